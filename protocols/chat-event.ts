@@ -69,4 +69,5 @@ export interface ReadMark {
 export type ChatEvent = ChatMessage | ButtonPress | ReadMark;
 
 /** What a reaction says. Each platform picks its own emoji. */
-export type Mark = "seen" | "taken" | "done" | "stuck" | "alarm";
+export const MARKS = ["seen", "taken", "done", "stuck", "alarm"] as const;
+export type Mark = (typeof MARKS)[number];

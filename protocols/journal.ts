@@ -1,25 +1,29 @@
+import { z } from "zod";
+import { type Infer, instantField } from "./ledger/fields.ts";
 import type { TableSpec } from "./ledger/table.ts";
-import type { Instant } from "./team.ts";
 
 /** Why something changed, as `area.what`, such as `task.breached`. It holds no users' words, so it can be logged. */
-export type Reason = `${string}.${string}`;
+const reasonSchema = z.templateLiteral([z.string(), ".", z.string()]);
+export type Reason = z.infer<typeof reasonSchema>;
 
-export interface JournalEntry {
+const journalEntrySchema = z.object({
   /** The subject, a slash, and a number that rises across all subjects. */
-  readonly id: string;
-  readonly at: Instant;
-  readonly reason: Reason;
+  id: z.string(),
+  at: instantField,
+  reason: reasonSchema,
   /** The member whose act it was. Absent where it was the clock's. */
-  readonly by?: string | undefined;
+  by: z.string().optional(),
   /** The message that caused it. */
-  readonly message?: string | undefined;
+  message: z.string().optional(),
   /** The reason in a sentence. It may hold users' words, so it is never logged. */
-  readonly detail: string;
-}
+  detail: z.string(),
+});
+export type JournalEntry = Infer<typeof journalEntrySchema>;
 
 /** The entries about one task, incident, message, thread or member lie under `closedPrefix`, its id and a slash. */
 export const JOURNAL: TableSpec<JournalEntry> = {
   name: "journal",
+  schema: journalEntrySchema,
   numbered: true,
   isOpen: () => false,
   closedAt: (entry) => entry.at,

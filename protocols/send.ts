@@ -1,87 +1,97 @@
-import type { Mark } from "./chat-event.ts";
-import type { IncidentStatus } from "./incidents/incident.ts";
-import type { Source } from "./messages/message.ts";
-import type { Handle, Instant } from "./team.ts";
-import type { Button, Text } from "./text.ts";
+import { z } from "zod";
+import { MARKS } from "./chat-event.ts";
+import { INCIDENT_STATUSES } from "./incidents/incident.ts";
+import { handleField, type Infer, instantField } from "./ledger/fields.ts";
+import { sourceSchema } from "./messages/message.ts";
+import { buttonSchema, textSchema } from "./text.ts";
 
-export type SendKind =
-  | "receipt"
-  | "hint"
-  | "reminder"
-  | "notice"
-  | "mirror"
-  | "page"
-  | "wake"
-  | "relay"
-  | "board"
-  | "digest"
+export const SEND_KINDS = [
+  "receipt",
+  "hint",
+  "reminder",
+  "notice",
+  "mirror",
+  "page",
+  "wake",
+  "relay",
+  "board",
+  "digest",
   /** A change to pages that have gone out or are waiting. It is no message of its own. */
-  | "page-update";
+  "page-update",
+] as const;
+export type SendKind = (typeof SEND_KINDS)[number];
 
-export type Route =
+const routeSchema = z.discriminatedUnion("via", [
   /** The words have gone to inboxes, or back to the caller, and there is nothing to deliver. */
-  | { readonly via: "none" }
-  | { readonly via: "reaction"; readonly source: Source; readonly mark: Mark }
+  z.object({ via: z.literal("none") }),
+  z.object({ via: z.literal("reaction"), source: sourceSchema, mark: z.enum(MARKS) }),
   /**
    * To a room, on each of `platforms`. It replies to the message `replyTo`, or to its copy, where there is one on that
    * platform. With `hail`, each agent in `to` must hear it. With `urgent`, it goes ahead of all but pages.
    */
-  | {
-      readonly via: "room";
-      readonly room: string;
-      readonly platforms: readonly string[];
-      readonly replyTo?: string | undefined;
-      readonly hail?: boolean | undefined;
-      readonly urgent?: boolean | undefined;
-      readonly buttons?: readonly Button[] | undefined;
-    }
+  z.object({
+    via: z.literal("room"),
+    room: z.string(),
+    platforms: z.array(z.string()),
+    replyTo: z.string().optional(),
+    hail: z.boolean().optional(),
+    urgent: z.boolean().optional(),
+    buttons: z.array(buttonSchema).optional(),
+  }),
   /** A reply beside one chat message, wherever that is. */
-  | {
-      readonly via: "reply";
-      readonly source: Source;
-      readonly room: string | null;
-      readonly hail?: boolean | undefined;
-    }
+  z.object({
+    via: z.literal("reply"),
+    source: sourceSchema,
+    room: z.string().nullable(),
+    hail: z.boolean().optional(),
+  }),
   /**
    * Somebody's message, to its room on each of `platforms`. Every part opens with `lead`, the author's name, which the text lacks. With
    * `edit`, the text replaces that of the copies already made.
    */
-  | {
-      readonly via: "relay";
-      readonly room: string;
-      readonly platforms: readonly string[];
-      readonly message: string;
-      readonly from: string;
-      readonly lead: Text;
-      readonly replyTo?: string | undefined;
-      readonly edit: boolean;
-      readonly urgent: boolean;
-    }
+  z.object({
+    via: z.literal("relay"),
+    room: z.string(),
+    platforms: z.array(z.string()),
+    message: z.string(),
+    from: z.string(),
+    lead: textSchema,
+    replyTo: z.string().optional(),
+    edit: z.boolean(),
+    urgent: z.boolean(),
+  }),
   /** A new direct message to each of the owner's accounts, and an alert to each of its pagers. */
-  | {
-      readonly via: "page";
-      readonly owner: Handle;
-      readonly incidents: readonly string[];
-      readonly urgent: boolean;
-      readonly buttons: readonly Button[];
-    }
+  z.object({
+    via: z.literal("page"),
+    owner: handleField,
+    incidents: z.array(z.string()),
+    urgent: z.boolean(),
+    buttons: z.array(buttonSchema),
+  }),
   /**
    * The incident needs no more paging. Unsent pages that are only about such incidents are dropped; each sent copy
    * gains the text as a last line, and loses the buttons that no longer apply; pagers that were alerted are told.
    */
-  | { readonly via: "page-update"; readonly incident: string; readonly status: Exclude<IncidentStatus, "open"> }
+  z.object({
+    via: z.literal("page-update"),
+    incident: z.string(),
+    status: z.enum(INCIDENT_STATUSES).exclude(["open"]),
+  }),
   /** A direct message to an owner: the text, then a sign-in link that is made as it is sent. */
-  | { readonly via: "sign-in"; readonly owner: Handle; readonly platform: string }
-  | { readonly via: "wake"; readonly agent: Handle; readonly urgent: boolean }
+  z.object({ via: z.literal("sign-in"), owner: handleField, platform: z.string() }),
+  z.object({ via: z.literal("wake"), agent: handleField, urgent: z.boolean() }),
   /** The one pinned message of the room, on each of its platforms, edited in place. */
-  | { readonly via: "board"; readonly room: string };
+  z.object({ via: z.literal("board"), room: z.string() }),
+]);
+export type Route = Infer<typeof routeSchema>;
 
 /** One thing that goes out, whatever the platforms. */
-export interface Send {
-  readonly at: Instant;
-  readonly kind: SendKind;
-  readonly to: readonly Handle[];
-  readonly about: readonly string[];
-  readonly text: Text;
-  readonly route: Route;
-}
+export const sendSchema = z.object({
+  at: instantField,
+  kind: z.enum(SEND_KINDS),
+  to: z.array(handleField),
+  about: z.array(z.string()),
+  text: textSchema,
+  route: routeSchema,
+});
+export type Send = Infer<typeof sendSchema>;

@@ -1,23 +1,39 @@
-import type { Handle, Instant } from "./team.ts";
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "./ledger/fields.ts";
+import type { Handle } from "./team.ts";
 
 /** One piece of an outgoing message. A bare string is literal text: no renderer may read markup or mentions in it. */
-export type Span =
-  | string
-  | { readonly type: "bold"; readonly text: string }
-  | { readonly type: "code"; readonly text: string; readonly block?: boolean; readonly language?: string }
-  | { readonly type: "link"; readonly text: string; readonly url: string }
+const spanSchema = z.union([
+  z.string(),
+  z.object({ type: z.literal("bold"), text: z.string() }),
+  z.object({
+    type: z.literal("code"),
+    text: z.string(),
+    block: z.boolean().exactOptional(),
+    language: z.string().exactOptional(),
+  }),
+  z.object({ type: z.literal("link"), text: z.string(), url: z.string() }),
   /** `text` is the time in the team's zone, for platforms that cannot show it in the reader's. */
-  | { readonly type: "time"; readonly text: string; readonly at: Instant }
+  z.object({ type: z.literal("time"), text: z.string(), at: instantField }),
   /** The outbox fills in `account` and `username` for the platform. Without an account it is the text `@handle`. */
-  | { readonly type: "mention"; readonly handle: Handle; readonly account?: string; readonly username?: string };
+  z.object({
+    type: z.literal("mention"),
+    handle: handleField,
+    account: z.string().exactOptional(),
+    username: z.string().exactOptional(),
+  }),
+]);
+export type Span = Infer<typeof spanSchema>;
 
-export type Text = readonly Span[];
+export const textSchema = z.array(spanSchema);
+export type Text = Infer<typeof textSchema>;
 
 /** Pressing a button is its presser giving `command`, such as `/ack I1`, which fits in 64 bytes. */
-export interface Button {
-  readonly label: string;
-  readonly command: string;
-}
+export const buttonSchema = z.object({
+  label: z.string(),
+  command: z.string(),
+});
+export type Button = Infer<typeof buttonSchema>;
 
 /** Opens each message in the referee's own words. The grammar skips a line that opens with it. */
 export const REFEREE_MARK = "⚓";

@@ -1,77 +1,86 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 import { titleKey } from "../tasks/titles.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Handle } from "../team.ts";
 
 /** A conversation opened on purpose, through the API. Its id is the name that its first entry gave. */
-export interface Thread {
-  readonly id: string;
-  readonly state: "open" | "needs-owner" | "closed";
-  readonly room: string;
-  readonly members: readonly Handle[];
-  readonly turn: Handle | null;
-  readonly openedAt: Instant;
-  readonly lastAt: Instant;
+const threadSchema = z.object({
+  id: z.string(),
+  state: z.enum(["open", "needs-owner", "closed"]),
+  room: z.string(),
+  members: z.array(handleField),
+  turn: handleField.nullable(),
+  openedAt: instantField,
+  lastAt: instantField,
   /** How many entries it has ever had. */
-  readonly length: number;
+  length: z.number(),
   /** Entries, and each agent's substantive replies, since it opened or an owner restarted it. */
-  readonly rounds: number;
-  readonly replies: Readonly<Record<Handle, number>>;
+  rounds: z.number(),
+  replies: z.record(handleField, z.number()),
   /** Its escalation, while it needs an owner. */
-  readonly incident?: string | undefined;
-}
+  incident: z.string().optional(),
+});
+export type Thread = Infer<typeof threadSchema>;
 
 export const threadsOf = { all: "all", turn: (handle: Handle): string => `turn ${handle}` };
 
 export const THREADS: TableSpec<Thread> = {
   name: "thread",
+  schema: threadSchema,
   isOpen: (thread) => thread.state !== "closed",
   groups: (thread) => (thread.turn ? [threadsOf.all, threadsOf.turn(thread.turn)] : [threadsOf.all]),
   closedAt: (thread) => thread.lastAt,
 };
 
 /** A thread's nth entry, with the id `THREAD/n`, counted from 1. */
-export interface ThreadEntry {
-  readonly id: string;
-  readonly message: string;
-  readonly at: Instant;
-}
+const threadEntrySchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  at: instantField,
+});
+export type ThreadEntry = Infer<typeof threadEntrySchema>;
 
 export const THREAD_ENTRIES: TableSpec<ThreadEntry> = {
   name: "thread-entry",
+  schema: threadEntrySchema,
   numbered: true,
   isOpen: () => false,
   closedAt: (entry) => entry.at,
 };
 
-export interface Point {
-  readonly text: string;
-  readonly evidence?: string | undefined;
+const pointSchema = z.object({
+  text: z.string(),
+  evidence: z.string().optional(),
   /** The message that made it, an edit of which amends it. */
-  readonly message: string;
-}
+  message: z.string(),
+});
+export type Point = Infer<typeof pointSchema>;
 
 /** What one agent has argued on a topic. */
-export interface Side {
-  readonly agent: Handle;
+const sideSchema = z.object({
+  agent: handleField,
   /** Its case, then its rebuttals. */
-  readonly points: readonly Point[];
-  readonly recommendation?: string | undefined;
-}
+  points: z.array(pointSchema),
+  recommendation: z.string().optional(),
+});
+export type Side = Infer<typeof sideSchema>;
 
 /** A proposal, and the dispute over it. */
-export interface Topic {
-  readonly id: string;
-  readonly room: string;
-  readonly subject: string;
-  readonly sides: readonly Side[];
-  readonly decisionNeeded?: string | undefined;
+const topicSchema = z.object({
+  id: z.string(),
+  room: z.string(),
+  subject: z.string(),
+  sides: z.array(sideSchema),
+  decisionNeeded: z.string().optional(),
   /** A side said that only an owner has the authority to decide it. */
-  readonly needsAuthority?: boolean | undefined;
-  readonly lapsesAt: Instant;
+  needsAuthority: z.boolean().optional(),
+  lapsesAt: instantField,
   /** Its escalation, once the budget is spent. */
-  readonly incident?: string | undefined;
-  readonly closedAt?: Instant | undefined;
-}
+  incident: z.string().optional(),
+  closedAt: instantField.optional(),
+});
+export type Topic = Infer<typeof topicSchema>;
 
 /** Names of the groups in which open topics are listed. */
 export const topicsOf = {
@@ -82,6 +91,7 @@ export const topicsOf = {
 
 export const TOPICS: TableSpec<Topic> = {
   name: "topic",
+  schema: topicSchema,
   numbered: true,
   isOpen: (topic) => topic.closedAt === undefined,
   dueAt: (topic) => (topic.incident ? undefined : topic.lapsesAt),
@@ -94,26 +104,33 @@ export const TOPICS: TableSpec<Topic> = {
 };
 
 /** The messages that two agents have traded since anything last changed. */
-export interface Exchange {
-  readonly id: string;
-  readonly pair: readonly [Handle, Handle];
-  readonly count: number;
+const exchangeSchema = z.object({
+  id: z.string(),
+  pair: z.tuple([handleField, handleField]),
+  count: z.number(),
   /** Who wrote last, and how many times running. */
-  readonly last: Handle;
-  readonly run: number;
-  readonly room: string | null;
+  last: handleField,
+  run: z.number(),
+  room: z.string().nullable(),
   /** Its `loop` incident, once the breaker has tripped. */
-  readonly incident?: string | undefined;
-}
+  incident: z.string().optional(),
+});
+export type Exchange = Infer<typeof exchangeSchema>;
 
 /** Exchanges are grouped by each of their agents. */
-export const EXCHANGES: TableSpec<Exchange> = { name: "exchange", isOpen: () => true, groups: (each) => each.pair };
+export const EXCHANGES: TableSpec<Exchange> = {
+  name: "exchange",
+  schema: exchangeSchema,
+  isOpen: () => true,
+  groups: (each) => each.pair,
+};
 
 /** The last two agents to talk in a room, latest first, so that talk that names nobody has a listener. */
-export interface Floor {
-  readonly id: string;
-  readonly speakers: readonly Handle[];
-  readonly at: Instant;
-}
+const floorSchema = z.object({
+  id: z.string(),
+  speakers: z.array(handleField),
+  at: instantField,
+});
+export type Floor = Infer<typeof floorSchema>;
 
-export const FLOORS: TableSpec<Floor> = { name: "floor", isOpen: () => true };
+export const FLOORS: TableSpec<Floor> = { name: "floor", schema: floorSchema, isOpen: () => true };

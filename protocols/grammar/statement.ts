@@ -1,25 +1,27 @@
 import type { Handle } from "../team.ts";
 
-export type StatementType =
-  | "handoff"
-  | "handling"
-  | "blocked"
-  | "done"
-  | "status"
-  | "standup"
-  | "escalate"
-  | "sos"
-  | "decline"
-  | "release"
-  | "cancel"
-  | "reopen"
-  | "away"
-  | "resolved"
-  | "report"
-  | "proposal"
-  | "agree"
-  | "disagree"
-  | "decision";
+export const STATEMENT_TYPES = [
+  "handoff",
+  "handling",
+  "blocked",
+  "done",
+  "status",
+  "standup",
+  "escalate",
+  "sos",
+  "decline",
+  "release",
+  "cancel",
+  "reopen",
+  "away",
+  "resolved",
+  "report",
+  "proposal",
+  "agree",
+  "disagree",
+  "decision",
+] as const;
+export type StatementType = (typeof STATEMENT_TYPES)[number];
 
 export interface Statement {
   readonly type: StatementType;
@@ -43,7 +45,8 @@ export interface Hint {
 }
 
 /** An acknowledgement, acted silence, or a runtime's error banner. */
-export type Noise = "ack" | "silence" | "error";
+export const NOISES = ["ack", "silence", "error"] as const;
+export type Noise = (typeof NOISES)[number];
 
 export interface Reading {
   /** The member that the `[NAME]:` prefix names. It is a label, never an identity. */

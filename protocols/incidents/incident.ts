@@ -1,6 +1,8 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import { soonest } from "../ledger/ledger.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Handle } from "../team.ts";
 
 export const INCIDENT_KINDS = [
   "sos",
@@ -19,48 +21,49 @@ export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved"] as const;
 export type IncidentStatus = (typeof INCIDENT_STATUSES)[number];
 
-export interface Incident {
-  readonly id: string;
-  readonly kind: IncidentKind;
-  readonly status: IncidentStatus;
+const incidentSchema = z.object({
+  id: z.string(),
+  kind: z.enum(INCIDENT_KINDS),
+  status: z.enum(INCIDENT_STATUSES),
   /** What makes a further report the same incident. */
-  readonly cause: string;
+  cause: z.string(),
   /** One line that can stand alone. Users' words in it, and in `details`, are already defused. */
-  readonly summary: string;
-  readonly details: readonly string[];
-  readonly urgent: boolean;
-  readonly openedAt: Instant;
+  summary: z.string(),
+  details: z.array(z.string()),
+  urgent: z.boolean(),
+  openedAt: instantField,
   /** The members involved, who hear the ruling. */
-  readonly parties: readonly Handle[];
+  parties: z.array(handleField),
   /** The owners concerned. */
-  readonly owners: readonly Handle[];
+  owners: z.array(handleField),
   /** Its first few tasks. */
-  readonly tasks: readonly string[];
-  readonly room?: string | undefined;
-  readonly link?: string | undefined;
+  tasks: z.array(z.string()),
+  room: z.string().optional(),
+  link: z.string().optional(),
   /** The member whose SOS or ESCALATE opened it, and the issue in its words. */
-  readonly raised?: { readonly by: Handle; readonly issue: string } | undefined;
-  readonly thread?: string | undefined;
+  raised: z.object({ by: handleField, issue: z.string() }).optional(),
+  thread: z.string().optional(),
 
   /** The owners that have been paged, or are about to be. */
-  readonly paged: readonly Handle[];
+  paged: z.array(handleField),
   /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */
-  readonly delivered: boolean;
+  delivered: z.boolean(),
   /** The next rung of an urgent incident's ladder: 1 is every other owner, and each later one is all of them. */
-  readonly climb?: { readonly rung: number; readonly at: Instant } | undefined;
-  readonly parkAt?: Instant | undefined;
-  readonly snoozedUntil?: Instant | undefined;
-  readonly acknowledged?: { readonly by: Handle; readonly at: Instant } | undefined;
+  climb: z.object({ rung: z.number(), at: instantField }).optional(),
+  parkAt: instantField.optional(),
+  snoozedUntil: instantField.optional(),
+  acknowledged: z.object({ by: handleField, at: instantField }).optional(),
   /** `by` is absent where it ended by itself. */
-  readonly resolved?:
-    | {
-        readonly at: Instant;
-        readonly how: string;
-        readonly by?: Handle | undefined;
-        readonly ruling?: string | undefined;
-      }
-    | undefined;
-}
+  resolved: z
+    .object({
+      at: instantField,
+      how: z.string(),
+      by: handleField.optional(),
+      ruling: z.string().optional(),
+    })
+    .optional(),
+});
+export type Incident = Infer<typeof incidentSchema>;
 
 /** Names of the groups in which unresolved incidents are listed. */
 export const incidentsOf = {
@@ -75,6 +78,7 @@ export const incidentsOf = {
 
 export const INCIDENTS: TableSpec<Incident> = {
   name: "incident",
+  schema: incidentSchema,
   numbered: true,
   isOpen: (incident) => incident.status !== "resolved",
   dueAt: (incident) => soonest(incident.snoozedUntil ?? incident.climb?.at, incident.parkAt),
@@ -89,44 +93,54 @@ export const INCIDENTS: TableSpec<Incident> = {
   closedAt: (incident) => incident.resolved?.at ?? incident.openedAt,
 };
 
-/** An incident that an owner is yet to be paged about. Its id is the owner and the incident. */
-export interface OwedPage {
-  readonly id: string;
-  readonly owner: Handle;
-  readonly incident: string;
-  /** Pages of one class wait, and go, together. */
-  readonly class: PageClass;
-  /** Why this is not the first page, if it is not, in a few words that follow the id. */
-  readonly note?: string | undefined;
-}
+const PAGE_CLASSES = ["sos", "urgent", "normal"] as const;
+export type PageClass = (typeof PAGE_CLASSES)[number];
 
-export type PageClass = "sos" | "urgent" | "normal";
+/** An incident that an owner is yet to be paged about. Its id is the owner and the incident. */
+const owedPageSchema = z.object({
+  id: z.string(),
+  owner: handleField,
+  incident: z.string(),
+  /** Pages of one class wait, and go, together. */
+  class: z.enum(PAGE_CLASSES),
+  /** Why this is not the first page, if it is not, in a few words that follow the id. */
+  note: z.string().optional(),
+});
+export type OwedPage = Infer<typeof owedPageSchema>;
 
 export const OWED_PAGES: TableSpec<OwedPage> = {
   name: "owed-page",
+  schema: owedPageSchema,
   isOpen: () => true,
   groups: (page) => [`${page.owner} ${page.class}`],
 };
 
 /** How an owner has lately been paged, and when pages that are held back go out. */
-export interface Paging {
-  readonly id: Handle;
-  readonly recent: readonly Instant[];
-  readonly lastSosAt?: Instant | undefined;
-  readonly releaseAt?: Instant | undefined;
-}
+const pagingSchema = z.object({
+  id: handleField,
+  recent: z.array(instantField),
+  lastSosAt: instantField.optional(),
+  releaseAt: instantField.optional(),
+});
+export type Paging = Infer<typeof pagingSchema>;
 
-export const PAGING: TableSpec<Paging> = { name: "paging", isOpen: () => true, dueAt: (paging) => paging.releaseAt };
+export const PAGING: TableSpec<Paging> = {
+  name: "paging",
+  schema: pagingSchema,
+  isOpen: () => true,
+  dueAt: (paging) => paging.releaseAt,
+};
 
 /** An authenticated owner's word. Rulings are kept for good, so that an id can always be looked up. */
-export interface Ruling {
-  readonly id: string;
-  readonly by: Handle;
-  readonly at: Instant;
-  readonly text: string;
-  readonly incident?: string | undefined;
-  readonly tasks: readonly string[];
-  readonly parties: readonly Handle[];
-}
+const rulingSchema = z.object({
+  id: z.string(),
+  by: handleField,
+  at: instantField,
+  text: z.string(),
+  incident: z.string().optional(),
+  tasks: z.array(z.string()),
+  parties: z.array(handleField),
+});
+export type Ruling = Infer<typeof rulingSchema>;
 
-export const RULINGS: TableSpec<Ruling> = { name: "ruling", numbered: true, isOpen: () => false };
+export const RULINGS: TableSpec<Ruling> = { name: "ruling", schema: rulingSchema, numbered: true, isOpen: () => false };

@@ -1,5 +1,7 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Instant } from "../team.ts";
 
 export const MAX_NOTE_BYTES = 1024 * 1024;
 
@@ -7,57 +9,75 @@ export const ITEM_STATES = ["draft", "ready", "claimed", "done"] as const;
 export type ItemState = (typeof ITEM_STATES)[number];
 
 /** Who wrote a version, by the transport and never by the text, and when. */
-export interface Edition {
-  readonly version: number;
-  readonly by: Handle;
-  readonly role: "peer" | "owner" | "referee";
-  readonly at: Instant;
-  readonly bytes: number;
-}
+const editionSchema = z.object({
+  version: z.number(),
+  by: handleField,
+  role: z.enum(["peer", "owner", "referee"]),
+  at: instantField,
+  bytes: z.number(),
+});
+export type Edition = Infer<typeof editionSchema>;
 
 /** How a note stands as an item of its folder's queue. */
-export interface Item {
-  readonly state: ItemState;
+const itemSchema = z.object({
+  state: z.enum(ITEM_STATES),
   /** Its place in the queue, while it is ready or claimed. */
-  readonly ticket?: string | undefined;
+  ticket: z.string().optional(),
   /** Who has claimed it, or finished it. */
-  readonly holder?: Handle | undefined;
-  readonly until?: Instant | undefined;
-}
+  holder: handleField.optional(),
+  until: instantField.optional(),
+});
+export type Item = Infer<typeof itemSchema>;
 
 /** A note as it is now, but for its text, which lies apart so that a listing need not read it. Its id is its path. */
-export interface Note extends Edition {
-  readonly id: string;
-  readonly createdBy: Handle;
-  readonly createdAt: Instant;
-  readonly owner?: Handle | undefined;
-  readonly item?: Item | undefined;
-}
+const noteSchema = editionSchema.extend({
+  id: z.string(),
+  createdBy: handleField,
+  createdAt: instantField,
+  owner: handleField.optional(),
+  item: itemSchema.optional(),
+});
+export type Note = Infer<typeof noteSchema>;
 
-export interface NoteText {
-  readonly id: string;
-  readonly text: string;
-}
+const noteTextSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+});
+export type NoteText = Infer<typeof noteTextSchema>;
 
-export interface Ended {
-  readonly id: string;
+const endedSchema = z.object({
+  id: z.string(),
   /** When it was replaced or deleted. */
-  readonly endedAt: Instant;
-}
+  endedAt: instantField,
+});
+export type Ended = Infer<typeof endedSchema>;
 
 /** Neither table has `closedAt`, so retention never takes a current note. */
-export const NOTES: TableSpec<Note> = { name: "note", isOpen: () => false };
-export const NOTE_TEXTS: TableSpec<NoteText> = { name: "note-text", isOpen: () => false };
+export const NOTES: TableSpec<Note> = { name: "note", schema: noteSchema, isOpen: () => false };
+export const NOTE_TEXTS: TableSpec<NoteText> = { name: "note-text", schema: noteTextSchema, isOpen: () => false };
 
 const past = { isOpen: (): boolean => false, closedAt: ({ endedAt }: Ended): Instant => endedAt };
 
 /** Earlier versions, by `versionId`. */
-export const PAST_EDITIONS: TableSpec<Edition & Ended> = { name: "past-edition", numbered: true, ...past };
-export const PAST_TEXTS: TableSpec<NoteText & Ended> = { name: "past-text", numbered: true, ...past };
+export const PAST_EDITIONS: TableSpec<Edition & Ended> = {
+  name: "past-edition",
+  schema: editionSchema.extend(endedSchema.shape),
+  numbered: true,
+  ...past,
+};
+export const PAST_TEXTS: TableSpec<NoteText & Ended> = {
+  name: "past-text",
+  schema: noteTextSchema.extend(endedSchema.shape),
+  numbered: true,
+  ...past,
+};
+
+const deletedNoteSchema = endedSchema.extend({ version: z.number(), by: handleField });
 
 /** The last version of a deleted note. A new note at its path counts on, so that no old ETag fits it. */
-export const DELETED_NOTES: TableSpec<Ended & { readonly version: number; readonly by: Handle }> = {
+export const DELETED_NOTES: TableSpec<Infer<typeof deletedNoteSchema>> = {
   name: "deleted-note",
+  schema: deletedNoteSchema,
   ...past,
 };
 
@@ -66,17 +86,19 @@ export const versionsOf = (path: string): string => `${path}\\`;
 export const versionId = (path: string, version: number): string => versionsOf(path) + version;
 
 /** An item that is ready or claimed. Ids rise, so a queue is served in the order in which its items became ready. */
-export interface Ticket {
-  readonly id: string;
-  readonly path: string;
+const ticketSchema = z.object({
+  id: z.string(),
+  path: z.string(),
   /** When its claim expires. Absent while it is ready. */
-  readonly until?: Instant | undefined;
-}
+  until: instantField.optional(),
+});
+export type Ticket = Infer<typeof ticketSchema>;
 
 export const readyIn = (folder: string): string => `ready ${folder}`;
 
 export const TICKETS: TableSpec<Ticket> = {
   name: "ticket",
+  schema: ticketSchema,
   numbered: true,
   isOpen: () => true,
   dueAt: (ticket) => ticket.until,

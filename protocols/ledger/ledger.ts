@@ -1,13 +1,16 @@
+import { z } from "zod";
 import type { Instant } from "../team.ts";
 import { Agenda, type Due } from "./agenda.ts";
+import type { Infer } from "./fields.ts";
 import { type Books, type Change, OPEN, type Stored, Table, type TableSpec, Unfetched } from "./table.ts";
 
-interface Counter {
-  readonly id: string;
-  readonly last: number;
-}
+const counterSchema = z.object({
+  id: z.string(),
+  last: z.number(),
+});
+type Counter = Infer<typeof counterSchema>;
 
-const COUNTERS: TableSpec<Counter> = { name: "counter", isOpen: () => true };
+const COUNTERS: TableSpec<Counter> = { name: "counter", schema: counterSchema, isOpen: () => true };
 
 /** Stale deadlines are swept out once there are this many more than twice what the last sweep left. */
 const STALE_ALLOWANCE = 10_000;

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Instant } from "../team.ts";
 import { compareIds, insertId, positionAfter, removeId } from "./id-list.ts";
 
@@ -14,6 +15,8 @@ export const CLOSED = "c/";
 
 export interface TableSpec<R extends Stored> {
   readonly name: string;
+  /** What a stored record must be. It only checks: it has no defaults or transforms, and unknown fields are kept. */
+  readonly schema: z.ZodType<R>;
   /** Ids end in a number, which keys pad so that the store keeps them in order. */
   readonly numbered?: boolean;
   isOpen(record: R): boolean;

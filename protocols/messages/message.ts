@@ -1,76 +1,82 @@
-import type { Noise, StatementType } from "../grammar/statement.ts";
+import { z } from "zod";
+import { NOISES, STATEMENT_TYPES } from "../grammar/statement.ts";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Handle } from "../team.ts";
 
 /** Where a message is on a chat platform. */
-export interface Source {
-  readonly platform: string;
-  readonly ref: string;
-  readonly thread?: string | undefined;
-  readonly link?: string | undefined;
-}
+export const sourceSchema = z.object({
+  platform: z.string(),
+  ref: z.string(),
+  thread: z.string().optional(),
+  link: z.string().optional(),
+});
+export type Source = Infer<typeof sourceSchema>;
 
 /** A statement that has had its effect, kept so that an edit amends it and does not repeat it. */
-export interface Applied {
-  readonly type: StatementType;
-  readonly subject: string;
+const appliedSchema = z.object({
+  type: z.enum(STATEMENT_TYPES),
+  subject: z.string(),
   /** The record that it created. */
-  readonly made?: string | undefined;
+  made: z.string().optional(),
   /** Its addressees and fields, to tell whether an edit touched them. */
-  readonly digest: string;
+  digest: z.string(),
   /** It changed nothing, and its sender was told why, so an edit that mends it is applied. */
-  readonly refused?: boolean | undefined;
-}
+  refused: z.boolean().optional(),
+});
+export type Applied = Infer<typeof appliedSchema>;
 
-export interface Message {
-  readonly id: string;
-  /** A handle; the referee's name; or a stranger's display name, which proves nothing. */
-  readonly from: string;
-  /** From the transport, never from the text. `shared` is an account of several agents, with no prefix to pick one. */
-  readonly role: "agent" | "owner" | "referee" | "stranger" | "shared";
-  /** Null in a direct message, in a place that the config does not list, and in the referee's mail. */
-  readonly room: string | null;
-  /** With secrets masked. */
-  readonly text: string;
-  readonly at: Instant;
-  /** The members that it was addressed or delivered to. */
-  readonly to: readonly Handle[];
-  /** The recipients that its sender gave beside the text. */
-  readonly addressed?: readonly Handle[] | undefined;
-  /** The tasks, incidents, rulings and topics that it created, changed or tells of. */
-  readonly about: readonly string[];
-  readonly replyTo?: string | undefined;
-  readonly thread?: string | undefined;
-  readonly next?: Handle | undefined;
-  readonly noise?: Noise | undefined;
-  readonly applied?: readonly Applied[] | undefined;
-  /** Absent on a post through the API. */
-  readonly chat?: ChatOrigin | undefined;
-  /** Set while a chat message waits for its text to stop changing. */
-  readonly settling?: { readonly at: Instant; readonly latest: Instant; readonly late: boolean } | undefined;
-  readonly relayed?: boolean | undefined;
-  /** It was an owner's command, and has been carried out. */
-  readonly obeyed?: boolean | undefined;
-  /** Read marks from a platform that has them. */
-  readonly readBy?: Readonly<Record<Handle, Instant>> | undefined;
-}
-
-export interface ChatOrigin extends Source {
-  readonly account: string;
-  readonly direct: boolean;
+const chatOriginSchema = sourceSchema.extend({
+  account: z.string(),
+  direct: z.boolean(),
   /** The members that may have written it, by the account. */
-  readonly senders: readonly Handle[];
+  senders: z.array(handleField),
   /** The posts that it is made of, where there is more than one. */
-  readonly parts?: readonly { readonly ref: string; readonly text: string }[] | undefined;
+  parts: z.array(z.object({ ref: z.string(), text: z.string() })).optional(),
   /** The platform's time for the words that are settling: the first version's, or a later edit's. */
-  readonly changedAt: Instant;
+  changedAt: instantField,
   /** It was too long, so only its start is kept, and only an SOS in it counts. */
-  readonly cut?: boolean | undefined;
+  cut: z.boolean().optional(),
   /** Whether some version of it has been applied. */
-  readonly applied?: boolean | undefined;
+  applied: z.boolean().optional(),
   /** What the referee's post that it replies to was about. */
-  readonly answers?: { readonly about: readonly string[]; readonly page: boolean } | undefined;
-}
+  answers: z.object({ about: z.array(z.string()), page: z.boolean() }).optional(),
+});
+export type ChatOrigin = Infer<typeof chatOriginSchema>;
+
+const messageSchema = z.object({
+  id: z.string(),
+  /** A handle; the referee's name; or a stranger's display name, which proves nothing. */
+  from: z.string(),
+  /** From the transport, never from the text. `shared` is an account of several agents, with no prefix to pick one. */
+  role: z.enum(["agent", "owner", "referee", "stranger", "shared"]),
+  /** Null in a direct message, in a place that the config does not list, and in the referee's mail. */
+  room: z.string().nullable(),
+  /** With secrets masked. */
+  text: z.string(),
+  at: instantField,
+  /** The members that it was addressed or delivered to. */
+  to: z.array(handleField),
+  /** The recipients that its sender gave beside the text. */
+  addressed: z.array(handleField).optional(),
+  /** The tasks, incidents, rulings and topics that it created, changed or tells of. */
+  about: z.array(z.string()),
+  replyTo: z.string().optional(),
+  thread: z.string().optional(),
+  next: handleField.optional(),
+  noise: z.enum(NOISES).optional(),
+  applied: z.array(appliedSchema).optional(),
+  /** Absent on a post through the API. */
+  chat: chatOriginSchema.optional(),
+  /** Set while a chat message waits for its text to stop changing. */
+  settling: z.object({ at: instantField, latest: instantField, late: z.boolean() }).optional(),
+  relayed: z.boolean().optional(),
+  /** It was an owner's command, and has been carried out. */
+  obeyed: z.boolean().optional(),
+  /** Read marks from a platform that has them. */
+  readBy: z.record(handleField, instantField).optional(),
+});
+export type Message = Infer<typeof messageSchema>;
 
 export const settlingOf = {
   sender: (handle: Handle): string => `from ${handle}`,
@@ -80,6 +86,7 @@ export const settlingOf = {
 
 export const MESSAGES: TableSpec<Message> = {
   name: "message",
+  schema: messageSchema,
   numbered: true,
   isOpen: (message) => message.settling !== undefined,
   dueAt: (message) => message.settling?.at,
@@ -91,64 +98,79 @@ export const MESSAGES: TableSpec<Message> = {
 };
 
 /** What a post on a platform is to us, by `postId`: somebody's message, a relay of one, or the referee's words. */
-export interface Post {
-  readonly id: string;
-  readonly at: Instant;
-  readonly message?: string | undefined;
+const postSchema = z.object({
+  id: z.string(),
+  at: instantField,
+  message: z.string().optional(),
   /** The platform's time for the newest version heard. Only on a post that somebody else wrote. */
-  readonly version?: Instant | undefined;
-  readonly about?: readonly string[] | undefined;
-  readonly page?: boolean | undefined;
-}
+  version: instantField.optional(),
+  about: z.array(z.string()).optional(),
+  page: z.boolean().optional(),
+});
+export type Post = Infer<typeof postSchema>;
 
 export const postId = (platform: string, ref: string): string => `${platform} ${ref}`;
 
-export const POSTS: TableSpec<Post> = { name: "post", isOpen: () => false, closedAt: (post) => post.at };
+export const POSTS: TableSpec<Post> = {
+  name: "post",
+  schema: postSchema,
+  isOpen: () => false,
+  closedAt: (post) => post.at,
+};
 
 /** A member's latest chat message in one room, which its next post may continue. */
-export interface LastWord {
-  readonly id: string;
-  readonly message: string;
-  readonly at: Instant;
-}
+const lastWordSchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  at: instantField,
+});
+export type LastWord = Infer<typeof lastWordSchema>;
 
-export const LAST_WORDS: TableSpec<LastWord> = { name: "last-word", isOpen: () => true };
+export const LAST_WORDS: TableSpec<LastWord> = { name: "last-word", schema: lastWordSchema, isOpen: () => true };
 
 /** What a post through the API did. */
-export interface Receipt {
-  readonly id: string;
+const receiptSchema = z.object({
+  id: z.string(),
   /** Whom it was delivered to. */
-  readonly to: readonly Handle[];
+  to: z.array(handleField),
   /** The tasks, incidents, rulings and topics that it created or changed. */
-  readonly about: readonly string[];
+  about: z.array(z.string()),
   /** What the sender must learn: hints, refusals, warnings. */
-  readonly notes: readonly string[];
+  notes: z.array(z.string()),
   /** Set where this was a retry, and nothing new was done. */
-  readonly repeat?: boolean | undefined;
-}
+  repeat: z.boolean().optional(),
+});
+export type Receipt = Infer<typeof receiptSchema>;
 
 /** Something that must not be applied twice: a keyed post, a reply, a button press. */
-export interface Once {
-  readonly id: string;
-  readonly at: Instant;
-  readonly receipt?: Receipt | undefined;
+const onceSchema = z.object({
+  id: z.string(),
+  at: instantField,
+  receipt: receiptSchema.optional(),
   /** Tells a retry from another request under the same key. */
-  readonly fingerprint?: string | undefined;
-}
+  fingerprint: z.string().optional(),
+});
+export type Once = Infer<typeof onceSchema>;
 
-export const ONCE: TableSpec<Once> = { name: "once", isOpen: () => false, closedAt: (once) => once.at };
+export const ONCE: TableSpec<Once> = {
+  name: "once",
+  schema: onceSchema,
+  isOpen: () => false,
+  closedAt: (once) => once.at,
+};
 
 /** An account that is not on the roster, remembered so that set-up can offer it. */
-export interface Stranger {
-  readonly id: string;
-  readonly platform: string;
-  readonly account: string;
-  readonly name: string;
-  readonly bot: boolean;
-  readonly at: Instant;
-}
+const strangerSchema = z.object({
+  id: z.string(),
+  platform: z.string(),
+  account: z.string(),
+  name: z.string(),
+  bot: z.boolean(),
+  at: instantField,
+});
+export type Stranger = Infer<typeof strangerSchema>;
 
-export const STRANGERS: TableSpec<Stranger> = { name: "stranger", isOpen: () => true };
+export const STRANGERS: TableSpec<Stranger> = { name: "stranger", schema: strangerSchema, isOpen: () => true };
 
 /** A message to build on. Every key is present, since copying a record is several times quicker where it adds none. */
 export const BLANK_MESSAGE: Message = {

@@ -1,41 +1,56 @@
+import { z } from "zod";
+import { type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Instant } from "../team.ts";
-import type { Text } from "../text.ts";
+import { textSchema } from "../text.ts";
 
 /** When the board was last drawn, and what it said. There is one, with the id `team`. */
-export interface Board {
-  readonly id: "team";
+const boardSchema = z.object({
+  id: z.literal("team"),
   /** `rest` is how long after that a routine change waits. */
-  readonly drawn?: { readonly at: Instant; readonly text: string; readonly rest: number } | undefined;
-  readonly redrawAt?: Instant | undefined;
-}
+  drawn: z.object({ at: instantField, text: z.string(), rest: z.number() }).optional(),
+  redrawAt: instantField.optional(),
+});
+export type Board = Infer<typeof boardSchema>;
 
-export const BOARD: TableSpec<Board> = { name: "board", isOpen: () => true, dueAt: (board) => board.redrawAt };
+export const BOARD: TableSpec<Board> = {
+  name: "board",
+  schema: boardSchema,
+  isOpen: () => true,
+  dueAt: (board) => board.redrawAt,
+};
 
 /** What the next digest will tell of. There is one, with the id `team`. */
-export interface Digest {
-  readonly id: "team";
-  readonly nextAt?: Instant | undefined;
-  readonly finished: number;
+const digestSchema = z.object({
+  id: z.literal("team"),
+  nextAt: instantField.optional(),
+  finished: z.number(),
   /** The first few finished tasks, a line each. */
-  readonly lines: readonly (string | Text)[];
-  readonly resolved: number;
-}
+  lines: z.array(z.union([z.string(), textSchema])),
+  resolved: z.number(),
+});
+export type Digest = Infer<typeof digestSchema>;
 
-export const DIGEST: TableSpec<Digest> = { name: "digest", isOpen: () => true, dueAt: (digest) => digest.nextAt };
+export const DIGEST: TableSpec<Digest> = {
+  name: "digest",
+  schema: digestSchema,
+  isOpen: () => true,
+  dueAt: (digest) => digest.nextAt,
+};
 
 /** When something that is rationed, named by the id, was last said. */
-export interface Ration {
-  readonly id: string;
-  readonly at: Instant;
-}
+const rationSchema = z.object({
+  id: z.string(),
+  at: instantField,
+});
+export type Ration = Infer<typeof rationSchema>;
 
-export const RATIONS: TableSpec<Ration> = { name: "ration", isOpen: () => true };
+export const RATIONS: TableSpec<Ration> = { name: "ration", schema: rationSchema, isOpen: () => true };
 
 /** How many deliveries have failed for good. There is one, with the id `team`, which the outbox keeps current. */
-export interface Backlog {
-  readonly id: "team";
-  readonly undeliverable: number;
-}
+const backlogSchema = z.object({
+  id: z.literal("team"),
+  undeliverable: z.number(),
+});
+export type Backlog = Infer<typeof backlogSchema>;
 
-export const BACKLOG: TableSpec<Backlog> = { name: "backlog", isOpen: () => true };
+export const BACKLOG: TableSpec<Backlog> = { name: "backlog", schema: backlogSchema, isOpen: () => true };

@@ -1,60 +1,66 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Handle } from "../team.ts";
 
-export interface Standup {
-  readonly id: string;
-  readonly agent: Handle;
-  readonly at: Instant;
-  readonly current: string;
-  readonly check?: string | undefined;
-  readonly blocked?: string | undefined;
-  readonly next?: string | undefined;
+const standupSchema = z.object({
+  id: z.string(),
+  agent: handleField,
+  at: instantField,
+  current: z.string(),
+  check: z.string().optional(),
+  blocked: z.string().optional(),
+  next: z.string().optional(),
   /** Set on the record of a slot that was missed, whose `at` is the slot. */
-  readonly missed?: boolean | undefined;
-}
+  missed: z.boolean().optional(),
+});
+export type Standup = Infer<typeof standupSchema>;
 
 export const STANDUPS: TableSpec<Standup> = {
   name: "standup",
+  schema: standupSchema,
   numbered: true,
   isOpen: () => false,
   closedAt: (standup) => standup.at,
 };
 
 /** What the referee knows of a member's comings and goings. */
-export interface Presence {
-  readonly id: Handle;
+const presenceSchema = z.object({
+  id: handleField,
   /** Any contact, a script's bare check for mail included. */
-  readonly seenAt?: Instant | undefined;
+  seenAt: instantField.optional(),
   /** The last sign of life. */
-  readonly aliveAt?: Instant | undefined;
+  aliveAt: instantField.optional(),
   /** The last runtime error banner, if nothing better has come since. */
-  readonly troubleAt?: Instant | undefined;
-  readonly away?: { readonly until: Instant; readonly reason: string } | undefined;
+  troubleAt: instantField.optional(),
+  away: z.object({ until: instantField, reason: z.string() }).optional(),
   /** Pings that are unanswered, and when the next step falls. */
-  readonly pings?: { readonly sent: 1 | 2; readonly nextAt: Instant; readonly delivered: boolean } | undefined;
-  readonly down?: { readonly since: Instant; readonly incident: string } | undefined;
-  readonly standup?: Standup | undefined;
+  pings: z.object({ sent: z.literal([1, 2]), nextAt: instantField, delivered: z.boolean() }).optional(),
+  down: z.object({ since: instantField, incident: z.string() }).optional(),
+  standup: standupSchema.optional(),
   /** Whether its latest check that was not pending failed. */
-  readonly failing?: boolean | undefined;
-  readonly missedStandups: number;
+  failing: z.boolean().optional(),
+  missedStandups: z.number(),
   /** The slots that it has missed since its last standup, the latest few. */
-  readonly missedInARow: readonly Instant[];
+  missedInARow: z.array(instantField),
   /** It has a `standups` incident, and gets no reminders until it gives a standup. */
-  readonly lapsed?: boolean | undefined;
-  readonly hintedAt?: Instant | undefined;
+  lapsed: z.boolean().optional(),
+  hintedAt: instantField.optional(),
   /** The notices that its chat messages have lately drawn, so that none is repeated and there is no flood. */
-  readonly told?: readonly { readonly text: string; readonly at: Instant }[] | undefined;
+  told: z.array(z.object({ text: z.string(), at: instantField })).optional(),
   /** By platform. An entry means that the member has been heard there; it is empty where there is no username. */
-  readonly usernames: Readonly<Record<string, string>>;
+  usernames: z.record(z.string(), z.string()),
   /** The ref of its last message, by `spot`. */
-  readonly lastRefs: Readonly<Record<string, string>>;
-}
+  lastRefs: z.record(z.string(), z.string()),
+});
+export type Presence = Infer<typeof presenceSchema>;
 
 /** The key of a room on one platform. */
 export const spot = (platform: string, room: string): string => `${platform} ${room}`;
 
 export const PRESENCE: TableSpec<Presence> = {
   name: "presence",
+  schema: presenceSchema,
   isOpen: () => true,
   dueAt: (presence) => presence.pings?.nextAt,
 };
@@ -82,30 +88,38 @@ export function unmet(handle: Handle): Presence {
 }
 
 /** Whether the referee can hear a platform. */
-export interface Hearing {
-  readonly id: string;
+const hearingSchema = z.object({
+  id: z.string(),
   /** `catching-up` lasts from a start until the messages sent meanwhile are in. */
-  readonly state: "catching-up" | "up" | "down";
-  readonly since: Instant;
-  readonly reason?: string | undefined;
+  state: z.enum(["catching-up", "up", "down"]),
+  since: instantField,
+  reason: z.string().optional(),
   /** When catching up counts as down, or when the owners are told that it is down. */
-  readonly giveUpAt?: Instant | undefined;
+  giveUpAt: instantField.optional(),
   /** The owners have been told of this outage. */
-  readonly told?: boolean | undefined;
-}
+  told: z.boolean().optional(),
+});
+export type Hearing = Infer<typeof hearingSchema>;
 
 export const HEARING: TableSpec<Hearing> = {
   name: "hearing",
+  schema: hearingSchema,
   isOpen: () => true,
   dueAt: (hearing) => hearing.giveUpAt,
 };
 
 /** The team's standup clock. There is one, with the id `team`. */
-export interface RollCall {
-  readonly id: "team";
+const rollCallSchema = z.object({
+  id: z.literal("team"),
   /** Slots before this count against nobody. */
-  readonly upSince: Instant;
-  readonly nextAt?: Instant | undefined;
-}
+  upSince: instantField,
+  nextAt: instantField.optional(),
+});
+export type RollCall = Infer<typeof rollCallSchema>;
 
-export const ROLL_CALL: TableSpec<RollCall> = { name: "roll-call", isOpen: () => true, dueAt: (call) => call.nextAt };
+export const ROLL_CALL: TableSpec<RollCall> = {
+  name: "roll-call",
+  schema: rollCallSchema,
+  isOpen: () => true,
+  dueAt: (call) => call.nextAt,
+};

@@ -1,6 +1,8 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import { soonest } from "../ledger/ledger.ts";
 import type { TableSpec } from "../ledger/table.ts";
-import type { Handle, Instant } from "../team.ts";
+import type { Handle } from "../team.ts";
 
 const MOST_NAMES_KEPT = 10_000;
 
@@ -19,77 +21,79 @@ export const TASK_STATUSES = [
 ] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
-export interface Task {
-  readonly id: string;
-  readonly title: string;
-  readonly from: Handle;
-  readonly assignee: Handle | null;
-  readonly priority: Priority;
-  readonly status: TaskStatus;
-  readonly room: string;
-  readonly createdAt: Instant;
+const TASK_FAULTS = ["breach", "overdue", "blocked"] as const;
+export type TaskFault = (typeof TASK_FAULTS)[number];
+
+const taskSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  from: handleField,
+  assignee: handleField.nullable(),
+  priority: z.enum(PRIORITIES),
+  status: z.enum(TASK_STATUSES),
+  room: z.string(),
+  createdAt: instantField,
   /** The message that made it, or last offered it, which holds the whole of its context. */
-  readonly message?: string | undefined;
+  message: z.string().optional(),
   /** To that message in its chat or, once the task is done, to the DONE. */
-  readonly link?: string | undefined;
+  link: z.string().optional(),
   /** Who last handed it on. */
-  readonly passedBy?: Handle | undefined;
+  passedBy: handleField.optional(),
   /** The start of the handoff's Context. */
-  readonly context?: string | undefined;
+  context: z.string().optional(),
   /** Whom the handoff first named, to know it again if it is repeated. */
-  readonly asked?: string | undefined;
+  asked: z.string().optional(),
   /** The only agents that may claim it, or contest a claim, after a handoff to several. */
-  readonly offeredTo?: readonly Handle[] | undefined;
+  offeredTo: z.array(handleField).optional(),
   /** The report-only agent that a peer asked. The assignee is that agent's owner. */
-  readonly askedOf?: Handle | undefined;
+  askedOf: handleField.optional(),
 
   /** When the response clock last started. */
-  readonly offeredAt: Instant;
-  readonly respondBy: Instant | null;
+  offeredAt: instantField,
+  respondBy: instantField.nullable(),
   /** Whether the response clock has yet to be answered or to run out. */
-  readonly awaiting: boolean;
-  readonly remindAt?: Instant | undefined;
+  awaiting: z.boolean(),
+  remindAt: instantField.optional(),
   /** The reminder fell due during a pause. */
-  readonly reminderHeld?: boolean | undefined;
+  reminderHeld: z.boolean().optional(),
   /** Since when the response clock has stood still. */
-  readonly stoppedAt?: Instant | undefined;
-  readonly respondedAt?: Instant | undefined;
+  stoppedAt: instantField.optional(),
+  respondedAt: instantField.optional(),
   /** Stays true once any response was late. */
-  readonly breached: boolean;
+  breached: z.boolean(),
 
-  readonly deadline: Instant | null;
+  deadline: instantField.nullable(),
   /** The Deadline as it was written. */
-  readonly deadlineText?: string | undefined;
-  readonly overdue?: boolean | undefined;
+  deadlineText: z.string().optional(),
+  overdue: z.boolean().optional(),
 
   /** When an agent took it without being named, which opens it to a rival's claim for a moment. */
-  readonly claimedAt?: Instant | undefined;
+  claimedAt: instantField.optional(),
   /** Those whose claims have been weighed against each other, which happens once. */
-  readonly rivals?: readonly Handle[] | undefined;
-  readonly blocked?:
-    | {
-        readonly reason: string;
-        readonly since: Instant;
-        readonly pageAt?: Instant | undefined;
-        /** The agents that the reason names, itself or by their tasks. */
-        readonly on?: readonly Handle[] | undefined;
-      }
-    | undefined;
-  readonly parked?: { readonly since: Instant; readonly was: TaskStatus } | undefined;
+  rivals: z.array(handleField).optional(),
+  blocked: z
+    .object({
+      reason: z.string(),
+      since: instantField,
+      pageAt: instantField.optional(),
+      /** The agents that the reason names, itself or by their tasks. */
+      on: z.array(handleField).optional(),
+    })
+    .optional(),
+  parked: z.object({ since: instantField, was: z.enum(TASK_STATUSES) }).optional(),
   /** It was opened by a failing check, and closes when the check passes. */
-  readonly forCheck?: boolean | undefined;
-  readonly needsReview?: boolean | undefined;
-  readonly reviewer?: Handle | undefined;
-  readonly reviewDeclinedBy?: readonly Handle[] | undefined;
+  forCheck: z.boolean().optional(),
+  needsReview: z.boolean().optional(),
+  reviewer: handleField.optional(),
+  reviewDeclinedBy: z.array(handleField).optional(),
 
   /** The unresolved incidents that its own clocks opened or joined. */
-  readonly incidents?: Readonly<Partial<Record<TaskFault, string>>> | undefined;
-  readonly closedAt?: Instant | undefined;
+  incidents: z.partialRecord(z.enum(TASK_FAULTS), z.string()).optional(),
+  closedAt: instantField.optional(),
   /** The words that closed it. */
-  readonly outcome?: string | undefined;
-}
-
-export type TaskFault = "breach" | "overdue" | "blocked";
+  outcome: z.string().optional(),
+});
+export type Task = Infer<typeof taskSchema>;
 
 export const isClosed = (status: TaskStatus): boolean =>
   status === "done" || status === "declined" || status === "cancelled";
@@ -152,6 +156,7 @@ export function addressees(task: Task): readonly Handle[] {
 
 export const TASKS: TableSpec<Task> = {
   name: "task",
+  schema: taskSchema,
   numbered: true,
   isOpen: (task) => !isClosed(task.status),
   dueAt: (task) =>
@@ -165,9 +170,14 @@ export const TASKS: TableSpec<Task> = {
 };
 
 /** A member's latest closed tasks, so that a repeated DONE or a REOPEN can name one by its title. */
-export interface RecentlyClosed {
-  readonly id: Handle;
-  readonly tasks: readonly { readonly id: string; readonly title: string; readonly at: Instant }[];
-}
+const recentlyClosedSchema = z.object({
+  id: handleField,
+  tasks: z.array(z.object({ id: z.string(), title: z.string(), at: instantField })),
+});
+export type RecentlyClosed = Infer<typeof recentlyClosedSchema>;
 
-export const RECENTLY_CLOSED: TableSpec<RecentlyClosed> = { name: "recent", isOpen: () => true };
+export const RECENTLY_CLOSED: TableSpec<RecentlyClosed> = {
+  name: "recent",
+  schema: recentlyClosedSchema,
+  isOpen: () => true,
+};

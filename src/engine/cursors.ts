@@ -1,16 +1,19 @@
+import { z } from "zod";
 import type { Cursors } from "../../adapters/chat/port.ts";
+import type { Infer } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records.ts";
 
 /** A record for each cursor, so that a platform with thousands of threads rewrites only the one that moved. */
-interface Cursor {
-  readonly id: string;
-  readonly platform: string;
-  readonly name: string;
-  readonly value: string;
-}
+const cursorSchema = z.object({
+  id: z.string(),
+  platform: z.string(),
+  name: z.string(),
+  value: z.string(),
+});
+type Cursor = Infer<typeof cursorSchema>;
 
-export const CURSORS: TableSpec<Cursor> = { name: "cursor", isOpen: () => true };
+export const CURSORS: TableSpec<Cursor> = { name: "cursor", schema: cursorSchema, isOpen: () => true };
 
 export function cursorsOf(records: Records, platform: string): Cursors {
   const own = [...records.table(CURSORS).all()].filter((cursor) => cursor.platform === platform);

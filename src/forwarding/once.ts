@@ -1,20 +1,27 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
+import { z } from "zod";
 import type { Desk } from "../../protocols/desk.ts";
+import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import { isRefusal } from "../../protocols/refusal.ts";
-import type { Instant } from "../../protocols/team.ts";
 import type { Wants } from "../engine/batcher.ts";
 import type { Engine } from "../engine/engine.ts";
 
 /** What one decision of a forwarded call came to. */
-interface Answer {
-  readonly id: string;
-  readonly at: Instant;
+const answerSchema = z.object({
+  id: z.string(),
+  at: instantField,
   /** The result may hold a secret, such as a sign-in link, so it is encrypted under the call's key, which is never stored. */
-  readonly sealed: string;
-}
+  sealed: z.string(),
+});
+type Answer = Infer<typeof answerSchema>;
 
-export const ANSWERS: TableSpec<Answer> = { name: "answer", isOpen: () => false, closedAt: (answer) => answer.at };
+export const ANSWERS: TableSpec<Answer> = {
+  name: "answer",
+  schema: answerSchema,
+  isOpen: () => false,
+  closedAt: (answer) => answer.at,
+};
 
 const CIPHER = "aes-256-ctr";
 const IV_BYTES = 16;

@@ -1,57 +1,63 @@
 import { hash, randomBytes } from "node:crypto";
+import { z } from "zod";
 import type { StoreReader } from "../../adapters/store/port.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import { CLOSED, OPEN, type Stored, type TableSpec } from "../../protocols/ledger/table.ts";
-import type { Handle, Instant } from "../../protocols/team.ts";
 
 /** A program that has registered. Anybody can, so it has no rights, and its name is only its own claim. */
-export interface Client {
-  readonly id: string;
-  readonly name: string;
-  readonly redirectUris: readonly string[];
+const clientSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  redirectUris: z.array(z.string()),
   /** Absent for a public client. */
-  readonly secretDigest?: string | undefined;
-  readonly registeredAt: Instant;
+  secretDigest: z.string().optional(),
+  registeredAt: instantField,
   /** When its latest grant lapses. Absent until an owner approves it. */
-  readonly neededUntil?: Instant | undefined;
-}
+  neededUntil: instantField.optional(),
+});
+export type Client = Infer<typeof clientSchema>;
 
 /** An owner's word that a client is one of its agents. Every token stands or falls with its grant. */
-export interface Grant {
-  readonly id: string;
-  readonly client: string;
-  readonly clientName: string;
-  readonly redirectUri: string;
-  readonly owner: Handle;
-  readonly agent: Handle;
-  readonly resource: string;
-  readonly createdAt: Instant;
+const grantSchema = z.object({
+  id: z.string(),
+  client: z.string(),
+  clientName: z.string(),
+  redirectUri: z.string(),
+  owner: handleField,
+  agent: handleField,
+  resource: z.string(),
+  createdAt: instantField,
   /** When tokens were last issued. */
-  readonly renewedAt?: Instant | undefined;
+  renewedAt: instantField.optional(),
   /** The one code or refresh token that can still be exchanged. Any earlier one is spent. */
-  readonly unspent: string;
-  readonly expiresAt: Instant;
-  readonly closedAt?: Instant | undefined;
-}
+  unspent: z.string(),
+  expiresAt: instantField,
+  closedAt: instantField.optional(),
+});
+export type Grant = Infer<typeof grantSchema>;
 
 /** A code or a token, known only by its digest, which is its id. */
-export interface Token {
-  readonly id: string;
-  readonly kind: "code" | "access" | "refresh";
-  readonly grant: string;
-  readonly expiresAt: Instant;
+const tokenSchema = z.object({
+  id: z.string(),
+  kind: z.enum(["code", "access", "refresh"]),
+  grant: z.string(),
+  expiresAt: instantField,
   /** A code's PKCE challenge. */
-  readonly challenge?: string | undefined;
-}
+  challenge: z.string().optional(),
+});
+export type Token = Infer<typeof tokenSchema>;
 
 /** The open ones are those that no owner has approved, which is how they are counted. */
 export const CLIENTS: TableSpec<Client> = {
   name: "oauthClient",
+  schema: clientSchema,
   isOpen: (client) => client.neededUntil === undefined,
   closedAt: (client) => client.neededUntil ?? client.registeredAt,
 };
 
 export const GRANTS: TableSpec<Grant> = {
   name: "oauthGrant",
+  schema: grantSchema,
   isOpen: (grant) => grant.closedAt === undefined,
   groups: (grant) => [grant.agent],
   closedAt: (grant) => grant.closedAt ?? grant.expiresAt,
@@ -59,6 +65,7 @@ export const GRANTS: TableSpec<Grant> = {
 
 export const TOKENS: TableSpec<Token> = {
   name: "oauthToken",
+  schema: tokenSchema,
   isOpen: () => false,
   closedAt: (token) => token.expiresAt,
 };

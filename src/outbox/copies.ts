@@ -1,65 +1,72 @@
+import { z } from "zod";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { Stored, TableSpec } from "../../protocols/ledger/table.ts";
-import type { Handle, Instant } from "../../protocols/team.ts";
-import type { Button, Text } from "../../protocols/text.ts";
-import { DELIVERIES, type Piece } from "./delivery.ts";
+import type { Instant } from "../../protocols/team.ts";
+import { buttonSchema, textSchema } from "../../protocols/text.ts";
+import { DELIVERIES, pieceSchema } from "./delivery.ts";
 
 /** Where a relayed message was posted on one platform. Its id is the platform and the message. */
-export interface RelayCopy {
-  readonly id: string;
-  readonly at: Instant;
-  readonly room: string;
-  readonly refs: readonly string[];
+const relayCopySchema = z.object({
+  id: z.string(),
+  at: instantField,
+  room: z.string(),
+  refs: z.array(z.string()),
   /** Where it shares a post: the message whose copy holds all the `pieces` and the current `refs`. */
-  readonly first?: string | undefined;
-  readonly pieces?: readonly Piece[] | undefined;
-}
+  first: z.string().optional(),
+  pieces: z.array(pieceSchema).optional(),
+});
+export type RelayCopy = Infer<typeof relayCopySchema>;
 
 /** A page in a chat. Its id is the platform and the ref. */
-export interface PageCopy {
-  readonly id: string;
-  readonly at: Instant;
-  readonly platform: string;
-  readonly ref: string;
-  readonly incidents: readonly string[];
-  readonly text: Text;
-  readonly buttons: readonly Button[];
+const pageCopySchema = z.object({
+  id: z.string(),
+  at: instantField,
+  platform: z.string(),
+  ref: z.string(),
+  incidents: z.array(z.string()),
+  text: textSchema,
+  buttons: z.array(buttonSchema),
   /** The latest news of each incident. */
-  readonly updates: Readonly<Record<string, Text>>;
-}
+  updates: z.record(z.string(), textSchema),
+});
+export type PageCopy = Infer<typeof pageCopySchema>;
 
 /** Where an incident, whose id this has, was paged. */
-export interface Paged {
-  readonly id: string;
-  readonly at: Instant;
-  readonly copies: readonly string[];
-  readonly pagers: readonly { readonly owner: Handle; readonly pager: string; readonly urgent: boolean }[];
-}
+const pagedSchema = z.object({
+  id: z.string(),
+  at: instantField,
+  copies: z.array(z.string()),
+  pagers: z.array(z.object({ owner: handleField, pager: z.string(), urgent: z.boolean() })),
+});
+export type Paged = Infer<typeof pagedSchema>;
 
 /** The board of a room on one platform, by `spot`. */
-interface Pinned {
-  readonly id: string;
-  readonly ref: string;
+const pinnedSchema = z.object({
+  id: z.string(),
+  ref: z.string(),
   /** The room's address at the time, as JSON. A room that has moved needs a new board. */
-  readonly address: string;
-}
+  address: z.string(),
+});
+type Pinned = Infer<typeof pinnedSchema>;
 
 /** The referee's words in a room that is on no platform, where only the dashboard can show them. */
-interface RoomLine {
-  readonly id: string;
-  readonly at: Instant;
-  readonly room: string;
-  readonly text: string;
+const roomLineSchema = z.object({
+  id: z.string(),
+  at: instantField,
+  room: z.string(),
+  text: z.string(),
+});
+type RoomLine = Infer<typeof roomLineSchema>;
+
+function remembered<R extends Stored & { readonly at: Instant }>(name: string, schema: z.ZodType<R>): TableSpec<R> {
+  return { name, schema, isOpen: () => false, closedAt: (record) => record.at };
 }
 
-function remembered<R extends Stored & { readonly at: Instant }>(name: string): TableSpec<R> {
-  return { name, isOpen: () => false, closedAt: (record) => record.at };
-}
-
-export const RELAY_COPIES = remembered<RelayCopy>("relay-copy");
-export const PAGE_COPIES = remembered<PageCopy>("page-copy");
-export const PAGED = remembered<Paged>("paged");
-export const ROOM_LINES: TableSpec<RoomLine> = { ...remembered("room-line"), numbered: true };
-export const PINNED: TableSpec<Pinned> = { name: "pinned", isOpen: () => true };
+export const RELAY_COPIES = remembered<RelayCopy>("relay-copy", relayCopySchema);
+export const PAGE_COPIES = remembered<PageCopy>("page-copy", pageCopySchema);
+export const PAGED = remembered<Paged>("paged", pagedSchema);
+export const ROOM_LINES: TableSpec<RoomLine> = { ...remembered<RoomLine>("room-line", roomLineSchema), numbered: true };
+export const PINNED: TableSpec<Pinned> = { name: "pinned", schema: pinnedSchema, isOpen: () => true };
 
 export const OUTBOX_TABLES: readonly TableSpec<Stored>[] = [
   DELIVERIES,

@@ -1,110 +1,119 @@
-import type { Alert } from "../../adapters/pagers/port.ts";
-import type { Mark } from "../../protocols/chat-event.ts";
+import { z } from "zod";
+import { MARKS } from "../../protocols/chat-event.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import type { Send, SendKind } from "../../protocols/send.ts";
-import type { Handle, Instant } from "../../protocols/team.ts";
-import type { Button, Text } from "../../protocols/text.ts";
+import { SEND_KINDS, sendSchema } from "../../protocols/send.ts";
+import { buttonSchema, textSchema } from "../../protocols/text.ts";
 
 /** Lower goes first. */
 export const RANK = { page: 0, urgent: 1, usual: 2, board: 3 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
 /** The words of one send. A merged post has several. */
-export interface Piece {
-  readonly text: Text;
+export const pieceSchema = z.object({
+  text: textSchema,
   /** Set on somebody's relayed message. */
-  readonly relay?: { readonly message: string; readonly from: string; readonly lead: Text } | undefined;
-}
+  relay: z.object({ message: z.string(), from: z.string(), lead: textSchema }).optional(),
+});
+export type Piece = Infer<typeof pieceSchema>;
 
-type Target =
-  | { readonly type: "room"; readonly room: string }
-  | { readonly type: "direct"; readonly owner: Handle }
-  | { readonly type: "beside"; readonly ref: string };
+const targetSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("room"), room: z.string() }),
+  z.object({ type: z.literal("direct"), owner: handleField }),
+  z.object({ type: z.literal("beside"), ref: z.string() }),
+]);
 
-export interface PostParcel {
-  readonly type: "post";
-  readonly platform: string;
-  readonly target: Target;
-  readonly pieces: readonly Piece[];
-  readonly buttons?: readonly Button[] | undefined;
+const postParcelSchema = z.object({
+  type: z.literal("post"),
+  platform: z.string(),
+  target: targetSchema,
+  pieces: z.array(pieceSchema),
+  buttons: z.array(buttonSchema).optional(),
   /** A message's id. */
-  readonly replyTo?: string | undefined;
-  readonly hail?: { readonly agent: Handle; readonly room: string | null } | undefined;
+  replyTo: z.string().optional(),
+  hail: z.object({ agent: handleField, room: z.string().nullable() }).optional(),
   /** A reminder that is needed only while one of its tasks awaits a response. */
-  readonly whileAwaiting?: boolean | undefined;
+  whileAwaiting: z.boolean().optional(),
   /** The owner whom it signs in. Each try ends with a new link, whose secret is never stored. */
-  readonly signIn?: Handle | undefined;
+  signIn: handleField.optional(),
   /** Fixed before the first try. From then on the words never change. */
-  readonly parts?: readonly Text[] | undefined;
+  parts: z.array(textSchema).optional(),
   /** The parts that are posted. */
-  readonly refs?: readonly string[] | undefined;
+  refs: z.array(z.string()).optional(),
   /** Changes that came too late for `parts`, to be made once it is posted. */
-  readonly later?: readonly Send[] | undefined;
-  readonly warning?: string | undefined;
-}
+  later: z.array(sendSchema).optional(),
+  warning: z.string().optional(),
+});
+export type PostParcel = Infer<typeof postParcelSchema>;
 
-export interface EditParcel {
-  readonly type: "edit";
-  readonly platform: string;
-  readonly ref: string;
-  readonly text: Text;
-  readonly buttons?: readonly Button[] | undefined;
+const editParcelSchema = z.object({
+  type: z.literal("edit"),
+  platform: z.string(),
+  ref: z.string(),
+  text: textSchema,
+  buttons: z.array(buttonSchema).optional(),
   /** The room whose board this is. */
-  readonly board?: string | undefined;
+  board: z.string().optional(),
   /** The author of the relayed message that this is. */
-  readonly from?: string | undefined;
-}
+  from: z.string().optional(),
+});
+export type EditParcel = Infer<typeof editParcelSchema>;
 
-export interface AlertParcel {
-  readonly type: "alert";
-  readonly owner: Handle;
-  readonly pager: string;
-  readonly action: Alert["action"];
-  readonly urgent: boolean;
-  readonly text: Text;
-}
+const alertParcelSchema = z.object({
+  type: z.literal("alert"),
+  owner: handleField,
+  pager: z.string(),
+  action: z.enum(["trigger", "acknowledge", "resolve"]),
+  urgent: z.boolean(),
+  text: textSchema,
+});
+export type AlertParcel = Infer<typeof alertParcelSchema>;
 
 /** What one call, or one for each part of a post, hands to an adapter. */
-export type Parcel =
-  | PostParcel
-  | EditParcel
-  | AlertParcel
-  | { readonly type: "react"; readonly platform: string; readonly ref: string; readonly mark: Mark }
-  | { readonly type: "pin"; readonly platform: string; readonly ref: string }
-  | { readonly type: "ring"; readonly agent: Handle; readonly urgent: boolean };
+const parcelSchema = z.discriminatedUnion("type", [
+  postParcelSchema,
+  editParcelSchema,
+  alertParcelSchema,
+  z.object({ type: z.literal("react"), platform: z.string(), ref: z.string(), mark: z.enum(MARKS) }),
+  z.object({ type: z.literal("pin"), platform: z.string(), ref: z.string() }),
+  z.object({ type: z.literal("ring"), agent: handleField, urgent: z.boolean() }),
+]);
+export type Parcel = Infer<typeof parcelSchema>;
 
-export interface Label {
-  readonly kind: SendKind;
-  readonly to: readonly Handle[];
-  readonly about: readonly string[];
-  readonly rank: Rank;
+const labelSchema = z.object({
+  kind: z.enum(SEND_KINDS),
+  to: z.array(handleField),
+  about: z.array(z.string()),
+  rank: z.enum(RANK),
   /** The incidents that it pages about. */
-  readonly incidents?: readonly string[] | undefined;
+  incidents: z.array(z.string()).optional(),
   /** Shared by the deliveries of one page, until one of them gets through or the rules are told that none does. */
-  readonly unheard?:
-    | { readonly page: string; readonly owner: Handle; readonly text: Text; readonly buttons: readonly Button[] }
-    | undefined;
-}
+  unheard: z
+    .object({ page: z.string(), owner: handleField, text: textSchema, buttons: z.array(buttonSchema) })
+    .optional(),
+});
+export type Label = Infer<typeof labelSchema>;
 
-export interface Progress {
-  readonly id: string;
+const progressSchema = z.object({
+  id: z.string(),
   /** The start of `Attempt.key`. */
-  readonly key: string;
-  readonly queuedAt: Instant;
+  key: z.string(),
+  queuedAt: instantField,
   /** Committed before each call, so that a crash leaves a trace of what was in flight. */
-  readonly sending?: boolean | undefined;
-  readonly maybeSentSince?: Instant | undefined;
+  sending: z.boolean().optional(),
+  maybeSentSince: instantField.optional(),
   /** Why the last try failed. */
-  readonly trouble?: string | undefined;
+  trouble: z.string().optional(),
   /** When it first failed in a way that may pass. */
-  readonly troubledAt?: Instant | undefined;
+  troubledAt: instantField.optional(),
   /** Set once it has been failing for so long that the owners are shown it. It is still being tried. */
-  readonly stalledAt?: Instant | undefined;
+  stalledAt: instantField.optional(),
   /** Set once it has failed for good. It then waits for an owner. */
-  readonly failedAt?: Instant | undefined;
+  failedAt: instantField.optional(),
   /** Set where it failed with its whole platform, whose return sends it again. */
-  readonly stranded?: boolean | undefined;
-}
+  stranded: z.boolean().optional(),
+});
+export type Progress = Infer<typeof progressSchema>;
 
 export type Delivery<P extends Parcel = Parcel> = P & Label & Progress;
 
@@ -163,4 +172,10 @@ function groups(delivery: Delivery): string[] {
 }
 
 /** A delivery is removed once it is made. */
-export const DELIVERIES: TableSpec<Delivery> = { name: "delivery", numbered: true, isOpen: () => true, groups };
+export const DELIVERIES: TableSpec<Delivery> = {
+  name: "delivery",
+  schema: parcelSchema.and(labelSchema.extend(progressSchema.shape)),
+  numbered: true,
+  isOpen: () => true,
+  groups,
+};

@@ -1,7 +1,8 @@
+import { z } from "zod";
 import type { Row } from "../../adapters/store/port.ts";
 import type { Desk } from "../../protocols/desk.ts";
+import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
-import type { Instant } from "../../protocols/team.ts";
 import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import type { Batcher } from "../engine/batcher.ts";
 import type { Clock } from "../engine/clock.ts";
@@ -19,16 +20,17 @@ const SAVE_EVERY_STEPS = 100;
 const START_AFTER_MS = 15 * MINUTE;
 
 /** How far the sweep has got. There is one, with the id `team`. */
-interface Place {
-  readonly id: "team";
+const placeSchema = z.object({
+  id: z.literal("team"),
   /** When the latest pass began. */
-  readonly beganAt: Instant;
+  beganAt: instantField,
   /** The table in hand, and the last key looked at in it. Absent once the pass is over. */
-  readonly table?: string | undefined;
-  readonly after?: string | undefined;
-}
+  table: z.string().optional(),
+  after: z.string().optional(),
+});
+type Place = Infer<typeof placeSchema>;
 
-export const SWEEP: TableSpec<Place> = { name: "sweep", isOpen: () => true };
+export const SWEEP: TableSpec<Place> = { name: "sweep", schema: placeSchema, isOpen: () => true };
 
 const passEvery = (retention: number): number => Math.min(Math.max(retention / 4, SECOND), DAY);
 

@@ -1,5 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { z } from "zod";
 import type { Desk } from "../../protocols/desk.ts";
+import type { Infer } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { DAY } from "../../protocols/time/duration.ts";
@@ -7,9 +9,13 @@ import { DAY } from "../../protocols/time/duration.ts";
 /** A longer link would not fit in a push notification beside its text. */
 const MOST_INCIDENTS = 80;
 
+const signingKeySchema = z.object({ id: z.string(), key: z.string() });
+type SigningKey = Infer<typeof signingKeySchema>;
+
 /** There is one, with the id `acknowledge`. It is in the store so that a link outlives the node that made it. */
-export const SIGNING_KEYS: TableSpec<{ readonly id: string; readonly key: string }> = {
+export const SIGNING_KEYS: TableSpec<SigningKey> = {
   name: "signing-key",
+  schema: signingKeySchema,
   isOpen: () => true,
 };
 

@@ -1,7 +1,9 @@
 import { hash, randomBytes } from "node:crypto";
+import { z } from "zod";
 import type { Desk } from "../../protocols/desk.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import type { Handle, Instant } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/team.ts";
 import type { Engine } from "../engine/engine.ts";
 import { stored } from "../oauth/records.ts";
 
@@ -16,15 +18,17 @@ const MOST_HELD = 20;
 type Kind = keyof typeof LIFETIME_MS;
 
 /** An owner's link or session. Its id is the digest of a secret that only the holder has. */
-interface Pass {
-  readonly id: string;
-  readonly kind: Kind;
-  readonly owner: Handle;
-  readonly expiresAt: Instant;
-}
+const passSchema = z.object({
+  id: z.string(),
+  kind: z.enum(["link", "session"]),
+  owner: handleField,
+  expiresAt: instantField,
+});
+type Pass = Infer<typeof passSchema>;
 
 export const PASSES: TableSpec<Pass> = {
   name: "pass",
+  schema: passSchema,
   isOpen: () => true,
   groups: ({ kind, owner }) => [`${kind} ${owner}`],
 };

@@ -1,18 +1,21 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { Ledger, soonest } from "../../../protocols/ledger/ledger.ts";
 import { type TableSpec, Unfetched } from "../../../protocols/ledger/table.ts";
 import { Shelf } from "../../scenarios/shelf.ts";
 
-interface Job {
-  id: string;
-  open: boolean;
-  crew?: string;
-  due?: number;
-}
+const jobSchema = z.object({
+  id: z.string(),
+  open: z.boolean(),
+  crew: z.string().optional(),
+  due: z.number().optional(),
+});
+type Job = z.infer<typeof jobSchema>;
 
 const JOBS: TableSpec<Job> = {
   name: "job",
+  schema: jobSchema,
   numbered: true,
   isOpen: (job) => job.open,
   dueAt: (job) => job.due,
