@@ -13,11 +13,23 @@ const KEYWORD_LABEL = /^(?:hand-?off|sos|escalate|decision|proposal|disagree)$/;
 const BREAKS_OFF = /(?:,| (?:the|an?|and|or|of|to|for|in|on|at|by|with|from|that|is))$/;
 const RUNS_ON = /^[\p{Ll}\d(]/u;
 
+/** A position in a message: a line's index, that line as it was read, and an offset in it. */
+export interface Position {
+  readonly line: number;
+  readonly text: string;
+  readonly at: number;
+}
+
 /** A statement while it is being read: its head, its text, and the lines that follow. Values keep their markup. */
 export class Block {
   readonly values = new Map<string, string>();
   /** The last line, by index, that became part of the block. */
   lastLine: number;
+  /** The lines below the head, by index, that became part of the block. */
+  readonly taken: number[] = [];
+  /** Where the head starts, and where its text and the fields on its line end. */
+  readonly start: Position;
+  end: Position;
   readonly head: Head;
   readonly addressees: Addressees | null;
   private readonly text: string;
@@ -29,23 +41,28 @@ export class Block {
   /** Keys that came from the middle of a line, and so give way to a line of their own. */
   private joined: Set<string> | undefined;
   /** Prose since the last field. It is part of that field only if another field follows. */
-  private pending: string[] = [];
+  private pending: { readonly text: string; readonly index: number }[] = [];
   private gap = false;
   private lead = "";
 
-  constructor(head: Head, addressees: Addressees | null, text: string, line: number) {
+  constructor(head: Head, addressees: Addressees | null, text: string, start: Position, end: Position) {
     this.head = head;
     this.addressees = addressees;
-    this.lastLine = line;
+    this.start = start;
+    this.end = end;
+    this.lastLine = end.line;
     this.text = subjectKeyOf(head.type) ? this.addJoined(text, true) : text;
   }
 
-  /** The head's text. A call for help, or a bare `Decision:`, may have it on the next line. */
+  /** The head's text. */
   get words(): string {
+    return this.text || this.lead;
+  }
+
+  /** A call for help, or a bare `Decision:`, may have its text on the next line. */
+  private get takesLead(): boolean {
     const { type, form } = this.head;
-    return (
-      this.text || (type === "sos" || (form === "bare" && type !== "status" && !subjectKeyOf(type)) ? this.lead : "")
-    );
+    return this.text === "" && (type === "sos" || (form === "bare" && type !== "status" && !subjectKeyOf(type)));
   }
 
   /** Takes the fields that share a line, and returns what comes before them. */
@@ -87,7 +104,7 @@ export class Block {
 
   addField(field: Field, line: Line, index: number): void {
     if (this.key !== null && !ONE_LINERS.has(this.key) && !(this.gap && this.key === subjectKeyOf(this.head.type))) {
-      for (const text of this.pending) this.extend(text, index);
+      for (const prose of this.pending) this.extend(prose.text, prose.index);
     }
     if (this.pending.length > 0) this.pending = [];
     const { key } = field;
@@ -102,6 +119,7 @@ export class Block {
     this.listed = field.listed;
     this.gap = false;
     this.lastLine = index;
+    this.taken.push(index);
   }
 
   /** Adds a line to the latest value. */
@@ -114,6 +132,7 @@ export class Block {
     this.tail = item;
     this.gap = false;
     this.lastLine = index;
+    this.taken.push(index);
   }
 
   /** Takes a line that is neither a field nor a statement. */
@@ -123,8 +142,11 @@ export class Block {
       if (this.pending.length === 0 && this.key === "context") this.extend(line.text, index);
     } else if (this.wraps(line.text)) this.extend(line.text, index);
     else {
-      if (this.key === null && this.pending.length === 0 && !this.gap) this.lead = line.text.replace(BULLET, "");
-      this.pending.push(line.text);
+      if (this.key === null && this.pending.length === 0 && !this.gap && this.takesLead) {
+        this.lead = line.text.replace(BULLET, "");
+        this.taken.push(index);
+      }
+      this.pending.push({ text: line.text, index });
     }
   }
 

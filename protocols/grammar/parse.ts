@@ -9,6 +9,7 @@ import { mentionsIn } from "./mentions.ts";
 import { noiseOf } from "./noise.ts";
 import { scanLines } from "./scan.ts";
 import type { Hint, Names, Noise, Reading, Statement, StatementType } from "./statement.ts";
+import { withProse } from "./surroundings.ts";
 import { isEmpty, isNegation, isTemplate, markedPriority, settledValue } from "./values.ts";
 import { keysOf, subjectKeyOf } from "./vocabulary.ts";
 
@@ -123,17 +124,22 @@ export function parse(text: string, names: Names, sender?: Handle): Reading {
   const { speaker, lines } = linesOf(text, names, sender);
   const { blocks, unclosed } = scanLines(lines, names);
   let statements: Statement[] = [];
+  const sources: Block[] = [];
   let hints: Hint[] = unclosed && unclosed.type !== "sos" ? [unclosedTag(unclosed.type)] : [];
   for (const block of blocks) {
     const verdict = hints.length > MAX_STATEMENTS ? TOO_MANY : verdictOn(block, names);
-    if (verdict && "type" in verdict) statements.push(verdict);
-    else if (verdict) hints.push(verdict);
+    if (verdict && "type" in verdict) {
+      statements.push(verdict);
+      sources.push(block);
+    } else if (verdict) hints.push(verdict);
     if (verdict === TOO_MANY || statements.length > MAX_STATEMENTS) {
       statements = alarmsIn(blocks, names);
+      sources.length = 0;
       hints = [statements.length > 0 ? ONLY_SOS : TOO_MANY];
       break;
     }
   }
+  if (sources.length > 0) statements = withProse(statements, sources, lines);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];

@@ -1,5 +1,5 @@
 import { type Addressees, addressAt } from "./addressees.ts";
-import { Block } from "./block.ts";
+import { Block, type Position } from "./block.ts";
 import { fieldOf } from "./fields.ts";
 import { type Head, headAt, nextSentence, textAfter } from "./head.ts";
 import type { Line } from "./lines.ts";
@@ -106,10 +106,11 @@ function scanLine(lines: readonly Line[], first: number, names: Names, scan: Sca
   let index = first;
   let text = readable(lines[index]?.text ?? "");
   let found = false;
-  const open = (head: Head, start: number, words: string): Block => {
+  const open = (head: Head, start: Position, words: string, end: number): Block => {
     const above = !head.addressees && !found && isDirected(head.type);
-    const before = start === 0 ? lineAbove(lines, first) : text.slice(0, start);
-    const block = new Block(head, head.addressees ?? (above ? addressIn(before, names) : null), words, index);
+    const before = start.at === 0 ? lineAbove(lines, first) : start.text.slice(0, start.at);
+    const addressees = head.addressees ?? (above ? addressIn(before, names) : null);
+    const block = new Block(head, addressees, words, start, { line: index, text, at: end });
     scan.blocks.push(block);
     found = true;
     return block;
@@ -120,14 +121,14 @@ function scanLine(lines: readonly Line[], first: number, names: Names, scan: Sca
       at = nextSentence(text, at);
       continue;
     }
+    const start = { line: index, text, at };
     const closing = head.form === "open" ? closingOf(lines, index, text, head.end, names) : null;
     if (head.form === "open" && !closing) {
       // A call for help is worth more than its punctuation.
-      if (head.type === "sos") open(head, at, text.slice(head.end));
+      if (head.type === "sos") open(head, start, text.slice(head.end), text.length);
       scan.unclosed = { type: head.type, line: index };
       return index;
     }
-    const start = at;
     if (closing) [index, text] = [closing.line, closing.source];
     const end = closing?.end ?? head.end;
     if (isOnlyMentioned(head, text, end)) {
@@ -136,16 +137,17 @@ function scanLine(lines: readonly Line[], first: number, names: Names, scan: Sca
     }
     at = skip(BETWEEN_TAGS, text, end);
     if (closing) {
-      const block = open(head, start, closing.text);
+      const block = open(head, start, closing.text, end);
       if (at < text.length && fieldOf(text.slice(at, at + 80), head.type)?.known) {
         const stop = nextTag(text, at, names);
         block.addJoined(text.slice(at, stop), true);
+        block.end = { line: index, text, at: stop };
         at = stop;
       }
     } else {
       const adjoining = head.form === "closed" && (headAt(text, at, names)?.form ?? "bare") !== "bare";
       if (!adjoining) at = nextTag(text, head.type === "status" ? end - 1 : end, names);
-      open(head, start, adjoining ? "" : textAfter(head, text, start, at));
+      open(head, start, adjoining ? "" : textAfter(head, text, start.at, at), at);
     }
   }
   return found ? index : -1;
@@ -177,7 +179,8 @@ export function scanLines(lines: readonly Line[], names: Names): Scan {
     }
     if (!block) continue;
     if (field?.key === "task" && block.head.type === "handoff" && block.values.get("task")) {
-      block = new Block(block.head, block.addressees, "", index);
+      const start = { line: index, text: "", at: 0 };
+      block = new Block(block.head, block.addressees, "", start, start);
       scan.blocks.push(block);
     }
     if (field) block.addField(field, line, index);

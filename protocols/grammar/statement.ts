@@ -36,6 +36,12 @@ export interface Statement {
    * label is kept in lower case.
    */
   readonly fields: Readonly<Record<string, string>>;
+  /** The sender's prose above it, back to the previous statement's line, without markup. At most its last 500 characters. */
+  readonly before?: string;
+  /** The sender's prose from its end to the next statement, without markup or its fields. At most 1,000 characters. */
+  readonly after?: string;
+  /** Set where the form is looser than the exact grammar and has no text of its own, as in `Status: Complete`. */
+  readonly loose?: true;
 }
 
 /** A near miss. `text` is one short sentence for the sender, and never itself parses as a statement. */

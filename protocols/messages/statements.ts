@@ -101,7 +101,7 @@ export function applyStatements(turn: Turn, statements: readonly Statement[]): A
     const rule = RULES[type];
     const old = pairs[i];
     // Only a chat message can be edited.
-    const digest = chat ? fingerprint(JSON.stringify(statement)) : "";
+    const digest = chat ? fingerprint(JSON.stringify({ ...statement, before: undefined, after: undefined })) : "";
     let made: unknown = old?.made;
     if (old?.digest === digest) return old;
     if (old?.made !== undefined) rule.amend?.(turn, statement, old.made);
