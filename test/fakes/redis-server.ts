@@ -23,7 +23,13 @@ function certify(folder) {
  * A real redis-server on a free loopback port, which syncs every write unless `config` (lines of redis.conf) says
  * otherwise. With `tls` it also listens on `tlsPort`. Call `stop` when done.
  */
-export async function startRedis({ config = [], password, tls = false, sentinel = false } = {}) {
+export async function startRedis({
+  config = [],
+  password,
+  tls = false,
+  sentinel = false,
+  program = "redis-server",
+} = {}) {
   const folder = mkdtempSync(join(tmpdir(), "watchbill-redis-"));
   const file = join(folder, "redis.conf");
   const [port, tlsPort] = await Promise.all([freePort(), tls ? freePort() : undefined]);
@@ -45,7 +51,7 @@ export async function startRedis({ config = [], password, tls = false, sentinel 
   process.on("exit", abandon);
 
   function start() {
-    child = spawn("redis-server", [file, ...(sentinel ? ["--sentinel"] : [])]);
+    child = spawn(program, [file, ...(sentinel ? ["--sentinel"] : [])]);
     let log = "";
     return new Promise((resolve, reject) => {
       child.stdout.on("data", (chunk) => {
