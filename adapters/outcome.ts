@@ -10,6 +10,8 @@ export interface Failure {
   readonly kind: "retry" | "unknown" | "gone" | "permanent";
   /** One line with the cause and, where known, the cure. Never a secret or a message body. */
   readonly reason: string;
+  /** The end of a program's error output. It may hold secrets: mask it before showing it, and never log it. */
+  readonly output?: string | undefined;
   readonly retryAfterMs?: number | undefined;
   /** It was our credentials that were refused, so the same call will work once they are mended. */
   readonly unauthorized?: true;

@@ -1,6 +1,7 @@
 import { lapse } from "./conversations/disputes.ts";
 import { BELLS } from "./conversations/mail.ts";
 import { TOPICS } from "./conversations/talk.ts";
+import { resumeWakes } from "./conversations/wake-attempts.ts";
 import { soundBell } from "./conversations/wakes.ts";
 import type { Desk } from "./desk.ts";
 import { park } from "./incidents/escalation.ts";
@@ -123,6 +124,7 @@ export function resume(desk: Desk, platforms: readonly string[]): void {
   const { records, now } = desk;
   records.rollCall.put({ id: "team", upSince: now });
   listenTo(desk, platforms, true);
+  resumeWakes(desk);
   for (const incident of [...records.incidents.all()]) anchor(desk, incident, false);
   for (const presence of [...records.presence.all()]) {
     const { pings, id } = presence;

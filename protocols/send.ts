@@ -79,7 +79,8 @@ const routeSchema = z.discriminatedUnion("via", [
   }),
   /** A direct message to an owner: the text, then a sign-in link that is made as it is sent. */
   z.object({ via: z.literal("sign-in"), owner: handleField, platform: z.string() }),
-  z.object({ via: z.literal("wake"), agent: handleField, urgent: z.boolean() }),
+  /** With `key`, it repeats the delivery that had this key, so that a receiver can tell. */
+  z.object({ via: z.literal("wake"), agent: handleField, urgent: z.boolean(), key: z.string().optional() }),
   /** The one pinned message of the room, on each of its platforms, edited in place. */
   z.object({ via: z.literal("board"), room: z.string() }),
 ]);

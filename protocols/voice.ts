@@ -45,7 +45,7 @@ export function tell(desk: Desk, words: Words): void {
   const letter = write(desk, { to, about, text: plain(words.text), owner: words.owner });
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
-    ring(desk, handle, about.length > 0 ? about : [letter ?? kind], words.ring);
+    ring(desk, handle, about.length > 0 ? about : [letter ?? kind], words.ring, letter);
     const place = reach(desk.team, handle, words.room);
     const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };
     group.to.push(handle);

@@ -3,6 +3,7 @@ import type { Config } from "./config/config.ts";
 import { type Clock, systemClock } from "./engine/clock.ts";
 import { Engine } from "./engine/engine.ts";
 import { addressForPeers, isWildcard } from "./forwarding/address.ts";
+import { answers } from "./forwarding/peer.ts";
 import { serveHttp } from "./http/server.ts";
 import { createLog, type Logger } from "./log.ts";
 import { keepDeadManQuiet } from "./monitoring/dead-man.ts";
@@ -28,7 +29,7 @@ export async function serve(config: Config, { observe, clock = systemClock, leve
   const setup = { location: config.store, team: config.team.name };
   // The store first, so that a second process is told of the first, and not merely that its port is taken.
   const store = await openStore(setup);
-  const engine: Engine = new Engine({ config, store, log, observe, clock });
+  const engine: Engine = new Engine({ config, store, log, observe, clock, answers });
   let http: Awaited<ReturnType<typeof serveHttp>> | undefined;
   const stopDeadMan = observe ? undefined : keepDeadManQuiet(engine, clock, log);
   const stop = async (): Promise<void> => {

@@ -29,6 +29,9 @@ export interface WakeMethod<Settings = unknown> {
   /** Whether a ring that may have got through can be tried again without starting the agent twice. */
   readonly repeatable: boolean;
   secrets(settings: Settings): string[];
-  /** `directory` is the config's, where relative paths start. */
-  load(settings: Settings, directory: string): Promise<Doorbell>;
+  /**
+   * `directory` is the config's, where relative paths start. `stopSignal` gives the signal on which a ring that runs a
+   * program must end it.
+   */
+  load(settings: Settings, directory: string, stopSignal: () => AbortSignal): Promise<Doorbell>;
 }

@@ -1,4 +1,5 @@
 import { WHOLE_TEAM } from "../conversations/mail.ts";
+import { failingWakes } from "../conversations/wake-failures.ts";
 import type { Desk } from "../desk.ts";
 import { defuse } from "../grammar/defuse.ts";
 import { type Incident, incidentsOf } from "../incidents/incident.ts";
@@ -15,6 +16,7 @@ import { andMore, clipped, counted, named, quoted, timeOf } from "../words.ts";
 const MOST_CHARACTERS = 1800;
 const MOST_INCIDENTS = 6;
 const MOST_TASKS = 4;
+const MOST_WAKES = 3;
 
 /** Records are immutable, and most are still there at the next drawing. */
 const quotations = new WeakMap<object, string>();
@@ -60,9 +62,11 @@ export function stuckWork(desk: Desk): { lines: string[]; total: number }[] {
         lines: tasks.list(group, 2).map((task) => `${label}: ${named(task, 48)}, from ${task.from}`),
         total: tasks.count(group),
       }));
+  const wakes = failingWakes(desk);
   const rings = deadlocks(desk, team.agents.keys());
   return [
     { lines: rings, total: rings.length },
+    { lines: wakes.slice(0, MOST_WAKES), total: wakes.length },
     ...[...team.owners.keys()].flatMap((owner) => heldBy(owner, `For ${owner}`)),
     ...gone.flatMap((handle) => heldBy(handle, `Held by ${handle}, who has left the roster`)),
   ];

@@ -1,3 +1,4 @@
+import { unreadLines } from "../conversations/unread-mail.ts";
 import type { Desk } from "../desk.ts";
 import { type Task, tasksOf } from "../tasks/task.ts";
 import { type Instant, mirrorRooms } from "../team.ts";
@@ -40,9 +41,11 @@ export function sendDigest(desk: Desk, digest: Digest): void {
   const stale = records.tasks
     .list(tasksOf.niceToHave, MOST_LINES)
     .filter(({ createdAt }) => now - createdAt >= team.rules.staleP4);
+  const unread = unreadLines(desk).map((line) => [`• ${line}`]);
   const body = [
     ...section("Needs you", needs),
     ...section("Stuck", stuck.map(stuckLine), stuckCount),
+    ...section("Unread mail", unread.slice(0, MOST_LINES), unread.length),
     ...section(
       "Finished",
       digest.lines.map((line) => ["• ", line].flat()),
@@ -58,6 +61,7 @@ export function sendDigest(desk: Desk, digest: Digest): void {
     needs.length > 0 ? "needs you" : "nothing needs you",
     ...(records.incidents.size > 0 ? [`${counted(records.incidents.size, "incident")} open`] : []),
     ...(stuckCount > 0 ? [`${counted(stuckCount, "task")} stuck`] : []),
+    ...(unread.length > 0 ? [`${counted(unread.length, "agent")} with unread mail`] : []),
     ...(digest.finished > 0 ? [`${counted(digest.finished, "task")} finished`] : []),
     ...(digest.resolved > 0 ? [`${counted(digest.resolved, "incident")} resolved`] : []),
   ];

@@ -32,5 +32,5 @@ export async function readCommand(words: readonly string[], { json }: Flags<obje
 }
 
 export async function heartbeatCommand({ json, ...standup }: Flags<Input<"heartbeat">>): Promise<void> {
-  show(await askOverHttp()("heartbeat", standup), json, () => "");
+  show(await askOverHttp()("heartbeat", standup), json, ({ notes = [] }) => notes.join("\n"));
 }

@@ -10,6 +10,7 @@ import type { Wants } from "./batcher.ts";
 import { type Clock, pauseAfter, randomName, systemClock, within } from "./clock.ts";
 import { checkReloadable, type Kit, loadKit } from "./kit.ts";
 import { Leadership } from "./leadership.ts";
+import { OutagePager } from "./outage-pager.ts";
 import type { PlatformHealth } from "./platforms.ts";
 import { Tally } from "./tally.ts";
 import { Unavailable, unavailable } from "./unavailable.ts";
@@ -31,6 +32,8 @@ export interface EngineSetup {
   readonly clock?: Clock;
   /** Record and show, but send nothing. */
   readonly observe?: boolean;
+  /** Whether another node answers. A standby that has lost the store leaves the paging to a leader that does. */
+  readonly answers?: (node: Node) => Promise<boolean>;
 }
 
 export interface Health {
@@ -56,6 +59,9 @@ export class Engine {
   readonly #listeners = new Set<(desk: Desk) => void>();
   readonly #leaderListeners = new Set<() => void>();
   readonly #flights: Flights = new Map();
+  readonly #outagePager: OutagePager;
+  /** Ends the wake commands that are running. */
+  #wakeStop = new AbortController();
   #config: Config;
   #url = "";
   #kit: Kit | undefined;
@@ -70,12 +76,20 @@ export class Engine {
   #starting: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
-  constructor({ config, store, log, clock = systemClock, observe = false }: EngineSetup) {
+  constructor({ config, store, log, clock = systemClock, observe = false, answers }: EngineSetup) {
     this.#config = config;
     this.#store = store;
     this.#log = log;
     this.#clock = clock;
     this.#observe = observe;
+    this.#outagePager = new OutagePager({
+      clock,
+      log,
+      kit: () => (observe ? undefined : this.#kit),
+      trouble: () => this.trouble,
+      name: () => (store.shared ? `Watchbill at ${this.#config.http.advertiseUrl ?? this.#url}` : "Watchbill"),
+      leaderAnswers: async () => Boolean(this.otherLeader && (await answers?.(this.otherLeader))),
+    });
   }
 
   get config(): Config {
@@ -128,7 +142,10 @@ export class Engine {
   /** Takes no more inputs, finishes those in hand and the sends under way, and gives up the lease and the store. */
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
-      await this.#watch?.windDown();
+      this.#outagePager.stop();
+      this.#wakeStop.abort();
+      if (this.#watch?.duty) await this.#watch.windDown();
+      else if (this.#flights.size > 0) await within(this.#clock, CLOSE_WITHIN_MS, Promise.all(this.#flights.values()));
       this.#leadership?.stop();
       this.#endWatch(new Unavailable("Watchbill is stopping. Try again in a moment."));
       await within(this.#clock, CLOSE_WITHIN_MS, this.#turns);
@@ -148,6 +165,11 @@ export class Engine {
   /** Runs `work` between batches, so it sees only what is committed. It may run more than once, and changes nothing. */
   read<T>(work: (desk: Desk, store: StoreReader) => T | Promise<T>): Promise<T> {
     return this.#onDuty(({ batcher }) => batcher.read(work));
+  }
+
+  /** Takes a member's message that could not be stored, so that an SOS in it is named if the owners are paged. */
+  noteUnstored(from: string, text: string): void {
+    this.#outagePager.heard(from, text);
   }
 
   /** Reads committed rows straight from the store, which a standby can do too. */
@@ -171,7 +193,7 @@ export class Engine {
   reload(config: Config): Promise<void> {
     return this.#inTurn(async () => {
       checkReloadable(this.#config, config);
-      this.#kit = await loadKit(config);
+      this.#kit = await loadKit(config, () => this.#wakeStop.signal);
       // In the same tick, so that no input is let in under one config and decided under the other.
       this.#config = config;
       await this.#watch?.refit(this.#kit);
@@ -206,7 +228,7 @@ export class Engine {
   }
 
   async #seekLease(url: string): Promise<void> {
-    this.#kit = await loadKit(this.#config);
+    this.#kit = await loadKit(this.#config, () => this.#wakeStop.signal);
     if (this.#stopped) return;
     const node = { id: randomName(this.#clock), address: this.#config.http.advertiseUrl ?? url, secret: this.secret };
     const changed = (): void => {
@@ -225,6 +247,9 @@ export class Engine {
       },
       following: (leader) => {
         this.#watchTrouble = undefined;
+        // The new leader knows nothing of this node's wake commands, and would start a second copy of each.
+        this.#wakeStop.abort();
+        this.#wakeStop = new AbortController();
         this.#log.info({ leader: leader.address }, "Standing by");
         changed();
       },
@@ -270,6 +295,7 @@ export class Engine {
           leads: () => this.#leads(),
           publicUrl: () => this.publicUrl,
           tally: this.tally,
+          unstored: (from, text) => this.noteUnstored(from, text),
           committed: (desk) => this.#committed(desk),
           failed: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
         },
@@ -306,6 +332,7 @@ export class Engine {
   #report(error: unknown, known: string | undefined): string {
     const expected = error instanceof StoreError;
     const line = unavailable(error).message;
+    this.#outagePager.failed(line);
     // A failure that `start` throws is its caller's to tell.
     const thrown = expected && this.#starting !== undefined && !this.#store.shared;
     if (line !== known && !thrown)

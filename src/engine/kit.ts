@@ -14,10 +14,10 @@ async function loadEach<Setup, Loaded>(
   return new Map(await Promise.all([...setups].map(async ([name, setup]) => [name, await load(setup)] as const)));
 }
 
-export async function loadKit(config: Config): Promise<Kit> {
+export async function loadKit(config: Config, stopSignal: () => AbortSignal): Promise<Kit> {
   const [modules, doorbells, pagers] = await Promise.all([
     loadEach(config.platforms, ({ platform }) => platform.load()),
-    loadEach(config.wakes, ({ method, settings }) => method.load(settings, config.directory)),
+    loadEach(config.wakes, ({ method, settings }) => method.load(settings, config.directory, stopSignal)),
     loadEach(config.pagers, (entries) => {
       // Named by type and not by position, so that a waiting alert keeps its pager when another is added.
       const named = entries.map((entry, i) => {

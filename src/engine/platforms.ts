@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ChatAdapter, ChatListener, ChatSetup, Connection } from "../../adapters/chat/port.ts";
-import type { ChatEvent } from "../../protocols/chat-event.ts";
+import type { ChatEvent, ChatMessage } from "../../protocols/chat-event.ts";
 import { hear, wantedBy } from "../../protocols/messages/chat.ts";
 import { setHearing } from "../../protocols/standups/hearing.ts";
 import type { Logger } from "../log.ts";
@@ -18,6 +18,9 @@ export interface PlatformHealth {
   readonly reason?: string;
 }
 
+/** Takes a message that could not be stored. */
+type Unstored = (platform: string, message: ChatMessage) => void;
+
 interface Link {
   readonly name: string;
   readonly setup: ChatSetup;
@@ -30,11 +33,13 @@ interface Link {
 export class Platforms {
   readonly #clock: Clock;
   readonly #log: Logger;
+  readonly #unstored: Unstored;
   #links = new Map<string, Link>();
   /** The links that may still hold a connection. */
   readonly #started = new Set<Link>();
 
-  constructor(clock: Clock, log: Logger) {
+  constructor(clock: Clock, log: Logger, unstored: Unstored) {
+    this.#unstored = unstored;
     this.#clock = clock;
     this.#log = log;
   }
@@ -109,8 +114,9 @@ export class Platforms {
           },
         )
         .catch((error: unknown) => {
-          if (error instanceof Unavailable) throw error;
-          return blame(error, "Could not even keep a chat event");
+          if (!(error instanceof Unavailable)) return blame(error, "Could not even keep a chat event");
+          if (event.type === "message") this.#unstored(platform, event);
+          throw error;
         });
     };
     return {

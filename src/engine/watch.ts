@@ -1,6 +1,9 @@
 import type { Store } from "../../adapters/store/port.ts";
 import type { Desk } from "../../protocols/desk.ts";
+import { sendersOf } from "../../protocols/messages/identity.ts";
+import type { Message } from "../../protocols/messages/message.ts";
 import { adopt, resume } from "../../protocols/referee.ts";
+import { listed } from "../../protocols/words.ts";
 import type { Logger } from "../log.ts";
 import { Outbox, type OutboxSetup } from "../outbox/outbox.ts";
 import { Sweep } from "../retention/sweep.ts";
@@ -23,6 +26,8 @@ export interface WatchSetup extends Pick<OutboxSetup, "flights" | "observe" | "p
   readonly log: Logger;
   readonly tally: Tally;
   committed(desk: Desk): void;
+  /** A member's message was heard, and could not be stored or applied. */
+  unstored(from: string, text: string): void;
   /** The watch has ended by itself. */
   failed(reason: Unavailable): void;
 }
@@ -56,13 +61,18 @@ export class Watch {
   #kit: Kit;
   #duty: Duty | undefined;
   #sweep: Sweep | undefined;
+  /** The messages that were stored, and not yet applied, at the last commit. */
+  #settling: readonly Message[] = [];
   #ready = false;
   #ended: Unavailable | undefined;
 
   constructor(setup: WatchSetup, kit: Kit) {
     this.#setup = setup;
     this.#kit = kit;
-    this.platforms = new Platforms(setup.clock, setup.log);
+    this.platforms = new Platforms(setup.clock, setup.log, (platform, { sender, text }) => {
+      const senders = sendersOf(this.#kit.config.team, platform, sender).map(({ handle }) => handle);
+      if (senders.length > 0) setup.unstored(listed(senders, "or"), text);
+    });
   }
 
   /** Undefined until the watch has begun, and after it has ended. */
@@ -86,6 +96,10 @@ export class Watch {
         store,
         outbox,
         team: () => this.#kit.config.team,
+        committed: (desk) => {
+          this.#settling = [...records.messages.all()];
+          this.#setup.committed(desk);
+        },
         failed: (error) => this.#fail(error),
       });
       this.#duty = { batcher, outbox };
@@ -144,6 +158,7 @@ export class Watch {
   /** Decides and sends nothing more, from this instant. Resolves once the platforms are disconnected. */
   end(reason: Unavailable): Promise<void> {
     this.#ended ??= reason;
+    for (const { role, from, text } of this.#settling) if (role !== "stranger") this.#setup.unstored(from, text);
     this.#duty?.batcher.close(reason);
     this.#duty?.outbox.close();
     this.#sweep?.stop();

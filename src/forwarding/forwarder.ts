@@ -2,22 +2,22 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Node } from "../../adapters/store/port.ts";
+import { isRefusal } from "../../protocols/refusal.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
+import { readInput } from "../operations/input.ts";
 import type { Serving } from "../operations/operation.ts";
 import { type Outcome, perform } from "../operations/perform.ts";
 import type { Problem } from "../operations/problem.ts";
 import { ROUTES } from "../operations/routes.ts";
 import { ERRANDS, REPEATABLE, runErrand } from "./errands.ts";
 import { decidingOnce } from "./once.ts";
-import { askLeader, type Job, type Passed, type Try } from "./peer.ts";
+import { askLeader, type Job, type Passed, READY_WITHIN_MS, type Try } from "./peer.ts";
 import { relay } from "./relay.ts";
 
 /** Twice what a takeover needs. */
 const HOLD_MS = 7000;
 const ANSWER_WITHIN_MS = 3000;
-const READY_WITHIN_MS = 1000;
 const RETRY_AFTER_MS = 100;
-const LONGEST_WAIT_S = 60;
 
 const NO_LEADER = "No node leads at the moment. Try again.";
 
@@ -30,10 +30,16 @@ const run = (serving: Serving, call: Job, left?: AbortSignal): Promise<Outcome> 
 const isRepeatable = (call: Job): boolean =>
   canWait(call) || ("errand" in call ? REPEATABLE.has(call.errand) : ROUTES[call.operation][0] === "GET");
 
-/** The seconds that a long poll asks for. What the operation will refuse counts as none. */
-function waitOf(call: Job): number {
-  const wait = canWait(call) ? Number((call.input as { wait?: unknown } | null)?.wait) : 0;
-  return Number.isInteger(wait) && wait > 0 && wait <= LONGEST_WAIT_S ? wait : 0;
+/**
+ * The call with each number as its operation reads it, so that `wait` is the time that the leader will wait. Undefined
+ * where the operation refuses the input, which JSON may be unable to carry unchanged.
+ */
+function forwardable(call: Job): Job | undefined {
+  if ("errand" in call) return call;
+  const input = readInput(OPERATIONS[call.operation].input, call.input);
+  if (isRefusal(input)) return undefined;
+  const numbers = Object.entries(input).filter(([, value]) => typeof value === "number");
+  return { ...call, input: { ...(call.input as object), ...Object.fromEntries(numbers) } };
 }
 
 /** Takes each call to whichever node leads, and holds it while none does. */
@@ -52,10 +58,15 @@ export class Forwarder {
     });
   }
 
-  perform(call: Job, left?: AbortSignal): Promise<Outcome> {
+  async perform(call: Job, left?: AbortSignal): Promise<Outcome> {
     const { engine } = this.#serving;
     const direct = !engine.shared || (engine.ready && !canWait(call));
-    return direct ? run(this.#serving, call, left) : this.#pursue(call, left);
+    const checked = direct ? undefined : forwardable(call);
+    // Input that is wrong is refused here, by the same code as on the leader.
+    const outcome = await (checked ? this.#pursue(checked, left) : run(this.#serving, call, left));
+    if ("problem" in outcome && outcome.problem.status === 503 && "operation" in call && call.operation === "post")
+      engine.noteUnstored(call.caller, (call.input as { text: string }).text);
+    return outcome;
   }
 
   /** Performs a call here or not at all, so that no call goes round in a loop. Without a call, says whether it would. */
@@ -108,12 +119,12 @@ export class Forwarder {
 
   #pursue(call: Job, left: AbortSignal | undefined): Promise<Outcome> {
     const key = isRepeatable(call) ? undefined : randomUUID();
-    const asked = waitOf(call);
+    const asked = canWait(call) ? (call.input as { wait: number }).wait : 0;
     return this.#persist(HOLD_MS + asked * 1000, left, (leader, spentMs) => {
       const wait = this.#closed ? 0 : Math.max(0, asked - Math.floor(spentMs / 1000));
       const passed = { call: asked > 0 ? { ...call, input: { ...(call.input as object), wait } } : call, key };
       return this.#cuttable(left, wait > 0, (cut) =>
-        leader ? askLeader(leader, passed, ANSWER_WITHIN_MS + wait * 1000, cut) : this.take(passed, cut),
+        leader ? askLeader(leader, passed, ANSWER_WITHIN_MS + Math.ceil(wait * 1000), cut) : this.take(passed, cut),
       );
     });
   }

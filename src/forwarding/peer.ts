@@ -26,6 +26,13 @@ export interface Passed {
 /** What one try came to: the caller's answer, or why another try is called for. */
 export type Try = Outcome | { readonly again: string };
 
+export const READY_WITHIN_MS = 1000;
+
+/** Whether a node is running and either leads or knows that its store has failed. */
+export async function answers(node: Node): Promise<boolean> {
+  return !("again" in (await askLeader(node, undefined, READY_WITHIN_MS)));
+}
+
 /** Gives a leader a call, or without one asks whether it would take one. Never rejects. */
 export function askLeader(
   leader: Node,

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { unreadNotes } from "../../protocols/conversations/unread-mail.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
 import { type Draft, post as postDraft, wantedByPost } from "../../protocols/messages/post.ts";
@@ -69,7 +70,9 @@ export const post = operation({
     return serving.engine.decide(
       (desk) => {
         const receipt = postDraft(desk, caller, draft);
-        return isRefusal(receipt) ? receipt : { ...receipt, tasks: tasksAmong(desk, receipt.about) };
+        if (isRefusal(receipt)) return receipt;
+        const notes = [...receipt.notes, ...unreadNotes(desk, caller)];
+        return { ...receipt, notes, tasks: tasksAmong(desk, receipt.about) };
       },
       (records) => wantedByPost(records, caller, draft),
     );
@@ -108,7 +111,11 @@ export const heartbeat = operation({
     blocked: z.string().optional(),
     next: z.string().optional(),
   }),
-  output: z.object({ at: time, standup: z.boolean() }),
+  output: z.object({
+    at: time,
+    standup: z.boolean(),
+    notes: strings.optional().describe("Says so if mail lies unread."),
+  }),
   async run(serving: Serving, caller, { current, ...rest }) {
     if (current === undefined && Object.keys(rest).length > 0) {
       return refuse("invalid", "A standup needs `current`: say what you are working on.");
@@ -121,7 +128,8 @@ export const heartbeat = operation({
     if (refusal) return refusal;
     return serving.engine.decide((desk) => {
       recordHeartbeat(desk, caller, standup);
-      return { at: iso(desk.now), standup: standup !== undefined };
+      const notes = unreadNotes(desk, caller);
+      return { at: iso(desk.now), standup: standup !== undefined, ...(notes.length > 0 && { notes }) };
     });
   },
 });

@@ -1,5 +1,7 @@
 import type { Outgoing } from "../../adapters/chat/port.ts";
 import type { Attempt, Outcome } from "../../adapters/outcome.ts";
+import { recordWakeStart } from "../../protocols/conversations/wake-attempts.ts";
+import { wakeText } from "../../protocols/conversations/wakes.ts";
 import { spot } from "../../protocols/standups/presence.ts";
 import { plain } from "../../protocols/text.ts";
 import { acknowledgeLink } from "../sign-in/acknowledge-link.ts";
@@ -37,8 +39,8 @@ export function prepare(tray: Tray, delivery: Delivery, publicUrl: string): Call
       const doorbell = outlets.doorbells.get(agent);
       if (!doorbell) throw new NoOutlet(placeOf(delivery));
       const team = tray.desk.team.name;
-      const references = about.length > 0 ? ` (${about.join(", ")})` : "";
-      const text = `${agent}, you have ${urgent ? "urgent " : ""}mail in Watchbill${references}: read your inbox.`;
+      const text = wakeText(tray.desk.team, agent, about, urgent);
+      recordWakeStart(tray.desk, agent);
       return () => doorbell.ring({ team, agent, about, urgent, text }, attemptOf(delivery));
     }
     default: {

@@ -104,12 +104,12 @@ function hailedSingly(tray: Tray, platform: string, handles: readonly Handle[]):
   return [...byAccount.values()];
 }
 
-function queueRing(tray: Tray, { agent, urgent }: Extract<Route, { via: "wake" }>, label: Label): void {
+function queueRing(tray: Tray, { agent, urgent, key }: Extract<Route, { via: "wake" }>, label: Label): void {
   // One rank, so that an urgent ring does not hammer a doorbell that is backing off.
   const ring = { ...label, rank: RANK.usual, type: "ring", agent, urgent } as const;
   const last = tray.rivals(ring).at(-1);
   if (last?.type !== "ring" || last.sending || last.maybeSentSince !== undefined || last.failedAt !== undefined) {
-    tray.add(ring);
+    tray.add({ ...ring, ...(key && { key }) });
     return;
   }
   const about = [...new Set([...last.about, ...ring.about])].slice(-MOST_REFERENCES);

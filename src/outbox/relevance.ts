@@ -1,3 +1,4 @@
+import { withdrawWake } from "../../protocols/conversations/wake-attempts.ts";
 import type { Delivery } from "./delivery.ts";
 import { isAnswered, stillOpen } from "./pages.ts";
 import type { Tray } from "./tray.ts";
@@ -13,6 +14,8 @@ export function isNeedless(tray: Tray, delivery: Delivery): boolean {
     case "edit":
     case "react":
       return tray.rivals(delivery).at(-1)?.id !== delivery.id;
+    case "ring":
+      return withdrawWake(tray.desk, delivery);
     case "alert":
       // One that is being retried may have been overtaken by a new page, which it would silence.
       return (

@@ -1,4 +1,5 @@
 import type { Failure } from "../../adapters/outcome.ts";
+import { recordWakeEnd } from "../../protocols/conversations/wake-attempts.ts";
 import type { recordSent } from "../../protocols/delivery.ts";
 import { rationed } from "../../protocols/mirror/mirror.ts";
 import { DAY, MINUTE } from "../../protocols/time/duration.ts";
@@ -13,8 +14,6 @@ import type { Tray } from "./tray.ts";
 
 type Sent = Parameters<typeof recordSent>[1];
 
-/** By then the agent has been reminded by other means, and its mail waits in any case. */
-const RING_FOR_MS = 15 * MINUTE;
 /** A delivery that has been failing for this long is shown with the undeliverable. */
 const STALLED_AFTER_MS = 5 * MINUTE;
 /** A warning that an owner has dismissed is not shown again sooner than this. */
@@ -24,6 +23,8 @@ const WARN_EVERY_MS = DAY;
 export function settle(tray: Tray, id: string, result: Result): Sent | undefined {
   const flown = tray.deliveries.open(id);
   if (!flown) return undefined;
+  if (flown.type === "ring")
+    recordWakeEnd(tray.desk, flown, result.ok ? undefined : result, isRepeatable(tray, flown.agent));
   if (!result.ok) {
     settleFailure(tray, { ...flown, sending: undefined }, result);
     return undefined;
@@ -76,10 +77,8 @@ function settleFailure(tray: Tray, delivery: Delivery, { kind, reason, unauthori
     const hearing = "platform" in delivery ? tray.desk.records.hearing.open(delivery.platform) : undefined;
     const stranded = hearing !== undefined && reason !== BUG && (unauthorized || hearing.state === "down");
     giveUp(tray, stranded ? { ...delivery, stranded } : delivery, reason);
-  } else if (delivery.type === "ring" && kind === "unknown" && !isRepeatable(tray, delivery.agent)) {
-    drop(tray, delivery, `It may have rung, and a second ring would start the agent twice. ${reason}`);
-  } else if (delivery.type === "ring" && tray.desk.now - delivery.queuedAt >= RING_FOR_MS) {
-    giveUp(tray, delivery, reason);
+  } else if (delivery.type === "ring") {
+    drop(tray, delivery, reason);
   } else if (isNeedless(tray, delivery)) {
     // What replaced it may go first, and leave no trace by the time of its next turn.
     tray.deliveries.remove(delivery.id);

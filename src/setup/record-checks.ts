@@ -1,5 +1,6 @@
 import type { Platform } from "../../adapters/chat/port.ts";
 import type { Finding } from "../../adapters/outcome.ts";
+import { failingWakes } from "../../protocols/conversations/wake-failures.ts";
 import type { Records } from "../../protocols/records.ts";
 import { type Member, membersOn, type Team } from "../../protocols/team.ts";
 import type { Config } from "../config/config.ts";
@@ -76,5 +77,11 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
     ...(records ? checkDeliveries(records) : []),
+    ...(records ? failingWakes({ team, records }) : []).map((line) =>
+      fail(
+        line,
+        "Fix it, and try it with `watchbill doctor --test-wake`. This clears when the server's next wake succeeds.",
+      ),
+    ),
   ];
 }

@@ -1,8 +1,12 @@
 import { randomBytes } from "node:crypto";
 import type { Attempt, Finding, Outcome } from "../../adapters/outcome.ts";
+import { failureText } from "../../protocols/conversations/wake-failures.ts";
 import { REFEREE_MARK } from "../../protocols/text.ts";
 import type { Config } from "../config/config.ts";
 import { bounded, fail, ok, warn } from "./findings.ts";
+
+/** The time that a wake command gets to end, once it is told to. */
+const END_WITHIN_SECONDS = 3;
 
 function trial(subject: string, seconds: number, send: (attempt: Attempt) => Promise<Outcome>): Promise<Finding[]> {
   return bounded(`The test ${subject}`, seconds, async () => {
@@ -44,12 +48,20 @@ export async function testPages({ team, platforms, pagers }: Config, seconds: nu
 export async function testWakes({ team, wakes, directory }: Config, seconds: number): Promise<Finding[]> {
   if (wakes.size === 0)
     return [warn("No test wake was sent: no agent has a doorbell", "docs/wakes.md shows how to add one.")];
-  const rings = [...wakes].map(([agent, { method, settings }]) =>
-    trial(`wake to ${agent} through ${method.type}`, seconds, async (attempt) => {
-      const text = `${agent}, this is a test of your Watchbill doorbell: read your inbox.`;
-      const doorbell = await method.load(settings, directory);
-      return doorbell.ring({ team: team.name, agent, about: [], urgent: false, text }, attempt);
-    }),
-  );
+  const rings = [...wakes].map(async ([agent, { method, settings }]) => {
+    const subject = `wake to ${agent} through ${method.type}`;
+    const stop = AbortSignal.timeout(seconds * 1000);
+    let ended = false;
+    const findings = await trial(subject, seconds + END_WITHIN_SECONDS, async (attempt) => {
+      const text = `${agent}, this is a test of your Watchbill doorbell. There is nothing to do.`;
+      const doorbell = await method.load(settings, directory, () => stop);
+      const outcome = await doorbell.ring({ team: team.name, agent, about: [], urgent: false, text }, attempt);
+      if (outcome.ok) return outcome;
+      ended = stop.aborted && outcome.output !== undefined;
+      return { ...outcome, reason: failureText(outcome, team.secrets) };
+    });
+    const cure = "That is fine for a command that runs the agent. The test ended it; the server would let it finish.";
+    return ended ? [warn(`The test ${subject} was still running after ${seconds} s`, cure)] : findings;
+  });
   return (await Promise.all(rings)).flat();
 }

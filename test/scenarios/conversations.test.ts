@@ -89,7 +89,9 @@ describe("wakes", () => {
     const day = given({ moss: bell() });
     for (const time of ["09:01:00", "09:01:05", "09:01:30"])
       day.say(time, "kit", `Moss, purge the cache as of ${time}`);
-    expect(day.until("09:10").texts("wake")).toEqual(["moss has mail (M1). Read the team's room."]);
+    expect(day.until("09:10").texts("wake")).toEqual([
+      "moss, you have a message in the team's chat (M1): read the room.",
+    ]);
   });
 
   test("keep to a budget, part of which is saved for what is urgent", () => {

@@ -1,70 +1,54 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { resolve } from "node:path";
-import type { Outcome } from "../../outcome.ts";
+import { existsSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
 import type { Doorbell } from "../port.ts";
+import { runProgram } from "./process.ts";
 
 interface Command {
   readonly command: readonly string[];
   readonly cwd?: string | undefined;
   readonly env: Readonly<Record<string, string>>;
-  readonly timeoutSeconds: number;
+  readonly timeoutSeconds?: number | undefined;
 }
 
 /** A config can take a secret from a variable of any name, so only those known to be harmless are passed on. */
-const INHERITED =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SYSTEMROOT|USERPROFILE|TEMP)$/i;
+const INHERITED = new Set([
+  ...["PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "TMPDIR", "SYSTEMROOT", "USERPROFILE", "TEMP"],
+  ...["LANG", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"],
+  ...["XDG_CACHE_HOME", "XDG_CONFIG_DIRS", "XDG_CONFIG_HOME", "XDG_DATA_DIRS", "XDG_DATA_HOME", "XDG_STATE_HOME"],
+  ...["XDG_CURRENT_DESKTOP", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "DBUS_SESSION_BUS_ADDRESS"],
+]);
 
-/** The system is short of processes, memory or files for now. */
-const PASSING = new Set(["EAGAIN", "ENOMEM", "EMFILE", "ENFILE"]);
-
-export function doorbellOf(settings: Command, directory: string): Doorbell {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
-  const cwd = resolve(directory, settings.cwd ?? ".");
+export function doorbellOf(settings: Command, directory: string, stopSignal: () => AbortSignal): Doorbell {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.has(name.toUpperCase()));
+  const [name = "", ...args] = settings.command;
+  const base = resolve(directory, settings.cwd ?? ".");
+  let scratch: string | undefined;
+  // The config's folder holds `.env`, so the default is an empty folder. It is never removed: it may hold an agent's work.
+  const folder = (): string => {
+    if (settings.cwd !== undefined) return base;
+    if (scratch === undefined || !existsSync(scratch)) scratch = mkdtempSync(join(tmpdir(), "watchbill-wake-"));
+    return scratch;
+  };
   return {
     ring: (ring, attempt) =>
-      run(settings, cwd, {
-        ...inherited,
-        ...settings.env,
-        WATCHBILL_TEAM: ring.team,
-        WATCHBILL_AGENT: ring.agent,
-        WATCHBILL_ABOUT: ring.about.join(" "),
-        WATCHBILL_URGENT: ring.urgent ? "1" : "0",
-        WATCHBILL_TEXT: ring.text,
-        WATCHBILL_WAKE_ID: attempt.key,
+      runProgram({
+        name,
+        file: basename(name) === name ? name : resolve(base, name),
+        args,
+        folder,
+        timeoutSeconds: settings.timeoutSeconds,
+        stop: stopSignal(),
+        env: {
+          ...Object.fromEntries(inherited),
+          ...settings.env,
+          WATCHBILL_TEAM: ring.team,
+          WATCHBILL_AGENT: ring.agent,
+          WATCHBILL_ABOUT: ring.about.join(" "),
+          WATCHBILL_URGENT: ring.urgent ? "1" : "0",
+          WATCHBILL_TEXT: ring.text,
+          WATCHBILL_WAKE_ID: attempt.key,
+        },
       }),
   };
-}
-
-async function run({ command, timeoutSeconds }: Command, cwd: string, env: NodeJS.ProcessEnv): Promise<Outcome> {
-  const [program = "", ...words] = command;
-  const who = `The wake command ${program}`;
-  const late = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
-  let child: ChildProcess | undefined;
-  try {
-    // In a group of its own, so that a timeout also ends what it started.
-    child = spawn(program, words, { cwd, env, stdio: "ignore", detached: true, windowsHide: true });
-    const [status, signal] = await once(child, "exit", { signal: late });
-    if (status === 0) return { ok: true };
-    if (signal) return { ok: false, kind: "unknown", reason: `${who} was ended by ${signal}.` };
-    return { ok: false, kind: "retry", reason: `${who} exited with status ${status}. Run it by hand to see why.` };
-  } catch (error) {
-    if (late.aborted && child) {
-      killGroup(child);
-      const reason = `${who} was killed after ${timeoutSeconds} s. Have it return sooner, or raise \`timeoutSeconds\`.`;
-      return { ok: false, kind: "unknown", reason };
-    }
-    const { code = "failed" } = error as NodeJS.ErrnoException;
-    const reason = `${who} cannot be started in ${cwd} (${code}). Check that both exist, and that it is executable.`;
-    return { ok: false, kind: PASSING.has(code) ? "retry" : "permanent", reason };
-  }
-}
-
-function killGroup(child: ChildProcess): void {
-  try {
-    if (child.pid) process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // It has just ended, or the system has no process groups.
-    child.kill("SIGKILL");
-  }
 }

@@ -8,9 +8,14 @@ const settings = z.strictObject({
     .array(word, { error: 'must be a list of the program and its arguments, such as ["./ring.sh", "atlas"]' })
     .refine(([program]) => Boolean(program), "must start with the program to run")
     .describe("The program and its arguments. No shell reads them."),
-  cwd: z.string().min(1).optional().describe("Where it runs. The default is the config's folder."),
+  cwd: z.string().min(1).optional().describe("Where it runs. The default is an empty temporary folder."),
   env: z.record(z.string(), word).default({}).describe("Variables to give it, beyond PATH, HOME and the like."),
-  timeoutSeconds: z.number().positive().max(3600).default(60).describe("It is killed if it runs for longer."),
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe("It is ended if it runs for longer. The default is no limit."),
 });
 
 export const command: WakeMethod<z.infer<typeof settings>> = {
@@ -20,8 +25,8 @@ export const command: WakeMethod<z.infer<typeof settings>> = {
   repeatable: false,
   secrets: ({ env }) =>
     Object.entries(env).flatMap(([name, value]) => (/token|secret|password|key/i.test(name) ? [value] : [])),
-  async load(settings, directory) {
+  async load(settings, directory, stopSignal) {
     const { doorbellOf } = await import("./doorbell.ts");
-    return doorbellOf(settings, directory);
+    return doorbellOf(settings, directory, stopSignal);
   },
 };

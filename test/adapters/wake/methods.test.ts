@@ -13,7 +13,7 @@ import { expectSigned, httpContract, receiver, SECRET } from "../http/contract.t
 const RING = { team: "acme", agent: "atlas", about: ["M4", "T2"], urgent: false, text: "Read your mail: M4, T2." };
 
 async function ring(method, settings, changes = {}, directory = tmpdir()) {
-  const doorbell = await method.load(method.settings.parse(settings), directory);
+  const doorbell = await method.load(method.settings.parse(settings), directory, () => new AbortController().signal);
   return doorbell.ring({ ...RING, ...changes }, { key: "key-1" });
 }
 
@@ -85,11 +85,11 @@ describe("command", () => {
   });
   const script = (body, settings = {}, ...words) => {
     writeFileSync(join(folder, "ring.sh"), `#!/bin/sh\n${body}\n`, { mode: 0o700 });
-    return ring(command, { command: ["./ring.sh", ...words], ...settings }, {}, folder);
+    return ring(command, { command: ["./ring.sh", ...words], cwd: ".", ...settings }, {}, folder);
   };
   const written = (name) => readFileSync(join(folder, name), "utf8").trim().split("\n");
 
-  it("runs in the config's folder, with arguments that no shell has read", async () => {
+  it("runs in its `cwd`, with arguments that no shell has read", async () => {
     expect(await script('printf "%s\\n" "$@" > out', {}, "$(touch made); a b", "*", 5)).toEqual({ ok: true });
     expect(written("out")).toEqual(["$(touch made); a b", "*", "5"]);
     expect(existsSync(join(folder, "made"))).toBe(false);

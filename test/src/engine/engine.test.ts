@@ -184,7 +184,7 @@ describe("platforms", () => {
 });
 
 describe("a failing store", () => {
-  test("the batch is refused whole, nothing is sent, and the engine recovers with nobody asking", async () => {
+  test("the batch is refused whole, none of it is sent, and the engine recovers with nobody asking", async () => {
     const rig = await new Rig().start();
     rig.store.failing = "commit";
     const attempts = [
@@ -202,7 +202,12 @@ describe("a failing store", () => {
     await rig.clock.advance(2000);
     expect(rig.engine.health()).toMatchObject({ ready: true, store: "ok" });
     expect(rig.red.starts).toEqual([{}, {}]);
-    expect([await titles(rig), rig.red.calls, rig.blue.calls]).toEqual([[], [], []]);
+    const onlyThePage = [expect.stringContaining("unable to write to its store")];
+    expect({ tasks: await titles(rig), red: rig.red.posted, blue: rig.blue.posted }).toEqual({
+      tasks: [],
+      red: onlyThePage,
+      blue: onlyThePage,
+    });
     expect((await rig.clock.finish(handOff(rig, "kept"))).about).toEqual(["T1"]);
   });
 

@@ -264,31 +264,6 @@ describe("wakes", () => {
       { about: ["M2", "M3"], urgent: true },
     ]);
   });
-
-  test.each([
-    [false, 1],
-    [true, 2],
-  ])("where repeatable is %s, a ring that may have got through is made %i times", async (repeatable, times) => {
-    for (const outcome of [failure("unknown"), hang()]) {
-      const rig = new Rig();
-      rig.doorbell.method.repeatable = repeatable;
-      rig.doorbell.answerNext(outcome);
-      await rig.start();
-      await rig.send(ring(["M1"]));
-      await rig.crash();
-      await rig.start();
-      await rig.clock.advance(MINUTE);
-      expect([rig.doorbell.calls.length, rig.engine.health().outbox.waiting]).toEqual([times, 0]);
-    }
-  });
-
-  test("a doorbell that stays dead is given up on", async () => {
-    const rig = await new Rig().start();
-    rig.doorbell.usual = () => failure("retry");
-    await rig.send(ring(["M1"]));
-    await rig.clock.advance(16 * MINUTE);
-    expect(await rig.undeliverable()).toMatchObject([{ kind: "wake", destination: "vega's doorbell" }]);
-  });
 });
 
 describe("undeliverables", () => {

@@ -1,0 +1,122 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import type { Failure, Outcome } from "../../outcome.ts";
+
+interface Program {
+  /** As the config spells it. */
+  readonly name: string;
+  readonly file: string;
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly timeoutSeconds: number | undefined;
+  readonly stop: AbortSignal;
+  /** Where it runs. */
+  folder(): string;
+}
+
+/** The system is short of processes, memory or files for now. */
+const PASSING = new Set(["EAGAIN", "ENOMEM", "EMFILE", "ENFILE"]);
+/** The time between SIGTERM and SIGKILL. */
+const GRACE_SECONDS = 2;
+const POLL_MS = 50;
+/** Far more than is shown, so that a secret near the end is whole when it is masked. */
+const KEPT_CHARACTERS = 16_384;
+/** A child of the program can keep its error output open after the program has exited. */
+const OUTPUT_ENDS_WITHIN_MS = 200;
+
+/** Reads the error output, and gives a function that returns the end of it. */
+function collectErrors(stderr: Socket): () => Promise<string> {
+  let kept = "";
+  let cut = false;
+  stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    cut ||= kept.length + chunk.length > KEPT_CHARACTERS;
+    kept = (kept + chunk).slice(-KEPT_CHARACTERS);
+  });
+  const closed = once(stderr.unref(), "close").catch(() => undefined);
+  return async () => {
+    await Promise.race([closed, sleep(OUTPUT_ENDS_WITHIN_MS)]);
+    // The first word may be the second half of a secret, which masking would miss.
+    return stripVTControlCharacters(cut ? kept.replace(/^\S{0,4096}/, "") : kept);
+  };
+}
+
+/** Says whether the group still had a process. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+async function endGroup(child: ChildProcess, group: number): Promise<void> {
+  signalGroup(group, "SIGTERM");
+  for (let waited = 0; waited < GRACE_SECONDS * 1000 && signalGroup(group, 0); waited += POLL_MS) await sleep(POLL_MS);
+  // Windows has no process groups.
+  if (!signalGroup(group, "SIGKILL")) child.kill("SIGKILL");
+}
+
+/**
+ * Ends the group if Watchbill is killed, so that the next start does not launch a second copy beside it. The watchdog
+ * waits for a line on a pipe, which closes when Watchbill dies. Returns a function that sends the line.
+ */
+function startWatchdog(group: number): () => void {
+  const script = `read -r _ || { kill -s TERM -- "-$1"; sleep ${GRACE_SECONDS}; kill -s KILL -- "-$1"; }`;
+  const watchdog = spawn("/bin/sh", ["-c", script, "watchbill-watchdog", String(group)], {
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  watchdog.on("error", () => undefined).stdin?.on("error", () => undefined);
+  return () => void watchdog.stdin?.end("\n");
+}
+
+async function supervise(child: ChildProcess, program: Program): Promise<Pick<Failure, "kind" | "reason"> | undefined> {
+  const { name, timeoutSeconds, stop } = program;
+  const group = child.pid as number;
+  const who = `The wake command ${name}`;
+  const dismissWatchdog = startWatchdog(group);
+  const late = new AbortController();
+  const timer = timeoutSeconds && setTimeout(() => late.abort(), Math.ceil(timeoutSeconds * 1000));
+  try {
+    const [status, signal] = await once(child, "exit", { signal: AbortSignal.any([stop, late.signal]) });
+    if (status === 0) return undefined;
+    if (signal) return { kind: "unknown", reason: `${who} was ended by ${signal}.` };
+    return { kind: "retry", reason: `${who} exited with status ${status}.` };
+  } catch {
+    const reason = stop.aborted
+      ? `${who} was ended, because Watchbill stopped or another node took over.`
+      : `${who} was ended after ${timeoutSeconds} s. Have it return sooner, or raise \`timeoutSeconds\`.`;
+    await endGroup(child, group);
+    return { kind: "unknown", reason };
+  } finally {
+    clearTimeout(timer);
+    dismissWatchdog();
+  }
+}
+
+/** Runs a wake command until it exits, times out or is stopped. Never rejects. */
+export async function runProgram(program: Program): Promise<Outcome> {
+  const { name, file, args, env } = program;
+  if (program.stop.aborted) return { ok: false, kind: "retry", reason: "Watchbill was stopping." };
+  let child: ChildProcess;
+  let cwd = tmpdir();
+  try {
+    cwd = program.folder();
+    // In a process group of its own, so that ending it also ends what it started.
+    child = spawn(file, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"], detached: true, windowsHide: true });
+    await once(child, "spawn");
+  } catch (error) {
+    const { code = "failed" } = error as NodeJS.ErrnoException;
+    const reason = `The wake command ${name} cannot be started in ${cwd} (${code}). Check that both exist, and that it is executable.`;
+    return { ok: false, kind: PASSING.has(code) ? "retry" : "permanent", reason };
+  }
+  const errors = collectErrors(child.stderr as Socket);
+  const failure = await supervise(child, program);
+  return failure ? { ok: false, ...failure, output: await errors() } : { ok: true };
+}

@@ -1,0 +1,136 @@
+import { type Failure, passing } from "../../adapters/outcome.ts";
+import { type OutagePage, StoreOutage } from "../../protocols/store-outage.ts";
+import type { Logger } from "../log.ts";
+import { type Clock, pauseAfter, randomName } from "./clock.ts";
+import type { Kit } from "./kit.ts";
+import { type Call, callsFor } from "./outage-recipients.ts";
+
+const CHECK_EVERY_MS = 1000;
+const FIRST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 300_000;
+/** Each try with no clear answer may have rung a phone. */
+const MOST_UNCLEAR_TRIES = 3;
+
+interface OutagePagerSetup {
+  readonly clock: Clock;
+  readonly log: Logger;
+  /** Undefined where nothing may be sent. */
+  kit(): Kit | undefined;
+  /** Why the store cannot be used, if it cannot. */
+  trouble(): string | undefined;
+  /** How a page names this server. */
+  name(): string;
+  /** Whether another node leads and still answers. That node then does the paging. */
+  leaderAnswers(): Promise<boolean>;
+}
+
+/** What one recipient has yet to get of the latest page. */
+interface Pending {
+  readonly calls: Call[];
+  readonly key: string;
+  failures: number;
+  unclear: number;
+  notBefore: number;
+}
+
+/** Pages the owners while the store cannot commit. The outbox needs the store, so this sends from memory. */
+export class OutagePager {
+  readonly #setup: OutagePagerSetup;
+  readonly #pending = new Map<string, Pending>();
+  readonly #sending = new Set<string>();
+  #outage: StoreOutage | undefined;
+  #alertIds: string[] = [];
+  #checking = false;
+  #stopped = false;
+  #cancel: (() => void) | undefined;
+
+  constructor(setup: OutagePagerSetup) {
+    this.#setup = setup;
+  }
+
+  /** Call on each failure of the store. */
+  failed(cause: string): void {
+    this.#current().failing(this.#setup.clock.elapsed(), cause);
+  }
+
+  /** Call with a member's message that could not be stored or applied. */
+  heard(from: string, text: string): void {
+    const team = this.#setup.kit()?.config.team;
+    if (team) this.#current().heard(team, from, text);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#cancel?.();
+  }
+
+  #current(): StoreOutage {
+    this.#outage ??= new StoreOutage(this.#setup.clock.elapsed());
+    if (!this.#checking) this.#schedule();
+    return this.#outage;
+  }
+
+  #schedule(): void {
+    this.#checking = !this.#stopped && (this.#outage !== undefined || this.#pending.size > 0);
+    if (!this.#checking) return;
+    this.#cancel = this.#setup.clock.after(CHECK_EVERY_MS, () => {
+      this.#check()
+        .catch((err) => this.#setup.log.error({ err }, "Could not page about the store. This is a bug in Watchbill"))
+        .finally(() => this.#schedule());
+    });
+  }
+
+  async #check(): Promise<void> {
+    const { clock, trouble, name, leaderAnswers } = this.#setup;
+    const outage = this.#outage;
+    const now = clock.elapsed();
+    const cause = trouble();
+    if (cause !== undefined) outage?.failing(now, cause);
+    if (outage?.isOver(now)) {
+      this.#outage = undefined;
+      this.#queue(outage.lastPage(name()));
+    } else if (outage?.isPageDue(now) && (outage.hasSos || !(await leaderAnswers()))) {
+      this.#queue(outage.page(now, name()));
+    }
+    for (const [to, pending] of this.#pending)
+      if (!this.#sending.has(to) && pending.notBefore <= now) void this.#send(to, pending);
+  }
+
+  /** A page says all that the earlier ones did, so it replaces any that has not gone. */
+  #queue(page: OutagePage | undefined): void {
+    const { clock, kit: currentKit } = this.#setup;
+    const kit = currentKit();
+    if (!page || !kit) return;
+    if (!page.over) this.#alertIds.push(`store-${randomName(clock)}`);
+    for (const [to, calls] of callsFor(kit, page, this.#alertIds))
+      this.#pending.set(to, { calls, key: randomName(clock), failures: 0, unclear: 0, notBefore: 0 });
+    if (page.over) this.#alertIds = [];
+  }
+
+  async #send(to: string, pending: Pending): Promise<void> {
+    const { calls, key } = pending;
+    this.#sending.add(to);
+    try {
+      for (let call = calls[0]; call && !this.#stopped; call = calls[0]) {
+        const outcome = await call(`${key}-${calls.length}`);
+        if (!outcome.ok && this.#willRetry(to, pending, outcome)) return;
+        if (outcome.ok) this.#setup.log.info({ to }, "Sent a page about the store");
+        calls.shift();
+      }
+    } catch (error) {
+      this.#setup.log.error({ err: error }, "An adapter threw. This is a bug in Watchbill");
+    } finally {
+      this.#sending.delete(to);
+    }
+    if (this.#pending.get(to) === pending) this.#pending.delete(to);
+  }
+
+  #willRetry(to: string, pending: Pending, failure: Failure): boolean {
+    const { clock, log } = this.#setup;
+    log.error({ to, cause: failure.reason }, "Could not send a page about the store");
+    const pause = pauseAfter(clock, ++pending.failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+    pending.notBefore = clock.elapsed() + Math.min(failure.retryAfterMs ?? pause, LONGEST_PAUSE_MS);
+    if (failure.kind === "unknown") pending.unclear++;
+    return passing(failure) && pending.unclear < MOST_UNCLEAR_TRIES;
+  }
+}

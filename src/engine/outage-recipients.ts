@@ -1,0 +1,42 @@
+import type { Destination } from "../../adapters/chat/port.ts";
+import type { Outcome } from "../../adapters/outcome.ts";
+import type { OutagePage } from "../../protocols/store-outage.ts";
+import { mirrorRooms } from "../../protocols/team.ts";
+import { signed } from "../../protocols/words.ts";
+import type { Kit } from "./kit.ts";
+
+/** One call to an adapter. `key` is the same for each try. */
+export type Call = (key: string) => Promise<Outcome>;
+
+function chatCalls({ config, modules }: Kit, platform: string, to: Destination, page: OutagePage): Call[] {
+  const setup = config.platforms.get(platform)?.setup;
+  const chat = setup && modules.get(platform)?.connect(setup);
+  if (!chat || chat.mailbox) return [];
+  return chat.split(signed([page.text])).map((text) => (key) => chat.send(to, { text }, { key }));
+}
+
+/**
+ * The calls that bring a page to each owner's accounts and pagers and to the mirrors, by recipient. `alertIds` name this
+ * outage's pages so far, the latest last.
+ */
+export function callsFor(kit: Kit, page: OutagePage, alertIds: readonly string[]): Map<string, Call[]> {
+  const { team } = kit.config;
+  const calls = new Map<string, Call[]>();
+  for (const { handle: owner, accounts } of team.owners.values()) {
+    for (const [platform, account] of Object.entries(accounts))
+      calls.set(`${owner} on ${platform}`, chatCalls(kit, platform, { type: "direct", account }, page));
+    for (const [name, pager] of kit.pagers.get(owner) ?? []) {
+      const alert =
+        (action: "trigger" | "resolve", incidents: string[]): Call =>
+        (key) =>
+          pager.alert({ action, team: team.name, owner, incidents, urgent: !page.over, text: page.text }, { key });
+      // Some pagers show nothing for a resolution, so the end is also sent as an alert that is not urgent.
+      const resolutions = page.over ? alertIds.map((id) => alert("resolve", [id])) : [];
+      calls.set(`${owner}'s pager ${name}`, [alert("trigger", alertIds.slice(-1)), ...resolutions]);
+    }
+  }
+  for (const { name: room, platforms } of mirrorRooms(team))
+    for (const platform of platforms)
+      calls.set(`the room ${room} on ${platform}`, chatCalls(kit, platform, { type: "room", room }, page));
+  return calls;
+}
