@@ -15,6 +15,7 @@ import { command } from "../adapters/wake/command/method.ts";
 import { openclaw } from "../adapters/wake/openclaw/method.ts";
 import type { WakeMethod } from "../adapters/wake/port.ts";
 import { webhook as webhookWake } from "../adapters/wake/webhook/method.ts";
+import { upgradingReader } from "./store/format.ts";
 
 export const PLATFORMS: readonly Platform[] = [telegram, slack, discord, googleTasks, webhookChat];
 
@@ -53,13 +54,18 @@ export async function openStore(setup: StoreSetup): Promise<Store> {
   return (await storeModule(setup)).openStore(setup);
 }
 
-/** Opens a store without taking its lease, so that it can be read beside a running server. */
+/** Opens a store without taking its lease, so that it can be read beside a running server. An older format reads as the current one. */
 export async function openStoreReader(setup: StoreSetup): Promise<StoreReader> {
-  return (await storeModule(setup)).openReader(setup);
+  return upgradingReader(await (await storeModule(setup)).openReader(setup));
 }
 
 /** As `openStoreReader`, and every read sees the store as it was at this instant. */
 export async function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
+  return upgradingReader(await openRawSnapshot(setup));
+}
+
+/** As `openSnapshot`, with the rows in whatever format they are stored. */
+export async function openRawSnapshot(setup: StoreSetup): Promise<StoreReader> {
   return (await storeModule(setup)).openSnapshot(setup);
 }
 

@@ -1,5 +1,8 @@
-/** The version of what is stored. A store with a newer one is refused untouched. */
-export const FORMAT_VERSION = 1;
+/**
+ * The version of what is stored. Every commit marks the store with it, so from the first one on an older Watchbill
+ * refuses the store. A store with a newer mark is refused untouched.
+ */
+export const FORMAT_VERSION = 2;
 
 /** A key and its JSON value. Keys are compared by their UTF-8 bytes, and hold no NUL. */
 export type Row = readonly [key: string, value: string];
@@ -32,6 +35,14 @@ export class StoreError extends Error {}
 
 /** The commit was refused, whole, because this node does not hold the lease. */
 export class LeaseLost extends StoreError {}
+
+/** Refuses data that this version cannot read. `where` names the store, without a password. */
+export function requireKnownFormat(format: number, where: string): void {
+  if (format <= FORMAT_VERSION) return;
+  throw new StoreError(
+    `The store ${where} has format version ${format}, newer than the ${FORMAT_VERSION} that this Watchbill reads. Upgrade Watchbill.`,
+  );
+}
 
 export interface StoreReader {
   get(keys: readonly string[]): Promise<(string | undefined)[]>;

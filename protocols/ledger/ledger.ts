@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Instant } from "../team.ts";
 import { Agenda, type Due } from "./agenda.ts";
 import type { Infer } from "./fields.ts";
-import { type Books, type Change, OPEN, type Stored, Table, type TableSpec, Unfetched } from "./table.ts";
+import { type Books, type Change, type Stored, Table, type TableSpec, tableNameOf, Unfetched } from "./table.ts";
+import { checkRecord, InvalidRecord, parseRecord } from "./validation.ts";
 
 const counterSchema = z.object({
   id: z.string(),
@@ -21,6 +22,7 @@ const STALE_ALLOWANCE = 10_000;
  */
 export class Ledger implements Books {
   readonly closed = new Map<string, Stored | undefined>();
+  readonly invalid = new Map<string, InvalidRecord>();
   readonly ranges = new Set<string>();
   readonly complete: boolean;
   readonly #tables = new Map<string, Table<Stored>>();
@@ -51,16 +53,26 @@ export class Ledger implements Books {
     return this.#tables.values();
   }
 
-  /** Takes one of the store's rows under `OPEN`. A row of a kind that nobody asked for stays in the store. */
+  /** The table that a store key belongs to, if anybody has asked for its kind. */
+  tableOf(key: string): Table<Stored> | undefined {
+    return this.#tables.get(tableNameOf(key));
+  }
+
+  /** Takes one of the store's rows under `OPEN`, or throws `InvalidRecord`. A row of an unknown kind stays in the store. */
   load(key: string, json: string): void {
-    this.#tables.get(key.slice(OPEN.length, key.indexOf("/", OPEN.length)))?.load(JSON.parse(json));
+    const table = this.tableOf(key);
+    table?.load(parseRecord(table.spec.schema, key, json));
   }
 
   /** Takes the store's answer for closed keys. What the ledger already knows is newer, and stays. */
   supply(keys: readonly string[], values: readonly (string | undefined)[]): void {
     keys.forEach((key, i) => {
       const json = values[i];
-      if (!this.closed.has(key)) this.closed.set(key, json === undefined ? undefined : JSON.parse(json));
+      const table = this.tableOf(key);
+      if (!table || this.closed.has(key)) return;
+      const record = json === undefined ? undefined : checkRecord(table.spec.schema, key, json);
+      if (record instanceof InvalidRecord) this.invalid.set(key, record);
+      else this.closed.set(key, record);
     });
   }
 
@@ -96,6 +108,7 @@ export class Ledger implements Books {
     if (!this.complete) {
       for (const table of this.#tables.values()) table.drain(changes);
       this.closed.clear();
+      this.invalid.clear();
       this.ranges.clear();
     }
     if (this.#agenda.size > this.#sweepAt) {

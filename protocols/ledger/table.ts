@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Instant } from "../team.ts";
 import { compareIds, insertId, positionAfter, removeId } from "./id-list.ts";
+import type { InvalidRecord } from "./validation.ts";
 
 export interface Stored {
   readonly id: string;
@@ -12,6 +13,11 @@ export type Change = readonly [key: string, value: string | null];
 /** Open records are all in memory. Closed ones stay in the store until something asks for them. */
 export const OPEN = "o/";
 export const CLOSED = "c/";
+
+/** The name of the table that a store key belongs to. Empty for a key that is no record's. */
+export function tableNameOf(key: string): string {
+  return key.startsWith(OPEN) || key.startsWith(CLOSED) ? key.slice(OPEN.length, key.indexOf("/", OPEN.length)) : "";
+}
 
 export interface TableSpec<R extends Stored> {
   readonly name: string;
@@ -44,6 +50,8 @@ export class Unfetched {
 export interface Books {
   /** Closed records that were fetched or written since the last commit; undefined for one known to be absent. */
   readonly closed: Map<string, Stored | undefined>;
+  /** Closed records that were fetched and are invalid. Only a step that reads one fails. */
+  readonly invalid: Map<string, InvalidRecord>;
   /** The prefixes whose last rows are in `closed`. */
   readonly ranges: Set<string>;
   /** Whether there is no store behind it, so that each table keeps its own closed records. */
@@ -102,7 +110,7 @@ export class Table<R extends Stored> {
     const key = this.closedKey(id);
     const closed = this.#books.closed.get(key);
     if (closed || this.#books.closed.has(key)) return closed as R | undefined;
-    throw new Unfetched([key]);
+    throw this.#books.invalid.get(key) ?? new Unfetched([key]);
   }
 
   /** As `get`, with one fetch for all. */
@@ -121,6 +129,7 @@ export class Table<R extends Stored> {
       return ids.slice(-limit).map((id) => this.#kept.get(id) as R);
     }
     if (!ranges.has(prefix)) throw new Unfetched([], { prefix, limit });
+    for (const [key, error] of this.#books.invalid) if (key.startsWith(prefix) && !closed.has(key)) throw error;
     const keys = [...closed.keys()].filter((key) => key.startsWith(prefix) && closed.get(key));
     return keys
       .sort()
@@ -132,7 +141,7 @@ export class Table<R extends Stored> {
   unfetched(ids: readonly string[]): string[] {
     if (this.#books.complete) return [];
     const keys = ids.filter((id) => !this.#open.has(id)).map((id) => this.closedKey(id));
-    return keys.filter((key) => !this.#books.closed.has(key));
+    return keys.filter((key) => !this.#books.closed.has(key) && !this.#books.invalid.has(key));
   }
 
   /** Every open record, in no set order. */

@@ -4,8 +4,9 @@ import type { Row, Store, StoreSetup, Write } from "../../adapters/store/port.ts
 import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
 import { openStore } from "../adapters.ts";
 import { LEASE_MS } from "../engine/leadership.ts";
-import { pagesOf, RESTORING_KEY } from "../engine/loading.ts";
+import { RESTORING_KEY } from "../engine/loading.ts";
 import { DELIVERIES, type Delivery } from "../outbox/delivery.ts";
+import { pagesOf } from "../store/rows.ts";
 import { isGrant, isOwnersAccess } from "./access.ts";
 import { type Heading, readHeading, readRows } from "./archive.ts";
 import { onFile } from "./files.ts";

@@ -1,5 +1,6 @@
-import { type Row, StoreError, type StoreReader } from "../../adapters/store/port.ts";
+import { StoreError, type StoreReader } from "../../adapters/store/port.ts";
 import { OPEN, type Stored, type TableSpec, Unfetched } from "../../protocols/ledger/table.ts";
+import { InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { Records } from "../../protocols/records.ts";
 import { ANSWERS } from "../forwarding/once.ts";
 import { OAUTH_TABLES } from "../oauth/records.ts";
@@ -7,6 +8,7 @@ import { OUTBOX_TABLES } from "../outbox/copies.ts";
 import { SWEEP } from "../retention/sweep.ts";
 import { SIGNING_KEYS } from "../sign-in/acknowledge-link.ts";
 import { PASSES } from "../sign-in/passes.ts";
+import { pagesOf } from "../store/rows.ts";
 import { CURSORS } from "./cursors.ts";
 
 /** The tables that the application keeps beside those of the rules. A table's open records load only if it is here. */
@@ -20,8 +22,6 @@ const APPLICATION_TABLES: readonly TableSpec<Stored>[] = [
   ...OUTBOX_TABLES,
 ];
 
-const ROWS_PER_READ = 1000;
-
 /** In the store from the first write of a restore until its last. */
 export const RESTORING_KEY = "restoring";
 
@@ -30,28 +30,22 @@ export async function requireWhole(store: StoreReader): Promise<void> {
   throw new StoreError("The store holds a restore that has not finished. Run `watchbill restore` again.");
 }
 
-/** Every row under a prefix, in order, a page at a time. */
-export async function* pagesOf(store: StoreReader, prefix: string): AsyncGenerator<Row[]> {
-  let after: string | undefined;
-  do {
-    const rows = await store.range({ prefix, after, limit: ROWS_PER_READ });
-    if (rows.length > 0) yield rows;
-    after = rows[ROWS_PER_READ - 1]?.[0];
-  } while (after !== undefined);
-}
-
-/** Reads every open record. Closed ones stay in the store. */
-export async function loadRecords(store: StoreReader): Promise<Records> {
-  await requireWhole(store);
+/** A ledger with every table, and no records. */
+export function emptyRecords(): Records {
   const records = new Records(false);
   for (const spec of APPLICATION_TABLES) records.table(spec);
+  return records;
+}
+
+/** Reads every open record, and refuses a store in which one is invalid. Closed ones stay in the store. */
+export async function loadRecords(store: StoreReader): Promise<Records> {
+  await requireWhole(store);
+  const records = emptyRecords();
   for await (const rows of pagesOf(store, OPEN)) {
-    for (const [key, json] of rows) {
-      try {
-        records.load(key, json);
-      } catch {
-        throw new StoreError(`The stored record ${key} is damaged. Restore the store from a backup.`);
-      }
+    try {
+      for (const [key, json] of rows) records.load(key, json);
+    } catch (error) {
+      throw error instanceof InvalidRecord ? new StoreError(error.message) : error;
     }
   }
   return records;

@@ -1,10 +1,11 @@
-import type { Row as StoredRow, StoreReader } from "../../adapters/store/port.ts";
+import type { StoreReader } from "../../adapters/store/port.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { OPEN, type Stored, type Table } from "../../protocols/ledger/table.ts";
+import { parseRows } from "../../protocols/ledger/validation.ts";
 import { Records } from "../../protocols/records.ts";
 import { isoOrNull } from "../../protocols/time/iso.ts";
-import { pagesOf } from "../engine/loading.ts";
 import { listWholeNotes, type WholeNote } from "../notes/shelf.ts";
+import { pagesOf } from "../store/rows.ts";
 
 const ROWS_A_READ = 500;
 
@@ -26,17 +27,16 @@ export interface ExportTable {
 /** Only for the tables' keys: nothing is loaded into it. */
 const records = new Records(false);
 
-const parsed = <R>(rows: readonly StoredRow[]): R[] => rows.map(([, json]) => JSON.parse(json));
-
 /** A numbered table's open and closed records, in id order. Only the open ones are all in memory at once. */
 function allOf<R extends Stored>(table: Table<R>): (store: StoreReader) => AsyncGenerator<R[]> {
   return async function* (store) {
     const open: R[] = [];
-    for await (const rows of pagesOf(store, `${OPEN}${table.spec.name}/`)) open.push(...parsed<R>(rows));
+    for await (const rows of pagesOf(store, `${OPEN}${table.spec.name}/`))
+      open.push(...parseRows(table.spec.schema, rows));
     open.reverse();
     for await (const rows of pagesOf(store, table.closedPrefix)) {
       const page: R[] = [];
-      for (const record of parsed<R>(rows)) {
+      for (const record of parseRows(table.spec.schema, rows)) {
         while (open.length > 0 && compareIds((open.at(-1) as R).id, record.id) < 0) page.push(open.pop() as R);
         page.push(record);
       }

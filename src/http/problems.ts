@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { FastifyError, FastifyReply } from "fastify";
+import { InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { Unavailable } from "../engine/unavailable.ts";
 import type { Logger } from "../log.ts";
 import type { Problem } from "../operations/problem.ts";
@@ -21,6 +22,7 @@ export function sendProblem(reply: FastifyReply, problem: Problem): FastifyReply
 /** Logs a fault of our own, and gives what the caller is told of it. */
 export function ownFault(error: unknown, log: Logger): Problem {
   log.error({ err: error }, "a request failed");
+  if (error instanceof InvalidRecord) return { status: 500, detail: error.message };
   return { status: 500, detail: "Watchbill failed on this request. Its log has the cause." };
 }
 

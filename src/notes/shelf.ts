@@ -1,6 +1,7 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
 import type { ItemState, Note, NoteText } from "../../protocols/knowledge/note.ts";
 import type { Stored, Table } from "../../protocols/ledger/table.ts";
+import { parseRecord, parseRows } from "../../protocols/ledger/validation.ts";
 import type { Records } from "../../protocols/records.ts";
 
 /** These bound one read, so that none holds up the referee. */
@@ -15,8 +16,9 @@ export async function fetchClosed<R extends Stored>(
   store: StoreReader,
   ids: readonly string[],
 ): Promise<(R | undefined)[]> {
-  const rows = ids.length > 0 ? await store.get(ids.map((id) => table.closedKey(id))) : [];
-  return rows.map((json) => (json === undefined ? undefined : JSON.parse(json)));
+  const keys = ids.map((id) => table.closedKey(id));
+  const rows = keys.length > 0 ? await store.get(keys) : [];
+  return keys.map((key, i) => (rows[i] === undefined ? undefined : parseRecord(table.spec.schema, key, rows[i])));
 }
 
 export async function withTexts(records: Records, store: StoreReader, notes: readonly Note[]): Promise<WholeNote[]> {
@@ -54,7 +56,7 @@ export async function listNotes(
   const scan = state ? SCAN_AT_MOST : limit + 1;
   const prefix = notes.closedKey(folder ? `${folder}/` : "");
   const rows = await store.range({ prefix, after: after && notes.closedKey(after), limit: scan });
-  const seen = rows.map(([, json]) => JSON.parse(json) as Note);
+  const seen = parseRows(notes.spec.schema, rows);
   const kept = state ? seen.filter(({ item }) => item?.state === state) : seen;
   const last = kept.length > limit ? kept[limit - 1] : seen[scan - 1];
   return { page: kept.slice(0, limit), next: last?.id ?? null };

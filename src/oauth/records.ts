@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { StoreReader } from "../../adapters/store/port.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import { CLOSED, OPEN, type Stored, type TableSpec } from "../../protocols/ledger/table.ts";
+import { parseRecord } from "../../protocols/ledger/validation.ts";
 
 /** A program that has registered. Anybody can, so it has no rights, and its name is only its own claim. */
 const clientSchema = z.object({
@@ -85,5 +86,7 @@ export async function stored<R extends Stored>(
 ): Promise<R | undefined> {
   const [open, closed] = await engine.peek([OPEN, CLOSED].map((state) => `${state}${spec.name}/${id}`));
   const json = open ?? closed;
-  return json === undefined ? undefined : JSON.parse(json);
+  return json === undefined
+    ? undefined
+    : parseRecord(spec.schema, `${open === undefined ? CLOSED : OPEN}${spec.name}/${id}`, json);
 }

@@ -1,6 +1,7 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import type { Stored, Table } from "../../protocols/ledger/table.ts";
+import { parseRows } from "../../protocols/ledger/validation.ts";
 
 /** A filtered page gives up after this many closed records, so that no listing holds up the referee. */
 const SCAN_AT_MOST = 2000;
@@ -30,7 +31,7 @@ export async function listPage<R extends Stored>(
 ): Promise<{ records: R[]; next: string | null }> {
   const scan = keep ? SCAN_AT_MOST : limit + 1;
   const range = { prefix: table.closedPrefix, after: after && table.closedKey(after), limit: scan };
-  const closed = open === true ? [] : (await store.range(range)).map(([, json]) => JSON.parse(json) as R);
+  const closed = open === true ? [] : parseRows(table.spec.schema, await store.range(range));
   const horizon = closed.length === scan ? closed.at(-1)?.id : undefined;
   const known = [
     ...(open === false ? [] : table.list(group, limit + 1, after)),
@@ -61,7 +62,7 @@ export async function latestOf<R extends Stored>(
   let after: string | undefined;
   for (let scanned = 0; scanned < SCAN_AT_MOST && found.length < search.limit; scanned += ROWS_PER_READ) {
     const rows = await store.range({ prefix: table.closedPrefix, after, limit: ROWS_PER_READ, reverse: true });
-    const records = rows.map(([, json]) => JSON.parse(json) as R);
+    const records = parseRows(table.spec.schema, rows);
     found.push(...records.filter(search.keep));
     const last = records[ROWS_PER_READ - 1];
     if (!last || search.isPast?.(last)) break;

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Desk } from "../../protocols/desk.ts";
 import { missing } from "../../protocols/knowledge/access.ts";
-import { type Edition, ITEM_STATES, type Note, versionId, versionsOf } from "../../protocols/knowledge/note.ts";
+import { ITEM_STATES, type Note, versionId, versionsOf } from "../../protocols/knowledge/note.ts";
 import { deleteNote as remove, storable, wantedByNotes, writeNote } from "../../protocols/knowledge/notes.ts";
 import { pathFault } from "../../protocols/knowledge/path.ts";
 import { claimNext as claim, currentNote, MOVES, moveItem as move } from "../../protocols/knowledge/queue.ts";
+import { parseRows } from "../../protocols/ledger/validation.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
@@ -110,7 +111,7 @@ export const noteHistory = operation({
         limit: limit + 1,
         reverse: true,
       });
-      const past = rows.map(([, json]) => JSON.parse(json) as Edition);
+      const past = parseRows(pastEditions.spec.schema, rows);
       const all = current && (after === undefined || current.version < after) ? [current, ...past] : past;
       return {
         path,

@@ -1,4 +1,5 @@
 import { LeaseLost, type Node, type Store, StoreError, type Write } from "../../adapters/store/port.ts";
+import { requireValid } from "./valid-writes.ts";
 
 /** What outlives a process: the rows and the lease. */
 export class Disk {
@@ -56,6 +57,7 @@ export class MemoryStore implements Store {
   }
 
   async commit(writes: readonly Write[]) {
+    requireValid(writes);
     this.#failOn("all", "commit");
     if (this.shared && (this.#term !== this.#disk.term || this.#leader()?.id !== this.#node?.id))
       throw new LeaseLost("Another node leads.");

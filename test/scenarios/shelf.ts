@@ -1,6 +1,7 @@
 import { OPEN, type Stored, type TableSpec, Unfetched } from "../../protocols/ledger/table.ts";
 import { Records } from "../../protocols/records.ts";
 import type { Keeper } from "../../src/replay/stage.ts";
+import { requireValid } from "../fakes/valid-writes.ts";
 
 /** A ledger over a map of rows, which fetches and commits as the engine does with a store. */
 export class Shelf implements Keeper {
@@ -31,7 +32,9 @@ export class Shelf implements Keeper {
 
   commit() {
     this.#steps = 0;
-    for (const [key, value] of this.records.drain()) {
+    const writes = this.records.drain();
+    requireValid(writes);
+    for (const [key, value] of writes) {
       if (value === null) this.rows.delete(key);
       else this.rows.set(key, value);
     }

@@ -1,6 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { requireKnownFormat } from "../format.ts";
-import { FORMAT_VERSION, type Lease, LeaseLost, type Node, StoreError, type Write } from "../port.ts";
+import {
+  FORMAT_VERSION,
+  type Lease,
+  LeaseLost,
+  type Node,
+  requireKnownFormat,
+  StoreError,
+  type Write,
+} from "../port.ts";
 import type { Connection } from "./connection.ts";
 
 /** One unbroken spell as leader. Its commits are numbered, so that Redis can refuse one that arrives late. */

@@ -1,3 +1,5 @@
+import { FORMAT_VERSION } from "../port.ts";
+
 /**
  * A team is four keys: `meta` (a hash: format, and the latest leader's id, address, secret, term and commit serial), `lease`
  * (which expires), `records` (a hash) and `index` (the records' keys, in a sorted set, for ranges). While a backup
@@ -60,7 +62,7 @@ const SOURCES = {
     redis.call('DEL', lease)
     redis.call('SET', lease, id, 'PX', ttl)
     if not renewing then
-      redis.call('HSET', meta, 'format', format, 'id', id, 'address', address, 'secret', secret, 'term', term, 'serial', 0)
+      redis.call('HSET', meta, 'format', last[1] or format, 'id', id, 'address', address, 'secret', secret, 'term', term, 'serial', 0)
     end
     return {'held'}`,
 
@@ -78,7 +80,7 @@ const SOURCES = {
     local pasts = redis.call('SMEMBERS', snapshots)
     -- What only deletes is let through when memory is full.
     if lastPut == 4 then redis.call('HDEL', meta, 'serial') end
-    redis.call('HSET', meta, 'serial', ARGV[3])
+    redis.call('HSET', meta, 'serial', ARGV[3], 'format', ${FORMAT_VERSION})
     for _, past in ipairs(pasts) do
       if redis.call('EXISTS', past .. 'records', past .. 'index') < 2 then redis.call('SREM', snapshots, past)
       else

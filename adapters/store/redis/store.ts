@@ -1,6 +1,5 @@
 import type { Finding } from "../../outcome.ts";
-import { requireKnownFormat } from "../format.ts";
-import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
+import { requireKnownFormat, type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
 import { type Connection, connect } from "./connection.ts";
 import { durabilityOf } from "./durability.ts";
 import { Leadership } from "./leadership.ts";

@@ -1,7 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { requireKnownFormat } from "../format.ts";
-import { FORMAT_VERSION, StoreError, type StoreSetup } from "../port.ts";
+import { FORMAT_VERSION, requireKnownFormat, StoreError, type StoreSetup } from "../port.ts";
 import { BUSY, codeOf, connect, type Database, disconnect } from "./database.ts";
 
 /** "WBIL", in the file's header. */

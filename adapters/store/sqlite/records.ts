@@ -1,4 +1,4 @@
-import type { Row, StoreReader, Write } from "../port.ts";
+import { FORMAT_VERSION, type Row, type StoreReader, type Write } from "../port.ts";
 import { type Database, explaining, type Statement } from "./database.ts";
 
 /** No UTF-8 text holds the byte FF, so this sorts after every key with the prefix. */
@@ -43,14 +43,17 @@ export function writerOf(database: Database): (writes: readonly Write[]) => void
   const commit = database.prepare("COMMIT");
   const put = database.prepare("INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value");
   const remove = database.prepare("DELETE FROM records WHERE key = ?");
+  let marked = false;
   return (writes) => {
     begin.run();
     try {
+      if (!marked) database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
       for (const [key, value] of writes) {
         if (value === null) remove.run(key);
         else put.run(key, value);
       }
       commit.run();
+      marked = true;
     } catch (error) {
       // SQLite rolls back by itself after some failures, such as a full disk.
       if (database.isTransaction) database.exec("ROLLBACK");

@@ -158,7 +158,7 @@ describe.skipIf(redisMissing)("on one Redis", () => {
 
   it("refuses a newer format untouched, also as a standby that opened before it", async () => {
     const { setup, a } = await pair();
-    await server.call("HSET", `watchbill:{${setup.team}}:meta`, "format", 2);
+    await server.call("HSET", `watchbill:{${setup.team}}:meta`, "format", 99);
     expect(await refusal(openStore(setup))).toContain("Upgrade");
     expect(await refusal(a.lease(NODE, LONG))).toContain("Upgrade");
     expect(await keysOf(setup)).toHaveLength(1);

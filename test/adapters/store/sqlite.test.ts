@@ -58,7 +58,7 @@ it("is whole in its one file after a clean stop", async () => {
 });
 
 it.each([
-  ["a newer format", (setup) => alter(setup, "PRAGMA user_version = 2"), /format version 2.*Upgrade/],
+  ["a newer format", (setup) => alter(setup, "PRAGMA user_version = 99"), /format version 99.*Upgrade/],
   ["another team's store", (setup) => alter(setup, "UPDATE team SET name = 'rivals'"), /"rivals", not "acme"/],
   ["another program's database", (setup) => alter(setup, "PRAGMA application_id = 0"), /another program/],
   ["a text file", ({ location }) => fs.writeFileSync(location, "team: acme\n".repeat(100)), /corrupt/],

@@ -73,7 +73,7 @@ test.each([
   ["checksum", (text) => text.replace('{"at":7}', '{"at":8}')],
   ["checksum", (text) => text.replace(/^\["o\/counter.*\n/m, "")],
   ["after its end", (text) => text + text],
-  ["Upgrade", (text) => text.replace('"format":1', '"format":2')],
+  ["Upgrade", (text) => text.replace(/"format":\d+/, '"format":99')],
   ["Upgrade", (text) => text.replace('"version":1', '"version":2')],
   ['the team "rival"', (text) => text.replace("acme", "rival")],
   ["not a Watchbill backup", () => ""],

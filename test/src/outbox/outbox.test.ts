@@ -144,6 +144,10 @@ describe("merging", () => {
       status: "offered",
       priority: "P5",
       awaiting,
+      room: "work",
+      createdAt: 0,
+      offeredAt: 0,
+      breached: false,
       respondBy: null,
       deadline: null,
     });

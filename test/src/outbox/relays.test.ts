@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { BLANK_MESSAGE } from "../../../protocols/messages/message.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { line, Rig } from "../engine/rig.ts";
 
@@ -23,7 +24,12 @@ const story = (rig) => rig.red.calls.map(({ method, ref, text }) => `${method} $
 test("a reply finds the message itself on its own platform, and its copy elsewhere, after a restart", async () => {
   const rig = await new Rig().start();
   await rig.decide(({ records }) =>
-    records.messages.put({ id: "M1", room: "work", at: 0, chat: { platform: "blue", ref: "b7", senders: [] } }),
+    records.messages.put({
+      ...BLANK_MESSAGE,
+      id: "M1",
+      room: "work",
+      chat: { platform: "blue", ref: "b7", account: "b1", direct: false, senders: [], changedAt: 0 },
+    }),
   );
   await rig.send(relay("M1", "question"));
   await rig.crash();
