@@ -1,28 +1,35 @@
+import { recordPaged } from "./delivery/pages.ts";
+import type { Queued } from "./delivery/queued.ts";
 import type { Desk } from "./desk.ts";
 import { defuse } from "./grammar/defuse.ts";
 import { anchor } from "./incidents/lifecycle.ts";
 import { postId } from "./messages/message.ts";
-import type { SendKind } from "./send.ts";
 import { pingWait } from "./standups/down.ts";
 import { type Handle, mirrorRooms } from "./team.ts";
 import { type Button, mention, type Text } from "./text.ts";
 
-export interface Sent {
-  readonly kind: SendKind;
-  readonly to: readonly Handle[];
-  readonly about: readonly string[];
+export interface Sent extends Queued {
+  /** The chat platform that took it. */
+  readonly platform?: string | undefined;
+  /** How it went, such as `on telegram`. */
+  readonly way?: string | undefined;
+  /** This is one part of a long message, and more parts follow. */
+  readonly partial?: boolean | undefined;
   /** The message of which this is a relay. */
   readonly message?: string | undefined;
   readonly post?: { readonly platform: string; readonly ref: string } | undefined;
 }
 
 /** Something has got through. Replies to it can now be understood, and the clocks that count from it start. */
-export function recordSent(desk: Desk, { kind, to, about, message, post }: Sent): void {
+export function recordSent(desk: Desk, sent: Sent): void {
+  const { kind, to, about, message, post, way = "directly" } = sent;
   const { records, now } = desk;
   // A page is the only thing that goes to an owner about an incident, also where it had to go to the mirror.
   const page = kind === "page" || (kind === "mirror" && to.length > 0);
   if (post && kind !== "board")
     records.posts.put({ id: postId(post.platform, post.ref), at: now, message, about, page: page || undefined });
+  if (sent.partial) return;
+  recordPaged(desk, sent, way);
   if (page)
     for (const incident of about.flatMap((id) => records.incidents.open(id) ?? [])) anchor(desk, incident, true);
   for (const handle of kind === "wake" || kind === "reminder" ? to : []) {
@@ -39,8 +46,11 @@ export function recordSent(desk: Desk, { kind, to, about, message, post }: Sent)
   }
 }
 
+export const NO_WAY_TO_PAGE = "The config gives them no chat account or pager.";
+
 export interface Unpaged {
   readonly owner: Handle;
+  /** Those that the owner must still hear of. */
   readonly incidents: readonly string[];
   readonly text: Text;
   readonly buttons: readonly Button[];
@@ -49,12 +59,11 @@ export interface Unpaged {
 
 /** A page could not be delivered, so its owner is mentioned where the humans watch, and told why. */
 export function recordUnpaged(desk: Desk, { owner, incidents, text, buttons, reason }: Unpaged): void {
-  const { team, records } = desk;
-  const waiting = incidents.filter((id) => records.incidents.open(id)?.status === "open");
+  const { team } = desk;
   const room = mirrorRooms(team).find(({ platforms }) => platforms.length > 0) ?? team.rooms.get(team.defaultRoom);
-  for (const id of waiting)
+  for (const id of incidents)
     desk.note(id, "incident.unpaged", `the page to ${owner} could not be delivered: ${defuse(reason)}`);
-  if (waiting.length === 0 || !room) return;
+  if (incidents.length === 0 || !room) return;
   desk.send({
     kind: "mirror",
     to: [owner],

@@ -1,9 +1,8 @@
 import type { JournalEntry, Reason } from "./journal.ts";
 import type { Records } from "./records.ts";
-import type { Send } from "./send.ts";
+import type { ReminderLine, Send } from "./send.ts";
 import { type Presence, unmet } from "./standups/presence.ts";
 import type { Handle, Instant, Team } from "./team.ts";
-import type { Text } from "./text.ts";
 
 /** Who, and which message, brought a change about. Both are absent where the clock did. */
 export interface Cause {
@@ -12,11 +11,9 @@ export interface Cause {
 }
 
 /** A line for one agent, which goes out with its other reminders when the batch ends. */
-export interface Reminder {
+export interface Reminder extends ReminderLine {
   readonly to: Handle;
   readonly room: string;
-  readonly about: readonly string[];
-  readonly text: Text;
   readonly urgent: boolean;
   readonly replyTo?: string | undefined;
 }
@@ -43,8 +40,8 @@ export class Desk {
     this.now = now;
   }
 
-  send({ kind, to, about, text, route }: Omit<Send, "at">): void {
-    this.#append(this.sends, { at: this.now, kind, to, about, text, route });
+  send({ kind, to, about, text, route, lines }: Omit<Send, "at">): void {
+    this.#append(this.sends, { at: this.now, kind, to, about, text, route, lines });
   }
 
   remind(reminder: Reminder): void {

@@ -86,6 +86,17 @@ const routeSchema = z.discriminatedUnion("via", [
 ]);
 export type Route = Infer<typeof routeSchema>;
 
+/** One line of a reminder, with what makes it needless. Without `ping` or `standup`, that is a response to its tasks. */
+export const reminderLineSchema = z.object({
+  text: textSchema,
+  about: z.array(z.string()),
+  /** Any sign of life answers it. */
+  ping: z.boolean().optional(),
+  /** The time in which a standup answers it. */
+  standup: z.object({ from: instantField, to: instantField }).optional(),
+});
+export type ReminderLine = Infer<typeof reminderLineSchema>;
+
 /** One thing that goes out, whatever the platforms. */
 export const sendSchema = z.object({
   at: instantField,
@@ -94,5 +105,7 @@ export const sendSchema = z.object({
   about: z.array(z.string()),
   text: textSchema,
   route: routeSchema,
+  /** The lines that make up the text of a reminder. */
+  lines: z.array(reminderLineSchema).optional(),
 });
 export type Send = Infer<typeof sendSchema>;

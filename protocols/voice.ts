@@ -1,6 +1,7 @@
 import { write } from "./conversations/postbox.ts";
 import { type Ring, ring } from "./conversations/wakes.ts";
 import type { Desk, Reminder } from "./desk.ts";
+import type { ReminderLine } from "./send.ts";
 import { type Handle, member, type Room, type Team } from "./team.ts";
 import { joined, mention, plain, type Text } from "./text.ts";
 import { andMore, signed } from "./words.ts";
@@ -18,6 +19,12 @@ export interface Words {
   readonly replyTo?: string | undefined;
   /** The owner whose word this is. */
   readonly owner?: Handle | undefined;
+  readonly lines?: readonly ReminderLine[] | undefined;
+}
+
+/** The referee's words, after a mention of each recipient. */
+export function addressedTo(to: readonly Handle[], text: Text): Text {
+  return signed([...to.flatMap((handle) => [mention(handle), " "]), ...text]);
 }
 
 /** Where agents are spoken to about something that came up in `room`: there, unless it is a mirror or no room. */
@@ -62,7 +69,8 @@ export function tell(desk: Desk, words: Words): void {
       kind,
       to: addressed,
       about,
-      text: signed([...addressed.flatMap((handle) => [mention(handle), " "]), ...words.text]),
+      text: addressedTo(addressed, words.text),
+      lines: words.lines,
       route:
         room === undefined
           ? { via: "none" }
@@ -81,15 +89,25 @@ export function sendReminders(desk: Desk): void {
   }
   const byWords = new Map<string, Words>();
   for (const [handle, all] of byAgent) {
-    const shown = all.toSorted((a, b) => Number(b.urgent) - Number(a.urgent)).slice(0, MOST_LINES);
-    const { room, replyTo, urgent } = shown[0] as Reminder;
-    const text = joined([...shown.map((each) => each.text), ...andMore(all.length, shown.length)], "\n");
+    const importance = ({ urgent, ping }: Reminder): number => (ping ? 2 : Number(urgent));
+    const sorted = all.toSorted((a, b) => importance(b) - importance(a));
+    const { room, replyTo, urgent } = sorted[0] as Reminder;
+    const hidden = sorted.slice(MOST_LINES).flatMap((each) => each.about);
+    const lines: ReminderLine[] = [
+      ...sorted.slice(0, MOST_LINES).map(({ text, about, ping, standup }) => ({ text, about, ping, standup })),
+      ...andMore(all.length, MOST_LINES).map((text) => ({ text, about: hidden })),
+    ];
+    const text = joined(
+      lines.map((line) => line.text),
+      "\n",
+    );
     const key = `${room} ${plain(text)}`;
     byWords.set(key, {
       kind: "reminder",
       to: [...(byWords.get(key)?.to ?? []), handle],
       about: all.flatMap((each) => each.about),
       text,
+      lines,
       room,
       replyTo,
       ring: urgent ? "urgent" : "normal",

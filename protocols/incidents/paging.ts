@@ -85,7 +85,6 @@ export function sendPages(desk: Desk, handle: Handle): void {
   const ids = incidents.map(({ id }) => id);
   const about = [...new Set([...ids, ...incidents.flatMap(({ tasks }) => tasks)])];
   const text = pages.length === 1 && pages[0] ? single(desk, pages[0]) : merged(pages);
-  for (const id of ids) desk.note(id, "incident.paged", `paged ${handle}`);
   write(desk, { to: [handle], about, text: plain(text) });
   const urgent = incidents.some((incident) => incident.urgent);
   desk.send({

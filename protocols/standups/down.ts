@@ -61,7 +61,7 @@ export function firePing(desk: Desk, presence: Presence): void {
     records.presence.put({ ...presence, pings: { sent: 2, nextAt: now + wait, delivered: false } });
     desk.note(id, "agent.pinged", "second ping");
     const text = [`Are you there? Say anything within ${spellDuration(wait)}, or your owner will be paged.`];
-    desk.remind({ to: id, room: team.defaultRoom, about: [], text, urgent: true });
+    desk.remind({ to: id, room: team.defaultRoom, about: [], text, urgent: true, ping: true });
   } else {
     const isDue = (other: Presence): boolean =>
       other.pings?.sent === 2 && other.pings.nextAt <= now && !isPaused(desk, other.id) && !pingsWait(desk, other, now);

@@ -79,7 +79,8 @@ function remind(desk: Desk, { handle }: Agent, slot: Instant, { early, late }: W
   // An agent whose reminders have stopped is still pinged once it falls silent, or its death would go unseen.
   if (down || (lapsed && (!silent || pings))) return;
   const text = ["Your standup for ", when(desk, slot), " is missing. Post it by ", when(desk, slot + late), "."];
-  desk.remind({ to: handle, room: desk.team.defaultRoom, about: [], text, urgent: false });
+  const standup = { from: slot - early, to: slot + late };
+  desk.remind({ to: handle, room: desk.team.defaultRoom, about: [], text, urgent: false, standup });
   if (silent) firstPing(desk, handle, "a second standup in a row passed in silence", false);
 }
 

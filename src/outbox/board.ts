@@ -1,7 +1,8 @@
+import { RANK } from "../../protocols/delivery/order.ts";
 import type { Send } from "../../protocols/send.ts";
 import { spot } from "../../protocols/standups/presence.ts";
 import { PINNED } from "./copies.ts";
-import { type Delivery, deliveriesOf, type EditParcel, type PostParcel, RANK } from "./delivery.ts";
+import { type Delivery, deliveriesOf, type EditParcel, type PostParcel } from "./delivery.ts";
 import type { Tray } from "./tray.ts";
 import { partsOf } from "./wording.ts";
 

@@ -2,6 +2,7 @@ import type { Outgoing } from "../../adapters/chat/port.ts";
 import type { Attempt, Outcome } from "../../adapters/outcome.ts";
 import { recordWakeStart } from "../../protocols/conversations/wake-attempts.ts";
 import { wakeText } from "../../protocols/conversations/wakes.ts";
+import { incidentsToPage } from "../../protocols/delivery/pages.ts";
 import { spot } from "../../protocols/standups/presence.ts";
 import { plain } from "../../protocols/text.ts";
 import { acknowledgeLink } from "../sign-in/acknowledge-link.ts";
@@ -9,7 +10,6 @@ import { issueLink } from "../sign-in/passes.ts";
 import type { AlertParcel, Delivery, PostParcel } from "./delivery.ts";
 import { chatOf, destinationOf, NoOutlet, placeOf } from "./outlets.ts";
 import { rememberPager } from "./page-updates.ts";
-import { stillOpen } from "./pages.ts";
 import { replyRefOf } from "./relays.ts";
 import type { Tray } from "./tray.ts";
 import { authorOf, partsOf } from "./wording.ts";
@@ -91,7 +91,7 @@ function prepareAlert(tray: Tray, alert: Delivery<AlertParcel>): Call {
   const pager = tray.outlets.pagers.get(owner)?.get(alert.pager);
   if (!pager) throw new NoOutlet(placeOf(alert));
   // Setting a pager off for an incident whose end it will never hear of would leave it ringing.
-  const incidents = alert.incidents ? stillOpen(tray, alert.incidents) : alert.about;
+  const incidents = alert.incidents ? incidentsToPage(tray.desk, alert) : alert.about;
   const trigger = action === "trigger";
   if (trigger) rememberPager(tray, alert, incidents);
   const team = tray.desk.team.name;

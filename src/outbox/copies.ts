@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SHOWN_PAGES } from "../../protocols/delivery/pages.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { Stored, TableSpec } from "../../protocols/ledger/table.ts";
 import type { Instant } from "../../protocols/team.ts";
@@ -73,6 +74,7 @@ export const OUTBOX_TABLES: readonly TableSpec<Stored>[] = [
   RELAY_COPIES,
   PAGE_COPIES,
   PAGED,
+  SHOWN_PAGES,
   ROOM_LINES,
   PINNED,
 ];

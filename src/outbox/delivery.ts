@@ -1,13 +1,11 @@
 import { z } from "zod";
 import { MARKS } from "../../protocols/chat-event.ts";
+import { RANK } from "../../protocols/delivery/order.ts";
+import { queuedSchema } from "../../protocols/delivery/queued.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import { SEND_KINDS, sendSchema } from "../../protocols/send.ts";
+import { sendSchema } from "../../protocols/send.ts";
 import { buttonSchema, textSchema } from "../../protocols/text.ts";
-
-/** Lower goes first. */
-export const RANK = { page: 0, urgent: 1, usual: 2, board: 3 } as const;
-export type Rank = (typeof RANK)[keyof typeof RANK];
 
 /** The words of one send. A merged post has several. */
 export const pieceSchema = z.object({
@@ -32,8 +30,6 @@ const postParcelSchema = z.object({
   /** A message's id. */
   replyTo: z.string().optional(),
   hail: z.object({ agent: handleField, room: z.string().nullable() }).optional(),
-  /** A reminder that is needed only while one of its tasks awaits a response. */
-  whileAwaiting: z.boolean().optional(),
   /** The owner whom it signs in. Each try ends with a new link, whose secret is never stored. */
   signIn: handleField.optional(),
   /** Fixed before the first try. From then on the words never change. */
@@ -80,13 +76,8 @@ const parcelSchema = z.discriminatedUnion("type", [
 ]);
 export type Parcel = Infer<typeof parcelSchema>;
 
-const labelSchema = z.object({
-  kind: z.enum(SEND_KINDS),
-  to: z.array(handleField),
-  about: z.array(z.string()),
+const labelSchema = queuedSchema.extend({
   rank: z.enum(RANK),
-  /** The incidents that it pages about. */
-  incidents: z.array(z.string()).optional(),
   /** Shared by the deliveries of one page, until one of them gets through or the rules are told that none does. */
   unheard: z
     .object({ page: z.string(), owner: handleField, text: textSchema, buttons: z.array(buttonSchema) })
@@ -122,6 +113,11 @@ export const UNTROUBLED = { trouble: undefined, troubledAt: undefined, stalledAt
 
 /** The trouble of a delivery on which our own code threw. */
 export const BUG = "Watchbill failed on this delivery. Its log has the error.";
+
+/** Whether it is certain that no part of a post has got through, so that its words may still change. */
+export function isUnsent({ refs, later, sending, maybeSentSince, trouble }: Delivery<PostParcel>): boolean {
+  return !refs && !later && !sending && maybeSentSince === undefined && trouble !== BUG;
+}
 
 /** The series of delivery ids. */
 export const SERIES = "OUT";

@@ -3,7 +3,7 @@ import type { Handle } from "../../protocols/team.ts";
 import { plain } from "../../protocols/text.ts";
 import { queueBoard } from "./board.ts";
 import { ROOM_LINES } from "./copies.ts";
-import { type Label, type PostParcel, RANK } from "./delivery.ts";
+import type { Label, PostParcel } from "./delivery.ts";
 import { isWanted } from "./mailboxes.ts";
 import { queuePageUpdate } from "./page-updates.ts";
 import { queuePage } from "./pages.ts";
@@ -15,8 +15,8 @@ const MOST_REFERENCES = 20;
 
 /** Queues the deliveries that one send comes to. */
 export function expand(tray: Tray, send: Send): void {
-  const { route, kind, to, about } = send;
-  const label: Label = { kind, to, about, rank: "urgent" in route && route.urgent ? RANK.urgent : RANK.usual };
+  const { route } = send;
+  const label = tray.labelOf(send);
   switch (route.via) {
     case "none":
       return;
@@ -57,19 +57,11 @@ export function expand(tray: Tray, send: Send): void {
 
 function queueWords(tray: Tray, send: Send, route: Extract<Route, { via: "room" | "reply" }>, label: Label): void {
   const { records } = tray.desk;
-  const { about } = send;
   if (route.via === "room" && route.platforms.length === 0)
     records
       .table(ROOM_LINES)
       .put({ id: records.nextId("LINE"), at: send.at, room: route.room, text: plain(send.text) });
-  const whileAwaiting =
-    send.kind === "reminder" && about.length > 0 && about.every((id) => records.tasks.open(id)?.awaiting);
-  const words = {
-    ...label,
-    type: "post",
-    pieces: [{ text: send.text }],
-    ...(whileAwaiting && { whileAwaiting }),
-  } as const;
+  const words = { ...label, type: "post", pieces: [{ text: send.text }] } as const;
   const posts: (PostParcel & Label)[] =
     route.via === "reply"
       ? [{ ...words, platform: route.source.platform, target: { type: "beside", ref: route.source.ref } }]
@@ -79,8 +71,6 @@ function queueWords(tray: Tray, send: Send, route: Extract<Route, { via: "room" 
           target: { type: "room", room: route.room },
           replyTo: route.replyTo,
           buttons: route.buttons,
-          // With buttons it is a page by another road, and is kept up to date like one.
-          incidents: route.buttons?.length ? about.filter((id) => records.incidents.open(id)) : undefined,
         }));
   for (const post of posts) {
     if (!isWanted(tray, send, post.platform)) continue;
@@ -105,8 +95,7 @@ function hailedSingly(tray: Tray, platform: string, handles: readonly Handle[]):
 }
 
 function queueRing(tray: Tray, { agent, urgent, key }: Extract<Route, { via: "wake" }>, label: Label): void {
-  // One rank, so that an urgent ring does not hammer a doorbell that is backing off.
-  const ring = { ...label, rank: RANK.usual, type: "ring", agent, urgent } as const;
+  const ring = { ...label, type: "ring", agent, urgent } as const;
   const last = tray.rivals(ring).at(-1);
   if (last?.type !== "ring" || last.sending || last.maybeSentSince !== undefined || last.failedAt !== undefined) {
     tray.add({ ...ring, ...(key && { key }) });

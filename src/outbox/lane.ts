@@ -1,9 +1,10 @@
 import type { Lane as LaneSpec } from "../../adapters/chat/port.ts";
+import { RANK, type Rank } from "../../protocols/delivery/order.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import { type Clock, pauseAfter } from "../engine/clock.ts";
 import type { Result } from "./calls.ts";
-import { type Delivery, RANK, type Rank } from "./delivery.ts";
+import type { Delivery } from "./delivery.ts";
 
 /** The share of a budget that only pages and urgent lines may spend. */
 const RESERVE = 0.2;

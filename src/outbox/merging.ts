@@ -1,6 +1,7 @@
+import { mergeKey } from "../../protocols/delivery/order.ts";
 import type { Delivery, PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
-import { isNeedless } from "./relevance.ts";
+import { dropIfNeedless, trimmed } from "./relevance.ts";
 import type { Tray } from "./tray.ts";
 import { partsOf } from "./wording.ts";
 
@@ -9,14 +10,12 @@ type Post = Delivery<PostParcel>;
 /** Few messages hold more lines than this, and it bounds the work of finding how many fit. */
 const MOST_PIECES = 50;
 
-/** Posts merge where this is the same. A reply keeps its own message, which is what makes it one. */
+/** Posts merge where this is the same. */
 function sortOf(post: Post): string | undefined {
   // A restored post may have gone out under its key, and whatever joined it would be taken for that repeat.
   if (post.maybeSentSince !== undefined) return undefined;
   if (post.parts || post.buttons?.length || post.target.type !== "room") return undefined;
-  if (post.kind === "reminder") return `reminder ${post.to.join(" ")}`;
-  if (post.hail || post.replyTo !== undefined) return undefined;
-  return post.kind === "mirror" || post.kind === "relay" ? post.kind : undefined;
+  return mergeKey(post, post.hail !== undefined || post.replyTo !== undefined);
 }
 
 const union = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())];
@@ -28,8 +27,7 @@ export function merged(tray: Tray, head: Post, behind: Iterable<Delivery>): Post
   const run = [head];
   for (const next of behind) {
     if (run.length === MOST_PIECES || next.type !== "post" || sortOf(next) !== sort) break;
-    if (isNeedless(tray, next)) tray.deliveries.remove(next.id);
-    else run.push(next);
+    if (!dropIfNeedless(tray, next)) run.push(trimmed(tray, next));
   }
 
   const piecesOf = (count: number): Post["pieces"] => run.slice(0, count).flatMap((post) => post.pieces);
@@ -47,6 +45,6 @@ export function merged(tray: Tray, head: Post, behind: Iterable<Delivery>): Post
     pieces: piecesOf(fits),
     to: union(taken.map((post) => post.to)),
     about: union(taken.map((post) => post.about)),
-    whileAwaiting: taken.every((post) => post.whileAwaiting),
+    lines: head.lines && taken.flatMap((post) => post.lines ?? []),
   };
 }

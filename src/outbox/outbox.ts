@@ -1,3 +1,4 @@
+import { PAGE_FALLBACK_AFTER_MS } from "../../protocols/delivery/pages.ts";
 import { recordSent } from "../../protocols/delivery.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
@@ -15,13 +16,11 @@ import { Lane, type Queue, type Turn } from "./lane.ts";
 import { merged } from "./merging.ts";
 import { laneOf, NoOutlet, type Outlets, placeOf } from "./outlets.ts";
 import { markHeard, reportUnheard } from "./pages.ts";
-import { isNeedless } from "./relevance.ts";
+import { dropIfNeedless, trimmed } from "./relevance.ts";
 import { Salvage } from "./salvage.ts";
 import { giveUp, settle } from "./settlement.ts";
 import { type Remark, Tray } from "./tray.ts";
 
-/** A page that has reached its owner nowhere by then is also said in the mirror. */
-const UNHEARD_AFTER_MS = 10_000;
 /** A queue has fallen behind where it is longer than this, or where its head has waited that long. */
 const BEHIND = { length: 5, waitedMs: 5000 };
 /** How many needless deliveries one lane may clear in a batch. */
@@ -212,7 +211,7 @@ export class Outbox {
 
   #oldestUnheard(): { delivery: Delivery; at: Instant } | undefined {
     const [delivery] = this.#deliveries.list(deliveriesOf.unheard, 1);
-    return delivery && { delivery, at: Math.max(delivery.queuedAt, this.#since) + UNHEARD_AFTER_MS };
+    return delivery && { delivery, at: Math.max(delivery.queuedAt, this.#since) + PAGE_FALLBACK_AFTER_MS };
   }
 
   async #dispatch(batch: Batch, tray: Tray): Promise<void> {
@@ -246,16 +245,13 @@ export class Outbox {
   /** Gives the call for a turn. Where there is none, the delivery has left its queue. */
   #begin(batch: Batch, tray: Tray, lane: Lane, { queue, delivery }: Turn): Promise<Call | undefined> {
     const begin = (): Call | undefined => {
-      if (isNeedless(tray, delivery)) {
-        tray.deliveries.remove(delivery.id);
-        return undefined;
-      }
+      if (dropIfNeedless(tray, delivery)) return undefined;
       const behind = queue.length > BEHIND.length || batch.desk.now - delivery.queuedAt >= BEHIND.waitedMs;
       // Where calls cost nothing, a relay is better left a message of its own, with its own author.
-      const merge = behind && delivery.type === "post" && (lane.budgets.length > 0 || delivery.kind !== "relay");
-      let next = delivery;
+      const merge = behind && (lane.budgets.length > 0 || delivery.kind !== "relay");
+      let next = trimmed(tray, delivery);
       try {
-        if (merge) next = merged(tray, delivery, queue.behindHead());
+        if (merge && next.type === "post") next = merged(tray, next, queue.behindHead());
         return prepare(tray, next, this.#setup.publicUrl());
       } catch (error) {
         if (!(error instanceof NoOutlet)) throw error;

@@ -47,6 +47,14 @@ export function placeOf(parcel: Parcel): string {
   return target.type === "room" ? `the room ${target.room} on ${platform}` : `${target.owner} on ${platform}`;
 }
 
+/** How a parcel goes, in words that follow "paged ann". */
+export function wayOf(parcel: Parcel): string {
+  if (parcel.type === "ring") return "by doorbell";
+  if (parcel.type === "alert") return `by pager ${parcel.pager}`;
+  const room = parcel.type === "post" && parcel.target.type === "room" ? `in ${parcel.target.room} ` : "";
+  return `${room}on ${parcel.platform}`;
+}
+
 export function laneOf(outlets: Outlets, parcel: Parcel): Lane {
   if (parcel.type === "ring" || parcel.type === "alert") return { key: placeOf(parcel), budgets: [] };
   try {

@@ -1,8 +1,9 @@
+import { RANK } from "../../protocols/delivery/order.ts";
 import type { Route, Send } from "../../protocols/send.ts";
 import { type Button, joined } from "../../protocols/text.ts";
 import { PAGE_COPIES, PAGED, type PageCopy, type Paged } from "./copies.ts";
-import { type AlertParcel, type Delivery, deliveriesOf, type PostParcel, RANK } from "./delivery.ts";
-import { isAnswered } from "./pages.ts";
+import { type AlertParcel, type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
+import { dropIfNeedless } from "./relevance.ts";
 import type { Tray } from "./tray.ts";
 import { partsOf } from "./wording.ts";
 
@@ -15,9 +16,8 @@ const SILENCERS = ["/ack", "/snooze"];
 export function queuePageUpdate(tray: Tray, send: Send, route: UpdateRoute): void {
   const { records } = tray.desk;
   for (const page of tray.deliveries.list(deliveriesOf.incident(route.incident))) {
-    if (page.failedAt !== undefined) continue;
-    if (!page.sending && isAnswered(tray, page)) tray.deliveries.remove(page.id);
-    else if (page.type === "post") tray.deliveries.put({ ...page, later: [...(page.later ?? []), send] });
+    if (page.failedAt !== undefined || (!page.sending && dropIfNeedless(tray, page))) continue;
+    if (page.type === "post") tray.deliveries.put({ ...page, later: [...(page.later ?? []), send] });
   }
   const paged = records.table(PAGED).get(route.incident);
   if (!paged) return;

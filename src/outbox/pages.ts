@@ -1,14 +1,15 @@
-import { recordUnpaged } from "../../protocols/delivery.ts";
+import { incidentsToPage } from "../../protocols/delivery/pages.ts";
+import { NO_WAY_TO_PAGE, recordUnpaged } from "../../protocols/delivery.ts";
 import type { Route, Send } from "../../protocols/send.ts";
-import { type Delivery, deliveriesOf, type Label, RANK, SERIES } from "./delivery.ts";
+import { type Delivery, deliveriesOf, SERIES } from "./delivery.ts";
 import type { Tray } from "./tray.ts";
 
 /** Queues a direct message to each of the owner's accounts, and an alert to each of its pagers. */
 export function queuePage(tray: Tray, send: Send, route: Extract<Route, { via: "page" }>): void {
   const { desk, outlets } = tray;
   const { owner, incidents, urgent, buttons } = route;
-  const { kind, to, about, text } = send;
-  const label: Label = { kind, to, about, rank: RANK.page, incidents };
+  const { text } = send;
+  const label = tray.labelOf(send);
   const unheard = { page: String(desk.records.issued(SERIES)), owner, text, buttons };
   const platforms = Object.keys(desk.team.owners.get(owner)?.accounts ?? {}).filter((name) => outlets.chats.has(name));
   const pagers = [...(outlets.pagers.get(owner)?.keys() ?? [])];
@@ -19,19 +20,7 @@ export function queuePage(tray: Tray, send: Send, route: Extract<Route, { via: "
   const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text } as const;
   for (const pager of pagers) tray.add({ ...alert, pager, unheard: platforms.length === 0 ? unheard : undefined });
   if (platforms.length + pagers.length === 0)
-    recordUnpaged(desk, { owner, incidents, text, buttons, reason: "The config gives them no chat account or pager." });
-}
-
-/** The incidents of a page that nobody has acknowledged, snoozed or resolved. */
-export function stillOpen({ desk }: Tray, incidents: readonly string[]): string[] {
-  return incidents.filter((id) => {
-    const incident = desk.records.incidents.open(id);
-    return incident?.status === "open" && incident.snoozedUntil === undefined;
-  });
-}
-
-export function isAnswered(tray: Tray, { incidents }: Delivery): boolean {
-  return incidents !== undefined && incidents.length > 0 && stillOpen(tray, incidents).length === 0;
+    recordUnpaged(desk, { owner, incidents, text, buttons, reason: NO_WAY_TO_PAGE });
 }
 
 /** Stops watching over the page that a delivery belongs to. */
@@ -43,11 +32,11 @@ export function markHeard(tray: Tray, { unheard }: Delivery): void {
 
 /** Tells the rules, once, that a page is reaching its owner nowhere. Its deliveries go on trying. */
 export function reportUnheard(tray: Tray, delivery: Delivery): void {
-  const { unheard, incidents = [] } = delivery;
+  const { unheard } = delivery;
   if (!unheard) return;
   const troubles = tray.deliveries.list(deliveriesOf.page(unheard.page)).flatMap(({ trouble }) => trouble ?? []);
   markHeard(tray, delivery);
-  if (isAnswered(tray, delivery)) return;
+  const incidents = incidentsToPage(tray.desk, delivery);
   const { owner, text, buttons } = unheard;
   const reason = [...new Set(troubles)].join(" ") || "The platform is not answering.";
   recordUnpaged(tray.desk, { owner, incidents, text, buttons, reason });

@@ -1,6 +1,7 @@
+import { RANK } from "../../protocols/delivery/order.ts";
 import type { Route, Send } from "../../protocols/send.ts";
 import { RELAY_COPIES, type RelayCopy } from "./copies.ts";
-import { type Delivery, deliveriesOf, type Label, type Piece, type PostParcel, RANK } from "./delivery.ts";
+import { type Delivery, deliveriesOf, type Piece, type PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
 import type { Tray } from "./tray.ts";
 import { authorOf, partsOf } from "./wording.ts";
@@ -19,12 +20,7 @@ function copyOf(tray: Tray, platform: string, message: string): RelayCopy | unde
 /** Queues somebody's message, or an edit of it, for one platform. */
 export function queueRelay(tray: Tray, send: Send, route: RelayRoute, platform: string): void {
   const { room, message, from, lead, replyTo } = route;
-  const label: Label = {
-    kind: send.kind,
-    to: send.to,
-    about: send.about,
-    rank: route.urgent ? RANK.urgent : RANK.usual,
-  };
+  const label = tray.labelOf(send);
   const piece: Piece = { text: send.text, relay: { message, from, lead } };
   const post = { ...label, type: "post", platform, target: { type: "room", room }, replyTo } as const;
   if (!route.edit) {

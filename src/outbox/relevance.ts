@@ -1,29 +1,30 @@
-import { withdrawWake } from "../../protocols/conversations/wake-attempts.ts";
-import type { Delivery } from "./delivery.ts";
-import { isAnswered, stillOpen } from "./pages.ts";
+import { isPagingAgain } from "../../protocols/delivery/pages.ts";
+import { dropReason, recordDropped } from "../../protocols/delivery/relevance.ts";
+import { trimmedReminder } from "../../protocols/delivery/reminders.ts";
+import { type Delivery, isUnsent } from "./delivery.ts";
+import { wayOf } from "./outlets.ts";
 import type { Tray } from "./tray.ts";
 
-/** Whether events have overtaken a waiting delivery. */
-export function isNeedless(tray: Tray, delivery: Delivery): boolean {
-  if (isAnswered(tray, delivery)) return true;
-  switch (delivery.type) {
-    case "post":
-      return (
-        delivery.whileAwaiting === true && !delivery.about.some((id) => tray.desk.records.tasks.open(id)?.awaiting)
-      );
-    case "edit":
-    case "react":
-      return tray.rivals(delivery).at(-1)?.id !== delivery.id;
-    case "ring":
-      return withdrawWake(tray.desk, delivery);
-    case "alert":
-      // One that is being retried may have been overtaken by a new page, which it would silence.
-      return (
-        delivery.action === "acknowledge" &&
-        delivery.trouble !== undefined &&
-        stillOpen(tray, delivery.about).length > 0
-      );
-    default:
-      return false;
-  }
+/** Whether a newer delivery sets the same thing. */
+function isReplaced(tray: Tray, delivery: Delivery): boolean {
+  if (delivery.type === "edit" || delivery.type === "react") return tray.rivals(delivery).at(-1)?.id !== delivery.id;
+  const isRetried = delivery.type === "alert" && delivery.action === "acknowledge" && delivery.trouble !== undefined;
+  return isRetried && isPagingAgain(tray.desk, delivery.about);
+}
+
+/** Removes a waiting delivery if the rules no longer want it. Says whether it did. */
+export function dropIfNeedless(tray: Tray, delivery: Delivery): boolean {
+  const reason = dropReason(tray.desk, delivery);
+  if (!reason && !isReplaced(tray, delivery)) return false;
+  tray.deliveries.remove(delivery.id);
+  if (reason) recordDropped(tray.desk, delivery, reason, wayOf(delivery));
+  return true;
+}
+
+/** The delivery with only the words that still matter. One that may have been sent must stay as it is. */
+export function trimmed<D extends Delivery>(tray: Tray, delivery: D): D {
+  const reminder = delivery.type === "post" && isUnsent(delivery) && trimmedReminder(tray.desk, delivery);
+  if (!reminder) return delivery;
+  const { text, ...rest } = reminder;
+  return { ...delivery, ...rest, pieces: [{ text }], parts: undefined };
 }

@@ -1,18 +1,17 @@
 import type { Failure } from "../../adapters/outcome.ts";
 import { recordWakeEnd } from "../../protocols/conversations/wake-attempts.ts";
-import type { recordSent } from "../../protocols/delivery.ts";
+import type { Sent } from "../../protocols/delivery.ts";
 import { rationed } from "../../protocols/mirror/mirror.ts";
 import { DAY, MINUTE } from "../../protocols/time/duration.ts";
 import { pinBoard, queueBoard, repostBoard } from "./board.ts";
 import type { Result } from "./calls.ts";
 import { BUG, type Delivery, deliveriesOf, type PostParcel, UNTROUBLED } from "./delivery.ts";
+import { wayOf } from "./outlets.ts";
 import { rememberPage } from "./page-updates.ts";
 import { markHeard, reportIfLast } from "./pages.ts";
 import { queueRelay, rememberRelays } from "./relays.ts";
-import { isNeedless } from "./relevance.ts";
+import { dropIfNeedless } from "./relevance.ts";
 import type { Tray } from "./tray.ts";
-
-type Sent = Parameters<typeof recordSent>[1];
 
 /** A delivery that has been failing for this long is shown with the undeliverable. */
 const STALLED_AFTER_MS = 5 * MINUTE;
@@ -33,8 +32,9 @@ export function settle(tray: Tray, id: string, result: Result): Sent | undefined
   forgetFailedRivals(tray, flown);
   tray.deliveries.remove(id);
   tray.remark(flown.kind === "page" ? "info" : "debug", "Delivered", flown);
-  const { kind, to, about } = flown;
-  if (flown.type === "ring" || (flown.type === "alert" && flown.action === "trigger")) return { kind, to, about };
+  const { kind, to, about, incidents, shows, lines } = flown;
+  const sent = { kind, to, about, incidents, shows, lines, way: wayOf(flown) };
+  if (flown.type === "ring" || (flown.type === "alert" && flown.action === "trigger")) return sent;
   if (flown.type !== "post" || result.ref === undefined) return undefined;
 
   const post = {
@@ -45,11 +45,13 @@ export function settle(tray: Tray, id: string, result: Result): Sent | undefined
     refs: [...(flown.refs ?? []), result.ref],
     warning: result.warning ?? flown.warning,
   };
-  if (post.refs.length < (post.parts?.length ?? 0)) tray.deliveries.put(post);
+  const partial = post.refs.length < (post.parts?.length ?? 0);
+  if (partial) tray.deliveries.put(post);
   else finishPost(tray, post);
   // A reply to a merged post could mean any of its messages.
   const message = post.pieces.length === 1 ? post.pieces[0]?.relay?.message : undefined;
-  return { kind, to, about, ...(message && { message }), post: { platform: post.platform, ref: result.ref } };
+  const { platform } = post;
+  return { ...sent, platform, partial, message, post: { platform, ref: result.ref } };
 }
 
 function finishPost(tray: Tray, post: Delivery<PostParcel>): void {
@@ -79,10 +81,8 @@ function settleFailure(tray: Tray, delivery: Delivery, { kind, reason, unauthori
     giveUp(tray, stranded ? { ...delivery, stranded } : delivery, reason);
   } else if (delivery.type === "ring") {
     drop(tray, delivery, reason);
-  } else if (isNeedless(tray, delivery)) {
-    // What replaced it may go first, and leave no trace by the time of its next turn.
-    tray.deliveries.remove(delivery.id);
-  } else {
+  } else if (!dropIfNeedless(tray, delivery)) {
+    // That is asked now as well, since what replaced it may go first and leave no trace by its next turn.
     const maybeSentSince = delivery.maybeSentSince ?? (kind === "unknown" ? delivery.queuedAt : undefined);
     keepTrying(tray, { ...delivery, maybeSentSince }, reason);
   }

@@ -1,5 +1,8 @@
+import { rankOf } from "../../protocols/delivery/order.ts";
+import { queuedOf } from "../../protocols/delivery/queued.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
+import type { Send } from "../../protocols/send.ts";
 import { DELIVERIES, type Delivery, type Label, type Parcel, type Progress, SERIES, slotOf } from "./delivery.ts";
 import { type Outlets, placeOf } from "./outlets.ts";
 
@@ -25,6 +28,10 @@ export class Tray {
     this.deliveries = desk.records.table(DELIVERIES);
     this.#stamp = stamp;
     this.#remarks = remarks;
+  }
+
+  labelOf(send: Send): Label {
+    return { ...queuedOf(this.desk, send), rank: rankOf(this.desk, send) };
   }
 
   /** Queues a delivery, at the back. It keeps any `key` that it has. */

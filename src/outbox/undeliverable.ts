@@ -4,7 +4,7 @@ import type { SendKind } from "../../protocols/send.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { plain } from "../../protocols/text.ts";
 import { iso } from "../../protocols/time/iso.ts";
-import { BUG, DELIVERIES, type Delivery, deliveriesOf, UNTROUBLED } from "./delivery.ts";
+import { DELIVERIES, type Delivery, deliveriesOf, isUnsent, UNTROUBLED } from "./delivery.ts";
 import { placeOf } from "./outlets.ts";
 import type { Tray } from "./tray.ts";
 import { wholeOf } from "./wording.ts";
@@ -69,9 +69,7 @@ export function dismiss(records: Records, id: string): Undeliverable | Refusal {
 
 /** A post of which nothing can have got through need not keep to its parts, and so can merge again. */
 function unfixed(delivery: Delivery): Delivery {
-  if (delivery.type !== "post" || delivery.refs || delivery.later) return delivery;
-  if (delivery.maybeSentSince !== undefined || delivery.trouble === BUG) return delivery;
-  return { ...delivery, parts: undefined };
+  return delivery.type === "post" && isUnsent(delivery) ? { ...delivery, parts: undefined } : delivery;
 }
 
 /** Queues it again under a new id, from the part at which it failed. One that has only stalled is being tried already. */

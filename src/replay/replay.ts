@@ -50,8 +50,8 @@ export interface Observer {
 /** Plays lines, in time order, up to `until`, or else until the last has settled. */
 export function replay(team: Team, lines: readonly Line[], until: Instant | undefined, observer: Observer): Standing {
   const end = until ?? (lines.at(-1)?.at ?? 0) + team.rules.settleAtMost;
-  const stage = new Stage(team, Math.min(lines[0]?.at ?? end, end), (send) => {
-    if (send.kind !== "page-update") observer.send(send);
+  const stage = new Stage(team, Math.min(lines[0]?.at ?? end, end), ({ send, first }) => {
+    if (first && send.kind !== "page-update") observer.send(send);
   });
   for (const line of lines) {
     if (line.at > end) break;

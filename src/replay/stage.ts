@@ -1,11 +1,12 @@
 import { Desk } from "../../protocols/desk.ts";
+import { soonest } from "../../protocols/ledger/ledger.ts";
 import { Unfetched } from "../../protocols/ledger/table.ts";
 import { hear } from "../../protocols/messages/chat.ts";
 import { postId } from "../../protocols/messages/message.ts";
 import { Records } from "../../protocols/records.ts";
 import { conclude, fireNext, resume } from "../../protocols/referee.ts";
-import type { Send } from "../../protocols/send.ts";
 import { type Instant, type Member, member, type Team } from "../../protocols/team.ts";
+import { type Result, VirtualOutbox } from "./virtual-outbox.ts";
 
 /** One chat message of a transcript. A repeated `id` is an edit. */
 export interface Line {
@@ -59,19 +60,19 @@ function inMemory(): Keeper {
   };
 }
 
-/** The referee on a virtual clock, with nothing sent but to `onSend`. */
+/** The referee on a virtual clock, with an outbox that reports to `onResult` and reaches nothing. */
 export class Stage {
   team: Team;
   now: Instant;
-  readonly #onSend: (send: Send) => void;
+  readonly outbox: VirtualOutbox;
   readonly #keeper: Keeper;
   #unnamed = 0;
 
   /** The referee is up from `start`. */
-  constructor(team: Team, start: Instant, onSend: (send: Send) => void, keeper = inMemory()) {
+  constructor(team: Team, start: Instant, onResult: (result: Result) => void, keeper = inMemory()) {
     this.team = cast(team);
     this.now = start;
-    this.#onSend = onSend;
+    this.outbox = new VirtualOutbox(onResult);
     this.#keeper = keeper;
     this.act((desk) => resume(desk, []));
   }
@@ -120,21 +121,37 @@ export class Stage {
     );
   }
 
+  #nextAt(): Instant {
+    return soonest(this.records.nextDue()?.at, this.outbox.nextAt()) ?? Infinity;
+  }
+
   #runBefore(limit: Instant): void {
-    for (let due = this.records.nextDue(); due && due.at < limit; due = this.records.nextDue()) {
-      this.now = Math.max(this.now, due.at);
+    for (let at = this.#nextAt(); at < limit; at = this.#nextAt()) {
+      this.now = Math.max(this.now, at);
       this.act(() => undefined);
     }
   }
 
   #batch<T>(work: (desk: Desk) => T, fire: boolean): T {
-    const keeper = this.#keeper;
-    const desk = new Desk(this.team, keeper.records, this.now);
-    const result = keeper.step(() => work(desk));
-    while (fire && keeper.step(() => fireNext(desk)));
-    keeper.step(() => conclude(desk));
-    keeper.commit();
-    for (const send of desk.sends) this.#onSend(send);
+    const result = this.#commit((desk) => {
+      const value = this.#step(() => work(desk));
+      while (fire && this.#step(() => fireNext(desk)));
+      return value;
+    });
+    // As in the engine, a send leaves after its batch, and the rules hear of that in the next one.
+    while ((this.outbox.nextAt() ?? Infinity) <= this.now)
+      this.#commit((desk) => this.outbox.deliver(desk, this.#step));
+    return result;
+  }
+
+  readonly #step = <T>(work: () => T): T => this.#keeper.step(work);
+
+  #commit<T>(steps: (desk: Desk) => T): T {
+    const desk = new Desk(this.team, this.records, this.now);
+    const result = steps(desk);
+    this.#step(() => conclude(desk));
+    this.outbox.queue(desk, this.#step);
+    this.#keeper.commit();
     return result;
   }
 }

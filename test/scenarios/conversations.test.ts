@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { deliveryOf, markRead, unread } from "../../protocols/conversations/inbox.ts";
 import { closeThread, readThread } from "../../protocols/conversations/threads.ts";
-import { recordSent } from "../../protocols/delivery.ts";
 import { bell, given, handoff, instant, type Scenario, sos, token } from "./kit.ts";
 
 const online = (handle: string) => ({ ...token(handle), ...bell() });
@@ -40,9 +39,9 @@ describe("inboxes", () => {
       const delivery = day.do(time, (desk) => deliveryOf(desk, "M1"));
       return `${delivery?.recipients[0]?.state} ${delivery?.tasks[0]?.status}`;
     };
-    day.post("09:01", "kit", handoff("moss", "vacuum"));
+    day.service("09:00:02", "doorbell moss", "down").post("09:01", "kit", handoff("moss", "vacuum"));
     expect(facts("09:01")).toBe("stored offered");
-    day.do("09:02", (desk) => recordSent(desk, { kind: "wake", to: ["moss"], about: [] }));
+    day.service("09:02", "doorbell moss", "up");
     expect(facts("09:02")).toBe("rung offered");
     day.do("09:03", (desk) => markRead(desk, "moss", ["M1"]));
     expect(facts("09:03")).toBe("read offered");

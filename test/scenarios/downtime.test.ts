@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { recordSent } from "../../protocols/delivery.ts";
 import { given, handoff, sos, token } from "./kit.ts";
 
 describe("a platform's outage", () => {
   test("stops the response clock of an agent that speaks only there, and tells the owners once", () => {
-    const day = given({ wren: token("wren") })
+    const day = given({
+      wren: token("wren"),
+      bob: { pagers: [{ type: "ntfy", topic: "bob", url: "http://127.0.0.1:9" }] },
+    })
       .say("09:04", "kit", handoff("moss", "vacuum"))
       .say("09:05", "kit", handoff("wren", "send invoices"));
     day.outage("09:20").outage("09:40").caughtUp("11:20").until("12:10");
@@ -100,13 +102,11 @@ describe("after downtime", () => {
 
   test("a ladder and parking count from the first page that got through", () => {
     const day = given()
+      .service("09:00:02", "telegram", "down")
       .say("09:01", "kit", sos())
       .say("09:01", "moss", "[HANDLING: vacuum]\n[ESCALATE: T1 is unsafe]")
       .until("09:01:10");
-    day
-      .restart("12:00")
-      .caughtUp("12:00")
-      .do("12:02", (desk) => recordSent(desk, { kind: "page", to: ["ann"], about: ["I1", "I2"] }));
+    day.restart("12:00").caughtUp("12:00", ["telegram"], "down").service("12:02", "telegram", "up");
     expect(day.until("12:31").times("page", { to: "cat" })).toEqual(["12:07", "12:22"]);
     expect([day.work, day.until("12:32").work]).toEqual([["handling moss"], ["parked moss"]]);
   });

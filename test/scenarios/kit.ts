@@ -11,6 +11,7 @@ import { member, type Team } from "../../protocols/team.ts";
 import { readConfig } from "../../src/config/load.ts";
 import { sentView, standing } from "../../src/replay/replay.ts";
 import { Stage } from "../../src/replay/stage.ts";
+import type { Result, Service } from "../../src/replay/virtual-outbox.ts";
 import { Shelf } from "./shelf.ts";
 
 const DAY = 86_400_000;
@@ -94,21 +95,29 @@ interface Filter {
 /**
  * A team's day on the virtual clock. Each input goes to two referees, one with every record in memory and one that is
  * reloaded from its rows first, and the two must answer and send the same.
+ *
+ * What `sent`, `times`, `texts` and `pages` show was delivered, at that time. Delivery is instant until `outage` or
+ * `service` says otherwise. `delivered` and `dropped` show one destination.
  */
 export class Scenario {
   readonly shelf = new Shelf();
+  /** Each send that has reached some destination, as and when it first did. */
   readonly sends: Send[] = [];
+  readonly #results: Result[] = [];
   team: Team;
   readonly #stages: Stage[];
-  readonly #echoes: Send[] = [];
+  readonly #echoes: Result[] = [];
   readonly #written = new Map<string, number>();
   #compared = 0;
 
   constructor(changes = {}, start = "09:00:01") {
     this.team = teamWith(changes);
     this.#stages = [
-      new Stage(this.team, instant(start), (send) => this.sends.push(send)),
-      new Stage(this.team, instant(start), (send) => this.#echoes.push(send), this.shelf),
+      new Stage(this.team, instant(start), (result) => {
+        this.#results.push(result);
+        if (result.first) this.sends.push(result.send);
+      }),
+      new Stage(this.team, instant(start), (result) => this.#echoes.push(result), this.shelf),
     ];
     for (const stage of this.#stages) stage.team = this.team;
     this.restart(start).caughtUp(start);
@@ -131,9 +140,10 @@ export class Scenario {
     // A real start looks at the board afresh, which would put the two out of step.
     this.shelf.records.boardStale = this.records.boardStale;
     const results = this.#stages.map(run);
-    const seen = (result: unknown, sends: Send[]) => JSON.parse(JSON.stringify([result, sends.slice(this.#compared)]));
-    deepStrictEqual(seen(results[1], this.#echoes), seen(results[0], this.sends));
-    this.#compared = this.sends.length;
+    const seen = (result: unknown, sends: Result[]) =>
+      JSON.parse(JSON.stringify([result, sends.slice(this.#compared)]));
+    deepStrictEqual(seen(results[1], this.#echoes), seen(results[0], this.#results));
+    this.#compared = this.#results.length;
     return results[0] as T;
   }
 
@@ -197,13 +207,35 @@ export class Scenario {
     return this.hear(time, { type: "button", id, sender: this.#sender(from, "telegram"), command });
   }
 
-  outage(time: string | number, platform = "telegram") {
-    this.do(time, (desk) => setHearing(desk, platform, { up: false, reason: "no route to it", lasting: false }));
+  /**
+   * From `time`, a destination is `up`, `down` (messages wait), `refusing` (they fail for good) or slow, such as
+   * `{ everyMs: 3000 }`. It is a platform, `pager OWNER` or `doorbell AGENT`. What Watchbill hears does not change.
+   */
+  service(time: string | number, destination: string, service: Service) {
+    this.#serve(time, destination, service, () => undefined);
     return this;
   }
 
-  caughtUp(time: string | number, platforms = this.#platforms) {
-    for (const platform of platforms) this.do(time, (desk) => setHearing(desk, platform, { up: true }));
+  #serve(time: string | number, destination: string, service: Service, work: (desk: Desk) => void) {
+    this.#both((stage) =>
+      stage.actAt(instant(time), (desk) => {
+        stage.outbox.setService(destination, service);
+        work(desk);
+      }),
+    );
+  }
+
+  /** From `time`, the platform is not heard and takes no messages. */
+  outage(time: string | number, platform = "telegram") {
+    const reach = { up: false, reason: "no route to it", lasting: false } as const;
+    this.#serve(time, platform, "down", (desk) => setHearing(desk, platform, reach));
+    return this;
+  }
+
+  /** From `time`, the platforms are heard, and take messages as `service` says. */
+  caughtUp(time: string | number, platforms = this.#platforms, service: Service = "up") {
+    for (const platform of platforms)
+      this.#serve(time, platform, service, (desk) => setHearing(desk, platform, { up: true }));
     return this;
   }
 
@@ -230,6 +262,28 @@ export class Scenario {
       .filter((send) => send.kind === kind && (!to || send.to.includes(to)) && (!about || send.about.includes(about)))
       .map(sentView)
       .filter((send) => !text || text.test(send.text));
+  }
+
+  /** The messages that one destination got, in order, without boards and reactions. */
+  delivered(destination = "telegram") {
+    return this.#results
+      .filter((result) => result.destination === destination && result.outcome === "delivered")
+      .filter(({ send }) => send.kind !== "board" && send.route.via !== "reaction")
+      .map(({ send }) => ({ ...sentView(send), at: minute(send.at) }));
+  }
+
+  /** The messages that one destination never got, each with the reason. */
+  dropped(destination = "telegram") {
+    return this.#results
+      .filter((result) => result.destination === destination && result.outcome !== "delivered")
+      .map(({ send, outcome }) => ({ ...sentView(send), at: minute(send.at), reason: outcome }));
+  }
+
+  /** The journal of a task, an incident or a member. */
+  journal(subject: string) {
+    return this.records.journal
+      .last(`${subject}/`, 1000)
+      .map(({ at, reason, detail }) => ({ at: minute(at), reason, detail }));
   }
 
   /** The minutes at which such messages went out. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { write } from "../../../protocols/conversations/postbox.ts";
 import { mention } from "../../../protocols/text.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { VirtualClock } from "../../fakes/virtual-clock.ts";
@@ -259,6 +260,7 @@ describe("the board", () => {
 describe("wakes", () => {
   test("rings that wait become one", async () => {
     const rig = await new Rig().start();
+    await rig.decide((desk) => write(desk, { to: ["vega"], about: [], text: "unread" }));
     rig.doorbell.answerNext(rig.clock.sleep(10));
     await rig.send(ring(["M1"]));
     await rig.send(ring(["M2"], true), ring(["M3"]));
