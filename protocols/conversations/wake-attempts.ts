@@ -66,7 +66,7 @@ export function recordWakeEnd(desk: Desk, wake: Wake, failed: WakeFailure | unde
   const retry = { about: [...about], urgent, repeat: { at: now + (pause ?? 0), key } };
   const next = pause === undefined ? bell : withWaiting(bell, retry);
   // One failure may be chance, so nobody is told of it while another try comes soon.
-  const triesSoon = pause !== undefined && Math.max(budgetAllowsAt(desk, bell, urgent), heldUntil ?? 0) < now + MINUTE;
+  const triesSoon = pause !== undefined && Math.max(budgetAllowsAt(desk, bell, retry), heldUntil ?? 0) < now + MINUTE;
   if (count === 1 && triesSoon && !failure.shown) records.bells.put({ ...next, failure });
   else showFailure(desk, next, failure);
 }

@@ -61,10 +61,15 @@ export function isWakeNeeded({ team, records }: Desk, { id, answered }: Bell, re
   return records.mail.count(repeat ? mailOf.waking(id) : id) > 0;
 }
 
-/** When the hourly budget next allows a wake. A fifth of it is kept for what is urgent. */
-export function budgetAllowsAt({ team, now }: Desk, { id, rings }: Bell, urgent: boolean): Instant {
+/**
+ * When the hourly budget next allows a wake. A fifth of it is kept for what is urgent. A reminder leaves one wake
+ * more, so that new mail is not kept waiting by old.
+ */
+export function budgetAllowsAt({ team, now }: Desk, { id, rings }: Bell, { urgent, repeat }: Waiting): Instant {
   const perHour = team.agents.get(id)?.wakesPerHour ?? 0;
-  const oldest = rings[rings.length - (urgent ? perHour : perHour - Math.floor(perHour / 5))];
+  const isReminder = repeat !== undefined && repeat.key === undefined;
+  const kept = (urgent ? 0 : Math.floor(perHour / 5)) + (isReminder ? 1 : 0);
+  const oldest = rings[rings.length - Math.max(1, perHour - kept)];
   return oldest === undefined ? now : oldest + HOUR;
 }
 
@@ -119,7 +124,7 @@ export function soundBell(desk: Desk, before: Bell): void {
     // An inbox shows whether the mail is still unread when the cover ends. A room does not.
     return team.agents.get(id)?.hasToken || bell.failure ? wait(coveredUntil) : drop();
   }
-  const allowedAt = Math.max(budgetAllowsAt(desk, bell, urgent), repeat?.at ?? 0, bell.failure?.heldUntil ?? 0);
+  const allowedAt = Math.max(budgetAllowsAt(desk, bell, waiting), repeat?.at ?? 0, bell.failure?.heldUntil ?? 0);
   if (allowedAt > now) return wait(allowedAt);
 
   records.bells.put({

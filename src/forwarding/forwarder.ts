@@ -64,8 +64,7 @@ export class Forwarder {
     const checked = direct ? undefined : forwardable(call);
     // Input that is wrong is refused here, by the same code as on the leader.
     const outcome = await (checked ? this.#pursue(checked, left) : run(this.#serving, call, left));
-    if ("problem" in outcome && outcome.problem.status === 503 && "operation" in call && call.operation === "post")
-      engine.noteUnstored(call.caller, (call.input as { text: string }).text);
+    if ("problem" in outcome && outcome.problem.status === 503) this.#noteUnstored(call);
     return outcome;
   }
 
@@ -73,14 +72,14 @@ export class Forwarder {
   async take(passed: Passed | undefined, left?: AbortSignal): Promise<Try> {
     const serving = this.#serving;
     const { engine } = serving;
-    if (!engine.ready) return this.#unready();
+    if (!engine.ready) return this.#unready(passed?.call);
     if (!passed) return { output: null };
     const { call, key } = passed;
     if (!("errand" in call ? Object.hasOwn(ERRANDS, call.errand) : Object.hasOwn(OPERATIONS, call.operation))) {
       return { problem: { status: 501, detail: "The leader is an older Watchbill, which lacks this. Upgrade it." } };
     }
     const outcome = await run(key ? { ...serving, engine: decidingOnce(engine, key) } : serving, call, left);
-    return "problem" in outcome && outcome.problem.status === 503 ? this.#unready() : outcome;
+    return "problem" in outcome && outcome.problem.status === 503 ? this.#unready(call) : outcome;
   }
 
   /** Waits for a leader that answers, and gives it the whole request. If that is this node, the request is left unread. */
@@ -112,9 +111,16 @@ export class Forwarder {
   }
 
   /** A takeover is worth waiting for. A store that cannot commit is the caller's to know at once. */
-  #unready(): Try {
+  #unready(call: Job | undefined): Try {
     const { trouble } = this.#serving.engine;
+    // The standby that passed it on may have no trouble of its own, and so may page nobody.
+    if (trouble && call) this.#noteUnstored(call);
     return trouble ? { problem: { status: 503, detail: trouble, retryAfter: 1 } } : { again: NO_LEADER };
+  }
+
+  #noteUnstored(call: Job): void {
+    if ("operation" in call && call.operation === "post")
+      this.#serving.engine.noteUnstored(call.caller, (call.input as { text: string }).text);
   }
 
   #pursue(call: Job, left: AbortSignal | undefined): Promise<Outcome> {

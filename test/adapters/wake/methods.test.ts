@@ -96,6 +96,7 @@ describe("command", () => {
   });
 
   it("gets the ring and its own variables, and none of the referee's", async () => {
+    vi.stubEnv("LC_TOKEN", "the referee's secret");
     vi.stubEnv("ANY_NAME", "the referee's secret");
     vi.stubEnv("WATCHBILL_TOKEN", "the referee's secret");
     await script("env > out", { env: { MODEL: "small" } });
@@ -133,6 +134,16 @@ describe("command", () => {
     const outcome = await script("(echo started; sleep 60) > pipe & wait", { timeoutSeconds: 1 });
     expect(outcome).toMatchObject({ kind: "unknown", reason: expect.stringContaining("timeoutSeconds") });
     expect(await piped).toBe("started\n");
+  });
+
+  it("has no time limit by default", () => {
+    expect(command.settings.parse({ command: ["x"] }).timeoutSeconds).toBeUndefined();
+  });
+
+  it("gives the end of a long error output without colours, though a child keeps it open", async () => {
+    const outcome = await script("seq 20000 >&2; printf '\\033[31mno login\\033[0m' >&2; sleep 2 & exit 1");
+    expect(outcome.output).toMatch(/\n20000\nno login$/);
+    expect(outcome.output.length).toBeLessThan(20_000);
   });
 
   it("refuses a command line, and shows the list to write", () => {

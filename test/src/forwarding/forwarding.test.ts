@@ -82,6 +82,45 @@ describe.skipIf(redisMissing)("a standby", () => {
     expect(said).not.toContain(leader.engine.secret);
   });
 
+  test("gives the leader's answer to odd input", async () => {
+    const { leader, standby } = await pair();
+    await leader.juno.post({ text: "@atlas hello" });
+    const deep = (depth, core = "") => "[".repeat(depth) + core + "]".repeat(depth);
+    const bodies = [
+      `{"text": ${deep(100_000)}}`,
+      deep(100_000),
+      '{"text": "hi", "room": 1e999}',
+      "null",
+      '{"text": 5}',
+    ];
+    const calls = [
+      ...["90", "10.5", "1e3", "-1", "abc", "Infinity", "", "1&wait=2"].map((wait) => [`inbox?wait=${wait}`]),
+      ...bodies.map((body) => ["messages", body]),
+      ["check-in", '{"wait": 1e999}'],
+      ["check-in", `{"limit": ${deep(100_000, "1")}}`],
+    ];
+    for (const [path, body] of calls) {
+      const init = { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${tokenOf("atlas")}` }, body };
+      const ask = ({ url }) =>
+        fetch(`${url}/v1/${path}`, init).then(async (answer) => ({
+          path,
+          status: answer.status,
+          body: await answer.json(),
+        }));
+      expect(await ask(standby)).toEqual(await ask(leader));
+    }
+  });
+
+  test.each([90, 10.5])("passes on wait=%d as the leader reads it", async (wait) => {
+    const passed = [];
+    const { leader, standby, open } = await wire((call) => passed.push(call.input.wait));
+    const poll = standby.atlas.inbox({ wait });
+    await eventually(() => expect(open.size).toBe(1));
+    await leader.juno.post({ text: "@atlas hello" });
+    expect((await poll).messages).toMatchObject([{ id: "M1" }]);
+    expect(passed).toEqual([Math.min(wait, 60)]);
+  });
+
   test("applies a call once though its answer is lost, and stores no secret of that answer", async () => {
     let calls = 0;
     const { team, standby } = await wire(() => (++calls % 2 ? "lose" : "pass"));
