@@ -52,7 +52,9 @@ export const overview = operation({
         snoozedUntil: time.nullable(),
       }),
     ).describe(`Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`),
-    stuck: strings.describe("Agents that wait on each other, and the first tasks held by owners or by former members."),
+    stuck: strings.describe(
+      "Agents that wait on each other, failing wakes, and the first tasks held by owners or by former members.",
+    ),
     agents: list(
       AGENT.extend({
         paused: z.boolean(),
