@@ -7,6 +7,7 @@ import { answers } from "./forwarding/peer.ts";
 import { serveHttp } from "./http/server.ts";
 import { createLog, type Logger } from "./log.ts";
 import { keepDeadManQuiet } from "./monitoring/dead-man.ts";
+import { checkpointFile } from "./store/checkpoint.ts";
 
 export interface Server {
   readonly url: string;
@@ -29,7 +30,15 @@ export async function serve(config: Config, { observe, clock = systemClock, leve
   const setup = { location: config.store, team: config.team.name };
   // The store first, so that a second process is told of the first, and not merely that its port is taken.
   const store = await openStore(setup);
-  const engine: Engine = new Engine({ config, store, log, observe, clock, answers });
+  const engine: Engine = new Engine({
+    config,
+    checkpointFile: store.shared ? checkpointFile(setup, config.directory) : undefined,
+    store,
+    log,
+    observe,
+    clock,
+    answers,
+  });
   let http: Awaited<ReturnType<typeof serveHttp>> | undefined;
   const stopDeadMan = observe ? undefined : keepDeadManQuiet(engine, clock, log);
   const stop = async (): Promise<void> => {

@@ -8,10 +8,12 @@ import { checkRecord, InvalidRecord, parseRecord } from "./validation.ts";
 const counterSchema = z.object({
   id: z.string(),
   last: z.number(),
+  /** How many numbers up to `last` were passed over, after a restore or a loss of data. */
+  skipped: z.number().optional(),
 });
 type Counter = Infer<typeof counterSchema>;
 
-const COUNTERS: TableSpec<Counter> = { name: "counter", schema: counterSchema, isOpen: () => true };
+export const COUNTERS: TableSpec<Counter> = { name: "counter", schema: counterSchema, isOpen: () => true };
 
 /** Stale deadlines are swept out once there are this many more than twice what the last sweep left. */
 const STALE_ALLOWANCE = 10_000;
@@ -120,12 +122,31 @@ export class Ledger implements Books {
 
   /** The next id of a series, such as T1, T2… for `T`. */
   nextId(series: string): string {
-    return series + this.#counters.put({ id: series, last: this.issued(series) + 1 }).last;
+    const counter = this.#counters.open(series);
+    return series + this.#counters.put({ ...counter, id: series, last: (counter?.last ?? 0) + 1 }).last;
   }
 
-  /** How many ids of a series have been given out. */
+  /** The number of the last id of a series. */
   issued(series: string): number {
     return this.#counters.open(series)?.last ?? 0;
+  }
+
+  /** How many ids of a series this store has given out. */
+  total(series: string): number {
+    return this.issued(series) - (this.#counters.open(series)?.skipped ?? 0);
+  }
+
+  /** `issued` for every series. */
+  lastIds(): Record<string, number> {
+    const ids: Record<string, number> = {};
+    for (const { id, last } of this.#counters.all()) ids[id] = last;
+    return ids;
+  }
+
+  /** Moves each series on, so that its next id comes after the number given. */
+  skipIds(lastIds: Readonly<Record<string, number>>): void {
+    for (const [id, last] of Object.entries(lastIds))
+      if (last > this.issued(id)) this.#counters.put({ id, last, skipped: last - this.total(id) });
   }
 
   schedule(at: Instant, table: string, id: string): void {

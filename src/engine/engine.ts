@@ -6,6 +6,7 @@ import type { Config } from "../config/config.ts";
 import { type Logger, logJournal } from "../log.ts";
 import type { Flights, OutboxCounts } from "../outbox/outbox.ts";
 import { dismiss, listUndeliverable, retry, type Undeliverable } from "../outbox/undeliverable.ts";
+import { LossDetector } from "../store/loss-detector.ts";
 import type { Wants } from "./batcher.ts";
 import { type Clock, pauseAfter, randomName, systemClock, within } from "./clock.ts";
 import { checkReloadable, type Kit, loadKit } from "./kit.ts";
@@ -32,6 +33,8 @@ export interface EngineSetup {
   readonly clock?: Clock;
   /** Record and show, but send nothing. */
   readonly observe?: boolean;
+  /** Where a node on a shared store notes how far it has got, to notice a loss of data. */
+  readonly checkpointFile?: string | undefined;
   /** Whether another node answers. A standby that has lost the store leaves the paging to a leader that does. */
   readonly answers?: (node: Node) => Promise<boolean>;
 }
@@ -60,6 +63,7 @@ export class Engine {
   readonly #leaderListeners = new Set<() => void>();
   readonly #flights: Flights = new Map();
   readonly #outagePager: OutagePager;
+  readonly #lossDetector: LossDetector | undefined;
   /** Ends the wake commands that are running. */
   #wakeStop = new AbortController();
   #config: Config;
@@ -76,12 +80,13 @@ export class Engine {
   #starting: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
-  constructor({ config, store, log, clock = systemClock, observe = false, answers }: EngineSetup) {
+  constructor({ config, store, log, clock = systemClock, observe = false, answers, checkpointFile }: EngineSetup) {
     this.#config = config;
     this.#store = store;
     this.#log = log;
     this.#clock = clock;
     this.#observe = observe;
+    this.#lossDetector = checkpointFile === undefined ? undefined : new LossDetector(checkpointFile, clock, log);
     this.#outagePager = new OutagePager({
       clock,
       log,
@@ -147,6 +152,7 @@ export class Engine {
       if (this.#watch?.duty) await this.#watch.windDown();
       else if (this.#flights.size > 0) await within(this.#clock, CLOSE_WITHIN_MS, Promise.all(this.#flights.values()));
       this.#leadership?.stop();
+      this.#lossDetector?.stop();
       this.#endWatch(new Unavailable("Watchbill is stopping. Try again in a moment."));
       await within(this.#clock, CLOSE_WITHIN_MS, this.#turns);
       await within(this.#clock, CLOSE_WITHIN_MS, this.#store.close());
@@ -257,6 +263,7 @@ export class Engine {
         this.#leaseTrouble = error === undefined ? undefined : this.#report(error, this.#leaseTrouble);
       },
     });
+    this.#lossDetector?.start(this.#store, () => !this.#leads());
     await this.#leadership.ask();
     await this.#turns;
   }
@@ -295,6 +302,7 @@ export class Engine {
           leads: () => this.#leads(),
           publicUrl: () => this.publicUrl,
           tally: this.tally,
+          lossDetector: this.#lossDetector,
           unstored: (from, text) => this.noteUnstored(from, text),
           committed: (desk) => this.#committed(desk),
           failed: (reason) => this.#recover(reason, this.#clock.elapsed() - began),

@@ -1,4 +1,5 @@
 import type { Store } from "../../adapters/store/port.ts";
+import { reportDataLoss } from "../../protocols/data-loss.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { sendersOf } from "../../protocols/messages/identity.ts";
 import type { Message } from "../../protocols/messages/message.ts";
@@ -7,10 +8,12 @@ import { listed } from "../../protocols/words.ts";
 import type { Logger } from "../log.ts";
 import { Outbox, type OutboxSetup } from "../outbox/outbox.ts";
 import { Sweep } from "../retention/sweep.ts";
+import type { LossDetector } from "../store/loss-detector.ts";
+import { migrate } from "../store/migrate.ts";
 import { Batcher, type BatcherSetup } from "./batcher.ts";
 import { type Clock, within } from "./clock.ts";
 import type { Kit } from "./kit.ts";
-import { loadRecords } from "./loading.ts";
+import { loadRecords, requireWhole } from "./loading.ts";
 import { Platforms } from "./platforms.ts";
 import type { Tally } from "./tally.ts";
 import { type Unavailable, unavailable } from "./unavailable.ts";
@@ -25,6 +28,7 @@ export interface WatchSetup extends Pick<OutboxSetup, "flights" | "observe" | "p
   readonly clock: Clock;
   readonly log: Logger;
   readonly tally: Tally;
+  readonly lossDetector: LossDetector | undefined;
   committed(desk: Desk): void;
   /** A member's message was heard, and could not be stored or applied. */
   unstored(from: string, text: string): void;
@@ -82,12 +86,15 @@ export class Watch {
 
   /** Never rejects: a failure goes to `failed`. */
   async begin(): Promise<void> {
-    const { clock } = this.#setup;
+    const { clock, lossDetector } = this.#setup;
     const store = guarded(this.#setup.store);
     try {
       await store.commit([[PROBE_KEY, String(clock.now())]]);
+      await requireWhole(store);
+      await migrate(store, this.#setup);
       const records = await loadRecords(store);
       if (this.#ended) return;
+      const loss = lossDetector?.check(records);
       const outlets = { ...this.#kit, chats: this.platforms.arrange(this.#kit) };
       const outbox = new Outbox({ ...this.#setup, records, poke: () => batcher.poke() }, outlets);
       const batcher: Batcher = new Batcher({
@@ -98,14 +105,19 @@ export class Watch {
         team: () => this.#kit.config.team,
         committed: (desk) => {
           this.#settling = [...records.messages.all()];
+          lossDetector?.committed(records);
+          this.#sweep?.readClock();
           this.#setup.committed(desk);
         },
         failed: (error) => this.#fail(error),
       });
       this.#duty = { batcher, outbox };
-      this.#sweep = new Sweep(batcher, clock, this.#setup.log);
+      this.#sweep = new Sweep(batcher, records, clock, this.#setup.log);
       this.#sweep.schedule(this.#kit.config.team.rules.retention);
-      await batcher.decide((desk) => resume(desk, [...outlets.chats.keys()]));
+      await batcher.decide((desk) => {
+        resume(desk, [...outlets.chats.keys()]);
+        if (loss) reportDataLoss(desk, loss);
+      });
       await this.platforms.listen(batcher);
       this.#ready = true;
     } catch (error) {

@@ -48,7 +48,7 @@ function reportTeam(report: Report, desk: Desk): void {
     census(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]),
   );
   for (const [name, series] of Object.entries({ tasks: "T", incidents: "I", messages: "M" }))
-    report(`${name}_total`, `All the ${name} that the store has ever had.`, desk.records.issued(series));
+    report(`${name}_total`, `All the ${name} that the store has ever had.`, desk.records.total(series));
 
   const agents = [...desk.team.agents.values()].map((agent) => agentView(desk, agent));
   const each = (value: (agent: (typeof agents)[number]) => number): Sample[] =>

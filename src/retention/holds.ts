@@ -5,6 +5,7 @@ import { INCIDENTS } from "../../protocols/incidents/incident.ts";
 import { JOURNAL, subjectOf } from "../../protocols/journal.ts";
 import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
 import { Unfetched } from "../../protocols/ledger/table.ts";
+import { InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { MESSAGES, type Message, ONCE, POSTS } from "../../protocols/messages/message.ts";
 import type { Records } from "../../protocols/records.ts";
 import { TASKS } from "../../protocols/tasks/task.ts";
@@ -77,6 +78,16 @@ export function lifeIn({ spec }: Table<Stored>, retention: number): number {
   return spec.name === POSTS.name || spec.name === ONCE.name ? Math.max(retention, DAY) : retention;
 }
 
+/** An invalid record is still in the store, so it still holds. */
+function isStored([table, id]: Holder): boolean {
+  try {
+    return table.get(id) !== undefined;
+  } catch (error) {
+    if (error instanceof InvalidRecord) return true;
+    throw error;
+  }
+}
+
 /** Those of a table's closed records that nothing holds. For use in a step of the ledger. */
 export function unheld(records: Records, table: Table<Stored>, closed: readonly Stored[]): Stored[] {
   const rule = HOLDS.get(table.spec.name);
@@ -86,5 +97,5 @@ export function unheld(records: Records, table: Table<Stored>, closed: readonly 
     .map((record) => ({ record, holders: rule?.holders?.(records, record) ?? [] }));
   const lacking = new Set(held.flatMap(({ holders }) => holders.flatMap(([each, id]) => each.unfetched([id]))));
   if (lacking.size > 0) throw new Unfetched([...lacking]);
-  return held.filter(({ holders }) => !holders.some(([each, id]) => each.get(id))).map(({ record }) => record);
+  return held.filter(({ holders }) => !holders.some(isStored)).map(({ record }) => record);
 }

@@ -1,14 +1,17 @@
 import { z } from "zod";
-import type { Row } from "../../adapters/store/port.ts";
+import { reportInvalidRecord } from "../../protocols/data-loss.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
-import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
+import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
+import type { Records } from "../../protocols/records.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import type { Batcher } from "../engine/batcher.ts";
 import type { Clock } from "../engine/clock.ts";
 import { Unavailable } from "../engine/unavailable.ts";
 import type { Logger } from "../log.ts";
 import { expiringTables, lifeIn, unheld } from "./holds.ts";
+import { advanced, type TrustedTime, trustedTimeSchema } from "./trusted-time.ts";
 
 const ROWS_PER_STEP = 200;
 /** After each step the sweep rests this many times as long as the step took, so it yields most when batches are slow. */
@@ -18,6 +21,8 @@ const LEAST_REST_MS = 5;
 const SAVE_EVERY_STEPS = 100;
 /** A start has better things to do than to sweep. */
 const START_AFTER_MS = 15 * MINUTE;
+/** The trusted time is saved this often. A restart loses what was not saved, which only delays removals. */
+const SAVE_TIME_EVERY_MS = HOUR;
 
 /** How far the sweep has got. There is one, with the id `team`. */
 const placeSchema = z.object({
@@ -27,6 +32,7 @@ const placeSchema = z.object({
   /** The table in hand, and the last key looked at in it. Absent once the pass is over. */
   table: z.string().optional(),
   after: z.string().optional(),
+  time: trustedTimeSchema.optional(),
 });
 type Place = Infer<typeof placeSchema>;
 
@@ -34,27 +40,17 @@ export const SWEEP: TableSpec<Place> = { name: "sweep", schema: placeSchema, isO
 
 const passEvery = (retention: number): number => Math.min(Math.max(retention / 4, SECOND), DAY);
 
-function hasExpired({ team, now }: Desk, table: Table<Stored>, record: Stored): boolean {
-  return now - (table.spec.closedAt?.(record) ?? now) > lifeIn(table, team.rules.retention);
-}
+type HasExpired = (record: Stored) => boolean;
 
-/** The ids of the rows whose time is up. A damaged row stays, for `doctor` to find. */
-function expiredAmong(desk: Desk, table: Table<Stored>, rows: readonly Row[]): string[] {
-  return rows.flatMap(([, json]) => {
-    try {
-      const record = JSON.parse(json) as Stored;
-      return hasExpired(desk, table, record) ? [record.id] : [];
-    } catch {
-      return [];
-    }
-  });
+function expiryIn(table: Table<Stored>, { now }: TrustedTime, retention: number): HasExpired {
+  return (record) => now !== undefined && now - (table.spec.closedAt?.(record) ?? now) > lifeIn(table, retention);
 }
 
 /** Removes those of these records that are still closed and expired, and that nothing holds. Gives how many. */
-function prune(desk: Desk, table: Table<Stored>, ids: readonly string[]): number {
+function prune(desk: Desk, table: Table<Stored>, ids: readonly string[], hasExpired: HasExpired): number {
   const expired = table
     .getAll(ids)
-    .flatMap((record) => (record && !table.open(record.id) && hasExpired(desk, table, record) ? [record] : []));
+    .flatMap((record) => (record && !table.open(record.id) && hasExpired(record) ? [record] : []));
   const gone = unheld(desk.records, table, expired);
   for (const { id } of gone) table.remove(id);
   return gone.length;
@@ -67,20 +63,40 @@ export class Sweep {
   readonly #log: Logger;
   /** Ahead of the stored place, by steps that removed nothing. */
   #place: Place | undefined;
+  #time: TrustedTime;
+  /** When `#time` was last moved on, by the clock that never jumps. */
+  #readAt: number;
+  #retention = Number.POSITIVE_INFINITY;
   #steps = 0;
   #removed = 0;
   #cancel: (() => void) | undefined;
   #state: "resting" | "working" | "stopped" = "resting";
 
-  constructor(batcher: Batcher, clock: Clock, log: Logger) {
+  constructor(batcher: Batcher, records: Records, clock: Clock, log: Logger) {
     this.#batcher = batcher;
     this.#clock = clock;
     this.#log = log;
+    const place = records.table(SWEEP).open("team");
+    this.#place = place;
+    this.#time = place?.time ?? { now: place?.beganAt, candidate: clock.now(), stoodFor: 0 };
+    this.#readAt = clock.elapsed();
   }
 
   /** Call at the start, and whenever `retention` may have changed. */
   schedule(retention: number): void {
+    this.#retention = retention;
     if (this.#state === "resting") this.#rest(Math.min(passEvery(retention), START_AFTER_MS));
+  }
+
+  /** Call after each commit, so that no record is stamped by a clock that the sweep has not seen. */
+  readClock(): void {
+    const { now = 0, candidate } = this.#time;
+    const elapsed = this.#clock.elapsed();
+    const wall = this.#clock.now();
+    this.#time = advanced(this.#time, elapsed - this.#readAt, wall, this.#retention);
+    this.#readAt = elapsed;
+    // A clock that was set back must be remembered across a restart.
+    if (wall < Math.max(now, candidate) - MINUTE && this.#state === "resting") this.#rest(0);
   }
 
   stop(): void {
@@ -106,12 +122,17 @@ export class Sweep {
     });
   }
 
+  #save({ records }: Desk): void {
+    if (this.#place) records.table(SWEEP).put({ ...this.#place, time: this.#time });
+  }
+
   /** Gives how long to rest. */
   async #step(): Promise<number> {
     const began = this.#clock.elapsed();
+    this.readClock();
     const found = await this.#batcher.read(async (desk, store) => {
       const { records, team, now } = desk;
-      const place = this.#place ?? records.table(SWEEP).open("team");
+      const place = this.#place;
       const every = passEvery(team.rules.retention);
       // A pass that seems to lie ahead was timed by a clock that was wrong.
       const since = place && place.beganAt <= now ? now - place.beganAt : every;
@@ -124,18 +145,27 @@ export class Sweep {
       const rows = await store.range({ prefix: table.closedPrefix, after, limit: ROWS_PER_STEP });
       const last = rows[ROWS_PER_STEP - 1]?.[0];
       const next: Place = { id: "team", beganAt, table: (last ? table : following)?.spec.name, after: last };
-      return { table, ids: expiredAmong(desk, table, rows), next };
+      return { table, rows, next };
     });
-    if (typeof found === "number") return found;
+    if (typeof found === "number") {
+      await this.#batcher.decide((desk) => this.#save(desk));
+      return Math.min(found, SAVE_TIME_EVERY_MS);
+    }
 
-    const { table, ids, next } = found;
+    const { table, rows, next } = found;
+    const hasExpired = expiryIn(table, this.#time, this.#retention);
+    const checked = rows.map(([key, json]) => checkRecord(table.spec.schema, key, json));
+    const ids = checked.flatMap((each) => (!(each instanceof InvalidRecord) && hasExpired(each) ? [each.id] : []));
+    const invalid = checked.filter((each) => each instanceof InvalidRecord);
+    for (const { message } of invalid) this.#log.error(message);
     this.#place = next;
     const due = ++this.#steps % SAVE_EVERY_STEPS === 0 || next.table === undefined;
-    if (ids.length > 0 || due) {
+    if (ids.length > 0 || invalid.length > 0 || due) {
       this.#removed += await this.#batcher.decide(
         (desk) => {
-          const removed = prune(desk, table, ids);
-          if (removed > 0 || due) desk.records.table(SWEEP).put(next);
+          if (invalid[0]) reportInvalidRecord(desk, invalid[0]);
+          const removed = prune(desk, table, ids, hasExpired);
+          if (removed > 0 || due) this.#save(desk);
           return removed;
         },
         () => table.unfetched(ids),

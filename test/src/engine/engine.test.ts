@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { FORMAT_VERSION } from "../../../adapters/store/port.ts";
 import { post } from "../../../protocols/messages/post.ts";
 import { Unavailable } from "../../../src/engine/unavailable.ts";
+import { formatRow } from "../../../src/store/format.ts";
 import { hang, line, Rig } from "./rig.ts";
 
 const handoff = (title, priority = "P2") => `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}`;
@@ -234,6 +236,7 @@ describe("a failing store", () => {
 
   test("a damaged record stops the start with one line", async () => {
     const rig = new Rig();
+    rig.disk.rows.set(...formatRow({ version: FORMAT_VERSION }));
     rig.disk.rows.set("o/task/T0000000001", "{oops");
     await expect(rig.start()).rejects.toThrow("The stored record o/task/T0000000001 is damaged");
     expect(rig.logged).toEqual([]);

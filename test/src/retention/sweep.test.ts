@@ -18,10 +18,11 @@ const readAll = (rig) =>
     for (const mail of [...desk.records.mail.all()]) markRead(desk, mail.to, [mail.message]);
   });
 
-/** Moves on by so many days, and gives the sweep its turn. */
+/** Runs on for so many days, restarts, and gives the sweep its turn. */
 async function age(rig, days, how = shape()) {
+  rig.clock.freeze(days * DAY);
+  await rig.clock.advance(MINUTE);
   await rig.crash();
-  rig.clock.jump(days * DAY);
   await rig.start(how);
   await rig.clock.advance(16 * MINUTE);
   expect(rig.bugs).toEqual([]);
@@ -92,9 +93,7 @@ test("a short retention does not let a retry through, and a damaged row holds up
 test("it works in small commits, goes on after a restart from where it was, and leaves listing one read", async () => {
   const rig = await new Rig().start(shape());
   await finishTasks(rig, 450);
-  await rig.crash();
-  rig.clock.jump(9 * DAY);
-  await rig.start(shape());
+  rig.clock.freeze(9 * DAY);
   const before = rig.disk.commits.length;
   rig.store.afterCommit = (writes) => {
     if (writes.some(([key]) => key.startsWith("c/message/"))) rig.store.failing = "all";

@@ -1,0 +1,110 @@
+import type { StoreReader } from "../../adapters/store/port.ts";
+import type { DataLoss } from "../../protocols/data-loss.ts";
+import { incidentsOf } from "../../protocols/incidents/incident.ts";
+import type { Records } from "../../protocols/records.ts";
+import type { Clock } from "../engine/clock.ts";
+import type { Logger } from "../log.ts";
+import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { beyondReach, highestOf, ID_MARGIN, type LastIds, readLastIds } from "./ids.ts";
+
+const SAVE_EVERY_MS = 1000;
+const URGENT_NAMED = 5;
+
+const isAhead = (ids: LastIds, of: LastIds, by = 0): boolean =>
+  Object.entries(ids).some(([series, last]) => last > (of[series] ?? 0) + by);
+
+/** The further of two checkpoints, with the highest ids of both. */
+function merged(older: Checkpoint | undefined, newer: Checkpoint | undefined): Checkpoint | undefined {
+  if (!older || !newer) return older ?? newer;
+  const further = isAhead(older.lastIds, newer.lastIds) ? older : newer;
+  return { ...further, lastIds: highestOf(older.lastIds, newer.lastIds) };
+}
+
+/**
+ * Notices that a shared store has lost data. Ids only rise, so a store whose ids are lower than those that this node
+ * has seen committed has been emptied or set back. The node remembers them, and notes them in a file for its next run.
+ */
+export class LossDetector {
+  readonly #file: string;
+  readonly #clock: Clock;
+  readonly #log: Logger;
+  #seen: Checkpoint | undefined;
+  #saved: LastIds = {};
+  #unsaved = false;
+  #warned = false;
+  #cancel: (() => void) | undefined;
+  #stopped = false;
+
+  constructor(file: string, clock: Clock, log: Logger) {
+    this.#file = file;
+    this.#clock = clock;
+    this.#log = log;
+  }
+
+  /** Saves what has been seen every second until `stop`. While `standingBy`, it reads the ids from the store. */
+  start(store: StoreReader, standingBy: () => boolean): void {
+    const tick = async (): Promise<void> => {
+      // The engine reports a store that cannot be read.
+      const lastIds = standingBy() ? await readLastIds(store).catch(() => undefined) : undefined;
+      if (this.#stopped) return;
+      if (lastIds && isAhead(lastIds, this.#seen?.lastIds ?? {})) this.#see({ at: this.#clock.now(), lastIds });
+      this.#save();
+      this.#cancel = this.#clock.after(SAVE_EVERY_MS, () => void tick());
+    };
+    void tick();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#cancel?.();
+    this.#save();
+  }
+
+  /** Call after each commit, before its callers are answered. */
+  committed(records: Records): void {
+    const lastIds = records.lastIds();
+    if (!isAhead(lastIds, this.#seen?.lastIds ?? {})) return;
+    const { tasks, incidents } = records;
+    const urgent = incidents.list(incidentsOf.urgent, URGENT_NAMED).map(({ id, summary }) => `${id} ${summary}`);
+    this.#see({ at: this.#clock.now(), lastIds, open: { tasks: tasks.size, incidents: incidents.size, urgent } });
+    // The file must never be further behind than the margin that is skipped after a loss.
+    if (isAhead(lastIds, this.#saved, ID_MARGIN / 2)) this.#save();
+  }
+
+  /** Compares freshly loaded records with what was seen. After a loss it moves their ids on, and says what was lost. */
+  check(records: Records): DataLoss | undefined {
+    const seen = merged(this.#seen, readCheckpoint(this.#file));
+    const found = records.lastIds();
+    if (!seen || !isAhead(seen.lastIds, found)) return undefined;
+    this.#log.error({ seen: seen.lastIds, found }, "The store has lost data. Paging the owners, and skipping ids");
+    // Another node may have led since this one last looked.
+    records.step(() => records.skipIds(beyondReach(highestOf(seen.lastIds, found), seen.at, this.#clock.now())));
+    return { empty: Object.keys(found).length === 0, at: seen.at, open: seen.open };
+  }
+
+  #see(checkpoint: Checkpoint): void {
+    this.#seen = merged(this.#seen, checkpoint);
+    this.#unsaved = true;
+  }
+
+  #save(): void {
+    if (!this.#unsaved || !this.#seen) return;
+    this.#unsaved = false;
+    this.#saved = this.#seen.lastIds;
+    try {
+      // On a tie the file's version stays: it may be the leader's, which says what was open.
+      const stored = readCheckpoint(this.#file);
+      if (!stored || isAhead(this.#seen.lastIds, stored.lastIds) || (this.#seen.open && !stored.open))
+        writeCheckpoint(this.#file, merged(stored, this.#seen) ?? this.#seen);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      const cure = "Let this user write in the config's folder or in the working directory.";
+      if (!this.#warned)
+        this.#log.warn(
+          { file: this.#file, code, cure },
+          "Cannot write the checkpoint, so a loss of data while Watchbill is stopped would go unnoticed",
+        );
+      this.#warned = true;
+    }
+  }
+}
