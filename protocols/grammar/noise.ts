@@ -1,3 +1,4 @@
+import { gatewayShapeOf } from "./gateway-shapes.ts";
 import { EMOJI, SHORTCODE } from "./markup.ts";
 import type { Noise } from "./statement.ts";
 
@@ -21,26 +22,6 @@ const MEANINGFUL =
 const PUNCTUATION = /[\s!-&(-/:-@[-`{-~…—–·•。，！]+/g;
 const LONGEST_ACK = 160;
 
-const FAULT =
-  "(?:api |provider |model |llm )?(?:rate[ _-]?limit(?:ed| reached| exceeded| hit|_error)|too many requests|" +
-  "(?:insufficient|exceeded)[ _]quota|(?:quota|usage limit|token limit) (?:exceeded|reached|exhausted)|" +
-  "overloaded(?:_error)?|context (?:overflow|(?:length|window|limit) (?:exceeded|reached))|context_length_exceeded|" +
-  "prompt (?:is )?too (?:long|large)|request timed out|resource[ _]exhausted|internal server error|service unavailable)";
-const BANNER = new RegExp(
-  `^(?:[\\s*_\`[(${EMOJI}]|${SHORTCODE}){0,12}(?:` +
-    `(?:error[*_\\]]{0,3}:? {1,2})?(?:(?:http |code: )?[45]\\d\\d[:\\s-]{1,3})?${FAULT}(?:$|[*_\`\\])]|\\s?[.:!(—–-]| for (?:model|gpt|claude|org))|` +
-    "(?:api|llm|provider) (?:error|request (?:failed|rejected|timed out)|call failed)(?:$|:| ?\\(| [45]\\d\\d| after \\d)|" +
-    "(?:\\w{1,20}\\.)?(?:ratelimit|apistatus|apiconnection|overloaded)error\\b|error(?: code)?: (?:429|529)\\b|" +
-    "agent failed before reply|all models failed|claude (?:ai )?usage limit reached|" +
-    "you(?:['’]ve| have)? (?:hit|reached|exceeded) your (?:\\w{1,12} )?(?:limit|quota)|" +
-    "(?:your )?credit balance is too low|the (?:ai service|model|server) is (?:temporarily |currently )?overloaded\\. please|" +
-    "sorry, i encountered an error|this model's maximum context length|" +
-    '\\{ ?"(?:type" ?: ?"error"|error" ?:))',
-  "i",
-);
-const OWN_VOICE = /\b(?:I|I['’]m|I['’]ll|[Ww]e|[Mm]y|[Oo]ur|[Cc]an you|[Cc]ould you)\b/;
-const LONGEST_BANNER = 1500;
-
 function isAcknowledgement(words: string): boolean {
   if (/^(?:team|all|everyone|and)$/.test(words)) return false;
   ACKS.lastIndex = 0;
@@ -50,9 +31,8 @@ function isAcknowledgement(words: string): boolean {
 
 /** What kind of noise a text is, if it is nothing else. Prefix and mentions must be gone from it. */
 export function noiseOf(text: string): Noise | null {
-  if (text.length > LONGEST_BANNER) return null;
-  const banner = BANNER.exec(text);
-  if (banner) return OWN_VOICE.test(text.slice(banner[0].length)) ? null : "error";
+  const gatewayLine = gatewayShapeOf(text);
+  if (gatewayLine) return gatewayLine;
   if (text.length > LONGEST_ACK || MEANINGFUL.test(text)) return null;
   const unpictured = text.replace(PICTURES, " ");
   const words = unpictured.replace(PUNCTUATION, " ").trim().toLowerCase().replaceAll("’", "'");

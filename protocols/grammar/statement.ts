@@ -50,8 +50,8 @@ export interface Hint {
   readonly text: string;
 }
 
-/** An acknowledgement, acted silence, or a runtime's error banner. */
-export const NOISES = ["ack", "silence", "error"] as const;
+/** An acknowledgement, acted silence, or a gateway's error banner, busy line or tool progress. */
+export const NOISES = ["ack", "silence", "error", "busy", "progress"] as const;
 export type Noise = (typeof NOISES)[number];
 
 export interface Reading {
