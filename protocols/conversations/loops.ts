@@ -3,14 +3,20 @@ import { settle } from "../incidents/rulings.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import type { Turn } from "../messages/turn.ts";
 import { type Handle, ownersOf } from "../team.ts";
-import { MINUTE } from "../time/duration.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
 import { labelled, listed } from "../words.ts";
+import { isPolite, type Novelty, noveltyOf } from "./novelty.ts";
 import type { Exchange } from "./talk.ts";
 
 /** One agent's messages count only this many times running, since a monologue is no loop. */
 const LONGEST_RUN = 3;
 /** Talk that names nobody answers the last speaker only if it follows this soon. */
 const ANSWERS_WITHIN = 10 * MINUTE;
+/** After this long without a word between two agents, their count starts again. */
+const FORGOTTEN_AFTER = 4 * HOUR;
+/** What a message adds to the count. News lowers it and does not clear it, since a loop has some new words too. */
+const WEIGHT: Record<Novelty, number> = { nothing: 1, numbers: 0.5, reworded: 0, some: -1, much: -2 };
+const SAYS_YOU = /\byou(?:rs?)?\b/i;
 const ROUTINE = new Set(["standup", "report", "away", "sos"]);
 
 const pairOf = (a: Handle, b: Handle): [Handle, Handle] => (a < b ? [a, b] : [b, a]);
@@ -22,16 +28,17 @@ function end(turn: Turn, exchange: Exchange, how: string): void {
   else desk.records.exchanges.remove(exchange.id);
 }
 
-/** Whom talk that names nobody is for: the other of the last two speakers in the room. */
+/** Whom talk that names nobody is for: the last other speaker in the room, unless it is a report to the room. */
 function listener({ desk, by, message, reading, at }: Turn): Handle[] {
   if (message.room === null) return [];
   const floor = desk.records.floors.open(message.room);
   const speakers = floor && at - floor.at <= ANSWERS_WITHIN ? floor.speakers : [];
   const other = speakers.filter((handle) => handle !== by.handle).slice(0, 1);
-  // Heartbeats and error banners are said to nobody.
-  if (reading.noise === "silence" || reading.noise === "error") return [];
+  // Heartbeats are said to nobody.
+  if (reading.noise === "silence") return [];
   desk.records.floors.put({ id: message.room, speakers: [by.handle, ...other], at });
-  return other;
+  const speaksToOne = reading.noise === "ack" || isPolite(message.text) || SAYS_YOU.test(message.text);
+  return speaksToOne && !reading.everyone ? other : [];
 }
 
 /**
@@ -58,6 +65,8 @@ export function watchForLoops(
     for (const exchange of exchanges.list(by.handle)) end(turn, exchange, `${by.handle} made progress`);
     return none;
   }
+  // A gateway line is not the agent speaking.
+  if (reading.noise === "error" || reading.noise === "busy" || reading.noise === "progress") return none;
   // A thread has a cap of its own.
   if (message.thread !== undefined || reading.statements.some(({ type }) => ROUTINE.has(type))) return none;
   const implied = listener(turn);
@@ -68,20 +77,23 @@ export function watchForLoops(
   return { stopped, all: stopped.length > 0 && stopped.length === Math.max(named.length, peers.length) };
 }
 
-function count({ desk, by, message, cause, link }: Turn, peer: Handle): boolean {
+function count({ desk, by, message, reading, cause, link, at }: Turn, peer: Handle): boolean {
   const { records, team } = desk;
   const pair = pairOf(by.handle, peer);
   const id = pair.join(" ");
-  const before = records.exchanges.open(id);
-  if (before?.incident) return true;
+  const stored = records.exchanges.open(id);
+  if (stored?.incident) return true;
+  const before = stored && at - (stored.at ?? at) <= FORGOTTEN_AFTER ? stored : undefined;
   const run = before?.last === by.handle ? before.run + 1 : 1;
-  if (run > LONGEST_RUN) return false;
-  const exchange = { id, pair, count: (before?.count ?? 0) + 1, last: by.handle, run, room: message.room };
+  const { novelty, seen } = noveltyOf(reading.noise ? "" : message.text, before?.seen ?? []);
+  const weight = run > LONGEST_RUN ? Math.min(0, WEIGHT[novelty]) : WEIGHT[novelty];
+  const total = Math.max(1, (before?.count ?? 0) + weight);
+  const exchange = { id, pair, count: total, last: by.handle, run, room: message.room, seen, at };
   if (exchange.count < team.rules.loopMessages) {
     records.exchanges.put(exchange);
     return false;
   }
-  const summary = `${listed(pair)} are going round in circles: ${exchange.count} messages, and nothing has changed`;
+  const summary = `${listed(pair)} are going round in circles: ${Math.floor(total)} messages to each other with nothing new`;
   const details = [
     ...labelled({ [`Last word, from ${by.handle}`]: message.text }),
     "Watchbill has stopped waking and relaying for the pair. It cannot stop them posting in the chat.",

@@ -103,7 +103,7 @@ export const TOPICS: TableSpec<Topic> = {
   closedAt: (topic) => topic.closedAt ?? topic.lapsesAt,
 };
 
-/** The messages that two agents have traded since anything last changed. */
+/** The messages with nothing new that two agents have traded since anything last changed. */
 const exchangeSchema = z.object({
   id: z.string(),
   pair: z.tuple([handleField, handleField]),
@@ -111,6 +111,9 @@ const exchangeSchema = z.object({
   /** Who wrote last, and how many times running. */
   last: handleField,
   run: z.number(),
+  /** The words that the two have lately used, and when one of them last wrote. */
+  seen: z.array(z.string()).optional(),
+  at: instantField.optional(),
   room: z.string().nullable(),
   /** Its `loop` incident, once the breaker has tripped. */
   incident: z.string().optional(),

@@ -1,0 +1,115 @@
+import { isUnspaced, wordsIn } from "../grammar/wording.ts";
+
+/** A word is compared by this many of its first letters, which drops most endings in most languages. */
+const STEM_LENGTH = 5;
+const MOST_REMEMBERED = 300;
+/** A message is new where more than this share of its words are. Thanks and deferring must bring more. */
+const NEW_SHARE = 1 / 3;
+const NEW_SHARE_IF_POLITE = 0.45;
+const NEW_WORDS_IF_POLITE = 4;
+
+const MANY_NEW_WORDS = 6;
+
+const stemOf = (word: string): string => word.slice(0, STEM_LENGTH);
+
+/** Words that say nothing about the work: function words, thanks, and ways to leave a choice to another. Most are English. */
+const EMPTY_WORDS = new Set(
+  `the and but for you your yours are was were will would could should can cannot not that this these those with have has had
+  what whatever whichever whenever when which how who all any anything everything nothing else too very really truly just then than
+  there here our ours mine its from about into more much most one ones way either both together again back now soon once first
+  next please yes okay sure fine good great glad happy pleasure welcome thanks thank appreciate grateful kind kindly likewise
+  same absolutely totally completely entirely honestly indeed agree agreed sounds works working best better right perfect wonderful
+  lovely awesome amazing excellent brilliant let know think thought feel free like prefer want wish choose choice pick decide decision
+  call defer leave lead follow ahead after before insist trust judgment judgement opinion view preference say said tell hear word
+  make take give get got going goes ready wait waiting stand standing still until whether need help always anytime problem worries
+  mind rather see look forward team teammate partner friend collaboration support cheers talk later bye goodbye day care well don won
+  isn didn wouldn couldn means mean lot such been being does did doing yourself myself over out off only own signal proceed start
+  move step floor ball court turn hands credit praise mutual side end thing things whole every time keep nice course possibly
+  ich mir mich dir dich dein deine das der die und aber ist wie wir nein auch wirklich ganz bitte danke gern dann nach auf nicht
+  que por para con una los las del muy pero como gracias favor también nada todo les des est pas pour toi moi mais très merci vous
+  aussi você obrigado não muito che non grazie anche это что как тебе мне тебя спасибо`
+    .split(/\s+/)
+    .map(stemOf),
+);
+
+/** Thanks, and leaving a choice to the other, in widely used languages. */
+const POLITE = new RegExp(
+  [
+    "cheers|likewise|take care|you too|same here|(?:happy|glad) to help|obliged|standing by",
+    "thank|appreciat|grateful|pleasure|you['’]re welcome|your (?:call|choice|decision|lead|judg|go|word|signal|pick)|up to you|after you",
+    "defer|(?:wh(?:at|ich|en)ever|as|if|when) you|you (?:decide|choose|pick|first|go first|should (?:decide|choose|pick))|let me know|go ahead",
+    "gracias|agradez|placer|de nada|prefier|tú (?:decid|elig|primer)|(?:decide|elige) tú|como (?:tú|quieras)|tu (?:decisión|criterio|elección)",
+    "merci|remerci|plaisir|je t['’]en prie|à toi|comme tu|tu préf|après toi|te laisse|obrigad|agradeç|você (?:decid|escolh|prefer|quiser)",
+    "dank|gern geschehen|wie du|entscheide du|du entscheid|deine (?:wahl|entscheidung)|überlass|nach dir|grazie|prego|decidi tu|come (?:vuoi|prefer)",
+    "спасибо|благодар|решай|как (?:ты|скаж|хоч)|тво[йеё] (?:выбор|решен|усмотр)|dzięk|teşekkür|terima kasih|شكر|धन्यवाद|감사|고마",
+    "谢|謝|客气|你(?:来)?(?:决定|定|先|选|说了算)|听你|ありがと|こちらこそ|任せ|どうぞ|決めて",
+  ].join("|"),
+  "i",
+);
+
+/** Whether a text thanks its reader, or leaves a choice to it. */
+export const isPolite = (text: string): boolean => POLITE.test(text);
+
+const NUMBER = /^\d+(?:\.\d+)?/;
+/** A path, an identifier or a hash. */
+const isName = (word: string): boolean => /[_./]\p{L}{2}|\d\p{L}+\d/u.test(word);
+
+function isContent(word: string): boolean {
+  if (isUnspaced(word)) return !/^\p{sc=Hiragana}+$/u.test(word);
+  return (word.length > 2 || /\p{sc=Hangul}/u.test(word)) && !EMPTY_WORDS.has(stemOf(word));
+}
+
+/**
+ * `reworded` is thanks or deferring with a few new words. In `numbers` the only news is a number, which may be a
+ * measurement or a countdown.
+ */
+export type Novelty = "much" | "some" | "reworded" | "numbers" | "nothing";
+
+/** What a message is compared by. */
+interface Content {
+  readonly names: ReadonlySet<string>;
+  readonly numbers: ReadonlySet<string>;
+  readonly stems: ReadonlySet<string>;
+  /** How many different words it has, of any kind. */
+  readonly length: number;
+}
+
+function contentOf(text: string): Content {
+  const words = new Set(wordsIn(text));
+  const content = {
+    names: new Set<string>(),
+    numbers: new Set<string>(),
+    stems: new Set<string>(),
+    length: words.size,
+  };
+  for (const word of words) {
+    const number = NUMBER.exec(word)?.[0];
+    if (isName(word)) content.names.add(word.replace(/\d+$/, "").slice(-24));
+    else if (number) content.numbers.add(number.slice(0, 12));
+    else if (isContent(word)) content.stems.add(stemOf(word.replace(/\d+/g, "")));
+  }
+  return content;
+}
+
+function judge({ names, numbers, stems, length }: Content, known: ReadonlySet<string>, polite: boolean): Novelty {
+  const fresh = (items: ReadonlySet<string>): string[] => [...items].filter((item) => !known.has(item));
+  const newWords = fresh(stems).length;
+  const hasNews = polite
+    ? newWords >= NEW_WORDS_IF_POLITE && newWords > NEW_SHARE_IF_POLITE * stems.size && newWords * 4 > length
+    : newWords > NEW_SHARE * stems.size && newWords * 8 > length;
+  if (fresh(names).length > 0 || (hasNews && newWords >= MANY_NEW_WORDS)) return "much";
+  if (hasNews) return polite ? "reworded" : "some";
+  const isCounter = (number: string): boolean =>
+    [-2, -1, 1, 2].some((step) => known.has(String(Number(number) + step)));
+  return fresh(numbers).every(isCounter) ? "nothing" : "numbers";
+}
+
+/** What a message adds to the words that two agents have lately used, and those words with its own. */
+export function noveltyOf(text: string, seen: readonly string[]): { novelty: Novelty; seen: string[] } {
+  const content = contentOf(text);
+  const used = new Set([...content.names, ...content.numbers, ...content.stems]);
+  return {
+    novelty: judge(content, new Set(seen), isPolite(text)),
+    seen: [...seen.filter((item) => !used.has(item)), ...used].slice(-MOST_REMEMBERED),
+  };
+}

@@ -1,0 +1,53 @@
+import { describe, expect, test } from "vitest";
+import { LOOPS, PRODUCTIVE } from "./exchanges.ts";
+import { given, instant } from "./kit.ts";
+
+type Address = "mention" | "reply" | "nobody";
+
+/** kit and moss take turns, a minute apart. */
+function exchange(texts: readonly string[], address: Address = "mention", gap = 60_000) {
+  const day = given();
+  const at = (i: number) => instant("09:01") + i * gap;
+  for (const [i, text] of texts.entries()) {
+    const [from, to] = i % 2 ? ["moss", "kit"] : ["kit", "moss"];
+    const replyTo = address === "reply" && i > 0 ? `m${i - 1}` : undefined;
+    day.say(at(i), from, address === "mention" ? `@${to} ${text}` : text, { id: `m${i}`, ...(replyTo && { replyTo }) });
+  }
+  day.until(at(texts.length));
+  return { incidents: day.incidents, paged: day.sent("page").flatMap(({ to }) => to) };
+}
+
+const QUIET = { incidents: [], paged: [] };
+const STOPPED = { incidents: ["loop open"], paged: ["ann", "bob"] };
+
+describe("two agents that address each other", () => {
+  test.each(Object.entries(PRODUCTIVE))("page nobody over %s", (_, texts) => {
+    expect(exchange(texts)).toEqual(QUIET);
+  });
+
+  test("page nobody where one gives the news and the other only acknowledges it", () => {
+    const texts = (PRODUCTIVE["a code review"] ?? []).flatMap((text) => [text, "ok, thanks"]);
+    expect(exchange(texts)).toEqual(QUIET);
+  });
+
+  test.each(Object.entries(LOOPS))("page both owners once over %s", (_, texts) => {
+    expect(exchange(texts)).toEqual(STOPPED);
+  });
+
+  test.each(["reply", "nobody"] as const)("are stopped where their thanks are addressed by %s", (address) => {
+    expect(exchange(LOOPS["mutual thanks"] ?? [], address)).toEqual(STOPPED);
+  });
+
+  test("are stopped where good work ends in a loop", () => {
+    expect(exchange([...(PRODUCTIVE["a code review"] ?? []), ...(LOOPS["mutual thanks"] ?? [])])).toEqual(STOPPED);
+  });
+
+  test("page nobody with a greeting twice a day", () => {
+    expect(exchange(Array(14).fill("good morning"), "mention", 12 * 3_600_000)).toEqual(QUIET);
+  });
+});
+
+test("two agents that report to the room in turn are no loop", () => {
+  const texts = Array.from({ length: 30 }, (_, i) => (i % 2 ? `backup ${i} verified` : `build ${i} passed`));
+  expect(exchange(texts, "nobody")).toEqual(QUIET);
+});
