@@ -8,6 +8,11 @@ import { oneLine, show, table } from "./output.ts";
 import type { ConfigChoice } from "./program.ts";
 
 const STATUS = { pass: "yes", "not-proven": "not proven", fail: "NO" };
+const READERS = {
+  everyone: "every user, as the originals are",
+  group: "you and the group",
+  maker: "you alone, since not every user can read the originals. For a reviewer, make it with --group",
+};
 /** A warning's list is cut short. A failure names every path. */
 const MOST_WARNED = 5;
 
@@ -36,7 +41,7 @@ async function teamSecrets({ config, configGiven }: ConfigChoice): Promise<Pick<
   return { secrets: team.secrets, private: [join(directory, ".env"), store, `${store}-wal`, `${store}-shm`] };
 }
 
-function packInWords({ path, manifest, manifestSha256 }: Pack): string {
+function packInWords({ path, readers, manifest, manifestSha256 }: Pack): string {
   const { files, exclusions, redactions } = manifest;
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
   const counts: [string, number][] = [
@@ -58,6 +63,7 @@ function packInWords({ path, manifest, manifestSha256 }: Pack): string {
       ["Report folder", join(path, REPORT)],
       ["Manifest", join(path, MANIFEST)],
       ["Its SHA-256", manifestSha256],
+      ["Readable by", READERS[readers]],
     ]),
     "",
     "Check it as the reviewer, with watchbill pack verify.",
@@ -87,7 +93,7 @@ function verdictInWords({ ok, path, createdAt, checks }: Verdict): string {
 
 export async function createCommand(
   folders: string[],
-  options: ConfigChoice & Pick<PackOptions, "out" | "include" | "exclude" | "protect"> & { json?: boolean },
+  options: ConfigChoice & Pick<PackOptions, "out" | "include" | "exclude" | "protect" | "group"> & { json?: boolean },
 ): Promise<void> {
   const secrets = await teamSecrets(options);
   const pack = await watched("Packing", (watching) => createPack({ ...options, ...secrets, ...watching, folders }));

@@ -163,6 +163,7 @@ function addCommands(program: Command): void {
     .requiredOption("--out <folder>", "where the pack goes; nothing may be there yet")
     .option("--include <glob>", "pack only what matches; may be repeated", repeated)
     .option("--exclude <glob>", "leave out what matches; may be repeated", repeated)
+    .option("--group <name>", "let this group read the pack, and no other user")
     .option("--protect <path>", "a path that the reviewer must not be able to read; may be repeated", repeated)
     .option(...JSON_FLAG)
     .action(async (folders, options) =>

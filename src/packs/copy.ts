@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, fchmodSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { type Reader, Unreadable } from "./chunks.ts";
 import { isStore } from "./credentials.ts";
 import type { PackedFile, Reason } from "./manifest.ts";
@@ -53,7 +53,7 @@ function binaryFilter(clean: (text: string) => string, write: Write): Filter {
 
 export type Copy = Omit<PackedFile, "path"> & { readonly redacted: number[] };
 
-/** Copies a file without its secrets to a new, read-only one. Where it cannot, it leaves nothing and gives the reason. */
+/** Copies a file without its secrets to a new one. Where it cannot, it leaves nothing and gives the reason. */
 export async function copyFile(
   reader: Reader,
   source: string,
@@ -86,7 +86,6 @@ export async function copyFile(
       if (refusal) break;
     }
     refusal ??= filter?.();
-    fchmodSync(file, 0o444);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     refusal = "unreadable";

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { giveToGroup, MODE_MASKS, type Readers } from "./access.ts";
 import { codeOf, Reader, type Watching } from "./chunks.ts";
 import { MANIFEST, type Manifest, REPORT, type Reason, SNAPSHOT } from "./manifest.ts";
 import { isWithin, realPath, sourcesOf } from "./selection.ts";
@@ -16,10 +17,13 @@ export interface PackOptions extends Watching {
   /** Files that hold the team's secrets or messages, whatever their names. They need not exist. */
   readonly private?: readonly string[] | undefined;
   readonly secrets?: readonly string[] | undefined;
+  /** The group, by name or number, whose members may read the pack. */
+  readonly group?: string | undefined;
 }
 
 export interface Pack {
   readonly path: string;
+  readonly readers: Readers;
   readonly manifest: Manifest;
   readonly manifestSha256: string;
 }
@@ -82,12 +86,14 @@ export async function createPack(options: PackOptions): Promise<Pack> {
       protected: [...named, ...found].map((path) => ({ path, named: !found.has(path) })),
     };
     const text = `${JSON.stringify(manifest, null, 2)}\n`;
-    seal(draft, text, snapshot);
+    const readers = options.group === undefined ? (snapshot.isPublic ? "everyone" : "maker") : "group";
+    seal(draft, text, snapshot, MODE_MASKS[readers]);
+    if (options.group !== undefined) giveToGroup(draft, options.group);
     // This takes the place of an empty folder, and of nothing else.
     fs.renameSync(draft, out);
     draft = madeParent = snapshot = undefined;
-    fs.chmodSync(out, 0o555);
-    return { path: out, manifest, manifestSha256: createHash("sha256").update(text).digest("hex") };
+    fs.chmodSync(out, 0o555 & MODE_MASKS[readers]);
+    return { path: out, readers, manifest, manifestSha256: createHash("sha256").update(text).digest("hex") };
   } catch (error) {
     snapshot?.setFolderModes(0o700);
     if (draft) fs.rmSync(draft, { recursive: true, force: true });
@@ -96,13 +102,14 @@ export async function createPack(options: PackOptions): Promise<Pack> {
   }
 }
 
-function seal(draft: string, manifest: string, snapshot: Snapshot): void {
+function seal(draft: string, manifest: string, snapshot: Snapshot, mask: number): void {
   fs.writeFileSync(join(draft, MANIFEST), manifest);
-  fs.chmodSync(join(draft, MANIFEST), 0o444);
+  fs.chmodSync(join(draft, MANIFEST), 0o444 & mask);
   fs.mkdirSync(join(draft, REPORT));
   // As in /tmp: any reviewer may write, and none may remove another's report.
-  fs.chmodSync(join(draft, REPORT), 0o1777);
-  snapshot.setFolderModes(0o555);
+  fs.chmodSync(join(draft, REPORT), 0o1777 & mask);
+  snapshot.setFileModes(0o444 & mask);
+  snapshot.setFolderModes(0o555 & mask);
 }
 
 /** Removes `folder` and those above it as far as `top`, while they are empty. */

@@ -1,6 +1,7 @@
 import { chmodSync, copyFileSync, type Dirent, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { mask } from "../../protocols/secrets.ts";
+import { isOpenToAll, isReachableByAll } from "./access.ts";
 import type { Reader } from "./chunks.ts";
 import { copyFile } from "./copy.ts";
 import { isArchive, isCredential, isHistory } from "./credentials.ts";
@@ -36,6 +37,8 @@ export class Snapshot {
   readonly sensitive: string[] = [];
   /** Every folder that was made, each after its parent. */
   readonly folders = new Set<string>();
+  /** Whether every user of the machine can read all the originals that were listed or copied. */
+  isPublic = true;
   readonly #root: string;
   readonly #plan: Plan;
   readonly #reader: Reader;
@@ -56,6 +59,7 @@ export class Snapshot {
     const { sources, include } = this.#plan;
     this.#makeFolder(this.#root);
     for (const source of sources) {
+      this.isPublic &&= isReachableByAll(source.path);
       const refusal = await this.#walk({ source, real: source.path, inner: "", included: include.length === 0 });
       if (refusal) throw new Error(`${source.path} cannot be read. Run this as a user who can read it.`);
     }
@@ -69,6 +73,7 @@ export class Snapshot {
     let children: Dirent[];
     try {
       children = readdirSync(folder.real, { withFileTypes: true });
+      this.isPublic &&= isOpenToAll(folder.real, 0o5);
     } catch {
       return "unreadable";
     }
@@ -101,6 +106,7 @@ export class Snapshot {
     if (!child.isFile()) return "special";
     const copy = await copyFile(this.#reader, entry.real, this.#place(entry), this.#plan.secrets);
     if (typeof copy === "string") return copy;
+    this.isPublic &&= isOpenToAll(entry.real, 0o4);
     const { redacted, ...facts } = copy;
     const file = { path: pathOf(entry), ...facts };
     this.#packed.set(entry.real, { file, lines: redacted });
@@ -149,6 +155,10 @@ export class Snapshot {
     if (path !== this.#root) this.#makeFolder(dirname(path));
     mkdirSync(path);
     this.folders.add(path);
+  }
+
+  setFileModes(mode: number): void {
+    for (const { path } of this.files) chmodSync(join(this.#root, path), mode);
   }
 
   setFolderModes(mode: number): void {

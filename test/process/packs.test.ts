@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { test } from "vitest";
@@ -121,4 +121,20 @@ test.concurrent("a config's secrets are masked, and a mistake gets one line", as
       stdout: "",
       stderr: expect.stringMatching(/^watchbill: .*\n$/),
     });
+});
+
+test.concurrent("another user can read a pack of private files only as a member of its group", async (context) => {
+  const { expect } = context;
+  await needReviewer(context);
+  const at = folderWith(context, FILES);
+  chmodSync(at("app/main.ts"), 0o600);
+  const read = (pack, user) => spawnSync("cat", [at(`${pack}/snapshot/main.ts`)], { ...user, encoding: "utf8" }).stdout;
+  expect((await watchbill(at, ["pack", "create", "app", "--out", "own"])).stdout).toMatch(/you alone.*--group/);
+  await watchbill(at, ["pack", "create", "app", "--out", "out", "--group", String(REVIEWER.gid)]);
+  expect({
+    withoutGroup: read("own", REVIEWER),
+    member: read("out", REVIEWER),
+    other: read("out", { uid: 65_533, gid: 65_533 }),
+  }).toEqual({ withoutGroup: "", member: FILES["app/main.ts"], other: "" });
+  expect((await verify(at, REVIEWER)).statuses).toMatch(/^pass pass pass pass/);
 });

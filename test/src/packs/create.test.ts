@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { openStore } from "../../../src/adapters.ts";
@@ -143,4 +143,34 @@ test("only an empty folder is replaced, and a failure leaves nothing", async (co
   expect(readdirSync(at(), { recursive: true }).sort()).toEqual(["out", "out/mine.txt", "src", "src/a.txt"]);
   mkdirSync(at("empty"));
   expect(paths(await pack(at, { out: at("empty") }))).toEqual(["a.txt"]);
+});
+
+const modesIn = (at) =>
+  ["", "snapshot/a", "snapshot/a/b.txt", "snapshot/link.txt", "manifest.json", "report"].map((name) =>
+    (statSync(at(`out/${name}`)).mode & 0o7777).toString(8),
+  );
+
+test.for([
+  ["a file", "top/app/a/b.txt", 0o640],
+  ["a folder", "top/app/a", 0o750],
+  ["a folder that cannot be listed", "top/app/a", 0o711],
+  ["a folder above", "top", 0o700],
+])("a pack is its maker's alone where %s is closed to other users", async ([, name, mode], context) => {
+  const at = folderWith(context, { "top/app/a/b.txt": "payroll" });
+  symlinkSync("a/b.txt", at("top/app/link.txt"));
+  chmodSync(at(name), mode);
+  const { readers } = await createPack({ folders: [at("top/app")], out: at("out") });
+  expect({ readers, modes: modesIn(at) }).toEqual({
+    readers: "maker",
+    modes: ["500", "500", "400", "400", "400", "1700"],
+  });
+});
+
+test("a pack for a group is closed to other users, and an unknown group leaves nothing", async (context) => {
+  const at = folderWith(context, { "app/a/b.txt": "payroll", "app/link.txt": "" });
+  const options = { folders: [at("app")], out: at("out") };
+  await expect(createPack({ ...options, group: "no such group" })).rejects.toThrow(/to the group no such group/);
+  expect(readdirSync(at())).toEqual(["app"]);
+  await createPack({ ...options, group: String(process.getgid()) });
+  expect(modesIn(at)).toEqual(["550", "550", "440", "440", "440", "1770"]);
 });
