@@ -8,10 +8,16 @@ export interface Format {
 
 /** What a spreadsheet may take for a formula, also after trimming, and such a text with apostrophes before it. */
 const FORMULA = /^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
+/**
+ * The same inside a text. A spreadsheet that splits at semicolons or tabs does not see our quotes as quotes, so it
+ * starts a cell after each of those, and after each line break.
+ */
+const INNER_FORMULA = /[;\t\r\n](?=(?:['"]|[^\S\t\r\n])*[=+\-@＝＋－＠])/g;
 /** Before version 18, psql ends the data at such a line, even inside quotes. */
 const END_OF_DATA = /(?<=\n)\\\.(?=\r?\n)/g;
 
-const cell = (text: string): string => (FORMULA.test(text) ? `'${text}` : text).replace(END_OF_DATA, "$& ");
+const cell = (text: string): string =>
+  (FORMULA.test(text) ? `'${text}` : text).replace(INNER_FORMULA, "$&'").replace(END_OF_DATA, "$& ");
 
 const arrayLiteral = (items: readonly string[]): string =>
   `{${items.map((item) => `"${item.replace(/["\\]/g, "\\$&")}"`).join(",")}}`;

@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { exportTables } from "../../../src/export/export.ts";
 import { FORMATS } from "../../../src/export/formats.ts";
@@ -78,8 +79,20 @@ test.each([
   [[], '"{}"'],
   [['a"b', "c\\,d", "NULL"], String.raw`"{""a\""b"",""c\\,d"",""NULL""}"`],
   ["a\n\\.\n\\.\r\nb", '"a\n\\. \n\\. \r\nb"'],
+  [" \n=1", `"' \n'=1"`],
+  ["a; b\tc\nd", '"a; b\tc\nd"'],
+  [["a;=1"], `"{""a;'=1""}"`],
   ["it's 1+1", `"it's 1+1"`],
-  ...["=1+1", "+1", "- item", "@SUM(A1)", "\tx", "\rx", " \n=1", "＝1", "'=1"].map((text) => [text, `"'${text}"`]),
+  ...["=1+1", "+1", "- item", "@SUM(A1)", "\tx", "\rx", "＝1", "'=1"].map((text) => [text, `"'${text}"`]),
 ])("the CSV cell for %j", (value, cell) => {
   expect(FORMATS.csv.lines([{ id: 1, value }])).toBe(`1,${cell}\n`);
+});
+
+test("no cell is a formula, wherever a spreadsheet splits the line", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."a1;\t\r\n '\"=+-@＝") });
+  const property = fc.property(text, fc.constantFrom(";", "\t"), (value, separator) => {
+    const cells = FORMATS.csv.lines([{ id: "M1", value }]).split(new RegExp(`[${separator}\r\n]`));
+    expect(cells.filter((cell) => /^[ "]*[=+\-@＝]/.test(cell))).toEqual([]);
+  });
+  fc.assert(property, { seed: 14, numRuns: 2000 });
 });
