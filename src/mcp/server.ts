@@ -14,10 +14,10 @@ import { WatchbillError } from "../operations/problem.ts";
 import { VERSION } from "../version.ts";
 import { INSTRUCTIONS, TOOLS } from "./tools.ts";
 
-const LISTED = [...TOOLS].map(([name, { description, input, readOnly }]) => {
+const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
   const { type, properties, required } = z.toJSONSchema(input);
   const inputSchema = { type, properties, ...(required && { required }) };
-  return { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) } as ListedTool;
+  return { name, description, inputSchema, annotations } as ListedTool;
 });
 
 const said = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });

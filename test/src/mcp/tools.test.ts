@@ -230,3 +230,18 @@ describe("tokens (o200k)", () => {
     expect(countTokens(`${entryLine(entry)}\n`) - countTokens(entry.text)).toBeLessThanOrEqual(15);
   });
 });
+
+test("every tool says that it stays within the team, and whether it changes anything", async (context) => {
+  const { client } = await connected(context, (await served()).url, "atlas");
+  const { tools } = await client.listTools();
+  const reads = { readOnlyHint: true, openWorldHint: false };
+  const writes = { destructiveHint: false, openWorldHint: false };
+  expect(Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations]))).toEqual({
+    post: writes,
+    check_in: reads,
+    read: { ...writes, idempotentHint: true },
+    thread: { ...writes, idempotentHint: true },
+    look_up: reads,
+    notes: writes,
+  });
+});
