@@ -2,6 +2,7 @@ import type { FastifyRequest } from "fastify";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import type { Operation } from "../operations/operation.ts";
 import { OPERATION_NAMES, ROUTES } from "../operations/routes.ts";
+import { recheckingAfterWait } from "../operations/waiting.ts";
 import { sendProblem } from "./problems.ts";
 import { departure, type Part } from "./site.ts";
 
@@ -29,7 +30,9 @@ export const api: Part = (app, { perform, authenticate }) => {
       config: { anyNode: true },
       async handler(request, reply) {
         const call = { operation: name, caller: request.caller, input: inputOf(request, headers) };
-        const outcome = await perform(call, waits ? departure(reply) : undefined);
+        const outcome = await (waits
+          ? recheckingAfterWait(perform, request.isStillCaller)(call, departure(reply))
+          : perform(call));
         if (method === "GET") reply.header("cache-control", "no-store");
         if ("problem" in outcome) return sendProblem(reply, outcome.problem);
         const { etag } = outcome.output as { etag?: string };

@@ -8,6 +8,8 @@ declare module "fastify" {
   interface FastifyRequest {
     /** The authenticated member, on a route behind `authenticate`. */
     caller: Handle;
+    /** Whether the credential that named `caller` still does. */
+    isStillCaller: () => Promise<boolean>;
   }
 }
 
@@ -46,6 +48,7 @@ export function authenticator(credentials: readonly Credential[]): onRequestAsyn
       const caller = await credential(request);
       if (caller === undefined) continue;
       request.caller = caller;
+      request.isStillCaller = async () => (await credential(request)) === caller;
       return;
     }
     return refuse(request, reply);

@@ -10,6 +10,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { ownFault, sendProblem } from "../http/problems.ts";
 import type { Site } from "../http/site.ts";
 import { askAs, type Perform } from "../operations/perform.ts";
+import { recheckingAfterWait } from "../operations/waiting.ts";
 import { createMcpServer } from "./server.ts";
 import { SharedTransport } from "./shared-transport.ts";
 
@@ -39,7 +40,14 @@ function isPlainCall({ body, headers }: FastifyRequest): boolean {
  */
 export async function openEndpoint({ perform, log }: Site): Promise<McpEndpoint> {
   const logged: Perform = (call, left) => perform(call, left).catch((error) => ({ problem: ownFault(error, log) }));
-  const create = (): Server => createMcpServer(({ http }) => askAs(http?.authInfo?.clientId ?? "", logged));
+  const create = (): Server =>
+    createMcpServer(({ http }) => {
+      const { caller, isStillCaller } = (http?.authInfo?.extra ?? {}) as Pick<
+        FastifyRequest,
+        "caller" | "isStillCaller"
+      >;
+      return askAs(caller, recheckingAfterWait(logged, isStillCaller));
+    });
 
   const transport = new SharedTransport();
   await create().connect(transport);
@@ -56,7 +64,8 @@ export async function openEndpoint({ perform, log }: Site): Promise<McpEndpoint>
   return {
     async serve(request, reply) {
       if (request.body === undefined) return sendProblem(reply, { status: 400, detail: "Send a JSON-RPC message." });
-      const auth = { token: "", clientId: request.caller, scopes: [] };
+      const { caller, isStillCaller } = request;
+      const auth = { token: "", clientId: caller, scopes: [], extra: { caller, isStillCaller } };
       if (isPlainCall(request)) {
         const cancel = transport.exchange(request.body as JSONRPCRequest, auth, (answer) => reply.send(answer));
         reply.raw.once("close", cancel);

@@ -7,6 +7,7 @@ import type { Site } from "../http/site.ts";
 import { lookUp } from "./grants.ts";
 import { issuerOf, PATHS } from "./issuer.ts";
 import type { Grant } from "./records.ts";
+import { hasAppScheme } from "./redirects.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -44,9 +45,14 @@ export function mcpGate({ engine, authenticate }: Site): onRequestAsyncHookHandl
         detail: `${cause} Sign in with OAuth, or send a token from the config.`,
       });
     }
-    const approvedSite = grant && request.headers.origin === new URL(grant.redirectUri).origin;
+    // An app's own scheme has the origin "null", which any sandboxed page can send.
+    const approvedSite =
+      grant && !hasAppScheme(grant.redirectUri) && request.headers.origin === new URL(grant.redirectUri).origin;
     const problem = approvedSite ? undefined : refuseIfForeign(request.raw, http);
     if (problem) return sendProblem(reply, problem);
     request.caller = caller;
+    // An access token that only expires during a wait was good for that call.
+    request.isStillCaller = async () =>
+      (secret && grant ? (await lookUp(engine, secret))?.grant.agent : await configured(request)) === caller;
   };
 }

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { markRead as markMailRead, superseded, unread } from "../../protocols/conversations/inbox.ts";
 import type { Desk } from "../../protocols/desk.ts";
+import { type Refusal, refuse } from "../../protocols/refusal.ts";
 import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
 import { signOfLife, touch } from "../../protocols/standups/life.ts";
-import type { Handle } from "../../protocols/team.ts";
+import { type Handle, member } from "../../protocols/team.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { owing } from "../../protocols/views.ts";
 import { ENTRY, entryOf, fitting } from "./entry.ts";
@@ -39,10 +40,12 @@ function collect<T>(
   { wait, limit, after }: Asked,
   left: AbortSignal | undefined,
   visit: { bytes: number; arrive(desk: Desk): void; answer(page: Page, desk: Desk): T },
-): Promise<T> {
+): Promise<T | Refusal> {
   let arrived = false;
   return mail.until(caller, wait * SECOND, left, (last) => {
-    const look = (desk: Desk): T | undefined => {
+    const look = (desk: Desk): T | Refusal | undefined => {
+      // A standby may have let the call in under an older config than the leader's.
+      if (!member(desk.team, caller)) return refuse("forbidden", "You are no longer on the roster.");
       const { messages, remaining } = unread(desk, caller, { limit, after });
       if (!last && messages.length + remaining === 0) return undefined;
       const shown = fitting(messages, visit.bytes);

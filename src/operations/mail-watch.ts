@@ -1,4 +1,4 @@
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle, Team } from "../../protocols/team.ts";
 import type { Engine } from "../engine/engine.ts";
 
 /** Wakes long polls when a commit puts mail in their inboxes. */
@@ -8,8 +8,12 @@ export class MailWatch {
   #closed = false;
 
   constructor(engine: Pick<Engine, "onCommit">) {
+    let team: Team | undefined;
     this.#unsubscribe = engine.onCommit((desk) => {
-      for (const handle of desk.mailed) for (const wake of this.#waiting.get(handle) ?? []) wake();
+      // A new config may have removed somebody who is waiting.
+      const concerned = desk.team === team ? desk.mailed : this.#waiting.keys();
+      team = desk.team;
+      for (const handle of concerned) for (const wake of this.#waiting.get(handle) ?? []) wake();
     });
   }
 
