@@ -3,8 +3,9 @@ import { z } from "zod";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { clipped } from "../../protocols/words.ts";
 import type { Engine } from "../engine/engine.ts";
-import { AUTH_METHODS, GRANT_TYPES, isPrivateInTransit } from "./issuer.ts";
+import { AUTH_METHODS, GRANT_TYPES } from "./issuer.ts";
 import { CLIENTS, type Client, digestOf, newSecret, stored } from "./records.ts";
+import { isSafeRedirect } from "./redirects.ts";
 import { refusal, textOf, type Visit } from "./visit.ts";
 
 const LONGEST_NAME = 80;
@@ -12,7 +13,7 @@ const LONGEST_NAME = 80;
 const redirectUri = z
   .string()
   .max(512)
-  .refine(isPrivateInTransit, "must be https, or http on localhost")
+  .refine(isSafeRedirect, "must be https, http on localhost, or an app's own scheme")
   .refine((uri) => URL.canParse(uri) && !/[^!-~]|[#\\*]|^[^/]*\/\/[^/?]*@/.test(uri), {
     error: "must be a whole URL in ASCII, with no user name, wildcard or fragment",
   });

@@ -6,6 +6,7 @@ import { type Html, html, sendPage } from "../sign-in/page.ts";
 import { publicPath } from "../sign-in/session.ts";
 import { mayGrant } from "./grants.ts";
 import { PATHS } from "./issuer.ts";
+import { hasAppScheme } from "./redirects.ts";
 import type { Fields } from "./visit.ts";
 
 interface Question {
@@ -52,16 +53,19 @@ export function sendConsentPage(config: Config, reply: FastifyReply, question: Q
   const open = own.filter((agent) => mayGrant(team, owner, agent));
   const closed = own.filter((agent) => !open.includes(agent));
   const { host, protocol } = new URL(redirectUri);
+  const toApp = hasAppScheme(redirectUri);
+  const kind = toApp ? ", an app on this device" : protocol === "http:" ? ", a program on this device" : "";
   const body = html`<p>A client that calls itself <strong><bdi>${clientName}</bdi></strong> asks to join your team.
 You are signed in as ${owner}.</p>
-<p>Its access goes to <strong>${host}</strong>${protocol === "http:" ? ", a program on this device" : ""}:<br>
+<p>Its access goes to <strong>${toApp ? protocol : host}</strong>${kind}:<br>
 <small>${redirectUri}</small></p>
 <p>Anybody can claim a name. Go on only if you began this yourself, and know that address.</p>
 ${open.length > 0 ? choiceForm(config, open, fields) : NOTHING}
 <p><a href="${denial}">Do not connect</a></p>
 ${advice(owner, closed, open.length > 0)}`;
   // Chromium applies the limit to every later redirect too, and a client may send the browser on to any site of its own.
-  return sendPage(reply, { title: "Connect an assistant", body, formLeadsTo: "*" });
+  // The wildcard covers only http and https.
+  return sendPage(reply, { title: "Connect an assistant", body, formLeadsTo: toApp ? `* ${protocol}` : "*" });
 }
 
 export function sendRefusalPage(reply: FastifyReply, status: number, cause: string): FastifyReply {

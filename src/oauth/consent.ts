@@ -8,6 +8,7 @@ import { sendConsentPage, sendRefusalPage } from "./consent-page.ts";
 import { mayGrant } from "./grants.ts";
 import { GRANT_TYPES, PATHS, resourceOf } from "./issuer.ts";
 import { type Client, digestOf, newSecret } from "./records.ts";
+import { matchesRedirect } from "./redirects.ts";
 import { asRefusal, checkResource, type Fields, fieldsOf, refusal, type Visit } from "./visit.ts";
 
 const CODE_LIFETIME = 5 * MINUTE;
@@ -29,8 +30,8 @@ async function readAsking({ engine, request }: Visit): Promise<Asking> {
       "This client is not registered. Remove Watchbill from the assistant, and add it again.",
     );
   }
-  const redirectUri = client.redirectUris.find((uri) => uri === fields.redirect_uri);
-  if (redirectUri) return { client, redirectUri, fields };
+  const { redirect_uri: redirectUri = "" } = fields;
+  if (client.redirectUris.some((uri) => matchesRedirect(uri, redirectUri))) return { client, redirectUri, fields };
   throw refusal(
     "invalid_request",
     "The redirect_uri is not one that this client registered. Remove Watchbill from the assistant, and add it again.",
@@ -47,14 +48,14 @@ function answerUrl(issuer: string, { redirectUri, fields }: Asking, answer: Fiel
 }
 
 /** Has the library check the request and draw up a code, which is worth nothing until it is stored. */
-function draftCode(issuer: string, { client, fields }: Asking): Promise<OAuth2Server.AuthorizationCode> {
+function draftCode(issuer: string, { client, redirectUri, fields }: Asking): Promise<OAuth2Server.AuthorizationCode> {
   checkResource(issuer, fields);
   // The library would take a missing method for S256, where RFC 7636 says that it means `plain`.
   if (fields.code_challenge_method !== "S256" || !S256_CHALLENGE.test(fields.code_challenge ?? "")) {
     throw refusal("invalid_request", "Send a PKCE code_challenge, with code_challenge_method=S256.");
   }
   const model = {
-    getClient: async () => ({ id: client.id, redirectUris: client.redirectUris, grants: GRANT_TYPES }),
+    getClient: async () => ({ id: client.id, redirectUris: [redirectUri], grants: GRANT_TYPES }),
     generateAuthorizationCode: async () => newSecret(),
     saveAuthorizationCode: async (code: object) => code,
   };

@@ -1,6 +1,6 @@
 import type { Desk } from "../../protocols/desk.ts";
 import type { Handle, Instant, Team } from "../../protocols/team.ts";
-import { MINUTE } from "../../protocols/time/duration.ts";
+import { HOUR, MINUTE } from "../../protocols/time/duration.ts";
 import { quoted } from "../../protocols/words.ts";
 import type { Config } from "../config/config.ts";
 import type { Engine } from "../engine/engine.ts";
@@ -11,6 +11,10 @@ export const MOST_UNAPPROVED_CLIENTS = 200;
 /** How long a registration is safe from being pushed out, which is an owner's time to approve it. */
 const TIME_TO_APPROVE = 10 * MINUTE;
 export const MOST_GRANTS_PER_AGENT = 20;
+/** How long a refresh token still works after its first use. A client's parallel calls and processes each send it. */
+const REUSE_WITHIN = HOUR;
+/** Refresh tokens that were issued this recently may come from one burst, and the client may keep any one of them. */
+const BURST = 5 * MINUTE;
 
 type Issued = Omit<Token, "grant">;
 
@@ -69,7 +73,7 @@ function keep(desk: Desk, grant: Grant, tokens: readonly Issued[]): void {
   const client = records.table(CLIENTS).get(grant.client);
   if (client)
     records.table(CLIENTS).put({ ...client, neededUntil: Math.max(client.neededUntil ?? 0, grant.expiresAt) });
-  for (const token of tokens) records.table(TOKENS).put({ ...token, grant: grant.id });
+  for (const token of tokens) records.table(TOKENS).put({ ...token, grant: grant.id, issuedAt: desk.now });
   records.table(GRANTS).put(grant);
 }
 
@@ -95,18 +99,36 @@ interface Exchange {
   readonly refresh: Issued;
 }
 
+/** Why presenting this code or refresh token shows that it has been copied, if it does. */
+function signOfTheft(grant: Grant, token: Token, now: Instant): string | undefined {
+  if (token.id === grant.unspent) return undefined;
+  if (token.kind === "code") return "a code was used twice";
+  if (token.usedAt !== undefined)
+    return now - token.usedAt > REUSE_WITHIN ? "a refresh token was used again after more than an hour" : undefined;
+  const current = token.issuedAt !== undefined && token.issuedAt >= (grant.replacedBefore ?? 0);
+  return current ? undefined : "a refresh token was used after another had replaced it";
+}
+
 /**
- * Spends a code or refresh token and keeps its successors, in one commit. One that comes twice has been copied, and
- * nobody can tell which holder is the thief, so the grant ends.
+ * Takes a code or refresh token and keeps its successors, in one commit. The first use of a token replaces every unused
+ * one but the most recent, so two holders cannot both go on refreshing. Nobody can tell which of them is the thief, so
+ * the grant ends.
  */
 export function exchange(desk: Desk, { grant: id, spent, access, refresh }: Exchange): boolean {
-  const grant = desk.records.table(GRANTS).open(id);
-  if (!grant) return false;
-  if (grant.unspent !== spent) {
-    endGrant(desk, grant, "a code or refresh token was used twice");
+  const { records, now } = desk;
+  const grant = records.table(GRANTS).open(id);
+  const token = records.table(TOKENS).get(spent);
+  if (!grant || !token) return false;
+  const theft = signOfTheft(grant, token, now);
+  if (theft) {
+    endGrant(desk, grant, theft);
     return false;
   }
-  keep(desk, { ...grant, unspent: refresh.id, expiresAt: refresh.expiresAt, renewedAt: desk.now }, [access, refresh]);
+  const firstUse = token.usedAt === undefined;
+  if (firstUse) records.table(TOKENS).put({ ...token, usedAt: now });
+  const replacedBefore = firstUse ? now - BURST : grant.replacedBefore;
+  const renewed = { ...grant, unspent: refresh.id, replacedBefore, expiresAt: refresh.expiresAt, renewedAt: now };
+  keep(desk, renewed, [access, refresh]);
   return true;
 }
 

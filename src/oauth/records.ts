@@ -30,8 +30,10 @@ const grantSchema = z.object({
   createdAt: instantField,
   /** When tokens were last issued. */
   renewedAt: instantField.optional(),
-  /** The one code or refresh token that can still be exchanged. Any earlier one is spent. */
+  /** The newest code or refresh token. */
   unspent: z.string(),
+  /** An unused refresh token that was issued before this has been replaced by another. */
+  replacedBefore: instantField.optional(),
   expiresAt: instantField,
   closedAt: instantField.optional(),
 });
@@ -45,6 +47,9 @@ const tokenSchema = z.object({
   expiresAt: instantField,
   /** A code's PKCE challenge. */
   challenge: z.string().optional(),
+  issuedAt: instantField.optional(),
+  /** When it was first exchanged. */
+  usedAt: instantField.optional(),
 });
 export type Token = Infer<typeof tokenSchema>;
 

@@ -54,15 +54,20 @@ test("of twenty racing uses of a code, one wins", async () => {
   expect(answers.map(({ status }) => status).sort()).toEqual([200, ...Array(19).fill(400)]);
 });
 
-test("a refresh rotates the token, and any earlier one then ends the grant", async () => {
+test("parallel refreshes all work, and the same token ends the grant once its hour is over", async () => {
   const site = await start();
   const first = await site.signedIn();
-  const second = { ...first, ...(await site.refresh(first)).body };
-  const third = { ...first, ...(await site.refresh(second)).body };
-  expect(await site.statusWith(third.access_token)).toBe(200);
+  vi.setSystemTime(Date.now() + 61 * MINUTE);
+  expect(await site.statusWith(first.access_token)).toBe(401);
+  const answers = await Promise.all([site.refresh(first), site.refresh(first), site.refresh(first)]);
+  for (const { body } of answers) expect(await site.statusWith(body.access_token)).toBe(200);
+  vi.setSystemTime(Date.now() + 59 * MINUTE);
+  const late = { ...first, ...(await site.refresh(first)).body };
+  expect(await site.statusWith(late.access_token)).toBe(200);
+  vi.setSystemTime(Date.now() + 2 * MINUTE);
   expect(await errorOf(site.refresh(first))).toBe("invalid_grant");
-  expect(await site.statusWith(third.access_token)).toBe(401);
-  expect(await errorOf(site.refresh(third))).toBe("invalid_grant");
+  expect(await site.statusWith(late.access_token)).toBe(401);
+  expect(await errorOf(site.refresh(late))).toBe("invalid_grant");
 });
 
 test("a refresh that the store could not commit can be sent again", async () => {
@@ -190,6 +195,6 @@ test("a standby registers, issues, checks and revokes, and tokens outlive the le
   await leader.stop();
   const { body } = await standby.refresh(first);
   expect(await standby.statusWith(body.access_token)).toBe(200);
-  expect(await errorOf(standby.refresh(first))).toBe("invalid_grant");
+  await standby.submit("/oauth/revoke", { client_id: first.client_id, token: first.refresh_token });
   expect(await standby.statusWith(body.access_token)).toBe(401);
 });
