@@ -3,6 +3,7 @@ import type { Queued } from "./delivery/queued.ts";
 import type { Desk } from "./desk.ts";
 import { defuse } from "./grammar/defuse.ts";
 import { anchor } from "./incidents/lifecycle.ts";
+import { isPageId } from "./incidents/shown.ts";
 import { postId } from "./messages/message.ts";
 import { pingWait } from "./standups/down.ts";
 import { type Handle, mirrorRooms } from "./team.ts";
@@ -52,13 +53,15 @@ export interface Unpaged {
   readonly owner: Handle;
   /** Those that the owner must still hear of. */
   readonly incidents: readonly string[];
+  /** What the page's send was about. */
+  readonly about: readonly string[];
   readonly text: Text;
   readonly buttons: readonly Button[];
   readonly reason: string;
 }
 
 /** A page could not be delivered, so its owner is mentioned where the humans watch, and told why. */
-export function recordUnpaged(desk: Desk, { owner, incidents, text, buttons, reason }: Unpaged): void {
+export function recordUnpaged(desk: Desk, { owner, incidents, about, text, buttons, reason }: Unpaged): void {
   const { team } = desk;
   const room = mirrorRooms(team).find(({ platforms }) => platforms.length > 0) ?? team.rooms.get(team.defaultRoom);
   for (const id of incidents)
@@ -67,7 +70,7 @@ export function recordUnpaged(desk: Desk, { owner, incidents, text, buttons, rea
   desk.send({
     kind: "mirror",
     to: [owner],
-    about: incidents,
+    about: [...incidents, ...about.filter(isPageId)],
     text: [
       ...text,
       "\n",

@@ -1,3 +1,4 @@
+import { limitWaits } from "./clock-set-back.ts";
 import { lapse } from "./conversations/disputes.ts";
 import { BELLS } from "./conversations/mail.ts";
 import { TOPICS } from "./conversations/talk.ts";
@@ -123,6 +124,7 @@ export function adopt(desk: Desk, platforms: readonly string[]): void {
 export function resume(desk: Desk, platforms: readonly string[]): void {
   const { records, now } = desk;
   records.rollCall.put({ id: "team", upSince: now });
+  limitWaits(desk);
   listenTo(desk, platforms, true);
   resumeWakes(desk);
   for (const incident of [...records.incidents.all()]) anchor(desk, incident, false);

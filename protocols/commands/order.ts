@@ -12,12 +12,18 @@ export interface Order {
   /** What the message that it replies to was about, which stands in for an id. */
   readonly implied: readonly string[];
   readonly cause: Cause;
+  /** It came by a page's button or link, and so covers only what that page showed. */
+  readonly pressed?: boolean | undefined;
   /** The platform, where it came in a direct message. */
   readonly directOn?: string | undefined;
 }
 
-/** `changed` lists what the command changed. Without it, the text is all that there is to the answer. */
-export type Outcome = { readonly text: Text; readonly changed?: readonly string[] } | Refusal;
+/**
+ * `changed` lists what the command changed. Without it, the text is all that there is to the answer. With
+ * `mustBeRead`, a reaction is not enough of an answer in a chat.
+ */
+export type Outcome =
+  { readonly text: Text; readonly changed?: readonly string[]; readonly mustBeRead?: boolean } | Refusal;
 
 /** The id of this series that opens the order, or else the only one that it implies, and the words after it. */
 export function targetOf({ rest, implied }: Order, series: "T" | "I"): { id: string | undefined; words: string } {

@@ -20,7 +20,7 @@ export function obeyIn(turn: Turn, command: string): void {
   if (isRefusal(outcome)) return turn.say(outcome.message);
   if (outcome.changed) turn.took(undefined, "done");
   for (const id of outcome.changed ?? []) turn.about.add(id);
-  if (!outcome.changed || !message.chat) turn.say(outcome.text);
+  if (!outcome.changed || outcome.mustBeRead || !message.chat) turn.say(outcome.text);
 }
 
 /** An owner's reply to a page is its ruling. A bare "ok" rules on nothing, and so only acknowledges. */

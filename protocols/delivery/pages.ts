@@ -1,47 +1,26 @@
-import { z } from "zod";
 import type { Desk } from "../desk.ts";
-import { type Infer, instantField } from "../ledger/fields.ts";
-import type { TableSpec } from "../ledger/table.ts";
-import type { Handle } from "../team.ts";
-import { answerOf, type Queued } from "./queued.ts";
+import { isSilenced } from "../incidents/joining.ts";
+import { recordShown, revisionOf } from "../incidents/shown.ts";
+import type { Queued } from "./queued.ts";
 
 /** A page that has reached its owner nowhere after this long is also posted in the mirror. */
 export const PAGE_FALLBACK_AFTER_MS = 10_000;
 
-/** What the last page that reached an owner said about an incident. Its id is the incident and the owner. */
-const shownPageSchema = z.object({ id: z.string(), at: instantField, content: z.string() });
-
-export const SHOWN_PAGES: TableSpec<Infer<typeof shownPageSchema>> = {
-  name: "shown-page",
-  schema: shownPageSchema,
-  isOpen: () => false,
-  closedAt: (shown) => shown.at,
-};
-
 export type PageDropReason = "resolved" | "acknowledged" | "snoozed";
 
-type Page = Pick<Queued, "to" | "incidents" | "shows">;
+type Page = Pick<Queued, "to" | "about" | "incidents">;
 
-function lastShown({ records }: Desk, incident: string, owner: Handle): string | undefined {
-  return records.table(SHOWN_PAGES).get(`${incident} ${owner}`)?.content;
-}
-
-/** Why the page's owner no longer needs to hear of one incident. An answer covers only what its giver had been shown. */
-export function pageDropReason(desk: Desk, { to: [owner = ""], shows }: Page, id: string): PageDropReason | undefined {
+/** Why the page's owner no longer needs to hear of one incident. A new fault ends an acknowledgement or a snooze. */
+export function pageDropReason(desk: Desk, { to: [owner = ""] }: Page, id: string): PageDropReason | undefined {
   const incident = desk.records.incidents.open(id);
   if (!incident) return "resolved";
-  const { content, answer = "" } = shows?.[id] ?? {};
-  // A page that was written after the answer says something that the answer did not cover.
-  if (answerOf(incident) === "" || answerOf(incident) === answer) return undefined;
-
-  const snoozed = incident.snoozedUntil !== undefined;
-  const reason = snoozed ? "snoozed" : "acknowledged";
-  if (content !== undefined && lastShown(desk, id, owner) === content) return reason;
   // The end of a snooze pages every owner concerned, so it does not matter who snoozed.
-  const by = snoozed ? owner : (incident.acknowledged?.by ?? owner);
-  const answeredAnOlderPage = (lastShown(desk, id, by) ?? content) !== content;
-  if (answeredAnOlderPage) return undefined;
-  return by === owner || !incident.owners.includes(owner) ? reason : undefined;
+  if (incident.snoozedUntil !== undefined) return "snoozed";
+  if (!incident.acknowledged) return undefined;
+  // An owner who acknowledged it by its id knows at least what it was opened for.
+  const shown = incident.shown?.[owner] ?? (incident.acknowledged.by === owner ? 0 : undefined);
+  const knows = shown === revisionOf(incident);
+  return knows || !incident.owners.includes(owner) ? "acknowledged" : undefined;
 }
 
 /** The incidents of a waiting page that its owner must still hear of. */
@@ -50,13 +29,11 @@ export function incidentsToPage(desk: Desk, page: Page): string[] {
 }
 
 /** Records that a page has left. `way` says how, such as `on telegram`. */
-export function recordPaged(desk: Desk, { to, incidents = [], shows }: Page, way: string): void {
+export function recordPaged(desk: Desk, { to, about, incidents }: Page, way: string): void {
+  if (!incidents) return;
   for (const owner of to) {
-    for (const id of incidents) {
-      desk.note(id, "incident.paged", `paged ${owner} ${way}`);
-      const content = shows?.[id]?.content;
-      if (content) desk.records.table(SHOWN_PAGES).put({ id: `${id} ${owner}`, at: desk.now, content });
-    }
+    for (const id of incidents) desk.note(id, "incident.paged", `paged ${owner} ${way}`);
+    recordShown(desk, owner, about);
   }
 }
 
@@ -64,6 +41,6 @@ export function recordPaged(desk: Desk, { to, incidents = [], shows }: Page, way
 export function isPagingAgain({ records }: Desk, incidents: readonly string[]): boolean {
   return incidents.some((id) => {
     const incident = records.incidents.open(id);
-    return incident !== undefined && answerOf(incident) === "";
+    return incident !== undefined && !isSilenced(incident);
   });
 }

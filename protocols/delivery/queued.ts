@@ -1,8 +1,6 @@
 import { z } from "zod";
 import type { Desk } from "../desk.ts";
-import type { Incident } from "../incidents/incident.ts";
 import { handleField, type Infer } from "../ledger/fields.ts";
-import { fingerprint } from "../messages/fingerprint.ts";
 import { reminderLineSchema, SEND_KINDS, type Send } from "../send.ts";
 
 /** What the rules need to know of a message that waits to be delivered. */
@@ -12,22 +10,9 @@ export const queuedSchema = z.object({
   about: z.array(z.string()),
   /** The incidents that it pages about. */
   incidents: z.array(z.string()).optional(),
-  /** For each of those incidents, `contentOf` and `answerOf` when the page was written. */
-  shows: z.record(z.string(), z.object({ content: z.string(), answer: z.string() })).optional(),
   lines: z.array(reminderLineSchema).optional(),
 });
 export type Queued = Infer<typeof queuedSchema>;
-
-/** Changes whenever a page about the incident would tell its reader something else. */
-function contentOf({ summary, details, urgent, parties, tasks }: Incident): string {
-  return fingerprint(JSON.stringify([summary, details, urgent, parties, tasks]));
-}
-
-/** Changes whenever an owner acknowledges or snoozes the incident. It is empty while nobody has. */
-export function answerOf({ status, acknowledged, snoozedUntil }: Incident): string {
-  const acknowledgement = status === "acknowledged" ? `${acknowledged?.by} ${acknowledged?.at}` : "";
-  return acknowledgement + (snoozedUntil ?? "");
-}
 
 /** Describes a send. Call it in the batch that made the send. */
 export function queuedOf({ records }: Desk, { kind, to, about, route, lines }: Send): Queued {
@@ -35,7 +20,6 @@ export function queuedOf({ records }: Desk, { kind, to, about, route, lines }: S
   const paged = route.via === "page" ? route.incidents : route.via === "room" && route.buttons?.length ? about : [];
   const incidents = paged.flatMap((id) => records.incidents.open(id) ?? []);
   if (route.via !== "page" && incidents.length === 0) return lines ? { kind, to, about, lines } : { kind, to, about };
-  const shows = incidents.map((each) => [each.id, { content: contentOf(each), answer: answerOf(each) }] as const);
   const ids = route.via === "page" ? route.incidents : incidents.map(({ id }) => id);
-  return { kind, to, about, incidents: ids, shows: Object.fromEntries(shows) };
+  return { kind, to, about, incidents: ids };
 }

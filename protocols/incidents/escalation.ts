@@ -12,29 +12,80 @@ import { spellDuration } from "../time/duration.ts";
 import { tell, workRoom } from "../voice.ts";
 import { labelled, listed, named, quoted } from "../words.ts";
 import { type Incident, incidentsOf } from "./incident.ts";
-import { incidentFor, openIncident, type Report, widen } from "./lifecycle.ts";
+import { addFault, repeatAlarm } from "./joining.ts";
+import { incidentFor, openIncident, type Report } from "./lifecycle.ts";
 import { page } from "./paging.ts";
+import { isSameIssue } from "./same-issue.ts";
+
+const MOST_DETAILS = 12;
+/** A new escalation is compared with this many of its sender's latest. */
+const MOST_COMPARED = 20;
 
 type Matter = Omit<Report, "kind" | "owners">;
 
 /** An incident lets go of no task, since only its end unparks one. */
 const withTasks = (incident: Incident, { tasks = [] }: Matter): string[] => [...new Set([...incident.tasks, ...tasks])];
 
-/** Puts a matter to the owners of all its parties. One that is already with them, by cause or by task, is joined. */
+/** The escalation in which the sender has already put this matter, in other words. */
+function restated({ records }: Desk, { raised, tasks: [task] = [] }: Matter): Incident | undefined {
+  if (!raised) return undefined;
+  return records.incidents
+    .list(incidentsOf.raisedBy(raised.by))
+    .slice(-MOST_COMPARED)
+    .findLast(
+      (earlier) =>
+        earlier.kind === "escalation" &&
+        (task === undefined || earlier.tasks.length === 0) &&
+        isSameIssue(earlier.raised?.issue ?? "", raised.issue),
+    );
+}
+
+/** Whether the matter brings a party or a task that the incident lacks. */
+function widens(incident: Incident, matter: Matter): boolean {
+  const isNew = (party: Handle): boolean => !incident.parties.includes(party);
+  return matter.parties.some(isNew) || withTasks(incident, matter).length > incident.tasks.length;
+}
+
+function join(desk: Desk, earlier: Incident, matter: Matter, owners: readonly Handle[]): Incident {
+  const { raised } = matter;
+  const before = earlier.raised;
+  const again = raised !== undefined && raised.by === before?.by && isSameIssue(before.issue, raised.issue);
+  // A second party's account of the same task is part of what the owners rule on.
+  const said = [...(again ? [] : [matter.summary]), ...(matter.details ?? [])];
+  const known = [earlier.summary, ...earlier.details];
+  const isKnown = (line: string): boolean => known.some((each) => isSameIssue(each, line));
+  const wider = widens(earlier, matter);
+  const news = raised || wider || earlier.cause !== matter.cause ? said.filter((line) => !isKnown(line)) : [];
+  // The fuller wording stands, so that a third wording is compared with all that was said.
+  const fuller = again && raised.issue.length > before.issue.length && { summary: matter.summary, raised };
+  const details = [...earlier.details, ...news];
+  details.splice(MOST_DETAILS / 2, Math.max(0, details.length - MOST_DETAILS));
+  const incident = { ...earlier, ...fuller, details, tasks: withTasks(earlier, matter) };
+  if (wider || news.length > 0) return addFault(desk, incident, { parties: matter.parties, owners });
+  return raised ? repeatAlarm(desk, incident) : desk.records.incidents.put(incident);
+}
+
+/** Puts a matter to the owners of all its parties. One that is already with them, by cause, task or words, is joined. */
 export function escalate(desk: Desk, matter: Matter, cause: Cause): Incident {
   const { team, records, now } = desk;
   const owners = ownersOf(team, matter.parties);
   const [task] = matter.tasks ?? [];
   const earlier =
-    incidentFor(desk, matter.cause) ?? (task ? records.incidents.list(incidentsOf.contesting(task), 1)[0] : undefined);
+    incidentFor(desk, matter.cause) ??
+    (task ? records.incidents.list(incidentsOf.contesting(task), 1)[0] : undefined) ??
+    restated(desk, matter);
   if (!earlier)
     return openIncident(desk, { parkAt: now + team.rules.parkAfter, ...matter, kind: "escalation", owners }, cause);
   desk.note(earlier.id, "incident.joined", matter.summary, cause);
-  // A second party's account of the same task is part of what the owners rule on.
-  const told =
-    earlier.cause === matter.cause || earlier.details.includes(matter.summary) || earlier.details.length > 12;
-  const details = told ? earlier.details : [...earlier.details, matter.summary];
-  return widen(desk, { ...earlier, details, tasks: withTasks(earlier, matter) }, matter.parties, owners);
+  return join(desk, earlier, matter, owners);
+}
+
+/** Applies an edit of the ESCALATE that opened the incident. */
+function amend(desk: Desk, before: Incident, matter: Matter): Incident {
+  const incident = { ...before, ...matter, parties: before.parties, tasks: withTasks(before, matter) };
+  if (!widens(before, matter) && isSameIssue(before.raised?.issue ?? "", matter.raised?.issue ?? ""))
+    return desk.records.incidents.put(incident);
+  return addFault(desk, incident, { parties: matter.parties, owners: ownersOf(desk.team, matter.parties) });
 }
 
 /** The one open task of the parties' that these words, or the message replied to, are about. */
@@ -86,14 +137,7 @@ export function raiseEscalation(turn: Turn, statement: Statement, amended?: Inci
   const { desk, by, at } = turn;
   const { task, ...matter } = matterOf(turn, statement);
   const issued = desk.records.issued("I");
-  const incident = amended
-    ? widen(
-        desk,
-        { ...amended, ...matter, parties: amended.parties, tasks: withTasks(amended, matter) },
-        matter.parties,
-        ownersOf(desk.team, matter.parties),
-      )
-    : escalate(desk, matter, turn.cause);
+  const incident = amended ? amend(desk, amended, matter) : escalate(desk, matter, turn.cause);
   if (amended) desk.note(incident.id, "incident.amended", matter.summary, turn.cause);
   const opened = desk.records.issued("I") > issued;
   if (opened) turn.did(incident.id, "alarm");

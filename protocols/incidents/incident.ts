@@ -44,6 +44,10 @@ const incidentSchema = z.object({
   raised: z.object({ by: handleField, issue: z.string() }).optional(),
   thread: z.string().optional(),
 
+  /** How many faults have joined it since it opened. An acknowledgement covers one revision. */
+  revision: z.int().optional(),
+  /** For each owner, the latest revision that a delivered page has shown them. */
+  shown: z.record(handleField, z.int()).optional(),
   /** The owners that have been paged, or are about to be. */
   paged: z.array(handleField),
   /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */
@@ -52,6 +56,8 @@ const incidentSchema = z.object({
   climb: z.object({ rung: z.number(), at: instantField }).optional(),
   parkAt: instantField.optional(),
   snoozedUntil: instantField.optional(),
+  /** The length of that snooze, in milliseconds. */
+  snoozedFor: z.number().optional(),
   acknowledged: z.object({ by: handleField, at: instantField }).optional(),
   /** `by` is absent where it ended by itself. */
   resolved: z
@@ -103,23 +109,35 @@ const owedPageSchema = z.object({
   incident: z.string(),
   /** Pages of one class wait, and go, together. */
   class: z.enum(PAGE_CLASSES),
+  /** Who sent it, if it is an SOS. */
+  sender: handleField.optional(),
   /** Why this is not the first page, if it is not, in a few words that follow the id. */
   note: z.string().optional(),
 });
 export type OwedPage = Infer<typeof owedPageSchema>;
 
+/** Names of the groups in which owed pages are listed. */
+export const owedPagesOf = {
+  class: (owner: Handle, pageClass: PageClass): string => `${owner} ${pageClass}`,
+  sender: (owner: Handle, sender: Handle): string => `${owner} from ${sender}`,
+};
+
 export const OWED_PAGES: TableSpec<OwedPage> = {
   name: "owed-page",
   schema: owedPageSchema,
   isOpen: () => true,
-  groups: (page) => [`${page.owner} ${page.class}`],
+  groups: ({ owner, class: pageClass, sender }) => [
+    owedPagesOf.class(owner, pageClass),
+    ...(sender === undefined ? [] : [owedPagesOf.sender(owner, sender)]),
+  ],
 };
 
 /** How an owner has lately been paged, and when pages that are held back go out. */
 const pagingSchema = z.object({
   id: handleField,
   recent: z.array(instantField),
-  lastSosAt: instantField.optional(),
+  /** The senders whose SOS were paged lately, each with the time of that page. */
+  recentSos: z.array(z.object({ sender: handleField, at: instantField })).optional(),
   releaseAt: instantField.optional(),
 });
 export type Paging = Infer<typeof pagingSchema>;

@@ -6,7 +6,8 @@ import { bold } from "../text.ts";
 import { MINUTE, spellDuration } from "../time/duration.ts";
 import { listed, timeOf } from "../words.ts";
 import { type Incident, incidentsOf } from "./incident.ts";
-import { endFlood, headline, page, unpage } from "./paging.ts";
+import { headline } from "./page-text.ts";
+import { endFlood, page, unpage } from "./paging.ts";
 
 export type Report = Pick<Incident, "kind" | "cause" | "summary" | "parties" | "owners"> &
   Partial<Pick<Incident, "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "thread" | "parkAt">>;
@@ -110,7 +111,7 @@ export function acknowledge(desk: Desk, incident: Incident, by: Handle, cause: C
 }
 
 export function snooze(desk: Desk, incident: Incident, until: Instant, by: Handle, cause: Cause): void {
-  desk.records.incidents.put({ ...incident, snoozedUntil: until });
+  desk.records.incidents.put({ ...incident, snoozedUntil: until, snoozedFor: until - desk.now });
   const words = `snoozed by ${by} until ${timeOf(desk, until)}`;
   desk.note(incident.id, "incident.snoozed", words, cause);
   stopPaging(desk, incident, "acknowledged", words, by);

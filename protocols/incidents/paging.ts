@@ -2,29 +2,34 @@ import { write } from "../conversations/postbox.ts";
 import type { Desk } from "../desk.ts";
 import { soonest } from "../ledger/ledger.ts";
 import type { Handle, Instant, Owner } from "../team.ts";
-import { type Button, bold, code, joined, plain, type Text } from "../text.ts";
+import { plain } from "../text.ts";
 import { inWindow, nextTimeOfDay } from "../time/calendar.ts";
 import { MINUTE } from "../time/duration.ts";
-import { andMore, listed, signed, sourceLink } from "../words.ts";
-import type { Incident, OwedPage, PageClass, Paging } from "./incident.ts";
+import { signed } from "../words.ts";
+import { type Incident, type OwedPage, owedPagesOf, type PageClass, type Paging } from "./incident.ts";
+import { buttonsOf, composePage, type PageItem } from "./page-text.ts";
+import { recordPage, recordShown, revisionOf } from "./shown.ts";
 
-const MOST_LINES = 12;
-const MOST_BUTTONS = 3;
-const CLASSES: readonly PageClass[] = ["sos", "urgent", "normal"];
+export { headline } from "./page-text.ts";
 
 const owedId = (owner: Handle, incident: string): string => `${owner}/${incident}`;
 
-/** Queues a page to each of these owners. It goes when the batch ends, or when quiet hours and flood limits allow. */
-export function page(desk: Desk, incident: Incident, owners: readonly Handle[], note?: string): Incident {
-  const pageClass = incident.kind === "sos" ? "sos" : incident.urgent ? "urgent" : "normal";
+/**
+ * Queues a page to each of these owners. It goes when the batch ends, or when quiet hours and flood limits allow. With
+ * `urgent` false, the page is a normal one though the incident is urgent.
+ */
+export function page(
+  desk: Desk,
+  incident: Incident,
+  owners: readonly Handle[],
+  note?: string,
+  urgent = incident.urgent,
+): Incident {
+  const sender = incident.kind === "sos" ? incident.raised?.by : undefined;
+  const pageClass = incident.kind === "sos" ? "sos" : urgent ? "urgent" : "normal";
   for (const owner of owners) {
-    desk.records.owedPages.put({
-      id: owedId(owner, incident.id),
-      owner,
-      incident: incident.id,
-      class: pageClass,
-      note,
-    });
+    const id = owedId(owner, incident.id);
+    desk.records.owedPages.put({ id, owner, incident: incident.id, class: pageClass, sender, note });
     desk.owed.add(owner);
   }
   return desk.records.incidents.put({ ...incident, paged: [...new Set([...incident.paged, ...owners])] });
@@ -41,106 +46,102 @@ export function unpage({ records }: Desk, incident: Incident): void {
 /** An owner who has dealt with an SOS is not in a flood, so the next one need not wait. */
 export function endFlood(desk: Desk, owner: Handle): void {
   const paging = desk.records.paging.open(owner);
-  if (paging && desk.records.owedPages.count(`${owner} sos`) === 0)
-    desk.records.paging.put({ ...paging, lastSosAt: undefined });
+  if (paging && desk.records.owedPages.count(owedPagesOf.class(owner, "sos")) === 0)
+    desk.records.paging.put({ ...paging, recentSos: undefined });
 }
 
-function notBefore({ team, now }: Desk, owner: Owner, paging: Paging, pageClass: PageClass): Instant {
-  if (pageClass === "sos") return paging.lastSosAt === undefined ? now : paging.lastSosAt + team.rules.sosPageEvery;
-  const { quietHours } = owner;
-  if (pageClass === "normal" && quietHours && inWindow(team.timezone, now, quietHours)) {
+/** Forgets the pages that hold back no further one. A page from the future means that the clock was set back. */
+function recentPaging({ records, team, now }: Desk, id: Handle): Paging {
+  const { recent = [], recentSos = [] } = records.paging.open(id) ?? {};
+  const within = (at: Instant, span: number): boolean => at <= now && at > now - span;
+  return {
+    id,
+    recent: recent.filter((at) => within(at, MINUTE)),
+    recentSos: recentSos.filter(({ at }) => within(at, team.rules.sosPageEvery)),
+  };
+}
+
+function notBefore({ team, now }: Desk, { quietHours }: Owner, paging: Paging, pageClass: PageClass): Instant {
+  if (pageClass === "normal" && quietHours && inWindow(team.timezone, now, quietHours))
     return nextTimeOfDay(team.timezone, now, quietHours.to);
-  }
   return (paging.recent.at(-team.rules.pagesPerMinute) ?? Number.NEGATIVE_INFINITY) + MINUTE;
 }
 
-/** Sends an owner, as one page, all that it is owed and that may go now. */
-export function sendPages(desk: Desk, handle: Handle): void {
-  const { records, now } = desk;
-  const owner = desk.team.owners.get(handle);
-  const paging = records.paging.open(handle) ?? { id: handle, recent: [] };
-  let going: OwedPage[] = [];
+/** What the owner may be paged about now, and when the first of the rest may go. Each sender of SOS has its own limit. */
+function dueNow(desk: Desk, owner: Owner, paging: Paging): { due: OwedPage[]; releaseAt: Instant | undefined } {
+  const { records, team, now } = desk;
+  const { owedPages } = records;
+  const { handle } = owner;
+  const { recentSos = [] } = paging;
   let releaseAt: Instant | undefined;
-  for (const pageClass of CLASSES) {
-    const group = `${handle} ${pageClass}`;
-    if (records.owedPages.count(group) === 0) continue;
-    const at = owner ? notBefore(desk, owner, paging, pageClass) : now;
-    if (at > now) releaseAt = soonest(releaseAt, at);
-    else going = going.concat(records.owedPages.list(group));
+  let held = 0;
+  for (const { sender, at } of recentSos) {
+    const count = owedPages.count(owedPagesOf.sender(handle, sender));
+    if (count > 0) releaseAt = soonest(releaseAt, at + team.rules.sosPageEvery);
+    held += count;
   }
-  for (const { id } of going) records.owedPages.remove(id);
-  const pages = going.flatMap(({ incident: id, note }) => {
-    const incident = records.incidents.open(id);
-    return owner && incident ? [{ incident, note }] : [];
-  });
-  records.paging.put({
-    id: handle,
-    releaseAt,
-    recent: pages.length > 0 ? [...paging.recent.filter((at) => at > now - MINUTE), now] : paging.recent,
-    lastSosAt: going[0]?.class === "sos" ? now : paging.lastSosAt,
-  });
-  if (pages.length === 0) return;
+  const sos = owedPagesOf.class(handle, "sos");
+  const isFree = (owed: OwedPage): boolean => !recentSos.some(({ sender }) => sender === owed.sender);
+  let due = owedPages.count(sos) > held ? owedPages.list(sos).filter(isFree) : [];
+  for (const pageClass of ["urgent", "normal"] as const) {
+    const group = owedPagesOf.class(handle, pageClass);
+    if (owedPages.count(group) === 0) continue;
+    const at = notBefore(desk, owner, paging, pageClass);
+    if (at > now) releaseAt = soonest(releaseAt, at);
+    else due = due.concat(owedPages.list(group));
+  }
+  return { due, releaseAt };
+}
 
-  const incidents = pages.map(({ incident }) => incident);
+/** Sends one page, and gives the incidents that it names. */
+function send(desk: Desk, owner: Owner, items: readonly PageItem[]): readonly Incident[] {
+  const { handle } = owner;
+  const { incidents, text } = composePage(desk, items);
   const ids = incidents.map(({ id }) => id);
   const about = [...new Set([...ids, ...incidents.flatMap(({ tasks }) => tasks)])];
-  const text = pages.length === 1 && pages[0] ? single(desk, pages[0]) : merged(pages);
+  const { id } = recordPage(desk, incidents);
   write(desk, { to: [handle], about, text: plain(text) });
+  // The inbox is all that such an owner has.
+  if (!owner.hasPager && Object.keys(owner.accounts).length === 0) recordShown(desk, handle, [id]);
   const urgent = incidents.some((incident) => incident.urgent);
   desk.send({
     kind: "page",
     to: [handle],
-    about,
+    about: [...about, id],
     text: signed(text),
-    route: { via: "page", owner: handle, incidents: ids, urgent, buttons: buttons(ids) },
+    route: { via: "page", owner: handle, incidents: ids, urgent, buttons: buttonsOf(id, incidents) },
   });
+  return incidents;
 }
 
-/** `note` leads, since a phone's preview shows only the start, and a second page must not read like the first. */
-export function headline({ id, urgent, summary }: Incident, note?: string): Text {
-  return [bold(`${urgent ? "Urgent " : ""}${id}${note ? `, ${note}` : ""}`), ` · ${summary}`];
-}
-
-interface Going {
-  readonly incident: Incident;
-  readonly note: string | undefined;
-}
-
-function single({ team }: Desk, { incident, note }: Going): Text {
-  const hearers = incident.parties.filter((party) => team.agents.has(party));
-  const goes = hearers.length > 0 ? `, and goes to ${listed(hearers)}` : "";
-  const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
-  const details = incident.details.map((line) => [line]);
-  return joined([headline(incident, note), ...details, [howTo, ...sourceLink(incident.link)]], "\n");
-}
-
-function merged(pages: readonly Going[]): Text {
-  const incidents = pages.map(({ incident }) => incident);
-  const urgent = incidents.filter((incident) => incident.urgent).length;
-  const shown = pages.slice(0, MOST_LINES);
-  // A few incidents still fit with their details, which are what an owner rules on.
-  const detail = (incident: Incident): Text[] =>
-    shown.length > MOST_BUTTONS ? [] : incident.details.map((line) => [`  ${line}`]);
-  return joined(
-    [
-      [bold(`${incidents.length} incidents need you${urgent > 0 ? `, ${urgent} urgent` : ""}`)],
-      ...shown.flatMap(({ incident, note }) => [headline(incident, note), ...detail(incident)]),
-      ...andMore(incidents.length, shown.length),
-      ["Rule on one with ", code(`/resolve ${incidents[0]?.id} your ruling`)],
-    ],
-    "\n",
-  );
-}
-
-function buttons(ids: readonly string[]): Button[] {
-  if (ids.length === 1) {
-    return [
-      { label: "Acknowledge", command: `/ack ${ids[0]}` },
-      { label: "Snooze", command: `/snooze ${ids[0]}` },
-      { label: "Resolve", command: `/resolve ${ids[0]}` },
-    ];
+/** Sends an owner, as one page, what it is owed and may go now. What the page has no room for stays owed. */
+export function sendPages(desk: Desk, handle: Handle): void {
+  const { records, team, now } = desk;
+  const owner = team.owners.get(handle);
+  const paging = recentPaging(desk, handle);
+  if (!owner) {
+    for (const owed of [...records.owedPages.all()]) if (owed.owner === handle) records.owedPages.remove(owed.id);
+    records.paging.put(paging);
+    return;
   }
-  if (ids.length <= MOST_BUTTONS) return ids.map((id) => ({ label: `Acknowledge ${id}`, command: `/ack ${id}` }));
-  const numbers = ids.map((id) => Number(id.slice(1))).sort((a, b) => a - b);
-  return [{ label: `Acknowledge all ${ids.length}`, command: `/ack I${numbers[0]}-I${numbers.at(-1)}` }];
+  const { due, releaseAt } = dueNow(desk, owner, paging);
+  const items = due.flatMap((owed): PageItem[] => {
+    const incident = records.incidents.open(owed.incident);
+    if (!incident) records.owedPages.remove(owed.id);
+    if (!incident) return [];
+    const urgent = incident.urgent && owed.class !== "normal";
+    const repeat = incident.shown?.[handle] === revisionOf(incident);
+    return [{ incident: urgent === incident.urgent ? incident : { ...incident, urgent }, note: owed.note, repeat }];
+  });
+  if (items.length === 0) return void records.paging.put({ ...paging, releaseAt });
+
+  const sent = send(desk, owner, items);
+  for (const { id } of sent) records.owedPages.remove(owedId(handle, id));
+  const senders = new Set(sent.flatMap(({ kind, raised }) => (kind === "sos" && raised ? raised.by : [])));
+  records.paging.put({
+    id: handle,
+    recent: [...paging.recent, now],
+    recentSos: [...(paging.recentSos ?? []), ...[...senders].map((sender) => ({ sender, at: now }))],
+    releaseAt: soonest(releaseAt, sent.length < items.length && now + Math.min(MINUTE, team.rules.sosPageEvery)),
+  });
 }

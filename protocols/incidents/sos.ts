@@ -8,8 +8,11 @@ import { ownersOf } from "../team.ts";
 import { bold } from "../text.ts";
 import { clipped, labelled, listed, quoted } from "../words.ts";
 import type { Incident } from "./incident.ts";
+import { repeatAlarm } from "./joining.ts";
 import { incidentFor, openIncident, type Report, startPaging } from "./lifecycle.ts";
 import { page } from "./paging.ts";
+import { isSameIssue } from "./same-issue.ts";
+import { revisionOf } from "./shown.ts";
 
 function reportOf({ desk, by, message, room, link }: Turn, { subject, fields }: Statement): Report {
   // On a shared account with no prefix it could be from any of them.
@@ -41,14 +44,7 @@ export function raiseSos(turn: Turn, statement: Statement): string | undefined {
   }
   turn.took(earlier.id, "alarm");
   desk.note(earlier.id, "incident.repeated", `${by.handle} sent it again`, turn.cause);
-  const incident = desk.records.incidents.put({
-    ...earlier,
-    details: report.details?.length ? report.details : earlier.details,
-  });
-  const { acknowledged } = incident;
-  if (acknowledged && desk.now - acknowledged.at > desk.team.rules.sosPagesAgainAfter) {
-    startPaging(desk, incident, `sent again since ${acknowledged.by} acknowledged it`);
-  }
+  repeatAlarm(desk, { ...earlier, details: report.details?.length ? report.details : earlier.details });
   return undefined;
 }
 
@@ -58,9 +54,11 @@ export function amendSos(turn: Turn, statement: Statement, before: Incident): vo
   const { cause, summary, details = [], raised } = reportOf(turn, statement);
   const incident = desk.records.incidents.put({ ...before, cause, summary, details, raised });
   desk.note(incident.id, "incident.amended", summary, turn.cause);
-  // Those who were paged with a bare SOS have yet to learn what it is about.
-  if (!before.raised?.issue && statement.subject && incident.status === "open")
-    page(desk, incident, incident.paged, "now explained");
+  const [was = "", is = ""] = [before.raised?.issue, raised?.issue];
+  if (!is || isSameIssue(was, is) || (was && is.startsWith(was))) return;
+  // Those who were paged have yet to learn what it is about.
+  const note = was ? "now about something else" : "now explained";
+  page(desk, startPaging(desk, { ...incident, revision: revisionOf(incident) + 1 }, note), incident.paged, note);
 }
 
 /** A stranger's SOS pages nobody, but it may be from an agent that is missing from the roster. */

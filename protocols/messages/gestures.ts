@@ -1,8 +1,9 @@
 import type { ButtonPress, ReadMark } from "../chat-event.ts";
-import { obey } from "../commands/commands.ts";
+import { carryOut } from "../commands/commands.ts";
 import { markRead } from "../conversations/inbox.ts";
 import type { Desk } from "../desk.ts";
 import { isRefusal } from "../refusal.ts";
+import { mask } from "../secrets.ts";
 import { signOfLife } from "../standups/life.ts";
 import { plain } from "../text.ts";
 import { sendersOf } from "./identity.ts";
@@ -17,8 +18,9 @@ export function press(desk: Desk, platform: string, event: ButtonPress): string 
   const id = pressId(platform, event);
   const earlier = desk.records.once.get(id);
   if (earlier) return earlier.receipt?.notes[0] ?? "";
-  const result = obey(desk, by.handle, event.command);
-  const words = isRefusal(result) ? result.message : plain(result);
+  const order = { desk, by: by.handle, implied: [], cause: { by: by.handle }, pressed: true };
+  const result = carryOut(order, mask(event.command, desk.team.secrets));
+  const words = isRefusal(result) ? result.message : plain(result.text);
   desk.records.once.put({ id, at: desk.now, receipt: { id, to: [], about: [], notes: [words] } });
   return words;
 }

@@ -2,7 +2,8 @@ import { isPaused } from "../conversations/wakes.ts";
 import type { Cause, Desk } from "../desk.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { type Incident, incidentsOf } from "../incidents/incident.ts";
-import { mirrorIncident, openIncident, widen } from "../incidents/lifecycle.ts";
+import { addFault } from "../incidents/joining.ts";
+import { mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
 import { noteDown } from "../knowledge/minutes.ts";
 import type { Turn } from "../messages/turn.ts";
 import { tasksOf } from "../tasks/task.ts";
@@ -111,7 +112,7 @@ function declareDown(desk: Desk, handles: readonly Handle[]): void {
   };
   const owners = ownersOf(team, handles);
   const incident = earlier
-    ? widen(desk, { ...earlier, ...words }, handles, owners)
+    ? addFault(desk, { ...earlier, ...words }, { parties: handles, owners })
     : openIncident(desk, {
         kind: "agent-down",
         cause: `down ${handles.join(" ")}`,

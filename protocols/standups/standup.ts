@@ -1,4 +1,5 @@
 import type { Cause, Desk } from "../desk.ts";
+import { addFault, isSilenced } from "../incidents/joining.ts";
 import { incidentFor, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { closed, newTask, saveTask } from "../tasks/changes.ts";
 import { tasksOf } from "../tasks/task.ts";
@@ -64,11 +65,10 @@ function fail(desk: Desk, { agent, current, blocked }: Standup, { at, room, caus
   const earlier = incidentFor(desk, CHECK);
   if (earlier) {
     const parties = [...new Set([...earlier.parties, agent])];
-    desk.records.incidents.put({
-      ...earlier,
-      parties,
-      summary: `The Claw-bench check is failing for ${listed(parties)}`,
-    });
+    const summary = `The Claw-bench check is failing for ${listed(parties)}`;
+    // The check is the whole team's, so one owner who is paged and has yet to answer is enough.
+    const owners = isSilenced(earlier) ? ownersOf(desk.team, [agent]) : [];
+    addFault(desk, { ...earlier, summary }, { parties, owners });
     desk.note(earlier.id, "incident.joined", `${agent}'s check fails too`, cause);
     return [earlier.id, ...earlier.tasks];
   }

@@ -1,7 +1,8 @@
 import { isPaused } from "../conversations/wakes.ts";
 import type { Desk } from "../desk.ts";
 import type { Incident } from "../incidents/incident.ts";
-import { incidentFor, mirrorIncident, openIncident, type Report, startPaging } from "../incidents/lifecycle.ts";
+import { addFault, pagesAgain } from "../incidents/joining.ts";
+import { incidentFor, mirrorIncident, openIncident, type Report } from "../incidents/lifecycle.ts";
 import { agentState } from "../standups/earshot.ts";
 import { type Instant, ownersOf } from "../team.ts";
 import { code } from "../text.ts";
@@ -111,14 +112,16 @@ function breach(desk: Desk, task: Task): void {
 }
 
 function join(desk: Desk, earlier: Incident, report: Report, task: Task): Incident {
-  const raises = report.urgent === true && !earlier.urgent;
+  const leads = pagesAgain(earlier, report);
   const others = desk.records.tasks.count(tasksOf.incident(earlier.id));
   const incident: Incident = {
     ...earlier,
-    ...(raises && { urgent: true, summary: report.summary, link: report.link }),
+    ...(leads && { summary: report.summary, link: report.link }),
     details: breachWords(desk, task, others).details,
     tasks:
-      earlier.tasks.length < MOST_TASKS_NAMED || raises ? [...new Set([...earlier.tasks, task.id])] : earlier.tasks,
+      earlier.tasks.length < MOST_TASKS_NAMED || (leads && report.urgent)
+        ? [...new Set([...earlier.tasks, task.id])]
+        : earlier.tasks,
   };
   desk.note(incident.id, "incident.joined", report.summary);
   // Past the first few, the count on the board says enough.
@@ -131,7 +134,7 @@ function join(desk: Desk, earlier: Incident, report: Report, task: Task): Incide
       link: report.link,
     });
   }
-  return raises ? startPaging(desk, incident, "now with a P1") : desk.records.incidents.put(incident);
+  return addFault(desk, incident, report);
 }
 
 /** When a task that has been blocked since `since` pages its owner. */
@@ -144,7 +147,9 @@ function reportBlocked(desk: Desk, task: Task): void {
   const summary = `${task.assignee} is blocked on ${named(task)} (${task.priority}) since ${timeOf(desk, since)}`;
   const report = { ...reportOf(desk, task, "blocked", summary), details: labelled({ Reason: reason }) };
   const earlier = incidentFor(desk, report.cause);
-  const incident = earlier ? startPaging(desk, { ...earlier, ...report }, "now a P1") : openIncident(desk, report);
+  const incident = earlier
+    ? addFault(desk, { ...earlier, ...report, urgent: earlier.urgent }, report)
+    : openIncident(desk, report);
   saveTask(
     desk,
     { ...within(task, "blocked", incident), blocked: { reason, since, on: task.blocked?.on } },

@@ -1,4 +1,5 @@
 import type { Store, StoreReader } from "../../adapters/store/port.ts";
+import { limitWaits } from "../../protocols/clock-set-back.ts";
 import { Desk } from "../../protocols/desk.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import { Unfetched } from "../../protocols/ledger/table.ts";
@@ -58,6 +59,8 @@ export class Batcher {
   readonly #alarm: Alarm;
   #inputs: Input[] = [];
   #readings: Reading[] = [];
+  /** The wall clock's time at the last batch. */
+  #lastBatchAt = Number.NEGATIVE_INFINITY;
   #wanted = false;
   #running = false;
   #closed: Unavailable | undefined;
@@ -103,7 +106,8 @@ export class Batcher {
     if (this.#running || this.#closed) return undefined;
     const at = this.#deadlines.nextAt();
     const now = this.#setup.clock.now();
-    return soonest(at !== undefined && at - now, this.#setup.outbox.remaining(now));
+    if (now < this.#lastBatchAt) return 0;
+    return soonest(at !== undefined && at - now, this.#setup.outbox.remaining());
   }
 
   async #run(): Promise<void> {
@@ -153,6 +157,8 @@ export class Batcher {
     const keys = this.#wantedBy(inputs);
     if (keys.length > 0) records.supply(keys, await store.get(keys));
     const batch = new Batch(this.#newDesk(), store, log);
+    if (batch.desk.now < this.#lastBatchAt) await batch.attempt("follow a clock that was set back", limitWaits);
+    this.#lastBatchAt = batch.desk.now;
     await outbox.settle(batch);
 
     const answers: (() => void)[] = [];

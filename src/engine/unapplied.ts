@@ -1,5 +1,6 @@
 import type { ChatEvent } from "../../protocols/chat-event.ts";
 import type { Desk } from "../../protocols/desk.ts";
+import { addFault } from "../../protocols/incidents/joining.ts";
 import { incidentFor, openIncident } from "../../protocols/incidents/lifecycle.ts";
 import { sendersOf } from "../../protocols/messages/identity.ts";
 import type { Message } from "../../protocols/messages/message.ts";
@@ -20,21 +21,23 @@ export function shelve(desk: Desk, message: Message): void {
   const what = `${id} from ${from} was kept but not applied, through a bug in Watchbill`;
   // The words of a direct message are for no mirror.
   const words = labelled({ "It said": room === null ? undefined : message.text });
-  const incident =
-    incidentFor(desk, CAUSE) ??
-    openIncident(
-      desk,
-      {
-        kind: "platform",
-        cause: CAUSE,
-        summary: what,
-        details: [...words, "This incident's journal lists any more such messages."],
-        parties: [],
-        owners: [...team.owners.keys()],
-        link: chat?.link,
-      },
-      cause,
-    );
+  const details = [...words, "This incident's journal lists any more such messages."];
+  const fault = { parties: [], owners: [...team.owners.keys()] };
+  const earlier = incidentFor(desk, CAUSE);
+  const incident = earlier
+    ? addFault(desk, { ...earlier, summary: what, details, link: chat?.link }, fault)
+    : openIncident(
+        desk,
+        {
+          kind: "platform",
+          cause: CAUSE,
+          summary: what,
+          details,
+          ...fault,
+          link: chat?.link,
+        },
+        cause,
+      );
   for (const subject of [incident.id, id]) desk.note(subject, "message.unapplied", [what, ...words].join(". "), cause);
   records.messages.put({ ...message, settling: undefined, about: [...new Set([...message.about, incident.id])] });
   // Clocks may have been waiting for it to settle.

@@ -9,6 +9,15 @@ import { acceptForms, fieldOf } from "../sign-in/routes.ts";
 import { sendProblem } from "./problems.ts";
 import type { Part } from "./site.ts";
 
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** This route reads no cookie, and its URL is the whole credential, so a page on any site may call it. */
+    anyOrigin?: boolean;
+  }
+}
+
+const ANY_ORIGIN = { config: { anyOrigin: true } };
+
 const refuse = (reply: FastifyReply): FastifyReply =>
   sendProblem(reply, {
     status: 403,
@@ -24,19 +33,35 @@ export const acknowledge: Part = (app, { engine }) => {
     if (!grant) return refuse(reply);
     const body = html`<p>This stops the paging, as the owner <strong>${grant.owner}</strong>.</p>
 <form method="post"><button autofocus>Acknowledge</button></form>`;
-    return sendPage(reply, { title: `Acknowledge ${listed(grant.incidents)}`, body });
+    return sendPage(reply, { title: `Acknowledge ${listed(Object.keys(grant.page.revisions))}`, body });
   });
 
-  app.post("/acknowledge", async ({ query, headers }, reply) => {
-    const text = await engine.decide((desk) => {
+  // ntfy's web app presses the button with `fetch`, from its own site, and reads the status of the answer.
+  app.options("/acknowledge", ANY_ORIGIN, (_request, reply) =>
+    reply
+      .code(204)
+      .header("access-control-allow-origin", "*")
+      .header("access-control-allow-methods", "POST")
+      .header("access-control-allow-headers", "content-type")
+      .header("access-control-allow-private-network", "true")
+      .send(),
+  );
+
+  app.post("/acknowledge", ANY_ORIGIN, async ({ query, headers }, reply) => {
+    reply.header("access-control-allow-origin", "*");
+    const result = await engine.decide((desk) => {
       const grant = readGrant(desk, fieldOf(query, "token"));
+      if (!grant) return undefined;
+      const answer = obey(desk, grant.owner, `/ack ${grant.page.id}`);
       // One that has been answered meanwhile is no failure of the press.
-      const answers = grant?.incidents.map((id) => obey(desk, grant.owner, `/ack ${id}`));
-      return answers?.map((answer) => (isRefusal(answer) ? answer.message : plain(answer))).join(" ");
+      const missed = Object.keys(grant.page.revisions).some((id) => desk.records.incidents.open(id)?.status === "open");
+      return { text: isRefusal(answer) ? answer.message : plain(answer), missed };
     });
-    if (text === undefined) return refuse(reply);
+    if (!result) return refuse(reply);
+    const { text, missed } = result;
+    reply.code(missed ? 409 : 200);
     return headers.accept?.includes("text/html")
-      ? sendPage(reply, { title: "Done", body: html`<p>${text}</p>` })
+      ? sendPage(reply, { title: missed ? "Still open" : "Done", body: html`<p>${text}</p>` })
       : { text };
   });
 };

@@ -47,7 +47,8 @@ function createApp(site: Site): FastifyInstance {
   app.decorateRequest("caller", "");
   app.addHook("onRequest", (request, reply, next) => {
     const { http } = engine.config;
-    const anyOrigin = request.headers.origin && issuerOf(http) && request.routeOptions.config.ownOriginCheck;
+    const route = request.headers.origin ? request.routeOptions.config : undefined;
+    const anyOrigin = route?.anyOrigin || (route?.ownOriginCheck && issuerOf(http));
     const problem = refuseIfForeign(request.raw, http, Boolean(anyOrigin));
     // The node that passed it on has judged it, by the address that it came in on.
     if (problem && !isFromPeer(engine, request)) sendProblem(reply, problem);

@@ -9,7 +9,7 @@ import { acknowledgeLink } from "../sign-in/acknowledge-link.ts";
 import { issueLink } from "../sign-in/passes.ts";
 import type { AlertParcel, Delivery, PostParcel } from "./delivery.ts";
 import { chatOf, destinationOf, NoOutlet, placeOf } from "./outlets.ts";
-import { rememberPager } from "./page-updates.ts";
+import { incidentAlert, rememberPager } from "./page-updates.ts";
 import { replyRefOf } from "./relays.ts";
 import type { Tray } from "./tray.ts";
 import { authorOf, partsOf } from "./wording.ts";
@@ -97,7 +97,8 @@ function prepareAlert(tray: Tray, alert: Delivery<AlertParcel>): Call {
   const team = tray.desk.team.name;
   // A phone cannot reach the address that the server merely listens on.
   const { publicUrl } = tray.outlets.config.http;
-  const acknowledgeUrl = trigger && publicUrl ? acknowledgeLink(tray.desk, publicUrl, { owner, incidents }) : undefined;
-  const message = { action, team, owner, incidents, urgent, text: plain(alert.text), acknowledgeUrl };
+  const acknowledgeUrl = trigger && publicUrl ? acknowledgeLink(tray.desk, publicUrl, owner, alert.about) : undefined;
+  const perIncident = Object.fromEntries(incidents.map((id) => [id, incidentAlert(tray, alert, id)]));
+  const message = { action, team, owner, incidents, perIncident, urgent, text: plain(alert.text), acknowledgeUrl };
   return () => pager.alert(message, attemptOf(alert));
 }

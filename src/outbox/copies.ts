@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SHOWN_PAGES } from "../../protocols/delivery/pages.ts";
+import { PAGES } from "../../protocols/incidents/shown.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { Stored, TableSpec } from "../../protocols/ledger/table.ts";
 import type { Instant } from "../../protocols/team.ts";
@@ -37,7 +37,15 @@ const pagedSchema = z.object({
   id: z.string(),
   at: instantField,
   copies: z.array(z.string()),
-  pagers: z.array(z.object({ owner: handleField, pager: z.string(), urgent: z.boolean() })),
+  pagers: z.array(
+    z.object({
+      owner: handleField,
+      pager: z.string(),
+      urgent: z.boolean(),
+      /** How many pages have been tried on it, and the delivery key of the last. */
+      tried: z.object({ pages: z.int(), key: z.string() }).optional(),
+    }),
+  ),
 });
 export type Paged = Infer<typeof pagedSchema>;
 
@@ -74,7 +82,7 @@ export const OUTBOX_TABLES: readonly TableSpec<Stored>[] = [
   RELAY_COPIES,
   PAGE_COPIES,
   PAGED,
-  SHOWN_PAGES,
+  PAGES,
   ROOM_LINES,
   PINNED,
 ];

@@ -5,7 +5,6 @@ import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records.ts";
-import type { Instant } from "../../protocols/team.ts";
 import type { Batch } from "../engine/batch.ts";
 import { type Clock, randomName } from "../engine/clock.ts";
 import type { Logger } from "../log.ts";
@@ -66,7 +65,8 @@ export class Outbox {
   readonly #setup: OutboxSetup;
   readonly #deliveries: Table<Delivery>;
   readonly #stamp: string;
-  readonly #since: Instant;
+  /** The elapsed time at which it was made. */
+  readonly #since: number;
   readonly #lanes = new Map<string, Lane>();
   /** The lanes in which something may be waiting. */
   readonly #active = new Set<Lane>();
@@ -87,7 +87,7 @@ export class Outbox {
     this.#outlets = outlets;
     this.#deliveries = records.table(DELIVERIES);
     this.#stamp = randomName(clock);
-    this.#since = clock.now();
+    this.#since = clock.elapsed();
     this.#state = observe ? "closed" : "working";
     if (observe) return;
     this.refit(outlets);
@@ -121,11 +121,11 @@ export class Outbox {
   }
 
   /** The milliseconds until the outbox needs a batch, if it will. */
-  remaining(now: Instant): number | undefined {
+  remaining(): number | undefined {
     if (this.#state !== "working") return undefined;
     const unheard = this.#oldestUnheard();
     const turn = this.#nextTurnAt !== undefined && this.#nextTurnAt - this.#setup.clock.elapsed();
-    return soonest(turn, unheard && unheard.at - now);
+    return soonest(turn, unheard?.left);
   }
 
   async settle(batch: Batch): Promise<void> {
@@ -209,14 +209,20 @@ export class Outbox {
     this.#active.add(lane);
   }
 
-  #oldestUnheard(): { delivery: Delivery; at: Instant } | undefined {
+  #oldestUnheard(): { delivery: Delivery; left: number } | undefined {
     const [delivery] = this.#deliveries.list(deliveriesOf.unheard, 1);
-    return delivery && { delivery, at: Math.max(delivery.queuedAt, this.#since) + PAGE_FALLBACK_AFTER_MS };
+    if (!delivery) return undefined;
+    const { clock } = this.#setup;
+    const now = clock.now();
+    // After the wall clock is set back, there is no telling how long it has waited.
+    const waited = delivery.queuedAt > now ? Number.POSITIVE_INFINITY : now - delivery.queuedAt;
+    const left = PAGE_FALLBACK_AFTER_MS - Math.min(waited, clock.elapsed() - this.#since);
+    return { delivery, left };
   }
 
   async #dispatch(batch: Batch, tray: Tray): Promise<void> {
     const { records, clock } = this.#setup;
-    for (let page = this.#oldestUnheard(); page && page.at <= batch.desk.now; page = this.#oldestUnheard()) {
+    for (let page = this.#oldestUnheard(); page && page.left <= 0; page = this.#oldestUnheard()) {
       const { delivery } = page;
       await batch.attempt(
         "report an unheard page",

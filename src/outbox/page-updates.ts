@@ -1,6 +1,8 @@
+import type { IncidentAlert } from "../../adapters/pagers/port.ts";
 import { RANK } from "../../protocols/delivery/order.ts";
+import { headline } from "../../protocols/incidents/page-text.ts";
 import type { Route, Send } from "../../protocols/send.ts";
-import { type Button, joined } from "../../protocols/text.ts";
+import { type Button, joined, plain } from "../../protocols/text.ts";
 import { PAGE_COPIES, PAGED, type PageCopy, type Paged } from "./copies.ts";
 import { type AlertParcel, type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
 import { dropIfNeedless } from "./relevance.ts";
@@ -32,7 +34,7 @@ export function queuePageUpdate(tray: Tray, send: Send, route: UpdateRoute): voi
     action,
     text: send.text,
   } as const;
-  for (const pager of paged.pagers) tray.add({ ...alert, ...pager, to: [pager.owner] });
+  for (const { owner, pager, urgent } of paged.pagers) tray.add({ ...alert, owner, pager, urgent, to: [owner] });
 }
 
 function applies(tray: Tray, button: Button, incidents: readonly string[]): boolean {
@@ -90,10 +92,21 @@ export function rememberPage(tray: Tray, post: Delivery<PostParcel>): void {
 }
 
 /** Call before a trigger is tried: even one that seems to fail may have set the pager off. */
-export function rememberPager(tray: Tray, { owner, pager, urgent }: AlertParcel, incidents: readonly string[]): void {
+export function rememberPager(tray: Tray, alert: Delivery<AlertParcel>, incidents: readonly string[]): void {
+  const { owner, pager, urgent, key } = alert;
   for (const incident of incidents) {
     const paged = pagedOf(tray, incident);
-    if (paged.pagers.some((known) => known.owner === owner && known.pager === pager)) continue;
-    tray.desk.records.table(PAGED).put({ ...paged, pagers: [...paged.pagers, { owner, pager, urgent }] });
+    const known = paged.pagers.find((each) => each.owner === owner && each.pager === pager);
+    if (known?.tried?.key === key) continue;
+    const tried = { pages: known ? (known.tried?.pages ?? 1) + 1 : 1, key };
+    const pagers = [...paged.pagers.filter((each) => each !== known), { owner, pager, urgent, tried }];
+    tray.desk.records.table(PAGED).put({ ...paged, pagers });
   }
+}
+
+/** What a pager is told of one incident of an alert. */
+export function incidentAlert(tray: Tray, { owner, pager }: AlertParcel, id: string): IncidentAlert {
+  const known = pagedOf(tray, id).pagers.find((each) => each.owner === owner && each.pager === pager);
+  const incident = tray.desk.records.incidents.open(id);
+  return { pages: known?.tried?.pages ?? 1, headline: incident && plain(headline(incident)), urgent: incident?.urgent };
 }

@@ -20,7 +20,7 @@ export function queuePage(tray: Tray, send: Send, route: Extract<Route, { via: "
   const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text } as const;
   for (const pager of pagers) tray.add({ ...alert, pager, unheard: platforms.length === 0 ? unheard : undefined });
   if (platforms.length + pagers.length === 0)
-    recordUnpaged(desk, { owner, incidents, text, buttons, reason: NO_WAY_TO_PAGE });
+    recordUnpaged(desk, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });
 }
 
 /** Stops watching over the page that a delivery belongs to. */
@@ -39,7 +39,7 @@ export function reportUnheard(tray: Tray, delivery: Delivery): void {
   const incidents = incidentsToPage(tray.desk, delivery);
   const { owner, text, buttons } = unheard;
   const reason = [...new Set(troubles)].join(" ") || "The platform is not answering.";
-  recordUnpaged(tray.desk, { owner, incidents, text, buttons, reason });
+  recordUnpaged(tray.desk, { owner, incidents, about: delivery.about, text, buttons, reason });
 }
 
 /** Call after a delivery has failed for good. */

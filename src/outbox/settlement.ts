@@ -32,8 +32,8 @@ export function settle(tray: Tray, id: string, result: Result): Sent | undefined
   forgetFailedRivals(tray, flown);
   tray.deliveries.remove(id);
   tray.remark(flown.kind === "page" ? "info" : "debug", "Delivered", flown);
-  const { kind, to, about, incidents, shows, lines } = flown;
-  const sent = { kind, to, about, incidents, shows, lines, way: wayOf(flown) };
+  const { kind, to, about, incidents, lines } = flown;
+  const sent = { kind, to, about, incidents, lines, way: wayOf(flown) };
   if (flown.type === "ring" || (flown.type === "alert" && flown.action === "trigger")) return sent;
   if (flown.type !== "post" || result.ref === undefined) return undefined;
 

@@ -1,3 +1,4 @@
+import { isPageId } from "../../protocols/incidents/shown.ts";
 import type { Send, SendKind } from "../../protocols/send.ts";
 import type { Instant, Team } from "../../protocols/team.ts";
 import { plain } from "../../protocols/text.ts";
@@ -28,7 +29,13 @@ export interface Standing {
 }
 
 export function sentView({ at, kind, to, about, text, route }: Send): SentView {
-  return { at: iso(at), kind, to, about, text: plain(route.via === "relay" ? [...route.lead, ...text] : text) };
+  return {
+    at: iso(at),
+    kind,
+    to,
+    about: about.filter((id) => !isPageId(id)),
+    text: plain(route.via === "relay" ? [...route.lead, ...text] : text),
+  };
 }
 
 export function standing(stage: Stage): Standing {

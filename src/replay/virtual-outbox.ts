@@ -176,10 +176,12 @@ export class VirtualOutbox {
   }
 
   #fallBack(desk: Desk, step: Step, page: Pick<Waiting, "send" | "queued" | "progress">, reason: string): void {
-    const { route, text } = page.send;
+    const { route, about, text } = page.send;
     page.progress.hopes = undefined;
     if (route.via !== "page") return;
     const { owner, buttons } = route;
-    step(() => recordUnpaged(desk, { owner, incidents: incidentsToPage(desk, page.queued), text, buttons, reason }));
+    step(() =>
+      recordUnpaged(desk, { owner, incidents: incidentsToPage(desk, page.queued), about, text, buttons, reason }),
+    );
   }
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt, Finding, Outcome } from "../../adapters/outcome.ts";
 import { failureText } from "../../protocols/conversations/wake-failures.ts";
 import { REFEREE_MARK } from "../../protocols/text.ts";
@@ -7,6 +8,8 @@ import { bounded, fail, ok, warn } from "./findings.ts";
 
 /** The time that a wake command gets to end, once it is told to. */
 const END_WITHIN_SECONDS = 3;
+/** How long a test alert stays open. One that is resolved at once may notify nobody. */
+const RING_SECONDS = 10;
 
 function trial(subject: string, seconds: number, send: (attempt: Attempt) => Promise<Outcome>): Promise<Finding[]> {
   return bounded(`The test ${subject}`, seconds, async () => {
@@ -33,7 +36,12 @@ export async function testPages({ team, platforms, pagers }: Config, seconds: nu
     entries.map(({ kind, settings }) =>
       trial(`page to ${owner} through ${kind.type}`, seconds, async (attempt) => {
         const alert = { action: "trigger", team: team.name, owner, incidents: [], urgent: true } as const;
-        return (await kind.load(settings)).alert({ ...alert, text: words(owner) }, attempt);
+        const pager = await kind.load(settings);
+        const outcome = await pager.alert({ ...alert, text: words(owner) }, attempt);
+        if (!outcome.ok || !kind.keepsAlertsOpen) return outcome;
+        await sleep(Math.min(RING_SECONDS, seconds / 3) * 1000);
+        const end = await pager.alert({ ...alert, action: "resolve", text: words(owner) }, attempt);
+        return end.ok ? end : { ...end, reason: `It was sent, but is still open. Resolve it by hand. ${end.reason}` };
       }),
     ),
   );

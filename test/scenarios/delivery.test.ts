@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { markRead } from "../../protocols/conversations/inbox.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import type { Incident } from "../../protocols/incidents/incident.ts";
+import { addFault } from "../../protocols/incidents/joining.ts";
 import { page } from "../../protocols/incidents/paging.ts";
 import { bell, given, handoff, type Scenario, sos, standup, token } from "./kit.ts";
 
@@ -11,10 +12,11 @@ const pageEntries = (day: Scenario) =>
     .filter(({ reason }) => reason.includes("page"))
     .map(({ at, detail }) => `${at} ${detail}`);
 
-/** Pages an owner about I1 with a new detail, and leaves its status as it is. */
+/** Adds a fault to I1, and pages an owner about it. */
 const pageWithNews = (owner: string) => (desk: Desk) => {
   const incident = desk.records.incidents.open("I1") as Incident;
-  page(desk, { ...incident, details: ["The replica is gone too."] }, [owner]);
+  const fault = { parties: [], owners: [owner] };
+  page(desk, addFault(desk, { ...incident, details: ["The replica is gone too."] }, fault), [owner]);
 };
 
 describe("a page", () => {

@@ -40,7 +40,7 @@ describe("an SOS", () => {
     const pages = day.until("09:05").sent("page");
     expect(day.pages).toEqual(["09:01 bob", "09:02 bob", "09:03 bob"]);
     expect(new Set(pages.flatMap(({ about }) => about)).size).toBe(30);
-    expect(day.press("09:05", "bob", "/ack I1-I30")).toBe("Acknowledged 30 incidents.");
+    expect(day.post("09:05", "bob", "/ack all").notes).toEqual(["Acknowledged 30 incidents."]);
     expect(day.until("12:00").pages).toHaveLength(3);
   });
 
@@ -113,7 +113,14 @@ describe("pages", () => {
   test("one that cannot be delivered mentions its owner in the mirror, and says why", () => {
     const day = given().say("09:01", "moss", sos());
     day.do("09:02", (desk) =>
-      recordUnpaged(desk, { owner: "bob", incidents: ["I1"], text: ["I1"], buttons: [], reason: "the bot is muted" }),
+      recordUnpaged(desk, {
+        owner: "bob",
+        incidents: ["I1"],
+        about: [],
+        text: ["I1"],
+        buttons: [],
+        reason: "the bot is muted",
+      }),
     );
     expect(day.texts("mirror", { to: "bob" })).toEqual([expect.stringMatching(/@bob.*the bot is muted/)]);
   });

@@ -93,7 +93,14 @@ export function play(steps: readonly Step[], check: (day: Scenario) => void = ()
       const [owner = "ann"] = page?.to ?? [];
       if (page)
         day.do(now, (desk) =>
-          recordUnpaged(desk, { owner, incidents: page.about, text: page.text, buttons: [], reason: words }),
+          recordUnpaged(desk, {
+            owner,
+            incidents: page.about,
+            about: page.about,
+            text: page.text,
+            buttons: [],
+            reason: words,
+          }),
         );
       if (page) day.do(now, (desk) => recordSent(desk, { kind: "page", to: page.to, about: page.about }));
     } else if (via === "api" || via === "thread") {

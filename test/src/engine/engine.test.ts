@@ -90,7 +90,7 @@ describe("clocks", () => {
     const rig = await new Rig().start({ platforms: [] });
     await rig.clock.finish(handOff(rig, "restore the database", "P1"));
     rig.clock.jump(-10 * MINUTE);
-    await rig.clock.advance(6 * MINUTE);
+    await rig.clock.advance(5 * MINUTE - 1);
     expect(breached(rig)).toBe(false);
     rig.clock.jump(10 * MINUTE);
     await rig.clock.advance(5000);

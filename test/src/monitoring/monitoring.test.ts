@@ -135,7 +135,7 @@ test("a pager's link acknowledges just its incidents as its owner, across a rest
   const states = async () => (await site.as("lead").incidents()).incidents.map((each) => each.acknowledgedBy);
 
   const [, claim] = /token=([\w-]+)/.exec(path);
-  const another = Buffer.from(Buffer.from(claim, "base64url").toString().replace("I1", "I2")).toString("base64url");
+  const another = Buffer.from(Buffer.from(claim, "base64url").toString().replace("PG1", "PG2")).toString("base64url");
   for (const wrong of [path.replace(claim, another), path.slice(0, -1), "/acknowledge"])
     expect(await press(wrong)).toBe(403);
   expect((await site.call(path)).text).toContain("Acknowledge I1");

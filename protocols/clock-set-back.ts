@@ -1,0 +1,90 @@
+import { nextReminderAt } from "./conversations/wakes.ts";
+import type { Desk } from "./desk.ts";
+import type { Stored, Table } from "./ledger/table.ts";
+import { pingWait } from "./standups/down.ts";
+import { responseLimit } from "./tasks/changes.ts";
+import { blockedPageAt } from "./tasks/clocks.ts";
+import type { Instant } from "./team.ts";
+
+/** Puts each open record that `change` alters. */
+function update<R extends Stored>(table: Table<R>, change: (record: R) => Partial<R>): void {
+  for (const record of [...table.all()]) {
+    const changes = change(record);
+    const differs = (key: keyof R): boolean => JSON.stringify(changes[key]) !== JSON.stringify(record[key]);
+    if ((Object.keys(changes) as (keyof R)[]).some(differs)) table.put({ ...record, ...changes });
+  }
+}
+
+/** The time, or `latest` if that is sooner. */
+function atMost<T extends Instant | undefined>(time: T, latest: Instant | undefined): T {
+  return (time !== undefined && latest !== undefined && time > latest ? latest : time) as T;
+}
+
+function limitPageWaits(desk: Desk): void {
+  const { records, team, now } = desk;
+  const { pageOthersAfter, pageAllEvery, parkAfter } = team.rules;
+  update(records.incidents, ({ climb, parkAt, snoozedUntil, snoozedFor }) => ({
+    climb: climb && { ...climb, at: atMost(climb.at, now + (climb.rung === 1 ? pageOthersAfter : pageAllEvery)) },
+    parkAt: atMost(parkAt, now + parkAfter),
+    snoozedUntil: atMost(snoozedUntil, snoozedFor && now + snoozedFor),
+  }));
+  for (const { id, releaseAt } of records.paging.all()) if (releaseAt !== undefined) desk.owed.add(id);
+}
+
+function limitAgentWaits(desk: Desk): void {
+  const { records, team, now } = desk;
+  update(records.presence, ({ id, pings, aliveAt, seenAt, standup, away }) => ({
+    pings: pings && { ...pings, nextAt: atMost(pings.nextAt, now + pingWait(desk, id, pings.sent)) },
+    aliveAt: atMost(aliveAt, now),
+    seenAt: atMost(seenAt, now),
+    standup: standup && { ...standup, at: atMost(standup.at, now) },
+    away: away && { ...away, until: atMost(away.until, now + team.rules.awayAtMost) },
+  }));
+  update(records.bells, (bell) => {
+    const { id, rings, waiting, remindAt } = bell;
+    if (!rings.some((at) => at > now)) return {};
+    desk.owed.add(id);
+    return {
+      rings: rings.map((at) => atMost(at, now)),
+      waiting: waiting?.repeat ? { ...waiting, repeat: { ...waiting.repeat, at: now } } : waiting,
+      remindAt: atMost(remindAt, nextReminderAt(desk, bell)),
+    };
+  });
+  update(records.tasks, (task) => {
+    const { blocked, offeredAt, awaiting, respondBy, remindAt } = task;
+    const limit = awaiting && offeredAt > now ? responseLimit(team, task.priority, now) : null;
+    return {
+      blocked: blocked && { ...blocked, pageAt: atMost(blocked.pageAt, blockedPageAt(desk, task, now)) },
+      ...(limit !== null &&
+        respondBy !== null && {
+          respondBy: atMost(respondBy, limit),
+          remindAt: atMost(remindAt, Math.floor((now + limit) / 2)),
+        }),
+    };
+  });
+}
+
+/**
+ * Call when the wall clock may have been set back. No wait then has more than its whole length left to run, and what
+ * seems to have happened in the future counts as having happened now. Dates, such as a task's deadline, stay.
+ */
+export function limitWaits(desk: Desk): void {
+  const { records, team, now } = desk;
+  const { settle, settleAtMost, outageGrace } = team.rules;
+  update(records.messages, ({ settling }) => {
+    if (!settling || settling.latest <= now + settleAtMost) return {};
+    const latest = now + settleAtMost;
+    const streaming = settling.at === settling.latest;
+    return { settling: { ...settling, latest, at: streaming ? latest : atMost(now + settle, latest) } };
+  });
+  update(records.hearing, ({ since, giveUpAt }) =>
+    since > now ? { since: now, giveUpAt: atMost(giveUpAt, now + outageGrace) } : {},
+  );
+  update(records.rations, ({ at }) => ({ at: atMost(at, now) }));
+  update(records.board, ({ drawn }) =>
+    drawn && drawn.at > now ? { drawn: { ...drawn, at: now }, redrawAt: now } : {},
+  );
+  limitPageWaits(desk);
+  limitAgentWaits(desk);
+  records.recall();
+}

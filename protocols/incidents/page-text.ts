@@ -1,0 +1,133 @@
+import type { Desk } from "../desk.ts";
+import { tasksOf } from "../tasks/task.ts";
+import { type Button, bold, code, joined, plain, type Text } from "../text.ts";
+import { counted, listed, named, sourceLink } from "../words.ts";
+import type { Incident } from "./incident.ts";
+
+/** What a page's lines may take. With its first and last lines it then fits a push notification whole. */
+const PAGE_BYTES = 2600;
+/** Up to this many incidents each get a whole line, however alike they are. */
+const FEW = 12;
+/** Up to this many incidents each get their details and a button. */
+const MOST_BUTTONS = 3;
+const MOST_TASKS = 10;
+const NUMBERS = /(?<![\p{L}\d])\d+/gu;
+
+const encoder = new TextEncoder();
+
+/** An incident that an owner is due to be paged about. */
+export interface PageItem {
+  readonly incident: Incident;
+  /** Why this is not the first page, if it is not. */
+  readonly note: string | undefined;
+  /** Whether an earlier page has shown this owner the incident as it now stands. */
+  readonly repeat: boolean;
+}
+
+export interface PageContent {
+  /** The incidents that the text names, in its order. */
+  readonly incidents: readonly Incident[];
+  readonly text: Text;
+}
+
+/** `note` leads, since a phone's preview shows only the start, and a second page must not read like the first. */
+export function headline({ id, urgent, summary }: Incident, note?: string): Text {
+  return [bold(`${urgent ? "Urgent " : ""}${id}${note ? `, ${note}` : ""}`), ` · ${summary}`];
+}
+
+/** The lines under an incident's headline. A breach names its other unanswered tasks: P1s first, then the newest. */
+export function detailsOf({ records }: Desk, incident: Incident): readonly string[] {
+  if (incident.kind !== "breach") return incident.details;
+  const others = records.tasks
+    .list(tasksOf.incident(incident.id))
+    .filter((task) => !incident.summary.includes(named(task)))
+    .reverse()
+    .sort((a, b) => a.priority.localeCompare(b.priority));
+  const shown = others.slice(0, MOST_TASKS).map((task) => `${named(task, 60)} (${task.priority})`);
+  const rest = others.length > shown.length ? [counted(others.length - shown.length, "other task")] : [];
+  return others.length > 0 ? [`Also unanswered: ${listed([...shown, ...rest])}`] : [];
+}
+
+/** Equal for SOS that differ only in their numbers, as those of an agent that is stuck in a loop do. */
+function patternOf({ kind, id, summary, parties }: Incident): string {
+  return kind === "sos" ? `${parties.join()} ${summary.replace(NUMBERS, "#")}` : id;
+}
+
+/** Urgent before normal, new before repeated, and each sender in turn, so that no flood pushes another alarm off the page. */
+function inOrderOfNeed(items: readonly PageItem[]): PageItem[] {
+  const counts = new Map<string, number>();
+  const countOf = (key: string): number => {
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count + 1);
+    return count;
+  };
+  const ranked = items.map((item) => {
+    const { incident, repeat } = item;
+    const alike = countOf(`pattern ${repeat} ${patternOf(incident)}`) > 0;
+    const group = (incident.urgent ? 0 : 4) + (repeat ? 2 : 0) + (alike ? 1 : 0);
+    return { item, group, turn: countOf(`sender ${group} ${incident.kind} ${incident.parties[0]}`) };
+  });
+  return ranked.sort((a, b) => a.group - b.group || a.turn - b.turn).map(({ item }) => item);
+}
+
+function single(desk: Desk, { incident, note }: PageItem): PageContent {
+  const hearers = incident.parties.filter((party) => desk.team.agents.has(party));
+  const goes = hearers.length > 0 ? `, and goes to ${listed(hearers)}` : "";
+  const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
+  const details = detailsOf(desk, incident).map((line) => [line]);
+  const lines = [headline(incident, note), ...details, [howTo, ...sourceLink(incident.link)]];
+  return { incidents: [incident], text: joined(lines, "\n") };
+}
+
+function merged(desk: Desk, items: readonly PageItem[]): PageContent {
+  const incidents: Incident[] = [];
+  const entries = new Map<string, { readonly text: Text; readonly alike: string[] }>();
+  let bytes = 0;
+  for (const { incident, note } of inOrderOfNeed(items)) {
+    const key = items.length > FEW ? patternOf(incident) : incident.id;
+    const first = entries.get(key);
+    // What has joined an incident is in its details, so those are never left out.
+    const details = items.length <= MOST_BUTTONS || incident.revision ? detailsOf(desk, incident) : [];
+    const text = first
+      ? [`${incident.id} (${incident.summary.match(NUMBERS)?.join(" ") ?? "same"})`]
+      : [...headline(incident, note), ...details.map((line) => `\n  ${line}`)];
+    bytes += encoder.encode(plain(text)).length + (first?.alike.length === 0 ? 45 : 2);
+    if (bytes > PAGE_BYTES && incidents.length > 0) break;
+    incidents.push(incident);
+    if (first) first.alike.push(plain(text));
+    else entries.set(key, { text, alike: [] });
+  }
+  const urgent = incidents.filter((incident) => incident.urgent).length;
+  const waiting = items.length - incidents.length;
+  const need = incidents.length === 1 ? "needs" : "need";
+  const lines = [
+    [bold(`${counted(incidents.length, "incident")} ${need} you${urgent > 0 ? `, ${urgent} urgent` : ""}`)],
+    ...[...entries.values()].map(({ text, alike }) =>
+      alike.length > 0 ? [...text, `\n  The same words with other numbers: ${alike.join(", ")}`] : text,
+    ),
+    ...(waiting > 0 ? [[`${waiting} more will be in the next page.`]] : []),
+    ["Rule on one with ", code(`/resolve ${incidents[0]?.id} your ruling`)],
+  ];
+  return { incidents, text: joined(lines, "\n") };
+}
+
+/** One page, with as many of the items as fit. */
+export function composePage(desk: Desk, items: readonly PageItem[]): PageContent {
+  return items.length === 1 && items[0] ? single(desk, items[0]) : merged(desk, items);
+}
+
+/** A button with no page id stands for the incident as it was opened. */
+export function buttonsOf(page: string, incidents: readonly Incident[]): Button[] {
+  const target = ({ id, revision }: Incident): string => (revision ? `${id} ${page}` : id);
+  const [only] = incidents;
+  if (only && incidents.length === 1) {
+    return [
+      { label: "Acknowledge", command: `/ack ${target(only)}` },
+      { label: "Snooze", command: `/snooze ${target(only)}` },
+      { label: "Resolve", command: `/resolve ${target(only)}` },
+    ];
+  }
+  return incidents.length <= MOST_BUTTONS
+    ? incidents.map((incident) => ({ label: `Acknowledge ${incident.id}`, command: `/ack ${target(incident)}` }))
+    : [{ label: `Acknowledge all ${incidents.length}`, command: `/ack ${page}` }];
+}
