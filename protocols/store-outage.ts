@@ -7,6 +7,7 @@ import { HOUR, MINUTE } from "./time/duration.ts";
 import { counted, quoted } from "./words.ts";
 
 const PAGE_AFTER = MINUTE;
+const POSTPONE_FOR = 10_000;
 /** A store that is nearly full can fail and work by turns. That is one outage. */
 const OVER_AFTER = 30_000;
 /** The least time since the last page, by what there is to tell. */
@@ -33,12 +34,15 @@ export class StoreOutage {
   readonly #since: number;
   readonly #sos = new Map<string, SenderSos>();
   #failedAt: number;
+  /** The first page is due at the first failure from this time on. */
+  #firstPageAt: number;
   #cause = "";
   #pagedAt: number | undefined;
   #gap = GAP.nothingNew;
 
   constructor(now: number) {
     this.#since = now;
+    this.#firstPageAt = now + PAGE_AFTER;
     this.#failedAt = now;
   }
 
@@ -69,8 +73,13 @@ export class StoreOutage {
   }
 
   isPageDue(now: number): boolean {
-    if (this.#pagedAt === undefined) return this.#failedAt - this.#since >= PAGE_AFTER;
+    if (this.#pagedAt === undefined) return this.#failedAt >= this.#firstPageAt;
     return this.#failedAt === now && now - this.#pagedAt >= this.#gap;
+  }
+
+  /** Another node does the paging for now. This one pages later only if its store is still failing then. */
+  postpone(now: number): void {
+    this.#firstPageAt = now + POSTPONE_FOR;
   }
 
   /** The page that is due. `node` names the server, where a team has several. */

@@ -89,8 +89,9 @@ export class OutagePager {
     if (outage?.isOver(now)) {
       this.#outage = undefined;
       this.#queue(outage.lastPage(name()));
-    } else if (outage?.isPageDue(now) && (outage.hasSos || !(await leaderAnswers()))) {
-      this.#queue(outage.page(now, name()));
+    } else if (outage?.isPageDue(now)) {
+      if (!outage.hasSos && (await leaderAnswers())) outage.postpone(now);
+      else this.#queue(outage.page(now, name()));
     }
     for (const [to, pending] of this.#pending)
       if (!this.#sending.has(to) && pending.notBefore <= now) void this.#send(to, pending);

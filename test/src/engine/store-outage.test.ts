@@ -120,7 +120,7 @@ test.each([
   { leader: "answers", pages: 0 },
   { leader: "is silent", pages: 1 },
 ])("a standby that has lost the store sends $pages pages while the leader $leader", async ({ leader, pages }) => {
-  const { clock, disk } = await new Rig().start({ shared: true });
+  const { clock, disk, engine: first } = await new Rig().start({ shared: true });
   const standby = new Rig({ clock, disk });
   const store = new MemoryStore(disk, clock, true);
   const answers = async () => leader === "answers";
@@ -129,6 +129,11 @@ test.each([
   store.failing = "all";
   await clock.advance(3 * MINUTE);
   expect(direct(standby)).toHaveLength(pages);
+
+  await clock.finish(first.stop());
+  store.failing = undefined;
+  await clock.advance(MINUTE);
+  expect({ role: engine.health().role, sent: direct(standby).length }).toEqual({ role: "leader", sent: 2 * pages });
 });
 
 test("the page names an SOS that the API refused, whether it came directly or through a standby", async () => {
