@@ -2,7 +2,7 @@ import type { Desk } from "../desk.ts";
 import type { Handle } from "../team.ts";
 import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
 import { failureText, showFailure } from "./wake-failures.ts";
-import { budgetAllowsAt, isPaused, isWakeNeeded, LONG_RUN, nextReminderAt, withWaiting } from "./wakes.ts";
+import { budgetAllowsAt, LONG_RUN, nextReminderAt, withWaiting } from "./wakes.ts";
 
 /** The pause after each failure in a row. After the last, only new mail or a reminder tries again. */
 const RETRY_AFTER = [5 * SECOND, 20 * SECOND, MINUTE, 5 * MINUTE];
@@ -23,15 +23,13 @@ interface WakeFailure {
   readonly retryAfterMs?: number | undefined;
 }
 
-/** Takes back a queued wake whose mail has been read, or whose agent has been paused. Says whether it did. */
-export function withdrawWake(desk: Desk, { agent, about, urgent }: Wake): boolean {
-  const bell = desk.records.bells.open(agent);
-  if (bell?.queuedAt === undefined) return false;
-  const needed = isWakeNeeded(desk, bell, false);
-  if (needed && !isPaused(desk, agent)) return false;
-  const refunded = { ...bell, rings: bell.rings.slice(0, -1), queuedAt: undefined, answered: true };
-  desk.records.bells.put(needed ? withWaiting(refunded, { about: [...about], urgent }) : refunded);
-  return true;
+/** A queued wake was not made, so it costs no budget. One that is `held` by a pause is rung when that ends. */
+export function recordWakeDropped({ records }: Desk, agent: Handle, about: readonly string[], held: boolean): void {
+  const bell = records.bells.open(agent);
+  if (!bell) return;
+  const rings = bell.queuedAt === undefined ? bell.rings : bell.rings.slice(0, -1);
+  const refunded = { ...bell, rings, queuedAt: undefined, answered: true };
+  records.bells.put(held ? withWaiting(refunded, { about: [...about], urgent: bell.lastWasUrgent }) : refunded);
 }
 
 /** A wake is being made. It counts against the budget from now, also where an owner asked for it to be tried again. */

@@ -54,7 +54,7 @@ export function answerBell(desk: Desk, handle: Handle): void {
 }
 
 /** Whether there is still something to wake the agent for. A `repeat` needs the very mail that was rung for. */
-export function isWakeNeeded({ team, records }: Desk, { id, answered }: Bell, repeat: boolean): boolean {
+function isWakeNeeded({ team, records }: Desk, { id, answered }: Bell, repeat: boolean): boolean {
   const agent = team.agents.get(id);
   if (!agent?.wakesPerHour) return false;
   if (!agent.hasToken) return !(repeat && answered);

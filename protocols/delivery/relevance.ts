@@ -1,4 +1,5 @@
-import { isPaused, ring } from "../conversations/wakes.ts";
+import { recordWakeDropped } from "../conversations/wake-attempts.ts";
+import { isPaused } from "../conversations/wakes.ts";
 import type { Desk } from "../desk.ts";
 import { pageDropReason } from "./pages.ts";
 import type { Queued } from "./queued.ts";
@@ -39,6 +40,6 @@ export function recordDropped(desk: Desk, queued: Queued, reason: DropReason, wa
     }
     if (incidents.length === 0)
       desk.note(handle, `${kind}.dropped`, `a ${kind} ${way} was dropped: ${DROP_REASONS[reason]}`);
-    if (reason === "paused") ring(desk, handle, about, "normal");
+    if (kind === "wake") recordWakeDropped(desk, handle, about, reason === "paused");
   }
 }

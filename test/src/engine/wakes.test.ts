@@ -166,19 +166,20 @@ describe("a wake that is still running", () => {
     expect(launches()).toEqual([0]);
   });
 
-  test("across a failed commit is followed by none during a pause", async () => {
-    const { rig, say, pass, launches } = await team();
+  test("across a failed commit is followed by none during a pause, and the one that is held costs no budget", async () => {
+    const { rig, say, pass, launches } = await team({ wakesPerHour: 2 });
     rig.doorbell.answerNext(rig.clock.sleep(10 * MINUTE));
     await say(ASK);
     rig.store.failing = "commit";
     await expect(say("lost")).rejects.toThrow("disk is full");
     rig.store.failing = undefined;
     await pass(2 * MINUTE);
-    await say("@vega and at the disk");
+    await say("@vega [SOS: the queue is jammed]");
     await say("/pause", "lead");
     await pass(18 * MINUTE);
     await say("/resume", "lead");
     expect(launches()).toEqual([0, 20]);
+    expect(rig.doorbell.calls[1].urgent).toBe(true);
   });
 
   test("after an hour, while mail waits, is shown", async () => {
