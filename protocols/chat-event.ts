@@ -40,6 +40,15 @@ export interface ChatMessage {
   readonly at: Instant;
   /** The platform's time for this version, on an edit. */
   readonly editedAt?: Instant | undefined;
+  /**
+   * With `editedAt`: the message was written while we were meant to be listening, and its first version may never have
+   * been delivered, as in a catch-up. Without this, an edit of an old message that the referee does not know is not news.
+   */
+  readonly missed?: boolean | undefined;
+  /** The platform says that the author changed the words, so this edit is not for a reaction, a pin or a link preview. */
+  readonly textChanged?: boolean | undefined;
+  /** The text before this edit, where the platform gives it. */
+  readonly previousText?: string | undefined;
   /** The platform says that more text is coming. */
   readonly streaming?: boolean | undefined;
   /** The `ref` of the message that this really replies to. */

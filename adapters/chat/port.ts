@@ -136,6 +136,8 @@ export interface Platform<Settings = unknown, Address = unknown> {
   readonly address: ZodType<Address>;
   readonly account: ZodType<string>;
   secrets(settings: Settings): string[];
+  /** Where a setting decides whether other bots are heard: whether the adapter's cursors prove that it is on. */
+  hasHeardBots?(settings: Settings, cursors: Cursors): boolean;
   /** Absent where the platform is set up by hand. */
   readonly guide?: Guide;
   load(): Promise<ChatModule<Settings, Address>>;

@@ -8,12 +8,12 @@ import type { Records } from "../records.ts";
 import { mask } from "../secrets.ts";
 import { signOfLife } from "../standups/life.ts";
 import type { Member } from "../team.ts";
-import { DAY } from "../time/duration.ts";
 import { clipped } from "../words.ts";
 import { reply } from "./answer.ts";
 import { press, pressId, readMark } from "./gestures.ts";
 import { authorOf, learnFrom, rememberStranger, sendersOf } from "./identity.ts";
 import { BLANK_MESSAGE, type ChatOrigin, type Message, type Post, postId } from "./message.ts";
+import { isOldEdit, takeOldEdit } from "./old-edits.ts";
 import { readingOf } from "./readings.ts";
 import { isTooLong, TOO_LONG } from "./retries.ts";
 import { settleMessage, unsettled } from "./settling.ts";
@@ -39,8 +39,10 @@ export function hear(desk: Desk, platform: string, event: ChatEvent): string | u
   if (event.type === "read") return void readMark(desk, platform, event);
   const senders = sendersOf(desk.team, platform, event.sender);
   const known = desk.records.posts.get(postId(platform, event.ref));
-  if (known) edit(desk, known, event, senders);
-  else arrive(desk, platform, event, senders);
+  if (known && !known.unapplied) edit(desk, known, event, senders);
+  else if (!isOldEdit(desk, event, known)) arrive(desk, platform, event, senders);
+  else if (takeOldEdit(desk, platform, event, senders, known))
+    arrive(desk, platform, { ...event, at: event.editedAt ?? event.at }, senders);
   return undefined;
 }
 
@@ -56,8 +58,7 @@ function arrive(desk: Desk, platform: string, event: ChatMessage, senders: reado
   const text = tooLong
     ? clipped(mask(event.text.slice(0, 2 * KEPT_OF_TOO_LONG), team.secrets), KEPT_OF_TOO_LONG)
     : mask(event.text, team.secrets);
-  // An edit of a message from long before we listened is news from the time of the edit.
-  const at = Math.min(editedAt - event.at > DAY ? editedAt : event.at, now);
+  const at = Math.min(event.at, now);
   const room = place.room !== undefined && team.rooms.has(place.room) ? place.room : null;
   const author = authorOf(desk, senders, sender, text);
   if (senders.length === 0) rememberStranger(desk, platform, sender);

@@ -104,6 +104,8 @@ const postSchema = z.object({
   message: z.string().optional(),
   /** The platform's time for the newest version heard. Only on a post that somebody else wrote. */
   version: instantField.optional(),
+  /** Only on an old message that was first heard through an edit. `types` are those of its statements, none applied. */
+  unapplied: z.object({ writtenAt: instantField, types: z.array(z.string()), told: z.boolean().optional() }).optional(),
   about: z.array(z.string()).optional(),
   page: z.boolean().optional(),
 });

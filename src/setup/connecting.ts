@@ -70,8 +70,8 @@ export async function listenTo(survey: Survey): Promise<void> {
     if ((await untilEnter((entered) => survey.listen(entered, show))) === "rival") {
       tell(`${rivalNotice(platform.title)} Stop it and listen again, or go on with who is already known.`, "warn");
       if (!(await askYes("Listen again?", false))) return;
-    } else if (survey.heardAny && !survey.heardBot) {
-      tell(`No bot has been heard. ${platform.guide.deafToBots ?? "Have an agent say something in a room."}`, "warn");
+    } else if (survey.deafnessWarning) {
+      tell(survey.deafnessWarning, "warn");
       if (!(await askYes("Listen again?", true))) return;
     } else return;
   }

@@ -22,3 +22,6 @@ export function bounded(subject: string, seconds: number, check: () => Promise<F
       .finally(() => clearTimeout(timer));
   });
 }
+
+export const ONLY_ADDRESSED =
+  "Bots have been heard only when they addressed Watchbill, which does not prove that their other messages arrive";

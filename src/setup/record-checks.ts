@@ -4,15 +4,17 @@ import { failingWakes } from "../../protocols/conversations/wake-failures.ts";
 import type { Records } from "../../protocols/records.ts";
 import { type Member, membersOn, type Team } from "../../protocols/team.ts";
 import type { Config } from "../config/config.ts";
+import { cursorsOf } from "../engine/cursors.ts";
 import { listUndeliverable } from "../outbox/undeliverable.ts";
-import { fail, ok, warn } from "./findings.ts";
+import { fail, ONLY_ADDRESSED, ok, warn } from "./findings.ts";
 
 const STRANGERS_SHOWN = 5;
 
 const names = (members: readonly Member[]): string => members.map(({ handle }) => handle).join(", ");
 
-/** No API tells whether a bot hears other bots. Having heard one is the only proof. */
-function checkHearing(team: Team, { name, title, guide }: Platform, records: Records | undefined): Finding[] {
+/** No API tells whether a bot hears other bots. Only traffic can prove it. */
+function checkHearing(team: Team, platform: Platform, settings: unknown, records: Records | undefined): Finding[] {
+  const { name, title, guide } = platform;
   const heard = ({ handle }: Member): boolean => records?.presence.open(handle)?.usernames[name] !== undefined;
   const agents = [...team.agents.values()].filter(({ accounts }) => accounts[name] !== undefined);
   const [spoken, silent] = [agents.filter(heard), agents.filter((agent) => !heard(agent))];
@@ -24,15 +26,18 @@ function checkHearing(team: Team, { name, title, guide }: Platform, records: Rec
 
   const never = `Never heard on ${title}: ${names(silent)}`;
   const speak = "With Watchbill running, have each say something in a room.";
-  const deafToBots = spoken.length === 0 && bots.length === 0 ? guide?.deafToBots : undefined;
-  if (silent.length > 0 && deafToBots && (strangers.length > 0 || [...team.owners.values()].some(heard))) {
+  const anyBot = spoken.length > 0 || bots.length > 0;
+  const proved = platform.hasHeardBots?.(settings, records ? cursorsOf(records, name) : {}) ?? anyBot;
+  const deafToBots = proved ? undefined : guide?.deafToBots;
+  if (agents.length > 0 && deafToBots && (anyBot || strangers.length > 0 || [...team.owners.values()].some(heard))) {
     // A quiet team looks the same as a deaf bot, until an agent is being blamed for its silence.
-    const blamed = silent.some(({ handle, hasToken }) => {
+    const blamed = agents.some(({ handle, hasToken }) => {
       const presence = records?.presence.open(handle);
       return !hasToken && (presence?.missedStandups || presence?.pings || presence?.down);
     });
+    const what = anyBot ? ONLY_ADDRESSED : "People have been heard there, but no bot";
     findings.push(
-      (blamed ? fail : warn)(`${never}. People have been heard there, but no bot`, `${deafToBots} ${speak}`),
+      (blamed ? fail : warn)(silent.length > 0 ? `${never}. ${what}` : `${title}: ${what}`, `${deafToBots} ${speak}`),
     );
   } else if (silent.length > 0) {
     findings.push(warn(never, `${speak} If that changes nothing, check its id. ${deafToBots ?? ""}`.trim()));
@@ -73,7 +78,7 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
   const seen = outside.filter((agent) => !unseen.includes(agent));
   const cure = "Give each its token as WATCHBILL_TOKEN, and its instructions from `watchbill brief AGENT`.";
   return [
-    ...[...platforms.values()].flatMap(({ platform }) => checkHearing(team, platform, records)),
+    ...[...platforms.values()].flatMap(({ platform, setup }) => checkHearing(team, platform, setup.settings, records)),
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
     ...(records ? checkDeliveries(records) : []),

@@ -5,6 +5,7 @@ import { mask } from "../../protocols/secrets.ts";
 import { clipped } from "../../protocols/words.ts";
 import { oneLine } from "../cli/output.ts";
 import type { Config } from "../config/config.ts";
+import { ONLY_ADDRESSED } from "./findings.ts";
 import { type Address, type Link, setupOf, spellPlace } from "./plan.ts";
 import { askServer } from "./server-checks.ts";
 
@@ -32,6 +33,7 @@ const tidy = (name: string, most = 40): string => clipped(oneLine(name), most);
 export class Survey {
   readonly link: Link;
   readonly #messages = new Map<string, ChatMessage>();
+  readonly #cursors: Record<string, string> = {};
   readonly #earlier: Config | undefined;
   readonly #records: Records | undefined;
 
@@ -74,7 +76,10 @@ export class Survey {
         };
         adapter.start(
           {
-            commit: async (events) => events.map((each) => (each.type === "message" ? hear(each) : undefined)),
+            commit: async (events, cursors) => {
+              Object.assign(this.#cursors, cursors);
+              return events.map((each) => (each.type === "message" ? hear(each) : undefined));
+            },
             connection,
           },
           {},
@@ -85,12 +90,14 @@ export class Survey {
     }
   }
 
-  get heardAny(): boolean {
-    return this.#messages.size > 0;
-  }
-
-  get heardBot(): boolean {
-    return [...this.#messages.values()].some(({ sender }) => sender.bot);
+  /** What to tell the user where something was heard, but nothing proves that agents will be. */
+  get deafnessWarning(): string | undefined {
+    const { platform } = this.link;
+    const anyBot = [...this.#messages.values()].some(({ sender }) => sender.bot);
+    const proved = platform.hasHeardBots?.(setupOf(this.link).settings, this.#cursors) ?? anyBot;
+    if (this.#messages.size === 0 || proved) return undefined;
+    const what = anyBot ? ONLY_ADDRESSED : "No bot has been heard";
+    return `${what}. ${platform.guide.deafToBots ?? "Have an agent say something in a room."}`;
   }
 
   /** Places where bots spoke come first, since the first is the likeliest work room. */

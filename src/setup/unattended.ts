@@ -35,6 +35,7 @@ async function listen(plan: Plan, file: string, earlier: Config | undefined, sec
       const { platform } = link;
       const survey = new Survey(link, earlier, records);
       if ((await survey.listen(setTimeout(seconds * 1000), print)) === "rival") print(rivalNotice(platform.title));
+      if (survey.deafnessWarning) print(survey.deafnessWarning);
       return [
         ...survey
           .spots()

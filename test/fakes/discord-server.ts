@@ -173,6 +173,11 @@ export class FakeServer {
     this.#announce("MESSAGE_UPDATE", Object.assign(this.get(id).message, changes));
   }
 
+  /** A pin or a link preview: the whole message comes as an update, with the time of its last real edit. */
+  update(id: string, fields: object): void {
+    this.#announce("MESSAGE_UPDATE", Object.assign(this.get(id).message, fields));
+  }
+
   redeliver(id: string): void {
     this.#announce("MESSAGE_CREATE", this.get(id).message);
   }

@@ -109,6 +109,11 @@ export class FakeSlack extends Workspace {
     this.change(ts, { text: escaped(text), edited: { user: this.message(ts).user, ts: this.nextTs() }, ...fields });
   }
 
+  /** Adds a link preview, which raises `message_changed` with the same words. */
+  unfurl(ts: string) {
+    this.change(ts, { attachments: [{ from_url: "https://example.com", title: "A preview" }] });
+  }
+
   /** Presses the button with this label on one of the app's messages. */
   press(ts: string, user: string, label: string) {
     const message = this.message(ts);

@@ -71,6 +71,7 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
   #queue: Payload[] = [];
   #allowed: string[] = [];
   #poll: { wake(): void; end(error: ApiError): void } | undefined;
+  #lastPoll = { offset: -1, at: 0 };
   #faults = new Map<string, Fault[]>();
   #messages = new Map<string, Message>();
   #posts = new Map<Message, Post>();
@@ -130,6 +131,17 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
   edit(message: Message, text: string) {
     Object.assign(message, { text, edit_date: seconds() });
     if (this.#hears(this.#chat(message.chat.id), message)) this.deliver({ edited_message: message });
+  }
+
+  /** A message from before the bot joined, so that it got no update. */
+  sayEarlier(from: number, text: string, agoMs: number, { topic }: SayOptions = {}) {
+    const date = seconds() - Math.round(agoMs / 1000);
+    return this.#store(this.#chat(FakeTelegram.FORUM), this.#user(from), topic, undefined, { text, date });
+  }
+
+  /** A message's first reaction arrives as an edit, with a fresh `edit_date` and the same text. */
+  react(message: Message) {
+    this.edit(message, message.text);
   }
 
   /** As in a real group, the bot is not told. */
@@ -218,9 +230,10 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
   }
 
   #hears(chat: Chat, { from, text = "", reply_to_message: parent }: Message) {
+    // What is addressed to our bot arrives if either bot has the mode on, and the agents here have.
+    if (parent?.from?.id === this.me.id || text.match(/^\/\w+@(\w+)/)?.[1] === this.me.username) return true;
     if (from.is_bot && !this.botToBot) return false;
-    if (chat.info.type === "private" || !this.privacy || chat.bot.status === "administrator") return true;
-    return parent?.from?.id === this.me.id || text.match(/^\/\w+@(\w+)/)?.[1] === this.me.username;
+    return chat.info.type === "private" || !this.privacy || chat.bot.status === "administrator";
   }
 
   #store(chat: Chat, from: User, topic: number | undefined, replyTo: number | undefined, content: Payload) {
@@ -253,6 +266,8 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
     if (this.webhookUrl) throw new ApiError(409, "Conflict: can't use getUpdates method while webhook is active");
     this.#poll?.end(new ApiError(409, "Conflict: terminated by other getUpdates request"));
     this.#allowed = allowed_updates ?? this.#allowed;
+    const tooSoon = offset === this.#lastPoll.offset && Date.now() < this.#lastPoll.at + 500;
+    this.#lastPoll = { offset, at: Date.now() };
     const kept = this.#queue.findIndex((update) => update.update_id >= offset);
     this.#queue.splice(0, kept < 0 ? this.#queue.length : kept);
     if (this.#queue.length === 0 && timeout > 0 && !this.#options.impatient) {
@@ -269,7 +284,7 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
         this.#poll = poll;
       });
     }
-    return this.#queue.slice(0, Math.min(limit, 100));
+    return this.#queue.slice(0, tooSoon ? 1 : Math.min(limit, 100));
   }
 
   #sendMessage(payload: Payload) {

@@ -28,7 +28,8 @@ const EMPTY = "0";
 
 export interface Missed {
   readonly ok: true;
-  readonly messages: readonly Message[];
+  /** One that is not `unread` was edited. */
+  readonly messages: readonly (Message & { readonly unread: boolean })[];
   /** To commit after the messages. */
   readonly cursors: CursorChanges;
 }
@@ -70,7 +71,7 @@ export class Backfill {
     );
     const listed = new Set([main, ...(threads?.body.ids ?? [])]);
     const complete = threads?.body.complete ?? true;
-    const messages: Message[] = [];
+    const messages: Missed["messages"][number][] = [];
     const cursors: CursorChanges = {};
     for (const id of new Set([...listed, ...tracked])) {
       const key = afterKey(source, id);
@@ -78,8 +79,10 @@ export class Backfill {
       const history = await this.#history(id, main, start.after, since);
       if (!history.ok && (id === main || passing(history))) return history;
       const found = history.ok ? history.body : [];
-      for (const message of found)
-        if (isUnread(message, start) || (editedAt(message) ?? 0) >= since) messages.push(message);
+      for (const message of found) {
+        const unread = isUnread(message, start);
+        if (unread || (editedAt(message) ?? 0) >= since) messages.push({ ...message, unread });
+      }
       const newest = found.at(-1)?.id;
       // A thread that is no longer listed was archived before `since`, which covers it from here on.
       if (complete && !listed.has(id)) cursors[key] = null;

@@ -1,6 +1,6 @@
 import { type APIUser, ChannelType, type GatewayDispatchPayload, Routes } from "discord.js";
+import { Recent } from "../recent.ts";
 import type { Answer, Api, Read } from "./client.ts";
-import { Recent } from "./recent.ts";
 
 /** The part of a channel or thread that matters here. */
 export interface Channel {

@@ -4,6 +4,7 @@ import { passing } from "../../outcome.ts";
 import { backoff, sleep } from "../backoff.ts";
 import { deafness } from "../deafness.ts";
 import type { ChatListener, Cursors } from "../port.ts";
+import { Recent } from "../recent.ts";
 import { afterKey, Backfill, directSource, type Missed, type Source, sinceKey } from "./backfill.ts";
 import { answerPress } from "./buttons.ts";
 import type { Api, Read } from "./client.ts";
@@ -12,7 +13,6 @@ import type { Directory } from "./directory.ts";
 import { type DiscordFailure, SHUT_OUT, UNKNOWN_CHANNEL } from "./errors.ts";
 import { byId } from "./history.ts";
 import { Inbound, type Message } from "./inbound.ts";
-import { Recent } from "./recent.ts";
 import type { DiscordSetup } from "./setup.ts";
 
 /** How long a new session waits for its servers, whose roles give mentions their meaning. */
@@ -20,6 +20,7 @@ const GUILDS_MS = 2_000;
 /** How often history is tried before live messages stop waiting behind it. */
 const TRIES = 3;
 const UNREADABLE_RETRY_MS = 60_000;
+const JUST_EDITED_MS = 60_000;
 const REMEMBERED_TEXTS = 200;
 
 export interface IntakeOptions {
@@ -190,6 +191,8 @@ export class Intake {
       if ((this.#texts.get(id) ?? event.text) === event.text) return;
       event = { ...event, editedAt: Date.now() };
     }
+    // The update for a pin or a link preview keeps the time of the last real edit.
+    if (!isNew && Date.now() - (event.editedAt ?? 0) < JUST_EDITED_MS) event = { ...event, textChanged: true };
     if ((this.#fetched.get(id) ?? -1) >= (event.editedAt ?? 0)) return;
     this.#texts.set(id, event.text);
     const source = event.place.direct ? directSource(event.sender.account) : this.#inbound.roomChannel(channel_id);
@@ -206,7 +209,7 @@ export class Intake {
     for (const message of found.flatMap(({ messages }) => messages).sort(byId)) {
       const event = this.#inbound.read(message);
       if (!event) continue;
-      void this.#commits.add(event);
+      void this.#commits.add({ ...event, missed: message.unread, textChanged: true });
       this.#texts.set(message.id, event.text);
       this.#fetched.set(message.id, event.editedAt ?? 0);
     }

@@ -1,12 +1,12 @@
 import { MessageFlags, Routes } from "discord.js";
 import { type Attempt, type Outcome, passing } from "../../outcome.ts";
 import type { Destination, Outgoing } from "../port.ts";
+import { Recent } from "../recent.ts";
 import type { Answer, Api } from "./client.ts";
 import { type Directory, parentOf } from "./directory.ts";
 import { CANNOT_REPLY } from "./errors.ts";
 import { readHistory } from "./history.ts";
 import { type Message, sentAt } from "./inbound.ts";
-import { Recent } from "./recent.ts";
 import { parseRef, refOf } from "./ref.ts";
 import { type Rendered, render } from "./render.ts";
 import type { DiscordSetup } from "./setup.ts";

@@ -27,6 +27,9 @@ interface Position {
   readonly last: number;
 }
 
+/** Google keeps no time of creation, so a cursor holds it for each message whose task is still open. */
+const writtenKey = (list: string, task: string): string => `written ${list} ${task}`;
+
 interface Watched extends Mailbox {
   position: Position | undefined;
   /** `position.last`, as the store has it. */
@@ -47,6 +50,7 @@ export class Poller {
   readonly #client: Client;
   readonly #courier: Courier;
   readonly #listener: ChatListener;
+  readonly #cursors: Map<string, string>;
   readonly #stopping = new AbortController();
   readonly #running: Promise<void>;
 
@@ -54,6 +58,7 @@ export class Poller {
     this.#client = new Client(settings, this.#stopping.signal);
     this.#courier = courier;
     this.#listener = listener;
+    this.#cursors = new Map(Object.entries(at));
     const watched = [...rooms].map(([room, { list }]): Watched => {
       const position: Position | undefined = at[list] === undefined ? undefined : JSON.parse(at[list]);
       return { room, list, members, position, stored: position?.last ?? 0, heard: new Map() };
@@ -93,7 +98,7 @@ export class Poller {
   async #poll(watched: Watched): Promise<Failure | undefined> {
     const { list, position } = watched;
     const since = position && position.last - OVERLAP_MS;
-    const answer = await this.#client.changed(list, since);
+    const answer = await this.#client.changed(list, since, position !== undefined);
     if (!answer.ok) return answer;
     const first = position?.first ?? answer.at;
     const history = Math.max(first, (since ?? 0) - SETTLED_MS);
@@ -109,6 +114,7 @@ export class Poller {
     const messages: ChatMessage[] = [];
     // Marks come again with each poll of the overlap: one may have come before the referee knew whose it was.
     const marks: ReadMark[] = this.#courier.lateMarks();
+    const changes: Record<string, string | null> = {};
     let last = answer.at;
     for (const { task, letter } of tasks) {
       const mark = readMarkOf(list, task);
@@ -118,17 +124,28 @@ export class Poller {
         continue;
       }
       const before = watched.heard.get(task.id);
-      const at = before?.at ?? writtenAt(task, letter, since ?? first);
+      const key = writtenKey(list, task.id);
+      const at = before?.at ?? Number(this.#cursors.get(key) ?? writtenAt(task, letter, since ?? first));
       const words = `${task.title}\n${task.notes}`;
       const message = before?.words === words ? undefined : messageOf(task, letter, watched, at);
       if (message) messages.push(message);
+      if (message && !mark) changes[key] = String(at);
       if (message || before) heard.set(task.id, { at, words });
     }
 
+    for (const { id, deleted, completed } of answer.value) {
+      const key = writtenKey(list, id);
+      if ((deleted || completed) && this.#cursors.has(key)) changes[key] = null;
+    }
+
     // An idle list costs a write only now and then.
-    const store = messages.length > 0 || last - watched.stored > OVERLAP_MS;
-    const cursors = store ? { [list]: JSON.stringify({ first, last }) } : {};
+    const store = messages.length > 0 || Object.keys(changes).length > 0 || last - watched.stored > OVERLAP_MS;
+    const cursors = store ? { ...changes, [list]: JSON.stringify({ first, last }) } : {};
     if (store || marks.length > 0) await this.#listener.commit([...inOrder(messages), ...marks], cursors);
+    for (const [key, value] of Object.entries(changes)) {
+      if (value === null) this.#cursors.delete(key);
+      else this.#cursors.set(key, value);
+    }
     Object.assign(watched, { position: { first, last }, heard, stored: store ? last : watched.stored });
     return undefined;
   }

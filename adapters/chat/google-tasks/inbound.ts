@@ -69,6 +69,7 @@ export function messageOf(task: Task, letter: Letter, mailbox: Mailbox, at: numb
     at,
     // Google does not tell a new task from a changed one. The referee does, by the ref.
     editedAt: task.updated,
+    missed: true,
     replyTo: letter.replyTo ? formatRef({ list, id: letter.replyTo }) : undefined,
     link: task.webViewLink,
     to: recipientsOf(letter, sender, members),

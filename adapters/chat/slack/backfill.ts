@@ -107,12 +107,17 @@ export class Backfill {
     }
     const channel = this.#channels.get(id);
     if (!channel) return void (await this.#listener.commit([message]));
+    // An edit can come ahead of the pass that reads its message.
+    const missed = message.editedAt !== undefined && message.at * 1000 > channel.since;
     const next = stamp - DISORDER_MICROS;
     // An earlier commit that is still under way may yet fail.
     const advances = !channel.gap && channel.committing === 0 && next > channel.since;
     channel.committing++;
     try {
-      await this.#listener.commit([message], advances ? { [channel.key]: toTs(next) } : undefined);
+      await this.#listener.commit(
+        [missed ? { ...message, missed } : message],
+        advances ? { [channel.key]: toTs(next) } : undefined,
+      );
       if (advances) channel.since = next;
     } catch (error) {
       channel.since = Math.min(channel.since, stamp - 1);
@@ -165,7 +170,8 @@ export class Backfill {
     channel.refusal = undefined;
     const found = missed.messages.flatMap((raw) => {
       const message = readMessage(this.#directory, id, raw, channel.key.startsWith("direct") ? "im" : "channel");
-      return message ? [{ message, order: micros(raw.ts) }] : [];
+      const order = micros(raw.ts);
+      return message ? [{ message: { ...message, missed: order > since, textChanged: true }, order }] : [];
     });
     return { channel, gap, found, readTo: missed.readTo };
   }

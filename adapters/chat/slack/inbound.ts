@@ -54,6 +54,8 @@ export function readEvent(directory: Directory, event: MessageEvent): ChatMessag
   // A stream's steps set no `edited`, and its time may be in whole seconds.
   return {
     ...current,
+    previousText: before?.text,
+    textChanged: before && before.text !== current.text,
     editedAt: Math.max(instant(micros(event.event_ts ?? event.ts)), current.editedAt ?? current.at),
   };
 }

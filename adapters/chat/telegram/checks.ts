@@ -135,8 +135,6 @@ export async function check({ settings, rooms, members }: TelegramSetup): Promis
     else if (groups.length > 0) findings.push(await checkAgent(call, member, groups));
   }
   if (members.some(({ role }) => role === "agent"))
-    findings.push(
-      ok("Bot-to-Bot Communication Mode must be on in @BotFather; only hearing an agent proves that it is"),
-    );
+    findings.push(ok("Bot-to-Bot Communication Mode must be on in @BotFather; only traffic can prove that it is"));
   return findings;
 }

@@ -97,8 +97,9 @@ export class Poller {
   }
 
   #advance(updates: readonly Update[]): void {
-    // A busy chat may never give an empty batch.
-    const live = updates.length < BATCH && (updates.at(-1)?.message?.date ?? 0) * 1000 > this.#catchingUpSince;
+    // A busy chat may never give an empty batch. A batch of one proves nothing: a poll that is soon repeated gets no more.
+    const short = updates.length > 1 && updates.length < BATCH;
+    const live = short && (updates.at(-1)?.message?.date ?? 0) * 1000 > this.#catchingUpSince;
     if (updates.length === 0 || live) this.#state = "caught-up";
     if (this.#state !== "caught-up" || Date.now() < this.#conflicts.calmAt) return;
     this.#state = "up";

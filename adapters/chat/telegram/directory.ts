@@ -2,6 +2,8 @@ import type { User } from "grammy/types";
 import type { Handle } from "../../../protocols/team.ts";
 import { handlesByAccount } from "../members.ts";
 import type { Cursors, Destination } from "../port.ts";
+import { Recent } from "../recent.ts";
+import { HEARS_BOTS } from "./bot-to-bot.ts";
 import { parseRef } from "./ref.ts";
 import type { TelegramAddress, TelegramSetup } from "./setup.ts";
 
@@ -9,11 +11,14 @@ const MIGRATED = "migrated:";
 
 /** The team's rooms and members as Telegram knows them. A group keeps its rooms when an upgrade changes its id. */
 export class Directory {
+  /** The latest messages that came with no text, by chat and id. An edit that gives one a caption is its first version. */
+  readonly textless = new Recent<true>(1000);
   readonly #rooms: TelegramSetup["rooms"];
   readonly #handles: ReadonlyMap<string, readonly Handle[]>;
   readonly #usernames = new Map<string, string>();
   readonly #migrations = new Map<number, number>();
   readonly #newest = new Map<number, number>();
+  #proof: Cursors = {};
 
   constructor({ rooms, members }: TelegramSetup) {
     this.#rooms = rooms;
@@ -31,7 +36,13 @@ export class Directory {
   }
 
   get cursors(): Cursors {
-    return Object.fromEntries([...this.#migrations].map(([from, to]) => [MIGRATED + from, String(to)]));
+    const migrations = [...this.#migrations].map(([from, to]) => [MIGRATED + from, String(to)]);
+    return { ...Object.fromEntries(migrations), ...this.#proof };
+  }
+
+  /** Notes the proof that our bot, with this id, hears other bots. */
+  heardBotAs(bot: number): void {
+    this.#proof = { [HEARS_BOTS]: String(bot) };
   }
 
   restore(cursors: Cursors): void {

@@ -10,5 +10,5 @@ export const guide: Guide = {
   place: { keys: ["chat", "topic"], hint: "CHAT or CHAT/TOPIC: the link t.me/c/1234567890/2/57 is -1001234567890/2" },
   accountHint: "a numeric user id; for a bot, the digits before the colon in its token",
   deafToBots:
-    "In @BotFather, turn Bot-to-Bot Communication Mode on and Group Privacy off for Watchbill's bot, and make it an admin of the group.",
+    "In @BotFather, turn Bot-to-Bot Communication Mode on and Group Privacy off for Watchbill's bot, and make it an admin of the group. To prove it, have an agent post a message that is neither a reply to Watchbill nor a command.",
 };

@@ -1,5 +1,6 @@
 import type { Message, Update, User } from "grammy/types";
 import type { ChatEvent, ChatMessage, Place, Sender } from "../../../protocols/chat-event.ts";
+import { provesBotToBot } from "./bot-to-bot.ts";
 import type { Directory } from "./directory.ts";
 import { markdownOf } from "./markdown.ts";
 import { formatRef } from "./ref.ts";
@@ -46,6 +47,9 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
   // An ephemeral message has id 0.
   if (!message.message_id || !message.chat || message.from?.id === me.id) return undefined;
   const text = textOf(message, me, directory);
+  if (provesBotToBot(message, me)) directory.heardBotAs(me.id);
+  const id = `${message.chat.id} ${message.message_id}`;
+  if (!text && !edited) directory.textless.set(id, true);
   if (!text) return undefined;
   if (message.from) directory.meet(message.from);
   // Outside a forum, a chain of replies has a thread id too.
@@ -68,6 +72,7 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
     text,
     at: message.date * 1000,
     editedAt: edited ? (message.edit_date ?? message.date) * 1000 : undefined,
+    missed: directory.textless.get(id),
     replyTo: replies ? refOf(parent) : undefined,
     link: linkTo(message, topic),
   };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Platform } from "../port.ts";
+import { hasHeardBots } from "./bot-to-bot.ts";
 import { guide } from "./guide.ts";
 import type { TelegramAddress, TelegramSettings } from "./setup.ts";
 
@@ -33,6 +34,7 @@ export const telegram: Platform<TelegramSettings, TelegramAddress> = {
   account: id(/^[1-9]\d*$/, "must be a numeric Telegram user id, such as 123456789, not a @username"),
   secrets: (settings) => [settings.token],
   guide,
+  hasHeardBots,
   load: async () => {
     const [{ connect }, { check, invitation }] = await Promise.all([import("./adapter.ts"), import("./checks.ts")]);
     return { connect, check, invitation };

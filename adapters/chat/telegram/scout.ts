@@ -9,8 +9,8 @@ import { readUpdates } from "./inbound.ts";
 import type { TelegramSettings } from "./setup.ts";
 
 const POLL_SECONDS = 10;
-/** While any update waits, a poll is answered at once. */
-const PAUSE_MS = 400;
+/** While any update waits, a poll is answered at once. A repeat within half a second would get only the first update. */
+const PAUSE_MS = 600;
 const RETRY_MS = 2000;
 /** Telegram drops an update after a day, so one this old may vanish by itself. */
 const EXPIRING_MS = 23 * HOUR;
@@ -70,7 +70,7 @@ export class Scout {
       const chat = event.type === "message" && upgrades.get(event.place.address.chat);
       return chat ? { ...event, place: { ...event.place, address: { chat } } } : event;
     });
-    await this.#listener.commit(events).catch(() => {});
+    await this.#listener.commit(events, this.#directory.cursors).catch(() => {});
     this.#listener.connection(updates.length < BATCH ? { up: true } : { up: false, reason: FULL, lasting: true });
   }
 }

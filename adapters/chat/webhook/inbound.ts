@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ChatEvent, ChatMessage, Sender } from "../../../protocols/chat-event.ts";
 import { literally } from "../../../protocols/grammar/markup.ts";
+import { DAY } from "../../../protocols/time/duration.ts";
 import { formatRef, gatewayId } from "./ref.ts";
 import type { WebhookSetup } from "./setup.ts";
 
@@ -61,6 +62,7 @@ function messageOf(heard: Heard, { rooms, members }: WebhookSetup): ChatMessage 
   const { id, thread, sender, editedAt, streaming, replyTo, link } = heard;
   const channel = heard.direct ? undefined : heard.channel;
   const to = channel === undefined ? { user: sender.account } : { channel };
+  const at = heard.at ?? editedAt ?? Date.now();
   const room = [...rooms].find(([, address]) => address.channel === channel)?.[0];
   return {
     type: "message",
@@ -68,8 +70,11 @@ function messageOf(heard: Heard, { rooms, members }: WebhookSetup): ChatMessage 
     place: { room, direct: channel === undefined, thread, address: channel === undefined ? {} : { channel } },
     sender,
     text: withHandles(heard, members),
-    at: heard.at ?? editedAt ?? Date.now(),
+    at,
     editedAt,
+    // A gateway that held a message during an outage may deliver only its last version.
+    missed: editedAt !== undefined && editedAt - at <= DAY ? true : undefined,
+    textChanged: editedAt === undefined ? undefined : true,
     streaming,
     replyTo: replyTo === undefined ? undefined : formatRef({ to, id: replyTo }),
     link,

@@ -1,10 +1,12 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { HEARS_BOTS } from "../../../adapters/chat/telegram/bot-to-bot.ts";
 import { Desk } from "../../../protocols/desk.ts";
 import { hear } from "../../../protocols/messages/chat.ts";
 import { openStore } from "../../../src/adapters.ts";
 import { loadConfig } from "../../../src/config/load.ts";
+import { moveCursors } from "../../../src/engine/cursors.ts";
 import { loadRecords, runStep } from "../../../src/engine/loading.ts";
 import { checkup } from "../../../src/setup/checkup.ts";
 import { FakeDiscord } from "../../fakes/discord.ts";
@@ -63,6 +65,7 @@ async function stage(context) {
 
 const PERSON = { account: `${LEAD}`, bot: false };
 const missed = (desk: Desk) => desk.records.presence.put({ ...desk.presence("juno"), missedStandups: 1 });
+const proofFor = (bot: number) => (desk: Desk) => moveCursors(desk.records, "telegram", { [HEARS_BOTS]: `${bot}` });
 const health = (fields: object) =>
   JSON.stringify({ ready: true, role: "leader", store: "ok", platforms: {}, ...fields });
 const envFile = (mode: number) => (s) => {
@@ -114,10 +117,15 @@ const BROKEN = [
     (s) => s.heard([PERSON], missed),
     /^fail Never heard on Telegram: juno, atlas.*Bot-to-Bot/,
   ],
+  [
+    "a new bot, where only the old one had heard agents",
+    (s) => s.heard([{ account: `${JUNO}`, bot: true }], proofFor(8000)),
+    /^warn .*does not prove.*Bot-to-Bot/,
+  ],
   ["people heard, and bots quiet", (s) => s.heard([PERSON]), /^warn .*but no bot.*Bot-to-Bot/],
   [
     "a bot under another id",
-    (s) => s.heard([PERSON, { account: "77", username: "juno2_bot", bot: true }], missed),
+    (s) => s.heard([PERSON, { account: "77", username: "juno2_bot", bot: true }], proofFor(s.telegram.me.id)),
     /^warn .*"juno2_bot" \(77\).*telegram: "77"/,
   ],
   [
@@ -145,7 +153,7 @@ const failures = (lines: string[]) => lines.filter((line) => line.startsWith("fa
 describe.concurrent("the check-up", () => {
   it("passes a sound team, says who has been heard, and neither posts nor listens", async (context) => {
     const s = await stage(context);
-    await s.heard([PERSON, { account: `${JUNO}`, bot: true }]);
+    await s.heard([PERSON, { account: `${JUNO}`, bot: true }], proofFor(s.telegram.me.id));
     const lines = await s.check();
     expect(lines.filter((line) => !line.startsWith("ok")).map((line) => line.split(" | ")[0])).toEqual([
       "warn Never heard on Telegram: atlas",
