@@ -1,15 +1,56 @@
 import type { Desk } from "../desk.ts";
 import type { Send } from "../send.ts";
+import { addressees } from "../tasks/task.ts";
+import type { Instant } from "../team.ts";
+import { tell } from "../voice.ts";
+import { named } from "../words.ts";
 import type { Queued } from "./queued.ts";
 
-/** Lower goes first. */
-export const RANK = { page: 0, urgent: 1, usual: 2, board: 3 } as const;
+/** Lower goes first. `handoff` is only for a handoff in a backlog, which passes the backlog but not what is urgent. */
+export const RANK = { page: 0, urgent: 1, handoff: 1.5, usual: 2, board: 3 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
-export function rankOf(_desk: Desk, { route }: Send): Rank {
+export const isTaskId = (id: string): boolean => /^T\d+$/.test(id);
+
+export function rankOf({ records }: Desk, { route, about }: Send): Rank {
   if (route.via === "page" || route.via === "board") return RANK[route.via];
   // One rank for wakes, so that an urgent one does not hammer a doorbell that is backing off.
-  return route.via !== "wake" && "urgent" in route && route.urgent ? RANK.urgent : RANK.usual;
+  if (route.via !== "wake" && "urgent" in route && route.urgent) return RANK.urgent;
+  const isUnansweredP1 = (id: string): boolean => {
+    const task = records.tasks.open(id);
+    return task?.priority === "P1" && task.awaiting;
+  };
+  return route.via === "relay" && about.some(isUnansweredP1) ? RANK.urgent : RANK.usual;
+}
+
+/** The tasks whose order a message must keep. A reminder needs none, since it is dropped once it is out of date. */
+export function orderedTasks({ kind, about }: Queued): string[] {
+  return kind === "relay" || kind === "notice" ? about.filter(isTaskId) : [];
+}
+
+/** Whether `later` waits for `earlier`, on one platform and whatever their ranks: one reader would get both. */
+export function mustFollow(later: Queued, earlier: Queued, sameRoom: boolean): boolean {
+  const tasks = orderedTasks(earlier);
+  if (!orderedTasks(later).some((id) => tasks.includes(id))) return false;
+  return sameRoom || later.to.some((handle) => earlier.to.includes(handle));
+}
+
+/**
+ * A message from `writtenAt` was delivered out of its turn, such as by an owner's retry, and nothing follows it about
+ * `tasks`. Its agents are told again of each that has since been cancelled, or given to somebody else.
+ */
+export function correctLateMessage(desk: Desk, { to }: Queued, tasks: readonly string[], writtenAt: Instant): void {
+  for (const task of desk.records.tasks.getAll(tasks)) {
+    if (!task) continue;
+    const cancelled = task.status === "cancelled";
+    if ((cancelled ? (task.closedAt ?? 0) : task.offeredAt) <= writtenAt) continue;
+    const holders = addressees(task);
+    const hasLostIt = (handle: string): boolean => cancelled || (holders.length > 0 && !holders.includes(handle));
+    const agents = to.filter((handle) => desk.team.agents.has(handle) && handle !== task.from && hasLostIt(handle));
+    const now = cancelled ? "has been cancelled" : `is now with ${holders.join(" or ")}`;
+    const text = [`A message about ${named(task)} reached you late. The task ${now}, so do not work on it.`];
+    tell(desk, { kind: "notice", to: agents, about: [task.id], text, room: task.room, ring: "none" });
+  }
 }
 
 /**

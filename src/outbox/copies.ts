@@ -5,6 +5,7 @@ import type { Stored, TableSpec } from "../../protocols/ledger/table.ts";
 import type { Instant } from "../../protocols/team.ts";
 import { buttonSchema, textSchema } from "../../protocols/text.ts";
 import { DELIVERIES, pieceSchema } from "./delivery.ts";
+import { OVERFLOWS, STORED_DELIVERIES } from "./overflow.ts";
 
 /** Where a relayed message was posted on one platform. Its id is the platform and the message. */
 const relayCopySchema = z.object({
@@ -79,6 +80,8 @@ export const PINNED: TableSpec<Pinned> = { name: "pinned", schema: pinnedSchema,
 
 export const OUTBOX_TABLES: readonly TableSpec<Stored>[] = [
   DELIVERIES,
+  OVERFLOWS,
+  STORED_DELIVERIES,
   RELAY_COPIES,
   PAGE_COPIES,
   PAGED,

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { MARKS } from "../../protocols/chat-event.ts";
-import { RANK } from "../../protocols/delivery/order.ts";
+import { summarySchema } from "../../protocols/delivery/backlog.ts";
+import { orderedTasks, RANK } from "../../protocols/delivery/order.ts";
 import { queuedSchema } from "../../protocols/delivery/queued.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import { sendSchema } from "../../protocols/send.ts";
 import { buttonSchema, textSchema } from "../../protocols/text.ts";
+import { placeOf } from "./outlets.ts";
 
 /** The words of one send. A merged post has several. */
 export const pieceSchema = z.object({
@@ -39,6 +41,8 @@ const postParcelSchema = z.object({
   /** Changes that came too late for `parts`, to be made once it is posted. */
   later: z.array(sendSchema).optional(),
   warning: z.string().optional(),
+  /** Set on the line that stands for stale messages. */
+  summary: summarySchema.optional(),
 });
 export type PostParcel = Infer<typeof postParcelSchema>;
 
@@ -90,14 +94,14 @@ const progressSchema = z.object({
   /** The start of `Attempt.key`. */
   key: z.string(),
   queuedAt: instantField,
+  /** When it was first queued, where it has since lost its place: by a retry, or by waiting in the store. */
+  writtenAt: instantField.optional(),
   /** Committed before each call, so that a crash leaves a trace of what was in flight. */
   sending: z.boolean().optional(),
   maybeSentSince: instantField.optional(),
   /** Why the last try failed. */
   trouble: z.string().optional(),
-  /** When it first failed in a way that may pass. */
-  troubledAt: instantField.optional(),
-  /** Set once it has been failing for so long that the owners are shown it. It is still being tried. */
+  /** Set once it has waited for so long that the owners are shown it. It is still being tried. */
   stalledAt: instantField.optional(),
   /** Set once it has failed for good. It then waits for an owner. */
   failedAt: instantField.optional(),
@@ -109,7 +113,7 @@ export type Progress = Infer<typeof progressSchema>;
 export type Delivery<P extends Parcel = Parcel> = P & Label & Progress;
 
 /** What a delivery sheds when it starts afresh. */
-export const UNTROUBLED = { trouble: undefined, troubledAt: undefined, stalledAt: undefined, unheard: undefined };
+export const UNTROUBLED = { trouble: undefined, stalledAt: undefined, unheard: undefined };
 
 /** The trouble of a delivery on which our own code threw. */
 export const BUG = "Watchbill failed on this delivery. Its log has the error.";
@@ -127,6 +131,11 @@ export const deliveriesOf = {
   /** Those that have failed for good or stalled. */
   failed: "failed",
   unheard: "unheard",
+  /** Those that will be listed as delayed if they wait too long. */
+  unlisted: "unlisted",
+  unlistedPages: "unlisted pages",
+  bucket: (tier: "urgent" | "usual" | "failed", place: string): string => `${tier} for ${place}`,
+  task: (platform: string, task: string): string => `task ${platform} ${task}`,
   page: (page: string): string => `page ${page}`,
   failedWith: (trouble: string): string => `failed ${trouble}`,
   stranded: (platform: string): string => `stranded ${platform}`,
@@ -153,17 +162,35 @@ export function slotOf(parcel: Parcel & Pick<Label, "kind">): string | undefined
   }
 }
 
+/** Whether an owner should see that it failed. A receipt or a board's edit is only logged. */
+export function isWorthShowing(delivery: Delivery): boolean {
+  return delivery.type !== "react" && (delivery.type !== "edit" || delivery.board === undefined);
+}
+
+/** The group whose size in memory is limited. The rules already limit waiting pages, wakes and boards. */
+export function bucketOf(delivery: Delivery): string | undefined {
+  const { type, rank, incidents, failedAt } = delivery;
+  if (type === "ring" || rank === RANK.board || (incidents && failedAt === undefined)) return undefined;
+  const tier = failedAt !== undefined ? "failed" : rank <= RANK.urgent ? "urgent" : "usual";
+  return deliveriesOf.bucket(tier, placeOf(delivery));
+}
+
 function groups(delivery: Delivery): string[] {
   const result = delivery.incidents?.map(deliveriesOf.incident) ?? [];
   const slot = slotOf(delivery);
   if (slot) result.push(slot);
   if ((delivery.failedAt ?? delivery.stalledAt) !== undefined) result.push(deliveriesOf.failed);
+  // A wake's command may run for hours.
+  else if (delivery.type !== "ring" && isWorthShowing(delivery))
+    result.push(delivery.incidents ? deliveriesOf.unlistedPages : deliveriesOf.unlisted);
+  const bucket = bucketOf(delivery);
+  if (bucket) result.push(bucket);
   if (delivery.failedAt !== undefined && delivery.trouble) result.push(deliveriesOf.failedWith(delivery.trouble));
   if (delivery.stranded && "platform" in delivery) result.push(deliveriesOf.stranded(delivery.platform));
   if (delivery.unheard) result.push(deliveriesOf.unheard, deliveriesOf.page(delivery.unheard.page));
-  if (delivery.type === "post")
-    for (const { relay } of delivery.pieces)
-      if (relay) result.push(deliveriesOf.relay(delivery.platform, relay.message));
+  if (delivery.type !== "post") return result;
+  for (const { relay } of delivery.pieces) if (relay) result.push(deliveriesOf.relay(delivery.platform, relay.message));
+  for (const task of new Set(orderedTasks(delivery))) result.push(deliveriesOf.task(delivery.platform, task));
   return result;
 }
 

@@ -1,7 +1,9 @@
 import type { Lane as LaneSpec } from "../../adapters/chat/port.ts";
+import { passing } from "../../adapters/outcome.ts";
 import { RANK, type Rank } from "../../protocols/delivery/order.ts";
-import { compareIds } from "../../protocols/ledger/id-list.ts";
+import { compareIds, positionAfter } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
+import { HOUR, MINUTE } from "../../protocols/time/duration.ts";
 import { type Clock, pauseAfter } from "../engine/clock.ts";
 import type { Result } from "./calls.ts";
 import type { Delivery } from "./delivery.ts";
@@ -12,15 +14,19 @@ const RESERVE = 0.2;
 const RESERVE_FROM = 10;
 
 const FIRST_PAUSE_MS = 250;
+const URGENT = { longestPauseMs: 30_000, failures: 5, longestHoldMs: MINUTE };
+const PATIENT = { longestPauseMs: 30_000, failures: 20, longestHoldMs: HOUR };
 /**
- * By rank: the longest pause between tries, and after how many failures in a row a delivery stops holding up those behind
- * it. That is about a second for a page, a few for an urgent line, and five minutes for the rest.
+ * By rank: the longest pause between tries; after how many failures in a row a delivery stops holding up those behind
+ * it, which is about a second for a page, a few for an urgent line and five minutes for the rest; and how long it
+ * obeys a request to wait before it tries once more.
  */
-const PATIENCE: Record<Rank, { readonly longestPauseMs: number; readonly failures: number }> = {
-  [RANK.page]: { longestPauseMs: 10_000, failures: 3 },
-  [RANK.urgent]: { longestPauseMs: 30_000, failures: 5 },
-  [RANK.usual]: { longestPauseMs: 30_000, failures: 20 },
-  [RANK.board]: { longestPauseMs: 30_000, failures: 20 },
+const PATIENCE: Record<Rank, typeof URGENT> = {
+  [RANK.page]: { ...URGENT, longestPauseMs: 10_000, failures: 3 },
+  [RANK.urgent]: URGENT,
+  [RANK.handoff]: PATIENT,
+  [RANK.usual]: PATIENT,
+  [RANK.board]: PATIENT,
 };
 /** A long outage sets many deliveries aside, and together they must not hammer the platform. */
 const MOST_ASIDE = 10;
@@ -47,8 +53,14 @@ export class Queue {
     return this.#ids.length - this.#start;
   }
 
-  push(id: string): void {
-    this.#ids.push(id);
+  /** Puts it among the others by age, unless it is here already. */
+  insert(id: string): void {
+    const at = Math.max(this.#start, positionAfter(this.#ids, id));
+    if (at > this.#start && this.#ids[at - 1] === id) return;
+    // What the head has passed is dropped first, so that the ids stay in order.
+    if (at === this.#start) this.#ids.splice(0, at, id);
+    else this.#ids.splice(at, 0, id);
+    if (at === this.#start) this.#start = 0;
   }
 
   /** Says whether it was here. */
@@ -97,8 +109,10 @@ export interface Turn {
 export class Lane {
   budgets: LaneSpec["budgets"] = [];
   busy = false;
-  /** The platform asked for no calls before this. */
-  #heldUntil = 0;
+  /** Why the last call failed, where that may pass. */
+  trouble: string | undefined;
+  /** The platform last asked, at `from`, for no calls for `ms`. */
+  #hold = { from: 0, ms: 0 };
   readonly #table: Table<Delivery>;
   readonly #queues = new Map<string, Queue>();
   /** A queue each for the deliveries that keep failing, since the fault may be their own. */
@@ -127,12 +141,14 @@ export class Lane {
   ended(queue: Queue, id: string, result: Result, clock: Clock): void {
     const now = clock.elapsed();
     this.#spend(now);
+    this.trouble = !result.ok && passing(result) ? result.reason : undefined;
+    if (result.ok) this.#hold = { from: 0, ms: 0 };
     if (result.ok || result.kind === "gone" || result.kind === "permanent") {
-      // An outage is over, so whatever is oldest goes next.
-      if (result.ok && queue.failures > 0 && this.#aside.size > 0) for (const each of this.#all()) each.notBefore = 0;
+      // An outage is over, so whatever matters most goes next.
+      if (result.ok && queue.failures > 0) for (const each of this.#all()) each.notBefore = 0;
       queue.failures = 0;
     } else if (result.retryAfterMs) {
-      this.#heldUntil = now + result.retryAfterMs;
+      this.#hold = { from: now, ms: result.retryAfterMs };
     } else {
       const patience = PATIENCE[queue.rank];
       queue.notBefore = now + pauseAfter(clock, ++queue.failures, FIRST_PAUSE_MS, patience.longestPauseMs);
@@ -145,7 +161,7 @@ export class Lane {
     // Nothing may stand in a page's way for good, and the rules bound how many pages there are.
     if (this.#aside.has(queue) || (others >= MOST_ASIDE && queue.rank !== RANK.page) || !queue.remove(id)) return;
     const own = new Queue(this.#table, queue.rank);
-    own.push(id);
+    own.insert(id);
     own.failures = queue.failures;
     own.notBefore = queue.notBefore;
     this.#aside.add(own);
@@ -172,10 +188,11 @@ export class Lane {
         this.#aside.delete(queue);
         continue;
       }
+      const heldUntil = this.#hold.from + Math.min(this.#hold.ms, PATIENCE[queue.rank].longestHoldMs);
       // After a change of config, it may still be in flight in the lane that it had before.
       const at = delivery.sending
         ? Infinity
-        : Math.max(now, this.#heldUntil, queue.notBefore, this.#affordableAt(queue.rank));
+        : Math.max(now, heldUntil, queue.notBefore, this.#affordableAt(queue.rank));
       const order = best && (at - best.at || queue.rank - best.queue.rank || compareIds(delivery.id, best.delivery.id));
       if (order === undefined || order < 0) best = { queue, delivery, at };
     }

@@ -2,6 +2,7 @@ import { mergeKey } from "../../protocols/delivery/order.ts";
 import type { Delivery, PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
 import { dropIfNeedless, trimmed } from "./relevance.ts";
+import { predecessorOf } from "./task-order.ts";
 import type { Tray } from "./tray.ts";
 import { partsOf } from "./wording.ts";
 
@@ -27,6 +28,7 @@ export function merged(tray: Tray, head: Post, behind: Iterable<Delivery>): Post
   const run = [head];
   for (const next of behind) {
     if (run.length === MOST_PIECES || next.type !== "post" || sortOf(next) !== sort) break;
+    if (predecessorOf(tray.deliveries, next, run)) break;
     if (!dropIfNeedless(tray, next)) run.push(trimmed(tray, next));
   }
 

@@ -1,4 +1,5 @@
-import { PAGE_FALLBACK_AFTER_MS } from "../../protocols/delivery/pages.ts";
+import { BACKLOG_AFTER_MS } from "../../protocols/delivery/backlog.ts";
+import { RANK } from "../../protocols/delivery/order.ts";
 import { recordSent } from "../../protocols/delivery.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
@@ -8,22 +9,28 @@ import type { Records } from "../../protocols/records.ts";
 import type { Batch } from "../engine/batch.ts";
 import { type Clock, randomName } from "../engine/clock.ts";
 import type { Logger } from "../log.ts";
+import { reviewBacklog } from "./backlog.ts";
 import { attemptOf, type Call, prepare, type Result } from "./calls.ts";
+import { Delays } from "./delays.ts";
 import { BUG, DELIVERIES, type Delivery, deliveriesOf, SERIES } from "./delivery.ts";
 import { expand } from "./expansion.ts";
-import { Lane, type Queue, type Turn } from "./lane.ts";
+import type { Lane, Turn } from "./lane.ts";
+import { Lanes, type Spot } from "./lanes.ts";
 import { merged } from "./merging.ts";
-import { laneOf, NoOutlet, type Outlets, placeOf } from "./outlets.ts";
-import { markHeard, reportUnheard } from "./pages.ts";
+import { NoOutlet, type Outlets, placeOf } from "./outlets.ts";
+import { countStored, needsTending, tendOverflows } from "./overflow.ts";
 import { dropIfNeedless, trimmed } from "./relevance.ts";
 import { Salvage } from "./salvage.ts";
 import { giveUp, settle } from "./settlement.ts";
+import { predecessorOf } from "./task-order.ts";
 import { type Remark, Tray } from "./tray.ts";
 
 /** A queue has fallen behind where it is longer than this, or where its head has waited that long. */
 const BEHIND = { length: 5, waitedMs: 5000 };
 /** How many needless deliveries one lane may clear in a batch. */
 const MOST_SKIPS = 500;
+/** How often the backlog of one room is looked through. */
+const REVIEW_EVERY_MS = 10_000;
 
 const INTERRUPTED: Result = { ok: false, kind: "unknown", reason: "Watchbill stopped while it was being sent." };
 
@@ -50,11 +57,9 @@ export interface OutboxSetup {
   poke(): void;
 }
 
-interface Flight {
+interface Flight extends Spot {
   readonly id: string;
   readonly key: string;
-  readonly lane: Lane;
-  readonly queue: Queue;
 }
 
 /**
@@ -65,11 +70,10 @@ export class Outbox {
   readonly #setup: OutboxSetup;
   readonly #deliveries: Table<Delivery>;
   readonly #stamp: string;
-  /** The elapsed time at which it was made. */
-  readonly #since: number;
-  readonly #lanes = new Map<string, Lane>();
-  /** The lanes in which something may be waiting. */
-  readonly #active = new Set<Lane>();
+  readonly #lanes: Lanes;
+  readonly #delays: Delays;
+  /** When each room's backlog was last looked through, in elapsed milliseconds. */
+  readonly #reviewed = new Map<string, number>();
   readonly #salvage = new Salvage();
   readonly #remarks: Remark[] = [];
   readonly #planned: (Flight & { readonly call: Call })[] = [];
@@ -87,7 +91,8 @@ export class Outbox {
     this.#outlets = outlets;
     this.#deliveries = records.table(DELIVERIES);
     this.#stamp = randomName(clock);
-    this.#since = clock.elapsed();
+    this.#lanes = new Lanes(this.#deliveries, outlets);
+    this.#delays = new Delays(this.#deliveries, this.#lanes, clock);
     this.#state = observe ? "closed" : "working";
     if (observe) return;
     this.refit(outlets);
@@ -95,7 +100,7 @@ export class Outbox {
     flights.clear();
     for (const delivery of this.#deliveries.all()) {
       if (!delivery.sending) continue;
-      const flight = this.#flightOf(delivery, this.#spotOf(delivery));
+      const flight = this.#flightOf(delivery, this.#lanes.spotOf(delivery));
       const known = inherited.get(flight.key);
       flight.lane.busy = true;
       if (known) this.#follow(flight, known);
@@ -106,8 +111,9 @@ export class Outbox {
   /** Takes the outlets of a new config, under which each delivery may belong in another lane. Call between batches. */
   refit(outlets: Outlets): void {
     this.#outlets = outlets;
-    for (const lane of this.#lanes.values()) lane.clear();
-    for (const delivery of [...this.#deliveries.all()].sort((a, b) => compareIds(a.id, b.id))) this.#place(delivery);
+    this.#lanes.reset(outlets);
+    for (const delivery of [...this.#deliveries.all()].sort((a, b) => compareIds(a.id, b.id)))
+      this.#lanes.place(delivery);
     this.#placed = this.#setup.records.issued(SERIES);
   }
 
@@ -116,16 +122,19 @@ export class Outbox {
   }
 
   counts(): OutboxCounts {
-    const undeliverable = this.#deliveries.count(deliveriesOf.failed);
-    return { waiting: this.#deliveries.size - undeliverable, undeliverable };
+    const { records } = this.#setup;
+    const listed = this.#deliveries.count(deliveriesOf.failed);
+    return {
+      waiting: this.#deliveries.size - listed + countStored(records, false),
+      undeliverable: listed + countStored(records, true),
+    };
   }
 
   /** The milliseconds until the outbox needs a batch, if it will. */
   remaining(): number | undefined {
     if (this.#state !== "working") return undefined;
-    const unheard = this.#oldestUnheard();
     const turn = this.#nextTurnAt !== undefined && this.#nextTurnAt - this.#setup.clock.elapsed();
-    return soonest(turn, unheard?.left);
+    return soonest(turn, this.#delays.remaining());
   }
 
   async settle(batch: Batch): Promise<void> {
@@ -140,6 +149,11 @@ export class Outbox {
       if (sent?.post) this.#salvage.posted(sent.post.platform);
       lane.busy = false;
       this.#settled.push(key);
+    }
+    if (this.#state !== "working" || !needsTending(this.#setup.records)) return;
+    for (const delivery of (await batch.attempt("load waiting deliveries", tendOverflows)) ?? []) {
+      this.#lanes.place(delivery);
+      this.#reviewed.delete(placeOf(delivery));
     }
   }
 
@@ -158,6 +172,7 @@ export class Outbox {
       if (this.#state === "working") await this.#dispatch(batch, tray);
       if (expanded === sends.length) break;
     }
+    if (this.#state === "working" && needsTending(records)) poke();
     const { undeliverable } = this.counts();
     if (undeliverable === (records.backlog.open("team")?.undeliverable ?? 0)) return;
     await batch.step(() => records.backlog.put({ id: "team", undeliverable }));
@@ -190,62 +205,58 @@ export class Outbox {
     this.#state = "closed";
   }
 
-  #spotOf(delivery: Delivery): { lane: Lane; queue: Queue } {
-    const { key, budgets } = laneOf(this.#outlets, delivery);
-    const lane = this.#lanes.get(key) ?? new Lane(this.#deliveries);
-    this.#lanes.set(key, lane);
-    lane.budgets = budgets;
-    return { lane, queue: lane.queue(placeOf(delivery), delivery.rank) };
-  }
-
-  #flightOf(delivery: Delivery, spot: { lane: Lane; queue: Queue }): Flight {
+  #flightOf(delivery: Delivery, spot: Spot): Flight {
     return { id: delivery.id, key: attemptOf(delivery).key, ...spot };
   }
 
-  #place(delivery: Delivery | undefined): void {
-    if (!delivery || delivery.failedAt !== undefined) return;
-    const { lane, queue } = this.#spotOf(delivery);
-    queue.push(delivery.id);
-    this.#active.add(lane);
-  }
-
-  #oldestUnheard(): { delivery: Delivery; left: number } | undefined {
-    const [delivery] = this.#deliveries.list(deliveriesOf.unheard, 1);
-    if (!delivery) return undefined;
-    const { clock } = this.#setup;
-    const now = clock.now();
-    // After the wall clock is set back, there is no telling how long it has waited.
-    const waited = delivery.queuedAt > now ? Number.POSITIVE_INFINITY : now - delivery.queuedAt;
-    const left = PAGE_FALLBACK_AFTER_MS - Math.min(waited, clock.elapsed() - this.#since);
-    return { delivery, left };
+  #placeNew(): void {
+    while (this.#placed < this.#setup.records.issued(SERIES))
+      this.#lanes.place(this.#deliveries.open(SERIES + ++this.#placed));
   }
 
   async #dispatch(batch: Batch, tray: Tray): Promise<void> {
-    const { records, clock } = this.#setup;
-    for (let page = this.#oldestUnheard(); page && page.left <= 0; page = this.#oldestUnheard()) {
-      const { delivery } = page;
-      await batch.attempt(
-        "report an unheard page",
-        () => reportUnheard(tray, delivery),
-        () => markHeard(tray, delivery),
-      );
-    }
-    while (this.#placed < records.issued(SERIES)) this.#place(this.#deliveries.open(SERIES + ++this.#placed));
+    const { clock } = this.#setup;
+    await this.#delays.report(batch, tray);
+    this.#placeNew();
+    this.#lanes.releaseFollowers();
     this.#nextTurnAt = undefined;
-    for (const lane of this.#active) {
+    let reordered = false;
+    for (const lane of this.#lanes.active) {
       for (let skips = 0; !lane.busy; skips++) {
         const now = clock.elapsed();
         const turn = lane.next(now);
-        if (!turn) this.#active.delete(lane);
+        if (!turn) this.#lanes.active.delete(lane);
         if (!turn || turn.at > now || skips === MOST_SKIPS) {
           this.#nextTurnAt = soonest(this.#nextTurnAt, turn?.at);
           break;
+        }
+        if (await this.#review(batch, tray, turn.delivery)) continue;
+        const earlier = predecessorOf(this.#deliveries, turn.delivery);
+        if (earlier) {
+          this.#lanes.follow(turn, earlier);
+          reordered = true;
+          continue;
         }
         const call = await this.#begin(batch, tray, lane, turn);
         lane.busy = call !== undefined;
         if (call) this.#planned.push({ ...this.#flightOf(turn.delivery, { lane, queue: turn.queue }), call });
       }
     }
+    // Either may have given work to a lane that has had its turn.
+    if (this.#lanes.releaseFollowers() || reordered) this.#nextTurnAt = clock.elapsed();
+  }
+
+  /** Looks through the backlog of a room whose next post has waited long. Says whether it did. */
+  async #review(batch: Batch, tray: Tray, next: Delivery): Promise<boolean> {
+    if (next.type !== "post" || next.target.type !== "room") return false;
+    if (batch.desk.now - (next.writtenAt ?? next.queuedAt) < BACKLOG_AFTER_MS) return false;
+    const now = this.#setup.clock.elapsed();
+    if (now < (this.#reviewed.get(placeOf(next)) ?? -Infinity) + REVIEW_EVERY_MS) return false;
+    this.#reviewed.set(placeOf(next), now);
+    const first = await batch.attempt("look through a backlog", () => reviewBacklog(tray, next));
+    for (const { id } of first ?? []) this.#lanes.place(this.#deliveries.open(id), RANK.handoff);
+    this.#placeNew();
+    return true;
   }
 
   /** Gives the call for a turn. Where there is none, the delivery has left its queue. */
@@ -254,7 +265,8 @@ export class Outbox {
       if (dropIfNeedless(tray, delivery)) return undefined;
       const behind = queue.length > BEHIND.length || batch.desk.now - delivery.queuedAt >= BEHIND.waitedMs;
       // Where calls cost nothing, a relay is better left a message of its own, with its own author.
-      const merge = behind && (lane.budgets.length > 0 || delivery.kind !== "relay");
+      // While calls fail, messages stay apart, so that each can still be left out once it is stale.
+      const merge = behind && !lane.trouble && (lane.budgets.length > 0 || delivery.kind !== "relay");
       let next = trimmed(tray, delivery);
       try {
         if (merge && next.type === "post") next = merged(tray, next, queue.behindHead());

@@ -3,6 +3,8 @@ import type { Route, Send } from "../../protocols/send.ts";
 import { RELAY_COPIES, type RelayCopy } from "./copies.ts";
 import { type Delivery, deliveriesOf, type Piece, type PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
+import { placeOf } from "./outlets.ts";
+import { hasOverflow } from "./overflow.ts";
 import type { Tray } from "./tray.ts";
 import { authorOf, partsOf } from "./wording.ts";
 
@@ -41,7 +43,9 @@ export function queueRelay(tray: Tray, send: Send, route: RelayRoute, platform: 
   const own = copyOf(tray, platform, message);
   const copy = own?.first ? copyOf(tray, platform, own.first) : own;
   // A mailbox has no copy of a message that only now names somebody there.
-  if (!copy && !carrier && isMailbox(tray, platform)) tray.add({ ...post, pieces: [piece] });
+  // And a message that waits in the store cannot be changed, so its new version follows it.
+  const anew = { ...post, rank: RANK.usual, pieces: [piece] };
+  if (!copy && !carrier && (isMailbox(tray, platform) || hasOverflow(tray.desk.records, placeOf(anew)))) tray.add(anew);
   if (!copy) return;
   const pieces = copy.pieces ? amend(copy.pieces) : [piece];
   if (copy.pieces) tray.desk.records.table(RELAY_COPIES).put({ ...copy, pieces });

@@ -8,8 +8,10 @@ import type { Tray } from "./tray.ts";
 /** Whether a newer delivery sets the same thing. */
 function isReplaced(tray: Tray, delivery: Delivery): boolean {
   if (delivery.type === "edit" || delivery.type === "react") return tray.rivals(delivery).at(-1)?.id !== delivery.id;
-  const isRetried = delivery.type === "alert" && delivery.action === "acknowledge" && delivery.trouble !== undefined;
-  return isRetried && isPagingAgain(tray.desk, delivery.about);
+  const isLate = delivery.trouble !== undefined || delivery.writtenAt !== undefined;
+  return (
+    delivery.type === "alert" && delivery.action === "acknowledge" && isLate && isPagingAgain(tray.desk, delivery.about)
+  );
 }
 
 /** Removes a waiting delivery if the rules no longer want it. Says whether it did. */

@@ -2,19 +2,19 @@ import type { Failure } from "../../adapters/outcome.ts";
 import { recordWakeEnd } from "../../protocols/conversations/wake-attempts.ts";
 import type { Sent } from "../../protocols/delivery.ts";
 import { rationed } from "../../protocols/mirror/mirror.ts";
-import { DAY, MINUTE } from "../../protocols/time/duration.ts";
+import { DAY } from "../../protocols/time/duration.ts";
 import { pinBoard, queueBoard, repostBoard } from "./board.ts";
 import type { Result } from "./calls.ts";
-import { BUG, type Delivery, deliveriesOf, type PostParcel, UNTROUBLED } from "./delivery.ts";
+import { BUG, type Delivery, deliveriesOf, isWorthShowing, type PostParcel, UNTROUBLED } from "./delivery.ts";
 import { wayOf } from "./outlets.ts";
+import { keep } from "./overflow.ts";
 import { rememberPage } from "./page-updates.ts";
 import { markHeard, reportIfLast } from "./pages.ts";
 import { queueRelay, rememberRelays } from "./relays.ts";
 import { dropIfNeedless } from "./relevance.ts";
+import { correctIfLate } from "./task-order.ts";
 import type { Tray } from "./tray.ts";
 
-/** A delivery that has been failing for this long is shown with the undeliverable. */
-const STALLED_AFTER_MS = 5 * MINUTE;
 /** A warning that an owner has dismissed is not shown again sooner than this. */
 const WARN_EVERY_MS = DAY;
 
@@ -57,6 +57,7 @@ export function settle(tray: Tray, id: string, result: Result): Sent | undefined
 function finishPost(tray: Tray, post: Delivery<PostParcel>): void {
   rememberRelays(tray, post);
   rememberPage(tray, post);
+  correctIfLate(tray, post);
   if (post.kind === "board") pinBoard(tray, post);
   for (const send of (tray.outlets.chats.has(post.platform) && post.later) || []) {
     if (send.route.via === "relay") queueRelay(tray, send, send.route, post.platform);
@@ -89,16 +90,8 @@ function settleFailure(tray: Tray, delivery: Delivery, { kind, reason, unauthori
 }
 
 function keepTrying(tray: Tray, delivery: Delivery, reason: string): void {
-  const { now } = tray.desk;
-  const { troubledAt = now, stalledAt } = delivery;
-  const stalls = stalledAt === undefined && now - troubledAt >= STALLED_AFTER_MS && isWorthShowing(delivery);
-  if (stalls) tray.remark("error", "Still undelivered", delivery, reason);
-  else if (reason !== delivery.trouble) tray.remark("warn", "Will try a delivery again", delivery, reason);
-  tray.deliveries.put({ ...delivery, trouble: reason, troubledAt, stalledAt: stalls ? now : stalledAt });
-}
-
-function isWorthShowing(delivery: Delivery): boolean {
-  return delivery.type !== "react" && (delivery.type !== "edit" || delivery.board === undefined);
+  if (reason !== delivery.trouble) tray.remark("warn", "Will try a delivery again", delivery, reason);
+  tray.deliveries.put({ ...delivery, trouble: reason });
 }
 
 function isRepeatable({ outlets }: Tray, agent: string): boolean {
@@ -115,14 +108,14 @@ function forgetFailedRivals(tray: Tray, delivery: Delivery): void {
   for (const rival of tray.rivals(delivery)) if (rival.failedAt !== undefined) tray.deliveries.remove(rival.id);
 }
 
-/** Keeps a delivery that failed for good for an owner to see. A receipt or a board's edit is only logged. */
+/** Keeps a delivery that failed for good for an owner to see. */
 export function giveUp(tray: Tray, delivery: Delivery, reason: string): void {
   if (!isWorthShowing(delivery)) {
     drop(tray, delivery, reason);
     return;
   }
   forgetFailedRivals(tray, delivery);
-  tray.deliveries.put({ ...delivery, sending: undefined, trouble: reason, failedAt: tray.desk.now });
+  keep(tray.desk.records, { ...delivery, sending: undefined, trouble: reason, failedAt: tray.desk.now });
   tray.remark("error", "Undeliverable", delivery, reason);
   reportIfLast(tray, delivery);
 }

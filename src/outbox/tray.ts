@@ -5,6 +5,7 @@ import type { Table } from "../../protocols/ledger/table.ts";
 import type { Send } from "../../protocols/send.ts";
 import { DELIVERIES, type Delivery, type Label, type Parcel, type Progress, SERIES, slotOf } from "./delivery.ts";
 import { type Outlets, placeOf } from "./outlets.ts";
+import { keep } from "./overflow.ts";
 
 /** A log line that waits for its batch's commit. */
 export interface Remark {
@@ -35,11 +36,11 @@ export class Tray {
   }
 
   /** Queues a delivery, at the back. It keeps any `key` that it has. */
-  add(delivery: Parcel & Label & Partial<Progress>): Delivery {
+  add(delivery: Parcel & Label & Partial<Progress>): void {
     const { records, now } = this.desk;
     const id = records.nextId(SERIES);
     const key = delivery.key ?? this.newKey(id);
-    return this.deliveries.put({ ...delivery, id, key, queuedAt: now });
+    keep(records, { ...delivery, id, key, queuedAt: now });
   }
 
   newKey(id: string): string {

@@ -12,7 +12,7 @@ import { wholeOf } from "./wording.ts";
 /** How many are retried or dismissed in one batch, so that a long backlog holds up no page. */
 export const MOST_AT_ONCE = 500;
 
-/** A delivery that failed for good or has long been failing, as plain JSON with ISO times. */
+/** A delivery that failed for good or has long been waiting, as plain JSON with ISO times. */
 export interface Undeliverable {
   readonly id: string;
   readonly kind: SendKind;
@@ -29,7 +29,7 @@ export interface Undeliverable {
 function viewOf(delivery: Delivery): Undeliverable {
   const { id, kind, to, about, queuedAt, stalledAt, failedAt = stalledAt ?? queuedAt, trouble = "" } = delivery;
   const text = delivery.type === "post" ? wholeOf(delivery.pieces) : "text" in delivery ? delivery.text : [];
-  const stillTrying = delivery.failedAt === undefined && " (Watchbill is still trying.)";
+  const stillTrying = delivery.failedAt === undefined && " (It is delayed, and Watchbill is still trying.)";
   const outlook = stillTrying || (delivery.stranded ? " (It will go by itself once the platform is back.)" : "");
   return {
     id,
@@ -79,6 +79,7 @@ export function retry(tray: Tray, id: string): Undeliverable | Refusal {
   if (delivery?.failedAt === undefined) return dismiss(tray.desk.records, id);
   // Where something newer is on its way to the same spot, this would undo it.
   const newest = tray.rivals(delivery).at(-1) ?? delivery;
-  if (newest.id === id) tray.add({ ...unfixed(delivery), ...UNTROUBLED, failedAt: undefined, stranded: undefined });
+  const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
+  if (newest.id === id) tray.add({ ...unfixed(delivery), ...UNTROUBLED, ...again });
   return dismiss(tray.desk.records, id);
 }

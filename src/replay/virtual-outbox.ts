@@ -1,4 +1,5 @@
-import { RANK, type Rank, rankOf } from "../../protocols/delivery/order.ts";
+import { BACKLOG_AFTER_MS, goesFirst, type Summary, summarise } from "../../protocols/delivery/backlog.ts";
+import { mustFollow, RANK, type Rank, rankOf } from "../../protocols/delivery/order.ts";
 import { incidentsToPage, PAGE_FALLBACK_AFTER_MS } from "../../protocols/delivery/pages.ts";
 import { type Queued, queuedOf } from "../../protocols/delivery/queued.ts";
 import { type DropReason, dropReason, recordDropped } from "../../protocols/delivery/relevance.ts";
@@ -18,7 +19,7 @@ export interface Result {
   readonly send: Send;
   /** Undefined for a send that has nowhere to go, such as one that is only in inboxes. */
   readonly destination: string | undefined;
-  readonly outcome: "delivered" | "refused" | DropReason;
+  readonly outcome: "delivered" | "refused" | "summarised" | DropReason;
   /** Whether this is the first destination that the send has reached. */
   readonly first: boolean;
 }
@@ -33,7 +34,8 @@ interface Progress {
 interface Waiting {
   readonly send: Send;
   readonly queued: Queued;
-  readonly rank: Rank;
+  rank: Rank;
+  readonly summary?: Summary;
   readonly destination: string;
   readonly progress: Progress;
 }
@@ -64,6 +66,10 @@ function destinationsOf({ owners, rooms }: Team, { route }: Send): readonly stri
   }
 }
 
+const roomOf = ({ send: { route } }: Waiting): string | undefined =>
+  route.via === "room" || route.via === "relay" ? route.room : undefined;
+const placeOf = (waiting: Waiting): string | undefined =>
+  roomOf(waiting) && `${roomOf(waiting)} on ${waiting.destination}`;
 const isPlatform = (destination: string): boolean => !destination.includes(" ");
 const wayOf = (destination: string): string =>
   isPlatform(destination) ? `on ${destination}` : `by ${destination.split(" ")[0]}`;
@@ -119,8 +125,17 @@ export class VirtualOutbox {
 
   /** Delivers all that can go now. */
   deliver(desk: Desk, step: Step): void {
-    for (let next = this.#next(desk.now); next; next = this.#next(desk.now))
-      if (!this.#drop(desk, step, next)) this.#send(desk, step, next);
+    const reviewed = new Set<string>();
+    for (let next = this.#next(desk.now); next; next = this.#next(desk.now)) {
+      const place = placeOf(next);
+      if (place !== undefined && desk.now - next.send.at >= BACKLOG_AFTER_MS && !reviewed.has(place)) {
+        reviewed.add(place);
+        this.#review(desk, step, next);
+        continue;
+      }
+      const first = this.#firstBefore(next);
+      if (!this.#drop(desk, step, first)) this.#send(desk, step, first);
+    }
     for (const each of this.#waiting)
       if (each.progress.hopes && each.send.at + PAGE_FALLBACK_AFTER_MS <= desk.now)
         this.#fallBack(desk, step, each, "The platform is not answering.");
@@ -139,6 +154,40 @@ export class VirtualOutbox {
       if (each.rank < (best?.rank ?? RANK.board + 1)) best = each;
     }
     return best;
+  }
+
+  /** The message itself, or the earliest one about the same task that must go before it. */
+  #firstBefore(later: Waiting): Waiting {
+    const earlier = this.#waiting.find(
+      (each) =>
+        each === later ||
+        (each.destination === later.destination &&
+          mustFollow(later.queued, each.queued, placeOf(each) === placeOf(later))),
+    );
+    return earlier && earlier !== later ? this.#firstBefore(earlier) : later;
+  }
+
+  #review(desk: Desk, step: Step, next: Waiting): void {
+    const { destination } = next;
+    const all = this.#waiting.filter((each) => placeOf(each) === placeOf(next));
+    for (const each of all) if (each.rank === RANK.usual && goesFirst(desk, each.queued)) each.rank = RANK.handoff;
+    const backlog = all.map((waiting) => {
+      const { route } = waiting.send;
+      return { ...waiting.queued, relays: route.via === "relay" ? [route.message] : [], started: false, waiting };
+    });
+    const earlier = all.find(({ summary }) => summary);
+    const review = step(() => summarise(desk, destination, backlog, earlier?.summary));
+    if (!review) return;
+    if (earlier) this.#remove(earlier);
+    for (const { waiting } of review.stale) {
+      this.#remove(waiting);
+      this.#report({ send: { ...waiting.send, at: desk.now }, destination, outcome: "summarised", first: false });
+    }
+    const { text, summary } = review;
+    const queued = { kind: "notice", to: [], about: [] } as const;
+    const route = { via: "room", room: roomOf(next) ?? "", platforms: [destination] } as const;
+    const send = { ...queued, at: desk.now, text, route };
+    this.#waiting.push({ send, queued, rank: RANK.usual, destination, progress: { delivered: false }, summary });
   }
 
   #remove(waiting: Waiting): void {

@@ -1,0 +1,34 @@
+import { goesFirst, summarise } from "../../protocols/delivery/backlog.ts";
+import { RANK } from "../../protocols/delivery/order.ts";
+import { type Delivery, deliveriesOf, isUnsent, type PostParcel } from "./delivery.ts";
+import { isMailbox } from "./mailboxes.ts";
+import { placeOf } from "./outlets.ts";
+import type { Tray } from "./tray.ts";
+
+type Post = Delivery<PostParcel>;
+
+/** Replaces what is stale in the backlog of a post's room with one line. Gives the posts that should go first. */
+export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
+  const { desk, deliveries } = tray;
+  const { platform, target } = next;
+  const place = placeOf(next);
+  const posts = (["urgent", "usual", "failed"] as const)
+    .flatMap((tier) => deliveries.list(deliveriesOf.bucket(tier, place)))
+    .filter((each): each is Post => each.type === "post" && (each.failedAt === undefined || each.stranded === true))
+    .sort((a, b) => (a.writtenAt ?? a.queuedAt) - (b.writtenAt ?? b.queuedAt));
+  const backlog = posts.map((post) => ({
+    ...post,
+    relays: post.pieces.flatMap(({ relay }) => relay?.message ?? []),
+    started: !isUnsent(post),
+  }));
+  const earlier = posts.find((post) => post.summary && isUnsent(post));
+  const review = summarise(desk, platform, backlog, earlier?.summary);
+  if (review) {
+    const { stale, summary, text } = review;
+    for (const { id } of earlier ? [earlier, ...stale] : stale) deliveries.remove(id);
+    const label = { kind: "notice", to: [], about: [], rank: RANK.usual } as const;
+    // A mailbox takes only words for an agent.
+    if (!isMailbox(tray, platform)) tray.add({ ...label, type: "post", platform, target, pieces: [{ text }], summary });
+  }
+  return posts.filter((post) => post.failedAt === undefined && post.rank === RANK.usual && goesFirst(desk, post));
+}

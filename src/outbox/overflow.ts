@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { endOverflow, reportOverflow } from "../../protocols/delivery/backlog.ts";
+import type { Desk } from "../../protocols/desk.ts";
+import type { Infer } from "../../protocols/ledger/fields.ts";
+import type { TableSpec } from "../../protocols/ledger/table.ts";
+import type { Records } from "../../protocols/records.ts";
+import { bucketOf, DELIVERIES, type Delivery } from "./delivery.ts";
+import { placeOf } from "./outlets.ts";
+
+/** How many deliveries of one bucket are kept in memory. */
+export const MOST_IN_MEMORY = 5000;
+const MOST_LOADED_AT_ONCE = 500;
+
+/** The deliveries of one bucket, whose name is its id, that wait in the store: those numbered `first` up to `end`. */
+const overflowSchema = z.object({
+  id: z.string(),
+  place: z.string(),
+  failed: z.boolean(),
+  first: z.int(),
+  end: z.int(),
+  /** The rules have been told of it. */
+  reported: z.boolean().optional(),
+});
+type Overflow = Infer<typeof overflowSchema>;
+
+export const OVERFLOWS: TableSpec<Overflow> = { name: "overflow", schema: overflowSchema, isOpen: () => true };
+
+/** A delivery that is not in memory. Its id is its bucket and its number there. Retention leaves it alone. */
+export const STORED_DELIVERIES: TableSpec<{ readonly id: string; readonly delivery: Delivery }> = {
+  name: "stored-delivery",
+  schema: z.object({ id: z.string(), delivery: DELIVERIES.schema }),
+  isOpen: () => false,
+};
+
+/** Puts a delivery in its bucket: in memory if there is room and none waits in the store before it, else in the store. */
+export function keep(records: Records, delivery: Delivery): void {
+  const deliveries = records.table(DELIVERIES);
+  const overflows = records.table(OVERFLOWS);
+  const bucket = bucketOf(delivery);
+  if (bucket === undefined || (!overflows.open(bucket) && deliveries.count(bucket) < MOST_IN_MEMORY)) {
+    deliveries.put(delivery);
+    return;
+  }
+  const failed = delivery.failedAt !== undefined;
+  const overflow = overflows.open(bucket) ?? { id: bucket, place: placeOf(delivery), failed, first: 0, end: 0 };
+  const stored = { ...delivery, unheard: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
+  if (deliveries.open(delivery.id)) deliveries.remove(delivery.id);
+  records.table(STORED_DELIVERIES).put({ id: `${bucket}/${overflow.end}`, delivery: stored });
+  overflows.put({ ...overflow, end: overflow.end + 1 });
+}
+
+export function countStored(records: Records, failed: boolean): number {
+  let count = 0;
+  for (const each of records.table(OVERFLOWS).all()) if (each.failed === failed) count += each.end - each.first;
+  return count;
+}
+
+export function hasOverflow(records: Records, place: string): boolean {
+  return [...records.table(OVERFLOWS).all()].some((overflow) => overflow.place === place);
+}
+
+/** How many of an overflow can be loaded now. It waits until a whole share fits. */
+function loadable(records: Records, { id, first, end }: Overflow): number {
+  const share = Math.min(end - first, MOST_LOADED_AT_ONCE);
+  return records.table(DELIVERIES).count(id) + share <= MOST_IN_MEMORY ? share : 0;
+}
+
+export function needsTending(records: Records): boolean {
+  for (const each of records.table(OVERFLOWS).all()) if (!each.reported || loadable(records, each) > 0) return true;
+  return false;
+}
+
+/** Reports each new overflow, and loads from each that has room again. Gives what it loaded. */
+export function tendOverflows(desk: Desk): Delivery[] {
+  const { records } = desk;
+  const overflows = records.table(OVERFLOWS);
+  const stored = records.table(STORED_DELIVERIES);
+  const loaded: Delivery[] = [];
+  for (const overflow of [...overflows.all()]) {
+    const { id, place, first, end, reported } = overflow;
+    const count = loadable(records, overflow);
+    if (reported && count === 0) continue;
+    if (!reported) reportOverflow(desk, place, MOST_IN_MEMORY);
+    for (const row of stored.getAll(Array.from({ length: count }, (_, i) => `${id}/${first + i}`))) {
+      if (!row) continue;
+      stored.remove(row.id);
+      loaded.push(records.table(DELIVERIES).put(row.delivery));
+    }
+    if (first + count < end) overflows.put({ ...overflow, first: first + count, reported: true });
+    else overflows.remove(id);
+  }
+  if (overflows.size === 0) endOverflow(desk);
+  return loaded;
+}
