@@ -17,8 +17,8 @@ export interface Words {
   readonly room: string;
   readonly ring: Ring;
   readonly replyTo?: string | undefined;
-  /** The owner whose word this is. */
-  readonly owner?: Handle | undefined;
+  /** The owner whose word this is, and the text of the mail under that name. It must quote no agent, not even a title. */
+  readonly owner?: { readonly handle: Handle; readonly text: string } | undefined;
   readonly lines?: readonly ReminderLine[] | undefined;
 }
 
@@ -49,7 +49,7 @@ function reach(team: Team, handle: Handle, wanted: string): Pick<Room, "name" | 
 export function tell(desk: Desk, words: Words): void {
   const { kind, about, replyTo } = words;
   const to = [...new Set(words.to)].filter((handle) => member(desk.team, handle));
-  const letter = write(desk, { to, about, text: plain(words.text), owner: words.owner });
+  const letter = write(desk, { to, about, text: words.owner?.text ?? plain(words.text), owner: words.owner?.handle });
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
     ring(desk, handle, about.length > 0 ? about : [letter ?? kind], words.ring, letter);

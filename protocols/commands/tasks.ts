@@ -77,7 +77,7 @@ export function prioritise(order: Order): Outcome {
         text: [`${by} has made ${named(task)} ${priority}.`],
         room: task.room,
         ring: ringFor(task),
-        owner: by,
+        owner: { handle: by, text: `${by} has made ${task.id} ${priority}.` },
       });
     else announceOffer(desk, task, audience(desk, task), by);
   }
@@ -92,14 +92,15 @@ export function closeAs(status: "done" | "cancelled", example: string): (order: 
     const { task, words } = found;
     const verb = status === "done" ? "closed as done" : "cancelled";
     saveTask(desk, closed(task, status, desk.now, words), `task.${status}`, `${verb} by ${by}`, cause);
+    const news = `was ${verb} by the owner ${by}${words ? `: ${quoted(words, 300)}` : "."}`;
     tell(desk, {
       kind: "notice",
       to: [task.from, ...addressees(task)].filter((handle) => desk.team.agents.has(handle)),
       about: [task.id],
-      text: [`${named(task)} was ${verb} by the owner ${by}${words ? `: ${quoted(words, 300)}` : "."}`],
+      text: [`${named(task)} ${news}`],
       room: task.room,
       ring: ringFor(task) === "none" ? "none" : "normal",
-      owner: by,
+      owner: { handle: by, text: `${task.id} ${news}` },
     });
     return { text: [`${task.id} is ${status}.`], changed: [task.id] };
   };

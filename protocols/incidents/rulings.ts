@@ -12,7 +12,7 @@ import { similar } from "../tasks/titles.ts";
 import type { Handle } from "../team.ts";
 import { bold } from "../text.ts";
 import { tell, workRoom } from "../voice.ts";
-import { listed, quoted } from "../words.ts";
+import { listed, quoted, timeOf } from "../words.ts";
 import { unparked } from "./escalation.ts";
 import { type Incident, incidentsOf, type Ruling } from "./incident.ts";
 import { resolveIncident } from "./lifecycle.ts";
@@ -50,6 +50,13 @@ function record(desk: Desk, ruling: Omit<Ruling, "id" | "at">, cause: Cause): Ru
   return stored;
 }
 
+/** Says which incident is meant without quoting it, since an agent's words must not travel in an owner's message. */
+function reference(desk: Desk, { kind, raised, parties, tasks, openedAt }: Incident): string {
+  const what = kind === "sos" ? "SOS" : kind === "escalation" ? kind : `${kind} incident`;
+  const who = raised ? ` from ${raised.by}` : parties.length > 0 ? ` that involves ${listed(parties)}` : "";
+  return `the ${what}${who}${tasks.length > 0 ? ` about ${listed(tasks)}` : ""}, opened at ${timeOf(desk, openedAt)}`;
+}
+
 /** An owner resolves an incident. Its text, if any, is the ruling, which reaches every party as the owner's word. */
 export function rule(desk: Desk, incident: Incident, by: Handle, text: string, cause: Cause): Ruling | undefined {
   const { records, team } = desk;
@@ -63,20 +70,21 @@ export function rule(desk: Desk, incident: Incident, by: Handle, text: string, c
   // Without words there is news only for those who asked, or were told to wait.
   if (!ruling && !incident.raised && incident.kind !== "escalation") return undefined;
   const freed = parked.filter((task) => !records.tasks.open(task)?.parked);
+  const news = [
+    ruling
+      ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quoted(text, LONGEST_RULING)}`
+      : `The owner ${by} has closed ${id}, with no ruling. Carry on.`,
+    freed.length > 0 ? `\nWork on ${listed(freed)} can go on.` : "",
+    `\nIt settles ${reference(desk, incident)}.`,
+  ].join("");
   tell(desk, {
     kind: "notice",
     to: parties,
     about: [id, ...tasks, ...(ruling ? [ruling.id] : [])],
-    text: [
-      ruling
-        ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quoted(text, LONGEST_RULING)}`
-        : `The owner ${by} has closed ${id}, with no ruling. Carry on.`,
-      freed.length > 0 ? `\nWork on ${listed(freed)} can go on.` : "",
-      `\nIt settles: ${incident.summary}`,
-    ],
+    text: [news],
     room: workRoom(team, incident.room),
     ring: incident.urgent && ruling ? "urgent" : "normal",
-    owner: by,
+    owner: { handle: by, text: news },
   });
   return ruling;
 }
