@@ -13,6 +13,13 @@ const SETTING = new RegExp(
   "gim",
 );
 const ELEMENT = new RegExp(`(${NAME}>)([^<>\\r\\n]{1,4096})(?=</)`, "gi");
+/** A quoted value on the line after its name, as a formatter wraps a long one. */
+const WRAPPED = new RegExp(`(?<lead>${NAME}${SIGN}\\(?\\r?\\n${GAP})${QUOTED}(?!${GAP}:)`, "gi");
+/** In YAML, a name that ends its line or opens a block, and the lines that are indented below it. */
+const BLOCK = new RegExp(
+  `^(( {0,40})(?:- )?[\\w.-]{0,64}${NAME}:${GAP}([|>][+-]?)?${GAP})((?:\\r?\\n\\2 {1,40}\\S[^\\r\\n]*){1,200})`,
+  "gim",
+);
 const NAMES_A_PASSWORD = new RegExp(`^(?:${PASSWORD})`, "i");
 
 /** A value that only stands for a secret, says that there is none, or is the version of a package such as jsonwebtoken. */
@@ -27,10 +34,19 @@ function isSecret(lead: string, bare: string, code: boolean): boolean {
   return NAMES_A_PASSWORD.test(lead) || lead.includes("=") || bare.length >= 12 || /\d/.test(bare);
 }
 
+function maskBlock(whole: string, lead: string, _indent: string, mark: string | undefined, lines: string): string {
+  // Without a block mark, the lines are a value only if they are not further keys or a list.
+  const isValue = mark !== undefined || !/^\s*(?:[-#"']|[^\r\n]*:(?:\s|$))/.test(lines);
+  return isValue && !PLACEHOLDER.test(lines.trim()) ? lead + lines.replace(/\S[^\r\n]*/g, MASK) : whole;
+}
+
 function maskAssignments(text: string, code: boolean): string {
   const hide = (whole: string, lead: string, value: string): string =>
     PLACEHOLDER.test(value.trim()) ? whole : lead + MASK;
-  return (code ? text : text.replace(SETTING, hide))
+  return (code ? text : text.replace(BLOCK, maskBlock).replace(SETTING, hide))
+    .replace(WRAPPED, (whole, lead: string, quote: string, inner: string) =>
+      PLACEHOLDER.test(inner) ? whole : `${lead}${quote}${MASK}${quote}`,
+    )
     .replace(ELEMENT, hide)
     .replace(ASSIGNMENT, (whole, lead: string, quote = "", inner?: string, bare = "") => {
       if (inner !== undefined) return PLACEHOLDER.test(inner) ? whole : `${lead}${quote}${MASK}${quote}`;
