@@ -1,8 +1,9 @@
+import { write } from "../conversations/postbox.ts";
 import type { Desk } from "../desk.ts";
 import type { Reason } from "../journal.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import type { Handle } from "../team.ts";
-import { timeOf } from "../words.ts";
+import { quoted, timeOf } from "../words.ts";
 import { missing, refuseChange, standing } from "./access.ts";
 import { type Item, type Note, noteSubject, readyIn, type Ticket } from "./note.ts";
 
@@ -26,7 +27,10 @@ function put(desk: Desk, note: Note, item: Item, reason: Reason, detail: string,
 export function currentNote(desk: Desk, path: string): Note | undefined {
   const note = desk.records.notes.get(path);
   if (note?.item?.until === undefined || note.item.until > desk.now) return note;
-  return put(desk, note, { state: "ready" }, "item.expired", `ready again, since ${note.item.holder}'s claim expired`);
+  const { holder = "" } = note.item;
+  const text = `Your claim on ${quoted(path, 800)} has expired, so others can claim it. To go on, claim it again.`;
+  write(desk, { to: [holder], about: [], text });
+  return put(desk, note, { state: "ready" }, "item.expired", `ready again, since ${holder}'s claim expired`);
 }
 
 /** The clock of a claim. */

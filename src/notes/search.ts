@@ -2,13 +2,14 @@ import type { StoreReader } from "../../adapters/store/port.ts";
 import { subjectOf } from "../../protocols/journal.ts";
 import { type Note, pathOfSubject } from "../../protocols/knowledge/note.ts";
 import type { Records } from "../../protocols/records.ts";
+import { type Refusal, refuse } from "../../protocols/refusal.ts";
 import type { Engine } from "../engine/engine.ts";
 import { fetchClosed, listWholeNotes, onePageOf, withTexts } from "./shelf.ts";
 import { excerptOf, termsOf } from "./terms.ts";
 import { WordIndex } from "./word-index.ts";
 
 const NOTES_A_READ = 250;
-const MOST_TERMS = 16;
+const MOST_TERMS = 100;
 
 type Source = Pick<Engine, "read" | "onCommit">;
 
@@ -45,8 +46,10 @@ class NoteSearch {
     });
   }
 
-  async find({ q, folder, limit }: Query): Promise<Hit[]> {
-    const asked = [...new Set(termsOf(q))].slice(0, MOST_TERMS);
+  async find({ q, folder, limit }: Query): Promise<Hit[] | Refusal> {
+    const asked = [...new Set(termsOf(q))];
+    if (asked.length > MOST_TERMS)
+      return refuse("invalid", `A search takes at most ${MOST_TERMS} different words. Give fewer.`);
     for (;;) {
       const build = this.#build;
       if (build) await this.#catchUp(build);
@@ -113,7 +116,7 @@ async function notesAt(records: Records, store: StoreReader, paths: readonly str
 const searches = new WeakMap<Source, NoteSearch>();
 
 /** The committed notes that hold every word, best first. The first search reads them all, between batches. */
-export function searchNotes(engine: Source, query: Query): Promise<Hit[]> {
+export function searchNotes(engine: Source, query: Query): Promise<Hit[] | Refusal> {
   const search = searches.get(engine) ?? new NoteSearch(engine);
   searches.set(engine, search);
   return search.find(query);

@@ -58,6 +58,7 @@ export const notes = operation({
         return refuse("invalid", "A search takes only `folder` and `limit`. Leave out the rest.");
       const { searchNotes } = await import("../notes/search.ts");
       const hits = await searchNotes(engine, { q, folder, limit: Math.min(limit ?? 20, MOST_HITS) });
+      if (isRefusal(hits)) return hits;
       return { notes: hits.map((hit) => ({ ...noteView(hit), excerpt: hit.excerpt })), next: null };
     }
     if (folder && after && !after.startsWith(`${folder}/`))

@@ -64,6 +64,9 @@ test("a claim survives a restart, lasts longer if renewed, and then expires", as
   site.ahead = 60 * MINUTE;
   await site.engine.decide(() => {});
   expect(await state()).toBe("ready");
+  expect((await site.as("atlas").inbox()).messages).toMatchObject([
+    { role: "referee", text: expect.stringContaining(`Your claim on “${path}” has expired`) },
+  ]);
 
   await site.as("juno").claimNext({ folder: "jobs" });
   site.ahead = 91 * MINUTE;

@@ -59,3 +59,12 @@ test.for([false, true])("after a commit that failed (applied: %s), the index is 
   const found = await vi.waitFor(async () => [await find("alpha"), await find("beta")], { timeout: 10_000 });
   expect(found).toEqual(applied ? [[], ["a.md"]] : [["a.md"], []]);
 });
+
+test("every word of a long query counts, and too many are refused", async () => {
+  const { juno } = await notebook();
+  const words = (count) => Array.from({ length: count }, (_, i) => `w${i}x`).join(" ");
+  await juno.putNote({ path: "short.md", text: words(30) });
+  await juno.putNote({ path: "long.md", text: words(31) });
+  expect((await juno.notes({ q: words(31) })).notes).toMatchObject([{ path: "long.md" }]);
+  await expect(juno.notes({ q: words(101) })).rejects.toMatchObject({ status: 400 });
+});
