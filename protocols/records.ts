@@ -7,6 +7,8 @@ import { Ledger } from "./ledger/ledger.ts";
 import { LAST_WORDS, MESSAGES, ONCE, POSTS, STRANGERS } from "./messages/message.ts";
 import { BACKLOG, BOARD, DIGEST, RATIONS } from "./mirror/bulletin.ts";
 import { HEARING, PRESENCE, type Presence, ROLL_CALL, STANDUPS } from "./standups/presence.ts";
+import { HELD } from "./tasks/held.ts";
+import { REQUESTS } from "./tasks/requests.ts";
 import { RECENTLY_CLOSED, TASKS } from "./tasks/task.ts";
 import { TitleIndex } from "./tasks/title-index.ts";
 
@@ -19,6 +21,8 @@ export class Records extends Ledger {
   readonly strangers = this.table(STRANGERS);
   readonly tasks = this.table(TASKS);
   readonly recentlyClosed = this.table(RECENTLY_CLOSED);
+  readonly held = this.table(HELD);
+  readonly requests = this.table(REQUESTS);
   readonly presence = this.table(PRESENCE);
   readonly standups = this.table(STANDUPS);
   readonly rollCall = this.table(ROLL_CALL);
@@ -66,6 +70,9 @@ export class Records extends Ledger {
       if (changed("usernames")) this.usernamesVersion++;
       if (changed("standup") || changed("away") || changed("down") || changed("troubleAt"))
         this.boardStale ??= "routine";
+    });
+    this.held.watch(() => {
+      this.boardStale ??= "routine";
     });
     this.tasks.watch((before, after) => {
       this.boardStale ??= "routine";

@@ -7,6 +7,8 @@ import { buttonSchema, textSchema } from "./text.ts";
 
 export const SEND_KINDS = [
   "receipt",
+  /** Says how a statement was read, and how to correct that. It mentions and wakes nobody. */
+  "echo",
   "hint",
   "reminder",
   "notice",

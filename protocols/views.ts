@@ -4,6 +4,7 @@ import type { Desk } from "./desk.ts";
 import type { Incident, IncidentKind, IncidentStatus } from "./incidents/incident.ts";
 import { taskLine } from "./mirror/board.ts";
 import { agentState } from "./standups/earshot.ts";
+import { heldLine } from "./tasks/held.ts";
 import { addressees, type Priority, type Task, type TaskStatus, tasksOf } from "./tasks/task.ts";
 import { deadlocks } from "./tasks/waits.ts";
 import type { Agent, Handle } from "./team.ts";
@@ -37,9 +38,12 @@ export interface TaskView {
   readonly askedOf?: Handle | undefined;
   readonly assigneeDown?: boolean | undefined;
   readonly outcome?: string | undefined;
+  /** Says which statement is held on it, until its sender answers a question. */
+  readonly held?: string | undefined;
 }
 
-export function taskView({ records }: Desk, task: Task): TaskView {
+export function taskView(desk: Desk, task: Task): TaskView {
+  const { records } = desk;
   const {
     id,
     title,
@@ -80,6 +84,7 @@ export function taskView({ records }: Desk, task: Task): TaskView {
     askedOf,
     assigneeDown: down || undefined,
     outcome,
+    held: heldLine(desk, id),
   };
 }
 

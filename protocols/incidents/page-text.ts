@@ -1,4 +1,5 @@
 import type { Desk } from "../desk.ts";
+import { heldLine } from "../tasks/held.ts";
 import { tasksOf } from "../tasks/task.ts";
 import { type Button, bold, code, joined, plain, type Text } from "../text.ts";
 import { counted, listed, named, sourceLink } from "../words.ts";
@@ -11,6 +12,7 @@ const FEW = 12;
 /** Up to this many incidents each get their details and a button. */
 const MOST_BUTTONS = 3;
 const MOST_TASKS = 10;
+const MOST_HELD = 3;
 const NUMBERS = /(?<![\p{L}\d])\d+/gu;
 
 const encoder = new TextEncoder();
@@ -35,9 +37,14 @@ export function headline({ id, urgent, summary }: Incident, note?: string): Text
   return [bold(`${urgent ? "Urgent " : ""}${id}${note ? `, ${note}` : ""}`), ` · ${summary}`];
 }
 
-/** The lines under an incident's headline. A breach names its other unanswered tasks: P1s first, then the newest. */
-export function detailsOf({ records }: Desk, incident: Incident): readonly string[] {
-  if (incident.kind !== "breach") return incident.details;
+/** The lines under an incident's headline, with any statement that is held on its tasks. */
+export function detailsOf(desk: Desk, incident: Incident): readonly string[] {
+  const held = incident.tasks.flatMap((task) => heldLine(desk, task) ?? []).slice(0, MOST_HELD);
+  return [...(incident.kind === "breach" ? otherUnanswered(desk, incident) : incident.details), ...held];
+}
+
+/** A line that names a breach's other tasks: P1s first, then the newest. */
+function otherUnanswered({ records }: Desk, incident: Incident): string[] {
   const others = records.tasks
     .list(tasksOf.incident(incident.id))
     .filter((task) => !incident.summary.includes(named(task)))
@@ -87,7 +94,8 @@ function merged(desk: Desk, items: readonly PageItem[]): PageContent {
     const key = items.length > FEW ? patternOf(incident) : incident.id;
     const first = entries.get(key);
     // What has joined an incident is in its details, so those are never left out.
-    const details = items.length <= MOST_BUTTONS || incident.revision ? detailsOf(desk, incident) : [];
+    const isHeld = incident.tasks.some((task) => heldLine(desk, task));
+    const details = items.length <= MOST_BUTTONS || incident.revision || isHeld ? detailsOf(desk, incident) : [];
     const text = first
       ? [`${incident.id} (${incident.summary.match(NUMBERS)?.join(" ") ?? "same"})`]
       : [...headline(incident, note), ...details.map((line) => `\n  ${line}`)];

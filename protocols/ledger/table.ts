@@ -166,6 +166,11 @@ export class Table<R extends Stored> {
     return ids.slice(start, start + limit).map((id) => this.#open.get(id) as R);
   }
 
+  /** The last `limit` open records of a group, in id order. */
+  latest(group: string, limit: number): R[] {
+    return (this.#groups.get(group) ?? NONE).slice(-limit).map((id) => this.#open.get(id) as R);
+  }
+
   /** The open record of a group with the highest id. */
   newest(group: string): R | undefined {
     return this.#open.get(this.#groups.get(group)?.at(-1) ?? "");

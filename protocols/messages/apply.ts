@@ -1,15 +1,15 @@
 import { answerPage, commandIn, obeyIn } from "../commands/spoken.ts";
 import { watchForLoops } from "../conversations/loops.ts";
-import { deliver } from "../conversations/postbox.ts";
 import { relay } from "../conversations/relay.ts";
 import { enterThread } from "../conversations/threads.ts";
-import { ring } from "../conversations/wakes.ts";
 import type { Desk } from "../desk.ts";
 import type { Reading, Statement } from "../grammar/statement.ts";
 import { hasSos } from "../incidents/sos.ts";
 import { signOfLife, signOfTrouble } from "../standups/life.ts";
 import { type Handle, type Member, member } from "../team.ts";
+import { followUp } from "./follow-up.ts";
 import type { Message } from "./message.ts";
+import { deliverToRecipients } from "./recipients.ts";
 import { applyStatements } from "./statements.ts";
 import { Turn } from "./turn.ts";
 
@@ -65,6 +65,7 @@ export function applyMessage(
   if (first && message.thread !== undefined) enterThread(turn, message.thread, message.addressed ?? named);
   // A streamed message often starts as a placeholder, so its first real words count as its arrival.
   const wasNoise = message.noise !== undefined;
+  followUp(turn, named, first || wasNoise);
   const loop = watchForLoops(turn, named, first || (wasNoise && message.noise !== "ack" && noise !== message.noise));
 
   const quiet = noise !== null || (statements.length > 0 && statements.every(isQuiet));
@@ -74,17 +75,12 @@ export function applyMessage(
     if (!turn.recipients.has(handle))
       turn.address(handle, quiet || (!wasNoise && message.to.includes(handle)) ? "none" : sos ? "urgent" : "normal");
   }
-  const to = [...message.to];
-  const about = message.about.length > 0 ? [...new Set([...message.about, ...turn.about])] : [...turn.about];
-  for (const [handle, level] of turn.recipients) {
-    if (turn.withheld.has(handle) || !member(desk.team, handle)) continue;
-    const known = message.to.includes(handle);
-    if (!known) to.push(handle);
-    // What an edit changed must be read again.
-    if (!known || level !== "none") deliver(desk, message.id, handle, known);
-    if (!loop.stopped.includes(handle)) ring(desk, handle, [message.id, ...about], level);
-  }
-  const settled: Message = { ...message, to, about, applied, noise: noise ?? undefined };
+  const settled: Message = {
+    ...message,
+    ...deliverToRecipients(turn, loop.stopped),
+    applied,
+    noise: noise ?? undefined,
+  };
   const relayed = noise === null && !loop.all && relay(desk, settled, sos);
   return { turn, stored: desk.records.messages.put(relayed ? { ...settled, relayed } : settled) };
 }

@@ -136,7 +136,10 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     ...(barred && { thread: undefined }),
   };
   const { turn, stored } = applyMessage(desk, by, message, reading, true);
-  const notes = [...reading.hints.map((hint) => hint.text), ...turn.notes.map((note) => plain(note.text))];
+  const notes = [
+    ...reading.hints.map((hint) => hint.text),
+    ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => plain(note.text)),
+  ];
   const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };
   if (key) records.once.put({ id: key, at: now, receipt, fingerprint: print });
   if (replyId) records.once.put({ id: replyId, at: now, receipt });

@@ -2,22 +2,19 @@ import { agree, decide } from "../conversations/decisions.ts";
 import { amendPoint, disagree, propose } from "../conversations/disputes.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import { raiseEscalation } from "../incidents/escalation.ts";
-import { clear } from "../incidents/rulings.ts";
 import { amendSos, raiseSos } from "../incidents/sos.ts";
 import { mirror } from "../mirror/mirror.ts";
 import { goAway } from "../standups/away.ts";
 import { askStatus } from "../standups/down.ts";
 import { recordStandup } from "../standups/standup.ts";
 import { amendHandoff, amendOwnWork } from "../tasks/amendments.ts";
-import { handle } from "../tasks/claims.ts";
-import { finish } from "../tasks/finishing.ts";
 import { handOff } from "../tasks/handoff.ts";
-import { block, decline, release } from "../tasks/outcomes.ts";
-import { cancel, reopen } from "../tasks/requester.ts";
+import { taskStatement } from "../tasks/task-statements.ts";
 import { bold } from "../text.ts";
 import { quoted } from "../words.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Applied } from "./message.ts";
+import { applyResolved, orClearing } from "./resolved.ts";
 import type { Turn } from "./turn.ts";
 import { gist, pairUp } from "./versions.ts";
 
@@ -63,16 +60,19 @@ function whileOpen<R>(
   };
 }
 
+const handle = taskStatement("handling");
+const finish = orClearing("done");
+
 /** What each tag does. A new tag is a line here, and its rule. */
 const RULES: Record<StatementType, Rule> = {
   handoff: { apply: handOff, ...whileOpen(({ desk }, id) => desk.records.tasks.open(id), amendHandoff) },
   handling: { apply: handle, amend: (turn, statement, id) => amendOwnWork(turn, statement, id, handle) },
   done: { apply: finish, amend: (turn, statement, id) => amendOwnWork(turn, statement, id, finish) },
-  blocked: { apply: block },
-  decline: { apply: decline },
-  release: { apply: release },
-  cancel: { apply: cancel },
-  reopen: { apply: reopen },
+  blocked: { apply: taskStatement("blocked") },
+  decline: { apply: taskStatement("decline") },
+  release: { apply: taskStatement("release") },
+  cancel: { apply: orClearing("cancel") },
+  reopen: { apply: taskStatement("reopen") },
   status: { apply: askStatus },
   standup: { apply: giveStandup, amend: giveStandup },
   away: { apply: goAway },
@@ -81,7 +81,7 @@ const RULES: Record<StatementType, Rule> = {
     apply: raiseEscalation,
     ...whileOpen(({ desk }, id) => desk.records.incidents.open(id), raiseEscalation),
   },
-  resolved: { apply: clear },
+  resolved: { apply: applyResolved },
   report: { apply: report },
   proposal: { apply: propose, amend: amendPoint },
   agree: { apply: agree },

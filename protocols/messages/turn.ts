@@ -32,6 +32,10 @@ export class Turn {
   readonly withheld = new Set<Handle>();
   /** What the sender must learn. */
   readonly notes: { readonly text: Text; readonly about: readonly string[] }[] = [];
+  /** How its statements were read, where that is not certain. The sender need not act on these. */
+  readonly echoes: Turn["notes"] = [];
+  /** What the sender should write, given the state of its work. */
+  readonly hints: Turn["notes"] = [];
   mark: Mark | undefined;
   /** Whether it changed the state of any work, which talk does not. */
   progress = false;
@@ -72,5 +76,9 @@ export class Turn {
 
   say(text: string | Text, ...about: string[]): void {
     this.notes.push({ text: typeof text === "string" ? [text] : text, about });
+  }
+
+  echo(text: Text, ...about: string[]): void {
+    this.echoes.push({ text, about });
   }
 }

@@ -6,6 +6,7 @@ import { type Incident, incidentsOf } from "../incidents/incident.ts";
 import { headline } from "../incidents/paging.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import { agentState } from "../standups/earshot.ts";
+import { heldLine } from "../tasks/held.ts";
 import { type Task, tasksOf } from "../tasks/task.ts";
 import { deadlocks } from "../tasks/waits.ts";
 import { type Handle, member } from "../team.ts";
@@ -36,6 +37,7 @@ export function taskLine(desk: Desk, task: Task): string {
       ? [task.awaiting ? `answer by ${timeOf(desk, respondBy)}` : `unanswered since ${timeOf(desk, respondBy)}`]
       : []),
     ...(deadline === null ? [] : [`${task.overdue ? "was due" : "due"} ${timeOf(desk, deadline)}`]),
+    ...[heldLine(desk, task.id, 32) ?? []].flat(),
     ...(task.assignee && desk.presence(task.assignee).down ? ["its agent is down"] : []),
   ].join(", ");
 }

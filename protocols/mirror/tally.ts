@@ -25,6 +25,14 @@ export function countFinished(desk: Desk, task: Task): void {
   desk.records.digest.put({ ...digest, finished: digest.finished + 1, lines });
 }
 
+/** Takes a task that is open again out of the next digest, if it was counted there. */
+export function uncountFinished(desk: Desk, task: Task): void {
+  const digest = tally(desk);
+  const lines = digest.lines.filter(([first]) => typeof first !== "string" || !first.startsWith(`${task.id} `));
+  if (lines.length < digest.lines.length || digest.finished > lines.length)
+    desk.records.digest.put({ ...digest, finished: digest.finished - 1, lines });
+}
+
 export function countResolved(desk: Desk): void {
   const digest = tally(desk);
   desk.records.digest.put({ ...digest, resolved: digest.resolved + 1 });

@@ -1,13 +1,13 @@
 import type { Cause, Desk } from "../desk.ts";
 import type { Statement } from "../grammar/statement.ts";
 import type { Turn } from "../messages/turn.ts";
-import { idsIn } from "../names.ts";
 import type { Instant } from "../team.ts";
 import { tell } from "../voice.ts";
 import { named } from "../words.ts";
 import { closed, offered, responseLimit, saveTask } from "./changes.ts";
+import { choose } from "./choice.ts";
 import { blockedPageAt } from "./clocks.ts";
-import { asWorker, FOREIGN, findByTitle } from "./finding.ts";
+import { mayClaim } from "./finding.ts";
 import { mirrorOffer, offerWords, presentOffer, ringFor, warnOfDeadline } from "./offers.ts";
 import { addressees, type Priority, type Task } from "./task.ts";
 import { assignment, namedBy, priorityOf, terms } from "./terms.ts";
@@ -101,14 +101,12 @@ export function amendOwnWork(
   const { subject } = statement;
   const task = desk.records.tasks.get(id);
   if (!task || !subject || task.title === subject || task.status === "cancelled") return;
-  const standing = asWorker(turn);
-  const ids = idsIn(subject, "T");
-  const meant =
-    ids.length > 0
-      ? ids.flatMap((each) => desk.records.tasks.open(each) ?? [])
-      : findByTitle(turn, { text: subject, standing });
+  const choice = choose(turn, statement, statement.type === "done" ? "done" : "handling");
+  const meant = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
   const untouched = task.assignee === by.handle && (task.status === "handling" || task.respondedAt === undefined);
-  if (untouched && !meant.includes(task) && meant.some((other) => standing(other) !== FOREIGN)) {
+  const isWorkable = (other: Task): boolean =>
+    other.id !== id && other.closedAt === undefined && (addressees(other).includes(by.handle) || mayClaim(turn, other));
+  if (untouched && meant.some(isWorkable)) {
     const detail = `withdrawn, since ${by.handle}'s edit names another task`;
     saveTask(desk, closed(task, "cancelled", at, detail), "task.cancelled", detail, cause);
     apply(turn, statement);

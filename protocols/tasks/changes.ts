@@ -6,6 +6,7 @@ import { isUnheard } from "../standups/earshot.ts";
 import type { Handle, Instant, Team } from "../team.ts";
 import { nextMidnight } from "../time/calendar.ts";
 import { clipped, counted, named, timeOf } from "../words.ts";
+import { dropFromHeld } from "./held.ts";
 import { addressees, isClosed, type Priority, type Task, type TaskFault, type TaskStatus, tasksOf } from "./task.ts";
 
 const MOST_RECENT = 12;
@@ -51,7 +52,12 @@ export function newTask(desk: Desk, task: Pick<Task, "title" | "from" | "room" |
     reviewDeclinedBy: undefined,
     incidents: undefined,
     closedAt: undefined,
+    closedBy: undefined,
     outcome: undefined,
+    claim: undefined,
+    step: undefined,
+    remarks: undefined,
+    hinted: undefined,
     ...task,
   };
 }
@@ -76,7 +82,9 @@ export function offered(team: Team, task: Task, at: Instant): Task {
     blocked: undefined,
     reviewer: undefined,
     closedAt: undefined,
+    closedBy: undefined,
     outcome: undefined,
+    hinted: undefined,
   };
 }
 
@@ -146,6 +154,7 @@ export function saveTask(desk: Desk, changed: Task, reason: Reason, detail: stri
   const incidents = kept.length > 0 ? Object.fromEntries(kept) : undefined;
   const task = records.tasks.put(paced(desk, left.length > 0 ? { ...changed, incidents } : changed));
   desk.note(task.id, reason, detail, cause);
+  if (over || task.offeredAt === desk.now) dropFromHeld(desk, task.id);
 
   for (const [, id] of left) leave(desk, id, `${named(task, 60)} ${detail}`, cause);
   if (before?.priority === "P1" && task.priority !== "P1")
@@ -180,7 +189,12 @@ function ease(desk: Desk, id: string, how: string, cause: Cause | undefined): vo
 }
 
 function remember({ records, now }: Desk, task: Task): void {
-  const entry = { id: task.id, title: clipped(task.title, 120), at: task.closedAt ?? now };
+  const entry = {
+    id: task.id,
+    title: clipped(task.title, 120),
+    claim: task.claim && clipped(task.claim, 80),
+    at: task.closedAt ?? now,
+  };
   for (const id of new Set([task.from, task.assignee ?? task.from])) {
     const earlier = records.recentlyClosed.open(id)?.tasks.filter((each) => each.id !== task.id) ?? [];
     records.recentlyClosed.put({ id, tasks: [entry, ...earlier.slice(0, MOST_RECENT - 1)] });

@@ -1,25 +1,21 @@
 import type { Statement } from "../grammar/statement.ts";
 import { escalate } from "../incidents/escalation.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { namesWork } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { mirror } from "../mirror/mirror.ts";
 import type { Handle } from "../team.ts";
 import { bold } from "../text.ts";
 import { tell } from "../voice.ts";
-import { listed, named } from "../words.ts";
+import { clipped, named } from "../words.ts";
 import { answered, newTask, saveTask } from "./changes.ts";
-import { asWorker, findOnly, findTask, isMissing, mayClaim } from "./finding.ts";
+import { mayClaim } from "./finding.ts";
+import { withoutLeadingIds } from "./references.ts";
+import { withRemarks } from "./remarks.ts";
+import { mayTakeBack, takeBack } from "./take-back.ts";
 import { isClosed, type Task } from "./task.ts";
-import { mentionsDomain, namesWork } from "./titles.ts";
-
-/** Why a task is not the sender's to work on. */
-export function whoHas(task: Task): string {
-  if (isClosed(task.status)) return `${named(task)} is already ${task.status}`;
-  if (task.status === "parked") return `${named(task)} is parked until an owner rules on it`;
-  if (task.status === "in_review") return `${named(task)} is in review with ${task.reviewer}`;
-  if (task.assignee)
-    return `${named(task)} is ${task.status === "offered" ? "reserved for" : "held by"} ${task.assignee}`;
-  return `${named(task)} is open only to ${task.offeredTo ? listed(task.offeredTo) : "agents that take orders from peers"}`;
-}
+import { type Effect, type OtherWork, refused, type TaskRule, whoHas } from "./task-rule.ts";
+import { mentionsDomain, titleKey } from "./titles.ts";
 
 /** The task in the sender's hands, as a response. */
 export function taken(turn: Turn, task: Task): Task {
@@ -27,54 +23,53 @@ export function taken(turn: Turn, task: Task): Task {
   return { ...answered(task, turn.at), assignee: turn.by.handle, claimedAt };
 }
 
-/** Applies a HANDLING. Gives the id of the task, if it started one. */
-export function handle(turn: Turn, { subject }: Statement): string | undefined {
-  const { desk, by, at } = turn;
-  let found = findTask(turn, { text: subject, standing: asWorker(turn) });
-  if (isMissing(found) && !namesWork(subject)) found = findOnly(turn);
-  for (const task of found.tasks) claim(turn, task);
-  if (found.tasks.length > 0 || found.told) return undefined;
-  if (!subject) {
-    turn.say("You have no open task. Name the work that you are taking on.");
-    return undefined;
-  }
-  const start = {
-    title: subject,
-    from: by.handle,
-    room: turn.room,
-    createdAt: at,
-    message: turn.message.id,
-    link: turn.link,
-  };
-  const task = taken(turn, newTask(desk, { ...start, status: "handling" }));
-  turn.did(saveTask(desk, task, "task.started", `started by ${by.handle}`, turn.cause).id, "taken");
-  return task.id;
+function start(turn: Turn, { subject, after, fields }: Statement, { request }: OtherWork): Task | undefined {
+  const { desk, by, at, room, link, cause } = turn;
+  if (!subject || fields.resumed) return void turn.say("You have no open task. Name the work that you are taking on.");
+  const draft = newTask(desk, { title: subject, from: by.handle, room, link, createdAt: at, message: turn.message.id });
+  const started = withRemarks({ ...taken(turn, draft), status: "handling" }, request?.text, after);
+  const task = saveTask(desk, started, "task.started", `started by ${by.handle}`, cause);
+  turn.did(task.id, "taken");
+  return task;
 }
 
-function claim(turn: Turn, task: Task): void {
+/** The task with the words of a HANDLING kept, as its assignee's own name for it or as a step of it. */
+function withWordsOf(task: Task, { subject, after, fields }: Statement): Task {
+  const words = clipped(withoutLeadingIds(subject), 200);
+  const noted = withRemarks(task, task.blocked?.reason, after);
+  if (!namesWork(words) || titleKey(words) === titleKey(task.title) || words === task.claim) return noted;
+  if (task.status === "offered" && !fields.resumed) return { ...noted, claim: words };
+  const isStep = task.status === "handling" && evidenceFor(wordingOf(words), task).covered < 0.5;
+  return isStep ? { ...withRemarks(noted, task.step), step: words } : withRemarks(noted, words);
+}
+
+function claim(turn: Turn, task: Task, statement: Statement): Effect {
   const { desk, by } = turn;
   const mine = task.assignee === by.handle;
   if ((mine && task.status === "handling") || (task.reviewer === by.handle && task.status === "in_review")) {
+    const noted = withWordsOf(task, statement);
+    if (noted !== task) desk.records.tasks.put(noted);
     turn.took(task.id, "taken");
-  } else if ((mine && (task.status === "offered" || task.status === "blocked")) || mayClaim(turn, task)) {
-    const [reason, verb] =
-      task.status === "blocked" ? (["task.resumed", "resumed"] as const) : (["task.taken", "taken"] as const);
-    saveTask(
-      desk,
-      { ...taken(turn, task), status: "handling", blocked: undefined },
-      reason,
-      `${verb} by ${by.handle}`,
-      turn.cause,
-    );
-    turn.did(task.id, "taken");
-  } else if (isRace(turn, task)) {
-    race(turn, task, task.assignee as Handle);
-  } else {
-    if (!isClosed(task.status))
-      desk.note(task.id, "task.claim-refused", `${by.handle} claimed it, and was told who has it`, turn.cause);
-    turn.say(`${whoHas(task)}. Leave it.`, task.id);
+    return "unchanged";
   }
+  if (mayTakeBack(turn, task)) {
+    takeBack(turn, withWordsOf(task, statement));
+    return "changed";
+  }
+  if ((mine && (task.status === "offered" || task.status === "blocked")) || mayClaim(turn, task)) {
+    const verb = task.status === "blocked" ? "resumed" : "taken";
+    const inHand = { ...taken(turn, withWordsOf(task, statement)), status: "handling", blocked: undefined } as const;
+    saveTask(desk, inHand, `task.${verb}`, `${verb} by ${by.handle}`, turn.cause);
+    turn.did(task.id, "taken");
+    return "changed";
+  }
+  if (isRace(turn, task)) return race(turn, task, task.assignee as Handle);
+  if (!isClosed(task.status))
+    desk.note(task.id, "task.claim-refused", `${by.handle} claimed it, and was told who has it`, turn.cause);
+  return refused(turn, task, `${whoHas(task)}. Leave it.`);
 }
+
+export const HANDLING: TaskRule = { apply: claim, applyToNone: start };
 
 function isRace(turn: Turn, task: Task): boolean {
   const { claimedAt } = task;
@@ -84,7 +79,7 @@ function isRace(turn: Turn, task: Task): boolean {
   return mayClaim(turn, { ...task, assignee: null, status: "offered" });
 }
 
-function race(turn: Turn, task: Task, holder: Handle): void {
+function race(turn: Turn, task: Task, holder: Handle): Effect {
   const { desk, by } = turn;
   const rival = by.handle;
   const text = `${task.title}\n${task.context ?? ""}`;
@@ -111,7 +106,7 @@ function race(turn: Turn, task: Task, holder: Handle): void {
       task.id,
       id,
     );
-    return;
+    return "refused";
   }
   const winner = owns(rival) ? rival : holder;
   const verdict = `${winner} has it, since it is in ${winner}'s domain`;
@@ -131,9 +126,11 @@ function race(turn: Turn, task: Task, holder: Handle): void {
     link: turn.link,
   }));
   const words = [`Leave ${named(task)} to ${winner}, who claimed it too, and whose domain it is.`];
-  if (winner === holder) turn.say(words, task.id);
-  else {
-    turn.took(task.id, "taken");
-    tell(desk, { kind: "notice", to: [holder], about: [task.id], text: words, room: task.room, ring: "urgent" });
+  if (winner === holder) {
+    turn.say(words, task.id);
+    return "refused";
   }
+  turn.took(task.id, "taken");
+  tell(desk, { kind: "notice", to: [holder], about: [task.id], text: words, room: task.room, ring: "urgent" });
+  return "changed";
 }

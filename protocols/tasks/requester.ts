@@ -1,74 +1,70 @@
 import type { Statement } from "../grammar/statement.ts";
 import type { Turn } from "../messages/turn.ts";
-import { idsIn } from "../names.ts";
+import { uncountFinished } from "../mirror/tally.ts";
 import { named, quoted } from "../words.ts";
 import { closed, offered, saveTask } from "./changes.ts";
-import { whoHas } from "./claims.ts";
-import { ask, CLAIMABLE, FOREIGN, findByTitle, findClosed, findTask, OWN } from "./finding.ts";
 import { presentOffer } from "./offers.ts";
+import { reasonIn } from "./outcomes.ts";
+import { withRemarks } from "./remarks.ts";
 import { mayReview } from "./review.ts";
-import { addressees, isClosed, type Task, tasksOf } from "./task.ts";
+import { mayTakeBack, takeBack, withPastDeadlineExcused } from "./take-back.ts";
+import { addressees, isClosed, type Task } from "./task.ts";
+import { type Effect, refused, type TaskRule } from "./task-rule.ts";
 
-function asRequester({ by }: Turn): (task: Task) => number {
-  return (task) => (task.from === by.handle ? OWN : by.role === "owner" ? CLAIMABLE : FOREIGN);
-}
+const isRequester = ({ by }: Turn, task: Task): boolean => task.from === by.handle || by.role === "owner";
 
-export function cancel(turn: Turn, { subject }: Statement): void {
+function cancel(turn: Turn, task: Task, statement: Statement): Effect {
   const { desk, by, at } = turn;
-  const standing = asRequester(turn);
-  let found = findTask(turn, { text: subject, standing });
-  if (found.tasks.length === 0 && !found.told) {
-    const own = subject ? [] : desk.records.tasks.list(tasksOf.requester(by.handle), 4);
-    found = own.length > 1 ? ask(turn, own) : { tasks: own };
-    if (own.length === 0)
-      turn.say("No open task of yours matches that, so nothing is cancelled. Say it again with the id.");
+  if (task.status === "cancelled") {
+    turn.took(task.id);
+    return "unchanged";
   }
-  for (const task of found.tasks) {
-    if (task.status === "cancelled") turn.took(task.id);
-    else if (isClosed(task.status)) turn.say(`${whoHas(task)}. Nothing has changed.`, task.id);
-    else if (standing(task) === FOREIGN)
-      turn.say(`Only ${task.from}, who asked for it, or an owner can cancel ${named(task)}.`, task.id);
-    else {
-      saveTask(desk, closed(task, "cancelled", at, subject), "task.cancelled", `cancelled by ${by.handle}`, turn.cause);
-      turn.did(task.id, "done");
-      // Only an agent that is at work on it needs interrupting.
-      for (const handle of addressees(task)) turn.address(handle, task.status === "offered" ? "none" : "normal");
-    }
-  }
+  // A DONE that was wrongly logged as new work is withdrawn in this way.
+  const wasLogged = task.status === "done" && task.closedBy === by.handle && task.closedAt === task.createdAt;
+  if (isClosed(task.status) && !wasLogged) return refused(turn, task);
+  if (!isRequester(turn, task))
+    return refused(turn, task, `Only ${task.from}, who asked for it, or an owner can cancel ${named(task)}.`);
+  if (wasLogged) uncountFinished(desk, task);
+  const ended = closed({ ...task, closedBy: by.handle }, "cancelled", at, reasonIn(statement, task));
+  saveTask(desk, ended, "task.cancelled", `cancelled by ${by.handle}`, turn.cause);
+  turn.did(task.id, "done");
+  // Only an agent that is at work on it needs interrupting.
+  for (const handle of addressees(task)) turn.address(handle, task.status === "offered" ? "none" : "normal");
+  return "changed";
 }
 
-/** The finished task that a REOPEN means: by id, by the message replied to, or by its title. */
-function findFinished(turn: Turn, text: string): readonly Task[] {
-  const { tasks } = turn.desk.records;
-  for (const ids of [idsIn(text, "T").slice(0, 1), turn.repliedAbout.filter((id) => id.startsWith("T"))]) {
-    const known = tasks.getAll(ids).filter((task) => task !== undefined);
-    if (known.length > 0) return known;
-  }
-  const inReview = findByTitle(turn, {
-    text,
-    standing: (task) => (task.status === "in_review" ? OWN : FOREIGN),
-    reason: true,
-  });
-  return inReview.length > 0 ? inReview : findClosed(turn, turn.by.handle, text, 0).tasks;
-}
+export const CANCEL: TaskRule = {
+  apply: cancel,
+  applyToNone: (turn) =>
+    void turn.say("No open task of yours matches that, so nothing is cancelled. Say it again with the id."),
+};
 
-export function reopen(turn: Turn, { subject }: Statement): void {
+function reopen(turn: Turn, task: Task, statement: Statement): Effect {
   const { desk, by, at } = turn;
-  const found = findFinished(turn, subject);
-  const [task] = found;
-  if (!task)
-    return turn.say("No finished task of yours matches that, so nothing is reopened. Say it again with the id.");
-  if (found.length > 1) return void ask(turn, found);
+  const reason = reasonIn(statement, task);
+  if (mayTakeBack(turn, task)) {
+    takeBack(turn, withRemarks(task, reason));
+    return "changed";
+  }
   const reviews = task.status === "in_review" && mayReview(desk, task, by.handle);
-  if (task.status !== "done" && task.status !== "in_review") {
-    return turn.say(`${named(task)} is ${task.status}, and only a finished task can be reopened.`, task.id);
-  }
-  if (!reviews && asRequester(turn)(task) === FOREIGN) {
-    return turn.say(`Only ${task.from}, who asked for it, or an owner can reopen ${named(task)}.`, task.id);
-  }
-  // A deadline that passed while it counted as finished is nobody's fault.
-  const overdue = task.overdue || (task.deadline !== null && task.deadline <= at) || undefined;
-  const offer = offered(desk.team, { ...task, overdue, message: turn.message.id, link: turn.link }, at);
-  const detail = `reopened by ${by.handle}${subject ? `: ${quoted(subject, 300)}` : ""}`;
-  presentOffer(turn, saveTask(desk, offer, "task.reopened", detail, turn.cause));
+  const undoesOwnWord = isClosed(task.status) && task.closedBy === by.handle;
+  if (task.status !== "done" && task.status !== "in_review" && !undoesOwnWord)
+    return refused(turn, task, `${named(task)} is ${task.status}, and only a finished task can be reopened.`);
+  if (!reviews && !undoesOwnWord && !isRequester(turn, task))
+    return refused(turn, task, `Only ${task.from}, who asked for it, or an owner can reopen ${named(task)}.`);
+  if (task.status === "done") uncountFinished(desk, task);
+  const again = {
+    ...withRemarks(withPastDeadlineExcused(task, at), reason),
+    message: turn.message.id,
+    link: turn.link,
+  };
+  const detail = `reopened by ${by.handle}${reason ? `: ${quoted(reason, 300)}` : ""}`;
+  presentOffer(turn, saveTask(desk, offered(desk.team, again, at), "task.reopened", detail, turn.cause));
+  return "changed";
 }
+
+export const REOPEN: TaskRule = {
+  apply: reopen,
+  applyToNone: (turn) =>
+    void turn.say("No finished task of yours matches that, so nothing is reopened. Say it again with the id."),
+};

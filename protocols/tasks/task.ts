@@ -90,8 +90,19 @@ const taskSchema = z.object({
   /** The unresolved incidents that its own clocks opened or joined. */
   incidents: z.partialRecord(z.enum(TASK_FAULTS), z.string()).optional(),
   closedAt: instantField.optional(),
+  /** The member whose own statement closed it, and who can therefore take that back. */
+  closedBy: handleField.optional(),
   /** The words that closed it. */
   outcome: z.string().optional(),
+
+  /** The words of the HANDLING that took it, where they are neither its id nor its title. */
+  claim: z.string().optional(),
+  /** The words of the latest HANDLING that named a step of it. */
+  step: z.string().optional(),
+  /** The latest things said of it, which help to tell what a later statement is about. */
+  remarks: z.array(z.string()).optional(),
+  /** The members that have been told which tag to write for it, and its status at the time. */
+  hinted: z.array(z.string()).optional(),
 });
 export type Task = Infer<typeof taskSchema>;
 
@@ -172,7 +183,7 @@ export const TASKS: TableSpec<Task> = {
 /** A member's latest closed tasks, so that a repeated DONE or a REOPEN can name one by its title. */
 const recentlyClosedSchema = z.object({
   id: handleField,
-  tasks: z.array(z.object({ id: z.string(), title: z.string(), at: instantField })),
+  tasks: z.array(z.object({ id: z.string(), title: z.string(), claim: z.string().optional(), at: instantField })),
 });
 export type RecentlyClosed = Infer<typeof recentlyClosedSchema>;
 

@@ -1,36 +1,10 @@
-import { stemmer } from "stemmer";
+import { stemOf, withPhrasalVerbsJoined } from "../matching/stems.ts";
 
 const STOP_WORDS = new Set(
   `a an the and or but nor of to in on at by for from with into onto as is are was were be been being am it its this
   that these those i me my we us our you your he she his her they them their has have had do does did will would shall
   should can could please pls so then than now just also very about via per ive im weve done finished complete completed successfully
   el los las la le les un una une del de des du et y en der das und ein eine für и в на`.split(/\s+/),
-);
-
-/** With the stop words, all that it takes to say "I'll start right away" or "all good". */
-const FILLERS = new Set(
-  `all good set ok okay yes sure got ill start starting started resuming resumed continuing unblocked working looking
-  taking right away`.split(/\s+/),
-);
-
-function pairsIn(text: string): Map<string, string> {
-  return new Map(text.split(/\s+/).map((pair) => pair.split(":") as [string, string]));
-}
-
-/** Past forms and nouns that no suffix rule reaches. A DONE is usually written in one. */
-const IRREGULAR = pairsIn(
-  `built:build rebuilt:rebuild wrote:write written:write rewrote:rewrite rewritten:rewrite ran:run reran:rerun sent:send
-  made:make found:find took:take taken:take broke:break broken:break paid:pay bought:buy chose:choose chosen:choose
-  drew:draw drawn:draw froze:freeze frozen:freeze gave:give given:give got:get brought:bring spun:spin added:add adding:add
-  analysis:analyze analyse:analyze analysed:analyze summary:summarize cleanup:clean production:prod`,
-);
-
-/** Words that agents write in full in one message, and short in the next. */
-const SHORT_FORMS = pairsIn(
-  `certificate:cert configuration:config repository:repo database:db documentation:doc dependency:dep environment:env
-  authentication:auth application:app specification:spec directory:dir library:lib package:pkg message:msg
-  information:info infrastructure:infra performance:perf statistics:stat synchronize:sync credential:cred kubernetes:k8s
-  postgresql:postgres administrator:admin`,
 );
 
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -44,14 +18,6 @@ const NOT_ASCII = /[^ -~]/;
 const END_PUNCTUATION = " .,;:!?。、؟।";
 const NUMBER = /^\d[\d.]*$/;
 
-const BRITISH_ENDING = /(?<=[a-z]{4})is(?=(?:e[ds]?|ing|ations?)$)/;
-/** Verbs that are one word as a noun. */
-const PHRASAL = /\b(back|set|clean)(?:s|ed|t?ing)?[ -]up\b/g;
-
-const MEMO_SIZE = 20_000;
-const LONGEST_STEMMED = 40;
-const memo = new Map<string, string>();
-
 /** Equal for titles that differ only in case, spacing, quotes and end punctuation. */
 export function titleKey(title: string): string {
   const key = (NOT_ASCII.test(title) ? title.normalize("NFKC") : title)
@@ -64,26 +30,6 @@ export function titleKey(title: string): string {
   return end > 0 ? key.slice(0, end) : key;
 }
 
-function rootOf(word: string): string {
-  // Porter's rules part "deploy" (deploi) from "deployment" (deploy), and "verify" (verifi) from "verification" (verif).
-  const root = stemmer(IRREGULAR.get(word) ?? word.replace(BRITISH_ENDING, "iz"));
-  return root.replace(/y$/, "i").replace(/ific?$/, "if");
-}
-
-const SHORT_ROOTS = new Map([...SHORT_FORMS].map(([long, short]) => [rootOf(long), rootOf(short)]));
-
-function stemOf(word: string): string {
-  if (word.charCodeAt(0) <= 0x39 || word.length > LONGEST_STEMMED) return word;
-  let stem = memo.get(word);
-  if (stem === undefined) {
-    if (memo.size >= MEMO_SIZE) memo.clear();
-    const root = rootOf(word);
-    stem = /^v\d[\d.]*$/.test(word) ? word.slice(1) : (SHORT_ROOTS.get(root) ?? root);
-    memo.set(word, stem);
-  }
-  return stem;
-}
-
 function wordsOf(key: string): string[] {
   if (!NOT_ASCII.test(key)) return key.match(ASCII_WORD) ?? [];
   return [...key.matchAll(ANY_WORD)].flatMap(([word, unspaced]) => {
@@ -94,7 +40,7 @@ function wordsOf(key: string): string[] {
 
 /** As `contentStems`, for a text that is already a `titleKey`. */
 export function stemsOfKey(key: string): string[] {
-  const words = wordsOf(key.includes("up") ? key.replace(PHRASAL, "$1up") : key);
+  const words = wordsOf(withPhrasalVerbsJoined(key));
   // A closing "a" is a label, as in "plan A".
   const content = words.filter((word, at) => !STOP_WORDS.has(word) || (word === "a" && at === words.length - 1));
   return [...new Set((content.length > 0 ? content : words).map(stemOf))];
@@ -103,11 +49,6 @@ export function stemsOfKey(key: string): string[] {
 /** The distinct stems, without stop words unless there is nothing else. Unspaced scripts give pairs of characters. */
 export function contentStems(text: string): string[] {
   return stemsOfKey(titleKey(text));
-}
-
-/** Whether a text could be the name of some work, unlike "on it" or "all done". */
-export function namesWork(text: string): boolean {
-  return wordsOf(titleKey(text)).some((word) => !STOP_WORDS.has(word) && !FILLERS.has(word));
 }
 
 export function isNumber(stem: string): boolean {

@@ -50,7 +50,7 @@ function connecting({ team, http, platforms }: Config, agent: Agent): Lines {
 function grammar({ handle }: Agent): Lines {
   const prefix = `[${handle.toUpperCase()}]:`;
   return [
-    "Open a line with a tag, outside quotes and code. Name a task by its id (T1) or its title.",
+    "Only tags are recorded: plain words take, finish and clear nothing. Open a line with the tag, outside quotes and code. Keep tags and field labels in English; the rest can be in any language.",
     FENCE,
     `${prefix} @<agent or all> HANDOFF:`,
     "- Task: <what to do>",
@@ -58,12 +58,17 @@ function grammar({ handle }: Agent): Lines {
     "- Deadline: <optional: 17:00, Friday 3pm, in 45 minutes>",
     "- Priority: <P1 to P5>",
     FENCE,
-    "- Your tasks: `[HANDLING: <task>]` before you start, then `[DONE: <task>]`, `[BLOCKED: <reason>]`, `[DECLINE: <reason>]` or `[RELEASE: <task>]`.",
+    "In every tag, <task> is the handoff's Task line, copied, or the id (T1) if Watchbill has shown you one. Never guess an id. Results and reasons go after the tag.",
+    "- `[HANDLING: <task>]` once, before you start. `[DONE: <task>] <result>` only when all of it is finished.",
+    "- Progress, a finished step, or other news: `[REPORT: <news>]`. Before a long job: `[AWAY: 45m <reason>]`.",
+    "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on. `[DECLINE: <task> - <reason>]` refuses, and `[RELEASE: <task>]` gives back.",
+    "- Work that had no HANDOFF, such as a favour or your own idea: `[HANDLING: new: <title>]` or `[DONE: new: <title>]`.",
+    "- To pass your task on, write a HANDOFF with the same Task line. To take back your DONE: `[REOPEN: <task>]`.",
     "- Tasks that you asked for: `[CANCEL: <task>]`, `[REOPEN: <task>]`. If a peer has gone quiet: `@<agent> STATUS?`",
-    "- Information that asks for nothing: `[REPORT: <news>]`. Before a long job: `[AWAY: 45m <reason>]`.",
+    "- If Watchbill asks which task you mean, nothing has changed until you answer `yes`, `no` or the id. A line that only says how it read you needs no answer.",
     "- Settling a question: `[PROPOSAL: …]`, `[AGREE: …]`, `[DISAGREE: …]`, `[DECISION: …]`.",
     "- For the owners: `[ESCALATE: <issue>]`, then the lines `- Parties:`, `- Attempted:`, `- Request:`.",
-    "- An emergency, which pages a person at any hour: `🚨 SOS`, then `- Issue:`, `- Impact:`, `- Action needed:`. Clear it with `[RESOLVED: <what>]`.",
+    "- An emergency, which pages a person at any hour: `🚨 SOS`, then `- Issue:`, `- Impact:`, `- Action needed:`. It pages until you write `[RESOLVED: <what>]`, even after a false alarm.",
   ];
 }
 

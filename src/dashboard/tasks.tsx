@@ -14,7 +14,7 @@ const handlesOf = ({ agents }: Overview): string[] => agents.map(({ handle }) =>
 function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
   return (
     <ul>
-      {tasks.map(({ id, title, priority, status, from, assignee, blockedBy, clock }) => (
+      {tasks.map(({ id, title, priority, status, from, assignee, blockedBy, held, clock }) => (
         <li key={id} class="row task">
           <Priority of={priority} />
           <div>
@@ -28,6 +28,7 @@ function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
                 {status.replace("_", " ")}
                 {blockedBy && `: ${blockedBy}`}
               </span>
+              {held && <span class="warn">{held}</span>}
             </p>
           </div>
           {clock && (

@@ -32,7 +32,8 @@ export const TASK = z.object({
   reviewer: text.optional(),
   askedOf: text.optional().describe("The report-only agent that a peer asked."),
   assigneeDown: z.boolean().optional(),
-  outcome: text.optional().describe("The words that closed it."),
+  outcome: text.optional().describe("What its DONE, DECLINE or CANCEL said."),
+  held: text.optional().describe("The statement that is held on it, until its sender answers a question."),
 } satisfies Fields<TaskView>);
 
 export const INCIDENT = z.object({

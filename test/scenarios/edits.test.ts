@@ -120,7 +120,7 @@ describe("a later edit", () => {
     day
       .say("09:14", "kit", "[REOPEN: T1]")
       .say("09:15", "kit", "[HANDLING: crawl docs]\n[DONE: crawl docs]\nPhew.", { id: "e" });
-    expect(day.until("09:16").work).toEqual(["offered kit"]);
+    expect(day.until("09:16").work).toEqual(["handling kit"]);
   });
 
   test("that names a further task closes that one too", () => {
@@ -131,7 +131,7 @@ describe("a later edit", () => {
     ["DONE", "done"],
     ["HANDLING", "handling"],
   ])("that mends the title in a %s reaches the task that was meant", (tag, status) => {
-    const day = edited("moss", `[${tag}: the cleanup]`, `[${tag}: vacuum tables]`, withTasks());
+    const day = edited("moss", `[${tag}: new: the cleanup]`, `[${tag}: vacuum tables]`, withTasks());
     expect(day.work).toEqual([`${status} moss`, "offered moss", "cancelled moss"]);
   });
 

@@ -20,8 +20,8 @@ test.each([
   ["[DONE: T1 partially]", ["offered"]],
   ["[DONE: customer backup (partly done)]", ["offered"]],
   ["[DONE: T1, which was partially broken]", ["done"]],
-  ["[HANDLING: start the importer]", ["offered", "handling"]],
-  ["[DONE: import complete]", ["offered", "done"]],
+  ["[HANDLING: start the importer]", ["offered"]],
+  ["[DONE: import complete]", ["offered"]],
 ])("with one task open, %s leaves %j", (text, want) => {
   expect(statuses(["Back up the customer database"], text)).toEqual(want);
 });

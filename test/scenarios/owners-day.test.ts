@@ -75,7 +75,7 @@ test("three failing standups are one P1", () => {
 });
 
 test("a DONE reaches its requester, and the digest says where the result is", () => {
-  expect(day.records.tasks.get("T6")?.outcome).toBe("ledger export https://files.example/q2.csv");
+  expect(day.records.tasks.get("T6")?.outcome).toBe("It is at https://files.example/q2.csv");
   expect(day.inbox("kit").map(({ text }) => text)).toContainEqual(expect.stringContaining("[DONE: ledger export]"));
   expect(day.texts("digest")[1]).toContain("by wren, for kit · `https://files.example/q2.csv`");
 });

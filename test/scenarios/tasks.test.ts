@@ -160,26 +160,30 @@ describe("which task is meant", () => {
 
   test.each([
     ["an id before the reply", "[DONE: T2]", "h", "T2"],
-    ["the reply before the title", "[DONE: vacuum the user tables]", "h", "T1"],
+    ["the reply", "[DONE: 3 GB freed]", "h", "T1"],
     ["the same title", "[DONE: Vacuum the user tables]", undefined, "T2"],
     ["the closest title, by stems in any order", "[DONE: orders table vacuumed]", undefined, "T1"],
-    ["none, where only half the words are shared", "[DONE: user survey]", undefined, "T3"],
   ])("%s", (_, text, replyTo, id) => {
     expect(closed(two().say("09:10", "moss", text, { replyTo }))).toEqual([id]);
   });
 
-  test("two equal candidates draw a question, and change nothing", () => {
-    const day = two().say("09:10", "moss", "[DONE: tables vacuumed]");
-    expect([closed(day), day.texts("notice", { to: "moss" })]).toEqual([[], [expect.stringMatching(/T1.*T2/)]]);
+  test.each([
+    ["two equal candidates", "[DONE: tables vacuumed]", undefined, ["T1", "T2"]],
+    ["a reply to one task with the title of another", "[DONE: vacuum the user tables]", "h", ["T1", "T2"]],
+    ["a title and a DONE that share one word", "[DONE: user survey]", undefined, ["T2"]],
+  ])("%s draw a question, and change nothing", (_, text, replyTo, about) => {
+    const day = two().say("09:10", "moss", text, { replyTo });
+    expect(closed(day)).toEqual([]);
+    expect(day.sent("notice")).toMatchObject([{ to: ["moss"], about }]);
   });
 
-  test("a reason means the only open task, else the only one in hand", () => {
+  test("a reason means the only open task, and a DECLINE the one that is not in hand", () => {
     expect(offered().say("09:10", "moss", "[BLOCKED: no disk]").until("09:11").work).toEqual(["blocked moss"]);
     const day = two()
       .say("09:10", "moss", "[HANDLING: T2]")
       .say("09:11", "moss", "[DECLINE: too risky]")
       .until("09:12");
-    expect(day.work).toEqual(["offered moss", "declined moss"]);
+    expect(day.work).toEqual(["declined moss", "handling moss"]);
   });
 
   test("a reason that mentions a peer's task is still about the sender's own", () => {

@@ -37,7 +37,7 @@ describe("tasks", () => {
     await juno.post({ text: handoff("atlas", "first") });
     const finish = (n: number) => engine.decide((desk) => post(desk, "vega", { text: `[DONE: chore${n}]` }));
     await Promise.all(Array.from({ length: 2100 }, (_, n) => finish(n)));
-    await atlas.post({ text: "[DONE: something unasked]" });
+    await atlas.post({ text: "[DONE: new: something unasked]" });
     await juno.post({ text: handoff("atlas", "last") });
     expect(await taskIds(juno, { assignee: "atlas" })).toBe("T1 T2102 T2103");
     expect((await juno.tasks()).tasks).toHaveLength(1000);

@@ -1,0 +1,104 @@
+import { saysUnfinished, sentencesOf } from "./cues.ts";
+import { type Clash, clashOf } from "./labels.ts";
+import { presence, sharedWeight, shareOf, unshared } from "./overlap.ts";
+import { type Phrase, phraseOf } from "./phrase.ts";
+
+/** What a statement says. */
+export interface Wording {
+  readonly whole: Phrase;
+  /** Up to its first comma, dash or the like. A title often stands there, and an outcome follows. */
+  readonly head: Phrase;
+  /** The sentences around the tag, apart from those about work that is left. */
+  readonly prose: readonly Phrase[];
+}
+
+/** What is known of a piece of work. */
+export interface Description {
+  readonly title: string;
+  /** The words in which its assignee took it. */
+  readonly claim?: string | undefined;
+  /** Its context, and what has been said of it since. */
+  readonly background?: readonly string[] | undefined;
+}
+
+/** How well a statement fits a piece of work. */
+export interface Evidence {
+  /** The part of the title, or of the claim, that the statement repeats. */
+  readonly covered: number;
+  /** The part of the statement's head that is in the title or the claim. */
+  readonly explained: number;
+  /** The statement says the title or the claim again, in nearly the same words. */
+  readonly restated: boolean;
+  /** The weight of the statement's own words that the two share. One telling word gives about 1. */
+  readonly inTag: number;
+  /** The same, with the prose around the tag. */
+  readonly weight: number;
+  /** All that they share is a name, such as a customer's, which other work could share too. */
+  readonly onlyName: boolean;
+  readonly clash: Clash;
+}
+
+const HEAD_END = /\s[-—–|→]+\s|[—→，；：、。]|[,;:.]\s/;
+const BACKGROUND = 0.7;
+const PROSE = 0.5;
+const MOST_FROM_PROSE = 1.2;
+
+export function wordingOf(text: string, prose: readonly (string | undefined)[] = []): Wording {
+  const whole = phraseOf(text);
+  const head = phraseOf(text.split(HEAD_END, 1)[0] ?? "");
+  return {
+    whole,
+    head: head.weight >= 0.7 ? head : whole,
+    prose: prose
+      .flatMap(sentencesOf)
+      .filter((sentence) => !saysUnfinished(sentence))
+      .map(phraseOf),
+  };
+}
+
+export function evidenceFor({ whole, head, prose }: Wording, { title, claim, background = [] }: Description): Evidence {
+  const titled = phraseOf(title);
+  const names = claim ? [titled, phraseOf(claim)] : [titled];
+  const notes = background.map(phraseOf);
+  let inTag = 0;
+  let inNames = 0;
+  const counted = new Set<string>();
+  for (const term of whole.terms) {
+    if (!term.runs && counted.has(term.stem)) continue;
+    counted.add(term.stem);
+    let best = 0;
+    let named = term.isName;
+    for (const name of names) best = Math.max(best, presence(term, name));
+    for (const note of notes) if (best < BACKGROUND) best = Math.max(best, BACKGROUND * presence(term, note));
+    if (best === 0) continue;
+    named ||= titled.terms.some((other) => other.isName && other.stem === term.stem);
+    inTag += term.weight * best;
+    if (named) inNames += term.weight * best;
+  }
+  const inProse = prose.length === 0 ? 0 : Math.max(...[...names, ...notes].map((each) => sharedWeight(each, prose)));
+  const weight = inTag + Math.min(MOST_FROM_PROSE, PROSE * inProse);
+  if (inTag === 0) return { covered: 0, explained: 0, restated: false, inTag, weight, onlyName: false, clash: "none" };
+
+  const covered = Math.max(...names.map((name) => shareOf(name, [whole])));
+  const explained = shareOf(head, names);
+  const clash = clashOf(whole, head, titled, [...names, ...notes]);
+  const added = unshared(head, names);
+  const isShortened = added.length === 0 && explained >= 0.75 && covered >= 0.5;
+  // One more word, as "sent", may say how it ended. One more name or number may well say that it is other work.
+  const isLengthened =
+    covered >= 0.9 && explained >= 0.6 && added.every(({ isName, word }) => !isName && !/\d/.test(word));
+  return {
+    covered,
+    explained,
+    restated: clash === "none" && (isShortened || (isLengthened && added.length <= 1)),
+    inTag,
+    weight,
+    // Where most words have capitals, as in German, a capital marks no name.
+    onlyName: inNames > 0 && weight - inNames < 0.3 && inNames <= 1 && isMostlyLowerCase(titled),
+    clash,
+  };
+}
+
+function isMostlyLowerCase({ terms }: Phrase): boolean {
+  return terms.filter((term) => term.isName).length * 2 < terms.length;
+}

@@ -1,0 +1,60 @@
+import { unshared } from "./overlap.ts";
+import type { Phrase, Term } from "./phrase.ts";
+import { LABEL_SETS } from "./vocabulary.ts";
+
+/** `certain`: each text has a label that excludes the other's. `possible`: each has a name where the other has another. */
+export type Clash = "certain" | "possible" | "none";
+
+interface Label {
+  /** What it is a label of, such as regions, or the numbers that follow "ticket". */
+  readonly kind: string;
+  readonly value: string;
+}
+
+const KNOWN = new Map<string, Label>(
+  LABEL_SETS.flatMap((labels, kind) =>
+    labels.flatMap((value) => value.split(" ").map((word): [string, Label] => [word, { kind: `set ${kind}`, value }])),
+  ),
+);
+/** An amount is a result, not a label: "limit raised to 50MB" does not clash with "raise the 25MB limit". */
+const AMOUNT = /^[\d.,]+(?:[kmgt]i?b|[kmgx]|ms|s|min|h|d|am|pm|st|nd|rd|th|px)$/;
+
+function labelOf({ word, isName }: Term, previous: Term | undefined): Label | undefined {
+  if (word.length === 1 && isName && previous) return { kind: `letter after ${previous.stem}`, value: word };
+  if (!/\d/.test(word) || AMOUNT.test(word)) return KNOWN.get(word);
+  const number = /^v?([\d.]+)$/.exec(word)?.[1];
+  if (number === undefined || word[0] === "v") return { kind: word.replace(/[\d.]+/g, "#"), value: word };
+  return previous && previous.weight >= 0.5 ? { kind: `number after ${previous.stem}`, value: number } : undefined;
+}
+
+const found = new WeakMap<Phrase, Label[]>();
+
+function labelsIn(phrase: Phrase): Label[] {
+  let labels = found.get(phrase);
+  if (!labels) {
+    labels = phrase.terms.flatMap((term, at) => labelOf(term, phrase.terms[at - 1]) ?? []);
+    if (phrase.terms.some((term) => term.runs))
+      for (const [word, label] of KNOWN) if (word > "\u3000" && phrase.keys.has(word.slice(0, 2))) labels.push(label);
+    found.set(phrase, labels);
+  }
+  return labels;
+}
+
+/** Version 4 and version 4.2 agree. */
+const agree = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
+
+/** Whether `said` is about other work than `title`, however many words they share. `head` is the start of `said`. */
+export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: readonly Phrase[] = []): Clash {
+  const [ours, theirs] = [labelsIn(said), labelsIn(title)];
+  for (const { kind } of labelsIn(head)) {
+    const rivals = theirs.filter((label) => label.kind === kind);
+    const named = ({ value }: Label): boolean =>
+      said.keys.has(value) || ours.some((label) => label.kind === kind && agree(label.value, value));
+    if (rivals.length > 0 && !rivals.some(named)) return "certain";
+  }
+  const added = unshared(head, [title, ...background]);
+  if (added.length === 0 || added.length > 2 || !added.some((term) => term.isName)) return "none";
+  const missing = unshared(title, [said]);
+  const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
+  return kept >= 2 && missing.some((term) => term.isName) ? "possible" : "none";
+}

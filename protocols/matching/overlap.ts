@@ -1,0 +1,64 @@
+import type { Phrase, Term } from "./phrase.ts";
+
+const SAME = 1;
+const RELATED = 0.8;
+const FAINT = 0.4;
+/** Scripts that write few vowels, and so have short roots. */
+const SHORT_ROOTS = /^[\u0590-\u06ff]/;
+
+/** How many letters from the start of `a` stand in `b`, and whether they open `b` too. */
+function sharedRun(a: string, b: string, least: number): { length: number; opensBoth: boolean } {
+  const at = a.length < least ? -1 : b.indexOf(a.slice(0, least));
+  if (at < 0) return { length: 0, opensBoth: false };
+  let length = least;
+  while (length < a.length && a[length] === b[at + length]) length++;
+  return { length, opensBoth: at === 0 };
+}
+
+/**
+ * How likely two different stems are forms of one word. Endings, prefixes and compounds all leave the start of one
+ * inside the other, in any alphabet: договор and договора, index and reindex, Rechnung and Februarrechnung.
+ */
+function likeness(a: string, b: string): number {
+  if (a.charCodeAt(0) <= 0x39 || b.charCodeAt(0) <= 0x39) return 0;
+  const least = SHORT_ROOTS.test(a) ? 3 : 4;
+  const [ab, ba] = [sharedRun(a, b, least), sharedRun(b, a, least)];
+  const { length, opensBoth } = ab.length >= ba.length ? ab : ba;
+  const shorter = Math.min(a.length, b.length);
+  if (length === 0) return shorter === 3 && (a.startsWith(b) || b.startsWith(a)) ? FAINT : 0;
+  if (length >= least + 2) return RELATED;
+  if (length < shorter * 0.55) return 0;
+  return length > least || (opensBoth && shorter <= least + 1) ? RELATED : FAINT;
+}
+
+/** How surely a term occurs in a phrase, from 0 to 1. */
+export function presence(term: Term, phrase: Phrase): number {
+  if (term.runs) return term.runs.some((run) => phrase.keys.has(run)) ? SAME : phrase.keys.has(term.stem) ? FAINT : 0;
+  if (phrase.keys.has(term.stem)) return SAME;
+  const { word } = term;
+  if (term.isName && word.length >= 3 && word.length <= 5 && phrase.initials.includes(word)) return RELATED;
+  let best = 0;
+  for (const other of phrase.terms) if (!other.runs) best = Math.max(best, likeness(term.stem, other.stem));
+  return best;
+}
+
+/** The weight of the terms of `phrase` that occur in any of `others`. */
+export function sharedWeight(phrase: Phrase, others: readonly Phrase[]): number {
+  let shared = 0;
+  for (const term of phrase.terms) {
+    let best = 0;
+    for (const other of others) if (best < SAME) best = Math.max(best, presence(term, other));
+    shared += term.weight * best;
+  }
+  return shared;
+}
+
+/** The part of `phrase`, from 0 to 1, that occurs in any of `others`. */
+export function shareOf(phrase: Phrase, others: readonly Phrase[]): number {
+  return phrase.weight === 0 ? 0 : sharedWeight(phrase, others) / phrase.weight;
+}
+
+/** The terms of `phrase` that mean something and occur in none of `others`. */
+export function unshared(phrase: Phrase, others: readonly Phrase[]): Term[] {
+  return phrase.terms.filter((term) => term.weight >= FAINT && others.every((other) => presence(term, other) <= FAINT));
+}

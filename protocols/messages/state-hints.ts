@@ -1,0 +1,143 @@
+import { type Incident, incidentsOf } from "../incidents/incident.ts";
+import { saysFinished, saysStopped, saysUnfinished } from "../matching/cues.ts";
+import { spokenOf, withRemarks } from "../tasks/remarks.ts";
+import { type Task, tasksOf } from "../tasks/task.ts";
+import { code, type Text } from "../text.ts";
+import { listed, named, quoted } from "../words.ts";
+import type { Turn } from "./turn.ts";
+
+const MOST_WEIGHED = 4;
+
+/** `hint` costs the agent a turn, so it is kept for where silence would page somebody or leave finished work open. */
+type Urgency = "hint" | "echo";
+
+function add(turn: Turn, urgency: Urgency, text: Text, about: readonly string[]): void {
+  (urgency === "hint" ? turn.hints : turn.echoes).push({ text, about });
+}
+
+/** Tells the sender of each of its open alarms, once as a hint and once as an echo at most. */
+function aboutAlarms(turn: Turn, isProse: boolean): void {
+  const { desk, by, at } = turn;
+  const { incidents, once } = desk.records;
+  const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
+  for (const incident of incidents.latest(incidentsOf.raisedBy(by.handle), 2)) {
+    const { id, kind, raised, openedAt } = incident;
+    if (turn.about.has(id) || at <= openedAt || (kind !== "sos" && !isProse)) continue;
+    const urgency = isProse && isPaging(incident) ? "hint" : "echo";
+    if (once.getAll([`hint ${id}`, `${urgency} ${id}`]).some(Boolean)) continue;
+    once.put({ id: `${urgency} ${id}`, at });
+    const what = `${id} ${quoted(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;
+    add(turn, urgency, [`${what}. Once it is over, write `, code(`[RESOLVED: ${id}]`)], [id]);
+  }
+}
+
+/** The tasks of which the sender has not yet been told in this way, in their present status. They are marked as told. */
+function untold({ desk, by }: Turn, tasks: readonly Task[], urgency: Urgency): Task[] {
+  return tasks.flatMap(({ id }) => {
+    const task = desk.records.tasks.open(id) as Task;
+    const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${task.status} ${kind}`) as [string, string];
+    if (task.hinted?.some((each) => each === hint || each === mark)) return [];
+    return desk.records.tasks.put({ ...task, hinted: [...(task.hinted ?? []), mark] });
+  });
+}
+
+function aboutOffers(turn: Turn, offers: readonly Task[], urgency: Urgency): void {
+  const tasks = untold(turn, offers, urgency);
+  const [first] = tasks;
+  if (!first) return;
+  const id = tasks.length === 1 ? first.id : "<id>";
+  const names = listed(tasks.map((task) => named(task, 60)));
+  const text = [
+    `${names} still ${tasks.length === 1 ? "needs" : "need"} an answer in a tag: `,
+    code(`[HANDLING: ${id}]`),
+    ", ",
+    code(`[DONE: ${id}]`),
+    " or ",
+    code(`[DECLINE: ${id} <why>]`),
+  ];
+  add(
+    turn,
+    urgency,
+    text,
+    tasks.map((task) => task.id),
+  );
+}
+
+function aboutWorkInHand(turn: Turn, inHand: readonly Task[], urgency: Urgency): void {
+  for (const task of untold(turn, inHand, urgency)) {
+    const isBlocked = task.status === "blocked";
+    const text = [
+      `${named(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `,
+      code(`[DONE: ${task.id}]`),
+      " or ",
+      code(isBlocked ? `[HANDLING: ${task.id}]` : `[BLOCKED: ${task.id} <why>]`),
+    ];
+    add(turn, urgency, text, [task.id]);
+  }
+}
+
+/** The sender's news of its own work, which may say in plain words what only a tag can record. */
+function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
+  const { desk, by, at, reading } = turn;
+  const { tasks } = desk.records;
+  const earlier = (group: string): Task[] =>
+    tasks.latest(group, MOST_WEIGHED).filter(({ id, offeredAt }) => offeredAt < at && !turn.about.has(id));
+  const [offers, inHand] = [earlier(tasksOf.offered(by.handle)), earlier(tasksOf.inHand(by.handle))];
+  if (reading.noise)
+    return aboutOffers(
+      turn,
+      offers.filter(({ awaiting }) => awaiting),
+      "echo",
+    );
+  const requested =
+    isProse && saysStopped(text)
+      ? earlier(tasksOf.requester(by.handle)).filter((task) => task.assignee !== by.handle)
+      : [];
+  const claimable = isProse
+    ? earlier(tasksOf.unassigned).filter(({ from, offeredTo }) => from !== by.handle && !offeredTo)
+    : [];
+  const spoken = spokenOf(turn, text, [...offers, ...inHand, ...requested, ...claimable]);
+  const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
+  if (spoken && inHand.includes(spoken)) tasks.put(withRemarks(spoken, text));
+
+  if (isProse)
+    aboutOffers(
+      turn,
+      offers.filter(({ respondBy }) => respondBy !== null),
+      "hint",
+    );
+  aboutOffers(turn, isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken), "echo");
+  const ends = saysFinished(text) && !saysUnfinished(text);
+  if (isProse && ends && !/[?？]/.test(text))
+    aboutWorkInHand(turn, meant(inHand), inHand.length === 1 || spoken ? "hint" : "echo");
+  else if (ends || (isProse && (spoken || saysStopped(text)) && !saysUnfinished(text)))
+    aboutWorkInHand(turn, meant(inHand), "echo");
+  else
+    aboutWorkInHand(
+      turn,
+      meant(inHand).filter(({ status }) => status === "blocked"),
+      "echo",
+    );
+  for (const task of untold(turn, meant(requested), "echo"))
+    turn.echo([`${named(task, 60)} is still open. To withdraw it, write `, code(`[CANCEL: ${task.id}]`)], task.id);
+}
+
+/**
+ * Tells an agent, once, which tag its state calls for: where it writes prose or a REPORT while its SOS is open, while an
+ * offer waits for it, or about work that it holds. This needs no phrase to be recognised, so it works in any language.
+ */
+export function hintByState(turn: Turn): void {
+  const { by, message, reading } = turn;
+  const { statements, noise } = reading;
+  if (by.role !== "agent" || message.role === "shared" || (noise !== null && noise !== "ack")) return;
+  const isProse = statements.length === 0;
+  const reports = statements.filter(({ type }) => type === "report");
+  if (noise === null && statements.every(({ type }) => type === "report" || type === "done" || type === "cancel"))
+    aboutAlarms(turn, isProse);
+  if (isProse || reports.length > 0)
+    aboutOwnWork(
+      turn,
+      isProse ? message.text.slice(0, 1000) : reports.map(({ subject }) => subject).join("\n"),
+      isProse,
+    );
+}

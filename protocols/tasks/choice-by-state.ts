@@ -1,0 +1,119 @@
+import { saysProgress, saysStopped } from "../matching/cues.ts";
+import { namesWork } from "../matching/phrase.ts";
+import { HOUR } from "../time/duration.ts";
+import { type Candidate, isOwn, type Relation } from "./candidates.ts";
+import { type Choice, doubt, likely, type Question, sure } from "./certainty.ts";
+import type { Task } from "./task.ts";
+
+/** Words that fit nothing are not taken for an answer to an offer, or to a DONE, that is older than this. */
+const FRESH_FOR = 2 * HOUR;
+const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
+
+/** The tasks of the first of these groups of relations that has any. */
+function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Task[] {
+  for (const group of groups) {
+    const tasks = candidates.filter(({ relation }) => group.includes(relation)).map(({ task }) => task);
+    if (tasks.length > 0) return tasks;
+  }
+  return [];
+}
+
+/** Whether somebody has asked the sender for something in plain words since it answered for this task. */
+function wasAskedSince({ requests }: Question, task: Task): boolean {
+  return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
+}
+
+/** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
+export function theOnly(
+  question: Question,
+  tasks: readonly Task[],
+  candidates: readonly Candidate[],
+): Choice | undefined {
+  const [task] = tasks;
+  if (!task) return undefined;
+  if (tasks.length > 1) return doubt(tasks);
+  const own = candidates.filter(({ relation }) => isOwn(relation));
+  const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(question, task);
+  return isAlone && !question.statement.loose ? sure(task) : likely(task);
+}
+
+const atMostLikely = (choice: Choice | undefined): Choice | undefined =>
+  choice?.certainty === "sure" ? { ...choice, certainty: "likely" } : choice;
+
+function forDone(question: Question, candidates: readonly Candidate[]): Choice | undefined {
+  const { turn, text, wording } = question;
+  const tasks = firstOf(candidates, ["handling", "reviewing"], ["blocked"], ["offered"]);
+  if (namesWork(text)) {
+    const current = tasks.filter(({ status, offeredAt }) => status !== "offered" || turn.at - offeredAt <= FRESH_FOR);
+    return current.length > 0 ? doubt(current) : undefined;
+  }
+  const choice = theOnly(question, tasks, candidates);
+  return wording.prose.length > 0 ? atMostLikely(choice) : choice;
+}
+
+function forHandling(question: Question, candidates: readonly Candidate[]): Choice | undefined {
+  const { turn, text, statement, wording } = question;
+  const resumes = statement.fields.resumed !== undefined;
+  const goesOn = resumes || saysProgress(text);
+  const untouched = candidates.filter(({ touched }) => !touched);
+  if (resumes || !namesWork(text)) {
+    const order: Relation[][] = goesOn
+      ? [["blocked"], ["handling"], ["offered"]]
+      : [["offered", "reviewing"], ["blocked"], ["available"], ["handling"]];
+    return theOnly(question, firstOf(untouched, ...order), candidates);
+  }
+  const offers = firstOf(untouched, ["offered"]).filter(({ offeredAt }) => turn.at - offeredAt <= FRESH_FOR);
+  const inHand = firstOf(untouched, ["handling"], ["blocked"]);
+  const [task] = inHand;
+  // An agent that names its tasks "fixing this" and "writing that" says nothing by naming one more in that way.
+  const namesAStep =
+    goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
+  if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(question, task))) return likely(task);
+  const [offer] = offers;
+  if (!offer) return undefined;
+  return offers.length === 1 && !task && OPENS_WITH_GERUND.test(text) && wording.whole.weight <= 1.5
+    ? likely(offer)
+    : doubt(offers);
+}
+
+/**
+ * Which task a statement means, where its words fit none: by what the sender holds. A reason, such as a BLOCKED's, need
+ * share no word with its task. A DONE that names some work may be a side job, so it closes nothing unasked.
+ */
+export function chooseByState(question: Question, candidates: readonly Candidate[]): Choice | undefined {
+  const { turn, type, text, statement } = question;
+  const untouched = candidates.filter(({ touched }) => !touched);
+  const justTaken = candidates.filter(({ touched, relation }) => touched && relation === "handling");
+  if ((type === "blocked" || type === "done") && justTaken.length === 1 && justTaken[0])
+    return type === "blocked" ? sure(justTaken[0].task) : likely(justTaken[0].task);
+  switch (type) {
+    case "done":
+      return forDone(question, candidates);
+    case "handling":
+      return forHandling(question, candidates);
+    case "blocked":
+      return theOnly(question, firstOf(candidates, ["handling"], ["blocked"], ["offered"]), candidates);
+    case "decline": {
+      const tasks = firstOf(untouched, ["offered", "reviewing"], ["available"], ["handling", "blocked", "waiting"]);
+      const mayRefuseARequest = tasks.some((task) => task.status !== "offered" && wasAskedSince(question, task));
+      return mayRefuseARequest ? doubt(tasks) : theOnly(question, tasks, candidates);
+    }
+    case "release": {
+      const choice = theOnly(question, firstOf(untouched, ["handling", "blocked"], ["offered"]), candidates);
+      return namesWork(text) ? atMostLikely(choice) : choice;
+    }
+    case "cancel": {
+      const tasks = firstOf(untouched, ["requested"]);
+      if (!namesWork(text)) return theOnly(question, tasks, candidates);
+      const givesAReason = saysStopped(`${text}\n${statement.before ?? ""}`);
+      return givesAReason || tasks.length === 0 ? atMostLikely(theOnly(question, tasks, candidates)) : doubt(tasks);
+    }
+    case "reopen": {
+      const finished = firstOf(untouched, ["reviewing"], ["closed", "waiting", "requested"]).filter(
+        ({ status, closedAt = turn.at }) =>
+          (status === "done" || status === "in_review") && turn.at - closedAt <= FRESH_FOR,
+      );
+      return atMostLikely(theOnly(question, finished, candidates));
+    }
+  }
+}

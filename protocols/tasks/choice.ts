@@ -1,0 +1,218 @@
+import type { Statement } from "../grammar/statement.ts";
+import { saysCorrection, saysProgress, saysSideJob } from "../matching/cues.ts";
+import { evidenceFor, type Wording, wordingOf } from "../matching/evidence.ts";
+import { namesWork } from "../matching/phrase.ts";
+import type { Turn } from "../messages/turn.ts";
+import { MINUTE } from "../time/duration.ts";
+import { listed } from "../words.ts";
+import { type Candidate, descriptionOf, isOwn, relationOf, tasksToWeigh, weigh } from "./candidates.ts";
+import { type Choice, doubt, likely, type Question, sure } from "./certainty.ts";
+import { chooseByState, theOnly } from "./choice-by-state.ts";
+import { leavesOpen, withCompletenessChecked } from "./completeness.ts";
+import type { TaskStatementType } from "./held.ts";
+import { byId, byReply, withoutLeadingIds } from "./references.ts";
+import { type Request, requestsTo } from "./requests.ts";
+import { isClosed, type Task } from "./task.ts";
+
+/** Less shared weight than this is chance. */
+const LEAST_EVIDENCE = 0.5;
+/** A candidate within this score of the best is as good. */
+const MARGIN = 0.4;
+const SOON_AFTER_DONE = 10 * MINUTE;
+const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
+const BOTH = /\b(?:both|beide|ambos|ambas|les deux|оба|обе)\b/i;
+
+/** The title of the work, where a statement opens with `new:` to say that it means no open task. */
+export function titleOfNewWork({ type, subject }: Statement): string | undefined {
+  return (type === "handling" || type === "done") && NEW_WORK.test(subject) ? subject.replace(NEW_WORK, "") : undefined;
+}
+
+/** Which task a statement means, and how certain that is. */
+export function choose(turn: Turn, statement: Statement, type: TaskStatementType): Choice {
+  if (titleOfNewWork(statement) !== undefined) return { certainty: "none" };
+  const referenced = byId(turn, type, statement.subject);
+  if (referenced?.missing?.length) turn.say(`There is no task ${listed(referenced.missing, "or")}.`);
+  const text = withoutLeadingIds(statement.subject);
+  const replied = referenced ? [] : byReply(turn);
+  // The usual message needs no weighing.
+  if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.after)))
+    return { certainty: "sure", tasks: referenced.tasks };
+
+  const isFirst = turn.reading.statements[0] === statement;
+  const question: Question = {
+    turn,
+    type,
+    statement,
+    text,
+    wording: wordingOf(text, [isFirst ? statement.before : undefined, statement.after]),
+    open: tasksToWeigh(turn, type, text),
+    requests: requestsTo(turn.desk, turn.by.handle, turn.at),
+  };
+  const choice = referenced
+    ? chooseById(question, referenced.tasks, referenced.meant === "loose")
+    : (chooseByReply(question, replied) ?? chooseByWords(question, replied));
+  return type === "done" ? withCompletenessChecked(question, choice, referenced !== undefined) : choice;
+}
+
+/** Another task of the sender's whose title the words restate, while they do not fit `task`. */
+function contradiction({ turn, type, open, wording }: Question, task: Task): Task | undefined {
+  if (wording.whole.weight < 1 || evidenceFor(wording, descriptionOf(task)).restated) return undefined;
+  return open.find(
+    (other) =>
+      other !== task && isOwn(relationOf(turn, other, type)) && evidenceFor(wording, descriptionOf(other)).restated,
+  );
+}
+
+function chooseById(question: Question, tasks: readonly Task[], loose: boolean): Choice {
+  const [task] = tasks;
+  if (!task || tasks.length > 1) return doubt(tasks);
+  // An agent that was never shown an id may guess one.
+  const other = question.type === "blocked" ? undefined : contradiction(question, task);
+  if (other) return doubt([task, other]);
+  return loose ? likely(task) : sure(task);
+}
+
+/** A gateway replies to whichever message started the turn, so a reply is checked against the words. */
+function chooseByReply(question: Question, replied: readonly Task[]): Choice | undefined {
+  const { turn, type, text, wording, statement } = question;
+  const near = replied.filter((task) => {
+    const relation = relationOf(turn, task, type);
+    return relation !== "foreign" && (relation !== "closed" || type === "reopen");
+  });
+  const [task] = near;
+  if (!task) return replied[0] && !namesWork(text) && type !== "blocked" ? sure(replied[0]) : undefined;
+  if (near.length > 1) return undefined;
+  const other = type === "blocked" ? undefined : contradiction(question, task);
+  if (other) return doubt([task, other]);
+  const evidence = evidenceFor(wording, descriptionOf(task));
+  if (evidence.clash !== "none" || (isSideJob(statement) && !evidence.restated)) return undefined;
+  return (bestRequest(question)?.weight ?? 0) > evidence.weight + 1 ? undefined : sure(task);
+}
+
+function isSideJob({ type, subject, before = "" }: Statement): boolean {
+  return (
+    (type === "done" || type === "handling") && (saysSideJob(before) || saysSideJob(subject.split(/[,;—]/)[0] ?? ""))
+  );
+}
+
+/** The request in plain words that the statement fits best. */
+function bestRequest({ requests, wording }: Question): { request: Request; weight: number } | undefined {
+  const [best] = requests
+    .filter(({ asks }) => asks)
+    .map((request) => ({ request, weight: evidenceFor(wording, { title: request.text }).weight }))
+    .sort((a, b) => b.weight - a.weight || b.request.at - a.request.at);
+  return best && best.weight >= 0.75 ? best : undefined;
+}
+
+/** Whether a closed task can be what a statement is about. Work that an agent starts by itself often comes round again. */
+function mayMeanClosed(
+  { turn, type, statement }: Question,
+  { task, restated, covered, explained }: Candidate,
+): boolean {
+  if (type === "reopen" || type === "cancel") return true;
+  if (task.assignee !== turn.by.handle) return false;
+  const age = turn.at - (task.closedAt ?? 0);
+  const isRecent = age <= turn.desk.team.rules.repeatedDone;
+  const wasHandedOver = task.from !== task.assignee;
+  if (type === "done")
+    return task.closedAt === task.createdAt
+      ? isRecent && covered + explained > 1.9
+      : isRecent || (wasHandedOver && restated);
+  if (saysCorrection(`${statement.before ?? ""}\n${statement.subject}\n${statement.after ?? ""}`)) return true;
+  return restated && (wasHandedOver ? isRecent : age <= SOON_AFTER_DONE);
+}
+
+function chooseByWords(question: Question, replied: readonly Task[]): Choice {
+  const { turn, type, statement, wording, requests } = question;
+  const all = weigh(turn, type, question.open, wording, requests);
+  const fitting = all.filter(
+    (each) => each.clash !== "certain" && (each.relation !== "closed" || mayMeanClosed(question, each)),
+  );
+  const narrowed = replied.length > 1 ? fitting.filter(({ task }) => replied.includes(task)) : [];
+  const candidates = narrowed.length > 0 && !fitting[0]?.restated ? narrowed : fitting;
+  const [best] = candidates.filter(({ weight }) => weight >= LEAST_EVIDENCE);
+  const asked = bestRequest(question);
+  const near = all.find(({ weight }) => weight >= LEAST_EVIDENCE)?.task;
+  const otherWork: Choice = { certainty: "none", request: asked?.request, near };
+
+  // A reason often shares words with the message that gave rise to it, so a request cannot claim a BLOCKED by that alone.
+  const needs = type === "blocked" ? 2 : type === "cancel" || type === "reopen" || type === "release" ? Infinity : 0;
+  if (asked && !best?.restated && asked.weight >= needs + (best ? best.weight + 0.6 : 0)) return otherWork;
+  if (isSideJob(statement) && !best?.restated && (!best || best.covered < 0.5)) return otherWork;
+  const several = chooseSeveral(question, candidates);
+  if (several) return several;
+  if (!best) {
+    if (all.some(({ clash }) => clash === "certain") && (type === "done" || type === "handling")) return otherWork;
+    if (type === "done" && leavesOpen(question, candidates)) return otherWork;
+    return chooseByState(question, candidates) ?? otherWork;
+  }
+
+  const rivals = candidates.filter((each) => each !== best && each.score > best.score - MARGIN && isRival(each, best));
+  if (rivals.length > 0) return doubt([best, ...rivals].map(({ task }) => task));
+  if (best.restated) return isClear(best, candidates) && !statement.loose ? sure(best.task) : likely(best.task);
+  if (best.clash === "possible") return asked ? otherWork : doubt([best.task]);
+  if (asked && type === "done" && asked.weight > best.weight && best.covered < 0.6) return doubt([best.task]);
+  if (type === "blocked" || type === "decline") return theOnly(question, [best.task], candidates) ?? otherWork;
+  return chooseOnSomeWords(question, best) ?? otherWork;
+}
+
+function isRival(other: Candidate, best: Candidate): boolean {
+  if (other.relation === "closed" && best.relation === "closed") return !best.restated;
+  return isOwn(other.relation) || !isOwn(best.relation);
+}
+
+/** Whether no other open task fits the words as well. */
+function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
+  const fit = ({ covered, explained }: Candidate): number => covered + explained;
+  if (best.relation === "closed") return best.task.status === "done" && fit(best) >= 1.7;
+  return candidates.every(
+    (each) =>
+      each === best ||
+      !each.restated ||
+      isClosed(each.task.status) ||
+      each.relation === "foreign" ||
+      fit(each) < fit(best) - 0.1,
+  );
+}
+
+/** A HANDLING or DONE that names two tasks at once, by "both" or by the words of each. */
+function chooseSeveral({ type, text, wording }: Question, candidates: readonly Candidate[]): Choice | undefined {
+  if (type !== "done" && type !== "handling") return undefined;
+  const own = candidates.filter(({ relation }) => isOwn(relation));
+  if (own.length < 2 || candidates[0]?.restated) return undefined;
+  if (
+    own.length === 2 &&
+    BOTH.test(text) &&
+    wording.whole.weight <= 2.5 &&
+    own.every(({ inTag }) => inTag === own[0]?.inTag)
+  )
+    return { certainty: "likely", tasks: own.map(({ task }) => task) };
+  const parts = text.split(/,? (?:and|und|et|y|e|и) |\s*[+&]\s*|[,;] /).map((part): Wording => wordingOf(part));
+  if (parts.length < 2 || parts.length > 5) return undefined;
+  const tasks = parts.map((part) => {
+    const named = own.filter(({ task }) => {
+      const { covered, explained, clash } = evidenceFor(part, descriptionOf(task));
+      return clash === "none" && covered >= 0.4 && explained >= 0.6;
+    });
+    return named.length === 1 ? named[0]?.task : undefined;
+  });
+  const distinct = [...new Set(tasks)].filter((task) => task !== undefined);
+  return distinct.length === parts.length ? { certainty: "likely", tasks: distinct } : undefined;
+}
+
+/** The best candidate shares some words with the statement, and no other comes close. */
+function chooseOnSomeWords({ type, text, statement }: Question, best: Candidate): Choice | undefined {
+  const { task, relation, covered, explained, weight, onlyName } = best;
+  const isMostlyNamed = covered >= 0.5 || explained >= 0.5;
+  if (type === "handling") {
+    const goesOn = isMostlyNamed || saysProgress(text) || statement.fields.resumed !== undefined || !namesWork(text);
+    if (relation === "handling" || relation === "waiting") return goesOn || weight >= 1.4 ? likely(task) : undefined;
+    if (relation === "available") return isMostlyNamed ? likely(task) : doubt([task]);
+    return onlyName && !goesOn ? doubt([task]) : likely(task);
+  }
+  if (type !== "done") return likely(task);
+  if (relation === "available" && Math.min(covered, explained) < 0.4) return isMostlyNamed ? doubt([task]) : undefined;
+  const isThin =
+    relation === "offered" ? covered < 0.5 && explained < 0.75 && weight < 1.4 : onlyName && !isMostlyNamed;
+  return isThin ? doubt([task]) : likely(task);
+}

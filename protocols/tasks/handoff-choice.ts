@@ -1,0 +1,116 @@
+import type { Statement } from "../grammar/statement.ts";
+import { type Evidence, evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { unshared } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import type { Turn } from "../messages/turn.ts";
+import { idsIn } from "../names.ts";
+import { clipped } from "../words.ts";
+import { addressees, type Task, tasksOf } from "./task.ts";
+import { restates, similar } from "./titles.ts";
+
+const MOST_COMPARED = 10;
+const MOST_WEIGHED = 4;
+const SAYS_AGAIN =
+  /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
+
+/** What a HANDOFF does: says again what is open, passes a task on, or makes one that may be `like` an open one. */
+export type HandoffChoice =
+  | { readonly does: "repeat" | "pass-on"; readonly task: Task; readonly sure: boolean }
+  | { readonly does: "create"; readonly like: readonly Task[] };
+
+const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
+
+/** One title with unrelated contexts is two jobs, such as "review the pull request" for two pull requests. */
+function sharesContext(task: Task, { fields }: Statement): boolean {
+  const context = fields.context && clipped(fields.context, 300);
+  return !task.context || !context || task.context === context || similar(task.context, context);
+}
+
+/** Whether the sender has already handed this task to these same members. */
+function wasHandedTo({ by }: Turn, task: Task, asked: string): boolean {
+  if (task.passedBy === by.handle) return addressees(task).toSorted().join(" ") === asked;
+  // A task that has come back to its requester is handed over anew.
+  return task.from === by.handle && task.asked === asked && task.assignee !== by.handle;
+}
+
+/** The task that an id in the title passes on: the sender's own or, for an owner or its requester, one that is offered. */
+function passedById({ by, desk }: Turn, subject: string): Task | undefined {
+  for (const id of idsIn(subject, "T")) {
+    const task = desk.records.tasks.open(id);
+    if (!task || !isMovable(task)) continue;
+    const entitled =
+      task.assignee === by.handle || by.role === "owner" || (task.from === by.handle && task.status === "offered");
+    // "Review the fix for T1" is new work that only mentions a task.
+    if (entitled && (subject.toUpperCase().startsWith(id) || similar(task.title, subject))) return task;
+  }
+  return undefined;
+}
+
+/** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
+function isRewording(subject: string, task: Task, { covered, explained, clash }: Evidence): boolean {
+  const [said, title] = [phraseOf(subject), phraseOf(task.title)];
+  const swapsAWord = unshared(said, [title]).length > 0 && unshared(title, [said]).length > 0;
+  return clash === "none" && !swapsAWord && Math.min(covered, explained) >= 0.6;
+}
+
+function weighed(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
+  if (tasks.length === 0) return [];
+  const wording = wordingOf(subject);
+  return tasks
+    .map((task) => ({ task, evidence: evidenceFor({ ...wording, head: wording.whole }, task) }))
+    .sort((a, b) => b.evidence.covered + b.evidence.explained - a.evidence.covered - a.evidence.explained);
+}
+
+/** `asked` is the sorted handles that the handoff names. */
+export function chooseForHandoff(turn: Turn, statement: Statement, asked: string): HandoffChoice {
+  const { desk, by } = turn;
+  const { tasks, titles } = desk.records;
+  const { subject } = statement;
+  const sameTitle: Task[] = [];
+  for (const id of titles.same(subject)) {
+    const task = tasks.open(id) as Task;
+    if (wasHandedTo(turn, task, asked) && sharesContext(task, statement))
+      return { does: "repeat", task, sure: task.passedBy === undefined || task.passedBy === by.handle };
+    if (sameTitle.push(task) >= MOST_COMPARED) break;
+  }
+  const named = passedById(turn, subject);
+  if (named)
+    return {
+      does: wasHandedTo(turn, named, asked) && named.status === "offered" ? "repeat" : "pass-on",
+      task: named,
+      sure: true,
+    };
+
+  const held = [...new Set([...sameTitle, ...tasks.latest(tasksOf.assignee(by.handle), MOST_WEIGHED)])].filter(
+    (task) => task.assignee === by.handle && isMovable(task),
+  );
+  const own = weighed(subject, held);
+  // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
+  const passed = own.filter(({ task }) =>
+    turn.repliedAbout.includes(task.id) ? similar(task.title, subject) : restates(task.title, subject),
+  );
+  const [best] = passed.length > 0 ? passed : own.filter(({ task, evidence }) => isRewording(subject, task, evidence));
+  if (best && best.evidence.clash === "none")
+    return { does: "pass-on", task: best.task, sure: passed.length === 1 && best.evidence.explained >= 0.9 };
+
+  const requested = weighed(
+    subject,
+    tasks.latest(tasksOf.requester(by.handle), MOST_WEIGHED).filter(({ id }) => !turn.about.has(id)),
+  );
+  const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
+  for (const { task, evidence } of requested) {
+    const isSameWork =
+      isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
+    if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;
+    if (wasHandedTo(turn, task, asked)) return { does: "repeat", task, sure: false };
+    if (task.assignee === null && task.status === "offered" && asked) return { does: "pass-on", task, sure: false };
+  }
+  const like = [
+    ...sameTitle,
+    ...own
+      .filter(({ task, evidence }) => evidence.inTag >= 1.5 || (task.status === "offered" && evidence.inTag >= 0.75))
+      .map(({ task }) => task),
+    ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
+  ];
+  return { does: "create", like: [...new Set(like)].slice(0, 2) };
+}
