@@ -46,7 +46,7 @@ describe("the README's chat", () => {
   });
 
   test("pages the owner at 10:01 if atlas stays silent", () => {
-    const pages = play(said.slice(0, 2), at("12:00")).sent.filter(({ kind }) => kind === "page");
+    const pages = play(said.slice(0, 1), at("12:00")).sent.filter(({ kind }) => kind === "page");
     expect(pages.map(({ at, to }) => [Date.parse(at), to])).toEqual([[at("10:01"), ["lead"]]]);
   });
 });
