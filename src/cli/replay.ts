@@ -1,7 +1,8 @@
 import { loadConfig } from "../config/load.ts";
 import { readTextFile } from "../config/text-file.ts";
-import { AN_INSTANT, readInstant, readTranscript } from "../replay/transcript.ts";
+import { AN_INSTANT, readInstant, readTranscript, strangerWarnings } from "../replay/transcript.ts";
 import { narrate } from "./narration.ts";
+import { complain } from "./output.ts";
 
 const MOST_MIB = 256;
 
@@ -11,5 +12,8 @@ export function replayCommand(file: string, options: { config: string; until?: s
   const { team } = loadConfig(options.config, { secrets: "optional" });
   const source = readTextFile(file, MOST_MIB);
   if (source === undefined) throw new Error(`${file}: there is no such transcript`);
-  narrate(team, readTranscript(source, file, team), until, options);
+  const lines = readTranscript(source, file, team);
+  narrate(team, lines, until, options);
+  // Last, so that a long story does not scroll them out of sight.
+  for (const warning of strangerWarnings(lines, team)) complain(`${file}: ${warning}`);
 }

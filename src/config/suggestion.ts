@@ -10,8 +10,8 @@ function editDistance(a: string, b: string): number {
   return above[b.length] ?? 0;
 }
 
-/** The cure for a word that is none of the choices: the nearest of them, or else the list. */
-export function suggestion(word: string, choices: readonly string[]): string {
+/** The choice of which a word is most likely a misspelling, if any is near enough. */
+export function nearestTo(word: string, choices: readonly string[]): string | undefined {
   const typed = word.toLowerCase().slice(0, 64);
   const distance = (choice: string): number => {
     const known = choice.toLowerCase();
@@ -19,9 +19,14 @@ export function suggestion(word: string, choices: readonly string[]): string {
     return typed.length > 2 && (known.includes(typed) || typed.includes(known)) ? Math.min(edits, 2) : edits;
   };
   const [nearest] = choices.toSorted((a, b) => distance(a) - distance(b));
-  if (nearest === undefined) return "Remove it";
-  const near = distance(nearest) <= Math.max(2, nearest.length / 3);
-  return near ? `Change it to "${nearest}"` : `Use one of: ${choices.join(", ")}`;
+  return nearest !== undefined && distance(nearest) <= Math.max(2, nearest.length / 3) ? nearest : undefined;
+}
+
+/** The cure for a word that is none of the choices: the nearest of them, or else the list. */
+export function suggestion(word: string, choices: readonly string[]): string {
+  if (choices.length === 0) return "Remove it";
+  const nearest = nearestTo(word, choices);
+  return nearest === undefined ? `Use one of: ${choices.join(", ")}` : `Change it to "${nearest}"`;
 }
 
 /** A word from the file, in quotes. A slip can put a secret anywhere, so only a short, plain word is shown whole. */

@@ -1,4 +1,6 @@
-import type { Instant, Team } from "../../protocols/team.ts";
+import { type Instant, member, type Team } from "../../protocols/team.ts";
+import { counted } from "../../protocols/words.ts";
+import { nearestTo, quoted } from "../config/suggestion.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { Line } from "./stage.ts";
 
@@ -51,4 +53,25 @@ export function readTranscript(source: string, file: string, team: Team): Line[]
     lines.push({ at, from, text: row.text, id: optional("id"), replyTo: optional("replyTo"), room });
   }
   return lines.sort((a, b) => a.at - b.at);
+}
+
+const MOST_STRANGERS_NAMED = 20;
+
+/** A warning for each sender that is not on the roster. Likely misspellings come first. */
+export function strangerWarnings(lines: readonly Line[], team: Team): string[] {
+  const counts = new Map<string, number>();
+  for (const { from } of lines) if (!member(team, from.toLowerCase())) counts.set(from, (counts.get(from) ?? 0) + 1);
+  const handles = new Map([
+    ...[...team.agents.values()].flatMap(({ handle, aliases }) => aliases.map((alias) => [alias, handle] as const)),
+    ...[...team.agents.keys(), ...team.owners.keys()].map((handle) => [handle, handle] as const),
+  ]);
+  const warnings = [...counts]
+    .map(([from, count]) => ({ from, count, meant: handles.get(nearestTo(from, [...handles.keys()]) ?? "") }))
+    .sort((a, b) => Number(a.meant === undefined) - Number(b.meant === undefined))
+    .map(({ from, count, meant }) => {
+      const effect = `${counted(count, "line")} from it ${count === 1 ? "is" : "are"} read as a stranger's, which changes no task and pages nobody`;
+      return `"from" names ${quoted(from)}, which is no handle on the roster. So ${effect}.${meant ? ` Did you mean "${meant}"?` : ""}`;
+    });
+  const more = warnings.splice(MOST_STRANGERS_NAMED).length;
+  return more > 0 ? [...warnings, `It has ${counted(more, "more stranger")}.`] : warnings;
 }

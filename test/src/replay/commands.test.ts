@@ -68,6 +68,24 @@ describe.concurrent("the built command", () => {
     context.expect(files).toEqual(["day.jsonl", "watchbill.yaml"]);
   });
 
+  test("replay names each sender that is not on the roster, with the nearest handle, and still runs", async (context) => {
+    const lines = ["passer-by", "mos", "mos", "kitty", "Moss"].map((from) => ({
+      at: "2027-06-07T09:02:00Z",
+      from,
+      text: "hi",
+    }));
+    const { code, stdout, stderr } = await watchbill(context, "replay day.jsonl --json", `${DAY}\n${jsonl(...lines)}`);
+    context.expect({ code, tasks: JSON.parse(stdout).tasks.length, warnings: stderr.trim().split("\n") }).toEqual({
+      code: 0,
+      tasks: 1,
+      warnings: [
+        context.expect.stringMatching(/day\.jsonl: "from" names "mos".* 2 lines .*Did you mean "moss"\?$/),
+        context.expect.stringMatching(/"kitty".*Did you mean "kit"\?$/),
+        context.expect.stringMatching(/"passer-by".*stranger's.*nobody\.$/),
+      ],
+    });
+  });
+
   test.for([
     ["replay day.jsonl --json", /day\.jsonl:2: this line is not JSON/],
     ["replay day.jsonl --until noon", /--until must be an ISO 8601 time/],
