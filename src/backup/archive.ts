@@ -12,11 +12,11 @@ const ROWS_PER_PAGE = 1000;
 const BYTES_PER_PAGE = 1024 * 1024;
 
 /** What every version's heading has. */
-const VERSIONS = z.object({ watchbill: z.literal("backup"), version: z.int(), format: z.int() });
-const HEADING = VERSIONS.extend({ team: z.string(), takenAt: z.string() });
+const VERSIONS = z.object({ watchbill: z.literal("backup"), version: z.int(), format: z.int().min(1) });
+const HEADING = VERSIONS.extend({ team: z.string(), takenAt: z.iso.datetime() });
 const SEAL = z.object({ rows: z.int(), sha256: z.string() });
 
-export type Heading = Pick<z.output<typeof HEADING>, "team" | "takenAt">;
+export type Heading = Pick<z.output<typeof HEADING>, "format" | "team" | "takenAt">;
 
 function parsed(line: string): unknown {
   try {
@@ -30,11 +30,8 @@ function parsed(line: string): unknown {
 const lineOf = (data: unknown): string =>
   `${JSON.stringify(data).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
 
-function rowLine([key, json]: Row): string {
-  const record = parsed(json);
-  if (record === undefined) throw new Error(`The stored record ${key} is damaged, so no backup was made.`);
-  return lineOf([key, record]);
-}
+/** A record that is not JSON is kept as a string, so that one damaged record does not stop every backup. */
+const rowLine = ([key, json]: Row): string => lineOf([key, parsed(json) ?? json]);
 
 /** The text of a backup, a page at a time. */
 export async function* archiveOf(heading: Heading, pages: AsyncIterable<readonly Row[]>): AsyncGenerator<string> {
@@ -44,7 +41,7 @@ export async function* archiveOf(heading: Heading, pages: AsyncIterable<readonly
     return text;
   };
   let rows = 0;
-  yield summed(lineOf({ watchbill: "backup", version: VERSION, format: FORMAT_VERSION, ...heading }));
+  yield summed(lineOf({ watchbill: "backup", version: VERSION, ...heading }));
   for await (const page of pages) {
     rows += page.length;
     yield summed(page.map(rowLine).join(""));

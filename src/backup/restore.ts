@@ -1,50 +1,52 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Row, Store, StoreSetup, Write } from "../../adapters/store/port.ts";
-import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
+import { z } from "zod";
+import { FORMAT_VERSION, type Row, type Store, type StoreSetup } from "../../adapters/store/port.ts";
+import { COUNTERS } from "../../protocols/ledger/ledger.ts";
+import { CLOSED, OPEN, tableNameOf } from "../../protocols/ledger/table.ts";
+import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { openStore } from "../adapters.ts";
-import { LEASE_MS } from "../engine/leadership.ts";
 import { RESTORING_KEY } from "../engine/loading.ts";
-import { DELIVERIES, type Delivery } from "../outbox/delivery.ts";
+import { DELIVERIES } from "../outbox/delivery.ts";
+import { readCheckpoint } from "../store/checkpoint.ts";
+import { formatRow, upgradeRow } from "../store/format.ts";
+import { beyondReach, highestOf, type LastIds, lastIdsIn, readLastIds, skippingTo } from "../store/ids.ts";
+import { takeLease } from "../store/lease.ts";
 import { pagesOf } from "../store/rows.ts";
+import { InvalidRecords } from "../store/tables.ts";
 import { isGrant, isOwnersAccess } from "./access.ts";
 import { type Heading, readHeading, readRows } from "./archive.ts";
 import { onFile } from "./files.ts";
 
-const POLL_MS = 200;
 const HELD = "It was waiting when a backup was taken, and may have been sent since.";
 
 export interface RestoreOptions {
   /** Discard what the store holds. */
   readonly replace?: boolean | undefined;
-  /** List the deliveries that were waiting as undeliverable, for an owner to retry or dismiss. */
+  /** Nothing has run since the backup, so what was waiting is sent, and ids go on without a gap. */
+  readonly resume?: boolean | undefined;
+  /** Hold every delivery that was waiting: pages too, and even with `resume`. */
   readonly hold?: boolean | undefined;
   /** Bring back hosted assistants' sign-ins, even any that were revoked since. */
   readonly keepGrants?: boolean | undefined;
+  /** Restore invalid records as they are, to be repaired afterwards. */
+  readonly keepDamaged?: boolean | undefined;
+  /** The store's checkpoint, which may know of later ids than the backup does. */
+  readonly checkpointFile?: string | undefined;
 }
 
-export interface Restored extends Heading {
-  readonly records: number;
+interface Counts {
+  records: number;
   /** How many deliveries were waiting when the backup was taken. */
-  readonly waiting: number;
+  waiting: number;
+  /** How many of those are now listed as undeliverable, for an owner to retry or dismiss. */
+  held: number;
   /** How many hosted assistants' sign-ins were left out. */
-  readonly signedOut: number;
+  signedOut: number;
 }
 
-/** Takes the lease, and gives a commit that keeps it. The lease of a node that has just died is waited out. */
-async function lead(store: Store): Promise<(writes: readonly Write[]) => Promise<void>> {
-  const node = { id: randomUUID(), address: "watchbill restore" };
-  for (let waited = 0; ; waited += POLL_MS) {
-    const lease = await store.lease(node, LEASE_MS);
-    if (lease.held) break;
-    if (waited > LEASE_MS)
-      throw new Error(`Watchbill is running on this store (${lease.leader?.address}). Stop every node, then restore.`);
-    await sleep(POLL_MS);
-  }
-  return async (writes) => {
-    await store.commit(writes);
-    if (!(await store.lease(node, LEASE_MS)).held) throw new Error("A node took the store over. Stop every node.");
-  };
+export interface Restored extends Heading, Readonly<Counts> {
+  readonly nextTask: string;
+  /** Names the invalid records that were kept. */
+  readonly damaged: string | undefined;
 }
 
 async function holdsRecords(store: Store): Promise<boolean> {
@@ -53,55 +55,101 @@ async function holdsRecords(store: Store): Promise<boolean> {
   return firsts.flat().length > 0 && (await store.get([RESTORING_KEY]))[0] === undefined;
 }
 
-async function fill(store: Store, file: string, options: RestoreOptions): Promise<Omit<Restored, keyof Heading>> {
-  const commit = await lead(store);
-  if (!options.replace && (await holdsRecords(store)))
-    throw new Error("The store already holds data. Back it up, then give --replace to discard it.");
-
-  const counts = { records: 0, waiting: 0, signedOut: 0 };
-  const revived = (row: Row): Row[] => {
-    if (isOwnersAccess(row)) return [];
-    if (isGrant(row) && !options.keepGrants) {
-      counts.signedOut++;
-      return [];
-    }
-    const [key, json] = row;
-    counts.records++;
-    const delivery = key.startsWith(`${OPEN}${DELIVERIES.name}/`) ? (JSON.parse(json) as Delivery) : undefined;
-    if (!delivery || delivery.failedAt !== undefined) return [[key, json]];
-    counts.waiting++;
-    const held = options.hold && { sending: undefined, unheard: undefined, trouble: HELD, failedAt: Date.now() };
-    return [[key, JSON.stringify({ ...delivery, maybeSentSince: delivery.queuedAt, ...held })]];
-  };
-
-  await commit([[RESTORING_KEY, String(Date.now())]]);
-  try {
-    for (const prefix of [OPEN, CLOSED])
-      for await (const page of pagesOf(store, prefix)) await commit(page.map(([key]) => [key, null]));
-    for await (const page of readRows(file)) await commit(page.flatMap(revived));
-    await store.commit([[RESTORING_KEY, null]]);
-  } catch (error) {
-    throw new Error(`${(error as Error).message} The restore did not finish: run it again before starting Watchbill.`);
-  }
-  return counts;
+/** The backup's rows in the current format. */
+async function* rowsOf(file: string, { format }: Heading): AsyncGenerator<Row[]> {
+  for await (const page of readRows(file)) yield page.map((row) => upgradeRow(row, { version: format }));
 }
 
-/** Makes the store hold what the backup does. The whole file is checked before the store is touched. */
+/** The highest ids that the store has had, even if an unfinished restore has since removed its counters. */
+async function idsUsedIn(store: Store): Promise<LastIds> {
+  const [note = "{}"] = await store.get([RESTORING_KEY]);
+  const noted = checkRecord(z.record(z.string(), z.number()), RESTORING_KEY, note);
+  return highestOf(await readLastIds(store), noted instanceof InvalidRecord ? {} : noted);
+}
+
+/** The ids after which the restored team goes on. */
+function idsAfter(backedUp: LastIds, used: LastIds, { takenAt }: Heading, options: RestoreOptions): LastIds {
+  const checkpoint = options.checkpointFile === undefined ? undefined : readCheckpoint(options.checkpointFile);
+  const known = highestOf(backedUp, used, checkpoint?.lastIds ?? {});
+  return options.resume ? known : beyondReach(known, Date.parse(takenAt), Date.now());
+}
+
+function restoredDelivery([key, json]: Row, options: RestoreOptions, counts: Counts): Row {
+  const delivery = checkRecord(DELIVERIES.schema, key, json);
+  // One that is stranded has failed, but goes by itself once its platform is back.
+  if (delivery instanceof InvalidRecord || (delivery.failedAt !== undefined && !delivery.stranded)) return [key, json];
+  counts.waiting++;
+  const doubted = { ...delivery, maybeSentSince: delivery.queuedAt };
+  // A page's incident is open again, and may never have reached anybody.
+  if (!options.hold && (options.resume || delivery.kind === "page")) return [key, JSON.stringify(doubted)];
+  counts.held++;
+  const stopped = { sending: undefined, unheard: undefined, stranded: undefined };
+  return [key, JSON.stringify({ ...doubted, ...stopped, trouble: HELD, failedAt: Date.now() })];
+}
+
+/** What a row of the backup becomes in the store. */
+function restoredRows(row: Row, options: RestoreOptions, counts: Counts): Row[] {
+  if (isOwnersAccess(row)) return [];
+  if (isGrant(row) && !options.keepGrants) {
+    counts.signedOut++;
+    return [];
+  }
+  counts.records++;
+  return [tableNameOf(row[0]) === DELIVERIES.name ? restoredDelivery(row, options, counts) : row];
+}
+
+/** Reads the whole file, and refuses one that cannot be restored. */
+async function examine(
+  file: string,
+  team: string,
+  { keepDamaged }: RestoreOptions,
+): Promise<{ heading: Heading; counters: Row[]; damaged: string | undefined }> {
+  const heading = await readHeading(file);
+  if (!heading)
+    throw new Error(`${file} is not a Watchbill backup, or is corrupt. Give one from \`watchbill backup\`.`);
+  if (heading.team !== team)
+    throw new Error(`${file} is a backup of the team "${heading.team}", not "${team}". Use that team's config.`);
+  const invalid = new InvalidRecords();
+  const counters: Row[] = [];
+  for await (const page of rowsOf(file, heading)) {
+    for (const row of page) {
+      invalid.check(row);
+      if (tableNameOf(row[0]) === COUNTERS.name) counters.push(row);
+    }
+  }
+  const damaged = invalid.summary();
+  if (damaged && !keepDamaged)
+    throw new Error(
+      `The backup ${file} holds ${damaged}. Nothing was restored. Use another backup, or give --keep-damaged and then run \`watchbill repair\`.`,
+    );
+  return { heading, counters, damaged };
+}
+
+/** Makes the store hold what the backup does, in the current format. The whole file is checked before the store is touched. */
 export async function restore(setup: StoreSetup, file: string, options: RestoreOptions = {}): Promise<Restored> {
-  const { team, takenAt } = await onFile("read", file, async () => {
-    const heading = await readHeading(file);
-    if (!heading)
-      throw new Error(`${file} is not a Watchbill backup, or is corrupt. Give one from \`watchbill backup\`.`);
-    if (heading.team !== setup.team)
-      throw new Error(
-        `${file} is a backup of the team "${heading.team}", not "${setup.team}". Use that team's config.`,
-      );
-    for await (const _page of readRows(file));
-    return heading;
-  });
+  const { heading, counters, damaged } = await onFile("read", file, () => examine(file, setup.team, options));
   const store = await openStore(setup);
   try {
-    return { team, takenAt, ...(await fill(store, file, options)) };
+    const commit = await takeLease(store, "restore");
+    if (!options.replace && (await holdsRecords(store)))
+      throw new Error("The store already holds data. Back it up, then give --replace to discard it.");
+    const used = await idsUsedIn(store);
+    const lastIds = idsAfter(lastIdsIn(counters), used, heading, options);
+    const counts = { records: 0, waiting: 0, held: 0, signedOut: 0 };
+
+    await commit([[RESTORING_KEY, JSON.stringify(used)]]);
+    try {
+      for (const prefix of [OPEN, CLOSED])
+        for await (const page of pagesOf(store, prefix)) await commit(page.map(([key]) => [key, null]));
+      for await (const page of rowsOf(file, heading))
+        await commit(page.flatMap((row) => restoredRows(row, options, counts)));
+      await commit([...skippingTo(lastIds, counters), formatRow({ version: FORMAT_VERSION }), [RESTORING_KEY, null]]);
+    } catch (error) {
+      throw new Error(
+        `${(error as Error).message} The restore did not finish: run it again before starting Watchbill.`,
+      );
+    }
+    return { ...heading, ...counts, nextTask: `T${(lastIds.T ?? 0) + 1}`, damaged };
   } finally {
     await store.close();
   }

@@ -1,18 +1,27 @@
+import { readFile } from "node:fs/promises";
 import type { StoreSetup } from "../../adapters/store/port.ts";
 import { counted } from "../../protocols/words.ts";
 import { backUp } from "../backup/backup.ts";
+import { onFile } from "../backup/files.ts";
 import { type RestoreOptions, restore } from "../backup/restore.ts";
 import { loadConfig } from "../config/load.ts";
-import { show } from "./output.ts";
+import { checkpointFile } from "../store/checkpoint.ts";
+import { readStored, repair } from "../store/repair.ts";
+import { complain, escapeUnprintable, print, show } from "./output.ts";
 
 interface Options {
   readonly config: string;
   readonly json?: boolean;
 }
 
-function storeOf({ config }: Options): StoreSetup {
-  const { store, team } = loadConfig(config, { secrets: "optional" });
-  return { location: store, team: team.name };
+const FIND_AND_REPAIR = "`watchbill doctor` lists such records, and `watchbill repair` corrects them.";
+
+/** What is printed can be edited and given back, so no character of it is dropped. */
+const printStored = (json: string): void => print(escapeUnprintable(json));
+
+function storeOf({ config }: Options): StoreSetup & { directory: string } {
+  const { store, team, directory } = loadConfig(config, { secrets: "optional" });
+  return { location: store, team: team.name, directory };
 }
 
 export async function backupCommand(
@@ -27,19 +36,36 @@ export async function backupCommand(
     options.json,
     () => `Backed up ${counted(made.records, "record")} of ${made.team} to ${file}.`,
   );
+  if (made.damaged) complain(`The store, and so the backup, holds ${made.damaged}. ${FIND_AND_REPAIR}`);
 }
 
 export async function restoreCommand(file: string, options: Options & RestoreOptions): Promise<void> {
-  const restored = await restore(storeOf(options), file, options);
-  show(restored, options.json, ({ records, team, takenAt, waiting, signedOut }) => {
-    const fate = options.hold
-      ? "held as undeliverable, for an owner to retry or dismiss"
-      : "due to go out at the next start, perhaps for the second time. To stop that, restore with --replace --hold";
+  const setup = storeOf(options);
+  const restored = await restore(setup, file, { ...options, checkpointFile: checkpointFile(setup, setup.directory) });
+  show(restored, options.json, ({ records, team, takenAt, waiting, held, signedOut, nextTask }) => {
     const keep = "If none was revoked since, you can restore with --replace --keep-grants";
     return [
-      `Restored ${counted(records, "record")} of ${team}, as of ${takenAt}.`,
-      ...(waiting > 0 ? [`Waiting to be sent then: ${waiting}, now ${fate}.`] : []),
+      `Restored ${counted(records, "record")} of ${team}, as of ${takenAt}. The next task will be ${nextTask}.`,
+      ...(held > 0
+        ? [`Waiting to be sent then, and now held as undeliverable for an owner to retry or dismiss: ${held}.`]
+        : []),
+      ...(waiting > held ? [`Waiting to be sent then, and going out at the next start: ${waiting - held}.`] : []),
       ...(signedOut > 0 ? [`Hosted assistants that must sign in again: ${signedOut}. ${keep}.`] : []),
     ].join("\n");
   });
+  if (restored.damaged) complain(`The store now holds ${restored.damaged}. ${FIND_AND_REPAIR}`);
+}
+
+export async function repairCommand(
+  key: string,
+  options: Options & { with?: string; remove?: boolean },
+): Promise<void> {
+  const { with: file, remove } = options;
+  if (file !== undefined && remove) throw new Error("Give either --with or --remove.");
+  const setup = storeOf(options);
+  if (file === undefined && !remove) return printStored(await readStored(setup, key));
+  const json = file === undefined ? null : (await onFile("read", file, () => readFile(file, "utf8"))).trim();
+  const before = await repair(setup, key, json);
+  print(`${remove ? "Removed" : "Replaced"} ${key}. It was:`);
+  printStored(before);
 }

@@ -1,5 +1,6 @@
 import { openSnapshot } from "../adapters.ts";
 import { loadConfig } from "../config/load.ts";
+import { requireWhole } from "../engine/loading.ts";
 import { exportTables } from "../export/export.ts";
 import { show, table } from "./output.ts";
 import type { ConfigChoice } from "./program.ts";
@@ -14,6 +15,7 @@ export async function exportCommand({ config: file, out, format, json }: ExportO
   const config = loadConfig(file, { secrets: "optional" });
   const store = await openSnapshot({ location: config.store, team: config.team.name });
   try {
+    await requireWhole(store);
     const tables = await exportTables(store, out, format);
     show({ tables }, json, () => table([["ROWS", "FILE"], ...tables.map((each) => [String(each.rows), each.file])]));
   } catch (error) {

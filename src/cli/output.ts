@@ -11,11 +11,14 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
-/** One line of JSON. What a terminal would obey is escaped, so the data is unchanged. */
-export function toJson(data: unknown): string {
+/** JSON with what a terminal would obey escaped, so that the data is unchanged. */
+export function escapeUnprintable(json: string): string {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(data).replace(UNPRINTABLE, escaped);
+  return json.replace(UNPRINTABLE, escaped);
 }
+
+/** One line of JSON that is safe to print. */
+export const toJson = (data: unknown): string => escapeUnprintable(JSON.stringify(data));
 
 export function printJson(data: unknown): void {
   process.stdout.write(`${toJson(data)}\n`);

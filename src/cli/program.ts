@@ -150,10 +150,18 @@ function addCommands(program: Command): void {
     .command("restore <file>")
     .description("fill the config's store from a backup, with the server stopped")
     .option("--replace", "discard what the store holds")
-    .option("--hold", "send nothing that was waiting to be sent: list it as undeliverable")
+    .option("--resume", "nothing has run since the backup: send what was waiting, and leave no gap in the ids")
+    .option("--hold", "send nothing that was waiting, not even pages: list it as undeliverable")
+    .option("--keep-damaged", "restore damaged records as they are, to repair them afterwards")
     .option("--keep-grants", "keep hosted assistants signed in, even any revoked since the backup")
     .option(...JSON_FLAG)
     .action(async (file, options) => (await import("./backup.ts")).restoreCommand(file, { ...options, ...chosen() }));
+  program
+    .command("repair <key>")
+    .description("print a stored record that is damaged, or with the server stopped, replace or remove it")
+    .option("--with <file>", "replace it with the JSON in this file")
+    .option("--remove", "remove it from the store")
+    .action(async (key, options) => (await import("./backup.ts")).repairCommand(key, { ...options, ...chosen() }));
 
   program.commandsGroup("Reviews:");
   const pack = program.command("pack").description("make or check a read-only snapshot for a reviewing agent");

@@ -2,6 +2,7 @@ import { MAIL, type Mail, mailId } from "../../protocols/conversations/mail.ts";
 import { THREAD_ENTRIES, THREADS, type ThreadEntry, TOPICS } from "../../protocols/conversations/talk.ts";
 import { threadSubject } from "../../protocols/conversations/threads.ts";
 import { INCIDENTS } from "../../protocols/incidents/incident.ts";
+import { PAGES } from "../../protocols/incidents/shown.ts";
 import { JOURNAL, subjectOf } from "../../protocols/journal.ts";
 import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
 import { Unfetched } from "../../protocols/ledger/table.ts";
@@ -58,6 +59,7 @@ const HOLDS = new Map([
   hold(POSTS, { holders: (records, post) => holdersNamed(records, [post.message, ...(post.about ?? [])]) }),
   hold(THREAD_ENTRIES, { holders: (records, entry) => [[records.threads, threadOf(entry)]] }),
   hold(JOURNAL, { holders: (records, entry) => holderNamed(records, subjectOf(entry)) }),
+  hold(PAGES, { holders: (records, page) => holdersNamed(records, Object.keys(page.revisions)) }),
   hold(PAGED, { holders: (records, paged) => holderNamed(records, paged.id) }),
   hold(PAGE_COPIES, { holders: (records, copy) => holdersNamed(records, copy.incidents) }),
 ]);

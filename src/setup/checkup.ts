@@ -5,6 +5,7 @@ import { checkStore } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
 import { ConfigError } from "../config/error.ts";
 import { loadConfig } from "../config/load.ts";
+import { checkStoredRecords } from "../store/check.ts";
 import { anyFailed, bounded, fail, ok, type Section, USUAL_TIMEOUT_SECONDS } from "./findings.ts";
 import { recall } from "./memory.ts";
 import { checkRecords } from "./record-checks.ts";
@@ -54,7 +55,10 @@ async function examine(config: Config, options: CheckupOptions): Promise<Section
   };
   const sections = await Promise.all([
     section("Team", checkTeam(config)),
-    section("Store", soundness),
+    section(
+      "Store",
+      soundness.then(async (found) => (anyFailed(found) ? found : [...found, ...(await checkStoredRecords(store))])),
+    ),
     ...[...config.platforms.values()].map(({ platform, setup }) =>
       section(platform.title, checkPlatform(platform, setup, seconds)),
     ),

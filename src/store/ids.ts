@@ -1,5 +1,5 @@
-import type { Row, StoreReader } from "../../adapters/store/port.ts";
-import { COUNTERS } from "../../protocols/ledger/ledger.ts";
+import type { Row, StoreReader, Write } from "../../adapters/store/port.ts";
+import { COUNTERS, Ledger } from "../../protocols/ledger/ledger.ts";
 import { OPEN, tableNameOf } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
 import type { Instant } from "../../protocols/team.ts";
@@ -15,7 +15,7 @@ export const ID_MARGIN = 10_000;
  * The series whose ids people and programs keep, and a rate for each, in ids a second, that no team keeps up.
  * Those that people type have the lower rate, to stay short.
  */
-const RATES: Readonly<Record<string, number>> = { T: 1, I: 1, R: 1, D: 1, G: 1, Q: 1, S: 1, M: 10, OUT: 10 };
+const RATES: Readonly<Record<string, number>> = { T: 1, I: 1, R: 1, D: 1, G: 1, Q: 1, S: 1, M: 10, OUT: 10, PG: 10 };
 const USUAL_RATE = 10;
 
 /** A longer time counts as this much, so that a wrong clock cannot make ids longer than the nine digits that are read. */
@@ -51,4 +51,16 @@ export function lastIdsIn(rows: readonly Row[]): LastIds {
     .filter(([key]) => tableNameOf(key) === COUNTERS.name)
     .map(([key, json]) => checkRecord(COUNTERS.schema, key, json));
   return Object.fromEntries(counters.flatMap((each) => (each instanceof InvalidRecord ? [] : [[each.id, each.last]])));
+}
+
+/** The writes that move these counters on to `lastIds`. One that is invalid stays, since its number is unknown. */
+export function skippingTo(lastIds: LastIds, counters: readonly Row[]): Write[] {
+  const ledger = new Ledger(false);
+  const invalid = new Set<string>();
+  for (const [key, json] of counters) {
+    if (checkRecord(COUNTERS.schema, key, json) instanceof InvalidRecord) invalid.add(key);
+    else ledger.load(key, json);
+  }
+  ledger.skipIds(lastIds);
+  return ledger.drain().filter(([key]) => !invalid.has(key));
 }

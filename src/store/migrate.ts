@@ -18,12 +18,12 @@ function prefixesOf(version: number): string[] {
  */
 export async function migrate(
   store: StoreReader & Pick<Store, "commit">,
-  { clock, log }: { readonly clock: Pick<Clock, "soon">; readonly log: Pick<Logger, "info"> },
+  { clock, log }: { readonly clock: Pick<Clock, "soon">; readonly log?: Pick<Logger, "info"> },
 ): Promise<void> {
   const from = await formatOf(store);
   if (from.version === FORMAT_VERSION) return;
   const isNew = (await store.range({ prefix: OPEN, limit: 1 })).length === 0;
-  if (!isNew) log.info({ from: from.version, to: FORMAT_VERSION }, "Migrating the store");
+  if (!isNew) log?.info({ from: from.version, to: FORMAT_VERSION }, "Migrating the store");
   let changed = 0;
   for (let version = from.version; version < FORMAT_VERSION; version++) {
     for (const prefix of prefixesOf(version)) {
@@ -40,5 +40,5 @@ export async function migrate(
     }
     await store.commit([formatRow({ version: version + 1 })]);
   }
-  if (!isNew) log.info({ changed }, "Migrated the store");
+  if (!isNew) log?.info({ changed }, "Migrated the store");
 }

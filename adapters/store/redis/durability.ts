@@ -1,7 +1,8 @@
 import type { Finding } from "../../outcome.ts";
 import type { Connection } from "./connection.ts";
 
-const SYNC_EVERY_WRITE = "Set `appendonly yes` and `appendfsync always` in redis.conf.";
+const SETTINGS = "in redis.conf, or in the settings of a managed Redis";
+const SYNC_EVERY_WRITE = `Set \`appendonly yes\` and \`appendfsync always\` ${SETTINGS}.`;
 
 /** Whether this Redis keeps what it is given. A failure means that it is certain not to. */
 export async function durabilityOf(connection: Connection): Promise<Finding[]> {
@@ -17,10 +18,13 @@ export async function durabilityOf(connection: Connection): Promise<Finding[]> {
         () => undefined,
       );
   const [save, fsync] = await Promise.all([config("save"), config("appendfsync")]);
-  const findings = [
-    eviction(redis, info("maxmemory_policy")),
-    info("aof_enabled") === "1" ? logging(redis, fsync) : snapshotting(redis, save),
-  ];
+  const persistence = (): Finding => {
+    const logs = info("aof_enabled");
+    if (logs === undefined)
+      return { status: "warn", what: `${redis} does not say whether it persists`, cure: SYNC_EVERY_WRITE };
+    return logs === "1" ? logging(redis, fsync) : withoutLog(redis, save, connection.location.allowDataLoss);
+  };
+  const findings = [eviction(redis, info("maxmemory_policy")), persistence()];
   if (info("role") === "slave") {
     findings.push({
       status: "fail",
@@ -32,8 +36,10 @@ export async function durabilityOf(connection: Connection): Promise<Finding[]> {
 }
 
 function eviction(redis: string, policy: string | undefined): Finding {
-  const cure = "Set `maxmemory-policy noeviction` in redis.conf.";
+  const cure = `Set \`maxmemory-policy\` to \`noeviction\` or \`volatile-lru\` ${SETTINGS}.`;
   if (policy === "noeviction") return { status: "ok", what: `${redis} evicts nothing` };
+  // These evict only keys that expire: the lease, which is no part of the fence, and a backup's snapshot, which then fails.
+  if (policy?.startsWith("volatile-")) return { status: "ok", what: `${redis} evicts no records (${policy})` };
   if (policy === undefined) return { status: "warn", what: `${redis} does not say whether it evicts keys`, cure };
   return { status: "fail", what: `${redis} evicts keys when it is full (${policy})`, cure };
 }
@@ -46,11 +52,15 @@ function logging(redis: string, fsync: string | undefined): Finding {
   return { status: "warn", what, cure: SYNC_EVERY_WRITE };
 }
 
-function snapshotting(redis: string, save: string | undefined): Finding {
-  const cure = SYNC_EVERY_WRITE;
-  if (save === "") return { status: "fail", what: `${redis} does not persist, so a restart loses everything`, cure };
-  const what = save
-    ? `${redis} persists only by snapshots, so a crash loses everything since the last one`
-    : `${redis} keeps no log, and does not say whether it persists at all`;
-  return { status: "warn", what, cure };
+function withoutLog(redis: string, save: string | undefined, allowed: boolean): Finding {
+  const what =
+    save === ""
+      ? `${redis} does not persist, so a restart loses everything`
+      : `${redis} ${save ? "persists only by snapshots" : "keeps no log of its writes"}, so a crash loses everything since its last snapshot`;
+  if (allowed) return { status: "warn", what, cure: SYNC_EVERY_WRITE };
+  // Restarted with `appendonly yes` and no log yet, Redis ignores its snapshot and starts empty.
+  const cure =
+    `Run \`CONFIG SET appendonly yes\` on it before any restart. ${SYNC_EVERY_WRITE} ` +
+    "If your provider has no such setting, add allowDataLoss=true to the parameters of `store`.";
+  return { status: "fail", what, cure };
 }

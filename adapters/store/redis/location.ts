@@ -24,12 +24,14 @@ export interface Location {
   >;
   /** How many replicas must have a commit before it counts. */
   readonly replicas: number;
+  /** Whether to run on a Redis that keeps no log of its writes. */
+  readonly allowDataLoss: boolean;
 }
 
 /** `URL` cannot read a list of hosts. */
 const SHAPE = /^(rediss?(?:\+sentinel)?):\/\/(?:([^:/?#]*)(?::([^/?#]*))?@)?([^/?#@]+)(\/[^?#@]*)?(?:\?([^#]*))?$/i;
 const TLS_FILES = ["ca", "cert", "key"];
-const PARAMETERS = [...TLS_FILES, "replicas", "sentinelUsername", "sentinelPassword"];
+const PARAMETERS = [...TLS_FILES, "replicas", "allowDataLoss", "sentinelUsername", "sentinelPassword"];
 
 const MALFORMED =
   "The store's URL cannot be read. Write redis://[user:password@]host:port/db or " +
@@ -61,6 +63,9 @@ function read(url: string): Location {
   if (!first || !whole || extra.length > 0 || !/^\d+$/.test(db) || !/^\d+$/.test(replicas)) {
     throw new StoreError(MALFORMED);
   }
+  const allowDataLoss = query.get("allowDataLoss") ?? "false";
+  if (allowDataLoss !== "true" && allowDataLoss !== "false")
+    throw new StoreError("The store's URL has an allowDataLoss that is neither true nor false.");
   const tls = tlsOf(/^rediss/i.test(scheme), query);
   const route = sentinel
     ? {
@@ -75,6 +80,7 @@ function read(url: string): Location {
   return {
     name: `${scheme}://${hosts}${path}`,
     replicas: Number(replicas),
+    allowDataLoss: allowDataLoss === "true",
     options: {
       ...route,
       db: Number(db),

@@ -35,6 +35,7 @@ describe("a location", () => {
     ["redis://:hunter2@127.0.0.1:1/main", "cannot be read"],
     ["redis://:hunter2@127.0.0.1:1,127.0.0.1:2", "cannot be read"],
     ["redis+sentinel://:hunter2@127.0.0.1:1", "cannot be read"],
+    ["redis://:hunter2@127.0.0.1:1?allowDataLoss=yes", "neither true nor false"],
     ["redis://127.0.0.1:1?password=hunter2", "unknown parameter"],
     ["redis://:hunter2@127.0.0.1:1?ca=/ca.pem", "rediss"],
     ["rediss://:hunter2@127.0.0.1:1?ca=/absent/ca.pem", "/absent/ca.pem"],
@@ -257,7 +258,7 @@ describe.skipIf(redisMissing).concurrent("on a Redis of its own", () => {
 
   it("ends the term when Redis comes back without a commit that it confirmed", async (test) => {
     const server = await running(test, startRedis({ config: ["appendonly no", "save 3600 1"] }));
-    const store = await lead(test, server.url);
+    const store = await lead(test, `${server.url}?allowDataLoss=true`);
     await server.call("SAVE");
     await store.commit([["b", "2"]]);
     await server.restart();
@@ -280,13 +281,29 @@ describe.skipIf(redisMissing).concurrent("on a Redis of its own", () => {
     await store.commit([["b", "2"]]);
   });
 
+  it("loses no record to volatile-lru when memory is full, and stays fenced without its lease", async (test) => {
+    const server = await running(test, startRedis({ config: ["maxmemory-policy volatile-lru"] }));
+    expect((await check(at(server.url))).map(({ status }) => status)).toEqual(["ok", "ok"]);
+    const store = await lead(test, server.url);
+    const snapshot = await closing(openSnapshot(at(server.url)), test.onTestFinished);
+    await server.call("CONFIG", "SET", "maxmemory", "1");
+    expect(await refusal(store.commit([["b", "2"]]))).toContain("out of memory");
+    await server.call("CONFIG", "SET", "maxmemory", "0");
+    expect(await refusal(everything(snapshot))).toContain("dropped the snapshot");
+    const other = await closing(openStore(at(server.url)), test.onTestFinished);
+    expect(await other.lease(OTHER, LONG)).toEqual({ held: true });
+    await expect(store.commit([["b", "2"]])).rejects.toThrow(LeaseLost);
+    expect(await everything(other)).toEqual([["a", "1"]]);
+  });
+
   const NO_CONFIG = 'rename-command CONFIG ""';
   it.for([
     [["maxmemory-policy allkeys-lru"], "fail", "noeviction"],
-    [["maxmemory-policy volatile-lru", NO_CONFIG], "fail", "noeviction"],
+    [["maxmemory-policy allkeys-lfu", NO_CONFIG], "fail", "settings of a managed Redis"],
+    [["maxmemory-policy volatile-lru", NO_CONFIG], "warn", "appendfsync always"],
     [["appendonly no"], "fail", "appendonly yes"],
-    [["appendonly no", "save 60 1"], "warn", "appendonly yes"],
-    [["appendonly no", NO_CONFIG], "warn", "appendonly yes"],
+    [["appendonly no", "save 60 1"], "fail", "appendonly yes"],
+    [["appendonly no", NO_CONFIG], "fail", "allowDataLoss=true"],
     [["appendfsync everysec"], "warn", "appendfsync always"],
     [[NO_CONFIG], "warn", "appendfsync always"],
   ])("judges %j", async ([config, status, cure], test) => {

@@ -1,7 +1,9 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { post } from "../../../protocols/messages/post.ts";
+import { DAY } from "../../../protocols/time/duration.ts";
 import { openStore, openStoreReader } from "../../../src/adapters.ts";
 import { backUp } from "../../../src/backup/backup.ts";
 import { restore } from "../../../src/backup/restore.ts";
@@ -10,14 +12,17 @@ import { redisMissing, startRedis } from "../../fakes/redis-server.ts";
 import { line, Rig } from "../engine/rig.ts";
 
 const ROWS = [
-  ["c/message/M1", JSON.stringify({ id: "M1", text: "a\r\nb\u2028c\u0000d\ud800 é 🚨" })],
-  ...Array.from({ length: 2500 }, (_, i) => [`c/once/k${String(i).padStart(4, "0")} "x"`, `{"at":${i}}`]),
+  ["c/note-text/a.md", JSON.stringify({ id: "a.md", text: "a\r\nb\u2028c\u0000d\ud800 é 🚨" })],
+  ...Array.from({ length: 2500 }, (_, i) => [`c/once/k${String(i).padStart(4, "0")} "x"`, `{"id":"k","at":${i}}`]),
   ["o/counter/M", '{"id":"M","last":1}'],
 ];
 
+const RESUME = { resume: true };
+
 async function rowsOf(setup) {
   const store = await openStoreReader(setup);
-  return store.range({ prefix: "", limit: 1e6 }).finally(() => store.close());
+  const rows = await store.range({ prefix: "", limit: 1e6 }).finally(() => store.close());
+  return rows.filter(([key]) => key !== "format");
 }
 
 /** A backup of a store that holds `rows`, and the place for another store. */
@@ -36,17 +41,18 @@ test("a backup is private, and restores every row exactly, even as another syste
   const { target, file, rewrite } = await backedUp();
   expect(statSync(file).mode & 0o777).toBe(0o600);
   rewrite((text) => `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`);
-  expect(await restore(target, file)).toMatchObject({ team: "acme", records: ROWS.length, waiting: 0 });
+  expect(await restore(target, file, RESUME)).toMatchObject({ team: "acme", records: ROWS.length, waiting: 0 });
   expect(await rowsOf(target)).toEqual(ROWS);
 });
 
 test("a backup gives nobody an owner's rights, and a restore revives a revoked grant only if told to", async () => {
-  const grant = ["o/oauthGrant/G1", '{"id":"G1"}'];
+  const terms = { client: "c", clientName: "c", redirectUri: "", owner: "lead", agent: "vega", resource: "" };
+  const grant = ["o/oauthGrant/G1", JSON.stringify({ id: "G1", ...terms, createdAt: 0, unspent: "", expiresAt: 1 })];
   const key = ["o/signing-key/acknowledge", '{"key":"signs-the-links"}'];
   const { target, file } = await backedUp([grant, key, ["o/pass/abc", "{}"]]);
   expect(readFileSync(file, "utf8")).not.toMatch(/signs-the-links|o\/pass/);
-  expect([await restore(target, file), await rowsOf(target)]).toMatchObject([{ signedOut: 1 }, []]);
-  expect(await restore(target, file, { keepGrants: true })).toMatchObject({ signedOut: 0 });
+  expect([await restore(target, file, RESUME), await rowsOf(target)]).toMatchObject([{ signedOut: 1 }, []]);
+  expect(await restore(target, file, { ...RESUME, keepGrants: true })).toMatchObject({ signedOut: 0 });
   expect(await rowsOf(target)).toEqual([grant]);
 });
 
@@ -59,8 +65,10 @@ test("a backup replaces only a backup, only by force, and leaves nothing where i
 
   const good = readFileSync(file, "utf8");
   const store = await openStore(source);
-  await store.commit([["o/task/T1", "{oops"]]).finally(() => store.close());
-  await expect(backUp(source, file, { force: true })).rejects.toThrow("o/task/T1 is damaged");
+  await store.close();
+  const whole = readFileSync(source.location);
+  writeFileSync(source.location, whole.fill(0xa5, whole.length / 2, whole.length / 2 + 16384));
+  await expect(backUp(source, file, { force: true })).rejects.toThrow("is corrupt");
   expect([readFileSync(file, "utf8"), readdirSync(folder).filter((name) => name.includes("partial"))]).toEqual([
     good,
     [],
@@ -70,7 +78,7 @@ test("a backup replaces only a backup, only by force, and leaves nothing where i
 test.each([
   ["cut short", (text) => text.slice(0, text.lastIndexOf('{"rows"'))],
   ["cut short", (text) => text.slice(0, 5000)],
-  ["checksum", (text) => text.replace('{"at":7}', '{"at":8}')],
+  ["checksum", (text) => text.replace('"at":7}', '"at":8}')],
   ["checksum", (text) => text.replace(/^\["o\/counter.*\n/m, "")],
   ["after its end", (text) => text + text],
   ["Upgrade", (text) => text.replace(/"format":\d+/, '"format":99')],
@@ -92,7 +100,7 @@ test("a store that is in use or holds data is refused, and replacing it leaves n
   await running.close();
   await expect(restore(target, file)).rejects.toThrow("--replace");
   expect(await rowsOf(target)).toEqual([["c/task/T9", "{}"]]);
-  await restore(target, file, { replace: true });
+  await restore(target, file, { ...RESUME, replace: true });
   expect(await rowsOf(target)).toEqual(ROWS);
 });
 
@@ -108,34 +116,109 @@ test.skipIf(redisMissing)(
     const store = await openStoreReader(target);
     await expect(loadRecords(store).finally(() => store.close())).rejects.toThrow("has not finished");
     await expect(backUp(target, join(folder, "half.backup"))).rejects.toThrow("has not finished");
-    await restore(target, file);
+    await restore(target, file, RESUME);
     expect(await rowsOf(target)).toHaveLength(ROWS.length + 1);
   },
 );
 
-test.each([false, true])("what waited to be sent is in doubt, and sessions are over (hold: %s)", async (hold) => {
-  const earlier = await new Rig().start();
-  earlier.red.usual = () => ({ ok: false, kind: "retry", reason: "Down." });
-  await earlier.send(line("one"), line("two"));
-  const { target, file } = await backedUp([...earlier.disk.rows, ["o/pass/abc", "{}"]]);
-  expect(await restore(target, file, { hold })).toMatchObject({ waiting: 2 });
-
+/** A started engine on what `target` holds. */
+async function runOn(target) {
   const rig = new Rig();
   for (const [key, json] of await rowsOf(target)) rig.disk.rows.set(key, json);
-  expect(rig.disk.rows.has("o/pass/abc")).toBe(false);
   await rig.start();
   await rig.clock.advance(5000);
-  const sent = rig.red.made("send").map(({ text, attempt }) => [text, attempt.maybeSentSince !== undefined]);
-  const listed = (await rig.undeliverable()).map(({ text }) => text);
-  expect({ sent, listed }).toEqual(
-    hold
-      ? { sent: [], listed: ["one", "two"] }
-      : {
-          sent: [
-            ["one", true],
-            ["two", true],
-          ],
-          listed: [],
-        },
-  );
+  return rig;
+}
+
+test.each([
+  [{}, { sent: [], listed: ["one", "two"] }],
+  [
+    { resume: true, hold: true },
+    { sent: [], listed: ["one", "two"] },
+  ],
+  [RESUME, { sent: ["one", "two"], listed: [] }],
+])(
+  "what waited to be sent is held unless nothing has run since, and sessions are over: %j",
+  async (options, expected) => {
+    const earlier = await new Rig().start();
+    earlier.red.usual = () => ({ ok: false, kind: "retry", reason: "Down." });
+    await earlier.send(line("one"), line("two"));
+    const { target, file } = await backedUp([...earlier.disk.rows, ["o/pass/abc", "{}"]]);
+    expect(await restore(target, file, options)).toMatchObject({ waiting: 2, held: expected.listed.length });
+
+    const rig = await runOn(target);
+    expect(rig.disk.rows.has("o/pass/abc")).toBe(false);
+    const inDoubt = rig.red.made("send").filter(({ attempt }) => attempt.maybeSentSince !== undefined);
+    expect(inDoubt).toHaveLength(rig.red.made("send").length);
+    const listed = (await rig.undeliverable()).map(({ text }) => text);
+    expect({ sent: inDoubt.map(({ text }) => text), listed }).toEqual(expected);
+  },
+);
+
+test("what a revoked token stranded is held too, but the page of an open SOS goes out", async () => {
+  const earlier = await new Rig().start();
+  earlier.red.usual = () => ({ ok: false, kind: "permanent", unauthorized: true, reason: "Revoked." });
+  earlier.pager.usual = () => ({ ok: false, kind: "retry", reason: "Down." });
+  await earlier.send(line("old news"));
+  await earlier.decide((desk) => post(desk, "juno", { text: "🚨 SOS\n- Issue: the database is down" }));
+  await earlier.clock.advance(1000);
+  expect([...earlier.disk.rows.values()].find((json) => json.includes("old news"))).toContain('"stranded":true');
+  const { target, file } = await backedUp([...earlier.disk.rows]);
+  await restore(target, file);
+
+  const rig = await runOn(target);
+  expect(rig.red.posted.join()).not.toContain("old news");
+  expect(rig.pager.calls[0].text).toContain("the database is down");
+});
+
+const counter = (id, last) => [`o/counter/${id}`, JSON.stringify({ id, last })];
+const nextIds = async (target) =>
+  (await runOn(target)).decide(({ records }) => ({
+    task: Number(records.nextId("T").slice(1)),
+    incident: Number(records.nextId("I").slice(1)),
+    tasksEver: records.total("T"),
+  }));
+
+test("ids that may have been given out since the backup are skipped, the more the older it is", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { target, file } = await backedUp([counter("T", 40)]);
+  expect(await restore(target, file)).toMatchObject({ nextTask: "T10041" });
+  expect(await nextIds(target)).toEqual({ task: 10_041, incident: 10_001, tasksEver: 41 });
+
+  vi.setSystemTime(Date.now() + DAY);
+  const elsewhere = { ...target, location: `${target.location}2` };
+  await restore(elsewhere, file);
+  expect(await nextIds(elsewhere)).toEqual({ task: 96_441, incident: 96_401, tasksEver: 41 });
+});
+
+test("ids go on beyond those of the store that is replaced, even after a restore that was cut short", async () => {
+  const { target, file } = await backedUp([counter("T", 40)]);
+  for (const [rows, nextTask] of [
+    [[counter("T", 70_000)], "T70001"],
+    [
+      [
+        ["o/counter/T", null],
+        ["restoring", '{"T":80000}'],
+      ],
+      "T80001",
+    ],
+  ]) {
+    const store = await openStore(target);
+    await store.commit(rows).finally(() => store.close());
+    expect(await restore(target, file, { ...RESUME, replace: true })).toMatchObject({ nextTask });
+  }
+});
+
+test("a damaged record stops no backup, and is restored only when asked for", async () => {
+  const damaged = [
+    ["c/once/a", '{"id":"a","at":"noon"}'],
+    ["c/once/b", "{oops"],
+  ];
+  const { source, target, file } = await backedUp(damaged);
+  expect((await backUp(source, file, { force: true })).damaged).toMatch(/^2 damaged records.* c\/once\/a \(at: /);
+  await expect(restore(target, file)).rejects.toThrow(/c\/once\/a \(at: .*expected number.*--keep-damaged/);
+  expect(existsSync(target.location)).toBe(false);
+  await restore(target, file, { ...RESUME, keepDamaged: true });
+  expect(await rowsOf(target)).toEqual([damaged[0], ["c/once/b", '"{oops"']]);
 });

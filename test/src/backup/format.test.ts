@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { unread } from "../../../protocols/conversations/inbox.ts";
@@ -19,7 +21,7 @@ const FIXTURE = fileURLToPath(new URL("../../fixtures/format-1.backup", import.m
 
 async function carriesOn(location: string) {
   const setup = { location, team: "acme" };
-  const { takenAt } = await restore(setup, FIXTURE);
+  const { takenAt } = await restore(setup, FIXTURE, { resume: true });
   // Timers run in real time, as the store does, and only the date is the fixture's.
   let now = Date.parse(takenAt) + MINUTE;
   const clock = { ...systemClock, now: () => now };
@@ -35,6 +37,7 @@ async function carriesOn(location: string) {
   const seen = await engine.decide((desk) => ({
     tasks: desk.records.tasks.getAll(["T1", "T2", "T3"]).map((task) => taskView(desk, task)),
     incidents: desk.records.incidents.getAll(["I1", "I2"]),
+    outcome: desk.records.tasks.get("T1").outcome,
     ruling: desk.records.rulings.get("R1").text,
     inbox: unread(desk, "vega", { limit: 100 }).messages.map(({ text }) => text),
     thread: readThread(desk, "juno", "region", { limit: 10 }),
@@ -50,6 +53,7 @@ async function carriesOn(location: string) {
       { title: "rotate the keys", status: "offered", priority: "P2", breached: false },
     ],
     incidents: [{ status: "resolved" }, { status: "open", kind: "sos" }],
+    outcome: undefined,
     ruling: "Fail over to the replica",
     inbox: expect.arrayContaining(["Shall we shard by team?"]),
     thread: { thread: { state: "closed" }, messages: [{ text: "Which region is nearer?" }] },
@@ -66,6 +70,12 @@ async function carriesOn(location: string) {
   await until(() => engine.decide(({ records }) => records.tasks.open("T3").breached));
   expect(rig.bugs).toEqual([]);
 }
+
+test("the fixture is the one that format 1 wrote", () => {
+  expect(hash("sha256", readFileSync(FIXTURE))).toBe(
+    "ce8f5690e98b7eb9758cb3b12f44b8aedb3f75584cf668a88e00ff8b55d2e2ed",
+  );
+});
 
 describe("a team stored in format 1 carries on, with its records, its outbox and its clocks", () => {
   test("in SQLite", async (context) => carriesOn(`${(await Site.create(context)).directory}/watchbill.db`));

@@ -117,3 +117,66 @@ test("it works in small commits, goes on after a restart from where it was, and 
   expect(await rig.clock.finish(rig.engine.read(list))).toMatchObject({ records: [{ id: "T451" }], next: null });
   expect(ranges).toHaveLength(1);
 });
+
+test.each(["while it runs", "while it is stopped"])(
+  "a clock that jumps a year ahead %s removes nothing",
+  async (when) => {
+    const rig = await new Rig().start(shape());
+    await age(rig, 9);
+    await finishTasks(rig, 3);
+    const all = closedKeys(rig);
+    const setClock = async (ms) => {
+      if (when === "while it is stopped") await rig.crash();
+      rig.clock.jump(ms);
+      if (when === "while it is stopped") await rig.start(shape());
+    };
+    await setClock(365 * DAY);
+    await rig.clock.advance(2 * HOUR);
+    await age(rig, 3);
+    expect(closedKeys(rig)).toEqual(expect.arrayContaining(all));
+    await setClock(-365 * DAY);
+    await age(rig, 3);
+    expect(closedKeys(rig)).toEqual(expect.arrayContaining(all));
+    await age(rig, 3);
+    expect(closedKeys(rig, "task/")).toEqual([]);
+  },
+);
+
+test("work that was finished under a clock a year behind is kept for its whole retention", async () => {
+  const rig = await new Rig().start(shape());
+  await age(rig, 9);
+  rig.clock.jump(-365 * DAY);
+  await finishTasks(rig, 1);
+  await rig.clock.advance(1000);
+  await rig.crash();
+  rig.clock.jump(365 * DAY);
+  await rig.start(shape());
+  await age(rig, 7);
+  expect(closedKeys(rig, "task/")).toEqual(["c/task/T0000000001"]);
+});
+
+test("a long downtime delays removals only until the clock has stood for a retention", async () => {
+  const rig = await new Rig().start(shape());
+  await age(rig, 9);
+  await rig.crash();
+  rig.clock.jump(100 * DAY);
+  await rig.start(shape());
+  await finishTasks(rig, 1);
+  await age(rig, 8);
+  await age(rig, 8);
+  expect(closedKeys(rig, "task/")).toEqual([]);
+});
+
+test("a damaged closed record stays, keeps what it holds, and is shown to the owner once", async () => {
+  const rig = await new Rig().start(shape());
+  await finishTasks(rig, 2);
+  const key = "c/task/T0000000001";
+  rig.disk.rows.set(key, rig.disk.rows.get(key).replace('"P5"', "7"));
+  await age(rig, 9);
+  await age(rig, 2);
+  expect(closedKeys(rig, "task/")).toEqual([key]);
+  expect(closedKeys(rig, "journal/T")).toEqual(closedKeys(rig, "journal/T1/"));
+  expect(closedKeys(rig, "journal/T1/")).toHaveLength(2);
+  const incidents = await rig.decide(({ records }) => [...records.incidents.all()]);
+  expect(incidents).toMatchObject([{ summary: expect.stringContaining(key), paged: ["lead"] }]);
+});

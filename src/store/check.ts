@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Finding, fail, ok } from "../../adapters/outcome.ts";
+import { FORMAT_VERSION, StoreError, type StoreReader, type StoreSetup } from "../../adapters/store/port.ts";
+import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
+import { counted } from "../../protocols/words.ts";
+import { openStoreReader } from "../adapters.ts";
+import { formatOf } from "./format.ts";
+import { pagesOf } from "./rows.ts";
+import { InvalidRecords } from "./tables.ts";
+
+async function examine(store: StoreReader): Promise<Finding[]> {
+  const { version } = await formatOf(store);
+  const invalid = new InvalidRecords();
+  let records = 0;
+  for (const prefix of [OPEN, CLOSED]) {
+    for await (const rows of pagesOf(store, prefix)) {
+      for (const row of rows) invalid.check(row);
+      records += rows.length;
+      // SQLite answers without yielding, and other checks are waiting on the network.
+      await nextTurn();
+    }
+  }
+  const unnamed = invalid.count - invalid.first.length;
+  return [
+    ...(version < FORMAT_VERSION
+      ? [ok(`The store is in format ${version}, and the next run migrates it to ${FORMAT_VERSION}`)]
+      : []),
+    ...invalid.first.map(({ key, problem }) =>
+      fail(
+        `The stored record ${key} is damaged (${problem})`,
+        "Correct it with `watchbill repair`, or restore a backup.",
+      ),
+    ),
+    ...(unnamed > 0
+      ? [fail(`${counted(unnamed, "more record")} damaged`, "Repair those above, and run this again.")]
+      : []),
+    ...(invalid.count === 0 ? [ok(`Every stored record is valid (${records})`)] : []),
+  ];
+}
+
+/** Checks every record against its schema. It finds nothing in a store that cannot be opened, as before the first run. */
+export async function checkStoredRecords(setup: StoreSetup): Promise<Finding[]> {
+  const store = await openStoreReader(setup).catch((error: unknown) => {
+    if (!(error instanceof StoreError)) throw error;
+  });
+  if (!store) return [];
+  return examine(store)
+    .catch((error: Error) => [fail("The store's records could not be read", error.message)])
+    .finally(() => store.close());
+}
