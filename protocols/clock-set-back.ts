@@ -1,10 +1,16 @@
 import { nextReminderAt } from "./conversations/wakes.ts";
 import type { Desk } from "./desk.ts";
 import type { Stored, Table } from "./ledger/table.ts";
+import { scheduleDigest } from "./mirror/digest.ts";
 import { pingWait } from "./standups/down.ts";
+import { scheduleRollCall } from "./standups/roll-call.ts";
 import { responseLimit } from "./tasks/changes.ts";
 import { blockedPageAt } from "./tasks/clocks.ts";
 import type { Instant } from "./team.ts";
+import { DAY, HOUR, MINUTE } from "./time/duration.ts";
+
+/** A day, and the hour that a change to winter time adds, and one more. */
+const LONGEST_DIGEST_WAIT = DAY + 2 * HOUR;
 
 /** Puts each open record that `change` alters. */
 function update<R extends Stored>(table: Table<R>, change: (record: R) => Partial<R>): void {
@@ -64,6 +70,34 @@ function limitAgentWaits(desk: Desk): void {
   });
 }
 
+/** A small step back changes nothing here, so that no standup is missed twice and no digest is sent twice. */
+function limitCalendar(desk: Desk): void {
+  const { records, team, now } = desk;
+  const shortest = Math.min(...[...team.agents.values()].flatMap(({ standups }) => standups?.every ?? []));
+  if ((records.rollCall.open("team")?.nextAt ?? now) > now + shortest + MINUTE) scheduleRollCall(desk, now, now);
+  if ((records.digest.open("team")?.nextAt ?? now) > now + LONGEST_DIGEST_WAIT) scheduleDigest(desk);
+  update(records.presence, ({ missedInARow, hintedAt, told }) => ({
+    missedInARow: missedInARow.filter((slot) => slot <= now + MINUTE),
+    hintedAt: atMost(hintedAt, now),
+    told: told?.map((notice) => ({ ...notice, at: atMost(notice.at, now) })),
+  }));
+  // An agent that owes standups only with a task in hand owes them from when it took the task.
+  update(records.tasks, ({ respondedAt }) => ({ respondedAt: atMost(respondedAt, now) }));
+}
+
+function limitConversationWaits({ records, team, now }: Desk): void {
+  update(records.topics, ({ lapsesAt }) => ({ lapsesAt: atMost(lapsesAt, now + team.rules.topicLapses) }));
+  update(records.floors, ({ at }) => ({ at: atMost(at, now) }));
+  update(records.lastWords, ({ at }) => ({ at: atMost(at, now) }));
+  const until = now + team.rules.queueClaim;
+  for (const ticket of [...records.tickets.all()]) {
+    if (ticket.until === undefined || ticket.until <= until) continue;
+    records.tickets.put({ ...ticket, until });
+    const note = records.notes.get(ticket.path);
+    if (note?.item) records.notes.put({ ...note, item: { ...note.item, until } });
+  }
+}
+
 /**
  * Call when the wall clock may have been set back. No wait then has more than its whole length left to run, and what
  * seems to have happened in the future counts as having happened now. Dates, such as a task's deadline, stay.
@@ -86,5 +120,7 @@ export function limitWaits(desk: Desk): void {
   );
   limitPageWaits(desk);
   limitAgentWaits(desk);
+  limitCalendar(desk);
+  limitConversationWaits(desk);
   records.recall();
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 import type { Instant } from "../team.ts";
+import { ITEM_STATES } from "./item-state.ts";
 
 export const MAX_NOTE_BYTES = 1024 * 1024;
 
-export const ITEM_STATES = ["draft", "ready", "claimed", "done"] as const;
-export type ItemState = (typeof ITEM_STATES)[number];
+export { ITEM_STATES, type ItemState } from "./item-state.ts";
 
 /** Who wrote a version, by the transport and never by the text, and when. */
 const editionSchema = z.object({

@@ -3,23 +3,11 @@ import { handleField, type Infer, instantField } from "../ledger/fields.ts";
 import { soonest } from "../ledger/ledger.ts";
 import type { TableSpec } from "../ledger/table.ts";
 import type { Handle } from "../team.ts";
+import { isClosed, PRIORITIES, TASK_STATUSES } from "./status.ts";
 
 const MOST_NAMES_KEPT = 10_000;
 
-export const PRIORITIES = ["P1", "P2", "P3", "P4", "P5"] as const;
-export type Priority = (typeof PRIORITIES)[number];
-
-export const TASK_STATUSES = [
-  "offered",
-  "handling",
-  "blocked",
-  "parked",
-  "in_review",
-  "done",
-  "declined",
-  "cancelled",
-] as const;
-export type TaskStatus = (typeof TASK_STATUSES)[number];
+export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "./status.ts";
 
 const TASK_FAULTS = ["breach", "overdue", "blocked"] as const;
 export type TaskFault = (typeof TASK_FAULTS)[number];
@@ -105,9 +93,6 @@ const taskSchema = z.object({
   hinted: z.array(z.string()).optional(),
 });
 export type Task = Infer<typeof taskSchema>;
-
-export const isClosed = (status: TaskStatus): boolean =>
-  status === "done" || status === "declined" || status === "cancelled";
 
 /** Each member's group name is made once: a string built anew must be hashed anew at each look-up. */
 function perMember(kind: string): (handle: Handle) => string {
