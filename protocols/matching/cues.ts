@@ -13,7 +13,7 @@ function cue(words: string, unspaced = "(?!)"): (text: string) => boolean {
 export const saysUnfinished = cue(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |0 )(?:remain(?:s|ing)?|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
+    "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
     "half ?way|almost|nearly|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
     "continu(?:es|ing)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +

@@ -150,10 +150,18 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
   const rivals = candidates.filter((each) => each !== best && each.score > best.score - MARGIN && isRival(each, best));
   if (rivals.length > 0) return doubt([best, ...rivals].map(({ task }) => task));
   if (best.restated) return isClear(best, candidates) && !statement.loose ? sure(best.task) : likely(best.task);
+  if (type === "handling" && !asked && isPlainlyTaken(best, candidates)) return sure(best.task);
   if (best.clash === "possible") return asked ? otherWork : doubt([best.task]);
   if (asked && type === "done" && asked.weight > best.weight && best.covered < 0.6) return doubt([best.task]);
   if (type === "blocked" || type === "decline") return theOnly(question, [best.task], candidates) ?? otherWork;
   return chooseOnSomeWords(question, best) ?? otherWork;
+}
+
+/** A HANDLING often shortens or rewords the title. That is sure where no other task comes near it. */
+function isPlainlyTaken(best: Candidate, candidates: readonly Candidate[]): boolean {
+  const { relation, clash, inTag, covered, explained } = best;
+  if (relation !== "offered" || clash !== "none" || inTag < 1.5 || (explained < 0.65 && covered < 0.65)) return false;
+  return candidates.every((each) => each === best || !isOwn(each.relation) || each.inTag <= inTag - 1);
 }
 
 function isRival(other: Candidate, best: Candidate): boolean {

@@ -71,7 +71,7 @@ function preparePost(tray: Tray, post: Delivery<PostParcel>, publicUrl: string):
     replyTo: replyRefOf(tray, post),
     hail: chat.hailsSingly ? hailOf(tray, post) : undefined,
     relay: from === undefined ? undefined : { from, to: post.to },
-    silent: post.kind === "board" || undefined,
+    silent: post.kind === "board" || post.kind === "echo" || undefined,
     ...(chat.mailbox && { to: post.to, thread: relayed && tray.desk.records.messages.get(relayed)?.thread }),
   };
   return () => chat.send(destination, message, attemptOf(post));
