@@ -1,5 +1,6 @@
 import type { ZodType } from "zod";
 import type { ChatEvent, Mark } from "../../protocols/chat-event.ts";
+import type { LostInput } from "../../protocols/standups/lost-input.ts";
 import type { Handle } from "../../protocols/team.ts";
 import type { Button, Text } from "../../protocols/text.ts";
 import type { Attempt, Finding, Outcome } from "../outcome.ts";
@@ -8,8 +9,8 @@ import type { Attempt, Finding, Outcome } from "../outcome.ts";
 export type Cursors = Readonly<Record<string, string>>;
 
 export type Connection =
-  /** Connected, and every message missed so far is committed. */
-  | { readonly up: true }
+  /** Connected, and every message missed so far is committed, except what the platform has `lost` meanwhile. */
+  | { readonly up: true; readonly lost?: LostInput }
   /** `lasting` where only a person can mend it, as with a revoked token. `reason` gives the cause and the cure. */
   | {
       readonly up: false;

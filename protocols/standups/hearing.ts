@@ -4,12 +4,15 @@ import { incidentFor, openIncident, resolveIncident } from "../incidents/lifecyc
 import { paceOffers } from "../tasks/clocks.ts";
 import { pingWait } from "./down.ts";
 import { isUnheard } from "./earshot.ts";
+import { type LostInput, reportLostInput } from "./lost-input.ts";
 import type { Hearing } from "./presence.ts";
 
 /** How long a platform may take to catch up after a start before it counts as down. */
 const CATCH_UP_AT_MOST = 30_000;
 
-export type Reach = { readonly up: true } | { readonly up: false; readonly reason: string; readonly lasting: boolean };
+export type Reach =
+  | { readonly up: true; readonly lost?: LostInput }
+  | { readonly up: false; readonly reason: string; readonly lasting: boolean };
 
 const causeOf = (platform: string): string => `platform ${platform}`;
 
@@ -34,6 +37,7 @@ export function setHearing(desk: Desk, platform: string, reach: Reach): void {
   records.recall();
   if (reach.up) {
     if (before?.state !== "up") recover(desk, platform, before);
+    if (reach.lost) reportLostInput(desk, platform, reach.lost);
     return;
   }
   const going = before?.state === "down" ? before : undefined;

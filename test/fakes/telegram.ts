@@ -159,6 +159,11 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
     return id;
   }
 
+  /** Drops the waiting button presses, as Telegram does after 150 seconds. Nobody is told. */
+  expirePresses() {
+    this.#queue = this.#queue.filter((update) => !update.callback_query);
+  }
+
   /** Queues any update. */
   deliver(update: Payload) {
     if (this.#allowed.length > 0 && !this.#allowed.some((kind) => kind in update)) return;

@@ -5,6 +5,7 @@ import type { Failure } from "../../outcome.ts";
 import { backoff, sleep } from "../backoff.ts";
 import { deafness } from "../deafness.ts";
 import type { ChatListener, Cursors } from "../port.ts";
+import { NOT_APPLIED } from "../presses.ts";
 import { Backfill } from "./backfill.ts";
 import { botClient, clientOptions, silent } from "./client.ts";
 import type { Directory } from "./directory.ts";
@@ -110,8 +111,9 @@ export class SlackConnection {
   }
 
   async #press(press: ButtonPress | undefined): Promise<string | undefined> {
-    const [answer] = press ? await this.#listener.commit([press]) : [];
-    return answer && escapeEntities(answer);
+    if (!press || this.#setup.scouting) return undefined;
+    const [answer = NOT_APPLIED] = await this.#listener.commit([press]);
+    return escapeEntities(answer);
   }
 
   async #supervise(cursors: Cursors): Promise<void> {

@@ -55,7 +55,10 @@ export function connect(setup: TelegramSetup): ChatAdapter {
     hailsSingly: true,
     start(listener, cursors) {
       directory.restore(cursors);
-      running ??= { poller: new (setup.scouting ? Scout : Poller)(setup.settings, directory, listener), listener };
+      running ??= {
+        poller: new (setup.scouting ? Scout : Poller)(setup.settings, directory, listener, cursors),
+        listener,
+      };
     },
     async stop() {
       await running?.poller.stop();

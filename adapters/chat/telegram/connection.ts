@@ -1,10 +1,12 @@
 import type { Update, User } from "grammy/types";
 import { backoff } from "../backoff.ts";
-import type { ChatListener } from "../port.ts";
+import type { ChatListener, Cursors } from "../port.ts";
+import { NOT_APPLIED, NOT_STORED_YET } from "../presses.ts";
 import { type Call, client } from "./client.ts";
 import type { Directory } from "./directory.ts";
 import type { Refusal } from "./errors.ts";
 import { readUpdates } from "./inbound.ts";
+import { OutageClock } from "./outage.ts";
 import type { TelegramSettings } from "./setup.ts";
 
 const POLL_SECONDS = 25;
@@ -23,6 +25,7 @@ export class Poller {
   readonly #call: Call;
   readonly #directory: Directory;
   readonly #listener: ChatListener;
+  readonly #outage: OutageClock;
   readonly #stopping = new AbortController();
   readonly #signal = this.#stopping.signal;
   readonly #retry = backoff();
@@ -34,7 +37,8 @@ export class Poller {
   #catchingUpSince = Date.now();
   #conflicts = { count: 0, lastAt: 0, calmAt: 0 };
 
-  constructor(settings: TelegramSettings, directory: Directory, listener: ChatListener) {
+  constructor(settings: TelegramSettings, directory: Directory, listener: ChatListener, cursors: Cursors) {
+    this.#outage = new OutageClock(cursors);
     this.#call = client(settings, POLL_SECONDS + 10);
     this.#directory = directory;
     this.#listener = listener;
@@ -77,8 +81,10 @@ export class Poller {
     if (last) await this.#commit(answer.result, this.#me);
     // A spent offset is dropped: after an idle week, ids start again from anywhere.
     this.#offset = last && last.update_id + 1;
-    if (this.#state === "up") this.#retry.reset();
+    const wasUp = this.#state === "up";
+    if (wasUp) this.#retry.reset();
     else this.#advance(answer.result);
+    if (this.#state === "up") this.#noteHeard(wasUp);
     if (last) this.#idle.reset();
     // A proxy may answer a long poll at once.
     else if (Date.now() - askedAt < timeout * 500) await this.#idle.wait(this.#signal);
@@ -87,13 +93,23 @@ export class Poller {
 
   async #commit(updates: readonly Update[], me: User): Promise<void> {
     const events = readUpdates(updates, me, this.#directory);
-    const answers = await this.#listener.commit(events, this.#directory.cursors);
-    events.forEach((event, i) => {
-      if (event.type !== "button") return;
-      const text = answers[i]?.slice(0, MAX_ANSWER).replace(/\p{Surrogate}$/u, "");
-      // It only ends the button's spinner, so nothing waits for it, and a late one is refused harmlessly.
-      void this.#call("answerCallbackQuery", { callback_query_id: event.id, ...(text ? { text } : {}) }, this.#signal);
-    });
+    const answerPresses = (answerFor: (index: number) => string, show_alert: boolean): void =>
+      events.forEach((event, i) => {
+        if (event.type !== "button") return;
+        const text = answerFor(i)
+          .slice(0, MAX_ANSWER)
+          .replace(/\p{Surrogate}$/u, "");
+        // Nothing waits for the answer, and a late or second one is refused harmlessly.
+        void this.#call("answerCallbackQuery", { callback_query_id: event.id, text, show_alert }, this.#signal);
+      });
+    try {
+      const answers = await this.#listener.commit(events, this.#directory.cursors);
+      answerPresses((i) => answers[i] ?? NOT_APPLIED, false);
+    } catch (error) {
+      // Left unanswered, a button only stops spinning, as it does after a success.
+      answerPresses(() => NOT_STORED_YET, true);
+      throw error;
+    }
   }
 
   #advance(updates: readonly Update[]): void {
@@ -103,7 +119,15 @@ export class Poller {
     if (updates.length === 0 || live) this.#state = "caught-up";
     if (this.#state !== "caught-up" || Date.now() < this.#conflicts.calmAt) return;
     this.#state = "up";
-    this.#listener.connection({ up: true });
+  }
+
+  #noteHeard(wasUp: boolean): void {
+    const { lost } = this.#outage;
+    // A process that was frozen or asleep has an outage with no failed poll.
+    if (!wasUp || lost) this.#listener.connection({ up: true, ...(lost && { lost }) });
+    const cursors = this.#outage.heard();
+    // If this fails, an outage only seems longer than it was.
+    if (cursors) this.#listener.commit([], cursors).catch(() => {});
   }
 
   #isLasting({ cause, kind }: Refusal): boolean {

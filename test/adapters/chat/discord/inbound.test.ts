@@ -125,6 +125,23 @@ describe.concurrent("hearing Discord", () => {
     await until(() => slow.answer);
     expect(slow).toMatchObject({ responseType: 5, ephemeral: true, answer: "Did /ack I1" });
   });
+
+  test("says that a press is not recorded while the store fails, and then that it is", async (c) => {
+    const { recorder, send } = await c.listen();
+    await send({ text: ["page"], buttons: [{ label: "Ack", command: "/ack I1" }] });
+    recorder.beforeCommit = () => Promise.reject(new Error("disk full"));
+    const press = c.discord.press(c.owner, "Ack");
+    expect(await until(() => press.answer)).toContain("Not recorded yet");
+    recorder.beforeCommit = () => {};
+    await until(() => press.answer === "Did /ack I1");
+  });
+
+  test("never answers a press that was made while it was stopped, so Discord shows it as failed", async (c) => {
+    await c.connect().send({ text: ["page"], buttons: [{ label: "Ack", command: "/ack I1" }] });
+    const press = c.discord.press(c.owner, "Ack");
+    const { recorder } = await c.listen();
+    expect({ response: press.responseType, events: recorder.events }).toEqual({ response: undefined, events: [] });
+  });
 });
 
 describe.concurrent("staying connected to Discord", () => {

@@ -87,6 +87,38 @@ it("answers a button only after the commit, with the commit's answer", async () 
   expect(answersBeforeCommit).toBe(0);
 });
 
+it("tells a presser that the press is not recorded while the store fails, and applies it later", async () => {
+  const { fake, start, send } = await team();
+  const recorder = start();
+  await send("work", { buttons: [{ label: "Ack", command: "/ack I1" }] });
+  recorder.beforeCommit = () => fake.answers.length === 0 && Promise.reject(new Error("disk full"));
+  fake.press(OWNER, fake.posts[0] as Post, "Ack");
+  expect((await until(() => fake.answers[0])).text).toContain("Not recorded yet");
+  expect(await until(() => recorder.events[0])).toMatchObject({ type: "button", command: "/ack I1" });
+});
+
+it.each([
+  [100_000, { up: true }],
+  [200_000, { up: true, lost: "presses" }],
+  [25 * 3_600_000, { up: true, lost: "messages" }],
+])("after %i ms away, reports %j", async (away, state) => {
+  const { start } = await team();
+  const before = String(Date.now() - away);
+  const recorder = start({ "heard-at": before });
+  await recorder.up();
+  expect(recorder.states).toEqual([state]);
+  expect(Number(await until(() => recorder.cursors["heard-at"]))).toBeGreaterThan(Number(before) + away - 1);
+});
+
+it("is not up after the one update that a quickly repeated poll gets, though Telegram's clock is ahead", async () => {
+  const { fake, start } = await team();
+  for (let i = 0; i < 3; i++) fake.say(JUNO, `message ${i}`, { extra: { date: Math.ceil(Date.now() / 1000) + 60 } });
+  fake.failNext("getUpdates", { status: 502, afterActing: true });
+  const recorder = start();
+  await recorder.up();
+  expect(recorder.eventsWhenUp).toBe(3);
+});
+
 it.each(["migrate_to_chat_id", "migrate_from_chat_id"])("follows an upgrade told by %s alone", async (field) => {
   const { fake, start } = await team();
   const to = field === "migrate_to_chat_id";
