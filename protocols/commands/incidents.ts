@@ -3,14 +3,16 @@ import { acknowledge, snooze } from "../incidents/lifecycle.ts";
 import { detailsOf } from "../incidents/page-text.ts";
 import { page } from "../incidents/paging.ts";
 import { rule } from "../incidents/rulings.ts";
-import { isPageId, pageAmong, revisionOf } from "../incidents/shown.ts";
+import { isPageId, isShownTo, pageAmong, revisionOf } from "../incidents/shown.ts";
 import { idsIn } from "../names.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { DAY, readDuration } from "../time/duration.ts";
+import { DAY, readDuration, SECOND } from "../time/duration.ts";
 import { counted, listed, quoted, timeOf } from "../words.ts";
 import { type Order, type Outcome, targetOf } from "./order.ts";
 
 const LONGEST_SNOOZE = 30 * DAY;
+/** Some platforms give whole seconds, and their clocks differ a little from ours. */
+const TIMESTAMP_PRECISION = 2 * SECOND;
 /** A page that has no id is from version 0.1, which named no more than this many of its incidents. */
 const MOST_NAMED_WITHOUT_ID = 12;
 
@@ -33,26 +35,29 @@ function unresolved({ desk }: Order, id: string | undefined, example: string): I
 }
 
 /** Whether the page that the command answers, or else some page to its owner, showed the incident as it now stands. */
-function wasShown({ desk, by, implied, pressed }: Order, incident: Incident): boolean {
+function wasShown({ desk, by, implied, pressed, writtenAt = desk.now }: Order, incident: Incident): boolean {
   const revision = revisionOf(incident);
   const answered = pageAmong(desk, implied)?.revisions[incident.id];
   if (answered !== undefined) return answered === revision;
   if (pressed) return revision === 0;
   const quotedIds = implied.filter((id) => id.startsWith("I"));
   const inReply = quotedIds.includes(incident.id) && quotedIds.length <= MOST_NAMED_WITHOUT_ID;
-  return incident.shown?.[by] === revision || (inReply && revision === 0);
+  // A command that an outage held up must not cover the pages that came meanwhile.
+  const { at = 0 } = incident.shown?.[by] ?? {};
+  const inTime = at <= writtenAt + TIMESTAMP_PRECISION || at > desk.now;
+  return (isShownTo(by, incident) && inTime) || (inReply && revision === 0);
 }
 
 /** Leaves the incidents as they are, sees to it that the owner is paged about them, and says so. */
 function leaveUnseen({ desk, by }: Order, incidents: readonly Incident[]): string {
   for (const incident of incidents) {
     const shown = incident.shown?.[by];
-    if (shown === revisionOf(incident) || incident.status !== "open" || incident.snoozedUntil !== undefined) continue;
+    if (isShownTo(by, incident) || incident.status !== "open" || incident.snoozedUntil !== undefined) continue;
     page(desk, incident, [by], shown === undefined ? undefined : "with more since your last page");
   }
   const ids = inBrief(incidents.map(({ id }) => id));
   const [is, it] = incidents.length > 1 ? ["are", "them"] : ["is", "it"];
-  return `${ids} ${is} unchanged: the page that you answered did not show all of ${it}. Answer the newer page.`;
+  return `${ids} ${is} unchanged, since what you answered had not shown all of ${it}. Answer the newest page about ${it}.`;
 }
 
 /** An owner who types an id has the last word. The answer then shows what has joined the incident since their last page. */

@@ -1,6 +1,6 @@
 import type { Cause, Desk } from "../desk.ts";
 import type { Refusal } from "../refusal.ts";
-import type { Handle } from "../team.ts";
+import type { Handle, Instant } from "../team.ts";
 import type { Text } from "../text.ts";
 
 /** One command of an authenticated owner's. */
@@ -12,6 +12,8 @@ export interface Order {
   /** What the message that it replies to was about, which stands in for an id. */
   readonly implied: readonly string[];
   readonly cause: Cause;
+  /** When it was written, if it came as a message. */
+  readonly writtenAt?: Instant | undefined;
   /** It came by a page's button or link, and so covers only what that page showed. */
   readonly pressed?: boolean | undefined;
   /** The platform, where it came in a direct message. */

@@ -16,7 +16,10 @@ export function commandIn({ text }: Pick<Message, "text">): string | undefined {
 export function obeyIn(turn: Turn, command: string): void {
   const { desk, by, cause, message } = turn;
   const directOn = message.chat?.direct ? message.chat.platform : undefined;
-  const outcome = carryOut({ desk, by: by.handle, implied: turn.repliedAbout, cause, directOn }, command);
+  const outcome = carryOut(
+    { desk, by: by.handle, implied: turn.repliedAbout, cause, directOn, writtenAt: turn.at },
+    command,
+  );
   if (isRefusal(outcome)) return turn.say(outcome.message);
   if (outcome.changed) turn.took(undefined, "done");
   for (const id of outcome.changed ?? []) turn.about.add(id);

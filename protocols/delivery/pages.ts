@@ -1,6 +1,6 @@
 import type { Desk } from "../desk.ts";
 import { isSilenced } from "../incidents/joining.ts";
-import { recordShown, revisionOf } from "../incidents/shown.ts";
+import { isShownTo, recordShown, revisionOf } from "../incidents/shown.ts";
 import type { Queued } from "./queued.ts";
 
 /** A page that has reached its owner nowhere after this long is also posted in the mirror. */
@@ -18,8 +18,7 @@ export function pageDropReason(desk: Desk, { to: [owner = ""] }: Page, id: strin
   if (incident.snoozedUntil !== undefined) return "snoozed";
   if (!incident.acknowledged) return undefined;
   // An owner who acknowledged it by its id knows at least what it was opened for.
-  const shown = incident.shown?.[owner] ?? (incident.acknowledged.by === owner ? 0 : undefined);
-  const knows = shown === revisionOf(incident);
+  const knows = isShownTo(owner, incident) || (incident.acknowledged.by === owner && revisionOf(incident) === 0);
   return knows || !incident.owners.includes(owner) ? "acknowledged" : undefined;
 }
 

@@ -46,8 +46,8 @@ const incidentSchema = z.object({
 
   /** How many faults have joined it since it opened. An acknowledgement covers one revision. */
   revision: z.int().optional(),
-  /** For each owner, the latest revision that a delivered page has shown them. */
-  shown: z.record(handleField, z.int()).optional(),
+  /** For each owner, the latest revision that a delivered page has shown them, and when the first such page arrived. */
+  shown: z.record(handleField, z.object({ revision: z.int(), at: instantField })).optional(),
   /** The owners that have been paged, or are about to be. */
   paged: z.array(handleField),
   /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */

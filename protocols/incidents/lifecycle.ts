@@ -8,6 +8,7 @@ import { listed, timeOf } from "../words.ts";
 import { type Incident, incidentsOf } from "./incident.ts";
 import { headline } from "./page-text.ts";
 import { endFlood, page, unpage } from "./paging.ts";
+import { isShownTo, revisionOf } from "./shown.ts";
 
 export type Report = Pick<Incident, "kind" | "cause" | "summary" | "parties" | "owners"> &
   Partial<Pick<Incident, "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "thread" | "parkAt">>;
@@ -76,7 +77,10 @@ export function climb(desk: Desk, incident: Incident): void {
     return;
   }
   const rung = incident.climb?.rung ?? 1;
-  const owners = [...team.owners.keys()].filter((owner) => rung > 1 || !incident.owners.includes(owner));
+  // The first step is for the other owners, and for one who has not been shown what has joined meanwhile.
+  const isDue = (owner: Handle): boolean =>
+    rung > 1 || !incident.owners.includes(owner) || (revisionOf(incident) > 0 && !isShownTo(owner, incident));
+  const owners = [...team.owners.keys()].filter(isDue);
   const next = rung > team.rules.pageAllTimes ? undefined : { rung: rung + 1, at: now + team.rules.pageAllEvery };
   const waited = Math.max(1, Math.round((now - incident.openedAt) / MINUTE)) * MINUTE;
   const silent = rung === 1 ? listed(incident.owners) : "any owner";

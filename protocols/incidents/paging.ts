@@ -8,9 +8,7 @@ import { MINUTE } from "../time/duration.ts";
 import { signed } from "../words.ts";
 import { type Incident, type OwedPage, owedPagesOf, type PageClass, type Paging } from "./incident.ts";
 import { buttonsOf, composePage, type PageItem } from "./page-text.ts";
-import { recordPage, recordShown, revisionOf } from "./shown.ts";
-
-export { headline } from "./page-text.ts";
+import { isShownTo, recordPage, recordShown } from "./shown.ts";
 
 const owedId = (owner: Handle, incident: string): string => `${owner}/${incident}`;
 
@@ -130,7 +128,7 @@ export function sendPages(desk: Desk, handle: Handle): void {
     if (!incident) records.owedPages.remove(owed.id);
     if (!incident) return [];
     const urgent = incident.urgent && owed.class !== "normal";
-    const repeat = incident.shown?.[handle] === revisionOf(incident);
+    const repeat = isShownTo(handle, incident);
     return [{ incident: urgent === incident.urgent ? incident : { ...incident, urgent }, note: owed.note, repeat }];
   });
   if (items.length === 0) return void records.paging.put({ ...paging, releaseAt });

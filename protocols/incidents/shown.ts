@@ -29,6 +29,10 @@ export const isPageId = (id: string): boolean => /^PG[1-9]\d{0,9}$/.test(id);
 
 export const revisionOf = (incident: Incident): number => incident.revision ?? 0;
 
+/** Whether a page has shown the owner the incident as it now stands. */
+export const isShownTo = (owner: Handle, incident: Incident): boolean =>
+  incident.shown?.[owner]?.revision === revisionOf(incident);
+
 export function recordPage({ records, now }: Desk, incidents: readonly Incident[]): Page {
   const revisions = Object.fromEntries(incidents.map((incident) => [incident.id, revisionOf(incident)]));
   return records.table(PAGES).put({ id: records.nextId("PG"), at: now, revisions });
@@ -45,7 +49,7 @@ export function recordShown(desk: Desk, owner: Handle, about: readonly string[])
   const { incidents } = desk.records;
   for (const [id, revision] of Object.entries(pageAmong(desk, about)?.revisions ?? {})) {
     const incident = incidents.open(id);
-    if (incident && (incident.shown?.[owner] ?? -1) < revision)
-      incidents.put({ ...incident, shown: { ...incident.shown, [owner]: revision } });
+    if (incident && (incident.shown?.[owner]?.revision ?? -1) < revision)
+      incidents.put({ ...incident, shown: { ...incident.shown, [owner]: { revision, at: desk.now } } });
   }
 }

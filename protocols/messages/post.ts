@@ -14,6 +14,7 @@ import { applyMessage } from "./apply.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Message, Receipt } from "./message.ts";
 import { BLANK_MESSAGE } from "./message.ts";
+import { onlySos, SOS_WAS_CUT, startOf, startsWithSos } from "./oversize.ts";
 import { earlierReply, isTooLong, replyKey, TOO_LONG } from "./retries.ts";
 
 export interface Draft {
@@ -94,12 +95,13 @@ function envelopeOf(desk: Desk, from: Handle, draft: Draft): Envelope | Refusal 
   };
 }
 
-/** A member's message through the API. It is applied at once and whole, or refused. */
+/** A member's message through the API. It is applied at once and whole, or refused. Only an SOS is ever cut. */
 export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal {
   const { team, records, now } = desk;
   const by = member(team, from);
   if (!by) return refuse("forbidden", `${from} is no longer on the roster.`);
-  if (isTooLong(draft.text)) return refuse("too-large", TOO_LONG);
+  const cut = isTooLong(draft.text);
+  if (cut && !startsWithSos(draft.text, team, from)) return refuse("too-large", TOO_LONG);
 
   const key = draft.key === undefined ? undefined : keyOf(from, draft.key);
   const print =
@@ -111,7 +113,7 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
 
   const envelope = envelopeOf(desk, from, draft);
   if (isRefusal(envelope)) return envelope;
-  const text = mask(draft.text, team.secrets);
+  const text = cut ? startOf(draft.text, team) : mask(draft.text, team.secrets);
   const replyId = envelope.replyTo === undefined ? undefined : replyKey(from, envelope.replyTo, text);
   const retried = replyId === undefined ? undefined : earlierReply(desk, replyId);
   if (retried?.receipt) return { ...retried.receipt, repeat: true };
@@ -135,11 +137,12 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     ...envelope,
     ...(barred && { thread: undefined }),
   };
-  const { turn, stored } = applyMessage(desk, by, message, reading, true);
+  const { turn, stored } = applyMessage(desk, by, message, cut ? onlySos(reading) : reading, true);
   const notes = [
     ...reading.hints.map((hint) => hint.text),
     ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => plain(note.text)),
   ];
+  if (cut) notes.unshift(SOS_WAS_CUT);
   const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };
   if (key) records.once.put({ id: key, at: now, receipt, fingerprint: print });
   if (replyId) records.once.put({ id: replyId, at: now, receipt });

@@ -12,6 +12,7 @@ import { listed } from "../words.ts";
 import { answer, hint, reply } from "./answer.ts";
 import { applyMessage } from "./apply.ts";
 import { type ChatOrigin, type Message, settlingOf } from "./message.ts";
+import { SOS_WAS_CUT } from "./oversize.ts";
 import { readingOf } from "./readings.ts";
 import { earlierReply, replyKey } from "./retries.ts";
 
@@ -76,6 +77,7 @@ export function settleMessage(desk: Desk, waiting: Message): void {
   const barred = first && message.thread !== undefined ? threadRefusal(desk, message.thread, by) : undefined;
   const placed = barred ? { ...message, thread: undefined } : message;
   const { turn } = applyMessage(desk, by, placed, { ...reading, statements }, first);
+  if (chat.cut) turn.say(SOS_WAS_CUT);
   if (barred) turn.say(`Your message was delivered outside its thread. ${barred.message}`);
   // A message that ran out of time is still being written, and its loose ends are no mistake.
   answer(turn, waiting.settling?.at !== waiting.settling?.latest);

@@ -3,7 +3,7 @@ import { failingWakes } from "../conversations/wake-failures.ts";
 import type { Desk } from "../desk.ts";
 import { defuse } from "../grammar/defuse.ts";
 import { type Incident, incidentsOf } from "../incidents/incident.ts";
-import { headline } from "../incidents/paging.ts";
+import { headline } from "../incidents/page-text.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import { agentState } from "../standups/earshot.ts";
 import { heldLine } from "../tasks/held.ts";

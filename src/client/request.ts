@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
 import type { Ask } from "../operations/catalogue.ts";
 import { missingField, WatchbillError } from "../operations/problem.ts";
 import { type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";
@@ -28,6 +29,9 @@ export function addressOf(base: URL, operation: OperationName, input: object): {
     fields.delete(field);
     return value;
   });
+  // The server keeps only the start of such a text, if it holds an SOS, and would not read a far longer request at all.
+  const text = operation === "post" && fields.get("text");
+  if (typeof text === "string") fields.set("text", text.slice(0, 2 * MAX_MESSAGE_BYTES));
   const url = new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
   if (method === "POST" || method === "PUT") return { url, body: JSON.stringify(Object.fromEntries(fields)) };
   for (const [field, value] of fields) url.searchParams.set(field, String(value));

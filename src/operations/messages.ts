@@ -3,6 +3,7 @@ import { z } from "zod";
 import { unreadNotes } from "../../protocols/conversations/unread-mail.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
+import { startsWithSos } from "../../protocols/messages/oversize.ts";
 import { type Draft, post as postDraft, wantedByPost } from "../../protocols/messages/post.ts";
 import { isTooLong, TOO_LONG } from "../../protocols/messages/retries.ts";
 import { rosterNames } from "../../protocols/names.ts";
@@ -63,10 +64,13 @@ export const post = operation({
     repeat: z.boolean().optional().describe("Set where this was a retry, and nothing new was done."),
   }),
   async run(serving: Serving, caller, given) {
-    const draft = refuseIfLarge(given.text) ?? withoutSecrets(given, serving.engine.config.team);
+    const { team } = serving.engine.config;
+    const large = refuseIfLarge(given.text);
+    if (large && !startsWithSos(given.text, team, caller)) return large;
+    const draft = withoutSecrets(given, team);
     if (isRefusal(draft)) return draft;
     const limited = spendPost(serving, caller);
-    if (limited && !isSos(draft.text, serving.engine.config.team, caller)) return limited;
+    if (limited && !large && !isSos(draft.text, team, caller)) return limited;
     return serving.engine.decide(
       (desk) => {
         const receipt = postDraft(desk, caller, draft);

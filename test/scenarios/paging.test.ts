@@ -79,6 +79,13 @@ test.each([
   expect(day.say("+1 09:01", "kit", second).until("+1 09:10").times("page", { to: "bob" }).at(-1)).toBe(time);
 });
 
+test("a P1 that joins an unanswered one is named to its owner by the next step of the ladder", () => {
+  const day = given().say("09:01", "kit", handoff("moss", "vacuum", "P1"));
+  day.say("09:03", "kit", handoff("moss", "reindex", "P1")).until("09:20");
+  expect(day.times("page", { to: "bob" })).toEqual(["09:06", "09:11"]);
+  expect(lastText(day, "bob")).toContain("T2 “reindex” (P1)");
+});
+
 describe("where a fault has joined since the owner's page", () => {
   const joined = () =>
     given()
@@ -158,6 +165,12 @@ describe("in a flood of SOS", () => {
     expect(day.post("09:04", "bob", "/ack all").notes).toEqual([expect.stringMatching(/^Acknowledged I1\. I2 is/)]);
     day.service("09:05", "telegram", "up").until("09:06");
     expect(day.times("page", { to: "bob", text: /backups are gone/ })[0]).toBe("09:05");
+  });
+
+  test("an /ack all that was held up covers no page that came after it was written", () => {
+    const day = given().say("09:01", "moss", sos()).say("09:03", "moss", sos("the backups are gone"));
+    expect(acknowledged(day.say("09:04", "bob", "/ack all", { written: "09:02" }).until("09:05"))).toEqual(["I1"]);
+    expect(day.texts("notice", { to: "bob" })).toEqual([expect.stringContaining("I2 is unchanged")]);
   });
 
   test("a button with a range of ids, which version 0.1 sent, acknowledges nothing", () => {

@@ -8,6 +8,7 @@ import type { WebhookSetup } from "./setup.ts";
 
 /** Room for the longest message, even with every character escaped. */
 const MAX_BODY_BYTES = 8 * MAX_MESSAGE_BYTES;
+const MAY_BE_SOS = /^.{0,2000}(?:sos|ｓｏｓ|🆘)/isu;
 const REQUEST_TIMEOUT_MS = 30_000;
 
 interface Reply {
@@ -54,7 +55,8 @@ async function receive(
     return problem(400, `${issue?.path.join(".") || "body"}: ${issue?.message}`);
   }
   const event = eventOf(parsed.data, String(request.headers["webhook-id"]), setup);
-  if (event?.type === "message" && Buffer.byteLength(event.text) > MAX_MESSAGE_BYTES) {
+  // The rules take the start of an SOS that is too long, and answer in the chat if it turns out to be none.
+  if (event?.type === "message" && Buffer.byteLength(event.text) > MAX_MESSAGE_BYTES && !MAY_BE_SOS.test(event.text)) {
     return problem(413, `A message is at most ${MAX_MESSAGE_BYTES} bytes.`);
   }
   const [answer] = event ? await listener.commit([event]) : [];

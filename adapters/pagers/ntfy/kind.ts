@@ -19,6 +19,12 @@ const MESSAGE_BYTES = 3000;
 /** A shorter topic is likely an ordinary word, which must not be masked wherever it is said. */
 const SECRET_TOPIC_LENGTH = 16;
 
+/** The text in messages that each fit. All but the last end in an ellipsis. */
+function partsOf(text: string): string[] {
+  const part = clip(text, MESSAGE_BYTES);
+  return part === text ? [text] : [part, ...partsOf(text.slice(part.length - 1))];
+}
+
 export const ntfy: PagerKind<z.infer<typeof settings>> = {
   type: "ntfy",
   settings,
@@ -35,14 +41,17 @@ export const ntfy: PagerKind<z.infer<typeof settings>> = {
       async alert({ action, team, incidents, urgent, text, acknowledgeUrl }) {
         if (action !== "trigger") return { ok: true };
         const button = { action: "http", label: "Acknowledge", url: acknowledgeUrl, method: "POST", clear: true };
-        const body = JSON.stringify({
-          topic,
-          title: clip([`Watchbill (${team})`, ...incidents].join(" "), 200),
-          message: clip(text, MESSAGE_BYTES),
-          priority: urgent ? 5 : 4,
-          actions: acknowledgeUrl ? [button] : undefined,
-        });
-        return post({ service: "ntfy", url: root, body, headers });
+        const title = clip([`Watchbill (${team})`, ...incidents].join(" "), 200);
+        const parts = partsOf(text);
+        for (const [i, message] of parts.entries()) {
+          // Only the first part makes a sound. The button is on the last, since it acknowledges them all.
+          const priority = i > 0 ? 2 : urgent ? 5 : 4;
+          const actions = acknowledgeUrl && i === parts.length - 1 ? [button] : undefined;
+          const body = JSON.stringify({ topic, title, message, priority, actions });
+          const outcome = await post({ service: "ntfy", url: root, body, headers });
+          if (!outcome.ok) return outcome;
+        }
+        return { ok: true };
       },
     };
   },

@@ -34,13 +34,18 @@ describe("ntfy", () => {
     });
   });
 
-  it("cuts a long page between characters", async () => {
+  it("sends a long page whole, in parts, with the button on the last", async () => {
     const { url, requests } = await receiver();
-    await alert(ntfy, { url, topic: "pages" }, { urgent: false, text: "🔥".repeat(5000) });
-    const [{ json, body, headers }] = requests;
-    expect(json).toMatchObject({ priority: 4, message: expect.stringMatching(/^🔥+…$/u) });
-    expect(Buffer.byteLength(body)).toBeLessThan(4000);
-    expect([json.actions, headers.authorization]).toEqual([undefined, undefined]);
+    const text = "🔥".repeat(1600);
+    await alert(ntfy, { url, topic: "pages" }, { urgent: false, text, acknowledgeUrl });
+    expect(requests.map(({ json }) => ({ priority: json.priority, button: json.actions?.[0].url }))).toEqual([
+      { priority: 4, button: undefined },
+      { priority: 2, button: undefined },
+      { priority: 2, button: acknowledgeUrl },
+    ]);
+    expect(requests.map(({ json }) => json.message.replace(/…$/, "")).join("")).toBe(text);
+    for (const { body } of requests) expect(Buffer.byteLength(body)).toBeLessThan(4000);
+    expect(requests[0].headers.authorization).toBeUndefined();
   });
 
   it.each(["acknowledge", "resolve"])("does not buzz a phone to %s", async (action) => {

@@ -1,0 +1,53 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { startReceiver } from "../../fakes/receiver.ts";
+import { given } from "../../scenarios/kit.ts";
+import { watchbill } from "../cli/built.ts";
+import { refusal, served, tokenOf } from "../http/served.ts";
+
+const LOG = "\n2027-03-01 worker 7: write failed";
+const sosWithLog = (lines: number) => `[SOS: the disk is full]\n[HANDLING: clean up]${LOG.repeat(lines)}`;
+const SAYS_SO = /SOS was raised from its first 2000 characters/;
+
+const WAYS = {
+  async HTTP(url: string, text: string) {
+    const headers = { authorization: `Bearer ${tokenOf("juno")}` };
+    return (await fetch(`${url}/v1/messages`, { method: "POST", headers, body: JSON.stringify({ text }) })).text();
+  },
+  async MCP(url: string, text: string) {
+    const client = new Client({ name: "test", version: "1" });
+    const requestInit = { headers: { authorization: `Bearer ${tokenOf("juno")}` } };
+    await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit }));
+    onTestFinished(() => client.close());
+    return JSON.stringify(await client.callTool({ name: "post", arguments: { text } }));
+  },
+  async CLI(url: string, input: string) {
+    return (await watchbill(["post"], { env: { WATCHBILL_URL: url, WATCHBILL_TOKEN: tokenOf("juno") }, input })).stdout;
+  },
+};
+
+test.each([
+  ["HTTP", 3000],
+  ["MCP", 3000],
+  ["CLI", 100_000],
+])("an SOS that is too long is paged from its start through %s, and its sender is told", async (way, lines) => {
+  const ntfy = await startReceiver();
+  onTestFinished(ntfy.close);
+  const pagers = [{ type: "ntfy", topic: "pages", url: ntfy.url }];
+  const { url, lead } = await served({ owners: { lead: { token: tokenOf("lead"), pagers } } });
+  expect(await WAYS[way](url, sosWithLog(lines))).toMatch(SAYS_SO);
+  await vi.waitFor(() => expect(ntfy.requests[0].json.message).toContain("the disk is full"), 20_000);
+  expect((await lead.tasks()).tasks).toEqual([]);
+});
+
+test("any other message that is too long is refused whole", async () => {
+  const { juno } = await served();
+  const text = `[HANDLING: clean up] no SOS here${LOG.repeat(100_000)}`;
+  expect(await refusal(juno.post({ text }))).toMatchObject({ status: 413, message: expect.stringMatching(/64 KiB/) });
+});
+
+test("in a chat, its sender is told too", () => {
+  const day = given().say("09:01", "moss", sosWithLog(3000)).until("09:02");
+  expect(day.texts("page")).toEqual([expect.stringContaining("the disk is full")]);
+  expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringMatching(SAYS_SO)]);
+});
