@@ -4,10 +4,13 @@ import { INCIDENTS, OWED_PAGES, PAGING, RULINGS } from "./incidents/incident.ts"
 import { JOURNAL } from "./journal.ts";
 import { DELETED_NOTES, NOTE_TEXTS, NOTES, PAST_EDITIONS, PAST_TEXTS, TICKETS } from "./knowledge/note.ts";
 import { Ledger } from "./ledger/ledger.ts";
+import { MAIL_QUEUES, QUEUED_MAIL, REACHED_LIMITS } from "./limits/records.ts";
 import { LAST_WORDS, MESSAGES, ONCE, POSTS, STRANGERS } from "./messages/message.ts";
 import { BACKLOG, BOARD, DIGEST, RATIONS } from "./mirror/bulletin.ts";
+import { GATEWAY_RECORDS } from "./standups/gateway-record.ts";
 import { HEARING, PRESENCE, type Presence, ROLL_CALL, STANDUPS } from "./standups/presence.ts";
 import { HELD } from "./tasks/held.ts";
+import { PASSINGS } from "./tasks/passing-record.ts";
 import { REQUESTS } from "./tasks/requests.ts";
 import { RECENTLY_CLOSED, TASKS } from "./tasks/task.ts";
 import { TitleIndex } from "./tasks/title-index.ts";
@@ -40,6 +43,11 @@ export class Records extends Ledger {
   readonly topics = this.table(TOPICS);
   readonly exchanges = this.table(EXCHANGES);
   readonly floors = this.table(FLOORS);
+  readonly gateways = this.table(GATEWAY_RECORDS);
+  readonly passings = this.table(PASSINGS);
+  readonly reachedLimits = this.table(REACHED_LIMITS);
+  readonly mailQueues = this.table(MAIL_QUEUES);
+  readonly queuedMail = this.table(QUEUED_MAIL);
   readonly board = this.table(BOARD);
   readonly digest = this.table(DIGEST);
   readonly rations = this.table(RATIONS);

@@ -12,6 +12,7 @@ import { sendPages } from "./incidents/paging.ts";
 import { TICKETS } from "./knowledge/note.ts";
 import { expireClaim } from "./knowledge/queue.ts";
 import type { Stored, TableSpec } from "./ledger/table.ts";
+import { reviewLimits } from "./limits/alert.ts";
 import { MESSAGES } from "./messages/message.ts";
 import { fireMessage } from "./messages/settling.ts";
 import { BOARD, DIGEST } from "./mirror/bulletin.ts";
@@ -24,6 +25,8 @@ import { HEARING, PRESENCE, ROLL_CALL } from "./standups/presence.ts";
 import { fireRollCall, scheduleRollCall } from "./standups/roll-call.ts";
 import { fireTask, paceOffers } from "./tasks/clocks.ts";
 import { audience } from "./tasks/offers.ts";
+import { forgetPassing } from "./tasks/passing.ts";
+import { PASSINGS } from "./tasks/passing-record.ts";
 import { TASKS } from "./tasks/task.ts";
 import { type Instant, member, ownersOf } from "./team.ts";
 import { sendReminders } from "./voice.ts";
@@ -66,6 +69,7 @@ const CLOCKS = new Map([
   clock(ROLL_CALL, { fire: fireRollCall, waits: agentsMayHaveSpoken }),
   clock(HEARING, { fire: fireHearing }),
   clock(BELLS, { fire: soundBell }),
+  clock(PASSINGS, { fire: forgetPassing }),
   clock(TOPICS, { fire: lapse }),
   clock(TICKETS, { fire: expireClaim }),
   clock(BOARD, { fire: redrawBoard }),
@@ -88,6 +92,7 @@ export function fireNext(desk: Desk): boolean {
 export function conclude(desk: Desk): void {
   const { records, team } = desk;
   if (desk.reminders.length > 0) sendReminders(desk);
+  reviewLimits(desk);
   for (const handle of desk.owed) {
     const bell = records.bells.open(handle);
     if (bell) soundBell(desk, bell);

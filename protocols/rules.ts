@@ -57,6 +57,13 @@ export const DEFAULT_COUNTS = {
   roundCap: 16,
   rebuttals: 1,
   loopMessages: 12,
+  /** A task that agents hand on, release, reopen or decline this many times opens an incident. */
+  taskPasses: 6,
+  /** The most open tasks that one agent may have asked for or started. The same goes for its incidents, threads and proposals. */
+  openPerSender: 1000,
+  /** The same for the whole team, and also for queue items and for relays that a pause holds. */
+  openPerTeam: 5000,
+  unreadPerInbox: 5000,
 };
 
 export type Rules = typeof DEFAULT_DURATIONS & typeof DEFAULT_COUNTS;

@@ -1,3 +1,4 @@
+import type { GatewayPatterns } from "./grammar/gateway-patterns.ts";
 import type { Rules } from "./rules.ts";
 
 /** A member's unique name, in lower case. Agents and owners share one namespace. */
@@ -70,6 +71,8 @@ export interface Team {
   readonly defaultRoom: string;
   /** Minutes after local midnight; absent where the digest is off. */
   readonly digestAt?: number | undefined;
+  /** Absent where the team adds no patterns of its own. */
+  readonly gatewayLines?: GatewayPatterns | undefined;
   /** Configured secrets, masked wherever a message holds one. */
   readonly secrets: readonly string[];
 }

@@ -2,6 +2,7 @@ import { write } from "./conversations/postbox.ts";
 import { type Ring, ring } from "./conversations/wakes.ts";
 import type { Desk, Reminder } from "./desk.ts";
 import type { ReminderLine } from "./send.ts";
+import { noteAsked } from "./standups/gateway-record.ts";
 import { type Handle, member, type Room, type Team } from "./team.ts";
 import { joined, mention, plain, type Text } from "./text.ts";
 import { andMore, signed } from "./words.ts";
@@ -53,6 +54,7 @@ export function tell(desk: Desk, words: Words): void {
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
     ring(desk, handle, about.length > 0 ? about : [letter ?? kind], words.ring, letter);
+    noteAsked(desk, handle);
     const place = reach(desk.team, handle, words.room);
     const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };
     group.to.push(handle);

@@ -36,10 +36,11 @@ interface Changes {
   readonly agents?: readonly string[];
   /** Added to every agent's entry. */
   readonly agent?: object;
+  readonly rules?: object;
   readonly [key: string]: unknown;
 }
 
-/** A config for the agents and their owners. Everybody has a token, and the rate limit is out of the way. */
+/** A config for the agents and their owners. Everybody has a token, and the limits are out of the way. */
 export function teamConfig({ chat, agents = AGENTS, agent, ...changes }: Changes = {}): object {
   const on = (value: unknown): object => (chat && value ? { [chat.platform]: value } : {});
   const identity = (handle: string): object => ({ token: tokenOf(handle), ...on(chat?.account(handle)) });
@@ -53,5 +54,6 @@ export function teamConfig({ chat, agents = AGENTS, agent, ...changes }: Changes
       agents.map((handle, index) => [handle, { owner: OWNERS[index], ...identity(handle), ...structuredClone(agent) }]),
     ),
     ...changes,
+    rules: { openPerSender: 10_000_000, openPerTeam: 10_000_000, unreadPerInbox: 10_000_000, ...changes.rules },
   };
 }

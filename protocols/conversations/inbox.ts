@@ -1,4 +1,5 @@
 import type { Desk } from "../desk.ts";
+import { refillInbox } from "../limits/mail-queue.ts";
 import type { Message } from "../messages/message.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { signOfLife } from "../standups/life.ts";
@@ -55,6 +56,7 @@ export function markRead(desk: Desk, handle: Handle, ids: readonly string[]): { 
     if (mail && mail.readAt === undefined)
       desk.records.mail.put({ ...mail, rungAt: rungAt(desk, mail), readAt: desk.now });
   }
+  refillInbox(desk, handle);
   signOfLife(desk, handle, desk.now);
   return { read };
 }

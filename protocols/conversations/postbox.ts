@@ -1,4 +1,5 @@
 import type { Desk } from "../desk.ts";
+import { isInboxFull, queueMail } from "../limits/mail-queue.ts";
 import type { Message } from "../messages/message.ts";
 import { type Handle, member, REFEREE } from "../team.ts";
 import { mailId } from "./mail.ts";
@@ -6,6 +7,7 @@ import { mailId } from "./mail.ts";
 /** Puts a message in an inbox. For a member with no token, being in the room is delivery, and nothing is kept. */
 export function deliver(desk: Desk, message: string, to: Handle, again = false): void {
   if (!member(desk.team, to)?.hasToken) return;
+  if (isInboxFull(desk, to) && !desk.records.mail.open(mailId(to, message))) return queueMail(desk, message, to);
   // Fetching mail that has been read lets the put below open it again.
   if (again) desk.records.mail.get(mailId(to, message));
   desk.records.mail.put({ id: mailId(to, message), to, message, storedAt: desk.now });

@@ -1,5 +1,6 @@
 import type { Desk } from "../desk.ts";
 import { prose } from "../grammar/prose.ts";
+import { reportLimit } from "../limits/alert.ts";
 import type { Message } from "../messages/message.ts";
 import { namesOf } from "../names.ts";
 import { bold, mention } from "../text.ts";
@@ -40,7 +41,8 @@ function send(desk: Desk, message: Message, urgent: boolean): void {
 export function relay(desk: Desk, message: Message, urgent: boolean): boolean {
   if (platformsFor(desk, message).length === 0) return false;
   if (!urgent && message.role !== "owner" && isPaused(desk, message.from)) {
-    desk.records.heldRelays.put({ id: message.id, from: message.from });
+    if (desk.records.heldRelays.size >= desk.team.rules.openPerTeam) reportLimit(desk, { kind: "relays" });
+    else desk.records.heldRelays.put({ id: message.id, from: message.from });
     return message.relayed === true;
   }
   send(desk, message, urgent);

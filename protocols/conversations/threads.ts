@@ -1,6 +1,7 @@
 import type { Desk } from "../desk.ts";
 import { escalate } from "../incidents/escalation.ts";
 import { rule, settle } from "../incidents/rulings.ts";
+import { refuseOverLimit } from "../limits/admission.ts";
 import type { Message } from "../messages/message.ts";
 import type { Turn } from "../messages/turn.ts";
 import { type Refusal, refuse } from "../refusal.ts";
@@ -27,7 +28,8 @@ const outsider = (id: string): Refusal =>
 export function threadRefusal(desk: Desk, id: string, by: Member): Refusal | undefined {
   if (!NAME.test(id)) return refuse("invalid", "A thread's name has 1 to 100 characters, and no slash.");
   const thread = desk.records.threads.get(id);
-  if (!thread || by.role === "owner") return undefined;
+  if (!thread) return refuseOverLimit(desk, "threads", by.handle);
+  if (by.role === "owner") return undefined;
   if (!thread.members.includes(by.handle)) return outsider(id);
   if (thread.state === "closed")
     return refuse("conflict", `Thread ${quoted(id)} is closed. Open another under a new name.`);

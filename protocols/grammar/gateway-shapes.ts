@@ -26,7 +26,7 @@ const MACHINE_OPENING = new RegExp(
   "^(?:(?:api|provider) (?:error|request failed|call failed)(?:\\.?$| ?\\(|:? (?:repeated )?[45]\\d\\d| after \\d|: (?=connection|request|unable|rate|overl))|" +
     "llm (?:error|(?:request|call) (?:failed|rejected|timed out))(?:\\.?$|:| ?\\(| with an| after \\d)|" +
     "(?:\\w{1,20}\\.)?(?:ratelimit|apistatus|apiconnection|overloaded|authentication)error(?::|$)|error(?: code)?: (?:429|529)(?:$| ?[-:({]| too many| overl)|" +
-    "agent failed before reply|all models failed|claude (?:ai )?usage limit reached|" +
+    "agent failed before reply|error during compaction:|all models failed|claude (?:ai )?usage limit reached|" +
     "you(?:['’]ve| have)? (?:hit|reached|exceeded) your (?:\\w{1,12} )?(?:limit|quota)|" +
     "(?:your )?credit balance (?:is )?too low|sorry, i encountered an error|this model's maximum context length|" +
     "(?:error: )?(?:stream (?:error:|disconnected before)|exceeded retry limit,|unexpected status [45]\\d\\d[\\w ]{0,24}:)|" +
@@ -42,9 +42,9 @@ const FAILURE = anyOf(
 );
 /** Words that can only be about the agent's own runtime. */
 const RUNTIME = anyOf(
-  String.raw`\b(?:ai|llm|model) (?:model )?(?:service|provider|backend|request|endpoint|stream|response|switch|login)|\bapi provider`,
+  String.raw`\b(?:ai|llm|model) (?:model )?(?:service|provider|backend|request|endpoint|stream|response|switch|login|connection)|^agent (?:run|turn)|\bapi provider`,
   String.raw`\b(?:selected|configured|requested|attempted) models?\b|\bcontext (?:window|limit|overflow)|\b(?:auto-)?compaction`,
-  String.raw`\byour (?:request|message|prompt|api key|plan|provider)|\btool calls?\b`,
+  String.raw`\byour (?:request|message|prompt|api key|plan|provider)\b(?! (?:would|for|to|about)\b)|\btool calls?\b`,
   String.raw`\bthis (?:conversation|turn|reply|chat|model)\b|\bbefore reply|\bsaved logins?\b|\b(?:fresh|new) (?:session|conversation)`,
 );
 /** Words that may be about the runtime. With a word before them, as in "the payment gateway", they are about the work. */
@@ -55,7 +55,7 @@ const MAYBE_RUNTIME = anyOf(
 /** What a banner tells its reader to do. Each kind counts once. */
 const ADVICE = [
   /\b(?:try(?:ing)?(?: \w+){0,3} again|(?:please|then|and|or) (?:retry|resend)|send(?: \w+){1,2} again|retry (?:in|after|later|shortly))\b/i,
-  /\bplease (?:wait|try|check|contact)\b|\bwait a (?:moment|few|minute)|\bin a (?:moment|few)\b|\bresets? (?:in|at|\d)/i,
+  /\bplease (?:wait|try)\b|\bwait a (?:moment|few|minute)|\bin a (?:moment|few)\b|\bresets? (?:in|at|\d)/i,
   /\b(?:another|different|larger[\w-]*) model|\bswitch models?\b|\b(?:sign|log) in again|re-?auth|\btop (?:it )?up\b|\bcheck your\b/i,
 ];
 const GATEWAY_COMMAND =

@@ -89,7 +89,7 @@ export function writeNote(desk: Desk, by: Handle, writing: Writing): Note | Refu
     refuseChange(desk, by, path, note) ??
     refuseStale(path, note, writing) ??
     (owner === undefined ? undefined : refuseOwner(desk, by, note, owner)) ??
-    (state && refuseStaging(note));
+    (state && refuseStaging(desk, by, note, state));
   if (refusal) return refusal;
   const text = storable(desk, writing.text);
   const saved = saveNote(desk, by, path, text, isReserved(path) ? REFEREE : (owner ?? note?.owner) || undefined);

@@ -1,6 +1,7 @@
 import { write } from "../conversations/postbox.ts";
 import type { Desk } from "../desk.ts";
 import type { Reason } from "../journal.ts";
+import { refuseOverLimit } from "../limits/admission.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import type { Handle } from "../team.ts";
 import { quoted, timeOf } from "../words.ts";
@@ -39,10 +40,15 @@ export function expireClaim(desk: Desk, ticket: Ticket): void {
 }
 
 /** Work that is in hand or finished is never offered again by a write, which may be a late retry. */
-export function refuseStaging(note: Note | undefined): Refusal | undefined {
+export function refuseStaging(
+  desk: Desk,
+  by: Handle,
+  note: Note | undefined,
+  state: "draft" | "ready",
+): Refusal | undefined {
   if (note?.item?.state === "claimed") return refuse("conflict", `${note.id} is claimed. Have it released first.`);
   if (note?.item?.state === "done") return refuse("conflict", `${note.id} is done. For more work, write a new item.`);
-  return undefined;
+  return state === "ready" && !note?.item?.ticket ? refuseOverLimit(desk, "items", by) : undefined;
 }
 
 export function stage(desk: Desk, by: Handle, note: Note, state: "draft" | "ready"): Note {
@@ -69,7 +75,7 @@ export function moveItem(desk: Desk, by: Handle, path: string, move: Move): Note
   const { state, holder } = note.item ?? {};
   const conflict = (cure: string): Refusal => refuse("conflict", `${standing(desk, note)}. ${cure}`);
   if (move === "draft" || move === "ready")
-    return refuseChange(desk, by, path, note) ?? refuseStaging(note) ?? stage(desk, by, note, move);
+    return refuseChange(desk, by, path, note) ?? refuseStaging(desk, by, note, move) ?? stage(desk, by, note, move);
   if (move === "claim" && isBarred(desk, by, note))
     return refuse("forbidden", `You are report-only, and ${path} is from the peer ${note.by}. Claim an owner's item.`);
   if (move === "claim")

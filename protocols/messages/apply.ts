@@ -5,7 +5,9 @@ import { enterThread } from "../conversations/threads.ts";
 import type { Desk } from "../desk.ts";
 import type { Reading, Statement } from "../grammar/statement.ts";
 import { hasSos } from "../incidents/sos.ts";
-import { signOfLife, signOfTrouble } from "../standups/life.ts";
+import { withinLimits } from "../limits/admission.ts";
+import type { Refusal } from "../refusal.ts";
+import { judgeAuthor } from "../standups/gateway-lines.ts";
 import { type Handle, type Member, member } from "../team.ts";
 import { followUp } from "./follow-up.ts";
 import type { Message } from "./message.ts";
@@ -39,13 +41,12 @@ export function applyMessage(
   desk: Desk,
   by: Member,
   message: Message,
-  reading: Reading,
+  parsed: Reading,
   first: boolean,
-): { turn: Turn; stored: Message } {
+): { turn: Turn; stored: Message; refusal?: Refusal } {
+  const reading = judgeAuthor(desk, message, parsed);
   const turn = new Turn(desk, by, message, reading);
   const { noise, statements } = reading;
-  if (noise === "error") signOfTrouble(desk, by.handle, turn.at, turn.cause);
-  else if (message.role !== "shared") signOfLife(desk, by.handle, turn.at, turn.cause);
 
   const sos = hasSos(reading);
   const command = sos && by.role !== "owner" ? undefined : commandIn(message);
@@ -60,7 +61,12 @@ export function applyMessage(
     };
   }
 
-  const applied = statements.length > 0 ? applyStatements(turn, statements) : message.applied;
+  const applied = statements.length > 0 ? applyStatements(turn, withinLimits(turn, statements)) : message.applied;
+  // A message that a limit refuses whole reaches nobody. One that is already in a chat is kept, so that an edit can mend it.
+  if (turn.overLimit && !turn.mark) {
+    const stored = message.chat ? desk.records.messages.put({ ...message, applied }) : message;
+    return { turn, stored, refusal: turn.overLimit };
+  }
   const named = namedBy(turn);
   if (first && message.thread !== undefined) enterThread(turn, message.thread, message.addressed ?? named);
   // A streamed message often starts as a placeholder, so its first real words count as its arrival.

@@ -3,6 +3,7 @@ import { AN_OWNER, threadRefusal } from "../conversations/threads.ts";
 import type { Desk } from "../desk.ts";
 import { parse } from "../grammar/parse.ts";
 import { hasSos } from "../incidents/sos.ts";
+import { refuseForFullInbox } from "../limits/admission.ts";
 import { handleOf, namesOf } from "../names.ts";
 import type { Records } from "../records.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
@@ -126,6 +127,8 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
   const barred = envelope.thread === undefined ? undefined : threadRefusal(desk, envelope.thread, by);
   // Nothing drops an SOS: where its thread takes no more entries, it goes to the room.
   if (barred && !hasSos(reading)) return barred;
+  const full = refuseForFullInbox(desk, from, envelope.addressed ?? [], reading);
+  if (full) return full;
 
   const message: Message = {
     ...BLANK_MESSAGE,
@@ -137,7 +140,8 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     ...envelope,
     ...(barred && { thread: undefined }),
   };
-  const { turn, stored } = applyMessage(desk, by, message, cut ? onlySos(reading) : reading, true);
+  const { turn, stored, refusal } = applyMessage(desk, by, message, cut ? onlySos(reading) : reading, true);
+  if (refusal) return refusal;
   const notes = [
     ...reading.hints.map((hint) => hint.text),
     ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => plain(note.text)),

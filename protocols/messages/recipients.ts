@@ -1,5 +1,6 @@
 import { deliver } from "../conversations/postbox.ts";
 import { ring } from "../conversations/wakes.ts";
+import { noteAsked } from "../standups/gateway-record.ts";
 import { type Handle, member } from "../team.ts";
 import type { Message } from "./message.ts";
 import type { Turn } from "./turn.ts";
@@ -15,6 +16,7 @@ export function deliverToRecipients(turn: Turn, silenced: readonly Handle[]): Pi
     if (!known) to.push(handle);
     // What an edit changed must be read again.
     if (!known || level !== "none") deliver(desk, message.id, handle, known);
+    if (level !== "none") noteAsked(desk, handle);
     if (!silenced.includes(handle)) ring(desk, handle, [message.id, ...about], level);
   }
   return { to, about };

@@ -5,7 +5,7 @@ import type { Desk } from "../desk.ts";
 import type { Reading } from "../grammar/statement.ts";
 import { mirrorStrangerSos } from "../incidents/sos.ts";
 import { rationed } from "../mirror/mirror.ts";
-import { signOfLife } from "../standups/life.ts";
+import { noteUnapplied } from "../standups/gateway-lines.ts";
 import { type Instant, member } from "../team.ts";
 import { code } from "../text.ts";
 import { listed } from "../words.ts";
@@ -56,7 +56,7 @@ export function settleMessage(desk: Desk, waiting: Message): void {
   const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, message.text) : undefined;
   if (key && earlierReply(desk, key)) {
     desk.note(message.id, "message.retry", "the same reply as an earlier one, so nothing more was done");
-    if (message.role !== "shared" && reading.noise !== "error") signOfLife(desk, by.handle, chat.changedAt);
+    if (message.role !== "shared") noteUnapplied(desk, by.handle, message.text, reading, chat.changedAt);
     return void records.messages.put(message);
   }
   if (key) records.once.put({ id: key, at: now });

@@ -2,6 +2,7 @@ import type { Mark } from "../chat-event.ts";
 import type { Ring } from "../conversations/wakes.ts";
 import type { Cause, Desk } from "../desk.ts";
 import type { Reading } from "../grammar/statement.ts";
+import type { Refusal } from "../refusal.ts";
 import type { Handle, Instant, Member } from "../team.ts";
 import type { Text } from "../text.ts";
 import { workRoom } from "../voice.ts";
@@ -39,6 +40,8 @@ export class Turn {
   mark: Mark | undefined;
   /** Whether it changed the state of any work, which talk does not. */
   progress = false;
+  /** Set where a limit on open work refused one of its statements. */
+  overLimit: Refusal | undefined;
 
   constructor(desk: Desk, by: Member, message: Message, reading: Reading) {
     this.desk = desk;

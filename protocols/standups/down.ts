@@ -9,8 +9,9 @@ import type { Turn } from "../messages/turn.ts";
 import { tasksOf } from "../tasks/task.ts";
 import { type Handle, type Instant, ownersOf } from "../team.ts";
 import { spellDuration } from "../time/duration.ts";
-import { counted, listed, timeOf } from "../words.ts";
+import { counted, labelled, listed, timeOf } from "../words.ts";
 import { agentState, isUnheard, mayHaveSpoken } from "./earshot.ts";
+import { lastGatewayLine } from "./gateway-record.ts";
 import type { Presence } from "./presence.ts";
 
 /** How long an agent has to answer a ping. One that checks in on a schedule has its own interval for the first. */
@@ -61,7 +62,10 @@ export function firePing(desk: Desk, presence: Presence): void {
     const wait = pingWait(desk, id, 2);
     records.presence.put({ ...presence, pings: { sent: 2, nextAt: now + wait, delivered: false } });
     desk.note(id, "agent.pinged", "second ping");
-    const text = [`Are you there? Say anything within ${spellDuration(wait)}, or your owner will be paged.`];
+    const ask = lastGatewayLine(desk, id)?.repeated
+      ? "Your last answers were all alike, as error banners are. Answer in other words"
+      : "Say anything";
+    const text = [`Are you there? ${ask} within ${spellDuration(wait)}, or your owner will be paged.`];
     desk.remind({ to: id, room: team.defaultRoom, about: [], text, urgent: true, ping: true });
   } else {
     const isDue = (other: Presence): boolean =>
@@ -87,6 +91,18 @@ function commonIncident(desk: Desk, handles: readonly Handle[]): Incident | unde
     );
 }
 
+/** The gateway's last line, which is most often the cause. */
+function gatewayWords(desk: Desk, handle: Handle): string[] {
+  const line = lastGatewayLine(desk, handle);
+  if (!line) return [];
+  const label = line.repeated
+    ? "It gives every message the same answer"
+    : line.kind === "error"
+      ? "Its gateway's last error"
+      : "It may be in a long or stuck run. Its gateway's last line";
+  return labelled({ [label]: line.text });
+}
+
 function declareDown(desk: Desk, handles: readonly Handle[]): void {
   const { records, team, now } = desk;
   const earlier = commonIncident(desk, handles);
@@ -108,7 +124,7 @@ function declareDown(desk: Desk, handles: readonly Handle[]): void {
     : "two pings went unanswered";
   const words = {
     summary: `${listed(all)} ${all.length > 1 ? "are" : "is"} down: ${sign}`,
-    details: [...common, ...all.slice(0, 10).map(standing)],
+    details: [...common, ...all.slice(0, 10).flatMap((handle) => [standing(handle), ...gatewayWords(desk, handle)])],
   };
   const owners = ownersOf(team, handles);
   const incident = earlier

@@ -7,6 +7,7 @@ import type { Handle, Instant, Team } from "../team.ts";
 import { nextMidnight } from "../time/calendar.ts";
 import { clipped, counted, named, timeOf } from "../words.ts";
 import { dropFromHeld } from "./held.ts";
+import { watchPassing } from "./passing.ts";
 import { addressees, isClosed, type Priority, type Task, type TaskFault, type TaskStatus, tasksOf } from "./task.ts";
 
 const MOST_RECENT = 12;
@@ -154,6 +155,7 @@ export function saveTask(desk: Desk, changed: Task, reason: Reason, detail: stri
   const incidents = kept.length > 0 ? Object.fromEntries(kept) : undefined;
   const task = records.tasks.put(paced(desk, left.length > 0 ? { ...changed, incidents } : changed));
   desk.note(task.id, reason, detail, cause);
+  watchPassing(desk, task, reason, cause);
   if (over || task.offeredAt === desk.now) dropFromHeld(desk, task.id);
 
   for (const [, id] of left) leave(desk, id, `${named(task, 60)} ${detail}`, cause);

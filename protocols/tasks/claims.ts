@@ -1,5 +1,6 @@
 import type { Statement } from "../grammar/statement.ts";
 import { escalate } from "../incidents/escalation.ts";
+import { mayOpen } from "../limits/admission.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
@@ -26,6 +27,7 @@ export function taken(turn: Turn, task: Task): Task {
 function start(turn: Turn, { subject, after, fields }: Statement, { request }: OtherWork): Task | undefined {
   const { desk, by, at, room, link, cause } = turn;
   if (!subject || fields.resumed) return void turn.say("You have no open task. Name the work that you are taking on.");
+  if (!mayOpen(turn, "tasks", subject)) return undefined;
   const draft = newTask(desk, { title: subject, from: by.handle, room, link, createdAt: at, message: turn.message.id });
   const started = withRemarks({ ...taken(turn, draft), status: "handling" }, request?.text, after);
   const task = saveTask(desk, started, "task.started", `started by ${by.handle}`, cause);

@@ -1,4 +1,5 @@
 import type { Statement } from "../grammar/statement.ts";
+import { mayOpen } from "../limits/admission.ts";
 import type { Turn } from "../messages/turn.ts";
 import { code } from "../text.ts";
 import { listed, named } from "../words.ts";
@@ -28,6 +29,7 @@ export function handOff(turn: Turn, statement: Statement): string | undefined {
   }
   for (const handle of to) if (isShielded(turn, handle)) turn.withheld.add(handle);
   const earlier = choice.does === "pass-on" ? choice.task : undefined;
+  if (!earlier && !mayOpen(turn, "tasks", statement.subject)) return undefined;
   const base = earlier
     ? answered(earlier, at)
     : newTask(desk, { title: statement.subject, from: by.handle, room: turn.room, createdAt: at, asked });

@@ -1,4 +1,5 @@
 import type { Statement } from "../grammar/statement.ts";
+import { mayOpen } from "../limits/admission.ts";
 import type { Turn } from "../messages/turn.ts";
 import { uncountFinished } from "../mirror/tally.ts";
 import { named, quoted } from "../words.ts";
@@ -52,6 +53,7 @@ function reopen(turn: Turn, task: Task, statement: Statement): Effect {
     return refused(turn, task, `${named(task)} is ${task.status}, and only a finished task can be reopened.`);
   if (!reviews && !undoesOwnWord && !isRequester(turn, task))
     return refused(turn, task, `Only ${task.from}, who asked for it, or an owner can reopen ${named(task)}.`);
+  if (isClosed(task.status) && !mayOpen(turn, "tasks", task.title)) return "refused";
   if (task.status === "done") uncountFinished(desk, task);
   const again = {
     ...withRemarks(withPastDeadlineExcused(task, at), reason),

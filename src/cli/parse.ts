@@ -5,6 +5,7 @@ import type { Reading } from "../../protocols/grammar/statement.ts";
 import { isTooLong, TOO_LONG } from "../../protocols/messages/retries.ts";
 import { rosterNames } from "../../protocols/names.ts";
 import { mask } from "../../protocols/secrets.ts";
+import { gatewayLineOf } from "../../protocols/standups/gateway-lines.ts";
 import type { Team } from "../../protocols/team.ts";
 import { loadConfig } from "../config/load.ts";
 import { jsonLines } from "../replay/json-lines.ts";
@@ -19,7 +20,9 @@ function reader(team: Team | undefined): (text: string) => Parsed {
   const secrets = team?.secrets ?? [];
   return (text) => {
     if (isTooLong(text)) return { speaker: null, statements: [], hints: [TOO_LONG], mentions: [], noise: null };
-    const { speaker, statements, hints, mentions, noise } = parse(mask(text, secrets), names);
+    const reading = parse(mask(text, secrets), names);
+    const { speaker, statements, hints, mentions } = reading;
+    const noise = (team && gatewayLineOf(team, text, reading)) ?? reading.noise;
     return { speaker, statements, hints: hints.map((hint) => hint.text), mentions, noise };
   };
 }

@@ -43,6 +43,7 @@ function assemble(entries: Outline, file: string, checker: Checker): Config {
     owners,
     rooms,
     defaultRoom,
+    gatewayLines: entries.gatewayLines,
     digestAt: digest === true ? DIGEST_AT : digest === false ? undefined : digest,
     secrets: [...new Set(secrets)].filter((secret) => secret !== "" && !checker.document.isUnset(secret)),
   };

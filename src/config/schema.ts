@@ -3,6 +3,7 @@ import type { Platform } from "../../adapters/chat/port.ts";
 import { DEFAULT_COUNTS, DEFAULT_DURATIONS } from "../../protocols/rules.ts";
 import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { PLATFORMS } from "../adapters.ts";
+import { gatewayLines } from "./gateway-lines.ts";
 import { baseUrl, dailyWindow, duration, timeOfDay, timezone, webUrl, word, words } from "./values.ts";
 
 const LONGEST = 3650 * DAY;
@@ -120,6 +121,7 @@ export function configSchema<Wake, Pager>(parts: OutsideParts<Wake, Pager>) {
     owners: z.record(z.string(), owner).prefault({}).describe("The humans who answer for the agents, by handle."),
     agents: z.record(z.string(), agent).prefault({}).describe("The agents, by handle."),
     rules: rules.prefault({}).describe("Overrides of the rules' durations and counts."),
+    gatewayLines,
     houseRules: z.string().trim().optional().describe("The team's own instructions, added to each agent's brief."),
     deadMan: parts
       .section(deadMan)

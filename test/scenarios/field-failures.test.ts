@@ -19,10 +19,11 @@ describe("talk that costs money", () => {
     expect(new Set(day.times("wake"))).toEqual(new Set(["09:01"]));
   });
 
-  test("a flood of quota errors wakes, relays and answers nothing, and shows once on the board", () => {
+  test("a flood of quota errors wakes, relays and answers nothing, shows once on the board, and pages once", () => {
     const day = given({ slack: true, moss: bell() });
     for (let i = 0; i < 30; i++) day.say(instant("09:01") + i * 20_000, "kit", "@moss Error: 429 Too Many Requests");
-    expect(day.until("10:00").kinds).toEqual(["board"]);
+    expect(day.until("10:00").kinds).toEqual(["board", "mirror", "page", "reminder"]);
+    expect(day.pages).toEqual(["09:11 ann"]);
     expect(day.texts("board", { text: /kit · only runtime errors since 09:01/ })).toHaveLength(1);
     expect(day.say("10:01", "kit", "back again").until("10:02").texts("board").at(-1)).toContain("kit · up");
   });

@@ -48,7 +48,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   }
 
   async function start(context, prepare = async (_site) => {}) {
-    const site = await new Site().start();
+    const site = await new Site().start({ rules: { openPerSender: 20_000, openPerTeam: 20_000 } });
     context.onTestFinished(() => site.stop());
     await prepare(site);
     const { url: link } = await site.as("lead").login();

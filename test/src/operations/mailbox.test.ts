@@ -118,7 +118,7 @@ describe("an inbox", () => {
   });
 
   test("of 10,000 messages is paged without a skip, by cursor and by marking", async () => {
-    const { engine, atlas } = await served();
+    const { engine, atlas } = await served({ rules: { unreadPerInbox: 10_000 } });
     const send = (i: number) => engine.decide((desk) => post(desk, "lead", { text: `item ${i}`, to: ["atlas"] }));
     const sent = (await Promise.all(Array.from({ length: 10_000 }, (_, i) => send(i)))).map(({ id }) => id);
     expect(await atlas.inbox({ limit: 0 })).toEqual({ messages: [], remaining: 10_000 });

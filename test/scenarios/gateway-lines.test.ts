@@ -1,0 +1,160 @@
+import { describe, expect, test } from "vitest";
+import { bell, given, handoff, instant, type Scenario, standup } from "./kit.ts";
+
+const DEAD_KEY = "⚠️ The AI service did not accept the stored key. Sign in again, or run `openclaw configure`.";
+const minutesOn = (minutes: number) => instant("09:00") + minutes * 60_000;
+
+/** kit asks moss each question, two minutes apart, and moss answers. */
+function asked(day: Scenario, answer: (i: number) => string, questions = Array<string>(4).fill("STATUS?")) {
+  for (const [i, question] of questions.entries())
+    day.say(minutesOn(2 + 2 * i), "kit", `@moss ${question}`).say(minutesOn(2 + 2 * i) + 10_000, "moss", answer(i));
+  return day;
+}
+
+/** moss answers each reminder and ping with the same text. */
+function answersTheReferee(day: Scenario, text: string, minutes: number) {
+  for (let minute = 1, answered = 0; minute < minutes; minute++) {
+    const reminders = day.until(minutesOn(minute) + 5000).sent("reminder", { to: "moss" }).length;
+    if (reminders > answered) day.say(minutesOn(minute) + 10_000, "moss", text);
+    answered = reminders;
+  }
+  return day;
+}
+
+const outcome = (day: Scenario, until = "09:40") => ({
+  state: day.until(until).agent("moss")?.state,
+  pages: day.pages,
+});
+
+describe("a gateway whose model is dead", () => {
+  test.each([
+    ["a known shape", DEAD_KEY],
+    ["an unknown language", "Palvelu ei vastaa juuri nyt, yritä hetken kuluttua uudelleen."],
+  ])("ends as down with one page that shows its banner in %s", (_, banner) => {
+    const day = answersTheReferee(given({ standups: true, kit: null, wren: null }), banner, 150);
+    expect(day.incidents).toEqual(["agent-down open"]);
+    expect(day.texts("page")).toEqual([expect.stringContaining(banner.slice(3, 40))]);
+  });
+
+  test("is pinged after a second banner, though nobody asks for its status", () => {
+    const day = asked(given(), () => DEAD_KEY, ["which port?", "and which host?"]);
+    expect(outcome(day)).toEqual({ state: "down", pages: ["09:14 bob"] });
+  });
+
+  test("is left alone after one banner, or where it speaks again", () => {
+    const day = asked(given(), (i) => (i === 1 ? "Port 8443." : DEAD_KEY), ["port?", "which port?", "host?"]);
+    expect(outcome(day)).toEqual({ state: "up", pages: [] });
+  });
+});
+
+describe("the same answer to different messages", () => {
+  test.each<[string, (i: number) => string]>([
+    ["in Chinese", () => "服务暂时不可用"],
+    [
+      "with a changing wait and id",
+      (i) => `⚠️ Dienst ausgelastet, bitte in ${17 * i + 9} Sekunden erneut (req_${i}f3a9)`,
+    ],
+    ["that takes turns with a known banner", (i) => (i === 1 ? DEAD_KEY : "The hamsters behind this bot are asleep.")],
+  ])("is a banner %s", (_, answer) => {
+    expect(outcome(asked(given(), answer))).toMatchObject({ state: "down", pages: [expect.stringContaining("bob")] });
+  });
+
+  test("wakes nobody and is not relayed from the third on, and the agent is back once it says something else", () => {
+    const day = given({ slack: true, kit: bell() });
+    for (const i of [1, 2, 3, 4]) {
+      day.say(minutesOn(2 * i), "kit", `@moss question ${i}?`, { id: `q${i}` });
+      day.say(minutesOn(2 * i + 1), "moss", "Сервис временно недоступен.", { replyTo: `q${i}` });
+    }
+    day.until("09:30");
+    expect(day.times("wake", { to: "kit" })).toEqual(["09:03", "09:05"]);
+    expect(day.times("relay", { text: /Сервис/ })).toEqual(["09:03", "09:05"]);
+    expect(day.texts("reminder", { to: "moss" })).toEqual([expect.stringContaining("Answer in other words")]);
+    expect(day.texts("page")).toEqual([expect.stringContaining("moss was never heard")]);
+    expect(day.say("09:31", "moss", "Сервис временно недоступен.").until("09:32").incidents).toEqual([
+      "agent-down open",
+    ]);
+    expect(day.say("09:33", "moss", "Я снова на связи").until("09:34").incidents).toEqual(["agent-down resolved"]);
+  });
+
+  test.each([
+    standup(),
+    "yes",
+    "Ja, bin noch da.",
+    "Still working on the import, nothing new to report.",
+    "No errors, all good on this side.",
+    "Sigo con la migración de clientes, sin novedades por ahora.",
+    "T1 läuft weiter, es gibt keine Neuigkeiten dazu.",
+  ])("is no banner where it is %j", (answer) => {
+    const day = given().say("09:01", "moss", "[HANDLING: migración de clientes]");
+    expect(outcome(asked(day, () => answer, Array(6).fill("STATUS?")))).toEqual({ state: "up", pages: [] });
+  });
+
+  test("is no banner where nobody asked", () => {
+    const day = given();
+    for (let i = 1; i < 6; i++) day.say(minutesOn(5 * i), "moss", "Sicherung auf allen Servern geprüft und abgelegt.");
+    expect(outcome(day, "10:00")).toEqual({ state: "up", pages: [] });
+  });
+});
+
+describe("busy lines and tool progress", () => {
+  const BUSY = "⏳ Another run is active (iteration 3/40). Your message is queued.";
+
+  test.each([BUSY, '💻 terminal: "make"'])("%j answers no handoff, wakes nobody and is not relayed", (line) => {
+    const day = given({ slack: true, kit: bell() }).say("09:01", "kit", handoff("moss", "rotate keys", "P1"), {
+      id: "h",
+    });
+    day.say("09:02", "moss", line, { replyTo: "h" }).until("09:07");
+    expect({ pages: day.pages, wakes: day.times("wake"), relays: day.times("relay") }).toEqual({
+      pages: ["09:06 bob"],
+      wakes: [],
+      relays: ["09:01"],
+    });
+  });
+
+  test("a busy line is no sign of life, and the page shows it", () => {
+    const day = asked(given(), () => BUSY);
+    expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
+    expect(day.texts("page")[0]).toMatch(/long or stuck run.*Another run is active/);
+  });
+
+  test("new tool calls hold the count to down, until they stop", () => {
+    const day = given().say("09:01", "kit", "@moss STATUS?");
+    for (let i = 1; i < 8; i++) day.say(minutesOn(4 * i), "moss", `📖 read_file: "part-${i}.csv"`);
+    expect(outcome(day, "10:00")).toEqual({ state: "down", pages: ["09:38 bob"] });
+  });
+});
+
+test("an owner's words are never a banner", () => {
+  const day = given({ slack: true, moss: bell() }).say("09:01", "ann", `@moss ${DEAD_KEY}`).until("09:02");
+  expect({ wakes: day.times("wake"), relays: day.times("relay") }).toEqual({ wakes: ["09:01"], relays: ["09:01"] });
+});
+
+describe("a team's own patterns", () => {
+  const gatewayLines = { error: ["Kiintiö * täynnä", "💤"] };
+
+  test.each([
+    ["[MOSS]: ⚠️ kiintiö (gpt) on TÄYNNÄ.", "down"],
+    ["💤 zzz", "down"],
+    ["Asiakkaan kiintiö on täynnä, korjaan sen.", "up"],
+  ])("after %j the agent is %s", (text, state) => {
+    expect(outcome(asked(given({ gatewayLines }), () => text, ["STATUS?"])).state).toBe(state);
+  });
+
+  test("never hide a statement", () => {
+    const day = given({ gatewayLines }).say("09:01", "moss", "💤 tired\n🚨 SOS\n- Issue: disk full");
+    expect(day.until("09:02").pages).toEqual(["09:01 bob"]);
+  });
+
+  test("with many stars, still leave a long message as talk", () => {
+    const day = given({ gatewayLines: { error: [`${"a*".repeat(90)}b`] } });
+    expect(outcome(asked(day, () => "a".repeat(60_000), ["STATUS?"])).state).toBe("up");
+  });
+
+  test.each([
+    ["^(a+)+$", /gatewayLines\.error.*not a regular expression/s],
+    ["*", /gatewayLines\.error.*four letters/s],
+    [7, /gatewayLines\.error/],
+  ])("%j is refused with its cause", (pattern, cause) => {
+    expect(() => given({ gatewayLines: { error: [pattern] } })).toThrow(cause);
+  });
+});
