@@ -79,12 +79,15 @@ const topicSchema = z.object({
   /** Its escalation, once the budget is spent. */
   incident: z.string().optional(),
   closedAt: instantField.optional(),
+  /** Set where it holds words of a private message: that message's audience. */
+  readers: z.array(handleField).optional(),
 });
 export type Topic = Infer<typeof topicSchema>;
 
 /** Names of the groups in which open topics are listed. */
 export const topicsOf = {
   room: (room: string): string => `room ${room}`,
+  privateTo: (readers: readonly Handle[]): string => `private ${readers.toSorted().join(" ")}`,
   incident: (id: string): string => `incident ${id}`,
   proposed: (room: string, agent: Handle, subject: string): string => `proposed ${room} ${agent} ${titleKey(subject)}`,
 };
@@ -95,8 +98,8 @@ export const TOPICS: TableSpec<Topic> = {
   numbered: true,
   isOpen: (topic) => topic.closedAt === undefined,
   dueAt: (topic) => (topic.incident ? undefined : topic.lapsesAt),
-  groups: ({ room, sides, subject, incident }) => [
-    topicsOf.room(room),
+  groups: ({ room, sides, subject, incident, readers }) => [
+    readers ? topicsOf.privateTo(readers) : topicsOf.room(room),
     topicsOf.proposed(room, sides[0]?.agent ?? "", subject),
     ...(incident ? [topicsOf.incident(incident)] : []),
   ],

@@ -34,6 +34,8 @@ const noteSchema = editionSchema.extend({
   id: z.string(),
   createdBy: handleField,
   createdAt: instantField,
+  /** Set where earlier versions at its path belong to a note that was deleted. */
+  firstVersion: z.number().optional(),
   owner: handleField.optional(),
   item: itemSchema.optional(),
 });

@@ -91,6 +91,11 @@ const taskSchema = z.object({
   remarks: z.array(z.string()).optional(),
   /** The members that have been told which tag to write for it, and its status at the time. */
   hinted: z.array(z.string()).optional(),
+
+  /** Set where it holds words of a private message: that message's audience. */
+  readers: z.array(handleField).optional(),
+  /** It was made in public, so only what was said of it later is private. */
+  publicTitle: z.boolean().optional(),
 });
 export type Task = Infer<typeof taskSchema>;
 

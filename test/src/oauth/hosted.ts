@@ -46,7 +46,7 @@ export async function node(entries, disk = new Disk()) {
   const stop = () => close().then(() => engine.stop());
   onTestFinished(stop);
   const reload = (changes) => engine.reload(configOf({ ...entries, ...changes }));
-  return { url, entries, disk, store, logged, stop, reload, ...callsTo(url) };
+  return { url, engine, entries, disk, store, logged, stop, reload, ...callsTo(url) };
 }
 
 export const start = async (more = {}) => node(await settings(more));
