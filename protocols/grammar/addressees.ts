@@ -1,7 +1,8 @@
 import type { Handle } from "../team.ts";
+import { BARE_KEYWORDS } from "./keywords.ts";
 import { matchAt, skip, skipOrnament, trimEndOf } from "./markup.ts";
 import type { Names } from "./statement.ts";
-import { BARE_KEYWORDS, EVERYONE } from "./vocabulary.ts";
+import { EVERYONE } from "./vocabulary.ts";
 
 export interface Addressees {
   readonly to: readonly Handle[];
@@ -61,7 +62,8 @@ export function addressAt(text: string, start: number, names: Names): Addressees
   return { to, everyone, unknown, explicit, end: skipOrnament(text, skip(AFTER_NAMES, text, found.end)) };
 }
 
-function distance(a: string, b: string): number {
+/** How many letters must be added, dropped or changed to turn one word into the other. */
+export function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, i) => i);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];

@@ -51,12 +51,27 @@ export class Block {
     this.start = start;
     this.end = end;
     this.lastLine = end.line;
-    this.text = subjectKeyOf(head.type) ? this.addJoined(text, true) : text;
+    this.text = subjectKeyOf(head.type) && head.form !== "fields" ? this.addJoined(text, true) : text;
   }
 
   /** The head's text. */
   get words(): string {
     return this.text || this.lead;
+  }
+
+  /** Whether it holds any field of its type's form. */
+  get hasFormFields(): boolean {
+    return keysOf(this.head.type).some((key) => this.values.has(key));
+  }
+
+  /** Whether nothing but blank lines has followed its head or its last field. */
+  get isOpen(): boolean {
+    return this.pending.length === 0;
+  }
+
+  /** Whether the next line would directly follow its head or its last field. */
+  get isUnbroken(): boolean {
+    return this.isOpen && !this.gap;
   }
 
   /** A call for help, or a bare `Decision:`, may have its text on the next line. */

@@ -1,11 +1,11 @@
 import { MAX_MESSAGE_BYTES } from "../rules.ts";
 import type { Block } from "./block.ts";
+import { blocksOf } from "./blocks.ts";
 import { fieldOf } from "./fields.ts";
-import { linesOf, normalized, unfenced } from "./lines.ts";
+import { linesOf, ownWords, unfenced } from "./lines.ts";
 import { CLOSE } from "./markup.ts";
 import { parse } from "./parse.ts";
 import { prefixOf } from "./prefix.ts";
-import { scanLines } from "./scan.ts";
 import type { Names } from "./statement.ts";
 import { subjectKeyOf } from "./vocabulary.ts";
 
@@ -31,7 +31,7 @@ interface Chunk {
 }
 
 function chunkOf(post: string, names: Names): Chunk {
-  const whole = unfenced(normalized(post), names).trim();
+  const whole = unfenced(ownWords(post), names).trim();
   const unmarked = whole.replace(OPENING_MARKER, "");
   const label = prefixOf(unmarked, names);
   const prefix = unmarked.slice(0, label?.handle ? label.end : 0);
@@ -67,19 +67,21 @@ export function continuation(previous: string, next: string, names: Names): stri
   if ((!cut && !MAY_CONTINUE.test(next)) || previous.length + next.length > MAX_MESSAGE_BYTES) return null;
   const second = chunkOf(next, names);
   const alone = parse(second.body, names);
-  if (alone.statements.length > 0 || alone.hints.length > 0 || alone.noise) return null;
+  // Fields with no head can be a statement by themselves, but belong first to a head that still lacks them.
+  if (alone.statements.some(({ loose }) => !loose) || alone.hints.length > 0 || alone.noise) return null;
 
   const first = chunkOf(previous, names);
   const start = first.prefix + first.body;
   const { speaker, lines } = linesOf(start, names);
-  const { blocks, unclosed } = scanLines(lines, names);
+  const { blocks, unclosed } = blocksOf(lines, names);
   const block = blocks.at(-1);
   if (!block && !unclosed) return null;
+  if (alone.statements.some(({ type }) => type !== block?.head.type || !subjectKeyOf(type))) return null;
   if (speaker && second.prefix && prefixOf(second.prefix, names)?.handle !== speaker) return null;
 
   if (unclosed && unclosed.line >= (block?.lastLine ?? 0)) {
     const joined = `${start} ${second.body}`;
-    if (CLOSING_BRACKET.test(second.body) && !scanLines(linesOf(joined, names).lines, names).unclosed) return joined;
+    if (CLOSING_BRACKET.test(second.body) && !blocksOf(linesOf(joined, names).lines, names).unclosed) return joined;
     if (unclosed.type !== "sos") return null;
   }
   const split = cut || first.marked || second.marked;

@@ -1,12 +1,16 @@
 import { GREETINGS } from "./addressees.ts";
+import { capitalsHead, UNBRACKETED } from "./capitals.ts";
 import { ANNOUNCEMENT, QUALIFIERS, TAG_OPENING } from "./head.ts";
+import { BARE_KEYWORDS, ENGLISH_KEYWORDS, isCapitals } from "./keywords.ts";
 import { normalized } from "./lines.ts";
-import { CLOSE, matchAt, OPEN } from "./markup.ts";
-import { BARE_KEYWORDS, KEYWORDS, LABELS } from "./vocabulary.ts";
+import { CLOSE, matchAt, OPEN, UNKNOWN_OPENING } from "./markup.ts";
+import { LABELS } from "./vocabulary.ts";
 
-const SUSPECT = new RegExp(`[^ -~]|${KEYWORDS}`, "i");
+const SUSPECT = new RegExp(`[^ -Z\\\\-~]|${ENGLISH_KEYWORDS}`, "i");
 const CONTROLS = /\p{Cc}[\p{Cc} ]*/gu;
 const TAG_START = new RegExp(TAG_OPENING, "iy");
+const UNKNOWN_START = new RegExp(UNKNOWN_OPENING, "y");
+const WITHOUT_BRACKETS = new RegExp(`(?<![a-z0-9‘(])${UNBRACKETED}`, "gi");
 const BRACKETS = new RegExp(`(${OPEN})|${CLOSE}`, "g");
 const ORDINARY = "the|an?|this|that|of|in|on|no|its|their|your|our|is|was|with|about";
 const PLAIN_WORD = `(?!(?:${GREETINGS}|${QUALIFIERS}|or) )[a-z][a-z0-9]{0,30} `;
@@ -24,7 +28,7 @@ function withoutTags(text: string): string {
   const opened: boolean[] = [];
   return text.replace(BRACKETS, (bracket: string, opening: string | undefined, at: number) => {
     if (!opening) return opened.pop() ? ")" : bracket;
-    opened.push(matchAt(TAG_START, text, at) !== null);
+    opened.push((matchAt(TAG_START, text, at) ?? matchAt(UNKNOWN_START, text, at)) !== null);
     return opened.at(-1) ? "(" : bracket;
   });
 }
@@ -35,7 +39,12 @@ function withoutTags(text: string): string {
  */
 export function defuse(text: string): string {
   if (!SUSPECT.test(text)) return text;
-  const line = withoutTags(normalized(text).replace(CONTROLS, " ").trim());
+  const plain = withoutTags(normalized(text).replace(CONTROLS, " ").trim());
+  const line = plain.replace(WITHOUT_BRACKETS, (whole: string, _id: string, keyword: string, at: number) => {
+    // What follows the text is not known here, and could complete a keyword at its end.
+    const head = capitalsHead(plain, at, null) ?? (isCapitals(keyword) && capitalsHead(`${keyword}:`, 0, null));
+    return head ? `${whole.slice(0, -keyword.length)}‘${keyword}’` : whole;
+  });
   return line.replace(BARE, (keyword: string, at: number) => {
     const next = matchAt(RUNS_ON, line, at + keyword.length)?.[0];
     return next !== undefined && next === next.toLowerCase() ? keyword : `‘${keyword}’`;

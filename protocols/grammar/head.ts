@@ -1,24 +1,49 @@
 import { type Addressees, addressAt, addresseesAt } from "./addressees.ts";
-import { BULLET, CLOSE, dropClosingMark, EMOJI, matchAt, OPEN, SHORTCODE, skip, skipOrnament } from "./markup.ts";
+import { capitalsHead } from "./capitals.ts";
+import { BARE_KEYWORDS, isCapitals, isDirected, KEYWORDS, keywordOf } from "./keywords.ts";
+import {
+  BULLET,
+  CLOSE,
+  closingMark,
+  dropClosingMark,
+  EMOJI,
+  matchAt,
+  OPEN,
+  QUOTED,
+  SHORTCODE,
+  SIREN,
+  skip,
+  skipOrnament,
+  TASK_ID,
+} from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
-import { BARE_KEYWORDS, isDirected, KEYWORDS, LABELS, subjectKeyOf, typeOf } from "./vocabulary.ts";
+import { LABELS, subjectKeyOf } from "./vocabulary.ts";
 
 /** The words that open a statement. */
 export interface Head {
   readonly type: StatementType;
   readonly addressees: Addressees | null;
-  /** `open` is a tag whose text runs to a closing bracket, `closed` is `[DONE]`, and `bare` has no brackets. */
-  readonly form: "open" | "closed" | "bare";
+  /**
+   * `open` is a tag whose text runs to a closing bracket, and `closed` is `[DONE]`. `bare` is a block's keyword with no
+   * brackets, and `capitals` a tag's, as in `DONE: x`. `fields` has no keyword, and is known by its fields alone.
+   */
+  readonly form: "open" | "closed" | "bare" | "capitals" | "fields";
   /** Whether it is too deliberate to be ordinary prose. Otherwise only its fields can make it a statement. */
   readonly deliberate: boolean;
   /** A priority among its words, as in `P1 HANDOFF` or `HANDOFF (P1)`. */
   readonly level?: string | undefined;
+  /** A task's id that comes before the keyword, as in `T1 DONE`. */
+  readonly id?: string | undefined;
+  readonly resumed?: boolean;
+  readonly loose?: boolean;
+  /** Its sentence ends with the keyword, so it has no text. */
+  readonly ended?: boolean;
   /** Where its text starts. */
   readonly end: number;
 }
 
 /** An opening bracket and its keyword. */
-export const TAG_OPENING = `${OPEN}(?:[ *_\`${EMOJI}]|${SHORTCODE}){0,8}(${KEYWORDS})(?![a-z0-9])`;
+export const TAG_OPENING = `${OPEN}(?:[ *_\`${EMOJI}]|${SHORTCODE}){0,8}(?:(?:urgent|p[0-5]|task|status:|${TASK_ID}) )?(${KEYWORDS})(?![a-z0-9])`;
 
 const TAG = new RegExp(TAG_OPENING, "iy");
 /** Words that may come before a keyword which has no brackets. */
@@ -32,7 +57,10 @@ const ALARM = new RegExp(
   `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN}?sos)`,
   "iy",
 );
-const STRANGER = /([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
+/** A priority that opens a line, as in `[P1] @atlas HANDOFF` or `URGENT: @atlas HANDOFF`. */
+const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ ]{1,4}/iy;
+const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN})`, "y");
+const STRANGER = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TOWARDS =
   / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
@@ -45,7 +73,6 @@ const ASIDE = /(?:\([^()]{0,60}\)|for you\b)[*_ ]{0,4}/y;
 const STANDUP_TITLE =
   /(?:(?:update|report|notes?|time)\b|(?:for |at |@ ?|#|\[)?\d|@|\[)[^:]{0,40}(?::\d\d[^:]{0,20})?/iy;
 const SIGNATURE = /[A-Z][\w-]{1,30}[*_:]{0,4}$/y;
-const SIREN = /🚨|🆘|:rotating_light:|:sos:/;
 const ABOUT_THE_WORD =
   /\?|-|(?:is(?! any)|was|means|tags?|format|received|acknowledged|messages? (?:are|is|go|should|must)|from(?! \S{1,40}:))\b/iy;
 /** With no siren, these too make SOS the subject of a sentence, or part of a longer noun. */
@@ -56,7 +83,9 @@ const AS_A_NOUN = new RegExp(
     "resolved|cleared|over)\\b",
   "iy",
 );
-const LEVEL = /(?:^|\()(p[0-5])(?:\)| [*_]{0,3}hand)/i;
+const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
+/** Capitals that only start with a synonym, as in `[STARTING SOON]`. */
+const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
 const QUESTION = /[*_]{0,3} ?[?？]{1,3}[*_]{0,3}/y;
 
 /** The names after a keyword, as in `HANDOFF to @atlas`. */
@@ -72,7 +101,13 @@ function towards(text: string, at: number, names: Names): Addressees | null {
 
 function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, names: Names): Head | null {
   const keyword = tag[1] ?? "";
-  const type = typeOf(keyword);
+  const { type, exact, resumed } = keywordOf(keyword);
+  const level = type === "handoff" ? LEVEL.exec(tag[0])?.[1] : undefined;
+  const id = /[TI]\d+/.exec(tag[0])?.[0];
+  const loose = type === "resolved" && !exact;
+  const head = (form: Head["form"], addressees: Addressees | null, end: number): Head => {
+    return { type, addressees, form, deliberate: true, level, id, resumed, loose, end };
+  };
   let at = tag.index + tag[0].length;
   if (type === "status") at = skip(QUESTION, text, at);
   const asks = at > tag.index + tag[0].length;
@@ -81,13 +116,15 @@ function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, 
   at = skip(EMPTY_COLON, text, skip(TRAILER, text, inside?.end ?? at));
   if (matchAt(CLOSING, text, at)) {
     if (type === "status" && !asks && !before && !inside) return null;
+    // A gateway shows its own progress in this way: `[working]`, `[started]`.
+    if (!exact && type !== "done" && !isCapitals(keyword)) return null;
     const after = directed && !before && !inside ? towards(text, at + 1, names) : null;
-    return { type, addressees: before ?? inside ?? after, form: "closed", deliberate: true, end: after?.end ?? at + 1 };
+    return head("closed", before ?? inside ?? after, after?.end ?? at + 1);
   }
   const end = skip(SEPARATOR, text, at);
-  const shouted = text[at - 1] === " " && keyword === keyword.toUpperCase();
+  const shouted = text[at - 1] === " " && isCapitals(keyword) && (exact || !matchAt(MORE_CAPITALS, text, at));
   if ((type === "status" && !asks) || (end === at && !shouted && !inside)) return null;
-  return { type, addressees: before ?? inside, form: "open", deliberate: true, end };
+  return head("open", before ?? inside, end);
 }
 
 function statusHead(text: string, at: number, shouted: boolean, before: Addressees | null, names: Names): Head | null {
@@ -106,8 +143,8 @@ function bareHead(
   names: Names,
 ): Head | null {
   const keyword = bare[2] ?? "";
-  const type = typeOf(keyword);
-  const shouted = keyword === keyword.toUpperCase();
+  const { type } = keywordOf(keyword);
+  const shouted = isCapitals(keyword);
   let at = bare.index + bare[0].length;
   if (type === "status") return statusHead(text, at, shouted, before, names);
 
@@ -124,7 +161,9 @@ function bareHead(
 
   switch (type) {
     case "handoff":
-      return setOff || after?.explicit ? head((setOff && addressees !== null) || (shouted && !bare[1])) : null;
+      return setOff || after?.explicit
+        ? head((setOff && addressees !== null) || (shouted && isCapitals(bare[1] ?? "")))
+        : null;
     case "standup":
       if (setOff) return head(/📊|:bar_chart:/.test(text.slice(start, end)));
       return matchAt(SIGNATURE, text, at) ? head(false) : null;
@@ -153,11 +192,23 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
 /** The head that opens the sentence at `start`, after any ornament and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
   const first = skipOrnament(text, start);
+  const marked = matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first);
+  const head = plainHead(text, start, first, names);
+  if (head || !marked) return head;
+  const rest = plainHead(text, start, skipOrnament(text, first + marked[0].length), names);
+  return rest && (/^[#ti]/i.test(marked[1] ?? "") ? { ...rest, id: marked[1] } : { ...rest, level: marked[1] });
+}
+
+function plainHead(text: string, start: number, first: number, names: Names): Head | null {
   const addressees = addressAt(text, first, names);
   const at = skip(ALARM, text, addressees?.end ?? first);
   const tag = matchAt(TAG, text, at);
   const bare = tag ? null : matchAt(BARE, text, at);
-  const head = tag ? tagHead(text, tag, addressees, names) : bare && bareHead(text, start, bare, addressees, names);
+  // A name with no `@` before a tag in capitals may be that of a peer whose work is being reported.
+  const head = tag
+    ? tagHead(text, tag, addressees, names)
+    : ((addressees?.explicit ? capitalsHead(text, at, addressees) : capitalsHead(text, first, null)) ??
+      (bare && bareHead(text, start, bare, addressees, names)));
   if (head) return head;
   const stranger = addressees ? null : matchAt(STRANGER, text, first);
   if (!stranger) return text.length - at > LONGEST_ANNOUNCEMENT ? null : announcedHead(text, at, addressees, names);
@@ -166,16 +217,27 @@ export function headAt(text: string, start: number, names: Names): Head | null {
   return { type: "handoff", addressees: unlisted, form: "bare", deliberate: false, end };
 }
 
-/** The text that follows a head which has no closing bracket of its own, up to `end`. */
-export function textAfter(head: Head, line: string, start: number, end: number): string {
+/**
+ * The text that follows a head which has no closing bracket of its own, and where that text ends. It ends at `limit`, or
+ * before it with the emphasis that the head opened, or with the sentence of a tag in capitals.
+ */
+export function textAfter(head: Head, line: string, start: number, limit: number): { text: string; end: number } {
+  if (head.ended) return { text: "", end: head.end };
   const from = head.form === "closed" ? skip(SEPARATOR, line, skip(/[*_]{0,3} */y, line, head.end)) : head.end;
   const opensMark = head.form === "closed" && /[ :][*_]{1,3}$/.test(line.slice(head.end, from));
-  return dropClosingMark(line.slice(start, from), line.slice(opensMark ? head.end : from, end).trim());
+  const opening = line.slice(start, from);
+  let text = line.slice(opensMark ? head.end : from, Math.max(from, limit));
+  const isTag = head.form === "capitals" && !subjectKeyOf(head.type);
+  const sentence = isTag ? nextSentence(text, 0) : -1;
+  const mark = subjectKeyOf(head.type) || opensMark ? null : closingMark(opening, text);
+  const stop = mark && !/^ \p{Ll}/u.test(text.slice(mark.end, mark.end + 2)) ? mark.end : sentence;
+  if (stop > 0) text = text.slice(0, stop);
+  const words = dropClosingMark(opening, text.trim());
+  return { text: isTag ? words.replace(/(?<!\.)[.。]$/, "") : words, end: stop > 0 ? from + stop : limit };
 }
 
 const LANDMARK = new RegExp(
-  '`{1,3}[^`]{1,400}`{1,3}|"[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»|~~[^~]{1,400}~~|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|' +
-    `([.!?…][)*_]{0,3}(?= |${OPEN})|[。！？])`,
+  `${QUOTED}|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|` + `([.!?…][)*_]{0,3}(?= |${OPEN})|[。！？])`,
   "gi",
 );
 

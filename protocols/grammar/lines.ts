@@ -1,8 +1,10 @@
 import type { Handle } from "../team.ts";
+import { isFooter, withoutCursor, withoutLabels } from "./gateway.ts";
+import { BARE_KEYWORDS } from "./keywords.ts";
 import { matchAt } from "./markup.ts";
 import { isRefereeLine, prefixOf } from "./prefix.ts";
+import { withoutReasoning } from "./reasoning.ts";
 import type { Names } from "./statement.ts";
-import { BARE_KEYWORDS } from "./vocabulary.ts";
 
 export interface Line {
   /** Only `own` lines are the sender's words. `other` is a quotation, a peer's turn or the referee's echo. */
@@ -62,10 +64,26 @@ function fenceAfter(text: string, before: string): string {
   return open;
 }
 
-const QUOTE = /^(?:[-*•] |[*_]{1,3})?(?:[>＞]|&gt;)/;
+/** A quotation, or Discord's small print. */
+const QUOTE = /^(?:(?:[-*•] |[*_]{1,3})?(?:[>＞]|&gt;)|-# )/;
+const ITALIC = /^_[^_].*_$/;
+const ITALIC_PROSE = /^_(?!.{0,40}(?:HANDOFF|STANDUP|SOS))[A-Za-z][a-z'’]*,? .*_$/;
 const QUOTES_THE_REST = /^(?:>>>|&gt;&gt;&gt;)(?: |$)/;
 const LISTED = /^(?:[-•–]|\d{1,2}[.)]) /;
 const STATES_SOMETHING = /[[【]|HANDOFF|STANDUP|SOS/;
+
+/** A message without what its runtime added: shown reasoning, a cursor and a footer. */
+export function ownWords(message: string): string {
+  const text = withoutCursor(withoutReasoning(normalized(message)).trimEnd());
+  const last = text.lastIndexOf("\n") + 1;
+  return isFooter(text.slice(last).trim()) ? text.slice(0, last).trimEnd() : text;
+}
+
+/** The sender's own line above a line, with at most one blank line between them. Otherwise "". */
+export function lineAbove(lines: readonly Line[], index: number): string {
+  const line = lines[index - 1]?.kind === "blank" ? lines[index - 2] : lines[index - 1];
+  return line?.kind === "own" ? line.text : "";
+}
 
 /** Sorts a message's lines into the sender's own words and everything else. */
 export function linesOf(message: string, names: Names, sender?: Handle): Lines {
@@ -75,15 +93,27 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   let preamble = sender === undefined;
   let peersTurn = false;
   let fence = "";
-  for (const raw of unfenced(normalized(message), names).split("\n")) {
+  let musing = false;
+  const written = unfenced(ownWords(message), names).split("\n");
+  for (let index = 0; index < written.length; index++) {
+    const raw = written[index] as string;
     let text = raw.trim();
     if (fence !== "") {
       fence = fenceAfter(text, fence);
       if (fence !== "") lines.push(peersTurn ? OTHER : { kind: "code", text, indent: 0 });
       continue;
     }
+    if (!opened && !isRefereeLine(text)) text = withoutLabels(text, names);
     if (text === "") {
       lines.push(BLANK);
+      continue;
+    }
+    // Several lines in italics that open with prose are reasoning, even with no heading.
+    musing = musing
+      ? ITALIC.test(text)
+      : ITALIC_PROSE.test(text) && ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
+    if (musing) {
+      lines.push(OTHER);
       continue;
     }
     const listed = LISTED.exec(text)?.[0].length ?? 0;
@@ -95,6 +125,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       if (!prefix.weak || sender === undefined || prefix.handle === sender) {
         speaker = prefix.handle;
         text = text.slice(listed + prefix.end);
+        if (!isRefereeLine(text)) text = withoutLabels(text, names);
       }
     } else if (prefix?.handle) {
       // Where nothing else says who is speaking, a prefix after mere preamble is the sender's own.

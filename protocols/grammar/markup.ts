@@ -3,6 +3,13 @@ export const EMOJI = "\\u2190-\\u2bff\\u203c\\u2049\\u2139\\u20e3\\u200d\\ufe0f\
 export const SHORTCODE = ":[a-z0-9_+-]{2,40}:";
 export const OPEN = "[\\[【［〔]";
 export const CLOSE = "[\\]】］〕]";
+export const TASK_ID = "#?[TI]\\d{1,9}";
+export const SIREN = /🚨|🆘|:rotating_light:|:sos:/;
+/** A word in capitals that opens a bracket and is followed by text, as a tag's keyword is. */
+export const UNKNOWN_OPENING = "\\[([A-Z][A-Z _-]{1,18}[A-Z])(?=: ?[^\\s\\]]|\\] [TI]\\d)";
+/** Inline code, or words in quotation marks or struck through. */
+export const QUOTED =
+  '`{1,3}[^`]{1,400}`{1,3}|"[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»|「[^「」]{1,400}」|~~[^~]{1,400}~~';
 export const BULLET = /^(?:[-*+•·–—◦]|\d{1,2}[.)]) +/;
 
 const ORNAMENT = new RegExp(
@@ -79,12 +86,22 @@ export function stripMarkup(marked: string): string {
   return (parts.join("") + text.slice(from)).trim();
 }
 
-/** Drops from the end of `text` the emphasis that `before` opened and left open, as in `*Task: x*`. */
-export function dropClosingMark(before: string, text: string): string {
-  if (!text.endsWith("*") && !text.endsWith("_")) return text;
+/** Where `text` closes the emphasis that `before` opened and left open, as in `*Task: x*`. */
+export function closingMark(before: string, text: string): { readonly at: number; readonly end: number } | null {
+  if (!HAS_MARKUP.test(text)) return null;
   const marks = before.replace(/^ *\* /, "").match(/\*+|(?<![a-z])_+|_+(?![a-z])/gi) ?? [];
   const mark = marks.length === 1 ? marks[0] : undefined;
-  return mark && text.endsWith(mark) ? text.slice(0, -mark.length) : text;
+  if (!mark) return null;
+  const first = text.indexOf(mark);
+  const closes = first > 0 && mark.length > 1 && matchAt(CLOSES, text, first);
+  const at = closes ? first : text.endsWith(mark) ? text.length - mark.length : -1;
+  return at < 0 ? null : { at, end: at + mark.length };
+}
+
+/** The text without the mark that closes the emphasis which `before` left open. */
+export function dropClosingMark(before: string, text: string): string {
+  const mark = closingMark(before, text);
+  return mark ? text.slice(0, mark.at) + text.slice(mark.end) : text;
 }
 
 /** The source of a pattern that matches just this text. */

@@ -1,8 +1,8 @@
 import type { Handle } from "../team.ts";
 import { REFEREE_MARK } from "../text.ts";
+import { KEYWORDS } from "./keywords.ts";
 import { CLOSE, EMOJI, OPEN, SHORTCODE } from "./markup.ts";
 import type { Names } from "./statement.ts";
-import { KEYWORDS } from "./vocabulary.ts";
 
 export interface Prefix {
   /** Null where the label names nobody on the roster. */

@@ -2,19 +2,23 @@ import { type Addressees, addressAt } from "./addressees.ts";
 import { Block, type Position } from "./block.ts";
 import { fieldOf } from "./fields.ts";
 import { type Head, headAt, nextSentence, textAfter } from "./head.ts";
-import type { Line } from "./lines.ts";
+import { attemptAt, misplacedTag } from "./hints.ts";
+import { isDirected } from "./keywords.ts";
+import { type Line, lineAbove } from "./lines.ts";
 import { CLOSE, EMOJI, matchAt, OPEN, skip, skipOrnament, withoutCode } from "./markup.ts";
-import { noiseOf } from "./noise.ts";
-import type { Names, StatementType } from "./statement.ts";
-import { isDirected, KEYWORDS } from "./vocabulary.ts";
+import { innerTag } from "./midline.ts";
+import type { Hint, Names, StatementType } from "./statement.ts";
+import { introducesTag, isConditional } from "./talk.ts";
+import { isNegation, isTemplate } from "./values.ts";
 
 export interface Scan {
   readonly blocks: Block[];
   /** The last tag that never closes, and the index of its line. */
   unclosed: { readonly type: StatementType; readonly line: number } | null;
+  /** What looked like a tag and was not read: the hint for it, and its type where that is known. */
+  readonly misses: { readonly hint: Hint; readonly type?: StatementType }[];
 }
 
-const HAS_KEYWORD = new RegExp(KEYWORDS, "i");
 const BRACKET = new RegExp(`(${OPEN})|(${CLOSE})|\`[^\`]{1,200}\``, "g");
 const LINK_TARGET = /\([^\s()]{0,2000}[/.#][^\s()]{0,2000}\)/y;
 const ABOUT_THE_TAG = /[*_]{0,3} (?:is (?:the|a|what|how|for)|means|tags?)\b/y;
@@ -25,10 +29,14 @@ const BETWEEN_TAGS = /[*_]{0,3} ?(?:[,;|/&]|->|and |then )?/y;
 const WORDS = /(?<![@\w-])[\p{L}\p{N}]/u;
 const ASKS = /\b(?:you|yours|please|pls|take|over to)\b/i;
 const ASKS_NOTHING = /\bthank|[[【]|status\?|handoff:/i;
-const EMOJI_THEN_TAG = new RegExp(`^[^[【]{1,40}[${EMOJI}] ?(?=${OPEN})`);
 const ESCAPED = /^[^[]*\\\[/;
 const KEYWORD_IN_CODE = /`((?:handoff|standup|status)[:?]?)`(?=:?$|:? (?:[-•] )?[\w ]{1,20}:)/i;
 const LABEL_IN_CODE = /^(\W{0,6})`(\W{0,3}(?:sos|decision|proposal|disagree))(?::`|`:)(?! (?:is|means|and|or)\b)/i;
+/** A tag in inline code that is a sentence of its own, at the start or the end of a line. */
+const TAG_IN_CODE = new RegExp(
+  `^(\\W{0,6})\`(\\[[A-Z]{3,12}:[^\`]{1,400}\\])\`(?= [—–${EMOJI}A-Z\\d]| - )|(?<=[.!${EMOJI}] )\`(\\[[A-Z]{3,12}:[^\`]{1,400}\\])\`$`,
+);
+const MOST_MISSES = 10;
 const MOST_TAG_LINES = 20;
 
 /** A line without Markdown's escapes for brackets, and without backticks if it is nothing but inline code. */
@@ -36,7 +44,14 @@ function readable(line: string): string {
   const text = line.includes("\\[") && ESCAPED.test(line) ? line.replace(/\\([[\]])/g, "$1") : line;
   if (!text.includes("`")) return text;
   const hasWords = WORDS.test(withoutCode(text).replace(/^\d{1,2}[.)]/, ""));
-  return hasWords ? text.replace(KEYWORD_IN_CODE, "$1").replace(LABEL_IN_CODE, "$1$2:") : text.replaceAll("`", "");
+  if (!hasWords) return text.replaceAll("`", "");
+  const tag = TAG_IN_CODE.exec(text);
+  const words = text.slice(0, tag?.index ?? 0).replace(/[.!] $/, "");
+  const isSaid =
+    tag && !introducesTag(words) && !isConditional(words) && !/\b(?:tags?|format|syntax|means)\b/i.test(text);
+  return (isSaid ? text.replace(TAG_IN_CODE, "$1$2$3") : text)
+    .replace(KEYWORD_IN_CODE, "$1")
+    .replace(LABEL_IN_CODE, "$1$2:");
 }
 
 interface Closing {
@@ -74,35 +89,24 @@ function addressIn(before: string, names: Names): Addressees | null {
   return rest === "" || (found.explicit && ASKS.test(rest) && !ASKS_NOTHING.test(rest)) ? found : null;
 }
 
-function lineAbove(lines: readonly Line[], index: number): string {
-  const line = lines[index - 1]?.kind === "blank" ? lines[index - 2] : lines[index - 1];
-  return line?.kind === "own" ? line.text : "";
-}
-
-/** Where a tag starts that follows an acknowledgement and an emoji, which stands in for the full stop. Otherwise 0. */
-function afterAcknowledgement(text: string): number {
-  const words = EMOJI_THEN_TAG.exec(text)?.[0];
-  return words && /^\w/.test(words) && noiseOf(words) === "ack" ? words.length : 0;
-}
-
 /** Where the next sentence that opens with a tag starts, or else the line's end. */
 function nextTag(text: string, from: number, names: Names): number {
   for (let at = nextSentence(text, from); at >= 0; at = nextSentence(text, at)) {
     const head = headAt(text, at, names);
-    if (head?.deliberate && (head.form !== "bare" || head.addressees)) return at;
+    if (head?.deliberate && (head.form !== "bare" || head.addressees) && !head.ended) return at;
   }
   return text.length;
 }
 
 /** Whether what follows a tag shows it to be a link, or something that the sentence talks about. */
 function isOnlyMentioned({ form, type }: Head, text: string, end: number): boolean {
-  if (form === "bare" || end === text.length) return false;
+  if ((form !== "open" && form !== "closed") || end === text.length) return false;
   const follows = (pattern: RegExp): boolean => matchAt(pattern, text, end) !== null;
   return follows(LINK_TARGET) || follows(ABOUT_THE_TAG) || (type === "done" && follows(NOT_MEANT));
 }
 
 /** Reads the statements that start on one line. Returns the last line that they take, or -1 if there is none. */
-function scanLine(lines: readonly Line[], first: number, names: Names, scan: Scan): number {
+export function scanLine(lines: readonly Line[], first: number, names: Names, scan: Scan): number {
   let index = first;
   let text = readable(lines[index]?.text ?? "");
   let found = false;
@@ -115,24 +119,47 @@ function scanLine(lines: readonly Line[], first: number, names: Names, scan: Sca
     found = true;
     return block;
   };
-  for (let at = afterAcknowledgement(text); at >= 0 && at < text.length; ) {
-    const head = headAt(text, at, names);
-    if (!head || (lines[first]?.aboutPeer && !isDirected(head.type))) {
-      at = nextSentence(text, at);
-      continue;
+  const miss = (hint: Hint | null, type?: StatementType): void => {
+    if (hint && scan.misses.length < MOST_MISSES) scan.misses.push({ hint, ...(type && { type }) });
+  };
+  const aboutPeer = lines[first]?.aboutPeer;
+  // Where the current sentence ends. It is kept, so that a sentence with many tags is searched once.
+  let sentenceEnd = 0;
+  for (let at = 0; at >= 0 && at < text.length; ) {
+    let head = headAt(text, at, names);
+    let said = true;
+    if (!head || (aboutPeer && !isDirected(head.type))) {
+      if (at >= sentenceEnd) {
+        const next = nextSentence(text, at);
+        sentenceEnd = next < 0 ? text.length : next;
+      }
+      const inner = aboutPeer ? null : innerTag(text, at, sentenceEnd, names);
+      if (!inner) {
+        if (!aboutPeer) miss(attemptAt(text, at));
+        at = sentenceEnd;
+        continue;
+      }
+      ({ at, head, said } = inner);
     }
     const start = { line: index, text, at };
     const closing = head.form === "open" ? closingOf(lines, index, text, head.end, names) : null;
     if (head.form === "open" && !closing) {
+      if (!said) break;
       // A call for help is worth more than its punctuation.
       if (head.type === "sos") open(head, start, text.slice(head.end), text.length);
       scan.unclosed = { type: head.type, line: index };
       return index;
     }
-    if (closing) [index, text] = [closing.line, closing.source];
+    if (closing && closing.line > index) [index, text, sentenceEnd] = [closing.line, closing.source, 0];
     const end = closing?.end ?? head.end;
     if (isOnlyMentioned(head, text, end)) {
       at = nextSentence(text, end);
+      continue;
+    }
+    if (!said) {
+      const words = closing?.text.trim() ?? "";
+      if (!isTemplate(words) && !isNegation(head.type, words)) miss(misplacedTag(head.type), head.type);
+      at = end;
       continue;
     }
     at = skip(BETWEEN_TAGS, text, end);
@@ -145,46 +172,11 @@ function scanLine(lines: readonly Line[], first: number, names: Names, scan: Sca
         at = stop;
       }
     } else {
-      const adjoining = head.form === "closed" && (headAt(text, at, names)?.form ?? "bare") !== "bare";
+      const adjoining = head.form === "closed" && /^(?:open|closed)$/.test(headAt(text, at, names)?.form ?? "");
       if (!adjoining) at = nextTag(text, head.type === "status" ? end - 1 : end, names);
-      open(head, start, adjoining ? "" : textAfter(head, text, start.at, at), at);
+      const words = adjoining ? { text: "", end: at } : textAfter(head, text, start.at, at);
+      open(head, start, words.text, words.end);
     }
   }
   return found ? index : -1;
-}
-
-/** Finds each statement's head, and gives it the lines that belong to it. */
-export function scanLines(lines: readonly Line[], names: Names): Scan {
-  const scan: Scan = { blocks: [], unclosed: null };
-  let block: Block | undefined;
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] as Line;
-    if (line.kind !== "own") {
-      block?.addOther(line, index);
-      continue;
-    }
-    if (block?.encloses(line)) {
-      block.extend(line.text, index);
-      continue;
-    }
-    const field = block?.fieldIn(line);
-    if (!field?.known && HAS_KEYWORD.test(line.text)) {
-      const count = scan.blocks.length;
-      const last = scanLine(lines, index, names, scan);
-      if (last >= 0) {
-        block = scan.blocks.length > count ? scan.blocks.at(-1) : undefined;
-        index = last;
-        continue;
-      }
-    }
-    if (!block) continue;
-    if (field?.key === "task" && block.head.type === "handoff" && block.values.get("task")) {
-      const start = { line: index, text: "", at: 0 };
-      block = new Block(block.head, block.addressees, "", start, start);
-      scan.blocks.push(block);
-    }
-    if (field) block.addField(field, line, index);
-    else block.addOther(line, index);
-  }
-  return scan;
 }

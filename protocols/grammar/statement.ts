@@ -33,20 +33,27 @@ export interface Statement {
    * Non-empty values by key. Known labels and their synonyms give `context`, `blockers`, `deadline`, `priority`
    * (`P1` to `P5`), `check` (`pass`, `fail` or `pending`), `blocked`, `next`, `parties`, `issue`, `attempted`,
    * `request`, `impact`, `action`, `review`, `evidence`, `recommendation`, `decision needed` and `authority`. Any other
-   * label is kept in lower case.
+   * label is kept in lower case. `resumed` is `yes` on a claim such as UNBLOCKED, whose text is a reason and not a title.
    */
   readonly fields: Readonly<Record<string, string>>;
   /** The sender's prose above it, back to the previous statement's line, without markup. At most its last 500 characters. */
   readonly before?: string;
   /** The sender's prose from its end to the next statement, without markup or its fields. At most 1,000 characters. */
   readonly after?: string;
-  /** Set where the form is looser than the exact grammar and has no text of its own, as in `Status: Complete`. */
+  /** Set where the form leaves some doubt that a statement was meant, as in `Status: Complete` or `ALL CLEAR`. */
   readonly loose?: true;
 }
 
 /** A near miss. `text` is one short sentence for the sender, and never itself parses as a statement. */
 export interface Hint {
-  readonly reason: "no-task" | "unknown-name" | "unclosed-tag" | "too-many-statements";
+  readonly reason:
+    | "no-task"
+    | "unknown-name"
+    | "unclosed-tag"
+    | "too-many-statements"
+    | "unknown-tag"
+    | "misplaced-tag"
+    | "old-sos";
   readonly text: string;
 }
 

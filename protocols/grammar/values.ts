@@ -1,10 +1,11 @@
 import { EMOJI } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
+import { TRANSLATED_LEVELS, TRANSLATED_NONE } from "./translations.ts";
 
 const FOR_NOW = "(?:,? (?:yet|now|so far|right now|for now|currently|today|at (?:the moment|present|this time)|atm))?";
-const END = `[.! ${EMOJI}]{0,20}$`;
+const END = `[.!。 ${EMOJI}]{0,20}$`;
 const EMPTY = new RegExp(
-  `^\\(?(?:none|n/a|n\\.a|na|nil|null|nothing|no blockers?|not blocked|not applicable|[-–—]{1,3})${FOR_NOW}\\)?${END}`,
+  `^\\(?(?:none|n/a|n\\.a|na|nil|null|nothing|no blockers?|not blocked|not applicable|${TRANSLATED_NONE}|[-–—]{1,3})${FOR_NOW}\\)?${END}`,
   "i",
 );
 
@@ -39,10 +40,18 @@ const ENDS_NOT_DONE = new RegExp(
   "i",
 );
 const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
-const NO_EMERGENCY = new RegExp(
-  `^(?:is )?(?:(?:resolved|false alarm|all clear)(?::|${THEN})|(?:cleared|cancell?ed|over|not needed|no emergency|none)${THEN})`,
+const ALARM_ENDED = new RegExp(
+  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear)(?:[:)]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
   "i",
 );
+const NO_EMERGENCY = new RegExp(`^(?:is )?(?:not needed|no emergency|none)${THEN}`, "i");
+const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto (?:prod|production|staging)\b/i;
+
+/** Whether the text of an SOS says that the emergency is over, as in `SOS: false alarm`. */
+export function endsAlarm(text: string): boolean {
+  return ALARM_ENDED.test(text);
+}
+
 const UNDECIDED = new RegExp(`^(?:pending|tbd|not yet|undecided)${END}`, "i");
 
 /** Whether a tag's text takes the tag back, as in `[DONE: not yet]` or `[BLOCKED: none]`. */
@@ -58,6 +67,8 @@ export function isNegation(type: StatementType, text: string): boolean {
     case "done":
     case "resolved":
       return EMPTY.test(text) || NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
+    case "release":
+      return EMPTY.test(text) || NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text));
     case "blocked":
       return EMPTY.test(text) || NO.test(text) || NOT_BLOCKED.test(text);
     case "sos":
@@ -77,6 +88,9 @@ const LEVEL_WORDS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:critical|urgent|highest|emergency)\b/i, "P1"],
   [/\b(?:high|important|blocking)\b/i, "P2"],
   [/\b(?:normal|medium|default|standard)\b/i, "P3"],
+  ...Object.entries(TRANSLATED_LEVELS).map(
+    ([level, words]) => [new RegExp(`^\\P{L}{0,4}(?:${words})(?!\\p{L})`, "iu"), level] as const,
+  ),
 ];
 
 function priorityOf(value: string): string {
@@ -87,7 +101,7 @@ function priorityOf(value: string): string {
   return LEVEL_WORDS.find(([words]) => words.test(value))?.[1] ?? "";
 }
 
-const MARKED_LEVEL = /^(p[0-5])$|^[[(](p[0-5])[\])]|(?:[,[(]| [—–-]) ?(p[0-5])[\])]?\.?$/i;
+const MARKED_LEVEL = /^(p[0-5]|urgent)$|^[[(](p[0-5]|urgent)[\])]|(?:[,[(]| [—–-]) ?(p[0-5])[\])]?\.?$/i;
 
 /** The priority that a handoff's own heading is marked with, as in `fix DNS, P1` or `[P1] fix DNS`. Otherwise "". */
 export function markedPriority(text: string): string {

@@ -1,23 +1,5 @@
 import type { StatementType } from "./statement.ts";
-
-/** Every keyword, as alternatives of a pattern. */
-export const KEYWORDS =
-  "hand[- ]?off|handling|blocked|done|status|stand[- ]?up|escalate|sos|decline|release|cancel|reopen|away|resolved|" +
-  "report|proposal|agree|disagree|decision";
-
-/** The keywords that can do without brackets. */
-export const BARE_KEYWORDS = "hand[- ]?off|status|stand[- ]?up|sos|escalate|decision|proposal|disagree";
-
-export function typeOf(keyword: string): StatementType {
-  const word = keyword.toLowerCase();
-  if (word.endsWith("off")) return "handoff";
-  return word.endsWith("up") ? "standup" : (word as StatementType);
-}
-
-/** Whether a statement of this type is always meant for somebody. */
-export function isDirected(type: StatementType): boolean {
-  return type === "handoff" || type === "status";
-}
+import { TRANSLATED_LABELS } from "./translations.ts";
 
 export const EVERYONE = new Set("all everyone everybody anyone anybody here channel team agents".split(" "));
 
@@ -45,7 +27,9 @@ const SYNONYMS: Record<string, string> = {
 };
 
 const KEYS = new Map(
-  Object.entries(SYNONYMS).flatMap(([key, labels]) => labels.split(",").map((label) => [label, key] as const)),
+  [...Object.entries(SYNONYMS), ...Object.entries(TRANSLATED_LABELS)].flatMap(([key, labels]) =>
+    labels.split(",").map((label) => [label, key] as const),
+  ),
 );
 
 /** Every known label, as alternatives of a pattern, the longest first. */

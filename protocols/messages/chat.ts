@@ -2,6 +2,7 @@ import type { ChatEvent, ChatMessage, Sender } from "../chat-event.ts";
 import { commandIn } from "../commands/spoken.ts";
 import type { Desk } from "../desk.ts";
 import { continuation } from "../grammar/continuation.ts";
+import { isResend } from "../grammar/draft.ts";
 import { hasSos } from "../incidents/sos.ts";
 import { handleOf, namesOf } from "../names.ts";
 import type { Records } from "../records.ts";
@@ -69,7 +70,10 @@ function arrive(desk: Desk, platform: string, event: ChatMessage, senders: reado
     records.posts.put({ id: postId(platform, ref), at, message: message.id, version: editedAt });
     if (senders.length > 0) records.lastWords.put({ id: wordId(platform, sender), message: message.id, at });
   };
-  const whole = tooLong || senders.length === 0 ? undefined : continued(desk, platform, event, author, text, at);
+  const previous = tooLong || senders.length === 0 ? undefined : previousMessage(desk, platform, event, author, at);
+  const draft = previous && isResend(previous.text, text) ? previous : undefined;
+  if (draft) retire(desk, draft);
+  const whole = previous && !draft ? continued(desk, previous, ref, author.from, text) : undefined;
   if (whole) return remember(records.messages.put(unsettled(desk, whole, at, event.streaming)));
 
   const parent = event.replyTo === undefined ? undefined : records.posts.get(postId(platform, event.replyTo));
@@ -101,6 +105,8 @@ function arrive(desk: Desk, platform: string, event: ChatMessage, senders: reado
     addressed: addresseesOf(desk, event),
     thread: thread && author.role === "agent" ? mask(thread, team.secrets) : undefined,
     replyTo: parent?.message,
+    // What the draft recorded is amended, as by an edit.
+    applied: draft?.applied,
     chat,
   };
   remember(message);
@@ -124,26 +130,38 @@ function mattersAnywhere(desk: Desk, author: Pick<Message, "from" | "role">, tex
   return hasSos(reading);
 }
 
-/** The sender's previous message with this post as a further part, if the post only continues its open block. */
-function continued(
+type Heard = Message & { readonly chat: ChatOrigin };
+
+/** The message that the same sender wrote in the same place a moment ago. */
+function previousMessage(
   desk: Desk,
   platform: string,
-  event: ChatMessage,
+  { sender, place }: ChatMessage,
   author: Pick<Message, "from" | "role">,
-  text: string,
   at: number,
-): Message | undefined {
-  if (readingOf(desk, text, author.from).statements.length > 0) return undefined;
-  const last = desk.records.lastWords.open(wordId(platform, event.sender));
+): Heard | undefined {
+  const last = desk.records.lastWords.open(wordId(platform, sender));
   const previous =
     last && at - last.at <= desk.team.rules.continueWithin ? desk.records.messages.get(last.message) : undefined;
   const chat = previous?.chat;
-  if (!chat || chat.cut || previous.room !== (event.place.room ?? null) || chat.thread !== event.place.thread)
-    return undefined;
-  const joined =
-    author.role === "shared" || author.from === previous.from ? continuation(previous.text, text, namesOf(desk)) : null;
+  if (!chat || chat.cut || previous.room !== (place.room ?? null) || chat.thread !== place.thread) return undefined;
+  return author.role === "shared" || author.from === previous.from ? (previous as Heard) : undefined;
+}
+
+/** Sets aside a draft that has been sent again in full: it is not applied, and its later edits are not heard. */
+function retire({ records }: Desk, draft: Heard): void {
+  const { platform, ref, parts = [{ ref }] } = draft.chat;
+  for (const part of parts) records.posts.put({ id: postId(platform, part.ref), at: draft.at, message: draft.id });
+  if (draft.settling) records.messages.put({ ...draft, settling: undefined });
+}
+
+/** The previous message with this post as a further part, if the post only continues its open block. */
+function continued(desk: Desk, previous: Heard, ref: string, from: string, text: string): Message | undefined {
+  if (readingOf(desk, text, from).statements.some(({ loose }) => !loose)) return undefined;
+  const joined = continuation(previous.text, text, namesOf(desk));
   if (joined === null || isTooLong(joined)) return undefined;
-  const parts = [...(chat.parts ?? [{ ref: chat.ref, text: previous.text }]), { ref: event.ref, text }];
+  const { chat } = previous;
+  const parts = [...(chat.parts ?? [{ ref: chat.ref, text: previous.text }]), { ref, text }];
   return { ...previous, text: mask(joined, desk.team.secrets), chat: { ...chat, parts } };
 }
 

@@ -2,13 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse, speakerOf } from "../../../protocols/grammar/parse.ts";
 import { grammarLike } from "./fragments.ts";
-import { names } from "./roster.ts";
+import { names, read } from "./roster.ts";
 
-/** Each statement as `type>addressees subject`. */
-const read = (text, sender) =>
-  parse(text, names, sender).statements.map(({ type, to, subject }) =>
-    `${type}${to.length > 0 ? `>${to}` : ""} ${subject}`.trim(),
-  );
 const fields = (text) => parse(text, names).statements[0]?.fields;
 const hints = (text) => parse(text, names).hints.map((hint) => hint.reason);
 
@@ -232,8 +227,6 @@ describe("what is not acted on", () => {
     "[BLOCKED] none",
     "[ESCALATE: none]",
     "[SOS: none]",
-    "SOS: false alarm",
-    "🚨 SOS resolved",
     "SOS is for emergencies",
     "SOS?",
     "Sos-free week",

@@ -1,0 +1,98 @@
+import { MAX_STATEMENTS } from "../rules.ts";
+import { distance, nearestName } from "./addressees.ts";
+import { defuse } from "./defuse.ts";
+import { KEYWORDS, keywordOf } from "./keywords.ts";
+import { matchAt, skipOrnament, UNKNOWN_OPENING } from "./markup.ts";
+import type { Hint, Names, StatementType } from "./statement.ts";
+
+export const NO_TASK: Hint = {
+  reason: "no-task",
+  text: "That handoff names no task, so nothing was recorded: send it again with a Task line.",
+};
+export const TOO_MANY: Hint = {
+  reason: "too-many-statements",
+  text: `That message holds more than ${MAX_STATEMENTS} statements, so none was recorded: send them in smaller messages.`,
+};
+export const ONLY_SOS: Hint = {
+  ...TOO_MANY,
+  text: TOO_MANY.text.replace("none was recorded", "only the alarm in it was recorded"),
+};
+export const OLD_SOS: Hint = {
+  reason: "old-sos",
+  text: "That reads as an account of an earlier SOS, so nobody was paged: if you need help now, send the SOS by itself.",
+};
+
+export function unknownName(name: string, names: Names): Hint {
+  const nearest = nearestName(name, names);
+  const cure = nearest ? `did you mean ${nearest}?` : "send it again with a name from the roster.";
+  return {
+    reason: "unknown-name",
+    text: `Nobody here is called "${defuse(name)}", so that handoff was not recorded: ${cure}`,
+  };
+}
+
+export function unclosedTag(type: StatementType): Hint {
+  const text = `Your ${type.toUpperCase()} tag has no closing bracket, so nothing was recorded: send it again with one.`;
+  return { reason: "unclosed-tag", text };
+}
+
+const example = (type: StatementType): string => `[${type.toUpperCase()}: …]`;
+
+export function misplacedTag(type: StatementType): Hint {
+  const text = `Your ${type.toUpperCase()} was not recorded: if you meant it, start a line with ${example(type)}, outside any code.`;
+  return { reason: "misplaced-tag", text };
+}
+
+function unknownTag(word: string, types: readonly StatementType[]): Hint {
+  const text = `There is no ${word} tag, so nothing was recorded: write ${types.map(example).join(" or ")} if you meant that.`;
+  return { reason: "unknown-tag", text };
+}
+
+/** Words that agents use as tags, whose meaning is too uncertain to act on, and what each may mean. */
+const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
+  [/^(?:FIXED|CLOSED?|SHIPPED|DELIVERED|DEPLOYED|MERGED|SOLVED|SUCCESS|FINISH|READY FOR REVIEW|HANDLED)$/, ["done"]],
+  [/^(?:WAITING(?: ON| FOR)?|PAUSED|ON HOLD|STALLED|NEEDS? (?:HELP|INPUT))$/, ["blocked"]],
+  [/^(?:FAILED|ABANDONED|ABORTED|GIVING UP|DROPPED|DROPPING|RETURNED|RETURNING)$/, ["blocked", "release"]],
+  [/^(?:REJECT(?:ED)?|REFUSED?|PASS(?:ING)?)$/, ["decline", "reopen"]],
+  [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
+  [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],
+];
+const MISSPELLABLE: readonly StatementType[] = [
+  "done",
+  "handling",
+  "blocked",
+  "handoff",
+  "escalate",
+  "decline",
+  "resolved",
+  "cancel",
+  "reopen",
+];
+const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
+const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
+const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
+
+/** A hint, if the sentence at `start` opens with what looks like a tag but is none. */
+export function attemptAt(text: string, start: number): Hint | null {
+  const at = skipOrnament(text, start);
+  const wrapped = start === 0 ? matchAt(OTHER_BRACKETS, text, at)?.[1] : undefined;
+  if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTag(keywordOf(wrapped).type);
+  const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");
+  if (!word) return null;
+  const meant = UNCERTAIN.find(([words]) => words.test(word))?.[1];
+  if (meant) return unknownTag(word, meant);
+  if (/^ACK(?:NOWLEDGED)?$/.test(word) && /^\[\w+\W{1,3}T\d/.test(text.slice(at, at + 20)))
+    return unknownTag(word, ["handling"]);
+  const lower = word.toLowerCase();
+  const near = MISSPELLABLE.find(
+    (type) => type[0] === lower[0] && lower !== type && distance(lower, type) <= (type.length > 6 ? 2 : 1),
+  );
+  return near ? unknownTag(word, [near]) : null;
+}
+
+/** A hint, if a whole message is a statement written as JSON. */
+export function attemptInJson(text: string): Hint | null {
+  const word = text.endsWith("}") ? IN_JSON.exec(text)?.[1] : undefined;
+  const type = word && keywordOf(word).type;
+  return type && type !== "status" ? misplacedTag(type) : null;
+}

@@ -1,0 +1,132 @@
+import type { Block } from "./block.ts";
+import { fieldOf } from "./fields.ts";
+import { isProgress } from "./keywords.ts";
+import { type Line, lineAbove } from "./lines.ts";
+import { BULLET, EMOJI, TASK_ID } from "./markup.ts";
+import { introducesTag, isConditional } from "./talk.ts";
+import { keysOf, subjectKeyOf } from "./vocabulary.ts";
+
+const NAMES_A_TASK = new RegExp(`^[[(*_]{0,3}${TASK_ID}\\b`, "i");
+const hasId = ({ head, words }: Block): boolean => head.id !== undefined || NAMES_A_TASK.test(words);
+const lineOf = (block: Block, lines: readonly Line[]): string => lines[block.start.line]?.text ?? "";
+const ownText = (line: Line | undefined): string => (line?.kind === "own" ? line.text : "");
+
+const MOST_NEIGHBOURS = 12;
+
+/** The lines that run on from a line, above (-1) or below (1), up to a blank line. */
+function neighbours(lines: readonly Line[], from: number, step: 1 | -1): string[] {
+  const found: string[] = [];
+  for (let index = from + step; found.length < MOST_NEIGHBOURS; index += step) {
+    // Some models put a blank line between the items of a list.
+    if (
+      lines[index]?.kind === "blank" &&
+      BULLET.test(ownText(lines[index + step])) &&
+      BULLET.test(ownText(lines[index - step]))
+    )
+      continue;
+    if (lines[index]?.kind !== "own") break;
+    found.push(ownText(lines[index]));
+  }
+  return found;
+}
+
+const WAITING = "pending|to[ -]?do|not started|queued|planned|remaining|skipped|upcoming|open";
+const STEP_TO_COME = new RegExp(
+  `\\[(?: |${WAITING}|next|waiting|later)\\]|^[\\W\\d]{0,8}(?:${WAITING})[*_]{0,3}(?::| [—–-]|$)|[—–:(-] ?[*_]{0,3}(?:${WAITING})\\W{0,4}$|[⬜☐🔲◻]`,
+  "iu",
+);
+const STEP_UNDER_WAY = /\[(?:in.progress|wip|doing|running)\]|^[\W\d]{0,8}(?:IN.PROGRESS|WIP|DOING|NEXT)\b|⏳/i;
+const LIST_OF_STEPS =
+  /\b(?:so far|progress|steps|checklist|plan|sub-?tasks|to-?dos?|breakdown|where (?:I am|things stand))\b[^.!]{0,60}$/i;
+const NUMBERED_STEP = /^\W{0,4}(?:step|phase|part|stage) ?#?\d/i;
+const SECTION = /^\W{0,6}(?:to[ -]?do|next|next steps|pending|remaining|in progress|doing)\W{0,4}$/i;
+
+/** Whether a marker such as `[done]` or `DONE:` ticks one step of a list, and so says nothing of the whole task. */
+function isStep(block: Block, lines: readonly Line[], sections: () => boolean): boolean {
+  const { head, start, end, words } = block;
+  if (!isProgress(head.type) || head.form === "open" || head.form === "fields" || hasId(block)) return false;
+  const line = lineOf(block, lines);
+  const listed = BULLET.test(line);
+  if (NUMBERED_STEP.test(words) || (listed && /\[[a-z][a-z -]*\]/.test(start.text.slice(start.at, head.end))))
+    return true;
+  if (words === "" && head.form === "capitals" && sections()) return true;
+  const above = neighbours(lines, start.line, -1);
+  const around = [...above, ...neighbours(lines, end.line, 1)];
+  if (around.some((each) => STEP_TO_COME.test(each) && BULLET.test(each) === listed)) return true;
+  const intro = above.findLast((each) => !BULLET.test(each)) ?? lineAbove(lines, start.line - above.length);
+  if (LIST_OF_STEPS.test(intro.slice(-100)) && (listed || around.length > 1)) return true;
+  return (
+    listed && [line, ...around].some((each) => STEP_UNDER_WAY.test(each)) && around.some((each) => BULLET.test(each))
+  );
+}
+
+const LEADS_ON = new RegExp(
+  `(?:[:：]| (?:is|was|are|says?|reads?|shows?|prints?|printed|with|sends?|returns?|emits?|of|the|an?))[*_ ${EMOJI}]{0,4}$`,
+);
+const OUTPUT =
+  /\b(?:output|logs?|stdout|stderr|console|terminal|trace|stream|response|transcript|tail|lines?|print(?:s|ed)|shows?|return(?:s|ed)|emits?|marker|sentinel)\b[^.!]{0,60}$/i;
+const LOG_LINE =
+  /^(?:\$ |data: ?[{[]|event: |\[(?:INFO|WARN(?:ING)?|ERROR|DEBUG|OK|FAIL(?:ED)?|RUN|SKIP|\d[\d:./ T-]{2,24}Z?)\]|(?:INFO|WARN|ERROR|DEBUG)\b|\d{4}-\d\d-\d\d[ T]\d\d:|\d\d:\d\d:\d\d )/;
+const GOES_ON = /^(?:and|but|which|then|so|or|before|after|at the end|when|once|if)\b/;
+
+/** Whether a marker is part of a program's output that the sender pasted, or of a sentence that runs over several lines. */
+function isPasted(block: Block, lines: readonly Line[]): boolean {
+  const { head, start, end, words } = block;
+  if (hasId(block) || head.addressees || (subjectKeyOf(head.type) && block.hasFormFields)) return false;
+  const above = neighbours(lines, start.line, -1);
+  const below = ownText(lines[end.line + 1]);
+  const exact = head.form === "open" || (head.type === "sos" && head.form === "bare");
+  if (exact) return LOG_LINE.test(above[0] ?? "") && LOG_LINE.test(below);
+  if (LOG_LINE.test(lineOf(block, lines)) || LOG_LINE.test(above[0] ?? "") || LOG_LINE.test(below)) return true;
+  const intros = [...above, lineAbove(lines, start.line - above.length)].map((each) => each.slice(-100));
+  if (intros.some((each) => LEADS_ON.test(each) && OUTPUT.test(each))) return true;
+  if (words !== "") return false;
+  const before = start.text.slice(Math.max(0, start.at - 100), start.at);
+  const intro = lineAbove(lines, start.line).slice(-100);
+  const next = lines[end.line + 1]?.kind === "blank" ? ownText(lines[end.line + 2]) : below;
+  return (
+    OUTPUT.test(before) ||
+    (LEADS_ON.test(intro) && !/[:：]/.test(intro.slice(-4))) ||
+    (intro !== "" && GOES_ON.test(next))
+  );
+}
+
+/** Whether the line above promises, asks for or quotes the statement, as in `When it ends I will post:`. */
+function isIntroduced({ head, start }: Block, lines: readonly Line[]): boolean {
+  if (start.line === 0 || head.addressees) return false;
+  const intro = lineAbove(lines, start.line);
+  if (!/[:：][*_]{0,3}$/.test(intro.slice(-4)) || !introducesTag(intro)) return false;
+  // "I need to report:" announces a real call for help.
+  return !subjectKeyOf(head.type) || isConditional(intro) || /example|template|format|syntax|like|would/i.test(intro);
+}
+
+/** Whether a keyword is one key among others in a list, as in a schema or a record. */
+function isKey(block: Block, lines: readonly Line[]): boolean {
+  const { head, start, end } = block;
+  if (head.form !== "bare" || start.at > 0 || head.addressees || block.hasFormFields) return false;
+  const line = lineOf(block, lines);
+  const isOtherKey = (text: string): boolean => {
+    const field = BULLET.test(text) === BULLET.test(line) ? fieldOf(text, head.type) : null;
+    return (
+      field !== null &&
+      field.value !== "" &&
+      !keysOf(head.type).includes(field.key) &&
+      !/^(?:proposal|decision|disagree)$/.test(field.key)
+    );
+  };
+  const above = isOtherKey(ownText(lines[start.line - 1]));
+  if (/^[\W\d]{0,8}[a-z]/.test(line))
+    return above || isOtherKey(ownText(lines[end.line + 1])) || (BULLET.test(line) && line.includes("`"));
+  return above && BULLET.test(line) && head.type !== "sos";
+}
+
+/** The blocks without those that only look like statements, given the lines around them. */
+export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line[]): readonly Block[] {
+  if (lines.length === 1 && blocks[0]?.head.form === "open") return blocks;
+  let sectioned: boolean | undefined;
+  const sections = (): boolean => (sectioned ??= lines.filter(({ text }) => SECTION.test(text)).length > 0);
+  return blocks.filter(
+    (block) =>
+      !(isStep(block, lines, sections) || isPasted(block, lines) || isIntroduced(block, lines) || isKey(block, lines)),
+  );
+}

@@ -1,0 +1,43 @@
+import { EMOJI } from "./markup.ts";
+
+const SAY =
+  "post|write|say|send|reply|respond|answer|type|use|emit|print|output|put|add|include|give|report|see|expect|want|need";
+const SAYING = "(?:post|writ|say|send|us|typ|expect)ing";
+const SAID = "posted|wrote|written|said|says|sent|replied|answered|reported|used|typed|saw|seen|got";
+const BEFORE_A_VERB =
+  "will|shall|would|should|must|can|could|may|might|to|please|pls|then|just|only|always|never|not|you|i|we|they";
+const FILLER =
+  "(?: (?:with|back|out|this|that|it|me|us|you|here|now|something|exactly|just|only|earlier|already|a|an|the|following))";
+const END = `[*_\` ,:：—–${EMOJI}-]{0,12}$`;
+
+/** Words that end by promising, asking for, quoting or describing whatever comes next. */
+const INTRODUCES = new RegExp(
+  "(?:" +
+    [
+      `(?:^\\W{0,6}|[,;:.] |['’](?:ll|d) |n['’]t |\\b(?:${BEFORE_A_VERB}|and|@\\S{1,40}) )(?:\\w{2,12} )??(?:${SAY})${FILLER}{0,4}`,
+      `\\b(?:by|before|after|without|from|of|be|keeps?|stop) ${SAYING}${FILLER}{0,3}`,
+      `(?:\\b(?:i|you|he|she|it|we|they|who|already|never|just|earlier|has|have|had)|['’]ve|@\\S{1,40}) (?:${SAID})${FILLER}{0,3}`,
+      `\\b(?:said|says|wrote|writes|reads|replied)${FILLER}{0,3}`,
+      "\\b(?:form|format|syntax|tags?|template|example|reply|answer|message|line|convention) (?:is|was|(?:will|would|should|must) be)",
+      "\\b(?:examples?|template|syntax|(?:this|the|that|in) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
+      // The same in German, Spanish, Portuguese, French, Italian and Russian.
+      "(?:^| )(?:poste|schreibe?|melde|antworte|pondré|escribiré|publicaré|escribe|escreva|posterai|écris|scrivi|напиш[уи]|отправлю)(?: \\S{1,12}){0,2}",
+    ].join("|") +
+    `)${END}`,
+  "i",
+);
+const CONDITION = /\b(?:when|once|if|unless|until|as soon as|after)\b/i;
+const FUTURE = /\b(?:will|would|shall|going to|please|should)\b|['’](?:ll|d)\b/i;
+/** Far enough back for the words that matter, and short enough to keep the reading of a long line linear. */
+const LOOK_BACK = 100;
+
+/** Whether these words introduce a tag as something promised, asked for, quoted or described, and not as said now. */
+export function introducesTag(words: string): boolean {
+  return INTRODUCES.test(words.slice(-LOOK_BACK));
+}
+
+/** Whether these words make what follows depend on something that has not happened yet. */
+export function isConditional(words: string): boolean {
+  const near = words.slice(-LOOK_BACK);
+  return CONDITION.test(near) && FUTURE.test(near);
+}

@@ -1,0 +1,92 @@
+import { type Addressees, addresseesAt } from "./addressees.ts";
+import type { Block } from "./block.ts";
+import { NO_TASK, OLD_SOS, unknownName } from "./hints.ts";
+import { isProgress } from "./keywords.ts";
+import type { Line } from "./lines.ts";
+import { stripMarkup } from "./markup.ts";
+import { noiseOf } from "./noise.ts";
+import { recapOf } from "./recap.ts";
+import type { Hint, Names, Statement } from "./statement.ts";
+import { endsAlarm, isEmpty, isNegation, isTemplate, markedPriority, settledValue } from "./values.ts";
+import { keyOf, subjectKeyOf } from "./vocabulary.ts";
+
+/** Labels that never hold a handoff's task. */
+const NOT_A_TASK =
+  /^(?:from|cc|by|owner|agent|date|time|id|ref|type|status|state|notes?|reason|why|link|url|repo|branch|files?)$/;
+/** A count in a summary, as in `DONE: 3`. */
+const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/].*)?$/;
+
+function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
+  const { to: assignee, ...details } = fields;
+  let addressees: Addressees | null = block.addressees;
+  if (!addressees && assignee) {
+    addressees = addresseesAt(assignee, 0, names);
+    if (!addressees) return unknownName(assignee.slice(0, 40), names);
+  }
+  if (addressees?.unknown) return unknownName(addressees.unknown, names);
+  if (task === "") return NO_TASK;
+  const to = addressees && !addressees.everyone ? addressees.to : [];
+  return { type: "handoff", to, subject: task, fields: block.addressees ? fields : details };
+}
+
+/** Takes a handoff's task from its first label, if that is unknown: models rename and translate labels. */
+function takeTask(fields: Record<string, string>): string {
+  const key = Object.keys(fields).find((each) => each !== "to" && !NOT_A_TASK.test(each));
+  if (key === undefined || keyOf(key, "handoff") !== undefined || /^p[0-5]$/i.test(fields[key] ?? "")) return "";
+  const task = fields[key] ?? "";
+  delete fields[key];
+  return task;
+}
+
+/** The priority of a handoff that has no Priority field: from its heading, or from a field that holds nothing else. */
+function impliedPriority(block: Block, heading: string, fields: Record<string, string>): string {
+  const level = Object.values(fields).find((value) => /^p[0-5]$/i.test(value));
+  return markedPriority(block.head.level ?? heading) || markedPriority(level ?? "");
+}
+
+/** What a block amounts to: a statement, a near miss, or nothing. */
+export function verdictOn(block: Block, lines: readonly Line[], names: Names): Statement | Hint | null {
+  const { type, deliberate, form, id, resumed } = block.head;
+  const subjectKey = subjectKeyOf(type);
+  const text = stripMarkup(block.words);
+  const fields: Record<string, string> = {};
+  let titled = "";
+  for (const [key, marked] of block.values) {
+    const value = stripMarkup(marked);
+    if (key === subjectKey) titled = value;
+    if (key === subjectKey && key !== "issue") continue;
+    const settled = settledValue(key, value);
+    if (settled !== "") fields[key] = settled;
+  }
+  const formed = block.hasFormFields;
+  if (!deliberate && !formed) return null;
+  const tagFirst = text !== "" && (type === "escalate" || (type === "sos" && form === "open"));
+  const subject = tagFirst || titled === "" ? text : titled;
+  if (isTemplate(subject)) return null;
+  if (type === "handoff") {
+    const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
+    if (marked) fields.priority = marked;
+    const taskless = isEmpty(subject) || (titled === "" && (isNegation(type, subject) || noiseOf(subject) !== null));
+    const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
+    return handoffOf(block, task, fields, names);
+  }
+  const to = block.addressees?.to ?? [];
+  if (type === "sos") {
+    const recap = recapOf(block, lines);
+    if (recap) return recap === "unclear" ? OLD_SOS : null;
+    const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");
+    if (ended) return { type: "resolved", to, subject, fields, loose: true };
+  }
+  if (type !== "standup" && isNegation(type, formed && type === "sos" ? text : subject)) return null;
+  if (type === "status" && block.addressees?.unknown && block.addressees.to.length === 0) return null;
+  if (form === "bare" && subject === "" && !subjectKey && type !== "status") return null;
+  if (
+    form === "capitals" &&
+    (COUNT.test(subject) || (subject === "" && !id && !formed && !isProgress(type) && type !== "resolved"))
+  )
+    return null;
+  if (resumed) fields.resumed = "yes";
+  const named = [id, isEmpty(subject) ? "" : subject].filter(Boolean).join(" ");
+  const statement = { type, to, subject: named, fields };
+  return block.head.loose || (form === "capitals" && named === "") ? { ...statement, loose: true } : statement;
+}
