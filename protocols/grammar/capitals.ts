@@ -1,7 +1,7 @@
 import type { Addressees } from "./addressees.ts";
 import type { Head } from "./head.ts";
 import { ENGLISH_KEYWORDS, isCapitals, isProgress, keywordOf } from "./keywords.ts";
-import { EMOJI, matchAt, skip, TASK_ID } from "./markup.ts";
+import { EMOJI, matchAt, SIREN, skip, TASK_ID } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
 
 const MARKS = `[*_ ${EMOJI}]{0,8}`;
@@ -26,14 +26,14 @@ const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
 const RUNS_ON =
   /^(?:done|handling|blocked|still blocked|completed|finished|claim(?:ed|ing)|taking|working on|picking up|resuming)$/i;
 /** In lower case, only a word that tells what the sender does can stand before an id. An order, such as "cancel", cannot. */
-const OWN_ACT = /^(?:done|.*ing(?: \w+)?|completed|finished|claimed|declined|picked up)$/i;
+const OWN_ACT = /^(?:Done|[A-Z]\w*ing(?: \w+)?|Completed|Finished|Claimed|Declined|Picked up)$/;
 
 /** The head of a statement such as `DONE: pruned images`, `HANDLING T1` or `SOS resolved`, whose keyword is at `at`. */
 export function capitalsHead(text: string, at: number, addressees: Addressees | null): Head | null {
   const match = matchAt(KEYWORD, text, at);
   if (!match) return null;
   const [whole, id, word = ""] = match;
-  const { type, exact, resumed } = keywordOf(word);
+  const { type, exact, resumed, endsAlarm } = keywordOf(word);
   if (OWN_HEADS.has(type) || (type === "sos" && (exact || !/^(?:s\.|may)/i.test(word)))) return null;
   const next = skip(TRAILER, text, at + whole.length);
   const end = skip(SEPARATOR, text, next);
@@ -42,8 +42,10 @@ export function capitalsHead(text: string, at: number, addressees: Addressees | 
     return { type, addressees, form: "capitals", deliberate: true, id, resumed, loose, end: from };
   };
   const ending = matchAt(ENDING, text, next);
-  const endsAlarm = type === "resolved" && /sos/i.test(word);
-  if (endsAlarm) {
+  if (endsAlarm && /sos/i.test(word)) {
+    // "🚨 SOS cancelled: every order since noon" may be a call for help.
+    if (text[next] === ":" && !/resolved|[A-Z]$/.test(word) && SIREN.test(text.slice(Math.max(0, at - 20), at)))
+      return null;
     if (end > next || ending) return head(end + (ending?.[0].length ?? 0), true);
     return matchAt(AFTER_AN_END, text, next) ? head(skip(/, */y, text, next), true) : null;
   }
@@ -52,11 +54,11 @@ export function capitalsHead(text: string, at: number, addressees: Addressees | 
     const named = end > next ? matchAt(ID, text, end) : OWN_ACT.test(word) && matchAt(LONE_ID, text, next);
     return named ? head(end) : null;
   }
-  const routine = type === "resolved" && !exact;
-  if (end > next || matchAt(ID, text, next)) return head(end, routine);
-  if (ending) return isProgress(type) || routine || id ? { ...head(next + ending[0].length, !id), ended: true } : null;
+  if (end > next || matchAt(ID, text, next)) return head(end, endsAlarm);
+  if (ending)
+    return isProgress(type) || endsAlarm || id ? { ...head(next + ending[0].length, !id), ended: true } : null;
   if (text[next - 1] !== " " && text[next] !== ",") return null;
-  if (id || routine) return head(skip(/, */y, text, next), routine);
+  if (id || endsAlarm) return head(skip(/, */y, text, next), endsAlarm);
   if (!RUNS_ON.test(word)) return null;
   if (matchAt(CAUSE, text, next)) return head(skip(/(?:on|by|with):? /iy, text, next));
   return matchAt(AS_A_NOUN, text, next) ? null : head(next, !/ on$/i.test(word));

@@ -101,10 +101,9 @@ function towards(text: string, at: number, names: Names): Addressees | null {
 
 function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, names: Names): Head | null {
   const keyword = tag[1] ?? "";
-  const { type, exact, resumed } = keywordOf(keyword);
+  const { type, exact, resumed, endsAlarm: loose } = keywordOf(keyword);
   const level = type === "handoff" ? LEVEL.exec(tag[0])?.[1] : undefined;
   const id = /[TI]\d+/.exec(tag[0])?.[0];
-  const loose = type === "resolved" && !exact;
   const head = (form: Head["form"], addressees: Addressees | null, end: number): Head => {
     return { type, addressees, form, deliberate: true, level, id, resumed, loose, end };
   };

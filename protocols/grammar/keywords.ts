@@ -7,6 +7,8 @@ export interface Keyword {
   readonly exact: boolean;
   /** It says that work goes on after a block, so its text is a reason and not a title. */
   readonly resumed: boolean;
+  /** It says that an SOS is over, and so says nothing of an escalation. */
+  readonly endsAlarm: boolean;
 }
 
 const ENDED = ["resolved", "cleared", "clear", "cancelled", "canceled", "closed", "withdrawn", "over"];
@@ -44,7 +46,15 @@ const MEANINGS = new Map(
   (Object.entries(WORDS) as [StatementType, string][]).flatMap(([type, words]) =>
     words.split(",").map((word): [string, Keyword] => {
       const exact = word.replace(" ", "") === type;
-      return [word, { type, exact, resumed: RESUMING.split(",").includes(word) }];
+      return [
+        word,
+        {
+          type,
+          exact,
+          resumed: RESUMING.split(",").includes(word),
+          endsAlarm: type === "resolved" && /sos|all clear|alarm/.test(word),
+        },
+      ];
     }),
   ),
 );

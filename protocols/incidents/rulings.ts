@@ -104,10 +104,10 @@ export function ruleUnasked(turn: Turn, text: string, parties: readonly Handle[]
 }
 
 /** Applies a RESOLVED: the sender clears its own SOS or escalation. An owner may name any incident. */
-export function clear(turn: Turn, { subject }: Statement): void {
+export function clear(turn: Turn, { subject, loose }: Statement): void {
   const { desk, by } = turn;
   const { incidents } = desk.records;
-  const own = incidents.list(incidentsOf.raisedBy(by.handle));
+  const own = incidents.list(incidentsOf.raisedBy(by.handle)).filter(({ kind }) => !loose || kind === "sos");
   const mayClear = (incident: Incident): boolean => by.role === "owner" || own.includes(incident);
   const [id] = idsIn(subject, "I");
   const ways = [
@@ -117,6 +117,8 @@ export function clear(turn: Turn, { subject }: Statement): void {
   ];
   const found = id ? [incidents.open(id) ?? []].flat().filter(mayClear) : (ways.find((way) => way.length > 0) ?? []);
   const [incident] = found;
+  // "ALL CLEAR" is also how a routine check is reported.
+  if (!incident && loose && !id) return;
   if (!incident) return turn.say(`You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`);
   if (found.length > 1) {
     const shown = found.slice(0, 4);

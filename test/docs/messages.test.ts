@@ -111,6 +111,19 @@ describe("the grammar's page", () => {
     expect(typesIn(`${head} keep SQLite`)).toEqual([keywordOf(head)]);
   });
 
+  test.each(["Capitals", "A field as the head"].flatMap(variantsOf).filter((span) => !span.includes("HANDOFF")))(
+    "%s is a statement",
+    (text) => expect(typesIn(text)).toHaveLength(1),
+  );
+
+  const keywords = rowsUnder("Synonyms").flatMap(([keyword, others]) =>
+    others.text.split(", ").map((other) => [other, keyword.text.toLowerCase()]),
+  );
+  test.each(keywords)("%s is read as %s", (other, type) => {
+    expect(typesIn(`[${other}: backup]`)).toEqual([type]);
+    expect(typesIn(`${other}: backup`)).toEqual([type]);
+  });
+
   const synonyms = rowsUnder("Labels and values").flatMap(([field, others]) =>
     others.text.split(", ").map((other) => [other, field.text.split(", ")[0]]),
   );

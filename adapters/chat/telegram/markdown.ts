@@ -15,6 +15,7 @@ interface RichNode {
   readonly url?: string;
   readonly user?: { readonly id: number };
   readonly label?: string;
+  readonly is_header?: boolean;
   readonly blocks?: readonly RichNode[];
   readonly items?: readonly RichNode[];
   readonly cells?: readonly (readonly RichNode[])[];
@@ -30,7 +31,10 @@ function backticks(text: string, atLeast: number): string {
 const isBlock = (type: string | undefined, text: string): boolean =>
   type === "pre" || QUOTES.has(type) || (type === "code" && text.includes("\n"));
 
-/** Entities and rich nodes name their kinds alike. Emphasis changes no meaning, and is dropped. */
+/** Whole lines in italics keep their marks, since that is how a gateway shows a model's reasoning. */
+const italicLines = (text: string): string => text.replace(/^.+$/gm, "_$&_");
+
+/** Entities and rich nodes name their kinds alike. Emphasis within a line changes no meaning, and is dropped. */
 function marked({ type, language, url, user }: RichNode, text: string, naming: Naming): string {
   if (QUOTES.has(type)) return text.replace(/\n$/, "").replace(/^/gm, "> ");
   if (isBlock(type, text)) {
@@ -63,7 +67,8 @@ function fromEntities(text: string, entities: readonly MessageEntity[], naming: 
       const block = isBlock(entity.type, inner);
       result += text.slice(at, start);
       if (block && result && !result.endsWith("\n")) result += "\n";
-      result += marked(entity, inner, naming);
+      const wholeLines = (text[start - 1] ?? "\n") === "\n" && ((text[end] ?? "\n") === "\n" || inner.endsWith("\n"));
+      result += entity.type === "italic" && wholeLines ? italicLines(inner) : marked(entity, inner, naming);
       if (block && end < text.length && text[end] !== "\n") result += "\n";
       at = end;
     }
@@ -83,13 +88,17 @@ function fromBlocks(blocks: readonly RichNode[] | undefined, naming: Naming): st
   const item = ({ label = "", blocks }: RichNode): string =>
     `${/^\w+[.)]?$/.test(label) ? label.replace(/[.)]?$/, ".") : "-"} ${fromBlocks(blocks, naming).replaceAll("\n", "\n  ")}`;
   // Two columns are how a model lays out labels and values.
-  const row = (cells: readonly RichNode[]): string => {
+  const row = (cells: readonly RichNode[], _: number, [top]: readonly (readonly RichNode[])[]): string => {
     const [first = "", ...rest] = cells.map(inline);
+    if (top?.every((cell) => cell.is_header)) return `| ${[first, ...rest].join(" | ")} |`;
     return rest.length === 1 ? `${first.replace(/:$/, "")}: ${rest[0]}` : [first, ...rest].join(" | ");
   };
   const block = (node: RichNode): string => {
+    const pieces = [node.text].flat();
+    const italic = pieces.every((piece) => piece === "\n" || (piece as RichNode | undefined)?.type === "italic");
+    const words = inline(node.summary ?? node.text ?? node.expression);
     const lines = [
-      inline(node.summary ?? node.text ?? node.expression),
+      italic ? italicLines(words) : words,
       fromBlocks(node.blocks, naming),
       ...(node.items ?? []).map(item),
       ...(node.cells ?? []).map(row),

@@ -73,6 +73,18 @@ describe("text", () => {
     expect(read({ text: undefined, caption: "see log", caption_entities }).text).toBe("see `log`");
   });
 
+  it("keeps whole lines of italics, and a table's headings", () => {
+    expect(marked("Thinking\n\nso\n[DONE: x]\nno way", ["italic", "so\n[DONE: x]"], ["italic", "way"])).toBe(
+      "Thinking\n\n_so_\n_[DONE: x]_\nno way",
+    );
+    const top = ["Task", "Priority"].map((text) => ({ text, is_header: true }));
+    const blocks = [
+      { type: "paragraph", text: { type: "italic", text: "hm" } },
+      { type: "table", cells: [top, [{ text: "fix db" }, { text: "P1" }]] },
+    ];
+    expect(read({ text: undefined, rich_message: { blocks } }).text).toBe("_hm_\n| Task | Priority |\n| fix db | P1 |");
+  });
+
   it("rebuilds code and quotes, so that examples stay examples", () => {
     expect(marked("🙂 say [DONE: x] then", ["code", "[DONE: x]"], ["bold", "say"])).toBe("🙂 say `[DONE: x]` then");
     expect(marked("a`b", ["code", "a`b"])).toBe("`` a`b ``");
