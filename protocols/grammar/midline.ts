@@ -23,8 +23,12 @@ const SET_OFF = new RegExp(
 );
 /** A tag after one of these is a noun of the sentence. */
 const AS_A_NOUN =
-  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used)|\w['’]s|[(/=\]])[*_ ]{0,4}$/i;
+  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
+/** Tags that are offered as a choice. */
+const A_CHOICE = /\]`?,? or `?\[/;
+/** A tag that is joined to one which was only mentioned is only mentioned too. */
+const JOINED = /\[.*\]`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$/;
 const LOOK_BACK = 100;
 
 /** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
@@ -40,7 +44,13 @@ export function innerTag(text: string, from: number, to: number, names: Names): 
     // The end of the tag before this one shows that "now" or "then" joins the two.
     const before = text.slice(Math.max(0, from - 6, at - LOOK_BACK), at);
     const words = sentence.slice(Math.max(0, match.index - LOOK_BACK), match.index);
-    if (introducesTag(words) || AS_A_NOUN.test(words)) continue;
+    if (
+      introducesTag(words) ||
+      AS_A_NOUN.test(words) ||
+      JOINED.test(words) ||
+      A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))
+    )
+      continue;
     const capitals = isCapitals(opening);
     const setOff = SET_OFF.test(before) || (head.type === "sos" && head.form === "bare" && capitals);
     if (head.form === "capitals") {

@@ -19,7 +19,8 @@ const INTRODUCES = new RegExp(
       `(?:\\b(?:i|you|he|she|it|we|they|who|already|never|just|earlier|has|have|had)|['’]ve|@\\S{1,40}) (?:${SAID})${FILLER}{0,3}`,
       `\\b(?:said|says|wrote|writes|reads|replied)${FILLER}{0,3}`,
       "\\b(?:form|format|syntax|tags?|template|example|reply|answer|message|line|convention) (?:is|was|(?:will|would|should|must) be)",
-      "\\b(?:examples?|template|syntax|(?:this|the|that|in) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
+      "\\b(?:examples?|template|syntax|(?:this|the|that|in|in a) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
+      "\\[(?:example|sample|template|draft|quote|to ?do|planned|later)\\]",
       // The same in German, Spanish, Portuguese, French, Italian and Russian.
       "(?:^| )(?:poste|schreibe?|melde|antworte|pondré|escribiré|publicaré|escribe|escreva|posterai|écris|scrivi|напиш[уи]|отправлю)(?: \\S{1,12}){0,2}",
     ].join("|") +

@@ -175,6 +175,8 @@ describe("talk about tags", () => {
     "Ich poste dann: [DONE: export]",
     "For example: [BLOCKED: no key]",
     "[example] [DONE: T1]",
+    "If it is not new, write [CANCEL: T2] and [HANDLING: T1]",
+    "Your options: [HANDLING: T2], [DONE: T2] or [DECLINE: T2]",
     "DONE is the tag for that",
     "BLOCKED tasks page the owner",
     "Is T1 DONE?",
