@@ -16,7 +16,7 @@ const LONE_ID = new RegExp(`${TASK_ID}(?: now)?[*_]{0,3}(?:$|[.!:]| ?[—–(${E
 const ENDING = new RegExp(`(?:[.!]{1,3}${MARKS}|$)`, "y");
 /** Words after which the keyword is what the sentence is about, or describes the next word. */
 const AS_A_NOUN =
-  /(?:is|are|was|were|means?|and|or|vs|of|in|at|as|to|if|when|once|but|should|must|will|would|can|does|has|only|tags?|tasks|items|state|status|messages?|count|column|list)\b|[^\w@#"'“`\xc0-\uffff]|[A-Z]{2,}(?::|$)/y;
+  /(?:is|are|was|were|means?|and|or|vs|of|in|at|as|to|if|when|once|but|should|must|will|would|can|does|has|only|tags?|tasks|items|state|status|messages?|count|column|list)\b|[^\w@#`\xc0-\u1fff\u3040-\ud7af]|[A-Z]{2,}(?::|$)/y;
 const CAUSE = /(?:on|by|until|waiting|because|due|with)\b/iy;
 const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
