@@ -111,8 +111,21 @@ function archived(discord: FakeDiscord, id: string, query: URLSearchParams): obj
   const limit = Number(query.get("limit") ?? 50);
   const threads = discord
     .threads(true)
-    .filter((thread) => thread.parent_id === id && at(thread) < (query.get("before") ?? "9"))
+    .filter((thread) => thread.parent_id === id && thread.type === 11 && at(thread) < (query.get("before") ?? "9"))
     .sort((a, b) => at(b).localeCompare(at(a)));
+  return { threads: threads.slice(0, limit), members: [], has_more: threads.length > limit };
+}
+
+/** By id, and not by the time of archiving. */
+function archivedPrivate(discord: FakeDiscord, id: string, query: URLSearchParams): object {
+  if (channelFor(discord, id).type !== 0) refuse(400, 50024, "Cannot execute action on this channel type");
+  const [limit, before] = [Number(query.get("limit") ?? 50), query.get("before")];
+  const threads = discord
+    .threads(true)
+    .filter(
+      (thread) => thread.parent_id === id && thread.type === 12 && (!before || BigInt(thread.id) < BigInt(before)),
+    )
+    .reverse();
   return { threads: threads.slice(0, limit), members: [], has_more: threads.length > limit };
 }
 
@@ -151,6 +164,7 @@ const ROUTES: Record<string, Handler> = {
   },
   "GET /channels/*": (discord, _call, id) => channelFor(discord, id),
   "GET /channels/*/threads/archived/public": (discord, { query }, id) => archived(discord, id, query),
+  "GET /channels/*/users/@me/threads/archived/private": (discord, { query }, id) => archivedPrivate(discord, id, query),
   "GET /channels/*/messages": (discord, { query }, id) => history(discord, id, query),
   "POST /channels/*/messages": (discord, { body }, id) => ({ ...create(discord, id, body), nonce: body.nonce }),
   "PATCH /channels/*/messages/*": (discord, { body }, channel, id) => {

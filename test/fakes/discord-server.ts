@@ -103,10 +103,10 @@ export class FakeServer {
     return id;
   }
 
-  /** Adds a thread or a forum post. With `announce: false`, the gateway says nothing of it. */
-  addThread(name: string, { parent = this.channel, announce = true } = {}): string {
+  /** Adds a thread or a forum post. With `announce: false`, the gateway says nothing of it. A `secret` one is private, with the bot in it. */
+  addThread(name: string, { parent = this.channel, announce = true, secret = false } = {}): string {
     const id = this.nextId();
-    this.channels.set(id, { id, type: 11, name, guild_id: this.guild, parent_id: parent });
+    this.channels.set(id, { id, type: secret ? 12 : 11, name, guild_id: this.guild, parent_id: parent });
     this.archive(id, { archived: false });
     if (announce) this.gateway.dispatch("THREAD_CREATE", this.channels.get(id) as Channel, INTENT.guilds);
     return id;

@@ -23,6 +23,17 @@ function checkBlocks(blocks: Json[] | undefined) {
   );
   const empty = all.includes('"text":""') || all.includes('"elements":[]');
   const oversized = blocks?.some((block) => block.type === "section" && block.text?.text.length > 3000);
+  const parts = (type: string) => (blocks ?? []).filter((block) => block.type === type).map(({ elements }) => elements);
+  const badButtons = parts("actions").some(
+    (row) => row.length > 25 || row.some((b: Json) => [...b.text.text].length > 75 || b.value?.length > 2000),
+  );
+  const badCode = parts("rich_text")
+    .flat()
+    .some(
+      (part) =>
+        part.type === "rich_text_preformatted" && part.elements.some((e: Json) => !/^(text|link)$/.test(e.type)),
+    );
+  if (badButtons || badCode) refuse("invalid_blocks");
   if (empty || oversized || (blocks?.length ?? 0) > 50 || new Set(ids).size !== (ids?.length ?? 0))
     refuse("invalid_blocks");
 }

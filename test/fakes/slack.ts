@@ -64,6 +64,10 @@ export class FakeSlack extends Workspace {
   readonly botToken = "xoxb-0000-fake-bot-token";
   readonly appToken = "xapp-1-fake-app-token";
   readonly scopes = new Set([...Object.values(SCOPE_FOR), "groups:history", "groups:read", "im:history", "commands"]);
+  /** With it off, a socket still opens and greets, but carries no events. */
+  socketMode = true;
+  /** Sockets that other programs hold. Slack allows ten in all. */
+  otherSockets = 0;
   /** Tokens that Slack now refuses. */
   readonly revoked = new Set<string>();
   readonly calls: { method: string; args: Json }[] = [];
@@ -107,6 +111,12 @@ export class FakeSlack extends Workspace {
 
   edit(ts: string, text: string, fields: Json = {}) {
     this.change(ts, { text: escaped(text), edited: { user: this.message(ts).user, ts: this.nextTs() }, ...fields });
+  }
+
+  /** Starts a streamed reply, and returns a function that ends it with its whole text. Neither step sets `edited`. */
+  stream(channel: string, user: string, thread_ts: string, opening: string, fields: Json = {}) {
+    const ts = this.say(channel, user, opening, { thread_ts, streaming_state: "in_progress", ...fields });
+    return (whole: string) => this.change(ts, { text: escaped(whole), streaming_state: "completed" });
   }
 
   /** Adds a link preview, which raises `message_changed` with the same words. */
@@ -156,7 +166,8 @@ export class FakeSlack extends Workspace {
     const { id, type, payload } = envelope;
     const retry_attempt = envelope.attempts++;
     const frame = { envelope_id: id, type, payload, accepts_response_payload: type !== "events_api", retry_attempt };
-    [...this.sockets][Number(id) % this.sockets.size]?.send(JSON.stringify(frame));
+    if (this.socketMode)
+      [...this.sockets][Number(id) % (this.sockets.size + this.otherSockets)]?.send(JSON.stringify(frame));
   }
 
   retryUnacked() {
@@ -212,7 +223,9 @@ export class FakeSlack extends Workspace {
       envelope.ack = payload;
       this.onAck(envelope);
     });
-    socket.send(JSON.stringify({ type: "hello", num_connections: this.sockets.size }));
+    const num_connections = this.sockets.size + this.otherSockets;
+    const refusal = { type: "disconnect", reason: "too_many_websockets" };
+    socket.send(JSON.stringify(num_connections > 10 ? refusal : { type: "hello", num_connections }));
   }
 
   #answer(method: string, token: string, args: Json): Json {
@@ -220,7 +233,8 @@ export class FakeSlack extends Workspace {
     if (![this.botToken, this.appToken].includes(token)) return { ok: false, error: "invalid_auth" };
     if (this.revoked.has(token)) return { ok: false, error: "token_revoked" };
     if (opening !== (token === this.appToken)) return { ok: false, error: "not_allowed_token_type" };
-    if (opening) return { ok: true, url: `${this.#loopback.url.replace("http", "ws")}/link/?ticket=fake` };
+    const warning = !this.socketMode && { response_metadata: { messages: ["[WARN] Socket Mode is not turned on."] } };
+    if (opening) return { ok: true, url: `${this.#loopback.url.replace("http", "ws")}/link/?ticket=fake`, ...warning };
     const [run, needed] = [this.methods[method], SCOPE_FOR[method]];
     if (!run) return { ok: false, error: "unknown_method" };
     if (needed && !this.scopes.has(needed)) return { ok: false, error: "missing_scope", needed };

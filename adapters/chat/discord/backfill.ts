@@ -6,13 +6,13 @@ import type { Answer, Query, Read } from "./client.ts";
 import type { CursorChanges } from "./commits.ts";
 import { type Channel, type Directory, isForum, parentOf } from "./directory.ts";
 import type { DiscordFailure } from "./errors.ts";
-import { isUnread, readHistory } from "./history.ts";
+import { isUnread, PAGE, readHistory } from "./history.ts";
 import { editedAt, type Message } from "./inbound.ts";
 import { timeOfId } from "./ref.ts";
 
 /** Allows for our clock differing from Discord's. */
 const SKEW_MS = 10 * MINUTE;
-/** A thread with nothing new for this long is not searched for edits. */
+/** A thread with nothing new for this long is searched for edits only later, by `OlderEdits`. */
 const IDLE_MS = DAY;
 
 /** What is caught up as one: a room's channel id, with its threads, or `@` and an owner's id, for direct messages. */
@@ -32,12 +32,17 @@ export interface Missed {
   readonly messages: readonly (Message & { readonly unread: boolean })[];
   /** To commit after the messages. */
   readonly cursors: CursorChanges;
+  /** The channels and threads that were not read to their start, each with the id before which it was not. */
+  readonly older: ReadonlyMap<string, string | undefined>;
 }
 
 interface ThreadList {
   readonly threads?: readonly Channel[];
   readonly has_more?: boolean;
 }
+
+const archivedSince = ({ threads = [] }: ThreadList, since: number): Channel[] =>
+  threads.filter((thread) => !(Date.parse(thread.thread_metadata?.archive_timestamp ?? "") < since));
 
 /** One reading of what was missed. It commits nothing. */
 export class Backfill {
@@ -73,6 +78,7 @@ export class Backfill {
     const complete = threads?.body.complete ?? true;
     const messages: Missed["messages"][number][] = [];
     const cursors: CursorChanges = {};
+    const older = new Map<string, string | undefined>();
     for (const id of new Set([...listed, ...tracked])) {
       const key = afterKey(source, id);
       const start = { after: this.#cursors.get(key), since };
@@ -83,6 +89,7 @@ export class Backfill {
         const unread = isUnread(message, start);
         if (unread || (editedAt(message) ?? 0) >= since) messages.push({ ...message, unread });
       }
+      if (found.length >= PAGE || this.#isIdle(id, start.after)) older.set(id, found[0]?.id);
       const newest = found.at(-1)?.id;
       // A thread that is no longer listed was archived before `since`, which covers it from here on.
       if (complete && !listed.has(id)) cursors[key] = null;
@@ -90,13 +97,17 @@ export class Backfill {
       else if (!newest && !start.after && id === main) cursors[key] = EMPTY;
     }
     if (complete && this.#startedAt - SKEW_MS > since) cursors[sinceKey(source)] = String(this.#startedAt - SKEW_MS);
-    return { ok: true, messages, cursors };
+    return { ok: true, messages, cursors, older };
+  }
+
+  #isIdle(thread: string, after: string | undefined): boolean {
+    if (after === undefined || after !== this.#lastInThread.get(thread)) return false;
+    return this.#startedAt - timeOfId(after) > IDLE_MS;
   }
 
   async #history(id: string, main: string, after: string | undefined, since: number): Promise<Answer<Message[]>> {
     const channel = this.#directory.channels.get(id);
-    const idle = after && after === this.#lastInThread.get(id) && this.#startedAt - timeOfId(after) > IDLE_MS;
-    if (idle || isForum(channel)) return { ok: true, body: [] };
+    if (this.#isIdle(id, after) || isForum(channel)) return { ok: true, body: [] };
     if (!channel && id !== main) this.#directory.remember({ id, type: ChannelType.PublicThread, parent_id: main });
     const history = await readHistory(this.#read, id, { after, since });
     // Without Read Message History, Discord answers with no messages rather than with an error.
@@ -111,7 +122,11 @@ export class Backfill {
     if (!channel.ok && passing(channel)) return channel;
     if (channel.ok && parentOf(channel.body)) return { ok: true, body: { ids: [], complete: true } };
     const guild = channel.ok ? channel.body.guild_id : undefined;
-    const lists = [...(guild ? [await this.#activeIn(guild)] : []), await this.#archived(id, since)];
+    const lists = [
+      ...(guild ? [await this.#activeIn(guild)] : []),
+      await this.#archived(id, since),
+      await this.#archivedPrivate(id, since),
+    ];
     const ids: string[] = [];
     for (const list of lists) {
       if (!list.ok && passing(list)) return list;
@@ -134,6 +149,20 @@ export class Backfill {
     return list;
   }
 
+  /** Private threads that the bot is in, archived at or after `since`. Discord lists them by id, so all are read. */
+  async #archivedPrivate(channel: string, since: number): Promise<Answer<ThreadList>> {
+    const threads: Channel[] = [];
+    for (let query: Query = { limit: "100" }; ; ) {
+      const page = await this.#read<ThreadList>(Routes.channelJoinedArchivedThreads(channel), query);
+      // Discord refuses this for the kinds of channel that cannot have private threads.
+      if (!page.ok) return passing(page) ? page : { ok: true, body: { threads } };
+      threads.push(...archivedSince(page.body, since));
+      const before = page.body.threads?.at(-1)?.id;
+      if (!page.body.has_more || !before || before === query.before) return { ok: true, body: { threads } };
+      query = { ...query, before };
+    }
+  }
+
   /** Public threads archived at or after `since`. Discord lists the latest first. */
   async #archived(channel: string, since: number): Promise<Answer<ThreadList>> {
     const threads: Channel[] = [];
@@ -141,7 +170,7 @@ export class Backfill {
       const page = await this.#read<ThreadList>(Routes.channelThreads(channel, "public"), query);
       if (!page.ok) return page;
       const all = page.body.threads ?? [];
-      const recent = all.filter((thread) => !(Date.parse(thread.thread_metadata?.archive_timestamp ?? "") < since));
+      const recent = archivedSince(page.body, since);
       threads.push(...recent);
       const before = all.at(-1)?.thread_metadata?.archive_timestamp;
       if (!page.body.has_more || recent.length < all.length || !before || before === query.before) break;

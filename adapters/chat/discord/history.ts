@@ -5,7 +5,7 @@ import type { Answer, Query, Read } from "./client.ts";
 import { type Message, sentAt } from "./inbound.ts";
 import { idBefore } from "./ref.ts";
 
-const PAGE = 100;
+export const PAGE = 100;
 
 export const byId = (a: Message, b: Message): number => compareIds(a.id, b.id);
 
@@ -19,15 +19,17 @@ export function isUnread(message: Message, { after, since }: Start): boolean {
   return after ? compareIds(message.id, after) > 0 : sentAt(message) >= since;
 }
 
+/** One page of a channel's history, oldest first. */
+export async function readPage(read: Read, channel: string, query: Query): Promise<Answer<Message[]>> {
+  const answer = await read<Message[]>(Routes.channelMessages(channel), { limit: String(PAGE), ...query });
+  if (!answer.ok) return answer;
+  if (!Array.isArray(answer.body)) return { ok: false, kind: "permanent", reason: "Discord gave no history" };
+  return { ok: true, body: answer.body.map((message) => ({ ...message, channel_id: channel })).sort(byId) };
+}
+
 /** A channel's unread messages, and the read ones just before them, which may have been edited, oldest first. */
 export async function readHistory(read: Read, channel: string, start: Start): Promise<Answer<Message[]>> {
-  const page = async (query: Query): Promise<Answer<Message[]>> => {
-    const answer = await read<Message[]>(Routes.channelMessages(channel), { limit: String(PAGE), ...query });
-    if (!answer.ok) return answer;
-    if (!Array.isArray(answer.body)) return { ok: false, kind: "permanent", reason: "Discord gave no history" };
-    return { ok: true, body: answer.body.map((message) => ({ ...message, channel_id: channel })).sort(byId) };
-  };
-
+  const page = (query: Query): Promise<Answer<Message[]>> => readPage(read, channel, query);
   const latest = await page({});
   if (!latest.ok) return latest;
   // Only a short page that shows something is sure to be the whole. Otherwise the cursor has the last word.

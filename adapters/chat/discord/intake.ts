@@ -5,15 +5,17 @@ import { backoff, sleep } from "../backoff.ts";
 import { deafness } from "../deafness.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 import { Recent } from "../recent.ts";
-import { afterKey, Backfill, directSource, type Missed, type Source, sinceKey } from "./backfill.ts";
+import { afterKey, Backfill, directSource, type Missed, type Source } from "./backfill.ts";
 import { answerPress } from "./buttons.ts";
 import type { Api, Read } from "./client.ts";
-import { Commits, type CursorChanges } from "./commits.ts";
+import { Commits } from "./commits.ts";
 import type { Directory } from "./directory.ts";
 import { type DiscordFailure, SHUT_OUT, UNKNOWN_CHANNEL } from "./errors.ts";
 import { byId } from "./history.ts";
 import { Inbound, type Message } from "./inbound.ts";
+import { OlderEdits } from "./older-edits.ts";
 import type { DiscordSetup } from "./setup.ts";
+import { Sources } from "./sources.ts";
 
 /** How long a new session waits for its servers, whose roles give mentions their meaning. */
 const GUILDS_MS = 2_000;
@@ -38,7 +40,8 @@ export class Intake {
   readonly #read: Read;
   readonly #inbound: Inbound;
   readonly #commits: Commits;
-  readonly #sources: readonly Source[];
+  readonly #sources: Sources;
+  readonly #olderEdits: OlderEdits;
   /** Sources whose every message so far is queued for commit. */
   readonly #caughtUp = new Set<Source>();
   /** Why Discord says that the bot may not read a source. */
@@ -64,15 +67,8 @@ export class Intake {
     this.#read = api.patient(signal);
     this.#inbound = new Inbound(setup, directory);
     this.#commits = new Commits(listener, cursors, signal);
-    this.#sources = [
-      ...[...setup.rooms.values()].map(({ channel }) => channel),
-      ...setup.members.flatMap(({ role, account }) => (role === "owner" ? directSource(account) : [])),
-    ];
-    // A source that is new to us starts now. One that has left the config is forgotten, and so starts afresh.
-    const changes: CursorChanges = {};
-    for (const source of this.#sources) if (!cursors[sinceKey(source)]) changes[sinceKey(source)] = String(Date.now());
-    for (const key of Object.keys(cursors)) if (!this.#sources.includes(key.split(":")[1] ?? "")) changes[key] = null;
-    void this.#commits.add(undefined, changes);
+    this.#sources = new Sources(setup, this.#commits);
+    this.#olderEdits = new OlderEdits(this.#read, this.#inbound, this.#commits, signal);
   }
 
   hear(event: GatewayDispatchPayload): void {
@@ -100,7 +96,7 @@ export class Intake {
       // Losing or regaining a channel has no event of its own, but comes of one of these.
       case "CHANNEL_UPDATE":
       case "CHANNEL_DELETE":
-        if (this.#sources.includes(event.d.id)) this.#gap();
+        if (this.#sources.all.includes(event.d.id)) this.#gap();
         break;
       case "GUILD_MEMBER_UPDATE":
         if (event.d.user.id === this.#options.directory.self) this.#gap();
@@ -139,7 +135,7 @@ export class Intake {
   #connected(): void {
     const online = new AbortController();
     this.#online = online;
-    this.#inTurn(() => this.#catchUp(this.#sources, online.signal, TRIES));
+    this.#inTurn(() => this.#catchUp(this.#sources.all, online.signal, TRIES));
   }
 
   /** Something may have been missed: holds the cursors until history has been read again. */
@@ -149,7 +145,7 @@ export class Intake {
     this.#inTurn(async () => {
       this.#gapQueued = false;
       this.#caughtUp.clear();
-      await this.#catchUp(this.#sources, this.#online.signal, TRIES);
+      await this.#catchUp(this.#sources.all, this.#online.signal, TRIES);
     });
   }
 
@@ -161,7 +157,7 @@ export class Intake {
     void this.#commits.add(undefined).then(() =>
       this.#inTurn(() => {
         this.#shedding = false;
-        return this.#catchUp(this.#sources, this.#online.signal, TRIES);
+        return this.#catchUp(this.#sources.all, this.#online.signal, TRIES);
       }),
     );
     return true;
@@ -195,8 +191,9 @@ export class Intake {
     if (!isNew && Date.now() - (event.editedAt ?? 0) < JUST_EDITED_MS) event = { ...event, textChanged: true };
     if ((this.#fetched.get(id) ?? -1) >= (event.editedAt ?? 0)) return;
     this.#texts.set(id, event.text);
-    const source = event.place.direct ? directSource(event.sender.account) : this.#inbound.roomChannel(channel_id);
-    const key = isNew && source && this.#caughtUp.has(source) ? afterKey(source, channel_id) : undefined;
+    const source = event.place.direct ? directSource(event.sender.account) : String(event.place.address.channel);
+    if (isNew && this.#sources.adopt(source, event)) this.#caughtUp.add(source);
+    const key = isNew && this.#caughtUp.has(source) ? afterKey(source, channel_id) : undefined;
     const advances = key && compareIds(id, this.#commits.cursors.get(key) ?? "") > 0;
     void this.#commits.add(event, advances ? { [key]: id } : {});
   }
@@ -215,6 +212,8 @@ export class Intake {
     }
     this.#inTurn(async () => this.#fetched.clear());
     for (const [source, result] of results) {
+      // A resumed session has replayed its edits, and leaves the source caught up.
+      if (result.ok && !this.#caughtUp.has(source)) this.#olderEdits.start(source, result.older);
       if (result.ok) this.#caughtUp.add(source);
       else this.#caughtUp.delete(source);
       if (result.ok || !passing(result)) this.#noteRefusal(source, result);
@@ -238,6 +237,7 @@ export class Intake {
   /** Only Discord's own word counts: a proxy that lacks the route, or an empty history, leaves live messages heard. */
   #noteRefusal(source: Source, result: Missed | DiscordFailure): void {
     const code = result.ok ? undefined : result.code;
+    if (SHUT_OUT.includes(code) || code === UNKNOWN_CHANNEL) this.#sources.dropIfOther(source);
     if (SHUT_OUT.includes(code))
       this.#refusals.set(source, "invite the bot to the server, and allow View Channel and Read Message History.");
     else if (code === UNKNOWN_CHANNEL && !this.#options.directory.channels.get(source))
@@ -266,7 +266,7 @@ export class Intake {
     this.#planned.abort();
     this.#planned = new AbortController();
     const planned = this.#planned.signal;
-    const behind = (): Source[] => this.#sources.filter((source) => !this.#caughtUp.has(source));
+    const behind = (): Source[] => this.#sources.all.filter((source) => !this.#caughtUp.has(source));
     if (!soon) this.#retryPause.reset();
     if (online.aborted || behind().length === 0) return;
     void (soon ? this.#retryPause.wait(planned) : sleep(UNREADABLE_RETRY_MS, planned)).then(() => {

@@ -3,8 +3,10 @@ import type { ChatMessage } from "../../../protocols/chat-event.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 import type { Directory } from "./directory.ts";
 import { isPassing, shutsOut } from "./errors.ts";
-import { readMissed } from "./history.ts";
-import { readMessage } from "./inbound.ts";
+import { type Older, readMissed, readOlder } from "./history.ts";
+import { HistoryBudget } from "./history-budget.ts";
+import { readFromHistory } from "./inbound.ts";
+import type { SlackMessage } from "./message.ts";
 import { micros, toTs } from "./ref.ts";
 
 /** Slack delivers events in no fixed order, so a live one vouches only for what is this much older. */
@@ -17,6 +19,10 @@ interface Channel {
   since: number;
   /** Set while messages after `since` may be missing. A new token each time, so that a pass can tell if it is stale. */
   gap: symbol | undefined;
+  /** The gap is from an outage, so anything in the channel may have changed. */
+  outage: boolean;
+  /** History has been read up to here. What is later was only heard live. */
+  checkedTo: number;
   committing: number;
   /** What Slack answered, while it says that the app may not read the channel. */
   refusal?: unknown;
@@ -29,7 +35,7 @@ export interface Pass {
   readonly stored: boolean;
 }
 
-/** Keeps a cursor for each room and each member's direct channel, and reads what the socket did not deliver. */
+/** Keeps a cursor for each room and each other channel where members speak, and reads what the socket did not deliver. */
 export class Backfill {
   readonly #web: WebClient;
   readonly #directory: Directory;
@@ -37,6 +43,9 @@ export class Backfill {
   readonly #channels = new Map<string, Channel>();
   /** Where a channel with no cursor begins: the end of this millisecond. */
   readonly #startedAt = Date.now() * 1000 + 999;
+  readonly #budget = new HistoryBudget();
+  /** The channels whose older part the last pass left to `finish`. */
+  #unfinished: Reading[] = [];
   #lost = new AbortController();
 
   constructor(web: WebClient, directory: Directory, listener: ChatListener) {
@@ -50,25 +59,36 @@ export class Backfill {
     const changes: Record<string, string | null> = {};
     for (const [key, ts] of Object.entries(cursors)) {
       const [kind, id = ""] = key.split(":");
-      if (kind === "direct" || (kind === "room" && rooms.includes(id))) this.#track(kind, id, micros(ts));
+      if (kind === "direct" || kind === (rooms.includes(id) ? "room" : "other"))
+        this.#track(kind, id, micros(ts)).outage = true;
       // Otherwise a room that is put back months later would replay those months.
-      else if (kind === "room") changes[key] = null;
+      else changes[key] = null;
     }
     for (const id of rooms) if (!this.#channels.has(id)) changes[this.#track("room", id).key] = toTs(this.#startedAt);
     // The first pass commits these cursors again.
     if (Object.keys(changes).length > 0) await this.#listener.commit([], changes).catch(() => undefined);
   }
 
-  #track(kind: "room" | "direct", id: string, since = this.#startedAt): Channel {
-    const channel = this.#channels.get(id) ?? { key: `${kind}:${id}`, since, gap: Symbol(), committing: 0 };
+  #track(kind: "room" | "direct" | "other", id: string, since = this.#startedAt): Channel {
+    const channel = this.#channels.get(id) ?? {
+      key: `${kind}:${id}`,
+      since,
+      checkedTo: since,
+      gap: Symbol(),
+      outage: false,
+      committing: 0,
+    };
     this.#channels.set(id, channel);
     return channel;
   }
 
   /** Call before each new socket: until a pass has read a channel, live events leave its cursor alone. */
-  openGaps(): void {
+  openGaps(afterOutage: boolean): void {
     for (const id of this.#directory.directChannels) this.#track("direct", id);
-    for (const channel of this.#channels.values()) channel.gap = Symbol();
+    for (const channel of this.#channels.values()) {
+      channel.gap = Symbol();
+      channel.outage ||= afterOutage;
+    }
   }
 
   /** Aborts when a gap has opened since the last pass began. */
@@ -85,24 +105,34 @@ export class Backfill {
     const channel = this.#channels.get(id);
     if (!channel) return;
     channel.gap = Symbol();
+    channel.outage = true;
     this.#lost.abort();
   }
 
-  /** Asks after each room that seems well, since being removed from a channel only makes it silent. Never rejects. */
-  async probe(): Promise<void> {
-    for (const [channel, { key, gap }] of this.#channels) {
-      if (gap || !key.startsWith("room")) continue;
-      await this.#web.conversations.history({ channel, limit: 1 }).catch((error: unknown) => {
-        if (shutsOut(error)) this.doubt(channel);
-      });
+  /**
+   * Reads the latest history of each channel that seems well. Being removed from a channel only makes it silent, and so
+   * does another program that takes events on a socket of its own. Never rejects.
+   */
+  async probe(signal: AbortSignal): Promise<void> {
+    for (const [id, channel] of this.#channels) {
+      if (channel.gap) continue;
+      try {
+        const { messages, readTo } = await readMissed(this.#web, id, channel.checkedTo, "check", signal);
+        await this.#commitFound(this.#found(id, messages, channel.checkedTo), signal);
+        channel.checkedTo = Math.max(channel.checkedTo, readTo);
+      } catch (error) {
+        if (shutsOut(error)) this.doubt(id);
+      }
     }
   }
 
   /** Commits a live message, with its channel's cursor where that is safe. Rejects if the commit does. */
   async commitLive(id: string, message: ChatMessage): Promise<void> {
     const stamp = (message.editedAt ?? message.at) * 1000;
-    if (!this.#channels.has(id) && message.place.direct && this.#directory.isMember(message.sender)) {
-      this.#track("direct", id, Math.min(this.#startedAt, stamp - 1));
+    if (!this.#channels.has(id) && this.#directory.isMember(message.sender)) {
+      // An SOS or a command counts in any channel, so it must be found there after an outage too.
+      if (message.place.direct) this.#track("direct", id, Math.min(this.#startedAt, stamp - 1));
+      else this.#track("other", id, stamp - 1);
       this.#lost.abort();
     }
     const channel = this.#channels.get(id);
@@ -121,8 +151,7 @@ export class Backfill {
       if (advances) channel.since = next;
     } catch (error) {
       channel.since = Math.min(channel.since, stamp - 1);
-      channel.gap = Symbol();
-      this.#lost.abort();
+      this.doubt(id);
       throw error;
     } finally {
       channel.committing--;
@@ -139,47 +168,98 @@ export class Backfill {
     );
     const read = results.filter((result) => result !== undefined);
     const outcome = { errors, anyRead: errors.length < this.#channels.size };
-    const messages = read.flatMap(({ found }) => found).sort((a, b) => a.order - b.order);
+    this.#unfinished = [];
     try {
-      for (let i = 0; i < messages.length; i += BATCH) {
-        signal.throwIfAborted();
-        await this.#listener.commit(messages.slice(i, i + BATCH).map(({ message }) => message));
-      }
-      signal.throwIfAborted();
-      const cursors = read
-        .filter(({ channel, gap }) => channel.gap === gap)
-        .map((r) => [r.channel.key, toTs(r.readTo)]);
-      if (cursors.length > 0) await this.#listener.commit([], Object.fromEntries(cursors));
+      await this.#commitFound(
+        read.flatMap(({ found }) => found),
+        signal,
+      );
+      await this.#closeGaps(read.filter(({ older }) => !older));
+      await this.#forgetLeft();
     } catch {
       return { ...outcome, stored: false };
     }
-    for (const { channel, gap, readTo } of read) {
-      if (channel.gap !== gap) continue;
-      channel.since = readTo;
-      channel.gap = undefined;
-    }
+    this.#unfinished = read.filter(({ older }) => older);
     return { ...outcome, stored: true };
+  }
+
+  /**
+   * Searches the older history that the last pass left, slowly. A channel's cursor stays until its search ends, so one
+   * that is cut short starts again. Gives false in that case, and never rejects.
+   */
+  async finish(signal: AbortSignal): Promise<boolean> {
+    try {
+      for (const reading of this.#unfinished.splice(0)) {
+        const { id, since, older } = reading;
+        for await (const messages of readOlder(this.#web, id, since, older as Older, signal)) {
+          await this.#commitFound(this.#found(id, messages, since), signal);
+          await this.#budget.spend(signal);
+        }
+        await this.#closeGaps([reading]);
+      }
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async #commitFound(found: readonly Found[], signal: AbortSignal): Promise<void> {
+    const messages = found.toSorted((a, b) => a.order - b.order).map(({ message }) => message);
+    for (let i = 0; i < messages.length; i += BATCH) {
+      signal.throwIfAborted();
+      await this.#listener.commit(messages.slice(i, i + BATCH));
+    }
+    signal.throwIfAborted();
+  }
+
+  async #closeGaps(readings: readonly Reading[]): Promise<void> {
+    const current = (): Reading[] => readings.filter(({ channel, gap }) => channel.gap === gap);
+    const cursors = current().map(({ channel, readTo }) => [channel.key, toTs(readTo)]);
+    if (cursors.length > 0) await this.#listener.commit([], Object.fromEntries(cursors));
+    for (const { channel, readTo } of current())
+      Object.assign(channel, { since: readTo, checkedTo: readTo, gap: undefined, outage: false });
+  }
+
+  /** Drops the channels that are not rooms, and that the app is no longer in. */
+  async #forgetLeft(): Promise<void> {
+    for (const [id, { key, refusal }] of this.#channels) {
+      if (!refusal || !key.startsWith("other")) continue;
+      await this.#listener.commit([], { [key]: null });
+      this.#channels.delete(id);
+    }
+  }
+
+  #found(id: string, messages: readonly SlackMessage[], since: number): Found[] {
+    return messages.flatMap((raw) => {
+      const message = readFromHistory(this.#directory, id, raw, since);
+      return message ? [{ message, order: micros(raw.ts) }] : [];
+    });
   }
 
   async #read(id: string, channel: Channel, signal: AbortSignal): Promise<Reading> {
     const { gap, since } = channel;
-    const missed = await readMissed(this.#web, id, since, signal).catch((error: unknown) => {
+    const depth = channel.outage ? "outage" : "reconnect";
+    const missed = await readMissed(this.#web, id, since, depth, signal).catch((error: unknown) => {
       if (!isPassing(error)) channel.refusal = shutsOut(error) ? error : undefined;
       throw error;
     });
     channel.refusal = undefined;
-    const found = missed.messages.flatMap((raw) => {
-      const message = readMessage(this.#directory, id, raw, channel.key.startsWith("direct") ? "im" : "channel");
-      const order = micros(raw.ts);
-      return message ? [{ message: { ...message, missed: order > since, textChanged: true }, order }] : [];
-    });
-    return { channel, gap, found, readTo: missed.readTo };
+    const found = this.#found(id, missed.messages, since);
+    return { id, channel, gap, since, found, readTo: missed.readTo, older: missed.older };
   }
 }
 
+interface Found {
+  readonly message: ChatMessage;
+  readonly order: number;
+}
+
 interface Reading {
+  readonly id: string;
   readonly channel: Channel;
   readonly gap: Channel["gap"];
-  readonly found: readonly { readonly message: ChatMessage; readonly order: number }[];
+  readonly since: number;
+  readonly found: readonly Found[];
   readonly readTo: number;
+  readonly older: Older | undefined;
 }

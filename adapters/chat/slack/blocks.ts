@@ -60,7 +60,8 @@ function list(node: BlockNode, mentions: Mentions): string {
 }
 
 function block(node: BlockNode, mentions: Mentions): string {
-  const each = (nodes: readonly BlockNode[] = []): string[] => nodes.map((child) => block(child, mentions));
+  const each = (nodes: readonly (BlockNode | null | undefined)[] = []): string[] =>
+    nodes.map((child) => (child ? block(child, mentions) : ""));
   // A list or code inside a quote is the quote's neighbour, with a border.
   const bordered = (text: string): string => (node.border ? quoted(text) : text);
   switch (node.type) {
@@ -68,6 +69,18 @@ function block(node: BlockNode, mentions: Mentions): string {
     case "context_actions":
     case "input":
       return "";
+    // A streaming agent's tool steps are not words to anybody, and may quote anything.
+    case "plan":
+    case "task_card":
+      return "";
+    case "card":
+      return lines(each([node.title, node.subtitle, node.body]));
+    case "container":
+      return lines(each([node.rich_text_title ?? node.title, node.subtitle, ...(node.child_blocks ?? [])]));
+    case "layout":
+      return lines(
+        each(((node.rows ?? []) as BlockNode[]).flatMap(({ items = [] }) => items.map((item) => item.block))),
+      );
     case "mrkdwn":
       return fromMrkdwn(ownText(node), mentions);
     case "markdown":
@@ -83,7 +96,8 @@ function block(node: BlockNode, mentions: Mentions): string {
     case "rich_text_preformatted":
       return bordered(fenced((node.elements ?? []).map((child) => inline(child, mentions)).join(""), node.language));
     case "table":
-      return lines((node.rows ?? []).map((row) => `| ${each(row.map((cell) => cell ?? {})).join(" | ")} |`));
+    case "data_table":
+      return lines(((node.rows ?? []) as BlockNode[][]).map((row) => `| ${each(row).join(" | ")} |`));
     default: {
       const text = typeof node.text === "object" ? block(node.text, mentions) : node.text;
       return lines([text, ...each(node.fields), ...each(node.elements)]);

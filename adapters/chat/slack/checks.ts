@@ -2,7 +2,7 @@ import { WebClient } from "@slack/web-api";
 import { type Finding, fail, ok } from "../../outcome.ts";
 import { botClient, clientOptions } from "./client.ts";
 import { isBotId } from "./directory.ts";
-import { CURES, codeOf, diagnose, type Token } from "./errors.ts";
+import { CURES, codeOf, diagnose, SOCKET_MODE_OFF, type Token, warnsOfSocketMode } from "./errors.ts";
 import type { SlackSetup } from "./setup.ts";
 
 /** Each scope, how much its absence matters, and what is lost without it. */
@@ -37,8 +37,8 @@ function checkScopes(granted: readonly string[] | undefined): Finding[] {
 /** Asks for a socket's address, but never connects: a second socket would take events from a running server. */
 async function checkAppToken({ settings }: SlackSetup): Promise<Finding> {
   try {
-    await new WebClient(settings.appToken, clientOptions(settings)).apps.connections.open();
-    return ok("The Slack app-level token works");
+    const opened = await new WebClient(settings.appToken, clientOptions(settings)).apps.connections.open();
+    return warnsOfSocketMode(opened) ? fail(SOCKET_MODE_OFF, CURES.socketMode) : ok("The Slack app-level token works");
   } catch (error) {
     return failed("Socket Mode", error, "appToken");
   }

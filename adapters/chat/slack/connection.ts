@@ -9,11 +9,11 @@ import { NOT_APPLIED } from "../presses.ts";
 import { Backfill } from "./backfill.ts";
 import { botClient, clientOptions, silent } from "./client.ts";
 import type { Directory } from "./directory.ts";
-import { failure, isPassing, refusesToken, type Token } from "./errors.ts";
+import { CURES, failure, isPassing, refusesToken, SOCKET_MODE_OFF, type Token } from "./errors.ts";
 import { readAction, readCommand, readEvent } from "./inbound.ts";
 import type { MessageEvent } from "./message.ts";
 import { escapeEntities } from "./mrkdwn.ts";
-import { CommitFirstReceiver } from "./receiver.ts";
+import { CommitFirstReceiver, type Ending } from "./receiver.ts";
 import type { SlackSetup } from "./setup.ts";
 
 /** How long live messages wait for older ones to be backfilled. Past this, an SOS matters more than order. */
@@ -30,6 +30,16 @@ const RIVAL: Failure = {
   ok: false,
   kind: "permanent",
   reason: "Another program has a socket open for this Slack app.",
+};
+const ENDINGS: Readonly<Record<Ending, Failure | undefined>> = {
+  renew: undefined,
+  dropped: DROPPED,
+  disabled: { ok: false, kind: "permanent", reason: `${SOCKET_MODE_OFF}. ${CURES.socketMode}` },
+  crowded: {
+    ok: false,
+    kind: "retry",
+    reason: "The Slack app has too many sockets open. Stop the other programs that use its app-level token.",
+  },
 };
 
 /** Listens to Slack through Bolt, and keeps a socket open and the history caught up until `stop`. */
@@ -121,9 +131,10 @@ export class SlackConnection {
     const pause = backoff();
     const rooms = [...this.#setup.rooms.values()].map(({ channel }) => channel);
     await this.#backfill.begin(rooms, cursors);
+    let trouble: Failure | undefined;
     while (!stopped.aborted) {
       const began = performance.now();
-      const trouble = await this.#session();
+      trouble = await this.#session(trouble !== undefined);
       if (stopped.aborted) return;
       if (trouble === RIVAL) {
         await this.#receiver.stop();
@@ -143,20 +154,20 @@ export class SlackConnection {
   }
 
   /** The life of one socket. Resolves to what ended it, or to nothing where it is only to be renewed. */
-  async #session(): Promise<Failure | undefined> {
+  async #session(afterOutage: boolean): Promise<Failure | undefined> {
     const release = new AbortController();
     let token: Token = "botToken";
     try {
       await this.#directory.identify(this.#web);
       await this.#directory.survey(this.#web);
-      this.#backfill.openGaps();
+      this.#backfill.openGaps(afterOutage);
       this.#hold = sleep(HOLD_MS, release.signal);
       token = "appToken";
       const ended = await this.#receiver.start();
       if (this.#setup.scouting && this.#receiver.shared) return RIVAL;
       token = "botToken";
       await this.#keepUp(AbortSignal.any([ended, this.#stopping.signal]), release);
-      return ended.reason === "dropped" ? DROPPED : undefined;
+      return ENDINGS[ended.reason as Ending];
     } catch (error) {
       return failure(error, token);
     } finally {
@@ -189,11 +200,12 @@ export class SlackConnection {
         up = true;
         this.#listener.connection({ up });
       } else if (!up && passing.length > 0 && failedPasses > 1) this.#down(failure(passing[0]));
-      if (complete) {
+      const interrupted = AbortSignal.any([ended, this.#backfill.lost]);
+      if ((complete || up) && (await this.#backfill.finish(interrupted)) && complete) {
         pause.reset();
         // A channel that we may not read is tried again now and then, since an invitation mends it.
-        await sleep(UNREADABLE_RETRY_MS, AbortSignal.any([ended, this.#backfill.lost]));
-        if (!ended.aborted && !this.#backfill.lost.aborted) await this.#backfill.probe();
+        await sleep(UNREADABLE_RETRY_MS, interrupted);
+        if (!interrupted.aborted) await this.#backfill.probe(interrupted);
         if (!this.#backfill.lost.aborted) continue;
       }
       await pause.wait(ended);

@@ -1,4 +1,10 @@
-import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from "@slack/web-api";
+import {
+  type WebAPICallResult,
+  WebAPIHTTPError,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebAPIRequestError,
+} from "@slack/web-api";
 import { type Failure, neverSent, passing } from "../../outcome.ts";
 
 export type Token = "botToken" | "appToken";
@@ -7,12 +13,19 @@ export const CURES = {
   botToken: "Reinstall the app, and set platforms.slack.botToken to its Bot User OAuth Token (xoxb-…).",
   appToken:
     "Turn Socket Mode on, and set platforms.slack.appToken to an app-level token (xapp-…) with connections:write.",
+  socketMode: "Turn it on under Socket Mode in the app's settings.",
   invite: "Check the channel id, and invite the app to the channel with /invite.",
   account: "Check the id in the config: open the member's profile and choose Copy member ID.",
   archive: "Unarchive the channel, or point the room at another.",
   scope: "Add the scope under OAuth & Permissions, and reinstall the app.",
   network: "Check the network, platforms.slack.apiRoot and Slack's status.",
 } as const;
+
+export const SOCKET_MODE_OFF = "Socket Mode is off for the Slack app, so it gets no events";
+
+/** With Socket Mode off, Slack still gives out a socket, and only adds a warning to its answer. */
+export const warnsOfSocketMode = ({ response_metadata }: WebAPICallResult): boolean =>
+  response_metadata?.messages?.some((message) => message.includes("Socket Mode is not turned on")) ?? false;
 
 const REFUSED_TOKEN = new Set([
   "invalid_auth",

@@ -1,13 +1,17 @@
 import type { WebClient } from "@slack/web-api";
-import { MINUTE } from "../../../protocols/time/duration.ts";
+import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { sleep } from "../backoff.ts";
 import { diagnose, isPassing, refusesToken } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
 import { micros, toTs } from "./ref.ts";
 
 const PAGE_SIZE = 200;
-/** Slack cannot list what changed. This many messages before the cursor are searched for new replies and edits. */
+/** Slack cannot list what changed. This many messages before the cursor are searched at once for replies and edits. */
 const LOOK_BACK = 1000;
+const LARGEST_PAGE = 999;
+const LONGEST_STREAM_MICROS = HOUR * 1000;
+/** Finding an edited reply takes a request for each thread, so only threads with a reply this recent are searched. */
+const EDITED_THREAD_MICROS = 7 * DAY * 1000;
 /** How far our clock may run ahead of Slack's. */
 const SKEW_MS = 5 * MINUTE;
 
@@ -16,12 +20,15 @@ interface Query {
   /** A thread's root, to read the thread (oldest first) rather than the channel (newest first). */
   readonly root?: string | undefined;
   readonly oldest?: string;
+  readonly latest?: string;
+  readonly limit?: number;
 }
 
 interface Page {
   readonly messages: readonly SlackMessage[];
   /** Messages may exist that it does not show, as on a plan that hides old ones. */
   readonly limited: boolean;
+  readonly more: boolean;
 }
 
 /** With `patience`, waits out each rate limit until it aborts, so that a long read never starts over. */
@@ -30,12 +37,12 @@ async function* pages(web: WebClient, query: Query, patience?: AbortSignal): Asy
   let cursor: string | undefined;
   for (;;) {
     patience?.throwIfAborted();
-    const args = { ...range, limit: PAGE_SIZE, include_all_metadata: true, ...(cursor && { cursor }) };
+    const args = { limit: PAGE_SIZE, ...range, include_all_metadata: true, ...(cursor && { cursor }) };
     try {
       const page = await (root ? web.conversations.replies({ ...args, ts: root }) : web.conversations.history(args));
       const limited = !page.messages || ("is_limited" in page && page.is_limited === true);
-      yield { messages: (page.messages ?? []) as SlackMessage[], limited };
       cursor = page.response_metadata?.next_cursor;
+      yield { messages: (page.messages ?? []) as SlackMessage[], limited, more: Boolean(cursor) };
       if (!cursor) return;
     } catch (error) {
       // A thread that is gone, or closed to us, must not keep the rest of its channel from being read.
@@ -69,9 +76,25 @@ export interface Missed {
   readonly messages: readonly SlackMessage[];
   /** The next cursor, by Slack's clock: everything up to it has been read. In an empty channel, whatever comes is new. */
   readonly readTo: number;
+  /** After an outage, what is left for `readOlder`. */
+  readonly older: Older | undefined;
 }
 
+/** The part of a channel that seldom changes, and is slow to read. */
+export interface Older {
+  /** The `ts` before which the channel has not been read. */
+  readonly before: string | undefined;
+  /** Threads with no new reply, in which one may have been edited. */
+  readonly roots: readonly string[];
+}
+
+/** `check` reads one page. `reconnect` reads further back. `outage` also reads what may have changed without a trace. */
+export type Depth = "check" | "reconnect" | "outage";
+
 const changedAt = (message: SlackMessage): number => Math.max(micros(message.ts), micros(message.edited?.ts));
+
+export const isFinishedStream = ({ streaming_state: state }: SlackMessage): boolean =>
+  state !== undefined && state !== "in_progress";
 
 function mayHaveNewReplies(message: SlackMessage, since: number): boolean {
   if (message.latest_reply) return micros(message.latest_reply) > since;
@@ -80,15 +103,28 @@ function mayHaveNewReplies(message: SlackMessage, since: number): boolean {
   return message.thread_ts === message.ts || micros(message.ts) > since;
 }
 
-/** Reads what happened in a channel and its threads after `since`, in microseconds. */
-export async function readMissed(web: WebClient, channel: string, since: number, signal: AbortSignal): Promise<Missed> {
+const hasRepliesAfter = (message: SlackMessage, time: number): boolean =>
+  message.latest_reply !== undefined && micros(message.latest_reply) > time;
+
+/** Reads what happened in the recent part of a channel and its threads after `since`, in microseconds. */
+export async function readMissed(
+  web: WebClient,
+  channel: string,
+  since: number,
+  depth: Depth,
+  signal: AbortSignal,
+): Promise<Missed> {
   const found = new Map<string, SlackMessage>();
   const roots = new Set<string>();
+  const quietRoots: string[] = [];
+  // A stream that ends changes neither its message's time nor its thread's.
+  const streamsSince = depth === "outage" ? since - LONGEST_STREAM_MICROS : since;
   let readTo = 0;
   let older = 0;
+  let before: string | undefined;
   let firstPage = true;
   const note = (message: SlackMessage): void => {
-    if (changedAt(message) > since) found.set(message.ts, message);
+    if (changedAt(message) > (isFinishedStream(message) ? streamsSince : since)) found.set(message.ts, message);
     // Later requests may show things newer than a message that was posted after the first, and so is not here.
     for (const stamp of [changedAt(message), micros(message.latest_reply)])
       if (firstPage || stamp <= since) readTo = Math.max(readTo, stamp);
@@ -97,12 +133,40 @@ export async function readMissed(web: WebClient, channel: string, since: number,
     for (const message of page.messages) {
       note(message);
       if (micros(message.ts) <= since) older++;
-      if (mayHaveNewReplies(message, since)) roots.add(message.thread_ts ?? message.ts);
+      if (mayHaveNewReplies(message, since) || hasRepliesAfter(message, streamsSince))
+        roots.add(message.thread_ts ?? message.ts);
+      else if (hasRepliesAfter(message, since - EDITED_THREAD_MICROS)) quietRoots.push(message.ts);
     }
     if (page.limited) readTo ||= since;
     firstPage = false;
-    if (older >= LOOK_BACK) break;
+    if (older < (depth === "check" ? 1 : LOOK_BACK)) continue;
+    before = page.more ? page.messages.at(-1)?.ts : undefined;
+    break;
   }
   for (const root of roots) for await (const page of pages(web, { channel, root }, signal)) page.messages.forEach(note);
-  return { messages: [...found.values()], readTo };
+  const unfinished = depth === "outage" && (before !== undefined || quietRoots.length > 0);
+  return { messages: [...found.values()], readTo, older: unfinished ? { before, roots: quietRoots } : undefined };
+}
+
+/** Gives what changed after `since` in the rest of a channel, one request at a time, so that the caller can pace them. */
+export async function* readOlder(
+  web: WebClient,
+  channel: string,
+  since: number,
+  { before, roots }: Older,
+  signal: AbortSignal,
+): AsyncGenerator<SlackMessage[]> {
+  const changed = ({ messages }: Page): SlackMessage[] => messages.filter((message) => changedAt(message) > since);
+  async function* thread(root: string): AsyncGenerator<SlackMessage[]> {
+    for await (const page of pages(web, { channel, root }, signal)) yield changed(page);
+  }
+  const quietRoots = [...roots];
+  for await (const page of before ? pages(web, { channel, latest: before, limit: LARGEST_PAGE }, signal) : []) {
+    yield changed(page);
+    for (const message of page.messages) {
+      if (mayHaveNewReplies(message, since)) yield* thread(message.thread_ts ?? message.ts);
+      else if (hasRepliesAfter(message, since - EDITED_THREAD_MICROS)) quietRoots.push(message.ts);
+    }
+  }
+  for (const root of quietRoots) yield* thread(root);
 }

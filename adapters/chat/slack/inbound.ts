@@ -2,6 +2,7 @@ import type { BlockAction, SlashCommand } from "@slack/bolt";
 import type { ButtonPress, ChatMessage } from "../../../protocols/chat-event.ts";
 import { messageText } from "./blocks.ts";
 import type { Directory } from "./directory.ts";
+import { isFinishedStream } from "./history.ts";
 import type { MessageEvent, SlackMessage } from "./message.ts";
 import { decode } from "./mrkdwn.ts";
 import { locate, micros, toRef } from "./ref.ts";
@@ -12,7 +13,7 @@ const SPOKEN = new Set(["bot_message", "thread_broadcast", "file_share", "me_mes
 const instant = (microseconds: number): number => Math.floor(microseconds / 1000);
 
 /** One version of a message, or nothing if it is our own or a notice. */
-export function readMessage(
+function readMessage(
   directory: Directory,
   channel: string,
   message: SlackMessage,
@@ -37,6 +38,20 @@ export function readMessage(
     replyTo: location.root && toRef({ channel, ts: location.root }),
     link: directory.link(location),
   };
+}
+
+/** A message from history, which was read for what changed after `since`, in microseconds. */
+export function readFromHistory(
+  directory: Directory,
+  channel: string,
+  raw: SlackMessage,
+  since: number,
+): ChatMessage | undefined {
+  const message = readMessage(directory, channel, raw);
+  if (!message) return undefined;
+  // History does not say when a stream ended. With no time of edit, its last words would pass for a redelivery.
+  const editedAt = isFinishedStream(raw) ? Math.max(Date.now(), message.editedAt ?? 0) : message.editedAt;
+  return { ...message, editedAt, missed: micros(raw.ts) > since, textChanged: micros(raw.edited?.ts) > since };
 }
 
 /** A live `message` event: a new message, or an edit. */

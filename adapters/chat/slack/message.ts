@@ -4,7 +4,14 @@ export interface BlockNode {
   readonly text?: string | BlockNode;
   readonly elements?: readonly BlockNode[];
   readonly fields?: readonly BlockNode[];
-  readonly rows?: readonly (readonly (BlockNode | null)[])[];
+  /** A table's rows are lists of cells, and a layout's are nodes with `items`. */
+  readonly rows?: readonly (readonly (BlockNode | null)[] | BlockNode)[];
+  readonly items?: readonly { readonly block?: BlockNode }[];
+  readonly title?: BlockNode;
+  readonly rich_text_title?: BlockNode;
+  readonly subtitle?: BlockNode;
+  readonly body?: BlockNode;
+  readonly child_blocks?: readonly BlockNode[];
   readonly style?: string | Readonly<Partial<Record<"bold" | "italic" | "strike" | "code", boolean>>>;
   readonly indent?: number;
   readonly offset?: number;

@@ -2,6 +2,7 @@ import type { App, Receiver } from "@slack/bolt";
 import { SocketModeClient } from "@slack/socket-mode";
 import { sleep } from "../backoff.ts";
 import { clientOptions, silent, TIMEOUT_MS } from "./client.ts";
+import { warnsOfSocketMode } from "./errors.ts";
 import type { SlackSettings, SlackSetup } from "./setup.ts";
 
 /** Slack waits this long for an acknowledgement. */
@@ -14,7 +15,13 @@ interface Envelope {
 }
 
 /** Why a socket is no longer the one to rely on. After `renew` it still works, until its successor is open. */
-type Ending = "renew" | "dropped";
+export type Ending = "renew" | "dropped" | "disabled" | "crowded";
+
+/** By the `reason` of a `disconnect` frame. Any other reason asks for a new socket. */
+const ENDING_BY_REASON: Readonly<Record<string, Ending>> = {
+  link_disabled: "disabled",
+  too_many_websockets: "crowded",
+};
 
 class Socket extends SocketModeClient {
   readonly ending = new AbortController();
@@ -34,7 +41,7 @@ class Socket extends SocketModeClient {
       const notice = typeof data === "string" && /"(disconnect|hello)"/.test(data) ? JSON.parse(data) : undefined;
       if (notice?.type === "hello") this.connections = notice.num_connections ?? 1;
       // Left to itself, the library would close at once, and the acknowledgements still owed would be lost.
-      if (notice?.type === "disconnect" && notice.reason !== "link_disabled") this.end("renew");
+      if (notice?.type === "disconnect") this.end(ENDING_BY_REASON[notice.reason] ?? "renew");
       else await super.onWebSocketMessage(...frame);
     } catch {
       // Not an event, so there is nothing to keep.
@@ -83,11 +90,16 @@ export class CommitFirstReceiver implements Receiver {
       void handling.then(() => this.#handling.delete(handling));
     });
     const greeted = new AbortController();
-    const silence = sleep(TIMEOUT_MS, AbortSignal.any([greeted.signal, this.#stopped]));
+    const silence = sleep(TIMEOUT_MS, AbortSignal.any([greeted.signal, this.#stopped, socket.ending.signal]));
     try {
-      await Promise.race([socket.start(), silence.then(() => Promise.reject(new Error("No greeting")))]);
+      const opened = await Promise.race([socket.start(), silence.then(() => Promise.reject(new Error("No greeting")))]);
+      if (warnsOfSocketMode(opened)) socket.end("disabled");
     } catch (error) {
+      // Slack may say why in place of a greeting.
+      const { signal } = socket.ending;
+      const explained = signal.reason === "disabled" || signal.reason === "crowded";
       await socket.disconnect();
+      if (explained) return signal;
       throw error;
     } finally {
       greeted.abort();

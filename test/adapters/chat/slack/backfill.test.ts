@@ -170,10 +170,10 @@ describe("backfill", () => {
     const { signal } = new AbortController();
     await backfill.begin(["C0WORK", "C0HUMANS"], {});
     await backfill.pass(signal);
-    await backfill.probe();
+    await backfill.probe(signal);
     expect(backfill.lost.aborted).toBe(false);
     slack.channels.delete("C0WORK");
-    await backfill.probe();
+    await backfill.probe(signal);
     await backfill.pass(signal);
     expect(["C0WORK", "C0HUMANS"].map((id) => codeOf(backfill.refusalOf(id)))).toEqual([
       "channel_not_found",

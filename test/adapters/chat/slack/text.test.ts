@@ -27,6 +27,30 @@ describe("reading text", () => {
     ["&gt; ```a = 1\nb```", "> \n> ```\n> a = 1\n> b\n> ```"],
   ])("reads %j", (given, expected) => expect(read({ text: given })).toBe(expected));
 
+  const mrkdwn = (words: string) => ({ type: "mrkdwn", text: words });
+  const inner = { type: "section", text: mrkdwn("[SOS: down]") };
+  it.each([
+    [{ type: "container", title: mrkdwn("Status"), child_blocks: [inner] }, "Status\n[SOS: down]"],
+    [{ type: "layout", label: "unseen", rows: [{ items: [{ block: inner }] }] }, "[SOS: down]"],
+    [{ type: "carousel", elements: [{ type: "card", title: mrkdwn("db"), body: mrkdwn("is down") }] }, "db\nis down"],
+    [
+      {
+        type: "data_table",
+        rows: [
+          [
+            { type: "raw_text", text: "a" },
+            { type: "raw_number", text: "1" },
+          ],
+        ],
+      },
+      "| a | 1 |",
+    ],
+    [{ type: "alert", text: mrkdwn("[SOS: down]") }, "[SOS: down]"],
+    [{ type: "task_card", title: "grep", output: { type: "rich_text", elements: [section(text("[DONE: x]"))] } }, ""],
+  ])("reads the words in %j", (given, expected) => {
+    expect(read({ blocks: [{ type: "header", text: mrkdwn("Report") }, given] })).toBe(`Report\n${expected}`.trim());
+  });
+
   it("rebuilds lists from rich text, without the fallback", () => {
     const list = (rest: object, ...items: string[]) => ({
       type: "rich_text_list",
