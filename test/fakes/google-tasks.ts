@@ -125,6 +125,10 @@ export async function startGoogleTasks() {
     change,
     /** As in Google's own apps, this hides the task too. */
     complete: (task: FakeTask) => change(task, { status: "completed", completed: now().toISOString(), hidden: true }),
+    /** "Delete all completed tasks", in Google's own apps. */
+    deleteCompleted() {
+      for (const task of tasks) if (task.completed) change(task, { deleted: true });
+    },
     /** Spoils the next `times` calls of one kind. Set the result's `times` to 0 to end it early. */
     fail(call: Call, fault: Fault, times = 1) {
       const entry = { call, fault, times };

@@ -1,15 +1,13 @@
+import { DAY } from "../../../protocols/time/duration.ts";
 import type { Finding } from "../../outcome.ts";
 import { Client, type TaskList } from "./client.ts";
 import { type Mailbox, senderOf } from "./inbound.ts";
 import { readLetter } from "./letter.ts";
+import { leastPollSeconds } from "./quota.ts";
 import type { GoogleTasksSetup } from "./setup.ts";
 
-const DAY_SECONDS = 86_400;
-/** Half of the usual daily quota. Writes may take the other half. */
-const MOST_POLLS = 25_000;
-
 async function checkList(client: Client, { room, list, members }: Mailbox, lists: TaskList[]): Promise<Finding[]> {
-  const answer = await client.changed(list, Date.now() - 7 * DAY_SECONDS * 1000);
+  const answer = await client.changed(list, Date.now() - 7 * DAY);
   if (!answer.ok) {
     const choices = lists.map(({ id, title }) => `${id} (${JSON.stringify(title)})`).join(", ");
     const cure = `${answer.reason} The account's lists are: ${choices}.`;
@@ -45,8 +43,8 @@ export async function check({ settings, rooms, members }: GoogleTasksSetup): Pro
     const what = "No agent has a label on Google Tasks, so nothing is delivered there";
     findings.push({ status: "warn", what, cure: "Add one to an agent, as in google-tasks: Juno." });
   }
-  const least = Math.ceil((rooms.size * DAY_SECONDS) / MOST_POLLS);
-  if (settings.pollSeconds < least) {
+  const least = leastPollSeconds(rooms.size);
+  if ((settings.pollSeconds ?? least) < least) {
     const what = "Polling takes over half of Google's usual quota of 50,000 calls a day";
     findings.push({ status: "warn", what, cure: `Raise pollSeconds to ${least} or more.` });
   }

@@ -7,6 +7,7 @@ import { Client, type Task } from "./client.ts";
 import { inOrder, type Mailbox, messageOf, readMarkOf } from "./inbound.ts";
 import { type Letter, readLetter } from "./letter.ts";
 import type { Courier } from "./outbound.ts";
+import { defaultPollSeconds } from "./quota.ts";
 import type { GoogleTasksSetup } from "./setup.ts";
 
 /** Each poll reaches this far behind the last, since a change may be listed late, or slip between two pages. */
@@ -63,7 +64,7 @@ export class Poller {
       const position: Position | undefined = at[list] === undefined ? undefined : JSON.parse(at[list]);
       return { room, list, members, position, stored: position?.last ?? 0, heard: new Map() };
     });
-    this.#running = this.#run(watched, settings.pollSeconds * 1000);
+    this.#running = this.#run(watched, (settings.pollSeconds ?? defaultPollSeconds(rooms.size)) * 1000);
   }
 
   /** Abandons a poll, but waits for a commit. */
@@ -105,7 +106,8 @@ export class Poller {
     // A new task goes to the top of its list.
     const tasks = answer.value
       .toReversed()
-      .filter((task) => !task.deleted && (task.completed ?? history) >= history)
+      // Google's apps delete a list's completed tasks in one step. Such a task was sent and read, so it counts.
+      .filter((task) => (!task.deleted || task.completed) && (task.completed ?? history) >= history)
       .map((task) => ({ task, letter: readLetter(task) }));
     // Until a send is confirmed the referee does not know its task, so a reply to it waits for a later poll.
     const doubtful = new Set(tasks.filter(({ letter }) => this.#courier.doubts(letter.key)).map(({ task }) => task.id));

@@ -53,7 +53,10 @@ export function failureOf(error: unknown): Failure {
     return failure("permanent", "The Google Tasks API is off. Enable it in the OAuth client's Google Cloud project.");
   return status === 403
     ? failure("permanent", "Google denies access. Get a refreshToken for https://www.googleapis.com/auth/tasks.")
-    : failure("permanent", `Google Tasks refused the request (${status}). Check the room's list id.`);
+    : failure(
+        "permanent",
+        `Google Tasks refused the request (${status}). Check the room's list id, and that the list is not full: it holds 20,000 tasks until the completed ones are cleared.`,
+      );
 }
 
 /** Why no access token could be had. The call that needed it was never made. */

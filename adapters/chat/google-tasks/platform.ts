@@ -16,7 +16,12 @@ export const googleTasks: Platform<GoogleTasksSettings, GoogleTasksAddress> = {
     refreshToken: credential("a refresh token with the Tasks scope"),
     apiRoot: httpUrl.transform((url) => url.replace(/\/+$/, "")).optional(),
     tokenUrl: httpUrl.optional().describe("The OAuth token endpoint. With apiRoot, the default is /token there."),
-    pollSeconds: z.number().min(0.05).max(3600).default(15).describe("How often each list is read."),
+    pollSeconds: z
+      .number()
+      .min(0.05)
+      .max(3600)
+      .optional()
+      .describe("How often each list is read. By default 15, or more where many lists would spend the quota."),
   }),
   address: z.strictObject({
     list: z

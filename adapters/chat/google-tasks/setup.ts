@@ -6,7 +6,7 @@ export interface GoogleTasksSettings {
   readonly refreshToken: string;
   readonly apiRoot?: string | undefined;
   readonly tokenUrl?: string | undefined;
-  readonly pollSeconds: number;
+  readonly pollSeconds?: number | undefined;
 }
 
 export interface GoogleTasksAddress {
