@@ -5,7 +5,7 @@ import type { Turn } from "../messages/turn.ts";
 import { type Handle, ownersOf } from "../team.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { labelled, listed } from "../words.ts";
-import { isPolite, type Novelty, noveltyOf } from "./novelty.ts";
+import { type Novelty, noveltyOf, speaksToReader } from "./novelty.ts";
 import type { Exchange } from "./talk.ts";
 
 /** One agent's messages count only this many times running, since a monologue is no loop. */
@@ -15,8 +15,7 @@ const ANSWERS_WITHIN = 10 * MINUTE;
 /** After this long without a word between two agents, their count starts again. */
 const FORGOTTEN_AFTER = 4 * HOUR;
 /** What a message adds to the count. News lowers it and does not clear it, since a loop has some new words too. */
-const WEIGHT: Record<Novelty, number> = { nothing: 1, numbers: 0.5, reworded: 0, some: -1, much: -2 };
-const SAYS_YOU = /\byou(?:rs?)?\b/i;
+const WEIGHT: Record<Novelty, number> = { nothing: 1, little: 0.5, some: -1, much: -2 };
 const ROUTINE = new Set(["standup", "report", "away", "sos"]);
 
 const pairOf = (a: Handle, b: Handle): [Handle, Handle] => (a < b ? [a, b] : [b, a]);
@@ -37,7 +36,7 @@ function listener({ desk, by, message, reading, at }: Turn): Handle[] {
   // Heartbeats are said to nobody.
   if (reading.noise === "silence") return [];
   desk.records.floors.put({ id: message.room, speakers: [by.handle, ...other], at });
-  const speaksToOne = reading.noise === "ack" || isPolite(message.text) || SAYS_YOU.test(message.text);
+  const speaksToOne = reading.noise === "ack" || speaksToReader(message.text);
   return speaksToOne && !reading.everyone ? other : [];
 }
 

@@ -3,10 +3,13 @@ import { isUnspaced, wordsIn } from "../grammar/wording.ts";
 /** A word is compared by this many of its first letters, which drops most endings in most languages. */
 const STEM_LENGTH = 5;
 const MOST_REMEMBERED = 300;
-/** A message is new where more than this share of its words are. Thanks and deferring must bring more. */
+/** A message is new where more than this share of its words are. */
 const NEW_SHARE = 1 / 3;
-const NEW_SHARE_IF_POLITE = 0.45;
-const NEW_WORDS_IF_POLITE = 4;
+/** Thanks, deferring and talk about "you" need this many new words, since there are many ways to word them. */
+const NEW_WORDS_IF_POLITE = 2;
+const NEW_WORDS_IF_PERSONAL = 4;
+const LONGEST_SPLIT = 3000;
+const CLAUSE_END = /[,.!?;:](?:\s|$)|[,!?。,!?、;\n]/;
 
 const MANY_NEW_WORDS = 6;
 
@@ -36,34 +39,35 @@ const EMPTY_WORDS = new Set(
 const POLITE = new RegExp(
   [
     "cheers|likewise|take care|you too|same here|(?:happy|glad) to help|obliged|standing by",
+    "(?:great|good|nice) (?:work|job|team)|well (?:said|done)|me too|not at all|my friend|signing off",
     "thank|appreciat|grateful|pleasure|you['’]re welcome|your (?:call|choice|decision|lead|judg|go|word|signal|pick)|up to you|after you",
     "defer|(?:wh(?:at|ich|en)ever|as|if|when) you|you (?:decide|choose|pick|first|go first|should (?:decide|choose|pick))|let me know|go ahead",
     "gracias|agradez|placer|de nada|prefier|tú (?:decid|elig|primer)|(?:decide|elige) tú|como (?:tú|quieras)|tu (?:decisión|criterio|elección)",
     "merci|remerci|plaisir|je t['’]en prie|à toi|comme tu|tu préf|après toi|te laisse|obrigad|agradeç|você (?:decid|escolh|prefer|quiser)",
     "dank|gern geschehen|wie du|entscheide du|du entscheid|deine (?:wahl|entscheidung)|überlass|nach dir|grazie|prego|decidi tu|come (?:vuoi|prefer)",
     "спасибо|благодар|решай|как (?:ты|скаж|хоч)|тво[йеё] (?:выбор|решен|усмотр)|dzięk|teşekkür|terima kasih|شكر|धन्यवाद|감사|고마",
-    "谢|謝|客气|你(?:来)?(?:决定|定|先|选|说了算)|听你|ありがと|こちらこそ|任せ|どうぞ|決めて",
+    "谢|謝|客气|你(?:来)?(?:决定|定|先|选|说了算)|听你|都可以|都行|ありがと|よろしく|お疲れ|助かり|こちらこそ|任せ|どうぞ|決めて",
   ].join("|"),
   "i",
 );
 
-/** Whether a text thanks its reader, or leaves a choice to it. */
-export const isPolite = (text: string): boolean => POLITE.test(text);
+const SAYS_YOU =
+  /(?<!\p{L})(?:you(?:rs?)?|t[uú]|tuy[oa]|toi|vous|você|du|dir|dich|deine?|ты|теб[ея])(?!\p{L})|[你您]|あなた/iu;
+
+/** Whether a text speaks to its reader, as a report to the room does not. */
+export const speaksToReader = (text: string): boolean => POLITE.test(text) || SAYS_YOU.test(text);
 
 const NUMBER = /^\d+(?:\.\d+)?/;
 /** A path, an identifier or a hash. */
 const isName = (word: string): boolean => /[_./]\p{L}{2}|\d\p{L}+\d/u.test(word);
 
 function isContent(word: string): boolean {
-  if (isUnspaced(word)) return !/^\p{sc=Hiragana}+$/u.test(word);
+  if (isUnspaced(word)) return word.length > 1 && !/^\p{sc=Hiragana}+$/u.test(word);
   return (word.length > 2 || /\p{sc=Hangul}/u.test(word)) && !EMPTY_WORDS.has(stemOf(word));
 }
 
-/**
- * `reworded` is thanks or deferring with a few new words. In `numbers` the only news is a number, which may be a
- * measurement or a countdown.
- */
-export type Novelty = "much" | "some" | "reworded" | "numbers" | "nothing";
+/** `little` is a few new words about the two agents themselves, or a number that may be a measurement or a countdown. */
+export type Novelty = "much" | "some" | "little" | "nothing";
 
 /** What a message is compared by. */
 interface Content {
@@ -91,17 +95,23 @@ function contentOf(text: string): Content {
   return content;
 }
 
-function judge({ names, numbers, stems, length }: Content, known: ReadonlySet<string>, polite: boolean): Novelty {
+function judge(text: string, content: Content, known: ReadonlySet<string>): Novelty {
   const fresh = (items: ReadonlySet<string>): string[] => [...items].filter((item) => !known.has(item));
-  const newWords = fresh(stems).length;
-  const hasNews = polite
-    ? newWords >= NEW_WORDS_IF_POLITE && newWords > NEW_SHARE_IF_POLITE * stems.size && newWords * 4 > length
-    : newWords > NEW_SHARE * stems.size && newWords * 8 > length;
-  if (fresh(names).length > 0 || (hasNews && newWords >= MANY_NEW_WORDS)) return "much";
-  if (hasNews) return polite ? "reworded" : "some";
+  const newWords = ({ stems, length }: Content): number => {
+    const count = fresh(stems).length;
+    return count > NEW_SHARE * stems.size && count * 8 > length ? count : 0;
+  };
+  if (fresh(content.names).length > 0 || newWords(content) >= MANY_NEW_WORDS) return "much";
+  // "Thanks, the link is mended" is judged without its thanks.
+  const clauses = text.slice(0, LONGEST_SPLIT).split(CLAUSE_END);
+  const rest = clauses.filter((clause) => !POLITE.test(clause)).join(" ");
+  const polite = POLITE.test(text);
+  const news = newWords(polite ? contentOf(rest) : content);
+  const enough = SAYS_YOU.test(rest) ? NEW_WORDS_IF_PERSONAL : polite ? NEW_WORDS_IF_POLITE : 1;
+  if (news >= enough) return "some";
   const isCounter = (number: string): boolean =>
     [-2, -1, 1, 2].some((step) => known.has(String(Number(number) + step)));
-  return fresh(numbers).every(isCounter) ? "nothing" : "numbers";
+  return news > 1 || !fresh(content.numbers).every(isCounter) ? "little" : "nothing";
 }
 
 /** What a message adds to the words that two agents have lately used, and those words with its own. */
@@ -109,7 +119,7 @@ export function noveltyOf(text: string, seen: readonly string[]): { novelty: Nov
   const content = contentOf(text);
   const used = new Set([...content.names, ...content.numbers, ...content.stems]);
   return {
-    novelty: judge(content, new Set(seen), isPolite(text)),
+    novelty: judge(text, content, new Set(seen)),
     seen: [...seen.filter((item) => !used.has(item)), ...used].slice(-MOST_REMEMBERED),
   };
 }

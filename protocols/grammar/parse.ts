@@ -40,7 +40,7 @@ function noiseIn(lines: readonly Line[], names: Names): Noise | null {
   const noise = noiseOf(from === 0 ? text : (words + text.slice(from)).trim());
   // A name alone calls for that member's attention.
   if (noise === "silence" && from > 0 && !/[a-z….]/i.test(words + text.slice(from))) return null;
-  return carries && noise !== "error" ? null : noise;
+  return carries && (noise === "ack" || noise === "silence") ? null : noise;
 }
 
 /**

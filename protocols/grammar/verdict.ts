@@ -66,7 +66,8 @@ export function verdictOn(block: Block, lines: readonly Line[], names: Names): S
   if (type === "handoff") {
     const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
     if (marked) fields.priority = marked;
-    const taskless = isEmpty(subject) || (titled === "" && (isNegation(type, subject) || noiseOf(subject) !== null));
+    const isChatter = ["ack", "silence"].includes(noiseOf(subject) ?? "");
+    const taskless = isEmpty(subject) || (titled === "" && (isNegation(type, subject) || isChatter));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
     return handoffOf(block, task, fields, names);
   }

@@ -7,7 +7,7 @@ import { hasSos } from "../incidents/sos.ts";
 import { handleOf, namesOf } from "../names.ts";
 import type { Records } from "../records.ts";
 import { mask } from "../secrets.ts";
-import { signOfLife } from "../standups/life.ts";
+import { noteUnapplied } from "../standups/gateway-lines.ts";
 import type { Member } from "../team.ts";
 import { clipped } from "../words.ts";
 import { reply } from "./answer.ts";
@@ -126,7 +126,7 @@ function mattersAnywhere(desk: Desk, author: Pick<Message, "from" | "role">, tex
   if (author.role === "stranger") return false;
   if (author.role === "owner") return commandIn({ text }) !== undefined;
   const reading = readingOf(desk, text, author.from);
-  if (author.role === "agent" && reading.noise !== "error") signOfLife(desk, author.from, at);
+  if (author.role === "agent") noteUnapplied(desk, author.from, text, reading, at);
   return hasSos(reading);
 }
 

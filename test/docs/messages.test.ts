@@ -146,7 +146,7 @@ describe("the grammar's page", () => {
     const kinds = rowsUnder("Mentions and noise").map(
       ([, { spans }]) => new Set(spans.map((text) => parse(text).noise)),
     );
-    expect(kinds).toEqual([new Set(["ack"]), new Set(["silence"]), new Set(["error"])]);
+    expect(kinds).toEqual(["ack", "silence", "error", "busy", "progress"].map((kind) => new Set([kind])));
   });
 
   test("reads its deadlines, on a Monday at 09:00", () => {

@@ -48,6 +48,27 @@ export const PRODUCTIVE: Record<string, string[]> = {
     raise the idle timeout
     stable now
     put it in the runbook`),
+  "polite editing": lines(`
+    The newsletter draft is up, let me know what you think.
+    Thanks! The intro buries the price change.
+    Moved it to the first sentence. Let me know if the tone is right.
+    Thanks, it is. The second paragraph should say April.
+    Thanks, fixed the month.
+    Thank you. The unsubscribe link is broken.
+    Thanks, link repaired.
+    Thanks. The subject line is too long for phones.
+    Shortened it, your call on the emoji.
+    Drop the emoji, thanks. The banner lacks alt text.
+    Thanks, alt text added.
+    Thanks! The footer has the old address.
+    Address updated, thank you.
+    Thanks. Dark mode hides the logo.
+    Swapped in the outlined logo, thanks.
+    Thanks, send a test to the seed list.
+    Test sent, let me know.
+    Outlook clips the table, thanks for checking.
+    The table is now stacked blocks, thanks.
+    Looks right, schedule it.`),
   "tuning by numbers": lines(`
     p95 is 840ms with a pool of 8
     try a pool of 16

@@ -60,3 +60,8 @@ test.each([
   "🚀 deployed...",
   '💻 terminal: "make check"\nAll of them pass, so the branch can be merged.',
 ])("%j is the agent's own talk", (text) => expect(parse(text, names).noise).toBeNull());
+
+test("a handoff whose task reads like a banner is still a handoff", () => {
+  const subject = "LLM request failed: socket closed";
+  expect(parse(`@atlas HANDOFF: ${subject}`, names).statements).toMatchObject([{ type: "handoff", subject }]);
+});
