@@ -1,3 +1,4 @@
+import { COLOUR_CODE, unescaped } from "./escapes.ts";
 import { literally } from "./grammar/markup.ts";
 
 export const MASK = "(secret)";
@@ -30,7 +31,10 @@ const TOKENS = [
   "SG\\.[\\w-]{20,24}\\.[\\w-]{39,}",
   "eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]*", // a JSON web token
 ];
-const TOKEN = new RegExp(`(?<![A-Za-z0-9]|[\\w-][_-](?=eyJ))(?:${TOKENS.join("|")})`, "g");
+const TOKEN = new RegExp(
+  `(?<![A-Za-z0-9](?<!${COLOUR_CODE}|\\x1b\\[[mK]|=3D)|[\\w-][_-](?=eyJ))(?:${TOKENS.join("|")})`,
+  "g",
+);
 /** A bot's id and its key. It may follow a letter, as it does in a URL. */
 const BOT_KEY = /(?<!\d)\d{6,12}:[A-Za-z][\w-]{33,}/g;
 
@@ -51,6 +55,7 @@ const PRIVATE_KEY =
 
 /** Every shape holds a long unbroken run of token characters, or one of these. */
 const SUSPECT = /(?<![\w+/-])[\w+/-]{16}|:\/\/|=|-----BEGIN|uthorization|UTHORIZATION|earer |ya29\./;
+const MAY_HAVE_ESCAPE = /[\\%\xad\u200b-\u200d\u2060]|&[#a]|\[[\dmK]/;
 
 const patterns = new WeakMap<readonly string[], RegExp>();
 
@@ -59,20 +64,78 @@ function patternOf(secrets: readonly string[]): RegExp {
   if (!pattern) {
     // The longest goes first, or a secret that holds another would be left half shown.
     const long = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
-    pattern = new RegExp(long.map(literally).join("|") || "(?!)", "g");
+    pattern = new RegExp(
+      long
+        .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret])
+        .map(literally)
+        .join("|") || "(?!)",
+      "g",
+    );
     patterns.set(secrets, pattern);
   }
   return pattern;
 }
 
+const SECRET_WORD = "(?:pass(?:word|wd)?|pwd?|token|secret|key|credentials?)";
+const PLACEHOLDERS = [
+  /^\$(?:[A-Z_]+|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|\{[\w.]+(?::?\?[^}]*)?\}|\([^)]*\)?|env:\w+)$/,
+  /^(?:\$?\{\{[^{}]*\}\}|#?\{[A-Za-z_.]+\}|<[^<>]*>|\[[A-Za-z_ -]+\]|%[A-Z_]+%|%s|\*+|[xX]{3,8}|\.{3}|…|REDACTED|\(secret\))$/,
+  new RegExp(`^\\$(?:[a-z]+_){0,4}${SECRET_WORD}$`),
+  new RegExp(`^(?:[A-Z]{1,12}_){0,4}${SECRET_WORD.toUpperCase()}(?:_HERE)?$`),
+  new RegExp(
+    `^(?:[a-z\\d]{1,6}[_-]){0,3}(?:your|insert|paste|replace)[_-](?:[a-z]{1,12}[_-]){0,4}(?:${SECRET_WORD}|here|me)$`,
+    "i",
+  ),
+];
+const LONGEST_PLACEHOLDER = 100;
+
+/** Whether a value only stands for a secret, as `$DB_PASSWORD`, `<token>` and `YOUR_TOKEN_HERE` do. */
+export function isPlaceholder(value: string): boolean {
+  return value.length <= LONGEST_PLACEHOLDER && PLACEHOLDERS.some((shape) => shape.test(value));
+}
+
+type Stretch = readonly [start: number, end: number];
+
+const SHAPES = [PRIVATE_KEY, TOKEN, BOT_KEY, ...LABELLED];
+
+function secretsIn(text: string, known: RegExp): Stretch[] {
+  const found: Stretch[] = [];
+  for (const pattern of SUSPECT.test(text) ? [known, ...SHAPES] : [known]) {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const start = match.index + (match[1]?.length ?? 0);
+      const end = pattern.lastIndex;
+      if (pattern === known || !isPlaceholder(text.slice(start, end))) found.push([start, end]);
+    }
+  }
+  return found;
+}
+
 /**
- * Replaces well-known token shapes, URL passwords and each of `secrets` that is 8 characters or longer. A pattern is
- * built once for each array, so pass the same one again where you can, and never change it.
+ * Replaces well-known token shapes, URL passwords and each of `secrets` that is 8 characters or longer, also where colour
+ * codes or escapes stand before or inside them. Placeholders stay. A pattern is built once for each array, so pass the
+ * same one again where you can, and never change it.
  */
 export function mask(text: string, secrets: readonly string[]): string {
-  let masked = text.replace(patternOf(secrets), MASK);
-  if (!SUSPECT.test(masked)) return masked;
-  masked = masked.replace(PRIVATE_KEY, MASK).replace(TOKEN, MASK).replace(BOT_KEY, MASK);
-  for (const shape of LABELLED) masked = masked.replace(shape, `$1${MASK}`);
-  return masked;
+  const known = patternOf(secrets);
+  const found = secretsIn(text, known);
+  const plain = MAY_HAVE_ESCAPE.test(text) ? unescaped(text) : undefined;
+  if (plain) for (const [start, end] of secretsIn(plain.text, known)) found.push(plain.original(start, end));
+  let masked = "";
+  let from = 0;
+  for (const [start, end] of found.sort(([a], [b]) => a - b)) {
+    if (start >= from) masked += text.slice(from, start) + MASK;
+    from = Math.max(from, end);
+  }
+  return masked + text.slice(from);
+}
+
+/** What to tell a writer whose text held a secret, or nothing if masking left it as it was. */
+export function maskingNotes(written: string, secrets: readonly string[]): string[] {
+  const masked = mask(written, secrets);
+  if (masked === written) return [];
+  const lines = written.split("\n");
+  const line = masked.split("\n").findIndex((each, i) => each !== lines[i]) + 1;
+  const cure = "If others need it, say where it is kept. For an example, write a placeholder such as <token>.";
+  return [`Text that looks like a secret was replaced by ${MASK}, first on line ${line}. ${cure}`];
 }

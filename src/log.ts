@@ -2,10 +2,12 @@ import { styleText } from "node:util";
 import { type Logger, pino } from "pino";
 import { INCIDENT_KINDS } from "../protocols/incidents/incident.ts";
 import { type JournalEntry, subjectOf } from "../protocols/journal.ts";
+import { mask } from "../protocols/secrets.ts";
 
 export type { Logger };
 
 const LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
+const NO_SECRETS: readonly string[] = [];
 
 interface LogSetup {
   /** What must never be written, whatever an error holds. */
@@ -35,14 +37,13 @@ function readable(json: string, colours: boolean): string {
 
 /** Logs to stderr: short lines in a terminal, JSON elsewhere. The level comes from WATCHBILL_LOG_LEVEL. */
 export function createLog(setup: LogSetup = {}): Logger {
-  const { secrets = () => [], stream = process.stderr, level: asked = process.env.WATCHBILL_LOG_LEVEL } = setup;
+  const { secrets = () => NO_SECRETS, stream = process.stderr, level: asked = process.env.WATCHBILL_LOG_LEVEL } = setup;
   const level = asked?.trim().toLowerCase() || "info";
   if (!LEVELS.includes(level)) throw new Error(`WATCHBILL_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
   const write = (json: string): void => {
-    const masked = secrets().reduce(
-      (line, secret) => line.replaceAll(JSON.stringify(secret).slice(1, -1), "[secret]"),
-      json,
-    );
+    const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? mask(value, secrets()) : value);
+    // Each value is masked by itself, so that the line stays valid JSON.
+    const masked = `${JSON.stringify(JSON.parse(json), hide)}\n`;
     stream.write(stream.isTTY ? readable(masked, stream.hasColors?.() ?? false) : masked);
   };
   return pino(

@@ -53,17 +53,25 @@ function binaryFilter(clean: (text: string) => string, write: Write): Filter {
 
 export type Copy = Omit<PackedFile, "path"> & { readonly redacted: number[] };
 
+/** Masks the text of the file `name`, which is read one byte to a character. */
+export type Redactor = (text: string, name: string) => string;
+
+/** Make one for a whole pack, so that the pattern for its secrets is built once. */
+export function redactorFor(secrets: readonly string[]): Redactor {
+  const spelt = secrets.map((secret) => Buffer.from(secret).toString("latin1"));
+  return (text, name) => redact(text, name, spelt);
+}
+
 /** Copies a file without its secrets to a new one. Where it cannot, it leaves nothing and gives the reason. */
 export async function copyFile(
   reader: Reader,
   source: string,
   target: string,
-  secrets: readonly string[],
+  redactor: Redactor,
 ): Promise<Copy | Reason> {
   const hash = createHash("sha256");
   const redacted: number[] = [];
-  const spelt = secrets.map((secret) => Buffer.from(secret).toString("latin1"));
-  const clean = (text: string): string => redact(text, source, spelt);
+  const clean = (text: string): string => redactor(text, source);
   const file = openSync(target, "wx");
   let bytes = 0;
   const write: Write = (data) => {

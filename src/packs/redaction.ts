@@ -1,4 +1,4 @@
-import { MASK, mask } from "../../protocols/secrets.ts";
+import { isPlaceholder, MASK, mask } from "../../protocols/secrets.ts";
 
 const PASSWORD = "pass(?:word|wd|phrase)|[_.-](?:pass|pwd)";
 const NAME = `(?:${PASSWORD}|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_.-]?key(?:_base)?)`;
@@ -25,6 +25,7 @@ const NAMES_A_PASSWORD = new RegExp(`^(?:${PASSWORD})`, "i");
 /** A value that only stands for a secret, says that there is none, or is the version of a package such as jsonwebtoken. */
 const PLACEHOLDER =
   /^(?:\$\{\{?[^}]*\}\}?|\$[A-Z_]+|\$\(.*|\{\{.*|\$\{\{|<[^>]*>|%\w+%?|\(secret\)|[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|null|none|nil|true|false|""|''|[|>[{*-]+)[,;]?$/i;
+const isNoSecret = (value: string): boolean => PLACEHOLDER.test(value) || isPlaceholder(value);
 const SOURCE_CODE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|swift|cs|php|[ch](?:pp)?|cc|lua|dart|exs?|vue|svelte)$/i;
 
@@ -37,19 +38,18 @@ function isSecret(lead: string, bare: string, code: boolean): boolean {
 function maskBlock(whole: string, lead: string, _indent: string, mark: string | undefined, lines: string): string {
   // Without a block mark, the lines are a value only if they are not further keys or a list.
   const isValue = mark !== undefined || !/^\s*(?:[-#"']|[^\r\n]*:(?:\s|$))/.test(lines);
-  return isValue && !PLACEHOLDER.test(lines.trim()) ? lead + lines.replace(/\S[^\r\n]*/g, MASK) : whole;
+  return isValue && !isNoSecret(lines.trim()) ? lead + lines.replace(/\S[^\r\n]*/g, MASK) : whole;
 }
 
 function maskAssignments(text: string, code: boolean): string {
-  const hide = (whole: string, lead: string, value: string): string =>
-    PLACEHOLDER.test(value.trim()) ? whole : lead + MASK;
+  const hide = (whole: string, lead: string, value: string): string => (isNoSecret(value.trim()) ? whole : lead + MASK);
   return (code ? text : text.replace(BLOCK, maskBlock).replace(SETTING, hide))
     .replace(WRAPPED, (whole, lead: string, quote: string, inner: string) =>
-      PLACEHOLDER.test(inner) ? whole : `${lead}${quote}${MASK}${quote}`,
+      isNoSecret(inner) ? whole : `${lead}${quote}${MASK}${quote}`,
     )
     .replace(ELEMENT, hide)
     .replace(ASSIGNMENT, (whole, lead: string, quote = "", inner?: string, bare = "") => {
-      if (inner !== undefined) return PLACEHOLDER.test(inner) ? whole : `${lead}${quote}${MASK}${quote}`;
+      if (inner !== undefined) return isNoSecret(inner) ? whole : `${lead}${quote}${MASK}${quote}`;
       return isSecret(lead, bare, code) ? hide(whole, lead, bare) : whole;
     });
 }

@@ -3,7 +3,7 @@ import { dirname, join, posix } from "node:path";
 import { mask } from "../../protocols/secrets.ts";
 import { isOpenToAll, isReachableByAll } from "./access.ts";
 import type { Reader } from "./chunks.ts";
-import { copyFile } from "./copy.ts";
+import { copyFile, type Redactor, redactorFor } from "./copy.ts";
 import { isArchive, isCredential, isHistory } from "./credentials.ts";
 import type { Manifest, PackedFile, Reason } from "./manifest.ts";
 import { isWithin, matcher, type Source, slashed } from "./selection.ts";
@@ -41,6 +41,7 @@ export class Snapshot {
   isPublic = true;
   readonly #root: string;
   readonly #plan: Plan;
+  readonly #redactor: Redactor;
   readonly #reader: Reader;
   readonly #includes: ReturnType<typeof matcher>;
   readonly #excludes: ReturnType<typeof matcher>;
@@ -50,6 +51,7 @@ export class Snapshot {
   constructor(root: string, plan: Plan, reader: Reader) {
     this.#root = root;
     this.#plan = plan;
+    this.#redactor = redactorFor(plan.secrets);
     this.#reader = reader;
     this.#includes = matcher(plan.include);
     this.#excludes = matcher(plan.exclude);
@@ -104,7 +106,7 @@ export class Snapshot {
     if (child.isDirectory()) return this.#walk(entry);
     if (child.isSymbolicLink()) return void this.#links.push(entry);
     if (!child.isFile()) return "special";
-    const copy = await copyFile(this.#reader, entry.real, this.#place(entry), this.#plan.secrets);
+    const copy = await copyFile(this.#reader, entry.real, this.#place(entry), this.#redactor);
     if (typeof copy === "string") return copy;
     this.isPublic &&= isOpenToAll(entry.real, 0o4);
     const { redacted, ...facts } = copy;

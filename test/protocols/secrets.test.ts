@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mask } from "../../protocols/secrets.ts";
+import { mask, maskingNotes } from "../../protocols/secrets.ts";
 
 const random = (length) => "aB3dE6gH9jK2mN5pQ8sT".repeat(6).slice(0, length);
 
@@ -63,3 +63,56 @@ it.each([
   "at 1700000000:00",
   '["http://db:5432","me@example.com"]',
 ])("leaves %j alone", (text) => expect(mask(text, [])).toBe(text));
+
+const CONFIGURED = 'our_own-s3cret/"key"';
+const SPELLINGS = {
+  "after a JSON line break": (token) => ["one\\n", token, "\\ntwo"],
+  "after a line break in JSON within JSON": (token) => ["one\\\\n", token, ""],
+  "between colour codes": (token) => ["key\x1b[1;32m", token, "\x1b[0m"],
+  "between colour codes in JSON": (token) => ["\\u001b[32m", token, "\\u001b[0m"],
+  "with a colour code inside": (token) => ["\x1b[31m", `${token.slice(0, 4)}\x1b[m\x1b[K${token.slice(4)}`, ""],
+  "in an encoded URL": (token) => ["next%3D", encodeURIComponent(token), "%26a"],
+  "in a URL that is encoded twice": (token) => ["next%253D", encodeURIComponent(encodeURIComponent(token)), ""],
+  "escaped for Markdown": (token) => ["see ", token.replace(/[_.-]/g, "\\$&"), " now"],
+  "escaped for JSON": (token) => ['"', JSON.stringify(token).slice(1, -1).replaceAll("/", "\\/"), '"'],
+  "with HTML entities": (token) => ["", token.replaceAll("_", "&#95;").replaceAll("-", "&#x2d;"), ""],
+};
+
+it.each(Object.entries(SPELLINGS))("masks a secret %s", (_, spell) => {
+  for (const token of [
+    `ghp_${random(36)}`,
+    `sk-proj-${random(20)}_${random(20)}`,
+    `123456789:AA${random(20)}_${random(12)}`,
+    CONFIGURED,
+  ]) {
+    const [before, written, after] = spell(token);
+    expect(mask(before + written + after, [CONFIGURED])).toBe(`${before}(secret)${after}`);
+  }
+});
+
+it.each([
+  "postgres://app:$DB_PASSWORD@db/app",
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: a shell's variable
+  "https://x:${TOKEN}@example.com",
+  "redis://:{{password}}@cache",
+  "amqp://user:<token>@queue",
+  "mysql://root:****@db",
+  "Authorization: Bearer YOUR_TOKEN_HERE",
+  "Authorization: Bearer YOUR\\_TOKEN\\_HERE",
+  "https://x.io/?api_key=your-api-key&token=ACCESS_TOKEN",
+  "sk-ant-your-api-key-goes-here",
+  "C:\\new\\tokens at 100% [1m]",
+])("keeps the placeholder in %j", (text) => expect(mask(text, [])).toBe(text));
+
+// biome-ignore lint/suspicious/noTemplateCurlyInString: a shell's variable
+it.each(["$uperS3cret", "$ECRET99", "${PW:-hunter22}", "your-key-9f8e7d6c"])(
+  "takes %j for a real password",
+  (password) => {
+    expect(mask(`db://app:${password}@host`, [])).toBe("db://app:(secret)@host");
+  },
+);
+
+it("tells a writer the first line that was masked", () => {
+  expect(maskingNotes(`one (secret)\ntwo ghp_${random(36)}`, [])).toEqual([expect.stringContaining("first on line 2")]);
+  expect(maskingNotes("db://app:$DB_PASSWORD@host", [])).toEqual([]);
+});

@@ -16,7 +16,7 @@ test("a terminal gets a short line, and anything else JSON", () => {
 test("an error shows neither a secret nor the request that a library hung on it", () => {
   const { log, lines } = capture({ secrets: () => ['pass"word'] });
   log.error({ err: Object.assign(new Error('GET /botpass"word/send failed'), { payload: "private words" }) }, "Oops");
-  expect(lines[0]).toContain("GET /bot[secret]/send failed");
+  expect(lines[0]).toContain("GET /bot(secret)/send failed");
   expect(lines[0]).not.toContain("private words");
 });
 
@@ -34,4 +34,10 @@ test("incidents are logged, routine changes only at debug, and details never", (
 
 test("an unknown level is refused with the choices", () => {
   expect(() => capture({ level: "loud" })).toThrow("WATCHBILL_LOG_LEVEL must be one of trace, debug");
+});
+
+test("a token that is known only by its shape is masked too, and the line stays JSON", () => {
+  const { log, lines } = capture();
+  log.warn({ cause: `refused:\nghp_${"aB3".repeat(12)}` }, "Oops");
+  expect(JSON.parse(lines[0])).toMatchObject({ cause: "refused:\n(secret)" });
 });
