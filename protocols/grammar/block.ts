@@ -61,7 +61,7 @@ export class Block {
 
   /** Whether it holds any field of its type's form. */
   get hasFormFields(): boolean {
-    return keysOf(this.head.type).some((key) => this.values.has(key));
+    return this.values.size > 0 && keysOf(this.head.type).some((key) => this.values.has(key));
   }
 
   /** Whether nothing but blank lines has followed its head or its last field. */

@@ -43,7 +43,7 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
 /** The hint for a fence that ends a message and holds only a tag, unless the words above it offer it as an example. */
 function missInFence(lines: readonly Line[], names: Names, scan: Scan): void {
   const last = lines.length - 1;
-  if (lines[last]?.kind !== "code" || lines[last - 1]?.kind === "code") return;
+  if (last < 1 || lines[last]?.kind !== "code" || lines[last - 1]?.kind === "code") return;
   const head = headAt(lines[last].text, 0, names);
   const above = lineAbove(lines, last);
   if (head?.form !== "open" || !ENDS_A_REMARK.test(above.slice(-2)) || /[<…]/.test(lines[last].text)) return;
@@ -65,8 +65,8 @@ export function blocksOf(lines: readonly Line[], names: Names): Scan {
     const awaitsFields = isForm && block?.values.size === 0;
     const table = block && awaitsFields && line.kind !== "other" ? tableAt(lines, index, block.head.type) : null;
     if (block && table) {
-      for (const row of table.rows) for (const field of row) block = give(block, field, line, table.last, scan);
       for (; index < table.last; index++) block.taken.push(index);
+      for (const row of table.rows) for (const field of row) block = give(block, field, line, table.last, scan);
       continue;
     }
     if (line.kind !== "code") fenced = false;

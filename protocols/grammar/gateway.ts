@@ -1,5 +1,6 @@
 import { KEYWORDS } from "./keywords.ts";
 import { EMOJI } from "./markup.ts";
+import { isRefereeLine } from "./prefix.ts";
 import type { Names } from "./statement.ts";
 
 const LABEL = new RegExp(
@@ -13,10 +14,13 @@ const MEANINGFUL = new RegExp(
     "info|debug|warn|warning|error|trace|ok)(?![a-z0-9/-])",
   "i",
 );
+/** Most lines open with a word, a mention, a prefix such as `[JUNO]:` or a tag such as `[DONE:`. */
+const MAY_HAVE_LABEL = /^(?![\w@]|\[[A-Z]+\]?:|$)/;
 const MOST_LABELS = 3;
 
 /** A message's first line without the labels that a gateway puts before a reply, such as `[vendor/model]` or a time. */
 export function withoutLabels(line: string, names: Names): string {
+  if (!MAY_HAVE_LABEL.test(line)) return line;
   let text = line;
   for (let count = 0; count < MOST_LABELS; count++) {
     const match = LABEL.exec(text);
@@ -26,7 +30,7 @@ export function withoutLabels(line: string, names: Names): string {
     // Any other label, such as the gateway's own name, is known by the tag or the name that follows it.
     const isLabel = MACHINE_MADE.test(label) || (match[1] !== undefined && /^\W{0,4}(?:[[【@]|[A-Z]{3})/.test(rest));
     const named = names.has(/[^\s(|·,]*/.exec(label)?.[0].toLowerCase() ?? "");
-    if (!isLabel || named || label.trim() === "" || MEANINGFUL.test(label)) break;
+    if (!isLabel || named || isRefereeLine(text) || label.trim() === "" || MEANINGFUL.test(label)) break;
     text = rest;
   }
   return text;

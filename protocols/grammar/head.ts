@@ -103,7 +103,7 @@ function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, 
   const keyword = tag[1] ?? "";
   const { type, exact, resumed, endsAlarm: loose } = keywordOf(keyword);
   const level = type === "handoff" ? LEVEL.exec(tag[0])?.[1] : undefined;
-  const id = /[TI]\d+/.exec(tag[0])?.[0];
+  const id = tag[0].length > keyword.length + 2 ? /[TI]\d+/.exec(tag[0])?.[0] : undefined;
   const head = (form: Head["form"], addressees: Addressees | null, end: number): Head => {
     return { type, addressees, form, deliberate: true, level, id, resumed, loose, end };
   };
@@ -191,9 +191,9 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
 /** The head that opens the sentence at `start`, after any ornament and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
   const first = skipOrnament(text, start);
-  const marked = matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first);
   const head = plainHead(text, start, first, names);
-  if (head || !marked) return head;
+  const marked = head ? null : (matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first));
+  if (!marked) return head;
   const rest = plainHead(text, start, skipOrnament(text, first + marked[0].length), names);
   return rest && (/^[#ti]/i.test(marked[1] ?? "") ? { ...rest, id: marked[1] } : { ...rest, level: marked[1] });
 }

@@ -103,7 +103,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       if (fence !== "") lines.push(peersTurn ? OTHER : { kind: "code", text, indent: 0 });
       continue;
     }
-    if (!opened && !isRefereeLine(text)) text = withoutLabels(text, names);
+    if (!opened) text = withoutLabels(text, names);
     if (text === "") {
       lines.push(BLANK);
       continue;
@@ -111,7 +111,9 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     // Several lines in italics that open with prose are reasoning, even with no heading.
     musing = musing
       ? ITALIC.test(text)
-      : ITALIC_PROSE.test(text) && ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
+      : text[0] === "_" &&
+        ITALIC_PROSE.test(text) &&
+        ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
     if (musing) {
       lines.push(OTHER);
       continue;
@@ -124,8 +126,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     if (prefix && !opened) {
       if (!prefix.weak || sender === undefined || prefix.handle === sender) {
         speaker = prefix.handle;
-        text = text.slice(listed + prefix.end);
-        if (!isRefereeLine(text)) text = withoutLabels(text, names);
+        text = withoutLabels(text.slice(listed + prefix.end), names);
       }
     } else if (prefix?.handle) {
       // Where nothing else says who is speaking, a prefix after mere preamble is the sender's own.
@@ -141,8 +142,9 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       else peersTurn = true;
     }
     opened = true;
-    if (QUOTES_THE_REST.test(text)) return { speaker, lines: [...lines, OTHER] };
-    if (QUOTE.test(text) || isRefereeLine(text)) {
+    const quoted = QUOTE.test(text);
+    if (quoted && QUOTES_THE_REST.test(text)) return { speaker, lines: [...lines, OTHER] };
+    if (quoted || isRefereeLine(text)) {
       lines.push(OTHER);
       continue;
     }

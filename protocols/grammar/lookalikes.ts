@@ -120,9 +120,13 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
   return above && BULLET.test(line) && head.type !== "sos";
 }
 
+/** Most statements are an exact tag or a whole form on the first line, which nothing around them puts in doubt. */
+const isPlain = (block: Block): boolean =>
+  block.start.line === 0 && (block.head.form === "open" || (block.head.form === "bare" && block.hasFormFields));
+
 /** The blocks without those that only look like statements, given the lines around them. */
 export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line[]): readonly Block[] {
-  if (lines.length === 1 && blocks[0]?.head.form === "open") return blocks;
+  if (blocks.every(isPlain)) return blocks;
   let sectioned: boolean | undefined;
   const sections = (): boolean => (sectioned ??= lines.filter(({ text }) => SECTION.test(text)).length > 0);
   return blocks.filter(

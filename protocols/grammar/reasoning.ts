@@ -9,7 +9,6 @@ const MARK = new RegExp(
     "^\\.{3}done thinking\\.)|(</?(?:final|answer)>)|`[^`\\n]{1,200}`",
   "gim",
 );
-const MAY_HAVE_MARK = /[<◁]|&lt;|THINK\]|done thinking/;
 const STARTS_LINE = /(?<=(?:^|\n|[\]:]) {0,3})/y;
 const ENDS_LINE = / *(?:\n|$|\[)/y;
 
@@ -20,7 +19,6 @@ function holds(pattern: RegExp, text: string, at: number): boolean {
 
 /** The text without what lies between think tags. Either tag may be missing, where the other opens or ends a line. */
 function withoutThinkTags(text: string): string {
-  if (!MAY_HAVE_MARK.test(text)) return text;
   let kept = "";
   let from = 0;
   let opening = -1;
@@ -48,7 +46,6 @@ const DRESS = `(?:[-#>*_ ${EMOJI}]|${SHORTCODE}){0,12}`;
 const HEADING = new RegExp(`^((?:\\[[^\\]\\n]{1,60}\\]:? ){0,2})${DRESS}(?:${NAME})[*_:：.… ]{0,8}$`, "i");
 /** A heading with its reasoning on the same line, all of it or all but the heading in italics. */
 const ONE_LINER = new RegExp(`^[ ${EMOJI}]{0,4}(?:_(?:${NAME})[:.…]|[*_]{0,2}(?:${NAME}):[*_]{0,2} _).*_$`, "i");
-const MAY_HAVE_HEADING = /hinking|easoning|hought|HINKING|EASONING|HOUGHT|思考/;
 const FENCE = /^(?:`{3,}|~{3,})/;
 /** The ways in which a gateway sets off each line of reasoning. */
 const STYLES = [/^_(?!_[^_]*__$).*_$/, /^\*(?!\*[^*]*\*\*$)\S.*\*$/, /^(?:>|&gt;)/, /^-#(?: |$)/];
@@ -71,7 +68,6 @@ function endOfBlock(lines: readonly string[], first: number): number {
 
 /** The text without each "Thinking" or "Reasoning" heading and the italic, quoted, small or fenced lines below it. */
 function withoutHeadedBlocks(text: string): string {
-  if (!MAY_HAVE_HEADING.test(text)) return text;
   const written = text.split("\n");
   const lines = written.map((line) => line.trim());
   const kept: string[] = [];
@@ -89,7 +85,9 @@ function withoutHeadedBlocks(text: string): string {
   return kept.join("\n");
 }
 
+const MAY_HAVE_REASONING = /<[^@#]|◁|&lt;|hinking|easoning|hought|HINK|EASONING|HOUGHT|思考/;
+
 /** A message without the reasoning that its model or its gateway shows. Reasoning is not something that the sender said. */
 export function withoutReasoning(text: string): string {
-  return withoutHeadedBlocks(withoutThinkTags(text));
+  return MAY_HAVE_REASONING.test(text) ? withoutHeadedBlocks(withoutThinkTags(text)) : text;
 }

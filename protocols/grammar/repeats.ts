@@ -6,6 +6,7 @@ import { TASK_ID } from "./markup.ts";
 const ID = new RegExp(`\\b${TASK_ID}\\b`);
 const idOf = ({ head, words }: Block): string | undefined => head.id ?? ID.exec(words)?.[0];
 const isBracketed = ({ head }: Block): boolean => head.form === "open" || head.form === "closed";
+const isExact = ({ head }: Block): boolean => head.form !== "capitals" && !head.loose;
 
 /** A claim whose own `Status:` field says that the work is done or blocked is that statement too. */
 function withStatus(block: Block): Block[] {
@@ -23,7 +24,7 @@ function withStatus(block: Block): Block[] {
  * `[DONE: T1]`. Several `Status:` fields in one message are a list of records, and none of them is a statement.
  */
 export function withoutRepeats(found: readonly Block[]): readonly Block[] {
-  if (found.length === 1 && !found[0]?.values.has("status")) return found;
+  if (found.every((block) => !block.values.has("status") && (found.length === 1 || isExact(block)))) return found;
   const blocks = found.flatMap(withStatus);
   const isStatus = ({ head }: Block): boolean => head.form === "fields" && isProgress(head.type);
   const isList = blocks.filter(isStatus).length > 1;

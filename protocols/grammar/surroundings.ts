@@ -10,23 +10,25 @@ const LEFTOVER = /^[*_`]{0,3}(?:[\s.,;:|—–。，：]|-(?= ))*/;
 const HALF_CHARACTER = /^[\udc00-\udfff]|[\ud800-\udbff]$/;
 const HAS_WORDS = /[a-z0-9\xc0-\u1fff\u3040-\ud7af]/i;
 
-/** The sender's own lines after line `from` and before line `to`, without those that `block` took as its fields. */
-function linesBetween(lines: readonly Line[], from: number, to: number, block: Block | undefined): string[] {
-  const found: string[] = [];
-  if (to - from <= 1) return found;
-  const taken = new Set(block?.taken);
-  for (let index = from + 1; index < to; index++) {
-    const line = lines[index] as Line;
-    if (line.kind === "own" && !taken.has(index)) found.push(line.text);
-  }
-  return found;
+/** The prose so far, and then one more piece of it without markup, if that holds any words. */
+function joined(prose: string, piece: string): string {
+  if (piece === "" || !HAS_WORDS.test(piece)) return prose;
+  return prose === "" ? stripMarkup(piece) : `${prose}\n${stripMarkup(piece)}`;
 }
 
-function plain(pieces: readonly string[]): string {
-  let text = "";
-  for (const piece of pieces) if (HAS_WORDS.test(piece)) text += (text === "" ? "" : "\n") + stripMarkup(piece);
-  return text;
+/** The sender's own lines after line `from` and before line `to`, without those that a block took, which are in order. */
+function proseBetween(lines: readonly Line[], from: number, to: number, taken: readonly number[]): string {
+  let prose = "";
+  for (let index = from + 1, next = 0; index < to; index++) {
+    while (next < taken.length && (taken[next] as number) < index) next++;
+    const line = lines[index] as Line;
+    if (line.kind === "own" && taken[next] !== index) prose = joined(prose, line.text);
+  }
+  return prose;
 }
+
+const restOf = (text: string, from: number, to: number): string =>
+  from < to ? text.slice(from, to).replace(LEFTOVER, "") : "";
 
 /** The statements, each with the prose around it. `blocks` holds the block that each one was read from. */
 export function withProse(
@@ -34,24 +36,27 @@ export function withProse(
   blocks: readonly Block[],
   lines: readonly Line[],
 ): Statement[] {
-  let above = linesBetween(lines, -1, blocks[0]?.start.line ?? 0, undefined);
+  let above = proseBetween(lines, -1, blocks[0]?.start.line ?? 0, []);
   return statements.map((statement, i) => {
-    const block = blocks[i] as Block;
-    const { start, end } = block;
-    const previous = blocks[i - 1]?.end;
+    const { start, end, taken } = blocks[i] as Block;
+    const previous = i > 0 ? blocks[i - 1]?.end : undefined;
     const next = blocks[i + 1]?.start;
-    const from = previous?.line === start.line ? previous.at : 0;
-    const before = plain([...above, start.text.slice(from, start.at).replace(from > 0 ? LEFTOVER : "", "")]);
+    const lead =
+      previous?.line === start.line ? restOf(start.text, previous.at, start.at) : start.text.slice(0, start.at);
+    const before = joined(above, lead);
 
     const sharesLine = next?.line === end.line;
-    const rest = end.text.slice(end.at, sharesLine ? next.at : undefined).replace(LEFTOVER, "");
-    above = linesBetween(lines, end.line, next?.line ?? lines.length, block);
-    const after = plain([rest, ...above, next && !sharesLine ? next.text.slice(0, next.at) : ""]);
+    above = proseBetween(lines, end.line, next?.line ?? lines.length, taken);
+    let after = joined("", restOf(end.text, end.at, sharesLine ? next.at : end.text.length));
+    if (above !== "") after = after === "" ? above : `${after}\n${above}`;
+    if (next && !sharesLine) after = joined(after, next.text.slice(0, next.at));
+
     if (before === "" && after === "") return statement;
-    return {
-      ...statement,
-      ...(before !== "" && { before: before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "") }),
-      ...(after !== "" && { after: after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "") }),
-    };
+    const told: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
+    if (before !== "")
+      told.before = before.length > MOST_BEFORE ? before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "") : before;
+    if (after !== "")
+      told.after = after.length > MOST_AFTER ? after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "") : after;
+    return told;
   });
 }

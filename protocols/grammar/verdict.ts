@@ -87,7 +87,8 @@ export function verdictOn(block: Block, lines: readonly Line[], names: Names): S
   )
     return null;
   if (resumed) fields.resumed = "yes";
-  const named = [id, isEmpty(subject) ? "" : subject].filter(Boolean).join(" ");
+  const words = isEmpty(subject) ? "" : subject;
+  const named = id ? `${id} ${words}`.trimEnd() : words;
   const statement = { type, to, subject: named, fields };
   return block.head.loose || (form === "capitals" && named === "") ? { ...statement, loose: true } : statement;
 }
