@@ -1,11 +1,14 @@
-import { threadSubject } from "./conversations/threads.ts";
+import { readThread, threadSubject } from "./conversations/threads.ts";
 import type { Desk } from "./desk.ts";
 import type { JournalEntry } from "./journal.ts";
 import { noteSubject, pathOfSubject } from "./knowledge/note.ts";
 import { pathFault } from "./knowledge/path.ts";
 import { handleOf } from "./names.ts";
-import { type Refusal, refuse } from "./refusal.ts";
+import { isRefusal, type Refusal, refuse } from "./refusal.ts";
 import { agentState } from "./standups/earshot.ts";
+import type { Handle } from "./team.ts";
+import { mayRead, mayReadNoteHistory } from "./visibility/readers.ts";
+import { stringFor } from "./visibility/withholding.ts";
 import { named, quoted } from "./words.ts";
 
 const MOST_ENTRIES = 200;
@@ -76,13 +79,30 @@ function subjectOf(desk: Desk, typed: string): { id: string; title: string | und
   return { id: threadSubject(thread?.id ?? ""), title: thread && `Thread ${quoted(thread.id)} is ${thread.state}` };
 }
 
-/** How a task, incident, ruling, topic, message, thread, member or platform came to be as it is. */
-export function explain(desk: Desk, typed: string): Story | Refusal {
+/** How a task, incident, ruling, topic, message, thread, member or platform came to be as it is, in the words that `viewer` may read. */
+export function explain(desk: Desk, viewer: Handle, typed: string): Story | Refusal {
   const { id, title } = subjectOf(desk, typed.trim());
-  if (!title)
+  const { messages, notes, journal } = desk.records;
+  const path = pathOfSubject(id);
+  const hidden =
+    (id.startsWith("M") && !mayRead(desk, viewer, id)) ||
+    (path !== undefined && !mayReadNoteHistory(desk, viewer, notes.get(path)));
+  if (!title || hidden)
     return refuse(
       "not-found",
       `Nothing is known as ${quoted(typed, 40)}. Give an id such as T1, I1 or R1, or an agent's name.`,
     );
-  return { id, title, entries: desk.records.journal.last(`${id}/`, MOST_ENTRIES) };
+  const prefix = threadSubject("");
+  const thread = id.startsWith(prefix) && readThread(desk, viewer, id.slice(prefix.length), { limit: 0 });
+  if (isRefusal(thread)) return thread;
+
+  const entries = journal.last(`${id}/`, MOST_ENTRIES);
+  const causes = messages.getAll(entries.map(({ message }) => message ?? "M0"));
+  const shown = entries.map((entry, i) => {
+    const cause = causes[i];
+    // An owner's command is as public as the record that it changes, wherever it was given.
+    const sources = entry.message === undefined || cause?.obeyed ? [id] : [id, entry.message];
+    return { ...entry, detail: stringFor(desk, viewer, entry.detail, sources) };
+  });
+  return { id, title: stringFor(desk, viewer, title), entries: shown };
 }

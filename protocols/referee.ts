@@ -29,6 +29,7 @@ import { forgetPassing } from "./tasks/passing.ts";
 import { PASSINGS } from "./tasks/passing-record.ts";
 import { TASKS } from "./tasks/task.ts";
 import { type Instant, member, ownersOf } from "./team.ts";
+import { withholdFromRooms } from "./visibility/withholding.ts";
 import { sendReminders } from "./voice.ts";
 
 /** What happens when a kind of record falls due. */
@@ -98,6 +99,7 @@ export function conclude(desk: Desk): void {
     if (bell) soundBell(desk, bell);
     if (!team.agents.has(handle)) sendPages(desk, handle);
   }
+  withholdFromRooms(desk);
   scheduleBoard(desk);
 }
 

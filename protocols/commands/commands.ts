@@ -20,9 +20,9 @@ interface Command {
   run(order: Order): Outcome;
 }
 
-function why({ desk, rest, implied }: Order): Outcome {
+function why({ desk, by, rest, implied }: Order): Outcome {
   const id = rest || implied[0];
-  const story = id ? explain(desk, id) : refuse("invalid", "Say which task, incident or agent, as in /why T1.");
+  const story = id ? explain(desk, by, id) : refuse("invalid", "Say which task, incident or agent, as in /why T1.");
   if (isRefusal(story)) return story;
   const lines = story.entries
     .slice(-MOST_REASONS)

@@ -20,9 +20,13 @@ export function repliedTopic({ desk, repliedAbout }: Turn): Topic | undefined {
   return id === undefined ? undefined : desk.records.topics.get(id);
 }
 
-/** The topic that the message replies to, else the room's latest open one. */
+/** The topic that the message replies to, else the latest open one of its thread's members or of its room. */
 export function topicMeant(turn: Turn): Topic | undefined {
-  return repliedTopic(turn) ?? turn.desk.records.topics.newest(topicsOf.room(turn.room));
+  const { topics, threads } = turn.desk.records;
+  const { thread } = turn.message;
+  const group =
+    thread === undefined ? topicsOf.room(turn.room) : topicsOf.privateTo(threads.get(thread)?.members ?? []);
+  return repliedTopic(turn) ?? topics.newest(group);
 }
 
 function newTopic({ desk, room }: Turn, subject: string, sides: Side[] = []): Topic {

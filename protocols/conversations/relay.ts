@@ -4,12 +4,14 @@ import { reportLimit } from "../limits/alert.ts";
 import type { Message } from "../messages/message.ts";
 import { namesOf } from "../names.ts";
 import { bold, mention } from "../text.ts";
+import { platformsAllowed } from "../visibility/private-messages.ts";
 import { clipped } from "../words.ts";
 import { isPaused } from "./wakes.ts";
 
-function platformsFor({ team }: Desk, message: Message): readonly string[] {
-  const room = message.room === null ? undefined : team.rooms.get(message.room);
-  return room?.platforms.filter((platform) => platform !== message.chat?.platform) ?? [];
+function platformsFor(desk: Desk, message: Message): readonly string[] {
+  const room = message.room === null ? undefined : desk.team.rooms.get(message.room);
+  const others = room?.platforms.filter((platform) => platform !== message.chat?.platform) ?? [];
+  return platformsAllowed(desk, message, others);
 }
 
 /** The name over a relay. Only a member gets a bare one, so that no guest can pass for a member. */

@@ -6,6 +6,8 @@ import type { Message } from "../messages/message.ts";
 import type { Turn } from "../messages/turn.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import type { Handle, Member } from "../team.ts";
+import { mayReadThread } from "../visibility/readers.ts";
+import { shareRecords } from "../visibility/restricting.ts";
 import { labelled, listed, quoted } from "../words.ts";
 import type { Thread } from "./talk.ts";
 import { nextTurn, restarted } from "./turns.ts";
@@ -30,7 +32,7 @@ export function threadRefusal(desk: Desk, id: string, by: Member): Refusal | und
   const thread = desk.records.threads.get(id);
   if (!thread) return refuseOverLimit(desk, "threads", by.handle);
   if (by.role === "owner") return undefined;
-  if (!thread.members.includes(by.handle)) return outsider(id);
+  if (!mayReadThread(desk, by.handle, thread)) return outsider(id);
   if (thread.state === "closed")
     return refuse("conflict", `Thread ${quoted(id)} is closed. Open another under a new name.`);
   if (thread.state === "open") return undefined;
@@ -40,7 +42,7 @@ export function threadRefusal(desk: Desk, id: string, by: Member): Refusal | und
   );
 }
 
-/** Adds the message to its thread, opening it if need be, and passes the turn. `named` are its addressees. */
+/** Adds the message to its thread, opening it if need be, and passes the turn. `named` are its explicit recipients, who join. */
 export function enterThread(turn: Turn, id: string, named: readonly Handle[]): void {
   const { desk, by, message, reading } = turn;
   const { records, now } = desk;
@@ -66,6 +68,7 @@ export function enterThread(turn: Turn, id: string, named: readonly Handle[]): v
   } as const;
   const base: Thread = before && by.role === "owner" ? restarted(desk, before) : (before ?? fresh);
   const members = [...new Set([...base.members, by.handle, ...named, ...(next ? [next] : [])])];
+  if (before && members.length > before.members.length) shareRecords(desk, entriesOf(desk, before), members);
   const substantive = reading.noise === null && by.role === "agent" && before !== undefined;
   const thread: Thread = {
     ...base,
@@ -118,7 +121,7 @@ function stop(turn: Turn, thread: Thread, why: string): Thread {
 function threadFor(desk: Desk, caller: Handle, id: string): Thread | Refusal {
   const thread = NAME.test(id) ? desk.records.threads.get(id) : undefined;
   if (!thread) return refuse("not-found", `There is no thread ${quoted(id)}.`);
-  return thread.members.includes(caller) || desk.team.owners.has(caller) ? thread : outsider(id);
+  return mayReadThread(desk, caller, thread) ? thread : outsider(id);
 }
 
 /** A thread, and its entries beyond the first `after`, for a member or an owner. */
@@ -130,13 +133,13 @@ export function readThread(
 ): { thread: Thread; messages: Message[] } | Refusal {
   const thread = threadFor(desk, caller, id);
   if ("refused" in thread) return thread;
-  const { limit, after = 0 } = page;
-  const ids = Array.from(
-    { length: Math.max(0, Math.min(limit, thread.length - after)) },
-    (_, i) => `${id}/${after + i + 1}`,
-  );
-  const entries = desk.records.threadEntries.getAll(ids).flatMap((entry) => entry?.message ?? []);
-  return { thread, messages: desk.records.messages.getAll(entries).filter((message) => message !== undefined) };
+  return { thread, messages: entriesOf(desk, thread, page.limit, page.after) };
+}
+
+function entriesOf({ records }: Desk, { id, length }: Thread, limit = length, after = 0): Message[] {
+  const ids = Array.from({ length: Math.max(0, Math.min(limit, length - after)) }, (_, i) => `${id}/${after + i + 1}`);
+  const entries = records.threadEntries.getAll(ids).flatMap((entry) => entry?.message ?? []);
+  return records.messages.getAll(entries).filter((message) => message !== undefined);
 }
 
 export function closeThread(desk: Desk, caller: Handle, id: string): Thread | Refusal {

@@ -9,6 +9,7 @@ import { addressees, type Task } from "../tasks/task.ts";
 import { titleKey } from "../tasks/titles.ts";
 import { type Handle, ownersOf } from "../team.ts";
 import { spellDuration } from "../time/duration.ts";
+import { audienceOf } from "../visibility/private-messages.ts";
 import { tell, workRoom } from "../voice.ts";
 import { labelled, listed, named, quoted } from "../words.ts";
 import { type Incident, incidentsOf } from "./incident.ts";
@@ -112,7 +113,10 @@ export function contestedTask(turn: Turn, texts: readonly string[], parties: rea
 function matterOf(turn: Turn, { subject, fields, to }: Statement): Matter & { task: Task | undefined } {
   const { desk, by } = turn;
   const texts = [...new Set([subject, fields.issue ?? ""])].filter(Boolean);
-  const others = parse(`with ${fields.parties ?? texts.join(" ")}`, namesOf(desk)).mentions;
+  const mentioned = parse(`with ${fields.parties ?? texts.join(" ")}`, namesOf(desk)).mentions;
+  // A private message makes nobody a party just by speaking of them.
+  const audience = fields.parties ? undefined : audienceOf(turn);
+  const others = mentioned.filter((handle) => audience?.includes(handle) ?? true);
   const parties = [...new Set([by.handle, ...to, ...others])];
   const task = contestedTask(turn, texts, parties);
   return {

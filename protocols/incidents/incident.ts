@@ -44,6 +44,8 @@ const incidentSchema = z.object({
   /** The member whose SOS or ESCALATE opened it, and the issue in its words. */
   raised: z.object({ by: handleField, issue: z.string() }).optional(),
   thread: z.string().optional(),
+  /** Set where it holds words of a private message: that message's audience. */
+  readers: z.array(handleField).optional(),
 
   /** How many faults have joined it since it opened. An acknowledgement covers one revision. */
   revision: z.int().optional(),
@@ -159,6 +161,8 @@ const rulingSchema = z.object({
   incident: z.string().optional(),
   tasks: z.array(z.string()),
   parties: z.array(handleField),
+  /** Set where it settles a private matter: the agents that may read it. */
+  readers: z.array(handleField).optional(),
 });
 export type Ruling = Infer<typeof rulingSchema>;
 

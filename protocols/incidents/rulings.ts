@@ -11,6 +11,7 @@ import { addressees } from "../tasks/task.ts";
 import { similar } from "../tasks/titles.ts";
 import type { Handle } from "../team.ts";
 import { bold } from "../text.ts";
+import { isPrivate, readersOf } from "../visibility/readers.ts";
 import { tell, workRoom } from "../voice.ts";
 import { listed, quoted, timeOf } from "../words.ts";
 import { unparked } from "./escalation.ts";
@@ -63,7 +64,9 @@ export function rule(desk: Desk, incident: Incident, by: Handle, text: string, c
   const { id, tasks } = incident;
   const holders = tasks.flatMap((task) => records.tasks.open(task) ?? []).flatMap(addressees);
   const parties = [...new Set([...incident.parties, ...holders])].filter((handle) => team.agents.has(handle));
-  const ruling = text ? record(desk, { by, text, incident: id, tasks, parties }, cause) : undefined;
+  const matter = readersOf(desk, id);
+  const readers = matter && [...new Set([...matter, ...parties])];
+  const ruling = text ? record(desk, { by, text, incident: id, tasks, parties, readers }, cause) : undefined;
   const parked = tasks.filter((task) => records.tasks.open(task)?.parked);
   const how = ruling ? `ruling ${ruling.id} by ${by}: ${quoted(text, 600)}` : `by ${by}`;
   settle(desk, incident, { how, by, ruling: ruling?.id }, cause);
@@ -92,7 +95,8 @@ export function rule(desk: Desk, incident: Incident, by: Handle, text: string, c
 /** An owner's DECISION is a ruling, though no incident asked for one. */
 export function ruleUnasked(turn: Turn, text: string, parties: readonly Handle[]): string {
   const { desk, by } = turn;
-  const { id } = record(desk, { by: by.handle, text, tasks: idsIn(text, "T"), parties }, turn.cause);
+  const readers = isPrivate(turn.message) ? parties : undefined;
+  const { id } = record(desk, { by: by.handle, text, tasks: idsIn(text, "T"), parties, readers }, turn.cause);
   mirror(desk, "decisions", () => ({
     text: [bold(`Ruling ${id}`), ` · from the owner ${by.handle}: ${quoted(text, 600)}`],
     about: [id],

@@ -74,7 +74,7 @@ export function saveNote(desk: Desk, by: Handle, path: string, text: string, own
   const reason = earlier ? "note.written" : "note.created";
   desk.note(noteSubject(path), reason, `version ${version} written by ${by}${handed}`, by === REFEREE ? {} : { by });
   records.noteTexts.put({ id: path, text });
-  const start = earlier ?? { id: path, createdBy: by, createdAt: now };
+  const start = earlier ?? { id: path, createdBy: by, createdAt: now, firstVersion: deleted && version };
   return records.notes.put({ ...start, version, by, role, at: now, bytes: byteLength(text), owner });
 }
 
@@ -96,7 +96,7 @@ export function writeNote(desk: Desk, by: Handle, writing: Writing): Note | Refu
   return state ? stage(desk, by, saved, state) : saved;
 }
 
-/** Its versions stay readable until retention takes them. */
+/** Owners can read its versions until retention takes them. */
 export function deleteNote(desk: Desk, by: Handle, path: string, conditions: Conditions): Note | Refusal {
   const { records, now } = desk;
   const note = currentNote(desk, path);

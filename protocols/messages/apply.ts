@@ -9,6 +9,8 @@ import { withinLimits } from "../limits/admission.ts";
 import type { Refusal } from "../refusal.ts";
 import { judgeAuthor } from "../standups/gateway-lines.ts";
 import { type Handle, type Member, member } from "../team.ts";
+import { audienceOf, explicitRecipients, keepWithin, tellIfShownInRoom } from "../visibility/private-messages.ts";
+import { checkpoint, restrictRecords } from "../visibility/restricting.ts";
 import { followUp } from "./follow-up.ts";
 import type { Message } from "./message.ts";
 import { deliverToRecipients } from "./recipients.ts";
@@ -61,14 +63,16 @@ export function applyMessage(
     };
   }
 
+  const before = checkpoint(desk);
   const applied = statements.length > 0 ? applyStatements(turn, withinLimits(turn, statements)) : message.applied;
   // A message that a limit refuses whole reaches nobody. One that is already in a chat is kept, so that an edit can mend it.
   if (turn.overLimit && !turn.mark) {
     const stored = message.chat ? desk.records.messages.put({ ...message, applied }) : message;
     return { turn, stored, refusal: turn.overLimit };
   }
-  const named = namedBy(turn);
-  if (first && message.thread !== undefined) enterThread(turn, message.thread, message.addressed ?? named);
+  const audience = audienceOf(turn);
+  const named = namedBy(turn).filter((handle) => audience?.includes(handle) ?? true);
+  if (first && message.thread !== undefined) enterThread(turn, message.thread, explicitRecipients(turn));
   // A streamed message often starts as a placeholder, so its first real words count as its arrival.
   const wasNoise = message.noise !== undefined;
   followUp(turn, named, first || wasNoise);
@@ -81,6 +85,8 @@ export function applyMessage(
     if (!turn.recipients.has(handle))
       turn.address(handle, quiet || (!wasNoise && message.to.includes(handle)) ? "none" : sos ? "urgent" : "normal");
   }
+  restrictRecords(turn, before, audience);
+  keepWithin(turn, audience, first);
   const settled: Message = {
     ...message,
     ...deliverToRecipients(turn, loop.stopped),
@@ -88,5 +94,6 @@ export function applyMessage(
     noise: noise ?? undefined,
   };
   const relayed = noise === null && !loop.all && relay(desk, settled, sos);
+  if (relayed) tellIfShownInRoom(turn, settled);
   return { turn, stored: desk.records.messages.put(relayed ? { ...settled, relayed } : settled) };
 }

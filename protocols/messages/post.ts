@@ -10,6 +10,8 @@ import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { mask } from "../secrets.ts";
 import { type Handle, member } from "../team.ts";
 import { plain } from "../text.ts";
+import { mayReadMessage } from "../visibility/readers.ts";
+import { stringFor } from "../visibility/withholding.ts";
 import { listed, quoted } from "../words.ts";
 import { applyMessage } from "./apply.ts";
 import { fingerprint } from "./fingerprint.ts";
@@ -71,9 +73,7 @@ function envelopeOf(desk: Desk, from: Handle, draft: Draft): Envelope | Refusal 
 
   const replyTo = draft.replyTo?.toUpperCase();
   const replied = replyTo !== undefined && MESSAGE_ID.test(replyTo) ? records.messages.get(replyTo) : undefined;
-  const visible =
-    replied && (replied.room !== null || replied.from === from || replied.to.includes(from) || team.owners.has(from));
-  if (replyTo !== undefined && !visible)
+  if (replyTo !== undefined && !(replied && mayReadMessage(desk, from, replied)))
     return refuse("not-found", `There is no message ${quoted(replyTo, 40)} to reply to. Give an id such as M12.`);
   const thread = draft.thread ?? replied?.thread;
   if (next === AN_OWNER && thread === undefined)
@@ -125,7 +125,7 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
   if (by.role !== "owner" && commandIn({ text }) && !hasSos(reading))
     return refuse("forbidden", "Only an owner gives commands. Agents use the bracketed tags.");
   const barred = envelope.thread === undefined ? undefined : threadRefusal(desk, envelope.thread, by);
-  // Nothing drops an SOS: where its thread takes no more entries, it goes to the room.
+  // Nothing drops an SOS: where its thread takes no more entries, it counts as a direct message.
   if (barred && !hasSos(reading)) return barred;
   const full = refuseForFullInbox(desk, from, envelope.addressed ?? [], reading);
   if (full) return full;
@@ -138,13 +138,13 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     text,
     at: now,
     ...envelope,
-    ...(barred && { thread: undefined }),
+    ...(barred && { thread: undefined, room: null }),
   };
   const { turn, stored, refusal } = applyMessage(desk, by, message, cut ? onlySos(reading) : reading, true);
   if (refusal) return refusal;
   const notes = [
     ...reading.hints.map((hint) => hint.text),
-    ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => plain(note.text)),
+    ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => stringFor(desk, from, plain(note.text))),
   ];
   if (cut) notes.unshift(SOS_WAS_CUT);
   const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };

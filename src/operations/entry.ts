@@ -2,7 +2,7 @@ import { z } from "zod";
 import { deliveryOf } from "../../protocols/conversations/inbox.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import type { Message } from "../../protocols/messages/message.ts";
-import type { Handle, Instant } from "../../protocols/team.ts";
+import type { Instant } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
 import { list, strings, time } from "./fields.ts";
 
@@ -78,14 +78,4 @@ export function fitting(messages: readonly Message[], bytes: number): readonly M
     return total > bytes;
   });
   return over < 0 ? messages : messages.slice(0, Math.max(over, 1));
-}
-
-/** Whether `caller` is the message's sender, one of its recipients, a member of its thread, or an owner. */
-export function isPartyTo(desk: Desk, caller: Handle, message: Message): boolean {
-  return (
-    desk.team.owners.has(caller) ||
-    (message.from === caller && message.role !== "stranger") ||
-    message.to.includes(caller) ||
-    (message.thread !== undefined && desk.records.threads.get(message.thread)?.members.includes(caller) === true)
-  );
 }

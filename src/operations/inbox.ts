@@ -7,6 +7,8 @@ import { signOfLife, touch } from "../../protocols/standups/life.ts";
 import { type Handle, member } from "../../protocols/team.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { owing } from "../../protocols/views.ts";
+import { messageFor } from "../../protocols/visibility/views.ts";
+import { stringFor } from "../../protocols/visibility/withholding.ts";
 import { ENTRY, entryOf, fitting } from "./entry.ts";
 import { idOf, list, pageSize, several, strings } from "./fields.ts";
 import { operation, type Serving } from "./operation.ts";
@@ -51,7 +53,8 @@ function collect<T>(
       const shown = fitting(messages, visit.bytes);
       const entries = shown.map((message) => {
         const stale = superseded(desk, caller, message);
-        return stale ? { ...entryOf(message), superseded: stale } : entryOf(message);
+        const entry = entryOf(messageFor(desk, caller, message));
+        return stale ? { ...entry, superseded: stale } : entry;
       });
       return visit.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, desk);
     };
@@ -94,7 +97,7 @@ export const checkIn = operation({
           desk,
           caller,
           page.messages.map(({ id }) => id),
-        ),
+        ).map((line) => stringFor(desk, caller, line)),
       }),
     }),
 });

@@ -12,9 +12,11 @@ import { mask } from "../../protocols/secrets.ts";
 import { heartbeat as recordHeartbeat } from "../../protocols/standups/heartbeat.ts";
 import type { Handle, Team } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
-import { type TaskView, taskView } from "../../protocols/views.ts";
+import type { TaskView } from "../../protocols/views.ts";
+import { isPartyTo } from "../../protocols/visibility/readers.ts";
+import { messageFor, taskViewFor } from "../../protocols/visibility/views.ts";
 import { spendPost } from "./allowance.ts";
-import { ENTRY, entryOf, isPartyTo, RECIPIENTS, recipientsOf } from "./entry.ts";
+import { ENTRY, entryOf, RECIPIENTS, recipientsOf } from "./entry.ts";
 import { idOf, list, name, several, strings, time } from "./fields.ts";
 import { operation, type Serving } from "./operation.ts";
 import { TASK } from "./views.ts";
@@ -37,9 +39,9 @@ function withoutSecrets(draft: Draft, { secrets }: Team): Draft | Refusal {
   return key && mask(key, secrets) !== key ? { ...draft, key: hash("sha256", key) } : draft;
 }
 
-function tasksAmong(desk: Desk, about: readonly string[]): TaskView[] {
+function tasksAmong(desk: Desk, caller: Handle, about: readonly string[]): TaskView[] {
   const tasks = desk.records.tasks.getAll(about.filter((id) => /^T\d+$/.test(id)));
-  return tasks.flatMap((task) => (task ? taskView(desk, task) : []));
+  return tasks.flatMap((task) => (task ? taskViewFor(desk, caller, task) : []));
 }
 
 export const post = operation({
@@ -76,7 +78,7 @@ export const post = operation({
         const receipt = postDraft(desk, caller, draft);
         if (isRefusal(receipt)) return receipt;
         const notes = [...receipt.notes, ...unreadNotes(desk, caller)];
-        return { ...receipt, notes, tasks: tasksAmong(desk, receipt.about) };
+        return { ...receipt, notes, tasks: tasksAmong(desk, caller, receipt.about) };
       },
       (records) => wantedByPost(records, caller, draft),
     );
@@ -92,12 +94,16 @@ export const message = operation({
     engine.decide((desk) => {
       const found = desk.records.messages.get(id);
       if (!found || !isPartyTo(desk, caller, found)) return notYourMessage(id);
-      return { ...entryOf(found), recipients: recipientsOf(desk, id), tasks: tasksAmong(desk, found.about) };
+      return {
+        ...entryOf(messageFor(desk, caller, found)),
+        recipients: recipientsOf(desk, id),
+        tasks: tasksAmong(desk, caller, found.about),
+      };
     }),
 });
 
 /** The same words for a message that is another's as for one that does not exist. */
-export function notYourMessage(id: string): Refusal {
+function notYourMessage(id: string): Refusal {
   return refuse("not-found", `You have sent or been sent no message ${id}. Check the id.`);
 }
 

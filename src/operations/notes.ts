@@ -9,6 +9,7 @@ import { parseRows } from "../../protocols/ledger/validation.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
+import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
 import { clean, fileOf } from "../notes/markdown-file.ts";
 import { fetchClosed, listNotes, listWholeNotes } from "../notes/shelf.ts";
 import { spendOnNotes } from "./allowance.ts";
@@ -76,19 +77,20 @@ export const note = operation({
   who: "member",
   input: z.strictObject({ path: notePath, version: version.optional() }),
   output: WHOLE_NOTE,
-  run: (serving: Serving, _caller, { path, version }) =>
+  run: (serving: Serving, caller, { path, version }) =>
     onNote(serving, path, (desk) => {
       const current = currentNote(desk, path);
       if (version === undefined || version === current?.version) return whole(desk, current ?? missing(path));
       const edition = desk.records.pastEditions.get(versionId(path, version));
       const text = edition && desk.records.pastTexts.get(edition.id)?.text;
-      if (edition && text !== undefined) return { ...noteView({ ...edition, id: path }), text };
+      if (edition && text !== undefined && mayReadVersion(desk, caller, current, edition))
+        return { ...noteView({ ...edition, id: path }), text };
       return refuse("not-found", `There is no version ${version} of ${path}. Its history lists those that are kept.`);
     }),
 });
 
 export const noteHistory = operation({
-  summary: "The versions of a note that are kept, newest first, even after it was deleted.",
+  summary: "The versions of a note that are kept, newest first, and for an owner even after it was deleted.",
   who: "member",
   input: z.strictObject({ path: notePath, limit: pageSize(1000).default(100), after: version.optional() }),
   output: z.object({
@@ -100,19 +102,22 @@ export const noteHistory = operation({
       .nullable()
       .describe(cursor.description ?? ""),
   }),
-  run: ({ engine }, _caller, { path, limit, after }) =>
-    engine.read(async ({ records }, store) => {
+  run: ({ engine }, caller, { path, limit, after }) =>
+    engine.read(async (desk, store) => {
+      const { records } = desk;
       const { pastEditions } = records;
       const [current] = await fetchClosed(records.notes, store, [path]);
       const [gone] = await fetchClosed(records.deletedNotes, store, [path]);
-      if (!current && !gone) return missing(path);
+      if ((!current && !gone) || !mayReadNoteHistory(desk, caller, current)) return missing(path);
       const rows = await store.range({
         prefix: pastEditions.closedPrefix + versionsOf(path),
         after: after === undefined ? undefined : pastEditions.closedKey(versionId(path, after)),
         limit: limit + 1,
         reverse: true,
       });
-      const past = parseRows(pastEditions.spec.schema, rows);
+      const past = parseRows(pastEditions.spec.schema, rows).filter((each) =>
+        mayReadVersion(desk, caller, current, each),
+      );
       const all = current && (after === undefined || current.version < after) ? [current, ...past] : past;
       return {
         path,
@@ -150,7 +155,7 @@ export const putNote = operation({
 });
 
 export const deleteNote = operation({
-  summary: "Delete a note. Its versions can still be read, until retention takes them.",
+  summary: "Delete a note. Only owners can still read its versions, until retention takes them.",
   who: "member",
   input: z.strictObject({ path: notePath, ifMatch: versions.optional() }),
   headers: { "if-match": "ifMatch" },

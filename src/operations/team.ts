@@ -1,18 +1,15 @@
 import { z } from "zod";
-import { readThread, threadSubject } from "../../protocols/conversations/threads.ts";
 import type { Desk } from "../../protocols/desk.ts";
 import { explain } from "../../protocols/explain.ts";
 import { incidentsOf } from "../../protocols/incidents/incident.ts";
-import type { Message } from "../../protocols/messages/message.ts";
 import { drawBoard } from "../../protocols/mirror/board.ts";
-import { isRefusal, type Refusal } from "../../protocols/refusal.ts";
-import type { Handle } from "../../protocols/team.ts";
+import { isRefusal } from "../../protocols/refusal.ts";
 import { plain } from "../../protocols/text.ts";
 import { iso } from "../../protocols/time/iso.ts";
-import { type AgentView, agentView, incidentView } from "../../protocols/views.ts";
-import { isPartyTo } from "./entry.ts";
+import { type AgentView, agentView } from "../../protocols/views.ts";
+import { incidentViewFor } from "../../protocols/visibility/views.ts";
+import { textFor } from "../../protocols/visibility/withholding.ts";
 import { list, name, strings, time } from "./fields.ts";
-import { notYourMessage } from "./messages.ts";
 import { operation } from "./operation.ts";
 import { AGENT, INCIDENT } from "./views.ts";
 
@@ -42,29 +39,16 @@ export const board = operation({
     agents: list(AGENT),
     openTasks: z.int(),
   }),
-  run: ({ engine }) =>
+  run: ({ engine }, caller) =>
     engine.decide((desk) => ({
-      text: plain(drawBoard(desk)),
-      incidents: desk.records.incidents.list(incidentsOf.all, BOARD_INCIDENTS).map(incidentView),
+      text: plain(textFor(desk, caller, drawBoard(desk))),
+      incidents: desk.records.incidents
+        .list(incidentsOf.all, BOARD_INCIDENTS)
+        .map((each) => incidentViewFor(desk, caller, each)),
       agents: agentsOf(desk),
       openTasks: desk.records.tasks.size,
     })),
 });
-
-/** Plain talk in a room is the whole team's. A thread's entries, and whatever is in no room, are only their parties'. */
-function maySee(desk: Desk, caller: Handle, message: Message): boolean {
-  return (message.room !== null && message.thread === undefined) || isPartyTo(desk, caller, message);
-}
-
-function refuseIfPrivate(desk: Desk, caller: Handle, subject: string): Refusal | undefined {
-  const threadPrefix = threadSubject("");
-  if (subject.startsWith(threadPrefix)) {
-    const read = readThread(desk, caller, subject.slice(threadPrefix.length), { limit: 0 });
-    return isRefusal(read) ? read : undefined;
-  }
-  const message = desk.records.messages.get(subject);
-  return message && !maySee(desk, caller, message) ? notYourMessage(subject) : undefined;
-}
 
 export const why = operation({
   summary: "The journal behind a task, incident, ruling, message, thread or member.",
@@ -85,7 +69,7 @@ export const why = operation({
   }),
   run: ({ engine }, caller, input) =>
     engine.decide((desk) => {
-      const story = explain(desk, input.id);
+      const story = explain(desk, caller, input.id);
       if (isRefusal(story)) return story;
       const entries = story.entries.map(({ at, reason, by, message, detail }) => ({
         at: iso(at),
@@ -94,7 +78,7 @@ export const why = operation({
         message,
         detail,
       }));
-      return refuseIfPrivate(desk, caller, story.id) ?? { id: story.id, title: story.title, entries };
+      return { id: story.id, title: story.title, entries };
     }),
 });
 

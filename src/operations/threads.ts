@@ -4,6 +4,7 @@ import { closeThread as close, readThread } from "../../protocols/conversations/
 import { isRefusal } from "../../protocols/refusal.ts";
 import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
 import { iso } from "../../protocols/time/iso.ts";
+import { mayReadThread } from "../../protocols/visibility/readers.ts";
 import { ENTRY, entryOf, fitting, RECIPIENTS, recipientsOf } from "./entry.ts";
 import { cursor, list, name, pageSize, strings, time, wholeNumber } from "./fields.ts";
 import { firstOf } from "./listing.ts";
@@ -34,9 +35,9 @@ export const threads = operation({
   input: z.strictObject({ limit: pageSize(1000).default(1000), after: name.optional() }),
   output: z.object({ threads: list(THREAD), next: cursor }),
   run: ({ engine }, caller, { limit, after }) =>
-    engine.decide(({ team, records }) => {
-      const all = records.threads.list(threadsOf.all, undefined, after);
-      const own = team.owners.has(caller) ? all : all.filter(({ members }) => members.includes(caller));
+    engine.decide((desk) => {
+      const all = desk.records.threads.list(threadsOf.all, undefined, after);
+      const own = all.filter((each) => mayReadThread(desk, caller, each));
       const { page, next } = firstOf(own, limit);
       return { threads: page.map(threadView), next };
     }),

@@ -3,7 +3,8 @@ import { incidentsOf } from "../../protocols/incidents/incident.ts";
 import { type Refusal, refuse } from "../../protocols/refusal.ts";
 import { tasksOf } from "../../protocols/tasks/task.ts";
 import { iso } from "../../protocols/time/iso.ts";
-import { incidentView, taskView } from "../../protocols/views.ts";
+import { fetchAll, sourcesOf } from "../../protocols/visibility/readers.ts";
+import { incidentViewFor, rulingViewFor, taskViewFor } from "../../protocols/visibility/views.ts";
 import { cursor, flag, idOf, list, name, pageSize, strings, time } from "./fields.ts";
 import { listPage } from "./listing.ts";
 import { operation } from "./operation.ts";
@@ -25,14 +26,14 @@ export const tasks = operation({
   who: "member",
   input: paged("T").extend({ assignee: name.toLowerCase().optional() }),
   output: z.object({ tasks: list(TASK), next: cursor }),
-  run: ({ engine }, _caller, { assignee, ...page }) =>
+  run: ({ engine }, caller, { assignee, ...page }) =>
     engine.read(async (desk, store) => {
       const { records, next } = await listPage(desk.records.tasks, store, {
         ...page,
         group: assignee ? tasksOf.assignee(assignee) : tasksOf.all,
         keep: assignee ? (task) => task.assignee === assignee : undefined,
       });
-      return { tasks: records.map((task) => taskView(desk, task)), next };
+      return { tasks: records.map((task) => taskViewFor(desk, caller, task)), next };
     }),
 });
 
@@ -41,10 +42,10 @@ export const task = operation({
   who: "member",
   input: z.strictObject({ id: idOf("T") }),
   output: TASK,
-  run: ({ engine }, _caller, { id }) =>
+  run: ({ engine }, caller, { id }) =>
     engine.decide((desk) => {
       const found = desk.records.tasks.get(id);
-      return found ? taskView(desk, found) : noSuch("task", id);
+      return found ? taskViewFor(desk, caller, found) : noSuch("task", id);
     }),
 });
 
@@ -53,10 +54,11 @@ export const incidents = operation({
   who: "member",
   input: paged("I"),
   output: z.object({ incidents: list(INCIDENT), next: cursor }),
-  run: ({ engine }, _caller, page) =>
+  run: ({ engine }, caller, page) =>
     engine.read(async (desk, store) => {
       const { records, next } = await listPage(desk.records.incidents, store, { ...page, group: incidentsOf.all });
-      return { incidents: records.map(incidentView), next };
+      fetchAll(desk, [...records.map(({ id }) => id), ...records.flatMap(sourcesOf)]);
+      return { incidents: records.map((each) => incidentViewFor(desk, caller, each)), next };
     }),
 });
 
@@ -65,10 +67,10 @@ export const incident = operation({
   who: "member",
   input: z.strictObject({ id: idOf("I") }),
   output: INCIDENT,
-  run: ({ engine }, _caller, { id }) =>
-    engine.decide(({ records }) => {
-      const found = records.incidents.get(id);
-      return found ? incidentView(found) : noSuch("incident", id);
+  run: ({ engine }, caller, { id }) =>
+    engine.decide((desk) => {
+      const found = desk.records.incidents.get(id);
+      return found ? incidentViewFor(desk, caller, found) : noSuch("incident", id);
     }),
 });
 
@@ -85,9 +87,11 @@ export const ruling = operation({
     tasks: strings,
     parties: strings,
   }),
-  run: ({ engine }, _caller, { id }) =>
-    engine.decide(({ records }) => {
-      const found = records.rulings.get(id);
-      return found ? { ...found, at: iso(found.at) } : refuse("not-found", `No owner has given a ruling ${id}.`);
+  run: ({ engine }, caller, { id }) =>
+    engine.decide((desk) => {
+      const found = desk.records.rulings.get(id);
+      return found
+        ? { ...rulingViewFor(desk, caller, found), at: iso(found.at) }
+        : refuse("not-found", `No owner has given a ruling ${id}.`);
     }),
 });

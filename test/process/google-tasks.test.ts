@@ -78,7 +78,11 @@ test.concurrent("tasks between two agents on the list are refereed, relayed and 
   await readBy(first.id, "atlas");
   await site.post("vega", "Thinking aloud, to nobody.");
   google.change(offer, { notes: `${offer.notes}\n- Context: the gateway` });
-  await until(() => telegram.posts.some(({ topic, text }) => topic === WORK.topic && text.includes("the gateway")));
+  await until(async () => (await get("threads/cert")).messages[0].text.includes("the gateway"));
+  write({ From: "Juno", To: "Atlas" }, "Said in the open.");
+  const inWork = (words) => telegram.posts.some(({ topic, text }) => topic === WORK.topic && text.includes(words));
+  await until(() => inWork("Said in the open."));
+  expect(inWork("renew the cert")).toBe(false);
   write({ From: "lead", To: "Atlas" }, "/cancel T1");
   write({ From: "Atlas", To: "Juno", Thread: "cert", "Reply-To": offer.id }, "[DONE: renew the cert]");
   await until(async () => (await site.list("tasks"))[0].status === "done");

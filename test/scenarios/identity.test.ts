@@ -68,7 +68,7 @@ test("only an owner commands or rules, and a ruling has an id to look up", () =>
   expect(day.post("09:04", "kit", "/ack I1")).toMatchObject({ refused: "forbidden" });
   expect(day.incidents).toEqual(["escalation open"]);
   day.say("09:05", "bob", "/resolve I1 billing pays");
-  expect(day.do("09:06", (desk) => explain(desk, "r1"))).toMatchObject({
+  expect(day.do("09:06", (desk) => explain(desk, "kit", "r1"))).toMatchObject({
     title: expect.stringMatching(/owner bob.*billing pays/),
   });
 });

@@ -43,7 +43,7 @@ async function carriesOn(location: string) {
     thread: readThread(desk, "juno", "region", { limit: 10 }),
     note: [desk.records.notes.get("runbook.md").version, desk.records.noteTexts.get("runbook.md").text],
     item: desk.records.notes.get("queue/audit.md").item,
-    why: explain(desk, "T1").entries.map(({ by }) => by),
+    why: explain(desk, "lead", "T1").entries.map(({ by }) => by),
     retry: post(desk, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert\n- Priority: P3", key: "cert" }),
   }));
   expect(seen).toMatchObject({

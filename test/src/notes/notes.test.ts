@@ -53,17 +53,23 @@ test.for([
   });
 });
 
-test("versions outlive a delete, no old ETag fits the next note at that path, and each change has a reason", async () => {
-  const { juno, atlas } = await notebook();
+test("only owners read the versions of a deleted note, no old ETag fits the next note at that path, and each change has a reason", async () => {
+  const { juno, atlas, lead } = await notebook();
   const path = "a/b2";
   for (let i = 1; i <= 11; i++) await juno.putNote({ path, text: `text ${i}` });
   await juno.putNote({ path: `${path}/child`, text: "other" });
   await expect(atlas.deleteNote({ path, ifMatch: 3 })).rejects.toMatchObject(refusal(412));
   await atlas.deleteNote({ path, ifMatch: 11 });
   await expect(juno.note({ path })).rejects.toMatchObject(refusal(404));
-  expect(await juno.noteHistory({ path })).toMatchObject({ deleted: { by: "atlas" }, versions: { length: 11 } });
+  expect(await lead.noteHistory({ path })).toMatchObject({ deleted: { by: "atlas" }, versions: { length: 11 } });
+  for (const [name, input] of [
+    ["noteHistory", { path }],
+    ["note", { path, version: 11 }],
+    ["why", { id: `note:${path}` }],
+  ])
+    await expect(juno[name](input)).rejects.toMatchObject(refusal(404));
   await atlas.putNote({ path, text: "anew", ifNoneMatch: "*" });
-  const first = await juno.noteHistory({ path, limit: 4 });
+  const first = await lead.noteHistory({ path, limit: 4 });
   expect(first.versions.map(({ version, by }) => `${version} ${by}`)).toEqual([
     "12 atlas",
     "11 juno",
@@ -71,12 +77,14 @@ test("versions outlive a delete, no old ETag fits the next note at that path, an
     "9 juno",
   ]);
   expect(first.deleted).toBeUndefined();
-  expect(await juno.noteHistory({ path, after: first.next, limit: 8 })).toMatchObject({
+  expect(await lead.noteHistory({ path, after: first.next, limit: 8 })).toMatchObject({
     versions: { length: 8 },
     next: null,
   });
-  expect(await juno.note({ path, version: 10 })).toMatchObject({ text: "text 10", etag: '"10"' });
+  expect(await lead.note({ path, version: 10 })).toMatchObject({ text: "text 10", etag: '"10"' });
   await expect(juno.note({ path, version: 13 })).rejects.toMatchObject(refusal(404));
+  await expect(juno.note({ path, version: 10 })).rejects.toMatchObject(refusal(404));
+  expect(await juno.noteHistory({ path })).toMatchObject({ versions: [{ version: 12 }], next: null });
   const reasons = (await juno.why({ id: `note:${path}` })).entries.map(({ reason }) => reason);
   expect(reasons).toEqual(["note.created", ...Array(10).fill("note.written"), "note.deleted", "note.created"]);
 });

@@ -69,14 +69,16 @@ test("what is open or unread keeps its messages, receipts, journal and entries, 
   const seen = await rig.decide((desk) => [
     unread(desk, "vega", { limit: 1 }).messages[0].text,
     readThread(desk, "juno", "plan", { limit: 9 }).messages[0].text,
-    explain(desk, "T1").entries[0].message,
+    explain(desk, "lead", "T1").entries[0].message,
   ]);
   expect(seen).toEqual(["for both of you", "what do you think?", "M1"]);
 
   await say(rig, "atlas", "[DONE: T1]");
   await readAll(rig);
   await age(rig, 7);
-  expect(await rig.decide((desk) => desk.records.messages.get(explain(desk, "T1").entries[0].message).id)).toBe("M1");
+  expect(await rig.decide((desk) => desk.records.messages.get(explain(desk, "lead", "T1").entries[0].message).id)).toBe(
+    "M1",
+  );
   await age(rig, 2);
   expect(closedKeys(rig).filter((key) => /T0*1\b|M0*[14]$/.test(key))).toEqual([]);
 });

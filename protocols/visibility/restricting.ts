@@ -1,0 +1,68 @@
+import type { Desk } from "../desk.ts";
+import { subjectOf } from "../journal.ts";
+import type { Table } from "../ledger/table.ts";
+import type { Message } from "../messages/message.ts";
+import type { Turn } from "../messages/turn.ts";
+import type { Handle } from "../team.ts";
+import { union } from "./private-messages.ts";
+import { readersOf } from "./readers.ts";
+
+type Restricted = { readonly id: string; readonly readers?: readonly Handle[] | undefined };
+
+function tableOf({ records }: Desk, id: string): Pick<Table<Restricted>, "get" | "put"> | undefined {
+  const { tasks: T, incidents: I, rulings: R, topics: D } = records;
+  return /^[TIRD]\d+$/.test(id) ? { T, I, R, D }[id[0] as "T" | "I" | "R" | "D"] : undefined;
+}
+
+/** How far the records had got before a message was applied. */
+export interface Checkpoint {
+  readonly journal: number;
+  readonly issued: Readonly<Record<string, number>>;
+}
+
+export function checkpoint({ records, journal }: Desk): Checkpoint {
+  const issued = { T: records.issued("T"), I: records.issued("I"), R: records.issued("R"), D: records.issued("D") };
+  return { journal: journal.length, issued };
+}
+
+/** A DISAGREE copies the case that it answers into its topic. Gives that case's readers, where it is private. */
+function readersOfOpposedCase({ desk, by, reading, replied, repliedAbout }: Turn): Handle[] | undefined {
+  if (!reading.statements.some(({ type }) => type === "disagree")) return undefined;
+  const source = repliedAbout.find((id) => id.startsWith("D")) ?? (replied?.role === "agent" ? replied.id : undefined);
+  const readers = source === undefined ? undefined : readersOf(desk, source);
+  return readers && union(readers, [by.handle]);
+}
+
+/**
+ * Limits to a private message's `audience` the records that it made, and the public ones that it put its words into.
+ * Every change is in the journal, so no rule has to remember to do this.
+ */
+export function restrictRecords(turn: Turn, before: Checkpoint, audience: readonly Handle[] | undefined): void {
+  const { desk } = turn;
+  const readers = audience ?? readersOfOpposedCase(turn);
+  if (!readers) return;
+  for (const id of new Set(desk.journal.slice(before.journal).map(subjectOf))) {
+    const table = tableOf(desk, id);
+    const record = table?.get(id);
+    if (!table || !record) continue;
+    const isNew = Number(id.slice(1)) > (before.issued[id.charAt(0)] ?? 0);
+    const isTask = id.startsWith("T");
+    // An incident that only ended as a side effect has taken none of the message's words.
+    const tookWords = record.readers === undefined && (isTask || turn.about.has(id));
+    if (isNew) table.put({ ...record, readers: union(record.readers ?? [], readers) });
+    else if (tookWords) table.put({ ...record, readers, ...(isTask && { publicTitle: true }) });
+  }
+}
+
+/** Lets a thread's new members read the private records of its earlier entries, unless those have other readers too. */
+export function shareRecords(desk: Desk, entries: readonly Message[], members: readonly Handle[]): void {
+  for (const { from, about } of entries) {
+    for (const id of about) {
+      const table = tableOf(desk, id);
+      const record = table?.get(id);
+      // An entry can name a record that its own sender may not read.
+      if (record?.readers?.includes(from) && record.readers.every((reader) => members.includes(reader)))
+        table?.put({ ...record, readers: members });
+    }
+  }
+}
