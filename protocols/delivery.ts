@@ -1,4 +1,4 @@
-import { recordPaged } from "./delivery/pages.ts";
+import { pageOtherOwners, recordPaged } from "./delivery/pages.ts";
 import type { Queued } from "./delivery/queued.ts";
 import type { Desk } from "./desk.ts";
 import { defuse } from "./grammar/defuse.ts";
@@ -66,6 +66,7 @@ export function recordUnpaged(desk: Desk, { owner, incidents, about, text, butto
   const room = mirrorRooms(team).find(({ platforms }) => platforms.length > 0) ?? team.rooms.get(team.defaultRoom);
   for (const id of incidents)
     desk.note(id, "incident.unpaged", `the page to ${owner} could not be delivered: ${defuse(reason)}`);
+  if (!room?.platforms.length) pageOtherOwners(desk, owner, incidents);
   if (incidents.length === 0 || !room) return;
   desk.send({
     kind: "mirror",

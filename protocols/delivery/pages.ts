@@ -1,6 +1,8 @@
 import type { Desk } from "../desk.ts";
 import { isSilenced } from "../incidents/joining.ts";
+import { page, sendPages } from "../incidents/paging.ts";
 import { isShownTo, recordShown, revisionOf } from "../incidents/shown.ts";
+import type { Handle } from "../team.ts";
 import type { Queued } from "./queued.ts";
 
 /** A page that has reached its owner nowhere after this long is also posted in the mirror. */
@@ -34,6 +36,20 @@ export function recordPaged(desk: Desk, { to, about, incidents }: Page, way: str
     for (const id of incidents) desk.note(id, "incident.paged", `paged ${owner} ${way}`);
     recordShown(desk, owner, about);
   }
+}
+
+/** Every way to page an owner has failed. Unless somebody has been shown an incident, the other owners are paged. */
+export function pageOtherOwners(desk: Desk, owner: Handle, incidents: readonly string[]): void {
+  const paged = new Set<Handle>();
+  for (const incident of incidents.flatMap((id) => desk.records.incidents.open(id) ?? [])) {
+    const isShown = Object.values(incident.shown ?? {}).some(({ revision }) => revision === revisionOf(incident));
+    if (isShown || isSilenced(incident)) continue;
+    const others = [...desk.team.owners.keys()].filter((other) => !incident.paged.includes(other));
+    page(desk, incident, others, `since ${owner} cannot be reached`);
+    for (const other of others) paged.add(other);
+  }
+  // The batch has concluded by now.
+  for (const other of paged) sendPages(desk, other);
 }
 
 /** Whether telling a pager of an old acknowledgement would silence a newer page about the same incident. */

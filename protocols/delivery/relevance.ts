@@ -10,6 +10,7 @@ const DROP_REASONS = {
   resolved: "the incident was resolved first",
   acknowledged: "the incident was acknowledged first",
   snoozed: "the incident was snoozed first",
+  dismissed: "an owner dismissed it from the list of undeliverable messages",
   answered: "it was answered first, or its time had passed",
   "mail-read": "the mail was read first",
   paused: "the agent is paused, so it is woken when the pause ends",
@@ -35,7 +36,7 @@ export function recordDropped(desk: Desk, queued: Queued, reason: DropReason, wa
   const { kind, to, about, incidents = [] } = queued;
   for (const handle of to) {
     for (const id of incidents) {
-      const why = DROP_REASONS[pageDropReason(desk, queued, id) ?? reason];
+      const why = DROP_REASONS[reason === "dismissed" ? reason : (pageDropReason(desk, queued, id) ?? reason)];
       desk.note(id, "incident.page-dropped", `the page to ${handle} ${way} was dropped: ${why}`);
     }
     if (incidents.length === 0)

@@ -5,7 +5,8 @@ import { CLOSED, OPEN, tableNameOf } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { openStore } from "../adapters.ts";
 import { RESTORING_KEY } from "../engine/loading.ts";
-import { DELIVERIES } from "../outbox/delivery.ts";
+import { DELIVERIES, type Delivery } from "../outbox/delivery.ts";
+import { STORED_DELIVERIES } from "../outbox/overflow.ts";
 import { readCheckpoint } from "../store/checkpoint.ts";
 import { formatRow, upgradeRow } from "../store/format.ts";
 import { beyondReach, highestOf, type LastIds, lastIdsIn, readLastIds, skippingTo } from "../store/ids.ts";
@@ -74,17 +75,29 @@ function idsAfter(backedUp: LastIds, used: LastIds, { takenAt }: Heading, option
   return options.resume ? known : beyondReach(known, Date.parse(takenAt), Date.now());
 }
 
-function restoredDelivery([key, json]: Row, options: RestoreOptions, counts: Counts): Row {
-  const delivery = checkRecord(DELIVERIES.schema, key, json);
+function restoredDelivery(delivery: Delivery, options: RestoreOptions, counts: Counts): Delivery {
   // One that is stranded has failed, but goes by itself once its platform is back.
-  if (delivery instanceof InvalidRecord || (delivery.failedAt !== undefined && !delivery.stranded)) return [key, json];
+  if (delivery.failedAt !== undefined && !delivery.stranded) return delivery;
   counts.waiting++;
   const doubted = { ...delivery, maybeSentSince: delivery.queuedAt };
   // A page's incident is open again, and may never have reached anybody.
-  if (!options.hold && (options.resume || delivery.kind === "page")) return [key, JSON.stringify(doubted)];
+  if (!options.hold && (options.resume || delivery.kind === "page")) return doubted;
   counts.held++;
   const stopped = { sending: undefined, unheard: undefined, stranded: undefined };
-  return [key, JSON.stringify({ ...doubted, ...stopped, trouble: HELD, failedAt: Date.now() })];
+  return { ...doubted, ...stopped, trouble: HELD, failedAt: Date.now() };
+}
+
+/** The row, with the delivery that it holds, if any, changed. */
+function withDelivery([key, json]: Row, change: (delivery: Delivery) => Delivery): Row {
+  if (tableNameOf(key) === DELIVERIES.name) {
+    const delivery = checkRecord(DELIVERIES.schema, key, json);
+    if (!(delivery instanceof InvalidRecord)) return [key, JSON.stringify(change(delivery))];
+  } else if (tableNameOf(key) === STORED_DELIVERIES.name) {
+    const stored = checkRecord(STORED_DELIVERIES.schema, key, json);
+    if (!(stored instanceof InvalidRecord))
+      return [key, JSON.stringify({ ...stored, delivery: change(stored.delivery) })];
+  }
+  return [key, json];
 }
 
 /** What a row of the backup becomes in the store. */
@@ -95,7 +108,7 @@ function restoredRows(row: Row, options: RestoreOptions, counts: Counts): Row[] 
     return [];
   }
   counts.records++;
-  return [tableNameOf(row[0]) === DELIVERIES.name ? restoredDelivery(row, options, counts) : row];
+  return [withDelivery(row, (delivery) => restoredDelivery(delivery, options, counts))];
 }
 
 /** Reads the whole file, and refuses one that cannot be restored. */

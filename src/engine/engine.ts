@@ -230,7 +230,7 @@ export class Engine {
   }
 
   dismiss(id: string): Promise<Undeliverable | Refusal> {
-    return this.decide(({ records }) => dismiss(records, id));
+    return this.decide((desk) => dismiss(desk, id));
   }
 
   async #seekLease(url: string): Promise<void> {

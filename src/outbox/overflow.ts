@@ -84,7 +84,9 @@ export function tendOverflows(desk: Desk): Delivery[] {
     for (const row of stored.getAll(Array.from({ length: count }, (_, i) => `${id}/${first + i}`))) {
       if (!row) continue;
       stored.remove(row.id);
-      loaded.push(records.table(DELIVERIES).put(row.delivery));
+      // A restore may have marked it as failed, and so moved it to another bucket.
+      if (bucketOf(row.delivery) === id) loaded.push(records.table(DELIVERIES).put(row.delivery));
+      else keep(records, row.delivery);
     }
     if (first + count < end) overflows.put({ ...overflow, first: first + count, reported: true });
     else overflows.remove(id);

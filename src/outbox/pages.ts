@@ -1,4 +1,4 @@
-import { incidentsToPage } from "../../protocols/delivery/pages.ts";
+import { incidentsToPage, pageOtherOwners } from "../../protocols/delivery/pages.ts";
 import { NO_WAY_TO_PAGE, recordUnpaged } from "../../protocols/delivery.ts";
 import type { Route, Send } from "../../protocols/send.ts";
 import { type Delivery, deliveriesOf, SERIES } from "./delivery.ts";
@@ -44,7 +44,14 @@ export function reportUnheard(tray: Tray, delivery: Delivery): void {
 
 /** Call after a delivery has failed for good. */
 export function reportIfLast(tray: Tray, delivery: Delivery): void {
-  if (!delivery.unheard) return;
-  const siblings = tray.deliveries.list(deliveriesOf.page(delivery.unheard.page));
-  if (siblings.every(({ failedAt }) => failedAt !== undefined)) reportUnheard(tray, delivery);
+  const { unheard, to, incidents = [] } = delivery;
+  if (unheard) {
+    const siblings = tray.deliveries.list(deliveriesOf.page(unheard.page));
+    if (siblings.every(({ failedAt }) => failedAt !== undefined)) reportUnheard(tray, delivery);
+    return;
+  }
+  const [owner] = to;
+  const isStillTried = (other: Delivery): boolean => other.to[0] === owner && other.failedAt === undefined;
+  const hopeless = incidents.filter((id) => !tray.deliveries.list(deliveriesOf.incident(id)).some(isStillTried));
+  if (owner !== undefined && hopeless.length > 0) pageOtherOwners(tray.desk, owner, hopeless);
 }

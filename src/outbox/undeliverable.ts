@@ -1,11 +1,13 @@
+import { recordDropped } from "../../protocols/delivery/relevance.ts";
+import type { Desk } from "../../protocols/desk.ts";
 import type { Records } from "../../protocols/records.ts";
-import { type Refusal, refuse } from "../../protocols/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
 import type { SendKind } from "../../protocols/send.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { plain } from "../../protocols/text.ts";
 import { iso } from "../../protocols/time/iso.ts";
 import { DELIVERIES, type Delivery, deliveriesOf, isUnsent, UNTROUBLED } from "./delivery.ts";
-import { placeOf } from "./outlets.ts";
+import { placeOf, wayOf } from "./outlets.ts";
 import type { Tray } from "./tray.ts";
 import { wholeOf } from "./wording.ts";
 
@@ -58,13 +60,20 @@ export function undeliverableIds(records: Records): string[] {
     .map(({ id }) => id);
 }
 
-export function dismiss(records: Records, id: string): Undeliverable | Refusal {
+function unlist(records: Records, id: string): Undeliverable | Refusal {
   const deliveries = records.table(DELIVERIES);
   const delivery = deliveries.open(id);
   if (!delivery || (delivery.failedAt ?? delivery.stalledAt) === undefined)
     return refuse("not-found", "No undeliverable message has that id. It may have been retried or dismissed already.");
   deliveries.remove(id);
   return viewOf(delivery);
+}
+
+export function dismiss(desk: Desk, id: string): Undeliverable | Refusal {
+  const delivery = desk.records.table(DELIVERIES).open(id);
+  const result = unlist(desk.records, id);
+  if (delivery?.incidents && !isRefusal(result)) recordDropped(desk, delivery, "dismissed", wayOf(delivery));
+  return result;
 }
 
 /** A post of which nothing can have got through need not keep to its parts, and so can merge again. */
@@ -76,10 +85,10 @@ function unfixed(delivery: Delivery): Delivery {
 export function retry(tray: Tray, id: string): Undeliverable | Refusal {
   const delivery = tray.deliveries.open(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
-  if (delivery?.failedAt === undefined) return dismiss(tray.desk.records, id);
+  if (delivery?.failedAt === undefined) return unlist(tray.desk.records, id);
   // Where something newer is on its way to the same spot, this would undo it.
   const newest = tray.rivals(delivery).at(-1) ?? delivery;
   const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
   if (newest.id === id) tray.add({ ...unfixed(delivery), ...UNTROUBLED, ...again });
-  return dismiss(tray.desk.records, id);
+  return unlist(tray.desk.records, id);
 }

@@ -1,6 +1,6 @@
 import { BACKLOG_AFTER_MS, goesFirst, type Summary, summarise } from "../../protocols/delivery/backlog.ts";
 import { mustFollow, RANK, type Rank, rankOf } from "../../protocols/delivery/order.ts";
-import { incidentsToPage, PAGE_FALLBACK_AFTER_MS } from "../../protocols/delivery/pages.ts";
+import { incidentsToPage, PAGE_FALLBACK_AFTER_MS, pageOtherOwners } from "../../protocols/delivery/pages.ts";
 import { type Queued, queuedOf } from "../../protocols/delivery/queued.ts";
 import { type DropReason, dropReason, recordDropped } from "../../protocols/delivery/relevance.ts";
 import { trimmedReminder } from "../../protocols/delivery/reminders.ts";
@@ -212,7 +212,21 @@ export class VirtualOutbox {
     this.#remove(waiting);
     if (service === "refusing") {
       this.#report({ send, destination, outcome: "refused", first: false });
-      if (progress.hopes?.delete(destination) && progress.hopes.size === 0)
+      const {
+        to: [owner = ""],
+        incidents = [],
+      } = waiting.queued;
+      const isStillTried = (id: string): boolean =>
+        this.#waiting.some(({ queued }) => queued.to[0] === owner && queued.incidents?.includes(id));
+      if (!progress.hopes)
+        step(() =>
+          pageOtherOwners(
+            desk,
+            owner,
+            incidents.filter((id) => !isStillTried(id)),
+          ),
+        );
+      else if (progress.hopes.delete(destination) && progress.hopes.size === 0)
         this.#fallBack(desk, step, waiting, "It was refused.");
       return;
     }

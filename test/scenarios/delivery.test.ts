@@ -57,6 +57,14 @@ describe("a page", () => {
     expect(day.sent("page").at(-1)).toMatchObject({ to: ["bob"], text: expect.stringContaining("replica is gone") });
   });
 
+  test("that is refused both directly and in the mirror goes to the other owners", () => {
+    const day = given({ cat: { pagers: [{ type: "ntfy", topic: "cat", url: "http://127.0.0.1:9" }] } });
+    day.service("09:00:02", "telegram", "refusing").say("09:01", "moss", "[ESCALATE: who pays]").until("09:02");
+    expect(day.delivered("pager cat")).toMatchObject([
+      { at: "09:01", text: expect.stringMatching(/I1, since bob cannot be reached.*who pays/) },
+    ]);
+  });
+
   test("to the owner concerned outlives another owner's acknowledgement, and one from the ladder does not", () => {
     const day = given().service("09:00:02", "telegram", "down").say("09:01", "moss", sos());
     day.say("09:07", "ann", "/ack I1").service("09:08", "telegram", "up");

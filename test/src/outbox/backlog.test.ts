@@ -76,6 +76,35 @@ describe("a destination that asks for an hour's wait", () => {
   });
 });
 
+describe("an owner who cannot be reached", () => {
+  async function twoOwners(accounts, shape) {
+    const rig = new Rig();
+    const owners = new Map([
+      ["lead", { role: "owner", handle: "lead", accounts, hasPager: true }],
+      ["deputy", { role: "owner", handle: "deputy", accounts: { blue: "b2" }, hasPager: false }],
+    ]);
+    return rig.start({ team: { owners, ...shape } });
+  }
+  const toDeputy = (rig) => rig.blue.made("send").filter(({ to }) => to.account === "b2");
+
+  test("by any way at all has the page go to the other owners, though it is not urgent", async () => {
+    const rig = await twoOwners({ red: "1" }, {});
+    rig.red.usual = rig.pager.usual = () => failure("permanent");
+    rig.blue.usual = ({ to }) => to?.type === "room" && failure("permanent");
+    await say(rig, "juno", "[ESCALATE: who pays]");
+    await rig.clock.advance(MINUTE);
+    expect(toDeputy(rig)).toMatchObject([{ text: expect.stringMatching(/since lead cannot be reached.*who pays/) }]);
+  });
+
+  test("by its pager, in a team with no chat room, has the page go to the others after 10 s", async () => {
+    const rig = await twoOwners({}, { rooms: new Map([["work", { name: "work", mirror: false, platforms: [] }]]) });
+    rig.pager.usual = () => failure("retry", { retryAfterMs: 60 * MINUTE });
+    await say(rig, "juno", "[SOS: the disk is full]");
+    await rig.clock.advance(MINUTE);
+    expect(toDeputy(rig)).toMatchObject([{ at: 10_000, text: expect.stringContaining("disk is full") }]);
+  });
+});
+
 test("a clock that is set back does not delay a page's other way", async () => {
   const rig = await new Rig().start({ rooms: ["work", "humans"] });
   rig.red.usual = rig.blue.usual = ({ to }) => to?.type === "direct" && failure("retry");
