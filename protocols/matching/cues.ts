@@ -14,8 +14,8 @@ export const saysUnfinished = cue(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|almost|nearly|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
-    "continu(?:es|ing)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
+    "half ?way|(?:almost|nearly) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
+    "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
     "ещ[её]|пока не|осталось|остальн\\p{L}+|продолжаю",
@@ -32,7 +32,8 @@ export const PART = new RegExp(
   "iu",
 );
 
-const FRACTION = /(?<![\d/.])(\d[\d,]{0,8}) ?(?:\/|of(?: the)?|out of|von|de|sur|из) ?(\d[\d,]{0,8})(?![\d/])/i;
+const FRACTION =
+  /(?<![\d/.])(\d[\d,]{0,8}) ?(?:\/|(?:\p{L}{1,20} ){0,2}(?:of(?: the)?|out of|von|de(?: l[oa]s)?|sur|su|van|из)) ?(\d[\d,]{0,8})(?![\d/])/iu;
 
 /** It gives a count, such as 3 of 5, that is well short of the whole. */
 export function countsShort(text: string): boolean {
@@ -55,7 +56,7 @@ export const saysProgress = cue(
   "still|now|waiting|continuing|resuming|retrying|next step|step \\d|phase \\d|half ?way|almost|nearly|so far|eta|" +
     "\\d+ ?%|\\d+ ?(?:/|of) ?\\d+|sigo|todavía|ahora|esperando|encore|toujours|maintenant|noch|jetzt|weiter|ainda|agora|" +
     "ещ[её]|сейчас|жду|продолжаю",
-  "继续|正在|等待|引き続き|再開|待ち|계속|재개",
+  "继续|正在|中$|중$|等待|引き続き|再開|待ち|계속|재개",
 );
 
 /** Some work has ended. */
@@ -69,9 +70,16 @@ export const saysFinished = cue(
 /** Work cannot go on, or is given up or withdrawn. */
 export const saysStopped = cue(
   "blocked|stuck|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this )?(?:up|back)|" +
-    "hand(?:ing)? (?:it|this)|drop(?:ping)?|releas(?:e|ing)|declin(?:e|ing)|cancel\\w*|never ?mind|no longer|scrap|disregard|" +
+    "hand(?:ing)? (?:it|this)|drop(?:ping)?|releasing|declin(?:e|ing)|cancel\\w*|never ?mind|no longer|scrap|disregard|" +
     "bloquead[oa]|bloqué|blockiert|no puedo|заблокирован\\p{L}*|не могу|отмен\\p{L}+",
   "卡住|无法|取消|できません|キャンセル|막혔|취소",
+);
+
+/** The sender agrees to what it was asked. */
+export const saysAccepted = cue(
+  "on it|sure|will do|got it|acknowledged|understood|happy to|i['’]ll take|taking (?:this|it)|of course|roger|ok(?:ay)?|" +
+    "claro|vale|entendido|d['’]accord|je m['’]en occupe|alles klar|mache ich|certo|va bene|принято|хорошо|беру",
+  "收到|好的|承知|了解|かしこまり|알겠",
 );
 
 /** It asks for something. */
@@ -79,6 +87,20 @@ export const saysRequest = cue(
   "please|pls|plz|(?:can|could|would|will) (?:you|someone|somebody|anyone)|need you|mind|when you (?:get|have)|also|" +
     "por favor|bitte|s['’]il|peux-tu|per favore|пожалуйста",
   "[?？]|请|請|麻烦|帮|ください|お願い|주세요|부탁",
+);
+
+/** The sender no longer wants what it asked for. */
+export const saysWithdrawn = cue(
+  "cancel\\w*|never ?mind|no longer|no need|not needed|don['’]t (?:need|bother)|scrap|disregard|ignore|forget|drop|skip|shelved|" +
+    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|storn\\p{L}+|отмен\\p{L}+|не нужно",
+  "取消|不用了|キャンセル|不要|취소",
+);
+
+/** The sender gives work to somebody else. */
+export const saysPassedOn = cue(
+  "(?:pass|hand|giv|send|rout|mov)(?:ing|e)? (?:this|it|that)|over to you|all yours|re-?assign\\w*|re-?rout\\w*|instead|" +
+    "meant (?:that|this|it) for|wrong (?:agent|person)|take (?:this |it )?over|better (?:suited|placed|fit)|not my",
+  "转交|引き継",
 );
 
 /** The sender takes back something that it said. */

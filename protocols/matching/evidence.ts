@@ -39,6 +39,8 @@ export interface Evidence {
 }
 
 const HEAD_END = /\s[-—–|→]+\s|[—→，；：、。]|[,;:.]\s/;
+/** A few words of such a title may name only one of its parts. */
+const SEVERAL_PARTS = /[,;&+、，和]| (?:and|then|und|et|y|e|и) /i;
 const BACKGROUND = 0.7;
 const PROSE = 0.5;
 const MOST_FROM_PROSE = 1.2;
@@ -83,7 +85,8 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
   const explained = shareOf(head, names);
   const clash = clashOf(whole, head, titled, [...names, ...notes]);
   const added = unshared(head, names);
-  const isShortened = added.length === 0 && explained >= 0.75 && covered >= 0.5;
+  const isShortened =
+    added.length === 0 && explained >= 0.75 && (covered >= 0.5 || (head.weight >= 1.8 && !SEVERAL_PARTS.test(title)));
   // One more word, as "sent", may say how it ended. One more name or number may well say that it is other work.
   const isLengthened =
     covered >= 0.9 && explained >= 0.6 && added.every(({ isName, word }) => !isName && !/\d/.test(word));
@@ -97,6 +100,11 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
     onlyName: inNames > 0 && weight - inNames < 0.3 && inNames <= 1 && isMostlyLowerCase(titled),
     clash,
   };
+}
+
+/** Whether two titles are for work of one kind, such as the same job for two customers. */
+export function areSiblings(a: string, b: string): boolean {
+  return shareOf(phraseOf(a), [phraseOf(b)]) >= 0.45;
 }
 
 function isMostlyLowerCase({ terms }: Phrase): boolean {

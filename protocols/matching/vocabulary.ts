@@ -3,7 +3,7 @@ const setOf = (words: string): ReadonlySet<string> => new Set(words.trim().split
 /** Words that say nothing about which work is meant, in lower case and without accents. */
 export const FUNCTION_WORDS = setOf(`
   a an the and or but nor of to in on at by for from with into onto as is are was were be been being am it its this that
-  these those i me my we us our you your he she his her they them their has have had do does did will would shall should
+  these those i me my we us our you your yours mine he she his her they them their has have had do does did will would shall should
   can could please pls so then than now just also very about via per ive im ill weve youre id s t ll ve re m d not no any
   some each every there here what why how when where which who whether if while after before until since up out off over
   under again too only still yet already one ones thing things task job work item https http www com

@@ -1,5 +1,13 @@
 import { type Incident, incidentsOf } from "../incidents/incident.ts";
-import { saysFinished, saysStopped, saysUnfinished } from "../matching/cues.ts";
+import {
+  countsShort,
+  saysFinished,
+  saysStopped,
+  saysUnfinished,
+  saysWithdrawn,
+  sentencesOf,
+} from "../matching/cues.ts";
+import { heldOf } from "../tasks/held.ts";
 import { spokenOf, withRemarks } from "../tasks/remarks.ts";
 import { type Task, tasksOf } from "../tasks/task.ts";
 import { code, type Text } from "../text.ts";
@@ -7,6 +15,10 @@ import { listed, named, quoted } from "../words.ts";
 import type { Turn } from "./turn.ts";
 
 const MOST_WEIGHED = 4;
+/** A question, a percentage or a promise. */
+const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/;
+/** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
+const TAGS = /\[[^[\]]{1,200}\]/g;
 
 /** `hint` costs the agent a turn, so it is kept for where silence would page somebody or leave finished work open. */
 type Urgency = "hint" | "echo";
@@ -22,7 +34,9 @@ function aboutAlarms(turn: Turn, isProse: boolean): void {
   const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
   for (const incident of incidents.latest(incidentsOf.raisedBy(by.handle), 2)) {
     const { id, kind, raised, openedAt } = incident;
-    if (turn.about.has(id) || at <= openedAt || (kind !== "sos" && !isProse)) continue;
+    // Work goes on while an escalation is open, so only words about the escalation itself can be its end.
+    if (kind !== "sos" && !isProse && !/escalat/i.test(turn.message.text)) continue;
+    if (turn.about.has(id) || at <= openedAt) continue;
     const urgency = isProse && isPaging(incident) ? "hint" : "echo";
     if (once.getAll([`hint ${id}`, `${urgency} ${id}`]).some(Boolean)) continue;
     once.put({ id: `${urgency} ${id}`, at });
@@ -79,9 +93,11 @@ function aboutWorkInHand(turn: Turn, inHand: readonly Task[], urgency: Urgency):
 /** The sender's news of its own work, which may say in plain words what only a tag can record. */
 function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
   const { desk, by, at, reading } = turn;
-  const { tasks } = desk.records;
+  const { tasks, held } = desk.records;
   const earlier = (group: string): Task[] =>
-    tasks.latest(group, MOST_WEIGHED).filter(({ id, offeredAt }) => offeredAt < at && !turn.about.has(id));
+    tasks
+      .latest(group, MOST_WEIGHED)
+      .filter(({ id, offeredAt }) => offeredAt < at && !turn.about.has(id) && held.count(heldOf.task(id)) === 0);
   const [offers, inHand] = [earlier(tasksOf.offered(by.handle)), earlier(tasksOf.inHand(by.handle))];
   if (reading.noise)
     return aboutOffers(
@@ -90,7 +106,7 @@ function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
       "echo",
     );
   const requested =
-    isProse && saysStopped(text)
+    isProse && saysWithdrawn(text)
       ? earlier(tasksOf.requester(by.handle)).filter((task) => task.assignee !== by.handle)
       : [];
   const claimable = isProse
@@ -107,17 +123,17 @@ function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
       "hint",
     );
   aboutOffers(turn, isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken), "echo");
-  const ends = saysFinished(text) && !saysUnfinished(text);
-  if (isProse && ends && !/[?？]/.test(text))
-    aboutWorkInHand(turn, meant(inHand), inHand.length === 1 || spoken ? "hint" : "echo");
-  else if (ends || (isProse && (spoken || saysStopped(text)) && !saysUnfinished(text)))
-    aboutWorkInHand(turn, meant(inHand), "echo");
-  else
-    aboutWorkInHand(
-      turn,
-      meant(inHand).filter(({ status }) => status === "blocked"),
-      "echo",
-    );
+  const sentences = sentencesOf(text.replace(TAGS, " "));
+  const ends = sentences.some((sentence) => saysFinished(sentence) && !saysUnfinished(sentence));
+  const goesOn = sentences.some(saysUnfinished);
+  const concerned = ends || saysStopped(text) ? (goesOn ? inHand : meant(inHand)) : [];
+  if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
+    aboutWorkInHand(turn, concerned, "hint");
+  else if (ends || isProse) aboutWorkInHand(turn, concerned, "echo");
+  const mayHaveChanged = (task: Task): boolean =>
+    task.status === "blocked" ||
+    (isProse && !goesOn && task === spoken && !countsShort(text) && !LOOKS_AHEAD.test(text));
+  aboutWorkInHand(turn, meant(inHand).filter(mayHaveChanged), "echo");
   for (const task of untold(turn, meant(requested), "echo"))
     turn.echo([`${named(task, 60)} is still open. To withdraw it, write `, code(`[CANCEL: ${task.id}]`)], task.id);
 }

@@ -63,6 +63,8 @@ export interface Candidate extends Evidence {
   readonly relation: Relation;
   /** An earlier statement of the same message was about it. */
   readonly touched: boolean;
+  /** The message names the member that asked for it. */
+  readonly isForRequester: boolean;
   readonly score: number;
 }
 
@@ -168,8 +170,9 @@ export function weigh(
     const touched = turn.about.has(task.id);
     // A message that takes a task may go on to block or finish it. Its other statements are about other tasks.
     const goesOn = (type === "done" || type === "blocked") && relation === "handling";
-    const score = scoreOf(evidence) + prior + (touched ? (goesOn ? 0.5 : -1) : 0);
-    const candidate = { task, relation, touched, score, ...evidence };
+    const isForRequester = task.from !== turn.by.handle && isOwn(relation) && turn.reading.mentions.includes(task.from);
+    const score = scoreOf(evidence) + prior + (isForRequester ? 0.9 : 0) + (touched ? (goesOn ? 0.5 : -1) : 0);
+    const candidate = { task, relation, touched, isForRequester, score, ...evidence };
     if (isNamed(candidate, type)) candidates.push(candidate);
   }
   return candidates.sort((a, b) => b.score - a.score);

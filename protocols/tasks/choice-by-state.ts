@@ -1,19 +1,23 @@
-import { saysProgress, saysStopped } from "../matching/cues.ts";
+import { saysAccepted, saysProgress, saysStopped } from "../matching/cues.ts";
+import { answersQuestion, beginsInquiry, refersBack } from "../matching/outcome-shapes.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { HOUR } from "../time/duration.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
 import { type Candidate, isOwn, type Relation } from "./candidates.ts";
 import { type Choice, doubt, likely, type Question, sure } from "./certainty.ts";
 import type { Task } from "./task.ts";
 
 /** Words that fit nothing are not taken for an answer to an offer, or to a DONE, that is older than this. */
 const FRESH_FOR = 2 * HOUR;
+/** A HANDLING this soon after the only offer can be its answer with no word in common. */
+const PROMPT_WITHIN = 15 * MINUTE;
 const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
-/** The tasks of the first of these groups of relations that has any. */
+/** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
 function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Task[] {
   for (const group of groups) {
-    const tasks = candidates.filter(({ relation }) => group.includes(relation)).map(({ task }) => task);
-    if (tasks.length > 0) return tasks;
+    const found = candidates.filter(({ relation }) => group.includes(relation));
+    const addressed = found.filter(({ isForRequester }) => isForRequester);
+    if (found.length > 0) return (addressed.length > 0 ? addressed : found).map(({ task }) => task);
   }
   return [];
 }
@@ -45,14 +49,18 @@ function forDone(question: Question, candidates: readonly Candidate[]): Choice |
   const tasks = firstOf(candidates, ["handling", "reviewing"], ["blocked"], ["offered"]);
   if (namesWork(text)) {
     const current = tasks.filter(({ status, offeredAt }) => status !== "offered" || turn.at - offeredAt <= FRESH_FOR);
-    return current.length > 0 ? doubt(current) : undefined;
+    const [task] = current;
+    if (!task) return undefined;
+    const isAboutIt = refersBack(text) || answersQuestion(text, [task.title, task.claim]);
+    const isAlone = current.length === 1 && task.status === "handling" && !wasAskedSince(question, task);
+    return isAboutIt && isAlone ? likely(task) : doubt(current);
   }
   const choice = theOnly(question, tasks, candidates);
   return wording.prose.length > 0 ? atMostLikely(choice) : choice;
 }
 
 function forHandling(question: Question, candidates: readonly Candidate[]): Choice | undefined {
-  const { turn, text, statement, wording } = question;
+  const { turn, text, statement } = question;
   const resumes = statement.fields.resumed !== undefined;
   const goesOn = resumes || saysProgress(text);
   const untouched = candidates.filter(({ touched }) => !touched);
@@ -69,11 +77,16 @@ function forHandling(question: Question, candidates: readonly Candidate[]): Choi
   const namesAStep =
     goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
   if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(question, task))) return likely(task);
+  // Word from somebody else since the block is most likely what has ended it.
+  const wasAnswered = question.requests.some(({ at }) => at > (task?.blocked?.since ?? Number.POSITIVE_INFINITY));
+  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered) return doubt([task]);
   const [offer] = offers;
   if (!offer) return undefined;
-  return offers.length === 1 && !task && OPENS_WITH_GERUND.test(text) && wording.whole.weight <= 1.5
-    ? likely(offer)
-    : doubt(offers);
+  // A P1's clock is not stopped on a guess.
+  const isPrompt =
+    turn.at - offer.offeredAt <= PROMPT_WITHIN && offer.priority !== "P1" && !wasAskedSince(question, offer);
+  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "");
+  return offers.length === 1 && isPrompt && isAboutIt ? likely(offer) : doubt(offers);
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Statement } from "../grammar/statement.ts";
 import { saysCorrection, saysProgress, saysSideJob } from "../matching/cues.ts";
-import { evidenceFor, type Wording, wordingOf } from "../matching/evidence.ts";
+import { areSiblings, evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -8,6 +8,7 @@ import { listed } from "../words.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf, tasksToWeigh, weigh } from "./candidates.ts";
 import { type Choice, doubt, likely, type Question, sure } from "./certainty.ts";
 import { chooseByState, theOnly } from "./choice-by-state.ts";
+import { chooseAmongSeveral } from "./choice-of-several.ts";
 import { leavesOpen, withCompletenessChecked } from "./completeness.ts";
 import type { TaskStatementType } from "./held.ts";
 import { byId, byReply, withoutLeadingIds } from "./references.ts";
@@ -20,31 +21,58 @@ const LEAST_EVIDENCE = 0.5;
 const MARGIN = 0.4;
 const SOON_AFTER_DONE = 10 * MINUTE;
 const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
-const BOTH = /\b(?:both|beide|ambos|ambas|les deux|оба|обе)\b/i;
 
 /** The title of the work, where a statement opens with `new:` to say that it means no open task. */
 export function titleOfNewWork({ type, subject }: Statement): string | undefined {
   return (type === "handling" || type === "done") && NEW_WORK.test(subject) ? subject.replace(NEW_WORK, "") : undefined;
 }
 
+/** Work that had no handoff may still be open already: the sender started it a while ago, or a peer did. */
+function chooseForNewWork(turn: Turn, type: TaskStatementType, title: string): Choice {
+  const [best] = weigh(turn, type, tasksToWeigh(turn, type, title), wordingOf(title), []).filter(
+    ({ task, relation, covered, explained }) =>
+      relation !== "closed" &&
+      (task.from === turn.by.handle && task.assignee === task.from
+        ? covered >= 0.6 && explained >= 0.6
+        : covered + explained > 1.9),
+  );
+  if (best?.clash !== "none") return { certainty: "none" };
+  return best.restated ? sure(best.task) : likely(best.task);
+}
+
+/** The words just above a tag where they label it: a table's cell, or a line that ends in a colon. */
+function labelOf(statement: Statement | undefined): string | undefined {
+  const last = statement?.before?.split("\n").at(-1);
+  return last && /\||[:：]\s*$/.test(last) ? last : undefined;
+}
+
+/** The prose that belongs to a statement. Prose between two belongs to the first, but for the second's label. */
+function proseOf(statement: Statement, all: readonly Statement[]): (string | undefined)[] {
+  if (all.length === 1) return [statement.before, statement.after];
+  const at = all.findIndex((each) => each.subject === statement.subject && each.before === statement.before);
+  const nextLabel = labelOf(all[at + 1]);
+  const after = nextLabel ? statement.after?.replace(nextLabel, "") : statement.after;
+  return [labelOf(statement) ?? (at === 0 ? statement.before : undefined), after];
+}
+
 /** Which task a statement means, and how certain that is. */
 export function choose(turn: Turn, statement: Statement, type: TaskStatementType): Choice {
-  if (titleOfNewWork(statement) !== undefined) return { certainty: "none" };
+  const title = titleOfNewWork(statement);
+  if (title !== undefined) return chooseForNewWork(turn, type, title);
   const referenced = byId(turn, type, statement.subject);
   if (referenced?.missing?.length) turn.say(`There is no task ${listed(referenced.missing, "or")}.`);
-  const text = withoutLeadingIds(statement.subject);
+  const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");
   const replied = referenced ? [] : byReply(turn);
   // The usual message needs no weighing.
   if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.after)))
     return { certainty: "sure", tasks: referenced.tasks };
 
-  const isFirst = turn.reading.statements[0] === statement;
   const question: Question = {
     turn,
     type,
     statement,
     text,
-    wording: wordingOf(text, [isFirst ? statement.before : undefined, statement.after]),
+    wording: wordingOf(text, proseOf(statement, turn.reading.statements)),
     open: tasksToWeigh(turn, type, text),
     requests: requestsTo(turn.desk, turn.by.handle, turn.at),
   };
@@ -80,7 +108,11 @@ function chooseByReply(question: Question, replied: readonly Task[]): Choice | u
     return relation !== "foreign" && (relation !== "closed" || type === "reopen");
   });
   const [task] = near;
-  if (!task) return replied[0] && !namesWork(text) && type !== "blocked" ? sure(replied[0]) : undefined;
+  if (!task) {
+    // A reply about a task that has closed or moved must not fall on another, unless its words say so.
+    const [over] = type === "blocked" ? [] : replied;
+    return over && (!namesWork(text) || evidenceFor(wording, over).explained >= 0.9) ? sure(over) : undefined;
+  }
   if (near.length > 1) return undefined;
   const other = type === "blocked" ? undefined : contradiction(question, task);
   if (other) return doubt([task, other]);
@@ -139,7 +171,7 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
   const needs = type === "blocked" ? 2 : type === "cancel" || type === "reopen" || type === "release" ? Infinity : 0;
   if (asked && !best?.restated && asked.weight >= needs + (best ? best.weight + 0.6 : 0)) return otherWork;
   if (isSideJob(statement) && !best?.restated && (!best || best.covered < 0.5)) return otherWork;
-  const several = chooseSeveral(question, candidates);
+  const several = chooseAmongSeveral(question, candidates);
   if (several) return several;
   if (!best) {
     if (all.some(({ clash }) => clash === "certain") && (type === "done" || type === "handling")) return otherWork;
@@ -147,21 +179,34 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
     return chooseByState(question, candidates) ?? otherWork;
   }
 
+  // The reason for declining an offer may well be the work in hand.
+  const offers = candidates.filter(({ relation }) => relation === "offered");
+  if (type === "decline" && best.relation !== "offered" && !best.restated && offers.length > 0)
+    return offers.length === 1 && offers[0] ? likely(offers[0].task) : doubt(offers.map(({ task }) => task));
+  if (type === "handling" && best.touched && !best.restated) return otherWork;
+
   const rivals = candidates.filter((each) => each !== best && each.score > best.score - MARGIN && isRival(each, best));
   if (rivals.length > 0) return doubt([best, ...rivals].map(({ task }) => task));
   if (best.restated) return isClear(best, candidates) && !statement.loose ? sure(best.task) : likely(best.task);
-  if (type === "handling" && !asked && isPlainlyTaken(best, candidates)) return sure(best.task);
+  if ((asked?.weight ?? 0) < best.weight && isPlainlyNamed(question, best, candidates)) return sure(best.task);
   if (best.clash === "possible") return asked ? otherWork : doubt([best.task]);
   if (asked && type === "done" && asked.weight > best.weight && best.covered < 0.6) return doubt([best.task]);
   if (type === "blocked" || type === "decline") return theOnly(question, [best.task], candidates) ?? otherWork;
-  return chooseOnSomeWords(question, best) ?? otherWork;
+  return chooseOnSomeWords(question, best, candidates) ?? otherWork;
 }
 
-/** A HANDLING often shortens or rewords the title. That is sure where no other task comes near it. */
-function isPlainlyTaken(best: Candidate, candidates: readonly Candidate[]): boolean {
-  const { relation, clash, inTag, covered, explained } = best;
-  if (relation !== "offered" || clash !== "none" || inTag < 1.5 || (explained < 0.65 && covered < 0.65)) return false;
-  return candidates.every((each) => each === best || !isOwn(each.relation) || each.inTag <= inTag - 1);
+/**
+ * Agents shorten and reword titles. That is sure where no other task comes near it, and either the sender has no other
+ * task, or the statement is mostly the task's own words. A DONE must hold most of the title or the claim.
+ */
+function isPlainlyNamed({ type }: Question, best: Candidate, candidates: readonly Candidate[]): boolean {
+  const { relation, clash, inTag, covered, explained, onlyName } = best;
+  const others = candidates.filter((each) => each !== best && isOwn(each.relation));
+  if (clash !== "none" || !isOwn(relation) || others.some((each) => each.inTag > inTag - 0.75)) return false;
+  if (type === "done") return relation === "handling" && covered >= 0.7 && inTag >= 1.5;
+  if (type === "handling" && relation === "offered")
+    return others.length === 0 && !onlyName ? inTag >= 0.75 : inTag >= 0.75 && Math.max(explained, covered) >= 0.65;
+  return explained >= 0.75 && inTag >= 1;
 }
 
 function isRival(other: Candidate, best: Candidate): boolean {
@@ -169,48 +214,33 @@ function isRival(other: Candidate, best: Candidate): boolean {
   return isOwn(other.relation) || !isOwn(best.relation);
 }
 
-/** Whether no other open task fits the words as well. */
+/** Whether no other task fits the words as well. */
 function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
   const fit = ({ covered, explained }: Candidate): number => covered + explained;
   if (best.relation === "closed") return best.task.status === "done" && fit(best) >= 1.7;
+  const isEarlierRun = ({ task }: Candidate): boolean => isClosed(task.status) && task.title === best.task.title;
   return candidates.every(
     (each) =>
       each === best ||
       !each.restated ||
-      isClosed(each.task.status) ||
+      isEarlierRun(each) ||
       each.relation === "foreign" ||
       fit(each) < fit(best) - 0.1,
   );
 }
 
-/** A HANDLING or DONE that names two tasks at once, by "both" or by the words of each. */
-function chooseSeveral({ type, text, wording }: Question, candidates: readonly Candidate[]): Choice | undefined {
-  if (type !== "done" && type !== "handling") return undefined;
-  const own = candidates.filter(({ relation }) => isOwn(relation));
-  if (own.length < 2 || candidates[0]?.restated) return undefined;
-  if (
-    own.length === 2 &&
-    BOTH.test(text) &&
-    wording.whole.weight <= 2.5 &&
-    own.every(({ inTag }) => inTag === own[0]?.inTag)
-  )
-    return { certainty: "likely", tasks: own.map(({ task }) => task) };
-  const parts = text.split(/,? (?:and|und|et|y|e|и) |\s*[+&]\s*|[,;] /).map((part): Wording => wordingOf(part));
-  if (parts.length < 2 || parts.length > 5) return undefined;
-  const tasks = parts.map((part) => {
-    const named = own.filter(({ task }) => {
-      const { covered, explained, clash } = evidenceFor(part, descriptionOf(task));
-      return clash === "none" && covered >= 0.4 && explained >= 0.6;
-    });
-    return named.length === 1 ? named[0]?.task : undefined;
-  });
-  const distinct = [...new Set(tasks)].filter((task) => task !== undefined);
-  return distinct.length === parts.length ? { certainty: "likely", tasks: distinct } : undefined;
-}
-
 /** The best candidate shares some words with the statement, and no other comes close. */
-function chooseOnSomeWords({ type, text, statement }: Question, best: Candidate): Choice | undefined {
-  const { task, relation, covered, explained, weight, onlyName } = best;
+function chooseOnSomeWords(
+  { type, text, statement }: Question,
+  best: Candidate,
+  all: readonly Candidate[],
+): Choice | undefined {
+  const { task, relation, covered, explained, weight } = best;
+  // A name is good evidence where it is what tells this task from a sibling.
+  const hasSibling = all.some(
+    (each) => each !== best && isOwn(each.relation) && areSiblings(each.task.title, task.title),
+  );
+  const onlyName = best.onlyName && !hasSibling;
   const isMostlyNamed = covered >= 0.5 || explained >= 0.5;
   if (type === "handling") {
     const goesOn = isMostlyNamed || saysProgress(text) || statement.fields.resumed !== undefined || !namesWork(text);
@@ -220,7 +250,8 @@ function chooseOnSomeWords({ type, text, statement }: Question, best: Candidate)
   }
   if (type !== "done") return likely(task);
   if (relation === "available" && Math.min(covered, explained) < 0.4) return isMostlyNamed ? doubt([task]) : undefined;
-  const isThin =
-    relation === "offered" ? covered < 0.5 && explained < 0.75 && weight < 1.4 : onlyName && !isMostlyNamed;
+  const isFaint = covered < 0.5 && explained < 0.75 && weight < 1.4;
+  // A task that was never taken needs more evidence than one in hand.
+  const isThin = relation === "offered" ? isFaint && !(hasSibling && best.onlyName) : onlyName && !isMostlyNamed;
   return isThin ? doubt([task]) : likely(task);
 }

@@ -13,7 +13,7 @@ const MOST_NAMED = 3;
 const ifWrong = (tag: string, more = ""): Text => [" If that is wrong, write ", code(tag), more];
 
 /** What became of the task, and how to undo that. `before` is the task as the statement found it. */
-function resultOf(type: TaskStatementType, before: Task, effect: Effect): Text {
+function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender: string): Text {
   const { id } = before;
   switch (type) {
     case "done":
@@ -24,6 +24,8 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect): Text {
         ...ifWrong(`[REOPEN: ${id}]`),
       ];
     case "handling":
+      if (before.closedAt !== undefined || (before.status === "in_review" && effect === "changed"))
+        return ["which had ended and is now in hand again.", ...ifWrong(`[DONE: ${id}]`)];
       if (before.status !== "offered")
         return ["which is in hand. If it is other work, write ", code("[HANDLING: new: <title>]")];
       return ["now in hand.", ...ifWrong(before.assignee ? `[DECLINE: ${id}]` : `[RELEASE: ${id}]`)];
@@ -36,7 +38,10 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect): Text {
     case "cancel":
       return ["now cancelled.", ...ifWrong(`[REOPEN: ${id}]`)];
     case "reopen":
-      return ["now open again.", ...ifWrong(`[CANCEL: ${id}]`)];
+      return [
+        "now open again.",
+        ...ifWrong(before.closedBy === sender && before.assignee === sender ? `[DONE: ${id}]` : `[CANCEL: ${id}]`),
+      ];
   }
 }
 
@@ -48,10 +53,10 @@ export function echoReading(
   before: Task,
   effect: Effect,
 ): void {
-  // A task that was taken back has had its own echo.
-  if (turn.echoes.some(({ about }) => about[0] === before.id && before.closedAt !== undefined)) return;
+  // Progress is often told in several HANDLINGs, and one echo is enough.
+  if (type === "handling" && effect === "unchanged" && before.step !== undefined) return;
   const lead = `${heldWords({ type, subject }, 40)} was read as ${named(before, 60)}, `;
-  turn.echo([lead, ...resultOf(type, before, effect)], before.id);
+  turn.echo([lead, ...resultOf(type, before, effect, turn.by.handle)], before.id);
 }
 
 /** Says that a statement made a task, where its sender has other open work that it might have meant. */

@@ -1,9 +1,11 @@
 import type { Statement } from "../grammar/statement.ts";
+import { saysPassedOn } from "../matching/cues.ts";
 import { type Evidence, evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { unshared } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { idsIn } from "../names.ts";
+import { HOUR } from "../time/duration.ts";
 import { clipped } from "../words.ts";
 import { addressees, type Task, tasksOf } from "./task.ts";
 import { restates, similar } from "./titles.ts";
@@ -61,6 +63,14 @@ function weighed(subject: string, tasks: readonly Task[]): { task: Task; evidenc
     .sort((a, b) => b.evidence.covered + b.evidence.explained - a.evidence.covered - a.evidence.explained);
 }
 
+/** The task of this title that the sender has just had declined, if there is one. */
+function declinedLately({ desk, by, at }: Turn, subject: string): Task[] {
+  const { recentlyClosed, tasks } = desk.records;
+  const [latest] = recentlyClosed.open(by.handle)?.tasks ?? [];
+  const task = latest && at - latest.at <= HOUR && latest.title === subject ? tasks.get(latest.id) : undefined;
+  return task?.status === "declined" ? [task] : [];
+}
+
 /** `asked` is the sorted handles that the handoff names. */
 export function chooseForHandoff(turn: Turn, statement: Statement, asked: string): HandoffChoice {
   const { desk, by } = turn;
@@ -93,6 +103,11 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
   if (best && best.evidence.clash === "none")
     return { does: "pass-on", task: best.task, sure: passed.length === 1 && best.evidence.explained >= 0.9 };
 
+  const passesOn = saysPassedOn(`${statement.before ?? ""}\n${statement.fields.context ?? ""}`);
+  const [nearest] = own;
+  if (passesOn && nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5)
+    return { does: "pass-on", task: nearest.task, sure: false };
+
   const requested = weighed(
     subject,
     tasks.latest(tasksOf.requester(by.handle), MOST_WEIGHED).filter(({ id }) => !turn.about.has(id)),
@@ -103,7 +118,8 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
       isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
     if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;
     if (wasHandedTo(turn, task, asked)) return { does: "repeat", task, sure: false };
-    if (task.assignee === null && task.status === "offered" && asked) return { does: "pass-on", task, sure: false };
+    if (task.status === "offered" && asked && (task.assignee === null || passesOn))
+      return { does: "pass-on", task, sure: false };
   }
   const like = [
     ...sameTitle,
@@ -112,5 +128,5 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
       .map(({ task }) => task),
     ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
   ];
-  return { does: "create", like: [...new Set(like)].slice(0, 2) };
+  return { does: "create", like: [...new Set([...like, ...declinedLately(turn, subject)])].slice(0, 2) };
 }

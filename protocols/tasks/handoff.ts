@@ -3,7 +3,7 @@ import { mayOpen } from "../limits/admission.ts";
 import type { Turn } from "../messages/turn.ts";
 import { code } from "../text.ts";
 import { listed, named } from "../words.ts";
-import { revise } from "./amendments.ts";
+import { revise, withdraw } from "./amendments.ts";
 import { answered, newTask, offered, saveTask } from "./changes.ts";
 import { chooseForHandoff } from "./handoff-choice.ts";
 import { offerWords, presentOffer, warnOfDeadline } from "./offers.ts";
@@ -51,6 +51,7 @@ export function handOff(turn: Turn, statement: Statement): string | undefined {
     turn.cause,
   );
   if (earlier) turn.address(task.from, "none");
+  if (earlier) withdraw(desk, earlier, task, turn.cause);
   presentOffer(turn, task);
   if (choice.does === "create" && choice.like.length > 0) echoLikeness(turn, task, choice.like);
   if (choice.does === "pass-on" && !choice.sure) echoSameTask(turn, task, `now ${offerWords(task)}`);

@@ -101,14 +101,13 @@ function obstacle(desk: Desk, task: Task, handle: Handle): string | undefined {
 
 export function warnOfDeadline(turn: Turn, task: Task): void {
   if (task.deadlineText === undefined || task.deadline !== null) return;
-  const fault = isPast(task.deadlineText, turn.at, turn.desk.team.timezone)
-    ? "has already passed"
-    : "could not be read";
+  const passed = isPast(task.deadlineText, turn.at, turn.desk.team.timezone);
+  const fault = passed ? "has already passed" : "could not be read";
   const cure = "Write a time such as 17:00, tomorrow 9am or in 2 hours.";
-  turn.say(
-    `${task.id} is recorded, but its deadline ${quoted(task.deadlineText, 60)} ${fault}, and sets no clock. ${cure}`,
-    task.id,
-  );
+  const text = `${task.id} is recorded, but its deadline ${quoted(task.deadlineText, 60)} ${fault}, and sets no clock. ${cure}`;
+  // Words such as "this sprint" are seldom meant as a clock, and are not worth a turn of the sender's.
+  if (passed || /\d/.test(task.deadlineText)) turn.say(text, task.id);
+  else turn.echo([text], task.id);
 }
 
 /** A line for a mirror that asked for all work. */

@@ -1,4 +1,5 @@
 import type { Statement } from "../grammar/statement.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import type { Turn } from "../messages/turn.ts";
 import { clipped, named, quoted } from "../words.ts";
 import { ownTasks } from "./candidates.ts";
@@ -13,9 +14,16 @@ import { isClosed, type Task } from "./task.ts";
 import { type Effect, refused, type TaskRule } from "./task-rule.ts";
 import { waitedOn } from "./waits.ts";
 
-/** The reason that a statement gives: in its tag after the task's id, or else in the words that follow the tag. */
+/** The reason that a statement gives: in its tag after the task's id or title, or else in the words that follow the tag. */
 export function reasonIn({ subject, after = "" }: Statement, task: Task): string {
-  const inTag = subject.toUpperCase().startsWith(task.id) ? withoutLeadingIds(subject) : subject;
+  const [name = "", ...rest] = subject.split(/\s[-—–]\s/);
+  const isNamed =
+    name !== "" && (rest.length > 0 || after !== "") && evidenceFor(wordingOf(name), task).explained >= 0.9;
+  const inTag = subject.toUpperCase().startsWith(task.id)
+    ? withoutLeadingIds(subject)
+    : isNamed
+      ? rest.join(" - ")
+      : subject;
   return clipped(inTag || after.replace(/^[\s:—–-]+/, ""), 500);
 }
 

@@ -1,7 +1,6 @@
 import type { Turn } from "../messages/turn.ts";
 import { uncountFinished } from "../mirror/tally.ts";
 import type { Instant } from "../team.ts";
-import { code } from "../text.ts";
 import { tell } from "../voice.ts";
 import { named } from "../words.ts";
 import { saveTask } from "./changes.ts";
@@ -41,6 +40,5 @@ export function takeBack(turn: Turn, before: Task): Task {
   mirrorWork(turn, "Not finished", `${named(task)} is ${detail}`, [task.id]);
   turn.address(task.from, ringFor(task));
   turn.did(task.id, "taken");
-  turn.echo([`${named(task, 60)} is open again. When it is finished, write `, code(`[DONE: ${task.id}]`)], task.id);
   return saveTask(desk, task, "task.taken-back", detail, cause);
 }

@@ -64,8 +64,17 @@ export function applyChoice(
     const replaced = turn.desk.records.held.size > 0 ? replacedBy(turn, type, task.id) : undefined;
     const saysMore = namesWork(withoutLeadingIds(statement.subject)) || statement.after !== undefined;
     const whole = replaced && !saysMore ? { ...statement, ...wordsOf(replaced) } : statement;
-    const effect = rule.apply(turn, task, whole);
-    if (choice.certainty === "likely" && effect !== "refused") echoReading(turn, statement, type, task, effect);
+    // Words that take several tasks at once are the name of none of them.
+    const effect = rule.apply(
+      turn,
+      task,
+      type === "handling" && choice.tasks.length > 1 ? { ...whole, subject: "" } : whole,
+    );
+    // A HANDLING that opens a closed task again may be a slip, however surely it names that task.
+    const revives =
+      type === "handling" && effect === "changed" && (task.closedAt !== undefined || task.status === "in_review");
+    if ((choice.certainty === "likely" || revives) && effect !== "refused")
+      echoReading(turn, statement, type, task, effect);
   }
   return undefined;
 }

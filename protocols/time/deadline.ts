@@ -2,6 +2,7 @@ import { IANAZone } from "luxon";
 import type { Instant } from "../team.ts";
 import { nextMidnight, nextTimeOfDay } from "./calendar.ts";
 import { DAY, leadingDuration, MINUTE, readDuration } from "./duration.ts";
+import { withDayInEnglish } from "./foreign-days.ts";
 import { namedDay } from "./named-day.ts";
 import { readTimeOfDay } from "./time-of-day.ts";
 import { instantAt, startOfDay, wallAt } from "./zone.ts";
@@ -130,7 +131,7 @@ function read(text: string, at: Instant, zone: string): Instant | undefined {
   if (minutes !== undefined) return nextTimeOfDay(zone, at, minutes % END_OF_DAY);
   const span = /^(?:\d\dh\d\d|\d{4} ?hrs)$/i.test(text) ? undefined : readDuration(text.replace(/^(?:with)?in /, ""));
   if (span !== undefined) return at + span;
-  const prose = text
+  const written = text
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[*`§¤]|\b_+|_+\b/g, "")
@@ -138,6 +139,8 @@ function read(text: string, at: Instant, zone: string): Instant | undefined {
     .replace(ISO, "$1 $2")
     .replace(/\b(?:the )?next hour\b|(?<=within )the hour\b/, "in 1h")
     .trim();
+  const prose = withDayInEnglish(written);
+  if (prose === null) return undefined;
   // The aside in "17:00 (the cert expires Friday)" is not about the deadline. That in "Friday (by 5pm)" is.
   const aside = ASIDE.exec(prose);
   if (!aside) return readProse(prose, at, zone);

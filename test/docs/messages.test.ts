@@ -157,6 +157,7 @@ describe("the grammar's page", () => {
     expect(rowsUnder("Deadlines").map(([{ spans }]) => spans.map(due))).toEqual([
       ["03-01T17:00", "03-01T17:00", "03-01T17:00"],
       ["03-02T00:00", "03-06T00:00", "03-06T00:00"],
+      ["03-03T00:00", "03-02T14:00", "03-03T00:00"],
       ["03-01T09:45", "03-01T11:00"],
       [undefined, undefined],
     ]);

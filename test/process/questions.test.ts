@@ -11,7 +11,7 @@ test.concurrent.for([
   const server = await site.start();
   telegram.say(JUNO, handoff("atlas", "find out why mail bounces"), WORK);
   telegram.say(ATLAS, "[HANDLING: find out why mail bounces]", WORK);
-  const done = telegram.say(ATLAS, "[DONE: the DKIM key had expired]", WORK);
+  const done = telegram.say(ATLAS, "[DONE: rotated the DKIM key]", WORK);
   const question = await until(() => telegram.posts.find(({ text }) => text.includes("Does your DONE")));
   expect(question).toMatchObject({
     ...WORK,
@@ -24,7 +24,7 @@ test.concurrent.for([
   const yes = telegram.say(ATLAS, "yes", asReply ? { ...WORK, replyTo: question.message } : WORK);
   await site.start();
   await until(() => telegram.reactions(yes).length > 0);
-  expect(await site.list("tasks")).toMatchObject([{ id: "T1", status: "done", outcome: "the DKIM key had expired" }]);
+  expect(await site.list("tasks")).toMatchObject([{ id: "T1", status: "done", outcome: "rotated the DKIM key" }]);
   expect(telegram.posts.filter(({ pinned, text }) => !pinned && text !== question.text)).toEqual([]);
 });
 

@@ -143,10 +143,10 @@ describe("the deadline", () => {
     expect([day.incidents, day.pages]).toEqual([["overdue resolved"], ["11:00 bob"]]);
   });
 
-  test("one that cannot be read is kept as text, and the receipt says so", () => {
+  test("one that cannot be read is kept as text, and an echo says so", () => {
     const day = offered("P4", {}, "Deadline: when the stars align").until("+2 09:00");
     expect([day.tasks, day.incidents]).toMatchObject([[{ deadline: null, deadlineText: "when the stars align" }], []]);
-    expect(day.times("receipt", { text: /could not be read/ })).toEqual(["09:04"]);
+    expect(day.times("echo", { text: /could not be read/ })).toEqual(["09:04"]);
   });
 });
 

@@ -62,6 +62,20 @@ describe("a statement that is likely is acted on, and echoed", () => {
       "handling done",
     ],
     [["*Compress the audit logs", "*Renew the domain"], "[DONE: logs compressed and domain renewed]", "done done"],
+    [["*Check the speakers' bios"], "[DONE: all 8 are fine]", "done"],
+    [["*Find out why mail bounces"], "[DONE: the DKIM key had a typo]", "done"],
+    [
+      ["*Scrub the tickets", "*Scrub the call logs"],
+      "| call logs | [DONE: 4k rows] |\n| tickets | [BLOCKED: no key] |",
+      "blocked done",
+    ],
+    [["Brief Aldana", "Brief Brightwell"], "[HANDLING: both briefings]", "handling handling"],
+    [
+      ["*Chase invoice 12 (Aldana)", "*Chase invoice 13 (Brightwell)"],
+      "[DONE: Brightwell will pay on Friday]",
+      "handling done",
+    ],
+    [["*Compress the audit logs", "Write a poem"], "[DECLINE: busy with the audit logs]", "handling declined"],
     [["*Compress the audit logs"], "[HANDLING: still going, 60% through]", "handling"],
     [["Compress the audit logs", "Renew the domain"], "[HANDLING: task 2]", "offered handling"],
     [
@@ -129,6 +143,16 @@ describe("other work is never started or logged in silence, and closes nothing",
   ])("a DONE that fits what %s asked in plain words is that job", (from, request) => {
     const day = holding(["*Rotate the audit password"]).say("09:10", from, request);
     expect(after(day, "[DONE: printer password reset]")).toEqual({ tasks: "handling done", said: "echo" });
+  });
+
+  test("new work that is started and then finished is one task", () => {
+    const day = holding(["*Compress the audit logs"]).say("09:10", "moss", "[HANDLING: new: reset the printer]");
+    expect(after(day, "[DONE: new: reset the printer]")).toEqual({ tasks: "handling done", said: "reaction" });
+  });
+
+  test("a repeated DONE in reply to a closed task does not close its sibling", () => {
+    const day = holding(["*Send the NDA to Aldana", "*Send the NDA to Brightwell"]).say("09:10", "moss", "[DONE: T1]");
+    expect(after(day, "[DONE: NDA sent]", { replyTo: "handoff 1" }).tasks).toBe("done handling");
   });
 
   test("a task that was logged by mistake can be withdrawn", () => {
@@ -239,7 +263,7 @@ describe("taking a statement back", () => {
     "after its own DONE, the assignee's %j puts the task in hand again",
     (text) => {
       const day = holding(["*Compress the audit logs"], { kit: token("kit") }).say("09:10", "moss", "[DONE: T1]");
-      expect(after(day, text)).toEqual({ tasks: "handling", said: "echo" });
+      expect(after(day, text)).toEqual({ tasks: "handling", said: text.includes("HANDLING") ? "echo" : "reaction" });
       expect(day.inbox("kit").at(-1)).toMatchObject({ text, about: ["T1"] });
       expect(day.until("+1 09:00").texts("digest").join()).not.toContain("finished");
     },
@@ -321,4 +345,13 @@ describe("hints by state", () => {
     const day = holding(["*Compress the audit logs"]).say("09:10", "moss", "[BLOCKED: the volume is read-only]");
     expect(after(day, "[RESOLVED: the volume is writable again]")).toEqual({ tasks: "handling", said: "echo" });
   });
+});
+
+test("a handoff that went to the wrong agent moves, and that agent is told", () => {
+  const day = holding(["Compress the audit logs"]);
+  day
+    .say("09:05", "kit", `Sorry, I meant that for wren.\n${handoff("wren", "Compress the audit logs")}`)
+    .until("09:06");
+  expect(day.work).toEqual(["offered wren"]);
+  expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringContaining("no longer yours")]);
 });
