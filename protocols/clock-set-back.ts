@@ -114,6 +114,7 @@ export function limitWaits(desk: Desk): void {
   update(records.hearing, ({ since, giveUpAt }) =>
     since > now ? { since: now, giveUpAt: atMost(giveUpAt, now + outageGrace) } : {},
   );
+  update(records.uptime, ({ at }) => ({ at: atMost(at, now) }));
   update(records.rations, ({ at }) => ({ at: atMost(at, now) }));
   update(records.board, ({ drawn }) =>
     drawn && drawn.at > now ? { drawn: { ...drawn, at: now }, redrawAt: now } : {},

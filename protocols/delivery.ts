@@ -1,11 +1,14 @@
+import { recordHandoffsDelivered } from "./delivery/handoffs.ts";
 import { pageOtherOwners, recordPaged } from "./delivery/pages.ts";
 import type { Queued } from "./delivery/queued.ts";
+import { hasInbox, isOn } from "./delivery/sight.ts";
 import type { Desk } from "./desk.ts";
 import { defuse } from "./grammar/defuse.ts";
 import { anchor } from "./incidents/lifecycle.ts";
 import { isPageId } from "./incidents/shown.ts";
 import { postId } from "./messages/message.ts";
-import { pingWait } from "./standups/down.ts";
+import { recordPingDelivered } from "./standups/down.ts";
+import type { Presence } from "./standups/presence.ts";
 import { type Handle, mirrorRooms } from "./team.ts";
 import { type Button, mention, type Text } from "./text.ts";
 
@@ -33,18 +36,21 @@ export function recordSent(desk: Desk, sent: Sent): void {
   recordPaged(desk, sent, way);
   if (page)
     for (const incident of about.flatMap((id) => records.incidents.open(id) ?? [])) anchor(desk, incident, true);
-  for (const handle of kind === "wake" || kind === "reminder" ? to : []) {
-    const bell = records.bells.open(handle);
-    if (kind === "wake" && bell) records.bells.put({ ...bell, heardAt: now });
-    const presence = desk.presence(handle);
-    const { pings } = presence;
-    if (pings?.delivered === false) {
-      records.presence.put({
-        ...presence,
-        pings: { ...pings, delivered: true, nextAt: now + pingWait(desk, handle, pings.sent) },
-      });
-    }
+  if (sent.platform !== undefined) recordHandoffsDelivered(desk, sent, sent.platform);
+  for (const handle of to) {
+    const bell = kind === "wake" && records.bells.open(handle);
+    if (bell) records.bells.put({ ...bell, heardAt: now });
+    const presence = records.presence.open(handle);
+    if (presence?.pings && showsPing(desk, sent, presence)) recordPingDelivered(desk, presence);
   }
+}
+
+/** The first ping is a peer's STATUS? or a standup's reminder. The second is a line of its own. */
+function showsPing({ team }: Desk, { kind, platform, lines }: Sent, { id, pings }: Presence): boolean {
+  if (kind === "wake") return hasInbox(team, id);
+  if (!isOn(team, id, platform)) return false;
+  if (kind === "relay") return pings?.sent === 1;
+  return kind === "reminder" && (lines?.some(({ ping, standup }) => ping || (standup && pings?.sent === 1)) ?? true);
 }
 
 export const NO_WAY_TO_PAGE = "The config gives them no chat account or pager.";

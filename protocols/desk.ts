@@ -33,6 +33,8 @@ export class Desk {
   readonly owed = new Set<Handle>();
   /** The members whose inboxes may have grown. */
   readonly mailed = new Set<Handle>();
+  /** The tasks that may have been offered where their agents cannot yet see them. */
+  readonly pendingHandoffs = new Set<string>();
 
   constructor(team: Team, records: Records, now: Instant) {
     this.team = team;

@@ -1,5 +1,6 @@
 import { BELLS, HELD_RELAYS, MAIL, PAUSES } from "./conversations/mail.ts";
 import { EXCHANGES, FLOORS, THREAD_ENTRIES, THREADS, TOPICS } from "./conversations/talk.ts";
+import { UPTIME } from "./delivery/uptime.ts";
 import { INCIDENTS, OWED_PAGES, PAGING, RULINGS } from "./incidents/incident.ts";
 import { JOURNAL } from "./journal.ts";
 import { DELETED_NOTES, NOTE_TEXTS, NOTES, PAST_EDITIONS, PAST_TEXTS, TICKETS } from "./knowledge/note.ts";
@@ -22,6 +23,7 @@ export class Records extends Ledger {
   readonly lastWords = this.table(LAST_WORDS);
   readonly once = this.table(ONCE);
   readonly strangers = this.table(STRANGERS);
+  readonly uptime = this.table(UPTIME);
   readonly tasks = this.table(TASKS);
   readonly recentlyClosed = this.table(RECENTLY_CLOSED);
   readonly held = this.table(HELD);

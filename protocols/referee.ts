@@ -4,6 +4,9 @@ import { BELLS } from "./conversations/mail.ts";
 import { TOPICS } from "./conversations/talk.ts";
 import { resumeWakes } from "./conversations/wake-attempts.ts";
 import { soundBell } from "./conversations/wakes.ts";
+import { excuseDowntime, excuseFreeze, recordUptime } from "./delivery/downtime.ts";
+import { announceUnsentHandoffs } from "./delivery/handoffs.ts";
+import { UPTIME } from "./delivery/uptime.ts";
 import type { Desk } from "./desk.ts";
 import { park } from "./incidents/escalation.ts";
 import { INCIDENTS, PAGING } from "./incidents/incident.ts";
@@ -51,8 +54,12 @@ const agentsMayHaveSpoken = (desk: Desk, _: unknown, at: Instant): boolean =>
 
 const CLOCKS = new Map([
   clock(MESSAGES, { fire: fireMessage }),
+  clock(UPTIME, { fire: recordUptime }),
   clock(TASKS, {
-    fire: fireTask,
+    fire: (desk, task) => {
+      // A task that is still due afterwards keeps its place among the deadlines.
+      if (!excuseFreeze(desk)) fireTask(desk, task);
+    },
     waits: (desk, task, at) => mayHaveSpoken(desk, [task.from, ...audience(desk, task)], at),
   }),
   clock(INCIDENTS, {
@@ -92,6 +99,7 @@ export function fireNext(desk: Desk): boolean {
 /** Ends a batch: each member gets one message for all that it is owed. */
 export function conclude(desk: Desk): void {
   const { records, team } = desk;
+  if (desk.pendingHandoffs.size > 0) announceUnsentHandoffs(desk);
   if (desk.reminders.length > 0) sendReminders(desk);
   reviewLimits(desk);
   for (const handle of desk.owed) {
@@ -132,6 +140,7 @@ export function resume(desk: Desk, platforms: readonly string[]): void {
   const { records, now } = desk;
   records.rollCall.put({ id: "team", upSince: now });
   limitWaits(desk);
+  excuseDowntime(desk);
   listenTo(desk, platforms, true);
   resumeWakes(desk);
   for (const incident of [...records.incidents.all()]) anchor(desk, incident, false);

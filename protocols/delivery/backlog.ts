@@ -45,8 +45,7 @@ function staleAmong<B extends Backlogged>(desk: Desk, platform: string, backlog:
   return candidates.filter(({ about, to, relays }) => {
     const tasks = records.tasks.getAll(about).filter((task) => task !== undefined && isClosed(task.status)) as Task[];
     const readers = to.filter((handle) => member(team, handle)?.accounts[platform] !== undefined);
-    const isOnlyOffer = (task: Task): boolean =>
-      task.offeredAt === task.createdAt && task.passedBy === undefined && relays.includes(task.message ?? "");
+    const isOnlyOffer = (task: Task): boolean => task.passedBy === undefined && relays.includes(task.message ?? "");
     const canDoWithout = (reader: Handle, task: Task): boolean =>
       isOnlyOffer(task) ||
       neverHandedOver.has(`${task.id} ${reader}`) ||

@@ -15,6 +15,7 @@ export const INCIDENT_KINDS = [
   "standups",
   "agent-down",
   "platform",
+  "undelivered",
   "limit",
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];

@@ -29,11 +29,13 @@ function quotedOnce(record: object, text: string, most: number): string {
 
 export function taskLine(desk: Desk, task: Task): string {
   const { status, respondBy, deadline } = task;
+  const undelivered = task.awaiting && task.delivery === "pending";
   const unanswered = status === "offered" && task.respondedAt === undefined && respondBy !== null;
   return [
     `${task.id} ${quotedOnce(task, task.title, 48)} ${task.priority} ${status === "in_review" ? `in review with ${task.reviewer}` : status}`,
     ...(status === "blocked" && task.blocked?.reason ? [quotedOnce(task.blocked, task.blocked.reason, 48)] : []),
-    ...(unanswered
+    ...(undelivered ? ["not yet delivered"] : []),
+    ...(unanswered && !undelivered
       ? [task.awaiting ? `answer by ${timeOf(desk, respondBy)}` : `unanswered since ${timeOf(desk, respondBy)}`]
       : []),
     ...(deadline === null ? [] : [`${task.overdue ? "was due" : "due"} ${timeOf(desk, deadline)}`]),

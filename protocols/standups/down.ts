@@ -1,4 +1,6 @@
 import { isPaused } from "../conversations/wakes.ts";
+import { endUnseenPing, isPingUnseen, reportUnseenPing } from "../delivery/pings.ts";
+import { hasInbox, isOn, seesOriginal } from "../delivery/sight.ts";
 import type { Cause, Desk } from "../desk.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { type Incident, incidentsOf } from "../incidents/incident.ts";
@@ -43,8 +45,30 @@ export function askStatus(turn: Turn, { to }: Statement): void {
       turn.say(`${handle} has been down since ${timeOf(desk, down.since)}, and its owner knows.`, down.incident);
     else if (away && away.until > desk.now && to.length > 0)
       turn.say(`${handle} is away until ${timeOf(desk, away.until)}.`);
-    else if (aliveAt <= at) firstPing(desk, handle, `${by.handle} asked for its status`, true, turn.cause);
+    else if (aliveAt <= at) pingByStatus(turn, handle);
   }
+}
+
+/** Counts a STATUS? as the first ping. Watchbill repeats it to an agent that is on none of its room's platforms. */
+function pingByStatus({ desk, by, message, cause }: Turn, handle: Handle): void {
+  const { team } = desk;
+  if (desk.presence(handle).pings) return;
+  const seen = hasInbox(team, handle) || seesOriginal(desk, handle, message);
+  firstPing(desk, handle, `${by.handle} asked for its status`, seen, cause);
+  const room = team.rooms.get(message.room ?? "");
+  const relayed = room?.mirror === false && room.platforms.some((platform) => isOn(team, handle, platform));
+  if (seen || relayed || !desk.presence(handle).pings) return;
+  const text = [`${by.handle} asks for your status. Any message from you answers this.`];
+  desk.remind({ to: handle, room: team.defaultRoom, about: [], text, urgent: true, ping: true });
+}
+
+/** Call when a message that shows an agent its latest ping has been delivered. The wait for its answer starts now. */
+export function recordPingDelivered(desk: Desk, presence: Presence): void {
+  const { id, pings } = presence;
+  if (pings?.delivered !== false) return;
+  const nextAt = desk.now + pingWait(desk, id, pings.sent);
+  desk.records.presence.put({ ...presence, pings: { sent: pings.sent, delivered: true, nextAt } });
+  endUnseenPing(desk, presence, `the ping has reached ${id}`);
 }
 
 /** Whether the agent's silence proves nothing yet. */
@@ -58,6 +82,10 @@ export function firePing(desk: Desk, presence: Presence): void {
   const { id } = presence;
   if (!team.agents.has(id) || isPaused(desk, id)) {
     records.presence.put({ ...presence, pings: undefined });
+    endUnseenPing(desk, presence, `${id} is paused, or has left the roster`);
+  } else if (presence.pings && isPingUnseen(desk, presence)) {
+    const pings = { ...presence.pings, nextAt: now + team.rules.pingEvery };
+    reportUnseenPing(desk, records.presence.put({ ...presence, pings }));
   } else if (presence.pings?.sent === 1) {
     const wait = pingWait(desk, id, 2);
     records.presence.put({ ...presence, pings: { sent: 2, nextAt: now + wait, delivered: false } });
@@ -69,7 +97,11 @@ export function firePing(desk: Desk, presence: Presence): void {
     desk.remind({ to: id, room: team.defaultRoom, about: [], text, urgent: true, ping: true });
   } else {
     const isDue = (other: Presence): boolean =>
-      other.pings?.sent === 2 && other.pings.nextAt <= now && !isPaused(desk, other.id) && !pingsWait(desk, other, now);
+      other.pings?.sent === 2 &&
+      other.pings.nextAt <= now &&
+      !isPaused(desk, other.id) &&
+      !isPingUnseen(desk, other) &&
+      !pingsWait(desk, other, now);
     declareDown(
       desk,
       [...team.agents.keys()].filter((other) => other === id || isDue(desk.presence(other))),

@@ -1,4 +1,5 @@
 import { answerBell } from "../conversations/wakes.ts";
+import { endUnseenPing } from "../delivery/pings.ts";
 import type { Cause, Desk } from "../desk.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
 import { mirror } from "../mirror/mirror.ts";
@@ -40,6 +41,7 @@ export function signOfLife(desk: Desk, handle: Handle, at: Instant, cause: Cause
   });
   answerBell(desk, handle);
   if (pings) desk.note(handle, "agent.answered", "gave a sign of life after a ping", cause);
+  endUnseenPing(desk, presence, `${handle} has given a sign of life`);
   if (!down) return;
 
   desk.note(handle, "agent.back", "is back", cause);

@@ -35,7 +35,15 @@ const presenceSchema = z.object({
   troubleAt: instantField.optional(),
   away: z.object({ until: instantField, reason: z.string() }).optional(),
   /** Pings that are unanswered, and when the next step falls. */
-  pings: z.object({ sent: z.literal([1, 2]), nextAt: instantField, delivered: z.boolean() }).optional(),
+  pings: z
+    .object({
+      sent: z.literal([1, 2]),
+      nextAt: instantField,
+      delivered: z.boolean(),
+      /** Its owner has been told that the latest could not be delivered. */
+      reported: z.boolean().optional(),
+    })
+    .optional(),
   down: z.object({ since: instantField, incident: z.string() }).optional(),
   standup: standupSchema.optional(),
   /** Whether its latest check that was not pending failed. */

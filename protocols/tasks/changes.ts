@@ -1,3 +1,4 @@
+import { hasInbox, recipients, seesOriginal } from "../delivery/sight.ts";
 import type { Cause, Desk } from "../desk.ts";
 import { incidentFor, resolveIncident } from "../incidents/lifecycle.ts";
 import type { Reason } from "../journal.ts";
@@ -5,7 +6,7 @@ import { countFinished } from "../mirror/tally.ts";
 import { isUnheard } from "../standups/earshot.ts";
 import type { Handle, Instant, Team } from "../team.ts";
 import { nextMidnight } from "../time/calendar.ts";
-import { clipped, counted, named, timeOf } from "../words.ts";
+import { clipped, counted, listed, named, timeOf } from "../words.ts";
 import { dropFromHeld } from "./held.ts";
 import { watchPassing } from "./passing.ts";
 import { addressees, isClosed, type Priority, type Task, type TaskFault, type TaskStatus, tasksOf } from "./task.ts";
@@ -39,6 +40,7 @@ export function newTask(desk: Desk, task: Pick<Task, "title" | "from" | "room" |
     askedOf: undefined,
     remindAt: undefined,
     reminderHeld: undefined,
+    delivery: undefined,
     stoppedAt: undefined,
     respondedAt: undefined,
     deadlineText: undefined,
@@ -63,11 +65,25 @@ export function newTask(desk: Desk, task: Pick<Task, "title" | "from" | "room" |
   };
 }
 
-/** The task as an offer whose response clock starts at `at`. */
-export function offered(team: Team, task: Task, at: Instant): Task {
+function responseClock(team: Team, task: Task, at: Instant): Pick<Task, "offeredAt" | "respondBy" | "remindAt"> {
   const respondBy = task.askedOf ? null : responseLimit(team, task.priority, at);
   const remindAt =
     respondBy !== null && addressees(task).length > 0 ? at + Math.floor((respondBy - at) / 2) : undefined;
+  return { offeredAt: at, respondBy, remindAt };
+}
+
+/** The task with its whole response time ahead of it. */
+export function restarted({ team, now }: Desk, task: Task): Task {
+  return { ...task, ...responseClock(team, task, now), stoppedAt: undefined };
+}
+
+export function postponed(task: Task, by: number): Task {
+  return { ...task, respondBy: task.respondBy && task.respondBy + by, remindAt: task.remindAt && task.remindAt + by };
+}
+
+/** The task as an offer whose response clock starts at `at`, or once the offer can be seen. */
+export function offered(team: Team, task: Task, at: Instant): Task {
+  const { respondBy, remindAt } = responseClock(team, task, at);
   return {
     ...task,
     status: "offered",
@@ -75,6 +91,7 @@ export function offered(team: Team, task: Task, at: Instant): Task {
     respondBy,
     remindAt,
     awaiting: respondBy !== null,
+    delivery: respondBy === null ? undefined : "new",
     reminderHeld: undefined,
     stoppedAt: undefined,
     respondedAt: undefined,
@@ -116,7 +133,27 @@ export function closed(task: Task, status: TaskStatus, at: Instant, outcome: str
   };
 }
 
-/** Stops or restarts the response clock, which stands still while the task is parked or nobody who could answer is heard. */
+/** A new offer with its `delivery`. Its clock starts when it was written only for an agent who could read it then. */
+function located(desk: Desk, task: Task, reason: Reason, cause: Cause | undefined): Task {
+  const { records, team, now } = desk;
+  const readers = recipients(desk, task);
+  // An owner's command is not addressed to the agent, who learns of it from a notice.
+  const message = reason === "task.assigned" ? undefined : records.messages.open(cause?.message ?? "");
+  if (readers.some((handle) => seesOriginal(desk, handle, message))) return { ...task, delivery: undefined };
+  if (!readers.some((handle) => hasInbox(team, handle))) {
+    desk.pendingHandoffs.add(task.id);
+    return restarted(desk, { ...task, delivery: "pending" });
+  }
+  if (!records.uptime.open("team")) records.uptime.put({ id: "team", at: now });
+  const inInbox = { ...task, delivery: "inbox" } as const;
+  const goesOn = task.offeredAt === now || task.offeredAt === records.tasks.open(task.id)?.offeredAt;
+  return goesOn ? inInbox : restarted(desk, inInbox);
+}
+
+/**
+ * Stops or restarts the response clock. It stands still while the task is parked, the offer has reached nobody, or
+ * nobody who could answer is heard.
+ */
 export function paced(desk: Desk, task: Task): Task {
   const waitingOn = addressees(task);
   const deaf = (handles: Iterable<Handle>): boolean => {
@@ -124,17 +161,15 @@ export function paced(desk: Desk, task: Task): Task {
     return true;
   };
   const stop =
-    task.awaiting && (task.parked !== undefined || deaf(waitingOn.length > 0 ? waitingOn : desk.team.agents.keys()));
+    task.awaiting &&
+    (task.parked !== undefined ||
+      task.delivery === "pending" ||
+      deaf(waitingOn.length > 0 ? waitingOn : desk.team.agents.keys()));
   if (stop === (task.stoppedAt !== undefined)) return task;
   if (task.stoppedAt === undefined) return { ...task, stoppedAt: desk.now };
   // A wall clock that was set back meanwhile must not bring the limit forward.
   const lost = task.awaiting ? Math.max(0, desk.now - task.stoppedAt) : 0;
-  return {
-    ...task,
-    stoppedAt: undefined,
-    respondBy: task.respondBy && task.respondBy + lost,
-    remindAt: task.remindAt && task.remindAt + lost,
-  };
+  return { ...postponed(task, lost), stoppedAt: undefined };
 }
 
 /** Whether the fault that made the task join an incident still holds. */
@@ -142,11 +177,13 @@ const PERSISTS: Record<TaskFault, (task: Task, before: Task | undefined) => bool
   breach: (task, before) => task.respondedAt === undefined && task.offeredAt === before?.offeredAt,
   overdue: (task) => task.overdue === true,
   blocked: (task) => task.blocked !== undefined,
+  undelivered: (task, before) => task.awaiting && task.delivery === "pending" && task.offeredAt === before?.offeredAt,
 };
 
 /** Stores a change to a task with its reason, and ends the incidents whose cause the change removed. */
-export function saveTask(desk: Desk, changed: Task, reason: Reason, detail: string, cause?: Cause): Task {
+export function saveTask(desk: Desk, draft: Task, reason: Reason, detail: string, cause?: Cause): Task {
   const { records } = desk;
+  const changed = draft.delivery === "new" ? located(desk, draft, reason, cause) : draft;
   const before = changed.incidents && records.tasks.open(changed.id);
   const over = isClosed(changed.status);
   const held = changed.incidents ? (Object.entries(changed.incidents) as [TaskFault, string][]) : [];
@@ -177,7 +214,7 @@ function leave(desk: Desk, id: string, how: string, cause: Cause | undefined): v
   const [critical] = tasks.list(tasksOf.criticalIn(id), 1);
   const [worst] = critical ? [critical] : tasks.list(tasksOf.incident(id), 1);
   if (!worst) return resolveIncident(desk, incident, { how }, cause);
-  incidents.put({ ...incident, ...breachWords(desk, worst, tasks.count(tasksOf.incident(id)) - 1), link: worst.link });
+  incidents.put({ ...incident, ...faultWords(desk, worst, tasks.count(tasksOf.incident(id)) - 1), link: worst.link });
   ease(desk, id, how, cause);
 }
 
@@ -203,8 +240,18 @@ function remember({ records, now }: Desk, task: Task): void {
   }
 }
 
-/** What a breach incident says of `task`, where `others` more are unanswered in it. */
-export function breachWords(desk: Desk, task: Task, others: number): { summary: string; details: string[] } {
+/** What an incident says of `task`, which is undelivered or else unanswered, where `others` more are in it. */
+export function faultWords(desk: Desk, task: Task, others: number): { summary: string; details: string[] } {
+  if (task.delivery === "pending") {
+    const whom = listed(addressees(task), "or") || "any agent";
+    return {
+      summary: `Watchbill has not been able to deliver ${named(task)} (${task.priority}, from ${task.from}) to ${whom}`,
+      details: [
+        "No agent is at fault, and the response clock has not started. Tell the agent yourself, or use /assign.",
+        ...(others > 0 ? [`Also undelivered: ${counted(others, "other task")}`] : []),
+      ],
+    };
+  }
   const what = `${named(task)} (${task.priority}, from ${task.from}), due ${timeOf(desk, task.respondBy ?? desk.now)}`;
   return {
     summary: task.assignee ? `${task.assignee} has not answered ${what}` : `Nobody has taken ${what}`,

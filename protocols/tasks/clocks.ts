@@ -7,8 +7,8 @@ import { agentState } from "../standups/earshot.ts";
 import { type Instant, ownersOf } from "../team.ts";
 import { code } from "../text.ts";
 import { labelled, listed, named, timeOf, when } from "../words.ts";
-import { breachWords, paced, saveTask } from "./changes.ts";
-import { addressees, type Task, type TaskFault, tasksOf } from "./task.ts";
+import { faultWords, paced, saveTask } from "./changes.ts";
+import { addressees, awaitsDelivery, type Task, type TaskFault, tasksOf } from "./task.ts";
 
 const MOST_TASKS_NAMED = 20;
 
@@ -18,6 +18,7 @@ export function fireTask(desk: Desk, task: Task): void {
   const running = task.awaiting && task.stoppedAt === undefined;
   if (running && due(task.respondBy)) breach(desk, task);
   else if (running && due(task.remindAt)) remind(desk, task);
+  else if (awaitsDelivery(task) && due(task.respondBy)) reportUndelivered(desk, task);
   else if (due(task.blocked?.pageAt)) reportBlocked(desk, task);
   else reportOverdue(desk, task);
 }
@@ -79,9 +80,10 @@ export function paceOffers(desk: Desk): void {
 
 function reportOf(desk: Desk, task: Task, kind: TaskFault, summary: string): Report {
   const atFault = task.assignee ?? task.from;
+  const isShared = kind === "breach" || kind === "undelivered";
   return {
     kind,
-    cause: kind === "breach" ? `breach ${task.assignee ?? `offer ${task.from}`}` : `${kind} ${task.id}`,
+    cause: `${kind} ${isShared ? (task.assignee ?? `offer ${task.from}`) : task.id}`,
     summary,
     urgent: task.priority === "P1",
     parties: [...new Set([atFault, task.from])],
@@ -97,10 +99,21 @@ const within = (task: Task, fault: TaskFault, incident: Incident): Task => ({
   incidents: { ...task.incidents, [fault]: incident.id },
 });
 
-function breach(desk: Desk, task: Task): void {
-  const report = reportOf(desk, task, "breach", breachWords(desk, task, 0).summary);
+/** Opens or joins the one incident that an agent has for all its tasks with this fault. */
+function sharedIncident(desk: Desk, task: Task, fault: "breach" | "undelivered"): Incident {
+  const { summary, details } = faultWords(desk, task, 0);
+  const report = { ...reportOf(desk, task, fault, summary), details };
   const earlier = incidentFor(desk, report.cause);
-  const incident = earlier ? join(desk, earlier, report, task) : openIncident(desk, report);
+  return earlier ? join(desk, earlier, report, task) : openIncident(desk, report);
+}
+
+function reportUndelivered(desk: Desk, task: Task): void {
+  const incident = sharedIncident(desk, task, "undelivered");
+  saveTask(desk, within(task, "undelivered", incident), "task.undelivered", `has reached nobody: ${incident.id}`);
+}
+
+function breach(desk: Desk, task: Task): void {
+  const incident = sharedIncident(desk, task, "breach");
   const late = {
     ...within(task, "breach", incident),
     awaiting: false,
@@ -117,7 +130,7 @@ function join(desk: Desk, earlier: Incident, report: Report, task: Task): Incide
   const incident: Incident = {
     ...earlier,
     ...(leads && { summary: report.summary, link: report.link }),
-    details: breachWords(desk, task, others).details,
+    details: faultWords(desk, task, others).details,
     tasks:
       earlier.tasks.length < MOST_TASKS_NAMED || (leads && report.urgent)
         ? [...new Set([...earlier.tasks, task.id])]
@@ -160,7 +173,8 @@ function reportBlocked(desk: Desk, task: Task): void {
 
 function reportOverdue(desk: Desk, task: Task): void {
   const holder = task.assignee ? `with ${task.assignee}` : "unclaimed";
-  const summary = `${named(task)} (${task.priority}, ${holder}) missed its deadline of ${timeOf(desk, task.deadline ?? desk.now)}`;
+  const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder;
+  const summary = `${named(task)} (${task.priority}, ${standing}) missed its deadline of ${timeOf(desk, task.deadline ?? desk.now)}`;
   const incident = openIncident(desk, reportOf(desk, task, "overdue", summary));
   saveTask(
     desk,

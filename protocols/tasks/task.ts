@@ -9,7 +9,7 @@ const MOST_NAMES_KEPT = 10_000;
 
 export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "./status.ts";
 
-const TASK_FAULTS = ["breach", "overdue", "blocked"] as const;
+const TASK_FAULTS = ["breach", "overdue", "blocked", "undelivered"] as const;
 export type TaskFault = (typeof TASK_FAULTS)[number];
 
 const taskSchema = z.object({
@@ -44,6 +44,11 @@ const taskSchema = z.object({
   remindAt: instantField.optional(),
   /** The reminder fell due during a pause. */
   reminderHeld: z.boolean().optional(),
+  /**
+   * Set until the offer is in a chat where an agent who may answer it is: `inbox` while it is in such an agent's inbox,
+   * `pending` while none can see it. `new` lasts only until the task is saved.
+   */
+  delivery: z.enum(["new", "pending", "inbox"]).optional(),
   /** Since when the response clock has stood still. */
   stoppedAt: instantField.optional(),
   respondedAt: instantField.optional(),
@@ -125,6 +130,7 @@ export const tasksOf = {
   forCheck: "check",
   niceToHave: "P4",
   reminderHeld: "held",
+  delivery: (state: "pending" | "inbox"): string => state,
   incident: (id: string): string => `incident ${id}`,
   criticalIn: (id: string): string => `critical ${id}`,
 };
@@ -144,15 +150,22 @@ function groups(task: Task): string[] {
   if (task.priority === "P4") result.push(tasksOf.niceToHave);
   if (task.forCheck) result.push(tasksOf.forCheck);
   if (task.reminderHeld) result.push(tasksOf.reminderHeld);
-  const breach = task.incidents?.breach;
-  if (breach) result.push(tasksOf.incident(breach));
-  if (breach && task.priority === "P1") result.push(tasksOf.criticalIn(breach));
+  if (task.awaiting && (task.delivery === "pending" || task.delivery === "inbox"))
+    result.push(tasksOf.delivery(task.delivery));
+  const shared = task.incidents?.breach ?? task.incidents?.undelivered;
+  if (shared) result.push(tasksOf.incident(shared));
+  if (shared && task.priority === "P1") result.push(tasksOf.criticalIn(shared));
   return result;
 }
 
 /** Whom the task waits on: its assignee, or those that it is offered to. Nobody, for an offer to all. */
 export function addressees(task: Task): readonly Handle[] {
   return task.assignee ? [task.assignee] : (task.offeredTo ?? []);
+}
+
+/** Whether the offer has reached nobody, and no owner has been told so yet. One is told when `respondBy` passes. */
+export function awaitsDelivery(task: Task): boolean {
+  return task.awaiting && task.delivery === "pending" && !task.parked && !task.incidents?.undelivered;
 }
 
 export const TASKS: TableSpec<Task> = {
@@ -163,6 +176,7 @@ export const TASKS: TableSpec<Task> = {
   dueAt: (task) =>
     soonest(
       task.awaiting && task.stoppedAt === undefined && soonest(task.remindAt, task.respondBy),
+      awaitsDelivery(task) && task.respondBy,
       !task.parked && !task.overdue && task.deadline,
       !task.parked && task.blocked?.pageAt,
     ),

@@ -19,6 +19,7 @@ const KINDS: Readonly<Record<Incident["kind"], string>> = {
   check: "Failing check",
   standups: "No standups",
   "agent-down": "Agent down",
+  undelivered: "Not delivered",
   platform: "Platform",
 };
 

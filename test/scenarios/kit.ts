@@ -249,6 +249,15 @@ export class Scenario {
     return this;
   }
 
+  /** The process stood still after the last input or `until`, and runs again at `time`. */
+  freeze(time: string | number) {
+    this.#both((stage) => {
+      stage.now = instant(time);
+      stage.advance(stage.now);
+    });
+    return this;
+  }
+
   reconfigure(time: string, changes: Record<string, unknown>) {
     this.until(time);
     this.team = teamWith(changes);
