@@ -23,6 +23,7 @@ const CREDENTIAL_FILE = anyOf([
   "(?:client_secret|[\\w-]*service[_-]?account)[^/]*\\.json",
   "[^/]*\\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|gpg|ovpn|kubeconfig|tfstate|tfvars(?:\\.json)?)",
   "[^/]*\\.(?:(?:db|sqlite3?)(?:-wal|-shm|-journal)?|rdb|aof)",
+  "watchbill-[0-9a-f]{8}\\.checkpoint",
 ]);
 
 const ARCHIVE = /\.(?:zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar|jar|war)$/i;

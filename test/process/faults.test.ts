@@ -175,7 +175,7 @@ describe("on SQLite", SLOW, () => {
     expect(readFileSync(path).equals(damaged)).toBe(true);
 
     renameSync(path, `${path}.corrupt`);
-    expect(await site.spawn(["restore", "team.backup"]).exited).toBe(0);
+    expect(await site.spawn(["restore", "team.backup", "--resume"]).exited).toBe(0);
     await site.start();
     await expectJust(context, site, ["renew the cert"]);
   });
