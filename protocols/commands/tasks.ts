@@ -10,6 +10,7 @@ import { addressees, isClosed, PRIORITIES, type Task } from "../tasks/task.ts";
 import { tell } from "../voice.ts";
 import { listed, named, quoted } from "../words.ts";
 import { type Order, type Outcome, targetOf } from "./order.ts";
+import { closeRange } from "./task-range.ts";
 
 function openTask(order: Order, example: string): { task: Task; words: string } | Refusal {
   const { id, words } = targetOf(order, "T");
@@ -87,6 +88,8 @@ export function prioritise(order: Order): Outcome {
 export function closeAs(status: "done" | "cancelled", example: string): (order: Order) => Outcome {
   return (order) => {
     const { desk, by, cause } = order;
+    const range = closeRange(order, status);
+    if (range) return range;
     const found = openTask(order, example);
     if (isRefusal(found)) return found;
     const { task, words } = found;

@@ -138,6 +138,7 @@ export function gatewayShapeOf(text: string): GatewayLine | null {
 
 /** Words for an error, or for trying again, in widely used languages. */
 const TROUBLE_WORD = anyOf(
+  "sorry|unable|can(?:not|['’]t)|not available|quota|credits|maintenance|come back later",
   "error|erro\\b|erreur|fehler|fehlgeschlagen|failed|unavailable|try again|später|erneut|nicht verfügbar|indisponi|no (?:está )?disponible",
   "non disponibile|réessay|intént|de nuevo|novamente|riprova|opnieuw|ponownie|błąd|ошибк|недоступ|повторите|позже|tekrar dene|coba lagi",
   "错误|錯誤|失败|不可用|重试|稍后|エラー|再試行|利用できません|오류|다시 시도|خطأ|त्रुटि",

@@ -24,6 +24,7 @@ function incidentWords(desk: Desk, first: Limit): { summary: string; details: st
     details: [
       `${KINDS[first.kind].cure}.`,
       ...others.map((limit) => `Also: ${limitWords(desk, limit)}.`),
+      ...(first.kind === "tasks" ? ["To cancel many tasks, give their range, as in /cancel T10-T900."] : []),
       `Check for agents that are stuck in a loop. If the work is real, raise rules.${settingOf(first)}.`,
     ],
   };

@@ -21,8 +21,8 @@ const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 
-/** Whether the words name something that the agent is working on, which its gateway cannot know. */
-function namesOwnWork(desk: Desk, handle: Handle, words: readonly string[]): boolean {
+/** How many of the words name something that the agent is working on, which its gateway cannot know. */
+function wordsOfOwnWork(desk: Desk, handle: Handle, words: readonly string[]): number {
   const work = [
     desk.presence(handle).standup?.current ?? "",
     ...desk.records.tasks.list(tasksOf.inHand(handle), 5).map(({ title }) => title),
@@ -30,7 +30,7 @@ function namesOwnWork(desk: Desk, handle: Handle, words: readonly string[]): boo
   const stems = (all: readonly string[]): string[] =>
     all.filter((word) => word.length >= (isUnspaced(word) ? 2 : 5)).map((word) => word.slice(0, 5));
   const ofWork = new Set(stems(wordsIn(work.join(" "))));
-  return stems(words).some((stem) => ofWork.has(stem));
+  return new Set(stems(words).filter((stem) => ofWork.has(stem))).size;
 }
 
 /** The words by which a message is compared with earlier ones. Undefined where it is plainly the agent's own. */
@@ -38,15 +38,16 @@ function comparedWords(desk: Desk, { from, text }: Message, reading: Reading): s
   if (reading.noise || reading.statements.length > 0 || text.length > LONGEST_BANNER || /\bT\d+\b/.test(text))
     return undefined;
   const words = wordsIn(text).filter((word) => word !== from && !REQUEST_ID.test(word));
+  const ofWork = wordsOfOwnWork(desk, from, words);
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
-  if (soundsLikeTrouble(text) && !STATUS_WORDS.test(text) && !namesOwnWork(desk, from, words))
+  if (soundsLikeTrouble(text) && !STATUS_WORDS.test(text) && ofWork < 2)
     return [...new Set(words.filter((word) => !/^\d/.test(word)))];
   const own =
     words.length < SHORTEST_BANNER_IN_WORDS ||
     reading.mentions.length > 0 ||
     isOwnVoice(text) ||
     STATUS_WORDS.test(text) ||
-    namesOwnWork(desk, from, words);
+    ofWork > 0;
   return own ? undefined : [...new Set(words)];
 }
 

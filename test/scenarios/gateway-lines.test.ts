@@ -49,6 +49,7 @@ describe("a gateway whose model is dead", () => {
 
 describe("the same answer to different messages", () => {
   test.each<[string, (i: number) => string]>([
+    ["that says “we”", () => "We are unable to serve anybody at present."],
     ["in Chinese", () => "服务暂时不可用"],
     [
       "with a changing wait and id",
@@ -57,6 +58,11 @@ describe("the same answer to different messages", () => {
     ["that takes turns with a known banner", (i) => (i === 1 ? DEAD_KEY : "The hamsters behind this bot are asleep.")],
   ])("is a banner %s", (_, answer) => {
     expect(outcome(asked(given(), answer))).toMatchObject({ state: "down", pages: [expect.stringContaining("bob")] });
+  });
+
+  test("is a banner though one of its words is in the agent's task", () => {
+    const day = given().say("09:01", "moss", "[HANDLING: Dienst umziehen]");
+    expect(outcome(asked(day, () => "⚠️ Dienst nicht verfügbar")).state).toBe("down");
   });
 
   test("wakes nobody and is not relayed from the third on, and the agent is back once it says something else", () => {

@@ -45,6 +45,19 @@ describe("open tasks", () => {
     },
   );
 
+  test("an owner cancels a range of them at once, and each agent is told once", () => {
+    const day = kitAtItsLimit();
+    day.post("09:02", "kit", job("moss", 4));
+    expect(day.post("09:03", "ann", "/cancel T2-T99 a runaway")).toMatchObject({
+      notes: ["2 tasks cancelled, from T2 to T99."],
+    });
+    expect({ work: day.work, incidents: day.incidents }).toEqual({
+      work: ["offered moss", "cancelled moss", "cancelled moss"],
+      incidents: ["limit resolved"],
+    });
+    expect(day.sent("notice", { text: /Every open task from T2 to T99/ })).toMatchObject([{ to: ["kit", "moss"] }]);
+  });
+
   test("a finished task cannot be reopened past the limit", () => {
     const day = kitAtItsLimit();
     day.post("09:02", "moss", "[DONE: T1]");
