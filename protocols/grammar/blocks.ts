@@ -12,11 +12,15 @@ import { introducesTag, isConditional } from "./talk.ts";
 import { keysOf, subjectKeyOf } from "./vocabulary.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a block's keyword. */
-const MAY_HAVE_HEAD = new RegExp(
+const HEAD_SIGN = new RegExp(
   `${OPEN}|[A-Z]{3}|S\\.O|[TtIi]\\d|[Hh]and[- ]?[Oo]|[Ss](?:tatus|tand[- ]?[Uu]p|os)|scalate|ecision|roposal|isagree`,
 );
 const NAMES_A_TASK = new RegExp(`^\\W{0,3}${TASK_ID}\\b`);
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
+
+const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text);
+const mayBeField = (text: string): boolean =>
+  text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
 
 /** Gives a block a field. A second Task under one handoff's head starts another handoff, which is returned. */
 function give(block: Block, field: Field, line: Line, index: number, scan: Scan): Block {
@@ -35,7 +39,7 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
   const { type, form } = block.head;
   const isForm = subjectKeyOf(type) !== undefined;
   if (field.known && (isForm || form === "fields" || keysOf(type).includes(field.key))) return true;
-  if (!MAY_HAVE_HEAD.test(line.text)) return true;
+  if (!mayHaveHead(line.text)) return true;
   if (headAt(line.text, 0, names)?.form !== "capitals") return field.known && !/[[【]/.test(field.value);
   return isForm && block.isUnbroken && !NAMES_A_TASK.test(field.value);
 }
@@ -81,12 +85,7 @@ export function blocksOf(lines: readonly Line[], names: Names): Scan {
       continue;
     }
     let field = block?.fieldIn(line) ?? null;
-    if (
-      !fenced &&
-      index > lookedAt &&
-      !(field && (isForm || block?.isUnbroken)) &&
-      /[:：]/.test(line.text.slice(0, 50))
-    ) {
+    if (!fenced && index > lookedAt && !(field && (isForm || block?.isUnbroken)) && mayBeField(line.text)) {
       const { values, last } = fieldsFrom(lines, index, names);
       const form = values.size > 0 && !line.aboutPeer ? formOf(values, lines, index, names) : null;
       lookedAt = last;
@@ -97,7 +96,7 @@ export function blocksOf(lines: readonly Line[], names: Names): Scan {
         field = fieldOf(line.text, form.head.type);
       }
     }
-    if (!fenced && !(block && field && isOwnField(block, field, line, names)) && MAY_HAVE_HEAD.test(line.text)) {
+    if (!fenced && !(block && field && isOwnField(block, field, line, names)) && mayHaveHead(line.text)) {
       const count = scan.blocks.length;
       const last = scanLine(lines, index, names, scan);
       if (last >= 0) {

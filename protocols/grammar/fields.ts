@@ -19,11 +19,14 @@ const MOST_WORDS = 4;
 export function fieldOf(text: string, type: StatementType): Field | null {
   const inTable = text[0] === "|";
   const start = skipOrnament(text, inTable ? 1 : 0);
-  const loose = matchAt(LOOSE_LABEL, text, start);
-  const match = loose ?? matchAt(LABEL, text, start);
+  const labelOf = (match: RegExpExecArray): string => (match[1] ?? "").toLowerCase().trimEnd();
+  const exact = matchAt(LABEL, text, start);
+  const known = exact ? keyOf(labelOf(exact), type) : undefined;
+  const loose = known ? null : matchAt(LOOSE_LABEL, text, start);
+  const match = loose ?? exact;
   if (!match) return null;
-  const label = (match[1] ?? "").toLowerCase().trimEnd();
-  const key = keyOf(label, type);
+  const key = loose ? keyOf(labelOf(loose), type) : known;
+  const label = key ?? labelOf(match);
   if (loose && !keysOf(type).includes(key ?? "")) return null;
   let end = start + match[0].length;
   if (!key && (label.split(" ").length > MOST_WORDS || /\d:\d/.test(text.slice(end - 2, end + 1)))) return null;
@@ -35,7 +38,7 @@ export function fieldOf(text: string, type: StatementType): Field | null {
   }
   const value = dropClosingMark(text.slice(0, end), text.slice(end).trimStart());
   return {
-    key: key ?? label,
+    key: label,
     known: key !== undefined,
     listed: start > 0,
     value: inTable ? trimEndOf(value, " |") : value,

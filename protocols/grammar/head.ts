@@ -155,7 +155,8 @@ function bareHead(
   if (type === "sos" && text[at] === "," && SIREN.test(text.slice(start, at))) at++;
   const end = skip(SEPARATOR, text, at);
   const setOff = end > at || at === text.length || matchAt(LABEL, text, at) !== null;
-  const level = LEVEL.exec(text.slice(bare.index, at))?.[1];
+  const worded = type === "handoff" && at - bare.index > keyword.length;
+  const level = worded ? LEVEL.exec(text.slice(bare.index, at))?.[1] : undefined;
   const head = (deliberate: boolean): Head => ({ type, addressees, form: "bare", deliberate, level, end });
 
   switch (type) {
@@ -203,11 +204,12 @@ function plainHead(text: string, start: number, first: number, names: Names): He
   const at = skip(ALARM, text, addressees?.end ?? first);
   const tag = matchAt(TAG, text, at);
   const bare = tag ? null : matchAt(BARE, text, at);
+  const plain = bare && bareHead(text, start, bare, addressees, names);
+  if (plain?.deliberate && plain.type !== "sos") return plain;
   // A name with no `@` before a tag in capitals may be that of a peer whose work is being reported.
   const head = tag
     ? tagHead(text, tag, addressees, names)
-    : ((addressees?.explicit ? capitalsHead(text, at, addressees) : capitalsHead(text, first, null)) ??
-      (bare && bareHead(text, start, bare, addressees, names)));
+    : ((addressees?.explicit ? capitalsHead(text, at, addressees) : capitalsHead(text, first, null)) ?? plain);
   if (head) return head;
   const stranger = addressees ? null : matchAt(STRANGER, text, first);
   if (!stranger) return text.length - at > LONGEST_ANNOUNCEMENT ? null : announcedHead(text, at, addressees, names);

@@ -2,7 +2,7 @@ import type { Handle } from "../team.ts";
 import { isFooter, withoutCursor, withoutLabels } from "./gateway.ts";
 import { BARE_KEYWORDS } from "./keywords.ts";
 import { matchAt } from "./markup.ts";
-import { isRefereeLine, prefixOf } from "./prefix.ts";
+import { isRefereeLine, type Prefix, prefixOf } from "./prefix.ts";
 import { withoutReasoning } from "./reasoning.ts";
 import type { Names } from "./statement.ts";
 
@@ -85,6 +85,16 @@ export function lineAbove(lines: readonly Line[], index: number): string {
   return line?.kind === "own" ? line.text : "";
 }
 
+/** The speaker's label that opens a line, or an item of a list. */
+function prefixAt(text: string, names: Names): (Prefix & { readonly listed: boolean }) | null {
+  if (text === "" || text[0] === "@") return null;
+  const start = text[0] === "[" ? 0 : (LISTED.exec(text)?.[0].length ?? 0);
+  if (start > 0 && text[start] !== "[" && text[start + 2] !== "[") return null;
+  const prefix = prefixOf(text.slice(start), names);
+  if (!prefix || isRefereeLine(text)) return null;
+  return { handle: prefix.handle, weak: prefix.weak, end: start + prefix.end, listed: start > 0 };
+}
+
 /** Sorts a message's lines into the sender's own words and everything else. */
 export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   const lines: Line[] = [];
@@ -103,7 +113,11 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       if (fence !== "") lines.push(peersTurn ? OTHER : { kind: "code", text, indent: 0 });
       continue;
     }
-    if (!opened) text = withoutLabels(text, names);
+    let prefix = prefixAt(text, names);
+    if (!opened && !prefix?.handle) {
+      const unlabelled = withoutLabels(text, names);
+      if (unlabelled !== text) [text, prefix] = [unlabelled, prefixAt(unlabelled, names)];
+    }
     if (text === "") {
       lines.push(BLANK);
       continue;
@@ -118,31 +132,28 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       lines.push(OTHER);
       continue;
     }
-    const listed = LISTED.exec(text)?.[0].length ?? 0;
-    const labelled = listed === 0 || text[listed] === "[" || text[listed + 2] === "[";
-    const prefix = labelled && !isRefereeLine(text) ? prefixOf(text.slice(listed), names) : null;
     let foreign = false;
     let aboutPeer = false;
     if (prefix && !opened) {
       if (!prefix.weak || sender === undefined || prefix.handle === sender) {
         speaker = prefix.handle;
-        text = withoutLabels(text.slice(listed + prefix.end), names);
+        text = withoutLabels(text.slice(prefix.end), names);
       }
     } else if (prefix?.handle) {
       // Where nothing else says who is speaking, a prefix after mere preamble is the sender's own.
-      if (preamble && !speaker && !prefix.weak && listed === 0) {
+      if (preamble && !speaker && !prefix.weak && !prefix.listed) {
         if (!lines.some((line) => STATES_SOMETHING.test(line.text))) speaker = prefix.handle;
         preamble = false;
       }
       if (prefix.handle === speaker || prefix.handle === sender) {
         peersTurn = false;
-        text = text.slice(listed + prefix.end);
-      } else if (listed > 0) foreign = true;
+        text = text.slice(prefix.end);
+      } else if (prefix.listed) foreign = true;
       else if (prefix.weak) aboutPeer = true;
       else peersTurn = true;
     }
     opened = true;
-    const quoted = QUOTE.test(text);
+    const quoted = text[0] !== "[" && QUOTE.test(text);
     if (quoted && QUOTES_THE_REST.test(text)) return { speaker, lines: [...lines, OTHER] };
     if (quoted || isRefereeLine(text)) {
       lines.push(OTHER);

@@ -88,7 +88,7 @@ export function stripMarkup(marked: string): string {
 
 /** Where `text` closes the emphasis that `before` opened and left open, as in `*Task: x*`. */
 export function closingMark(before: string, text: string): { readonly at: number; readonly end: number } | null {
-  if (!HAS_MARKUP.test(text)) return null;
+  if (!text.includes("*") && !text.includes("_")) return null;
   const marks = before.replace(/^ *\* /, "").match(/\*+|(?<![a-z])_+|_+(?![a-z])/gi) ?? [];
   const mark = marks.length === 1 ? marks[0] : undefined;
   if (!mark) return null;

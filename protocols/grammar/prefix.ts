@@ -39,7 +39,7 @@ export function prefixOf(line: string, names: Names): Prefix | null {
     const handle = names.get(label) ?? names.get(FIRST_WORD.exec(label)?.[0] ?? "") ?? null;
     return handle || bracketed[2] ? { handle, end: bracketed[0].length, weak: false } : null;
   }
-  const bare = BARE.exec(line);
+  const bare = line[0] === "[" ? null : BARE.exec(line);
   if (!bare) return null;
   const [whole, lead = "", name = ""] = bare;
   const handle = names.get(name.toLowerCase());
