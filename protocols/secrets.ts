@@ -131,11 +131,12 @@ export function mask(text: string, secrets: readonly string[]): string {
 }
 
 /** What to tell a writer whose text held a secret, or nothing if masking left it as it was. */
-export function maskingNotes(written: string, secrets: readonly string[]): string[] {
-  const masked = mask(written, secrets);
-  if (masked === written) return [];
+export function maskingWarning(written: string, masked: string): string | undefined {
+  if (masked === written) return undefined;
   const lines = written.split("\n");
-  const line = masked.split("\n").findIndex((each, i) => each !== lines[i]) + 1;
+  const line =
+    masked.split("\n").findIndex((each, i) => each.split(MASK).length > (lines[i] ?? "").split(MASK).length) + 1;
+  if (line === 0) return undefined;
   const cure = "If others need it, say where it is kept. For an example, write a placeholder such as <token>.";
-  return [`Text that looks like a secret was replaced by ${MASK}, first on line ${line}. ${cure}`];
+  return `Text that looks like a secret was replaced by ${MASK}, first on line ${line}. ${cure}`;
 }

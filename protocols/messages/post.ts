@@ -7,7 +7,7 @@ import { refuseForFullInbox } from "../limits/admission.ts";
 import { handleOf, namesOf } from "../names.ts";
 import type { Records } from "../records.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { mask } from "../secrets.ts";
+import { mask, maskingWarning } from "../secrets.ts";
 import { type Handle, member } from "../team.ts";
 import { plain } from "../text.ts";
 import { mayReadMessage } from "../visibility/readers.ts";
@@ -143,6 +143,7 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
   const { turn, stored, refusal } = applyMessage(desk, by, message, cut ? onlySos(reading) : reading, true);
   if (refusal) return refusal;
   const notes = [
+    ...[maskingWarning(draft.text, text) ?? []].flat(),
     ...reading.hints.map((hint) => hint.text),
     ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => stringFor(desk, from, plain(note.text))),
   ];

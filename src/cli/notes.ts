@@ -62,7 +62,9 @@ export async function putCommand(
   // A failed command before the pipe must not blank the note.
   if (words.length === 0 && text === "")
     throw new Error('Nothing came on stdin. For an empty note, give "" as the text.');
-  show(await ask("putNote", { ...writing, path, text, ifNoneMatch: create ? "*" : undefined }), json, summary);
+  const saved = await ask("putNote", { ...writing, path, text, ifNoneMatch: create ? "*" : undefined });
+  if (saved.warning && !json) complain(saved.warning);
+  show(saved, json, summary);
 }
 
 export async function deleteCommand(path: string, { json, ifMatch }: Flags<{ ifMatch?: string }>): Promise<void> {
@@ -105,7 +107,8 @@ export async function moveCommand(path: string, move: Input<"moveItem">["move"],
 }
 
 function report(transfer: Transfer, json: boolean | undefined): void {
-  const { created, updated, unchanged, leftOut } = transfer;
+  const { created, updated, unchanged, leftOut, masked = [] } = transfer;
+  if (!json) for (const { path, warning } of masked) complain(`${path}: ${warning}`);
   if (!json) for (const { path, reason } of leftOut) complain(`${path}: ${reason}`);
   show(
     transfer,

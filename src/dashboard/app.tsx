@@ -81,7 +81,10 @@ function Trouble({ error, since }: { error: WatchbillError; since: string | unde
 function Toast(): JSX.Element {
   const shown = useShared(toast);
   useEffect(() => {
-    const timer = setTimeout(() => toast.set(undefined), shown?.failed ? 12_000 : 5000);
+    const timer = setTimeout(
+      () => toast.set(undefined),
+      shown && (shown.failed || shown.text.length > 80) ? 12_000 : 5000,
+    );
     return () => clearTimeout(timer);
   }, [shown]);
   return (

@@ -58,10 +58,14 @@ function Editor({
   const overtaken = current ? current.version > base : base > 0;
   const save = (over: number): Promise<void> =>
     act(async () => {
-      const { version } = await ask("putNote", { path, text, ...(over ? { ifMatch: over } : { ifNoneMatch: "*" }) });
+      const { version, warning } = await ask("putNote", {
+        path,
+        text,
+        ...(over ? { ifMatch: over } : { ifNoneMatch: "*" }),
+      });
       setDraft(baseOf(path), String(version));
       clearSent(textOf(path), text);
-      return `Saved version ${version}.`;
+      return warning ? `Saved version ${version}. ${warning}` : `Saved version ${version}.`;
     });
   return (
     <form class="editor" onSubmit={submitting(() => save(base))}>

@@ -67,7 +67,8 @@ export async function runNotes(ask: Ask, input: z.output<typeof NOTES_INPUT>): P
       return withText(await ask("note", { path, version }), after);
     case "put": {
       const condition = version ? { ifMatch: version } : { ifNoneMatch: "*" };
-      return [noteLine(await ask("putNote", { path, text: input.text, owner, ...condition } as Input<"putNote">))];
+      const saved = await ask("putNote", { path, text: input.text, owner, ...condition } as Input<"putNote">);
+      return saved.warning ? [noteLine(saved), saved.warning] : [noteLine(saved)];
     }
     case "delete":
       return [`Deleted, at v${(await ask("deleteNote", { path, ifMatch: version })).version}.`];

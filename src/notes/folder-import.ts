@@ -66,9 +66,10 @@ function rootOf(directory: string): string {
 
 async function send(ask: Ask, notes: File[], transfer: Transfer): Promise<void> {
   try {
-    for (const { path, result, reason = "" } of (await ask("importNotes", { notes })).notes) {
+    for (const { path, result, reason = "", warning } of (await ask("importNotes", { notes })).notes) {
       if (result === "refused") transfer.leftOut.push({ path, reason });
       else transfer[result]++;
+      if (warning) transfer.masked = [...(transfer.masked ?? []), { path, warning }];
     }
   } catch (error) {
     // Escapes can take one file alone past the limit on a request.

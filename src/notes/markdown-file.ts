@@ -18,6 +18,8 @@ export interface Transfer {
   updated: number;
   unchanged: number;
   readonly leftOut: { readonly path: string; readonly reason: string }[];
+  /** The imported files in which a secret was masked, if there are any. */
+  masked?: { readonly path: string; readonly warning: string }[];
 }
 
 export const newTransfer = (): Transfer => ({ created: 0, updated: 0, unchanged: 0, leftOut: [] });

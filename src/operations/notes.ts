@@ -7,6 +7,7 @@ import { pathFault } from "../../protocols/knowledge/path.ts";
 import { claimNext as claim, currentNote, MOVES, moveItem as move } from "../../protocols/knowledge/queue.ts";
 import { parseRows } from "../../protocols/ledger/validation.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
+import { maskingWarning } from "../../protocols/secrets.ts";
 import type { Handle } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
 import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
@@ -28,6 +29,7 @@ import {
 import { operation, type Serving } from "./operation.ts";
 
 const MOST_HITS = 100;
+const WARNING = z.string().optional().describe("Present if a secret in the text was masked.");
 
 function whole({ records }: Desk, note: Note | Refusal): z.output<typeof WHOLE_NOTE> | Refusal {
   return isRefusal(note) ? note : { ...noteView(note), text: records.noteTexts.get(note.id)?.text ?? "" };
@@ -146,12 +148,13 @@ export const putNote = operation({
     ifNoneMatch: versions.optional(),
   }),
   headers: { "if-match": "ifMatch", "if-none-match": "ifNoneMatch" },
-  output: WHOLE_NOTE,
+  output: WHOLE_NOTE.extend({ warning: WARNING }),
   run: async (serving: Serving, caller, { owner, ...writing }) =>
     spendOnNotes(serving, caller, [writing.text]) ??
-    onNote(serving, writing.path, (desk) =>
-      whole(desk, writeNote(desk, caller, { ...writing, owner: owner === "-" ? "" : owner })),
-    ),
+    onNote(serving, writing.path, (desk) => {
+      const saved = whole(desk, writeNote(desk, caller, { ...writing, owner: owner === "-" ? "" : owner }));
+      return isRefusal(saved) ? saved : { ...saved, warning: maskingWarning(writing.text, saved.text) };
+    }),
 });
 
 export const deleteNote = operation({
@@ -191,6 +194,7 @@ const IMPORTED = z.object({
   path: z.string(),
   result: z.enum(["created", "updated", "unchanged", "refused"]),
   reason: z.string().optional(),
+  warning: WARNING,
 });
 
 /** The notes that a file may stand for: its own path, or one that an export added `.md` to. */
@@ -207,10 +211,12 @@ function importOne(desk: Desk, caller: Handle, file: { path: string; text: strin
   const path = pathsOf(file.path).find((each) => desk.records.notes.get(each)) ?? file.path.normalize();
   const stored = desk.records.noteTexts.get(path)?.text;
   const text = clean(file.text);
-  if (stored !== undefined && clean(stored) === storable(desk, text)) return { path, result: "unchanged" };
+  const masked = storable(desk, text);
+  const warning = maskingWarning(text, masked);
+  if (stored !== undefined && clean(stored) === masked) return { path, result: "unchanged", warning };
   const written = writeNote(desk, caller, { path, text });
   if (isRefusal(written)) return { path, result: "refused", reason: written.message };
-  return { path, result: stored === undefined ? "created" : "updated" };
+  return { path, result: stored === undefined ? "created" : "updated", warning };
 }
 
 export const importNotes = operation({

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mask, maskingNotes } from "../../protocols/secrets.ts";
+import { mask, maskingWarning } from "../../protocols/secrets.ts";
 
 const random = (length) => "aB3dE6gH9jK2mN5pQ8sT".repeat(6).slice(0, length);
 
@@ -113,6 +113,7 @@ it.each(["$uperS3cret", "$ECRET99", "${PW:-hunter22}", "your-key-9f8e7d6c"])(
 );
 
 it("tells a writer the first line that was masked", () => {
-  expect(maskingNotes(`one (secret)\ntwo ghp_${random(36)}`, [])).toEqual([expect.stringContaining("first on line 2")]);
-  expect(maskingNotes("db://app:$DB_PASSWORD@host", [])).toEqual([]);
+  const told = (text) => maskingWarning(text, mask(text, []));
+  expect(told(`one (secret)\ntwo ghp_${random(36)}`)).toContain("first on line 2");
+  expect(told("db://app:$DB_PASSWORD@host")).toBeUndefined();
 });

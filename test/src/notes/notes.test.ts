@@ -110,6 +110,19 @@ test("bad paths are refused, and two spellings of one path are one note", async 
   expect(pathsOf(await juno.notes({ folder: "cafe\u0301/" }))).toEqual(["caf\u00e9/👩‍💻 #1?.md"]);
 });
 
+test("a writer is told when a secret was masked, and a placeholder is kept", async () => {
+  const { juno } = await notebook();
+  const text = `db://app:$DB_PASSWORD@host\nuse ${tokenOf("atlas")}`;
+  const warning = expect.stringContaining("first on line 2");
+  expect(await juno.putNote({ path: "a", text })).toMatchObject({
+    text: "db://app:$DB_PASSWORD@host\nuse (secret)",
+    warning,
+  });
+  expect((await juno.importNotes({ notes: [{ path: "b.md", text }] })).notes).toMatchObject([{ warning }]);
+  expect((await juno.post({ text })).notes).toEqual([warning]);
+  expect((await juno.putNote({ path: "c", text: "db://app:$DB_PASSWORD@host" })).warning).toBeUndefined();
+});
+
 test("the limit is 1 MiB of UTF-8, and secrets are never stored", async () => {
   const { juno, site } = await notebook();
   await expect(juno.putNote({ path: "a", text: `${"é".repeat(MIB / 2)}x` })).rejects.toMatchObject(refusal(413));
