@@ -4,6 +4,7 @@ import { mask } from "../secrets.ts";
 import { type Handle, mirrorRooms } from "../team.ts";
 import { mention } from "../text.ts";
 import { HOUR } from "../time/duration.ts";
+import { OUTPUT_LABEL } from "../visibility/readers.ts";
 import { clipped, quoted, signed } from "../words.ts";
 import type { Bell } from "./mail.ts";
 import { write } from "./postbox.ts";
@@ -19,7 +20,7 @@ export function failureText(
   const whole = [...mask(output, secrets).replace(/\s+/g, " ").trim()];
   const end = (whole.length > SHOWN_OUTPUT ? "…" : "") + whole.slice(-SHOWN_OUTPUT).join("");
   const why = clipped(mask(reason, secrets), 300);
-  return end ? `${why} Its error output ended: ${quoted(end, 2 * SHOWN_OUTPUT + 1)}` : why;
+  return end ? `${why} ${OUTPUT_LABEL} ${quoted(end, 2 * SHOWN_OUTPUT + 1)}` : why;
 }
 
 const lineOf = (agent: Handle, { count, text }: NonNullable<Bell["failure"]>): string =>

@@ -11,6 +11,7 @@ import type { Turn } from "../messages/turn.ts";
 import { tasksOf } from "../tasks/task.ts";
 import { type Handle, type Instant, ownersOf } from "../team.ts";
 import { spellDuration } from "../time/duration.ts";
+import { mayRead, PUBLIC } from "../visibility/readers.ts";
 import { counted, labelled, listed, timeOf } from "../words.ts";
 import { agentState, isUnheard, mayHaveSpoken } from "./earshot.ts";
 import { lastGatewayLine } from "./gateway-record.ts";
@@ -132,7 +133,9 @@ function gatewayWords(desk: Desk, handle: Handle): string[] {
     : line.kind === "error"
       ? "Its gateway's last error"
       : "It may be in a long or stuck run. Its gateway's last line";
-  return labelled({ [label]: line.text });
+  // Naming a private message keeps its words from those who may not read it.
+  const source = mayRead(desk, PUBLIC, line.message) ? "" : ` (${line.message})`;
+  return labelled({ [label + source]: line.text });
 }
 
 function declareDown(desk: Desk, handles: readonly Handle[]): void {

@@ -6,6 +6,7 @@ import type { Handle } from "../team.ts";
 import { bold, code, type Text } from "../text.ts";
 import { isPast } from "../time/deadline.ts";
 import { spellDuration } from "../time/duration.ts";
+import { mayReadTitle } from "../visibility/readers.ts";
 import { tell } from "../voice.ts";
 import { listed, named, quoted, timeOf, when } from "../words.ts";
 import { addressees, type Task } from "./task.ts";
@@ -15,11 +16,14 @@ export function ringFor({ priority }: Task): Ring {
 }
 
 /** Who may answer an offer. */
-export function audience({ team }: Desk, task: Task): readonly Handle[] {
+export function audience(desk: Desk, task: Task): readonly Handle[] {
+  const { team } = desk;
   const named = addressees(task);
   if (named.length > 0) return named;
   const fromOwner = team.owners.has(task.from);
-  return [...team.agents.values()].filter((agent) => fromOwner || !agent.reportOnly).map(({ handle }) => handle);
+  return [...team.agents.values()]
+    .filter((agent) => (fromOwner || !agent.reportOnly) && mayReadTitle(desk, agent.handle, task))
+    .map(({ handle }) => handle);
 }
 
 export function offerWords(task: Task): string {

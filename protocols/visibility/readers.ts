@@ -18,7 +18,7 @@ export type Viewer = Handle | typeof PUBLIC;
 /** Whoever reads a chat room or a shared note. */
 export const PUBLIC = null;
 
-const RECORD_ID = /\b[TIRD][1-9]\d{0,8}\b/g;
+const RECORD_ID = /\b[TIRDM][1-9]\d{0,8}\b/g;
 
 /** Users' words in a line of the referee's, as `quoted` marks them. A line that was cut short lacks the closing mark. */
 export const QUOTATION = /“[^”\n]*”?/g;
@@ -32,8 +32,8 @@ const isAmong = (viewer: Viewer, handles: readonly (Handle | null | undefined)[]
 const isReader = (desk: Desk, viewer: Viewer, readers: readonly Handle[] | undefined): boolean =>
   readers === undefined || isOwner(desk, viewer) || isAmong(viewer, readers);
 
-/** The tasks, incidents, rulings and topics that the referee's own words name. */
-export const recordsNamedIn = (text: string): string[] => text.replace(QUOTATION, "").match(RECORD_ID) ?? [];
+/** The tasks, incidents, rulings, topics and messages that the referee's own words name. */
+const recordsNamedIn = (text: string): string[] => text.replace(QUOTATION, "").match(RECORD_ID) ?? [];
 
 /** A thread's entry, a direct message, or the referee's mail. */
 export const isPrivate = ({ room, thread }: Pick<Message, "room" | "thread">): boolean =>
@@ -70,9 +70,10 @@ export function sourcesOf({ tasks, cause, summary, details, resolved }: Incident
   return [...tasks, ...recordsNamedIn([cause, summary, ...details, resolved?.how].join("\n"))];
 }
 
-/** Has the ledger fetch these tasks, incidents, rulings and topics in one go, before they are judged one by one. */
+/** Has the ledger fetch these records in one go, before they are judged one by one. */
 export function fetchAll({ records }: Desk, ids: readonly string[]): void {
-  const tables = Object.entries({ T: records.tasks, I: records.incidents, R: records.rulings, D: records.topics });
+  const { tasks: T, incidents: I, rulings: R, topics: D, messages: M } = records;
+  const tables = Object.entries({ T, I, R, D, M });
   const keys = tables.flatMap(([series, table]) => table.unfetched(ids.filter((id) => id.startsWith(series))));
   if (keys.length > 0) throw new Unfetched([...new Set(keys)]);
 }
@@ -110,6 +111,15 @@ export function mayRead(desk: Desk, viewer: Viewer, id: string): boolean {
       return record !== undefined && isReader(desk, viewer, record.readers);
     }
   }
+}
+
+/** Stands before a quotation of a program's output. That can repeat its agent's private mail, so it is for owners. */
+export const OUTPUT_LABEL = "Its error output ended:";
+
+/** Whether the viewer may read what one line of the referee's quotes. */
+export function mayReadLine(desk: Desk, viewer: Viewer, line: string): boolean {
+  if (line.includes(`${OUTPUT_LABEL} “`)) return isOwner(desk, viewer);
+  return recordsNamedIn(line).every((id) => mayRead(desk, viewer, id));
 }
 
 /** The agents that may read a record, or undefined where everybody may. */

@@ -34,7 +34,7 @@ function readersOfOpposedCase({ desk, by, reading, replied, repliedAbout }: Turn
 }
 
 /**
- * Limits to a private message's `audience` the records that it made, and the public ones that it put its words into.
+ * Limits to a private message's `audience` the records that it made, and those that it put its words into.
  * Every change is in the journal, so no rule has to remember to do this.
  */
 export function restrictRecords(turn: Turn, before: Checkpoint, audience: readonly Handle[] | undefined): void {
@@ -48,9 +48,11 @@ export function restrictRecords(turn: Turn, before: Checkpoint, audience: readon
     const isNew = Number(id.slice(1)) > (before.issued[id.charAt(0)] ?? 0);
     const isTask = id.startsWith("T");
     // An incident that only ended as a side effect has taken none of the message's words.
-    const tookWords = record.readers === undefined && (isTask || turn.about.has(id));
-    if (isNew) table.put({ ...record, readers: union(record.readers ?? [], readers) });
-    else if (tookWords) table.put({ ...record, readers, ...(isTask && { publicTitle: true }) });
+    if (!isNew && !isTask && !turn.about.has(id)) continue;
+    const earlier = record.readers;
+    if (isNew) table.put({ ...record, readers: union(earlier ?? [], readers) });
+    else if (earlier) table.put({ ...record, readers: earlier.filter((handle) => readers.includes(handle)) });
+    else table.put({ ...record, readers, ...(isTask && { publicTitle: true }) });
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Desk } from "../desk.ts";
 import type { Send } from "../send.ts";
 import { plain, type Span, type Text } from "../text.ts";
-import { mayRead, mayReadTitle, PUBLIC, QUOTATION, recordsNamedIn, type Viewer } from "./readers.ts";
+import { mayRead, mayReadLine, mayReadTitle, PUBLIC, QUOTATION, type Viewer } from "./readers.ts";
 
 /** Stands in the place of words that the viewer may not read. */
 export const WITHHELD = "(private)";
@@ -24,9 +24,8 @@ function withoutQuotations(desk: Desk, viewer: Viewer, text: string): string {
 export function textFor(desk: Desk, viewer: Viewer, text: Text, about: readonly string[] = []): Text {
   const whole = plain(text);
   if (!whole.includes("“")) return text;
-  const anyPrivate = (ids: readonly string[]): boolean => ids.some((id) => !mayRead(desk, viewer, id));
-  const hidden = whole.split("\n").map((line) => anyPrivate(recordsNamedIn(line)));
-  const all = hidden[0] || anyPrivate(about);
+  const hidden = whole.split("\n").map((line) => !mayReadLine(desk, viewer, line));
+  const all = hidden[0] || about.some((id) => !mayRead(desk, viewer, id));
   if (!all && !hidden.includes(true)) return text;
   let line = 0;
   const filtered = (words: string): string =>

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { readThread } from "../../protocols/conversations/threads.ts";
+import { failureText } from "../../protocols/conversations/wake-failures.ts";
 import { explain } from "../../protocols/explain.ts";
 import { plain } from "../../protocols/text.ts";
 import { mayRead } from "../../protocols/visibility/readers.ts";
+import { incidentViewFor, taskViewFor } from "../../protocols/visibility/views.ts";
 import { handoff, Scenario, token } from "./kit.ts";
 
 const INBOXES = { kit: token("kit"), moss: token("moss"), wren: token("wren") };
@@ -127,7 +129,7 @@ test("an offer to anyone in a thread is for its members", () => {
   day.post("09:04", "moss", "[HANDLING: T1]");
   day.post("09:05", "moss", "[RELEASE: T1]");
   day.post("09:06", "wren", "[HANDLING: T1]");
-  expect(day.work).toEqual(["offered -"]);
+  expect({ work: day.work, mail: mailOf(day, "wren") }).toEqual({ work: ["offered -"], mail: [] });
 });
 
 test("a requester outside the thread hears that its task is done, and gets no other word of the entry", () => {
@@ -153,4 +155,62 @@ test("a ruling on a public matter is public, though the owner gave it in a direc
   day.say("09:02", "ann", "/resolve I1 the nearer one", DIRECT);
   expect(day.do("09:03", (desk) => explain(desk, "wren", "I1")).entries.at(-1).detail).toContain("the nearer one");
   expect(day.records.noteTexts.get("watchbill/rulings/R1.md").text).toContain("> the nearer one");
+});
+
+const taskFor = (day: Scenario, viewer: string) =>
+  day.do("09:10", (desk) => taskViewFor(desk, viewer, desk.records.tasks.get("T1")));
+
+test("what is said of a thread's task in another thread is not for the first one's other members", () => {
+  const day = withThread();
+  day.post("09:02", "kit", handoff("moss", "split the ledger"), { thread, to: ["wren"] });
+  day.post("09:03", "moss", "[BLOCKED: T1 secret reason]", { thread: "aside", to: ["kit"] });
+  expect({ kit: taskFor(day, "kit").blockedBy, wren: taskFor(day, "wren").blockedBy }).toEqual({
+    kit: expect.stringContaining("secret reason"),
+    wren: "(private)",
+  });
+});
+
+test("a statement that is held in a thread stays private, before and after an answer in the room", () => {
+  const day = withThread();
+  day.post("09:02", "ann", handoff("moss", "rotate the logs"));
+  day.post("09:02", "wren", handoff("moss", "renew the cert"));
+  day.post("09:03", "moss", "[HANDLING: T1]\n[HANDLING: T2]");
+  day.post("09:04", "moss", "Between us.\n[BLOCKED: secret reason]", { thread });
+  expect({ kit: taskFor(day, "kit"), wren: taskFor(day, "wren") }).toMatchObject({
+    kit: { held: expect.stringContaining("secret reason") },
+    wren: { title: "rotate the logs", held: "(private)" },
+  });
+  day.post("09:11", "moss", "T2");
+  expect(day.work).toEqual(["handling moss", "blocked moss"]);
+  expect(
+    mailOf(day, "wren")
+      .map(({ text }) => text)
+      .join(),
+  ).not.toContain("Between us");
+});
+
+test("an agent that is asked for its status from a thread learns that, and nothing else", () => {
+  const day = withThread();
+  day.post("09:02", "kit", "@wren [STATUS]\nI have secret doubts.", { thread });
+  expect(mailOf(day, "wren")).toMatchObject([{ role: "referee", text: "kit asks for your status." }]);
+});
+
+test("a gateway's error in a direct message stays out of the public record of the agent going down", () => {
+  const day = new Scenario(INBOXES);
+  for (const time of ["09:01", "09:02"]) day.say(time, "kit", "⚠️ Agent failed before reply: secret fault", DIRECT);
+  const shownTo = (viewer: string) =>
+    day.do("12:00", (desk) => incidentViewFor(desk, viewer, desk.records.incidents.get("I1"))).details.join();
+  expect(shownTo("ann")).toContain("secret fault");
+  expect(shownTo("wren") + day.records.noteTexts.get("watchbill/agent-down/I1-kit.md").text).not.toContain("secret");
+});
+
+test("a failed wake's error output is for owners", () => {
+  const day = new Scenario(INBOXES);
+  const text = failureText({ reason: "It exited with 1.", output: "secret mail" }, []);
+  day.do("09:01", (desk) => desk.note("kit", "wake.failed", text));
+  const shownTo = (viewer: string) => day.do("09:02", (desk) => explain(desk, viewer, "kit")).entries.at(-1).detail;
+  expect({ ann: shownTo("ann"), wren: shownTo("wren") }).toEqual({
+    ann: text,
+    wren: "It exited with 1. Its error output ended: (private)",
+  });
 });
