@@ -118,7 +118,7 @@ describe("a wake that fails", () => {
       board: plain(drawBoard(desk)),
       dashboard: stuckWork(desk).flatMap(({ lines }) => lines)[0],
       doctor: checkRecords(rig.engine.config, desk.records).find(({ status }) => status === "fail")?.what,
-      why: explain(desk, "vega").entries.at(-1).detail,
+      why: explain(desk, "lead", "vega").entries.at(-1).detail,
     }));
     const ending = expect.stringMatching(/status 1\. Its error output ended: “….*bad token \(secret\) \(DONE: T1\)/);
     expect(shown).toEqual({ board: ending, dashboard: ending, doctor: ending, why: ending });

@@ -39,7 +39,7 @@ test("an invalid closed task fails only the calls that read it, even within one 
   const results = await rig.clock.finish(
     Promise.allSettled([
       rig.engine.decide(
-        (desk) => explain(desk, "T1"),
+        (desk) => explain(desk, "lead", "T1"),
         () => [key],
       ),
       rig.engine.read(({ records }, store) => listPage(records.tasks, store, { limit: 9, group: "all" })),
