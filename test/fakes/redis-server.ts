@@ -85,6 +85,8 @@ export async function startRedis({
     /** One command, on a connection of its own. */
     async call(...command) {
       const client = new Redis({ host: "127.0.0.1", port, password, protocol: 2, retryStrategy: null });
+      // The call itself rejects too.
+      client.on("error", () => {});
       return client.call(...command).finally(() => client.disconnect());
     },
     async stop() {

@@ -54,7 +54,7 @@ describe.concurrent("listening", () => {
     const { telegram, survey } = await startTelegram(context);
     telegram.say(5, "waiting");
     const listening = survey.listen(NEVER, () => {});
-    await until(() => survey.heardAny);
+    await until(() => survey.spots().length > 0);
     await (await serverFor(survey, context)).heard("waiting");
     expect(await listening).toBe("rival");
   });
@@ -65,7 +65,7 @@ describe.concurrent("listening", () => {
     telegram.say(5, "before", { chat: -55 });
     telegram.say(6, "forwarded", { chat: -55, extra: { forward_origin: { type: "hidden_user" } } });
     const { ended } = listenFor(survey, /after/);
-    await until(() => survey.heardAny);
+    await until(() => survey.spots().length > 0);
     telegram.migrate(-55, -10055);
     telegram.say(7, "after", { chat: -10055 });
     await ended;
