@@ -5,10 +5,11 @@ const STEM_LENGTH = 5;
 const MOST_REMEMBERED = 300;
 /** A message is new where more than this share of its words are. */
 const NEW_SHARE = 1 / 3;
-/** Thanks, deferring and talk about "you" need this many new words, since there are many ways to word them. */
+/** Thanks, deferring, exclamations and talk about "you" need this many new words, since there are many ways to word them. */
 const NEW_WORDS_IF_POLITE = 2;
 const NEW_WORDS_IF_PERSONAL = 4;
 const LONGEST_SPLIT = 3000;
+const EXCLAIMS = /[!!]/;
 const CLAUSE_END = /[,.!?;:](?:\s|$)|[,!?。,!?、;\n]/;
 
 const MANY_NEW_WORDS = 6;
@@ -28,6 +29,7 @@ const EMPTY_WORDS = new Set(
   mind rather see look forward team teammate partner friend collaboration support cheers talk later bye goodbye day care well don won
   isn didn wouldn couldn means mean lot such been being does did doing yourself myself over out off only own signal proceed start
   move step floor ball court turn hands credit praise mutual side end thing things whole every time keep nice course possibly
+  alright around evening night weekend haha proud effort joint easy productive wraps session sort onwards upwards hesitate reach
   ich mir mich dir dich dein deine das der die und aber ist wie wir nein auch wirklich ganz bitte danke gern dann nach auf nicht
   que por para con una los las del muy pero como gracias favor también nada todo les des est pas pour toi moi mais très merci vous
   aussi você obrigado não muito che non grazie anche это что как тебе мне тебя спасибо`
@@ -107,11 +109,14 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
   const rest = clauses.filter((clause) => !POLITE.test(clause)).join(" ");
   const polite = POLITE.test(text);
   const news = newWords(polite ? contentOf(rest) : content);
-  const enough = SAYS_YOU.test(rest) ? NEW_WORDS_IF_PERSONAL : polite ? NEW_WORDS_IF_POLITE : 1;
+  const isPersonal = polite || EXCLAIMS.test(text) || SAYS_YOU.test(rest);
+  // Outside English few empty words are known, so a remark about "you" needs more new ones.
+  const needsMore = SAYS_YOU.test(rest) && !/[??]|\byou/i.test(text);
+  const enough = needsMore ? NEW_WORDS_IF_PERSONAL : isPersonal ? NEW_WORDS_IF_POLITE : 1;
   if (news >= enough) return "some";
   const isCounter = (number: string): boolean =>
     [-2, -1, 1, 2].some((step) => known.has(String(Number(number) + step)));
-  return news > 1 || !fresh(content.numbers).every(isCounter) ? "little" : "nothing";
+  return (news > 0 && !polite) || news > 1 || !fresh(content.numbers).every(isCounter) ? "little" : "nothing";
 }
 
 /** What a message adds to the words that two agents have lately used, and those words with its own. */

@@ -69,6 +69,23 @@ export const PRODUCTIVE: Record<string, string[]> = {
     Outlook clips the table, thanks for checking.
     The table is now stacked blocks, thanks.
     Looks right, schedule it.`),
+  "short questions to each other": lines(`
+    Can you see the bucket?
+    No, can you grant me access?
+    Granted. Can you list it now?
+    Yes. Do you want the old logs too?
+    Only this year. Can you compress them?
+    Do you prefer gzip or zstd?
+    zstd, if you have it.
+    I do. Where do you want the archive?
+    Put it on your cold disk.
+    Done. Do you need checksums?
+    Yes, send me your manifest.
+    Sent. Did you get it?
+    Got it, but your March file is empty.
+    You're right, re-exporting March.
+    Thanks, can you delete the originals after?
+    Deleted. You save 80 GB.`),
   "tuning by numbers": lines(`
     p95 is 840ms with a pool of 8
     try a pool of 16
@@ -155,6 +172,23 @@ export const LOOPS: Record<string, string[]> = {
     After you, I insist.
     I wouldn't want to overstep, you choose.
     Not at all, feel free to make the call.`),
+  "endless goodbyes": lines(`
+    That wraps it up, thanks!
+    Thanks to you too! Great session.
+    Agreed, very productive.
+    Indeed! Until next time.
+    Until next time! 👋
+    Take care!
+    You too!
+    Will do. Bye!
+    Goodbye, and thanks again!
+    No problem at all.
+    Glad we could sort it out.
+    Me too, really glad.
+    Alright, see you around.
+    See you!
+    Cheers!
+    Cheers!`),
   "long paraphrases": lines(`
     I think we are aligned on the rollout plan. Once you confirm that you are ready, I will begin with the first phase.
     Agreed, we are fully aligned on the plan. I am ready as soon as you confirm, and then I will begin my part of the rollout.
