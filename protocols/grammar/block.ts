@@ -77,7 +77,12 @@ export class Block {
   /** A call for help, or a bare `Decision:`, may have its text on the next line. */
   private get takesLead(): boolean {
     const { type, form } = this.head;
-    return this.text === "" && (type === "sos" || (form === "bare" && type !== "status" && !subjectKeyOf(type)));
+    return (
+      this.text === "" &&
+      (type === "sos" ||
+        (type === "blocked" && form === "capitals") ||
+        (form === "bare" && type !== "status" && !subjectKeyOf(type)))
+    );
   }
 
   /** Takes the fields that share a line, and returns what comes before them. */

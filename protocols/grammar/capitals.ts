@@ -6,7 +6,7 @@ import type { StatementType } from "./statement.ts";
 
 const MARKS = `[*_ ${EMOJI}]{0,8}`;
 /** A keyword with no brackets. The id of its task may come first, as in `T1 DONE`. */
-export const UNBRACKETED = `(?:(?:task )?\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-]| is)?${MARKS})?(?:task )?(${ENGLISH_KEYWORDS})(?![a-z0-9-])`;
+export const UNBRACKETED = `(?:(?:task |sos )?\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-]| is)?${MARKS})?(?:task )?(${ENGLISH_KEYWORDS})(?![a-z0-9-])`;
 const KEYWORD = new RegExp(UNBRACKETED, "iy");
 const TRAILER = new RegExp(MARKS, "y");
 const SEPARATOR = /(?:[:：—–|]|-{1,2}(?= )|->)(?:[*_]{1,3}(?= |$))? */y;
@@ -34,7 +34,8 @@ export function capitalsHead(text: string, at: number, addressees: Addressees | 
   if (!match) return null;
   const [whole, id, word = ""] = match;
   const { type, exact, resumed, endsAlarm } = keywordOf(word);
-  if (OWN_HEADS.has(type) || (type === "sos" && (exact || !/^(?:s\.|may)/i.test(word)))) return null;
+  const hasSiren = (): boolean => SIREN.test(text.slice(Math.max(0, at - 20), at));
+  if (OWN_HEADS.has(type) || (type === "sos" && (exact || (/^emergency/i.test(word) && !hasSiren())))) return null;
   const next = skip(TRAILER, text, at + whole.length);
   const end = skip(SEPARATOR, text, next);
   if (matchAt(OPENS_TAG, text, end)) return null;
@@ -44,8 +45,7 @@ export function capitalsHead(text: string, at: number, addressees: Addressees | 
   const ending = matchAt(ENDING, text, next);
   if (endsAlarm && /sos/i.test(word)) {
     // "🚨 SOS cancelled: every order since noon" may be a call for help.
-    if (text[next] === ":" && !/resolved|[A-Z]$/.test(word) && SIREN.test(text.slice(Math.max(0, at - 20), at)))
-      return null;
+    if (text[next] === ":" && !/resolved|[A-Z]$/.test(word) && hasSiren()) return null;
     if (end > next || ending) return head(end + (ending?.[0].length ?? 0), true);
     return matchAt(AFTER_AN_END, text, next) ? head(skip(/, */y, text, next), true) : null;
   }

@@ -25,6 +25,7 @@ const ENVELOPE =
 const OF_ANOTHER =
   /\b(?:example|template|format|sample)\b|\w['’]s (?:last |latest )?(?:stand-?up|update|report|status)/i;
 const NEW_WORK = /^(?:new |next )?(?:task|request|assignment|job)$/i;
+const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
 const MOST_LINES = 30;
 
 /** The keyword that a `Status:` or `Type:` field holds, and the words after it. */
@@ -48,7 +49,7 @@ export function fieldsFrom(
     const line = lines[index] as Line;
     if (line.kind === "blank" || (index > first && line.indent > (lines[first]?.indent ?? 0) + 1)) continue;
     const field = line.kind === "own" && !/^\W{0,4}[[【]/.test(line.text) ? fieldOf(line.text, "handoff") : null;
-    const key = field?.key === "blockers" ? "blocked" : field?.key;
+    const key = field && (field.key === "blockers" ? "blocked" : STATUS.test(field.key) ? "status" : field.key);
     if (!field || !key || values.has(key)) break;
     // A heading, or a block's own head, is no field.
     if ((index === first && !field.known && field.value === "") || headAt(line.text, 0, names)?.form === "bare") break;

@@ -28,7 +28,8 @@ export function withoutLabels(line: string, names: Names): string {
     const label = match[1] ?? match[2] ?? "";
     const rest = text.slice(match[0].length);
     // Any other label, such as the gateway's own name, is known by the tag or the name that follows it.
-    const isLabel = MACHINE_MADE.test(label) || (match[1] !== undefined && /^\W{0,4}(?:[[【@]|[A-Z]{3})/.test(rest));
+    const isLabel =
+      MACHINE_MADE.test(label) || (match[1] !== undefined && /^\W{0,4}(?:[[【@]|[A-Z]{3}|T\d)/.test(rest));
     const named = names.has(/[^\s(|·,]*/.exec(label)?.[0].toLowerCase() ?? "");
     if (!isLabel || named || isRefereeLine(text) || label.trim() === "" || MEANINGFUL.test(label)) break;
     text = rest;
@@ -44,10 +45,11 @@ const MODEL = /^\W{0,4}[a-z][\w./:]*-[\w./:-]*\d[\w.:-]*\W{0,2}$/i;
 const LONGEST_FOOTER = 200;
 
 /** Whether a message's last line is a runtime's footer: its model, tokens, cost or folder. */
-export function isFooter(line: string): boolean {
+export function isFooter(line: string, alone: boolean): boolean {
   if (line.length > LONGEST_FOOTER || !MAY_BE_FOOTER.test(line)) return false;
   if (USAGE.test(line)) return true;
-  if (/^[-*•|] |[[【]/.test(line)) return false;
+  // By itself, `web-1 · 93%` may be an answer.
+  if (/^ |^[-*•|] |[[【]/.test(line) || (alone && !/~|token|\$/i.test(line))) return false;
   const parts = line.split(SEPARATOR);
   const readings = parts.filter((part) => MEASURE.test(part) || MODEL.test(part));
   return (

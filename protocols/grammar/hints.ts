@@ -70,6 +70,7 @@ const MISSPELLABLE: readonly StatementType[] = [
 ];
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
+const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
 /** A hint, if the sentence at `start` opens with what looks like a tag but is none. */
@@ -77,6 +78,8 @@ export function attemptAt(text: string, start: number): Hint | null {
   const at = skipOrnament(text, start);
   const wrapped = start === 0 ? matchAt(OTHER_BRACKETS, text, at)?.[1] : undefined;
   if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTag(keywordOf(wrapped).type);
+  const act = start === 0 ? matchAt(ACT_ON_ANOTHER, text, at)?.[1] : undefined;
+  if (act) return misplacedTag(keywordOf(act).type);
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");
   if (!word) return null;
   const meant = UNCERTAIN.find(([words]) => words.test(word))?.[1];

@@ -18,21 +18,21 @@ const RESUMING = "unblocked,resuming,resumed,continuing";
 const WORDS: Record<StatementType, string> = {
   handoff: "handoff,hand off,handover,hand over,handing off,delegate,delegating",
   handling:
-    "handling,claim,claimed,claiming,taking,taking over,accepted,accepting,picking up,picked up,on it,in progress,wip," +
+    "handling,handoff accepted,claim,claimed,claiming,taking,taking over,accepted,accepting,picking up,picked up,on it,in progress,wip," +
     `working,working on,working on it,doing,started,starting,${RESUMING},${TRANSLATED_KEYWORDS.handling}`,
   blocked: `blocked,still blocked,blocker,stuck,${TRANSLATED_KEYWORDS.blocked}`,
-  done: `done,all done,complete,completed,finished,${TRANSLATED_KEYWORDS.done}`,
+  done: `done,all done,handoff complete,handoff completed,handoff done,complete,completed,finished,${TRANSLATED_KEYWORDS.done}`,
   status: "status",
   standup: "standup,stand up",
   escalate: "escalate,escalation,escalating,escalated",
   sos: "sos,s.o.s.,s.o.s,emergency,mayday",
-  decline: "decline,declined,declining",
+  decline: "decline,declined,handoff declined,declining",
   release: "release,released,releasing,unclaim,unclaimed,handing back",
   cancel: "cancel,cancelled,canceled,cancelling,canceling",
   reopen: "reopen,reopened,reopening,re open",
   away: "away,afk",
   resolved: [
-    `resolved,all clear,false alarm,cancel sos,${TRANSLATED_KEYWORDS.resolved}`,
+    `resolved,all clear,false alarm,cancel sos,sos is resolved,sos is over,${TRANSLATED_KEYWORDS.resolved}`,
     ...["sos", "escalation"].flatMap((what) => ENDED.map((how) => `${what} ${how}`)),
   ].join(),
   report: "report",

@@ -76,7 +76,7 @@ const STATES_SOMETHING = /[[【]|HANDOFF|STANDUP|SOS/;
 export function ownWords(message: string): string {
   const text = withoutCursor(withoutReasoning(normalized(message)).trimEnd());
   const last = text.lastIndexOf("\n") + 1;
-  return isFooter(text.slice(last).trim()) ? text.slice(0, last).trimEnd() : text;
+  return isFooter(text.slice(last), last === 0) ? text.slice(0, last).trimEnd() : text;
 }
 
 /** The sender's own line above a line, with at most one blank line between them. Otherwise "". */
@@ -116,7 +116,9 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     let prefix = prefixAt(text, names);
     if (!opened && !prefix?.handle) {
       const unlabelled = withoutLabels(text, names);
-      if (unlabelled !== text) [text, prefix] = [unlabelled, prefixAt(unlabelled, names)];
+      // A message that is nothing but a label, such as `[404]`, says just that.
+      if (unlabelled !== text && (unlabelled !== "" || written.length > 1))
+        [text, prefix] = [unlabelled, prefixAt(unlabelled, names)];
     }
     if (text === "") {
       lines.push(BLANK);

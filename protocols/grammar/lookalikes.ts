@@ -49,7 +49,7 @@ function isStep(block: Block, lines: readonly Line[], sections: () => boolean): 
   const listed = BULLET.test(line);
   if (NUMBERED_STEP.test(words) || (listed && /\[[a-z][a-z -]*\]/.test(start.text.slice(start.at, head.end))))
     return true;
-  if (words === "" && head.form === "capitals" && sections()) return true;
+  if (head.form === "capitals" && head.end >= start.text.length && sections()) return true;
   const above = neighbours(lines, start.line, -1);
   const around = [...above, ...neighbours(lines, end.line, 1)];
   if (around.some((each) => STEP_TO_COME.test(each) && BULLET.test(each) === listed)) return true;
@@ -100,6 +100,15 @@ function isIntroduced({ head, start }: Block, lines: readonly Line[]): boolean {
   return !subjectKeyOf(head.type) || isConditional(intro) || /example|template|format|syntax|like|would/i.test(intro);
 }
 
+const A_PLAN = /\b(?:plan|next steps|I will|I['’]ll|going to)\b[^.!]{0,40}:[*_]{0,3}$/i;
+
+/** Whether a DONE is an item in a list of what the sender is going to do. */
+function isPlanned(block: Block, lines: readonly Line[]): boolean {
+  if (block.head.type !== "done" || !BULLET.test(lineOf(block, lines))) return false;
+  const intro = neighbours(lines, block.start.line, -1).find((each) => !BULLET.test(each));
+  return A_PLAN.test(intro?.slice(-100) ?? "");
+}
+
 /** Whether a keyword is one key among others in a list, as in a schema or a record. */
 function isKey(block: Block, lines: readonly Line[]): boolean {
   const { head, start, end } = block;
@@ -131,6 +140,12 @@ export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line
   const sections = (): boolean => (sectioned ??= lines.filter(({ text }) => SECTION.test(text)).length > 0);
   return blocks.filter(
     (block) =>
-      !(isStep(block, lines, sections) || isPasted(block, lines) || isIntroduced(block, lines) || isKey(block, lines)),
+      !(
+        isStep(block, lines, sections) ||
+        isPasted(block, lines) ||
+        isIntroduced(block, lines) ||
+        isKey(block, lines) ||
+        isPlanned(block, lines)
+      ),
   );
 }

@@ -1,8 +1,8 @@
 import { type Head, headAt, TAG_OPENING } from "./head.ts";
 import { isCapitals, isProgress } from "./keywords.ts";
-import { EMOJI, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
+import { EMOJI, matchAt, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
 import type { Names } from "./statement.ts";
-import { introducesTag, isConditional } from "./talk.ts";
+import { introducesTag, isConditional, isOfAnotherTime, looksAhead } from "./talk.ts";
 
 /** A tag that does not open its sentence. */
 export interface InnerTag {
@@ -23,12 +23,15 @@ const SET_OFF = new RegExp(
 );
 /** A tag after one of these is a noun of the sentence. */
 const AS_A_NOUN =
-  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
+  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
 /** A tag that is joined to one which was only mentioned is only mentioned too. */
-const JOINED = /\[.*\]`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$/;
+const JOINED = new RegExp(`${TAG_OPENING}.*\\]\`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$`, "i");
+const ENDS_LINE = new RegExp(`[^[\\]]{0,400}\\][*_.! ${EMOJI}]{0,12}$`, "y");
+/** What follows a siren and SOS that the sentence only refers to. */
+const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today)\b/iy;
 const LOOK_BACK = 100;
 
 /** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
@@ -52,15 +55,21 @@ export function innerTag(text: string, from: number, to: number, names: Names): 
     )
       continue;
     const capitals = isCapitals(opening);
-    const setOff = SET_OFF.test(before) || (head.type === "sos" && head.form === "bare" && capitals);
+    const isAlarm = head.type === "sos" && head.form === "bare" && capitals;
+    if (isAlarm && matchAt(REFERS, text, head.end)) continue;
+    // A claim is often a promise too: "I'll take it next, [HANDLING: T2]".
+    const isClaim = head.type === "handling" && !/^\W{0,6}(?:from|per|re|regarding)\b/i.test(words);
+    if (!isClaim && !isAlarm && (isOfAnotherTime(words) || isConditional(words))) continue;
+    const setOff = isAlarm || SET_OFF.test(before);
     if (head.form === "capitals") {
       if (!capitals || !setOff || (head.ended && (A_STEP.test(words) || /^(?:[-*•]|\d+[.)]) /.test(text)))) continue;
-      return { at, head, said: !head.ended && !isConditional(words) };
+      return { at, head, said: !head.ended };
     }
     if (head.form === "closed" && isProgress(head.type) && (!setOff || A_STEP.test(words))) continue;
-    const pending = head.type !== "handling" && head.type !== "sos" && isConditional(words);
-    if (setOff && !pending) return { at, head, said: true };
-    if (capitals && !(pending && setOff)) return { at, head, said: false };
+    if (setOff) return { at, head, said: true };
+    if (!capitals) continue;
+    const said = matchAt(ENDS_LINE, text, head.end) !== null && (isClaim || !looksAhead(words));
+    return { at, head, said };
   }
   return null;
 }

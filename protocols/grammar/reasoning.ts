@@ -10,6 +10,7 @@ const MARK = new RegExp(
   "gim",
 );
 const STARTS_LINE = /(?<=(?:^|\n|[\]:]) {0,3})/y;
+const WHOLE_SOS = /^\n\n.{0,30}SOS\W{0,4}\n\W{0,6}Issue/;
 const ENDS_LINE = / *(?:\n|$|\[)/y;
 
 function holds(pattern: RegExp, text: string, at: number): boolean {
@@ -37,7 +38,10 @@ function withoutThinkTags(text: string): string {
       from = end;
     }
   }
-  return kept + text.slice(from, opening >= 0 && holds(STARTS_LINE, text, opening) ? opening : undefined);
+  if (opening < 0 || !holds(STARTS_LINE, text, opening)) return kept + text.slice(from);
+  // A model that forgets its closing tag must still be able to call for help.
+  const ending = text.slice(Math.max(opening, text.trimEnd().lastIndexOf("\n\n")));
+  return kept + text.slice(from, opening) + (WHOLE_SOS.test(ending) ? ending : "");
 }
 
 const NAME = "thinking|reasoning|thoughts?|thought process|thought for \\d{1,4} ?\\w{1,7}|思考(?:过程|中)?";

@@ -21,7 +21,7 @@ export interface Scan {
 
 const BRACKET = new RegExp(`(${OPEN})|(${CLOSE})|\`[^\`]{1,200}\``, "g");
 const LINK_TARGET = /\([^\s()]{0,2000}[/.#][^\s()]{0,2000}\)/y;
-const ABOUT_THE_TAG = /[*_]{0,3} (?:is (?:the|a|what|how|for)|means|tags?)\b/y;
+const ABOUT_THE_TAG = /[*_]{0,3} (?:is (?:the|a|what|how|for)|means|closes|marks|tells|tags?)\b/y;
 /** What follows a DONE that is only asked about, promised or taken back. */
 const NOT_MEANT =
   /[*_]{0,3}(?:[?？]|[ ,.(…—–-]{1,5}not (?:yet|really|quite)(?! [a-z])| (?:will (?:follow|come|be (?:posted|sent))|comes (?:later|after)|was (?:premature|wrong|a mistake)|when|once(?! again| more))\b)/y;

@@ -37,6 +37,25 @@ export function introducesTag(words: string): boolean {
   return INTRODUCES.test(words.slice(-LOOK_BACK));
 }
 
+/** Words that place what follows later, earlier or with somebody else, in several languages. */
+const ELSEWHERE = new RegExp(
+  "^\\W{0,6}(?:once|when|if|until|as soon as|cuando|si|wenn|sobald|falls|quand|dès que|quando|когда|если|как только) |" +
+    "(?:\\b(?:not yet|almost|nearly|soon|later|next(?: step)?|then|eventually|goal|plan|expected|earlier|previous(?:ly| \\w+)|reminder|" +
+    `tags|options|re|regarding)|^\\W{0,6}(?:from|per|according to) \\S+|\\w['’]s (?:\\w+ )?(?:message|post|reply|words|tag))${END}|` +
+    "我会|会发|之后|完成后|たら|次第|예정",
+  "i",
+);
+
+/** Whether these words show that the tag after them tells of another time, or is another member's. */
+export function isOfAnotherTime(words: string): boolean {
+  return ELSEWHERE.test(words.slice(-LOOK_BACK));
+}
+
+/** Whether these words speak of what will or should happen. */
+export function looksAhead(words: string): boolean {
+  return FUTURE.test(words.slice(-LOOK_BACK));
+}
+
 /** Whether these words make what follows depend on something that has not happened yet. */
 export function isConditional(words: string): boolean {
   const near = words.slice(-LOOK_BACK);

@@ -30,7 +30,7 @@ export function isTemplate(value: string): boolean {
 const NO = new RegExp(`^(?:no|nope|false|not|not yet|no longer|not any ?more|not really|not now)${FOR_NOW}${END}`, "i");
 const THEN = "(?: ?[,;.!(—–]| -|$)";
 const NOT_DONE = new RegExp(
-  "^(?:(?:still )?not (?:yet|done|quite|really|finished|completed?|started|ready)\\b|" +
+  "^(?:\\((?:partial(?:ly)?|partly|almost|mostly)\\)|(?:still )?not (?:yet|done|quite|really|finished|completed?|started|ready)\\b|" +
     `(?:no|nope|none|nothing|nothing yet|almost|nearly|part(?:ial|ially|ly)(?: done)?|pending|in progress|wip|tbd)${THEN}(?!\\w))`,
   "i",
 );
@@ -41,10 +41,10 @@ const ENDS_NOT_DONE = new RegExp(
 );
 const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
 const ALARM_ENDED = new RegExp(
-  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear)(?:[:)]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
+  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear)(?:[:)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
   "i",
 );
-const NO_EMERGENCY = new RegExp(`^(?:is )?(?:not needed|no emergency|none)${THEN}`, "i");
+const NO_EMERGENCY = new RegExp(`^(?:is )?(?:not needed|no emergency|none|ack|acknowledged|received)${THEN}`, "i");
 const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto (?:prod|production|staging)\b/i;
 
 /** Whether the text of an SOS says that the emergency is over, as in `SOS: false alarm`. */

@@ -16,6 +16,20 @@ const NOT_A_TASK =
 /** A count in a summary, as in `DONE: 3`. */
 const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/].*)?$/;
 
+const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
+const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
+
+/** A handoff that names nobody, unless its heading does, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
+function routedHandoff(task: string, heading: string, fields: Record<string, string>, names: Names): Statement | Hint {
+  const route = FROM_TO.exec(heading) ?? TO_AT_END.exec(heading);
+  const named = route && addresseesAt(heading, route.index + route[0].length, names);
+  if (!route || !named || named.unknown)
+    return task === "" ? NO_TASK : { type: "handoff", to: [], subject: task, fields };
+  const rest = route.index > 0 ? heading.slice(0, route.index) : heading.slice(named.end).replace(/^[ :,—–-]+/, "");
+  const subject = task === heading ? rest : task;
+  return subject === "" ? NO_TASK : { type: "handoff", to: named.to, subject, fields };
+}
+
 function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
   const { to: assignee, ...details } = fields;
   let addressees: Addressees | null = block.addressees;
@@ -23,9 +37,10 @@ function handoffOf(block: Block, task: string, fields: Record<string, string>, n
     addressees = addresseesAt(assignee, 0, names);
     if (!addressees) return unknownName(assignee.slice(0, 40), names);
   }
-  if (addressees?.unknown) return unknownName(addressees.unknown, names);
+  if (!addressees) return routedHandoff(task, stripMarkup(block.words), details, names);
+  if (addressees.unknown) return unknownName(addressees.unknown, names);
   if (task === "") return NO_TASK;
-  const to = addressees && !addressees.everyone ? addressees.to : [];
+  const to = addressees.everyone ? [] : addressees.to;
   return { type: "handoff", to, subject: task, fields: block.addressees ? fields : details };
 }
 
@@ -86,6 +101,8 @@ export function verdictOn(block: Block, lines: readonly Line[], names: Names): S
     (COUNT.test(subject) || (subject === "" && !id && !formed && !isProgress(type) && type !== "resolved"))
   )
     return null;
+  // A line of a board, such as `T1: DONE (atlas)`, tells of somebody's work and changes nothing.
+  if (id && names.has(/^\(@?([\w-]+)\)/.exec(subject)?.[1]?.toLowerCase() ?? "")) return null;
   if (resumed) fields.resumed = "yes";
   const words = isEmpty(subject) ? "" : subject;
   const named = id ? `${id} ${words}`.trimEnd() : words;

@@ -29,6 +29,10 @@ describe("behind a gateway's label", () => {
     ["[vendor/model] On it! [HANDLING: T1]", "handling T1"],
   ]);
 
+  it.each(["[404]", "web-1 · 93%"])("does not take the answer %j for a label or a footer", (text) => {
+    expect(parse(text, names).noise).toBeNull();
+  });
+
   it("finds the speaker, and noise", () => {
     expect(parse("[model-5] [VEGA]: ok", names)).toMatchObject({ speaker: "vega", noise: "ack" });
   });
@@ -118,6 +122,15 @@ describe("synonyms", () => {
     ["🚨 SOS resolved", "resolved"],
     ["✅ SOS RESOLVED — disk resized", "resolved disk resized"],
     ["SOS cancelled, wrong dashboard", "resolved wrong dashboard"],
+    ["✅ SOS I1 RESOLVED", "resolved I1"],
+    ["🚨 SOS — RESOLVED ✅", "resolved RESOLVED ✅"],
+    ["🚨 EMERGENCY: prod down", "sos prod down"],
+    ["[HANDOFF ACCEPTED: T1]", "handling T1"],
+    ["[HANDING OFF: T1 to @vega]", "handoff>vega T1"],
+    ["[HANDOFF] juno -> atlas: fix DNS", "handoff>atlas fix DNS"],
+    ["HANDOFF: juno → atlas\nTask: fix DNS", "handoff>atlas fix DNS"],
+    ["BLOCKED:\nno key for the vault", "blocked no key for the vault"],
+    ["状态：已完成", "done"],
     ["SOS: false alarm", "resolved false alarm"],
     ["🚨 SOS (resolved)", "resolved (resolved)"],
     ["✅ ALL CLEAR — stable for 3 minutes. Standing down the SOS.", "resolved stable for 3 minutes"],
@@ -141,6 +154,10 @@ describe("at the end of a line", () => {
     ["Email sent - [DONE: T1]", "done T1"],
     ["Reply sent: [DONE: T1]", "done T1"],
     ["Blog post is live: [DONE: T1]", "done T1"],
+    ["the backup ran fine [DONE: backup]", "done backup"],
+    ["On it [HANDLING: T1]", "handling T1"],
+    ["[TO: juno] [DONE: T1]", "done T1"],
+    ["バックアップ完了[DONE: T1]", "done T1"],
     ["Update: [BLOCKED: no key]", "blocked no key"],
     ["Status: [DONE: T1]", "done T1"],
     ["Sure, [HANDLING: T1] starting now", "handling T1"],
@@ -266,7 +283,7 @@ describe("near misses", () => {
     ["[ACK: T1]", "unknown-tag", "[HANDLING: …]"],
     ["I am [HANDLING: backup] right now", "misplaced-tag", "[HANDLING: …]"],
     ["Marking this as [DONE: T1] since it is live", "misplaced-tag", "[DONE: …]"],
-    ["the backup ran fine [DONE: backup]", "misplaced-tag", "[DONE: …]"],
+    ["ESCALATING to @ops: the budget", "misplaced-tag", "[ESCALATE: …]"],
     ["Index rebuild — DONE ✅", "misplaced-tag", "[DONE: …]"],
     ["Index rebuilt.\n```\n[DONE: T1]\n```", "misplaced-tag", "[DONE: …]"],
     ["<DONE: backup>", "misplaced-tag", "[DONE: …]"],
