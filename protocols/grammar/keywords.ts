@@ -21,7 +21,7 @@ const WORDS: Record<StatementType, string> = {
     "handling,handoff accepted,claim,claimed,claiming,taking,taking over,accepted,accepting,picking up,picked up,on it,in progress,wip," +
     `working,working on,working on it,doing,started,starting,${RESUMING},${TRANSLATED_KEYWORDS.handling}`,
   blocked: `blocked,still blocked,blocker,stuck,${TRANSLATED_KEYWORDS.blocked}`,
-  done: `done,all done,handoff complete,handoff completed,handoff done,complete,completed,finished,${TRANSLATED_KEYWORDS.done}`,
+  done: `done,all done,complete,completed,finished,${TRANSLATED_KEYWORDS.done}`,
   status: "status",
   standup: "standup,stand up",
   escalate: "escalate,escalation,escalating,escalated",

@@ -23,7 +23,7 @@ const SET_OFF = new RegExp(
 );
 /** A tag after one of these is a noun of the sentence. */
 const AS_A_NOUN =
-  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
+  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised|marked it|mit|con|com|avec|ein|un|una|um|le|el)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
@@ -69,7 +69,7 @@ export function innerTag(text: string, from: number, to: number, names: Names): 
     if (setOff) return { at, head, said: true };
     if (!capitals) continue;
     const said = matchAt(ENDS_LINE, text, head.end) !== null && (isClaim || !looksAhead(words));
-    return { at, head, said };
+    return { at, head: { ...head, loose: true }, said };
   }
   return null;
 }

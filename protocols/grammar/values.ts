@@ -67,6 +67,8 @@ export function isNegation(type: StatementType, text: string): boolean {
     case "done":
     case "resolved":
       return EMPTY.test(text) || NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
+    case "handoff":
+      return EMPTY.test(text) || NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text);
     case "release":
       return EMPTY.test(text) || NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text));
     case "blocked":

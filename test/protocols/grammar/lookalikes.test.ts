@@ -178,6 +178,7 @@ describe("talk about tags", () => {
     "[example] [DONE: T1]",
     "Not yet: [DONE: T1]",
     "Next: [DONE: T1]",
+    "Te aviso luego con [DONE: export]",
     "From Vega: [DONE: T1]",
     "Vega's message: [DONE: T1]",
     "Re: [BLOCKED: no key] — added it",
