@@ -57,12 +57,14 @@ function limitAgentWaits(desk: Desk): void {
     };
   });
   update(records.tasks, (task) => {
-    const { blocked, offeredAt, awaiting, respondBy, remindAt } = task;
+    const { blocked, offeredAt, awaiting, respondBy, remindAt, stoppedAt } = task;
     const limit = awaiting && offeredAt > now ? responseLimit(team, task.priority, now) : null;
     return {
       blocked: blocked && { ...blocked, pageAt: atMost(blocked.pageAt, blockedPageAt(desk, task, now)) },
+      stoppedAt: atMost(stoppedAt, now),
       ...(limit !== null &&
         respondBy !== null && {
+          offeredAt: now,
           respondBy: atMost(respondBy, limit),
           remindAt: atMost(remindAt, Math.floor((now + limit) / 2)),
         }),
