@@ -3,6 +3,8 @@ import { OPEN } from "../../protocols/ledger/table.ts";
 import { isRefusal } from "../../protocols/refusal.ts";
 import { responseLimit } from "../../protocols/tasks/changes.ts";
 import { plain, REFEREE_MARK } from "../../protocols/text.ts";
+import { type Entry, PageChecks } from "./page-checks.ts";
+import { TaskChecks } from "./task-checks.ts";
 import { MIRROR } from "./team.ts";
 import type { Saying } from "./traffic.ts";
 import type { World } from "./world.ts";
@@ -25,13 +27,15 @@ export class Audit {
   readonly #tables = new Map<string, Map<string, object>>();
   readonly #fired = new Map<string, string[]>();
   readonly #texts = new Set<string>();
+  readonly #journal: Entry[] = [];
   #snoozes = 0;
 
   constructor(world: World) {
     this.#world = world;
   }
 
-  said(saying: Saying, text: string) {
+  said(saying: Saying) {
+    const { text } = saying;
     this.#sayings.push(saying);
     this.#texts.add(text);
     if (text.startsWith("/snooze")) this.#snoozes++;
@@ -44,17 +48,30 @@ export class Audit {
 
   /** Takes each commit as it lands, since some invariants are about how a record came to be as it is. */
   committed(writes) {
-    const tasksBefore = new Map(this.#table("task"));
+    const before = new Map();
     const journal = [];
     for (const [key, json] of writes) {
       const name = key.split("/")[1];
       if (json === null || !WATCHED.has(name)) continue;
       const record = JSON.parse(json);
       if (name === "journal") journal.push(record);
-      else this.#table(name).set(record.id, record);
+      if (name === "task" || name === "incident") before.set(record.id, this.#table(name).get(record.id));
+      if (name !== "journal") this.#table(name).set(record.id, record);
+    }
+    const number = ({ id }) => Number(/\d+$/.exec(id)[0]);
+    journal.sort((a, b) => number(a) - number(b));
+    for (const entry of journal) {
+      const subject = subjectOf(entry);
+      const after = this.#table("task").get(subject) ?? this.#table("incident").get(subject);
+      const was = before.has(subject) ? before.get(subject) : after;
+      const message = this.#table("message").get(entry.message);
+      const isIt = ({ ref, text, from, platform }: Saying) =>
+        message.chat ? message.chat.ref === ref : !platform && message.text === text && message.from === from;
+      const saying = message && this.#sayings.findLast(isIt);
+      this.#journal.push({ ...entry, subject, saying, elapsed: this.#world.timeline.now, before: was, after });
     }
     for (const [i, entry] of journal.entries()) this.#checkEntry(entry, journal.slice(i + 1));
-    for (const [id, before] of tasksBefore) this.#checkTask(before, this.#table("task").get(id), journal);
+    for (const [id, task] of before) if (task?.assignee) this.#checkTask(task, this.#table("task").get(id), journal);
   }
 
   /** A platform has been told that these are stored. */
@@ -83,7 +100,13 @@ export class Audit {
   /** Call once all has come to rest. */
   conclude() {
     this.#inputsAppliedOnce();
-    this.#everySosPaged();
+    this.#everySosRaised();
+    const world = this.#world;
+    // Where the direct message and then the mention were both refused for good, all that is left is to show it.
+    const refusals = this.#shown().filter(({ kind, to }) => kind === "mirror" && to.length > 0);
+    const refused = (id: string) => refusals.some(({ text }) => names(id).test(text));
+    world.faults.push(...new PageChecks(world, this.#journal, this.#sayings).faults(refused));
+    world.faults.push(...new TaskChecks(world, this.#journal, this.#sayings).faults());
     this.#noClockForgotten();
     this.#sentOnce();
     this.#outputBounded();
@@ -128,11 +151,14 @@ export class Audit {
     this.#fired.set(subject, [...fired, entry.reason]);
     // The record shows only the clock that the commit left running.
     if (later.some((each) => subjectOf(each) === subject && RESTARTING.test(each.reason))) return;
-    this.#expect(due !== null && entry.at >= due, `${entry.reason} fired early for ${subject}`);
+    this.#expect(
+      due !== null && entry.at + this.#world.timeline.jumped("back") >= due,
+      `${entry.reason} fired early for ${subject}`,
+    );
   }
 
   #checkTask(before, after, journal) {
-    if (!before.assignee || after.assignee === before.assignee) return;
+    if (after.assignee === before.assignee) return;
     const passed = journal.some((entry) => subjectOf(entry) === after.id && PASSING.test(entry.reason));
     this.#expect(passed, `${after.id} has two assignees: ${before.assignee} never gave it up to ${after.assignee}`);
   }
@@ -159,7 +185,8 @@ export class Audit {
       const made = this.#all("journal").filter(({ reason, by }) => reason === "task.offered" && by === from);
       const offers = made.filter((entry) => this.#table("task").get(subjectOf(entry)).title === handoff);
       const tasks = this.#all("task").filter(({ title }) => title === handoff);
-      this.#expect(tasks.length > 0 && offers.length <= 1, `"${handoff}" was offered ${offers.length} times`);
+      const times = this.#sayings.filter((each) => each.handoff === handoff).length;
+      this.#expect(tasks.length > 0 && offers.length <= times, `"${handoff}" was offered ${offers.length} times`);
     }
     for (const id of this.#presses) this.#expect(this.#table("once").has(id), `${id} was lost`);
     const snoozed = this.#all("journal").filter(({ reason }) => reason === "incident.snoozed").length;
@@ -177,27 +204,17 @@ export class Audit {
       }));
   }
 
-  #everySosPaged() {
-    const { platforms, alerts, team } = this.#world;
+  #everySosRaised() {
+    const { platforms, team } = this.#world;
     for (const { sos } of this.#sayings.filter((saying) => saying.sos)) {
-      const raised = this.#all("incident").filter(({ kind, summary }) => kind === "sos" && summary.includes(sos));
+      const raised = this.#all("incident").filter(
+        ({ kind, summary }) => kind === "sos" && summary.includes(`“${sos}”`),
+      );
       const incident = this.#once(raised, `the SOS "${sos}" was raised`);
       if (!incident) continue;
       const { id } = incident;
       for (const platform of platforms.filter(({ name }) => team.rooms.get(MIRROR).platforms.includes(name)))
         this.#checkCopies(platform, MIRROR, `${REFEREE_MARK} Urgent ${id} · SOS`, `the mirror line of ${id}`);
-      if (incident.acknowledged || incident.resolved) continue;
-      const posts = platforms.flatMap((platform) => platform.posts);
-      const mentions = ({ to, first }) => to.type === "direct" || first.includes("this page is here because");
-      const told = (post) => posts.some((each) => partsOfOne(each, post) && names(id).test(each.first));
-      const paged =
-        posts.some((post) => mentions(post) && told(post)) ||
-        alerts.some(({ action, incidents }) => action === "trigger" && incidents.includes(id));
-      // Where the direct message and then the mention were both refused for good, all that is left is to show it.
-      const refused = this.#shown().some(
-        ({ kind, to, text }) => kind === "mirror" && to.length > 0 && names(id).test(text),
-      );
-      this.#expect(paged || refused, `the SOS ${id} paged nobody`);
     }
   }
 
@@ -209,16 +226,13 @@ export class Audit {
 
   /** Words that belong in a room are there, or are shown as undeliverable; and just once, where the platform allows. */
   #checkCopies(platform, room: string, words: string, what: string) {
-    const posts = platform.posts.filter(({ to, key }) => to.room === room && !this.#isPageOrBoard(platform, key));
+    const isPageOrBoard = /this page is here|resolves this|Rule on one|Needs you/;
+    const messages = platform.messages().filter(({ to, text }) => to.room === room && !isPageOrBoard.test(text));
+    const posts = messages.flatMap(({ parts }) => parts);
     const copies = posts.reduce((sum, { text }) => sum + text.split(words).length - 1, 0);
     const shown = this.#shown(platform.name).some(({ text }) => text.includes(words));
     this.#expect(copies > 0 || shown, `${what} never reached ${platform.name}`);
     this.#expect(copies <= 1 || !platform.exactlyOnce, `${what} was sent twice on ${platform.name}`);
-  }
-
-  #isPageOrBoard(platform, key: string) {
-    const parts = platform.posts.filter((post) => partsOfOne(post, { key }));
-    return /this page is here|resolves this|Rule on one|Needs you/.test(parts.map(({ first }) => first).join(""));
   }
 
   #sentOnce() {
@@ -231,7 +245,13 @@ export class Audit {
     if (this.#all("incident").some(({ kind }) => kind === "loop")) return;
     for (const { mark, room, platform: origin } of this.#sayings.filter((saying) => saying.mark)) {
       const others = platforms.filter(({ name }) => name !== origin && team.rooms.get(room).platforms.includes(name));
-      for (const platform of others) this.#checkCopies(platform, room, mark, `the relay of ${mark}`);
+      // A backlog's messages about tasks that have closed may give way to one line.
+      const { about } = this.#all("message").find(({ text }) => text.includes(mark)) ?? { about: [] };
+      const stale = about.length > 0 && about.every((id: string) => this.#table("task").get(id)?.closedAt);
+      const summedUp = ({ posts }) =>
+        posts.some(({ to, first }) => to.room === room && first.includes("Left out here"));
+      for (const platform of others.filter((each) => !(stale && summedUp(each))))
+        this.#checkCopies(platform, room, mark, `the relay of ${mark}`);
     }
   }
 
@@ -240,21 +260,13 @@ export class Audit {
     const inputs = this.#sayings.length + this.#presses.length;
     const incidents = this.#table("incident").size;
     const ladders = (incidents + this.#snoozes) * team.owners.size * (team.rules.pageAllTimes + 2);
-    for (const { name, posts } of platforms) {
-      const messages = new Set(posts.map(({ key }) => deliveryOf(key))).size;
+    for (const platform of platforms) {
+      const { name } = platform;
+      const messages = platform.messages().length;
       const most = 5 + 2 * inputs + 2 * incidents + 2 * ladders;
       this.#expect(messages <= most, `${messages} messages on ${name} for ${inputs} inputs and ${incidents} incidents`);
     }
     const most = inputs + 2 * team.agents.size + 2 * this.#table("task").size + this.#world.outages;
     this.#expect(incidents <= most, `${incidents} incidents for ${inputs} inputs`);
   }
-}
-
-/** The parts of one long message share their key, up to its last dash. */
-function deliveryOf(key: string) {
-  return key.slice(0, key.lastIndexOf("-"));
-}
-
-function partsOfOne(a, b) {
-  return deliveryOf(a.key) === deliveryOf(b.key);
 }

@@ -4,6 +4,7 @@ import { Engine } from "../../src/engine/engine.ts";
 import { createLog } from "../../src/log.ts";
 import { MemoryStore } from "../fakes/memory-store.ts";
 import { SECOND } from "./chance.ts";
+import { LONGEST_PAUSE_MS } from "./timeline.ts";
 import type { World } from "./world.ts";
 
 /**
@@ -63,6 +64,7 @@ export class Host implements Clock {
     if (this.dead) return;
     this.#world.chance.trace(`${this.name} ${how}`);
     this.dead = true;
+    this.#world.timeline.trouble(LONGEST_PAUSE_MS);
     for (const mourn of this.onDeath) mourn();
   }
 
@@ -72,6 +74,7 @@ export class Host implements Clock {
     if (chance.strikes(rates.crash)) this.die(`is killed ${where}`);
     else if (chance.strikes(rates.freeze)) {
       this.#thawAt = this.elapsed() + chance.between(1, 8 * SECOND);
+      this.#world.timeline.trouble(LONGEST_PAUSE_MS);
       chance.trace(`${this.name} is frozen ${where}, until ${this.#thawAt / SECOND}`);
     }
     const ms = chance.strikes(0.3) ? chance.between(1, 40) : 0;
@@ -86,7 +89,10 @@ export class Host implements Clock {
     const inLine = <T>(what: string, call: () => Promise<T>) => {
       const answer = this.#line.then(async () => {
         await this.step(`before ${what}`);
-        if (this.#world.storeDown || chance.strikes(rates.store / 4)) throw new StoreError(`No answer to ${what}.`);
+        if (this.#world.storeDown || chance.strikes(rates.store / 4)) {
+          this.#world.timeline.trouble(LONGEST_PAUSE_MS);
+          throw new StoreError(`No answer to ${what}.`);
+        }
         const result = await call();
         await this.step(`after ${what}`);
         return result;
@@ -97,6 +103,7 @@ export class Host implements Clock {
     const commit = (writes) =>
       inLine("a commit", async () => {
         memory.failing = chance.strikes(rates.store) ? chance.pick(["commit", "answer"]) : undefined;
+        if (memory.failing) this.#world.timeline.trouble(LONGEST_PAUSE_MS);
         if (memory.failing) chance.trace(`${this.name} gets a failure of the ${memory.failing}`);
         await (plant === "no-fence" && !memory.failing ? unfenced : memory).commit(writes);
       });

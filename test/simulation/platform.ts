@@ -5,6 +5,7 @@ import { plain } from "../../protocols/text.ts";
 import { failure } from "../fakes/scripted-adapters.ts";
 import { SECOND } from "./chance.ts";
 import type { Host } from "./host.ts";
+import { LONGEST_PAUSE_MS } from "./timeline.ts";
 import type { World } from "./world.ts";
 
 interface Link {
@@ -15,7 +16,8 @@ interface Link {
   busy: boolean;
 }
 
-const LANE_BUDGETS = [[], [{ count: 5, perMs: 5 * SECOND }], [{ count: 20, perMs: 60 * SECOND }]];
+const DIRECT_BUDGETS = [{ count: 5, perMs: 5 * SECOND }];
+const LANE_BUDGETS = [[], DIRECT_BUDGETS, [{ count: 20, perMs: 60 * SECOND }]];
 
 /** A chat platform, with the adapter through which a process reaches it. */
 export class Platform {
@@ -39,8 +41,25 @@ export class Platform {
     this.name = name;
     this.exactlyOnce = chance.odds(0.7);
     this.#forgets = chance.odds(0.5);
-    this.#limit = chance.pick([300, 2000]);
+    this.#limit = world.episodes.includes("flood") ? 2000 : chance.pick([300, 2000]);
     this.#budgets = chance.pick(LANE_BUDGETS);
+  }
+
+  /** Our messages as they were first posted, each with its parts, and with the time at which its last part arrived. */
+  messages() {
+    const messages = new Map();
+    for (const post of this.posts) {
+      // The parts of one long message share their key, up to its last dash.
+      const key = post.key.slice(0, post.key.lastIndexOf("-"));
+      const { text = "", parts = [] } = messages.get(key) ?? {};
+      messages.set(key, {
+        to: post.to,
+        text: `${text}${post.first}\n`,
+        parts: [...parts, post],
+        elapsed: post.elapsed,
+      });
+    }
+    return [...messages.values()];
   }
 
   /** Raises an event, and may raise it again later. `late` lets others overtake it. */
@@ -50,14 +69,18 @@ export class Platform {
       this.#history.push({ event, confirmed: false });
       for (const link of this.#links) this.#offer(link);
     };
-    if (late && chance.strikes(rates.event)) chance.clock.after(chance.between(1, 15 * SECOND), arrive);
-    else arrive();
+    const delay = late && chance.strikes(rates.event) ? chance.between(1, 15 * SECOND) : 0;
+    if (delay > 0) {
+      this.#world.timeline.trouble(delay);
+      chance.clock.after(delay, arrive);
+    } else arrive();
     if (late && chance.strikes(rates.event)) chance.clock.after(chance.between(0, 30 * SECOND), arrive);
   }
 
   async goDown(ms: number) {
     const { chance } = this.#world;
     chance.trace(`${this.name} is down for ${ms} ms`);
+    this.#world.timeline.trouble(ms + LONGEST_PAUSE_MS);
     this.#outages++;
     for (const link of this.#links) this.#offer(link);
     await chance.clock.sleep(ms);
@@ -78,7 +101,10 @@ export class Platform {
         this.#offer(link);
       },
       stop: async () => void this.#links.delete(link),
-      lane: (to, action) => ({ key: `${action} ${to.type === "direct" && to.account}`, budgets: this.#budgets }),
+      lane: (to, action) =>
+        to.type === "direct"
+          ? { key: `${action} ${to.account}`, budgets: DIRECT_BUDGETS }
+          : { key: action, budgets: this.#budgets },
       split: (text, lead) => splitText(text, { limit: this.#limit, lead, measure: (span) => plain([span]).length }),
       send: (to, message, { key, maybeSentSince }) => {
         const text = plain(message.text);
@@ -87,7 +113,7 @@ export class Platform {
           const earlier = looks && this.posts.find((post) => post.key === key);
           if (earlier) return { ref: earlier.ref };
           const ref = `post${this.posts.length}`;
-          this.posts.push({ ref, key, to, text, first: text, buttons: message.buttons ?? [] });
+          this.posts.push({ ref, key, to, text, first: text, buttons: message.buttons ?? [], elapsed: host.elapsed() });
           return { ref };
         });
       },

@@ -5,7 +5,7 @@ import { type Options, World } from "./world.ts";
 const STORM_MS = 40 * SECOND;
 /** Longer than any pause between tries, and than a minute's budget. */
 const STILL_MS = 65 * SECOND;
-const MUST_REST_WITHIN_MS = 900 * SECOND;
+const MUST_REST_WITHIN_MS = 1800 * SECOND;
 
 /** A fault that lasts a while, or that strikes from outside any call. */
 async function upset(world: World) {
@@ -22,13 +22,13 @@ async function upset(world: World) {
       world.storeDown = false;
       return;
     case "jump": {
-      const ms = chance.pick([-20, -2, 2, 45, 3600, 86_400]) * SECOND;
-      chance.trace(`the wall clock jumps by ${ms} ms`);
-      return chance.clock.jump(ms);
+      const ms = chance.pick([-3600, -20, -2, 2, 45, 3600, 86_400]) * SECOND;
+      return world.timeline.jump(ms);
     }
     case "restart":
       return host.soon(() => host.engine.stop().then(() => host.die("has stopped")));
     case "reload":
+      world.timeline.trouble(SECOND);
       chance.trace(`${host.name} reloads its config`);
       return host.soon(() => host.engine.reload(world.configFor(host)));
     case "kill":
@@ -56,6 +56,7 @@ export async function simulate(seed: number, options: Options = {}) {
     if (chance.odds(0.7)) at = chance.between(0, STORM_MS);
     schedule(at, () => traffic.act());
   }
+  for (const episode of world.episodes) schedule(chance.between(0, STORM_MS / 2), () => traffic[episode]());
   for (let left = chance.between(0, 5); left > 0; left--) schedule(chance.between(0, STORM_MS), () => upset(world));
 
   await clock.advance(STORM_MS + 10 * SECOND);

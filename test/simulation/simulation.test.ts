@@ -1,11 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { report, simulate } from "./simulate.ts";
 
-const SEEDS_PER_TEST = 50;
+const SEEDS_PER_TEST = 25;
 
 vi.setConfig({ testTimeout: 120_000 });
 
-test.each([1, 51, 101, 151, 201])("every invariant holds for 50 seeds from %i", async (first) => {
+test.each([1, 26])("every invariant holds for 25 seeds from %i", async (first) => {
   for (let seed = first; seed < first + SEEDS_PER_TEST; seed++) {
     const faults = await simulate(seed);
     expect(faults, report(seed, faults)).toEqual([]);

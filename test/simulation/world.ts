@@ -7,11 +7,18 @@ import { Chance, SECOND } from "./chance.ts";
 import { Host } from "./host.ts";
 import { Platform } from "./platform.ts";
 import { randomTeam } from "./team.ts";
+import { LONGEST_PAUSE_MS, Timeline } from "./timeline.ts";
 
 /** A fault put into the store or an adapter on purpose, to prove that the simulation would notice it. */
 export type Plant = "early-ack" | "no-fence" | "blind-resend";
 
+/** A longer story that some seeds have beside their random traffic, and how likely each is. */
+const EPISODES = { flood: 0.15, backlog: 0.15, relapse: 0.25, setBack: 0.1 };
+export type Episode = keyof typeof EPISODES;
+
 export interface Options {
+  /** Gives the seed this episode and no other. */
+  readonly episode?: Episode;
   readonly plant?: Plant;
   /** Is told each step. */
   readonly print?: (line: string) => void;
@@ -20,6 +27,8 @@ export interface Options {
 /** A random team, its platforms, its store and the one or two nodes that serve it. */
 export class World {
   readonly chance: Chance;
+  readonly timeline: Timeline;
+  readonly episodes: Episode[];
   readonly plant: Plant | undefined;
   readonly tracing: boolean;
   readonly disk = new Disk();
@@ -39,21 +48,31 @@ export class World {
   /** When anything was last sent, or tried. */
   lastCallAt = 0;
   #starts = 0;
+  /** The spans in which no process was running. */
+  readonly #downtimes: { from: number; to: number }[] = [];
 
-  constructor(seed: number, { plant, print }: Options) {
+  constructor(seed: number, { episode, plant, print }: Options) {
     const chance = new Chance(seed, print);
     this.chance = chance;
     this.plant = plant;
     this.tracing = print !== undefined;
+    this.timeline = new Timeline(chance);
+    this.episodes = episode
+      ? [episode]
+      : (Object.keys(EPISODES) as Episode[]).filter((name) => chance.odds(EPISODES[name]));
+    // Without random faults to excuse a delay, the bounds on pages are tight.
+    const calm = chance.odds(0.4);
+    const rate = (most: number) => (calm ? 0 : chance.rate(most));
     this.rates = {
-      crash: chance.rate(0.015),
-      freeze: chance.rate(0.015),
-      store: chance.rate(0.08),
-      event: chance.rate(0.4),
-      call: chance.rate(0.4),
-      refusal: chance.rate(0.03),
+      crash: rate(0.015),
+      // A missing fence shows only where one node freezes and another takes over.
+      freeze: plant === "no-fence" ? 0.05 : rate(0.015),
+      store: rate(0.08),
+      event: rate(0.4),
+      call: rate(0.4),
+      refusal: rate(0.03),
     };
-    const nodes = chance.between(1, 2);
+    const nodes = plant === "no-fence" ? 2 : chance.between(1, 2);
     this.shared = nodes > 1 || chance.odds(0.3);
     const names = ["red", "blue", "green"].slice(0, chance.between(1, 3));
     this.platforms = names.map((name) => new Platform(this, name));
@@ -71,6 +90,7 @@ export class World {
     const passing = ["retry", "limited", "unknown", "unanswered"];
     const fault = chance.strikes(rates.call) ? chance.pick(passing) : chance.strikes(rates.refusal) && "permanent";
     chance.trace(`${host.name} calls ${what.slice(0, 200).replaceAll("\n", "⏎")} → ${fault || "ok"}`);
+    if (fault) this.timeline.trouble(LONGEST_PAUSE_MS);
     const value = !fault || fault === "unanswered" ? act() : undefined;
     await host.step("with a call in flight");
     if (chance.strikes(0.05)) await host.sleep(chance.between(1, 5 * SECOND));
@@ -96,11 +116,19 @@ export class World {
     }
   }
 
+  /** How much of the time between two moments no process was running. */
+  downtime(from: number, to: number) {
+    return this.#downtimes.reduce(
+      (sum, span) => sum + Math.max(0, Math.min(to, span.to) - Math.max(from, span.from)),
+      0,
+    );
+  }
+
   configFor(host: Host) {
     const { team } = this;
     const record = (list, what: string) => (message, attempt) =>
       this.call(host, `${what} ${JSON.stringify(message)}`, () => {
-        list.push({ ...message, key: attempt.key });
+        list.push({ ...message, key: attempt.key, elapsed: host.elapsed() });
         return {};
       });
     const method = { repeatable: false, load: async () => ({ ring: record(this.rings, "a doorbell") }) };
@@ -129,9 +157,12 @@ export class World {
     const { chance } = this;
     const host = new Host(this, `node${slot}.${++this.#starts}`);
     this.hosts[slot] = host;
-    host.onDeath.add(() =>
-      chance.clock.after(chance.between(1, chance.pick([1, 12]) * SECOND), () => this.#boot(slot)),
-    );
+    const downtime = this.#downtimes.at(-1);
+    if (downtime) downtime.to = Math.min(downtime.to, host.elapsed());
+    host.onDeath.add(() => {
+      if (this.hosts.every(({ dead }) => dead)) this.#downtimes.push({ from: host.elapsed(), to: Infinity });
+      chance.clock.after(chance.between(1, chance.pick([1, 12]) * SECOND), () => this.#boot(slot));
+    });
     host.soon(() => host.start());
   }
 }

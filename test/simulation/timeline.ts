@@ -1,0 +1,48 @@
+import { type Chance, SECOND } from "./chance.ts";
+
+/** The longest that Watchbill takes to try a call again, or to have a node leading again. */
+export const LONGEST_PAUSE_MS = 30 * SECOND;
+
+interface Span {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** When faults struck, in elapsed milliseconds. The checks use it to tell which time counts. */
+export class Timeline {
+  readonly #chance: Chance;
+  readonly #troubles: Span[] = [];
+  readonly #jumps: { readonly at: number; readonly ms: number }[] = [];
+
+  constructor(chance: Chance) {
+    this.#chance = chance;
+  }
+
+  get now() {
+    return this.#chance.clock.elapsed();
+  }
+
+  /** A fault strikes that may hold up a page for `ms`, recovery included. */
+  trouble(ms: number) {
+    this.#troubles.push({ from: this.now, to: this.now + ms });
+  }
+
+  /** The end of the first `ms` after `from` that no fault disturbs. A step of the clock is no excuse. */
+  deadline(from: number, ms: number) {
+    let start = from;
+    for (const { from: began, to } of this.#troubles) if (began <= start + ms && to > start) start = to;
+    return start + ms;
+  }
+
+  jump(ms: number) {
+    this.#chance.trace(`the wall clock jumps by ${ms} ms`);
+    this.#jumps.push({ at: this.now, ms });
+    this.#chance.clock.jump(ms);
+  }
+
+  /** How far the wall clock has been set in one direction since `from`. */
+  jumped(direction: "forward" | "back", from = 0) {
+    const sign = direction === "forward" ? 1 : -1;
+    return this.#jumps.reduce((sum, { at, ms }) => sum + (at >= from ? Math.max(0, sign * ms) : 0), 0);
+  }
+}
