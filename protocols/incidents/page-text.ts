@@ -55,9 +55,11 @@ function otherUnanswered({ records }: Desk, incident: Incident): string[] {
   return others.length > 0 ? [`Also unanswered: ${listed([...shown, ...rest])}`] : [];
 }
 
-/** Equal for SOS that differ only in their numbers, as those of an agent that is stuck in a loop do. */
+/** Equal for texts that differ only in their numbers, as the SOS of an agent that is stuck in a loop do. */
+export const withoutNumbers = (text: string): string => text.replace(NUMBERS, "#");
+
 function patternOf({ kind, id, summary, parties }: Incident): string {
-  return kind === "sos" ? `${parties.join()} ${summary.replace(NUMBERS, "#")}` : id;
+  return kind === "sos" ? `${parties.join()} ${withoutNumbers(summary)}` : id;
 }
 
 /** Urgent before normal, new before repeated, and each sender in turn, so that no flood pushes another alarm off the page. */

@@ -12,6 +12,9 @@ import { isShownTo, recordPage, recordShown } from "./shown.ts";
 
 const owedId = (owner: Handle, incident: string): string => `${owner}/${incident}`;
 
+const sosSenderOf = ({ kind, raised, parties }: Incident): Handle | undefined =>
+  kind === "sos" ? (raised?.by ?? parties[0]) : undefined;
+
 /**
  * Queues a page to each of these owners. It goes when the batch ends, or when quiet hours and flood limits allow. With
  * `urgent` false, the page is a normal one though the incident is urgent.
@@ -23,7 +26,7 @@ export function page(
   note?: string,
   urgent = incident.urgent,
 ): Incident {
-  const sender = incident.kind === "sos" ? incident.raised?.by : undefined;
+  const sender = sosSenderOf(incident);
   const pageClass = incident.kind === "sos" ? "sos" : urgent ? "urgent" : "normal";
   for (const owner of owners) {
     const id = owedId(owner, incident.id);
@@ -135,7 +138,7 @@ export function sendPages(desk: Desk, handle: Handle): void {
 
   const sent = send(desk, owner, items);
   for (const { id } of sent) records.owedPages.remove(owedId(handle, id));
-  const senders = new Set(sent.flatMap(({ kind, raised }) => (kind === "sos" && raised ? raised.by : [])));
+  const senders = new Set(sent.flatMap((incident) => sosSenderOf(incident) ?? []));
   records.paging.put({
     id: handle,
     recent: [...paging.recent, now],

@@ -1,5 +1,6 @@
 import type { Desk } from "../desk.ts";
-import { incidentFor, openIncident, resolveIncident, startPaging, widen } from "../incidents/lifecycle.ts";
+import { addFault } from "../incidents/joining.ts";
+import { incidentFor, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import { type Handle, ownersOf } from "../team.ts";
 import { HOUR } from "../time/duration.ts";
@@ -44,9 +45,7 @@ export function reportLimit(desk: Desk, limit: Limit, sender?: Handle): void {
   const owners = ownersOf(team, limit.member === undefined ? [] : parties);
   if (!incident) return void openIncident(desk, { kind: "limit", cause: CAUSE, ...words, parties, owners });
   desk.note(incident.id, "incident.joined", words.summary);
-  const joined = widen(desk, { ...incident, ...words }, parties, owners);
-  // What an owner acknowledged was another limit.
-  if (incident.status === "acknowledged") startPaging(desk, joined, "now with another limit");
+  addFault(desk, { ...incident, ...words }, { parties, owners });
 }
 
 /** Reports each agent's inbox that has filled up, and ends the incident once every count is well below its limit. */

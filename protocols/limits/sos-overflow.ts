@@ -1,6 +1,7 @@
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/joining.ts";
 import { incidentFor, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
+import { withoutNumbers } from "../incidents/page-text.ts";
 import { page } from "../incidents/paging.ts";
 import type { Turn } from "../messages/turn.ts";
 import { ownersOf } from "../team.ts";
@@ -21,8 +22,11 @@ export function raiseSosOverLimit(turn: Turn, { subject }: Statement): void {
   }
   turn.took(earlier.id, "alarm");
   desk.note(earlier.id, "incident.joined", summary, turn.cause);
-  const before = [`Before it: ${earlier.summary}`, ...earlier.details].slice(0, MOST_EARLIER_SHOWN);
-  const details = summary === earlier.summary ? earlier.details : before;
+  // One line for those that differ only in numbers, so that a counted series pushes no other SOS off the page.
+  const before = [`Before it: ${earlier.summary}`, ...earlier.details];
+  const others = before.filter((line) => withoutNumbers(line) !== withoutNumbers(`Before it: ${summary}`));
+  const all = `/why ${earlier.id} lists the latest, and the mirror has them all.`;
+  const details = [...others.filter((line) => line !== all).slice(0, MOST_EARLIER_SHOWN), all];
   const incident = addFault(desk, { ...earlier, summary, details, link }, { ...fault, urgent: true });
   mirrorIncident(desk, page(desk, incident, incident.owners, "with another SOS"));
 }

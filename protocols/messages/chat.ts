@@ -9,17 +9,15 @@ import type { Records } from "../records.ts";
 import { mask } from "../secrets.ts";
 import { noteUnapplied } from "../standups/gateway-lines.ts";
 import type { Member } from "../team.ts";
-import { clipped } from "../words.ts";
 import { reply } from "./answer.ts";
 import { press, pressId, readMark } from "./gestures.ts";
 import { authorOf, learnFrom, rememberStranger, sendersOf } from "./identity.ts";
 import { BLANK_MESSAGE, type ChatOrigin, type Message, type Post, postId } from "./message.ts";
 import { isOldEdit, takeOldEdit } from "./old-edits.ts";
+import { startOf } from "./oversize.ts";
 import { readingOf } from "./readings.ts";
 import { isTooLong, TOO_LONG } from "./retries.ts";
 import { settleMessage, unsettled } from "./settling.ts";
-
-const KEPT_OF_TOO_LONG = 2000;
 
 const wordId = (platform: string, { account }: Sender): string => `${platform} ${account}`;
 
@@ -56,9 +54,7 @@ function arrive(desk: Desk, platform: string, event: ChatMessage, senders: reado
   const { records, team, now } = desk;
   const { ref, place, sender, editedAt = event.at } = event;
   const tooLong = isTooLong(event.text);
-  const text = tooLong
-    ? clipped(mask(event.text.slice(0, 2 * KEPT_OF_TOO_LONG), team.secrets), KEPT_OF_TOO_LONG)
-    : mask(event.text, team.secrets);
+  const text = tooLong ? startOf(event.text, team) : mask(event.text, team.secrets);
   const at = Math.min(event.at, now);
   const room = place.room !== undefined && team.rooms.has(place.room) ? place.room : null;
   const author = authorOf(desk, senders, sender, text);

@@ -167,6 +167,15 @@ describe("in a flood of SOS", () => {
     expect(day.times("page", { to: "bob", text: /backups are gone/ })[0]).toBe("09:05");
   });
 
+  test("past the limit on open incidents, it is still one page a minute, which names a real one among them", () => {
+    const day = given({ rules: { openPerSender: 3 } });
+    for (let i = 0; i < 60; i++)
+      day.post(instant("09:01") + i * 100, "moss", sos(i === 20 ? "customer data is leaking" : counting(i)));
+    expect(day.until("09:03").pages).toEqual(["09:01 bob", "09:02 bob"]);
+    expect(day.incidents).toHaveLength(4);
+    expect(lastText(day, "bob")).toContain("customer data is leaking");
+  });
+
   test("an /ack all that was held up covers no page that came after it was written", () => {
     const day = given().say("09:01", "moss", sos()).say("09:03", "moss", sos("the backups are gone"));
     expect(acknowledged(day.say("09:04", "bob", "/ack all", { written: "09:02" }).until("09:05"))).toEqual(["I1"]);
