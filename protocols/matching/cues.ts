@@ -11,7 +11,7 @@ function cue(words: string, unspaced = "(?!)"): (text: string) => boolean {
 
 /** Some of the work is left. */
 export const saysUnfinished = cue(
-  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|yet to|not (?:done|finished|complete)|" +
+  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
@@ -105,7 +105,7 @@ export const saysPassedOn = cue(
 
 /** The sender takes back something that it said. */
 export const saysCorrection = cue(
-  "correction|actually|sorry|oops|my (?:bad|mistake)|too (?:soon|early)|premature\\w*|scratch that|tak(?:e|ing) (?:that|it) back|" +
+  "correction|replaces|wrong (?:day|date|one)|actually|sorry|oops|my (?:bad|mistake)|too (?:soon|early)|premature\\w*|scratch that|tak(?:e|ing) (?:that|it) back|" +
     "re-?open\\w*|not (?:done|finished|fixed|live)|turns out|again|korrektur|corrección|correção|поправка",
   "更正|訂正|정정",
 );

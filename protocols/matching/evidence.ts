@@ -35,6 +35,8 @@ export interface Evidence {
   readonly weight: number;
   /** All that they share is a name, such as a customer's, which other work could share too. */
   readonly onlyName: boolean;
+  /** They share one word, which is a small part of the statement and has no support in the prose. */
+  readonly oneWord: boolean;
   readonly clash: Clash;
 }
 
@@ -64,6 +66,7 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
   const notes = background.map(phraseOf);
   let inTag = 0;
   let inNames = 0;
+  let sharedWords = 0;
   const counted = new Set<string>();
   for (const term of whole.terms) {
     if (!term.runs && counted.has(term.stem)) continue;
@@ -71,15 +74,18 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
     let best = 0;
     let named = term.isName;
     for (const name of names) best = Math.max(best, presence(term, name));
+    named &&= best > 0;
     for (const note of notes) if (best < BACKGROUND) best = Math.max(best, BACKGROUND * presence(term, note));
     if (best === 0) continue;
     named ||= titled.terms.some((other) => other.isName && other.stem === term.stem);
     inTag += term.weight * best;
+    if (term.weight * best > 0.3 || term.runs) sharedWords += term.runs ? term.weight : 1;
     if (named) inNames += term.weight * best;
   }
   const inProse = prose.length === 0 ? 0 : Math.max(...[...names, ...notes].map((each) => sharedWeight(each, prose)));
   const weight = inTag + Math.min(MOST_FROM_PROSE, PROSE * inProse);
-  if (inTag === 0) return { covered: 0, explained: 0, restated: false, inTag, weight, onlyName: false, clash: "none" };
+  if (inTag === 0)
+    return { covered: 0, explained: 0, restated: false, inTag, weight, onlyName: false, oneWord: false, clash: "none" };
 
   const covered = Math.max(...names.map((name) => shareOf(name, [whole])));
   const explained = shareOf(head, names);
@@ -98,6 +104,7 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
     weight,
     // Where most words have capitals, as in German, a capital marks no name.
     onlyName: inNames > 0 && weight - inNames < 0.3 && inNames <= 1 && isMostlyLowerCase(titled),
+    oneWord: sharedWords <= 1 && weight - inTag < 0.75 && inTag < 0.34 * head.weight,
     clash,
   };
 }

@@ -19,6 +19,9 @@ const KNOWN = new Map<string, Label>(
 /** An amount is a result, not a label: "limit raised to 50MB" does not clash with "raise the 25MB limit". */
 const AMOUNT = /^[\d.,]+(?:[kmgt]i?b|[kmgx]|ms|s|min|h|d|am|pm|st|nd|rd|th|px)$/;
 
+/** A day in a DONE more often says when than which. */
+const DAY = /^(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?$/;
+
 function labelOf({ word, isName }: Term, previous: Term | undefined): Label | undefined {
   if (word.length === 1 && isName && previous) return { kind: `letter after ${previous.stem}`, value: word };
   if (!/\d/.test(word) || AMOUNT.test(word)) return KNOWN.get(word);
@@ -53,7 +56,8 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
     if (rivals.length > 0 && !rivals.some(named)) return "certain";
   }
   const added = unshared(head, [title, ...background]);
-  if (added.length === 0 || added.length > 2 || !added.some((term) => term.isName)) return "none";
+  if (added.length === 0 || added.length > 2 || !added.some((term) => term.isName && !DAY.test(term.word)))
+    return "none";
   const missing = unshared(title, [said]);
   const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
   return kept >= 2 && missing.some((term) => term.isName) ? "possible" : "none";

@@ -12,9 +12,19 @@ const LACKS_AN_OBJECT =
 /** A task whose result is an answer, which need share no word with the question. */
 const ASKS_A_QUESTION =
   /\?|\b(?:why|whether|which|what|how|who|find|investigat\w+|research\w*|diagnos\w+|debug\w*|look(?:ing)? (?:into|up|at)|(?:work|figure) out|check|compare|troubleshoot\w*|bug|broken|failing|flaky)\b/i;
-/** "the record was missing", "Lokal has a private room": a fact, and not a job that was done. */
-const STATES_A_FACT =
-  /^[^,;.]{2,60}? (?:was|were|has|had|have|is|are|wasn['’]t|weren['’]t) (?!(?:been |now )?(?:\w+ed|sent|done|back|up|live|now)\W*$|been |now )/i;
+const PAST = "\\w{2,}ed|sent|set|paid|built|wrote|written|put|bought|made|ran|took|reset|shut|cut|gave|got";
+/** "cleared the old logs" or "printer reset": the report of a job, which may be any job. */
+const OPENS_WITH_ACTION = new RegExp(`^\\W*(?:i |also |just )*(?:${PAST})\\b`, "i");
+const ENDS_WITH_ACTION = new RegExp(
+  `^(?:[^\\s,;.]+ ){1,5}(?:${PAST})(?:$|[,;.!]| (?:at|to|for|in|on|and|with|until)\\b)`,
+  "i",
+);
+const STATES_A_FACT = /^[^,;.]{2,60}? (?:was|were|has|had|wasn['’]t|weren['’]t) (?!been )/i;
+
+/** Whether a DONE opens with a verb in the past, and goes on to that verb's own object. */
+export function opensWithAction(text: string): boolean {
+  return OPENS_WITH_ACTION.test(text) && !LACKS_AN_OBJECT.test(text);
+}
 
 const INQUIRES = /\b(?:investigat|look|check|debug|dig|analy[sz]|triag|research|diagnos|trac|search|review)/i;
 
@@ -29,5 +39,8 @@ export function refersBack(text: string): boolean {
 
 /** Whether `text` reads as the answer to a task with one of these names. */
 export function answersQuestion(text: string, names: readonly (string | undefined)[]): boolean {
-  return STATES_A_FACT.test(text) && names.some((name) => name !== undefined && ASKS_A_QUESTION.test(name));
+  const reportsAJob = opensWithAction(text) || (ENDS_WITH_ACTION.test(text) && !STATES_A_FACT.test(text));
+  // A few words are more likely the title of other work than a finding.
+  const isAFinding = !reportsAJob && text.split(" ").length >= 5;
+  return isAFinding && names.some((name) => name !== undefined && ASKS_A_QUESTION.test(name));
 }

@@ -38,7 +38,8 @@ export function presence(term: Term, phrase: Phrase): number {
   const { word } = term;
   if (term.isName && word.length >= 3 && word.length <= 5 && phrase.initials.includes(word)) return RELATED;
   let best = 0;
-  for (const other of phrase.terms) if (!other.runs) best = Math.max(best, likeness(term.stem, other.stem));
+  for (const other of phrase.terms)
+    if (!other.runs && other.weight > 0.1) best = Math.max(best, likeness(term.stem, other.stem));
   return best;
 }
 

@@ -11,14 +11,14 @@ export const FUNCTION_WORDS = setOf(`
   au aux sur dans pour avec est sont ete ce cette ces qui ne pas l il gli di da della dei delle nel alla che
   o os um uma dos das na nas nos em ao foi foram
   der die den dem und ein eine einen einem einer fur mit von vom zu zum zur auf aus bei nach ist sind wurde wurden
-  nicht jetzt alle het een van voor naar op zijn och att ve ile icin bir w z
+  unter uber um an am im zwei drei nicht jetzt alle het een van voor naar op zijn och att ve ile icin bir w z
   и в во на с со по для из к о об от до за у не что это все уже`);
 
 /** Words that say that work starts, goes on or went well, and could be said of any work. */
 export const STATUS_WORDS = setOf(`
   all good set ok okay yes yep sure got right away done finished complete completed successfully successful sorted handled
   start starting started resume resuming resumed continue continuing unblocked working looking taking picking back
-  lgtm fine ready fixed verified confirmed resolved everything fully requested asked progress underway ongoing
+  other second lgtm fine ready fixed verified confirmed resolved everything fully requested asked progress underway ongoing
   hecho listo lista terminado completado continuo sigo retomo retomando continuando
   fait termine fini reprends reprise erledigt fertig abgeschlossen weiter mache geht
   feito pronto concluido fatto completato riprendo klaar gedaan gotowe tamam tamamlandı devam

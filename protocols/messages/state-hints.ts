@@ -45,6 +45,15 @@ function aboutAlarms(turn: Turn, isProse: boolean): void {
   }
 }
 
+/** A second SOS in other words is a second incident, though its sender may have meant the first. */
+function aboutSecondSos({ desk, by, about, echoes }: Turn): void {
+  const raised = desk.records.incidents.latest(incidentsOf.raisedBy(by.handle), 3).filter(({ kind }) => kind === "sos");
+  const [first, second] = raised;
+  if (raised.length !== 2 || !first || !second || !about.has(second.id) || second.openedAt !== desk.now) return;
+  const text = `That SOS is ${second.id}. ${first.id} ${quoted(first.raised?.issue ?? "", 60)} is open too, and each needs its own `;
+  echoes.push({ text: [text, code("[RESOLVED: <id>]")], about: [second.id, first.id] });
+}
+
 /** The tasks of which the sender has not yet been told in this way, in their present status. They are marked as told. */
 function untold({ desk, by }: Turn, tasks: readonly Task[], urgency: Urgency): Task[] {
   return tasks.flatMap(({ id }) => {
@@ -147,6 +156,7 @@ export function hintByState(turn: Turn): void {
   const { statements, noise } = reading;
   if (by.role !== "agent" || message.role === "shared" || (noise !== null && noise !== "ack")) return;
   const isProse = statements.length === 0;
+  if (statements.some(({ type }) => type === "sos")) return aboutSecondSos(turn);
   const reports = statements.filter(({ type }) => type === "report");
   if (noise === null && statements.every(({ type }) => type === "report" || type === "done" || type === "cancel"))
     aboutAlarms(turn, isProse);

@@ -51,7 +51,7 @@ const PRIORS: Record<TaskStatementType, Partial<Record<Relation, number>>> = {
     closed: -0.4,
     foreign: -0.3,
   },
-  blocked: { handling: 0.7, blocked: 0.3, offered: 0, available: -0.3 },
+  blocked: { handling: 0.7, blocked: 0.3, offered: 0, available: -0.3, closed: -0.4 },
   decline: { offered: 0.9, reviewing: 0.6, available: 0.2, handling: 0, blocked: 0, waiting: 0 },
   release: { handling: 0.6, blocked: 0.6, offered: 0, waiting: 0, foreign: -0.5 },
   cancel: { requested: 0.5, available: 0, closed: -0.4, foreign: -0.5 },
@@ -137,18 +137,22 @@ export function descriptionOf(task: Task, requests: readonly Request[] = []): De
 }
 
 /** The score of evidence alone. */
-export function scoreOf({ weight, covered, explained, restated, clash }: Evidence): number {
+function scoreOf({ weight, covered, explained, restated, clash }: Evidence): number {
   return weight + 0.75 * (covered + explained) + (restated ? 1 : 0) - (clash === "possible" ? 1 : 0);
 }
 
 /** Whether a task that is not the sender's open work is named well enough to count at all. */
 function isNamed(
-  { relation, covered, explained, restated, inTag, clash }: Candidate,
+  { relation, covered, explained, restated, inTag, weight, clash }: Candidate,
   type: TaskStatementType,
 ): boolean {
-  if (relation === "foreign") return clash === "none" && (restated || (covered >= 0.5 && explained >= 0.6));
+  if (relation === "foreign")
+    return clash === "none" && (restated || ((covered >= 0.5 || inTag >= 2) && explained >= 0.6));
   if (relation !== "closed" || type === "reopen") return true;
-  return clash === "none" && (restated || (inTag >= 1.5 && Math.min(covered, explained) >= 0.45));
+  return (
+    clash === "none" &&
+    (restated || (inTag >= 1.5 && Math.min(covered, explained) >= 0.45) || (explained >= 0.9 && weight > inTag))
+  );
 }
 
 /** The candidates for a statement, best first. */

@@ -1,5 +1,5 @@
 import { saysAccepted, saysProgress, saysStopped } from "../matching/cues.ts";
-import { answersQuestion, beginsInquiry, refersBack } from "../matching/outcome-shapes.ts";
+import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/outcome-shapes.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { type Candidate, isOwn, type Relation } from "./candidates.ts";
@@ -27,6 +27,11 @@ function wasAskedSince({ requests }: Question, task: Task): boolean {
   return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
 }
 
+/** Whether somebody has written to the sender since the task was blocked, which may have ended the block. */
+function wasAnswered({ requests }: Question, { blocked }: Task): boolean {
+  return blocked !== undefined && requests.some(({ at }) => at > blocked.since);
+}
+
 /** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
 export function theOnly(
   question: Question,
@@ -51,6 +56,9 @@ function forDone(question: Question, candidates: readonly Candidate[]): Choice |
     const current = tasks.filter(({ status, offeredAt }) => status !== "offered" || turn.at - offeredAt <= FRESH_FOR);
     const [task] = current;
     if (!task) return undefined;
+    // An agent that is still blocked reports some other job.
+    if (current.every(({ status }) => status === "blocked") && opensWithAction(text) && !wasAnswered(question, task))
+      return undefined;
     const isAboutIt = refersBack(text) || answersQuestion(text, [task.title, task.claim]);
     const isAlone = current.length === 1 && task.status === "handling" && !wasAskedSince(question, task);
     return isAboutIt && isAlone ? likely(task) : doubt(current);
@@ -77,9 +85,7 @@ function forHandling(question: Question, candidates: readonly Candidate[]): Choi
   const namesAStep =
     goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
   if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(question, task))) return likely(task);
-  // Word from somebody else since the block is most likely what has ended it.
-  const wasAnswered = question.requests.some(({ at }) => at > (task?.blocked?.since ?? Number.POSITIVE_INFINITY));
-  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered) return doubt([task]);
+  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(question, task)) return doubt([task]);
   const [offer] = offers;
   if (!offer) return undefined;
   // A P1's clock is not stopped on a guess.

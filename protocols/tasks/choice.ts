@@ -1,6 +1,7 @@
 import type { Statement } from "../grammar/statement.ts";
 import { saysCorrection, saysProgress, saysSideJob } from "../matching/cues.ts";
 import { areSiblings, evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { opensWithAction } from "../matching/outcome-shapes.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -20,6 +21,7 @@ const LEAST_EVIDENCE = 0.5;
 /** A candidate within this score of the best is as good. */
 const MARGIN = 0.4;
 const SOON_AFTER_DONE = 10 * MINUTE;
+const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
 
 /** The title of the work, where a statement opens with `new:` to say that it means no open task. */
@@ -55,10 +57,16 @@ function proseOf(statement: Statement, all: readonly Statement[]): (string | und
   return [labelOf(statement) ?? (at === 0 ? statement.before : undefined), after];
 }
 
+/** The plain words that a message replies to, such as a question about one task. */
+function askedIn({ replied, repliedAbout }: Turn): string | undefined {
+  return repliedAbout.length === 0 ? replied?.text.slice(0, 300) : undefined;
+}
+
 /** Which task a statement means, and how certain that is. */
 export function choose(turn: Turn, statement: Statement, type: TaskStatementType): Choice {
   const title = titleOfNewWork(statement);
   if (title !== undefined) return chooseForNewWork(turn, type, title);
+  if (type === "done" && NOTHING_YET.test(statement.subject)) return { certainty: "sure", tasks: [] };
   const referenced = byId(turn, type, statement.subject);
   if (referenced?.missing?.length) turn.say(`There is no task ${listed(referenced.missing, "or")}.`);
   const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");
@@ -72,7 +80,7 @@ export function choose(turn: Turn, statement: Statement, type: TaskStatementType
     type,
     statement,
     text,
-    wording: wordingOf(text, proseOf(statement, turn.reading.statements)),
+    wording: wordingOf(text, [...proseOf(statement, turn.reading.statements), askedIn(turn)]),
     open: tasksToWeigh(turn, type, text),
     requests: requestsTo(turn.desk, turn.by.handle, turn.at),
   };
@@ -142,6 +150,7 @@ function mayMeanClosed(
   { task, restated, covered, explained }: Candidate,
 ): boolean {
   if (type === "reopen" || type === "cancel") return true;
+  if (type === "blocked") return restated && task.closedBy === turn.by.handle;
   if (task.assignee !== turn.by.handle) return false;
   const age = turn.at - (task.closedAt ?? 0);
   const isRecent = age <= turn.desk.team.rules.repeatedDone;
@@ -164,12 +173,15 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
   const candidates = narrowed.length > 0 && !fitting[0]?.restated ? narrowed : fitting;
   const [best] = candidates.filter(({ weight }) => weight >= LEAST_EVIDENCE);
   const asked = bestRequest(question);
-  const near = all.find(({ weight }) => weight >= LEAST_EVIDENCE)?.task;
+  const near =
+    all.find(({ weight }) => weight >= LEAST_EVIDENCE)?.task ??
+    question.open.find((task) => evidenceFor(wording, task).inTag >= 1.5);
   const otherWork: Choice = { certainty: "none", request: asked?.request, near };
 
   // A reason often shares words with the message that gave rise to it, so a request cannot claim a BLOCKED by that alone.
   const needs = type === "blocked" ? 2 : type === "cancel" || type === "reopen" || type === "release" ? Infinity : 0;
-  if (asked && !best?.restated && asked.weight >= needs + (best ? best.weight + 0.6 : 0)) return otherWork;
+  if (asked && !best?.restated && asked.weight >= needs + (best ? best.weight + (best.weight < 1 ? 0.2 : 0.6) : 0))
+    return otherWork;
   if (isSideJob(statement) && !best?.restated && (!best || best.covered < 0.5)) return otherWork;
   const several = chooseAmongSeveral(question, candidates);
   if (several) return several;
@@ -185,7 +197,11 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
     return offers.length === 1 && offers[0] ? likely(offers[0].task) : doubt(offers.map(({ task }) => task));
   if (type === "handling" && best.touched && !best.restated) return otherWork;
 
-  const rivals = candidates.filter((each) => each !== best && each.score > best.score - MARGIN && isRival(each, best));
+  const isClose = (each: Candidate): boolean => each.score > best.score - MARGIN && isRival(each, best);
+  // A DONE that is said again, of a task that has closed, must not close that task's sibling.
+  const isRepeat = (each: Candidate): boolean =>
+    type === "done" && each.relation === "closed" && each.weight > best.weight + 0.3;
+  const rivals = candidates.filter((each) => each !== best && (isClose(each) || isRepeat(each)));
   if (rivals.length > 0) return doubt([best, ...rivals].map(({ task }) => task));
   if (best.restated) return isClear(best, candidates) && !statement.loose ? sure(best.task) : likely(best.task);
   if ((asked?.weight ?? 0) < best.weight && isPlainlyNamed(question, best, candidates)) return sure(best.task);
@@ -229,6 +245,10 @@ function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
   );
 }
 
+function opensWithOwnVerb(text: string, task: Task): boolean {
+  return evidenceFor(wordingOf(text.split(" ", 1)[0] ?? ""), descriptionOf(task)).inTag >= 0.5;
+}
+
 /** The best candidate shares some words with the statement, and no other comes close. */
 function chooseOnSomeWords(
   { type, text, statement }: Question,
@@ -253,5 +273,7 @@ function chooseOnSomeWords(
   const isFaint = covered < 0.5 && explained < 0.75 && weight < 1.4;
   // A task that was never taken needs more evidence than one in hand.
   const isThin = relation === "offered" ? isFaint && !(hasSibling && best.onlyName) : onlyName && !isMostlyNamed;
+  // "Fixed the vendor portal link" shares a word with "compare the payroll vendors", and is another job.
+  if (best.oneWord && opensWithAction(text) && !opensWithOwnVerb(text, task)) return doubt([task]);
   return isThin ? doubt([task]) : likely(task);
 }

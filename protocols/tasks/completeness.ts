@@ -44,6 +44,9 @@ export function withCompletenessChecked(question: Question, choice: Choice, hasI
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(turn, other, "done")));
+  const { statements } = turn.reading;
+  const blocksNext = statements[statements.indexOf(question.statement) + 1]?.type === "blocked";
+  if (blocksNext && others.length === 0 && !isNamed) return ask;
   const left = unfinishedSentences(question).filter((sentence) => {
     const weight = weightIn(sentence, task);
     return others.every((other) => weightIn(sentence, other) < weight);

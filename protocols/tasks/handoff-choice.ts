@@ -1,5 +1,5 @@
 import type { Statement } from "../grammar/statement.ts";
-import { saysPassedOn } from "../matching/cues.ts";
+import { saysCorrection, saysPassedOn } from "../matching/cues.ts";
 import { type Evidence, evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { unshared } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
@@ -15,9 +15,9 @@ const MOST_WEIGHED = 4;
 const SAYS_AGAIN =
   /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
 
-/** What a HANDOFF does: says again what is open, passes a task on, or makes one that may be `like` an open one. */
+/** What a HANDOFF does: says again or corrects what is open, passes a task on, or makes one that may be `like` an open one. */
 export type HandoffChoice =
-  | { readonly does: "repeat" | "pass-on"; readonly task: Task; readonly sure: boolean }
+  | { readonly does: "repeat" | "correct" | "pass-on"; readonly task: Task; readonly sure: boolean }
   | { readonly does: "create"; readonly like: readonly Task[] };
 
 const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
@@ -113,7 +113,10 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
     tasks.latest(tasksOf.requester(by.handle), MOST_WEIGHED).filter(({ id }) => !turn.about.has(id)),
   );
   const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
+  const corrects = saysCorrection(statement.before ?? "");
   for (const { task, evidence } of requested) {
+    if (corrects && wasHandedTo(turn, task, asked) && Math.min(evidence.covered, evidence.explained) >= 0.6)
+      return { does: "correct", task, sure: false };
     const isSameWork =
       isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
     if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;

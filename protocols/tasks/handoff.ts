@@ -6,7 +6,7 @@ import { listed, named } from "../words.ts";
 import { revise, withdraw } from "./amendments.ts";
 import { answered, newTask, offered, saveTask } from "./changes.ts";
 import { chooseForHandoff } from "./handoff-choice.ts";
-import { offerWords, presentOffer, warnOfDeadline } from "./offers.ts";
+import { offerWords, presentOffer, ringFor, warnOfDeadline } from "./offers.ts";
 import { addressees, type Task } from "./task.ts";
 import { whoHas } from "./task-rule.ts";
 import { assignment, isShielded, namedBy, priorityOf, terms } from "./terms.ts";
@@ -17,14 +17,17 @@ export function handOff(turn: Turn, statement: Statement): string | undefined {
   const to = namedBy(turn, statement);
   const asked = to.toSorted().join(" ");
   const choice = chooseForHandoff(turn, statement, asked);
-  if (choice.does === "repeat") {
+  if (choice.does === "repeat" || choice.does === "correct") {
     const repeated = choice.task;
-    if (!choice.sure)
-      echoSameTask(turn, repeated, `which is already with ${listed(addressees(repeated), "or") || "anyone"}`);
+    const corrects = choice.does === "correct";
+    const state = corrects
+      ? "whose title it corrects"
+      : `which is already with ${listed(addressees(repeated), "or") || "anyone"}`;
+    if (!choice.sure) echoSameTask(turn, repeated, state);
     turn.took(repeated.id);
-    for (const handle of addressees(repeated)) turn.address(handle, "none");
+    for (const handle of addressees(repeated)) turn.address(handle, corrects ? ringFor(repeated) : "none");
     if (repeated.askedOf) turn.withheld.add(repeated.askedOf);
-    revise(turn, repeated, statement, repeated.title, at);
+    revise(turn, repeated, statement, corrects ? statement.subject : repeated.title, at);
     return undefined;
   }
   for (const handle of to) if (isShielded(turn, handle)) turn.withheld.add(handle);

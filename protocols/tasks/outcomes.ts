@@ -10,6 +10,7 @@ import { mayClaim } from "./finding.ts";
 import { mirrorWork, presentOffer, ringFor } from "./offers.ts";
 import { withoutLeadingIds } from "./references.ts";
 import { offerReview } from "./review.ts";
+import { mayTakeBack, takeBack } from "./take-back.ts";
 import { isClosed, type Task } from "./task.ts";
 import { type Effect, refused, type TaskRule } from "./task-rule.ts";
 import { waitedOn } from "./waits.ts";
@@ -40,8 +41,9 @@ function echoNoTask(turn: Turn, what: string): void {
   );
 }
 
-function block(turn: Turn, task: Task, statement: Statement): Effect {
+function block(turn: Turn, found: Task, statement: Statement): Effect {
   const { desk, by, at } = turn;
+  const task = found.status === "done" && mayTakeBack(turn, found) ? takeBack(turn, found) : found;
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
   const reason = reasonIn(statement, task);
   if (!workable || (task.assignee !== by.handle && !mayClaim(turn, task))) return refused(turn, task);

@@ -1,12 +1,13 @@
 import type { Statement } from "../grammar/statement.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
+import { code } from "../text.ts";
 import type { Choice } from "./certainty.ts";
 import { choose, titleOfNewWork } from "./choice.ts";
 import { HANDLING } from "./claims.ts";
 import { echoNewTask, echoReading } from "./echoes.ts";
 import { DONE } from "./finishing.ts";
-import { type Held, heldOf, type TaskStatementType } from "./held.ts";
+import { dropHeld, type Held, heldOf, type TaskStatementType } from "./held.ts";
 import { BLOCKED, DECLINE, RELEASE } from "./outcomes.ts";
 import { holdAndAsk } from "./questions.ts";
 import { withoutLeadingIds } from "./references.ts";
@@ -37,7 +38,7 @@ function replacedBy(turn: Turn, type: TaskStatementType, task: string | undefine
   const replaced = concerned.findLast((each) => each.type === type);
   for (const each of task === undefined ? concerned.filter((one) => one === replaced) : concerned) {
     const tasks = each.tasks.filter((id) => id !== task);
-    if (each === replaced || tasks.length === 0) held.remove(each.id);
+    if (each === replaced || tasks.length === 0) dropHeld(turn.desk, each, `${turn.message.id} replaces it`);
     else held.put({ ...each, tasks });
   }
   return replaced;
@@ -70,9 +71,13 @@ export function applyChoice(
       task,
       type === "handling" && choice.tasks.length > 1 ? { ...whole, subject: "" } : whole,
     );
-    // A HANDLING that opens a closed task again may be a slip, however surely it names that task.
+    // A HANDLING or BLOCKED that opens a closed task again may be a slip, however surely it names that task.
     const revives =
-      type === "handling" && effect === "changed" && (task.closedAt !== undefined || task.status === "in_review");
+      (type === "handling" || type === "blocked") &&
+      effect === "changed" &&
+      (task.closedAt !== undefined || task.status === "in_review");
+    if (choice.certainty === "likely" && effect === "refused" && (type === "handling" || type === "done"))
+      turn.say(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);
     if ((choice.certainty === "likely" || revives) && effect !== "refused")
       echoReading(turn, statement, type, task, effect);
   }

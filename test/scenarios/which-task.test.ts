@@ -168,6 +168,12 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
     [["*Patch the east gateway", "*Patch the west gateway"], "[DONE: gateway patched]", "handling handling"],
     [["*Compress the audit logs", "*Renew the domain"], "[BLOCKED: no credentials]", "handling handling"],
     [["*Compress the audit logs", "*Renew the domain"], "[DONE: T1 renew the domain]", "handling handling"],
+    [["*Compare the payroll vendors"], "[DONE: fixed the vendor link on the wiki]", "handling"],
+    [
+      ["*Get quotes from Aldana and Brightwell"],
+      "[DONE: Aldana quotes 900]\nNo answer yet from Brightwell.",
+      "handling",
+    ],
     [["*Send the contract to Aldana"], "[DONE: contract sent to Brightwell]", "handling"],
     [["*Translate and publish the changelog"], "[DONE: changelog translated]\nNot published yet.", "handling"],
     [["*Upgrade the build hosts"], "[DONE: first batch of build hosts]", "handling"],
@@ -269,6 +275,14 @@ describe("taking a statement back", () => {
     },
   );
 
+  test("a BLOCKED that names the finished task takes the DONE back too", () => {
+    const day = holding(["*Compress the audit logs"]).say("09:10", "moss", "[DONE: T1]");
+    expect(after(day, "[BLOCKED: audit logs - the last volume is read-only]")).toEqual({
+      tasks: "blocked",
+      said: "echo",
+    });
+  });
+
   test("but not after an owner has closed it", () => {
     const day = holding(["*Compress the audit logs"]).say("09:10", "bob", "/done T1");
     expect(after(day, "[HANDLING: T1]")).toEqual({ tasks: "done", said: "notice" });
@@ -301,6 +315,12 @@ describe("handoffs", () => {
     const day = holding(["Compress the audit logs"]).say("09:10", "moss", handoff("kit", "Compress the audit logs"));
     day.say("09:20", "kit", handoff("moss", "Compress the audit logs")).until("09:21");
     expect(day.tasks).toMatchObject([{ assignee: "moss", status: "offered", respondBy: "10:20" }]);
+  });
+
+  test("a handoff that corrects the last one changes its title", () => {
+    const day = holding(["Book the big room for Tuesday"]);
+    day.say("09:05", "kit", `Correction, wrong day.\n${handoff("moss", "Book the big room for Thursday", "P3")}`);
+    expect(day.until("09:06").tasks).toMatchObject([{ title: "Book the big room for Thursday" }]);
   });
 
   test("a second task with the same title is given its id", () => {
