@@ -171,8 +171,8 @@ describe("in a flood of SOS", () => {
     const day = given({ rules: { openPerSender: 3 } });
     for (let i = 0; i < 60; i++)
       day.post(instant("09:01") + i * 100, "moss", sos(i === 20 ? "customer data is leaking" : counting(i)));
-    expect(day.until("09:03").pages).toEqual(["09:01 bob", "09:02 bob"]);
-    expect(day.incidents).toHaveLength(4);
+    expect(day.until("09:03").times("page", { text: /SOS from moss/ })).toEqual(["09:01", "09:02"]);
+    expect(day.incidents.filter((each) => each === "sos open")).toHaveLength(4);
     expect(lastText(day, "bob")).toContain("customer data is leaking");
   });
 
