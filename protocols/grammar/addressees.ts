@@ -56,6 +56,7 @@ const AFTER_NAMES = /[*_]{0,3} ?(?:[,:：，]|->|=>)?/y;
 
 /** The names that open a sentence, after any greeting. Their `end` is where the sentence goes on. */
 export function addressAt(text: string, start: number, names: Names): Addressees | null {
+  if (text[start] === "[") return null;
   const found = addresseesAt(text, skip(GREETING, text, start), names);
   if (!found) return null;
   const { to, everyone, unknown, explicit } = found;

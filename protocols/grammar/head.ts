@@ -201,7 +201,8 @@ export function headAt(text: string, start: number, names: Names): Head | null {
 
 function plainHead(text: string, start: number, first: number, names: Names): Head | null {
   const addressees = addressAt(text, first, names);
-  const at = skip(ALARM, text, addressees?.end ?? first);
+  const opening = addressees?.end ?? first;
+  const at = text[opening] === "[" ? opening : skip(ALARM, text, opening);
   const tag = matchAt(TAG, text, at);
   const bare = tag ? null : matchAt(BARE, text, at);
   const plain = bare && bareHead(text, start, bare, addressees, names);

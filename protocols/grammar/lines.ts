@@ -81,6 +81,7 @@ export function ownWords(message: string): string {
 
 /** The sender's own line above a line, with at most one blank line between them. Otherwise "". */
 export function lineAbove(lines: readonly Line[], index: number): string {
+  if (index < 1) return "";
   const line = lines[index - 1]?.kind === "blank" ? lines[index - 2] : lines[index - 1];
   return line?.kind === "own" ? line.text : "";
 }
@@ -88,6 +89,7 @@ export function lineAbove(lines: readonly Line[], index: number): string {
 /** The speaker's label that opens a line, or an item of a list. */
 function prefixAt(text: string, names: Names): (Prefix & { readonly listed: boolean }) | null {
   if (text === "" || text[0] === "@") return null;
+  if (text.startsWith("- ") && text[2] !== "[" && text[4] !== "[") return null;
   const start = text[0] === "[" ? 0 : (LISTED.exec(text)?.[0].length ?? 0);
   if (start > 0 && text[start] !== "[" && text[start + 2] !== "[") return null;
   const prefix = prefixOf(text.slice(start), names);

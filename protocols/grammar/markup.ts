@@ -31,8 +31,12 @@ export function skip(pattern: RegExp, text: string, at: number): number {
 
 /** The position after any spaces, bullets, numbering, heading marks, emphasis and emoji. */
 export function skipOrnament(text: string, at: number): number {
-  const letter = text.charCodeAt(at) | 32;
-  return letter >= 97 && letter <= 122 ? at : skip(ORNAMENT, text, at);
+  const start = text[at] === "-" && text[at + 1] === " " ? at + 2 : at;
+  const letter = text.charCodeAt(start) | 32;
+  // The common cases need no pattern: a word, a mention or a tag, perhaps after a dash.
+  const isPlain =
+    (letter >= 97 && letter <= 122) || text[start] === "@" || (text[start] === "[" && text[start + 2] !== "]");
+  return isPlain ? start : skip(ORNAMENT, text, at);
 }
 
 export function trimEndOf(text: string, characters: string): string {

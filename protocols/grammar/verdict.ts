@@ -59,6 +59,8 @@ function impliedPriority(block: Block, heading: string, fields: Record<string, s
   return markedPriority(block.head.level ?? heading) || markedPriority(level ?? "");
 }
 
+const isChatter = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
+
 /** What a block amounts to: a statement, a near miss, or nothing. */
 export function verdictOn(block: Block, lines: readonly Line[], names: Names): Statement | Hint | null {
   const { type, deliberate, form, id, resumed } = block.head;
@@ -81,8 +83,7 @@ export function verdictOn(block: Block, lines: readonly Line[], names: Names): S
   if (type === "handoff") {
     const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
     if (marked) fields.priority = marked;
-    const isChatter = ["ack", "silence"].includes(noiseOf(subject) ?? "");
-    const taskless = isEmpty(subject) || (titled === "" && (isNegation(type, subject) || isChatter));
+    const taskless = isEmpty(subject) || (titled === "" && (isNegation(type, subject) || isChatter(subject)));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
     return handoffOf(block, task, fields, names);
   }
