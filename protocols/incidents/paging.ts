@@ -62,10 +62,15 @@ function recentPaging({ records, team, now }: Desk, id: Handle): Paging {
   };
 }
 
-function notBefore({ team, now }: Desk, { quietHours }: Owner, paging: Paging, pageClass: PageClass): Instant {
+function notBefore(
+  { team, now }: Desk,
+  { quietHours }: Owner,
+  recent: readonly Instant[],
+  pageClass: PageClass,
+): Instant {
   if (pageClass === "normal" && quietHours && inWindow(team.timezone, now, quietHours))
     return nextTimeOfDay(team.timezone, now, quietHours.to);
-  return (paging.recent.at(-team.rules.pagesPerMinute) ?? Number.NEGATIVE_INFINITY) + MINUTE;
+  return (recent.at(-team.rules.pagesPerMinute) ?? Number.NEGATIVE_INFINITY) + MINUTE;
 }
 
 /** What the owner may be paged about now, and when the first of the rest may go. Each sender of SOS has its own limit. */
@@ -84,10 +89,12 @@ function dueNow(desk: Desk, owner: Owner, paging: Paging): { due: OwedPage[]; re
   const sos = owedPagesOf.class(handle, "sos");
   const isFree = (owed: OwedPage): boolean => !recentSos.some(({ sender }) => sender === owed.sender);
   let due = owedPages.count(sos) > held ? owedPages.list(sos).filter(isFree) : [];
+  // The rest goes with an SOS, or a steady stream of those would use up the pages a minute for good.
+  const recent = due.length > 0 ? [] : paging.recent;
   for (const pageClass of ["urgent", "normal"] as const) {
     const group = owedPagesOf.class(handle, pageClass);
     if (owedPages.count(group) === 0) continue;
-    const at = notBefore(desk, owner, paging, pageClass);
+    const at = notBefore(desk, owner, recent, pageClass);
     if (at > now) releaseAt = soonest(releaseAt, at);
     else due = due.concat(owedPages.list(group));
   }

@@ -176,6 +176,14 @@ describe("in a flood of SOS", () => {
     expect(lastText(day, "bob")).toContain("customer data is leaking");
   });
 
+  test("a missed P1 is paged, though SOS use up the owner's pages a minute", () => {
+    const day = given({ rules: { pagesPerMinute: 2 }, kit: { owner: "bob" }, wren: { owner: "bob" } });
+    day.say("09:01", "kit", handoff("moss", "vacuum", "P1"));
+    for (let i = 0; i < 30; i++)
+      day.post(instant("09:05:05") + i * 20_000, ["kit", "moss", "wren"][i % 3], sos(counting(i)));
+    expect(day.times("page", { to: "bob", text: /T1 “vacuum”/ })[0]).toBe("09:06");
+  });
+
   test("an /ack all that was held up covers no page that came after it was written", () => {
     const day = given().say("09:01", "moss", sos()).say("09:03", "moss", sos("the backups are gone"));
     expect(acknowledged(day.say("09:04", "bob", "/ack all", { written: "09:02" }).until("09:05"))).toEqual(["I1"]);

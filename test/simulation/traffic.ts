@@ -253,7 +253,7 @@ export class Traffic {
       platform.raise({ ...event, text: "Let me think about that" }, true);
       const ms = chance.between(1, 4 * SECOND);
       await chance.clock.sleep(ms);
-      platform.raise({ ...event, text, editedAt: at + ms }, true);
+      platform.raise({ ...event, text, editedAt: at + ms, missed: true }, true);
     } else platform.raise({ ...event, text }, true);
   }
 }
