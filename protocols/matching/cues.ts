@@ -11,7 +11,7 @@ function cue(words: string, unspaced = "(?!)"): (text: string) => boolean {
 
 /** Some of the work is left. */
 export const saysUnfinished = cue(
-  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|yet to|not (?:done|finished|complete)|" +
+  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
@@ -61,7 +61,7 @@ export const saysProgress = cue(
 
 /** Some work has ended. */
 export const saysFinished = cue(
-  "done|finished|completed?|wrapped up|all set|sorted|taken care of|shipped|merged|deployed|fixed|resolved|is live|" +
+  "that(?:['’]s| is| should be) (?:everything|all|it)|nothing (?:more|left|else)|done|finished|completed?|wrapped up|all set|sorted|taken care of|shipped|merged|deployed|fixed|resolved|is live|" +
     "hecho|list[oa]|terminad[oa]|completad[oa]|terminé|fait|fini|erledigt|fertig|abgeschlossen|feito|pronto|conclu[ií]d[oa]|" +
     "fatto|completat[oa]|klaar|gotowe|tamamlandı|готов[оаы]?|сделано|выполнено|завершен[оа]?",
   "✅|✔|完成|搞定|完了|終わりました|완료|끝났",
@@ -69,7 +69,7 @@ export const saysFinished = cue(
 
 /** Work cannot go on, or is given up or withdrawn. */
 export const saysStopped = cue(
-  "blocked|stuck|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this )?(?:up|back)|" +
+  "blocked|stuck|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this |one )*(?:up|back)|" +
     "hand(?:ing)? (?:it|this)|drop(?:ping)?|releasing|declin(?:e|ing)|cancel\\w*|never ?mind|no longer|scrap|disregard|" +
     "bloquead[oa]|bloqué|blockiert|no puedo|заблокирован\\p{L}*|не могу|отмен\\p{L}+",
   "卡住|无法|取消|できません|キャンセル|막혔|취소",

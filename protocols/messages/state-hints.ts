@@ -141,7 +141,11 @@ function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
   else if (ends || isProse) aboutWorkInHand(turn, concerned, "echo");
   const mayHaveChanged = (task: Task): boolean =>
     task.status === "blocked" ||
-    (isProse && !goesOn && task === spoken && !countsShort(text) && !LOOKS_AHEAD.test(text));
+    (isProse &&
+      !goesOn &&
+      (task === spoken || reading.mentions.includes(task.from)) &&
+      !countsShort(text) &&
+      !LOOKS_AHEAD.test(text));
   aboutWorkInHand(turn, meant(inHand).filter(mayHaveChanged), "echo");
   for (const task of untold(turn, meant(requested), "echo"))
     turn.echo([`${named(task, 60)} is still open. To withdraw it, write `, code(`[CANCEL: ${task.id}]`)], task.id);

@@ -95,7 +95,7 @@ function closedTasks(turn: Turn, type: TaskStatementType, { whole }: Wording): T
   const { recentlyClosed, tasks } = turn.desk.records;
   const recent = (recentlyClosed.open(turn.by.handle)?.tasks ?? []).filter(({ id }) => !tasks.open(id));
   const isAlike = (name: string | undefined): boolean =>
-    name !== undefined && (shareOf(phraseOf(name), [whole]) >= 0.45 || shareOf(whole, [phraseOf(name)]) >= 0.6);
+    name !== undefined && (shareOf(phraseOf(name), [whole]) >= 0.35 || shareOf(whole, [phraseOf(name)]) >= 0.6);
   const wanted =
     type === "reopen"
       ? recent
@@ -143,12 +143,14 @@ function scoreOf({ weight, covered, explained, restated, clash }: Evidence): num
 
 /** Whether a task that is not the sender's open work is named well enough to count at all. */
 function isNamed(
-  { relation, covered, explained, restated, inTag, weight, clash }: Candidate,
+  { task, relation, covered, explained, restated, inTag, weight, clash }: Candidate,
   type: TaskStatementType,
+  sender: string,
 ): boolean {
   if (relation === "foreign")
     return clash === "none" && (restated || ((covered >= 0.5 || inTag >= 2) && explained >= 0.6));
   if (relation !== "closed" || type === "reopen") return true;
+  if (type === "done" && task.assignee !== sender) return clash === "none" && inTag >= 1.3;
   return (
     clash === "none" &&
     (restated || (inTag >= 1.5 && Math.min(covered, explained) >= 0.45) || (explained >= 0.9 && weight > inTag))
@@ -177,7 +179,7 @@ export function weigh(
     const isForRequester = task.from !== turn.by.handle && isOwn(relation) && turn.reading.mentions.includes(task.from);
     const score = scoreOf(evidence) + prior + (isForRequester ? 0.9 : 0) + (touched ? (goesOn ? 0.5 : -1) : 0);
     const candidate = { task, relation, touched, isForRequester, score, ...evidence };
-    if (isNamed(candidate, type)) candidates.push(candidate);
+    if (isNamed(candidate, type, turn.by.handle)) candidates.push(candidate);
   }
   return candidates.sort((a, b) => b.score - a.score);
 }

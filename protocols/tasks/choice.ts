@@ -151,8 +151,9 @@ function mayMeanClosed(
 ): boolean {
   if (type === "reopen" || type === "cancel") return true;
   if (type === "blocked") return restated && task.closedBy === turn.by.handle;
-  if (task.assignee !== turn.by.handle) return false;
   const age = turn.at - (task.closedAt ?? 0);
+  // A requester may confirm a DONE with one of its own.
+  if (task.assignee !== turn.by.handle) return type === "done" && task.status === "done" && age <= SOON_AFTER_DONE;
   const isRecent = age <= turn.desk.team.rules.repeatedDone;
   const wasHandedOver = task.from !== task.assignee;
   if (type === "done")
@@ -181,6 +182,13 @@ function chooseByWords(question: Question, replied: readonly Task[]): Choice {
   // A reason often shares words with the message that gave rise to it, so a request cannot claim a BLOCKED by that alone.
   const needs = type === "blocked" ? 2 : type === "cancel" || type === "reopen" || type === "release" ? Infinity : 0;
   if (asked && !best?.restated && asked.weight >= needs + (best ? best.weight + (best.weight < 1 ? 0.2 : 0.6) : 0))
+    return otherWork;
+  if (
+    type === "done" &&
+    saysSideJob(statement.after ?? "") &&
+    (best?.inTag ?? 0) < LEAST_EVIDENCE &&
+    opensWithAction(question.text)
+  )
     return otherWork;
   if (isSideJob(statement) && !best?.restated && (!best || best.covered < 0.5)) return otherWork;
   const several = chooseAmongSeveral(question, candidates);
@@ -263,7 +271,12 @@ function chooseOnSomeWords(
   const onlyName = best.onlyName && !hasSibling;
   const isMostlyNamed = covered >= 0.5 || explained >= 0.5;
   if (type === "handling") {
-    const goesOn = isMostlyNamed || saysProgress(text) || statement.fields.resumed !== undefined || !namesWork(text);
+    const goesOn =
+      isMostlyNamed ||
+      task.step !== undefined ||
+      saysProgress(text) ||
+      statement.fields.resumed !== undefined ||
+      !namesWork(text);
     if (relation === "handling" || relation === "waiting") return goesOn || weight >= 1.4 ? likely(task) : undefined;
     if (relation === "available") return isMostlyNamed ? likely(task) : doubt([task]);
     return onlyName && !goesOn ? doubt([task]) : likely(task);
@@ -274,6 +287,7 @@ function chooseOnSomeWords(
   // A task that was never taken needs more evidence than one in hand.
   const isThin = relation === "offered" ? isFaint && !(hasSibling && best.onlyName) : onlyName && !isMostlyNamed;
   // "Fixed the vendor portal link" shares a word with "compare the payroll vendors", and is another job.
-  if (best.oneWord && opensWithAction(text) && !opensWithOwnVerb(text, task)) return doubt([task]);
+  if ((best.oneWord || best.inTag < LEAST_EVIDENCE) && opensWithAction(text) && !opensWithOwnVerb(text, task))
+    return doubt([task]);
   return isThin ? doubt([task]) : likely(task);
 }

@@ -51,7 +51,12 @@ export function withCompletenessChecked(question: Question, choice: Choice, hasI
     const weight = weightIn(sentence, task);
     return others.every((other) => weightIn(sentence, other) < weight);
   });
-  if (left.length === 0 && !countsShort(text)) return choice;
+  if (
+    left.length === 0 &&
+    !countsShort(text) &&
+    (isNamed || !countsShort(sentencesOf(question.statement.after)[0] ?? ""))
+  )
+    return choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const omitted = phraseOf(task.title).terms.filter((term) => term.weight > 0.1 && presence(term, wording.whole) === 0);
   const namesWhatIsLeft = left.some((sentence) => omitted.some((term) => presence(term, phraseOf(sentence)) >= 0.8));

@@ -48,13 +48,13 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender:
 /** Says which task a statement was taken to mean. */
 export function echoReading(
   turn: Turn,
-  { subject }: Statement,
+  { subject, loose }: Statement,
   type: TaskStatementType,
   before: Task,
   effect: Effect,
 ): void {
   // Progress is often told in several HANDLINGs, and one echo is enough.
-  if (type === "handling" && effect === "unchanged" && before.step !== undefined) return;
+  if (type === "handling" && effect === "unchanged" && (before.step !== undefined || loose)) return;
   const lead = `${heldWords({ type, subject }, 40)} was read as ${named(before, 60)}, `;
   turn.echo([lead, ...resultOf(type, before, effect, turn.by.handle)], before.id);
 }

@@ -64,11 +64,11 @@ function weighed(subject: string, tasks: readonly Task[]): { task: Task; evidenc
 }
 
 /** The task of this title that the sender has just had declined, if there is one. */
-function declinedLately({ desk, by, at }: Turn, subject: string): Task[] {
+function declinedLately({ desk, by, at }: Turn, subject: string): Task | undefined {
   const { recentlyClosed, tasks } = desk.records;
   const [latest] = recentlyClosed.open(by.handle)?.tasks ?? [];
-  const task = latest && at - latest.at <= HOUR && latest.title === subject ? tasks.get(latest.id) : undefined;
-  return task?.status === "declined" ? [task] : [];
+  const task = latest && at - latest.at <= HOUR && restates(latest.title, subject) ? tasks.get(latest.id) : undefined;
+  return task?.status === "declined" ? task : undefined;
 }
 
 /** `asked` is the sorted handles that the handoff names. */
@@ -124,6 +124,10 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
     if (task.status === "offered" && asked && (task.assignee === null || passesOn))
       return { does: "pass-on", task, sure: false };
   }
+  // The same job, offered to somebody else, keeps its id and its history.
+  const declined = declinedLately(turn, subject);
+  if (declined?.from === by.handle && declined.assignee !== asked)
+    return { does: "pass-on", task: declined, sure: false };
   const like = [
     ...sameTitle,
     ...own
@@ -131,5 +135,5 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
       .map(({ task }) => task),
     ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
   ];
-  return { does: "create", like: [...new Set([...like, ...declinedLately(turn, subject)])].slice(0, 2) };
+  return { does: "create", like: [...new Set([...like, ...(declined ? [declined] : [])])].slice(0, 2) };
 }

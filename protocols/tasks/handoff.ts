@@ -32,7 +32,7 @@ export function handOff(turn: Turn, statement: Statement): string | undefined {
   }
   for (const handle of to) if (isShielded(turn, handle)) turn.withheld.add(handle);
   const earlier = choice.does === "pass-on" ? choice.task : undefined;
-  if (!earlier && !mayOpen(turn, "tasks", statement.subject)) return undefined;
+  if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(turn, "tasks", statement.subject)) return undefined;
   const base = earlier
     ? answered(earlier, at)
     : newTask(desk, { title: statement.subject, from: by.handle, room: turn.room, createdAt: at, asked });
@@ -54,7 +54,7 @@ export function handOff(turn: Turn, statement: Statement): string | undefined {
     turn.cause,
   );
   if (earlier) turn.address(task.from, "none");
-  if (earlier) withdraw(desk, earlier, task, turn.cause);
+  if (earlier && earlier.closedAt === undefined) withdraw(desk, earlier, task, turn.cause);
   presentOffer(turn, task);
   if (choice.does === "create" && choice.like.length > 0) echoLikeness(turn, task, choice.like);
   if (choice.does === "pass-on" && !choice.sure) echoSameTask(turn, task, `now ${offerWords(task)}`);

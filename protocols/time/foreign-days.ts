@@ -14,7 +14,7 @@ const IN_ENGLISH = new Map(Object.entries(DAYS).flatMap(([day, names]) => names.
 const DAY_NAME = new RegExp(`(?:(?<=über)|(?<![a-z]))(?:${[...IN_ENGLISH.keys()].reverse().join("|")})(?![a-z])`);
 const LINKING_WORDS =
   /(?<!\p{L})(?:bis|um|uhr|el|a las?|antes de(?:l| las)?|para|à|avant|alle|entro|às|até|om|до|в|к)(?!\p{L})|[中前,.]|までに?|까지/gu;
-const CLOCK_ALONE = /^(?:\d\d?[:h]\d\d)?$/;
+const CLOCK_ALONE = /^(?:\d\d?[:h]\d\d|\d\d?h)?$/;
 
 /**
  * A deadline in lower case, in English if it names its day in another language. Null where more stands beside that day
@@ -24,5 +24,5 @@ export function withDayInEnglish(text: string): string | null {
   const [name] = DAY_NAME.exec(text.replaceAll("’", "'")) ?? [];
   if (name === undefined) return text;
   const rest = text.replaceAll("’", "'").replace(name, " ").replace(LINKING_WORDS, " ").trim();
-  return CLOCK_ALONE.test(rest) ? `${IN_ENGLISH.get(name)} ${rest}`.trim() : null;
+  return CLOCK_ALONE.test(rest) ? `${IN_ENGLISH.get(name)} ${rest.replace(/h$/, ":00")}`.trim() : null;
 }

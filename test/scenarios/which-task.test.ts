@@ -323,6 +323,12 @@ describe("handoffs", () => {
     expect(day.until("09:06").tasks).toMatchObject([{ title: "Book the big room for Thursday" }]);
   });
 
+  test("a declined task that is offered to another agent keeps its id", () => {
+    const day = holding(["Compress the audit logs"]).say("09:05", "moss", "[DECLINE: T1 no access]");
+    day.say("09:10", "kit", handoff("wren", "Compress the audit logs")).until("09:11");
+    expect(day.tasks).toMatchObject([{ id: "T1", assignee: "wren", status: "offered", respondBy: "10:10" }]);
+  });
+
   test("a second task with the same title is given its id", () => {
     const day = given().say(
       "09:00",

@@ -3,7 +3,7 @@ import type { TaskView } from "../../protocols/views.ts";
 import { readConfig } from "../../src/config/load.ts";
 import { replay } from "../../src/replay/replay.ts";
 
-export interface Episode {
+interface Episode {
   name: string;
   script: [time: string, from: string, text: string, more?: { replyTo?: string }][];
   until: string;
@@ -53,7 +53,7 @@ function pairs<A, B>(a: A[], b: B[]) {
 }
 
 /** Plays an episode. It ends `right`, or wrong with every fault `told` to an agent, or `silent`ly wrong. */
-export function judge(episode: Episode) {
+function judge(episode: Episode) {
   const lines = episode.script.map(([at, from, text, more], i) => ({
     at: instant(at),
     from,
@@ -80,8 +80,12 @@ export function judge(episode: Episode) {
   return { name: episode.name, verdict, faults, words };
 }
 
-export function score(episodes: Episode[]) {
-  const results = episodes.map(judge);
+/** Scores a file of episodes, one JSON object a line. */
+export function score(lines: string) {
+  const results = lines
+    .trim()
+    .split("\n")
+    .map((line) => judge(JSON.parse(line)));
   const count = (verdict: string) => results.filter((each) => each.verdict === verdict).length;
   const wordsIn = (some: typeof results) => some.flatMap(({ words }) => words);
   return {
