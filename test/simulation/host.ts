@@ -74,6 +74,7 @@ export class Host implements Clock {
     if (chance.strikes(rates.crash)) this.die(`is killed ${where}`);
     else if (chance.strikes(rates.freeze)) {
       this.#thawAt = this.elapsed() + chance.between(1, 8 * SECOND);
+      this.#world.timeline.frozenMs += this.#thawAt - this.elapsed();
       this.#world.timeline.trouble(LONGEST_PAUSE_MS);
       chance.trace(`${this.name} is frozen ${where}, until ${this.#thawAt / SECOND}`);
     }

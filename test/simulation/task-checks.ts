@@ -3,7 +3,7 @@ import type { Entry } from "./page-checks.ts";
 import type { Saying } from "./traffic.ts";
 import type { World } from "./world.ts";
 
-/** A restart may count this much of the time away, since the store knows only roughly when the process stopped. */
+/** A clock starts when its batch does, and the commit comes a moment later. */
 const SLACK_MS = SECOND;
 
 /** Judges what the agents could see of their tasks, by what the platforms received. */
@@ -27,8 +27,8 @@ export class TaskChecks {
   *#checkOrder() {
     const stories = new Map<string, Set<Saying>>();
     for (const { subject, reason, saying } of this.#journal) {
-      // An edit changes a relay where it stands.
-      if (saying?.mark && !saying.edited && reason.startsWith("task."))
+      // An edit changes a relay where it stands, and a refused claim changes nothing.
+      if (saying?.mark && !saying.edited && reason.startsWith("task.") && reason !== "task.claim-refused")
         stories.set(subject, (stories.get(subject) ?? new Set()).add(saying));
     }
     for (const { name, posts } of this.#world.platforms) {
@@ -53,8 +53,8 @@ export class TaskChecks {
     const known = this.#firstKnown(agent, subject, task.title);
     const ways = Object.keys(agent.accounts).length;
     const away = ways === 0 ? this.#world.downtime(known, elapsed) : 0;
-    // Watchbill cannot tell a clock that is set forward from time that has passed.
-    const had = Math.max(0, elapsed - known - away) + timeline.jumped("forward");
+    // Watchbill cannot tell a clock that is set forward, or a freeze of a few seconds, from time that has passed.
+    const had = Math.max(0, elapsed - known - away) + timeline.jumped("forward") + timeline.frozenMs;
     if (had + SLACK_MS < limit)
       yield `${agent.handle} was breached on ${subject} after ${had} ms in which it could know`;
   }

@@ -10,6 +10,8 @@ interface Span {
 
 /** When faults struck, in elapsed milliseconds. The checks use it to tell which time counts. */
 export class Timeline {
+  /** How long nodes have been frozen, in all. */
+  frozenMs = 0;
   readonly #chance: Chance;
   readonly #troubles: Span[] = [];
   readonly #jumps: { readonly at: number; readonly ms: number }[] = [];
