@@ -39,6 +39,8 @@ export class Queue {
   readonly rank: Rank;
   failures = 0;
   notBefore = 0;
+  /** Whether its last call worked after others had failed. */
+  recovered = false;
   readonly #table: Table<Delivery>;
   #ids: string[] = [];
   #start = 0;
@@ -140,12 +142,14 @@ export class Lane {
   /** Takes in how the call for the delivery `id`, from `queue`, has just ended. */
   ended(queue: Queue, id: string, result: Result, clock: Clock): void {
     const now = clock.elapsed();
-    this.#spend(now);
+    // A call that never reached the platform used none of its budget.
+    if (result.ok || result.kind !== "retry" || result.retryAfterMs) this.#spend(now);
     this.trouble = !result.ok && passing(result) ? result.reason : undefined;
+    queue.recovered = result.ok && queue.failures > 0;
     if (result.ok) this.#hold = { from: 0, ms: 0 };
     if (result.ok || result.kind === "gone" || result.kind === "permanent") {
       // An outage is over, so whatever matters most goes next.
-      if (result.ok && queue.failures > 0) for (const each of this.#all()) each.notBefore = 0;
+      if (queue.recovered) this.endPauses();
       queue.failures = 0;
     } else if (result.retryAfterMs) {
       this.#hold = { from: now, ms: result.retryAfterMs };
@@ -154,6 +158,11 @@ export class Lane {
       queue.notBefore = now + pauseAfter(clock, ++queue.failures, FIRST_PAUSE_MS, patience.longestPauseMs);
       if (queue.failures >= patience.failures) this.#setAside(queue, id);
     }
+  }
+
+  /** Lets each queue that is pausing after a failure try again at once. */
+  endPauses(): void {
+    for (const queue of this.#all()) queue.notBefore = 0;
   }
 
   #setAside(queue: Queue, id: string): void {

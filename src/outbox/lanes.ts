@@ -39,6 +39,11 @@ export class Lanes {
     return { lane, queue: lane.queue(placeOf(delivery), rank) };
   }
 
+  /** A platform has come back, so none of its lanes need wait to find that out. */
+  endPauses(platform: string): void {
+    for (const [key, lane] of this.#lanes) if (key.startsWith(`${platform} `)) lane.endPauses();
+  }
+
   /** Queues a delivery. Given a better rank than its own, it stands in both queues, and goes from the quicker. */
   place(delivery: Delivery | undefined, rank?: Rank): void {
     if (!delivery || delivery.failedAt !== undefined) return;

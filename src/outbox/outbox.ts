@@ -139,7 +139,7 @@ export class Outbox {
 
   async settle(batch: Batch): Promise<void> {
     const tray = this.tray(batch.desk);
-    for (const { id, key, lane, result } of this.#ended.splice(0)) {
+    for (const { id, key, lane, queue, result } of this.#ended.splice(0)) {
       const sent = await batch.attempt(
         "record a delivery",
         () => settle(tray, id, result),
@@ -147,6 +147,7 @@ export class Outbox {
       );
       if (sent) await batch.attempt("tell the rules of a delivery", (desk) => recordSent(desk, sent));
       if (sent?.post) this.#salvage.posted(sent.post.platform);
+      if (sent?.post && queue.recovered) this.#lanes.endPauses(sent.post.platform);
       lane.busy = false;
       this.#settled.push(key);
     }

@@ -138,12 +138,20 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     const restored = await stateOf(file);
     expect(restored.tasks.length).toBeGreaterThan(100);
     expect([restored.tasks[0].respondBy, restored.note.text]).toEqual([expect.any(String), "rotate the keys"]);
-    expect(restored).toEqual(await stateOf(source, restored.tasks.length));
+    // These agents have only the API, so the time in which no server ran is added to their response limits.
+    const laterClocks = (state) => ({
+      ...state,
+      tasks: state.tasks.map((task) => ({
+        ...task,
+        respondBy: task.respondBy && expect.toSatisfy((time) => time >= task.respondBy),
+      })),
+    });
+    expect(restored).toEqual(laterClocks(await stateOf(source, restored.tasks.length)));
 
     expect(await run(file, "backup", backup, "--force")).toEqual([0, ""]);
     expect(await run(back, "restore", backup)).toEqual([0, ""]);
     await back.start();
-    expect(await stateOf(back)).toEqual(restored);
+    expect(await stateOf(back)).toEqual(laterClocks(restored));
   });
 });
 

@@ -158,7 +158,7 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
     await site.post("orion", handoff(team[one].agent, "go unanswered", "P1"));
     await until(async () => (await site.list("tasks"))[1].breached);
     expect((await site.list("tasks"))[0]).toMatchObject({ status: "offered", breached: false });
-    expect((await site.list("incidents")).map(({ kind }) => kind)).toEqual(["platform", "breach"]);
+    expect((await site.list("incidents")).map(({ kind }) => kind)).toEqual(["platform", "undelivered", "breach"]);
     for (const other of [one, two]) expect(team.holding(other, `cannot reach ${name}`, "direct")).toHaveLength(1);
     for (const secret of [team.telegram.fake.token, team.slack.fake.botToken, team.discord.fake.token])
       expect(server.stderr + JSON.stringify(await team.health())).not.toContain(secret);

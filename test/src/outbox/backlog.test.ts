@@ -138,6 +138,17 @@ describe("after an outage", () => {
     expect(rig.engine.health().outbox).toEqual({ waiting: 0, undeliverable: 0 });
   });
 
+  test("the first page that gets through lets a P1 go at once, whatever the failed tries", async () => {
+    const rig = await start();
+    rig.red.budgets = [{ count: 5, perMs: 10 * MINUTE }];
+    rig.red.usual = () => failure("retry");
+    await say(rig, "juno", handoff("atlas", "stop the leak", "P1"), "[ESCALATE: who pays]");
+    await rig.clock.advance(2 * MINUTE);
+    rig.red.usual = () => undefined;
+    await rig.clock.advance(10_000);
+    expect(texts(rig)).toContainEqual(expect.stringContaining("stop the leak"));
+  });
+
   test("a P2 passes the talk that waited, none of which is lost", async () => {
     const rig = await start();
     rig.red.budgets = TELEGRAM;
