@@ -11,6 +11,7 @@ import { readCheckpoint } from "../store/checkpoint.ts";
 import { formatRow, upgradeRow } from "../store/format.ts";
 import { beyondReach, highestOf, type LastIds, lastIdsIn, readLastIds, skippingTo } from "../store/ids.ts";
 import { takeLease } from "../store/lease.ts";
+import { restrictFormat1Records } from "../store/private-records.ts";
 import { pagesOf } from "../store/rows.ts";
 import { InvalidRecords } from "../store/tables.ts";
 import { isGrant, isOwnersAccess } from "./access.ts";
@@ -156,6 +157,7 @@ export async function restore(setup: StoreSetup, file: string, options: RestoreO
         for await (const page of pagesOf(store, prefix)) await commit(page.map(([key]) => [key, null]));
       for await (const page of rowsOf(file, heading))
         await commit(page.flatMap((row) => restoredRows(row, options, counts)));
+      if (heading.format === 1) await restrictFormat1Records({ ...store, commit });
       await commit([...skippingTo(lastIds, counters), formatRow({ version: FORMAT_VERSION }), [RESTORING_KEY, null]]);
     } catch (error) {
       throw new Error(

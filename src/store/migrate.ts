@@ -4,6 +4,7 @@ import type { Clock } from "../engine/clock.ts";
 import type { Logger } from "../log.ts";
 import { convertOnce, formatOf, formatRow } from "./format.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { restrictFormat1Records } from "./private-records.ts";
 import { pagesOf } from "./rows.ts";
 
 /** The prefixes that a version's steps touch, in the store's order, so that one key says how far it has got. */
@@ -24,6 +25,8 @@ export async function migrate(
   if (from.version === FORMAT_VERSION) return;
   const isNew = (await store.range({ prefix: OPEN, limit: 1 })).length === 0;
   if (!isNew) log?.info({ from: from.version, to: FORMAT_VERSION }, "Migrating the store");
+  // This comes first, since a backup of a half-migrated store counts as migrated.
+  if (from.version === 1 && from.after === undefined) await restrictFormat1Records(store);
   let changed = 0;
   for (let version = from.version; version < FORMAT_VERSION; version++) {
     for (const prefix of prefixesOf(version)) {
