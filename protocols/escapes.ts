@@ -2,13 +2,34 @@
 export const COLOUR_CODE =
   "(?:\\x1b|\\\\{1,2}(?:u001[bB]|x1[bB]|033|e)|\\^\\[)?\\[(?:\\d[\\d;]{0,20}[mK]|[mK](?![a-z ]))";
 
+/** HTML's names for the marks that tokens hold. */
+const ENTITIES: Readonly<Record<string, string>> = {
+  amp: "&",
+  lowbar: "_",
+  UnderBar: "_",
+  hyphen: "-",
+  dash: "-",
+  colon: ":",
+  period: ".",
+  sol: "/",
+  plus: "+",
+  equals: "=",
+  quot: '"',
+  NewLine: "\n",
+  Tab: "\t",
+};
+
 const ESCAPE = new RegExp(
   [
+    // A terminal's choice of character set, which is part of some colour resets.
+    "(?:\\x1b|\\\\{1,2}(?:u001[bB]|x1[bB]|033|e)|\\^\\[|#033)\\([B0]",
+    // White space as rsyslog and PowerShell write it. A backtick at the start of a word opens Markdown code.
+    "(?<blank>#01[1-5]|(?<=\\S)`[nrt])",
     `${COLOUR_CODE}|\\x1b\\[[mK]|[\\xad\\u200b-\\u200d\\u2060]`,
     "(?:\\\\{1,4}(?:u00|x)|%(?:25)?|&#x)(?<hex>[0-7][0-9a-fA-F])(?:(?<=&#x..);)?",
     "&#(?<decimal>\\d{2,3});",
     "\\\\{1,4}(?:(?<space>[nrtbfv])|(?<mark>[!-/:-@[\\]-`{-~]))",
-    "&(?<amp>amp);",
+    `&(?<entity>${Object.keys(ENTITIES).join("|")});`,
   ].join("|"),
   "g",
 );
@@ -28,9 +49,12 @@ export function unescaped(original: string): Unescaped | undefined {
   const edits: { readonly at: number; readonly end: number; readonly dropped: boolean }[] = [];
   let text = "";
   let from = 0;
-  for (const { 0: whole, index, groups: { hex, decimal, space, mark, amp } = {} } of original.matchAll(ESCAPE)) {
+  for (const { 0: whole, index, groups: { hex, decimal, space, mark, blank, entity } = {} } of original.matchAll(
+    ESCAPE,
+  )) {
     const code = hex ? Number.parseInt(hex, 16) : Number(decimal);
-    const character = mark ?? (space ? "\n" : amp ? "&" : code >= 0 ? String.fromCharCode(code) : "");
+    const character =
+      mark ?? ENTITIES[entity ?? ""] ?? (space || blank ? "\n" : code >= 0 ? String.fromCharCode(code) : "");
     text += original.slice(from, index) + character;
     from = index + whole.length;
     edits.push({ at: text.length, end: from, dropped: character === "" });

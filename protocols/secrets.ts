@@ -55,7 +55,7 @@ const PRIVATE_KEY =
 
 /** Every shape holds a long unbroken run of token characters, or one of these. */
 const SUSPECT = /(?<![\w+/-])[\w+/-]{16}|:\/\/|=|-----BEGIN|uthorization|UTHORIZATION|earer |ya29\./;
-const MAY_HAVE_ESCAPE = /[\\%\xad\u200b-\u200d\u2060]|&[#a]|\[[\dmK]/;
+const MAY_HAVE_ESCAPE = /[\\%\xad\u200b-\u200d\u2060]|&[#A-Za-z]|#0[13]|`[nrt]|\([B0]|\[[\dmK]/;
 
 const patterns = new WeakMap<readonly string[], RegExp>();
 
@@ -78,8 +78,11 @@ function patternOf(secrets: readonly string[]): RegExp {
 
 const SECRET_WORD = "(?:pass(?:word|wd)?|pwd?|token|secret|key|credentials?)";
 const PLACEHOLDERS = [
-  /^\$(?:[A-Z_]+|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|\{[\w.]+(?::?\?[^}]*)?\}|\([^)]*\)?|env:\w+)$/,
+  /^\$(?:[A-Z_]+|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|\{[\w.]+(?::?\?[^}]*|:?-[^}]{0,3})?\}|\([^)]*\)?|env:\w+)$/,
   /^(?:\$?\{\{[^{}]*\}\}|#?\{[A-Za-z_.]+\}|<[^<>]*>|\[[A-Za-z_ -]+\]|%[A-Z_]+%|%s|\*+|[xX]{3,8}|\.{3}|…|REDACTED|\(secret\))$/,
+  /^%24(?:[A-Z_]+|%7B[A-Z_]+%7D)$/,
+  // The examples in services' own manuals.
+  /^(?:(?:[a-z]{2,10}[_-]){1,3}(?:x{16,}|X{16,})|AKIA[A-Z0-9]{9}EXAMPLE|T0+\/B0+\/X+)$/,
   new RegExp(`^\\$(?:[a-z]+_){0,4}${SECRET_WORD}$`),
   new RegExp(`^(?:[A-Z]{1,12}_){0,4}${SECRET_WORD.toUpperCase()}(?:_HERE)?$`),
   new RegExp(

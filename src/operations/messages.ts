@@ -8,7 +8,7 @@ import { type Draft, post as postDraft, wantedByPost } from "../../protocols/mes
 import { isTooLong, TOO_LONG } from "../../protocols/messages/retries.ts";
 import { rosterNames } from "../../protocols/names.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
-import { mask } from "../../protocols/secrets.ts";
+import { mask, maskingWarning } from "../../protocols/secrets.ts";
 import { heartbeat as recordHeartbeat } from "../../protocols/standups/heartbeat.ts";
 import type { Handle, Team } from "../../protocols/team.ts";
 import { iso } from "../../protocols/time/iso.ts";
@@ -124,7 +124,7 @@ export const heartbeat = operation({
   output: z.object({
     at: time,
     standup: z.boolean(),
-    notes: strings.optional().describe("Says so if mail lies unread."),
+    notes: strings.optional().describe("Says so if mail lies unread, or a secret was masked."),
   }),
   async run(serving: Serving, caller, { current, ...rest }) {
     if (current === undefined && Object.keys(rest).length > 0) {
@@ -138,7 +138,9 @@ export const heartbeat = operation({
     if (refusal) return refusal;
     return serving.engine.decide((desk) => {
       recordHeartbeat(desk, caller, standup);
-      const notes = unreadNotes(desk, caller);
+      const written = Object.values(standup ?? {}).join(" ");
+      const warning = maskingWarning(written, mask(written, desk.team.secrets));
+      const notes = [warning ?? [], unreadNotes(desk, caller)].flat();
       return { at: iso(desk.now), standup: standup !== undefined, ...(notes.length > 0 && { notes }) };
     });
   },

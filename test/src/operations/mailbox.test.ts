@@ -188,6 +188,12 @@ describe("signs of life", () => {
     expect(await aliveAt()).toBeDefined();
   });
 
+  test("a heartbeat says that a secret in it was masked", async () => {
+    const { atlas } = await served();
+    const { notes } = await atlas.heartbeat({ current: `using ghp_${"aB3d".repeat(9)}` });
+    expect(notes).toEqual([expect.stringContaining("replaced by (secret)")]);
+  });
+
   test("a heartbeat can carry a standup", async () => {
     const { atlas, lead } = await served();
     expect((await atlas.heartbeat()).standup).toBe(false);
