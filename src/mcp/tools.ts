@@ -20,7 +20,7 @@ const text = z.string().optional();
 
 /** Every tool acts only within the team. A hint that is left out has the protocol's default. */
 const READS = { readOnlyHint: true, openWorldHint: false };
-/** No tool erases anything: a closed thread keeps its entries, and a replaced or deleted note its versions. */
+/** No tool erases anything: a closed thread keeps its entries, and owners can still read a deleted note's versions. */
 const WRITES = { destructiveHint: false, openWorldHint: false };
 
 /** Seconds. The SDK's clients give up on a call after 60. */

@@ -7,11 +7,13 @@ export const HEARS_BOTS = "hears-bots";
 
 /**
  * Whether only the mode can have brought this message. A reply to our bot, or a command that names it, also arrives
- * when just the sender has the mode on. A private chat shows nothing about groups.
+ * when just the sender has the mode on. A private chat shows nothing about groups, and a service message, such as
+ * a member joining, has no words and may arrive without the mode.
  */
 export function provesBotToBot(message: Message, me: User): boolean {
   const { from, sender_chat, chat, reply_to_message, text = "", caption = "" } = message;
   if (!from?.is_bot || sender_chat || chat.type === "private" || reply_to_message?.from?.id === me.id) return false;
+  if (!text && !caption && !message.rich_message) return false;
   const words = `${text} ${caption} ${JSON.stringify(message.rich_message ?? "")}`;
   return !new RegExp(`/\\w+@${me.username}\\b`, "i").test(words);
 }
