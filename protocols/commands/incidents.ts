@@ -7,6 +7,7 @@ import { isPageId, isShownTo, pageAmong, revisionOf } from "../incidents/shown.t
 import { idsIn } from "../names.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { DAY, readDuration, SECOND } from "../time/duration.ts";
+import { rulingWarning } from "../visibility/ruling-warning.ts";
 import { counted, listed, quoted, timeOf } from "../words.ts";
 import { type Order, type Outcome, targetOf } from "./order.ts";
 
@@ -122,10 +123,15 @@ export function resolve(given: Order): Outcome {
   if (order.pressed && !wasShown(order, incident)) return { text: [leaveUnseen(order, [incident])] };
   const news = unseenNews(order, [incident]);
   const ruling = rule(order.desk, incident, order.by, words, order.cause);
+  const warning = ruling && rulingWarning(order.desk, incident);
   return {
-    text: [`Resolved ${incident.id}${ruling ? ` with ruling ${ruling.id}` : ""}.`, ...news],
+    text: [
+      `Resolved ${incident.id}${ruling ? ` with ruling ${ruling.id}` : ""}.`,
+      warning ? ` ${warning}` : "",
+      ...news,
+    ],
     changed: ruling ? [incident.id, ruling.id] : [incident.id],
-    mustBeRead: news.length > 0,
+    mustBeRead: news.length > 0 || warning !== undefined,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Desk } from "../desk.ts";
 import { heldLine } from "../tasks/held.ts";
 import { tasksOf } from "../tasks/task.ts";
 import { type Button, bold, code, joined, plain, type Text } from "../text.ts";
+import { rulingWarning } from "../visibility/ruling-warning.ts";
 import { counted, listed, named, sourceLink } from "../words.ts";
 import type { Incident } from "./incident.ts";
 
@@ -83,7 +84,7 @@ function single(desk: Desk, { incident, note }: PageItem): PageContent {
   const hearers = incident.parties.filter((party) => desk.team.agents.has(party));
   const goes = hearers.length > 0 ? `, and goes to ${listed(hearers)}` : "";
   const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
-  const details = detailsOf(desk, incident).map((line) => [line]);
+  const details = [...detailsOf(desk, incident), rulingWarning(desk, incident) ?? []].flat().map((line) => [line]);
   const lines = [headline(incident, note), ...details, [howTo, ...sourceLink(incident.link)]];
   return { incidents: [incident], text: joined(lines, "\n") };
 }

@@ -112,14 +112,17 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     return refuse("conflict", "That idempotency key was used for another message. Give each message a key of its own.");
   if (keyed?.receipt) return { ...keyed.receipt, repeat: true };
 
-  const envelope = envelopeOf(desk, from, draft);
-  if (isRefusal(envelope)) return envelope;
   const text = cut ? startOf(draft.text, team) : mask(draft.text, team.secrets);
+  const reading = parse(text, namesOf(desk), from);
+  const asked = envelopeOf(desk, from, draft);
+  // Nothing drops an SOS, so one that replies to an unknown message is taken as no reply.
+  const unlinked = isRefusal(asked) && asked.refused === "not-found" && hasSos(reading) ? asked : undefined;
+  const envelope = unlinked ? envelopeOf(desk, from, { ...draft, replyTo: undefined }) : asked;
+  if (isRefusal(envelope)) return envelope;
   const replyId = envelope.replyTo === undefined ? undefined : replyKey(from, envelope.replyTo, text);
   const retried = replyId === undefined ? undefined : earlierReply(desk, replyId);
   if (retried?.receipt) return { ...retried.receipt, repeat: true };
 
-  const reading = parse(text, namesOf(desk), from);
   const excess = reading.hints.find(({ reason }) => reason === "too-many-statements");
   if (excess && !hasSos(reading)) return refuse("too-large", excess.text);
   if (by.role !== "owner" && commandIn({ text }) && !hasSos(reading))
@@ -147,6 +150,7 @@ export function post(desk: Desk, from: Handle, draft: Draft): Receipt | Refusal 
     ...reading.hints.map((hint) => hint.text),
     ...[...turn.notes, ...turn.hints, ...turn.echoes].map((note) => stringFor(desk, from, plain(note.text))),
   ];
+  if (unlinked) notes.unshift(`The SOS was taken, but not as a reply. ${unlinked.message}`);
   if (cut) notes.unshift(SOS_WAS_CUT);
   const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };
   if (key) records.once.put({ id: key, at: now, receipt, fingerprint: print });

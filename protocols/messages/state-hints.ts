@@ -11,6 +11,7 @@ import { heldOf } from "../tasks/held.ts";
 import { spokenOf, withRemarks } from "../tasks/remarks.ts";
 import { type Task, tasksOf } from "../tasks/task.ts";
 import { code, type Text } from "../text.ts";
+import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 import { listed, named, quoted } from "../words.ts";
 import type { Turn } from "./turn.ts";
 
@@ -119,11 +120,14 @@ function aboutOwnWork(turn: Turn, text: string, isProse: boolean): void {
       ? earlier(tasksOf.requester(by.handle)).filter((task) => task.assignee !== by.handle)
       : [];
   const claimable = isProse
-    ? earlier(tasksOf.unassigned).filter(({ from, offeredTo }) => from !== by.handle && !offeredTo)
+    ? earlier(tasksOf.unassigned).filter(
+        (task) => task.from !== by.handle && !task.offeredTo && mayReadTitle(desk, by.handle, task),
+      )
     : [];
   const spoken = spokenOf(turn, text, [...offers, ...inHand, ...requested, ...claimable]);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
-  if (spoken && inHand.includes(spoken)) tasks.put(withRemarks(spoken, text));
+  const wouldBePublic = isPrivate(turn.message) && spoken?.readers === undefined;
+  if (spoken && inHand.includes(spoken) && !wouldBePublic) tasks.put(withRemarks(spoken, text));
 
   if (isProse)
     aboutOffers(

@@ -3,6 +3,7 @@ import { shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { HOUR } from "../time/duration.ts";
+import { mayReadTask, mayReadTitle } from "../visibility/readers.ts";
 import { CLAIMABLE, FOREIGN, findByTitle, mayClaim, OWN } from "./finding.ts";
 import type { TaskStatementType } from "./held.ts";
 import type { Request } from "./requests.ts";
@@ -117,7 +118,7 @@ export function tasksToWeigh(turn: Turn, type: TaskStatementType, text: string):
     ...new Set([
       ...ownTasks(turn),
       ...requested,
-      ...tasks.latest(tasksOf.unassigned, 3),
+      ...tasks.latest(tasksOf.unassigned, 3).filter((task) => mayReadTitle(turn.desk, turn.by.handle, task)),
       ...findByTitle(turn, { text, standing }).slice(0, 4),
     ]),
   ];
@@ -172,7 +173,9 @@ export function weigh(
     const relation = relationOf(turn, task, type);
     const prior = priors[relation];
     if (prior === undefined) continue;
-    const evidence = evidenceFor(wording, descriptionOf(task, requests));
+    // A match on private words would let the sender test guesses at them.
+    const known = mayReadTask(turn.desk, turn.by.handle, task) ? descriptionOf(task, requests) : { title: task.title };
+    const evidence = evidenceFor(wording, known);
     const touched = turn.about.has(task.id);
     // A message that takes a task may go on to block or finish it. Its other statements are about other tasks.
     const goesOn = (type === "done" || type === "blocked") && relation === "handling";

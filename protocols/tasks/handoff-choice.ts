@@ -6,6 +6,7 @@ import { phraseOf } from "../matching/phrase.ts";
 import type { Turn } from "../messages/turn.ts";
 import { idsIn } from "../names.ts";
 import { HOUR } from "../time/duration.ts";
+import { mayReadTitle } from "../visibility/readers.ts";
 import { clipped } from "../words.ts";
 import { addressees, type Task, tasksOf } from "./task.ts";
 import { restates, similar } from "./titles.ts";
@@ -79,6 +80,7 @@ export function chooseForHandoff(turn: Turn, statement: Statement, asked: string
   const sameTitle: Task[] = [];
   for (const id of titles.same(subject)) {
     const task = tasks.open(id) as Task;
+    if (!mayReadTitle(desk, by.handle, task)) continue;
     if (wasHandedTo(turn, task, asked) && sharesContext(task, statement))
       return { does: "repeat", task, sure: task.passedBy === undefined || task.passedBy === by.handle };
     if (sameTitle.push(task) >= MOST_COMPARED) break;

@@ -16,6 +16,8 @@ const heldSchema = z.object({
   /** The prose that followed it, which is part of a DONE's outcome. */
   after: z.string().optional(),
   message: z.string(),
+  /** Its message is a thread's entry or a direct message. */
+  isPrivate: z.boolean().optional(),
   at: instantField,
   /** The tasks that the question names. */
   tasks: z.array(z.string()),
@@ -40,9 +42,13 @@ export const HELD: TableSpec<Held> = {
   groups: ({ by, tasks }) => [heldOf.sender(by), ...tasks.map(heldOf.task)],
 };
 
-/** A held statement as a person or its sender reads it. */
-export function heldWords({ type, subject }: Pick<Held, "type" | "subject">, most = 60): string {
-  return `${type.toUpperCase()}${subject ? ` ${quoted(subject, most)}` : ""}`;
+/** A held statement as a person or its sender reads it. A private one names its message, so that only that message's readers get the quotation. */
+export function heldWords(
+  { type, subject, message, isPrivate }: Pick<Held, "type" | "subject"> & Partial<Held>,
+  most = 60,
+): string {
+  const source = isPrivate ? ` in ${message}` : "";
+  return `${type.toUpperCase()}${subject ? ` ${quoted(subject, most)}${source}` : ""}`;
 }
 
 /** A line about the latest statement that is held on a task, if there is one. */

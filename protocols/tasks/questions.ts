@@ -2,6 +2,7 @@ import type { Statement } from "../grammar/statement.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import type { Turn } from "../messages/turn.ts";
 import { code, type Text } from "../text.ts";
+import { isPrivate } from "../visibility/readers.ts";
 import { clipped, listed, named } from "../words.ts";
 import { dropHeld, type Held, heldOf, heldWords, type TaskStatementType } from "./held.ts";
 import type { Task } from "./task.ts";
@@ -67,6 +68,7 @@ export function holdAndAsk(
     subject: text,
     after,
     message: message.id,
+    isPrivate: isPrivate(message) || undefined,
     at,
     tasks,
     question,

@@ -2,16 +2,18 @@ import type { Cause, Desk } from "../desk.ts";
 import { agentState } from "../standups/earshot.ts";
 import { type Handle, ownersOf } from "../team.ts";
 import { code } from "../text.ts";
+import { mayReadTitle } from "../visibility/readers.ts";
 import { tell } from "../voice.ts";
 import { named } from "../words.ts";
 import { saveTask } from "./changes.ts";
 import { ringFor } from "./offers.ts";
 import { type Task, tasksOf } from "./task.ts";
 
-/** Whether this is an agent of another domain than the assignee's. */
-export function mayReview({ team }: Desk, task: Task, handle: Handle): boolean {
+/** Whether this is an agent of another domain than the assignee's, and the task is not private from it. */
+export function mayReview(desk: Desk, task: Task, handle: Handle): boolean {
+  const { team } = desk;
   const agent = team.agents.get(handle);
-  if (!agent || handle === task.assignee) return false;
+  if (!agent || handle === task.assignee || !mayReadTitle(desk, handle, task)) return false;
   const theirs = team.agents.get(task.assignee ?? "")?.domains.map((domain) => domain.toLowerCase()) ?? [];
   return !agent.domains.some((domain) => theirs.includes(domain.toLowerCase()));
 }

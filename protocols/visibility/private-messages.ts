@@ -11,26 +11,31 @@ import { isPrivate } from "./readers.ts";
 
 export const union = (...lists: readonly (readonly Handle[])[]): Handle[] => [...new Set(lists.flat())];
 
-/** The names that a message opens with, as in "@atlas, which issuer?". A name needs its `@`, or a comma or colon. */
+/** What follows a name that a sentence speaks of, as in "@vega must not know". A question is addressed to the name. */
+const SPOKEN_OF =
+  /^(?:['’]s|\s*(?:is|are|was|were|has|had|does|did|must|should|may|might|can|could|will|would|won|cannot|seems?|looks|keeps|knows)(?:n?['’]t)?)\b(?!\s+(?:you|we|I)\b)[^.!?\n]*(?:[.!\n]|$)/i;
+
+/** The names that a message opens with, as in "@atlas, which issuer?". A name needs its `@`. */
 function openingNames({ desk, message }: Turn): readonly Handle[] {
   const names = namesOf(desk);
   const text = message.text.trimStart();
   const prefix = prefixOf(text, names);
   const start = prefix && !prefix.weak ? prefix.end : 0;
   const found = addressAt(text, start, names);
-  if (!found || !(found.explicit || /[,:]\s*$/.test(text.slice(start, found.end)))) return [];
+  if (!found?.explicit) return [];
+  if (!/[,:]\s*$/.test(text.slice(start, found.end)) && SPOKEN_OF.test(text.slice(found.end))) return [];
   return found.everyone ? [...desk.team.agents.keys()] : found.to;
 }
 
 /**
- * Whom a private message is addressed to: `to`, `next`, and the addressees of a handoff. Where it has no `to`, and no
+ * Whom a private message is addressed to: `to`, `next`, and the addressees of a handoff. Where it has neither `to` nor `next`, and no
  * earlier entries would come with it, the names that it opens with count too. A name elsewhere in the text never does.
  */
 export function explicitRecipients(turn: Turn): Handle[] {
   const { desk, message, reading } = turn;
   const { addressed, next, thread } = message;
   const hasHistory = thread !== undefined && desk.records.threads.get(thread) !== undefined;
-  const opening = addressed || hasHistory ? [] : openingNames(turn);
+  const opening = addressed || next !== undefined || hasHistory ? [] : openingNames(turn);
   const handedTo = reading.statements.flatMap(({ type, to }) => (type === "handoff" ? to : []));
   const all = union(addressed ?? [], next === undefined ? [] : [next], handedTo, opening);
   return all.filter((handle) => member(desk.team, handle) && !turn.withheld.has(handle));
@@ -68,7 +73,7 @@ export function keepWithin(turn: Turn, audience: readonly Handle[] | undefined, 
   }
   const missed = (reading.everyone ? [...desk.team.agents.keys()] : reading.mentions).filter(isOutside);
   if (!first || missed.length === 0) return;
-  const cure = message.thread === undefined ? "open it with their name" : "give their name in `to`";
+  const cure = message.thread === undefined ? "open it with their @name and a comma" : "give their name in `to`";
   turn.say(`This message is private, so ${listed(missed)} did not get it. To include somebody, ${cure}.`);
 }
 

@@ -10,9 +10,10 @@ import { stringFor, WITHHELD } from "./withholding.ts";
 /** Records as one member may read them. Everybody learns that a record exists and how it stands, but not its words. */
 
 export function taskViewFor(desk: Desk, viewer: Handle, task: Task): TaskView {
-  if (mayReadTask(desk, viewer, task)) return taskView(desk, task);
+  const whole = taskView(desk, task);
+  if (mayReadTask(desk, viewer, task)) return { ...whole, held: whole.held && stringFor(desk, viewer, whole.held) };
   const title = mayReadTitle(desk, viewer, task) ? task.title : WITHHELD;
-  const { deadlineText, blockedBy, outcome, held, ...view } = taskView(desk, task);
+  const { deadlineText, blockedBy, outcome, held, ...view } = whole;
   const withheld = (words: string | undefined): string | undefined => words && WITHHELD;
   return {
     ...view,

@@ -43,7 +43,7 @@ describe("who joins a thread", () => {
 
   test.each([
     ["@moss do not tell wren", {}],
-    ["Moss: do not tell @wren", {}],
+    ["@Moss: do not tell @wren", {}],
     ["wren is not to know", { to: ["moss"] }],
     ["@wren is not to know", { to: ["moss"] }],
   ])("the first entry %j opens it for its addressee alone", (text, draft) => {
