@@ -1,157 +1,161 @@
-import { limitWaits } from "./clock-set-back.ts";
-import { lapse } from "./conversations/disputes.ts";
-import { BELLS } from "./conversations/mail.ts";
-import { TOPICS } from "./conversations/talk.ts";
-import { resumeWakes } from "./conversations/wake-attempts.ts";
-import { soundBell } from "./conversations/wakes.ts";
-import { excuseDowntime, excuseFreeze, recordUptime } from "./delivery/downtime.ts";
+import { isCatchingUp, mayHavePendingInput } from "./context/availability.ts";
+import type { RuleContext } from "./context/rule-context.ts";
+import { expireTopic } from "./conversations/disputes.ts";
+import { memberOf, ownersOf } from "./core/team.ts";
 import { announceUnsentHandoffs } from "./delivery/handoffs.ts";
-import { UPTIME } from "./delivery/uptime.ts";
-import type { Desk } from "./desk.ts";
-import { park } from "./incidents/escalation.ts";
-import { INCIDENTS, PAGING } from "./incidents/incident.ts";
-import { anchor, climb, widen } from "./incidents/lifecycle.ts";
+import { addResponders, escalateNextStep, restartEscalation } from "./incidents/lifecycle.ts";
 import { sendPages } from "./incidents/paging.ts";
-import { TICKETS } from "./knowledge/note.ts";
-import { expireClaim } from "./knowledge/queue.ts";
-import type { Stored, TableSpec } from "./ledger/table.ts";
-import { reviewLimits } from "./limits/alert.ts";
-import { MESSAGES } from "./messages/message.ts";
-import { fireMessage } from "./messages/settling.ts";
-import { BOARD, DIGEST } from "./mirror/bulletin.ts";
-import { scheduleDigest, sendDigest } from "./mirror/digest.ts";
-import { redrawBoard, scheduleBoard } from "./mirror/redrawing.ts";
-import { firePing, pingsWait, pingWait } from "./standups/down.ts";
-import { isCatchingUp, mayHaveSpoken } from "./standups/earshot.ts";
-import { fireHearing, listenTo } from "./standups/hearing.ts";
-import { HEARING, PRESENCE, ROLL_CALL } from "./standups/presence.ts";
-import { fireRollCall, scheduleRollCall } from "./standups/roll-call.ts";
-import { fireTask, paceOffers } from "./tasks/clocks.ts";
-import { audience } from "./tasks/offers.ts";
-import { forgetPassing } from "./tasks/passing.ts";
-import { PASSINGS } from "./tasks/passing-record.ts";
-import { TASKS } from "./tasks/task.ts";
-import { type Instant, member, ownersOf } from "./team.ts";
-import { withholdFromRooms } from "./visibility/withholding.ts";
-import { sendReminders } from "./voice.ts";
+import type { StoredRecord, TableSpec } from "./ledger/table.ts";
+import { checkLimits } from "./limits/limit-incident.ts";
+import { onSettleDeadline } from "./messages/settling.ts";
+import { expireClaim } from "./notes/queue.ts";
+import { sendReminders } from "./notifications/notices.ts";
+import { resumeWakes } from "./notifications/wake-attempts.ts";
+import { sendDueWake } from "./notifications/wakes.ts";
+import { onPingDeadline, pingWait, shouldDeferPing } from "./presence/pings.ts";
+import { onPlatformDeadline, trackPlatforms } from "./presence/platform-status.ts";
+import { PLATFORM_STATUS, UPTIME } from "./records/connectivity.ts";
+import { INCIDENTS } from "./records/incident.ts";
+import { MESSAGES } from "./records/message.ts";
+import { TICKETS } from "./records/note.ts";
+import { PAGING } from "./records/paging.ts";
+import { PASS_COUNTS } from "./records/pass-count.ts";
+import { PRESENCE, STANDUP_SCHEDULE } from "./records/presence.ts";
+import { BOARD, DIGEST } from "./records/report-state.ts";
+import { TASKS } from "./records/task.ts";
+import { TOPICS } from "./records/topic.ts";
+import { WAKE_STATES } from "./records/wake-state.ts";
+import { clampWaits } from "./recovery/clock-set-back.ts";
+import { extendForDowntime, extendForFreeze, recordUptime } from "./recovery/downtime.ts";
+import { redrawBoard, scheduleBoard } from "./reports/board-schedule.ts";
+import { scheduleDigest, sendDigest } from "./reports/digest.ts";
+import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
+import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
+import { eligibleAgents } from "./tasks/offers.ts";
+import { parkEscalation } from "./tasks/parking.ts";
+import { forgetPassCount } from "./tasks/pass-loops.ts";
+import type { Instant } from "./time/instant.ts";
+import { redactSends } from "./visibility/redaction.ts";
 
 /** What happens when a kind of record falls due. */
-interface Clock<R extends Stored> {
-  fire(desk: Desk, record: R): void;
+interface DeadlineHandler<R extends StoredRecord> {
+  fire(ctx: RuleContext, record: R): void;
   /** Whether to wait, since words that were said by `at`, and would change the verdict, may be on their way. */
-  waits?(desk: Desk, record: R, at: Instant): boolean;
+  shouldDefer?(ctx: RuleContext, record: R, at: Instant): boolean;
 }
 
-function clock<R extends Stored>(
+function handlerFor<R extends StoredRecord>(
   spec: TableSpec<R>,
-  rules: Clock<R>,
-): [string, Clock<Stored> & { spec: TableSpec<Stored> }] {
-  return [spec.name, { ...rules, spec }];
+  handler: DeadlineHandler<R>,
+): [string, DeadlineHandler<StoredRecord> & { spec: TableSpec<StoredRecord> }] {
+  return [spec.name, { ...handler, spec }];
 }
 
-const agentsMayHaveSpoken = (desk: Desk, _: unknown, at: Instant): boolean =>
-  mayHaveSpoken(desk, desk.team.agents.keys(), at);
+const agentsMayHaveInput = (ctx: RuleContext, _: unknown, at: Instant): boolean =>
+  mayHavePendingInput(ctx, ctx.team.agents.keys(), at);
 
-const CLOCKS = new Map([
-  clock(MESSAGES, { fire: fireMessage }),
-  clock(UPTIME, { fire: recordUptime }),
-  clock(TASKS, {
-    fire: (desk, task) => {
+const DEADLINE_HANDLERS = new Map([
+  handlerFor(MESSAGES, { fire: onSettleDeadline }),
+  handlerFor(UPTIME, { fire: recordUptime }),
+  handlerFor(TASKS, {
+    fire: (ctx, task) => {
       // A task that is still due afterwards keeps its place among the deadlines.
-      if (!excuseFreeze(desk)) fireTask(desk, task);
+      if (!extendForFreeze(ctx)) onTaskDeadline(ctx, task);
     },
-    waits: (desk, task, at) => mayHaveSpoken(desk, [task.from, ...audience(desk, task)], at),
+    shouldDefer: (ctx, task, at) => mayHavePendingInput(ctx, [task.from, ...eligibleAgents(ctx, task)], at),
   }),
-  clock(INCIDENTS, {
-    fire: (desk, incident) =>
-      (incident.parkAt !== undefined && incident.parkAt <= desk.now ? park : climb)(desk, incident),
-    waits: (desk, incident, at) => mayHaveSpoken(desk, [...desk.team.owners.keys(), ...incident.parties], at),
+  handlerFor(INCIDENTS, {
+    fire: (ctx, incident) =>
+      (incident.parkAt !== undefined && incident.parkAt <= ctx.now ? parkEscalation : escalateNextStep)(ctx, incident),
+    shouldDefer: (ctx, incident, at) => mayHavePendingInput(ctx, [...ctx.team.owners.keys(), ...incident.parties], at),
   }),
-  clock(PAGING, {
-    fire: (desk, paging) => {
-      desk.records.paging.put({ ...paging, releaseAt: undefined });
-      desk.owed.add(paging.id);
+  handlerFor(PAGING, {
+    fire: (ctx, paging) => {
+      ctx.records.paging.put({ ...paging, releaseAt: undefined });
+      ctx.toNotify.add(paging.id);
     },
   }),
-  clock(PRESENCE, { fire: firePing, waits: pingsWait }),
-  clock(ROLL_CALL, { fire: fireRollCall, waits: agentsMayHaveSpoken }),
-  clock(HEARING, { fire: fireHearing }),
-  clock(BELLS, { fire: soundBell }),
-  clock(PASSINGS, { fire: forgetPassing }),
-  clock(TOPICS, { fire: lapse }),
-  clock(TICKETS, { fire: expireClaim }),
-  clock(BOARD, { fire: redrawBoard }),
-  clock(DIGEST, { fire: sendDigest, waits: agentsMayHaveSpoken }),
+  handlerFor(PRESENCE, { fire: onPingDeadline, shouldDefer: shouldDeferPing }),
+  handlerFor(STANDUP_SCHEDULE, { fire: onStandupDeadline, shouldDefer: agentsMayHaveInput }),
+  handlerFor(PLATFORM_STATUS, { fire: onPlatformDeadline }),
+  handlerFor(WAKE_STATES, { fire: sendDueWake }),
+  handlerFor(PASS_COUNTS, { fire: forgetPassCount }),
+  handlerFor(TOPICS, { fire: expireTopic }),
+  handlerFor(TICKETS, { fire: expireClaim }),
+  handlerFor(BOARD, { fire: redrawBoard }),
+  handlerFor(DIGEST, { fire: sendDigest, shouldDefer: agentsMayHaveInput }),
 ]);
 
 /** Deals with the soonest deadline, if it is due. Says whether there was one. */
-export function fireNext(desk: Desk): boolean {
-  const { records, now } = desk;
-  const due = records.nextDue();
+export function fireNextDeadline(ctx: RuleContext): boolean {
+  const { records, now } = ctx;
+  const due = records.nextDeadline();
   if (!due || due.at > now) return false;
-  const rules = CLOCKS.get(due.table);
-  const record = rules && records.table(rules.spec).open(due.id);
-  if (!record || (rules.waits && (isCatchingUp(desk, due.at) || rules.waits(desk, record, due.at)))) records.defer();
-  else rules.fire(desk, record);
+  const handler = DEADLINE_HANDLERS.get(due.table);
+  const record = handler && records.table(handler.spec).getOpen(due.id);
+  if (!record || (handler.shouldDefer && (isCatchingUp(ctx, due.at) || handler.shouldDefer(ctx, record, due.at))))
+    records.deferDeadline();
+  else handler.fire(ctx, record);
   return true;
 }
 
 /** Ends a batch: each member gets one message for all that it is owed. */
-export function conclude(desk: Desk): void {
-  const { records, team } = desk;
-  if (desk.pendingHandoffs.size > 0) announceUnsentHandoffs(desk);
-  if (desk.reminders.length > 0) sendReminders(desk);
-  reviewLimits(desk);
-  for (const handle of desk.owed) {
-    const bell = records.bells.open(handle);
-    if (bell) soundBell(desk, bell);
-    if (!team.agents.has(handle)) sendPages(desk, handle);
+export function flushNotifications(ctx: RuleContext): void {
+  const { records, team } = ctx;
+  if (ctx.pendingHandoffs.size > 0) announceUnsentHandoffs(ctx);
+  if (ctx.reminders.length > 0) sendReminders(ctx);
+  checkLimits(ctx);
+  for (const handle of ctx.toNotify) {
+    const state = records.wakeStates.getOpen(handle);
+    if (state) sendDueWake(ctx, state);
+    if (!team.agents.has(handle)) sendPages(ctx, handle);
   }
-  withholdFromRooms(desk);
-  scheduleBoard(desk);
+  redactSends(ctx);
+  scheduleBoard(ctx);
 }
 
 /** Fits the records to the config, after a change to it. Nothing that a departed member held is lost. */
-export function adopt(desk: Desk, platforms: readonly string[]): void {
-  const { records, team, now } = desk;
-  listenTo(desk, platforms, false);
-  const call = records.rollCall.open("team");
-  scheduleRollCall(desk, call?.upSince ?? now, Math.min(now, (call?.nextAt ?? Number.POSITIVE_INFINITY) - 1));
-  scheduleDigest(desk);
-  paceOffers(desk);
+export function applyConfig(ctx: RuleContext, platforms: readonly string[]): void {
+  const { records, team, now } = ctx;
+  trackPlatforms(ctx, platforms, false);
+  const schedule = records.standupSchedule.getOpen("team");
+  scheduleStandups(ctx, schedule?.upSince ?? now, Math.min(now, (schedule?.nextAt ?? Number.POSITIVE_INFINITY) - 1));
+  scheduleDigest(ctx);
+  syncResponseClocks(ctx);
   for (const { assignee } of records.tasks.all()) {
     // The board finds the work of those who have left by their presence.
-    if (assignee && !member(team, assignee) && !records.presence.open(assignee))
-      records.presence.put(desk.presence(assignee));
+    if (assignee && !memberOf(team, assignee) && !records.presence.getOpen(assignee))
+      records.presence.put(ctx.presenceOf(assignee));
   }
   for (const incident of [...records.incidents.all()]) {
     if (incident.status === "open" && !incident.owners.some((owner) => team.owners.has(owner)))
-      widen(desk, incident, [], ownersOf(team, incident.parties));
+      addResponders(ctx, incident, [], ownersOf(team, incident.parties));
   }
-  for (const owner of team.owners.keys()) if (records.paging.open(owner)?.releaseAt !== undefined) desk.owed.add(owner);
-  const board = records.board.open("team");
+  for (const owner of team.owners.keys())
+    if (records.paging.getOpen(owner)?.releaseAt !== undefined) ctx.toNotify.add(owner);
+  const board = records.board.getOpen("team");
   if (board) records.board.put({ ...board, drawn: undefined });
   records.boardStale = "pressing";
-  records.recall();
+  records.restoreDeferred();
 }
 
 /** Takes up the watch, at a start or a failover. The time away is held against nobody. */
-export function resume(desk: Desk, platforms: readonly string[]): void {
-  const { records, now } = desk;
-  records.rollCall.put({ id: "team", upSince: now });
-  limitWaits(desk);
-  excuseDowntime(desk);
-  listenTo(desk, platforms, true);
-  resumeWakes(desk);
-  for (const incident of [...records.incidents.all()]) anchor(desk, incident, false);
+export function startRules(ctx: RuleContext, platforms: readonly string[]): void {
+  const { records, now } = ctx;
+  records.standupSchedule.put({ id: "team", upSince: now });
+  clampWaits(ctx);
+  extendForDowntime(ctx);
+  trackPlatforms(ctx, platforms, true);
+  resumeWakes(ctx);
+  for (const incident of [...records.incidents.all()]) restartEscalation(ctx, incident, false);
   for (const presence of [...records.presence.all()]) {
     const { pings, id } = presence;
     // The ping may never have gone out, and an agent on the API had nobody to answer to.
     if (pings)
       records.presence.put({
         ...presence,
-        pings: { ...pings, nextAt: Math.max(pings.nextAt, now + pingWait(desk, id, 2)) },
+        pings: { ...pings, nextAt: Math.max(pings.nextAt, now + pingWait(ctx, id, 2)) },
       });
   }
-  adopt(desk, platforms);
+  applyConfig(ctx, platforms);
 }

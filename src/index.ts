@@ -1,8 +1,14 @@
 import { parse as parseWithNames } from "../protocols/grammar/parse.ts";
-import type { Reading } from "../protocols/grammar/statement.ts";
+import type { ParsedMessage } from "../protocols/grammar/statement.ts";
 
-export type { Hint, Noise, Reading, Statement, StatementType } from "../protocols/grammar/statement.ts";
-export type { AgentView, IncidentView, TaskView } from "../protocols/views.ts";
+export type {
+  Hint,
+  Noise,
+  ParsedMessage as Reading,
+  Statement,
+  StatementType,
+} from "../protocols/grammar/statement.ts";
+export type { AgentView, IncidentView, TaskView } from "../protocols/reports/views.ts";
 export { type Client, createClient } from "./client/client.ts";
 export type { ClientOptions } from "./client/request.ts";
 export type { Input, Output } from "./operations/catalogue.ts";
@@ -14,7 +20,7 @@ export type { OperationName } from "./operations/routes.ts";
 export type Roster = readonly (string | { readonly handle: string; readonly aliases?: readonly string[] })[];
 
 /** A function that reads messages as the referee does. It never throws, and takes time in proportion to the text. */
-export function createParser(roster: Roster): (text: string) => Reading {
+export function createParser(roster: Roster): (text: string) => ParsedMessage {
   const bare = (name: string): string => name.replace(/^@/, "").toLowerCase();
   const names = new Map<string, string>();
   for (const member of roster) {
@@ -25,6 +31,6 @@ export function createParser(roster: Roster): (text: string) => Reading {
 }
 
 /** Reads one message. A handoff to somebody who is not on `roster` gives a hint, and no statement. */
-export function parse(text: string, roster: Roster = []): Reading {
+export function parse(text: string, roster: Roster = []): ParsedMessage {
   return createParser(roster)(text);
 }

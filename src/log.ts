@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import { type Logger, pino } from "pino";
-import { INCIDENT_KINDS } from "../protocols/incidents/incident.ts";
-import { type JournalEntry, subjectOf } from "../protocols/journal.ts";
-import { mask } from "../protocols/secrets.ts";
+import { maskSecrets } from "../protocols/core/secrets.ts";
+import { INCIDENT_KINDS } from "../protocols/records/incident.ts";
+import { type JournalEntry, subjectOf } from "../protocols/records/journal.ts";
 
 export type { Logger };
 
@@ -41,7 +41,8 @@ export function createLog(setup: LogSetup = {}): Logger {
   const level = asked?.trim().toLowerCase() || "info";
   if (!LEVELS.includes(level)) throw new Error(`WATCHBILL_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
   const write = (json: string): void => {
-    const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? mask(value, secrets()) : value);
+    const hide = (_: string, value: unknown): unknown =>
+      typeof value === "string" ? maskSecrets(value, secrets()) : value;
     // Each value is masked by itself, so that the line stays valid JSON.
     const masked = `${JSON.stringify(JSON.parse(json), hide)}\n`;
     stream.write(stream.isTTY ? readable(masked, stream.hasColors?.() ?? false) : masked);

@@ -1,4 +1,4 @@
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { ChatSetup } from "./port.ts";
 
 /** The handles on each account, in the roster's order. Agents may share one. */

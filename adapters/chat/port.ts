@@ -1,8 +1,8 @@
 import type { ZodType } from "zod";
-import type { ChatEvent, Mark } from "../../protocols/chat-event.ts";
-import type { LostInput } from "../../protocols/standups/lost-input.ts";
-import type { Handle } from "../../protocols/team.ts";
-import type { Button, Text } from "../../protocols/text.ts";
+import type { ChatEvent, Reaction } from "../../protocols/core/chat-event.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import type { Button, Text } from "../../protocols/core/text.ts";
+import type { LostInput } from "../../protocols/presence/lost-input.ts";
 import type { Attempt, Finding, Outcome } from "../outcome.ts";
 
 /** Where an adapter has got to, and anything else that it must remember across restarts. */
@@ -83,7 +83,7 @@ export interface ChatAdapter {
   send(to: Destination, message: Outgoing, attempt: Attempt): Promise<Outcome<{ ref: string; warning?: string }>>;
   /** Replaces the text and the buttons. An edit that changes nothing succeeds. */
   edit(ref: string, message: Outgoing): Promise<Outcome>;
-  react(ref: string, mark: Mark): Promise<Outcome>;
+  react(ref: string, mark: Reaction): Promise<Outcome>;
   pin(ref: string): Promise<Outcome>;
 }
 

@@ -1,4 +1,4 @@
-import { plain, type Span, type Text } from "../../protocols/text.ts";
+import { type Span, type Text, toPlainText } from "../../protocols/core/text.ts";
 
 export interface SplitOptions {
   readonly limit: number;
@@ -83,7 +83,7 @@ function between(spans: Text, start: Position, end: Position): Span[] {
 export function splitText(text: Text, { limit, lead = [], measure }: SplitOptions): Text[] {
   const room = lead.reduce((left: number, span) => left - measure(span), limit);
   if (room < limit / 2) return splitText([...lead, ...text], { limit, measure });
-  const spans = text.map((span) => (cuttable(span) || measure(span) <= room ? span : plain([span])));
+  const spans = text.map((span) => (cuttable(span) || measure(span) <= room ? span : toPlainText([span])));
   const parts: Text[] = [];
   for (let start: Position = { index: 0, offset: 0 }; start.index < spans.length; ) {
     const end = nextCut(spans, start, room, measure);

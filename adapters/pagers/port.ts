@@ -1,5 +1,5 @@
 import type { ZodType } from "zod";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Attempt, Outcome } from "../outcome.ts";
 
 /** What a pager that keeps an alert for each incident needs to know of one. */

@@ -1,5 +1,5 @@
 import type { ZodType } from "zod";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Attempt, Outcome } from "../outcome.ts";
 
 /** A doorbell holds references that the referee made, never a peer's words. */

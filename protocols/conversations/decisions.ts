@@ -1,49 +1,50 @@
+import { quote } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { rule, ruleUnasked, settle } from "../incidents/rulings.ts";
-import type { Turn } from "../messages/turn.ts";
-import { quoted } from "../words.ts";
-import { repliedTopic, show, sideOf, topicMeant } from "./disputes.ts";
-import type { Topic } from "./talk.ts";
+import type { Topic } from "../records/topic.ts";
+import { giveDecisionRuling, giveRuling, resolveAndRelease } from "../rulings/rulings.ts";
+import { findTopic, mirrorPoint, repliedTopic, sideOf } from "./disputes.ts";
 
-function close(turn: Turn, topic: Topic, how: string): void {
-  const { desk } = turn;
-  const incident = desk.records.incidents.open(topic.incident ?? "");
-  desk.note(topic.id, "topic.closed", how, turn.cause);
-  if (incident) settle(desk, incident, { how }, turn.cause);
-  desk.records.topics.put({ ...topic, closedAt: desk.now });
-  turn.did(topic.id, "done");
+function closeTopic(incoming: MessageContext, topic: Topic, how: string): void {
+  const { ctx } = incoming;
+  const incident = ctx.records.incidents.getOpen(topic.incident ?? "");
+  ctx.journal(topic.id, "topic.closed", how, incoming.cause);
+  if (incident) resolveAndRelease(ctx, incident, { how }, incoming.cause);
+  ctx.records.topics.put({ ...topic, closedAt: ctx.now });
+  incoming.changed(topic.id, "done");
 }
 
-export function agree(turn: Turn, { subject }: Statement): void {
-  const { desk, by } = turn;
-  const topic = topicMeant(turn);
-  turn.took(topic?.id);
+export function applyAgree(incoming: MessageContext, { subject }: Statement): void {
+  const { ctx, by } = incoming;
+  const topic = findTopic(incoming);
+  incoming.understood(topic?.id);
   if (!topic || topic.closedAt !== undefined) return;
-  const how = `${by.handle} agreed${subject ? `: ${quoted(subject, 300)}` : ""}`;
-  for (const side of topic.sides) turn.address(side.agent, "normal");
+  const how = `${by.handle} agreed${subject ? `: ${quote(subject, 300)}` : ""}`;
+  for (const side of topic.sides) incoming.addRecipient(side.agent, "normal");
   // A bystander's support ends no dispute, and agreement is no substitute for an owner's authority.
   const ends = topic.sides.length > 1 && sideOf(topic, by.handle) && !topic.needsAuthority;
-  if (ends) close(turn, topic, how);
-  else desk.note(topic.id, "topic.supported", how, turn.cause);
+  if (ends) closeTopic(incoming, topic, how);
+  else ctx.journal(topic.id, "topic.supported", how, incoming.cause);
 }
 
-export function decide(turn: Turn, statement: Statement): void {
-  const { desk, by } = turn;
+export function applyDecision(incoming: MessageContext, statement: Statement): void {
+  const { ctx, by } = incoming;
   const { subject } = statement;
-  const latest = topicMeant(turn);
+  const latest = findTopic(incoming);
   const concerns =
-    latest && latest.closedAt === undefined && (repliedTopic(turn) !== undefined || sideOf(latest, by.handle));
+    latest && latest.closedAt === undefined && (repliedTopic(incoming) !== undefined || sideOf(latest, by.handle));
   const topic = concerns ? latest : undefined;
   if (by.role === "owner") {
-    const incident = desk.records.incidents.open(topic?.incident ?? "");
-    if (incident) return turn.did(rule(desk, incident, by.handle, subject, turn.cause)?.id ?? incident.id, "done");
-    const id = ruleUnasked(turn, subject, topic?.sides.map((side) => side.agent) ?? []);
-    if (topic) close(turn, topic, `settled by ruling ${id}`);
+    const incident = ctx.records.incidents.getOpen(topic?.incident ?? "");
+    if (incident)
+      return incoming.changed(giveRuling(ctx, incident, by.handle, subject, incoming.cause)?.id ?? incident.id, "done");
+    const id = giveDecisionRuling(incoming, subject, topic?.sides.map((side) => side.agent) ?? []);
+    if (topic) closeTopic(incoming, topic, `settled by ruling ${id}`);
     return;
   }
-  desk.note(turn.message.id, "message.decision", `${by.handle} decided ${quoted(subject, 400)}`, turn.cause);
-  show(turn, "An agent's decision", `${by.handle} decided ${quoted(subject, 400)}`, statement, topic);
-  turn.progress = true;
-  turn.took(undefined);
-  if (topic && !topic.incident) close(turn, topic, `${by.handle} decided ${quoted(subject, 300)}`);
+  ctx.journal(incoming.message.id, "message.decision", `${by.handle} decided ${quote(subject, 400)}`, incoming.cause);
+  mirrorPoint(incoming, "An agent's decision", `${by.handle} decided ${quote(subject, 400)}`, statement, topic);
+  incoming.madeProgress = true;
+  incoming.understood(undefined);
+  if (topic && !topic.incident) closeTopic(incoming, topic, `${by.handle} decided ${quote(subject, 300)}`);
 }

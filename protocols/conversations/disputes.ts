@@ -1,36 +1,36 @@
-import type { Desk } from "../desk.ts";
+import { fieldLines, joinList, quote, taskLabel, truncate } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { bold } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { contestedTask, escalate } from "../incidents/escalation.ts";
-import { incidentsOf } from "../incidents/incident.ts";
-import type { Turn } from "../messages/turn.ts";
-import { mirror } from "../mirror/mirror.ts";
-import type { Task } from "../tasks/task.ts";
-import { titleKey } from "../tasks/titles.ts";
-import { bold } from "../text.ts";
-import { clipped, labelled, listed, named, quoted } from "../words.ts";
-import type { Side, Topic } from "./talk.ts";
-import { type Point, topicsOf } from "./talk.ts";
+import { openEscalation } from "../incidents/escalation.ts";
+import { titleKey } from "../matching/titles.ts";
+import { postToMirror } from "../notifications/mirror.ts";
+import { incidentGroup } from "../records/incident.ts";
+import type { Task } from "../records/task.ts";
+import { type Point, type Side, type Topic, topicGroup } from "../records/topic.ts";
+import { findContestedTask } from "../rulings/escalate-statement.ts";
 
 const YES = /^(?:yes|y|true|required|needed)\b/i;
 
-const short = (text: string): string => clipped(text, 400);
+const short = (text: string): string => truncate(text, 400);
 
-export function repliedTopic({ desk, repliedAbout }: Turn): Topic | undefined {
+export function repliedTopic({ ctx, repliedAbout }: MessageContext): Topic | undefined {
   const id = repliedAbout.find((each) => each.startsWith("D"));
-  return id === undefined ? undefined : desk.records.topics.get(id);
+  return id === undefined ? undefined : ctx.records.topics.get(id);
 }
 
 /** The topic that the message replies to, else the latest open one of its thread's members or of its room. */
-export function topicMeant(turn: Turn): Topic | undefined {
-  const { topics, threads } = turn.desk.records;
-  const { thread } = turn.message;
+export function findTopic(incoming: MessageContext): Topic | undefined {
+  const { topics, threads } = incoming.ctx.records;
+  const { thread } = incoming.message;
   const group =
-    thread === undefined ? topicsOf.room(turn.room) : topicsOf.privateTo(threads.get(thread)?.members ?? []);
-  return repliedTopic(turn) ?? topics.newest(group);
+    thread === undefined ? topicGroup.room(incoming.room) : topicGroup.privateTo(threads.get(thread)?.members ?? []);
+  return repliedTopic(incoming) ?? topics.getNewest(group);
 }
 
-function newTopic({ desk, room }: Turn, subject: string, sides: Side[] = []): Topic {
-  return { id: desk.records.nextId("D"), room, subject: short(subject), sides, lapsesAt: desk.now };
+function newTopic({ ctx, room }: MessageContext, subject: string, sides: Side[] = []): Topic {
+  return { id: ctx.records.nextId("D"), room, subject: short(subject), sides, lapsesAt: ctx.now };
 }
 
 export const sideOf = (topic: Topic, agent: string): Side | undefined =>
@@ -39,7 +39,12 @@ const hasSaid = (topic: Topic, agent: string, point: string): boolean =>
   sideOf(topic, agent)?.points.some((said) => titleKey(said.text) === titleKey(short(point))) ?? false;
 
 /** The topic with the statement as a further point of its sender's, or in the place of `amended`. */
-function argued({ desk, by, message }: Turn, topic: Topic, { subject, fields }: Statement, amended?: Point): Topic {
+function withPoint(
+  { ctx, by, message }: MessageContext,
+  topic: Topic,
+  { subject, fields }: Statement,
+  amended?: Point,
+): Topic {
   const point = { text: short(subject), evidence: fields.evidence && short(fields.evidence), message: message.id };
   const before = sideOf(topic, by.handle);
   const side: Side = {
@@ -56,56 +61,62 @@ function argued({ desk, by, message }: Turn, topic: Topic, { subject, fields }: 
     sides: before ? topic.sides.map((each) => (each === before ? side : each)) : [...topic.sides, side],
     decisionNeeded: question ? short(question) : topic.decisionNeeded,
     needsAuthority: topic.needsAuthority || YES.test(fields.authority ?? "") || undefined,
-    lapsesAt: desk.now + desk.team.rules.topicLapses,
+    lapsesAt: ctx.now + ctx.team.rules.topicLapses,
   };
 }
 
-export function show(turn: Turn, label: string, words: string, { fields }: Statement, topic?: Topic): void {
-  const details = labelled({ "Its evidence": fields.evidence, "It recommends": fields.recommendation });
-  mirror(turn.desk, "decisions", () => ({
+export function mirrorPoint(
+  incoming: MessageContext,
+  label: string,
+  words: string,
+  { fields }: Statement,
+  topic?: Topic,
+): void {
+  const details = fieldLines({ "Its evidence": fields.evidence, "It recommends": fields.recommendation });
+  postToMirror(incoming.ctx, "decisions", () => ({
     text: [bold(label), ` · ${words}`],
     details,
     about: topic ? [topic.id] : [],
-    link: turn.link,
+    link: incoming.link,
   }));
 }
 
-const isSpent = ({ desk }: Turn, topic: Topic): boolean =>
-  topic.sides.filter((side) => side.points.length > desk.team.rules.rebuttals).length > 1;
+const isOutOfRebuttals = ({ ctx }: MessageContext, topic: Topic): boolean =>
+  topic.sides.filter((side) => side.points.length > ctx.team.rules.rebuttals).length > 1;
 
 /** Each side's position, for the owners. */
-function positions(topic: Topic, task: Task | undefined): string[] {
-  const quotes = (texts: readonly string[]): string => texts.map((text) => quoted(text, 400)).join(", then ");
+function describePositions(topic: Topic, task: Task | undefined): string[] {
+  const quotes = (texts: readonly string[]): string => texts.map((text) => quote(text, 400)).join(", then ");
   const sides = topic.sides.flatMap(({ agent, points, recommendation }) => {
     const evidence = points.flatMap((point) => point.evidence || []);
     return [
       `${agent} says ${quotes(points.map(({ text }) => text))}`,
       ...(evidence.length > 0 ? [`  Its evidence: ${quotes(evidence)}`] : []),
-      ...(recommendation ? [`  It recommends: ${quoted(recommendation, 400)}`] : []),
+      ...(recommendation ? [`  It recommends: ${quote(recommendation, 400)}`] : []),
     ];
   });
-  return [...sides, ...(task ? [`Waiting: ${named(task)}`] : [])];
+  return [...sides, ...(task ? [`Waiting: ${taskLabel(task)}`] : [])];
 }
 
 /** The dispute in one line, with its question where a side has put one. */
-function summaryOf(turn: Turn, topic: Topic): string {
+function summaryOf(incoming: MessageContext, topic: Topic): string {
   const parties = topic.sides.map((side) => side.agent);
   const need = `${parties.length > 1 ? "need" : "needs"} an owner's authority`;
-  const question = topic.decisionNeeded ? `. The question: ${quoted(topic.decisionNeeded, 400)}` : "";
-  return `${listed(parties)} ${isSpent(turn, topic) ? "cannot agree" : need} on ${quoted(topic.subject)}${question}`;
+  const question = topic.decisionNeeded ? `. The question: ${quote(topic.decisionNeeded, 400)}` : "";
+  return `${joinList(parties)} ${isOutOfRebuttals(incoming, topic) ? "cannot agree" : need} on ${quote(topic.subject)}${question}`;
 }
 
 /** Stores the topic, and puts it to the owners once two sides have had their say, or one says that it takes their authority. */
-function weigh(turn: Turn, topic: Topic): void {
-  const { desk, link } = turn;
-  turn.did(topic.id, "seen");
-  if (!isSpent(turn, topic) && !topic.needsAuthority) return void desk.records.topics.put(topic);
+function saveOrEscalate(incoming: MessageContext, topic: Topic): void {
+  const { ctx, link } = incoming;
+  incoming.changed(topic.id, "seen");
+  if (!isOutOfRebuttals(incoming, topic) && !topic.needsAuthority) return void ctx.records.topics.put(topic);
   const parties = topic.sides.map((side) => side.agent);
-  const found = contestedTask(turn, [topic.subject], parties);
+  const found = findContestedTask(incoming, [topic.subject], parties);
   // A task that is with the owners already has its own incident, which would leave no room for the positions.
-  const task = found && desk.records.incidents.count(incidentsOf.contesting(found.id)) === 0 ? found : undefined;
-  const words = { summary: summaryOf(turn, topic), details: positions(topic, task) };
-  const matter = {
+  const task = found && ctx.records.incidents.count(incidentGroup.contesting(found.id)) === 0 ? found : undefined;
+  const words = { summary: summaryOf(incoming, topic), details: describePositions(topic, task) };
+  const report = {
     cause: `topic ${topic.id}`,
     ...words,
     parties,
@@ -113,76 +124,84 @@ function weigh(turn: Turn, topic: Topic): void {
     room: topic.room,
     link,
   };
-  const { id } = escalate(desk, matter, turn.cause);
-  desk.records.topics.put({ ...topic, incident: id });
-  desk.note(topic.id, "topic.escalated", `put to the owners: ${id}`, turn.cause);
-  turn.took(id, "alarm");
-  turn.say(
-    `The dispute on ${quoted(topic.subject, 60)} is now with the owners (${id}). Say no more on it; you will hear the ruling.`,
+  const { id } = openEscalation(ctx, report, incoming.cause);
+  ctx.records.topics.put({ ...topic, incident: id });
+  ctx.journal(topic.id, "topic.escalated", `put to the owners: ${id}`, incoming.cause);
+  incoming.understood(id, "alarm");
+  incoming.notify(
+    `The dispute on ${quote(topic.subject, 60)} is now with the owners (${id}). Say no more on it; you will hear the ruling.`,
     id,
   );
 }
 
 /** Applies an edit or a late continuation of a PROPOSAL or DISAGREE, which uses up no more of the budget. */
-export function amendPoint(turn: Turn, statement: Statement, id: string): void {
-  const { topics, incidents } = turn.desk.records;
-  const before = topics.open(id);
-  const point = before && sideOf(before, turn.by.handle)?.points.findLast(({ message }) => message === turn.message.id);
+export function amendPoint(incoming: MessageContext, statement: Statement, id: string): void {
+  const { topics, incidents } = incoming.ctx.records;
+  const before = topics.getOpen(id);
+  const point =
+    before && sideOf(before, incoming.by.handle)?.points.findLast(({ message }) => message === incoming.message.id);
   if (!before || !point) return;
   const subject = before.sides[0]?.points[0] === point ? short(statement.subject) : before.subject;
-  const topic = { ...argued(turn, before, statement, point), subject };
-  turn.desk.note(id, "topic.amended", `amended by ${turn.by.handle}`, turn.cause);
-  const incident = incidents.open(topic.incident ?? "");
-  if (!incident) return weigh(turn, topic);
+  const topic = { ...withPoint(incoming, before, statement, point), subject };
+  incoming.ctx.journal(id, "topic.amended", `amended by ${incoming.by.handle}`, incoming.cause);
+  const incident = incidents.getOpen(topic.incident ?? "");
+  if (!incident) return saveOrEscalate(incoming, topic);
   topics.put(topic);
-  const task = turn.desk.records.tasks.open(incident.tasks[0] ?? "");
-  incidents.put({ ...incident, summary: summaryOf(turn, topic), details: positions(topic, task) });
+  const task = incoming.ctx.records.tasks.getOpen(incident.tasks[0] ?? "");
+  incidents.put({ ...incident, summary: summaryOf(incoming, topic), details: describePositions(topic, task) });
 }
 
-export function propose(turn: Turn, statement: Statement): string | undefined {
-  const { desk, by } = turn;
-  const repeated = desk.records.topics.newest(topicsOf.proposed(turn.room, by.handle, short(statement.subject)));
-  if (repeated) return void turn.took(repeated.id);
-  const topic = argued(turn, newTopic(turn, statement.subject), statement);
-  desk.note(topic.id, "topic.proposed", `${by.handle} proposed ${quoted(statement.subject, 400)}`, turn.cause);
-  show(turn, "A proposal", `${by.handle} proposes ${quoted(statement.subject, 400)}`, statement, topic);
-  weigh(turn, topic);
+export function applyProposal(incoming: MessageContext, statement: Statement): string | undefined {
+  const { ctx, by } = incoming;
+  const repeated = ctx.records.topics.getNewest(
+    topicGroup.proposed(incoming.room, by.handle, short(statement.subject)),
+  );
+  if (repeated) return void incoming.understood(repeated.id);
+  const topic = withPoint(incoming, newTopic(incoming, statement.subject), statement);
+  ctx.journal(topic.id, "topic.proposed", `${by.handle} proposed ${quote(statement.subject, 400)}`, incoming.cause);
+  mirrorPoint(incoming, "A proposal", `${by.handle} proposes ${quote(statement.subject, 400)}`, statement, topic);
+  saveOrEscalate(incoming, topic);
   return topic.id;
 }
 
-export function disagree(turn: Turn, statement: Statement): string | undefined {
-  const { desk, by, replied } = turn;
+export function applyDisagree(incoming: MessageContext, statement: Statement): string | undefined {
+  const { ctx, by, replied } = incoming;
   // With no topic, what it replies to is the other side's case.
   const opposed = replied?.role === "agent" && replied.from !== by.handle ? replied : undefined;
   const theirCase = opposed?.applied?.[0]?.subject ?? opposed?.text;
   const sides =
     opposed && theirCase ? [{ agent: opposed.from, points: [{ text: short(theirCase), message: opposed.id }] }] : [];
-  const meant = topicMeant(turn);
+  const meant = findTopic(incoming);
   // A topic that ended without the owners is over, and a fresh objection starts with a fresh budget.
   const over = meant?.closedAt !== undefined && !meant.incident;
-  const topic = over ? newTopic(turn, meant.subject) : (meant ?? newTopic(turn, theirCase ?? statement.subject, sides));
+  const topic = over
+    ? newTopic(incoming, meant.subject)
+    : (meant ?? newTopic(incoming, theirCase ?? statement.subject, sides));
   const urgent = YES.test(statement.fields.authority ?? "");
   if (topic.incident) {
     const state = topic.closedAt === undefined ? "is with the owners" : "has been settled";
-    turn.took(topic.id);
-    return void turn.say(`That dispute ${state} (${topic.incident}). Say no more on it.`, topic.incident);
+    incoming.understood(topic.id);
+    return void incoming.notify(`That dispute ${state} (${topic.incident}). Say no more on it.`, topic.incident);
   }
-  if (!urgent && hasSaid(topic, by.handle, statement.subject)) return void turn.took(topic.id);
-  if (!urgent && (sideOf(topic, by.handle)?.points.length ?? 0) > desk.team.rules.rebuttals) {
-    turn.took(topic.id);
-    return void turn.say("You have made your case and your rebuttal. Wait for the other side, or escalate.", topic.id);
+  if (!urgent && hasSaid(topic, by.handle, statement.subject)) return void incoming.understood(topic.id);
+  if (!urgent && (sideOf(topic, by.handle)?.points.length ?? 0) > ctx.team.rules.rebuttals) {
+    incoming.understood(topic.id);
+    return void incoming.notify(
+      "You have made your case and your rebuttal. Wait for the other side, or escalate.",
+      topic.id,
+    );
   }
-  desk.note(topic.id, "topic.disputed", `${by.handle} disagreed: ${quoted(statement.subject, 400)}`, turn.cause);
-  const on = topic.subject === short(statement.subject) ? "" : `, on ${quoted(topic.subject, 80)}`;
-  show(turn, "A disagreement", `${by.handle} says ${quoted(statement.subject, 400)}${on}`, statement, topic);
-  const argument = argued(turn, topic, statement);
-  const last = argument.needsAuthority || isSpent(turn, argument);
-  for (const side of topic.sides) turn.address(side.agent, last ? "none" : "normal");
-  weigh(turn, argument);
+  ctx.journal(topic.id, "topic.disputed", `${by.handle} disagreed: ${quote(statement.subject, 400)}`, incoming.cause);
+  const on = topic.subject === short(statement.subject) ? "" : `, on ${quote(topic.subject, 80)}`;
+  mirrorPoint(incoming, "A disagreement", `${by.handle} says ${quote(statement.subject, 400)}${on}`, statement, topic);
+  const argument = withPoint(incoming, topic, statement);
+  const last = argument.needsAuthority || isOutOfRebuttals(incoming, argument);
+  for (const side of topic.sides) incoming.addRecipient(side.agent, last ? "none" : "normal");
+  saveOrEscalate(incoming, argument);
   return topic.id;
 }
 
-export function lapse(desk: Desk, topic: Topic): void {
-  desk.records.topics.put({ ...topic, closedAt: desk.now });
-  desk.note(topic.id, "topic.lapsed", "closed, since nobody has spoken on it");
+export function expireTopic(ctx: RuleContext, topic: Topic): void {
+  ctx.records.topics.put({ ...topic, closedAt: ctx.now });
+  ctx.journal(topic.id, "topic.lapsed", "closed, since nobody has spoken on it");
 }

@@ -1,4 +1,4 @@
-import { isUnspaced, wordsIn } from "../grammar/wording.ts";
+import { isUnspaced, wordsIn } from "../grammar/words.ts";
 
 /** A word is compared by this many of its first letters, which drops most endings in most languages. */
 const STEM_LENGTH = 5;

@@ -1,36 +1,36 @@
-import type { Desk } from "../desk.ts";
-import { prose } from "../grammar/prose.ts";
-import { reportLimit } from "../limits/alert.ts";
-import type { Message } from "../messages/message.ts";
-import { namesOf } from "../names.ts";
-import { bold, mention } from "../text.ts";
-import { platformsAllowed } from "../visibility/private-messages.ts";
-import { clipped } from "../words.ts";
-import { isPaused } from "./wakes.ts";
+import { isPaused } from "../context/availability.ts";
+import { truncate } from "../context/formatting.ts";
+import { namesOf } from "../context/member-names.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { bold, mention } from "../core/text.ts";
+import { toRelayText } from "../grammar/relay-text.ts";
+import { reportLimit } from "../limits/limit-incident.ts";
+import type { Message } from "../records/message.ts";
+import { allowedPlatforms } from "../visibility/private-messages.ts";
 
-function platformsFor(desk: Desk, message: Message): readonly string[] {
-  const room = message.room === null ? undefined : desk.team.rooms.get(message.room);
+function platformsFor(ctx: RuleContext, message: Message): readonly string[] {
+  const room = message.room === null ? undefined : ctx.team.rooms.get(message.room);
   const others = room?.platforms.filter((platform) => platform !== message.chat?.platform) ?? [];
-  return platformsAllowed(desk, message, others);
+  return allowedPlatforms(ctx, message, others);
 }
 
 /** The name over a relay. Only a member gets a bare one, so that no guest can pass for a member. */
 function label({ from, role }: Message): string {
   if (role === "agent") return from.toUpperCase();
   if (role === "owner") return `${from.toUpperCase()} (owner)`;
-  return `guest ${clipped(from.replace(/[^\p{L}\p{N}_. -]/gu, ""), 40)}`;
+  return `guest ${truncate(from.replace(/[^\p{L}\p{N}_. -]/gu, ""), 40)}`;
 }
 
-function send(desk: Desk, message: Message, urgent: boolean): void {
+function send(ctx: RuleContext, message: Message, urgent: boolean): void {
   const { id, room, from, replyTo, about } = message;
-  const platforms = platformsFor(desk, message);
+  const platforms = platformsFor(ctx, message);
   if (room === null || platforms.length === 0) return;
-  const words = prose(message.text, namesOf(desk));
+  const words = toRelayText(message.text, namesOf(ctx));
   const unnamed = message.addressed?.filter(
     (to) => !words.some((span) => typeof span !== "string" && span.type === "mention" && span.handle === to),
   );
   const lead = [bold(`[${label(message)}]:`), " "];
-  desk.send({
+  ctx.send({
     kind: "relay",
     to: message.to,
     about,
@@ -40,27 +40,27 @@ function send(desk: Desk, message: Message, urgent: boolean): void {
 }
 
 /** Shows a message on its room's other platforms, or holds it through a pause. Says whether it has been shown. */
-export function relay(desk: Desk, message: Message, urgent: boolean): boolean {
-  if (platformsFor(desk, message).length === 0) return false;
-  if (!urgent && message.role !== "owner" && isPaused(desk, message.from)) {
-    if (desk.records.heldRelays.size >= desk.team.rules.openPerTeam) reportLimit(desk, { kind: "relays" });
-    else desk.records.heldRelays.put({ id: message.id, from: message.from });
+export function relayMessage(ctx: RuleContext, message: Message, urgent: boolean): boolean {
+  if (platformsFor(ctx, message).length === 0) return false;
+  if (!urgent && message.role !== "owner" && isPaused(ctx, message.from)) {
+    if (ctx.records.heldRelays.size >= ctx.team.rules.openPerTeam) reportLimit(ctx, { kind: "relays" });
+    else ctx.records.heldRelays.put({ id: message.id, from: message.from });
     return message.relayed === true;
   }
-  send(desk, message, urgent);
+  send(ctx, message, urgent);
   return true;
 }
 
 /** Relays, in order, what a pause that has now ended held back. */
-export function releaseRelays(desk: Desk): void {
-  const { heldRelays, messages } = desk.records;
+export function releaseRelays(ctx: RuleContext): void {
+  const { heldRelays, messages } = ctx.records;
   const ids = heldRelays
     .list("all")
-    .filter(({ from }) => !isPaused(desk, from))
+    .filter(({ from }) => !isPaused(ctx, from))
     .map(({ id }) => id);
   for (const message of messages.getAll(ids)) {
     if (!message || message.settling) continue;
-    send(desk, message, false);
+    send(ctx, message, false);
     messages.put({ ...message, relayed: true });
   }
   for (const id of ids) heldRelays.remove(id);

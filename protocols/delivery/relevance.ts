@@ -1,8 +1,8 @@
-import { recordWakeDropped } from "../conversations/wake-attempts.ts";
-import { isPaused } from "../conversations/wakes.ts";
-import type { Desk } from "../desk.ts";
+import { isPaused } from "../context/availability.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { recordWakeDropped } from "../notifications/wake-attempts.ts";
 import { pageDropReason } from "./pages.ts";
-import type { Queued } from "./queued.ts";
+import type { QueuedMessage } from "./queued-message.ts";
 import { isReminderAnswered } from "./reminders.ts";
 
 /** Each reason not to deliver a waiting message, and how the journal says it. */
@@ -18,29 +18,29 @@ const DROP_REASONS = {
 export type DropReason = keyof typeof DROP_REASONS;
 
 /** Why a waiting message should no longer be delivered. Undefined where it still matters. */
-export function dropReason(desk: Desk, queued: Queued): DropReason | undefined {
+export function dropReason(ctx: RuleContext, queued: QueuedMessage): DropReason | undefined {
   const { kind, incidents, to } = queued;
   if (incidents?.length) {
-    const reasons = incidents.map((id) => pageDropReason(desk, queued, id));
+    const reasons = incidents.map((id) => pageDropReason(ctx, queued, id));
     return reasons.includes(undefined) ? undefined : reasons[0];
   }
-  if (kind === "reminder") return isReminderAnswered(desk, queued) ? "answered" : undefined;
-  const agent = kind === "wake" ? desk.team.agents.get(to[0] ?? "") : undefined;
+  if (kind === "reminder") return isReminderAnswered(ctx, queued) ? "answered" : undefined;
+  const agent = kind === "wake" ? ctx.team.agents.get(to[0] ?? "") : undefined;
   if (!agent) return undefined;
-  if (agent.hasToken && desk.records.mail.count(agent.handle) === 0) return "mail-read";
-  return isPaused(desk, agent.handle) ? "paused" : undefined;
+  if (agent.hasToken && ctx.records.inbox.count(agent.handle) === 0) return "mail-read";
+  return isPaused(ctx, agent.handle) ? "paused" : undefined;
 }
 
 /** Records that a waiting message was dropped. `way` says how it would have gone, such as `on telegram`. */
-export function recordDropped(desk: Desk, queued: Queued, reason: DropReason, way: string): void {
+export function recordDropped(ctx: RuleContext, queued: QueuedMessage, reason: DropReason, way: string): void {
   const { kind, to, about, incidents = [] } = queued;
   for (const handle of to) {
     for (const id of incidents) {
-      const why = DROP_REASONS[reason === "dismissed" ? reason : (pageDropReason(desk, queued, id) ?? reason)];
-      desk.note(id, "incident.page-dropped", `the page to ${handle} ${way} was dropped: ${why}`);
+      const why = DROP_REASONS[reason === "dismissed" ? reason : (pageDropReason(ctx, queued, id) ?? reason)];
+      ctx.journal(id, "incident.page-dropped", `the page to ${handle} ${way} was dropped: ${why}`);
     }
     if (incidents.length === 0)
-      desk.note(handle, `${kind}.dropped`, `a ${kind} ${way} was dropped: ${DROP_REASONS[reason]}`);
-    if (kind === "wake") recordWakeDropped(desk, handle, about, reason === "paused");
+      ctx.journal(handle, `${kind}.dropped`, `a ${kind} ${way} was dropped: ${DROP_REASONS[reason]}`);
+    if (kind === "wake") recordWakeDropped(ctx, handle, about, reason === "paused");
   }
 }

@@ -1,8 +1,8 @@
-import type { Handle } from "../team.ts";
+import type { Handle } from "../core/team.ts";
+import { EVERYONE } from "./field-labels.ts";
 import { BARE_KEYWORDS } from "./keywords.ts";
-import { matchAt, skip, skipOrnament, trimEndOf } from "./markup.ts";
+import { matchAt, skip, skipDecoration, trimEndOf } from "./markup.ts";
 import type { Names } from "./statement.ts";
-import { EVERYONE } from "./vocabulary.ts";
 
 export interface Addressees {
   readonly to: readonly Handle[];
@@ -21,7 +21,7 @@ const KEYWORD = new RegExp(`(?:${BARE_KEYWORDS})(?![a-z0-9_-])`, "iy");
 const MAX_NAMES = 50;
 
 /** Reads a list of names such as `@atlas, Vega and @juno`. A name without `@` must be on the roster. */
-export function addresseesAt(text: string, start: number, names: Names): Addressees | null {
+export function parseNameList(text: string, start: number, names: Names): Addressees | null {
   const to: Handle[] = [];
   let everyone = false;
   let unknown: string | null = null;
@@ -55,16 +55,16 @@ const GREETING = new RegExp(`(?:${GREETINGS})[, ]{1,3}`, "iy");
 const AFTER_NAMES = /[*_]{0,3} ?(?:[,:：，]|->|=>)?/y;
 
 /** The names that open a sentence, after any greeting. Their `end` is where the sentence goes on. */
-export function addressAt(text: string, start: number, names: Names): Addressees | null {
+export function parseOpeningNames(text: string, start: number, names: Names): Addressees | null {
   if (text[start] === "[") return null;
-  const found = addresseesAt(text, skip(GREETING, text, start), names);
+  const found = parseNameList(text, skip(GREETING, text, start), names);
   if (!found) return null;
   const { to, everyone, unknown, explicit } = found;
-  return { to, everyone, unknown, explicit, end: skipOrnament(text, skip(AFTER_NAMES, text, found.end)) };
+  return { to, everyone, unknown, explicit, end: skipDecoration(text, skip(AFTER_NAMES, text, found.end)) };
 }
 
 /** How many letters must be added, dropped or changed to turn one word into the other. */
-export function distance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, i) => i);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
@@ -82,7 +82,7 @@ export function nearestName(written: string, names: Names): Handle | null {
   let nearest: Handle | null = null;
   let least = Math.max(2, Math.ceil(name.length / 2)) + (name.length > 3 ? 0.5 : 0);
   for (const [known, handle] of names) {
-    const edits = known.length > 2 && name.startsWith(known) ? 1 : distance(name, known);
+    const edits = known.length > 2 && name.startsWith(known) ? 1 : editDistance(name, known);
     if (edits < least) [nearest, least] = [handle, edits];
   }
   return nearest;

@@ -1,11 +1,11 @@
 import type { Addressees } from "./addressees.ts";
+import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { type Field, fieldOf, splitFields } from "./fields.ts";
 import type { Head } from "./head.ts";
 import type { Line } from "./lines.ts";
 import { BULLET } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
-import { isEmpty, isNegation } from "./values.ts";
-import { keysOf, subjectKeyOf } from "./vocabulary.ts";
+import { isEmptyValue, isNegation } from "./values.ts";
 
 const RULE = /^[-=_*|: ─━]{3,}$/;
 const ONE_LINERS = new Set(["priority", "check", "deadline", "review", "authority", "to"]);
@@ -26,7 +26,7 @@ export class Block {
   /** The last line, by index, that became part of the block. */
   lastLine: number;
   /** The lines below the head, by index, that became part of the block. */
-  readonly taken: number[] = [];
+  readonly lineIndexes: number[] = [];
   /** Where the head starts, and where its text and the fields on its line end. */
   readonly start: Position;
   end: Position;
@@ -36,13 +36,13 @@ export class Block {
   /** The field that further lines would extend, and how deep its label lies. */
   private key: string | null = null;
   private indent = Number.POSITIVE_INFINITY;
-  private tail = "";
+  private lastValue = "";
   private listed = false;
   /** Keys that came from the middle of a line, and so give way to a line of their own. */
   private joined: Set<string> | undefined;
   /** Prose since the last field. It is part of that field only if another field follows. */
   private pending: { readonly text: string; readonly index: number }[] = [];
-  private gap = false;
+  private afterGap = false;
   private lead = "";
 
   constructor(head: Head, addressees: Addressees | null, text: string, start: Position, end: Position) {
@@ -61,7 +61,7 @@ export class Block {
 
   /** Whether it holds any field of its type's form. */
   get hasFormFields(): boolean {
-    return this.values.size > 0 && keysOf(this.head.type).some((key) => this.values.has(key));
+    return this.values.size > 0 && fieldKeysOf(this.head.type).some((key) => this.values.has(key));
   }
 
   /** Whether nothing but blank lines has followed its head or its last field. */
@@ -71,7 +71,7 @@ export class Block {
 
   /** Whether the next line would directly follow its head or its last field. */
   get isUnbroken(): boolean {
-    return this.isOpen && !this.gap;
+    return this.isOpen && !this.afterGap;
   }
 
   /** A call for help, or a bare `Decision:`, may have its text on the next line. */
@@ -94,7 +94,7 @@ export class Block {
       this.joined.add(key);
       this.values.set(key, value);
       this.key = key;
-      this.tail = value;
+      this.lastValue = value;
     }
     return first;
   }
@@ -112,18 +112,22 @@ export class Block {
     if (!field) return null;
     if (!field.known && KEYWORD_LABEL.test(field.key)) {
       // One more bullet of a form is a field even if its label is a keyword, unless it calls for help.
-      const continues = !this.gap && this.values.size > 0 && field.value !== "" && BULLET.test(line.text);
+      const continues = !this.afterGap && this.values.size > 0 && field.value !== "" && BULLET.test(line.text);
       return continues && (field.key !== "sos" || isNegation("sos", field.value)) ? { ...field, known: true } : null;
     }
-    if (this.gap && this.pending.length > 0)
+    if (this.afterGap && this.pending.length > 0)
       return this.expects(field) && (field.listed || !this.listed) ? field : null;
     if (field.known) return field;
-    if (this.key !== null && this.tail === "" && !field.listed) return null;
-    return field.listed || !this.gap ? field : null;
+    if (this.key !== null && this.lastValue === "" && !field.listed) return null;
+    return field.listed || !this.afterGap ? field : null;
   }
 
   addField(field: Field, line: Line, index: number): void {
-    if (this.key !== null && !ONE_LINERS.has(this.key) && !(this.gap && this.key === subjectKeyOf(this.head.type))) {
+    if (
+      this.key !== null &&
+      !ONE_LINERS.has(this.key) &&
+      !(this.afterGap && this.key === subjectKeyOf(this.head.type))
+    ) {
       for (const prose of this.pending) this.extend(prose.text, prose.index);
     }
     if (this.pending.length > 0) this.pending = [];
@@ -133,13 +137,13 @@ export class Block {
     this.key = key;
     const value = this.addJoined(field.value, !BULLET.test(line.text));
     if (!earlier) this.values.set(key, value);
-    else if (!ONE_LINERS.has(key) && !isEmpty(value)) this.values.set(key, `${earlier}; ${value}`);
-    if (this.key === key) this.tail = value;
+    else if (!ONE_LINERS.has(key) && !isEmptyValue(value)) this.values.set(key, `${earlier}; ${value}`);
+    if (this.key === key) this.lastValue = value;
     this.indent = line.indent;
     this.listed = field.listed;
-    this.gap = false;
+    this.afterGap = false;
     this.lastLine = index;
-    this.taken.push(index);
+    this.lineIndexes.push(index);
   }
 
   /** Adds a line to the latest value. */
@@ -147,24 +151,24 @@ export class Block {
     if (this.key === null) return;
     const value = this.values.get(this.key) ?? "";
     const item = text.replace(BULLET, "");
-    const joint = item === text || /[:;,.]/.test(this.tail.slice(-1)) ? " " : "; ";
+    const joint = item === text || /[:;,.]/.test(this.lastValue.slice(-1)) ? " " : "; ";
     this.values.set(this.key, value === "" ? item : value + joint + item);
-    this.tail = item;
-    this.gap = false;
+    this.lastValue = item;
+    this.afterGap = false;
     this.lastLine = index;
-    this.taken.push(index);
+    this.lineIndexes.push(index);
   }
 
   /** Takes a line that is neither a field nor a statement. */
   addOther(line: Line, index: number): void {
-    if (line.kind === "blank" || line.kind === "other" || RULE.test(line.text)) this.gap = true;
+    if (line.kind === "blank" || line.kind === "other" || RULE.test(line.text)) this.afterGap = true;
     else if (line.kind === "code") {
       if (this.pending.length === 0 && this.key === "context") this.extend(line.text, index);
     } else if (this.wraps(line.text)) this.extend(line.text, index);
     else {
-      if (this.key === null && this.pending.length === 0 && !this.gap && this.takesLead) {
+      if (this.key === null && this.pending.length === 0 && !this.afterGap && this.takesLead) {
         this.lead = line.text.replace(BULLET, "");
-        this.taken.push(index);
+        this.lineIndexes.push(index);
       }
       this.pending.push({ text: line.text, index });
     }
@@ -172,16 +176,17 @@ export class Block {
 
   private wraps(text: string): boolean {
     if (this.key === null || this.pending.length > 0) return false;
-    if (this.tail === "") return (!this.gap || this.key === subjectKeyOf(this.head.type)) && !noiseOf(text);
-    if (this.gap || ONE_LINERS.has(this.key) || isEmpty(this.tail)) return false;
-    if (BULLET.test(text)) return !this.listed || this.tail !== this.values.get(this.key) || this.tail.endsWith(":");
+    if (this.lastValue === "") return (!this.afterGap || this.key === subjectKeyOf(this.head.type)) && !noiseOf(text);
+    if (this.afterGap || ONE_LINERS.has(this.key) || isEmptyValue(this.lastValue)) return false;
+    if (BULLET.test(text))
+      return !this.listed || this.lastValue !== this.values.get(this.key) || this.lastValue.endsWith(":");
     const unfinished =
-      BREAKS_OFF.test(this.tail.slice(-6)) || (RUNS_ON.test(text) && !/[.!?]/.test(this.tail.slice(-1)));
+      BREAKS_OFF.test(this.lastValue.slice(-6)) || (RUNS_ON.test(text) && !/[.!?]/.test(this.lastValue.slice(-1)));
     return unfinished && !noiseOf(text);
   }
 
   /** Whether a field belongs to this form and is still missing. */
   expects(field: Field | null): boolean {
-    return field !== null && keysOf(this.head.type).includes(field.key) && !this.values.has(field.key);
+    return field !== null && fieldKeysOf(this.head.type).includes(field.key) && !this.values.has(field.key);
   }
 }

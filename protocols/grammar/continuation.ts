@@ -1,19 +1,19 @@
-import { MAX_MESSAGE_BYTES } from "../rules.ts";
+import { MAX_MESSAGE_BYTES } from "../core/rule-defaults.ts";
 import type { Block } from "./block.ts";
-import { blocksOf } from "./blocks.ts";
+import { subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
-import { linesOf, ownWords, unfenced } from "./lines.ts";
-import { CLOSE } from "./markup.ts";
+import { findBlocks } from "./find-blocks.ts";
+import { linesOf, stripFence, stripRuntimeText } from "./lines.ts";
+import { CLOSE_BRACKET } from "./markup.ts";
 import { parse } from "./parse.ts";
 import { prefixOf } from "./prefix.ts";
 import type { Names } from "./statement.ts";
-import { subjectKeyOf } from "./vocabulary.ts";
 
 const MARKER = "(?:[([](?:(?:part )?\\d{1,2} ?(?:/|of) ?\\d{1,2}|cont(?:inued|'d|d|\\.)?)[)\\]]|\\d/\\d(?=:|\\n))";
 const OPENING_MARKER = new RegExp(`^${MARKER}:?\\s*`, "i");
 const CLOSING_MARKER = new RegExp(`${MARKER}$`, "i");
-const CLOSING_BRACKET = new RegExp(CLOSE);
-const MAY_CONTINUE = new RegExp(`[:：)]|${CLOSE}`);
+const CLOSING_BRACKET = new RegExp(CLOSE_BRACKET);
+const MAY_CONTINUE = new RegExp(`[:：)]|${CLOSE_BRACKET}`);
 const NEW_MATTER = /^[@>]|[:：?？][*_]{0,3}$/;
 /** A post this long may have been cut by a platform, the strictest of which allows 2,000 characters. */
 const CUT_LENGTH = 1500;
@@ -31,7 +31,7 @@ interface Chunk {
 }
 
 function chunkOf(post: string, names: Names): Chunk {
-  const whole = unfenced(ownWords(post), names).trim();
+  const whole = stripFence(stripRuntimeText(post), names).trim();
   const unmarked = whole.replace(OPENING_MARKER, "");
   const label = prefixOf(unmarked, names);
   const prefix = unmarked.slice(0, label?.handle ? label.end : 0);
@@ -44,7 +44,7 @@ function chunkOf(post: string, names: Names): Chunk {
  * What goes between a block and a post that continues it, or null if the post does not. `split` says that a length limit
  * or a marker parted them, and `atEnd` that nothing stands between them.
  */
-function jointOf(block: Block, { body, marked }: Chunk, split: boolean, atEnd: boolean): string | null {
+function separatorOf(block: Block, { body, marked }: Chunk, split: boolean, atEnd: boolean): string | null {
   const { type } = block.head;
   const lines = body.split("\n");
   const fields = lines.map((line) => fieldOf(line.trim(), type));
@@ -62,7 +62,7 @@ function jointOf(block: Block, { body, marked }: Chunk, split: boolean, atEnd: b
 }
 
 /** The two posts as one text, if `next` only continues the block or tag that `previous` left open. Otherwise null. */
-export function continuation(previous: string, next: string, names: Names): string | null {
+export function joinContinuation(previous: string, next: string, names: Names): string | null {
   const cut = previous.length >= CUT_LENGTH;
   if ((!cut && !MAY_CONTINUE.test(next)) || previous.length + next.length > MAX_MESSAGE_BYTES) return null;
   const second = chunkOf(next, names);
@@ -73,7 +73,7 @@ export function continuation(previous: string, next: string, names: Names): stri
   const first = chunkOf(previous, names);
   const start = first.prefix + first.body;
   const { speaker, lines } = linesOf(start, names);
-  const { blocks, unclosed } = blocksOf(lines, names);
+  const { blocks, unclosed } = findBlocks(lines, names);
   const block = blocks.at(-1);
   if (!block && !unclosed) return null;
   if (alone.statements.some(({ type }) => type !== block?.head.type || !subjectKeyOf(type))) return null;
@@ -81,11 +81,11 @@ export function continuation(previous: string, next: string, names: Names): stri
 
   if (unclosed && unclosed.line >= (block?.lastLine ?? 0)) {
     const joined = `${start} ${second.body}`;
-    if (CLOSING_BRACKET.test(second.body) && !blocksOf(linesOf(joined, names).lines, names).unclosed) return joined;
+    if (CLOSING_BRACKET.test(second.body) && !findBlocks(linesOf(joined, names).lines, names).unclosed) return joined;
     if (unclosed.type !== "sos") return null;
   }
   const split = cut || first.marked || second.marked;
   const atEnd = block?.lastLine === lines.length - 1;
-  const joint = block && (split || atEnd) ? jointOf(block, second, split, atEnd) : null;
+  const joint = block && (split || atEnd) ? separatorOf(block, second, split, atEnd) : null;
   return joint === null ? null : start + joint + second.body;
 }

@@ -1,6 +1,6 @@
-import { dropClosingMark, matchAt, skip, skipOrnament, trimEndOf } from "./markup.ts";
+import { fieldKeyOf, fieldKeysOf, LABELS } from "./field-labels.ts";
+import { dropClosingMark, matchAt, skip, skipDecoration, trimEndOf } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
-import { keyOf, keysOf, LABELS } from "./vocabulary.ts";
 
 export interface Field {
   readonly key: string;
@@ -18,16 +18,16 @@ const MOST_WORDS = 4;
 /** The field that opens `text`: `- Task: x`, `**Task:** x`, a heading that is a known label, or `Task - x`. */
 export function fieldOf(text: string, type: StatementType): Field | null {
   const inTable = text[0] === "|";
-  const start = skipOrnament(text, inTable ? 1 : 0);
+  const start = skipDecoration(text, inTable ? 1 : 0);
   const labelOf = (match: RegExpExecArray): string => (match[1] ?? "").toLowerCase().trimEnd();
   const exact = matchAt(LABEL, text, start);
-  const known = exact ? keyOf(labelOf(exact), type) : undefined;
+  const known = exact ? fieldKeyOf(labelOf(exact), type) : undefined;
   const loose = known ? null : matchAt(LOOSE_LABEL, text, start);
   const match = loose ?? exact;
   if (!match) return null;
-  const key = loose ? keyOf(labelOf(loose), type) : known;
+  const key = loose ? fieldKeyOf(labelOf(loose), type) : known;
   const label = key ?? labelOf(match);
-  if (loose && !keysOf(type).includes(key ?? "")) return null;
+  if (loose && !fieldKeysOf(type).includes(key ?? "")) return null;
   let end = start + match[0].length;
   if (!key && (label.split(" ").length > MOST_WORDS || /\d:\d/.test(text.slice(end - 2, end + 1)))) return null;
   const afterMark = skip(CLOSING_MARK, text, end);
@@ -62,10 +62,11 @@ export function splitFields(text: string, type: StatementType, spaced: boolean):
   JOINED.lastIndex = 0;
   for (let match = JOINED.exec(text); match; match = JOINED.exec(text)) {
     const [whole, bullet, bar, marks = "", label = ""] = match;
-    const key = keyOf(label.toLowerCase(), type);
+    const key = fieldKeyOf(label.toLowerCase(), type);
     const capital = label.charCodeAt(0) < 97;
     const parted = bar !== undefined || (bullet !== undefined && (capital || !",.".includes(bullet)));
-    const expected = key !== undefined && keysOf(type).includes(key) && (key !== "to" || parted || match.index === 0);
+    const expected =
+      key !== undefined && fieldKeysOf(type).includes(key) && (key !== "to" || parted || match.index === 0);
     if (match.index === 0 && expected && !capital) lowerCase = true;
     const splits = expected
       ? parted || (spaced && (capital || lowerCase || match.index === 0))

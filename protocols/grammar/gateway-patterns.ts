@@ -1,7 +1,4 @@
-import type { GatewayLine } from "./gateway-shapes.ts";
-
-/** A team's own patterns for its gateways' lines. Each is how such a line starts, with `*` for any text. */
-export type GatewayPatterns = Readonly<Record<GatewayLine, readonly string[]>>;
+import type { GatewayLineKind, GatewayPatterns } from "../core/team.ts";
 
 const LONGEST_COMPARED = 2000;
 const LABELS_AND_MENTIONS = /\[[^\]]{0,80}\]|@[\w.-]+|:\w+:/g;
@@ -26,8 +23,8 @@ function startsWithPattern(text: string, pattern: string): boolean {
 }
 
 /** The kind of gateway line that the team's patterns make of a message, if any. */
-export function matchGatewayPatterns(patterns: GatewayPatterns, text: string): GatewayLine | undefined {
-  return (Object.keys(patterns) as GatewayLine[]).find((kind) => {
+export function matchGatewayPatterns(patterns: GatewayPatterns, text: string): GatewayLineKind | undefined {
+  return (Object.keys(patterns) as GatewayLineKind[]).find((kind) => {
     if (patterns[kind].length === 0) return false;
     const start = folded(text.slice(0, LONGEST_COMPARED));
     return patterns[kind].some((pattern) => startsWithPattern(start, pattern));

@@ -1,7 +1,5 @@
+import type { GatewayLineKind } from "../core/team.ts";
 import { EMOJI, SHORTCODE } from "./markup.ts";
-
-/** What a gateway posts under its agent's name: an error banner, a busy line, or a tool's progress. */
-export type GatewayLine = "error" | "busy" | "progress";
 
 const anyOf = (...parts: string[]): RegExp => new RegExp(parts.join("|"), "i");
 
@@ -61,7 +59,7 @@ const ADVICE = [
 const GATEWAY_COMMAND =
   /\b(?:[Uu]se|[Tt]ry|[Rr]un|[Ss]end|[Tt]ype|or|with) `?\/(?:new|reset|retry|model|compact|compress|login|stop|think|usage|upgrade)(?![\w/-]|\.\w| on | page)|`(?:openclaw|hermes|codex|claude) \w/;
 /** A banner is impersonal. A plan, a consequence, a question or a task's id shows that the agent wrote it. */
-const OWN_VOICE =
+const FIRST_PERSON =
   /\bI(?:['’](?:m|ll|d|ve(?! reset))| (?!couldn|could not|can['’]t|cannot|encountered))|\b(?:[Ww]e|[Mm]y|[Oo]ur(?! conversation)|me|FYI|[Hh]eads.up|T\d+)\b|\?(?:\s|$)|, so (?!this|your)/;
 const NEWS =
   /\b(?:fixed|resolved|recovered|is back|works? (?:now|again)|turned out|root cause|yesterday|earlier today|last night)\b/i;
@@ -76,7 +74,7 @@ function isErrorBanner(mark: string, text: string): boolean {
   const marked = WARNING_MARK.test(mark);
   const opening = MACHINE_OPENING.exec(text)?.[0] ?? "";
   // Some gateways say "I" too, but then they also name one of their commands.
-  if (!(marked && command) && (OWN_VOICE.test(text.slice(opening.length)) || NEWS.test(text))) return false;
+  if (!(marked && command) && (FIRST_PERSON.test(text.slice(opening.length)) || NEWS.test(text))) return false;
   if (opening) return true;
   const advice = ADVICE.filter((kind) => kind.test(text)).length;
   const name = OPENS_WITH_ERROR_NAME.exec(text)?.[0];
@@ -103,7 +101,7 @@ const RUN_STATE = anyOf(
 function isBusyLine(mark: string, text: string): boolean {
   if (text.length > 300 || WARNING_MARK.test(mark) || /\bT\d+\b|\?/.test(text)) return false;
   if (WAIT_MARK.test(mark)) return QUEUED.test(text) || RUN_STATE.test(text);
-  return QUEUED.test(text) && !/\biteration\b/i.test(text) && !OWN_VOICE.test(text);
+  return QUEUED.test(text) && !/\biteration\b/i.test(text) && !FIRST_PERSON.test(text);
 }
 
 const TOOL_LABEL =
@@ -128,7 +126,7 @@ function isToolProgress(text: string): boolean {
 const LONGEST_BANNER = 1500;
 
 /** The kind of gateway line that a text has the shape of, if any. Prefix and mentions must be gone from it. */
-export function gatewayShapeOf(text: string): GatewayLine | null {
+export function gatewayShapeOf(text: string): GatewayLineKind | null {
   if (isToolProgress(text)) return "progress";
   if (text.length > LONGEST_BANNER) return null;
   const mark = LEAD.exec(text)?.[0] ?? "";
@@ -137,7 +135,7 @@ export function gatewayShapeOf(text: string): GatewayLine | null {
 }
 
 /** Words for an error, or for trying again, in widely used languages. */
-const TROUBLE_WORD = anyOf(
+const ERROR_WORD = anyOf(
   "sorry|unable|can(?:not|['’]t)|not available|quota|credits|maintenance|come back later",
   "error|erro\\b|erreur|fehler|fehlgeschlagen|failed|unavailable|try again|später|erneut|nicht verfügbar|indisponi|no (?:está )?disponible",
   "non disponibile|réessay|intént|de nuevo|novamente|riprova|opnieuw|ponownie|błąd|ошибк|недоступ|повторите|позже|tekrar dene|coba lagi",
@@ -145,9 +143,9 @@ const TROUBLE_WORD = anyOf(
 );
 
 /** Whether a text, in any language, has a warning mark or a word for an error. Alone, that makes no banner. */
-export function soundsLikeTrouble(text: string): boolean {
-  return WARNING_MARK.test(text) || TROUBLE_WORD.test(text) || GATEWAY_COMMAND.test(text);
+export function soundsLikeError(text: string): boolean {
+  return WARNING_MARK.test(text) || ERROR_WORD.test(text) || GATEWAY_COMMAND.test(text);
 }
 
 /** Whether a text is in an agent's own voice. Only English is known. */
-export const isOwnVoice = (text: string): boolean => OWN_VOICE.test(text);
+export const isFirstPerson = (text: string): boolean => FIRST_PERSON.test(text);

@@ -1,23 +1,23 @@
-import { type Addressees, addressAt, addresseesAt } from "./addressees.ts";
-import { capitalsHead } from "./capitals.ts";
+import { type Addressees, parseNameList, parseOpeningNames } from "./addressees.ts";
+import { capitalsHeadAt } from "./capital-tags.ts";
+import { LABELS, subjectKeyOf } from "./field-labels.ts";
 import { BARE_KEYWORDS, isCapitals, isDirected, KEYWORDS, keywordOf } from "./keywords.ts";
 import {
   BULLET,
-  CLOSE,
+  CLOSE_BRACKET,
   closingMark,
   dropClosingMark,
   EMOJI,
   matchAt,
-  OPEN,
+  OPEN_BRACKET,
   QUOTED,
   SHORTCODE,
   SIREN,
   skip,
-  skipOrnament,
+  skipDecoration,
   TASK_ID,
 } from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
-import { LABELS, subjectKeyOf } from "./vocabulary.ts";
 
 /** The words that open a statement. */
 export interface Head {
@@ -43,7 +43,7 @@ export interface Head {
 }
 
 /** An opening bracket and its keyword. */
-export const TAG_OPENING = `${OPEN}(?:[ *_\`${EMOJI}]|${SHORTCODE}){0,8}(?:(?:urgent|p[0-5]|task|status:|${TASK_ID}) )?(${KEYWORDS})(?![a-z0-9])`;
+export const TAG_OPENING = `${OPEN_BRACKET}(?:[ *_\`${EMOJI}]|${SHORTCODE}){0,8}(?:(?:urgent|p[0-5]|task|status:|${TASK_ID}) )?(${KEYWORDS})(?![a-z0-9])`;
 
 const TAG = new RegExp(TAG_OPENING, "iy");
 /** Words that may come before a keyword which has no brackets. */
@@ -54,20 +54,20 @@ export const ANNOUNCEMENT = "(?:here(?: is|['’]s)|(?:i(?: am|['’]m) )?(?:pos
 const LEAD_IN = new RegExp(`${ANNOUNCEMENT}|[^>"“]{1,80}?(?=(?:🚨|🆘) ?[*_]{0,3}SOS)`, "iy");
 const LONGEST_ANNOUNCEMENT = 100;
 const ALARM = new RegExp(
-  `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN}?sos)`,
+  `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
   "iy",
 );
 /** A priority that opens a line, as in `[P1] @atlas HANDOFF` or `URGENT: @atlas HANDOFF`. */
 const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ ]{1,4}/iy;
-const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN})`, "y");
+const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN_BRACKET})`, "y");
 const STRANGER = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TOWARDS =
   / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
 const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
 const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
-const CLOSING = new RegExp(CLOSE, "y");
-const EMPTY_COLON = new RegExp(`[:：] ?(?=${CLOSE})`, "y");
+const CLOSING = new RegExp(CLOSE_BRACKET, "y");
+const EMPTY_COLON = new RegExp(`[:：] ?(?=${CLOSE_BRACKET})`, "y");
 const LABEL = new RegExp(`(?:• )?[*_]{0,3}(?:${LABELS})[*_]{0,3}[:：]`, "iy");
 const ASIDE = /(?:\([^()]{0,60}\)|for you\b)[*_ ]{0,4}/y;
 const STANDUP_TITLE =
@@ -93,7 +93,7 @@ function towards(text: string, at: number, names: Names): Addressees | null {
   const link = matchAt(TOWARDS, text, at);
   if (!link) return null;
   const start = at + link[0].length;
-  const listed = addresseesAt(text, start, names);
+  const listed = parseNameList(text, start, names);
   if (listed || link[1]?.toLowerCase() !== "to") return listed;
   const unknown = matchAt(UNLISTED, text, start)?.[0];
   return unknown ? { to: [], everyone: false, unknown, explicit: false, end: start + unknown.length } : null;
@@ -184,23 +184,23 @@ function bareHead(
 /** A block's keyword that ends its line after a few words. Only the fields below can make it a statement. */
 function announcedHead(text: string, at: number, addressees: Addressees | null, names: Names): Head | null {
   const end = skip(LEAD_IN, text, at);
-  const bare = end > at ? matchAt(BARE, text, skipOrnament(text, end)) : null;
+  const bare = end > at ? matchAt(BARE, text, skipDecoration(text, end)) : null;
   const head = bare && bareHead(text, end, bare, addressees, names);
   return head && subjectKeyOf(head.type) && head.end === text.length ? { ...head, deliberate: false } : null;
 }
 
 /** The head that opens the sentence at `start`, after any ornament and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
-  const first = skipOrnament(text, start);
+  const first = skipDecoration(text, start);
   const head = plainHead(text, start, first, names);
   const marked = head ? null : (matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first));
   if (!marked) return head;
-  const rest = plainHead(text, start, skipOrnament(text, first + marked[0].length), names);
+  const rest = plainHead(text, start, skipDecoration(text, first + marked[0].length), names);
   return rest && (/^[#ti]/i.test(marked[1] ?? "") ? { ...rest, id: marked[1] } : { ...rest, level: marked[1] });
 }
 
 function plainHead(text: string, start: number, first: number, names: Names): Head | null {
-  const addressees = addressAt(text, first, names);
+  const addressees = parseOpeningNames(text, first, names);
   const opening = addressees?.end ?? first;
   const at = text[opening] === "[" ? opening : skip(ALARM, text, opening);
   const tag = matchAt(TAG, text, at);
@@ -210,7 +210,7 @@ function plainHead(text: string, start: number, first: number, names: Names): He
   // A name with no `@` before a tag in capitals may be that of a peer whose work is being reported.
   const head = tag
     ? tagHead(text, tag, addressees, names)
-    : ((addressees?.explicit ? capitalsHead(text, at, addressees) : capitalsHead(text, first, null)) ?? plain);
+    : ((addressees?.explicit ? capitalsHeadAt(text, at, addressees) : capitalsHeadAt(text, first, null)) ?? plain);
   if (head) return head;
   const stranger = addressees ? null : matchAt(STRANGER, text, first);
   if (!stranger) return text.length - at > LONGEST_ANNOUNCEMENT ? null : announcedHead(text, at, addressees, names);
@@ -239,7 +239,7 @@ export function textAfter(head: Head, line: string, start: number, limit: number
 }
 
 const LANDMARK = new RegExp(
-  `${QUOTED}|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|` + `([.!?…][)*_]{0,3}(?= |${OPEN})|[。！？])`,
+  `${QUOTED}|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|` + `([.!?…][)*_]{0,3}(?= |${OPEN_BRACKET})|[。！？])`,
   "gi",
 );
 

@@ -1,8 +1,8 @@
-import { MAX_STATEMENTS } from "../rules.ts";
-import { distance, nearestName } from "./addressees.ts";
-import { defuse } from "./defuse.ts";
+import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
+import { editDistance, nearestName } from "./addressees.ts";
+import { escapeTags } from "./escape-tags.ts";
 import { KEYWORDS, keywordOf } from "./keywords.ts";
-import { matchAt, skipOrnament, UNKNOWN_OPENING } from "./markup.ts";
+import { matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
 import type { Hint, Names, StatementType } from "./statement.ts";
 
 export const NO_TASK: Hint = {
@@ -22,28 +22,28 @@ export const OLD_SOS: Hint = {
   text: "That reads as an account of an earlier SOS, so nobody was paged: if you need help now, send the SOS by itself.",
 };
 
-export function unknownName(name: string, names: Names): Hint {
+export function unknownNameHint(name: string, names: Names): Hint {
   const nearest = nearestName(name, names);
   const cure = nearest ? `did you mean ${nearest}?` : "send it again with a name from the roster.";
   return {
     reason: "unknown-name",
-    text: `Nobody here is called "${defuse(name)}", so that handoff was not recorded: ${cure}`,
+    text: `Nobody here is called "${escapeTags(name)}", so that handoff was not recorded: ${cure}`,
   };
 }
 
-export function unclosedTag(type: StatementType): Hint {
+export function unclosedTagHint(type: StatementType): Hint {
   const text = `Your ${type.toUpperCase()} tag has no closing bracket, so nothing was recorded: send it again with one.`;
   return { reason: "unclosed-tag", text };
 }
 
 const example = (type: StatementType): string => `[${type.toUpperCase()}: …]`;
 
-export function misplacedTag(type: StatementType): Hint {
+export function misplacedTagHint(type: StatementType): Hint {
   const text = `Your ${type.toUpperCase()} was not recorded: if you meant it, start a line with ${example(type)}, outside any code.`;
   return { reason: "misplaced-tag", text };
 }
 
-function unknownTag(word: string, types: readonly StatementType[]): Hint {
+function unknownTagHint(word: string, types: readonly StatementType[]): Hint {
   const text = `There is no ${word} tag, so nothing was recorded: write ${types.map(example).join(" or ")} if you meant that.`;
   return { reason: "unknown-tag", text };
 }
@@ -74,28 +74,28 @@ const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
 /** A hint, if the sentence at `start` opens with what looks like a tag but is none. */
-export function attemptAt(text: string, start: number): Hint | null {
-  const at = skipOrnament(text, start);
+export function nearMissAt(text: string, start: number): Hint | null {
+  const at = skipDecoration(text, start);
   const wrapped = start === 0 ? matchAt(OTHER_BRACKETS, text, at)?.[1] : undefined;
-  if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTag(keywordOf(wrapped).type);
+  if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTagHint(keywordOf(wrapped).type);
   const act = start === 0 ? matchAt(ACT_ON_ANOTHER, text, at)?.[1] : undefined;
-  if (act) return misplacedTag(keywordOf(act).type);
+  if (act) return misplacedTagHint(keywordOf(act).type);
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");
   if (!word) return null;
   const meant = UNCERTAIN.find(([words]) => words.test(word))?.[1];
-  if (meant) return unknownTag(word, meant);
+  if (meant) return unknownTagHint(word, meant);
   if (/^ACK(?:NOWLEDGED)?$/.test(word) && /^\[\w+\W{1,3}T\d/.test(text.slice(at, at + 20)))
-    return unknownTag(word, ["handling"]);
+    return unknownTagHint(word, ["handling"]);
   const lower = word.toLowerCase();
   const near = MISSPELLABLE.find(
-    (type) => type[0] === lower[0] && lower !== type && distance(lower, type) <= (type.length > 6 ? 2 : 1),
+    (type) => type[0] === lower[0] && lower !== type && editDistance(lower, type) <= (type.length > 6 ? 2 : 1),
   );
-  return near ? unknownTag(word, [near]) : null;
+  return near ? unknownTagHint(word, [near]) : null;
 }
 
 /** A hint, if a whole message is a statement written as JSON. */
-export function attemptInJson(text: string): Hint | null {
+export function nearMissInJson(text: string): Hint | null {
   const word = text.endsWith("}") ? IN_JSON.exec(text)?.[1] : undefined;
   const type = word && keywordOf(word).type;
-  return type && type !== "status" ? misplacedTag(type) : null;
+  return type && type !== "status" ? misplacedTagHint(type) : null;
 }

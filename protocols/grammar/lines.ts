@@ -1,5 +1,5 @@
-import type { Handle } from "../team.ts";
-import { isFooter, withoutCursor, withoutLabels } from "./gateway.ts";
+import type { Handle } from "../core/team.ts";
+import { isFooter, withoutCursor, withoutLabels } from "./gateway-decorations.ts";
 import { BARE_KEYWORDS } from "./keywords.ts";
 import { matchAt } from "./markup.ts";
 import { isRefereeLine, type Prefix, prefixOf } from "./prefix.ts";
@@ -33,7 +33,7 @@ const SPACES = new RegExp(`[${SPACE}]`, "g");
 const INVISIBLES = new RegExp(`[${INVISIBLE}]`, "g");
 
 /** The text with one kind of line break, one kind of space and no invisible marks. */
-export function normalized(text: string): string {
+export function normalizeText(text: string): string {
   if (!UNUSUAL.test(text)) return text;
   return text.replace(BREAKS, "\n").replace(SPACES, " ").replace(INVISIBLES, "").replaceAll("\t", "  ");
 }
@@ -43,7 +43,7 @@ const OPENING_FENCE = /`{3,}|~{3,}/y;
 const LANGUAGE = new RegExp(`^(?!(?:${BARE_KEYWORDS})\\s)[\\w+#-]{0,20} *\\n`, "i");
 
 /** The inside of a message that is, prefix aside, one code fence. Any other message is returned as it is. */
-export function unfenced(text: string, names: Names): string {
+export function stripFence(text: string, names: Names): string {
   if (!text.includes("```") && !text.includes("~~~")) return text;
   const whole = text.trim();
   const start = matchAt(OPENING_FENCE, whole, 0) ? 0 : (prefixOf(whole, names)?.end ?? 0);
@@ -73,8 +73,8 @@ const LISTED = /^(?:[-•–]|\d{1,2}[.)]) /;
 const STATES_SOMETHING = /[[【]|HANDOFF|STANDUP|SOS/;
 
 /** A message without what its runtime added: shown reasoning, a cursor and a footer. */
-export function ownWords(message: string): string {
-  const text = withoutCursor(withoutReasoning(normalized(message)).trimEnd());
+export function stripRuntimeText(message: string): string {
+  const text = withoutCursor(withoutReasoning(normalizeText(message)).trimEnd());
   const last = text.lastIndexOf("\n") + 1;
   return isFooter(text.slice(last), last === 0) ? text.slice(0, last).trimEnd() : text;
 }
@@ -106,7 +106,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   let peersTurn = false;
   let fence = "";
   let musing = false;
-  const written = unfenced(ownWords(message), names).split("\n");
+  const written = stripFence(stripRuntimeText(message), names).split("\n");
   for (let index = 0; index < written.length; index++) {
     const raw = written[index] as string;
     let text = raw.trim();

@@ -1,10 +1,10 @@
 import type { Block } from "./block.ts";
+import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
 import { isProgress } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
 import { BULLET, EMOJI, TASK_ID } from "./markup.ts";
-import { introducesTag, isConditional } from "./talk.ts";
-import { keysOf, subjectKeyOf } from "./vocabulary.ts";
+import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 const NAMES_A_TASK = new RegExp(`^[[(*_]{0,3}${TASK_ID}\\b`, "i");
 const hasId = ({ head, words }: Block): boolean => head.id !== undefined || NAMES_A_TASK.test(words);
@@ -119,7 +119,7 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
     return (
       field !== null &&
       field.value !== "" &&
-      !keysOf(head.type).includes(field.key) &&
+      !fieldKeysOf(head.type).includes(field.key) &&
       !/^(?:proposal|decision|disagree)$/.test(field.key)
     );
   };

@@ -1,8 +1,8 @@
 /** Emoji and their modifiers, as the inside of a character class. Ranges are much faster than Unicode properties. */
 export const EMOJI = "\\u2190-\\u2bff\\u203c\\u2049\\u2139\\u20e3\\u200d\\ufe0f\\ud83c-\\ud83e\\udc00-\\udfff";
 export const SHORTCODE = ":[a-z0-9_+-]{2,40}:";
-export const OPEN = "[\\[【［〔]";
-export const CLOSE = "[\\]】］〕]";
+export const OPEN_BRACKET = "[\\[【［〔]";
+export const CLOSE_BRACKET = "[\\]】］〕]";
 export const TASK_ID = "#?[TI]\\d{1,9}";
 export const SIREN = /🚨|🆘|:rotating_light:|:sos:/;
 /** A word in capitals that opens a bracket and is followed by text, as a tag's keyword is. */
@@ -12,7 +12,7 @@ export const QUOTED =
   '`{1,3}[^`]{1,400}`{1,3}|"[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»|「[^「」]{1,400}」|~~[^~]{1,400}~~';
 export const BULLET = /^(?:[-*+•·–—◦]|\d{1,2}[.)]) +/;
 
-const ORNAMENT = new RegExp(
+const DECORATION = new RegExp(
   `(?:[-*_#+•·・‣◦–— ${EMOJI}]|${SHORTCODE}|\\(?\\d{1,2}[.)](?=[ *])|\\d\\ufe0f?\\u20e3|\\[[xX]\\] ){0,200}`,
   "y",
 );
@@ -30,13 +30,13 @@ export function skip(pattern: RegExp, text: string, at: number): number {
 }
 
 /** The position after any spaces, bullets, numbering, heading marks, emphasis and emoji. */
-export function skipOrnament(text: string, at: number): number {
+export function skipDecoration(text: string, at: number): number {
   const start = text[at] === "-" && text[at + 1] === " " ? at + 2 : at;
   const letter = text.charCodeAt(start) | 32;
   // The common cases need no pattern: a word, a mention or a tag, perhaps after a dash.
   const isPlain =
     (letter >= 97 && letter <= 122) || text[start] === "@" || (text[start] === "[" && text[start + 2] !== "]");
-  return isPlain ? start : skip(ORNAMENT, text, at);
+  return isPlain ? start : skip(DECORATION, text, at);
 }
 
 export function trimEndOf(text: string, characters: string): string {
@@ -107,6 +107,3 @@ export function dropClosingMark(before: string, text: string): string {
   const mark = closingMark(before, text);
   return mark ? text.slice(0, mark.at) + text.slice(mark.end) : text;
 }
-
-/** The source of a pattern that matches just this text. */
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

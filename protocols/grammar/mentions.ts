@@ -1,7 +1,7 @@
-import type { Handle } from "../team.ts";
-import { literally } from "./markup.ts";
+import { escapeRegExp } from "../core/escapes.ts";
+import type { Handle } from "../core/team.ts";
+import { EVERYONE } from "./field-labels.ts";
 import type { Names } from "./statement.ts";
-import { EVERYONE } from "./vocabulary.ts";
 
 export interface Mention {
   /** Null for `@all` and its synonyms. */
@@ -24,7 +24,7 @@ function patternOf(names: Names): RegExp {
   const words = [...names.keys(), ...[...EVERYONE].map((word) => `@${word}`)]
     .filter((word) => word !== "")
     .sort((a, b) => b.length - a.length)
-    .map(literally);
+    .map(escapeRegExp);
   const pattern = new RegExp(`@?(?:${words.join("|")})`, "gi");
   patterns.set(names, { size: names.size, pattern });
   return pattern;

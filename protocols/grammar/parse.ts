@@ -1,24 +1,25 @@
-import { MAX_STATEMENTS } from "../rules.ts";
-import type { Handle } from "../team.ts";
+import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
+import type { Handle } from "../core/team.ts";
 import type { Block } from "./block.ts";
-import { blocksOf } from "./blocks.ts";
-import { attemptInJson, ONLY_SOS, TOO_MANY, unclosedTag } from "./hints.ts";
-import { type Line, linesOf, ownWords } from "./lines.ts";
+import { findBlocks } from "./find-blocks.ts";
+import { nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import { noiseOf } from "./noise.ts";
-import { withoutRepeats } from "./repeats.ts";
-import type { Hint, Names, Noise, Reading, Statement } from "./statement.ts";
-import { withProse } from "./surroundings.ts";
-import { verdictOn } from "./verdict.ts";
+import { withoutRepeats } from "./repeated-blocks.ts";
+import type { Hint, Names, Noise, ParsedMessage, Statement } from "./statement.ts";
+import { withProse } from "./surrounding-prose.ts";
+import { toStatement } from "./to-statement.ts";
 
 /** No limit drops an SOS, so these are what is kept of a message with too many statements. */
 function alarmsIn(blocks: readonly Block[], lines: readonly Line[], names: Names): Statement[] {
   const alarms: Statement[] = [];
   for (const block of blocks) {
-    const verdict = block.head.type === "sos" && alarms.length < MAX_STATEMENTS ? verdictOn(block, lines, names) : null;
-    if (verdict && "type" in verdict) alarms.push(verdict);
+    const result =
+      block.head.type === "sos" && alarms.length < MAX_STATEMENTS ? toStatement(block, lines, names) : null;
+    if (result && "type" in result) alarms.push(result);
   }
   return alarms;
 }
@@ -47,20 +48,20 @@ function noiseIn(lines: readonly Line[], names: Names): Noise | null {
  * Reads a message. It never throws, and takes time in proportion to the text's length. `sender` is the authenticated
  * sender, whose prefix ends a turn written for a peer.
  */
-export function parse(text: string, names: Names, sender?: Handle): Reading {
+export function parse(text: string, names: Names, sender?: Handle): ParsedMessage {
   const { speaker, lines } = linesOf(text, names, sender);
-  const { blocks: found, unclosed, misses } = blocksOf(lines, names);
+  const { blocks: found, unclosed, misses } = findBlocks(lines, names);
   const blocks = withoutRepeats(withoutLookalikes(found, lines));
   let statements: Statement[] = [];
   const sources: Block[] = [];
-  let hints: Hint[] = unclosed && unclosed.type !== "sos" ? [unclosedTag(unclosed.type)] : [];
+  let hints: Hint[] = unclosed && unclosed.type !== "sos" ? [unclosedTagHint(unclosed.type)] : [];
   for (const block of blocks) {
-    const verdict = hints.length > MAX_STATEMENTS ? TOO_MANY : verdictOn(block, lines, names);
-    if (verdict && "type" in verdict) {
-      statements.push(verdict);
+    const result = hints.length > MAX_STATEMENTS ? TOO_MANY : toStatement(block, lines, names);
+    if (result && "type" in result) {
+      statements.push(result);
       sources.push(block);
-    } else if (verdict) hints.push(verdict);
-    if (verdict === TOO_MANY || statements.length > MAX_STATEMENTS) {
+    } else if (result) hints.push(result);
+    if (result === TOO_MANY || statements.length > MAX_STATEMENTS) {
       statements = alarmsIn(blocks, lines, names);
       sources.length = 0;
       hints = [statements.length > 0 ? ONLY_SOS : TOO_MANY];
@@ -71,7 +72,7 @@ export function parse(text: string, names: Names, sender?: Handle): Reading {
   for (const { hint, type } of misses)
     if (!statements.some((each) => each.type === (type ?? each.type))) hints.push(hint);
   const inJson = statements.length === 0 && lines.find(({ text }) => text !== "")?.text[0] === "{";
-  if (inJson) hints.push(...[attemptInJson(lines.map(({ text }) => text).join(""))].filter((hint) => hint !== null));
+  if (inJson) hints.push(...[nearMissInJson(lines.map(({ text }) => text).join(""))].filter((hint) => hint !== null));
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];
@@ -90,7 +91,7 @@ export function parse(text: string, names: Names, sender?: Handle): Reading {
 
 /** The member that a message's opening prefix names. */
 export function speakerOf(text: string, names: Names): Handle | null {
-  const opening = ownWords(text)
+  const opening = stripRuntimeText(text)
     .trimStart()
     .replace(/^(?:`{3,10}|~{3,10})(?:[\w+#-]{0,20}\s*\n)?\s*/, "");
   return linesOf(opening.slice(0, 200).split("\n", 1)[0] ?? "", names).speaker;

@@ -1,7 +1,7 @@
-import type { Handle } from "../team.ts";
-import { REFEREE_MARK } from "../text.ts";
+import type { Handle } from "../core/team.ts";
+import { REFEREE_MARK } from "../core/text.ts";
 import { KEYWORDS } from "./keywords.ts";
-import { CLOSE, EMOJI, OPEN, SHORTCODE } from "./markup.ts";
+import { CLOSE_BRACKET, EMOJI, OPEN_BRACKET, SHORTCODE } from "./markup.ts";
 import type { Names } from "./statement.ts";
 
 export interface Prefix {
@@ -15,13 +15,13 @@ export interface Prefix {
 const LEAD = `(?:[ #*_\`${EMOJI}]|${SHORTCODE}){0,12}`;
 const MARKS = "[*_`]{0,3}";
 const BRACKETED = new RegExp(
-  `^${LEAD}${OPEN}([^\\[\\]【】［］:：\\n]{1,60})${CLOSE}(?!\\()${MARKS}(?: ?([:：])(?:[*_\`]{1,3}(?= |$))?)? *`,
+  `^${LEAD}${OPEN_BRACKET}([^\\[\\]【】［］:：\\n]{1,60})${CLOSE_BRACKET}(?!\\()${MARKS}(?: ?([:：])(?:[*_\`]{1,3}(?= |$))?)? *`,
 );
 const BARE = new RegExp(`^(${LEAD})([^\\s:：*\`@[]{1,40}?)${MARKS}[:：](?:[*_\`]{1,3}(?= |$))?(?!//) *`);
 const KEYWORD = new RegExp(`^[ *_${EMOJI}]*(?:${KEYWORDS})(?![a-z0-9-])`, "i");
 const FIRST_WORD = /[\p{L}\p{N}](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}])?/u;
 const REFEREE = new RegExp(
-  `^[-•#*_\` ]{0,12}(?:${REFEREE_MARK}|:anchor:|${OPEN}[*_ ]{0,3}watchbill[*_ ]{0,3}${CLOSE}|watchbill[*_]{0,3}:)`,
+  `^[-•#*_\` ]{0,12}(?:${REFEREE_MARK}|:anchor:|${OPEN_BRACKET}[*_ ]{0,3}watchbill[*_ ]{0,3}${CLOSE_BRACKET}|watchbill[*_]{0,3}:)`,
   "i",
 );
 

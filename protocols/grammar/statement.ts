@@ -1,4 +1,4 @@
-import type { Handle } from "../team.ts";
+import type { Handle } from "../core/team.ts";
 
 export const STATEMENT_TYPES = [
   "handoff",
@@ -61,7 +61,7 @@ export interface Hint {
 export const NOISES = ["ack", "silence", "error", "busy", "progress"] as const;
 export type Noise = (typeof NOISES)[number];
 
-export interface Reading {
+export interface ParsedMessage {
   /** The member that the `[NAME]:` prefix names. It is a label, never an identity. */
   readonly speaker: Handle | null;
   readonly statements: readonly Statement[];

@@ -10,7 +10,7 @@ const EMPTY = new RegExp(
 );
 
 /** Whether a value is blank, or a word that says so. */
-export function isEmpty(value: string): boolean {
+export function isEmptyValue(value: string): boolean {
   return value === "" || EMPTY.test(value);
 }
 
@@ -141,9 +141,9 @@ function checkOf(value: string): string {
 }
 
 /** A field's value in its settled form, or "" where it says nothing. */
-export function settledValue(key: string, value: string): string {
+export function normalizeValue(key: string, value: string): string {
   if (key === "priority") return priorityOf(value.normalize("NFKC"));
   if (key === "check") return checkOf(value);
   if (key === "blocked" || key === "blockers") return isNegation("blocked", value) || isTemplate(value) ? "" : value;
-  return isEmpty(value) || isTemplate(value) ? "" : value;
+  return isEmptyValue(value) || isTemplate(value) ? "" : value;
 }

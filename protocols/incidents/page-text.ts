@@ -1,10 +1,9 @@
-import type { Desk } from "../desk.ts";
-import { heldLine } from "../tasks/held.ts";
-import { tasksOf } from "../tasks/task.ts";
-import { type Button, bold, code, joined, plain, type Text } from "../text.ts";
+import { heldLine, joinList, pluralize, sourceLink, taskLabel } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { type Button, bold, code, joinText, type Text, toPlainText } from "../core/text.ts";
+import type { Incident } from "../records/incident.ts";
+import { taskGroup } from "../records/task.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
-import { counted, listed, named, sourceLink } from "../words.ts";
-import type { Incident } from "./incident.ts";
 
 /** What a page's lines may take. With its first and last lines it then fits a push notification whole. */
 const PAGE_BYTES = 2600;
@@ -22,7 +21,7 @@ const encoder = new TextEncoder();
 export interface PageItem {
   readonly incident: Incident;
   /** Why this is not the first page, if it is not. */
-  readonly note: string | undefined;
+  readonly remark: string | undefined;
   /** Whether an earlier page has shown this owner the incident as it now stands. */
   readonly repeat: boolean;
 }
@@ -33,27 +32,27 @@ export interface PageContent {
   readonly text: Text;
 }
 
-/** `note` leads, since a phone's preview shows only the start, and a second page must not read like the first. */
-export function headline({ id, urgent, summary }: Incident, note?: string): Text {
-  return [bold(`${urgent ? "Urgent " : ""}${id}${note ? `, ${note}` : ""}`), ` · ${summary}`];
+/** `remark` leads, since a phone's preview shows only the start, and a second page must not read like the first. */
+export function headlineOf({ id, urgent, summary }: Incident, remark?: string): Text {
+  return [bold(`${urgent ? "Urgent " : ""}${id}${remark ? `, ${remark}` : ""}`), ` · ${summary}`];
 }
 
 /** The lines under an incident's headline, with any statement that is held on its tasks. */
-export function detailsOf(desk: Desk, incident: Incident): readonly string[] {
-  const held = incident.tasks.flatMap((task) => heldLine(desk, task) ?? []).slice(0, MOST_HELD);
-  return [...(incident.kind === "breach" ? otherUnanswered(desk, incident) : incident.details), ...held];
+export function detailsOf(ctx: RuleContext, incident: Incident): readonly string[] {
+  const held = incident.tasks.flatMap((task) => heldLine(ctx, task) ?? []).slice(0, MOST_HELD);
+  return [...(incident.kind === "breach" ? otherUnanswered(ctx, incident) : incident.details), ...held];
 }
 
 /** A line that names a breach's other tasks: P1s first, then the newest. */
-function otherUnanswered({ records }: Desk, incident: Incident): string[] {
+function otherUnanswered({ records }: RuleContext, incident: Incident): string[] {
   const others = records.tasks
-    .list(tasksOf.incident(incident.id))
-    .filter((task) => !incident.summary.includes(named(task)))
+    .list(taskGroup.incident(incident.id))
+    .filter((task) => !incident.summary.includes(taskLabel(task)))
     .reverse()
     .sort((a, b) => a.priority.localeCompare(b.priority));
-  const shown = others.slice(0, MOST_TASKS).map((task) => `${named(task, 60)} (${task.priority})`);
-  const rest = others.length > shown.length ? [counted(others.length - shown.length, "other task")] : [];
-  return others.length > 0 ? [`Also unanswered: ${listed([...shown, ...rest])}`] : [];
+  const shown = others.slice(0, MOST_TASKS).map((task) => `${taskLabel(task, 60)} (${task.priority})`);
+  const rest = others.length > shown.length ? [pluralize(others.length - shown.length, "other task")] : [];
+  return others.length > 0 ? [`Also unanswered: ${joinList([...shown, ...rest])}`] : [];
 }
 
 /** Equal for texts that differ only in their numbers, as the SOS of an agent that is stuck in a loop do. */
@@ -64,7 +63,7 @@ function patternOf({ kind, id, summary, parties }: Incident): string {
 }
 
 /** Urgent before normal, new before repeated, and each sender in turn, so that no flood pushes another alarm off the page. */
-function inOrderOfNeed(items: readonly PageItem[]): PageItem[] {
+function sortByNeed(items: readonly PageItem[]): PageItem[] {
   const counts = new Map<string, number>();
   const countOf = (key: string): number => {
     const count = counts.get(key) ?? 0;
@@ -80,51 +79,51 @@ function inOrderOfNeed(items: readonly PageItem[]): PageItem[] {
   return ranked.sort((a, b) => a.group - b.group || a.turn - b.turn).map(({ item }) => item);
 }
 
-function single(desk: Desk, { incident, note }: PageItem): PageContent {
-  const hearers = incident.parties.filter((party) => desk.team.agents.has(party));
-  const goes = hearers.length > 0 ? `, and goes to ${listed(hearers)}` : "";
+function singlePage(ctx: RuleContext, { incident, remark }: PageItem): PageContent {
+  const hearers = incident.parties.filter((party) => ctx.team.agents.has(party));
+  const goes = hearers.length > 0 ? `, and goes to ${joinList(hearers)}` : "";
   const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
-  const details = [...detailsOf(desk, incident), rulingWarning(desk, incident) ?? []].flat().map((line) => [line]);
-  const lines = [headline(incident, note), ...details, [howTo, ...sourceLink(incident.link)]];
-  return { incidents: [incident], text: joined(lines, "\n") };
+  const details = [...detailsOf(ctx, incident), rulingWarning(ctx, incident) ?? []].flat().map((line) => [line]);
+  const lines = [headlineOf(incident, remark), ...details, [howTo, ...sourceLink(incident.link)]];
+  return { incidents: [incident], text: joinText(lines, "\n") };
 }
 
-function merged(desk: Desk, items: readonly PageItem[]): PageContent {
+function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
   const incidents: Incident[] = [];
   const entries = new Map<string, { readonly text: Text; readonly alike: string[] }>();
   let bytes = 0;
-  for (const { incident, note } of inOrderOfNeed(items)) {
+  for (const { incident, remark } of sortByNeed(items)) {
     const key = items.length > FEW ? patternOf(incident) : incident.id;
     const first = entries.get(key);
     // What has joined an incident is in its details, so those are never left out.
-    const isHeld = incident.tasks.some((task) => heldLine(desk, task));
-    const details = items.length <= MOST_BUTTONS || incident.revision || isHeld ? detailsOf(desk, incident) : [];
+    const isHeld = incident.tasks.some((task) => heldLine(ctx, task));
+    const details = items.length <= MOST_BUTTONS || incident.revision || isHeld ? detailsOf(ctx, incident) : [];
     const text = first
       ? [`${incident.id} (${incident.summary.match(NUMBERS)?.join(" ") ?? "same"})`]
-      : [...headline(incident, note), ...details.map((line) => `\n  ${line}`)];
-    bytes += encoder.encode(plain(text)).length + (first?.alike.length === 0 ? 45 : 2);
+      : [...headlineOf(incident, remark), ...details.map((line) => `\n  ${line}`)];
+    bytes += encoder.encode(toPlainText(text)).length + (first?.alike.length === 0 ? 45 : 2);
     if (bytes > PAGE_BYTES && incidents.length > 0) break;
     incidents.push(incident);
-    if (first) first.alike.push(plain(text));
+    if (first) first.alike.push(toPlainText(text));
     else entries.set(key, { text, alike: [] });
   }
   const urgent = incidents.filter((incident) => incident.urgent).length;
   const waiting = items.length - incidents.length;
   const need = incidents.length === 1 ? "needs" : "need";
   const lines = [
-    [bold(`${counted(incidents.length, "incident")} ${need} you${urgent > 0 ? `, ${urgent} urgent` : ""}`)],
+    [bold(`${pluralize(incidents.length, "incident")} ${need} you${urgent > 0 ? `, ${urgent} urgent` : ""}`)],
     ...[...entries.values()].map(({ text, alike }) =>
       alike.length > 0 ? [...text, `\n  The same words with other numbers: ${alike.join(", ")}`] : text,
     ),
     ...(waiting > 0 ? [[`${waiting} more will be in the next page.`]] : []),
     ["Rule on one with ", code(`/resolve ${incidents[0]?.id} your ruling`)],
   ];
-  return { incidents, text: joined(lines, "\n") };
+  return { incidents, text: joinText(lines, "\n") };
 }
 
 /** One page, with as many of the items as fit. */
-export function composePage(desk: Desk, items: readonly PageItem[]): PageContent {
-  return items.length === 1 && items[0] ? single(desk, items[0]) : merged(desk, items);
+export function composePage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
+  return items.length === 1 && items[0] ? singlePage(ctx, items[0]) : mergedPage(ctx, items);
 }
 
 /** A button with no page id stands for the incident as it was opened. */

@@ -1,75 +1,75 @@
-import type { Desk } from "../desk.ts";
-import type { Reading, Statement } from "../grammar/statement.ts";
-import type { Message } from "../messages/message.ts";
-import type { Turn } from "../messages/turn.ts";
-import { mirror, rationed } from "../mirror/mirror.ts";
-import { titleKey } from "../tasks/titles.ts";
-import { ownersOf } from "../team.ts";
-import { bold } from "../text.ts";
-import { clipped, labelled, listed, quoted } from "../words.ts";
-import type { Incident } from "./incident.ts";
-import { repeatAlarm } from "./joining.ts";
-import { incidentFor, openIncident, type Report, startPaging } from "./lifecycle.ts";
-import { page } from "./paging.ts";
-import { isSameIssue } from "./same-issue.ts";
-import { revisionOf } from "./shown.ts";
+import { fieldLines, joinList, quote, truncate } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { ownersOf } from "../core/team.ts";
+import { bold } from "../core/text.ts";
+import type { ParsedMessage, Statement } from "../grammar/statement.ts";
+import { isSameIssue } from "../matching/same-issue.ts";
+import { titleKey } from "../matching/titles.ts";
+import { postToMirror, tryCooldown } from "../notifications/mirror.ts";
+import type { Incident } from "../records/incident.ts";
+import type { Message } from "../records/message.ts";
+import { repeatAlarm } from "./add-fault.ts";
+import { findIncident, type IncidentReport, openIncident, startPaging } from "./lifecycle.ts";
+import { queuePage } from "./paging.ts";
+import { revisionOf } from "./shown-pages.ts";
 
-function reportOf({ desk, by, message, room, link }: Turn, { subject, fields }: Statement): Report {
+function reportOf({ ctx, by, message, room, link }: MessageContext, { subject, fields }: Statement): IncidentReport {
   // On a shared account with no prefix it could be from any of them.
   const senders = message.role === "shared" ? (message.chat?.senders ?? []) : [by.handle];
   const issue = subject || message.text;
   return {
     kind: "sos",
     cause: `sos ${by.handle} ${titleKey(issue)}`,
-    summary: `SOS from ${listed(senders, "or")}: ${quoted(issue, 300)}`,
-    details: labelled({ Impact: fields.impact, "Action needed": fields.action }),
+    summary: `SOS from ${joinList(senders, "or")}: ${quote(issue, 300)}`,
+    details: fieldLines({ Impact: fields.impact, "Action needed": fields.action }),
     urgent: true,
     parties: senders,
-    owners: ownersOf(desk.team, senders),
+    owners: ownersOf(ctx.team, senders),
     room,
     link,
-    raised: { by: by.handle, issue: clipped(subject, 500) },
+    raised: { by: by.handle, issue: truncate(subject, 500) },
   };
 }
 
 /** Applies an SOS. Gives the id of the incident, if it opened one. */
-export function raiseSos(turn: Turn, statement: Statement): string | undefined {
-  const { desk, by } = turn;
-  const report = reportOf(turn, statement);
-  const earlier = incidentFor(desk, report.cause);
+export function applySos(incoming: MessageContext, statement: Statement): string | undefined {
+  const { ctx, by } = incoming;
+  const report = reportOf(incoming, statement);
+  const earlier = findIncident(ctx, report.cause);
   if (!earlier) {
-    const { id } = openIncident(desk, report, turn.cause);
-    turn.did(id, "alarm");
+    const { id } = openIncident(ctx, report, incoming.cause);
+    incoming.changed(id, "alarm");
     return id;
   }
-  turn.took(earlier.id, "alarm");
-  desk.note(earlier.id, "incident.repeated", `${by.handle} sent it again`, turn.cause);
-  repeatAlarm(desk, { ...earlier, details: report.details?.length ? report.details : earlier.details });
+  incoming.understood(earlier.id, "alarm");
+  ctx.journal(earlier.id, "incident.repeated", `${by.handle} sent it again`, incoming.cause);
+  repeatAlarm(ctx, { ...earlier, details: report.details?.length ? report.details : earlier.details });
   return undefined;
 }
 
 /** Applies an edit of the SOS that opened an incident. */
-export function amendSos(turn: Turn, statement: Statement, before: Incident): void {
-  const { desk } = turn;
-  const { cause, summary, details = [], raised } = reportOf(turn, statement);
-  const incident = desk.records.incidents.put({ ...before, cause, summary, details, raised });
-  desk.note(incident.id, "incident.amended", summary, turn.cause);
+export function amendSos(incoming: MessageContext, statement: Statement, before: Incident): void {
+  const { ctx } = incoming;
+  const { cause, summary, details = [], raised } = reportOf(incoming, statement);
+  const incident = ctx.records.incidents.put({ ...before, cause, summary, details, raised });
+  ctx.journal(incident.id, "incident.amended", summary, incoming.cause);
   const [was = "", is = ""] = [before.raised?.issue, raised?.issue];
   if (!is || isSameIssue(was, is) || (was && is.startsWith(was))) return;
   // Those who were paged have yet to learn what it is about.
-  const note = was ? "now about something else" : "now explained";
-  page(desk, startPaging(desk, { ...incident, revision: revisionOf(incident) + 1 }, note), incident.paged, note);
+  const remark = was ? "now about something else" : "now explained";
+  queuePage(ctx, startPaging(ctx, { ...incident, revision: revisionOf(incident) + 1 }, remark), incident.paged, remark);
 }
 
 /** A stranger's SOS pages nobody, but it may be from an agent that is missing from the roster. */
-export function mirrorStrangerSos(desk: Desk, message: Message, { subject }: Statement): void {
-  if (!rationed(desk, "stranger-sos", desk.team.rules.strangerSosEvery)) return;
-  const who = `${quoted(message.from, 40)} (account ${quoted(message.chat?.account ?? "", 40)})`;
-  desk.note(message.id, "message.unverified-sos", "an SOS from a sender who is not on the roster was mirrored");
-  mirror(desk, "decisions", () => ({
+export function mirrorStrangerSos(ctx: RuleContext, message: Message, { subject }: Statement): void {
+  if (!tryCooldown(ctx, "stranger-sos", ctx.team.rules.strangerSosEvery)) return;
+  const who = `${quote(message.from, 40)} (account ${quote(message.chat?.account ?? "", 40)})`;
+  ctx.journal(message.id, "message.unverified-sos", "an SOS from a sender who is not on the roster was mirrored");
+  postToMirror(ctx, "decisions", () => ({
     text: [
       bold("Alarm, unverified"),
-      ` · an SOS from ${who}, who is not on the roster: ${quoted(subject || message.text, 300)}`,
+      ` · an SOS from ${who}, who is not on the roster: ${quote(subject || message.text, 300)}`,
     ],
     about: [],
     link: message.chat?.link,
@@ -77,4 +77,4 @@ export function mirrorStrangerSos(desk: Desk, message: Message, { subject }: Sta
   }));
 }
 
-export const hasSos = ({ statements }: Reading): boolean => statements.some(({ type }) => type === "sos");
+export const hasSos = ({ statements }: ParsedMessage): boolean => statements.some(({ type }) => type === "sos");

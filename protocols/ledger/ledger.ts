@@ -1,8 +1,16 @@
 import { z } from "zod";
-import type { Instant } from "../team.ts";
-import { Agenda, type Due } from "./agenda.ts";
-import type { Infer } from "./fields.ts";
-import { type Books, type Change, type Stored, Table, type TableSpec, tableNameOf, Unfetched } from "./table.ts";
+import type { Instant } from "../time/instant.ts";
+import { type Deadline, DeadlineHeap } from "./deadline-heap.ts";
+import type { Infer } from "./schema-fields.ts";
+import {
+  type Change,
+  type LedgerState,
+  MissingRecords,
+  type StoredRecord,
+  Table,
+  type TableSpec,
+  tableNameOf,
+} from "./table.ts";
 import { checkRecord, InvalidRecord, parseRecord } from "./validation.ts";
 
 const counterSchema = z.object({
@@ -22,41 +30,41 @@ const STALE_ALLOWANCE = 10_000;
  * The records in memory, with what has changed since the last commit. Work runs in steps, each of which happens whole
  * or not at all. After a failed commit, throw the ledger away and load another.
  */
-export class Ledger implements Books {
-  readonly closed = new Map<string, Stored | undefined>();
+export class Ledger implements LedgerState {
+  readonly closed = new Map<string, StoredRecord | undefined>();
   readonly invalid = new Map<string, InvalidRecord>();
   readonly ranges = new Set<string>();
-  readonly complete: boolean;
-  readonly #tables = new Map<string, Table<Stored>>();
+  readonly inMemory: boolean;
+  readonly #tables = new Map<string, Table<StoredRecord>>();
   readonly #ranks = new Map<string, number>();
-  readonly #agenda = new Agenda();
+  readonly #deadlines = new DeadlineHeap();
   readonly #counters: Table<Counter>;
-  readonly #deferred: Due[] = [];
+  readonly #deferred: Deadline[] = [];
   #undo: (() => void)[] = [];
   #sweepAt = STALE_ALLOWANCE;
 
-  /** A `complete` ledger has no store behind it, and keeps its closed records too. */
-  constructor(complete: boolean) {
-    this.complete = complete;
+  /** An `inMemory` ledger has no store behind it, and keeps its closed records too. */
+  constructor(inMemory: boolean) {
+    this.inMemory = inMemory;
     this.#counters = this.table(COUNTERS);
   }
 
   /** The table of this kind. Ask for each kind before `load`. */
-  table<R extends Stored>(spec: TableSpec<R>): Table<R> {
+  table<R extends StoredRecord>(spec: TableSpec<R>): Table<R> {
     const known = this.#tables.get(spec.name);
     if (known) return known as unknown as Table<R>;
     const table = new Table(spec, this);
     this.#ranks.set(spec.name, this.#ranks.size);
-    this.#tables.set(spec.name, table as unknown as Table<Stored>);
+    this.#tables.set(spec.name, table as unknown as Table<StoredRecord>);
     return table;
   }
 
-  tables(): IterableIterator<Table<Stored>> {
+  tables(): IterableIterator<Table<StoredRecord>> {
     return this.#tables.values();
   }
 
   /** The table that a store key belongs to, if anybody has asked for its kind. */
-  tableOf(key: string): Table<Stored> | undefined {
+  tableOf(key: string): Table<StoredRecord> | undefined {
     return this.#tables.get(tableNameOf(key));
   }
 
@@ -67,7 +75,7 @@ export class Ledger implements Books {
   }
 
   /** Takes the store's answer for closed keys. What the ledger already knows is newer, and stays. */
-  supply(keys: readonly string[], values: readonly (string | undefined)[]): void {
+  addFetched(keys: readonly string[], values: readonly (string | undefined)[]): void {
     keys.forEach((key, i) => {
       const json = values[i];
       const table = this.tableOf(key);
@@ -78,22 +86,22 @@ export class Ledger implements Books {
     });
   }
 
-  /** Takes the store's answer for an `Unfetched` range. */
-  supplyRange(prefix: string, rows: readonly (readonly [key: string, value: string])[]): void {
+  /** Takes the store's answer for a `MissingRecords` range. */
+  addFetchedRange(prefix: string, rows: readonly (readonly [key: string, value: string])[]): void {
     this.ranges.add(prefix);
-    this.supply(
+    this.addFetched(
       rows.map(([key]) => key),
       rows.map(([, value]) => value),
     );
   }
 
-  /** Runs `work`, undoing it if it throws. Returns `Unfetched` where the caller must `supply` keys and try again. */
-  step<T>(work: () => T): T | Unfetched {
+  /** Runs `work`, undoing it if it throws. Returns `MissingRecords` where the caller must `addFetched` keys and try again. */
+  step<T>(work: () => T): T | MissingRecords {
     try {
       return work();
     } catch (error) {
       for (const undo of this.#undo.reverse()) undo();
-      if (error instanceof Unfetched) return error;
+      if (error instanceof MissingRecords) return error;
       throw error;
     } finally {
       if (this.#undo.length > 0) this.#undo = [];
@@ -107,36 +115,36 @@ export class Ledger implements Books {
   /** The writes of every step since the last call. Fetched records are forgotten, so commit before reading again. */
   drain(): Change[] {
     const changes: Change[] = [];
-    if (!this.complete) {
+    if (!this.inMemory) {
       for (const table of this.#tables.values()) table.drain(changes);
       this.closed.clear();
       this.invalid.clear();
       this.ranges.clear();
     }
-    if (this.#agenda.size > this.#sweepAt) {
-      this.#agenda.prune((due) => this.#stands(due));
-      this.#sweepAt = 2 * this.#agenda.size + STALE_ALLOWANCE;
+    if (this.#deadlines.size > this.#sweepAt) {
+      this.#deadlines.prune((deadline) => this.#isCurrent(deadline));
+      this.#sweepAt = 2 * this.#deadlines.size + STALE_ALLOWANCE;
     }
     return changes;
   }
 
   /** The next id of a series, such as T1, T2… for `T`. */
   nextId(series: string): string {
-    const counter = this.#counters.open(series);
+    const counter = this.#counters.getOpen(series);
     return series + this.#counters.put({ ...counter, id: series, last: (counter?.last ?? 0) + 1 }).last;
   }
 
   /** The number of the last id of a series. */
-  issued(series: string): number {
-    return this.#counters.open(series)?.last ?? 0;
+  lastNumber(series: string): number {
+    return this.#counters.getOpen(series)?.last ?? 0;
   }
 
   /** How many ids of a series this store has given out. */
-  total(series: string): number {
-    return this.issued(series) - (this.#counters.open(series)?.skipped ?? 0);
+  issuedCount(series: string): number {
+    return this.lastNumber(series) - (this.#counters.getOpen(series)?.skipped ?? 0);
   }
 
-  /** `issued` for every series. */
+  /** `lastNumber` for every series. */
   lastIds(): Record<string, number> {
     const ids: Record<string, number> = {};
     for (const { id, last } of this.#counters.all()) ids[id] = last;
@@ -146,37 +154,37 @@ export class Ledger implements Books {
   /** Moves each series on, so that its next id comes after the number given. */
   skipIds(lastIds: Readonly<Record<string, number>>): void {
     for (const [id, last] of Object.entries(lastIds))
-      if (last > this.issued(id)) this.#counters.put({ id, last, skipped: last - this.total(id) });
+      if (last > this.lastNumber(id)) this.#counters.put({ id, last, skipped: last - this.issuedCount(id) });
   }
 
   schedule(at: Instant, table: string, id: string): void {
-    this.#agenda.push({ at, table, id, rank: this.#ranks.get(table) ?? 0 });
+    this.#deadlines.push({ at, table, id, rank: this.#ranks.get(table) ?? 0 });
   }
 
   /** The soonest deadline that stands and is not deferred. */
-  nextDue(): Due | undefined {
-    for (let due = this.#agenda.peek(); due; due = this.#agenda.peek()) {
-      if (this.#stands(due)) return due;
-      this.#agenda.pop();
+  nextDeadline(): Deadline | undefined {
+    for (let deadline = this.#deadlines.peek(); deadline; deadline = this.#deadlines.peek()) {
+      if (this.#isCurrent(deadline)) return deadline;
+      this.#deadlines.pop();
     }
     return undefined;
   }
 
-  /** Sets aside the deadline that `nextDue` gives, until `recall`. */
-  defer(): void {
-    const due = this.nextDue();
-    this.#agenda.pop();
-    if (due) this.#deferred.push(due);
+  /** Sets aside the deadline that `nextDeadline` gives, until `restoreDeferred`. */
+  deferDeadline(): void {
+    const deadline = this.nextDeadline();
+    this.#deadlines.pop();
+    if (deadline) this.#deferred.push(deadline);
   }
 
-  recall(): void {
-    for (const due of this.#deferred.splice(0)) this.#agenda.push(due);
+  restoreDeferred(): void {
+    for (const deadline of this.#deferred.splice(0)) this.#deadlines.push(deadline);
   }
 
-  #stands(due: Due): boolean {
-    const table = this.#tables.get(due.table);
-    const record = table?.open(due.id);
-    return record !== undefined && table?.spec.dueAt?.(record) === due.at;
+  #isCurrent(deadline: Deadline): boolean {
+    const table = this.#tables.get(deadline.table);
+    const record = table?.getOpen(deadline.id);
+    return record !== undefined && table?.spec.dueAt?.(record) === deadline.at;
   }
 }
 

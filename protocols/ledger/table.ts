@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { Instant } from "../team.ts";
+import type { Instant } from "../time/instant.ts";
 import { compareIds, insertId, positionAfter, removeId } from "./id-list.ts";
 import type { InvalidRecord } from "./validation.ts";
 
-export interface Stored {
+export interface StoredRecord {
   readonly id: string;
 }
 
@@ -19,7 +19,7 @@ export function tableNameOf(key: string): string {
   return key.startsWith(OPEN) || key.startsWith(CLOSED) ? key.slice(OPEN.length, key.indexOf("/", OPEN.length)) : "";
 }
 
-export interface TableSpec<R extends Stored> {
+export interface TableSpec<R extends StoredRecord> {
   readonly name: string;
   /** What a stored record must be. It only checks: it has no defaults or transforms, and unknown fields are kept. */
   readonly schema: z.ZodType<R>;
@@ -35,27 +35,27 @@ export interface TableSpec<R extends Stored> {
 }
 
 /** Thrown by a read of a closed record that has not been fetched. The ledger undoes the step, to run it again. */
-export class Unfetched {
+export class MissingRecords {
   readonly keys: readonly string[];
   /** The last `limit` rows under a prefix, wanted besides. */
   readonly range: { readonly prefix: string; readonly limit: number } | undefined;
 
-  constructor(keys: readonly string[], range?: Unfetched["range"]) {
+  constructor(keys: readonly string[], range?: MissingRecords["range"]) {
     this.keys = keys;
     this.range = range;
   }
 }
 
 /** What tables share with their ledger. */
-export interface Books {
+export interface LedgerState {
   /** Closed records that were fetched or written since the last commit; undefined for one known to be absent. */
-  readonly closed: Map<string, Stored | undefined>;
+  readonly closed: Map<string, StoredRecord | undefined>;
   /** Closed records that were fetched and are invalid. Only a step that reads one fails. */
   readonly invalid: Map<string, InvalidRecord>;
   /** The prefixes whose last rows are in `closed`. */
   readonly ranges: Set<string>;
   /** Whether there is no store behind it, so that each table keeps its own closed records. */
-  readonly complete: boolean;
+  readonly inMemory: boolean;
   onUndo(undo: () => void): void;
   schedule(at: Instant, table: string, id: string): void;
 }
@@ -63,7 +63,7 @@ export interface Books {
 const NONE: readonly string[] = [];
 const KEY_DIGITS = 10;
 
-function padded(id: string): string {
+function padId(id: string): string {
   let start = id.length;
   while (start > 0 && id.charCodeAt(start - 1) >= 48 && id.charCodeAt(start - 1) <= 57) start--;
   // A typed id such as T007 must not reach T7's row.
@@ -71,22 +71,22 @@ function padded(id: string): string {
 }
 
 /** Records are immutable: change one by putting a new one. */
-export class Table<R extends Stored> {
+export class Table<R extends StoredRecord> {
   readonly spec: TableSpec<R>;
   /** The store prefix of this table's closed records. */
   readonly closedPrefix: string;
-  readonly #books: Books;
+  readonly #ledger: LedgerState;
   readonly #open = new Map<string, R>();
   /** The closed records of a complete ledger, which need no store keys. */
-  readonly #kept = new Map<string, R>();
+  readonly #closed = new Map<string, R>();
   readonly #groups = new Map<string, string[]>();
   readonly #watchers: ((before: R | undefined, after: R | undefined) => void)[] = [];
   /** Each id changed since the last commit, and where the store has it. */
   readonly #dirty = new Map<string, string | undefined>();
 
-  constructor(spec: TableSpec<R>, books: Books) {
+  constructor(spec: TableSpec<R>, ledger: LedgerState) {
     this.spec = spec;
-    this.#books = books;
+    this.#ledger = ledger;
     this.closedPrefix = `${CLOSED}${spec.name}/`;
   }
 
@@ -96,40 +96,40 @@ export class Table<R extends Stored> {
   }
 
   closedKey(id: string): string {
-    return this.closedPrefix + (this.spec.numbered ? padded(id) : id);
+    return this.closedPrefix + (this.spec.numbered ? padId(id) : id);
   }
 
-  open(id: string): R | undefined {
+  getOpen(id: string): R | undefined {
     return this.#open.get(id);
   }
 
-  /** Open or closed. Only for use in a step of the ledger, since it may throw `Unfetched`. */
+  /** Open or closed. Only for use in a step of the ledger, since it may throw `MissingRecords`. */
   get(id: string): R | undefined {
     const open = this.#open.get(id);
-    if (open || this.#books.complete) return open ?? this.#kept.get(id);
+    if (open || this.#ledger.inMemory) return open ?? this.#closed.get(id);
     const key = this.closedKey(id);
-    const closed = this.#books.closed.get(key);
-    if (closed || this.#books.closed.has(key)) return closed as R | undefined;
-    throw this.#books.invalid.get(key) ?? new Unfetched([key]);
+    const closed = this.#ledger.closed.get(key);
+    if (closed || this.#ledger.closed.has(key)) return closed as R | undefined;
+    throw this.#ledger.invalid.get(key) ?? new MissingRecords([key]);
   }
 
   /** As `get`, with one fetch for all. */
   getAll(ids: readonly string[]): (R | undefined)[] {
-    const keys = this.unfetched(ids);
-    if (keys.length > 0) throw new Unfetched(keys);
+    const keys = this.missingKeys(ids);
+    if (keys.length > 0) throw new MissingRecords(keys);
     return ids.map((id) => this.get(id));
   }
 
   /** The last `limit` closed records whose ids open with `start`, in key order. It may throw, as `get` does. */
-  last(start: string, limit: number): R[] {
-    const { closed, complete, ranges } = this.#books;
+  lastClosed(start: string, limit: number): R[] {
+    const { closed, inMemory, ranges } = this.#ledger;
     const prefix = this.closedPrefix + start;
-    if (complete) {
-      const ids = [...this.#kept.keys()].filter((id) => id.startsWith(start)).sort(compareIds);
-      return ids.slice(-limit).map((id) => this.#kept.get(id) as R);
+    if (inMemory) {
+      const ids = [...this.#closed.keys()].filter((id) => id.startsWith(start)).sort(compareIds);
+      return ids.slice(-limit).map((id) => this.#closed.get(id) as R);
     }
-    if (!ranges.has(prefix)) throw new Unfetched([], { prefix, limit });
-    for (const [key, error] of this.#books.invalid) if (key.startsWith(prefix) && !closed.has(key)) throw error;
+    if (!ranges.has(prefix)) throw new MissingRecords([], { prefix, limit });
+    for (const [key, error] of this.#ledger.invalid) if (key.startsWith(prefix) && !closed.has(key)) throw error;
     const keys = [...closed.keys()].filter((key) => key.startsWith(prefix) && closed.get(key));
     return keys
       .sort()
@@ -138,10 +138,10 @@ export class Table<R extends Stored> {
   }
 
   /** The store keys that `get` would need for these ids. */
-  unfetched(ids: readonly string[]): string[] {
-    if (this.#books.complete) return [];
+  missingKeys(ids: readonly string[]): string[] {
+    if (this.#ledger.inMemory) return [];
     const keys = ids.filter((id) => !this.#open.has(id)).map((id) => this.closedKey(id));
-    return keys.filter((key) => !this.#books.closed.has(key) && !this.#books.invalid.has(key));
+    return keys.filter((key) => !this.#ledger.closed.has(key) && !this.#ledger.invalid.has(key));
   }
 
   /** Every open record, in no set order. */
@@ -167,12 +167,12 @@ export class Table<R extends Stored> {
   }
 
   /** The last `limit` open records of a group, in id order. */
-  latest(group: string, limit: number): R[] {
+  listNewest(group: string, limit: number): R[] {
     return (this.#groups.get(group) ?? NONE).slice(-limit).map((id) => this.#open.get(id) as R);
   }
 
   /** The open record of a group with the highest id. */
-  newest(group: string): R | undefined {
+  getNewest(group: string): R | undefined {
     return this.#open.get(this.#groups.get(group)?.at(-1) ?? "");
   }
 
@@ -204,7 +204,7 @@ export class Table<R extends Stored> {
       const closedKey = this.closedKey(id);
       const openKey = OPEN + closedKey.slice(CLOSED.length);
       const open = this.#open.get(id);
-      const record = open ?? this.#books.closed.get(closedKey);
+      const record = open ?? this.#ledger.closed.get(closedKey);
       if (was === OPEN && !open) changes.push([openKey, null]);
       if (was === CLOSED && (open || !record)) changes.push([closedKey, null]);
       if (record) changes.push([open ? openKey : closedKey, JSON.stringify(record)]);
@@ -213,38 +213,38 @@ export class Table<R extends Stored> {
   }
 
   #change(id: string, record: R | undefined): void {
-    const books = this.#books;
+    const ledger = this.#ledger;
     const wasOpen = this.#open.get(id);
     const open = record && this.spec.isOpen(record) ? record : undefined;
-    if (books.complete) {
-      const wasKept = wasOpen ? undefined : this.#kept.get(id);
-      this.#keep(id, open, open ? undefined : record);
-      books.onUndo(() => this.#keep(id, wasOpen, wasKept));
+    if (ledger.inMemory) {
+      const wasKept = wasOpen ? undefined : this.#closed.get(id);
+      this.#setInMemory(id, open, open ? undefined : record);
+      ledger.onUndo(() => this.#setInMemory(id, wasOpen, wasKept));
       return;
     }
     const first = !this.#dirty.has(id);
     let was = wasOpen && OPEN;
     if (!wasOpen || !open) {
       const key = this.closedKey(id);
-      const wasClosed = books.closed.get(key);
+      const wasClosed = ledger.closed.get(key);
       if (wasClosed) was = CLOSED;
       if (wasClosed || !open) {
-        const known = books.closed.has(key);
-        books.closed.set(key, open ? undefined : record);
-        books.onUndo(() => (known ? books.closed.set(key, wasClosed) : books.closed.delete(key)));
+        const known = ledger.closed.has(key);
+        ledger.closed.set(key, open ? undefined : record);
+        ledger.onUndo(() => (known ? ledger.closed.set(key, wasClosed) : ledger.closed.delete(key)));
       }
     }
     if (first) this.#dirty.set(id, was);
     this.#setOpen(id, open);
-    books.onUndo(() => {
+    ledger.onUndo(() => {
       if (first) this.#dirty.delete(id);
       this.#setOpen(id, wasOpen);
     });
   }
 
-  #keep(id: string, open: R | undefined, closed: R | undefined): void {
-    if (closed) this.#kept.set(id, closed);
-    else if (this.#kept.size > 0 && !(open && this.#open.has(id))) this.#kept.delete(id);
+  #setInMemory(id: string, open: R | undefined, closed: R | undefined): void {
+    if (closed) this.#closed.set(id, closed);
+    else if (this.#closed.size > 0 && !(open && this.#open.has(id))) this.#closed.delete(id);
     this.#setOpen(id, open);
   }
 
@@ -255,8 +255,9 @@ export class Table<R extends Stored> {
     else this.#open.delete(id);
     const { spec } = this;
     if (spec.groups) this.#regroup(id, before ? spec.groups(before) : NONE, after ? spec.groups(after) : NONE);
-    const due = after && spec.dueAt?.(after);
-    if (due !== undefined && due !== (before && spec.dueAt?.(before))) this.#books.schedule(due, spec.name, id);
+    const deadline = after && spec.dueAt?.(after);
+    if (deadline !== undefined && deadline !== (before && spec.dueAt?.(before)))
+      this.#ledger.schedule(deadline, spec.name, id);
     for (const watcher of this.#watchers) watcher(before, after);
   }
 

@@ -4,14 +4,14 @@ import { z } from "zod";
 export class InvalidRecord extends Error {
   readonly key: string;
   /** What is wrong, such as `priority: Invalid option…`. It never quotes a value, which may be somebody's words. */
-  readonly problem: string;
+  readonly defect: string;
 
-  constructor(key: string, problem: string) {
+  constructor(key: string, defect: string) {
     super(
-      `The stored record ${key} is damaged (${problem}). It is still in the store. Correct it with \`watchbill repair\`, or restore a backup.`,
+      `The stored record ${key} is damaged (${defect}). It is still in the store. Correct it with \`watchbill repair\`, or restore a backup.`,
     );
     this.key = key;
-    this.problem = problem;
+    this.defect = defect;
   }
 }
 

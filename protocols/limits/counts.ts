@@ -1,18 +1,18 @@
-import type { Desk } from "../desk.ts";
-import { incidentsOf } from "../incidents/incident.ts";
-import { tasksOf } from "../tasks/task.ts";
-import type { Handle } from "../team.ts";
-import type { ReachedLimit } from "./records.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { incidentGroup } from "../records/incident.ts";
+import type { ReachedLimit } from "../records/limit.ts";
+import { taskGroup } from "../records/task.ts";
 
 export type Limit = Pick<ReachedLimit, "kind" | "member">;
 
-interface Kind {
+interface LimitKind {
   readonly noun: string;
   /** What brings the count down. */
   readonly cure: string;
-  ofTeam(desk: Desk): number;
+  ofTeam(ctx: RuleContext): number;
   /** Absent where only the team has a limit. */
-  ofMember?(desk: Desk, handle: Handle): number;
+  ofMember?(ctx: RuleContext, handle: Handle): number;
 }
 
 function countWhere<R>(records: Iterable<R>, test: (record: R) => boolean): number {
@@ -22,18 +22,18 @@ function countWhere<R>(records: Iterable<R>, test: (record: R) => boolean): numb
 }
 
 /** Each kind of open record that agents can add without end. */
-export const KINDS: Record<Limit["kind"], Kind> = {
+export const LIMIT_KINDS: Record<Limit["kind"], LimitKind> = {
   tasks: {
     noun: "open tasks",
     cure: "New ones are refused until some are finished or cancelled",
     ofTeam: ({ records }) => records.tasks.size,
-    ofMember: ({ records }, handle) => records.tasks.count(tasksOf.requester(handle)),
+    ofMember: ({ records }, handle) => records.tasks.count(taskGroup.requester(handle)),
   },
   incidents: {
     noun: "open incidents",
     cure: "New escalations are refused until some are resolved. An SOS still pages",
     ofTeam: ({ records }) => records.incidents.size,
-    ofMember: ({ records }, handle) => records.incidents.count(incidentsOf.raisedBy(handle)),
+    ofMember: ({ records }, handle) => records.incidents.count(incidentGroup.raisedBy(handle)),
   },
   threads: {
     noun: "open threads",
@@ -61,8 +61,8 @@ export const KINDS: Record<Limit["kind"], Kind> = {
   mail: {
     noun: "unread messages",
     cure: "Until it reads some, agents' posts to it through the API are refused, and other mail waits its turn",
-    ofTeam: ({ records }) => records.mail.size,
-    ofMember: ({ records }, handle) => records.mail.count(handle),
+    ofTeam: ({ records }) => records.inbox.size,
+    ofMember: ({ records }, handle) => records.inbox.count(handle),
   },
 };
 
@@ -71,25 +71,25 @@ export function settingOf({ kind, member }: Limit): "unreadPerInbox" | "openPerS
   return kind === "mail" ? "unreadPerInbox" : member === undefined ? "openPerTeam" : "openPerSender";
 }
 
-export function countOf(desk: Desk, { kind, member }: Limit): number {
-  return member === undefined ? KINDS[kind].ofTeam(desk) : (KINDS[kind].ofMember?.(desk, member) ?? 0);
+export function usageOf(ctx: RuleContext, { kind, member }: Limit): number {
+  return member === undefined ? LIMIT_KINDS[kind].ofTeam(ctx) : (LIMIT_KINDS[kind].ofMember?.(ctx, member) ?? 0);
 }
 
 /** A sender with fewer open records than this is not the cause of the team's total, and is not refused for it. */
 const ALWAYS_ALLOWED = 10;
 
 /** The limit that stops this member from opening one more record of a kind, if any does. An owner has none. */
-export function limitOn(desk: Desk, kind: Limit["kind"], handle: Handle): Limit | undefined {
-  const { openPerSender, openPerTeam } = desk.team.rules;
-  const total = KINDS[kind].ofTeam(desk);
-  if (total < Math.min(openPerSender, openPerTeam) || desk.team.owners.has(handle)) return undefined;
-  const own = KINDS[kind].ofMember?.(desk, handle);
+export function findReachedLimit(ctx: RuleContext, kind: Limit["kind"], handle: Handle): Limit | undefined {
+  const { openPerSender, openPerTeam } = ctx.team.rules;
+  const total = LIMIT_KINDS[kind].ofTeam(ctx);
+  if (total < Math.min(openPerSender, openPerTeam) || ctx.team.owners.has(handle)) return undefined;
+  const own = LIMIT_KINDS[kind].ofMember?.(ctx, handle);
   if (own !== undefined && own >= openPerSender) return { kind, member: handle };
   const isMinor = own !== undefined && own < Math.min(ALWAYS_ALLOWED, Math.floor(openPerTeam / 100));
   return total >= openPerTeam && !isMinor ? { kind } : undefined;
 }
 
 /** Such as "kit has reached the limit of 1000 open tasks". */
-export function limitWords(desk: Desk, limit: Limit): string {
-  return `${limit.member ?? "The team"} has reached the limit of ${desk.team.rules[settingOf(limit)]} ${KINDS[limit.kind].noun}`;
+export function describeLimit(ctx: RuleContext, limit: Limit): string {
+  return `${limit.member ?? "The team"} has reached the limit of ${ctx.team.rules[settingOf(limit)]} ${LIMIT_KINDS[limit.kind].noun}`;
 }

@@ -1,7 +1,7 @@
-import { saysUnfinished, sentencesOf } from "./cues.ts";
 import { type Clash, clashOf } from "./labels.ts";
-import { presence, sharedWeight, shareOf, unshared } from "./overlap.ts";
+import { occurrenceOf, sharedWeight, shareOf, unsharedTerms } from "./overlap.ts";
 import { type Phrase, phraseOf } from "./phrase.ts";
+import { saysUnfinished, sentencesOf } from "./status-phrases.ts";
 
 /** What a statement says. */
 export interface Wording {
@@ -13,7 +13,7 @@ export interface Wording {
 }
 
 /** What is known of a piece of work. */
-export interface Description {
+export interface WorkDescription {
   readonly title: string;
   /** The words in which its assignee took it. */
   readonly claim?: string | undefined;
@@ -60,7 +60,10 @@ export function wordingOf(text: string, prose: readonly (string | undefined)[] =
   };
 }
 
-export function evidenceFor({ whole, head, prose }: Wording, { title, claim, background = [] }: Description): Evidence {
+export function evidenceFor(
+  { whole, head, prose }: Wording,
+  { title, claim, background = [] }: WorkDescription,
+): Evidence {
   const titled = phraseOf(title);
   const names = claim ? [titled, phraseOf(claim)] : [titled];
   const notes = background.map(phraseOf);
@@ -73,9 +76,9 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
     counted.add(term.stem);
     let best = 0;
     let named = term.isName;
-    for (const name of names) best = Math.max(best, presence(term, name));
+    for (const name of names) best = Math.max(best, occurrenceOf(term, name));
     named &&= best > 0;
-    for (const note of notes) if (best < BACKGROUND) best = Math.max(best, BACKGROUND * presence(term, note));
+    for (const note of notes) if (best < BACKGROUND) best = Math.max(best, BACKGROUND * occurrenceOf(term, note));
     if (best === 0) continue;
     named ||= titled.terms.some((other) => other.isName && other.stem === term.stem);
     inTag += term.weight * best;
@@ -90,7 +93,7 @@ export function evidenceFor({ whole, head, prose }: Wording, { title, claim, bac
   const covered = Math.max(...names.map((name) => shareOf(name, [whole])));
   const explained = shareOf(head, names);
   const clash = clashOf(whole, head, titled, [...names, ...notes]);
-  const added = unshared(head, names);
+  const added = unsharedTerms(head, names);
   const isShortened =
     added.length === 0 && explained >= 0.75 && (covered >= 0.5 || (head.weight >= 1.8 && !SEVERAL_PARTS.test(title)));
   // One more word, as "sent", may say how it ended. One more name or number may well say that it is other work.

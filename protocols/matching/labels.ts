@@ -1,6 +1,6 @@
-import { unshared } from "./overlap.ts";
+import { unsharedTerms } from "./overlap.ts";
 import type { Phrase, Term } from "./phrase.ts";
-import { LABEL_SETS } from "./vocabulary.ts";
+import { LABEL_SETS } from "./word-lists.ts";
 
 /** `certain`: each text has a label that excludes the other's. `possible`: each has a name where the other has another. */
 export type Clash = "certain" | "possible" | "none";
@@ -55,10 +55,10 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
       said.keys.has(value) || ours.some((label) => label.kind === kind && agree(label.value, value));
     if (rivals.length > 0 && !rivals.some(named)) return "certain";
   }
-  const added = unshared(head, [title, ...background]);
+  const added = unsharedTerms(head, [title, ...background]);
   if (added.length === 0 || added.length > 2 || !added.some((term) => term.isName && !DAY.test(term.word)))
     return "none";
-  const missing = unshared(title, [said]);
+  const missing = unsharedTerms(title, [said]);
   const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
   return kept >= 2 && missing.some((term) => term.isName) ? "possible" : "none";
 }

@@ -32,7 +32,7 @@ function likeness(a: string, b: string): number {
 }
 
 /** How surely a term occurs in a phrase, from 0 to 1. */
-export function presence(term: Term, phrase: Phrase): number {
+export function occurrenceOf(term: Term, phrase: Phrase): number {
   if (term.runs) return term.runs.some((run) => phrase.keys.has(run)) ? SAME : phrase.keys.has(term.stem) ? FAINT : 0;
   if (phrase.keys.has(term.stem)) return SAME;
   const { word } = term;
@@ -48,7 +48,7 @@ export function sharedWeight(phrase: Phrase, others: readonly Phrase[]): number 
   let shared = 0;
   for (const term of phrase.terms) {
     let best = 0;
-    for (const other of others) if (best < SAME) best = Math.max(best, presence(term, other));
+    for (const other of others) if (best < SAME) best = Math.max(best, occurrenceOf(term, other));
     shared += term.weight * best;
   }
   return shared;
@@ -60,6 +60,8 @@ export function shareOf(phrase: Phrase, others: readonly Phrase[]): number {
 }
 
 /** The terms of `phrase` that mean something and occur in none of `others`. */
-export function unshared(phrase: Phrase, others: readonly Phrase[]): Term[] {
-  return phrase.terms.filter((term) => term.weight >= FAINT && others.every((other) => presence(term, other) <= FAINT));
+export function unsharedTerms(phrase: Phrase, others: readonly Phrase[]): Term[] {
+  return phrase.terms.filter(
+    (term) => term.weight >= FAINT && others.every((other) => occurrenceOf(term, other) <= FAINT),
+  );
 }

@@ -1,5 +1,5 @@
 import { stemOf, withPhrasalVerbsJoined } from "./stems.ts";
-import { COMMON_WORDS, FUNCTION_WORDS, STATUS_WORDS, UNSPACED_STATUS_WORDS } from "./vocabulary.ts";
+import { COMMON_WORDS, FUNCTION_WORDS, STATUS_WORDS, UNSPACED_STATUS_WORDS } from "./word-lists.ts";
 
 /** A word or, in a script without spaces, one character. */
 export interface Term {

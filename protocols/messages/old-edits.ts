@@ -1,13 +1,13 @@
-import type { ChatMessage } from "../chat-event.ts";
-import { commandIn } from "../commands/spoken.ts";
-import type { Desk } from "../desk.ts";
-import { mask } from "../secrets.ts";
-import type { Member } from "../team.ts";
+import { commandIn } from "../commands/chat-commands.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import type { ChatMessage } from "../core/chat-event.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import type { Member } from "../core/team.ts";
+import { BLANK_MESSAGE, type PlatformPost, postId } from "../records/message.ts";
 import { MINUTE } from "../time/duration.ts";
-import { reply } from "./answer.ts";
+import { sendReply } from "./feedback.ts";
 import { authorOf } from "./identity.ts";
-import { BLANK_MESSAGE, type Post, postId } from "./message.ts";
-import { readingOf } from "./readings.ts";
+import { parseCached } from "./parse-cache.ts";
 
 /** A message this young may still be streaming, and its first version may only be late. */
 const STILL_NEW = 10 * MINUTE;
@@ -17,9 +17,9 @@ const NOT_APPLIED =
 
 /** Whether an event about a message that we hold no record of is only an edit, and the message itself is history. */
 export function isOldEdit(
-  { team, now }: Desk,
+  { team, now }: RuleContext,
   { at, editedAt, missed }: ChatMessage,
-  known: Post | undefined,
+  known: PlatformPost | undefined,
 ): boolean {
   const writtenAt = known?.unapplied?.writtenAt ?? at;
   return editedAt !== undefined && now - writtenAt > (missed ? team.rules.retention : STILL_NEW);
@@ -30,18 +30,18 @@ export function isOldEdit(
  * edit for a reaction, a pin or a link preview, so it counts only if an earlier version shows that its statements are
  * new. Gives true in that case, for the caller to apply it as a new message.
  */
-export function takeOldEdit(
-  desk: Desk,
+export function receiveOldEdit(
+  ctx: RuleContext,
   platform: string,
   event: ChatMessage,
   senders: readonly Member[],
-  known: Post | undefined,
+  known: PlatformPost | undefined,
 ): boolean {
   const { ref, place, sender, editedAt = event.at, previousText } = event;
   if (senders.length === 0 || (known?.version !== undefined && editedAt < known.version)) return false;
-  const author = authorOf(desk, senders, sender, event.text);
+  const author = authorOf(ctx, senders, sender, event.text);
   const typesIn = (text: string): string[] => [
-    ...new Set(readingOf(desk, mask(text, desk.team.secrets), author.from).statements.map(({ type }) => type)),
+    ...new Set(parseCached(ctx, maskSecrets(text, ctx.team.secrets), author.from).statements.map(({ type }) => type)),
     ...(author.role === "owner" && commandIn({ text }) ? ["command"] : []),
   ];
   const types = typesIn(event.text);
@@ -53,11 +53,11 @@ export function takeOldEdit(
   // A message that is edited again and again draws one notice.
   const tell = heard && types.length > 0 && !known?.unapplied?.told && (event.textChanged || added.length > 0);
   const unapplied = { writtenAt: known?.unapplied?.writtenAt ?? event.at, types, told: tell || known?.unapplied?.told };
-  desk.records.posts.put({ id: postId(platform, ref), at: desk.now, version: editedAt, unapplied });
+  ctx.records.platformPosts.put({ id: postId(platform, ref), at: ctx.now, version: editedAt, unapplied });
   if (tell) {
     const source = { platform, ref, thread: place.thread, account: sender.account, direct: place.direct };
     const chat = { ...source, senders: senders.map(({ handle }) => handle), changedAt: editedAt };
-    reply(desk, { ...BLANK_MESSAGE, ...author, room: place.room ?? null, chat }, "notice", [NOT_APPLIED]);
+    sendReply(ctx, { ...BLANK_MESSAGE, ...author, room: place.room ?? null, chat }, "notice", [NOT_APPLIED]);
   }
   return false;
 }

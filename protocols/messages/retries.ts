@@ -1,25 +1,25 @@
-import type { Desk } from "../desk.ts";
-import { MAX_MESSAGE_BYTES } from "../rules.ts";
-import { fingerprint } from "./fingerprint.ts";
-import type { Once } from "./message.ts";
-
-const encoder = new TextEncoder();
-
-export function isTooLong(text: string): boolean {
-  return (
-    text.length * 3 > MAX_MESSAGE_BYTES &&
-    (text.length > MAX_MESSAGE_BYTES || encoder.encode(text).length > MAX_MESSAGE_BYTES)
-  );
-}
-
-export const TOO_LONG = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB, so nothing in that one was applied. Shorten it, or put the detail in a note.`;
+import type { RuleContext } from "../context/rule-context.ts";
+import type { IdempotencyRecord } from "../records/message.ts";
 
 /** The same sender, reply reference and text are one entry, for a while. */
 export function replyKey(from: string, replyTo: string, text: string): string {
-  return `reply ${from} ${replyTo} ${fingerprint(text)}`;
+  return `reply ${from} ${replyTo} ${fingerprintOf(text)}`;
 }
 
-export function earlierReply({ records, team, now }: Desk, key: string): Once | undefined {
-  const once = records.once.get(key);
-  return once && now - once.at <= team.rules.retryWithin ? once : undefined;
+export function earlierReply({ records, team, now }: RuleContext, key: string): IdempotencyRecord | undefined {
+  const record = records.idempotency.get(key);
+  return record && now - record.at <= team.rules.retryWithin ? record : undefined;
+}
+
+/** A short digest that tells texts apart. It is two FNV-1a hashes and the length, and proves nothing against a forger. */
+export function fingerprintOf(text: string): string {
+  let a = 0x811c9dc5;
+  let b = 0x2f6e2b1d;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    a = Math.imul(a ^ unit, 0x01000193);
+    b = Math.imul(b ^ unit, 0x5bd1e995);
+    b ^= b >>> 15;
+  }
+  return `${(a >>> 0).toString(36)}.${(b >>> 0).toString(36)}.${text.length.toString(36)}`;
 }

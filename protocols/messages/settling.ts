@@ -1,23 +1,29 @@
-import { commandIn } from "../commands/spoken.ts";
-import { relay } from "../conversations/relay.ts";
+import { commandIn } from "../commands/chat-commands.ts";
+import { joinList } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { relayMessage } from "../conversations/relay.ts";
 import { threadRefusal } from "../conversations/threads.ts";
-import type { Desk } from "../desk.ts";
-import type { Reading } from "../grammar/statement.ts";
+import { memberOf } from "../core/team.ts";
+import { code } from "../core/text.ts";
+import type { ParsedMessage } from "../grammar/statement.ts";
 import { mirrorStrangerSos } from "../incidents/sos.ts";
-import { rationed } from "../mirror/mirror.ts";
-import { noteUnapplied } from "../standups/gateway-lines.ts";
-import { type Instant, member } from "../team.ts";
-import { code } from "../text.ts";
-import { listed } from "../words.ts";
-import { answer, hint, reply } from "./answer.ts";
-import { applyMessage } from "./apply.ts";
-import { type ChatOrigin, type Message, settlingOf } from "./message.ts";
+import { tryCooldown } from "../notifications/mirror.ts";
+import { recordUnapplied } from "../presence/gateway-lines.ts";
+import { type ChatOrigin, type Message, messageGroup } from "../records/message.ts";
+import type { Instant } from "../time/instant.ts";
+import { applyMessage } from "./apply-message.ts";
+import { sendFeedback, sendHint, sendReply } from "./feedback.ts";
 import { SOS_WAS_CUT } from "./oversize.ts";
-import { readingOf } from "./readings.ts";
+import { parseCached } from "./parse-cache.ts";
 import { earlierReply, replyKey } from "./retries.ts";
 
 /** The message set to be applied once its text, changed at `changedAt`, has been still for a while. */
-export function unsettled({ team, now }: Desk, message: Message, changedAt: Instant, streaming = false): Message {
+export function asSettling(
+  { team, now }: RuleContext,
+  message: Message,
+  changedAt: Instant,
+  streaming = false,
+): Message {
   const { settle, settleAtMost } = team.rules;
   const latest = message.settling?.latest ?? now + settleAtMost;
   const settling = {
@@ -31,70 +37,74 @@ export function unsettled({ team, now }: Desk, message: Message, changedAt: Inst
 }
 
 /** Applies a message whose wait is over. In a catch-up, one that was written earlier but arrived later goes first. */
-export function fireMessage(desk: Desk, message: Message): void {
+export function onSettleDeadline(ctx: RuleContext, message: Message): void {
   const written = (each: Message): Instant => each.chat?.changedAt ?? each.at;
   // Looking a little way is enough: what lies further on is in order, or is fetched when its own turn comes.
-  const late = desk.records.messages.list(settlingOf.late, 500);
+  const late = ctx.records.messages.list(messageGroup.late, 500);
   settleMessage(
-    desk,
+    ctx,
     late.reduce((first, each) => (written(each) < written(first) ? each : first), message),
   );
 }
 
-export function settleMessage(desk: Desk, waiting: Message): void {
-  const { records, team, now } = desk;
+export function settleMessage(ctx: RuleContext, waiting: Message): void {
+  const { records, team, now } = ctx;
   const chat = waiting.chat as ChatOrigin;
   const message = { ...waiting, settling: undefined, chat: { ...chat, applied: true } };
-  const by = message.role === "stranger" ? undefined : member(team, message.from);
-  const reading = readingOf(desk, message.text, by?.handle);
+  const by = message.role === "stranger" ? undefined : memberOf(team, message.from);
+  const parsed = parseCached(ctx, message.text, by?.handle);
   // Deadlines that wait on a backlog are looked at again once, after the last of it.
-  const [next] = records.messages.list(settlingOf.late, 2).filter(({ id }) => id !== waiting.id);
-  if (!next?.settling || next.settling.at > now) records.recall();
-  if (!by) return settleStranger(desk, message, reading);
+  const [next] = records.messages.list(messageGroup.late, 2).filter(({ id }) => id !== waiting.id);
+  if (!next?.settling || next.settling.at > now) records.restoreDeferred();
+  if (!by) return settleStranger(ctx, message, parsed);
 
   const first = !chat.applied;
   const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, message.text) : undefined;
-  if (key && earlierReply(desk, key)) {
-    desk.note(message.id, "message.retry", "the same reply as an earlier one, so nothing more was done");
-    if (message.role !== "shared") noteUnapplied(desk, by.handle, message.text, reading, chat.changedAt);
+  if (key && earlierReply(ctx, key)) {
+    ctx.journal(message.id, "message.retry", "the same reply as an earlier one, so nothing more was done");
+    if (message.role !== "shared") recordUnapplied(ctx, by.handle, message.text, parsed, chat.changedAt);
     return void records.messages.put(message);
   }
-  if (key) records.once.put({ id: key, at: now });
+  if (key) records.idempotency.put({ id: key, at: now });
 
   const unlisted = message.room === null && !chat.direct;
   const unsure = message.role === "shared";
   const statements =
-    unlisted || unsure || chat.cut ? reading.statements.filter(({ type }) => type === "sos") : reading.statements;
-  if (unsure && statements.length < reading.statements.length) {
-    hint(
-      desk,
+    unlisted || unsure || chat.cut ? parsed.statements.filter(({ type }) => type === "sos") : parsed.statements;
+  if (unsure && statements.length < parsed.statements.length) {
+    sendHint(
+      ctx,
       message,
       by.handle,
-      `Nothing has changed: ${listed(chat.senders)} share this account, so open each message with your name in square brackets.`,
+      `Nothing has changed: ${joinList(chat.senders)} share this account, so open each message with your name in square brackets.`,
     );
   }
   // What has been written in a chat cannot be refused, so it counts outside a thread that takes no entry from it.
-  const barred = first && message.thread !== undefined ? threadRefusal(desk, message.thread, by) : undefined;
+  const barred = first && message.thread !== undefined ? threadRefusal(ctx, message.thread, by) : undefined;
   const placed = barred ? { ...message, thread: undefined } : message;
-  const { turn } = applyMessage(desk, by, placed, { ...reading, statements }, first);
-  if (chat.cut) turn.say(SOS_WAS_CUT);
-  if (barred) turn.say(`Your message was delivered outside its thread. ${barred.message}`);
+  const { incoming } = applyMessage(ctx, by, placed, { ...parsed, statements }, first);
+  if (chat.cut) incoming.notify(SOS_WAS_CUT);
+  if (barred) incoming.notify(`Your message was delivered outside its thread. ${barred.message}`);
   // A message that ran out of time is still being written, and its loose ends are no mistake.
-  answer(turn, waiting.settling?.at !== waiting.settling?.latest);
+  sendFeedback(incoming, waiting.settling?.at !== waiting.settling?.latest);
 }
 
-function settleStranger(desk: Desk, message: Message, { statements, noise }: Reading): void {
+function settleStranger(ctx: RuleContext, message: Message, { statements, noise }: ParsedMessage): void {
   const sos = statements.find(({ type }) => type === "sos");
   const command = commandIn(message);
-  if (sos && message.room !== null) mirrorStrangerSos(desk, message, sos);
+  if (sos && message.room !== null) mirrorStrangerSos(ctx, message, sos);
   // Somebody who is setting Watchbill up needs their id, and has no other easy way to get it.
-  if (message.chat?.direct && /^\/(?:whoami|start)\b/i.test(command ?? "") && rationed(desk, "stranger-whoami", 5000)) {
-    reply(desk, message, "notice", [
+  if (
+    message.chat?.direct &&
+    /^\/(?:whoami|start)\b/i.test(command ?? "") &&
+    tryCooldown(ctx, "stranger-whoami", 5000)
+  ) {
+    sendReply(ctx, message, "notice", [
       "You are not on the roster. Your account is ",
       code(`${message.chat.platform}: ${message.chat.account}`),
       ".",
     ]);
   }
-  const relayed = noise === null && !command && relay(desk, message, false);
-  desk.records.messages.put(relayed ? { ...message, relayed } : message);
+  const relayed = noise === null && !command && relayMessage(ctx, message, false);
+  ctx.records.messages.put(relayed ? { ...message, relayed } : message);
 }

@@ -1,11 +1,14 @@
-import type { Cause, Desk } from "../desk.ts";
-import { addFault, isSilenced } from "../incidents/joining.ts";
-import { incidentFor, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
-import { closed, newTask, saveTask } from "../tasks/changes.ts";
-import { tasksOf } from "../tasks/task.ts";
-import { type Handle, type Instant, ownersOf } from "../team.ts";
-import { clipped, labelled, listed } from "../words.ts";
-import type { Standup } from "./presence.ts";
+import { fieldLines, joinList, truncate } from "../context/formatting.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import { type Handle, ownersOf } from "../core/team.ts";
+import { addFault, isSilenced } from "../incidents/add-fault.ts";
+import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
+import { recordAlive } from "../presence/signs-of-life.ts";
+import type { Standup } from "../records/presence.ts";
+import { taskGroup } from "../records/task.ts";
+import { asClosed, newTask, saveTask } from "../tasks/lifecycle.ts";
+import type { Instant } from "../time/instant.ts";
 
 export interface StandupReport {
   readonly current: string;
@@ -15,7 +18,7 @@ export interface StandupReport {
 }
 
 /** Where a standup was given. `amends` is the standup that an edit replaces. */
-export interface Occasion {
+export interface StandupOrigin {
   readonly at: Instant;
   readonly room: string;
   readonly cause: Cause;
@@ -27,19 +30,19 @@ const CHECK = "check";
 
 /** Records a standup. Gives its id, and the ids of what its check opened or closed. */
 export function recordStandup(
-  desk: Desk,
+  ctx: RuleContext,
   agent: Handle,
   report: StandupReport,
-  occasion: Occasion,
+  origin: StandupOrigin,
 ): { id: string; changed: string[] } {
-  const { records } = desk;
-  const presence = desk.presence(agent);
-  const amended = occasion.amends === undefined ? undefined : records.standups.get(occasion.amends);
-  const short = (value: string | undefined): string | undefined => value && clipped(value, 500);
+  const { records } = ctx;
+  const presence = ctx.presenceOf(agent);
+  const amended = origin.amends === undefined ? undefined : records.standups.get(origin.amends);
+  const short = (value: string | undefined): string | undefined => value && truncate(value, 500);
   const standup = records.standups.put({
     id: amended?.id ?? records.nextId("S"),
     agent,
-    at: amended?.at ?? occasion.at,
+    at: amended?.at ?? origin.at,
     current: short(report.current) ?? "",
     check: short(report.check),
     blocked: short(report.blocked),
@@ -50,26 +53,30 @@ export function recordStandup(
 
   const failing = standup.check === "fail" || (standup.check !== "pass" && presence.failing === true);
   records.presence.put({ ...presence, standup, failing: failing || undefined, missedInARow: [], lapsed: undefined });
-  const lapse = presence.lapsed && incidentFor(desk, `standups ${agent}`);
-  if (lapse) resolveIncident(desk, lapse, { how: `${agent} gave a standup` }, occasion.cause);
+  const lapse = presence.lapsed && findIncident(ctx, `standups ${agent}`);
+  if (lapse) resolveIncident(ctx, lapse, { how: `${agent} gave a standup` }, origin.cause);
   const changed =
     failing === (presence.failing ?? false)
       ? []
       : failing
-        ? fail(desk, standup, occasion)
-        : pass(desk, agent, occasion);
+        ? recordCheckFailure(ctx, standup, origin)
+        : recordCheckPass(ctx, agent, origin);
   return { id: standup.id, changed };
 }
 
-function fail(desk: Desk, { agent, current, blocked }: Standup, { at, room, cause, link }: Occasion): string[] {
-  const earlier = incidentFor(desk, CHECK);
+function recordCheckFailure(
+  ctx: RuleContext,
+  { agent, current, blocked }: Standup,
+  { at, room, cause, link }: StandupOrigin,
+): string[] {
+  const earlier = findIncident(ctx, CHECK);
   if (earlier) {
     const parties = [...new Set([...earlier.parties, agent])];
-    const summary = `The Claw-bench check is failing for ${listed(parties)}`;
+    const summary = `The Claw-bench check is failing for ${joinList(parties)}`;
     // The check is the whole team's, so one owner who is paged and has yet to answer is enough.
-    const owners = isSilenced(earlier) ? ownersOf(desk.team, [agent]) : [];
-    addFault(desk, { ...earlier, summary }, { parties, owners });
-    desk.note(earlier.id, "incident.joined", `${agent}'s check fails too`, cause);
+    const owners = isSilenced(earlier) ? ownersOf(ctx.team, [agent]) : [];
+    addFault(ctx, { ...earlier, summary }, { parties, owners });
+    ctx.journal(earlier.id, "incident.joined", `${agent}'s check fails too`, cause);
     return [earlier.id, ...earlier.tasks];
   }
   const start = {
@@ -82,17 +89,17 @@ function fail(desk: Desk, { agent, current, blocked }: Standup, { at, room, caus
   };
   // An owner may have dismissed the incident while the work went on.
   const task =
-    desk.records.tasks.newest(tasksOf.forCheck) ??
+    ctx.records.tasks.getNewest(taskGroup.forCheck) ??
     saveTask(
-      desk,
-      newTask(desk, { ...start, priority: "P1", status: "handling", forCheck: true, message: cause.message, link }),
+      ctx,
+      newTask(ctx, { ...start, priority: "P1", status: "handling", forCheck: true, message: cause.message, link }),
       "task.check-failed",
       `opened for ${agent}, whose check failed`,
       cause,
     );
   const details = [
     `${task.assignee ?? "Nobody"} has ${task.id} (${task.priority}) to fix it. Further failures join that task.`,
-    ...labelled({ "It was working on": current, "It is stuck on": blocked }),
+    ...fieldLines({ "It was working on": current, "It is stuck on": blocked }),
   ];
   const summary = `The Claw-bench check is failing for ${agent}`;
   const report = {
@@ -100,23 +107,38 @@ function fail(desk: Desk, { agent, current, blocked }: Standup, { at, room, caus
     summary,
     details,
     parties: [agent],
-    owners: ownersOf(desk.team, [agent]),
+    owners: ownersOf(ctx.team, [agent]),
     tasks: [task.id],
     room,
     link,
   };
-  return [openIncident(desk, { kind: "check", ...report }, cause).id, task.id];
+  return [openIncident(ctx, { kind: "check", ...report }, cause).id, task.id];
 }
 
-function pass(desk: Desk, agent: Handle, { at, cause }: Occasion): string[] {
-  const incident = incidentFor(desk, CHECK);
-  const tasks = desk.records.tasks.list(tasksOf.forCheck);
-  if (incident) desk.note(incident.id, "incident.passing", `${agent}'s check passes again`, cause);
+function recordCheckPass(ctx: RuleContext, agent: Handle, { at, cause }: StandupOrigin): string[] {
+  const incident = findIncident(ctx, CHECK);
+  const tasks = ctx.records.tasks.list(taskGroup.forCheck);
+  if (incident) ctx.journal(incident.id, "incident.passing", `${agent}'s check passes again`, cause);
   const ids = incident ? [incident.id] : [];
-  const concerned = incident?.parties ?? [...desk.team.agents.keys()];
-  if (concerned.some((handle) => desk.team.agents.has(handle) && desk.presence(handle).failing)) return ids;
-  const how = `the check passes again for ${listed(incident?.parties ?? [agent])}`;
-  if (incident) resolveIncident(desk, incident, { how }, cause);
-  for (const task of tasks) saveTask(desk, closed(task, "done", at, how), "task.done", `done, since ${how}`, cause);
+  const concerned = incident?.parties ?? [...ctx.team.agents.keys()];
+  if (concerned.some((handle) => ctx.team.agents.has(handle) && ctx.presenceOf(handle).failing)) return ids;
+  const how = `the check passes again for ${joinList(incident?.parties ?? [agent])}`;
+  if (incident) resolveIncident(ctx, incident, { how }, cause);
+  for (const task of tasks) saveTask(ctx, asClosed(task, "done", at, how), "task.done", `done, since ${how}`, cause);
   return [...ids, ...tasks.map(({ id }) => id)];
+}
+
+/** A sign of life that needs no model, with the agent's standup if it has one to give. */
+export function recordHeartbeat(ctx: RuleContext, handle: Handle, standup?: StandupReport): void {
+  const { team, now } = ctx;
+  recordAlive(ctx, handle, now);
+  if (!standup || !team.agents.has(handle)) return;
+  const masked = (text: string | undefined): string | undefined => text && maskSecrets(text, team.secrets);
+  const report = {
+    current: masked(standup.current) ?? "",
+    check: standup.check,
+    blocked: masked(standup.blocked),
+    next: masked(standup.next),
+  };
+  recordStandup(ctx, handle, report, { at: now, room: team.defaultRoom, cause: { by: handle } });
 }

@@ -1,51 +1,51 @@
-import type { Cause, Desk } from "../desk.ts";
-import { agentState } from "../standups/earshot.ts";
-import { type Handle, ownersOf } from "../team.ts";
-import { code } from "../text.ts";
+import { agentStateOf } from "../context/availability.ts";
+import { taskLabel } from "../context/formatting.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { type Handle, ownersOf } from "../core/team.ts";
+import { code } from "../core/text.ts";
+import { sendNotice } from "../notifications/notices.ts";
+import { type Task, taskGroup } from "../records/task.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
-import { tell } from "../voice.ts";
-import { named } from "../words.ts";
-import { saveTask } from "./changes.ts";
-import { ringFor } from "./offers.ts";
-import { type Task, tasksOf } from "./task.ts";
+import { saveTask } from "./lifecycle.ts";
+import { wakeLevelOf } from "./offers.ts";
 
 /** Whether this is an agent of another domain than the assignee's, and the task is not private from it. */
-export function mayReview(desk: Desk, task: Task, handle: Handle): boolean {
-  const { team } = desk;
+export function mayReview(ctx: RuleContext, task: Task, handle: Handle): boolean {
+  const { team } = ctx;
   const agent = team.agents.get(handle);
-  if (!agent || handle === task.assignee || !mayReadTitle(desk, handle, task)) return false;
+  if (!agent || handle === task.assignee || !mayReadTitle(ctx, handle, task)) return false;
   const theirs = team.agents.get(task.assignee ?? "")?.domains.map((domain) => domain.toLowerCase()) ?? [];
   return !agent.domains.some((domain) => theirs.includes(domain.toLowerCase()));
 }
 
 /** An agent that is up, did not ask for the work, and has the fewest reviews. Failing any, the assignee's owner. */
-function pickReviewer(desk: Desk, task: Task): Handle {
+function pickReviewer(ctx: RuleContext, task: Task): Handle {
   const cost = (handle: Handle): number =>
-    (agentState(desk, handle) === "up" ? 0 : 1e9) +
+    (agentStateOf(ctx, handle) === "up" ? 0 : 1e9) +
     (handle === task.from ? 1e6 : 0) +
-    desk.records.tasks.count(tasksOf.reviewer(handle));
-  const able = [...desk.team.agents.values()]
+    ctx.records.tasks.count(taskGroup.reviewer(handle));
+  const able = [...ctx.team.agents.values()]
     .filter(
       ({ handle, reportOnly }) =>
-        !reportOnly && mayReview(desk, task, handle) && !task.reviewDeclinedBy?.includes(handle),
+        !reportOnly && mayReview(ctx, task, handle) && !task.reviewDeclinedBy?.includes(handle),
     )
     .map(({ handle }) => handle);
-  return able.sort((a, b) => cost(a) - cost(b))[0] ?? (ownersOf(desk.team, [task.assignee ?? task.from])[0] as Handle);
+  return able.sort((a, b) => cost(a) - cost(b))[0] ?? (ownersOf(ctx.team, [task.assignee ?? task.from])[0] as Handle);
 }
 
-export function offerReview(desk: Desk, task: Task, cause: Cause): Task {
-  const reviewer = pickReviewer(desk, task);
+export function offerReview(ctx: RuleContext, task: Task, cause: Cause): Task {
+  const reviewer = pickReviewer(ctx, task);
   const text = [
-    `Please review ${named(task)}, which ${task.assignee} has finished. Pass it with `,
+    `Please review ${taskLabel(task)}, which ${task.assignee} has finished. Pass it with `,
     code(`[DONE: ${task.id}]`),
     " or send it back with ",
     code(`[REOPEN: ${task.id} why]`),
     ".",
   ];
-  tell(desk, { kind: "notice", to: [reviewer], about: [task.id], text, room: task.room, ring: ringFor(task) });
+  sendNotice(ctx, { kind: "notice", to: [reviewer], about: [task.id], text, room: task.room, wake: wakeLevelOf(task) });
   const waiting = { ...task, status: "in_review", reviewer, blocked: undefined, parked: undefined } as const;
   return saveTask(
-    desk,
+    ctx,
     waiting,
     "task.in-review",
     `finished by ${task.assignee}, and in review with ${reviewer}`,

@@ -1,11 +1,10 @@
 import { IANAZone } from "luxon";
-import type { Instant } from "../team.ts";
-import { nextMidnight, nextTimeOfDay } from "./calendar.ts";
-import { DAY, leadingDuration, MINUTE, readDuration } from "./duration.ts";
-import { withDayInEnglish } from "./foreign-days.ts";
-import { namedDay } from "./named-day.ts";
-import { readTimeOfDay } from "./time-of-day.ts";
-import { instantAt, startOfDay, wallAt } from "./zone.ts";
+import { nextMidnight, nextTimeOfDay, parseTimeOfDay } from "./calendar.ts";
+import { DAY, findDuration, MINUTE, parseDuration } from "./duration.ts";
+import type { Instant } from "./instant.ts";
+import { findNamedDay } from "./named-day.ts";
+import { withDayInEnglish } from "./translated-days.ts";
+import { instantAt, startOfDay, wallTimeAt } from "./zone.ts";
 
 const READ_CHARACTERS = 240;
 const FURTHEST = 3660 * DAY;
@@ -81,7 +80,7 @@ function takeTime(text: string): { minutes: number | undefined; rest: string } {
   const inHalf = (minutes: number): number =>
     laterHalf && minutes >= earliest && minutes <= NOON ? minutes + NOON : minutes;
   const rest = text.replace(CLOCK, (clock) => {
-    const minutes = readTimeOfDay(clock) ?? Number.NaN;
+    const minutes = parseTimeOfDay(clock) ?? Number.NaN;
     times.push(clock.endsWith("m") ? minutes : inHalf(minutes));
     return "¤";
   });
@@ -99,7 +98,7 @@ function takeTime(text: string): { minutes: number | undefined; rest: string } {
 function spanIn(text: string): number | undefined {
   for (const opening of text.matchAll(SPAN_OPENS)) {
     const tail = text.slice(opening.index + opening[0].length);
-    const span = leadingDuration(tail);
+    const span = findDuration(tail);
     if (!span || (span.rest !== "" && tail.startsWith(span.rest.split(" ", 1)[0] ?? ""))) continue;
     return /^(?:after|before|of|from (?!now))/.test(span.rest) ? undefined : span.ms;
   }
@@ -111,8 +110,8 @@ function readProse(text: string, at: Instant, home: string): Instant | undefined
   if (!zoned) return undefined;
   const { zone } = zoned;
   const { minutes, rest } = takeTime(zoned.rest);
-  const today = startOfDay(wallAt(zone, at));
-  const named = namedDay(rest, today);
+  const today = startOfDay(wallTimeAt(zone, at));
+  const named = findNamedDay(rest, today);
   if (named === "ambiguous" || Number.isNaN(minutes)) return undefined;
   const span = spanIn(rest);
   if (minutes === undefined && span !== undefined && (!named || named.day === today)) return at + span;
@@ -127,9 +126,9 @@ function readProse(text: string, at: Instant, home: string): Instant | undefined
 function read(text: string, at: Instant, zone: string): Instant | undefined {
   if (text === "EOD") return nextMidnight(zone, at);
   // Without a colon or "pm", "2027" and "1.30" are not plainly times.
-  const minutes = /[:m]/i.test(text) ? readTimeOfDay(text) : undefined;
+  const minutes = /[:m]/i.test(text) ? parseTimeOfDay(text) : undefined;
   if (minutes !== undefined) return nextTimeOfDay(zone, at, minutes % END_OF_DAY);
-  const span = /^(?:\d\dh\d\d|\d{4} ?hrs)$/i.test(text) ? undefined : readDuration(text.replace(/^(?:with)?in /, ""));
+  const span = /^(?:\d\dh\d\d|\d{4} ?hrs)$/i.test(text) ? undefined : parseDuration(text.replace(/^(?:with)?in /, ""));
   if (span !== undefined) return at + span;
   const written = text
     .normalize("NFKC")
@@ -155,7 +154,7 @@ function readStart(text: string, at: Instant, zone: string): Instant | undefined
 }
 
 /** Whether a deadline names a moment before `at`. */
-export function isPast(text: string, at: Instant, zone: string): boolean {
+export function isDeadlinePast(text: string, at: Instant, zone: string): boolean {
   return (readStart(text, at, zone) ?? at) < at;
 }
 
@@ -163,7 +162,7 @@ export function isPast(text: string, at: Instant, zone: string): boolean {
  * The moment that a deadline names, read in `zone` from the time `at`. A day alone means its end, and a time of day
  * alone the next one. Undefined where unreadable, ambiguous or already past, since nobody could meet it.
  */
-export function readDeadline(text: string, at: Instant, zone: string): Instant | undefined {
+export function parseDeadline(text: string, at: Instant, zone: string): Instant | undefined {
   const due = readStart(text, at, zone);
   return due !== undefined && due >= at && due - at <= FURTHEST ? Math.round(due) : undefined;
 }

@@ -45,13 +45,13 @@ function total(run: string): number {
 }
 
 /** Milliseconds, where the whole text is a duration. A number without a unit is not one. */
-export function readDuration(text: string): number | undefined {
+export function parseDuration(text: string): number | undefined {
   const run = text.trim();
   return WHOLE.test(run) ? total(run) : undefined;
 }
 
 /** The first duration in a text, and the text without it and the words that introduce it. */
-export function leadingDuration(text: string): { ms: number; rest: string } | undefined {
+export function findDuration(text: string): { ms: number; rest: string } | undefined {
   const found = WITHIN_TEXT.exec(text.slice(0, SEARCHED_CHARACTERS));
   if (!found?.groups?.run) return undefined;
   let before = text.slice(0, found.index).trimEnd();
@@ -69,7 +69,7 @@ const SPELT = [
 ] as const;
 
 /** The largest unit and the one below it, rounded down: "2 h 30 min". */
-export function spellDuration(ms: number): string {
+export function formatDuration(ms: number): string {
   const index = SPELT.findIndex(([size]) => ms >= size);
   const [large, small] = [SPELT[index], SPELT[index + 1]];
   if (!large) return ms >= 1 ? `${Math.floor(ms)} ms` : "0 s";

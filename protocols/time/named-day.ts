@@ -1,10 +1,10 @@
 import { strict } from "chrono-node/en";
 import { DAY } from "./duration.ts";
-import { type Wall, weekdayOf } from "./zone.ts";
+import { type WallTime, weekdayOf } from "./zone.ts";
 
 /** The start of a day. One named only by its weekday comes round again, if the time of day is past. */
 export interface NamedDay {
-  readonly day: Wall;
+  readonly day: WallTime;
   readonly weekly?: boolean;
 }
 
@@ -24,7 +24,7 @@ const REFERENCE = new Date(Date.UTC(2028, 5, 15, 12));
 const JUST_PAST = 30 * DAY;
 
 /** NaN for a date that does not exist. */
-function dateOf(today: Wall, year: number | undefined, month: number, day: number): Wall {
+function dateOf(today: WallTime, year: number | undefined, month: number, day: number): WallTime {
   const thisYear = new Date(today).getUTCFullYear();
   const dates = (year === undefined ? [thisYear - 1, thisYear, thisYear + 1] : [year])
     .map((each) => new Date(Date.UTC(each, month - 1, day)))
@@ -34,7 +34,7 @@ function dateOf(today: Wall, year: number | undefined, month: number, day: numbe
 }
 
 /** Every calendar date in the text; NaN for one that is impossible or could be read either way round. */
-function datesIn(text: string, today: Wall): Wall[] {
+function datesIn(text: string, today: WallTime): WallTime[] {
   const dates = [...text.matchAll(YEAR_FIRST)].map(([, y, m, d]) => dateOf(today, Number(y), Number(m), Number(d)));
   for (const [, first, second, year, slashed, shortYear] of text.matchAll(YEAR_LAST)) {
     const [a, b] = [Number(first), Number(second ?? slashed)];
@@ -49,7 +49,7 @@ function datesIn(text: string, today: Wall): Wall[] {
   return ordinal ? [dateOf(today, undefined, month + 1, ordinal)] : [];
 }
 
-function speltDatesIn(text: string, today: Wall): Wall[] {
+function speltDatesIn(text: string, today: WallTime): WallTime[] {
   const dates = strict.parse(text, REFERENCE).flatMap(({ start, end }) => {
     const date = end ?? start;
     if (!date.isCertain("day") || !date.isCertain("month")) return [];
@@ -59,13 +59,13 @@ function speltDatesIn(text: string, today: Wall): Wall[] {
   return dates.length > 0 ? dates : [Number.NaN];
 }
 
-function workingDaysOn(today: Wall, count: number): Wall {
+function workingDaysOn(today: WallTime, count: number): WallTime {
   let day = today;
   for (let left = count; left > 0; left -= weekdayOf(day) <= FRIDAY ? 1 : 0) day += DAY;
   return day;
 }
 
-function relativeDays(text: string, today: Wall): NamedDay[] {
+function relativeDays(text: string, today: WallTime): NamedDay[] {
   const monday = today - weekdayOf(today) * DAY;
   const nextWeek = /\bnext week\b/.test(text);
   const days: NamedDay[] = [...text.matchAll(WEEKDAY)].map(([, next, name = ""]) => {
@@ -91,7 +91,7 @@ function relativeDays(text: string, today: Wall): NamedDay[] {
 }
 
 /** The day that a lower-case text names, once its times of day are taken out. A date outranks a weekday beside it. */
-export function namedDay(text: string, today: Wall): NamedDay | "ambiguous" | undefined {
+export function findNamedDay(text: string, today: WallTime): NamedDay | "ambiguous" | undefined {
   const dates = datesIn(text, today);
   const days = dates.length > 0 ? dates.map((day) => ({ day })) : relativeDays(text, today);
   // NaN differs even from itself.

@@ -1,12 +1,12 @@
-import type { Desk } from "../desk.ts";
-import { addressAt } from "../grammar/addressees.ts";
+import { joinList, taskLabel } from "../context/formatting.ts";
+import { namesOf } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { type Handle, type Member, memberOf } from "../core/team.ts";
+import { parseOpeningNames } from "../grammar/addressees.ts";
 import { prefixOf } from "../grammar/prefix.ts";
-import type { Message } from "../messages/message.ts";
-import type { Turn } from "../messages/turn.ts";
-import { namesOf } from "../names.ts";
-import { type Handle, type Member, member } from "../team.ts";
-import { tell } from "../voice.ts";
-import { listed, named } from "../words.ts";
+import { sendNotice } from "../notifications/notices.ts";
+import type { Message } from "../records/message.ts";
 import { isPrivate } from "./readers.ts";
 
 export const union = (...lists: readonly (readonly Handle[])[]): Handle[] => [...new Set(lists.flat())];
@@ -16,84 +16,92 @@ const SPOKEN_OF =
   /^(?:['’]s|\s*(?:is|are|was|were|has|had|does|did|must|should|may|might|can|could|will|would|won|cannot|seems?|looks|keeps|knows)(?:n?['’]t)?)\b(?!\s+(?:you|we|I)\b)[^.!?\n]*(?:[.!\n]|$)/i;
 
 /** The names that a message opens with, as in "@atlas, which issuer?". A name needs its `@`. */
-function openingNames({ desk, message }: Turn): readonly Handle[] {
-  const names = namesOf(desk);
+function openingNames({ ctx, message }: MessageContext): readonly Handle[] {
+  const names = namesOf(ctx);
   const text = message.text.trimStart();
   const prefix = prefixOf(text, names);
   const start = prefix && !prefix.weak ? prefix.end : 0;
-  const found = addressAt(text, start, names);
+  const found = parseOpeningNames(text, start, names);
   if (!found?.explicit) return [];
   if (!/[,:]\s*$/.test(text.slice(start, found.end)) && SPOKEN_OF.test(text.slice(found.end))) return [];
-  return found.everyone ? [...desk.team.agents.keys()] : found.to;
+  return found.everyone ? [...ctx.team.agents.keys()] : found.to;
 }
 
 /**
  * Whom a private message is addressed to: `to`, `next`, and the addressees of a handoff. Where it has neither `to` nor `next`, and no
  * earlier entries would come with it, the names that it opens with count too. A name elsewhere in the text never does.
  */
-export function explicitRecipients(turn: Turn): Handle[] {
-  const { desk, message, reading } = turn;
+export function explicitRecipients(incoming: MessageContext): Handle[] {
+  const { ctx, message, parsed } = incoming;
   const { addressed, next, thread } = message;
-  const hasHistory = thread !== undefined && desk.records.threads.get(thread) !== undefined;
-  const opening = addressed || next !== undefined || hasHistory ? [] : openingNames(turn);
-  const handedTo = reading.statements.flatMap(({ type, to }) => (type === "handoff" ? to : []));
+  const hasHistory = thread !== undefined && ctx.records.threads.get(thread) !== undefined;
+  const opening = addressed || next !== undefined || hasHistory ? [] : openingNames(incoming);
+  const handedTo = parsed.statements.flatMap(({ type, to }) => (type === "handoff" ? to : []));
   const all = union(addressed ?? [], next === undefined ? [] : [next], handedTo, opening);
-  return all.filter((handle) => member(desk.team, handle) && !turn.withheld.has(handle));
+  return all.filter((handle) => memberOf(ctx.team, handle) && !incoming.withheld.has(handle));
 }
 
 /** Who may read a private message that is being applied, apart from owners. Undefined where it is public. */
-export function audienceOf(turn: Turn): Handle[] | undefined {
-  const { desk, by, message, replied } = turn;
+export function audienceOf(incoming: MessageContext): Handle[] | undefined {
+  const { ctx, by, message, replied } = incoming;
   if (!isPrivate(message)) return undefined;
   if (message.thread !== undefined)
-    return union([by.handle], desk.records.threads.get(message.thread)?.members ?? [], explicitRecipients(turn));
+    return union([by.handle], ctx.records.threads.get(message.thread)?.members ?? [], explicitRecipients(incoming));
   const author = replied?.role === "agent" || replied?.role === "owner" ? [replied.from] : [];
   // Outside a thread, a statement also goes to those whose work it changes, as an open offer goes to every agent.
-  return union([by.handle], message.to, author, explicitRecipients(turn), [...turn.recipients.keys()]);
+  return union([by.handle], message.to, author, explicitRecipients(incoming), [...incoming.recipients.keys()]);
 }
 
 /** Takes everybody outside `audience` off the message's recipients, and tells both sides what they must know of that. */
-export function keepWithin(turn: Turn, audience: readonly Handle[] | undefined, first: boolean): void {
+export function limitToAudience(
+  incoming: MessageContext,
+  audience: readonly Handle[] | undefined,
+  first: boolean,
+): void {
   if (!audience) return;
-  const { desk, by, message, reading } = turn;
-  const isOutside = (handle: Handle): boolean => desk.team.agents.has(handle) && !audience.includes(handle);
-  const tasks = [...turn.about].flatMap((id) => (id.startsWith("T") && desk.records.tasks.get(id)) || []);
-  for (const [handle, ring] of turn.recipients) {
+  const { ctx, by, message, parsed } = incoming;
+  const isOutside = (handle: Handle): boolean => ctx.team.agents.has(handle) && !audience.includes(handle);
+  const tasks = [...incoming.about].flatMap((id) => (id.startsWith("T") && ctx.records.tasks.get(id)) || []);
+  for (const [handle, wake] of incoming.recipients) {
     if (!isOutside(handle)) continue;
-    turn.recipients.delete(handle);
+    incoming.recipients.delete(handle);
     // A STATUS starts a clock on its addressee, who must know that it was asked.
-    if (reading.statements.some(({ type }) => type === "status") && desk.presence(handle).pings) {
+    if (parsed.statements.some(({ type }) => type === "status") && ctx.presenceOf(handle).pings) {
       const text = [`${by.handle} asks for your status.`];
-      tell(desk, { kind: "notice", to: [handle], about: [], text, room: turn.room, ring });
+      sendNotice(ctx, { kind: "notice", to: [handle], about: [], text, room: incoming.room, wake });
     }
     for (const task of tasks.filter(({ from, assignee, reviewer }) => [from, assignee, reviewer].includes(handle))) {
-      const text = [`${named(task)} is ${task.status.replace("_", " ")}, after a private message from ${by.handle}.`];
-      tell(desk, { kind: "notice", to: [handle], about: [task.id], text, room: task.room, ring });
+      const text = [
+        `${taskLabel(task)} is ${task.status.replace("_", " ")}, after a private message from ${by.handle}.`,
+      ];
+      sendNotice(ctx, { kind: "notice", to: [handle], about: [task.id], text, room: task.room, wake });
     }
   }
-  const missed = (reading.everyone ? [...desk.team.agents.keys()] : reading.mentions).filter(isOutside);
+  const missed = (parsed.everyone ? [...ctx.team.agents.keys()] : parsed.mentions).filter(isOutside);
   if (!first || missed.length === 0) return;
   const cure = message.thread === undefined ? "open it with their @name and a comma" : "give their name in `to`";
-  turn.say(`This message is private, so ${listed(missed)} did not get it. To include somebody, ${cure}.`);
+  incoming.notify(`This message is private, so ${joinList(missed)} did not get it. To include somebody, ${cure}.`);
 }
 
 /** The recipients of a private message that can get it only in its room. An owner has the dashboard, unless it is in `to`. */
-function readingInRoom({ team }: Desk, message: Message): Member[] {
+function roomOnlyReaders({ team }: RuleContext, message: Message): Member[] {
   return message.to
-    .flatMap((handle) => member(team, handle) ?? [])
+    .flatMap((handle) => memberOf(team, handle) ?? [])
     .filter(({ hasToken, role, handle }) => !hasToken && (role === "agent" || message.addressed?.includes(handle)));
 }
 
 /** The platforms on which a message may be shown. A private one goes only where a recipient with no inbox reads. */
-export function platformsAllowed(desk: Desk, message: Message, platforms: readonly string[]): readonly string[] {
+export function allowedPlatforms(ctx: RuleContext, message: Message, platforms: readonly string[]): readonly string[] {
   if (!isPrivate(message)) return platforms;
-  const inRoom = readingInRoom(desk, message);
+  const inRoom = roomOnlyReaders(ctx, message);
   return platforms.filter((platform) => inRoom.some(({ accounts }) => accounts[platform] !== undefined));
 }
 
 /** Tells the sender of a thread's entry through the API that it was shown in a chat room. */
-export function tellIfShownInRoom(turn: Turn, message: Message): void {
+export function warnIfShownInRoom(incoming: MessageContext, message: Message): void {
   if (message.chat || !isPrivate(message)) return;
-  const handles = readingInRoom(turn.desk, message).map(({ handle }) => handle);
-  turn.say(`This entry was also shown in the room ${message.room}, since there is no inbox for ${listed(handles)}.`);
+  const handles = roomOnlyReaders(incoming.ctx, message).map(({ handle }) => handle);
+  incoming.notify(
+    `This entry was also shown in the room ${message.room}, since there is no inbox for ${joinList(handles)}.`,
+  );
 }

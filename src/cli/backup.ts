@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { StoreSetup } from "../../adapters/store/port.ts";
-import { counted } from "../../protocols/words.ts";
+import { pluralize } from "../../protocols/context/formatting.ts";
 import { backUp } from "../backup/backup.ts";
 import { onFile } from "../backup/files.ts";
 import { type RestoreOptions, restore } from "../backup/restore.ts";
@@ -34,7 +34,7 @@ export async function backupCommand(
   show(
     { file, ...made },
     options.json,
-    () => `Backed up ${counted(made.records, "record")} of ${made.team} to ${file}.`,
+    () => `Backed up ${pluralize(made.records, "record")} of ${made.team} to ${file}.`,
   );
   if (made.damaged) complain(`The store, and so the backup, holds ${made.damaged}. ${FIND_AND_REPAIR}`);
 }
@@ -45,7 +45,7 @@ export async function restoreCommand(file: string, options: Options & RestoreOpt
   show(restored, options.json, ({ records, team, takenAt, waiting, held, signedOut, nextTask }) => {
     const keep = "If none was revoked since, you can restore with --replace --keep-grants";
     return [
-      `Restored ${counted(records, "record")} of ${team}, as of ${takenAt}. The next task will be ${nextTask}.`,
+      `Restored ${pluralize(records, "record")} of ${team}, as of ${takenAt}. The next task will be ${nextTask}.`,
       ...(held > 0
         ? [`Waiting to be sent then, and now held as undeliverable for an owner to retry or dismiss: ${held}.`]
         : []),

@@ -8,7 +8,7 @@ export async function serveDemoCommand({ port = 0, json }: { port?: number; json
     process.on("SIGINT", resolve).on("SIGTERM", resolve).on("SIGHUP", resolve),
   );
   const { url, engine, stop } = await serveDemo(port);
-  const link = await engine.decide((desk) => issueLink(desk, url, "ops-lead"));
+  const link = await engine.decide((ctx) => issueLink(ctx, url, "ops-lead"));
   const words = `A team of four agents, eight hours into its day. Sign in as one of its owners:\n\n  ${link}\n
 The link works once. Nothing is sent anywhere. Ctrl-C stops the demo, and deletes its store.`;
   show({ url, link }, json, () => words);

@@ -1,4 +1,4 @@
-import { counted } from "../../protocols/words.ts";
+import { pluralize } from "../../protocols/context/formatting.ts";
 import { type CheckupOptions, checkup } from "../setup/checkup.ts";
 import { finish, printFindings } from "../setup/report.ts";
 import { print, printJson } from "./output.ts";
@@ -15,7 +15,7 @@ export async function doctorCommand(options: CheckupOptions & { config: string; 
   if (options.json) printJson({ ok: failed === 0, failed, warnings, checks });
   else {
     for (const { title, findings } of sections) printFindings(title, findings);
-    print(`${count("ok")} passed, ${counted(warnings, "warning")}, ${failed} failed.`);
+    print(`${count("ok")} passed, ${pluralize(warnings, "warning")}, ${failed} failed.`);
   }
   finish(failed > 0 ? 1 : 0);
 }

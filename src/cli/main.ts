@@ -1,9 +1,9 @@
 #!/usr/bin/env node
-import { mask } from "../../protocols/secrets.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { complain } from "./output.ts";
 
 function report(error: unknown): void {
-  complain(mask(error instanceof Error ? error.message : String(error), [process.env.WATCHBILL_TOKEN ?? ""]));
+  complain(maskSecrets(error instanceof Error ? error.message : String(error), [process.env.WATCHBILL_TOKEN ?? ""]));
   process.exitCode = 2;
 }
 

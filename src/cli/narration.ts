@@ -1,9 +1,10 @@
 import { styleText } from "node:util";
-import { mask } from "../../protocols/secrets.ts";
-import type { Send, SendKind } from "../../protocols/send.ts";
-import type { Instant, Team } from "../../protocols/team.ts";
-import { REFEREE_MARK } from "../../protocols/text.ts";
-import { clockTime } from "../../protocols/time/calendar.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
+import type { Team } from "../../protocols/core/team.ts";
+import { REFEREE_MARK } from "../../protocols/core/text.ts";
+import type { Send, SendKind } from "../../protocols/records/send.ts";
+import { formatTime } from "../../protocols/time/calendar.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import { replay, type SentView, sentView } from "../replay/replay.ts";
 import type { Line } from "../replay/stage.ts";
 import { oneLine, print, printable, table, toJson } from "./output.ts";
@@ -95,7 +96,7 @@ export function narrate(
   if (json) return replayAsJson(team, lines, until);
   const rows: Row[] = [];
   const end = replay(team, lines, until, {
-    line: ({ at, from, text }) => rows.push({ at, who: oneLine(from), text: oneLine(mask(text, team.secrets)) }),
+    line: ({ at, from, text }) => rows.push({ at, who: oneLine(from), text: oneLine(maskSecrets(text, team.secrets)) }),
     send: (send) => send.kind !== "board" && rows.push(rowOf(send)),
   });
   const whoWidth = rows.reduce((most, { who }) => Math.min(Math.max(most, who.length), 20), 0);
@@ -105,7 +106,7 @@ export function narrate(
     process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
   let day = rows[0]?.at ?? 0;
   for (const { at, who, text, send } of headings ? inBrief(rows) : rows) {
-    const time = clockTime(team.timezone, at, day);
+    const time = formatTime(team.timezone, at, day);
     if (time.length > 5) process.stdout.write(`\n${time.slice(0, -6)}\n`);
     day = at;
     const heading = send ? undefined : headings?.get(at);

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { text as readAll } from "node:stream/consumers";
+import { rosterNames } from "../../protocols/context/member-names.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
+import type { Team } from "../../protocols/core/team.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
-import type { Reading } from "../../protocols/grammar/statement.ts";
-import { isTooLong, TOO_LONG } from "../../protocols/messages/retries.ts";
-import { rosterNames } from "../../protocols/names.ts";
-import { mask } from "../../protocols/secrets.ts";
-import { gatewayLineOf } from "../../protocols/standups/gateway-lines.ts";
-import type { Team } from "../../protocols/team.ts";
+import type { ParsedMessage } from "../../protocols/grammar/statement.ts";
+import { isTooLong, TOO_LONG } from "../../protocols/messages/oversize.ts";
+import { gatewayLineOf } from "../../protocols/presence/gateway-lines.ts";
 import { loadConfig } from "../config/load.ts";
 import { jsonLines } from "../replay/json-lines.ts";
 import { printJson, show } from "./output.ts";
 
-interface Parsed extends Pick<Reading, "speaker" | "statements" | "mentions" | "noise"> {
+interface Parsed extends Pick<ParsedMessage, "speaker" | "statements" | "mentions" | "noise"> {
   readonly hints: readonly string[];
 }
 
@@ -20,7 +20,7 @@ function reader(team: Team | undefined): (text: string) => Parsed {
   const secrets = team?.secrets ?? [];
   return (text) => {
     if (isTooLong(text)) return { speaker: null, statements: [], hints: [TOO_LONG], mentions: [], noise: null };
-    const reading = parse(mask(text, secrets), names);
+    const reading = parse(maskSecrets(text, secrets), names);
     const { speaker, statements, hints, mentions } = reading;
     const noise = (team && gatewayLineOf(team, text, reading)) ?? reading.noise;
     return { speaker, statements, hints: hints.map((hint) => hint.text), mentions, noise };

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { loadConfig } from "../config/load.ts";
 import { writeStarter } from "../config/starter.ts";
 import { type Server, serve } from "../serve.ts";

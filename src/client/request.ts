@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import type { Ask } from "../operations/catalogue.ts";
 import { missingField, WatchbillError } from "../operations/problem.ts";
 import { type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";

@@ -1,7 +1,7 @@
 import type { ChatSetup, Platform } from "../../adapters/chat/port.ts";
 import type { PagerKind } from "../../adapters/pagers/port.ts";
 import type { WakeMethod } from "../../adapters/wake/port.ts";
-import type { Handle, Team } from "../../protocols/team.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
 
 interface HttpSetup {
   readonly host: string;

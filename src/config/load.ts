@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { DEFAULT_RULES } from "../../protocols/rules.ts";
-import type { Team } from "../../protocols/team.ts";
+import { DEFAULT_RULES } from "../../protocols/core/rule-defaults.ts";
+import type { Team } from "../../protocols/core/team.ts";
 import { Checker } from "./checker.ts";
 import type { Config } from "./config.ts";
 import { readDocument } from "./document.ts";

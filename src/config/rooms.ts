@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Platform } from "../../adapters/chat/port.ts";
-import type { Room } from "../../protocols/team.ts";
+import type { Room } from "../../protocols/core/team.ts";
 import { PLATFORMS } from "../adapters.ts";
 import type { Checker } from "./checker.ts";
 import { entryFor, type Outline } from "./schema.ts";

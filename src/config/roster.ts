@@ -1,4 +1,4 @@
-import { type Agent, type Handle, type Owner, REFEREE, type StandupDuty } from "../../protocols/team.ts";
+import { type Agent, type Handle, type Owner, REFEREE, type StandupPolicy } from "../../protocols/core/team.ts";
 import { MINUTE } from "../../protocols/time/duration.ts";
 import { PLATFORMS } from "../adapters.ts";
 import { issuerOf } from "../oauth/issuer.ts";
@@ -18,7 +18,7 @@ export function nameOf(typed: string): string {
   return typed.trim().replace(/^@/, "").normalize("NFC").toLowerCase();
 }
 
-function dutyOf(agent: AgentEntry, team: Outline["standups"]): StandupDuty | undefined {
+function dutyOf(agent: AgentEntry, team: Outline["standups"]): StandupPolicy | undefined {
   const own = agent.standups ?? (agent.wake?.checksInEvery === undefined && team !== false);
   if (own === false) return undefined;
   const [mine, usual] = [own, team].map((section) => (typeof section === "object" ? section : undefined));

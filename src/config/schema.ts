@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Platform } from "../../adapters/chat/port.ts";
-import { DEFAULT_COUNTS, DEFAULT_DURATIONS } from "../../protocols/rules.ts";
+import { DEFAULT_COUNTS, DEFAULT_DURATIONS } from "../../protocols/core/rule-defaults.ts";
 import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { PLATFORMS } from "../adapters.ts";
 import { gatewayLines } from "./gateway-lines.ts";

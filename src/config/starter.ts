@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { STARTER_PLATFORM } from "../adapters.ts";
 import { ConfigError } from "./error.ts";
 import { readTextFile } from "./text-file.ts";

@@ -1,8 +1,7 @@
 import { IANAZone } from "luxon";
 import { z } from "zod";
-import type { DailyWindow } from "../../protocols/team.ts";
-import { readDuration, spellDuration } from "../../protocols/time/duration.ts";
-import { readTimeOfDay } from "../../protocols/time/time-of-day.ts";
+import { type DailyWindow, parseTimeOfDay } from "../../protocols/time/calendar.ts";
+import { formatDuration, parseDuration } from "../../protocols/time/duration.ts";
 
 const MINUTES_A_DAY = 24 * 60;
 
@@ -16,15 +15,15 @@ function readable<Value>(error: string, read: (text: string) => Value | undefine
 }
 
 export function duration(least: number, most: number): z.ZodType<number, string> {
-  const range = `from ${spellDuration(least)} to ${spellDuration(most)}`;
+  const range = `from ${formatDuration(least)} to ${formatDuration(most)}`;
   return readable(`must be a duration with its unit, such as 30m or 1h30m, ${range}`, (text) => {
-    const ms = text === "0" ? 0 : readDuration(text);
+    const ms = text === "0" ? 0 : parseDuration(text);
     return ms !== undefined && ms >= least && ms <= most ? ms : undefined;
   });
 }
 
 function minuteOfDay(text: string): number | undefined {
-  const minutes = readTimeOfDay(text);
+  const minutes = parseTimeOfDay(text);
   return Number.isInteger(minutes) ? minutes : undefined;
 }
 

@@ -2,7 +2,7 @@ import type { ZodType } from "zod";
 import type { Platform } from "../../adapters/chat/port.ts";
 import type { PagerKind } from "../../adapters/pagers/port.ts";
 import type { WakeMethod } from "../../adapters/wake/port.ts";
-import type { Handle, Member } from "../../protocols/team.ts";
+import type { Handle, Member } from "../../protocols/core/team.ts";
 import { PAGER_KINDS, PLATFORMS, WAKE_METHODS } from "../adapters.ts";
 import type { Checker } from "./checker.ts";
 import type { Config } from "./config.ts";

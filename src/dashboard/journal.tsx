@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { isClosed } from "../../protocols/tasks/status.ts";
+import { isClosed } from "../../protocols/records/task-status.ts";
 import { Said } from "./conversation.tsx";
 import { IncidentActions } from "./needs-you.tsx";
 import { Empty, Id, inspected, type Overview, Pending, Words } from "./parts.tsx";

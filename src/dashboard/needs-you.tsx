@@ -21,6 +21,7 @@ const KINDS: Readonly<Record<Incident["kind"], string>> = {
   "agent-down": "Agent down",
   undelivered: "Not delivered",
   platform: "Platform",
+  limit: "Limit reached",
 };
 
 const rulingOn = (id: string): string => `ruling ${id}`;

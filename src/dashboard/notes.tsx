@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { ITEM_STATES, type ItemState } from "../../protocols/knowledge/item-state.ts";
+import { ITEM_STATES, type ItemState } from "../../protocols/records/item-state.ts";
 import { Note, QueueState } from "./note.tsx";
 import { Choice, Empty, linkTo, Panel, Pending, Pick, Search, Split, submitting } from "./parts.tsx";
 import { useLive } from "./server.ts";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { PRIORITIES } from "../../protocols/tasks/status.ts";
+import { PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
 import { Choice, Empty, Id, linkTo, type Overview, Panel, Pending, Priority, Search, submitting } from "./parts.tsx";
 import { command, useAction, useLive } from "./server.ts";

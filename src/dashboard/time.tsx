@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { DAY, MINUTE, SECOND, spellDuration } from "../../protocols/time/duration.ts";
+import { DAY, formatDuration, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { Shared, useShared } from "./shared.ts";
 
 const SOON = 15 * MINUTE;
@@ -51,7 +51,7 @@ export function When({ at }: { at: string }): JSX.Element {
 
 /** Seconds are shown only while they matter, so that the page stays still. */
 export const span = (ms: number, secondsBelow = MINUTE): string =>
-  spellDuration(ms - (ms % (ms < secondsBelow ? SECOND : MINUTE)));
+  formatDuration(ms - (ms % (ms < secondsBelow ? SECOND : MINUTE)));
 
 export function Ago({ at }: { at: string }): JSX.Element {
   const ms = useShared(now) - Date.parse(at);

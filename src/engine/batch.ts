@@ -1,28 +1,28 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import type { Logger } from "../log.ts";
 import { runStep } from "./loading.ts";
 import { Unavailable } from "./unavailable.ts";
 
 /** The steps that share one commit. */
 export class Batch {
-  readonly desk: Desk;
+  readonly ctx: RuleContext;
   readonly #store: StoreReader;
   readonly #log: Logger;
 
   /** `store` rejects only with `Unavailable`. */
-  constructor(desk: Desk, store: StoreReader, log: Logger) {
-    this.desk = desk;
+  constructor(ctx: RuleContext, store: StoreReader, log: Logger) {
+    this.ctx = ctx;
     this.#store = store;
     this.#log = log;
   }
 
-  step<T>(work: (desk: Desk) => T): Promise<T> {
-    return runStep(this.desk.records, this.#store, () => work(this.desk));
+  step<T>(work: (ctx: RuleContext) => T): Promise<T> {
+    return runStep(this.ctx.records, this.#store, () => work(this.ctx));
   }
 
   /** A step that nobody waits on. If it throws it is undone and logged, and `otherwise` is the step in its place. */
-  async attempt<T>(what: string, work: (desk: Desk) => T, otherwise?: () => T): Promise<T | undefined> {
+  async attempt<T>(what: string, work: (ctx: RuleContext) => T, otherwise?: () => T): Promise<T | undefined> {
     try {
       return await this.step(work);
     } catch (error) {

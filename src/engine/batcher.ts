@@ -1,11 +1,11 @@
 import type { Store, StoreReader } from "../../adapters/store/port.ts";
-import { limitWaits } from "../../protocols/clock-set-back.ts";
-import { Desk } from "../../protocols/desk.ts";
+import { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Team } from "../../protocols/core/team.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import { Unfetched } from "../../protocols/ledger/table.ts";
-import type { Records } from "../../protocols/records.ts";
-import { conclude } from "../../protocols/referee.ts";
-import type { Team } from "../../protocols/team.ts";
+import { MissingRecords } from "../../protocols/ledger/table.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import { clampWaits } from "../../protocols/recovery/clock-set-back.ts";
+import { flushNotifications } from "../../protocols/referee.ts";
 import type { Logger } from "../log.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { Alarm } from "./alarm.ts";
@@ -19,7 +19,7 @@ import { Unavailable } from "./unavailable.ts";
 export type Wants = (records: Records) => readonly string[];
 
 /** Gives the step that takes the place, in the same batch, of one that threw. */
-type Otherwise<T> = (error: unknown) => (desk: Desk) => T;
+type Otherwise<T> = (error: unknown) => (ctx: RuleContext) => T;
 
 interface Caller {
   resolve(value: unknown): void;
@@ -27,13 +27,13 @@ interface Caller {
 }
 
 interface Input extends Caller {
-  readonly work: (desk: Desk) => unknown;
+  readonly work: (ctx: RuleContext) => unknown;
   readonly wants: Wants | undefined;
   readonly otherwise: Otherwise<unknown> | undefined;
 }
 
 interface Reading extends Caller {
-  readonly work: (desk: Desk, store: StoreReader) => unknown;
+  readonly work: (ctx: RuleContext, store: StoreReader) => unknown;
 }
 
 export interface BatcherSetup {
@@ -47,7 +47,7 @@ export interface BatcherSetup {
   team(): Team;
   /** Whether this node is sure that it still leads. */
   leads(): boolean;
-  committed(desk: Desk): void;
+  committed(ctx: RuleContext): void;
   /** Memory may be ahead of the store, and must be thrown away. */
   failed(error: unknown): void;
 }
@@ -75,13 +75,13 @@ export class Batcher {
     );
   }
 
-  decide<T>(work: (desk: Desk) => T, wants?: Wants, otherwise?: Otherwise<T>): Promise<T> {
+  decide<T>(work: (ctx: RuleContext) => T, wants?: Wants, otherwise?: Otherwise<T>): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
     this.poke();
     return new Promise((resolve, reject) => this.#inputs.push({ work, wants, otherwise, resolve, reject }));
   }
 
-  read<T>(work: (desk: Desk, store: StoreReader) => T | Promise<T>): Promise<T> {
+  read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
     this.poke();
     return new Promise((resolve, reject) => this.#readings.push({ work, resolve, reject }));
@@ -134,19 +134,19 @@ export class Batcher {
     if (!this.#setup.leads()) throw new Unavailable("This node's lease ran out. Try again in a moment.");
   }
 
-  #newDesk(): Desk {
+  #newContext(): RuleContext {
     const { records, clock } = this.#setup;
-    return new Desk(this.#setup.team(), records, clock.now());
+    return new RuleContext(this.#setup.team(), records, clock.now());
   }
 
   async #read(reading: Reading): Promise<void> {
     const { records, store } = this.#setup;
     for (;;) {
       try {
-        return reading.resolve(await reading.work(this.#newDesk(), store));
+        return reading.resolve(await reading.work(this.#newContext(), store));
       } catch (error) {
         if (error instanceof Unavailable) throw error;
-        if (!(error instanceof Unfetched)) return reading.reject(error);
+        if (!(error instanceof MissingRecords)) return reading.reject(error);
         await fetchInto(records, store, error);
       }
     }
@@ -155,10 +155,10 @@ export class Batcher {
   async #decide(inputs: readonly Input[]): Promise<void> {
     const { records, store, outbox, log, clock, tally } = this.#setup;
     const keys = this.#wantedBy(inputs);
-    if (keys.length > 0) records.supply(keys, await store.get(keys));
-    const batch = new Batch(this.#newDesk(), store, log);
-    if (batch.desk.now < this.#lastBatchAt) await batch.attempt("follow a clock that was set back", limitWaits);
-    this.#lastBatchAt = batch.desk.now;
+    if (keys.length > 0) records.addFetched(keys, await store.get(keys));
+    const batch = new Batch(this.#newContext(), store, log);
+    if (batch.ctx.now < this.#lastBatchAt) await batch.attempt("follow a clock that was set back", clampWaits);
+    this.#lastBatchAt = batch.ctx.now;
     await outbox.settle(batch);
 
     const answers: (() => void)[] = [];
@@ -175,7 +175,7 @@ export class Batcher {
       }
     }
     await this.#deadlines.fire(batch);
-    await batch.attempt("conclude a batch", conclude);
+    await batch.attempt("conclude a batch", flushNotifications);
     await outbox.plan(batch);
 
     const writes = records.drain();
@@ -186,7 +186,7 @@ export class Batcher {
       tally.committed(clock.elapsed() - began);
     }
     for (const answer of answers) answer();
-    this.#setup.committed(batch.desk);
+    this.#setup.committed(batch.ctx);
     outbox.launch();
   }
 

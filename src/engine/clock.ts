@@ -1,4 +1,4 @@
-import type { Instant } from "../../protocols/team.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 
 /** All the time and chance that the engine and the outbox know, so that a simulation can supply its own. */
 export interface Clock {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Cursors } from "../../adapters/chat/port.ts";
-import type { Infer } from "../../protocols/ledger/fields.ts";
+import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { Records } from "../../protocols/records/records.ts";
 
 /** A record for each cursor, so that a platform with thousands of threads rewrites only the one that moved. */
 const cursorSchema = z.object({
@@ -24,7 +24,7 @@ export function moveCursors(records: Records, platform: string, moves: Readonly<
   const cursors = records.table(CURSORS);
   for (const [name, value] of Object.entries(moves)) {
     const id = `${platform} ${name}`;
-    if (value === (cursors.open(id)?.value ?? null)) continue;
+    if (value === (cursors.getOpen(id)?.value ?? null)) continue;
     if (value === null) cursors.remove(id);
     else cursors.put({ id, platform, name, value });
   }

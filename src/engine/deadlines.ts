@@ -1,10 +1,10 @@
-import type { Due } from "../../protocols/ledger/agenda.ts";
+import type { Deadline } from "../../protocols/ledger/deadline-heap.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import { MESSAGES } from "../../protocols/messages/message.ts";
 import { settleMessage } from "../../protocols/messages/settling.ts";
-import type { Records } from "../../protocols/records.ts";
-import { fireNext } from "../../protocols/referee.ts";
-import type { Instant } from "../../protocols/team.ts";
+import { MESSAGES } from "../../protocols/records/message.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import { fireNextDeadline } from "../../protocols/referee.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import type { Batch } from "./batch.ts";
 import type { Tally } from "./tally.ts";
 import { shelve } from "./unapplied.ts";
@@ -13,7 +13,7 @@ import { shelve } from "./unapplied.ts";
 const MOST_PER_BATCH = 500;
 const RETRY_BROKEN_MS = 60_000;
 
-const nameOf = (due: Due): string => `${due.table} ${due.id} ${due.at}`;
+const nameOf = (due: Deadline): string => `${due.table} ${due.id} ${due.at}`;
 
 /** Fires the rules' clocks, and keeps one that throws out of the others' way. */
 export class Deadlines {
@@ -32,11 +32,11 @@ export class Deadlines {
   }
 
   async fire(batch: Batch): Promise<void> {
-    const { now } = batch.desk;
+    const { now } = batch.ctx;
     if (this.#retryAt !== undefined && this.#retryAt <= now) {
       this.#retryAt = undefined;
       this.#broken.clear();
-      this.#records.recall();
+      this.#records.restoreDeferred();
     }
     for (let count = 0; count < MOST_PER_BATCH; count++) {
       const due = this.#next();
@@ -46,7 +46,7 @@ export class Deadlines {
         this.#retryAt ??= now + RETRY_BROKEN_MS;
         return true;
       };
-      if (!(await batch.attempt(`run the clock of ${due.table} ${due.id}`, fireNext, setAside))) return;
+      if (!(await batch.attempt(`run the clock of ${due.table} ${due.id}`, fireNextDeadline, setAside))) return;
       this.#tally.fired(now - due.at);
       if (due.table === MESSAGES.name && this.#broken.has(nameOf(due))) await this.#settleAlone(batch, due.id);
     }
@@ -58,17 +58,17 @@ export class Deadlines {
    */
   async #settleAlone(batch: Batch, id: string): Promise<void> {
     for (const work of [settleMessage, shelve]) {
-      const message = this.#records.messages.open(id);
-      if (message) await batch.attempt(`apply message ${id}`, (desk) => work(desk, message));
+      const message = this.#records.messages.getOpen(id);
+      if (message) await batch.attempt(`apply message ${id}`, (ctx) => work(ctx, message));
     }
   }
 
   /** Undoing a step schedules its deadline afresh, so a broken one is known by name and deferred as often as it comes. */
-  #next(): Due | undefined {
+  #next(): Deadline | undefined {
     for (;;) {
-      const due = this.#records.nextDue();
+      const due = this.#records.nextDeadline();
       if (!due || this.#broken.size === 0 || !this.#broken.has(nameOf(due))) return due;
-      this.#records.defer();
+      this.#records.deferDeadline();
     }
   }
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { LeaseLost, type Node, type Store, StoreError, type StoreReader } from "../../adapters/store/port.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import type { Refusal } from "../../protocols/refusal.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Refusal } from "../../protocols/core/refusal.ts";
 import type { Config } from "../config/config.ts";
 import { type Logger, logJournal } from "../log.ts";
 import type { Flights, OutboxCounts } from "../outbox/outbox.ts";
@@ -59,7 +59,7 @@ export class Engine {
   readonly #log: Logger;
   readonly #clock: Clock;
   readonly #observe: boolean;
-  readonly #listeners = new Set<(desk: Desk) => void>();
+  readonly #listeners = new Set<(ctx: RuleContext) => void>();
   readonly #leaderListeners = new Set<() => void>();
   readonly #flights: Flights = new Map();
   readonly #outagePager: OutagePager;
@@ -164,12 +164,12 @@ export class Engine {
    * Runs `work` in the next batch, and resolves after its commit. `work` may run more than once. `wants` names store keys
    * that it is likely to read, to be fetched for the whole batch at once.
    */
-  decide<T>(work: (desk: Desk) => T, wants?: Wants): Promise<T> {
+  decide<T>(work: (ctx: RuleContext) => T, wants?: Wants): Promise<T> {
     return this.#onDuty(({ batcher }) => batcher.decide(work, wants));
   }
 
   /** Runs `work` between batches, so it sees only what is committed. It may run more than once, and changes nothing. */
-  read<T>(work: (desk: Desk, store: StoreReader) => T | Promise<T>): Promise<T> {
+  read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
     return this.#onDuty(({ batcher }) => batcher.read(work));
   }
 
@@ -184,7 +184,7 @@ export class Engine {
   }
 
   /** Calls `listener` after each batch, once what it changed is on disk. Returns a function that stops this. */
-  onCommit(listener: (desk: Desk) => void): () => void {
+  onCommit(listener: (ctx: RuleContext) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
@@ -226,11 +226,11 @@ export class Engine {
 
   /** Queues an undeliverable again. */
   retry(id: string): Promise<Undeliverable | Refusal> {
-    return this.#onDuty(({ batcher, outbox }) => batcher.decide((desk) => retry(outbox.tray(desk), id)));
+    return this.#onDuty(({ batcher, outbox }) => batcher.decide((ctx) => retry(outbox.tray(ctx), id)));
   }
 
   dismiss(id: string): Promise<Undeliverable | Refusal> {
-    return this.decide((desk) => dismiss(desk, id));
+    return this.decide((ctx) => dismiss(ctx, id));
   }
 
   async #seekLease(url: string): Promise<void> {
@@ -304,7 +304,7 @@ export class Engine {
           tally: this.tally,
           lossDetector: this.#lossDetector,
           unstored: (from, text) => this.noteUnstored(from, text),
-          committed: (desk) => this.#committed(desk),
+          committed: (ctx) => this.#committed(ctx),
           failed: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
         },
         this.#kit,
@@ -348,11 +348,11 @@ export class Engine {
     return line;
   }
 
-  #committed(desk: Desk): void {
-    logJournal(this.#log, desk.journal);
+  #committed(ctx: RuleContext): void {
+    logJournal(this.#log, ctx.journalEntries);
     for (const listener of this.#listeners) {
       try {
-        listener(desk);
+        listener(ctx);
       } catch (error) {
         this.#log.error({ err: error }, "A listener failed after a commit. This is a bug in Watchbill");
       }

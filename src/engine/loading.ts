@@ -1,7 +1,7 @@
 import { StoreError, type StoreReader } from "../../adapters/store/port.ts";
-import { OPEN, type Stored, type TableSpec, Unfetched } from "../../protocols/ledger/table.ts";
+import { MissingRecords, OPEN, type StoredRecord, type TableSpec } from "../../protocols/ledger/table.ts";
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
-import { Records } from "../../protocols/records.ts";
+import { Records } from "../../protocols/records/records.ts";
 import { ANSWERS } from "../forwarding/once.ts";
 import { OAUTH_TABLES } from "../oauth/records.ts";
 import { OUTBOX_TABLES } from "../outbox/copies.ts";
@@ -12,7 +12,7 @@ import { pagesOf } from "../store/rows.ts";
 import { CURSORS } from "./cursors.ts";
 
 /** The tables that the application keeps beside those of the rules. A table's open records load only if it is here. */
-const APPLICATION_TABLES: readonly TableSpec<Stored>[] = [
+const APPLICATION_TABLES: readonly TableSpec<StoredRecord>[] = [
   CURSORS,
   SWEEP,
   ANSWERS,
@@ -52,17 +52,17 @@ export async function loadRecords(store: StoreReader): Promise<Records> {
 }
 
 /** Gives the ledger what a step lacked. */
-export async function fetchInto(records: Records, store: StoreReader, lacking: Unfetched): Promise<void> {
+export async function fetchInto(records: Records, store: StoreReader, lacking: MissingRecords): Promise<void> {
   const { keys, range } = lacking;
-  if (keys.length > 0) records.supply(keys, await store.get(keys));
-  if (range) records.supplyRange(range.prefix, await store.range({ ...range, reverse: true }));
+  if (keys.length > 0) records.addFetched(keys, await store.get(keys));
+  if (range) records.addFetchedRange(range.prefix, await store.range({ ...range, reverse: true }));
 }
 
 /** Runs `work` as one step of the ledger, again after each fetch of closed records that it turns out to need. */
 export async function runStep<T>(records: Records, store: StoreReader, work: () => T): Promise<T> {
   for (;;) {
     const result = records.step(work);
-    if (!(result instanceof Unfetched)) return result;
+    if (!(result instanceof MissingRecords)) return result;
     await fetchInto(records, store, result);
   }
 }

@@ -1,5 +1,5 @@
 import { type Failure, passing } from "../../adapters/outcome.ts";
-import { type OutagePage, StoreOutage } from "../../protocols/store-outage.ts";
+import { type OutagePage, StoreOutage } from "../../protocols/recovery/store-outage.ts";
 import type { Logger } from "../log.ts";
 import { type Clock, pauseAfter, randomName } from "./clock.ts";
 import type { Kit } from "./kit.ts";
@@ -50,13 +50,13 @@ export class OutagePager {
 
   /** Call on each failure of the store. */
   failed(cause: string): void {
-    this.#current().failing(this.#setup.clock.elapsed(), cause);
+    this.#current().recordFailure(this.#setup.clock.elapsed(), cause);
   }
 
   /** Call with a member's message that could not be stored or applied. */
   heard(from: string, text: string): void {
     const team = this.#setup.kit()?.config.team;
-    if (team) this.#current().heard(team, from, text);
+    if (team) this.#current().recordMessage(team, from, text);
   }
 
   stop(): void {
@@ -85,13 +85,13 @@ export class OutagePager {
     const outage = this.#outage;
     const now = clock.elapsed();
     const cause = trouble();
-    if (cause !== undefined) outage?.failing(now, cause);
+    if (cause !== undefined) outage?.recordFailure(now, cause);
     if (outage?.isOver(now)) {
       this.#outage = undefined;
       this.#queue(outage.lastPage(name()));
     } else if (outage?.isPageDue(now)) {
       if (!outage.hasSos && (await leaderAnswers())) outage.postpone(now);
-      else this.#queue(outage.page(now, name()));
+      else this.#queue(outage.takePage(now, name()));
     }
     for (const [to, pending] of this.#pending)
       if (!this.#sending.has(to) && pending.notBefore <= now) void this.#send(to, pending);

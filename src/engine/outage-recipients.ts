@@ -1,8 +1,8 @@
 import type { Destination } from "../../adapters/chat/port.ts";
 import type { Outcome } from "../../adapters/outcome.ts";
-import type { OutagePage } from "../../protocols/store-outage.ts";
-import { mirrorRooms } from "../../protocols/team.ts";
-import { signed } from "../../protocols/words.ts";
+import { signText } from "../../protocols/context/formatting.ts";
+import { mirrorRooms } from "../../protocols/core/team.ts";
+import type { OutagePage } from "../../protocols/recovery/store-outage.ts";
 import type { Kit } from "./kit.ts";
 
 /** One call to an adapter. `key` is the same for each try. */
@@ -12,7 +12,7 @@ function chatCalls({ config, modules }: Kit, platform: string, to: Destination, 
   const setup = config.platforms.get(platform)?.setup;
   const chat = setup && modules.get(platform)?.connect(setup);
   if (!chat || chat.mailbox) return [];
-  return chat.split(signed([page.text])).map((text) => (key) => chat.send(to, { text }, { key }));
+  return chat.split(signText([page.text])).map((text) => (key) => chat.send(to, { text }, { key }));
 }
 
 /**

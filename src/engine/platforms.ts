@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ChatAdapter, ChatListener, ChatSetup, Connection } from "../../adapters/chat/port.ts";
-import type { ChatEvent, ChatMessage } from "../../protocols/chat-event.ts";
-import { hear, wantedBy } from "../../protocols/messages/chat.ts";
-import { setHearing } from "../../protocols/standups/hearing.ts";
+import type { ChatEvent, ChatMessage } from "../../protocols/core/chat-event.ts";
+import { keysForEvent, receiveEvent } from "../../protocols/messages/chat-events.ts";
+import { setPlatformStatus } from "../../protocols/presence/platform-status.ts";
 import type { Logger } from "../log.ts";
 import type { Batcher } from "./batcher.ts";
 import { type Clock, within } from "./clock.ts";
@@ -105,12 +105,12 @@ export class Platforms {
       };
       return batcher
         .decide(
-          (desk) => hear(desk, platform, event),
-          (records) => wantedBy(records, platform, event),
+          (ctx) => receiveEvent(ctx, platform, event),
+          (records) => keysForEvent(records, platform, event),
           // Refusing it would bring it back for ever, with every later message behind it.
           (error) => {
             blame(error, "Could not apply a chat event");
-            return (desk) => keepUnheard(desk, platform, event);
+            return (ctx) => keepUnheard(ctx, platform, event);
           },
         )
         .catch((error: unknown) => {
@@ -135,7 +135,7 @@ export class Platforms {
         if (state.up) this.#log.info({ platform }, "Listening");
         else this.#log.warn({ platform, cause: state.reason }, "Cannot hear a platform");
         batcher
-          .decide((desk) => setHearing(desk, platform, state))
+          .decide((ctx) => setPlatformStatus(ctx, platform, state))
           .catch((error: unknown) => {
             if (!(error instanceof Unavailable)) this.#log.error({ err: error, platform }, "Could not record that");
           });

@@ -1,10 +1,10 @@
 import type { Store } from "../../adapters/store/port.ts";
-import { reportDataLoss } from "../../protocols/data-loss.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import { joinList } from "../../protocols/context/formatting.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { sendersOf } from "../../protocols/messages/identity.ts";
-import type { Message } from "../../protocols/messages/message.ts";
-import { adopt, resume } from "../../protocols/referee.ts";
-import { listed } from "../../protocols/words.ts";
+import type { Message } from "../../protocols/records/message.ts";
+import { reportDataLoss } from "../../protocols/recovery/data-loss.ts";
+import { applyConfig, startRules } from "../../protocols/referee.ts";
 import type { Logger } from "../log.ts";
 import { Outbox, type OutboxSetup } from "../outbox/outbox.ts";
 import { Sweep } from "../retention/sweep.ts";
@@ -29,7 +29,7 @@ export interface WatchSetup extends Pick<OutboxSetup, "flights" | "observe" | "p
   readonly log: Logger;
   readonly tally: Tally;
   readonly lossDetector: LossDetector | undefined;
-  committed(desk: Desk): void;
+  committed(ctx: RuleContext): void;
   /** A member's message was heard, and could not be stored or applied. */
   unstored(from: string, text: string): void;
   /** The watch has ended by itself. */
@@ -75,7 +75,7 @@ export class Watch {
     this.#kit = kit;
     this.platforms = new Platforms(setup.clock, setup.log, (platform, { sender, text }) => {
       const senders = sendersOf(this.#kit.config.team, platform, sender).map(({ handle }) => handle);
-      if (senders.length > 0) setup.unstored(listed(senders, "or"), text);
+      if (senders.length > 0) setup.unstored(joinList(senders, "or"), text);
     });
   }
 
@@ -103,20 +103,20 @@ export class Watch {
         store,
         outbox,
         team: () => this.#kit.config.team,
-        committed: (desk) => {
+        committed: (ctx) => {
           this.#settling = [...records.messages.all()];
           lossDetector?.committed(records);
           this.#sweep?.readClock();
-          this.#setup.committed(desk);
+          this.#setup.committed(ctx);
         },
         failed: (error) => this.#fail(error),
       });
       this.#duty = { batcher, outbox };
       this.#sweep = new Sweep(batcher, records, clock, this.#setup.log);
       this.#sweep.schedule(this.#kit.config.team.rules.retention);
-      await batcher.decide((desk) => {
-        resume(desk, [...outlets.chats.keys()]);
-        if (loss) reportDataLoss(desk, loss);
+      await batcher.decide((ctx) => {
+        startRules(ctx, [...outlets.chats.keys()]);
+        if (loss) reportDataLoss(ctx, loss);
       });
       await this.platforms.listen(batcher);
       this.#ready = true;
@@ -134,11 +134,12 @@ export class Watch {
       this.#kit = kit;
       this.#sweep?.schedule(kit.config.team.rules.retention);
     };
-    const fit = (desk: Desk): void => {
-      const { hearing } = desk.records;
+    const fit = (ctx: RuleContext): void => {
+      const { platformStatus } = ctx.records;
       // The rules take a platform that they do not know to be catching up. An outage goes on until it is heard.
-      for (const name of this.platforms.unstarted()) if (hearing.open(name)?.state !== "down") hearing.remove(name);
-      adopt(desk, [...kit.config.platforms.keys()]);
+      for (const name of this.platforms.unstarted())
+        if (platformStatus.getOpen(name)?.state !== "down") platformStatus.remove(name);
+      applyConfig(ctx, [...kit.config.platforms.keys()]);
     };
     try {
       await Promise.all([batcher.read(swap), batcher.decide(fit)]);

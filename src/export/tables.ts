@@ -1,9 +1,9 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
-import { OPEN, type Stored, type Table } from "../../protocols/ledger/table.ts";
+import { OPEN, type StoredRecord, type Table } from "../../protocols/ledger/table.ts";
 import { parseRows } from "../../protocols/ledger/validation.ts";
-import { Records } from "../../protocols/records.ts";
-import { isoOrNull } from "../../protocols/time/iso.ts";
+import { Records } from "../../protocols/records/records.ts";
+import { toIsoOrNull } from "../../protocols/time/instant.ts";
 import { listWholeNotes, type WholeNote } from "../notes/shelf.ts";
 import { pagesOf } from "../store/rows.ts";
 
@@ -28,7 +28,7 @@ export interface ExportTable {
 const records = new Records(false);
 
 /** A numbered table's open and closed records, in id order. Only the open ones are all in memory at once. */
-function allOf<R extends Stored>(table: Table<R>): (store: StoreReader) => AsyncGenerator<R[]> {
+function allOf<R extends StoredRecord>(table: Table<R>): (store: StoreReader) => AsyncGenerator<R[]> {
   return async function* (store) {
     const open: R[] = [];
     for await (const rows of pagesOf(store, `${OPEN}${table.spec.name}/`))
@@ -70,7 +70,7 @@ function table<R>(
   const rowOf = (record: R): Row => {
     const row: Record<string, Value> = {};
     for (const [column, [type, get]] of entries)
-      row[column] = type === "timestamptz" ? isoOrNull(get(record)) : loadable(get(record));
+      row[column] = type === "timestamptz" ? toIsoOrNull(get(record)) : loadable(get(record));
     return row;
   };
   return {

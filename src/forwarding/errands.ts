@@ -25,7 +25,7 @@ export type Delegate = <N extends Name>(
 
 export async function runErrand(engine: Engine, { errand, input }: Errand): Promise<Outcome> {
   try {
-    return { output: await engine.decide((desk) => ERRANDS[errand](desk, input as never) ?? null) };
+    return { output: await engine.decide((ctx) => ERRANDS[errand](ctx, input as never) ?? null) };
   } catch (error) {
     if (error instanceof Unavailable) return { problem: { status: 503, detail: error.message, retryAfter: 1 } };
     throw error;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Node } from "../../adapters/store/port.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import { readInput } from "../operations/input.ts";
 import type { Serving } from "../operations/operation.ts";

@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import type { Desk } from "../../protocols/desk.ts";
-import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
 import type { Wants } from "../engine/batcher.ts";
 import type { Engine } from "../engine/engine.ts";
 
@@ -46,18 +46,18 @@ function unseal<T>(name: string, sealed: string): T {
  */
 export function decidingOnce(engine: Engine, key: string): Engine {
   let decisions = 0;
-  function decide<T>(work: (desk: Desk) => T, wants?: Wants): Promise<T> {
+  function decide<T>(work: (ctx: RuleContext) => T, wants?: Wants): Promise<T> {
     const name = `${key} ${++decisions}`;
     const id = hash("sha256", name, "base64url");
-    const once = (desk: Desk): T => {
-      const answers = desk.records.table(ANSWERS);
+    const once = (ctx: RuleContext): T => {
+      const answers = ctx.records.table(ANSWERS);
       const earlier = answers.get(id);
       if (earlier) return unseal(name, earlier.sealed);
-      const result = work(desk);
-      if (!isRefusal(result)) answers.put({ id, at: desk.now, sealed: seal(name, result) });
+      const result = work(ctx);
+      if (!isRefusal(result)) answers.put({ id, at: ctx.now, sealed: seal(name, result) });
       return result;
     };
-    return engine.decide(once, (records) => [...records.table(ANSWERS).unfetched([id]), ...(wants?.(records) ?? [])]);
+    return engine.decide(once, (records) => [...records.table(ANSWERS).missingKeys([id]), ...(wants?.(records) ?? [])]);
   }
   return new Proxy(engine, {
     get(target, name) {

@@ -1,8 +1,8 @@
 import type { FastifyReply } from "fastify";
-import { obey } from "../../protocols/commands/commands.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
-import { plain } from "../../protocols/text.ts";
-import { listed } from "../../protocols/words.ts";
+import { executeCommandText } from "../../protocols/commands/execute.ts";
+import { joinList } from "../../protocols/context/formatting.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { readGrant } from "../sign-in/acknowledge-link.ts";
 import { html, sendPage } from "../sign-in/page.ts";
 import { acceptForms, fieldOf } from "../sign-in/routes.ts";
@@ -29,11 +29,11 @@ export const acknowledge: Part = (app, { engine }) => {
   acceptForms(app);
 
   app.get("/acknowledge", async ({ query }, reply) => {
-    const grant = await engine.read((desk) => readGrant(desk, fieldOf(query, "token")));
+    const grant = await engine.read((ctx) => readGrant(ctx, fieldOf(query, "token")));
     if (!grant) return refuse(reply);
     const body = html`<p>This stops the paging, as the owner <strong>${grant.owner}</strong>.</p>
 <form method="post"><button autofocus>Acknowledge</button></form>`;
-    return sendPage(reply, { title: `Acknowledge ${listed(Object.keys(grant.page.revisions))}`, body });
+    return sendPage(reply, { title: `Acknowledge ${joinList(Object.keys(grant.page.revisions))}`, body });
   });
 
   // ntfy's web app presses the button with `fetch`, from its own site, and reads the status of the answer.
@@ -49,13 +49,15 @@ export const acknowledge: Part = (app, { engine }) => {
 
   app.post("/acknowledge", ANY_ORIGIN, async ({ query, headers }, reply) => {
     reply.header("access-control-allow-origin", "*");
-    const result = await engine.decide((desk) => {
-      const grant = readGrant(desk, fieldOf(query, "token"));
+    const result = await engine.decide((ctx) => {
+      const grant = readGrant(ctx, fieldOf(query, "token"));
       if (!grant) return undefined;
-      const answer = obey(desk, grant.owner, `/ack ${grant.page.id}`);
+      const answer = executeCommandText(ctx, grant.owner, `/ack ${grant.page.id}`);
       // One that has been answered meanwhile is no failure of the press.
-      const missed = Object.keys(grant.page.revisions).some((id) => desk.records.incidents.open(id)?.status === "open");
-      return { text: isRefusal(answer) ? answer.message : plain(answer), missed };
+      const missed = Object.keys(grant.page.revisions).some(
+        (id) => ctx.records.incidents.getOpen(id)?.status === "open",
+      );
+      return { text: isRefusal(answer) ? answer.message : toPlainText(answer), missed };
     });
     if (!result) return refuse(reply);
     const { text, missed } = result;

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { FastifyReply, FastifyRequest, onRequestAsyncHookHandler } from "fastify";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { sendProblem } from "./problems.ts";
 

@@ -7,7 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { isRefusal } from "../../protocols/refusal.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
 import type { Ask } from "../operations/catalogue.ts";
 import { readInput } from "../operations/input.ts";
 import { WatchbillError } from "../operations/problem.ts";

@@ -1,8 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import type { Desk } from "../../protocols/desk.ts";
-import { INCIDENT_KINDS } from "../../protocols/incidents/incident.ts";
-import { isClosed, PRIORITIES, TASK_STATUSES } from "../../protocols/tasks/task.ts";
-import { agentView } from "../../protocols/views.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { INCIDENT_KINDS } from "../../protocols/records/incident.ts";
+import { isClosed, PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
+import { agentView } from "../../protocols/reports/views.ts";
 import type { Engine } from "../engine/engine.ts";
 import { Unavailable } from "../engine/unavailable.ts";
 import { VERSION } from "../version.ts";
@@ -32,8 +32,8 @@ function census<R>(
   return rows.flatMap((a) => columns.map((b): Sample => [{ [row]: a, [column]: b }, counts.get(`${a} ${b}`) ?? 0]));
 }
 
-function reportTeam(report: Report, desk: Desk): void {
-  const { tasks, incidents } = desk.records;
+function reportTeam(report: Report, ctx: RuleContext): void {
+  const { tasks, incidents } = ctx.records;
   const open = TASK_STATUSES.filter((status) => !isClosed(status));
   const unresolved = ["open", "acknowledged"];
   report("tasks_open", "Open tasks.", census(tasks.all(), ["priority", PRIORITIES], ["status", open]));
@@ -48,9 +48,9 @@ function reportTeam(report: Report, desk: Desk): void {
     census(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]),
   );
   for (const [name, series] of Object.entries({ tasks: "T", incidents: "I", messages: "M" }))
-    report(`${name}_total`, `All the ${name} that the store has ever had.`, desk.records.total(series));
+    report(`${name}_total`, `All the ${name} that the store has ever had.`, ctx.records.issuedCount(series));
 
-  const agents = [...desk.team.agents.values()].map((agent) => agentView(desk, agent));
+  const agents = [...ctx.team.agents.values()].map((agent) => agentView(ctx, agent));
   const each = (value: (agent: (typeof agents)[number]) => number): Sample[] =>
     agents.map((agent) => [{ agent: agent.handle }, value(agent)]);
   const states = agents.flatMap(({ handle, state: actual }) =>
@@ -114,7 +114,7 @@ export async function scrape(engine: Engine): Promise<string> {
     for (const [labels, value] of samples) metric.inc(labels, value);
   };
   try {
-    await engine.read((desk) => reportTeam(report, desk));
+    await engine.read((ctx) => reportTeam(report, ctx));
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
   }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { MAX_NOTE_BYTES } from "../../protocols/knowledge/note.ts";
-import { pathFault } from "../../protocols/knowledge/path.ts";
+import { findPathError } from "../../protocols/notes/path.ts";
+import { MAX_NOTE_BYTES } from "../../protocols/records/note.ts";
 import type { Ask } from "../operations/catalogue.ts";
 import { clean, codeOf, decode, fileOf, newTransfer, prefixOf, type Transfer } from "./markdown-file.ts";
 import { eachNote } from "./paging.ts";
@@ -36,7 +36,7 @@ class Destination {
 
   place(name: string, text: string): Result {
     // The server checks paths too, but this disk is not the server's to trust.
-    if (pathFault(name.replace(/(?<=.)\.md$/, ""))) return { reason: "Its path is not safe as a file name." };
+    if (findPathError(name.replace(/(?<=.)\.md$/, ""))) return { reason: "Its path is not safe as a file name." };
     if (!this.#make(dirname(name))) return { reason: "A link or a file is in the place of its folder." };
     const file = join(this.#root, name);
     const there = lstatSync(file, { throwIfNoEntry: false, bigint: true });

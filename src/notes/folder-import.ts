@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { MAX_NOTE_BYTES } from "../../protocols/knowledge/note.ts";
+import { MAX_NOTE_BYTES } from "../../protocols/records/note.ts";
 import type { Ask } from "../operations/catalogue.ts";
 import { WatchbillError } from "../operations/problem.ts";
 import { clean, codeOf, decode, isMarkdown, newTransfer, prefixOf, type Transfer } from "./markdown-file.ts";

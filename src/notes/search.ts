@@ -1,8 +1,8 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
-import { subjectOf } from "../../protocols/journal.ts";
-import { type Note, pathOfSubject } from "../../protocols/knowledge/note.ts";
-import type { Records } from "../../protocols/records.ts";
-import { type Refusal, refuse } from "../../protocols/refusal.ts";
+import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { subjectOf } from "../../protocols/records/journal.ts";
+import { type Note, pathOfSubject } from "../../protocols/records/note.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import type { Engine } from "../engine/engine.ts";
 import { fetchClosed, listWholeNotes, onePageOf, withTexts } from "./shelf.ts";
 import { excerptOf, termsOf } from "./terms.ts";
@@ -37,9 +37,9 @@ class NoteSearch {
 
   constructor(engine: Source) {
     this.#engine = engine;
-    engine.onCommit(({ records, journal }) => {
+    engine.onCommit(({ records, journalEntries }) => {
       if (this.#build?.records !== records) this.#build = undefined;
-      for (const entry of journal) {
+      for (const entry of journalEntries) {
         const path = entry.reason.startsWith("note.") ? pathOfSubject(subjectOf(entry)) : undefined;
         if (path) this.#build?.changed.add(path);
       }
@@ -71,7 +71,7 @@ class NoteSearch {
           after: after || undefined,
           limit: NOTES_A_READ,
         };
-        const { page, next } = await this.#engine.read((desk, store) => listWholeNotes(desk.records, store, listing));
+        const { page, next } = await this.#engine.read((ctx, store) => listWholeNotes(ctx.records, store, listing));
         for (const { id, text } of page) await words.take(id, text);
         after = next;
       }

@@ -1,8 +1,8 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
-import type { ItemState, Note, NoteText } from "../../protocols/knowledge/note.ts";
-import type { Stored, Table } from "../../protocols/ledger/table.ts";
+import type { StoredRecord, Table } from "../../protocols/ledger/table.ts";
 import { parseRecord, parseRows } from "../../protocols/ledger/validation.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { ItemState, Note, NoteText } from "../../protocols/records/note.ts";
+import type { Records } from "../../protocols/records/records.ts";
 
 /** These bound one read, so that none holds up the referee. */
 const SCAN_AT_MOST = 2000;
@@ -11,7 +11,7 @@ const TEXT_BYTES_A_PAGE = 1024 * 1024;
 export type WholeNote = Note & NoteText;
 
 /** Committed closed records, straight from the store. */
-export async function fetchClosed<R extends Stored>(
+export async function fetchClosed<R extends StoredRecord>(
   table: Table<R>,
   store: StoreReader,
   ids: readonly string[],

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { truncate } from "../../protocols/context/formatting.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
-import { clipped } from "../../protocols/words.ts";
 import type { Engine } from "../engine/engine.ts";
 import { AUTH_METHODS, GRANT_TYPES } from "./issuer.ts";
 import { CLIENTS, type Client, digestOf, newSecret, stored } from "./records.ts";
@@ -51,7 +51,7 @@ function readMetadata(text: string): z.output<typeof METADATA> {
 /** One short line, without the invisible marks that could reorder the words around it. */
 function nameOf(claimed: string): string {
   const line = claimed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").trim();
-  return clipped(line, LONGEST_NAME) || "Unnamed client";
+  return truncate(line, LONGEST_NAME) || "Unnamed client";
 }
 
 /** RFC 7591. */

@@ -1,6 +1,6 @@
 import type { FastifyReply } from "fastify";
-import type { Handle } from "../../protocols/team.ts";
-import { listed } from "../../protocols/words.ts";
+import { joinList } from "../../protocols/context/formatting.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { type Html, html, sendPage } from "../sign-in/page.ts";
 import { publicPath } from "../sign-in/session.ts";
@@ -39,7 +39,7 @@ ${joined(hidden)}${joined(choices)}<button>Connect</button>
 function advice(owner: Handle, closed: readonly Handle[], anyOpen: boolean): Html {
   const reload = "then reload the config and this page.";
   if (closed.length > 0) {
-    return html`<p>To choose ${listed(closed, "or")}, add <code>hosted: true</code> to its entry in the config, ${reload}</p>`;
+    return html`<p>To choose ${joinList(closed, "or")}, add <code>hosted: true</code> to its entry in the config, ${reload}</p>`;
   }
   return html`<p>${anyOpen ? "For a new agent, add" : "You own no agent yet. Add"} one to the config with
 <code>owner: ${owner}</code> and <code>hosted: true</code>, ${reload}</p>`;

@@ -1,6 +1,6 @@
 import OAuth2Server from "@node-oauth/oauth2-server";
 import type { FastifyReply } from "fastify";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { askToSignIn, sessionOwner } from "../sign-in/session.ts";
 import { findClient } from "./clients.ts";

@@ -1,7 +1,8 @@
-import type { Desk } from "../../protocols/desk.ts";
-import type { Handle, Instant, Team } from "../../protocols/team.ts";
+import { quote } from "../../protocols/context/formatting.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
 import { HOUR, MINUTE } from "../../protocols/time/duration.ts";
-import { quoted } from "../../protocols/words.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import type { Config } from "../config/config.ts";
 import type { Engine } from "../engine/engine.ts";
 import { issuerOf, resourceOf } from "./issuer.ts";
@@ -40,55 +41,55 @@ export async function lookUp(engine: Engine, secret: string): Promise<{ token: T
   return holds ? { token, grant } : undefined;
 }
 
-export function endGrant(desk: Desk, grant: Grant, why: string, by?: Handle): Grant {
-  desk.note(grant.agent, "grant.ended", `The sign-in ${grant.id} of ${quoted(grant.clientName)} ended: ${why}.`, {
+export function endGrant(ctx: RuleContext, grant: Grant, why: string, by?: Handle): Grant {
+  ctx.journal(grant.agent, "grant.ended", `The sign-in ${grant.id} of ${quote(grant.clientName)} ended: ${why}.`, {
     by,
   });
-  return desk.records.table(GRANTS).put({ ...grant, closedAt: desk.now });
+  return ctx.records.table(GRANTS).put({ ...grant, closedAt: ctx.now });
 }
 
 /** Makes lapses final, so that an agent that returns to the config does not bring old tokens back with it. */
-export function endLapsed(desk: Desk, config: Config): void {
-  for (const grant of [...desk.records.table(GRANTS).all()]) {
-    const why = lapseOf(grant, config, desk.now);
-    if (why) endGrant(desk, grant, why);
+export function endLapsed(ctx: RuleContext, config: Config): void {
+  for (const grant of [...ctx.records.table(GRANTS).all()]) {
+    const why = lapseOf(grant, config, ctx.now);
+    if (why) endGrant(ctx, grant, why);
   }
 }
 
 /** Keeps a client, in place of the oldest unapproved one if need be. Where it cannot yet, it gives the wait in ms. */
-export function register(desk: Desk, client: Omit<Client, "registeredAt">): { readonly wait: number } {
-  const clients = desk.records.table(CLIENTS);
-  if (!clients.open(client.id) && clients.size >= MOST_UNAPPROVED_CLIENTS) {
+export function register(ctx: RuleContext, client: Omit<Client, "registeredAt">): { readonly wait: number } {
+  const clients = ctx.records.table(CLIENTS);
+  if (!clients.getOpen(client.id) && clients.size >= MOST_UNAPPROVED_CLIENTS) {
     const oldest = [...clients.all()].reduce((a, b) => (b.registeredAt < a.registeredAt ? b : a));
-    const wait = oldest.registeredAt + TIME_TO_APPROVE - desk.now;
+    const wait = oldest.registeredAt + TIME_TO_APPROVE - ctx.now;
     if (wait > 0) return { wait };
     clients.remove(oldest.id);
   }
-  clients.put({ ...client, registeredAt: desk.now });
+  clients.put({ ...client, registeredAt: ctx.now });
   return { wait: 0 };
 }
 
-function keep(desk: Desk, grant: Grant, tokens: readonly Issued[]): void {
-  const { records } = desk;
+function keep(ctx: RuleContext, grant: Grant, tokens: readonly Issued[]): void {
+  const { records } = ctx;
   const client = records.table(CLIENTS).get(grant.client);
   if (client)
     records.table(CLIENTS).put({ ...client, neededUntil: Math.max(client.neededUntil ?? 0, grant.expiresAt) });
-  for (const token of tokens) records.table(TOKENS).put({ ...token, grant: grant.id, issuedAt: desk.now });
+  for (const token of tokens) records.table(TOKENS).put({ ...token, grant: grant.id, issuedAt: ctx.now });
   records.table(GRANTS).put(grant);
 }
 
 type Approval = Pick<Grant, "client" | "clientName" | "redirectUri" | "owner" | "agent" | "resource">;
 
 /** Opens a grant with its code. At an agent's limit, the grant nearest to lapsing gives way. */
-export function approve(desk: Desk, { code, ...approval }: Approval & { readonly code: Issued }): void {
-  const others = desk.records.table(GRANTS).list(approval.agent);
+export function approve(ctx: RuleContext, { code, ...approval }: Approval & { readonly code: Issued }): void {
+  const others = ctx.records.table(GRANTS).list(approval.agent);
   for (const stale of others.sort((a, b) => b.expiresAt - a.expiresAt).slice(MOST_GRANTS_PER_AGENT - 1)) {
-    endGrant(desk, stale, "newer sign-ins took its place");
+    endGrant(ctx, stale, "newer sign-ins took its place");
   }
-  const id = desk.records.nextId("G");
-  keep(desk, { ...approval, id, createdAt: desk.now, unspent: code.id, expiresAt: code.expiresAt }, [code]);
-  const detail = `${quoted(approval.clientName)} may act as ${approval.agent}, by the sign-in ${id}.`;
-  desk.note(approval.agent, "grant.approved", detail, { by: approval.owner });
+  const id = ctx.records.nextId("G");
+  keep(ctx, { ...approval, id, createdAt: ctx.now, unspent: code.id, expiresAt: code.expiresAt }, [code]);
+  const detail = `${quote(approval.clientName)} may act as ${approval.agent}, by the sign-in ${id}.`;
+  ctx.journal(approval.agent, "grant.approved", detail, { by: approval.owner });
 }
 
 interface Exchange {
@@ -114,26 +115,26 @@ function signOfTheft(grant: Grant, token: Token, now: Instant): string | undefin
  * one but the most recent, so two holders cannot both go on refreshing. Nobody can tell which of them is the thief, so
  * the grant ends.
  */
-export function exchange(desk: Desk, { grant: id, spent, access, refresh }: Exchange): boolean {
-  const { records, now } = desk;
-  const grant = records.table(GRANTS).open(id);
+export function exchange(ctx: RuleContext, { grant: id, spent, access, refresh }: Exchange): boolean {
+  const { records, now } = ctx;
+  const grant = records.table(GRANTS).getOpen(id);
   const token = records.table(TOKENS).get(spent);
   if (!grant || !token) return false;
   const theft = signOfTheft(grant, token, now);
   if (theft) {
-    endGrant(desk, grant, theft);
+    endGrant(ctx, grant, theft);
     return false;
   }
   const firstUse = token.usedAt === undefined;
   if (firstUse) records.table(TOKENS).put({ ...token, usedAt: now });
   const replacedBefore = firstUse ? now - BURST : grant.replacedBefore;
   const renewed = { ...grant, unspent: refresh.id, replacedBefore, expiresAt: refresh.expiresAt, renewedAt: now };
-  keep(desk, renewed, [access, refresh]);
+  keep(ctx, renewed, [access, refresh]);
   return true;
 }
 
 /** Ends a grant at its client's own request. */
-export function surrender(desk: Desk, id: string): void {
-  const grant = desk.records.table(GRANTS).open(id);
-  if (grant) endGrant(desk, grant, "the client signed out");
+export function surrender(ctx: RuleContext, id: string): void {
+  const grant = ctx.records.table(GRANTS).getOpen(id);
+  if (grant) endGrant(ctx, grant, "the client signed out");
 }

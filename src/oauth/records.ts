@@ -1,8 +1,8 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { StoreReader } from "../../adapters/store/port.ts";
-import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
-import { CLOSED, OPEN, type Stored, type TableSpec } from "../../protocols/ledger/table.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
+import { CLOSED, OPEN, type StoredRecord, type TableSpec } from "../../protocols/ledger/table.ts";
 import { parseRecord } from "../../protocols/ledger/validation.ts";
 
 /** A program that has registered. Anybody can, so it has no rights, and its name is only its own claim. */
@@ -84,7 +84,7 @@ export const newSecret = (): string => `wbo_${randomBytes(32).toString("base64ur
 export const digestOf = (secret: string): string => hash("sha256", secret, "base64url");
 
 /** A record as committed, open or closed. It comes from the store, so a standby can read it too. */
-export async function stored<R extends Stored>(
+export async function stored<R extends StoredRecord>(
   engine: { peek: StoreReader["get"] },
   spec: TableSpec<R>,
   id: string,

@@ -12,7 +12,7 @@ const OFF = "Sign-in for hosted MCP clients is off. To turn it on, set http.publ
 /** OAuth 2.1 for hosted MCP clients. The library is loaded by the first request that needs it. */
 export const oauth: Part = (app, { engine, forwarder }) => {
   const delegate = delegateThrough((errand) => forwarder.perform(errand));
-  const stopFollowing = tidyUnderEachConfig(engine, GRANTS, (desk) => endLapsed(desk, engine.config));
+  const stopFollowing = tidyUnderEachConfig(engine, GRANTS, (ctx) => endLapsed(ctx, engine.config));
   app.addHook("onClose", async () => stopFollowing());
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "string" }, (_request, body, done) => done(null, body));

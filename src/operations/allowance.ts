@@ -1,5 +1,5 @@
-import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
-import type { Handle } from "../../protocols/team.ts";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import type { Limited, Serving } from "./operation.ts";
 

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { deliveryOf } from "../../protocols/conversations/inbox.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import type { Message } from "../../protocols/messages/message.ts";
-import type { Instant } from "../../protocols/team.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { deliveryOf } from "../../protocols/messages/read-receipts.ts";
+import type { Message } from "../../protocols/records/message.ts";
+import { type Instant, toIso } from "../../protocols/time/instant.ts";
 import { list, strings, time } from "./fields.ts";
 
 export const ENTRY = z.object({
@@ -40,7 +39,7 @@ export const RECIPIENTS = list(
 
 export type Recipients = z.output<typeof RECIPIENTS>;
 
-const isoIfAny = (at: Instant | undefined): string | undefined => (at === undefined ? undefined : iso(at));
+const isoIfAny = (at: Instant | undefined): string | undefined => (at === undefined ? undefined : toIso(at));
 
 export function entryOf(message: Message): Entry {
   const { id, from, role, text, thread, replyTo, next, about } = message;
@@ -49,7 +48,7 @@ export function entryOf(message: Message): Entry {
     from,
     role: role === "agent" || role === "shared" ? "peer" : role,
     text,
-    at: iso(message.at),
+    at: toIso(message.at),
     room: message.room ?? undefined,
     thread,
     replyTo,
@@ -59,8 +58,8 @@ export function entryOf(message: Message): Entry {
 }
 
 /** How far a message has got with each of its recipients. */
-export function recipientsOf(desk: Desk, id: string): Recipients {
-  return (deliveryOf(desk, id)?.recipients ?? []).map(({ handle, state, storedAt, rungAt, readAt, seenAt }) => ({
+export function recipientsOf(ctx: RuleContext, id: string): Recipients {
+  return (deliveryOf(ctx, id)?.recipients ?? []).map(({ handle, state, storedAt, rungAt, readAt, seenAt }) => ({
     handle,
     state,
     storedAt: isoIfAny(storedAt),

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { refuse } from "../../protocols/core/refusal.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
-import { refuse } from "../../protocols/refusal.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { endGrant, lapseOf } from "../oauth/grants.ts";
 import { GRANTS, type Grant } from "../oauth/records.ts";
 import { idOf, list, time } from "./fields.ts";
@@ -25,9 +25,9 @@ function grantView(grant: Grant): z.output<typeof GRANT> {
     owner: grant.owner,
     client: grant.clientName,
     redirectUri: grant.redirectUri,
-    createdAt: iso(grant.createdAt),
-    renewedAt: grant.renewedAt === undefined ? null : iso(grant.renewedAt),
-    expiresAt: iso(grant.expiresAt),
+    createdAt: toIso(grant.createdAt),
+    renewedAt: grant.renewedAt === undefined ? null : toIso(grant.renewedAt),
+    expiresAt: toIso(grant.expiresAt),
   };
 }
 
@@ -49,9 +49,9 @@ export const revokeGrant = operation({
   input: z.strictObject({ id: idOf("G") }),
   output: GRANT,
   run: ({ engine }: Serving, caller, { id }) =>
-    engine.decide((desk) => {
-      const grant = desk.records.table(GRANTS).get(id);
+    engine.decide((ctx) => {
+      const grant = ctx.records.table(GRANTS).get(id);
       if (!grant) return refuse("not-found", `There is no grant ${id}. \`watchbill grants\` lists them.`);
-      return grantView(grant.closedAt === undefined ? endGrant(desk, grant, "an owner revoked it", caller) : grant);
+      return grantView(grant.closedAt === undefined ? endGrant(ctx, grant, "an owner revoked it", caller) : grant);
     }),
 });

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { refuse } from "../../protocols/refusal.ts";
-import type { Standup } from "../../protocols/standups/presence.ts";
-import { windowOf } from "../../protocols/standups/roll-call.ts";
-import { PRIORITIES } from "../../protocols/tasks/task.ts";
-import { REFEREE } from "../../protocols/team.ts";
+import { joinList, quote, truncate } from "../../protocols/context/formatting.ts";
+import { refuse } from "../../protocols/core/refusal.ts";
+import { REFEREE } from "../../protocols/core/team.ts";
+import type { Standup } from "../../protocols/records/presence.ts";
+import { PRIORITIES } from "../../protocols/records/task.ts";
+import { standupWindowOf } from "../../protocols/standups/schedule.ts";
 import { nextSlot } from "../../protocols/time/calendar.ts";
 import { HOUR } from "../../protocols/time/duration.ts";
-import { iso } from "../../protocols/time/iso.ts";
-import { clipped, listed, quoted } from "../../protocols/words.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { ROOM_LINES } from "../outbox/copies.ts";
 import { ENTRY, entryOf } from "./entry.ts";
 import { list, name, pageSize, time } from "./fields.ts";
@@ -28,7 +28,7 @@ function cellOf(records: readonly Standup[]): z.output<typeof CELL> | null {
   const given = records.find(({ missed }) => !missed);
   if (!given) return records.length > 0 ? { result: "missed" } : null;
   const usual = records.some(({ missed }) => missed) ? "late" : given.blocked ? "blocked" : "given";
-  return { result: given.check === "fail" ? "failing" : usual, current: clipped(given.current, 200) };
+  return { result: given.check === "fail" ? "failing" : usual, current: truncate(given.current, 200) };
 }
 
 export const standups = operation({
@@ -44,7 +44,7 @@ export const standups = operation({
       const agents = [...team.agents.values()];
       const cadences = agents.flatMap(({ standups }) => standups?.every ?? []);
       const every = cadences.length > 0 ? Math.min(...cadences) : HOUR;
-      const { late } = windowOf(team.rules, { every, onlyWithTask: false });
+      const { late } = standupWindowOf(team.rules, { every, onlyWithTask: false });
       const slotOf = (at: number): number => nextSlot(team.timezone, at - late - 1, every);
       const slots = [slotOf(now - (SLOTS - 1) * every)];
       for (let last = slots[0] as number; last < slotOf(now); slots.push(last))
@@ -61,7 +61,7 @@ export const standups = operation({
         byCell.set(key, [...(byCell.get(key) ?? []), standup]);
       }
       return {
-        slots: slots.map(iso),
+        slots: slots.map(toIso),
         agents: agents.map(({ handle, standups }) => ({
           handle,
           owes: standups !== undefined,
@@ -90,7 +90,7 @@ export const responseTimes = operation({
   }),
   run: ({ engine }) =>
     engine.read(({ team, records }) => {
-      const last = records.issued("T");
+      const last = records.lastNumber("T");
       const ids = Array.from({ length: Math.min(last, TASKS_MEASURED) }, (_, i) => `T${last - i}`);
       const tasks = records.tasks.getAll(ids).filter((task) => task !== undefined);
       const limits: Record<string, number> = { P1: team.rules.respondP1, P2: team.rules.respondP2 };
@@ -127,16 +127,16 @@ export const roomMessages = operation({
     engine.read(async ({ team, records }, store) => {
       const rooms = [...team.rooms.keys()];
       const room = rooms.find((each) => each.toLowerCase() === typed.toLowerCase());
-      if (!room) return refuse("not-found", `There is no room ${quoted(typed, 40)}. The rooms are ${listed(rooms)}.`);
+      if (!room) return refuse("not-found", `There is no room ${quote(typed, 40)}. The rooms are ${joinList(rooms)}.`);
       const search = { limit, keep: (each: { id: string; room: string | null }): boolean => each.room === room };
       const said = await latestOf(records.messages, store, search);
       const lines = await latestOf(records.table(ROOM_LINES), store, search);
       const messages = [
         ...said.reverse().map(entryOf),
-        ...lines.reverse().map((line) => ({ ...line, from: REFEREE, role: "referee" as const, at: iso(line.at) })),
+        ...lines.reverse().map((line) => ({ ...line, from: REFEREE, role: "referee" as const, at: toIso(line.at) })),
       ]
         .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
         .slice(-limit);
-      return { messages: messages.map((each) => ({ ...each, text: clipped(each.text, MOST_CHARACTERS) })) };
+      return { messages: messages.map((each) => ({ ...each, text: truncate(each.text, MOST_CHARACTERS) })) };
     }),
 });

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { markRead as markMailRead, superseded, unread } from "../../protocols/conversations/inbox.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import { type Refusal, refuse } from "../../protocols/refusal.ts";
-import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
-import { signOfLife, touch } from "../../protocols/standups/life.ts";
-import { type Handle, member } from "../../protocols/team.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import { type Handle, memberOf } from "../../protocols/core/team.ts";
+import { listUnread, markRead as markMailRead, supersededTasks } from "../../protocols/messages/read-receipts.ts";
+import { recordAlive, recordContact } from "../../protocols/presence/signs-of-life.ts";
+import { messageFor } from "../../protocols/reports/redacted-views.ts";
+import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
-import { owing } from "../../protocols/views.ts";
-import { messageFor } from "../../protocols/visibility/views.ts";
-import { stringFor } from "../../protocols/visibility/withholding.ts";
+import { redactString } from "../../protocols/visibility/redaction.ts";
 import { ENTRY, entryOf, fitting } from "./entry.ts";
 import { idOf, list, pageSize, several, strings } from "./fields.ts";
 import { operation, type Serving } from "./operation.ts";
@@ -41,29 +41,29 @@ function collect<T>(
   caller: Handle,
   { wait, limit, after }: Asked,
   left: AbortSignal | undefined,
-  visit: { bytes: number; arrive(desk: Desk): void; answer(page: Page, desk: Desk): T },
+  visit: { bytes: number; arrive(ctx: RuleContext): void; answer(page: Page, ctx: RuleContext): T },
 ): Promise<T | Refusal> {
   let arrived = false;
   return mail.until(caller, wait * SECOND, left, (last) => {
-    const look = (desk: Desk): T | Refusal | undefined => {
+    const look = (ctx: RuleContext): T | Refusal | undefined => {
       // A standby may have let the call in under an older config than the leader's.
-      if (!member(desk.team, caller)) return refuse("forbidden", "You are no longer on the roster.");
-      const { messages, remaining } = unread(desk, caller, { limit, after });
+      if (!memberOf(ctx.team, caller)) return refuse("forbidden", "You are no longer on the roster.");
+      const { messages, remaining } = listUnread(ctx, caller, { limit, after });
       if (!last && messages.length + remaining === 0) return undefined;
       const shown = fitting(messages, visit.bytes);
       const entries = shown.map((message) => {
-        const stale = superseded(desk, caller, message);
-        const entry = entryOf(messageFor(desk, caller, message));
+        const stale = supersededTasks(ctx, caller, message);
+        const entry = entryOf(messageFor(ctx, caller, message));
         return stale ? { ...entry, superseded: stale } : entry;
       });
-      return visit.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, desk);
+      return visit.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, ctx);
     };
     // A later look changes nothing, so it need not wait for the next commit.
     if (arrived) return engine.read(look);
     arrived = true;
-    return engine.decide((desk) => {
-      visit.arrive(desk);
-      return look(desk);
+    return engine.decide((ctx) => {
+      visit.arrive(ctx);
+      return look(ctx);
     });
   });
 }
@@ -76,7 +76,7 @@ export const inbox = operation({
   run: (serving: Serving, caller, input, left) =>
     collect(serving, caller, input, left, {
       bytes: PAGE_BYTES,
-      arrive: (desk) => touch(desk, caller),
+      arrive: (ctx) => recordContact(ctx, caller),
       answer: (page) => page,
     }),
 });
@@ -90,14 +90,14 @@ export const checkIn = operation({
     collect(serving, caller, input, left, {
       // A model reads this page, and pays for all of it.
       bytes: MAX_MESSAGE_BYTES,
-      arrive: (desk) => signOfLife(desk, caller, desk.now),
-      answer: (page, desk) => ({
+      arrive: (ctx) => recordAlive(ctx, caller, ctx.now),
+      answer: (page, ctx) => ({
         ...page,
-        owing: owing(
-          desk,
+        owing: owedWorkLines(
+          ctx,
           caller,
           page.messages.map(({ id }) => id),
-        ).map((line) => stringFor(desk, caller, line)),
+        ).map((line) => redactString(ctx, caller, line)),
       }),
     }),
 });
@@ -107,5 +107,5 @@ export const markRead = operation({
   who: "member",
   input: z.strictObject({ ids: several(idOf("M"), 10_000) }),
   output: z.object({ read: strings }),
-  run: ({ engine }: Serving, caller, { ids }) => engine.decide((desk) => markMailRead(desk, caller, ids)),
+  run: ({ engine }: Serving, caller, { ids }) => engine.decide((ctx) => markMailRead(ctx, caller, ids)),
 });

@@ -1,5 +1,5 @@
 import type { ZodObject, z } from "zod";
-import { type Refusal, refuse } from "../../protocols/refusal.ts";
+import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import { missingField } from "./problem.ts";
 
 function explainIssue(issue: z.core.$ZodIssue, given: Record<string, unknown>, schema: ZodObject): string {

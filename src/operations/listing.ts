@@ -1,13 +1,16 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
-import type { Stored, Table } from "../../protocols/ledger/table.ts";
+import type { StoredRecord, Table } from "../../protocols/ledger/table.ts";
 import { parseRows } from "../../protocols/ledger/validation.ts";
 
 /** A filtered page gives up after this many closed records, so that no listing holds up the referee. */
 const SCAN_AT_MOST = 2000;
 
 /** The first `limit` of `items`, and the cursor for the rest if there are more. */
-export function firstOf<R extends Stored>(items: readonly R[], limit: number): { page: R[]; next: string | null } {
+export function firstOf<R extends StoredRecord>(
+  items: readonly R[],
+  limit: number,
+): { page: R[]; next: string | null } {
   const page = items.slice(0, limit);
   return { page, next: items.length > limit ? (page.at(-1)?.id ?? null) : null };
 }
@@ -24,7 +27,7 @@ interface Listing<R> {
 }
 
 /** A page of a table's open and closed records in id order. With `keep`, a page before the last may be short. */
-export async function listPage<R extends Stored>(
+export async function listPage<R extends StoredRecord>(
   table: Table<R>,
   store: StoreReader,
   { limit, after, open, group, keep }: Listing<R>,
@@ -53,7 +56,7 @@ interface Search<R> {
 }
 
 /** The latest closed records that are wanted, newest first, from among the last `SCAN_AT_MOST`. */
-export async function latestOf<R extends Stored>(
+export async function latestOf<R extends StoredRecord>(
   table: Table<R>,
   store: StoreReader,
   search: Search<NoInfer<R>>,

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { refuse } from "../../protocols/refusal.ts";
-import { iso } from "../../protocols/time/iso.ts";
-import { listed, quoted } from "../../protocols/words.ts";
+import { joinList, quote } from "../../protocols/context/formatting.ts";
+import { refuse } from "../../protocols/core/refusal.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { issueLink, LIFETIME_MS } from "../sign-in/passes.ts";
 import { name, time } from "./fields.ts";
 import { operation, type Serving } from "./operation.ts";
@@ -14,17 +14,17 @@ export const login = operation({
   }),
   output: z.object({ owner: z.string(), url: z.string(), expiresAt: time }),
   run: ({ engine }: Serving, caller, { owner = caller }) =>
-    engine.decide((desk) => {
-      const { owners } = desk.team;
+    engine.decide((ctx) => {
+      const { owners } = ctx.team;
       const wanted = owners.get(owner);
       if (!wanted)
         return refuse(
           "not-found",
-          `There is no owner ${quoted(owner, 40)}. The owners are ${listed([...owners.keys()])}.`,
+          `There is no owner ${quote(owner, 40)}. The owners are ${joinList([...owners.keys()])}.`,
         );
       if (owner !== caller && wanted.hasToken)
         return refuse("forbidden", `${owner} has a token of their own. Ask for the link with that one.`);
-      desk.note(owner, "owner.link-issued", `${caller} asked for a sign-in link for ${owner}`, { by: caller });
-      return { owner, url: issueLink(desk, engine.publicUrl, owner), expiresAt: iso(desk.now + LIFETIME_MS.link) };
+      ctx.journal(owner, "owner.link-issued", `${caller} asked for a sign-in link for ${owner}`, { by: caller });
+      return { owner, url: issueLink(ctx, engine.publicUrl, owner), expiresAt: toIso(ctx.now + LIFETIME_MS.link) };
     }),
 });

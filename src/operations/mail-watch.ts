@@ -1,4 +1,4 @@
-import type { Handle, Team } from "../../protocols/team.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
 import type { Engine } from "../engine/engine.ts";
 
 /** Wakes long polls when a commit puts mail in their inboxes. */
@@ -9,10 +9,10 @@ export class MailWatch {
 
   constructor(engine: Pick<Engine, "onCommit">) {
     let team: Team | undefined;
-    this.#unsubscribe = engine.onCommit((desk) => {
+    this.#unsubscribe = engine.onCommit((ctx) => {
       // A new config may have removed somebody who is waiting.
-      const concerned = desk.team === team ? desk.mailed : this.#waiting.keys();
-      team = desk.team;
+      const concerned = ctx.team === team ? ctx.changedInboxes : this.#waiting.keys();
+      team = ctx.team;
       for (const handle of concerned) for (const wake of this.#waiting.get(handle) ?? []) wake();
     });
   }

@@ -1,20 +1,19 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { unreadNotes } from "../../protocols/conversations/unread-mail.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import { rosterNames } from "../../protocols/context/member-names.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { maskingWarning, maskSecrets } from "../../protocols/core/secrets.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
-import { startsWithSos } from "../../protocols/messages/oversize.ts";
-import { type Draft, post as postDraft, wantedByPost } from "../../protocols/messages/post.ts";
-import { isTooLong, TOO_LONG } from "../../protocols/messages/retries.ts";
-import { rosterNames } from "../../protocols/names.ts";
-import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
-import { mask, maskingWarning } from "../../protocols/secrets.ts";
-import { heartbeat as recordHeartbeat } from "../../protocols/standups/heartbeat.ts";
-import type { Handle, Team } from "../../protocols/team.ts";
-import { iso } from "../../protocols/time/iso.ts";
-import type { TaskView } from "../../protocols/views.ts";
+import { keysForPost, type PostRequest, postMessage as postDraft } from "../../protocols/messages/api-post.ts";
+import { isTooLong, startsWithSos, TOO_LONG } from "../../protocols/messages/oversize.ts";
+import { unreadWarnings } from "../../protocols/notifications/unread-summary.ts";
+import { messageFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
+import type { TaskView } from "../../protocols/reports/views.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { isPartyTo } from "../../protocols/visibility/readers.ts";
-import { messageFor, taskViewFor } from "../../protocols/visibility/views.ts";
 import { spendPost } from "./allowance.ts";
 import { ENTRY, entryOf, RECIPIENTS, recipientsOf } from "./entry.ts";
 import { idOf, list, name, several, strings, time } from "./fields.ts";
@@ -32,16 +31,16 @@ function isSos(text: string, team: Team, sender: Handle): boolean {
 }
 
 /** The referee masks the text. A thread's name and a key are stored too, and masking would make two of them one. */
-function withoutSecrets(draft: Draft, { secrets }: Team): Draft | Refusal {
+function withoutSecrets(draft: PostRequest, { secrets }: Team): PostRequest | Refusal {
   const { thread, key } = draft;
-  if (thread && mask(thread, secrets) !== thread)
+  if (thread && maskSecrets(thread, secrets) !== thread)
     return refuse("invalid", "The thread's name holds a secret. Choose another.");
-  return key && mask(key, secrets) !== key ? { ...draft, key: hash("sha256", key) } : draft;
+  return key && maskSecrets(key, secrets) !== key ? { ...draft, key: hash("sha256", key) } : draft;
 }
 
-function tasksAmong(desk: Desk, caller: Handle, about: readonly string[]): TaskView[] {
-  const tasks = desk.records.tasks.getAll(about.filter((id) => /^T\d+$/.test(id)));
-  return tasks.flatMap((task) => (task ? taskViewFor(desk, caller, task) : []));
+function tasksAmong(ctx: RuleContext, caller: Handle, about: readonly string[]): TaskView[] {
+  const tasks = ctx.records.tasks.getAll(about.filter((id) => /^T\d+$/.test(id)));
+  return tasks.flatMap((task) => (task ? taskViewFor(ctx, caller, task) : []));
 }
 
 export const post = operation({
@@ -74,13 +73,13 @@ export const post = operation({
     const limited = spendPost(serving, caller);
     if (limited && !large && !isSos(draft.text, team, caller)) return limited;
     return serving.engine.decide(
-      (desk) => {
-        const receipt = postDraft(desk, caller, draft);
+      (ctx) => {
+        const receipt = postDraft(ctx, caller, draft);
         if (isRefusal(receipt)) return receipt;
-        const notes = [...receipt.notes, ...unreadNotes(desk, caller)];
-        return { ...receipt, notes, tasks: tasksAmong(desk, caller, receipt.about) };
+        const notes = [...receipt.notes, ...unreadWarnings(ctx, caller)];
+        return { ...receipt, notes, tasks: tasksAmong(ctx, caller, receipt.about) };
       },
-      (records) => wantedByPost(records, caller, draft),
+      (records) => keysForPost(records, caller, draft),
     );
   },
 });
@@ -91,13 +90,13 @@ export const message = operation({
   input: z.strictObject({ id: idOf("M") }),
   output: ENTRY.extend({ recipients: RECIPIENTS, tasks: list(TASK) }),
   run: ({ engine }, caller, { id }) =>
-    engine.decide((desk) => {
-      const found = desk.records.messages.get(id);
-      if (!found || !isPartyTo(desk, caller, found)) return notYourMessage(id);
+    engine.decide((ctx) => {
+      const found = ctx.records.messages.get(id);
+      if (!found || !isPartyTo(ctx, caller, found)) return notYourMessage(id);
       return {
-        ...entryOf(messageFor(desk, caller, found)),
-        recipients: recipientsOf(desk, id),
-        tasks: tasksAmong(desk, caller, found.about),
+        ...entryOf(messageFor(ctx, caller, found)),
+        recipients: recipientsOf(ctx, id),
+        tasks: tasksAmong(ctx, caller, found.about),
       };
     }),
 });
@@ -136,12 +135,12 @@ export const heartbeat = operation({
     }
     const refusal = standup && (refuseIfLarge(Object.values(standup).join("")) ?? spendPost(serving, caller));
     if (refusal) return refusal;
-    return serving.engine.decide((desk) => {
-      recordHeartbeat(desk, caller, standup);
+    return serving.engine.decide((ctx) => {
+      recordHeartbeat(ctx, caller, standup);
       const written = Object.values(standup ?? {}).join(" ");
-      const warning = maskingWarning(written, mask(written, desk.team.secrets));
-      const notes = [warning ?? [], unreadNotes(desk, caller)].flat();
-      return { at: iso(desk.now), standup: standup !== undefined, ...(notes.length > 0 && { notes }) };
+      const warning = maskingWarning(written, maskSecrets(written, ctx.team.secrets));
+      const notes = [warning ?? [], unreadWarnings(ctx, caller)].flat();
+      return { at: toIso(ctx.now), standup: standup !== undefined, ...(notes.length > 0 && { notes }) };
     });
   },
 });

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { type Edition, ITEM_STATES, type Note } from "../../protocols/knowledge/note.ts";
-import { pathFault } from "../../protocols/knowledge/path.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import { findPathError } from "../../protocols/notes/path.ts";
+import { ITEM_STATES, type Note, type NoteVersion } from "../../protocols/records/note.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { time, wholeNumber } from "./fields.ts";
 
 function checked(text: z.ZodString): z.ZodString {
   return text.normalize().superRefine((path, context) => {
-    const message = pathFault(path);
+    const message = findPathError(path);
     if (message) context.addIssue({ code: "custom", message });
   });
 }
@@ -43,13 +43,13 @@ export const NOTE = EDITION.extend({
 
 export const WHOLE_NOTE = NOTE.extend({ text: z.string() });
 
-export function editionView({ version, by, role, at, bytes }: Edition): z.output<typeof EDITION> {
-  return { version, by, role, at: iso(at), bytes };
+export function editionView({ version, by, role, at, bytes }: NoteVersion): z.output<typeof EDITION> {
+  return { version, by, role, at: toIso(at), bytes };
 }
 
-export function noteView(note: Edition & Pick<Note, "id" | "owner" | "item">): z.output<typeof NOTE> {
+export function noteView(note: NoteVersion & Pick<Note, "id" | "owner" | "item">): z.output<typeof NOTE> {
   const { state, holder, until } = note.item ?? {};
-  const claimedUntil = until === undefined ? undefined : iso(until);
+  const claimedUntil = until === undefined ? undefined : toIso(until);
   const etag = `"${note.version}"`;
   return { path: note.id, ...editionView(note), etag, owner: note.owner, state, holder, claimedUntil };
 }

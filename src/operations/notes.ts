@@ -1,15 +1,15 @@
 import { z } from "zod";
-import type { Desk } from "../../protocols/desk.ts";
-import { missing } from "../../protocols/knowledge/access.ts";
-import { ITEM_STATES, type Note, versionId, versionsOf } from "../../protocols/knowledge/note.ts";
-import { deleteNote as remove, storable, wantedByNotes, writeNote } from "../../protocols/knowledge/notes.ts";
-import { pathFault } from "../../protocols/knowledge/path.ts";
-import { claimNext as claim, currentNote, MOVES, moveItem as move } from "../../protocols/knowledge/queue.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { maskingWarning } from "../../protocols/core/secrets.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { parseRows } from "../../protocols/ledger/validation.ts";
-import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
-import { maskingWarning } from "../../protocols/secrets.ts";
-import type { Handle } from "../../protocols/team.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import { refuseMissingNote } from "../../protocols/notes/access.ts";
+import { keysForNotes, deleteNote as remove, toStorableText, writeNote } from "../../protocols/notes/notes.ts";
+import { findPathError } from "../../protocols/notes/path.ts";
+import { claimNext as claim, currentNote, ITEM_ACTIONS, applyItemAction as move } from "../../protocols/notes/queue.ts";
+import { ITEM_STATES, type Note, versionId, versionPrefixOf } from "../../protocols/records/note.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
 import { clean, fileOf } from "../notes/markdown-file.ts";
 import { fetchClosed, listNotes, listWholeNotes } from "../notes/shelf.ts";
@@ -31,12 +31,12 @@ import { operation, type Serving } from "./operation.ts";
 const MOST_HITS = 100;
 const WARNING = z.string().optional().describe("Present if a secret in the text was masked.");
 
-function whole({ records }: Desk, note: Note | Refusal): z.output<typeof WHOLE_NOTE> | Refusal {
+function whole({ records }: RuleContext, note: Note | Refusal): z.output<typeof WHOLE_NOTE> | Refusal {
   return isRefusal(note) ? note : { ...noteView(note), text: records.noteTexts.get(note.id)?.text ?? "" };
 }
 
-function onNote<T>({ engine }: Serving, path: string, work: (desk: Desk) => T): Promise<T> {
-  return engine.decide(work, (records) => wantedByNotes(records, [path]));
+function onNote<T>({ engine }: Serving, path: string, work: (ctx: RuleContext) => T): Promise<T> {
+  return engine.decide(work, (records) => keysForNotes(records, [path]));
 }
 
 export const notes = operation({
@@ -80,12 +80,12 @@ export const note = operation({
   input: z.strictObject({ path: notePath, version: version.optional() }),
   output: WHOLE_NOTE,
   run: (serving: Serving, caller, { path, version }) =>
-    onNote(serving, path, (desk) => {
-      const current = currentNote(desk, path);
-      if (version === undefined || version === current?.version) return whole(desk, current ?? missing(path));
-      const edition = desk.records.pastEditions.get(versionId(path, version));
-      const text = edition && desk.records.pastTexts.get(edition.id)?.text;
-      if (edition && text !== undefined && mayReadVersion(desk, caller, current, edition))
+    onNote(serving, path, (ctx) => {
+      const current = currentNote(ctx, path);
+      if (version === undefined || version === current?.version) return whole(ctx, current ?? refuseMissingNote(path));
+      const edition = ctx.records.pastVersions.get(versionId(path, version));
+      const text = edition && ctx.records.pastTexts.get(edition.id)?.text;
+      if (edition && text !== undefined && mayReadVersion(ctx, caller, current, edition))
         return { ...noteView({ ...edition, id: path }), text };
       return refuse("not-found", `There is no version ${version} of ${path}. Its history lists those that are kept.`);
     }),
@@ -105,25 +105,25 @@ export const noteHistory = operation({
       .describe(cursor.description ?? ""),
   }),
   run: ({ engine }, caller, { path, limit, after }) =>
-    engine.read(async (desk, store) => {
-      const { records } = desk;
-      const { pastEditions } = records;
+    engine.read(async (ctx, store) => {
+      const { records } = ctx;
+      const { pastVersions } = records;
       const [current] = await fetchClosed(records.notes, store, [path]);
       const [gone] = await fetchClosed(records.deletedNotes, store, [path]);
-      if ((!current && !gone) || !mayReadNoteHistory(desk, caller, current)) return missing(path);
+      if ((!current && !gone) || !mayReadNoteHistory(ctx, caller, current)) return refuseMissingNote(path);
       const rows = await store.range({
-        prefix: pastEditions.closedPrefix + versionsOf(path),
-        after: after === undefined ? undefined : pastEditions.closedKey(versionId(path, after)),
+        prefix: pastVersions.closedPrefix + versionPrefixOf(path),
+        after: after === undefined ? undefined : pastVersions.closedKey(versionId(path, after)),
         limit: limit + 1,
         reverse: true,
       });
-      const past = parseRows(pastEditions.spec.schema, rows).filter((each) =>
-        mayReadVersion(desk, caller, current, each),
+      const past = parseRows(pastVersions.spec.schema, rows).filter((each) =>
+        mayReadVersion(ctx, caller, current, each),
       );
       const all = current && (after === undefined || current.version < after) ? [current, ...past] : past;
       return {
         path,
-        deleted: gone && { by: gone.by, at: iso(gone.endedAt) },
+        deleted: gone && { by: gone.by, at: toIso(gone.endedAt) },
         versions: all.slice(0, limit).map(editionView),
         next: all.length > limit ? (all[limit - 1]?.version ?? null) : null,
       };
@@ -151,8 +151,8 @@ export const putNote = operation({
   output: WHOLE_NOTE.extend({ warning: WARNING }),
   run: async (serving: Serving, caller, { owner, ...writing }) =>
     spendOnNotes(serving, caller, [writing.text]) ??
-    onNote(serving, writing.path, (desk) => {
-      const saved = whole(desk, writeNote(desk, caller, { ...writing, owner: owner === "-" ? "" : owner }));
+    onNote(serving, writing.path, (ctx) => {
+      const saved = whole(ctx, writeNote(ctx, caller, { ...writing, owner: owner === "-" ? "" : owner }));
       return isRefusal(saved) ? saved : { ...saved, warning: maskingWarning(writing.text, saved.text) };
     }),
 });
@@ -165,8 +165,8 @@ export const deleteNote = operation({
   output: z.object({ path: z.string(), version: z.int() }),
   run: async (serving: Serving, caller, { path, ifMatch }) =>
     spendOnNotes(serving, caller) ??
-    onNote(serving, path, (desk) => {
-      const deleted = remove(desk, caller, path, { ifMatch });
+    onNote(serving, path, (ctx) => {
+      const deleted = remove(ctx, caller, path, { ifMatch });
       return isRefusal(deleted) ? deleted : { path, version: deleted.version };
     }),
 });
@@ -174,11 +174,11 @@ export const deleteNote = operation({
 export const moveItem = operation({
   summary: "Move a queue item: mark it a draft or ready, claim it, or renew, release or finish your claim.",
   who: "member",
-  input: z.strictObject({ path: notePath, move: z.enum(MOVES) }),
+  input: z.strictObject({ path: notePath, move: z.enum(ITEM_ACTIONS) }),
   output: WHOLE_NOTE,
   run: async (serving: Serving, caller, input) =>
     spendOnNotes(serving, caller) ??
-    onNote(serving, input.path, (desk) => whole(desk, move(desk, caller, input.path, input.move))),
+    onNote(serving, input.path, (ctx) => whole(ctx, move(ctx, caller, input.path, input.move))),
 });
 
 export const claimNext = operation({
@@ -187,7 +187,7 @@ export const claimNext = operation({
   input: z.strictObject({ folder: folderPath }),
   output: WHOLE_NOTE,
   run: async (serving: Serving, caller, { folder }) =>
-    spendOnNotes(serving, caller) ?? serving.engine.decide((desk) => whole(desk, claim(desk, caller, folder))),
+    spendOnNotes(serving, caller) ?? serving.engine.decide((ctx) => whole(ctx, claim(ctx, caller, folder))),
 });
 
 const IMPORTED = z.object({
@@ -201,20 +201,20 @@ const IMPORTED = z.object({
 function pathsOf(file: string): string[] {
   const path = file.normalize();
   return [path, path.slice(0, -".md".length)].filter(
-    (each, i) => !pathFault(each) && (i === 0 || fileOf(each) === path),
+    (each, i) => !findPathError(each) && (i === 0 || fileOf(each) === path),
   );
 }
 
-function importOne(desk: Desk, caller: Handle, file: { path: string; text: string }): z.output<typeof IMPORTED> {
-  const fault = pathFault(file.path.normalize());
+function importOne(ctx: RuleContext, caller: Handle, file: { path: string; text: string }): z.output<typeof IMPORTED> {
+  const fault = findPathError(file.path.normalize());
   if (fault) return { path: file.path, result: "refused", reason: `Its path is wrong: ${fault}.` };
-  const path = pathsOf(file.path).find((each) => desk.records.notes.get(each)) ?? file.path.normalize();
-  const stored = desk.records.noteTexts.get(path)?.text;
+  const path = pathsOf(file.path).find((each) => ctx.records.notes.get(each)) ?? file.path.normalize();
+  const stored = ctx.records.noteTexts.get(path)?.text;
   const text = clean(file.text);
-  const masked = storable(desk, text);
+  const masked = toStorableText(ctx, text);
   const warning = maskingWarning(text, masked);
   if (stored !== undefined && clean(stored) === masked) return { path, result: "unchanged", warning };
-  const written = writeNote(desk, caller, { path, text });
+  const written = writeNote(ctx, caller, { path, text });
   if (isRefusal(written)) return { path, result: "refused", reason: written.message };
   return { path, result: stored === undefined ? "created" : "updated", warning };
 }
@@ -232,9 +232,9 @@ export const importNotes = operation({
       input.notes.map(({ text }) => text),
     ) ??
     serving.engine.decide(
-      (desk) => ({ notes: input.notes.map((file) => importOne(desk, caller, file)) }),
+      (ctx) => ({ notes: input.notes.map((file) => importOne(ctx, caller, file)) }),
       (records) =>
-        wantedByNotes(
+        keysForNotes(
           records,
           input.notes.flatMap(({ path }) => pathsOf(path)),
         ),

@@ -1,4 +1,4 @@
-import { Desk } from "../../protocols/desk.ts";
+import { RuleContext } from "../../protocols/context/rule-context.ts";
 import { openStoreReader } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
 import { loadRecords, runStep } from "../engine/loading.ts";
@@ -14,11 +14,11 @@ export async function readOffline<T>(config: Config, use: (ask: Ask<ReadingName>
   const store = await openStoreReader({ location: config.store, team: config.team.name });
   try {
     const records = await loadRecords(store);
-    const desk = new Desk(config.team, records, Date.now());
+    const ctx = new RuleContext(config.team, records, Date.now());
     const engine: Reading["engine"] = {
       config,
-      decide: (work) => runStep(records, store, () => work(desk)),
-      read: async (work) => work(desk, store),
+      decide: (work) => runStep(records, store, () => work(ctx)),
+      read: async (work) => work(ctx, store),
     };
     const [owner = ""] = config.team.owners.keys();
     return await use(askAs<ReadingName>(owner, (call) => perform({ engine }, call)));

@@ -1,6 +1,6 @@
 import type { ZodObject, ZodType, z } from "zod";
-import type { Refusal } from "../../protocols/refusal.ts";
-import type { Handle } from "../../protocols/team.ts";
+import type { Refusal } from "../../protocols/core/refusal.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { Allowance } from "./allowance.ts";
 import type { MailWatch } from "./mail-watch.ts";

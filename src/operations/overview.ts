@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { WHOLE_TEAM } from "../../protocols/conversations/mail.ts";
-import type { Incident } from "../../protocols/incidents/incident.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import { stuckWork } from "../../protocols/mirror/board.ts";
-import { addressees, PRIORITIES, type Task } from "../../protocols/tasks/task.ts";
-import { iso, isoOrNull } from "../../protocols/time/iso.ts";
-import { agentView, incidentView, taskView } from "../../protocols/views.ts";
+import type { Incident } from "../../protocols/records/incident.ts";
+import { WHOLE_TEAM } from "../../protocols/records/pause.ts";
+import { addresseesOf, PRIORITIES, type Task } from "../../protocols/records/task.ts";
+import { stuckWork } from "../../protocols/reports/board.ts";
+import { agentView, incidentView, taskView } from "../../protocols/reports/views.ts";
+import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
 import { list, name, pageSize, strings, time } from "./fields.ts";
 import { operation, type Serving } from "./operation.ts";
 import { AGENT, INCIDENT, TASK } from "./views.ts";
@@ -78,25 +78,25 @@ export const overview = operation({
     }),
   }),
   run: ({ engine }: Serving, caller) =>
-    engine.read((desk) => {
-      const { team, records } = desk;
+    engine.read((ctx) => {
+      const { team, records } = ctx;
       const { platforms, outbox } = engine.health();
       const byNeed = (a: Incident, b: Incident): number => needRank(a) - needRank(b) || compareIds(a.id, b.id);
-      const stuck = stuckWork(desk);
+      const stuck = stuckWork(ctx);
       return {
-        now: iso(desk.now),
+        now: toIso(ctx.now),
         team: team.name,
         timezone: team.timezone,
         you: caller,
-        paused: records.pauses.open(WHOLE_TEAM) !== undefined,
+        paused: records.pauses.getOpen(WHOLE_TEAM) !== undefined,
         rooms: [...team.rooms.values()]
           .map(({ name, platforms }) => ({ name, platforms }))
           .sort((a, b) => Number(b.name === team.defaultRoom) - Number(a.name === team.defaultRoom)),
         incidents: foremost(records.incidents.all(), MOST_INCIDENTS, byNeed).map(incidentView),
         stuck: stuck.flatMap(({ lines }) => lines),
         agents: [...team.agents.values()].map((agent) => ({
-          ...agentView(desk, agent),
-          erroringSince: isoOrNull(desk.presence(agent.handle).troubleAt),
+          ...agentView(ctx, agent),
+          erroringSince: toIsoOrNull(ctx.presenceOf(agent.handle).troubleAt),
         })),
         platforms: Object.entries(platforms).map(([name, health]) => ({ name, ...health })),
         counts: {
@@ -136,11 +136,11 @@ export const agenda = operation({
     total: z.int().describe("How many match."),
   }),
   run: ({ engine }: Serving, _caller, { limit, assignee, priority, q }) =>
-    engine.read((desk) => {
+    engine.read((ctx) => {
       const words = q?.split(/\s+/) ?? [];
       const matching: { task: Task; at: number }[] = [];
-      for (const task of desk.records.tasks.all()) {
-        if ((priority && task.priority !== priority) || (assignee && !addressees(task).includes(assignee))) continue;
+      for (const task of ctx.records.tasks.all()) {
+        if ((priority && task.priority !== priority) || (assignee && !addresseesOf(task).includes(assignee))) continue;
         const title = q ? task.title.toLowerCase() : "";
         if (q && task.id.toLowerCase() !== q && !words.every((word) => title.includes(word))) continue;
         matching.push({ task, at: clockOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
@@ -156,7 +156,7 @@ export const agenda = operation({
       );
       const tasks = first.map(({ task }) => {
         const clock = clockOf(task);
-        return { ...taskView(desk, task), clock: clock && { owed: clock.owed, at: iso(clock.at) } };
+        return { ...taskView(ctx, task), clock: clock && { owed: clock.owed, at: toIso(clock.at) } };
       });
       return { tasks, total: matching.length };
     }),

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { obey } from "../../protocols/commands/commands.ts";
-import { isRefusal, type Refusal } from "../../protocols/refusal.ts";
-import type { Handle } from "../../protocols/team.ts";
-import { plain } from "../../protocols/text.ts";
-import { incidentView } from "../../protocols/views.ts";
+import { executeCommandText } from "../../protocols/commands/execute.ts";
+import { isRefusal, type Refusal } from "../../protocols/core/refusal.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { incidentView } from "../../protocols/reports/views.ts";
 import { idOf, name } from "./fields.ts";
 import { refuseIfLarge } from "./messages.ts";
 import { operation, type Serving } from "./operation.ts";
@@ -17,9 +17,9 @@ export const command = operation({
   output: z.object({ text: z.string() }),
   run: async ({ engine }: Serving, caller, input) =>
     refuseIfLarge(input.command) ??
-    engine.decide((desk) => {
-      const answer = obey(desk, caller, input.command);
-      return isRefusal(answer) ? answer : { text: plain(answer) };
+    engine.decide((ctx) => {
+      const answer = executeCommandText(ctx, caller, input.command);
+      return isRefusal(answer) ? answer : { text: toPlainText(answer) };
     }),
 });
 
@@ -34,11 +34,11 @@ async function handle(
 ): Promise<z.output<typeof HANDLED> | Refusal> {
   return (
     refuseIfLarge(words) ??
-    engine.decide((desk) => {
-      const answer = obey(desk, owner, `/${verb} ${id} ${words}`.trimEnd());
+    engine.decide((ctx) => {
+      const answer = executeCommandText(ctx, owner, `/${verb} ${id} ${words}`.trimEnd());
       if (isRefusal(answer)) return answer;
-      const incident = desk.records.incidents.get(id);
-      return incident ? { text: plain(answer), incident: incidentView(incident) } : noSuch("incident", id);
+      const incident = ctx.records.incidents.get(id);
+      return incident ? { text: toPlainText(answer), incident: incidentView(incident) } : noSuch("incident", id);
     })
   );
 }

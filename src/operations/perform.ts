@@ -1,6 +1,6 @@
-import { isRefusal, type Refusal } from "../../protocols/refusal.ts";
-import { mask } from "../../protocols/secrets.ts";
-import { type Handle, member } from "../../protocols/team.ts";
+import { isRefusal, type Refusal } from "../../protocols/core/refusal.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
+import { type Handle, memberOf } from "../../protocols/core/team.ts";
 import { Unavailable } from "../engine/unavailable.ts";
 import { type Ask, OPERATIONS, type Output } from "./catalogue.ts";
 import { readInput } from "./input.ts";
@@ -34,7 +34,7 @@ const STATUS = { invalid: 400, forbidden: 403, "not-found": 404, conflict: 409, 
 function withoutSecrets(message: string, secrets: readonly string[]): string {
   const quotedParts = message.match(/[^\s“”"…]{24,}/g) ?? [];
   const starts = quotedParts.filter((part) => secrets.some((secret) => secret.startsWith(part)));
-  return mask(message, starts.length > 0 ? [...secrets, ...starts] : secrets);
+  return maskSecrets(message, starts.length > 0 ? [...secrets, ...starts] : secrets);
 }
 
 function problemOf(refusal: Refusal | Limited, secrets: readonly string[]): Problem {
@@ -47,7 +47,7 @@ export function perform(needs: Serving, call: Call, left?: AbortSignal): Promise
 export function perform(needs: Reading, call: Call<ReadingName>): Promise<Outcome>;
 export async function perform(needs: Reading, call: Call, left?: AbortSignal): Promise<Outcome> {
   const operation: Operation = OPERATIONS[call.operation];
-  const role = member(needs.engine.config.team, call.caller)?.role;
+  const role = memberOf(needs.engine.config.team, call.caller)?.role;
   if (role !== "owner" && (role === undefined || operation.who === "owner")) {
     const detail = role
       ? "Only an owner can do that. Ask yours, with an ESCALATE."

@@ -1,21 +1,21 @@
 import { z } from "zod";
-import type { Desk } from "../../protocols/desk.ts";
-import { explain } from "../../protocols/explain.ts";
-import { incidentsOf } from "../../protocols/incidents/incident.ts";
-import { drawBoard } from "../../protocols/mirror/board.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
-import { plain } from "../../protocols/text.ts";
-import { iso } from "../../protocols/time/iso.ts";
-import { type AgentView, agentView } from "../../protocols/views.ts";
-import { incidentViewFor } from "../../protocols/visibility/views.ts";
-import { textFor } from "../../protocols/visibility/withholding.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { incidentGroup } from "../../protocols/records/incident.ts";
+import { drawBoard } from "../../protocols/reports/board.ts";
+import { explain } from "../../protocols/reports/explain.ts";
+import { incidentViewFor } from "../../protocols/reports/redacted-views.ts";
+import { type AgentView, agentView } from "../../protocols/reports/views.ts";
+import { toIso } from "../../protocols/time/instant.ts";
+import { redactText } from "../../protocols/visibility/redaction.ts";
 import { list, name, strings, time } from "./fields.ts";
 import { operation } from "./operation.ts";
 import { AGENT, INCIDENT } from "./views.ts";
 
 const BOARD_INCIDENTS = 100;
 
-const agentsOf = (desk: Desk): AgentView[] => [...desk.team.agents.values()].map((agent) => agentView(desk, agent));
+const agentsOf = (ctx: RuleContext): AgentView[] => [...ctx.team.agents.values()].map((agent) => agentView(ctx, agent));
 
 export const roster = operation({
   summary: "The team: what each agent can be asked for, and when it was last seen.",
@@ -23,9 +23,9 @@ export const roster = operation({
   input: z.strictObject({}),
   output: z.object({ team: z.string(), timezone: z.string(), agents: list(AGENT), owners: strings, rooms: strings }),
   run: ({ engine }) =>
-    engine.decide((desk) => {
-      const { name: team, timezone, owners, rooms } = desk.team;
-      return { team, timezone, agents: agentsOf(desk), owners: [...owners.keys()], rooms: [...rooms.keys()] };
+    engine.decide((ctx) => {
+      const { name: team, timezone, owners, rooms } = ctx.team;
+      return { team, timezone, agents: agentsOf(ctx), owners: [...owners.keys()], rooms: [...rooms.keys()] };
     }),
 });
 
@@ -40,13 +40,13 @@ export const board = operation({
     openTasks: z.int(),
   }),
   run: ({ engine }, caller) =>
-    engine.decide((desk) => ({
-      text: plain(textFor(desk, caller, drawBoard(desk))),
-      incidents: desk.records.incidents
-        .list(incidentsOf.all, BOARD_INCIDENTS)
-        .map((each) => incidentViewFor(desk, caller, each)),
-      agents: agentsOf(desk),
-      openTasks: desk.records.tasks.size,
+    engine.decide((ctx) => ({
+      text: toPlainText(redactText(ctx, caller, drawBoard(ctx))),
+      incidents: ctx.records.incidents
+        .list(incidentGroup.all, BOARD_INCIDENTS)
+        .map((each) => incidentViewFor(ctx, caller, each)),
+      agents: agentsOf(ctx),
+      openTasks: ctx.records.tasks.size,
     })),
 });
 
@@ -68,11 +68,11 @@ export const why = operation({
     ),
   }),
   run: ({ engine }, caller, input) =>
-    engine.decide((desk) => {
-      const story = explain(desk, caller, input.id);
+    engine.decide((ctx) => {
+      const story = explain(ctx, caller, input.id);
       if (isRefusal(story)) return story;
       const entries = story.entries.map(({ at, reason, by, message, detail }) => ({
-        at: iso(at),
+        at: toIso(at),
         reason,
         by,
         message,

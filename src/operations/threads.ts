@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Thread, threadsOf } from "../../protocols/conversations/talk.ts";
 import { closeThread as close, readThread } from "../../protocols/conversations/threads.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
-import { MAX_MESSAGE_BYTES } from "../../protocols/rules.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import { type Thread, threadGroup } from "../../protocols/records/thread.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadThread } from "../../protocols/visibility/readers.ts";
 import { ENTRY, entryOf, fitting, RECIPIENTS, recipientsOf } from "./entry.ts";
 import { cursor, list, name, pageSize, strings, time, wholeNumber } from "./fields.ts";
@@ -25,7 +25,7 @@ const THREAD = z.object({
 
 function threadView(thread: Thread): z.output<typeof THREAD> {
   const { id, state, room, members, turn, length, rounds, incident } = thread;
-  const times = { openedAt: iso(thread.openedAt), lastAt: iso(thread.lastAt) };
+  const times = { openedAt: toIso(thread.openedAt), lastAt: toIso(thread.lastAt) };
   return { id, state, room, members, turn, length, rounds, ...times, incident };
 }
 
@@ -35,9 +35,9 @@ export const threads = operation({
   input: z.strictObject({ limit: pageSize(1000).default(1000), after: name.optional() }),
   output: z.object({ threads: list(THREAD), next: cursor }),
   run: ({ engine }, caller, { limit, after }) =>
-    engine.decide((desk) => {
-      const all = desk.records.threads.list(threadsOf.all, undefined, after);
-      const own = all.filter((each) => mayReadThread(desk, caller, each));
+    engine.decide((ctx) => {
+      const all = ctx.records.threads.list(threadGroup.all, undefined, after);
+      const own = all.filter((each) => mayReadThread(ctx, caller, each));
       const { page, next } = firstOf(own, limit);
       return { threads: page.map(threadView), next };
     }),
@@ -59,14 +59,14 @@ export const thread = operation({
       .describe(cursor.description ?? ""),
   }),
   run: ({ engine }, caller, { id, limit, after }) =>
-    engine.decide((desk) => {
-      const read = readThread(desk, caller, id, { limit, after });
+    engine.decide((ctx) => {
+      const read = readThread(ctx, caller, id, { limit, after });
       if (isRefusal(read)) return read;
       const shown = fitting(read.messages, MAX_MESSAGE_BYTES);
       const end = after + (shown.length < read.messages.length ? shown.length : limit);
       return {
         ...threadView(read.thread),
-        messages: shown.map((message) => ({ ...entryOf(message), recipients: recipientsOf(desk, message.id) })),
+        messages: shown.map((message) => ({ ...entryOf(message), recipients: recipientsOf(ctx, message.id) })),
         next: end < read.thread.length ? end : null,
       };
     }),
@@ -78,8 +78,8 @@ export const closeThread = operation({
   input: z.strictObject({ id: name }),
   output: THREAD,
   run: ({ engine }: Serving, caller, { id }) =>
-    engine.decide((desk) => {
-      const closed = close(desk, caller, id);
+    engine.decide((ctx) => {
+      const closed = close(ctx, caller, id);
       return isRefusal(closed) ? closed : threadView(closed);
     }),
 });

@@ -1,7 +1,7 @@
 import { type ZodType, z } from "zod";
-import { INCIDENT_KINDS, INCIDENT_STATUSES } from "../../protocols/incidents/incident.ts";
-import { PRIORITIES, TASK_STATUSES } from "../../protocols/tasks/task.ts";
-import type { AgentView, IncidentView, TaskView } from "../../protocols/views.ts";
+import { INCIDENT_KINDS, INCIDENT_STATUSES } from "../../protocols/records/incident.ts";
+import { PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
+import type { AgentView, IncidentView, TaskView } from "../../protocols/reports/views.ts";
 import { strings, time } from "./fields.ts";
 
 /** A schema for each field of a view, optional ones too, so that a new field cannot go unpublished. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { incidentsOf } from "../../protocols/incidents/incident.ts";
-import { type Refusal, refuse } from "../../protocols/refusal.ts";
-import { tasksOf } from "../../protocols/tasks/task.ts";
-import { iso } from "../../protocols/time/iso.ts";
-import { fetchAll, sourcesOf } from "../../protocols/visibility/readers.ts";
-import { incidentViewFor, rulingViewFor, taskViewFor } from "../../protocols/visibility/views.ts";
+import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { incidentGroup } from "../../protocols/records/incident.ts";
+import { taskGroup } from "../../protocols/records/task.ts";
+import { incidentViewFor, rulingViewFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
+import { toIso } from "../../protocols/time/instant.ts";
+import { prefetchRecords, sourcesOf } from "../../protocols/visibility/readers.ts";
 import { cursor, flag, idOf, list, name, pageSize, strings, time } from "./fields.ts";
 import { listPage } from "./listing.ts";
 import { operation } from "./operation.ts";
@@ -27,13 +27,13 @@ export const tasks = operation({
   input: paged("T").extend({ assignee: name.toLowerCase().optional() }),
   output: z.object({ tasks: list(TASK), next: cursor }),
   run: ({ engine }, caller, { assignee, ...page }) =>
-    engine.read(async (desk, store) => {
-      const { records, next } = await listPage(desk.records.tasks, store, {
+    engine.read(async (ctx, store) => {
+      const { records, next } = await listPage(ctx.records.tasks, store, {
         ...page,
-        group: assignee ? tasksOf.assignee(assignee) : tasksOf.all,
+        group: assignee ? taskGroup.assignee(assignee) : taskGroup.all,
         keep: assignee ? (task) => task.assignee === assignee : undefined,
       });
-      return { tasks: records.map((task) => taskViewFor(desk, caller, task)), next };
+      return { tasks: records.map((task) => taskViewFor(ctx, caller, task)), next };
     }),
 });
 
@@ -43,9 +43,9 @@ export const task = operation({
   input: z.strictObject({ id: idOf("T") }),
   output: TASK,
   run: ({ engine }, caller, { id }) =>
-    engine.decide((desk) => {
-      const found = desk.records.tasks.get(id);
-      return found ? taskViewFor(desk, caller, found) : noSuch("task", id);
+    engine.decide((ctx) => {
+      const found = ctx.records.tasks.get(id);
+      return found ? taskViewFor(ctx, caller, found) : noSuch("task", id);
     }),
 });
 
@@ -55,10 +55,10 @@ export const incidents = operation({
   input: paged("I"),
   output: z.object({ incidents: list(INCIDENT), next: cursor }),
   run: ({ engine }, caller, page) =>
-    engine.read(async (desk, store) => {
-      const { records, next } = await listPage(desk.records.incidents, store, { ...page, group: incidentsOf.all });
-      fetchAll(desk, [...records.map(({ id }) => id), ...records.flatMap(sourcesOf)]);
-      return { incidents: records.map((each) => incidentViewFor(desk, caller, each)), next };
+    engine.read(async (ctx, store) => {
+      const { records, next } = await listPage(ctx.records.incidents, store, { ...page, group: incidentGroup.all });
+      prefetchRecords(ctx, [...records.map(({ id }) => id), ...records.flatMap(sourcesOf)]);
+      return { incidents: records.map((each) => incidentViewFor(ctx, caller, each)), next };
     }),
 });
 
@@ -68,9 +68,9 @@ export const incident = operation({
   input: z.strictObject({ id: idOf("I") }),
   output: INCIDENT,
   run: ({ engine }, caller, { id }) =>
-    engine.decide((desk) => {
-      const found = desk.records.incidents.get(id);
-      return found ? incidentViewFor(desk, caller, found) : noSuch("incident", id);
+    engine.decide((ctx) => {
+      const found = ctx.records.incidents.get(id);
+      return found ? incidentViewFor(ctx, caller, found) : noSuch("incident", id);
     }),
 });
 
@@ -88,10 +88,10 @@ export const ruling = operation({
     parties: strings,
   }),
   run: ({ engine }, caller, { id }) =>
-    engine.decide((desk) => {
-      const found = desk.records.rulings.get(id);
+    engine.decide((ctx) => {
+      const found = ctx.records.rulings.get(id);
       return found
-        ? { ...rulingViewFor(desk, caller, found), at: iso(found.at) }
+        ? { ...rulingViewFor(ctx, caller, found), at: toIso(found.at) }
         : refuse("not-found", `No owner has given a ruling ${id}.`);
     }),
 });

@@ -1,5 +1,5 @@
-import { goesFirst, summarise } from "../../protocols/delivery/backlog.ts";
-import { RANK } from "../../protocols/delivery/order.ts";
+import { goesFirst, summarizeBacklog } from "../../protocols/delivery/backlog.ts";
+import { RANK } from "../../protocols/delivery/ordering.ts";
 import { type Delivery, deliveriesOf, isUnsent, type PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
 import { placeOf } from "./outlets.ts";
@@ -9,7 +9,7 @@ type Post = Delivery<PostParcel>;
 
 /** Replaces what is stale in the backlog of a post's room with one line. Gives the posts that should go first. */
 export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
-  const { desk, deliveries } = tray;
+  const { ctx, deliveries } = tray;
   const { platform, target } = next;
   const place = placeOf(next);
   const posts = (["urgent", "usual", "failed"] as const)
@@ -22,7 +22,7 @@ export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
     started: !isUnsent(post),
   }));
   const earlier = posts.find((post) => post.summary && isUnsent(post));
-  const review = summarise(desk, platform, backlog, earlier?.summary);
+  const review = summarizeBacklog(ctx, platform, backlog, earlier?.summary);
   if (review) {
     const { stale, summary, text } = review;
     for (const { id } of earlier ? [earlier, ...stale] : stale) deliveries.remove(id);
@@ -30,5 +30,5 @@ export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
     // A mailbox takes only words for an agent.
     if (!isMailbox(tray, platform)) tray.add({ ...label, type: "post", platform, target, pieces: [{ text }], summary });
   }
-  return posts.filter((post) => post.failedAt === undefined && post.rank === RANK.usual && goesFirst(desk, post));
+  return posts.filter((post) => post.failedAt === undefined && post.rank === RANK.usual && goesFirst(ctx, post));
 }

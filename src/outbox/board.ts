@@ -1,6 +1,6 @@
-import { RANK } from "../../protocols/delivery/order.ts";
-import type { Send } from "../../protocols/send.ts";
-import { spot } from "../../protocols/standups/presence.ts";
+import { RANK } from "../../protocols/delivery/ordering.ts";
+import { roomKeyOf } from "../../protocols/records/presence.ts";
+import type { Send } from "../../protocols/records/send.ts";
 import { PINNED } from "./copies.ts";
 import { type Delivery, deliveriesOf, type EditParcel, type PostParcel } from "./delivery.ts";
 import type { Tray } from "./tray.ts";
@@ -15,7 +15,7 @@ function addressOf(tray: Tray, platform: string, room: string): string {
 /** Queues a room's board for one platform: an edit of the pinned one, or else a post. A long board is cut to one message. */
 export function queueBoard(tray: Tray, send: Send, room: string, platform: string): void {
   const [text = []] = partsOf(tray, platform, [{ text: send.text }]);
-  const pinned = tray.desk.records.table(PINNED).open(spot(platform, room));
+  const pinned = tray.ctx.records.table(PINNED).getOpen(roomKeyOf(platform, room));
   if (pinned?.address === addressOf(tray, platform, room)) {
     tray.supersede({ ...LABEL, type: "edit", platform, ref: pinned.ref, text, board: room });
     return;
@@ -30,7 +30,7 @@ export function pinBoard(tray: Tray, { platform, target, refs }: Delivery<PostPa
   const ref = refs?.[0];
   if (ref === undefined || target.type !== "room") return;
   const { room } = target;
-  tray.desk.records.table(PINNED).put({ id: spot(platform, room), ref, address: addressOf(tray, platform, room) });
+  tray.ctx.records.table(PINNED).put({ id: roomKeyOf(platform, room), ref, address: addressOf(tray, platform, room) });
   tray.add({ ...LABEL, type: "pin", platform, ref });
 }
 
@@ -41,8 +41,8 @@ export function repostBoard(tray: Tray, edit: Delivery<EditParcel>, room: string
     if (rival.type === "edit") text = rival.text;
     tray.deliveries.remove(rival.id);
   }
-  const pinned = tray.desk.records.table(PINNED);
-  if (pinned.open(spot(edit.platform, room))?.ref !== edit.ref) return;
-  pinned.remove(spot(edit.platform, room));
-  queueBoard(tray, { ...LABEL, at: tray.desk.now, text, route: { via: "board", room } }, room, edit.platform);
+  const pinned = tray.ctx.records.table(PINNED);
+  if (pinned.getOpen(roomKeyOf(edit.platform, room))?.ref !== edit.ref) return;
+  pinned.remove(roomKeyOf(edit.platform, room));
+  queueBoard(tray, { ...LABEL, at: tray.ctx.now, text, route: { via: "board", room } }, room, edit.platform);
 }

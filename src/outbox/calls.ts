@@ -1,10 +1,10 @@
 import type { Outgoing } from "../../adapters/chat/port.ts";
 import type { Attempt, Outcome } from "../../adapters/outcome.ts";
-import { recordWakeStart } from "../../protocols/conversations/wake-attempts.ts";
-import { wakeText } from "../../protocols/conversations/wakes.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { incidentsToPage } from "../../protocols/delivery/pages.ts";
-import { spot } from "../../protocols/standups/presence.ts";
-import { plain } from "../../protocols/text.ts";
+import { recordWakeStart } from "../../protocols/notifications/wake-attempts.ts";
+import { wakeText } from "../../protocols/notifications/wakes.ts";
+import { roomKeyOf } from "../../protocols/records/presence.ts";
 import { acknowledgeLink } from "../sign-in/acknowledge-link.ts";
 import { issueLink } from "../sign-in/passes.ts";
 import type { AlertParcel, Delivery, PostParcel } from "./delivery.ts";
@@ -38,9 +38,9 @@ export function prepare(tray: Tray, delivery: Delivery, publicUrl: string): Call
       const { agent, about, urgent } = delivery;
       const doorbell = outlets.doorbells.get(agent);
       if (!doorbell) throw new NoOutlet(placeOf(delivery));
-      const team = tray.desk.team.name;
-      const text = wakeText(tray.desk.team, agent, about, urgent);
-      recordWakeStart(tray.desk, agent);
+      const team = tray.ctx.team.name;
+      const text = wakeText(tray.ctx.team, agent, about, urgent);
+      recordWakeStart(tray.ctx, agent);
       return () => doorbell.ring({ team, agent, about, urgent, text }, attemptOf(delivery));
     }
     default: {
@@ -65,24 +65,24 @@ function preparePost(tray: Tray, post: Delivery<PostParcel>, publicUrl: string):
   const words = parts[part] ?? [];
   const message: Outgoing = {
     // As bare text, since a platform may refuse to link to a host such as 127.0.0.1.
-    text: post.signIn ? [...words, "\n", issueLink(tray.desk, publicUrl, post.signIn)] : words,
+    text: post.signIn ? [...words, "\n", issueLink(tray.ctx, publicUrl, post.signIn)] : words,
     buttons: part === parts.length - 1 ? post.buttons : undefined,
     // On every part, since a reply is also what keeps it in a thread.
     replyTo: replyRefOf(tray, post),
     hail: chat.hailsSingly ? hailOf(tray, post) : undefined,
     relay: from === undefined ? undefined : { from, to: post.to },
     silent: post.kind === "board" || post.kind === "echo" || undefined,
-    ...(chat.mailbox && { to: post.to, thread: relayed && tray.desk.records.messages.get(relayed)?.thread }),
+    ...(chat.mailbox && { to: post.to, thread: relayed && tray.ctx.records.messages.get(relayed)?.thread }),
   };
   return () => chat.send(destination, message, attemptOf(post));
 }
 
-function hailOf({ desk }: Tray, { hail, platform }: PostParcel): Outgoing["hail"] {
+function hailOf({ ctx }: Tray, { hail, platform }: PostParcel): Outgoing["hail"] {
   if (!hail) return undefined;
-  const account = desk.team.agents.get(hail.agent)?.accounts[platform];
+  const account = ctx.team.agents.get(hail.agent)?.accounts[platform];
   if (account === undefined) throw new NoOutlet(`an account for ${hail.agent} on ${platform}`);
-  const { usernames, lastRefs } = desk.presence(hail.agent);
-  const lastRef = hail.room === null ? undefined : lastRefs[spot(platform, hail.room)];
+  const { usernames, lastRefs } = ctx.presenceOf(hail.agent);
+  const lastRef = hail.room === null ? undefined : lastRefs[roomKeyOf(platform, hail.room)];
   return { account, username: usernames[platform] || undefined, lastRef };
 }
 
@@ -91,14 +91,23 @@ function prepareAlert(tray: Tray, alert: Delivery<AlertParcel>): Call {
   const pager = tray.outlets.pagers.get(owner)?.get(alert.pager);
   if (!pager) throw new NoOutlet(placeOf(alert));
   // Setting a pager off for an incident whose end it will never hear of would leave it ringing.
-  const incidents = alert.incidents ? incidentsToPage(tray.desk, alert) : alert.about;
+  const incidents = alert.incidents ? incidentsToPage(tray.ctx, alert) : alert.about;
   const trigger = action === "trigger";
   if (trigger) rememberPager(tray, alert, incidents);
-  const team = tray.desk.team.name;
+  const team = tray.ctx.team.name;
   // A phone cannot reach the address that the server merely listens on.
   const { publicUrl } = tray.outlets.config.http;
-  const acknowledgeUrl = trigger && publicUrl ? acknowledgeLink(tray.desk, publicUrl, owner, alert.about) : undefined;
+  const acknowledgeUrl = trigger && publicUrl ? acknowledgeLink(tray.ctx, publicUrl, owner, alert.about) : undefined;
   const perIncident = Object.fromEntries(incidents.map((id) => [id, incidentAlert(tray, alert, id)]));
-  const message = { action, team, owner, incidents, perIncident, urgent, text: plain(alert.text), acknowledgeUrl };
+  const message = {
+    action,
+    team,
+    owner,
+    incidents,
+    perIncident,
+    urgent,
+    text: toPlainText(alert.text),
+    acknowledgeUrl,
+  };
   return () => pager.alert(message, attemptOf(alert));
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { PAGES } from "../../protocols/incidents/shown.ts";
-import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
-import type { Stored, TableSpec } from "../../protocols/ledger/table.ts";
-import type { Instant } from "../../protocols/team.ts";
-import { buttonSchema, textSchema } from "../../protocols/text.ts";
+import { buttonSchema, textSchema } from "../../protocols/core/text.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
+import type { StoredRecord, TableSpec } from "../../protocols/ledger/table.ts";
+import { PAGES } from "../../protocols/records/paging.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import { DELIVERIES, pieceSchema } from "./delivery.ts";
 import { OVERFLOWS, STORED_DELIVERIES } from "./overflow.ts";
 
@@ -50,7 +50,7 @@ const pagedSchema = z.object({
 });
 export type Paged = Infer<typeof pagedSchema>;
 
-/** The board of a room on one platform, by `spot`. */
+/** The board of a room on one platform, by `roomKeyOf`. */
 const pinnedSchema = z.object({
   id: z.string(),
   ref: z.string(),
@@ -68,7 +68,10 @@ const roomLineSchema = z.object({
 });
 type RoomLine = Infer<typeof roomLineSchema>;
 
-function remembered<R extends Stored & { readonly at: Instant }>(name: string, schema: z.ZodType<R>): TableSpec<R> {
+function remembered<R extends StoredRecord & { readonly at: Instant }>(
+  name: string,
+  schema: z.ZodType<R>,
+): TableSpec<R> {
   return { name, schema, isOpen: () => false, closedAt: (record) => record.at };
 }
 
@@ -78,7 +81,7 @@ export const PAGED = remembered<Paged>("paged", pagedSchema);
 export const ROOM_LINES: TableSpec<RoomLine> = { ...remembered<RoomLine>("room-line", roomLineSchema), numbered: true };
 export const PINNED: TableSpec<Pinned> = { name: "pinned", schema: pinnedSchema, isOpen: () => true };
 
-export const OUTBOX_TABLES: readonly TableSpec<Stored>[] = [
+export const OUTBOX_TABLES: readonly TableSpec<StoredRecord>[] = [
   DELIVERIES,
   OVERFLOWS,
   STORED_DELIVERIES,

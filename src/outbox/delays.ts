@@ -67,6 +67,6 @@ export class Delays {
     const { lane } = this.#lanes.spotOf(delivery);
     const trouble = delivery.trouble ?? lane.trouble ?? "It is waiting behind earlier messages.";
     if (delivery.trouble || delivery.incidents) tray.remark("error", "Still undelivered", delivery, trouble);
-    tray.deliveries.put({ ...delivery, trouble, stalledAt: tray.desk.now });
+    tray.deliveries.put({ ...delivery, trouble, stalledAt: tray.ctx.now });
   }
 }

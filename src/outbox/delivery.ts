@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { MARKS } from "../../protocols/chat-event.ts";
-import { summarySchema } from "../../protocols/delivery/backlog.ts";
-import { orderedTasks, RANK } from "../../protocols/delivery/order.ts";
-import { queuedSchema } from "../../protocols/delivery/queued.ts";
-import { handleField, type Infer, instantField } from "../../protocols/ledger/fields.ts";
+import { REACTIONS } from "../../protocols/core/chat-event.ts";
+import { buttonSchema, textSchema } from "../../protocols/core/text.ts";
+import { backlogSummarySchema } from "../../protocols/delivery/backlog.ts";
+import { orderedTasks, RANK } from "../../protocols/delivery/ordering.ts";
+import { queuedSchema } from "../../protocols/delivery/queued-message.ts";
+import { handleField, type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import { sendSchema } from "../../protocols/send.ts";
-import { buttonSchema, textSchema } from "../../protocols/text.ts";
+import { sendSchema } from "../../protocols/records/send.ts";
 import { placeOf } from "./outlets.ts";
 
 /** The words of one send. A merged post has several. */
@@ -42,7 +42,7 @@ const postParcelSchema = z.object({
   later: z.array(sendSchema).optional(),
   warning: z.string().optional(),
   /** Set on the line that stands for stale messages. */
-  summary: summarySchema.optional(),
+  summary: backlogSummarySchema.optional(),
 });
 export type PostParcel = Infer<typeof postParcelSchema>;
 
@@ -74,7 +74,7 @@ const parcelSchema = z.discriminatedUnion("type", [
   postParcelSchema,
   editParcelSchema,
   alertParcelSchema,
-  z.object({ type: z.literal("react"), platform: z.string(), ref: z.string(), mark: z.enum(MARKS) }),
+  z.object({ type: z.literal("react"), platform: z.string(), ref: z.string(), mark: z.enum(REACTIONS) }),
   z.object({ type: z.literal("pin"), platform: z.string(), ref: z.string() }),
   z.object({ type: z.literal("ring"), agent: handleField, urgent: z.boolean() }),
 ]);

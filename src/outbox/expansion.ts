@@ -1,6 +1,6 @@
-import type { Route, Send } from "../../protocols/send.ts";
-import type { Handle } from "../../protocols/team.ts";
-import { plain } from "../../protocols/text.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import type { Route, Send } from "../../protocols/records/send.ts";
 import { queueBoard } from "./board.ts";
 import { ROOM_LINES } from "./copies.ts";
 import type { Label, PostParcel } from "./delivery.ts";
@@ -49,18 +49,18 @@ export function expand(tray: Tray, send: Send): void {
       queueRing(tray, route, label);
       return;
     case "board":
-      for (const platform of tray.desk.team.rooms.get(route.room)?.platforms ?? [])
+      for (const platform of tray.ctx.team.rooms.get(route.room)?.platforms ?? [])
         if (isWanted(tray, send, platform)) queueBoard(tray, send, route.room, platform);
       return;
   }
 }
 
 function queueWords(tray: Tray, send: Send, route: Extract<Route, { via: "room" | "reply" }>, label: Label): void {
-  const { records } = tray.desk;
+  const { records } = tray.ctx;
   if (route.via === "room" && route.platforms.length === 0)
     records
       .table(ROOM_LINES)
-      .put({ id: records.nextId("LINE"), at: send.at, room: route.room, text: plain(send.text) });
+      .put({ id: records.nextId("LINE"), at: send.at, room: route.room, text: toPlainText(send.text) });
   const words = { ...label, type: "post", pieces: [{ text: send.text }] } as const;
   const posts: (PostParcel & Label)[] =
     route.via === "reply"
@@ -85,7 +85,7 @@ function hailedSingly(tray: Tray, platform: string, handles: readonly Handle[]):
   if (!tray.outlets.chats.get(platform)?.hailsSingly) return [];
   const byAccount = new Map<string, [Handle, ...Handle[]]>();
   for (const handle of handles) {
-    const account = tray.desk.team.agents.get(handle)?.accounts[platform];
+    const account = tray.ctx.team.agents.get(handle)?.accounts[platform];
     if (account === undefined) continue;
     const sharing = byAccount.get(account);
     if (sharing) sharing.push(handle);

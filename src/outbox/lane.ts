@@ -1,6 +1,6 @@
 import type { Lane as LaneSpec } from "../../adapters/chat/port.ts";
 import { passing } from "../../adapters/outcome.ts";
-import { RANK, type Rank } from "../../protocols/delivery/order.ts";
+import { RANK, type Rank } from "../../protocols/delivery/ordering.ts";
 import { compareIds, positionAfter } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import { HOUR, MINUTE } from "../../protocols/time/duration.ts";
@@ -95,7 +95,7 @@ export class Queue {
   }
 
   #waiting(index: number): Delivery | undefined {
-    const delivery = this.#table.open(this.#ids[index] ?? "");
+    const delivery = this.#table.getOpen(this.#ids[index] ?? "");
     return delivery?.failedAt === undefined ? delivery : undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { Rank } from "../../protocols/delivery/order.ts";
+import type { Rank } from "../../protocols/delivery/ordering.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import type { Delivery } from "./delivery.ts";
 import { Lane, type Queue, type Turn } from "./lane.ts";
@@ -64,10 +64,10 @@ export class Lanes {
   releaseFollowers(): boolean {
     const before = this.#followers.size;
     for (const [id, followers] of this.#followers) {
-      const earlier = this.#deliveries.open(id);
+      const earlier = this.#deliveries.getOpen(id);
       if (earlier && earlier.failedAt === undefined) continue;
       this.#followers.delete(id);
-      for (const follower of followers) this.place(this.#deliveries.open(follower.id), follower.rank);
+      for (const follower of followers) this.place(this.#deliveries.getOpen(follower.id), follower.rank);
     }
     return this.#followers.size < before;
   }

@@ -1,4 +1,4 @@
-import type { Send } from "../../protocols/send.ts";
+import type { Send } from "../../protocols/records/send.ts";
 import type { Tray } from "./tray.ts";
 
 export const isMailbox = ({ outlets }: Tray, platform: string): boolean =>
@@ -8,7 +8,7 @@ export const isMailbox = ({ outlets }: Tray, platform: string): boolean =>
 export function isWanted(tray: Tray, { to, route }: Send, platform: string): boolean {
   if (!isMailbox(tray, platform)) return true;
   if (route.via === "reaction" || route.via === "board") return false;
-  const { agents, rooms } = tray.desk.team;
+  const { agents, rooms } = tray.ctx.team;
   if (route.via === "room" && rooms.get(route.room)?.mirror) return true;
   return to.some((handle) => agents.get(handle)?.accounts[platform] !== undefined);
 }

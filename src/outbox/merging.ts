@@ -1,4 +1,4 @@
-import { mergeKey } from "../../protocols/delivery/order.ts";
+import { mergeKey } from "../../protocols/delivery/ordering.ts";
 import type { Delivery, PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
 import { dropIfNeedless, trimmed } from "./relevance.ts";

@@ -1,11 +1,11 @@
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { BACKLOG_AFTER_MS } from "../../protocols/delivery/backlog.ts";
-import { RANK } from "../../protocols/delivery/order.ts";
-import { recordSent } from "../../protocols/delivery.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import { RANK } from "../../protocols/delivery/ordering.ts";
+import { recordSent } from "../../protocols/delivery/send-results.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import type { Batch } from "../engine/batch.ts";
 import { type Clock, randomName } from "../engine/clock.ts";
 import type { Logger } from "../log.ts";
@@ -114,11 +114,11 @@ export class Outbox {
     this.#lanes.reset(outlets);
     for (const delivery of [...this.#deliveries.all()].sort((a, b) => compareIds(a.id, b.id)))
       this.#lanes.place(delivery);
-    this.#placed = this.#setup.records.issued(SERIES);
+    this.#placed = this.#setup.records.lastNumber(SERIES);
   }
 
-  tray(desk: Desk): Tray {
-    return new Tray(desk, this.#outlets, this.#stamp, this.#remarks);
+  tray(ctx: RuleContext): Tray {
+    return new Tray(ctx, this.#outlets, this.#stamp, this.#remarks);
   }
 
   counts(): OutboxCounts {
@@ -138,14 +138,14 @@ export class Outbox {
   }
 
   async settle(batch: Batch): Promise<void> {
-    const tray = this.tray(batch.desk);
+    const tray = this.tray(batch.ctx);
     for (const { id, key, lane, queue, result } of this.#ended.splice(0)) {
       const sent = await batch.attempt(
         "record a delivery",
         () => settle(tray, id, result),
         () => this.#abandon(tray, id),
       );
-      if (sent) await batch.attempt("tell the rules of a delivery", (desk) => recordSent(desk, sent));
+      if (sent) await batch.attempt("tell the rules of a delivery", (ctx) => recordSent(ctx, sent));
       if (sent?.post) this.#salvage.posted(sent.post.platform);
       if (sent?.post && queue.recovered) this.#lanes.endPauses(sent.post.platform);
       lane.busy = false;
@@ -160,8 +160,8 @@ export class Outbox {
 
   async plan(batch: Batch): Promise<void> {
     const { records, observe, poke } = this.#setup;
-    const { sends } = batch.desk;
-    const tray = this.tray(batch.desk);
+    const { sends } = batch.ctx;
+    const tray = this.tray(batch.ctx);
     if (this.#state === "working" && (await this.#salvage.work(batch, tray))) poke();
     // Giving up on a page makes the rules send again, so this goes round until they have no more to say.
     let expanded = 0;
@@ -175,8 +175,8 @@ export class Outbox {
     }
     if (this.#state === "working" && needsTending(records)) poke();
     const { undeliverable } = this.counts();
-    if (undeliverable === (records.backlog.open("team")?.undeliverable ?? 0)) return;
-    await batch.step(() => records.backlog.put({ id: "team", undeliverable }));
+    if (undeliverable === (records.undeliverableCount.getOpen("team")?.undeliverable ?? 0)) return;
+    await batch.step(() => records.undeliverableCount.put({ id: "team", undeliverable }));
     // The board shows the count, and this batch has already concluded.
     poke();
   }
@@ -211,8 +211,8 @@ export class Outbox {
   }
 
   #placeNew(): void {
-    while (this.#placed < this.#setup.records.issued(SERIES))
-      this.#lanes.place(this.#deliveries.open(SERIES + ++this.#placed));
+    while (this.#placed < this.#setup.records.lastNumber(SERIES))
+      this.#lanes.place(this.#deliveries.getOpen(SERIES + ++this.#placed));
   }
 
   async #dispatch(batch: Batch, tray: Tray): Promise<void> {
@@ -250,12 +250,12 @@ export class Outbox {
   /** Looks through the backlog of a room whose next post has waited long. Says whether it did. */
   async #review(batch: Batch, tray: Tray, next: Delivery): Promise<boolean> {
     if (next.type !== "post" || next.target.type !== "room") return false;
-    if (batch.desk.now - (next.writtenAt ?? next.queuedAt) < BACKLOG_AFTER_MS) return false;
+    if (batch.ctx.now - (next.writtenAt ?? next.queuedAt) < BACKLOG_AFTER_MS) return false;
     const now = this.#setup.clock.elapsed();
     if (now < (this.#reviewed.get(placeOf(next)) ?? -Infinity) + REVIEW_EVERY_MS) return false;
     this.#reviewed.set(placeOf(next), now);
     const first = await batch.attempt("look through a backlog", () => reviewBacklog(tray, next));
-    for (const { id } of first ?? []) this.#lanes.place(this.#deliveries.open(id), RANK.handoff);
+    for (const { id } of first ?? []) this.#lanes.place(this.#deliveries.getOpen(id), RANK.handoff);
     this.#placeNew();
     return true;
   }
@@ -264,7 +264,7 @@ export class Outbox {
   #begin(batch: Batch, tray: Tray, lane: Lane, { queue, delivery }: Turn): Promise<Call | undefined> {
     const begin = (): Call | undefined => {
       if (dropIfNeedless(tray, delivery)) return undefined;
-      const behind = queue.length > BEHIND.length || batch.desk.now - delivery.queuedAt >= BEHIND.waitedMs;
+      const behind = queue.length > BEHIND.length || batch.ctx.now - delivery.queuedAt >= BEHIND.waitedMs;
       // Where calls cost nothing, a relay is better left a message of its own, with its own author.
       // While calls fail, messages stay apart, so that each can still be left out once it is stale.
       const merge = behind && !lane.trouble && (lane.budgets.length > 0 || delivery.kind !== "relay");
@@ -283,8 +283,8 @@ export class Outbox {
 
   /** Sets aside a delivery on which our own code throws, by the least that can throw again. */
   #abandon(tray: Tray, id: string): undefined {
-    const delivery = tray.deliveries.open(id);
-    if (delivery) tray.deliveries.put({ ...delivery, sending: undefined, trouble: BUG, failedAt: tray.desk.now });
+    const delivery = tray.deliveries.getOpen(id);
+    if (delivery) tray.deliveries.put({ ...delivery, sending: undefined, trouble: BUG, failedAt: tray.ctx.now });
   }
 
   async #make(call: Call): Promise<Result> {

@@ -1,7 +1,7 @@
 import type { ChatAdapter, Destination, Lane } from "../../adapters/chat/port.ts";
 import type { Pager } from "../../adapters/pagers/port.ts";
 import type { Doorbell } from "../../adapters/wake/port.ts";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import type { Parcel, PostParcel } from "./delivery.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { endOverflow, reportOverflow } from "../../protocols/delivery/backlog.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import type { Infer } from "../../protocols/ledger/fields.ts";
+import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import { bucketOf, DELIVERIES, type Delivery } from "./delivery.ts";
 import { placeOf } from "./outlets.ts";
 
@@ -37,14 +37,14 @@ export function keep(records: Records, delivery: Delivery): void {
   const deliveries = records.table(DELIVERIES);
   const overflows = records.table(OVERFLOWS);
   const bucket = bucketOf(delivery);
-  if (bucket === undefined || (!overflows.open(bucket) && deliveries.count(bucket) < MOST_IN_MEMORY)) {
+  if (bucket === undefined || (!overflows.getOpen(bucket) && deliveries.count(bucket) < MOST_IN_MEMORY)) {
     deliveries.put(delivery);
     return;
   }
   const failed = delivery.failedAt !== undefined;
-  const overflow = overflows.open(bucket) ?? { id: bucket, place: placeOf(delivery), failed, first: 0, end: 0 };
+  const overflow = overflows.getOpen(bucket) ?? { id: bucket, place: placeOf(delivery), failed, first: 0, end: 0 };
   const stored = { ...delivery, unheard: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
-  if (deliveries.open(delivery.id)) deliveries.remove(delivery.id);
+  if (deliveries.getOpen(delivery.id)) deliveries.remove(delivery.id);
   records.table(STORED_DELIVERIES).put({ id: `${bucket}/${overflow.end}`, delivery: stored });
   overflows.put({ ...overflow, end: overflow.end + 1 });
 }
@@ -71,8 +71,8 @@ export function needsTending(records: Records): boolean {
 }
 
 /** Reports each new overflow, and loads from each that has room again. Gives what it loaded. */
-export function tendOverflows(desk: Desk): Delivery[] {
-  const { records } = desk;
+export function tendOverflows(ctx: RuleContext): Delivery[] {
+  const { records } = ctx;
   const overflows = records.table(OVERFLOWS);
   const stored = records.table(STORED_DELIVERIES);
   const loaded: Delivery[] = [];
@@ -80,7 +80,7 @@ export function tendOverflows(desk: Desk): Delivery[] {
     const { id, place, first, end, reported } = overflow;
     const count = loadable(records, overflow);
     if (reported && count === 0) continue;
-    if (!reported) reportOverflow(desk, place, MOST_IN_MEMORY);
+    if (!reported) reportOverflow(ctx, place, MOST_IN_MEMORY);
     for (const row of stored.getAll(Array.from({ length: count }, (_, i) => `${id}/${first + i}`))) {
       if (!row) continue;
       stored.remove(row.id);
@@ -91,6 +91,6 @@ export function tendOverflows(desk: Desk): Delivery[] {
     if (first + count < end) overflows.put({ ...overflow, first: first + count, reported: true });
     else overflows.remove(id);
   }
-  if (overflows.size === 0) endOverflow(desk);
+  if (overflows.size === 0) endOverflow(ctx);
   return loaded;
 }

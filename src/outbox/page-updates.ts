@@ -1,8 +1,8 @@
 import type { IncidentAlert } from "../../adapters/pagers/port.ts";
-import { RANK } from "../../protocols/delivery/order.ts";
-import { headline } from "../../protocols/incidents/page-text.ts";
-import type { Route, Send } from "../../protocols/send.ts";
-import { type Button, joined, plain } from "../../protocols/text.ts";
+import { type Button, joinText, toPlainText } from "../../protocols/core/text.ts";
+import { RANK } from "../../protocols/delivery/ordering.ts";
+import { headlineOf } from "../../protocols/incidents/page-text.ts";
+import type { Route, Send } from "../../protocols/records/send.ts";
 import { PAGE_COPIES, PAGED, type PageCopy, type Paged } from "./copies.ts";
 import { type AlertParcel, type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
 import { dropIfNeedless } from "./relevance.ts";
@@ -16,7 +16,7 @@ const SILENCERS = ["/ack", "/snooze"];
 
 /** Drops the pages that are no longer needed, and brings each copy and pager up to date. */
 export function queuePageUpdate(tray: Tray, send: Send, route: UpdateRoute): void {
-  const { records } = tray.desk;
+  const { records } = tray.ctx;
   for (const page of tray.deliveries.list(deliveriesOf.incident(route.incident))) {
     if (page.failedAt !== undefined || (!page.sending && dropIfNeedless(tray, page))) continue;
     if (page.type === "post") tray.deliveries.put({ ...page, later: [...(page.later ?? []), send] });
@@ -41,16 +41,16 @@ function applies(tray: Tray, button: Button, incidents: readonly string[]): bool
   const [verb = "", ...words] = button.command.split(/[\s,]+/);
   const named = incidents.filter((id) => words.includes(id));
   return (named.length > 0 ? named : incidents).some((id) => {
-    const status = tray.desk.records.incidents.open(id)?.status;
+    const status = tray.ctx.records.incidents.getOpen(id)?.status;
     return status === "open" || (status === "acknowledged" && !SILENCERS.includes(verb));
   });
 }
 
 function updateCopy(tray: Tray, old: PageCopy, send: Send, route: UpdateRoute): PageCopy {
   const copy = { ...old, updates: { ...old.updates, [route.incident]: send.text } };
-  const { platform, ref, incidents } = tray.desk.records.table(PAGE_COPIES).put(copy);
+  const { platform, ref, incidents } = tray.ctx.records.table(PAGE_COPIES).put(copy);
   if (!tray.outlets.chats.has(platform)) return copy;
-  const news = joined(Object.values(copy.updates), "\n");
+  const news = joinText(Object.values(copy.updates), "\n");
   const below = partsOf(tray, platform, [{ text: [...copy.text, "\n", ...news] }]);
   // Where both don't fit, it is the end of the page that gives way.
   const [text = news] = below.length === 1 ? below : partsOf(tray, platform, [{ text: [...news, "\n", ...copy.text] }]);
@@ -70,7 +70,7 @@ function updateCopy(tray: Tray, old: PageCopy, send: Send, route: UpdateRoute): 
 }
 
 function pagedOf(tray: Tray, incident: string): Paged {
-  const { records, now } = tray.desk;
+  const { records, now } = tray.ctx;
   return { copies: [], pagers: [], ...records.table(PAGED).get(incident), id: incident, at: now };
 }
 
@@ -80,7 +80,7 @@ export function rememberPage(tray: Tray, post: Delivery<PostParcel>): void {
   const ref = post.refs?.at(-1);
   const text = post.parts?.at(-1);
   if (incidents.length === 0 || ref === undefined || !text) return;
-  const { records, now } = tray.desk;
+  const { records, now } = tray.ctx;
   const id = `${platform} ${ref}`;
   let copy = records.table(PAGE_COPIES).put({ id, at: now, platform, ref, incidents, text, buttons, updates: {} });
   for (const incident of incidents) {
@@ -100,13 +100,17 @@ export function rememberPager(tray: Tray, alert: Delivery<AlertParcel>, incident
     if (known?.tried?.key === key) continue;
     const tried = { pages: known ? (known.tried?.pages ?? 1) + 1 : 1, key };
     const pagers = [...paged.pagers.filter((each) => each !== known), { owner, pager, urgent, tried }];
-    tray.desk.records.table(PAGED).put({ ...paged, pagers });
+    tray.ctx.records.table(PAGED).put({ ...paged, pagers });
   }
 }
 
 /** What a pager is told of one incident of an alert. */
 export function incidentAlert(tray: Tray, { owner, pager }: AlertParcel, id: string): IncidentAlert {
   const known = pagedOf(tray, id).pagers.find((each) => each.owner === owner && each.pager === pager);
-  const incident = tray.desk.records.incidents.open(id);
-  return { pages: known?.tried?.pages ?? 1, headline: incident && plain(headline(incident)), urgent: incident?.urgent };
+  const incident = tray.ctx.records.incidents.getOpen(id);
+  return {
+    pages: known?.tried?.pages ?? 1,
+    headline: incident && toPlainText(headlineOf(incident)),
+    urgent: incident?.urgent,
+  };
 }

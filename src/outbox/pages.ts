@@ -1,17 +1,17 @@
 import { incidentsToPage, pageOtherOwners } from "../../protocols/delivery/pages.ts";
-import { NO_WAY_TO_PAGE, recordUnpaged } from "../../protocols/delivery.ts";
-import type { Route, Send } from "../../protocols/send.ts";
+import { NO_WAY_TO_PAGE, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
+import type { Route, Send } from "../../protocols/records/send.ts";
 import { type Delivery, deliveriesOf, SERIES } from "./delivery.ts";
 import type { Tray } from "./tray.ts";
 
 /** Queues a direct message to each of the owner's accounts, and an alert to each of its pagers. */
 export function queuePage(tray: Tray, send: Send, route: Extract<Route, { via: "page" }>): void {
-  const { desk, outlets } = tray;
+  const { ctx, outlets } = tray;
   const { owner, incidents, urgent, buttons } = route;
   const { text } = send;
   const label = tray.labelOf(send);
-  const unheard = { page: String(desk.records.issued(SERIES)), owner, text, buttons };
-  const platforms = Object.keys(desk.team.owners.get(owner)?.accounts ?? {}).filter((name) => outlets.chats.has(name));
+  const unheard = { page: String(ctx.records.lastNumber(SERIES)), owner, text, buttons };
+  const platforms = Object.keys(ctx.team.owners.get(owner)?.accounts ?? {}).filter((name) => outlets.chats.has(name));
   const pagers = [...(outlets.pagers.get(owner)?.keys() ?? [])];
 
   const post = { ...label, type: "post", target: { type: "direct", owner }, pieces: [{ text }], buttons } as const;
@@ -20,7 +20,7 @@ export function queuePage(tray: Tray, send: Send, route: Extract<Route, { via: "
   const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text } as const;
   for (const pager of pagers) tray.add({ ...alert, pager, unheard: platforms.length === 0 ? unheard : undefined });
   if (platforms.length + pagers.length === 0)
-    recordUnpaged(desk, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });
+    recordUndeliveredPage(ctx, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });
 }
 
 /** Stops watching over the page that a delivery belongs to. */
@@ -36,10 +36,10 @@ export function reportUnheard(tray: Tray, delivery: Delivery): void {
   if (!unheard) return;
   const troubles = tray.deliveries.list(deliveriesOf.page(unheard.page)).flatMap(({ trouble }) => trouble ?? []);
   markHeard(tray, delivery);
-  const incidents = incidentsToPage(tray.desk, delivery);
+  const incidents = incidentsToPage(tray.ctx, delivery);
   const { owner, text, buttons } = unheard;
   const reason = [...new Set(troubles)].join(" ") || "The platform is not answering.";
-  recordUnpaged(tray.desk, { owner, incidents, about: delivery.about, text, buttons, reason });
+  recordUndeliveredPage(tray.ctx, { owner, incidents, about: delivery.about, text, buttons, reason });
 }
 
 /** Call after a delivery has failed for good. */
@@ -53,5 +53,5 @@ export function reportIfLast(tray: Tray, delivery: Delivery): void {
   const [owner] = to;
   const isStillTried = (other: Delivery): boolean => other.to[0] === owner && other.failedAt === undefined;
   const hopeless = incidents.filter((id) => !tray.deliveries.list(deliveriesOf.incident(id)).some(isStillTried));
-  if (owner !== undefined && hopeless.length > 0) pageOtherOwners(tray.desk, owner, hopeless);
+  if (owner !== undefined && hopeless.length > 0) pageOtherOwners(tray.ctx, owner, hopeless);
 }

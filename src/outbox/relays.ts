@@ -1,5 +1,5 @@
-import { RANK } from "../../protocols/delivery/order.ts";
-import type { Route, Send } from "../../protocols/send.ts";
+import { RANK } from "../../protocols/delivery/ordering.ts";
+import type { Route, Send } from "../../protocols/records/send.ts";
 import { RELAY_COPIES, type RelayCopy } from "./copies.ts";
 import { type Delivery, deliveriesOf, type Piece, type PostParcel } from "./delivery.ts";
 import { isMailbox } from "./mailboxes.ts";
@@ -16,7 +16,7 @@ const EMPTIED = "…";
 const copyId = (platform: string, message: string): string => `${platform} ${message}`;
 
 function copyOf(tray: Tray, platform: string, message: string): RelayCopy | undefined {
-  return tray.desk.records.table(RELAY_COPIES).get(copyId(platform, message));
+  return tray.ctx.records.table(RELAY_COPIES).get(copyId(platform, message));
 }
 
 /** Queues somebody's message, or an edit of it, for one platform. */
@@ -45,10 +45,10 @@ export function queueRelay(tray: Tray, send: Send, route: RelayRoute, platform: 
   // A mailbox has no copy of a message that only now names somebody there.
   // And a message that waits in the store cannot be changed, so its new version follows it.
   const anew = { ...post, rank: RANK.usual, pieces: [piece] };
-  if (!copy && !carrier && (isMailbox(tray, platform) || hasOverflow(tray.desk.records, placeOf(anew)))) tray.add(anew);
+  if (!copy && !carrier && (isMailbox(tray, platform) || hasOverflow(tray.ctx.records, placeOf(anew)))) tray.add(anew);
   if (!copy) return;
   const pieces = copy.pieces ? amend(copy.pieces) : [piece];
-  if (copy.pieces) tray.desk.records.table(RELAY_COPIES).put({ ...copy, pieces });
+  if (copy.pieces) tray.ctx.records.table(RELAY_COPIES).put({ ...copy, pieces });
   const parts = partsOf(tray, platform, pieces);
   copy.refs.forEach((ref, i) => {
     const text = parts[i] ?? (copy.pieces ? [EMPTIED] : [...lead, EMPTIED]);
@@ -65,8 +65,8 @@ export function rememberRelays(tray: Tray, post: Delivery<PostParcel>): void {
   for (const { relay } of pieces) {
     if (!relay) continue;
     const shared = pieces.length === 1 ? {} : relay.message === first ? { pieces } : { first };
-    const copy = { id: copyId(platform, relay.message), at: tray.desk.now, room: target.room, refs, ...shared };
-    tray.desk.records.table(RELAY_COPIES).put(copy);
+    const copy = { id: copyId(platform, relay.message), at: tray.ctx.now, room: target.room, refs, ...shared };
+    tray.ctx.records.table(RELAY_COPIES).put(copy);
   }
 }
 
@@ -74,7 +74,7 @@ export function rememberRelays(tray: Tray, post: Delivery<PostParcel>): void {
 export function replyRefOf(tray: Tray, { platform, target, replyTo }: PostParcel): string | undefined {
   if (target.type === "beside") return target.ref;
   if (replyTo === undefined || target.type !== "room") return undefined;
-  const message = tray.desk.records.messages.get(replyTo);
+  const message = tray.ctx.records.messages.get(replyTo);
   if (message?.chat?.platform === platform && message.room === target.room) return message.chat.ref;
   const copy = copyOf(tray, platform, replyTo);
   return copy?.room === target.room ? copy.refs[0] : undefined;

@@ -1,4 +1,4 @@
-import type { Instant } from "../../protocols/team.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import type { Batch } from "../engine/batch.ts";
 import { deliveriesOf } from "./delivery.ts";
 import type { Tray } from "./tray.ts";
@@ -17,7 +17,7 @@ export class Salvage {
 
   /** Does one batch's share, and says whether more is left. */
   async work(batch: Batch, tray: Tray): Promise<boolean> {
-    for (const { id: platform, state, since } of tray.desk.records.hearing.all()) {
+    for (const { id: platform, state, since } of tray.ctx.records.platformStatus.all()) {
       if (state !== "up") this.#gathered.delete(platform);
       else if (this.#gathered.get(platform) !== since) {
         this.#gathered.set(platform, since);

@@ -1,7 +1,7 @@
 import type { Failure } from "../../adapters/outcome.ts";
-import { recordWakeEnd } from "../../protocols/conversations/wake-attempts.ts";
-import type { Sent } from "../../protocols/delivery.ts";
-import { rationed } from "../../protocols/mirror/mirror.ts";
+import type { SentMessage } from "../../protocols/delivery/send-results.ts";
+import { tryCooldown } from "../../protocols/notifications/mirror.ts";
+import { recordWakeEnd } from "../../protocols/notifications/wake-attempts.ts";
 import { DAY } from "../../protocols/time/duration.ts";
 import { pinBoard, queueBoard, repostBoard } from "./board.ts";
 import type { Result } from "./calls.ts";
@@ -19,11 +19,11 @@ import type { Tray } from "./tray.ts";
 const WARN_EVERY_MS = DAY;
 
 /** Records how a call ended. Returns what the rules should hear of, where something reached somebody. */
-export function settle(tray: Tray, id: string, result: Result): Sent | undefined {
-  const flown = tray.deliveries.open(id);
+export function settle(tray: Tray, id: string, result: Result): SentMessage | undefined {
+  const flown = tray.deliveries.getOpen(id);
   if (!flown) return undefined;
   if (flown.type === "ring")
-    recordWakeEnd(tray.desk, flown, result.ok ? undefined : result, isRepeatable(tray, flown.agent));
+    recordWakeEnd(tray.ctx, flown, result.ok ? undefined : result, isRepeatable(tray, flown.agent));
   if (!result.ok) {
     settleFailure(tray, { ...flown, sending: undefined }, result);
     return undefined;
@@ -65,7 +65,7 @@ function finishPost(tray: Tray, post: Delivery<PostParcel>): void {
   }
   const { warning } = post;
   if (warning === undefined || tray.deliveries.count(deliveriesOf.failedWith(warning)) > 0) return;
-  if (!rationed(tray.desk, `warning ${warning}`, WARN_EVERY_MS)) return;
+  if (!tryCooldown(tray.ctx, `warning ${warning}`, WARN_EVERY_MS)) return;
   // It went astray, so a retry is a new message, which the platform must not take for a repeat.
   const fresh = { key: `${post.key}w`, refs: undefined, later: undefined, warning: undefined };
   giveUp(tray, { ...post, ...fresh }, warning);
@@ -77,7 +77,7 @@ function settleFailure(tray: Tray, delivery: Delivery, { kind, reason, unauthori
   } else if (kind === "gone" && delivery.type !== "post" && "ref" in delivery) {
     drop(tray, delivery, reason);
   } else if (kind === "gone" || kind === "permanent") {
-    const hearing = "platform" in delivery ? tray.desk.records.hearing.open(delivery.platform) : undefined;
+    const hearing = "platform" in delivery ? tray.ctx.records.platformStatus.getOpen(delivery.platform) : undefined;
     const stranded = hearing !== undefined && reason !== BUG && (unauthorized || hearing.state === "down");
     giveUp(tray, stranded ? { ...delivery, stranded } : delivery, reason);
   } else if (delivery.type === "ring") {
@@ -115,7 +115,7 @@ export function giveUp(tray: Tray, delivery: Delivery, reason: string): void {
     return;
   }
   forgetFailedRivals(tray, delivery);
-  keep(tray.desk.records, { ...delivery, sending: undefined, trouble: reason, failedAt: tray.desk.now });
+  keep(tray.ctx.records, { ...delivery, sending: undefined, trouble: reason, failedAt: tray.ctx.now });
   tray.remark("error", "Undeliverable", delivery, reason);
   reportIfLast(tray, delivery);
 }

@@ -1,4 +1,4 @@
-import { correctLateMessage, mustFollow, orderedTasks } from "../../protocols/delivery/order.ts";
+import { correctLateMessage, mustFollow, orderedTasks } from "../../protocols/delivery/ordering.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import { type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
@@ -36,5 +36,5 @@ export function correctIfLate(tray: Tray, post: Delivery<PostParcel>): void {
   const tasks = orderedTasks(post).filter(
     (task) => !tray.deliveries.list(deliveriesOf.task(post.platform, task)).some(isStillToCome),
   );
-  correctLateMessage(tray.desk, post, tasks, post.writtenAt);
+  correctLateMessage(tray.ctx, post, tasks, post.writtenAt);
 }

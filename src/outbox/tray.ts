@@ -1,8 +1,8 @@
-import { rankOf } from "../../protocols/delivery/order.ts";
-import { queuedOf } from "../../protocols/delivery/queued.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { rankOf } from "../../protocols/delivery/ordering.ts";
+import { toQueuedMessage } from "../../protocols/delivery/queued-message.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
-import type { Send } from "../../protocols/send.ts";
+import type { Send } from "../../protocols/records/send.ts";
 import { DELIVERIES, type Delivery, type Label, type Parcel, type Progress, SERIES, slotOf } from "./delivery.ts";
 import { type Outlets, placeOf } from "./outlets.ts";
 import { keep } from "./overflow.ts";
@@ -16,28 +16,28 @@ export interface Remark {
 
 /** The outbox's records, as one batch sees them. Use it only in a step of the ledger. */
 export class Tray {
-  readonly desk: Desk;
+  readonly ctx: RuleContext;
   readonly outlets: Outlets;
   readonly deliveries: Table<Delivery>;
   readonly #stamp: string;
   readonly #remarks: Remark[];
 
   /** `stamp` is random, so that keys differ between stores, and from those used after a backup that is restored. */
-  constructor(desk: Desk, outlets: Outlets, stamp: string, remarks: Remark[]) {
-    this.desk = desk;
+  constructor(ctx: RuleContext, outlets: Outlets, stamp: string, remarks: Remark[]) {
+    this.ctx = ctx;
     this.outlets = outlets;
-    this.deliveries = desk.records.table(DELIVERIES);
+    this.deliveries = ctx.records.table(DELIVERIES);
     this.#stamp = stamp;
     this.#remarks = remarks;
   }
 
   labelOf(send: Send): Label {
-    return { ...queuedOf(this.desk, send), rank: rankOf(this.desk, send) };
+    return { ...toQueuedMessage(this.ctx, send), rank: rankOf(this.ctx, send) };
   }
 
   /** Queues a delivery, at the back. It keeps any `key` that it has. */
   add(delivery: Parcel & Label & Partial<Progress>): void {
-    const { records, now } = this.desk;
+    const { records, now } = this.ctx;
     const id = records.nextId(SERIES);
     const key = delivery.key ?? this.newKey(id);
     keep(records, { ...delivery, id, key, queuedAt: now });
@@ -62,6 +62,6 @@ export class Tray {
   remark(level: Remark["level"], message: string, delivery: Delivery, cause?: string): void {
     const { id, kind, about } = delivery;
     this.#remarks.push({ level, message, fields: { delivery: id, kind, to: placeOf(delivery), about, cause } });
-    this.desk.records.onUndo(() => this.#remarks.pop());
+    this.ctx.records.onUndo(() => this.#remarks.pop());
   }
 }

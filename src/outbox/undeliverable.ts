@@ -1,11 +1,11 @@
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { recordDropped } from "../../protocols/delivery/relevance.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import type { Records } from "../../protocols/records.ts";
-import { isRefusal, type Refusal, refuse } from "../../protocols/refusal.ts";
-import type { SendKind } from "../../protocols/send.ts";
-import type { Handle } from "../../protocols/team.ts";
-import { plain } from "../../protocols/text.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import type { SendKind } from "../../protocols/records/send.ts";
+import { toIso } from "../../protocols/time/instant.ts";
 import { DELIVERIES, type Delivery, deliveriesOf, isUnsent, UNTROUBLED } from "./delivery.ts";
 import { placeOf, wayOf } from "./outlets.ts";
 import type { Tray } from "./tray.ts";
@@ -39,10 +39,10 @@ function viewOf(delivery: Delivery): Undeliverable {
     destination: placeOf(delivery),
     to,
     about,
-    text: plain(text),
+    text: toPlainText(text),
     reason: trouble + outlook,
-    queuedAt: iso(queuedAt),
-    failedAt: iso(failedAt),
+    queuedAt: toIso(queuedAt),
+    failedAt: toIso(failedAt),
   };
 }
 
@@ -62,17 +62,17 @@ export function undeliverableIds(records: Records): string[] {
 
 function unlist(records: Records, id: string): Undeliverable | Refusal {
   const deliveries = records.table(DELIVERIES);
-  const delivery = deliveries.open(id);
+  const delivery = deliveries.getOpen(id);
   if (!delivery || (delivery.failedAt ?? delivery.stalledAt) === undefined)
     return refuse("not-found", "No undeliverable message has that id. It may have been retried or dismissed already.");
   deliveries.remove(id);
   return viewOf(delivery);
 }
 
-export function dismiss(desk: Desk, id: string): Undeliverable | Refusal {
-  const delivery = desk.records.table(DELIVERIES).open(id);
-  const result = unlist(desk.records, id);
-  if (delivery?.incidents && !isRefusal(result)) recordDropped(desk, delivery, "dismissed", wayOf(delivery));
+export function dismiss(ctx: RuleContext, id: string): Undeliverable | Refusal {
+  const delivery = ctx.records.table(DELIVERIES).getOpen(id);
+  const result = unlist(ctx.records, id);
+  if (delivery?.incidents && !isRefusal(result)) recordDropped(ctx, delivery, "dismissed", wayOf(delivery));
   return result;
 }
 
@@ -83,12 +83,12 @@ function unfixed(delivery: Delivery): Delivery {
 
 /** Queues it again under a new id, from the part at which it failed. One that has only stalled is being tried already. */
 export function retry(tray: Tray, id: string): Undeliverable | Refusal {
-  const delivery = tray.deliveries.open(id);
+  const delivery = tray.deliveries.getOpen(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
-  if (delivery?.failedAt === undefined) return unlist(tray.desk.records, id);
+  if (delivery?.failedAt === undefined) return unlist(tray.ctx.records, id);
   // Where something newer is on its way to the same spot, this would undo it.
   const newest = tray.rivals(delivery).at(-1) ?? delivery;
   const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
   if (newest.id === id) tray.add({ ...unfixed(delivery), ...UNTROUBLED, ...again });
-  return unlist(tray.desk.records, id);
+  return unlist(tray.ctx.records, id);
 }

@@ -1,4 +1,4 @@
-import { isPlaceholder, MASK, mask } from "../../protocols/secrets.ts";
+import { isPlaceholder, MASK, maskSecrets } from "../../protocols/core/secrets.ts";
 
 const PASSWORD = "pass(?:word|wd|phrase)|[_.-](?:pass|pwd)";
 const NAME = `(?:${PASSWORD}|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_.-]?key(?:_base)?)`;
@@ -63,7 +63,7 @@ export function countLines(text: string): number {
 /** The text with its secrets masked, and each line still at its number. `name` tells source code from other text. */
 export function redact(text: string, name: string, secrets: readonly string[]): string {
   const masked = text.split(/(?=-----BEGIN )/).map((part) => {
-    const done = mask(part, secrets);
+    const done = maskSecrets(part, secrets);
     // Only a key spans lines, and it opens its part.
     return done === part ? part : done.replace(MASK, MASK + "\n".repeat(countLines(part) - countLines(done)));
   });

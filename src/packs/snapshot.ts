@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, type Dirent, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { mask } from "../../protocols/secrets.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { isOpenToAll, isReachableByAll } from "./access.ts";
 import type { Reader } from "./chunks.ts";
 import { copyFile, type Redactor, redactorFor } from "./copy.ts";
@@ -94,7 +94,7 @@ export class Snapshot {
     const folder = child.isDirectory();
     const barred = this.#plan.barred.get(real);
     if (barred) return barred;
-    if (mask(child.name, this.#plan.secrets) !== child.name) return "secret-in-name";
+    if (maskSecrets(child.name, this.#plan.secrets) !== child.name) return "secret-in-name";
     if (isCredential(slashed(real), folder)) return "credential";
     if (this.#excludes(inner, source)) return "excluded";
     if (folder) return undefined;
@@ -142,7 +142,7 @@ export class Snapshot {
   #leaveOut(entry: Entry, reason: Reason | undefined): void {
     if (!reason) return;
     const path = pathOf(entry);
-    this.exclusions.push({ path: mask(path, this.#plan.secrets), reason });
+    this.exclusions.push({ path: maskSecrets(path, this.#plan.secrets), reason });
     if (reason === "secret-in-binary" || (reason === "credential" && !isHistory(path))) this.sensitive.push(entry.real);
   }
 

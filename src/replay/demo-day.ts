@@ -1,4 +1,4 @@
-import type { Instant } from "../../protocols/team.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import type { Line } from "./stage.ts";
 
 /** The demo's team: three agents and their two owners. */

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Pager } from "../../adapters/pagers/port.ts";
 import type { Doorbell } from "../../adapters/wake/port.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
-import type { Instant } from "../../protocols/team.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
 import { MINUTE } from "../../protocols/time/duration.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import type { Config } from "../config/config.ts";
 import { readConfig } from "../config/load.ts";
 import { localZone } from "../config/values.ts";
@@ -64,7 +64,7 @@ export async function serveDemo(port: number): Promise<Server> {
     server = await serve(config, { observe: false, clock, level: "silent" });
     const { engine } = server;
     // Each look is a batch too, which fires what the clock has reached and records the rings that were made.
-    const nextDue = (): Promise<Instant> => engine.read(({ records }) => records.nextDue()?.at ?? Infinity);
+    const nextDue = (): Promise<Instant> => engine.read(({ records }) => records.nextDeadline()?.at ?? Infinity);
     for (const [at, deed] of [...demoWatch(config.team.timezone, present), [present, () => undefined] as const]) {
       for (let due = await nextDue(); due < at; due = await nextDue()) {
         past = Math.max(past, due);

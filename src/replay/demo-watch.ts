@@ -1,15 +1,15 @@
-import { markRead, unread } from "../../protocols/conversations/inbox.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import { writeNote } from "../../protocols/knowledge/notes.ts";
-import { moveItem } from "../../protocols/knowledge/queue.ts";
-import { type Draft, post } from "../../protocols/messages/post.ts";
-import { heartbeat } from "../../protocols/standups/heartbeat.ts";
-import type { Instant } from "../../protocols/team.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { type PostRequest, postMessage } from "../../protocols/messages/api-post.ts";
+import { listUnread, markRead } from "../../protocols/messages/read-receipts.ts";
+import { writeNote } from "../../protocols/notes/notes.ts";
+import { applyItemAction } from "../../protocols/notes/queue.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { nextSlot } from "../../protocols/time/calendar.ts";
 import { MINUTE } from "../../protocols/time/duration.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 
 /** Something that a member does. It may give a refusal. */
-export type Deed = (desk: Desk) => unknown;
+export type Deed = (ctx: RuleContext) => unknown;
 
 export const DEMO_AGENTS = {
   juno: {
@@ -31,17 +31,17 @@ export const DEMO_AGENTS = {
 };
 
 const says =
-  (from: string, text: string, more: Omit<Draft, "text"> = {}): Deed =>
-  (desk) =>
-    post(desk, from, { text, ...more });
+  (from: string, text: string, more: Omit<PostRequest, "text"> = {}): Deed =>
+  (ctx) =>
+    postMessage(ctx, from, { text, ...more });
 
 const hands = (from: string, to: string, priority: string, task: string, deadline = ""): Deed =>
   says(from, `@${to} HANDOFF:\n- Task: ${task}\n- Priority: ${priority}${deadline && `\n- Deadline: ${deadline}`}`);
 
 const writes =
   (by: string, path: string, text: string, state?: "draft" | "ready"): Deed =>
-  (desk) =>
-    writeNote(desk, by, { path, text, state });
+  (ctx) =>
+    writeNote(ctx, by, { path, text, state });
 
 const RUNBOOK = `# Deploying the site
 
@@ -90,7 +90,7 @@ const SCRIPT: readonly (readonly [number, Deed])[] = [
   [70, says("juno", "[HANDLING: Rewrite the deploy script]")],
   [52, hands("rigel", "atlas", "P2", "Restore the billing export from backup")],
   [24, says("atlas", "[ESCALATE: who owns the deploy script]\n- Parties: juno, atlas\n- Request: name one owner")],
-  [15, (desk) => moveItem(desk, "vega", "queue/faq-pricing.md", "claim")],
+  [15, (ctx) => applyItemAction(ctx, "vega", "queue/faq-pricing.md", "claim")],
   [12, hands("juno", "rigel", "P2", "Add the new plan to the price list")],
   [8, says("atlas", "Thursday works, once the gateway has a larger disk.", { thread, next: "juno" })],
   [
@@ -107,12 +107,12 @@ const MISSED: Readonly<Record<string, readonly number[]>> = { vega: [12], rigel:
 
 function standsUp(handle: string, work: readonly string[], slotsAgo: number): Deed {
   const blocked = handle === "rigel" && slotsAgo < 2 ? "The billing export is empty" : undefined;
-  return (desk) => {
-    heartbeat(desk, handle, { current: work[slotsAgo < 6 ? 1 : 0] ?? "", check: "pass", blocked });
+  return (ctx) => {
+    recordHeartbeat(ctx, handle, { current: work[slotsAgo < 6 ? 1 : 0] ?? "", check: "pass", blocked });
     return markRead(
-      desk,
+      ctx,
       handle,
-      unread(desk, handle, { limit: 100 }).messages.map(({ id }) => id),
+      listUnread(ctx, handle, { limit: 100 }).messages.map(({ id }) => id),
     );
   };
 }

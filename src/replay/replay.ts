@@ -1,8 +1,7 @@
-import { isPageId } from "../../protocols/incidents/shown.ts";
-import type { Send, SendKind } from "../../protocols/send.ts";
-import type { Instant, Team } from "../../protocols/team.ts";
-import { plain } from "../../protocols/text.ts";
-import { iso } from "../../protocols/time/iso.ts";
+import type { Team } from "../../protocols/core/team.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { isPageId } from "../../protocols/incidents/shown-pages.ts";
+import type { Send, SendKind } from "../../protocols/records/send.ts";
 import {
   type AgentView,
   agentView,
@@ -10,7 +9,8 @@ import {
   incidentView,
   type TaskView,
   taskView,
-} from "../../protocols/views.ts";
+} from "../../protocols/reports/views.ts";
+import { type Instant, toIso } from "../../protocols/time/instant.ts";
 import { type Line, Stage } from "./stage.ts";
 
 export interface SentView {
@@ -30,22 +30,22 @@ export interface Standing {
 
 export function sentView({ at, kind, to, about, text, route }: Send): SentView {
   return {
-    at: iso(at),
+    at: toIso(at),
     kind,
     to,
     about: about.filter((id) => !isPageId(id)),
-    text: plain(route.via === "relay" ? [...route.lead, ...text] : text),
+    text: toPlainText(route.via === "relay" ? [...route.lead, ...text] : text),
   };
 }
 
 export function standing(stage: Stage): Standing {
   const { records, team } = stage;
   const ids = (series: string): string[] =>
-    Array.from({ length: records.issued(series) }, (_, i) => `${series}${i + 1}`);
-  return stage.act((desk) => ({
-    tasks: records.tasks.getAll(ids("T")).flatMap((task) => (task ? taskView(desk, task) : [])),
+    Array.from({ length: records.lastNumber(series) }, (_, i) => `${series}${i + 1}`);
+  return stage.act((ctx) => ({
+    tasks: records.tasks.getAll(ids("T")).flatMap((task) => (task ? taskView(ctx, task) : [])),
     incidents: records.incidents.getAll(ids("I")).flatMap((incident) => (incident ? incidentView(incident) : [])),
-    agents: [...team.agents.values()].map((agent) => agentView(desk, agent)),
+    agents: [...team.agents.values()].map((agent) => agentView(ctx, agent)),
   }));
 }
 

@@ -1,11 +1,12 @@
-import { Desk } from "../../protocols/desk.ts";
+import { RuleContext } from "../../protocols/context/rule-context.ts";
+import { type Member, memberOf, type Team } from "../../protocols/core/team.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import { Unfetched } from "../../protocols/ledger/table.ts";
-import { hear } from "../../protocols/messages/chat.ts";
-import { postId } from "../../protocols/messages/message.ts";
-import { Records } from "../../protocols/records.ts";
-import { conclude, fireNext, resume } from "../../protocols/referee.ts";
-import { type Instant, type Member, member, type Team } from "../../protocols/team.ts";
+import { MissingRecords } from "../../protocols/ledger/table.ts";
+import { receiveEvent } from "../../protocols/messages/chat-events.ts";
+import { postId } from "../../protocols/records/message.ts";
+import { Records } from "../../protocols/records/records.ts";
+import { fireNextDeadline, flushNotifications, startRules } from "../../protocols/referee.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import { type Result, VirtualOutbox } from "./virtual-outbox.ts";
 
 /** One chat message of a transcript. A repeated `id` is an edit. */
@@ -53,7 +54,7 @@ function inMemory(): Keeper {
     records,
     step<T>(work: () => T): T {
       const result = records.step(work);
-      if (result instanceof Unfetched) throw new Error("A ledger with no store behind it asked for a fetch");
+      if (result instanceof MissingRecords) throw new Error("A ledger with no store behind it asked for a fetch");
       return result;
     },
     commit: () => void records.drain(),
@@ -74,7 +75,7 @@ export class Stage {
     this.now = start;
     this.outbox = new VirtualOutbox(onResult);
     this.#keeper = keeper;
-    this.act((desk) => resume(desk, []));
+    this.act((ctx) => startRules(ctx, []));
   }
 
   get records(): Records {
@@ -82,7 +83,7 @@ export class Stage {
   }
 
   /** Runs one batch now: `work`, then whatever is due. */
-  act<T>(work: (desk: Desk) => T): T {
+  act<T>(work: (ctx: RuleContext) => T): T {
     return this.#batch(work, true);
   }
 
@@ -93,7 +94,7 @@ export class Stage {
   }
 
   /** Runs the clock to `at`, and then `work`, ahead of any deadline at that very instant. */
-  actAt<T>(at: Instant, work: (desk: Desk) => T): T {
+  actAt<T>(at: Instant, work: (ctx: RuleContext) => T): T {
     this.#runBefore(at);
     this.now = Math.max(this.now, at);
     return this.#batch(work, false);
@@ -105,24 +106,24 @@ export class Stage {
     const room = line.room ?? this.team.defaultRoom;
     const platform = this.team.rooms.get(room)?.platforms[0] ?? NO_PLATFORM;
     const handle = from.toLowerCase();
-    const account = member(this.team, handle)?.accounts[platform] ?? `stranger ${from}`;
+    const account = memberOf(this.team, handle)?.accounts[platform] ?? `stranger ${from}`;
     const ref = line.id === undefined ? `line ${++this.#unnamed}` : `id ${line.id}`;
-    this.actAt(at, (desk) =>
-      hear(desk, platform, {
+    this.actAt(at, (ctx) =>
+      receiveEvent(ctx, platform, {
         type: "message",
         ref,
         place: { room, direct: false, address: {} },
         sender: { account, name: from, bot: !this.team.owners.has(handle), presumed: handle },
         text,
         at,
-        editedAt: line.id !== undefined && desk.records.posts.get(postId(platform, ref)) ? at : undefined,
+        editedAt: line.id !== undefined && ctx.records.platformPosts.get(postId(platform, ref)) ? at : undefined,
         replyTo: replyTo === undefined ? undefined : `id ${replyTo}`,
       }),
     );
   }
 
   #nextAt(): Instant {
-    return soonest(this.records.nextDue()?.at, this.outbox.nextAt()) ?? Infinity;
+    return soonest(this.records.nextDeadline()?.at, this.outbox.nextAt()) ?? Infinity;
   }
 
   #runBefore(limit: Instant): void {
@@ -132,25 +133,24 @@ export class Stage {
     }
   }
 
-  #batch<T>(work: (desk: Desk) => T, fire: boolean): T {
-    const result = this.#commit((desk) => {
-      const value = this.#step(() => work(desk));
-      while (fire && this.#step(() => fireNext(desk)));
+  #batch<T>(work: (ctx: RuleContext) => T, fire: boolean): T {
+    const result = this.#commit((ctx) => {
+      const value = this.#step(() => work(ctx));
+      while (fire && this.#step(() => fireNextDeadline(ctx)));
       return value;
     });
     // As in the engine, a send leaves after its batch, and the rules hear of that in the next one.
-    while ((this.outbox.nextAt() ?? Infinity) <= this.now)
-      this.#commit((desk) => this.outbox.deliver(desk, this.#step));
+    while ((this.outbox.nextAt() ?? Infinity) <= this.now) this.#commit((ctx) => this.outbox.deliver(ctx, this.#step));
     return result;
   }
 
   readonly #step = <T>(work: () => T): T => this.#keeper.step(work);
 
-  #commit<T>(steps: (desk: Desk) => T): T {
-    const desk = new Desk(this.team, this.records, this.now);
-    const result = steps(desk);
-    this.#step(() => conclude(desk));
-    this.outbox.queue(desk, this.#step);
+  #commit<T>(steps: (ctx: RuleContext) => T): T {
+    const ctx = new RuleContext(this.team, this.records, this.now);
+    const result = steps(ctx);
+    this.#step(() => flushNotifications(ctx));
+    this.outbox.queue(ctx, this.#step);
     this.#keeper.commit();
     return result;
   }

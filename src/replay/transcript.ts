@@ -1,5 +1,6 @@
-import { type Instant, member, type Team } from "../../protocols/team.ts";
-import { counted } from "../../protocols/words.ts";
+import { pluralize } from "../../protocols/context/formatting.ts";
+import { memberOf, type Team } from "../../protocols/core/team.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 import { nearestTo, quoted } from "../config/suggestion.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { Line } from "./stage.ts";
@@ -60,7 +61,7 @@ const MOST_STRANGERS_NAMED = 20;
 /** A warning for each sender that is not on the roster. Likely misspellings come first. */
 export function strangerWarnings(lines: readonly Line[], team: Team): string[] {
   const counts = new Map<string, number>();
-  for (const { from } of lines) if (!member(team, from.toLowerCase())) counts.set(from, (counts.get(from) ?? 0) + 1);
+  for (const { from } of lines) if (!memberOf(team, from.toLowerCase())) counts.set(from, (counts.get(from) ?? 0) + 1);
   const handles = new Map([
     ...[...team.agents.values()].flatMap(({ handle, aliases }) => aliases.map((alias) => [alias, handle] as const)),
     ...[...team.agents.keys(), ...team.owners.keys()].map((handle) => [handle, handle] as const),
@@ -69,9 +70,9 @@ export function strangerWarnings(lines: readonly Line[], team: Team): string[] {
     .map(([from, count]) => ({ from, count, meant: handles.get(nearestTo(from, [...handles.keys()]) ?? "") }))
     .sort((a, b) => Number(a.meant === undefined) - Number(b.meant === undefined))
     .map(({ from, count, meant }) => {
-      const effect = `${counted(count, "line")} from it ${count === 1 ? "is" : "are"} read as a stranger's, which changes no task and pages nobody`;
+      const effect = `${pluralize(count, "line")} from it ${count === 1 ? "is" : "are"} read as a stranger's, which changes no task and pages nobody`;
       return `"from" names ${quoted(from)}, which is no handle on the roster. So ${effect}.${meant ? ` Did you mean "${meant}"?` : ""}`;
     });
   const more = warnings.splice(MOST_STRANGERS_NAMED).length;
-  return more > 0 ? [...warnings, `It has ${counted(more, "more stranger")}.`] : warnings;
+  return more > 0 ? [...warnings, `It has ${pluralize(more, "more stranger")}.`] : warnings;
 }

@@ -1,14 +1,20 @@
-import { BACKLOG_AFTER_MS, goesFirst, type Summary, summarise } from "../../protocols/delivery/backlog.ts";
-import { mustFollow, RANK, type Rank, rankOf } from "../../protocols/delivery/order.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Team } from "../../protocols/core/team.ts";
+import {
+  BACKLOG_AFTER_MS,
+  type BacklogSummary,
+  goesFirst,
+  summarizeBacklog,
+} from "../../protocols/delivery/backlog.ts";
+import { mustFollow, RANK, type Rank, rankOf } from "../../protocols/delivery/ordering.ts";
 import { incidentsToPage, PAGE_FALLBACK_AFTER_MS, pageOtherOwners } from "../../protocols/delivery/pages.ts";
-import { type Queued, queuedOf } from "../../protocols/delivery/queued.ts";
+import { type QueuedMessage, toQueuedMessage } from "../../protocols/delivery/queued-message.ts";
 import { type DropReason, dropReason, recordDropped } from "../../protocols/delivery/relevance.ts";
-import { trimmedReminder } from "../../protocols/delivery/reminders.ts";
-import { NO_WAY_TO_PAGE, recordSent, recordUnpaged } from "../../protocols/delivery.ts";
-import type { Desk } from "../../protocols/desk.ts";
+import { trimReminder } from "../../protocols/delivery/reminders.ts";
+import { NO_WAY_TO_PAGE, recordSent, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import type { Send } from "../../protocols/send.ts";
-import type { Instant, Team } from "../../protocols/team.ts";
+import type { Send } from "../../protocols/records/send.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 
 /** How a destination takes messages: at once, not now, never, or one in each `everyMs`. */
 export type Service = "up" | "down" | "refusing" | { readonly everyMs: number };
@@ -33,9 +39,9 @@ interface Progress {
 
 interface Waiting {
   readonly send: Send;
-  readonly queued: Queued;
+  readonly queued: QueuedMessage;
   rank: Rank;
-  readonly summary?: Summary;
+  readonly summary?: BacklogSummary;
   readonly destination: string;
   readonly progress: Progress;
 }
@@ -103,42 +109,42 @@ export class VirtualOutbox {
   }
 
   /** Queues the sends of a batch that has concluded. */
-  queue(desk: Desk, step: Step): void {
+  queue(ctx: RuleContext, step: Step): void {
     // Giving up on a page adds a send, which this loop then reaches too.
-    for (const send of desk.sends) {
+    for (const send of ctx.sends) {
       if (send.route.via === "page-update")
-        for (const each of this.#waiting.filter(({ queued }) => queued.incidents)) this.#drop(desk, step, each);
-      const queued = queuedOf(desk, send);
-      const destinations = destinationsOf(desk.team, send);
+        for (const each of this.#waiting.filter(({ queued }) => queued.incidents)) this.#drop(ctx, step, each);
+      const queued = toQueuedMessage(ctx, send);
+      const destinations = destinationsOf(ctx.team, send);
       const progress: Progress = { delivered: false };
       if (send.route.via === "page") {
         // A pager cannot take a ruling, so it stands in for the direct message only where there can be none.
         progress.hopes = new Set(destinations.some(isPlatform) ? destinations.filter(isPlatform) : destinations);
-        if (destinations.length === 0) this.#fallBack(desk, step, { send, queued, progress }, NO_WAY_TO_PAGE);
+        if (destinations.length === 0) this.#fallBack(ctx, step, { send, queued, progress }, NO_WAY_TO_PAGE);
       } else if (destinations.length === 0) {
         this.#report({ send, destination: undefined, outcome: "delivered", first: true });
       }
-      const rank = rankOf(desk, send);
+      const rank = rankOf(ctx, send);
       for (const destination of destinations) this.#waiting.push({ send, queued, rank, destination, progress });
     }
   }
 
   /** Delivers all that can go now. */
-  deliver(desk: Desk, step: Step): void {
+  deliver(ctx: RuleContext, step: Step): void {
     const reviewed = new Set<string>();
-    for (let next = this.#next(desk.now); next; next = this.#next(desk.now)) {
+    for (let next = this.#next(ctx.now); next; next = this.#next(ctx.now)) {
       const place = placeOf(next);
-      if (place !== undefined && desk.now - next.send.at >= BACKLOG_AFTER_MS && !reviewed.has(place)) {
+      if (place !== undefined && ctx.now - next.send.at >= BACKLOG_AFTER_MS && !reviewed.has(place)) {
         reviewed.add(place);
-        this.#review(desk, step, next);
+        this.#review(ctx, step, next);
         continue;
       }
       const first = this.#firstBefore(next);
-      if (!this.#drop(desk, step, first)) this.#send(desk, step, first);
+      if (!this.#drop(ctx, step, first)) this.#send(ctx, step, first);
     }
     for (const each of this.#waiting)
-      if (each.progress.hopes && each.send.at + PAGE_FALLBACK_AFTER_MS <= desk.now)
-        this.#fallBack(desk, step, each, "The platform is not answering.");
+      if (each.progress.hopes && each.send.at + PAGE_FALLBACK_AFTER_MS <= ctx.now)
+        this.#fallBack(ctx, step, each, "The platform is not answering.");
   }
 
   #turnAt(destination: string): Instant | undefined {
@@ -167,26 +173,26 @@ export class VirtualOutbox {
     return earlier && earlier !== later ? this.#firstBefore(earlier) : later;
   }
 
-  #review(desk: Desk, step: Step, next: Waiting): void {
+  #review(ctx: RuleContext, step: Step, next: Waiting): void {
     const { destination } = next;
     const all = this.#waiting.filter((each) => placeOf(each) === placeOf(next));
-    for (const each of all) if (each.rank === RANK.usual && goesFirst(desk, each.queued)) each.rank = RANK.handoff;
+    for (const each of all) if (each.rank === RANK.usual && goesFirst(ctx, each.queued)) each.rank = RANK.handoff;
     const backlog = all.map((waiting) => {
       const { route } = waiting.send;
       return { ...waiting.queued, relays: route.via === "relay" ? [route.message] : [], started: false, waiting };
     });
     const earlier = all.find(({ summary }) => summary);
-    const review = step(() => summarise(desk, destination, backlog, earlier?.summary));
+    const review = step(() => summarizeBacklog(ctx, destination, backlog, earlier?.summary));
     if (!review) return;
     if (earlier) this.#remove(earlier);
     for (const { waiting } of review.stale) {
       this.#remove(waiting);
-      this.#report({ send: { ...waiting.send, at: desk.now }, destination, outcome: "summarised", first: false });
+      this.#report({ send: { ...waiting.send, at: ctx.now }, destination, outcome: "summarised", first: false });
     }
     const { text, summary } = review;
     const queued = { kind: "notice", to: [], about: [] } as const;
     const route = { via: "room", room: roomOf(next) ?? "", platforms: [destination] } as const;
-    const send = { ...queued, at: desk.now, text, route };
+    const send = { ...queued, at: ctx.now, text, route };
     this.#waiting.push({ send, queued, rank: RANK.usual, destination, progress: { delivered: false }, summary });
   }
 
@@ -194,21 +200,21 @@ export class VirtualOutbox {
     this.#waiting.splice(this.#waiting.indexOf(waiting), 1);
   }
 
-  #drop(desk: Desk, step: Step, waiting: Waiting): boolean {
+  #drop(ctx: RuleContext, step: Step, waiting: Waiting): boolean {
     const { send, queued, destination } = waiting;
-    const reason = step(() => dropReason(desk, queued));
+    const reason = step(() => dropReason(ctx, queued));
     if (!reason) return false;
     this.#remove(waiting);
-    step(() => recordDropped(desk, queued, reason, wayOf(destination)));
-    this.#report({ send: { ...send, at: desk.now }, destination, outcome: reason, first: false });
+    step(() => recordDropped(ctx, queued, reason, wayOf(destination)));
+    this.#report({ send: { ...send, at: ctx.now }, destination, outcome: reason, first: false });
     return true;
   }
 
-  #send(desk: Desk, step: Step, waiting: Waiting): void {
+  #send(ctx: RuleContext, step: Step, waiting: Waiting): void {
     const { destination, progress } = waiting;
     const service = this.#services.get(destination);
-    const words = step(() => trimmedReminder(desk, waiting.queued));
-    const send = { ...waiting.send, ...words, at: desk.now };
+    const words = step(() => trimReminder(ctx, waiting.queued));
+    const send = { ...waiting.send, ...words, at: ctx.now };
     this.#remove(waiting);
     if (service === "refusing") {
       this.#report({ send, destination, outcome: "refused", first: false });
@@ -221,30 +227,30 @@ export class VirtualOutbox {
       if (!progress.hopes)
         step(() =>
           pageOtherOwners(
-            desk,
+            ctx,
             owner,
             incidents.filter((id) => !isStillTried(id)),
           ),
         );
       else if (progress.hopes.delete(destination) && progress.hopes.size === 0)
-        this.#fallBack(desk, step, waiting, "It was refused.");
+        this.#fallBack(ctx, step, waiting, "It was refused.");
       return;
     }
-    if (typeof service === "object") this.#freeAt.set(destination, desk.now + service.everyMs);
+    if (typeof service === "object") this.#freeAt.set(destination, ctx.now + service.everyMs);
     if (progress.hopes?.has(destination)) progress.hopes = undefined;
     const platform = isPlatform(destination) ? destination : undefined;
-    step(() => recordSent(desk, { ...waiting.queued, ...words, platform, way: wayOf(destination) }));
+    step(() => recordSent(ctx, { ...waiting.queued, ...words, platform, way: wayOf(destination) }));
     this.#report({ send, destination, outcome: "delivered", first: !progress.delivered });
     progress.delivered = true;
   }
 
-  #fallBack(desk: Desk, step: Step, page: Pick<Waiting, "send" | "queued" | "progress">, reason: string): void {
+  #fallBack(ctx: RuleContext, step: Step, page: Pick<Waiting, "send" | "queued" | "progress">, reason: string): void {
     const { route, about, text } = page.send;
     page.progress.hopes = undefined;
     if (route.via !== "page") return;
     const { owner, buttons } = route;
     step(() =>
-      recordUnpaged(desk, { owner, incidents: incidentsToPage(desk, page.queued), about, text, buttons, reason }),
+      recordUndeliveredPage(ctx, { owner, incidents: incidentsToPage(ctx, page.queued), about, text, buttons, reason }),
     );
   }
 }

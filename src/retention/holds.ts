@@ -1,21 +1,21 @@
-import { MAIL, type Mail, mailId } from "../../protocols/conversations/mail.ts";
-import { THREAD_ENTRIES, THREADS, type ThreadEntry, TOPICS } from "../../protocols/conversations/talk.ts";
 import { threadSubject } from "../../protocols/conversations/threads.ts";
-import { INCIDENTS } from "../../protocols/incidents/incident.ts";
-import { PAGES } from "../../protocols/incidents/shown.ts";
-import { JOURNAL, subjectOf } from "../../protocols/journal.ts";
-import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
-import { Unfetched } from "../../protocols/ledger/table.ts";
+import { MissingRecords, type StoredRecord, type Table, type TableSpec } from "../../protocols/ledger/table.ts";
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
-import { MESSAGES, type Message, ONCE, POSTS } from "../../protocols/messages/message.ts";
-import type { Records } from "../../protocols/records.ts";
-import { TASKS } from "../../protocols/tasks/task.ts";
+import { INBOX, type InboxEntry, inboxEntryId } from "../../protocols/records/inbox.ts";
+import { INCIDENTS } from "../../protocols/records/incident.ts";
+import { JOURNAL, subjectOf } from "../../protocols/records/journal.ts";
+import { IDEMPOTENCY, MESSAGES, type Message, PLATFORM_POSTS } from "../../protocols/records/message.ts";
+import { PAGES } from "../../protocols/records/paging.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import { TASKS } from "../../protocols/records/task.ts";
+import { THREAD_ENTRIES, THREADS, type ThreadEntry } from "../../protocols/records/thread.ts";
+import { TOPICS } from "../../protocols/records/topic.ts";
 import { DAY, HOUR } from "../../protocols/time/duration.ts";
 import { ANSWERS } from "../forwarding/once.ts";
 import { PAGE_COPIES, PAGED } from "../outbox/copies.ts";
 
 /** A record that keeps another for as long as it is itself in the store, open or closed. */
-type Holder = readonly [table: Pick<Table<Stored>, "get" | "unfetched">, id: string];
+type Holder = readonly [table: Pick<Table<StoredRecord>, "get" | "missingKeys">, id: string];
 
 interface Hold<R> {
   /** Gives a test of whether something open needs the record. */
@@ -23,9 +23,9 @@ interface Hold<R> {
   holders?(records: Records, record: R): readonly Holder[];
 }
 
-const hold = <R extends Stored>(spec: TableSpec<R>, rule: Hold<R>): [string, Hold<Stored>] => [
+const hold = <R extends StoredRecord>(spec: TableSpec<R>, rule: Hold<R>): [string, Hold<StoredRecord>] => [
   spec.name,
-  rule as Hold<Stored>,
+  rule as Hold<StoredRecord>,
 ];
 
 function holderNamed(records: Records, id: string): Holder[] {
@@ -50,13 +50,14 @@ const HOLDS = new Map([
   }),
   hold(MESSAGES, {
     needed:
-      ({ mail, heldRelays }) =>
+      ({ inbox, heldRelays }) =>
       (message: Message) =>
-        heldRelays.open(message.id) !== undefined || message.to.some((to) => mail.open(mailId(to, message.id))),
+        heldRelays.getOpen(message.id) !== undefined ||
+        message.to.some((to) => inbox.getOpen(inboxEntryId(to, message.id))),
     holders: (records, { about, thread }) => holdersNamed(records, [...about, thread && threadSubject(thread)]),
   }),
-  hold(MAIL, { holders: (records, mail: Mail) => holderNamed(records, mail.message) }),
-  hold(POSTS, { holders: (records, post) => holdersNamed(records, [post.message, ...(post.about ?? [])]) }),
+  hold(INBOX, { holders: (records, mail: InboxEntry) => holderNamed(records, mail.message) }),
+  hold(PLATFORM_POSTS, { holders: (records, post) => holdersNamed(records, [post.message, ...(post.about ?? [])]) }),
   hold(THREAD_ENTRIES, { holders: (records, entry) => [[records.threads, threadOf(entry)]] }),
   hold(JOURNAL, { holders: (records, entry) => holderNamed(records, subjectOf(entry)) }),
   hold(PAGES, { holders: (records, page) => holdersNamed(records, Object.keys(page.revisions)) }),
@@ -68,16 +69,16 @@ const HOLDS = new Map([
 const FIRST = [INCIDENTS, TASKS, TOPICS, THREADS, MESSAGES].map(({ name }) => name);
 
 /** The tables whose closed records expire, in the order in which they are swept. */
-export function expiringTables(records: Records): Table<Stored>[] {
-  const rank = ({ spec }: Table<Stored>): number =>
+export function expiringTables(records: Records): Table<StoredRecord>[] {
+  const rank = ({ spec }: Table<StoredRecord>): number =>
     FIRST.includes(spec.name) ? FIRST.indexOf(spec.name) : FIRST.length;
   return [...records.tables()].filter(({ spec }) => spec.closedAt).sort((a, b) => rank(a) - rank(b));
 }
 
 /** How long a table's closed records are kept. What stops a repeat must outlast the repeats, whatever `retention` is. */
-export function lifeIn({ spec }: Table<Stored>, retention: number): number {
+export function lifeIn({ spec }: Table<StoredRecord>, retention: number): number {
   if (spec.name === ANSWERS.name) return HOUR;
-  return spec.name === POSTS.name || spec.name === ONCE.name ? Math.max(retention, DAY) : retention;
+  return spec.name === PLATFORM_POSTS.name || spec.name === IDEMPOTENCY.name ? Math.max(retention, DAY) : retention;
 }
 
 /** An invalid record is still in the store, so it still holds. */
@@ -91,13 +92,13 @@ function isStored([table, id]: Holder): boolean {
 }
 
 /** Those of a table's closed records that nothing holds. For use in a step of the ledger. */
-export function unheld(records: Records, table: Table<Stored>, closed: readonly Stored[]): Stored[] {
+export function unheld(records: Records, table: Table<StoredRecord>, closed: readonly StoredRecord[]): StoredRecord[] {
   const rule = HOLDS.get(table.spec.name);
   const needed = rule?.needed?.(records);
   const held = closed
     .filter((record) => !needed?.(record))
     .map((record) => ({ record, holders: rule?.holders?.(records, record) ?? [] }));
-  const lacking = new Set(held.flatMap(({ holders }) => holders.flatMap(([each, id]) => each.unfetched([id]))));
-  if (lacking.size > 0) throw new Unfetched([...lacking]);
+  const lacking = new Set(held.flatMap(({ holders }) => holders.flatMap(([each, id]) => each.missingKeys([id]))));
+  if (lacking.size > 0) throw new MissingRecords([...lacking]);
   return held.filter(({ holders }) => !holders.some(isStored)).map(({ record }) => record);
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { reportInvalidRecord } from "../../protocols/data-loss.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
-import type { Stored, Table, TableSpec } from "../../protocols/ledger/table.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
+import type { StoredRecord, Table, TableSpec } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import { reportInvalidRecord } from "../../protocols/recovery/data-loss.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import type { Batcher } from "../engine/batcher.ts";
 import type { Clock } from "../engine/clock.ts";
@@ -40,18 +40,18 @@ export const SWEEP: TableSpec<Place> = { name: "sweep", schema: placeSchema, isO
 
 const passEvery = (retention: number): number => Math.min(Math.max(retention / 4, SECOND), DAY);
 
-type HasExpired = (record: Stored) => boolean;
+type HasExpired = (record: StoredRecord) => boolean;
 
-function expiryIn(table: Table<Stored>, { now }: TrustedTime, retention: number): HasExpired {
+function expiryIn(table: Table<StoredRecord>, { now }: TrustedTime, retention: number): HasExpired {
   return (record) => now !== undefined && now - (table.spec.closedAt?.(record) ?? now) > lifeIn(table, retention);
 }
 
 /** Removes those of these records that are still closed and expired, and that nothing holds. Gives how many. */
-function prune(desk: Desk, table: Table<Stored>, ids: readonly string[], hasExpired: HasExpired): number {
+function prune(ctx: RuleContext, table: Table<StoredRecord>, ids: readonly string[], hasExpired: HasExpired): number {
   const expired = table
     .getAll(ids)
-    .flatMap((record) => (record && !table.open(record.id) && hasExpired(record) ? [record] : []));
-  const gone = unheld(desk.records, table, expired);
+    .flatMap((record) => (record && !table.getOpen(record.id) && hasExpired(record) ? [record] : []));
+  const gone = unheld(ctx.records, table, expired);
   for (const { id } of gone) table.remove(id);
   return gone.length;
 }
@@ -76,7 +76,7 @@ export class Sweep {
     this.#batcher = batcher;
     this.#clock = clock;
     this.#log = log;
-    const place = records.table(SWEEP).open("team");
+    const place = records.table(SWEEP).getOpen("team");
     this.#place = place;
     this.#time = place?.time ?? { now: place?.beganAt, candidate: clock.now(), stoodFor: 0 };
     this.#readAt = clock.elapsed();
@@ -122,7 +122,7 @@ export class Sweep {
     });
   }
 
-  #save({ records }: Desk): void {
+  #save({ records }: RuleContext): void {
     if (this.#place) records.table(SWEEP).put({ ...this.#place, time: this.#time });
   }
 
@@ -130,8 +130,8 @@ export class Sweep {
   async #step(): Promise<number> {
     const began = this.#clock.elapsed();
     this.readClock();
-    const found = await this.#batcher.read(async (desk, store) => {
-      const { records, team, now } = desk;
+    const found = await this.#batcher.read(async (ctx, store) => {
+      const { records, team, now } = ctx;
       const place = this.#place;
       const every = passEvery(team.rules.retention);
       // A pass that seems to lie ahead was timed by a clock that was wrong.
@@ -148,7 +148,7 @@ export class Sweep {
       return { table, rows, next };
     });
     if (typeof found === "number") {
-      await this.#batcher.decide((desk) => this.#save(desk));
+      await this.#batcher.decide((ctx) => this.#save(ctx));
       return Math.min(found, SAVE_TIME_EVERY_MS);
     }
 
@@ -162,13 +162,13 @@ export class Sweep {
     const due = ++this.#steps % SAVE_EVERY_STEPS === 0 || next.table === undefined;
     if (ids.length > 0 || invalid.length > 0 || due) {
       this.#removed += await this.#batcher.decide(
-        (desk) => {
-          if (invalid[0]) reportInvalidRecord(desk, invalid[0]);
-          const removed = prune(desk, table, ids, hasExpired);
-          if (removed > 0 || due) this.#save(desk);
+        (ctx) => {
+          if (invalid[0]) reportInvalidRecord(ctx, invalid[0]);
+          const removed = prune(ctx, table, ids, hasExpired);
+          if (removed > 0 || due) this.#save(ctx);
           return removed;
         },
-        () => table.unfetched(ids),
+        () => table.missingKeys(ids),
       );
     }
     if (next.table === undefined) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Infer, instantField } from "../../protocols/ledger/fields.ts";
-import type { Instant } from "../../protocols/team.ts";
+import { type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 
 /**
  * The time by which retention measures age. It moves only as time passes while Watchbill runs, and is never later than

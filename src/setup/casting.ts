@@ -1,4 +1,4 @@
-import type { Handle, Team } from "../../protocols/team.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
 import { nameOf } from "../config/roster.ts";
 import { type Address, faultOf, type Guided, listOf, type Plan, readPlace, spellPlace } from "./plan.ts";
 import { askOne, askSome, askText, tell } from "./prompts.ts";

@@ -1,6 +1,6 @@
 import type { ChatSetup, Platform } from "../../adapters/chat/port.ts";
 import type { Finding } from "../../adapters/outcome.ts";
-import { mask } from "../../protocols/secrets.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { checkStore } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
 import { ConfigError } from "../config/error.ts";
@@ -23,8 +23,8 @@ export interface CheckupOptions {
 function masked(findings: readonly Finding[], secrets: readonly string[]): Finding[] {
   return findings.map((each) => ({
     ...each,
-    what: mask(each.what, secrets),
-    ...(each.status !== "ok" && { cure: mask(each.cure, secrets) }),
+    what: maskSecrets(each.what, secrets),
+    ...(each.status !== "ok" && { cure: maskSecrets(each.cure, secrets) }),
   }));
 }
 

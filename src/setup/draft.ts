@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stringify } from "yaml";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { readConfig } from "../config/load.ts";
 import { variablesFor } from "../config/variables.ts";
 import { faultIn, literal, type Plan } from "./plan.ts";

@@ -1,5 +1,5 @@
 import { StoreError, type StoreSetup } from "../../adapters/store/port.ts";
-import type { Records } from "../../protocols/records.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import { openStoreReader } from "../adapters.ts";
 import { readConfig } from "../config/load.ts";
 import { loadRecords } from "../engine/loading.ts";

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { ChatSetup, Guide, Platform } from "../../adapters/chat/port.ts";
-import type { Place } from "../../protocols/chat-event.ts";
-import type { Handle } from "../../protocols/team.ts";
+import type { ChatPlace } from "../../protocols/core/chat-event.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { PLATFORMS } from "../adapters.ts";
 import { oneLine } from "../cli/output.ts";
 import type { Config } from "../config/config.ts";
@@ -10,7 +10,7 @@ import { loadConfig, readConfig } from "../config/load.ts";
 import { localZone } from "../config/values.ts";
 
 export type Guided = Platform & { readonly guide: Guide };
-export type Address = Place["address"];
+export type Address = ChatPlace["address"];
 
 export const GUIDED = PLATFORMS.filter((platform): platform is Guided => platform.guide !== undefined);
 

@@ -1,8 +1,8 @@
 import type { Platform } from "../../adapters/chat/port.ts";
 import type { Finding } from "../../adapters/outcome.ts";
-import { failingWakes } from "../../protocols/conversations/wake-failures.ts";
-import type { Records } from "../../protocols/records.ts";
-import { type Member, membersOn, type Team } from "../../protocols/team.ts";
+import { type Member, membersByAccount, type Team } from "../../protocols/core/team.ts";
+import { failingWakeLines } from "../../protocols/notifications/wake-failures.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import type { Config } from "../config/config.ts";
 import { cursorsOf } from "../engine/cursors.ts";
 import { listUndeliverable } from "../outbox/undeliverable.ts";
@@ -15,11 +15,11 @@ const names = (members: readonly Member[]): string => members.map(({ handle }) =
 /** No API tells whether a bot hears other bots. Only traffic can prove it. */
 function checkHearing(team: Team, platform: Platform, settings: unknown, records: Records | undefined): Finding[] {
   const { name, title, guide } = platform;
-  const heard = ({ handle }: Member): boolean => records?.presence.open(handle)?.usernames[name] !== undefined;
+  const heard = ({ handle }: Member): boolean => records?.presence.getOpen(handle)?.usernames[name] !== undefined;
   const agents = [...team.agents.values()].filter(({ accounts }) => accounts[name] !== undefined);
   const [spoken, silent] = [agents.filter(heard), agents.filter((agent) => !heard(agent))];
   const strangers = [...(records?.strangers.all() ?? [])]
-    .filter(({ platform, account }) => platform === name && membersOn(team, name, account).length === 0)
+    .filter(({ platform, account }) => platform === name && membersByAccount(team, name, account).length === 0)
     .sort((a, b) => b.at - a.at);
   const bots = strangers.filter(({ bot }) => bot);
   const findings = spoken.length > 0 ? [ok(`Heard on ${title}: ${names(spoken)}`)] : [];
@@ -32,7 +32,7 @@ function checkHearing(team: Team, platform: Platform, settings: unknown, records
   if (agents.length > 0 && deafToBots && (anyBot || strangers.length > 0 || [...team.owners.values()].some(heard))) {
     // A quiet team looks the same as a deaf bot, until an agent is being blamed for its silence.
     const blamed = agents.some(({ handle, hasToken }) => {
-      const presence = records?.presence.open(handle);
+      const presence = records?.presence.getOpen(handle);
       return !hasToken && (presence?.missedStandups || presence?.pings || presence?.down);
     });
     const what = anyBot ? ONLY_ADDRESSED : "People have been heard there, but no bot";
@@ -74,7 +74,7 @@ function checkDeliveries(records: Records): Finding[] {
 export function checkRecords({ team, platforms }: Config, records: Records | undefined): Finding[] {
   const inChat = ({ accounts }: Member): boolean => [...platforms.keys()].some((name) => accounts[name] !== undefined);
   const outside = [...team.agents.values()].filter((agent) => agent.hasToken && !inChat(agent));
-  const unseen = outside.filter(({ handle }) => records?.presence.open(handle)?.seenAt === undefined);
+  const unseen = outside.filter(({ handle }) => records?.presence.getOpen(handle)?.seenAt === undefined);
   const seen = outside.filter((agent) => !unseen.includes(agent));
   const cure = "Give each its token as WATCHBILL_TOKEN, and its instructions from `watchbill brief AGENT`.";
   return [
@@ -82,7 +82,7 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
     ...(records ? checkDeliveries(records) : []),
-    ...(records ? failingWakes({ team, records }) : []).map((line) =>
+    ...(records ? failingWakeLines({ team, records }) : []).map((line) =>
       fail(
         line,
         "Fix it, and try it with `watchbill doctor --test-wake`. This clears when the server's next wake succeeds.",

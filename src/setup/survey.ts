@@ -1,8 +1,8 @@
 import type { Connection } from "../../adapters/chat/port.ts";
-import type { ChatMessage } from "../../protocols/chat-event.ts";
-import type { Records } from "../../protocols/records.ts";
-import { mask } from "../../protocols/secrets.ts";
-import { clipped } from "../../protocols/words.ts";
+import { truncate } from "../../protocols/context/formatting.ts";
+import type { ChatMessage } from "../../protocols/core/chat-event.ts";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import { oneLine } from "../cli/output.ts";
 import type { Config } from "../config/config.ts";
 import { ONLY_ADDRESSED } from "./findings.ts";
@@ -27,7 +27,7 @@ export interface Spot {
   readonly room?: { readonly name: string; readonly mirror: boolean };
 }
 
-const tidy = (name: string, most = 40): string => clipped(oneLine(name), most);
+const tidy = (name: string, most = 40): string => truncate(oneLine(name), most);
 
 /** The places and accounts known on one platform: from listening, an earlier config and the store's strangers. */
 export class Survey {
@@ -63,7 +63,7 @@ export class Survey {
       const where = place.direct ? "a direct message" : tidy(place.title ?? spellPlace(platform, place.address));
       const kind = sender.unverified ? "unverified" : sender.bot ? "bot" : "person";
       const who = `${tidy(sender.username ?? sender.name ?? sender.account)} (${kind})`;
-      const words = tidy(mask(text, Object.values(secrets)), 30);
+      const words = tidy(maskSecrets(text, Object.values(secrets)), 30);
       once(`${sender.account} ${kind} ${spellPlace(platform, place.address)}`, `Heard ${who} in ${where}: ${words}`);
     };
     try {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Finding } from "../../adapters/outcome.ts";
-import { type Agent, type Member, mirrorRooms, type Owner } from "../../protocols/team.ts";
+import { type Agent, type Member, mirrorRooms, type Owner } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { envFileBeside } from "../config/variables.ts";
 import { fail, ok, warn } from "./findings.ts";

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt, Finding, Outcome } from "../../adapters/outcome.ts";
-import { failureText } from "../../protocols/conversations/wake-failures.ts";
-import { REFEREE_MARK } from "../../protocols/text.ts";
+import { REFEREE_MARK } from "../../protocols/core/text.ts";
+import { failureText } from "../../protocols/notifications/wake-failures.ts";
 import type { Config } from "../config/config.ts";
 import { bounded, fail, ok, warn } from "./findings.ts";
 

@@ -1,10 +1,11 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
-import type { Desk } from "../../protocols/desk.ts";
-import { isPageId, type Page, pageAmong } from "../../protocols/incidents/shown.ts";
-import type { Infer } from "../../protocols/ledger/fields.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import { findPage, isPageId } from "../../protocols/incidents/shown-pages.ts";
+import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
-import type { Handle } from "../../protocols/team.ts";
+import type { Page } from "../../protocols/records/paging.ts";
 import { DAY } from "../../protocols/time/duration.ts";
 
 const signingKeySchema = z.object({ id: z.string(), key: z.string() });
@@ -29,7 +30,7 @@ const signatureOf = (key: string, claim: string): string => createHmac("sha256",
  * showed. `about` holds that page's id. Call it in a step.
  */
 export function acknowledgeLink(
-  { records, now }: Desk,
+  { records, now }: RuleContext,
   base: string,
   owner: Handle,
   about: readonly string[],
@@ -37,19 +38,19 @@ export function acknowledgeLink(
   const page = about.findLast(isPageId);
   if (page === undefined) return undefined;
   const keys = records.table(SIGNING_KEYS);
-  const { key } = keys.open("acknowledge") ?? keys.put({ id: "acknowledge", key: randomBytes(32).toString("hex") });
+  const { key } = keys.getOpen("acknowledge") ?? keys.put({ id: "acknowledge", key: randomBytes(32).toString("hex") });
   const claim = Buffer.from([now + DAY, owner, page].join(" ")).toString("base64url");
   return `${base}/acknowledge?token=${claim}.${signatureOf(key, claim)}`;
 }
 
 /** What a token grants, unless it is forged or expired, or its owner has left. */
-export function readGrant(desk: Desk, token: string): Grant | undefined {
-  const { records, team, now } = desk;
-  const key = records.table(SIGNING_KEYS).open("acknowledge")?.key;
+export function readGrant(ctx: RuleContext, token: string): Grant | undefined {
+  const { records, team, now } = ctx;
+  const key = records.table(SIGNING_KEYS).getOpen("acknowledge")?.key;
   const [, claim, signature = ""] = /^([\w-]+)\.([\w-]{43})$/.exec(token) ?? [];
   if (!key || !claim || !timingSafeEqual(Buffer.from(signature), Buffer.from(signatureOf(key, claim))))
     return undefined;
   const [expiresAt, owner = "", id = ""] = Buffer.from(claim, "base64url").toString().split(" ");
-  const page = pageAmong(desk, [id]);
+  const page = findPage(ctx, [id]);
   return page && Number(expiresAt) > now && team.owners.has(owner) ? { owner, page } : undefined;
 }

@@ -43,7 +43,7 @@ export const signIn: Part = (app, { engine, credentials }) => {
   app.get("/sign-in", async (request, reply) => {
     const token = fieldOf(request.query, "token");
     if (!token) return askToSignIn(engine.config, reply);
-    const owner = await engine.read((desk) => holderOf(desk, "link", token));
+    const owner = await engine.read((ctx) => holderOf(ctx, "link", token));
     if (!owner) return refuseLink(reply);
     const body = html`<p>This browser will act as the owner <strong>${owner}</strong> until you sign out.</p>
 <form method="post" action="${publicPath(engine.config, "/sign-in")}">
@@ -57,12 +57,12 @@ export const signIn: Part = (app, { engine, credentials }) => {
     mustBeFromOurPage(config, request);
     const pasted = fieldOf(request.body, "token");
     const token = /token=(\w+)/.exec(pasted)?.[1] ?? pasted.trim();
-    const session = await engine.decide((desk) => {
-      const owner = surrender(desk, "link", token);
+    const session = await engine.decide((ctx) => {
+      const owner = surrender(ctx, "link", token);
       if (!owner) return undefined;
-      surrender(desk, "session", readCookie(config, request, "session") ?? "");
-      desk.note(owner, "owner.signed-in", `${owner} signed in with a link`, { by: owner });
-      return issuePass(desk, "session", owner);
+      surrender(ctx, "session", readCookie(config, request, "session") ?? "");
+      ctx.journal(owner, "owner.signed-in", `${owner} signed in with a link`, { by: owner });
+      return issuePass(ctx, "session", owner);
     });
     if (!session) return refuseLink(reply);
     writeCookie(config, reply, "session", session);
@@ -74,11 +74,11 @@ export const signIn: Part = (app, { engine, credentials }) => {
     const { config } = engine;
     mustBeFromOurPage(config, request);
     const everywhere = fieldOf(request.body, "everywhere") !== "";
-    await engine.decide((desk) => {
-      const owner = surrender(desk, "session", readCookie(config, request, "session") ?? "");
+    await engine.decide((ctx) => {
+      const owner = surrender(ctx, "session", readCookie(config, request, "session") ?? "");
       if (!owner) return;
-      if (everywhere) surrenderAll(desk, owner);
-      desk.note(owner, "owner.signed-out", `${owner} signed out${everywhere ? " everywhere" : ""}`, { by: owner });
+      if (everywhere) surrenderAll(ctx, owner);
+      ctx.journal(owner, "owner.signed-out", `${owner} signed out${everywhere ? " everywhere" : ""}`, { by: owner });
     });
     writeCookie(config, reply, "session", "");
     return reply.redirect(publicPath(config, "/"), 303);

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Handle } from "../../protocols/team.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import type { Engine } from "../engine/engine.ts";
 import { html, sendPage } from "./page.ts";

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Finding, fail, ok } from "../../adapters/outcome.ts";
 import { FORMAT_VERSION, StoreError, type StoreReader, type StoreSetup } from "../../adapters/store/port.ts";
+import { pluralize } from "../../protocols/context/formatting.ts";
 import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
-import { counted } from "../../protocols/words.ts";
 import { openStoreReader } from "../adapters.ts";
 import { formatOf } from "./format.ts";
 import { pagesOf } from "./rows.ts";
@@ -25,14 +25,14 @@ async function examine(store: StoreReader): Promise<Finding[]> {
     ...(version < FORMAT_VERSION
       ? [ok(`The store is in format ${version}, and the next run migrates it to ${FORMAT_VERSION}`)]
       : []),
-    ...invalid.first.map(({ key, problem }) =>
+    ...invalid.first.map(({ key, defect }) =>
       fail(
-        `The stored record ${key} is damaged (${problem})`,
+        `The stored record ${key} is damaged (${defect})`,
         "Correct it with `watchbill repair`, or restore a backup.",
       ),
     ),
     ...(unnamed > 0
-      ? [fail(`${counted(unnamed, "more record")} damaged`, "Repair those above, and run this again.")]
+      ? [fail(`${pluralize(unnamed, "more record")} damaged`, "Repair those above, and run this again.")]
       : []),
     ...(invalid.count === 0 ? [ok(`Every stored record is valid (${records})`)] : []),
   ];

@@ -30,7 +30,7 @@ export async function formatOf(store: StoreReader): Promise<Format> {
   const [json] = await store.get([FORMAT_KEY]);
   const format = json === undefined ? { version: 1 } : checkRecord(formatSchema, FORMAT_KEY, json);
   if (format instanceof InvalidRecord)
-    throw new StoreError(`The store's note of its format is damaged (${format.problem}). Restore a backup.`);
+    throw new StoreError(`The store's note of its format is damaged (${format.defect}). Restore a backup.`);
   requireKnownFormat(format.version, "in use");
   return format;
 }

@@ -2,8 +2,8 @@ import type { Row, StoreReader, Write } from "../../adapters/store/port.ts";
 import { COUNTERS, Ledger } from "../../protocols/ledger/ledger.ts";
 import { OPEN, tableNameOf } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
-import type { Instant } from "../../protocols/team.ts";
 import { DAY, SECOND } from "../../protocols/time/duration.ts";
+import type { Instant } from "../../protocols/time/instant.ts";
 
 /** The last number given out in each series of ids, such as `{ T: 41 }`. */
 export type LastIds = Readonly<Record<string, number>>;

@@ -1,7 +1,7 @@
 import type { StoreReader } from "../../adapters/store/port.ts";
-import type { DataLoss } from "../../protocols/data-loss.ts";
-import { incidentsOf } from "../../protocols/incidents/incident.ts";
-import type { Records } from "../../protocols/records.ts";
+import { incidentGroup } from "../../protocols/records/incident.ts";
+import type { Records } from "../../protocols/records/records.ts";
+import type { DataLoss } from "../../protocols/recovery/data-loss.ts";
 import type { Clock } from "../engine/clock.ts";
 import type { Logger } from "../log.ts";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
@@ -65,7 +65,7 @@ export class LossDetector {
     const lastIds = records.lastIds();
     if (!isAhead(lastIds, this.#seen?.lastIds ?? {})) return;
     const { tasks, incidents } = records;
-    const urgent = incidents.list(incidentsOf.urgent, URGENT_NAMED).map(({ id, summary }) => `${id} ${summary}`);
+    const urgent = incidents.list(incidentGroup.urgent, URGENT_NAMED).map(({ id, summary }) => `${id} ${summary}`);
     this.#see({ at: this.#clock.now(), lastIds, open: { tasks: tasks.size, incidents: incidents.size, urgent } });
     // The file must never be further behind than the margin that is skipped after a loss.
     if (isAhead(lastIds, this.#saved, ID_MARGIN / 2)) this.#save();

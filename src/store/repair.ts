@@ -1,6 +1,6 @@
 import type { StoreSetup } from "../../adapters/store/port.ts";
 import { COUNTERS } from "../../protocols/ledger/ledger.ts";
-import { CLOSED, OPEN, type Stored, type Table, tableNameOf } from "../../protocols/ledger/table.ts";
+import { CLOSED, OPEN, type StoredRecord, type Table, tableNameOf } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { openStore, openStoreReader } from "../adapters.ts";
 import { systemClock } from "../engine/clock.ts";
@@ -11,7 +11,7 @@ import { tableOf } from "./tables.ts";
 
 const GIVE_KEY = "Give the key as the error names it, such as o/task/T0000000001.";
 
-function knownTable(key: string): Table<Stored> {
+function knownTable(key: string): Table<StoredRecord> {
   const table = tableOf(key);
   if (!table) throw new Error(`${key} is not the key of a record. ${GIVE_KEY}`);
   return table;
@@ -27,10 +27,10 @@ export async function readStored(setup: StoreSetup, key: string): Promise<string
 }
 
 /** The JSON to store, if it is a valid record that belongs under this key. */
-function checked(table: Table<Stored>, key: string, json: string): string {
+function checked(table: Table<StoredRecord>, key: string, json: string): string {
   const record = checkRecord(table.spec.schema, key, json);
   if (record instanceof InvalidRecord)
-    throw new Error(`The new record is not valid either (${record.problem}). Nothing was changed.`);
+    throw new Error(`The new record is not valid either (${record.defect}). Nothing was changed.`);
   const ownKey = (table.spec.isOpen(record) ? OPEN : CLOSED) + table.closedKey(record.id).slice(CLOSED.length);
   if (ownKey === key) return JSON.stringify(record);
   throw new Error(`The new record belongs under ${ownKey}. Keep its id, and whether it is open. Nothing was changed.`);

@@ -1,5 +1,5 @@
 import type { Row } from "../../adapters/store/port.ts";
-import type { Stored, Table } from "../../protocols/ledger/table.ts";
+import type { StoredRecord, Table } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { emptyRecords } from "../engine/loading.ts";
 
@@ -9,7 +9,7 @@ const MOST_NAMED = 20;
 const TABLES = emptyRecords();
 
 /** The table that a key belongs to, if this version knows it. */
-export function tableOf(key: string): Table<Stored> | undefined {
+export function tableOf(key: string): Table<StoredRecord> | undefined {
   return TABLES.tableOf(key);
 }
 
@@ -34,6 +34,6 @@ export class InvalidRecords {
   summary(): string | undefined {
     const [first] = this.first;
     const what = this.count === 1 ? "a damaged record," : `${this.count} damaged records, the first of them`;
-    return first && `${what} ${first.key} (${first.problem})`;
+    return first && `${what} ${first.key} (${first.defect})`;
   }
 }

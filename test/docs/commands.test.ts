@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { expect, test } from "vitest";
-import { isCommand } from "../../protocols/commands/commands.ts";
+import { isCommand } from "../../protocols/commands/execute.ts";
 import { createProgram } from "../../src/cli/program.ts";
 import { ROUTES } from "../../src/operations/routes.ts";
 import { PAGES, readPage } from "./pages.ts";

@@ -1,6 +1,6 @@
 import type { ChatAdapter, ChatListener, Cursors } from "../../adapters/chat/port.ts";
 import { splitText } from "../../adapters/chat/split.ts";
-import { plain } from "../../protocols/text.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 
 /** Records each call, and answers with the next scripted outcome, else with `usual`'s, else with success. */
 class Scripted {
@@ -67,10 +67,14 @@ export class ScriptedChat extends Scripted {
         if (action !== "send") return { key: action, budgets: [] };
         return to.type === "direct" ? { key: to.account, budgets: [] } : { key: "group", budgets: this.budgets };
       },
-      split: (text, lead) => splitText(text, { limit: this.limit, lead, measure: (span) => plain([span]).length }),
+      split: (text, lead) =>
+        splitText(text, { limit: this.limit, lead, measure: (span) => toPlainText([span]).length }),
       send: (to, message, attempt) =>
-        this.answer({ method: "send", to, message, attempt, text: plain(message.text) }, { ref: `r${++this.#refs}` }),
-      edit: (ref, message) => this.answer({ method: "edit", ref, message, text: plain(message.text) }),
+        this.answer(
+          { method: "send", to, message, attempt, text: toPlainText(message.text) },
+          { ref: `r${++this.#refs}` },
+        ),
+      edit: (ref, message) => this.answer({ method: "edit", ref, message, text: toPlainText(message.text) }),
       react: (ref, mark) => this.answer({ method: "react", ref, mark }),
       pin: (ref) => this.answer({ method: "pin", ref }),
     };

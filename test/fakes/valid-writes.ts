@@ -8,7 +8,7 @@ export function requireValid(writes: readonly Write[]) {
     if (!problem) continue;
     // Thrown outside the caller, since the engine takes a failed commit for an outage and tries again.
     process.nextTick(() => {
-      throw new Error(`The code wrote a record that its schema refuses (${problem.problem}): ${key} ${json}`);
+      throw new Error(`The code wrote a record that its schema refuses (${problem.defect}): ${key} ${json}`);
     });
   }
 }

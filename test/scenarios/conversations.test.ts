@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { deliveryOf, markRead, unread } from "../../protocols/conversations/inbox.ts";
 import { closeThread, readThread } from "../../protocols/conversations/threads.ts";
+import { deliveryOf, listUnread, markRead } from "../../protocols/messages/read-receipts.ts";
 import { bell, given, handoff, instant, type Scenario, sos, token } from "./kit.ts";
 
 const online = (handle: string) => ({ ...token(handle), ...bell() });
@@ -16,18 +16,18 @@ describe("inboxes", () => {
       "talking to myself",
     ].entries())
       day.say(minutesOn(i), "kit", text);
-    expect(day.do("09:10", (desk) => unread(desk, "moss", { limit: 2 }))).toMatchObject({
+    expect(day.do("09:10", (ctx) => listUnread(ctx, "moss", { limit: 2 }))).toMatchObject({
       messages: [{ id: "M1" }, { id: "M2" }],
       remaining: 1,
     });
-    expect(day.do("09:11", (desk) => markRead(desk, "wren", ["M1"]))).toMatchObject({ refused: "not-found" });
-    day.do("09:12", (desk) => markRead(desk, "moss", ["M2"]));
+    expect(day.do("09:11", (ctx) => markRead(ctx, "wren", ["M1"]))).toMatchObject({ refused: "not-found" });
+    day.do("09:12", (ctx) => markRead(ctx, "moss", ["M2"]));
     expect(day.inbox("moss").map(({ id }) => id)).toEqual(["M1", "M3"]);
   });
 
   test("nothing piles up for an agent with no token", () => {
     const day = given().say("09:01", "kit", "@moss is it up?");
-    expect([day.do("09:02", (desk) => deliveryOf(desk, "M1"))?.recipients[0]?.state, day.inbox("moss")]).toEqual([
+    expect([day.do("09:02", (ctx) => deliveryOf(ctx, "M1"))?.recipients[0]?.state, day.inbox("moss")]).toEqual([
       "in-room",
       [],
     ]);
@@ -36,14 +36,14 @@ describe("inboxes", () => {
   test("stored, rung, read, accepted and done are different facts", () => {
     const day = given({ moss: online("moss") });
     const facts = (time: string) => {
-      const delivery = day.do(time, (desk) => deliveryOf(desk, "M1"));
+      const delivery = day.do(time, (ctx) => deliveryOf(ctx, "M1"));
       return `${delivery?.recipients[0]?.state} ${delivery?.tasks[0]?.status}`;
     };
     day.service("09:00:02", "doorbell moss", "down").post("09:01", "kit", handoff("moss", "vacuum"));
     expect(facts("09:01")).toBe("stored offered");
     day.service("09:02", "doorbell moss", "up");
     expect(facts("09:02")).toBe("rung offered");
-    day.do("09:03", (desk) => markRead(desk, "moss", ["M1"]));
+    day.do("09:03", (ctx) => markRead(ctx, "moss", ["M1"]));
     expect(facts("09:03")).toBe("read offered");
     day.post("09:04", "moss", "[HANDLING: T1]");
     expect(facts("09:04")).toBe("read handling");
@@ -166,14 +166,14 @@ describe("threads", () => {
   test("only members read it, and a closed one takes nothing but lets an SOS through", () => {
     const day = given({ moss: token("moss") });
     day.post("09:01", "kit", "How shall we shard?", { thread: "shards", to: ["moss"] });
-    expect(day.do("09:02", (desk) => readThread(desk, "wren", "shards", { limit: 9 }))).toMatchObject({
+    expect(day.do("09:02", (ctx) => readThread(ctx, "wren", "shards", { limit: 9 }))).toMatchObject({
       refused: "forbidden",
     });
-    day.do("09:03", (desk) => closeThread(desk, "moss", "shards"));
+    day.do("09:03", (ctx) => closeThread(ctx, "moss", "shards"));
     expect(day.post("09:04", "kit", "One more thing", { thread: "shards" })).toMatchObject({ refused: "conflict" });
     day.post("09:05", "kit", sos(), { thread: "shards" });
     expect(day.pages).toEqual(["09:05 ann"]);
-    expect(day.do("09:06", (desk) => readThread(desk, "moss", "shards", { limit: 9 }))).toMatchObject({
+    expect(day.do("09:06", (ctx) => readThread(ctx, "moss", "shards", { limit: 9 }))).toMatchObject({
       messages: [{ id: "M1" }],
     });
   });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { markRead } from "../../protocols/conversations/inbox.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import type { Incident } from "../../protocols/incidents/incident.ts";
-import { addFault } from "../../protocols/incidents/joining.ts";
-import { page } from "../../protocols/incidents/paging.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { addFault } from "../../protocols/incidents/add-fault.ts";
+import { queuePage } from "../../protocols/incidents/paging.ts";
+import { markRead } from "../../protocols/messages/read-receipts.ts";
+import type { Incident } from "../../protocols/records/incident.ts";
 import { bell, given, handoff, type Scenario, sos, standup, token } from "./kit.ts";
 
 const pageEntries = (day: Scenario) =>
@@ -13,10 +13,10 @@ const pageEntries = (day: Scenario) =>
     .map(({ at, detail }) => `${at} ${detail}`);
 
 /** Adds a fault to I1, and pages an owner about it. */
-const pageWithNews = (owner: string) => (desk: Desk) => {
-  const incident = desk.records.incidents.open("I1") as Incident;
+const pageWithNews = (owner: string) => (ctx: RuleContext) => {
+  const incident = ctx.records.incidents.getOpen("I1") as Incident;
   const fault = { parties: [], owners: [owner] };
-  page(desk, addFault(desk, { ...incident, details: ["The replica is gone too."] }, fault), [owner]);
+  queuePage(ctx, addFault(ctx, { ...incident, details: ["The replica is gone too."] }, fault), [owner]);
 };
 
 describe("a page", () => {
@@ -115,7 +115,7 @@ describe("a wake that waits", () => {
 
   test("is dropped once the mail is read", () => {
     const day = waiting();
-    day.do("09:02", (desk) => markRead(desk, "moss", ["M1"]));
+    day.do("09:02", (ctx) => markRead(ctx, "moss", ["M1"]));
     day.service("09:03", "doorbell moss", "up");
     expect(day.dropped("doorbell moss")).toMatchObject([{ reason: "mail-read" }]);
   });

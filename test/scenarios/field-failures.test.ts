@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { superseded } from "../../protocols/conversations/inbox.ts";
-import { writeNote } from "../../protocols/knowledge/notes.ts";
-import { claimNext, moveItem } from "../../protocols/knowledge/queue.ts";
-import { heartbeat } from "../../protocols/standups/heartbeat.ts";
-import { owing } from "../../protocols/views.ts";
+import { supersededTasks } from "../../protocols/messages/read-receipts.ts";
+import { writeNote } from "../../protocols/notes/notes.ts";
+import { applyItemAction, claimNext } from "../../protocols/notes/queue.ts";
+import { owedWorkLines } from "../../protocols/reports/views.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { bell, given, handoff, instant, sos, standup, token } from "./kit.ts";
 
 const STANDUPS = { standups: { every: "30m" }, moss: { standups: false }, wren: { standups: false } };
@@ -42,7 +42,8 @@ describe("talk that costs money", () => {
 });
 
 describe("mail that comes late", () => {
-  const stale = (day, reader) => day.inbox(reader).map((mail) => day.do(0, (desk) => superseded(desk, reader, mail)));
+  const stale = (day, reader) =>
+    day.inbox(reader).map((mail) => day.do(0, (ctx) => supersededTasks(ctx, reader, mail)));
 
   test.each([
     ["cancelled", "kit", "[CANCEL: T1]"],
@@ -100,7 +101,7 @@ describe("alarms", () => {
 
   test("an agent that answers every nudge with an empty tick is alive, and still in breach", () => {
     const day = given().say("09:01", "kit", handoff("moss", "vacuum"));
-    for (const time of ["09:15", "09:32", "09:45", "10:00"]) day.do(time, (desk) => heartbeat(desk, "moss"));
+    for (const time of ["09:15", "09:32", "09:45", "10:00"]) day.do(time, (ctx) => recordHeartbeat(ctx, "moss"));
     expect([day.until("10:05").agent("moss")?.state, day.incidents]).toEqual(["up", ["breach open"]]);
   });
 
@@ -135,7 +136,7 @@ describe("agents that wait on each other", () => {
       .say("09:05", "moss", "[BLOCKED: needs T1]");
     const line = "kit (T1) and moss (T2) are waiting on each other";
     expect(day.until("09:06").texts("board").at(-1)).toContain(`Needs you · 3 open tasks\n• ${line}\n\n`);
-    expect(day.do("09:06", (desk) => owing(desk, "kit"))).toContain(line);
+    expect(day.do("09:06", (ctx) => owedWorkLines(ctx, "kit"))).toContain(line);
     expect(day.say("09:07", "kit", "[HANDLING: T1]").until("09:08").texts("board").at(-1)).toContain(
       "Nothing needs you",
     );
@@ -152,10 +153,10 @@ describe("agents that wait on each other", () => {
 test("a report-only agent takes no peer's order through a queue either", () => {
   const day = given({ wren: { reportOnly: true } });
   for (const by of ["kit", "cat"])
-    day.do("09:01", (desk) => writeNote(desk, by, { path: `jobs/${by}.md`, text: "Do it", state: "ready" }));
-  expect(day.do("09:02", (desk) => moveItem(desk, "wren", "jobs/kit.md", "claim"))).toMatchObject({
+    day.do("09:01", (ctx) => writeNote(ctx, by, { path: `jobs/${by}.md`, text: "Do it", state: "ready" }));
+  expect(day.do("09:02", (ctx) => applyItemAction(ctx, "wren", "jobs/kit.md", "claim"))).toMatchObject({
     refused: "forbidden",
   });
-  expect(day.do("09:03", (desk) => claimNext(desk, "wren", "jobs"))).toMatchObject({ id: "jobs/cat.md" });
-  expect(day.do("09:04", (desk) => claimNext(desk, "moss", "jobs"))).toMatchObject({ id: "jobs/kit.md" });
+  expect(day.do("09:03", (ctx) => claimNext(ctx, "wren", "jobs"))).toMatchObject({ id: "jobs/cat.md" });
+  expect(day.do("09:04", (ctx) => claimNext(ctx, "moss", "jobs"))).toMatchObject({ id: "jobs/kit.md" });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { explain } from "../../protocols/explain.ts";
-import { heartbeat } from "../../protocols/standups/heartbeat.ts";
+import { explain } from "../../protocols/reports/explain.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { bell, given, handoff, sos, token } from "./kit.ts";
 
 test("a message belongs to its real sender, whatever its prefix says", () => {
@@ -68,7 +68,7 @@ test("only an owner commands or rules, and a ruling has an id to look up", () =>
   expect(day.post("09:04", "kit", "/ack I1")).toMatchObject({ refused: "forbidden" });
   expect(day.incidents).toEqual(["escalation open"]);
   day.say("09:05", "bob", "/resolve I1 billing pays");
-  expect(day.do("09:06", (desk) => explain(desk, "kit", "r1"))).toMatchObject({
+  expect(day.do("09:06", (ctx) => explain(ctx, "kit", "r1"))).toMatchObject({
     title: expect.stringMatching(/owner bob.*billing pays/),
   });
 });
@@ -88,7 +88,7 @@ test("secrets are masked before anything is stored or sent", () => {
     .say("09:03", "kit", handoff("moss", "rotate it"), { id: "a" })
     .say("09:04", "kit", handoff("moss", `rotate ${leak}`), { id: "a" });
   day.post("09:05", "moss", `[BLOCKED: ${leak}]`);
-  day.do("09:06", (desk) => heartbeat(desk, "moss", { current: leak, blocked: leak, next: leak }));
+  day.do("09:06", (ctx) => recordHeartbeat(ctx, "moss", { current: leak, blocked: leak, next: leak }));
   day.press("09:07", "ann", `/resolve I1 revoke ${leak}`);
   const everything = JSON.stringify([day.until("+1 09:00").sends, [...day.shelf.rows]]);
   expect(everything).toContain("postgres://app:(secret)@db");

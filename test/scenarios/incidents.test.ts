@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { recordSent, recordUnpaged } from "../../protocols/delivery.ts";
+import { recordSent, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
 import { bell, given, handoff, instant, sos, standup, token } from "./kit.ts";
 
 const asleep = { bob: { quietHours: "08:00-13:00" } };
@@ -112,8 +112,8 @@ describe("pages", () => {
 
   test("one that cannot be delivered mentions its owner in the mirror, and says why", () => {
     const day = given().say("09:01", "moss", sos());
-    day.do("09:02", (desk) =>
-      recordUnpaged(desk, {
+    day.do("09:02", (ctx) =>
+      recordUndeliveredPage(ctx, {
         owner: "bob",
         incidents: ["I1"],
         about: [],
@@ -172,8 +172,8 @@ describe("an escalation", () => {
     ["ok", "acknowledged"],
   ])("is, by the reply %j to its page, %s", (text, status) => {
     const day = escalated();
-    day.do("09:11", (desk) =>
-      recordSent(desk, { kind: "page", to: ["bob"], about: ["I1", "T1"], post: { platform: "telegram", ref: "page" } }),
+    day.do("09:11", (ctx) =>
+      recordSent(ctx, { kind: "page", to: ["bob"], about: ["I1", "T1"], post: { platform: "telegram", ref: "page" } }),
     );
     day.say("09:12", "bob", text, { replyTo: "page", place: { direct: true, address: {} } });
     expect(day.until("09:13").incidents).toEqual([`escalation ${status}`]);

@@ -1,13 +1,13 @@
 import { deepStrictEqual } from "node:assert";
-import type { ChatEvent, ChatMessage } from "../../protocols/chat-event.ts";
-import { unread } from "../../protocols/conversations/inbox.ts";
-import type { Desk } from "../../protocols/desk.ts";
-import { hear } from "../../protocols/messages/chat.ts";
-import { type Draft, post } from "../../protocols/messages/post.ts";
-import { adopt, resume } from "../../protocols/referee.ts";
-import type { Send, SendKind } from "../../protocols/send.ts";
-import { setHearing } from "../../protocols/standups/hearing.ts";
-import { member, type Team } from "../../protocols/team.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { ChatEvent, ChatMessage } from "../../protocols/core/chat-event.ts";
+import { memberOf, type Team } from "../../protocols/core/team.ts";
+import { type PostRequest, postMessage } from "../../protocols/messages/api-post.ts";
+import { receiveEvent } from "../../protocols/messages/chat-events.ts";
+import { listUnread } from "../../protocols/messages/read-receipts.ts";
+import { setPlatformStatus } from "../../protocols/presence/platform-status.ts";
+import type { Send, SendKind } from "../../protocols/records/send.ts";
+import { applyConfig, startRules } from "../../protocols/referee.ts";
 import { readConfig } from "../../src/config/load.ts";
 import { sentView, standing } from "../../src/replay/replay.ts";
 import { Stage } from "../../src/replay/stage.ts";
@@ -148,7 +148,7 @@ export class Scenario {
   }
 
   /** Runs the clock to `time`, and then any call of the rules. */
-  do<T>(time: string | number, work: (desk: Desk) => T): T {
+  do<T>(time: string | number, work: (ctx: RuleContext) => T): T {
     return this.#both((stage) => stage.actAt(instant(time), work));
   }
 
@@ -158,11 +158,11 @@ export class Scenario {
   }
 
   hear(time: string | number, event: ChatEvent, platform = "telegram") {
-    return this.do(time, (desk) => hear(desk, platform, event));
+    return this.do(time, (ctx) => receiveEvent(ctx, platform, event));
   }
 
   #sender(from: string, platform: string) {
-    return { account: member(this.team, from)?.accounts[platform] ?? `guest ${from}`, name: from, bot: false };
+    return { account: memberOf(this.team, from)?.accounts[platform] ?? `guest ${from}`, name: from, bot: false };
   }
 
   /** A chat message, from a member or else a stranger. */
@@ -198,8 +198,8 @@ export class Scenario {
   }
 
   /** A message through the API. Gives its receipt or refusal. */
-  post(time: string | number, from: string, text: string, draft: Omit<Draft, "text"> = {}) {
-    return this.do(time, (desk) => post(desk, from, { text, ...draft }));
+  post(time: string | number, from: string, text: string, draft: Omit<PostRequest, "text"> = {}) {
+    return this.do(time, (ctx) => postMessage(ctx, from, { text, ...draft }));
   }
 
   /** Gives the answer that the presser sees. */
@@ -216,11 +216,11 @@ export class Scenario {
     return this;
   }
 
-  #serve(time: string | number, destination: string, service: Service, work: (desk: Desk) => void) {
+  #serve(time: string | number, destination: string, service: Service, work: (ctx: RuleContext) => void) {
     this.#both((stage) =>
-      stage.actAt(instant(time), (desk) => {
+      stage.actAt(instant(time), (ctx) => {
         stage.outbox.setService(destination, service);
-        work(desk);
+        work(ctx);
       }),
     );
   }
@@ -228,14 +228,14 @@ export class Scenario {
   /** From `time`, the platform is not heard and takes no messages. */
   outage(time: string | number, platform = "telegram") {
     const reach = { up: false, reason: "no route to it", lasting: false } as const;
-    this.#serve(time, platform, "down", (desk) => setHearing(desk, platform, reach));
+    this.#serve(time, platform, "down", (ctx) => setPlatformStatus(ctx, platform, reach));
     return this;
   }
 
   /** From `time`, the platforms are heard, and take messages as `service` says. */
   caughtUp(time: string | number, platforms = this.#platforms, service: Service = "up") {
     for (const platform of platforms)
-      this.#serve(time, platform, service, (desk) => setHearing(desk, platform, { up: true }));
+      this.#serve(time, platform, service, (ctx) => setPlatformStatus(ctx, platform, { up: true }));
     return this;
   }
 
@@ -243,7 +243,7 @@ export class Scenario {
   restart(time: string | number) {
     this.#both((stage) => {
       stage.now = instant(time);
-      stage.act((desk) => resume(desk, this.#platforms));
+      stage.act((ctx) => startRules(ctx, this.#platforms));
       stage.advance(stage.now);
     });
     return this;
@@ -262,7 +262,7 @@ export class Scenario {
     this.until(time);
     this.team = teamWith(changes);
     for (const stage of this.#stages) stage.team = this.team;
-    this.do(time, (desk) => adopt(desk, this.#platforms));
+    this.do(time, (ctx) => applyConfig(ctx, this.#platforms));
     return this;
   }
 
@@ -291,7 +291,7 @@ export class Scenario {
   /** The journal of a task, an incident or a member. */
   journal(subject: string) {
     return this.records.journal
-      .last(`${subject}/`, 1000)
+      .lastClosed(`${subject}/`, 1000)
       .map(({ at, reason, detail }) => ({ at: minute(at), reason, detail }));
   }
 
@@ -334,7 +334,7 @@ export class Scenario {
   }
 
   inbox(handle: string) {
-    return this.do(this.#stage.now, (desk) => unread(desk, handle, { limit: 100 })).messages;
+    return this.do(this.#stage.now, (ctx) => listUnread(ctx, handle, { limit: 100 })).messages;
   }
 }
 

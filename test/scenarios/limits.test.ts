@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { markRead } from "../../protocols/conversations/inbox.ts";
-import { writeNote } from "../../protocols/knowledge/notes.ts";
-import { needsYou } from "../../protocols/mirror/board.ts";
-import { plain } from "../../protocols/text.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { markRead } from "../../protocols/messages/read-receipts.ts";
+import { writeNote } from "../../protocols/notes/notes.ts";
+import { needsYouLines } from "../../protocols/reports/board.ts";
 import { bell, given, handoff, type Scenario, sos, token } from "./kit.ts";
 
 const SMALL = { rules: { openPerSender: 3, openPerTeam: 5 } };
@@ -24,7 +24,7 @@ describe("open tasks", () => {
       incidents: ["limit open"],
       pages: ["09:01 ann", "09:01 bob"],
     });
-    expect(day.do("09:02", needsYou).map(plain)).toEqual([expect.stringContaining("limit of 4 open tasks")]);
+    expect(day.do("09:02", needsYouLines).map(toPlainText)).toEqual([expect.stringContaining("limit of 4 open tasks")]);
   });
 
   test("the API refuses the post whole, and takes the same one once there is room", () => {
@@ -81,7 +81,7 @@ describe("open tasks", () => {
 describe("other open records", () => {
   const WORDS = ["alpha", "bravo", "cargo", "delta", "ember", "flint"];
   const write = (day: Scenario, word: string) =>
-    day.do("09:01", (desk) => writeNote(desk, "kit", { path: `queue/${word}.md`, text: word, state: "ready" }));
+    day.do("09:01", (ctx) => writeNote(ctx, "kit", { path: `queue/${word}.md`, text: word, state: "ready" }));
 
   test.each<[string, (day: Scenario, word: string) => unknown]>([
     ["3 open incidents", (day, word) => day.post("09:01", "kit", `[ESCALATE: ${word}]`)],
@@ -124,7 +124,7 @@ describe("unread mail", () => {
       expect(mail.length).toBeLessThanOrEqual(2);
       texts.push(...mail.map(({ text }) => text));
       const ids = mail.map(({ id }) => id);
-      day.do("09:04", (desk) => markRead(desk, "moss", ids));
+      day.do("09:04", (ctx) => markRead(ctx, "moss", ids));
     }
     return texts;
   }

@@ -22,7 +22,7 @@ describe("mail from an owner holds no words of a peer's", () => {
     const day = new Scenario({ kit: token("kit") });
     day.post("09:01", "kit", text);
     day.press("09:02", "ann", command);
-    const fromOwner = day.records.mail
+    const fromOwner = day.records.inbox
       .list("kit")
       .map(({ message }) => day.records.messages.get(message))
       .filter(({ role }) => role === "owner");

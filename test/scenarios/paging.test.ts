@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { recordSent } from "../../protocols/delivery.ts";
+import { recordSent } from "../../protocols/delivery/send-results.ts";
 import { given, handoff, instant, type Scenario, sos, standup } from "./kit.ts";
 
 const pagesTo = (day: Scenario, owner: string) =>
@@ -12,7 +12,7 @@ const acknowledged = (day: Scenario) =>
 
 function reply(day: Scenario, time: string, owner: string, page, text: string) {
   const post = { platform: "telegram", ref: `page at ${time}` };
-  day.do(time, (desk) => recordSent(desk, { kind: "page", to: [owner], about: page.about, post }));
+  day.do(time, (ctx) => recordSent(ctx, { kind: "page", to: [owner], about: page.about, post }));
   return day.say(time, owner, text, { replyTo: post.ref, place: { direct: true, address: {} } });
 }
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { explain } from "../../protocols/explain.ts";
-import { drawBoard } from "../../protocols/mirror/board.ts";
-import { plain } from "../../protocols/text.ts";
-import { taskViewFor } from "../../protocols/visibility/views.ts";
-import { textFor } from "../../protocols/visibility/withholding.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { drawBoard } from "../../protocols/reports/board.ts";
+import { explain } from "../../protocols/reports/explain.ts";
+import { taskViewFor } from "../../protocols/reports/redacted-views.ts";
+import { redactText } from "../../protocols/visibility/redaction.ts";
 import { handoff, Scenario, token } from "./kit.ts";
 
 const INBOXES = { kit: token("kit"), moss: token("moss"), wren: token("wren") };
@@ -13,18 +13,18 @@ const thread = "plans";
 const inWorkRoom = (day: Scenario) =>
   day.sends
     .filter(({ route }) => "room" in route && route.room === "work")
-    .map(({ text }) => plain(text))
+    .map(({ text }) => toPlainText(text))
     .join("\n");
 
 const inboxOf = (day: Scenario, handle: string) =>
-  day.records.mail.list(handle).map(({ message }) => day.records.messages.get(message).text);
+  day.records.inbox.list(handle).map(({ message }) => day.records.messages.get(message).text);
 
 /** The board, and each task with its history, as one member reads them. */
 const readBy = (day: Scenario, viewer: string, ids: string[], time = "09:30") =>
-  day.do(time, (desk) =>
+  day.do(time, (ctx) =>
     JSON.stringify([
-      textFor(desk, viewer, drawBoard(desk)),
-      ids.map((id) => [taskViewFor(desk, viewer, desk.records.tasks.get(id)), explain(desk, viewer, id)]),
+      redactText(ctx, viewer, drawBoard(ctx)),
+      ids.map((id) => [taskViewFor(ctx, viewer, ctx.records.tasks.get(id)), explain(ctx, viewer, id)]),
     ]),
   );
 
@@ -56,7 +56,7 @@ describe("a ruling on a private incident, for a party with no inbox", () => {
     day.post("09:01", "kit", ESCALATION, { thread, to: ["moss"] });
     expect(day.until("09:05").texts("page").join()).toContain("a ruling's words do not reach wren");
     day.say("09:06", "ann", "/resolve I1 secret ruling", DIRECT).until("09:07");
-    expect(day.sends.map(({ text }) => plain(text)).join("\n")).toMatch(/Resolved I1 .* do not reach wren/);
+    expect(day.sends.map(({ text }) => toPlainText(text)).join("\n")).toMatch(/Resolved I1 .* do not reach wren/);
     expect(inWorkRoom(day)).not.toContain("secret");
   });
 });

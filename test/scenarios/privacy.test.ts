@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { readThread } from "../../protocols/conversations/threads.ts";
-import { failureText } from "../../protocols/conversations/wake-failures.ts";
-import { explain } from "../../protocols/explain.ts";
-import { plain } from "../../protocols/text.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { failureText } from "../../protocols/notifications/wake-failures.ts";
+import { explain } from "../../protocols/reports/explain.ts";
+import { incidentViewFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
 import { mayRead } from "../../protocols/visibility/readers.ts";
-import { incidentViewFor, taskViewFor } from "../../protocols/visibility/views.ts";
 import { handoff, Scenario, token } from "./kit.ts";
 
 const INBOXES = { kit: token("kit"), moss: token("moss"), wren: token("wren") };
@@ -21,11 +21,11 @@ function withThread() {
 const saidIn = (day: Scenario, room: string) =>
   day.sends
     .filter(({ route }) => "room" in route && route.room === room)
-    .map(({ text }) => plain(text))
+    .map(({ text }) => toPlainText(text))
     .join("\n");
 
 const mailOf = (day: Scenario, handle: string) =>
-  day.records.mail.list(handle).map(({ message }) => day.records.messages.get(message));
+  day.records.inbox.list(handle).map(({ message }) => day.records.messages.get(message));
 
 describe("who joins a thread", () => {
   test.each(["do not tell wren", "do not tell @wren", "@wren must not know", "@all should stay out of this"])(
@@ -35,7 +35,7 @@ describe("who joins a thread", () => {
       const receipt = day.post("09:02", "moss", text, { thread });
       expect(receipt).toMatchObject({ to: ["kit"], notes: [expect.stringContaining("wren did not get it")] });
       expect(mailOf(day, "wren")).toEqual([]);
-      expect(day.do("09:03", (desk) => readThread(desk, "wren", thread, { limit: 9 }))).toMatchObject({
+      expect(day.do("09:03", (ctx) => readThread(ctx, "wren", thread, { limit: 9 }))).toMatchObject({
         refused: "forbidden",
       });
     },
@@ -59,10 +59,10 @@ describe("who joins a thread", () => {
   ])("the explicit recipient of %j joins, and can read the thread's earlier tasks", (text, draft) => {
     const day = withThread();
     day.post("09:02", "kit", handoff("moss", "split the ledger"), { thread });
-    expect(day.do("09:03", (desk) => mayRead(desk, "wren", "T1"))).toBe(false);
+    expect(day.do("09:03", (ctx) => mayRead(ctx, "wren", "T1"))).toBe(false);
     day.post("09:04", "kit", text, { thread, ...draft });
     expect(day.records.threads.get(thread).members).toEqual(["kit", "moss", "wren"]);
-    expect(day.do("09:05", (desk) => mayRead(desk, "wren", "T1"))).toBe(true);
+    expect(day.do("09:05", (ctx) => mayRead(ctx, "wren", "T1"))).toBe(true);
   });
 });
 
@@ -153,12 +153,12 @@ test("a ruling on a public matter is public, though the owner gave it in a direc
   const day = new Scenario(INBOXES);
   day.post("09:01", "kit", "[ESCALATE: which region]");
   day.say("09:02", "ann", "/resolve I1 the nearer one", DIRECT);
-  expect(day.do("09:03", (desk) => explain(desk, "wren", "I1")).entries.at(-1).detail).toContain("the nearer one");
+  expect(day.do("09:03", (ctx) => explain(ctx, "wren", "I1")).entries.at(-1).detail).toContain("the nearer one");
   expect(day.records.noteTexts.get("watchbill/rulings/R1.md").text).toContain("> the nearer one");
 });
 
 const taskFor = (day: Scenario, viewer: string) =>
-  day.do("09:10", (desk) => taskViewFor(desk, viewer, desk.records.tasks.get("T1")));
+  day.do("09:10", (ctx) => taskViewFor(ctx, viewer, ctx.records.tasks.get("T1")));
 
 test("what is said of a thread's task in another thread is not for the first one's other members", () => {
   const day = withThread();
@@ -199,7 +199,7 @@ test("a gateway's error in a direct message stays out of the public record of th
   const day = new Scenario(INBOXES);
   for (const time of ["09:01", "09:02"]) day.say(time, "kit", "⚠️ Agent failed before reply: secret fault", DIRECT);
   const shownTo = (viewer: string) =>
-    day.do("12:00", (desk) => incidentViewFor(desk, viewer, desk.records.incidents.get("I1"))).details.join();
+    day.do("12:00", (ctx) => incidentViewFor(ctx, viewer, ctx.records.incidents.get("I1"))).details.join();
   expect(shownTo("ann")).toContain("secret fault");
   expect(shownTo("wren") + day.records.noteTexts.get("watchbill/agent-down/I1-kit.md").text).not.toContain("secret");
 });
@@ -207,8 +207,8 @@ test("a gateway's error in a direct message stays out of the public record of th
 test("a failed wake's error output is for owners", () => {
   const day = new Scenario(INBOXES);
   const text = failureText({ reason: "It exited with 1.", output: "secret mail" }, []);
-  day.do("09:01", (desk) => desk.note("kit", "wake.failed", text));
-  const shownTo = (viewer: string) => day.do("09:02", (desk) => explain(desk, viewer, "kit")).entries.at(-1).detail;
+  day.do("09:01", (ctx) => ctx.journal("kit", "wake.failed", text));
+  const shownTo = (viewer: string) => day.do("09:02", (ctx) => explain(ctx, viewer, "kit")).entries.at(-1).detail;
   expect({ ann: shownTo("ann"), wren: shownTo("wren") }).toEqual({
     ann: text,
     wren: "It exited with 1. Its error output ended: (private)",

@@ -1,5 +1,5 @@
-import { OPEN, type Stored, type TableSpec, Unfetched } from "../../protocols/ledger/table.ts";
-import { Records } from "../../protocols/records.ts";
+import { MissingRecords, OPEN, type StoredRecord, type TableSpec } from "../../protocols/ledger/table.ts";
+import { Records } from "../../protocols/records/records.ts";
 import type { Keeper } from "../../src/replay/stage.ts";
 import { requireValid } from "../fakes/valid-writes.ts";
 
@@ -9,10 +9,10 @@ export class Shelf implements Keeper {
   records = new Records(false);
   /** Steps since the last commit, so that a clock that spins fails its test and does not hang it. */
   #steps = 0;
-  readonly #specs: TableSpec<Stored>[];
+  readonly #specs: TableSpec<StoredRecord>[];
 
   /** `specs` are tables beyond those of the rules. */
-  constructor(specs: TableSpec<Stored>[] = []) {
+  constructor(specs: TableSpec<StoredRecord>[] = []) {
     this.#specs = specs;
   }
 
@@ -20,13 +20,13 @@ export class Shelf implements Keeper {
     for (;;) {
       if (++this.#steps > 5000) throw new Error("A batch never ends");
       const result = this.records.step(work);
-      if (!(result instanceof Unfetched)) return result;
+      if (!(result instanceof MissingRecords)) return result;
       const { keys, range } = result;
-      this.records.supply(
+      this.records.addFetched(
         keys,
         keys.map((key) => this.rows.get(key)),
       );
-      if (range) this.records.supplyRange(range.prefix, this.#under(range.prefix).slice(-range.limit));
+      if (range) this.records.addFetchedRange(range.prefix, this.#under(range.prefix).slice(-range.limit));
     }
   }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { markRead } from "../../protocols/conversations/inbox.ts";
-import { heartbeat } from "../../protocols/standups/heartbeat.ts";
-import { touch } from "../../protocols/standups/life.ts";
+import { markRead } from "../../protocols/messages/read-receipts.ts";
+import { recordContact } from "../../protocols/presence/signs-of-life.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { given, handoff, hourly, standup, token } from "./kit.ts";
 
 /** Only moss owes standups. */
@@ -56,7 +56,7 @@ describe("slots", () => {
 
   test("a heartbeat can carry the standup", () => {
     const day = duty();
-    day.do("09:29", (desk) => heartbeat(desk, "moss", { current: "vacuuming" }));
+    day.do("09:29", (ctx) => recordHeartbeat(ctx, "moss", { current: "vacuuming" }));
     expect(day.until("09:45").agent("moss")).toMatchObject({ missedStandups: 0, standup: { current: "vacuuming" } });
   });
 
@@ -153,9 +153,9 @@ describe("agent down", () => {
   });
 
   test.each([
-    ["a heartbeat", "up", (desk) => heartbeat(desk, "moss")],
-    ["a read receipt", "up", (desk) => markRead(desk, "moss", ["M1"])],
-    ["a bare check for mail", "down", (desk) => touch(desk, "moss")],
+    ["a heartbeat", "up", (ctx) => recordHeartbeat(ctx, "moss")],
+    ["a read receipt", "up", (ctx) => markRead(ctx, "moss", ["M1"])],
+    ["a bare check for mail", "down", (ctx) => recordContact(ctx, "moss")],
   ])("after %s the agent is %s, and was last seen then", (_, state, act) => {
     const day = asked({ moss: token("moss") });
     day.do("09:08", act);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { markRead } from "../../protocols/conversations/inbox.ts";
+import { markRead } from "../../protocols/messages/read-receipts.ts";
 import { bell, given, handoff, hourly, standup, token } from "./kit.ts";
 
 const offered = (priority = "P2", changes = {}, ...fields: string[]) =>
@@ -48,7 +48,7 @@ describe("the response clock", () => {
 
   test("a read receipt, a standup, talk and a peer's claim are none", () => {
     const day = offered("P2", { moss: token("moss") });
-    day.do("09:05", (desk) => markRead(desk, "moss", ["M1"]));
+    day.do("09:05", (ctx) => markRead(ctx, "moss", ["M1"]));
     day
       .say("09:06", "moss", standup())
       .say("09:07", "moss", "I will look at T1 soon")

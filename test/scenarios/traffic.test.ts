@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { rosterNames } from "../../protocols/context/member-names.ts";
+import { REFEREE_MARK, type Text, toPlainText } from "../../protocols/core/text.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
-import { rosterNames } from "../../protocols/names.ts";
-import { tasksOf } from "../../protocols/tasks/task.ts";
-import { plain, REFEREE_MARK, type Text } from "../../protocols/text.ts";
+import { taskGroup } from "../../protocols/records/task.ts";
 import type { Scenario } from "./kit.ts";
 import { play, traffic } from "./traffic.ts";
 
@@ -14,7 +14,7 @@ const PATIENCE = 8000 * RUNS.numRuns;
 function expectOneAssignee({ records, team }: Scenario) {
   for (const task of records.tasks.all()) {
     const holders = [...team.agents.keys(), ...team.owners.keys()].filter((handle) =>
-      records.tasks.list(tasksOf.assignee(handle)).includes(task),
+      records.tasks.list(taskGroup.assignee(handle)).includes(task),
     );
     expect(holders).toEqual(task.assignee ? [task.assignee] : []);
     if (task.assignee === null) expect(task.parked?.was ?? task.status).toBe("offered");
@@ -42,12 +42,12 @@ test(
         const { records } = day;
         const reasons = (id: string) =>
           records.journal
-            .last(`${id}/`, 10_000)
+            .lastClosed(`${id}/`, 10_000)
             .map(({ reason }) => reason)
             .join(" ");
-        for (const id of numbered("T", records.issued("T")))
+        for (const id of numbered("T", records.lastNumber("T")))
           expect(reasons(id)).not.toMatch(/(task\.(?:breached|reminded|overdue|parked|stuck)) \1(?: |$)/);
-        for (const incident of records.incidents.getAll(numbered("I", records.issued("I")))) {
+        for (const incident of records.incidents.getAll(numbered("I", records.lastNumber("I")))) {
           expect(reasons(incident?.id ?? "").match(/incident\.resolved/g) ?? []).toHaveLength(
             incident?.resolved ? 1 : 0,
           );
@@ -56,11 +56,11 @@ test(
           if (incident?.kind !== "sos" || (dealtWith && dealtWith.at - incident.openedAt <= 60_000)) continue;
           expect(day.sent("page", { about: incident.id }).length).toBeGreaterThan(0);
         }
-        for (const message of records.messages.getAll(numbered("M", records.issued("M")))) {
+        for (const message of records.messages.getAll(numbered("M", records.lastNumber("M")))) {
           if (message?.role !== "agent" || !message.text.startsWith("🚨 SOS") || message.about.length > 0) continue;
           expect(reasons(message.id)).toContain("message.retry");
         }
-        expect([records.owedPages.size, records.messages.size]).toEqual([0, 0]);
+        expect([records.pendingPages.size, records.messages.size]).toEqual([0, 0]);
       }),
       RUNS,
     );
@@ -102,10 +102,10 @@ const PIECES = [
 
 /** The ways in which an agent might echo a message: as it is, as Markdown, and with its mark or its markup lost. */
 function echoes(text: Text) {
-  const markdown = plain(
+  const markdown = toPlainText(
     text.map((span) => (typeof span !== "string" && span.type === "bold" ? `**${span.text}**` : span)),
   );
-  const forms = [plain(text), markdown, plain(text).replaceAll("`", "")];
+  const forms = [toPlainText(text), markdown, toPlainText(text).replaceAll("`", "")];
   return [...forms, ...forms.map((form) => form.replaceAll(`${REFEREE_MARK} `, ""))];
 }
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { markRead } from "../../protocols/conversations/inbox.ts";
-import { recordSent, recordUnpaged } from "../../protocols/delivery.ts";
-import { heartbeat } from "../../protocols/standups/heartbeat.ts";
+import { recordSent, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
+import { markRead } from "../../protocols/messages/read-receipts.ts";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { bell, given, handoff, instant, type Scenario, sos, standup, token } from "./kit.ts";
 
 const AGENTS = ["kit", "moss", "wren"];
@@ -33,7 +33,7 @@ type Step = ReturnType<typeof traffic> extends fc.Arbitrary<(infer S)[]> ? S : n
 const pick = <T>(items: readonly T[], die = 0) => items[die % items.length] as T;
 
 function textOf(day: Scenario, { kind, words, more, dice: [, a = 0, b = 0, c = 0] }: Step) {
-  const latest = (series: string) => `${series}${Math.max(1, day.records.issued(series) - (b % 3))}`;
+  const latest = (series: string) => `${series}${Math.max(1, day.records.lastNumber(series) - (b % 3))}`;
   const [task, incident, peer] = [latest("T"), latest("I"), pick(AGENTS, c)];
   const extra = pick(["Deadline: in 20 minutes", `Deadline: ${more}`, "Review: required", `Context: ${more}`], c);
   const texts: Record<string, string> = {
@@ -74,14 +74,14 @@ export function play(steps: readonly Step[], check: (day: Scenario) => void = ()
     const earlier = said.at(-1 - ((dice[4] ?? 0) % 3));
     const text = textOf(day, step);
     if (kind === "read") {
-      day.do(now, (desk) =>
+      day.do(now, (ctx) =>
         markRead(
-          desk,
+          ctx,
           "kit",
-          desk.records.mail.list("kit", 3).map(({ message }) => message),
+          ctx.records.inbox.list("kit", 3).map(({ message }) => message),
         ),
       );
-      day.do(now, (desk) => heartbeat(desk, "wren", { current: words }));
+      day.do(now, (ctx) => recordHeartbeat(ctx, "wren", { current: words }));
     } else if (kind === "outage") {
       day.outage(now);
       now += 90_000;
@@ -92,8 +92,8 @@ export function play(steps: readonly Step[], check: (day: Scenario) => void = ()
       const page = day.sends.findLast((send) => send.kind === "page");
       const [owner = "ann"] = page?.to ?? [];
       if (page)
-        day.do(now, (desk) =>
-          recordUnpaged(desk, {
+        day.do(now, (ctx) =>
+          recordUndeliveredPage(ctx, {
             owner,
             incidents: page.about,
             about: page.about,
@@ -102,7 +102,7 @@ export function play(steps: readonly Step[], check: (day: Scenario) => void = ()
             reason: words,
           }),
         );
-      if (page) day.do(now, (desk) => recordSent(desk, { kind: "page", to: page.to, about: page.about }));
+      if (page) day.do(now, (ctx) => recordSent(ctx, { kind: "page", to: page.to, about: page.about }));
     } else if (via === "api" || via === "thread") {
       day.post(now, from, text, via === "thread" ? { thread: pick(["plans", words], dice[5]), to: AGENTS } : {});
     } else if (via === "edit" && earlier) {

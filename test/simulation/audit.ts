@@ -1,8 +1,8 @@
-import { subjectOf } from "../../protocols/journal.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { REFEREE_MARK, toPlainText } from "../../protocols/core/text.ts";
 import { OPEN } from "../../protocols/ledger/table.ts";
-import { isRefusal } from "../../protocols/refusal.ts";
-import { responseLimit } from "../../protocols/tasks/changes.ts";
-import { plain, REFEREE_MARK } from "../../protocols/text.ts";
+import { subjectOf } from "../../protocols/records/journal.ts";
+import { responseLimit } from "../../protocols/tasks/lifecycle.ts";
 import { type Entry, PageChecks } from "./page-checks.ts";
 import { TaskChecks } from "./task-checks.ts";
 import { MIRROR } from "./team.ts";
@@ -200,7 +200,7 @@ export class Audit {
       .map(({ kind, to, pieces, text }) => ({
         kind,
         to,
-        text: plain(pieces?.flatMap((piece) => piece.text) ?? text ?? []),
+        text: toPlainText(pieces?.flatMap((piece) => piece.text) ?? text ?? []),
       }));
   }
 

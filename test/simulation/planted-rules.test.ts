@@ -13,26 +13,28 @@ const planted = vi.hoisted(() => ({
   },
 }));
 
-vi.mock("../../protocols/incidents/joining.ts", async (original) =>
-  planted.in(await original(), "addFault", (_, desk, incident) => desk.records.incidents.put(incident)),
+vi.mock("../../protocols/incidents/add-fault.ts", async (original) =>
+  planted.in(await original(), "addFault", (_, ctx, incident) => ctx.records.incidents.put(incident)),
 );
 vi.mock("../../protocols/incidents/page-text.ts", async (original) =>
-  planted.in(await original(), "composePage", (right, desk, items) => ({
-    text: right(desk, items.slice(0, 4)).text,
+  planted.in(await original(), "composePage", (right, ctx, items) => ({
+    text: right(ctx, items.slice(0, 4)).text,
     incidents: items.map(({ incident }) => incident),
   })),
 );
-vi.mock("../../protocols/incidents/shown.ts", async (original) =>
+vi.mock("../../protocols/incidents/shown-pages.ts", async (original) =>
   planted.in(await original(), "isShownTo", () => true),
 );
-vi.mock("../../protocols/clock-set-back.ts", async (original) => planted.in(await original(), "limitWaits", () => {}));
+vi.mock("../../protocols/recovery/clock-set-back.ts", async (original) =>
+  planted.in(await original(), "clampWaits", () => {}),
+);
 vi.mock("../../src/outbox/task-order.ts", async (original) => planted.in(await original(), "predecessorOf", () => {}));
 
 test.each([
   ["lets a fault join an acknowledged incident in silence", "addFault", "relapse", /no page named I\d+ (T|gripe)/],
   ["leaves incidents out of a page", "composePage", "flood", /no page named|past its bound/],
   ["acknowledges what no page has shown", "isShownTo", "flood", /never saw/],
-  ["waits out a clock that was set back", "limitWaits", "setBack", /never applied|no page named|past its bound/],
+  ["waits out a clock that was set back", "clampWaits", "setBack", /never applied|no page named|past its bound/],
   ["lets a message overtake another about its task", "predecessorOf", "backlog", /out of order/],
 ])("the simulation notices a rule that %s", async (_, rule, episode, symptom) => {
   planted.rule = rule;

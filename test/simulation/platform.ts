@@ -1,7 +1,7 @@
 import type { ChatAdapter, ChatListener } from "../../adapters/chat/port.ts";
 import { splitText } from "../../adapters/chat/split.ts";
-import type { ChatEvent } from "../../protocols/chat-event.ts";
-import { plain } from "../../protocols/text.ts";
+import type { ChatEvent } from "../../protocols/core/chat-event.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { failure } from "../fakes/scripted-adapters.ts";
 import { SECOND } from "./chance.ts";
 import type { Host } from "./host.ts";
@@ -105,9 +105,10 @@ export class Platform {
         to.type === "direct"
           ? { key: `${action} ${to.account}`, budgets: DIRECT_BUDGETS }
           : { key: action, budgets: this.#budgets },
-      split: (text, lead) => splitText(text, { limit: this.#limit, lead, measure: (span) => plain([span]).length }),
+      split: (text, lead) =>
+        splitText(text, { limit: this.#limit, lead, measure: (span) => toPlainText([span]).length }),
       send: (to, message, { key, maybeSentSince }) => {
-        const text = plain(message.text);
+        const text = toPlainText(message.text);
         return call(`send ${key} ${JSON.stringify(to)} ${text}`, () => {
           const looks = this.exactlyOnce && maybeSentSince !== undefined && world.plant !== "blind-resend";
           const earlier = looks && this.posts.find((post) => post.key === key);
@@ -118,9 +119,9 @@ export class Platform {
         });
       },
       edit: (ref, { text, buttons = [] }) =>
-        call(`edit ${ref} ${plain(text)}`, () => {
+        call(`edit ${ref} ${toPlainText(text)}`, () => {
           const post = this.posts.find((each) => each.ref === ref);
-          if (post) Object.assign(post, { text: plain(text), buttons });
+          if (post) Object.assign(post, { text: toPlainText(text), buttons });
           else world.faults.push(`${ref} on ${this.name} was edited, but never posted`);
           return {};
         }),

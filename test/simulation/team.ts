@@ -1,4 +1,4 @@
-import { DEFAULT_RULES } from "../../protocols/rules.ts";
+import { DEFAULT_RULES } from "../../protocols/core/rule-defaults.ts";
 import { type Chance, SECOND } from "./chance.ts";
 
 export const MIRROR = "humans";

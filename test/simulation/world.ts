@@ -1,4 +1,4 @@
-import { post } from "../../protocols/messages/post.ts";
+import { postMessage } from "../../protocols/messages/api-post.ts";
 import { Unavailable } from "../../src/engine/unavailable.ts";
 import { Disk } from "../fakes/memory-store.ts";
 import { failure } from "../fakes/scripted-adapters.ts";
@@ -108,7 +108,7 @@ export class World {
         if (host.dead) return lost();
         host.onDeath.add(lost);
         const refused = (error) => (error instanceof Unavailable ? lost() : reject(error));
-        host.soon(() => host.engine.decide((desk) => post(desk, from, draft)).then(resolve, refused));
+        host.soon(() => host.engine.decide((ctx) => postMessage(ctx, from, draft)).then(resolve, refused));
       });
       if (receipt) this.audit.answered(draft, receipt);
       if (receipt && !chance.strikes(this.rates.event)) return;

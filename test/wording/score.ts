@@ -1,5 +1,5 @@
-import type { Send } from "../../protocols/send.ts";
-import type { TaskView } from "../../protocols/views.ts";
+import type { Send } from "../../protocols/records/send.ts";
+import type { TaskView } from "../../protocols/reports/views.ts";
 import { readConfig } from "../../src/config/load.ts";
 import { replay } from "../../src/replay/replay.ts";
 

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Routes } from "discord.js";
-import type { Mark } from "../../../protocols/chat-event.ts";
+import type { Reaction } from "../../../protocols/core/chat-event.ts";
 import { HOUR } from "../../../protocols/time/duration.ts";
 import type { Outcome } from "../../outcome.ts";
 import type { Action, ChatAdapter, Destination, Lane } from "../port.ts";
@@ -15,7 +15,7 @@ import type { DiscordSetup } from "./setup.ts";
 
 export { check, invitation } from "./checks.ts";
 
-const EMOJI: Readonly<Record<Mark, string>> = { seen: "👀", taken: "🫡", done: "✅", stuck: "🚧", alarm: "🚨" };
+const EMOJI: Readonly<Record<Reaction, string>> = { seen: "👀", taken: "🫡", done: "✅", stuck: "🚧", alarm: "🚨" };
 
 /** Each channel's usual limits. Discord publishes none, and its headers have the last word. */
 const BUDGETS: Readonly<Record<Action, Lane["budgets"]>> = {

@@ -1,4 +1,4 @@
-import type { ChatEvent } from "../../../protocols/chat-event.ts";
+import type { ChatEvent } from "../../../protocols/core/chat-event.ts";
 import { backoff } from "../backoff.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 

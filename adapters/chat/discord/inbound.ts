@@ -7,7 +7,7 @@ import {
   MessageReferenceType,
   MessageType,
 } from "discord.js";
-import type { ChatMessage, Place, Sender } from "../../../protocols/chat-event.ts";
+import type { ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { type Directory, parentOf } from "./directory.ts";
 import { refOf, timeOfId } from "./ref.ts";
@@ -36,7 +36,7 @@ export const editedAt = (message: Message): number | undefined =>
 const answersCommand = (message: Message): boolean =>
   message.webhook_id !== undefined && message.webhook_id === message.application_id;
 
-export function senderOf(user: APIUser): Sender {
+export function senderOf(user: APIUser): ChatSender {
   return { account: user.id, username: user.username, name: user.global_name ?? user.username, bot: user.bot === true };
 }
 
@@ -103,7 +103,7 @@ export class Inbound {
   read(message: Message): ChatMessage | undefined {
     const { id, author, channel_id, message_reference: reference, webhook_id, flags = 0 } = message;
     if (!author || author.id === this.#directory.self || !SPOKEN.includes(message.type ?? MessageType.Default)) return;
-    const sender: Sender =
+    const sender: ChatSender =
       webhook_id && !answersCommand(message)
         ? { account: webhook_id, name: author.username, bot: true }
         : senderOf(author);
@@ -130,7 +130,7 @@ export class Inbound {
     };
   }
 
-  #place(message: Message): Place {
+  #place(message: Message): ChatPlace {
     const { channel_id } = message;
     if (this.isDirect(message)) return { direct: true, address: { channel: channel_id } };
     const { channels } = this.#directory;

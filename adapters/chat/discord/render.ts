@@ -6,7 +6,7 @@ import {
   MessageFlags,
   type RESTPostAPIChannelMessageJSONBody,
 } from "discord.js";
-import { type Button, plain, type Span, type Text } from "../../../protocols/text.ts";
+import { type Button, type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 import type { Outgoing } from "../port.ts";
 import { splitText } from "../split.ts";
 
@@ -62,13 +62,13 @@ function markup(span: Span): string {
     case "link": {
       const url = span.url.replace(/[\s<>\\]/g, encodeURIComponent).replaceAll(")", "%29");
       // Discord will not mask a link whose label has an address in it.
-      if (!/^https?:\/\//.test(url) || /[[\]\n]|:\/\/|^\s*$/.test(span.text)) return markup(plain([span]));
+      if (!/^https?:\/\//.test(url) || /[[\]\n]|:\/\/|^\s*$/.test(span.text)) return markup(toPlainText([span]));
       return `[${escaped(span.text, ALWAYS, false)}](${url})`;
     }
     case "time":
       return `<t:${Math.floor(span.at / 1000)}:f>`;
     case "mention":
-      return span.account ? `<@${span.account}>` : markup(plain([span]));
+      return span.account ? `<@${span.account}>` : markup(toPlainText([span]));
   }
 }
 
@@ -77,8 +77,8 @@ function content(text: Text): string {
   const spans: Span[] = [];
   for (const each of text) {
     const literal = typeof each === "string" || (each.type === "mention" && !each.account);
-    if (literal && typeof spans.at(-1) === "string") spans.push(`${spans.pop()}${plain([each])}`);
-    else spans.push(literal ? plain([each]) : each);
+    if (literal && typeof spans.at(-1) === "string") spans.push(`${spans.pop()}${toPlainText([each])}`);
+    else spans.push(literal ? toPlainText([each]) : each);
   }
   const whole = spans.map((span) => (typeof span === "string" ? span : markup(span))).join("");
   const pairs: Pairs = (marker) => {

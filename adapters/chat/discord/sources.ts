@@ -1,4 +1,4 @@
-import type { ChatMessage } from "../../../protocols/chat-event.ts";
+import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { directSource, type Source, sinceKey } from "./backfill.ts";
 import type { Commits } from "./commits.ts";
 import type { DiscordSetup } from "./setup.ts";

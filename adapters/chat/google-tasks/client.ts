@@ -1,6 +1,6 @@
 import { auth, type MethodOptions, tasks, type tasks_v1 } from "@googleapis/tasks";
 import { z } from "zod";
-import { iso } from "../../../protocols/time/iso.ts";
+import { toIso } from "../../../protocols/time/instant.ts";
 import type { Outcome } from "../../outcome.ts";
 import { failureOf, GARBLED, SIGN_IN_REFUSED, signInFailureOf, statusOf } from "./errors.ts";
 import type { TaskRef } from "./ref.ts";
@@ -58,7 +58,7 @@ export class Client {
   /** Every task that changed at or after `since`, completed and hidden ones too. */
   changed(tasklist: string, since: number | undefined, showDeleted = false): Promise<Answer<Task[]>> {
     const query = { tasklist, showCompleted: true, showHidden: true, showDeleted };
-    const bound = since === undefined ? {} : { updatedMin: iso(since) };
+    const bound = since === undefined ? {} : { updatedMin: toIso(since) };
     return this.#pages(taskSchema, (page) => this.#api.tasks.list({ ...query, ...bound, ...page }, this.#options));
   }
 

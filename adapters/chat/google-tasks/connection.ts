@@ -1,4 +1,4 @@
-import type { ChatMessage, ReadMark } from "../../../protocols/chat-event.ts";
+import type { ChatMessage, ReadMark } from "../../../protocols/core/chat-event.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
 import { type Failure, passing } from "../../outcome.ts";
 import { backoff, sleep } from "../backoff.ts";

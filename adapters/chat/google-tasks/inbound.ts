@@ -1,4 +1,4 @@
-import type { ChatMessage, ReadMark, Sender } from "../../../protocols/chat-event.ts";
+import type { ChatMessage, ChatSender, ReadMark } from "../../../protocols/core/chat-event.ts";
 import type { Task } from "./client.ts";
 import type { Letter } from "./letter.ts";
 import { formatRef } from "./ref.ts";
@@ -29,7 +29,7 @@ function named(name: string, members: Members): Members {
   return new Set(initialled.map(({ account }) => account)).size === 1 ? initialled : [];
 }
 
-export function senderOf({ from, marker }: Letter, members: Members): Sender | undefined {
+export function senderOf({ from, marker }: Letter, members: Members): ChatSender | undefined {
   const name = bare((from || marker?.from || "").slice(0, 200));
   if (!name) return undefined;
   const [first, ...others] = named(name, members);
@@ -44,7 +44,7 @@ export function senderOf({ from, marker }: Letter, members: Members): Sender | u
   };
 }
 
-function recipientsOf({ to, marker }: Letter, sender: Sender, members: Members): string[] {
+function recipientsOf({ to, marker }: Letter, sender: ChatSender, members: Members): string[] {
   const names = (to || marker?.to || "").slice(0, 1000).split(/[,;&+/]|\sand\s|\s(?=@)/i);
   return names.map(bare).flatMap((name) => {
     const others = members.filter(({ account }) => account !== sender.account);

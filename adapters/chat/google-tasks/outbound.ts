@@ -1,4 +1,4 @@
-import type { ReadMark } from "../../../protocols/chat-event.ts";
+import type { ReadMark } from "../../../protocols/core/chat-event.ts";
 import { HOUR } from "../../../protocols/time/duration.ts";
 import type { Attempt, Failure, Outcome } from "../../outcome.ts";
 import type { Outgoing } from "../port.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { REFEREE } from "../../../protocols/team.ts";
+import { REFEREE } from "../../../protocols/core/team.ts";
 import { httpUrl } from "../../http/settings.ts";
 import type { Platform } from "../port.ts";
 import type { GoogleTasksAddress, GoogleTasksSettings } from "./setup.ts";

@@ -1,4 +1,4 @@
-import { plain, type Span, type Text } from "../../../protocols/text.ts";
+import { type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 import { splitText } from "../split.ts";
 import { HEADER, via } from "./letter.ts";
 
@@ -34,8 +34,8 @@ const quoteHeaders = (text: string): string => text.replace(LIKE_A_HEADER, "> ")
 function bodyOf(text: Text): string {
   let [done, prose] = ["", ""];
   for (const span of text) {
-    if (isCode(span)) [done, prose] = [done + quoteHeaders(prose) + plain([span]), ""];
-    else prose += plain([span]);
+    if (isCode(span)) [done, prose] = [done + quoteHeaders(prose) + toPlainText([span]), ""];
+    else prose += toPlainText([span]);
   }
   return (done + quoteHeaders(prose)).trim();
 }
@@ -60,5 +60,5 @@ export function render(envelope: Envelope, text: Text): Rendered {
 
 export function split(text: Text, lead: Text | undefined): Text[] {
   // A header may be pieced together from several spans, so each leaves room for one more quote mark.
-  return splitText(text, { limit: BODY_LIMIT, lead, measure: (span) => quoteHeaders(plain([span])).length + 2 });
+  return splitText(text, { limit: BODY_LIMIT, lead, measure: (span) => quoteHeaders(toPlainText([span])).length + 2 });
 }

@@ -1,5 +1,5 @@
 import type { WebClient } from "@slack/web-api";
-import type { ChatMessage } from "../../../protocols/chat-event.ts";
+import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 import type { Directory } from "./directory.ts";
 import { isPassing, shutsOut } from "./errors.ts";

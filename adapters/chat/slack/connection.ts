@@ -1,6 +1,6 @@
 import { App, type BlockAction } from "@slack/bolt";
 import type { WebClient } from "@slack/web-api";
-import type { ButtonPress } from "../../../protocols/chat-event.ts";
+import type { ButtonPress } from "../../../protocols/core/chat-event.ts";
 import type { Failure } from "../../outcome.ts";
 import { backoff, sleep } from "../backoff.ts";
 import { deafness } from "../deafness.ts";

@@ -1,5 +1,5 @@
 import type { WebClient } from "@slack/web-api";
-import type { Place, Sender } from "../../../protocols/chat-event.ts";
+import type { ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { isPassing } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
@@ -104,11 +104,11 @@ export class Directory {
     return (user !== undefined && user === this.#self.user) || (bot_id !== undefined && bot_id === this.#self.bot);
   }
 
-  isMember({ account, otherAccounts = [] }: Sender): boolean {
+  isMember({ account, otherAccounts = [] }: ChatSender): boolean {
     return [account, ...otherAccounts].some((id) => this.#handles.has(id));
   }
 
-  sender(author: Author): Sender | undefined {
+  sender(author: Author): ChatSender | undefined {
     const bot = author.bot_id;
     // An app that posts with an owner's token carries both ids. It is the app that speaks, not the owner.
     const stated = bot && this.#owners.has(author.user ?? "") ? undefined : author.user;
@@ -130,7 +130,7 @@ export class Directory {
     return id === this.#self.user ? this.ownMention : `@${label || id}`;
   };
 
-  place({ channel, root }: Location, channelType: string | undefined): Place {
+  place({ channel, root }: Location, channelType: string | undefined): ChatPlace {
     const room = this.#rooms.get(channel);
     const direct = room === undefined && (channelType ? channelType === "im" : channel.startsWith("D"));
     return { room, direct, thread: root, address: { channel }, title: this.#titles.get(channel) };

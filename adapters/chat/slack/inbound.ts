@@ -1,5 +1,5 @@
 import type { BlockAction, SlashCommand } from "@slack/bolt";
-import type { ButtonPress, ChatMessage } from "../../../protocols/chat-event.ts";
+import type { ButtonPress, ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { messageText } from "./blocks.ts";
 import type { Directory } from "./directory.ts";
 import { isFinishedStream } from "./history.ts";

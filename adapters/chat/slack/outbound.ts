@@ -1,6 +1,6 @@
 import type { WebClient } from "@slack/web-api";
-import type { Mark } from "../../../protocols/chat-event.ts";
-import type { Span, Text } from "../../../protocols/text.ts";
+import type { Reaction } from "../../../protocols/core/chat-event.ts";
+import type { Span, Text } from "../../../protocols/core/text.ts";
 import type { Attempt, Failure, Outcome } from "../../outcome.ts";
 import type { Destination, Outgoing } from "../port.ts";
 import { botClient } from "./client.ts";
@@ -62,7 +62,7 @@ export class Outbound {
     );
   }
 
-  react(ref: string, mark: Mark): Promise<Outcome> {
+  react(ref: string, mark: Reaction): Promise<Outcome> {
     const { channel, ts } = fromRef(ref);
     return this.#settle(() => this.#web.reactions.add({ channel, timestamp: ts, name: EMOJI[mark] }));
   }

@@ -1,6 +1,6 @@
 import type { KnownBlock, RichTextBlock, RichTextElement } from "@slack/web-api";
-import type { Mark } from "../../../protocols/chat-event.ts";
-import { type Button, plain, type Span, type Text } from "../../../protocols/text.ts";
+import type { Reaction } from "../../../protocols/core/chat-event.ts";
+import { type Button, type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 import { splitText } from "../split.ts";
 import { escapeEntities } from "./mrkdwn.ts";
 
@@ -10,7 +10,7 @@ const TEXT_LIMIT = 4000;
 const BLOCKS_PER_TEXT = 3;
 const LABEL_LIMIT = 75;
 
-export const EMOJI: Readonly<Record<Mark, string>> = {
+export const EMOJI: Readonly<Record<Reaction, string>> = {
   seen: "eyes",
   taken: "handshake",
   done: "white_check_mark",
@@ -25,7 +25,7 @@ function fallback(span: Span): string {
   if (typeof span !== "string" && span.type === "mention" && span.account) return `<@${span.account}>`;
   if (typeof span !== "string" && span.type === "link" && isWebAddress(span.url))
     return `<${escapeEntities(span.url)}|${escapeEntities(span.text)}>`;
-  return escapeEntities(plain([span]));
+  return escapeEntities(toPlainText([span]));
 }
 
 /** Rich text is never parsed. The cut after `<` is for other bots, which may scan each piece for Slack's tokens. */
@@ -46,13 +46,13 @@ function elements(span: Span): RichTextElement[] {
     case "link":
       return isWebAddress(span.url)
         ? [{ type: "link", url: span.url, text: span.text || span.url }]
-        : literal(plain([span]));
+        : literal(toPlainText([span]));
     case "time": {
       const timestamp = Math.floor(span.at / 1000);
       return [{ type: "date", timestamp, format: "{date_short_pretty} {time}", fallback: span.text }];
     }
     case "mention":
-      return span.account ? [{ type: "user", user_id: span.account }] : literal(plain([span]));
+      return span.account ? [{ type: "user", user_id: span.account }] : literal(toPlainText([span]));
   }
 }
 

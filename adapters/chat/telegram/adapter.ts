@@ -1,5 +1,5 @@
 import type { ReactionTypeEmoji } from "grammy/types";
-import type { Mark } from "../../../protocols/chat-event.ts";
+import type { Reaction } from "../../../protocols/core/chat-event.ts";
 import type { Failure, Outcome } from "../../outcome.ts";
 import type { Action, ChatAdapter, ChatListener, Lane } from "../port.ts";
 import { type Answer, client } from "./client.ts";
@@ -12,7 +12,7 @@ import { Scout } from "./scout.ts";
 import type { TelegramSetup } from "./setup.ts";
 
 /** Bots may react only from a fixed set, which has no tick, cross or siren. */
-const EMOJI: Record<Mark, ReactionTypeEmoji["emoji"]> = {
+const EMOJI: Record<Reaction, ReactionTypeEmoji["emoji"]> = {
   seen: "👀",
   taken: "🫡",
   done: "👍",

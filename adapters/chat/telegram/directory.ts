@@ -1,5 +1,5 @@
 import type { User } from "grammy/types";
-import type { Handle } from "../../../protocols/team.ts";
+import type { Handle } from "../../../protocols/core/team.ts";
 import { handlesByAccount } from "../members.ts";
 import type { Cursors, Destination } from "../port.ts";
 import { Recent } from "../recent.ts";

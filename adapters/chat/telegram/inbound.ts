@@ -1,16 +1,16 @@
 import type { Message, Update, User } from "grammy/types";
-import type { ChatEvent, ChatMessage, Place, Sender } from "../../../protocols/chat-event.ts";
+import type { ChatEvent, ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { provesBotToBot } from "./bot-to-bot.ts";
 import type { Directory } from "./directory.ts";
 import { markdownOf } from "./markdown.ts";
 import { formatRef } from "./ref.ts";
 
-function person({ id, username, first_name, last_name, is_bot }: User): Sender {
+function person({ id, username, first_name, last_name, is_bot }: User): ChatSender {
   const name = [first_name, last_name].filter(Boolean).join(" ") || undefined;
   return { account: String(id), username, name, bot: is_bot === true };
 }
 
-function senderOf({ from, sender_chat, chat, forward_origin, via_bot }: Message): Sender {
+function senderOf({ from, sender_chat, chat, forward_origin, via_bot }: Message): ChatSender {
   // With `sender_chat`, `from` is a stand-in that all anonymous admins and channels share.
   if (sender_chat || !from) {
     const { id, title } = sender_chat ?? chat;
@@ -19,7 +19,7 @@ function senderOf({ from, sender_chat, chat, forward_origin, via_bot }: Message)
   return forward_origin || via_bot ? { ...person(from), unverified: true } : person(from);
 }
 
-function placeOf({ chat, reply_to_message }: Message, topic: number | undefined, directory: Directory): Place {
+function placeOf({ chat, reply_to_message }: Message, topic: number | undefined, directory: Directory): ChatPlace {
   if (chat.type === "private") return { direct: true, address: { chat: chat.id } };
   const address = topic ? { chat: chat.id, topic } : { chat: chat.id };
   const title = [chat.title, reply_to_message?.forum_topic_created?.name].filter(Boolean).join(" / ") || undefined;

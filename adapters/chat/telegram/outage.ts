@@ -1,4 +1,4 @@
-import type { LostInput } from "../../../protocols/standups/lost-input.ts";
+import type { LostInput } from "../../../protocols/presence/lost-input.ts";
 import { DAY, SECOND } from "../../../protocols/time/duration.ts";
 import type { Cursors } from "../port.ts";
 

@@ -1,5 +1,5 @@
 import type { Message } from "grammy/types";
-import type { Text } from "../../../protocols/text.ts";
+import type { Text } from "../../../protocols/core/text.ts";
 import type { Failure, Outcome } from "../../outcome.ts";
 import type { Outgoing } from "../port.ts";
 import type { Answer, Call } from "./client.ts";

@@ -1,5 +1,5 @@
 import type { InlineKeyboardMarkup, MessageEntity } from "grammy/types";
-import type { Button, Span, Text } from "../../../protocols/text.ts";
+import type { Button, Span, Text } from "../../../protocols/core/text.ts";
 import { splitText } from "../split.ts";
 
 /** 4,096 characters, less room for the `/reminder@username` line that a hail may add. */

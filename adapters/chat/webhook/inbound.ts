@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { ChatEvent, ChatMessage, Sender } from "../../../protocols/chat-event.ts";
-import { literally } from "../../../protocols/grammar/markup.ts";
+import type { ChatEvent, ChatMessage, ChatSender } from "../../../protocols/core/chat-event.ts";
+import { escapeRegExp } from "../../../protocols/core/escapes.ts";
 import { DAY } from "../../../protocols/time/duration.ts";
 import { formatRef, gatewayId } from "./ref.ts";
 import type { WebhookSetup } from "./setup.ts";
@@ -21,7 +21,7 @@ const sender = z
     bot: maybe(z.boolean()),
     unverified: maybe(z.boolean()),
   })
-  .transform(({ id, bot = false, ...rest }): Sender => ({ account: id, bot, ...rest }));
+  .transform(({ id, bot = false, ...rest }): ChatSender => ({ account: id, bot, ...rest }));
 
 const message = z
   .object({
@@ -91,7 +91,7 @@ function withHandles({ text, mentions = [] }: Heard, members: WebhookSetup["memb
     }),
   );
   const longestFirst = [...written.keys()].sort((a, b) => b.length - a.length);
-  const anyOf = longestFirst.map(literally).join("|");
+  const anyOf = longestFirst.map(escapeRegExp).join("|");
   const whole = new RegExp(`(?<![\\p{L}\\p{N}_])(?:${anyOf})(?![\\p{L}\\p{N}_])`, "gu");
   return text.replace(whole, (found) => written.get(found) ?? found);
 }

@@ -1,5 +1,5 @@
-import { plain, type Text } from "../../../protocols/text.ts";
-import { iso } from "../../../protocols/time/iso.ts";
+import { type Text, toPlainText } from "../../../protocols/core/text.ts";
+import { toIso } from "../../../protocols/time/instant.ts";
 import type { Outgoing } from "../port.ts";
 import { splitText } from "../split.ts";
 
@@ -9,11 +9,11 @@ export function render({ text, buttons = [], relay, silent = false }: Outgoing):
     typeof span !== "string" && span.type === "mention" && span.account ? [span.account] : [],
   );
   return {
-    text: plain(text),
+    text: toPlainText(text),
     spans: text.map((span) => {
       if (typeof span === "string") return { type: "text", text: span };
-      if (span.type === "time") return { ...span, at: iso(span.at) };
-      return span.type === "mention" ? { ...span, text: plain([span]) } : span;
+      if (span.type === "time") return { ...span, at: toIso(span.at) };
+      return span.type === "mention" ? { ...span, text: toPlainText([span]) } : span;
     }),
     notify: [...new Set(mentioned)],
     buttons,
@@ -23,5 +23,5 @@ export function render({ text, buttons = [], relay, silent = false }: Outgoing):
 }
 
 export function split(text: Text, lead: Text | undefined, limit: number): Text[] {
-  return splitText(text, { limit, lead, measure: (span) => plain([span]).length });
+  return splitText(text, { limit, lead, measure: (span) => toPlainText([span]).length });
 }

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import { type Webhook, WebhookVerificationError } from "standardwebhooks";
-import { MAX_MESSAGE_BYTES } from "../../../protocols/rules.ts";
+import { MAX_MESSAGE_BYTES } from "../../../protocols/core/rule-defaults.ts";
 import { signerOf } from "../../http/signed.ts";
 import type { ChatListener } from "../port.ts";
 import { delivery, eventOf } from "./inbound.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import type { ChatAdapter, Cursors, Destination, Outgoing } from "../../../adapters/chat/port.ts";
 import type { Outcome } from "../../../adapters/outcome.ts";
-import { bold, code, type Text } from "../../../protocols/text.ts";
+import { bold, code, type Text } from "../../../protocols/core/text.ts";
 import type { Awaitable, Capability, Harness } from "./harness.ts";
 import { Recorder, until } from "./recorder.ts";
 

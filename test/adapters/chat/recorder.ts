@@ -1,6 +1,6 @@
 import { vi } from "vitest";
 import type { ChatListener, Connection } from "../../../adapters/chat/port.ts";
-import type { ChatEvent, ChatMessage } from "../../../protocols/chat-event.ts";
+import type { ChatEvent, ChatMessage } from "../../../protocols/core/chat-event.ts";
 
 /** Retries `probe` until it returns something truthy, and returns that. */
 export function until<T>(probe: () => T | Promise<T>) {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { splitText } from "../../../adapters/chat/split.ts";
-import { bold, code, mention, plain, type Span, type Text } from "../../../protocols/text.ts";
+import { bold, code, mention, type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 
-const measure = (span: Span) => plain([span]).replaceAll("&", "&amp;").length;
+const measure = (span: Span) => toPlainText([span]).replaceAll("&", "&amp;").length;
 const split = (text: Text, limit: number, lead?: Text) => splitText(text, { limit, lead, measure });
 
 it("cuts after a line, else after a word, else anywhere", () => {
@@ -24,7 +24,7 @@ it("moves inline code whole, and keeps a long block as code", () => {
 
 it("spells out a link that no message could hold, and gives an oversized lead once", () => {
   const link: Span = { type: "link", text: "see", url: "https://example.com/long" };
-  expect(split([link], 10).map(plain).join("")).toBe(plain([link]));
+  expect(split([link], 10).map(toPlainText).join("")).toBe(toPlainText([link]));
   expect(split(["abcdef"], 8, ["lead: "])).toEqual([["lead: "], ["abcdef"]]);
 });
 
@@ -60,7 +60,7 @@ it("measures in proportion to the text's length", () => {
     splitText(["&".repeat(length)], {
       limit: 200,
       measure: (span) => {
-        measured += plain([span]).length;
+        measured += toPlainText([span]).length;
         return measure(span);
       },
     });

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { continuation } from "../../../protocols/grammar/continuation.ts";
+import { joinContinuation } from "../../../protocols/grammar/continuation.ts";
 import { parse } from "../../../protocols/grammar/parse.ts";
 import { names } from "./roster.ts";
 
 const open = "[JUNO]: @atlas HANDOFF:\n- Task: prune logs\n- Context: they grow";
-const whole = (previous, next) => parse(continuation(previous, next, names) ?? "", names).statements;
+const whole = (previous, next) => parse(joinContinuation(previous, next, names) ?? "", names).statements;
 
 it.each([
   [open, "- Priority: P2"],
@@ -62,4 +62,4 @@ it.each([
   ["[DONE: a]", "Next: lunch"],
   ["[DONE: a", "see rows[0]"],
   [`${open}${" and grow".repeat(220)}`, "Anyone for lunch?"],
-])("keeps %j and %j apart", (previous, next) => expect(continuation(previous, next, names)).toBeNull());
+])("keeps %j and %j apart", (previous, next) => expect(joinContinuation(previous, next, names)).toBeNull());

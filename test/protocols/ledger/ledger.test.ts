@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Ledger, soonest } from "../../../protocols/ledger/ledger.ts";
-import { type TableSpec, Unfetched } from "../../../protocols/ledger/table.ts";
+import { MissingRecords, type TableSpec } from "../../../protocols/ledger/table.ts";
 import { Shelf } from "../../scenarios/shelf.ts";
 
 const jobSchema = z.object({
@@ -39,7 +39,7 @@ test("a record's row moves as it closes and reopens, and a commit holds only its
     ["c/job/J0000000007", closed],
   ]);
   expect(ledger.drain()).toEqual([]);
-  ledger.supply(["c/job/J0000000007"], [closed]);
+  ledger.addFetched(["c/job/J0000000007"], [closed]);
   jobs.put({ id: "J7", open: true });
   expect(ledger.drain()).toEqual([
     ["c/job/J0000000007", null],
@@ -50,16 +50,16 @@ test("a record's row moves as it closes and reopens, and a commit holds only its
 test("a step that lacks a closed record is undone, and says which", () => {
   const { ledger, jobs } = fresh();
   const work = () => [jobs.put({ id: ledger.nextId("J"), open: true }).id, jobs.get("J9")];
-  expect(ledger.step(work)).toEqual(new Unfetched(["c/job/J0000000009"]));
-  expect([jobs.size, ledger.issued("J"), ledger.drain()]).toEqual([0, 0, []]);
-  ledger.supply(["c/job/J0000000009"], [undefined]);
+  expect(ledger.step(work)).toEqual(new MissingRecords(["c/job/J0000000009"]));
+  expect([jobs.size, ledger.lastNumber("J"), ledger.drain()]).toEqual([0, 0, []]);
+  ledger.addFetched(["c/job/J0000000009"], [undefined]);
   expect(ledger.step(work)).toEqual(["J1", undefined]);
 });
 
 test("what the store answers never replaces a newer write", () => {
   const { ledger, jobs } = fresh();
   jobs.put({ id: "J1", open: false, crew: "new" });
-  ledger.supply([jobs.closedKey("J1")], ['{"id":"J1","open":false,"crew":"old"}']);
+  ledger.addFetched([jobs.closedKey("J1")], ['{"id":"J1","open":false,"crew":"old"}']);
   expect(jobs.get("J1")?.crew).toBe("new");
 });
 
@@ -71,27 +71,27 @@ test("an id typed with leading zeros reaches no other record", () => {
 test("a group is listed and paged in the order of its ids' numbers", () => {
   const { jobs } = fresh(...["J10", "J2", "J9", "J1"].map((id) => ({ id, open: true, crew: "a" })));
   expect(jobs.list("a", 2, "J1").map(({ id }) => id)).toEqual(["J2", "J9"]);
-  expect([jobs.countAfter("a", "J3"), jobs.newest("a")?.id, jobs.newest("b")]).toEqual([2, "J10", undefined]);
+  expect([jobs.countAfter("a", "J3"), jobs.getNewest("a")?.id, jobs.getNewest("b")]).toEqual([2, "J10", undefined]);
 });
 
 test("a range holds the stored rows and this batch's writes", () => {
   const { ledger, jobs } = fresh();
   jobs.put({ id: "a/J10", open: false });
   jobs.put({ id: "ab/J11", open: false });
-  expect(() => jobs.last("a/", 2)).toThrow();
-  ledger.supplyRange(
+  expect(() => jobs.lastClosed("a/", 2)).toThrow();
+  ledger.addFetchedRange(
     "c/job/a/",
-    ["a/J9", "a/J8"].map((id) => [jobs.closedKey(id), JSON.stringify({ id })] as const),
+    ["a/J9", "a/J8"].map((id) => [jobs.closedKey(id), JSON.stringify({ id, open: false })] as const),
   );
-  expect(jobs.last("a/", 2).map(({ id }) => id)).toEqual(["a/J9", "a/J10"]);
+  expect(jobs.lastClosed("a/", 2).map(({ id }) => id)).toEqual(["a/J9", "a/J10"]);
 });
 
 test("a deferred deadline lets later ones pass until it is recalled", () => {
   const { ledger } = fresh({ id: "J1", open: true, due: 5 }, { id: "J2", open: true, due: 6 });
-  ledger.defer();
-  expect(ledger.nextDue()?.id).toBe("J2");
-  ledger.recall();
-  expect(ledger.nextDue()?.id).toBe("J1");
+  ledger.deferDeadline();
+  expect(ledger.nextDeadline()?.id).toBe("J2");
+  ledger.restoreDeferred();
+  expect(ledger.nextDeadline()?.id).toBe("J1");
 });
 
 test("sweeping out stale deadlines keeps those that stand", () => {
@@ -99,7 +99,7 @@ test("sweeping out stale deadlines keeps those that stand", () => {
   for (let due = 30_000; due > 10_000; due--) jobs.put({ id: "J2", open: true, due });
   ledger.drain();
   jobs.remove("J1");
-  expect(ledger.nextDue()).toMatchObject({ id: "J2", at: 10_001 });
+  expect(ledger.nextDeadline()).toMatchObject({ id: "J2", at: 10_001 });
 });
 
 test("soonest passes over what is not a time", () => {
@@ -129,7 +129,7 @@ test("under any puts, removals, failed steps, commits and reloads, a table agree
               jobs().get(typeof write === "string" ? write : write.id);
               if (typeof write === "string") jobs().remove(write);
               else jobs().put(write);
-              shelf.records.nextDue();
+              shelf.records.nextDeadline();
             }
             if (end === "fail") throw new Error("halfway");
           });
@@ -145,7 +145,7 @@ test("under any puts, removals, failed steps, commits and reloads, a table agree
         const open = ids.flatMap((each) => model.get(each) ?? []).filter((each) => each.open);
         expect(shelf.step(() => jobs().getAll(ids))).toEqual(ids.map((each) => model.get(each)));
         expect(jobs().list("a")).toEqual(open.filter(({ crew }) => crew === "a"));
-        expect(shelf.records.nextDue()?.id).toBe(open.toSorted((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]?.id);
+        expect(shelf.records.nextDeadline()?.id).toBe(open.toSorted((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]?.id);
       }
     }),
     { seed: 3, numRuns: 150 },

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { DateTime } from "luxon";
 import { expect, test } from "vitest";
-import { clockTime, inWindow, nextMidnight, nextSlot, nextTimeOfDay } from "../../../protocols/time/calendar.ts";
+import { formatTime, isInWindow, nextMidnight, nextSlot, nextTimeOfDay } from "../../../protocols/time/calendar.ts";
 import { HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { offsetAt } from "../../../protocols/time/zone.ts";
 
@@ -54,7 +54,7 @@ test.each([
   let slot = at(after);
   const slots = expected.split(" ").map(() => {
     slot = nextSlot(zone, slot, minutes * MINUTE);
-    return clockTime(zone, slot, slot);
+    return formatTime(zone, slot, slot);
   });
   expect(slots.join(" ")).toBe(expected);
 });
@@ -62,7 +62,7 @@ test.each([
 test("a window holds its start, not its end, and may wrap", () => {
   const inside = (from, to) =>
     ["06:59", "07:00", "22:59", "23:00"].map((time) =>
-      inWindow("Asia/Tokyo", at(`2027-05-01T${time}+09:00`), { from, to }),
+      isInWindow("Asia/Tokyo", at(`2027-05-01T${time}+09:00`), { from, to }),
     );
   expect(inside(23 * 60, 7 * 60)).toEqual([true, false, false, true]);
   expect(inside(7 * 60, 23 * 60)).toEqual([false, true, true, false]);
@@ -75,5 +75,5 @@ test.each([
   ["2027-03-07T17:00", "Sun 17:00"],
   ["2027-03-08T07:00", "8 Mar 07:00"],
 ])("%s reads as %s", (time, expected) => {
-  expect(clockTime("Asia/Tokyo", at(`${time}+09:00`), at("2027-03-01T08:00+09:00"))).toBe(expected);
+  expect(formatTime("Asia/Tokyo", at(`${time}+09:00`), at("2027-03-01T08:00+09:00"))).toBe(expected);
 });

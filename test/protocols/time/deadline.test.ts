@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { readDeadline } from "../../../protocols/time/deadline.ts";
+import { parseDeadline } from "../../../protocols/time/deadline.ts";
 
 const ZONE = "Europe/Berlin";
 /** A Wednesday. */
@@ -114,7 +114,7 @@ afterEach(() => vi.unstubAllEnvs());
 test.each(["UTC", "America/Los_Angeles", "Pacific/Kiritimati"])("reads deadlines alike on a host in %s", (host) => {
   vi.stubEnv("TZ", host);
   for (const [time, texts] of Object.entries(READINGS)) {
-    for (const text of texts) expect.soft(readDeadline(text, NOW, ZONE), text).toBe(Date.parse(`2027-${time}+01:00`));
+    for (const text of texts) expect.soft(parseDeadline(text, NOW, ZONE), text).toBe(Date.parse(`2027-${time}+01:00`));
   }
 });
 
@@ -154,22 +154,22 @@ test.each([
   ],
   ...["a second opinion first", "24/7", "5pm next month", "once the 1200 tests pass"],
 ])("%j sets no deadline", (text) => {
-  expect(readDeadline(text, NOW, ZONE)).toBeUndefined();
+  expect(parseDeadline(text, NOW, ZONE)).toBeUndefined();
 });
 
 test("a time of day follows the clocks over a change, and a span does not", () => {
   const eve = Date.parse("2027-03-27T12:00+01:00");
-  expect(readDeadline("tomorrow 9am", eve, ZONE)).toBe(Date.parse("2027-03-28T09:00+02:00"));
-  expect(readDeadline("in 24 hours", eve, ZONE)).toBe(Date.parse("2027-03-28T13:00+02:00"));
-  expect(readDeadline("end of month", eve, ZONE)).toBe(Date.parse("2027-04-01T00:00+02:00"));
+  expect(parseDeadline("tomorrow 9am", eve, ZONE)).toBe(Date.parse("2027-03-28T09:00+02:00"));
+  expect(parseDeadline("in 24 hours", eve, ZONE)).toBe(Date.parse("2027-03-28T13:00+02:00"));
+  expect(parseDeadline("end of month", eve, ZONE)).toBe(Date.parse("2027-04-01T00:00+02:00"));
 });
 
 test("a date without a year may be next year's", () => {
-  expect(readDeadline("Jan 4", Date.parse("2027-12-28T12:00Z"), "UTC")).toBe(Date.parse("2028-01-05T00:00Z"));
+  expect(parseDeadline("Jan 4", Date.parse("2027-12-28T12:00Z"), "UTC")).toBe(Date.parse("2028-01-05T00:00Z"));
 });
 
 test("only the start of a long text is read", () => {
-  expect(readDeadline(`17:00 ${"because ".repeat(9000)} 18:00`, NOW, ZONE)).toBe(Date.parse("2027-03-03T17:00+01:00"));
+  expect(parseDeadline(`17:00 ${"because ".repeat(9000)} 18:00`, NOW, ZONE)).toBe(Date.parse("2027-03-03T17:00+01:00"));
 });
 
 test("any text gives a whole instant or nothing", () => {
@@ -178,7 +178,7 @@ test("any text gives a whole instant or nothing", () => {
   );
   fc.assert(
     fc.property(fc.array(fc.oneof(words, words, fc.string()), { maxLength: 5 }), (parts) =>
-      Number.isInteger(readDeadline(parts.join(" "), NOW, ZONE) ?? 0),
+      Number.isInteger(parseDeadline(parts.join(" "), NOW, ZONE) ?? 0),
     ),
     { seed: 2, numRuns: 1000 },
   );

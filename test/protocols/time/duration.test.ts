@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { leadingDuration, MINUTE, readDuration, spellDuration } from "../../../protocols/time/duration.ts";
+import { findDuration, formatDuration, MINUTE, parseDuration } from "../../../protocols/time/duration.ts";
 
 test.each(
   Object.entries({
@@ -20,11 +20,11 @@ test.each(
     "7d": 7 * 1440,
   }),
 )("%s lasts %d min", (text, minutes) => {
-  expect(readDuration(text)).toBe(minutes * MINUTE);
+  expect(parseDuration(text)).toBe(minutes * MINUTE);
 });
 
 test.each(["", "45", "-5m", "5 months", "1h build", "h", "am", "1,500s"])("%j is no duration", (text) => {
-  expect(readDuration(text)).toBeUndefined();
+  expect(parseDuration(text)).toBeUndefined();
 });
 
 test.each([
@@ -36,17 +36,17 @@ test.each([
   ["30-45 min: backup", 45, "backup"],
   ["moving 3 hosts for 1h 15m", 75, "moving 3 hosts"],
 ])("%s holds a duration", (text, minutes, rest) => {
-  expect(leadingDuration(text)).toEqual({ ms: minutes * MINUTE, rest });
+  expect(findDuration(text)).toEqual({ ms: minutes * MINUTE, rest });
 });
 
 test.each(["long build", "upgrading k8s", "5 servers", "a second opinion", "1 ".repeat(30_000)])(
   "text %# holds none",
   (text) => {
-    expect(leadingDuration(text)).toBeUndefined();
+    expect(findDuration(text)).toBeUndefined();
   },
 );
 
 test("spells the two largest units", () => {
-  const spelt = [0, 500, 45_000, 90_000, 3_600_000, 9_000_999, 90_000_000].map(spellDuration);
+  const spelt = [0, 500, 45_000, 90_000, 3_600_000, 9_000_999, 90_000_000].map(formatDuration);
   expect(spelt).toEqual(["0 s", "500 ms", "45 s", "1 min 30 s", "1 h", "2 h 30 min", "1 d 1 h"]);
 });

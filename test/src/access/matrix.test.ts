@@ -50,7 +50,7 @@ async function survey(way: "http" | "mcp", caller: string) {
     calls.findIndex(([name]) => name === "heartbeat" || name === "read"),
   );
   for (const [round, some] of [calls, reads].entries()) {
-    const issued = await site.engine.read(({ records }) => ["T", "I"].map((series) => records.issued(series)));
+    const issued = await site.engine.read(({ records }) => ["T", "I"].map((series) => records.lastNumber(series)));
     const latest = (series: string) =>
       Array.from({ length: issued["TI".indexOf(series)] ?? 0 }, (_, i) => `${series}${i + 1}`);
     const ids = (series: string) => (round > 0 && "TI".includes(series) ? latest(series) : known.ids(series));

@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { hear } from "../../../protocols/messages/chat.ts";
+import { receiveEvent } from "../../../protocols/messages/chat-events.ts";
 import { handoff, tokenOf } from "../http/served.ts";
 import { start } from "../oauth/hosted.ts";
 
@@ -55,7 +55,7 @@ export async function teamWithSecrets() {
   for (const text of ["zqdirect, and do not tell vega", handoff("atlas", "zqdirecttask"), "[SOS: zqdirectalarm]"]) {
     const place = { direct: true, address: {} };
     const event = { type: "message", ref: text, place, sender: { account: "1", name: "juno", bot: true }, text };
-    await site.engine.decide((desk) => hear(desk, "chat", { ...event, at: desk.now }));
+    await site.engine.decide((ctx) => receiveEvent(ctx, "chat", { ...event, at: ctx.now }));
     await vi.waitUntil(() => site.engine.read(({ records }) => records.messages.size === 0), { timeout: 10_000 });
   }
 
@@ -71,7 +71,7 @@ export async function teamWithSecrets() {
   const hosted = (await site.signedIn("sage")).access_token;
   await site.reload({ agents: AGENTS });
   const issued = await site.engine.read(({ records }) =>
-    Object.fromEntries([..."MTIRD"].map((series) => [series, records.issued(series)])),
+    Object.fromEntries([..."MTIRD"].map((series) => [series, records.lastNumber(series)])),
   );
   const ids = (series: string) => Array.from({ length: issued[series] }, (_, i) => `${series}${i + 1}`);
   return { site, thread, ids, tokens: { revoked, hosted } };

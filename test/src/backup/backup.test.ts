@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, w
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { DAY } from "../../../protocols/time/duration.ts";
 import { openStore, openStoreReader } from "../../../src/adapters.ts";
 import { backUp } from "../../../src/backup/backup.ts";
@@ -160,7 +160,7 @@ test("what a revoked token stranded is held too, but the page of an open SOS goe
   earlier.red.usual = () => ({ ok: false, kind: "permanent", unauthorized: true, reason: "Revoked." });
   earlier.pager.usual = () => ({ ok: false, kind: "retry", reason: "Down." });
   await earlier.send(line("old news"));
-  await earlier.decide((desk) => post(desk, "juno", { text: "🚨 SOS\n- Issue: the database is down" }));
+  await earlier.decide((ctx) => postMessage(ctx, "juno", { text: "🚨 SOS\n- Issue: the database is down" }));
   await earlier.clock.advance(1000);
   expect([...earlier.disk.rows.values()].find((json) => json.includes("old news"))).toContain('"stranded":true');
   const { target, file } = await backedUp([...earlier.disk.rows]);
@@ -176,7 +176,7 @@ const nextIds = async (target) =>
   (await runOn(target)).decide(({ records }) => ({
     task: Number(records.nextId("T").slice(1)),
     incident: Number(records.nextId("I").slice(1)),
-    tasksEver: records.total("T"),
+    tasksEver: records.issuedCount("T"),
   }));
 
 test("ids that may have been given out since the backup are skipped, the more the older it is", async () => {

@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { unread } from "../../../protocols/conversations/inbox.ts";
 import { readThread } from "../../../protocols/conversations/threads.ts";
-import { explain } from "../../../protocols/explain.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { listUnread } from "../../../protocols/messages/read-receipts.ts";
+import { explain } from "../../../protocols/reports/explain.ts";
+import { taskView } from "../../../protocols/reports/views.ts";
 import { MINUTE } from "../../../protocols/time/duration.ts";
-import { taskView } from "../../../protocols/views.ts";
 import { openStore } from "../../../src/adapters.ts";
 import { restore } from "../../../src/backup/restore.ts";
 import { systemClock } from "../../../src/engine/clock.ts";
@@ -34,17 +34,17 @@ async function carriesOn(location: string) {
   onTestFinished(() => engine.stop());
   await engine.start();
 
-  const seen = await engine.decide((desk) => ({
-    tasks: desk.records.tasks.getAll(["T1", "T2", "T3"]).map((task) => taskView(desk, task)),
-    incidents: desk.records.incidents.getAll(["I1", "I2"]),
-    outcome: desk.records.tasks.get("T1").outcome,
-    ruling: desk.records.rulings.get("R1").text,
-    inbox: unread(desk, "vega", { limit: 100 }).messages.map(({ text }) => text),
-    thread: readThread(desk, "juno", "region", { limit: 10 }),
-    note: [desk.records.notes.get("runbook.md").version, desk.records.noteTexts.get("runbook.md").text],
-    item: desk.records.notes.get("queue/audit.md").item,
-    why: explain(desk, "lead", "T1").entries.map(({ by }) => by),
-    retry: post(desk, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert\n- Priority: P3", key: "cert" }),
+  const seen = await engine.decide((ctx) => ({
+    tasks: ctx.records.tasks.getAll(["T1", "T2", "T3"]).map((task) => taskView(ctx, task)),
+    incidents: ctx.records.incidents.getAll(["I1", "I2"]),
+    outcome: ctx.records.tasks.get("T1").outcome,
+    ruling: ctx.records.rulings.get("R1").text,
+    inbox: listUnread(ctx, "vega", { limit: 100 }).messages.map(({ text }) => text),
+    thread: readThread(ctx, "juno", "region", { limit: 10 }),
+    note: [ctx.records.notes.get("runbook.md").version, ctx.records.noteTexts.get("runbook.md").text],
+    item: ctx.records.notes.get("queue/audit.md").item,
+    why: explain(ctx, "lead", "T1").entries.map(({ by }) => by),
+    retry: postMessage(ctx, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert\n- Priority: P3", key: "cert" }),
   }));
   expect(seen).toMatchObject({
     tasks: [
@@ -67,7 +67,7 @@ async function carriesOn(location: string) {
   await until(() => rig.blue.posted.some((text) => text.includes("still on its way")));
 
   now = Date.parse(seen.tasks[2].respondBy);
-  await until(() => engine.decide(({ records }) => records.tasks.open("T3").breached));
+  await until(() => engine.decide(({ records }) => records.tasks.getOpen("T3").breached));
   expect(rig.bugs).toEqual([]);
 }
 

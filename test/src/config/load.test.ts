@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
 import { ConfigError } from "../../../src/config/error.ts";
 import { loadConfig, readConfig } from "../../../src/config/load.ts";
 import { writeStarter } from "../../../src/config/starter.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
-import { readDuration } from "../../../protocols/time/duration.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
+import { parseDuration } from "../../../protocols/time/duration.ts";
 import { configJsonSchema } from "../../../src/config/json-schema.ts";
 
 test("watchbill.schema.json is current (npm run schema writes it again)", async () => {
@@ -13,7 +13,7 @@ test("watchbill.schema.json is current (npm run schema writes it again)", async 
 test("the manual gives every rule with its default", () => {
   const table = readFileSync("docs/configuration.md", "utf8").split("## Rules")[1];
   const rows = [...table.matchAll(/^\| `(\w+)` +\| `(\w+)` +\|/gm)];
-  expect(Object.fromEntries(rows.map(([, key, value]) => [key, readDuration(value) ?? Number(value)]))).toEqual(
+  expect(Object.fromEntries(rows.map(([, key, value]) => [key, parseDuration(value) ?? Number(value)]))).toEqual(
     DEFAULT_RULES,
   );
 });

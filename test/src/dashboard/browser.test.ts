@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { serveDemo } from "../../../src/replay/demo-server.ts";
 import { issueLink } from "../../../src/sign-in/passes.ts";
 import { Site, settings } from "../sign-in/site.ts";
@@ -216,12 +216,12 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
 
   test("with 10,000 open tasks it draws a few, the most pressing first, and finds any", async (context) => {
     const { page, panel, tab } = await start(context, (site) =>
-      site.engine.decide((desk) => {
-        post(desk, "juno", handoff("the first of many", "P4"));
-        const first = desk.records.tasks.open("T1");
+      site.engine.decide((ctx) => {
+        postMessage(ctx, "juno", handoff("the first of many", "P4"));
+        const first = ctx.records.tasks.getOpen("T1");
         for (let n = 2; n < 10_000; n++)
-          desk.records.tasks.put({ ...first, id: desk.records.nextId("T"), title: `chore ${n}` });
-        post(desk, "juno", handoff("stop the leak"));
+          ctx.records.tasks.put({ ...first, id: ctx.records.nextId("T"), title: `chore ${n}` });
+        postMessage(ctx, "juno", handoff("stop the leak"));
       }),
     );
     await shows(panel("Tasks"), "10,000");
@@ -235,7 +235,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   test("the demo fills every panel, fits a phone in dark mode, and retries a delivery", async (context) => {
     const demo = await serveDemo(0);
     context.onTestFinished(() => demo.stop());
-    const link = await demo.engine.decide((desk) => issueLink(desk, demo.url, "ops-lead"));
+    const link = await demo.engine.decide((ctx) => issueLink(ctx, demo.url, "ops-lead"));
     const { page, panel, button, tab } = await open(context, link, {
       viewport: { width: 360, height: 740 },
       colorScheme: "dark",

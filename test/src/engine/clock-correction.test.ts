@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { writeNote } from "../../../protocols/knowledge/notes.ts";
-import { moveItem } from "../../../protocols/knowledge/queue.ts";
-import { post } from "../../../protocols/messages/post.ts";
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { writeNote } from "../../../protocols/notes/notes.ts";
+import { applyItemAction } from "../../../protocols/notes/queue.ts";
 import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { Rig } from "./rig.ts";
 
 const YEAR = 365 * DAY;
-const say = (rig: Rig, from: string, text: string) => rig.decide((desk) => post(desk, from, { text }));
+const say = (rig: Rig, from: string, text: string) => rig.decide((ctx) => postMessage(ctx, from, { text }));
 const posted = (rig: Rig, words: string) => rig.red.posted.filter((text) => text.includes(words));
 
 /** The clock starts at 09:00. Juno owes a standup each hour while it has a task, and the digest is due at 11:00. */
@@ -46,9 +46,9 @@ describe.each(["while it runs", "while it is stopped"])(
 
     test("a claim on a queue's item still expires", async () => {
       const rig = await afterWrongClock((rig) =>
-        rig.decide((desk) => {
-          writeNote(desk, "juno", { path: "queue/audit.md", text: "Audit the logs.", state: "ready" });
-          moveItem(desk, "atlas", "queue/audit.md", "claim");
+        rig.decide((ctx) => {
+          writeNote(ctx, "juno", { path: "queue/audit.md", text: "Audit the logs.", state: "ready" });
+          applyItemAction(ctx, "atlas", "queue/audit.md", "claim");
         }),
       );
       await rig.clock.advance(DEFAULT_RULES.queueClaim + MINUTE);

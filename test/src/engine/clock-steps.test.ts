@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { obey } from "../../../protocols/commands/commands.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { executeCommandText } from "../../../protocols/commands/execute.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { Rig } from "./rig.ts";
 
 const SHAPE = { rooms: ["work", "humans"] };
-const say = (rig: Rig, from: string, text: string) => rig.decide((desk) => post(desk, from, { text }));
+const say = (rig: Rig, from: string, text: string) => rig.decide((ctx) => postMessage(ctx, from, { text }));
 const pages = (rig: Rig) =>
   rig.red.made("send").flatMap(({ to, text, ok }) => (to.type === "direct" && ok ? text : []));
 const hear = (rig: Rig, account: string, text: string) => {
@@ -62,7 +62,7 @@ describe.each([
   test("a snooze lasts as long as was asked", async () => {
     const rig = await new Rig().start(SHAPE);
     await say(rig, "juno", "[SOS: disk full]");
-    await rig.decide((desk) => obey(desk, "lead", "/snooze I1 10m"));
+    await rig.decide((ctx) => executeCommandText(ctx, "lead", "/snooze I1 10m"));
     await setBack(rig);
     await rig.clock.advance(9 * MINUTE);
     expect(pages(rig)).toHaveLength(1);

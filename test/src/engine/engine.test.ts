@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { FORMAT_VERSION } from "../../../adapters/store/port.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { Unavailable } from "../../../src/engine/unavailable.ts";
 import { formatRow } from "../../../src/store/format.ts";
 import { hang, line, Rig } from "./rig.ts";
 
 const handoff = (title, priority = "P2") => `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}`;
 const handOff = (rig, title, priority?) =>
-  rig.engine.decide((desk) => post(desk, "juno", { text: handoff(title, priority) }));
+  rig.engine.decide((ctx) => postMessage(ctx, "juno", { text: handoff(title, priority) }));
 const titles = (rig) => rig.decide(({ records }) => [...records.tasks.all()].map((task) => task.title));
 const breached = (rig) => rig.disk.commits.flat().some(([key]) => key.startsWith("o/incident/"));
 const chat = (rig, ref, text) => ({
@@ -24,8 +24,8 @@ describe("batches", () => {
   test("inputs that arrive together share a commit, and one that throws fails alone", async () => {
     const rig = await new Rig().start({ platforms: [] });
     const before = rig.disk.commits.length;
-    const broken = (desk) => {
-      post(desk, "juno", { text: handoff("half made") });
+    const broken = (ctx) => {
+      postMessage(ctx, "juno", { text: handoff("half made") });
       throw new Error("broken");
     };
     const all = Promise.allSettled([handOff(rig, "first"), rig.engine.decide(broken), handOff(rig, "second")]);
@@ -39,7 +39,7 @@ describe("batches", () => {
     const seen = [];
     rig.engine.onCommit(() => seen.push("listener"));
     rig.store.afterCommit = () => rig.clock.sleep(50);
-    rig.engine.decide((desk) => desk.send({ to: [], about: [], ...line("hello") })).then(() => seen.push("answer"));
+    rig.engine.decide((ctx) => ctx.send({ to: [], about: [], ...line("hello") })).then(() => seen.push("answer"));
     await rig.clock.advance(49);
     rig.engine.read(() => seen.push("read"));
     await rig.clock.advance();
@@ -119,7 +119,7 @@ describe("clocks", () => {
         return task;
       };
     });
-    const late = () => rig.decide(({ records }) => ["T1", "T2", "T3"].map((id) => records.tasks.open(id).breached));
+    const late = () => rig.decide(({ records }) => ["T1", "T2", "T3"].map((id) => records.tasks.getOpen(id).breached));
     await rig.clock.advance(5 * MINUTE);
     expect(await late()).toEqual([false, false, true]);
     expect(rig.bugs.length).toBe(6);
@@ -160,7 +160,7 @@ describe("platforms", () => {
       about: ["I1"],
       text: expect.stringMatching(/^my private words (?!hunter)/),
     });
-    expect(await rig.decide(({ records }) => records.issued("M"))).toBe(2);
+    expect(await rig.decide(({ records }) => records.lastNumber("M"))).toBe(2);
     expect(rig.red.posted.filter((text) => text.includes("M1 from juno was kept but not applied"))).toHaveLength(1);
   });
 
@@ -215,7 +215,7 @@ describe("a failing store", () => {
 
   test("a commit that was applied but not answered is found, so a keyed retry does not double it", async () => {
     const rig = await new Rig().start();
-    const keyed = (desk) => post(desk, "juno", { text: "hello atlas", key: "k" });
+    const keyed = (ctx) => postMessage(ctx, "juno", { text: "hello atlas", key: "k" });
     rig.store.failing = "answer";
     await expect(rig.decide(keyed)).rejects.toThrow(Unavailable);
     rig.store.failing = undefined;
@@ -277,7 +277,7 @@ describe("reloading", () => {
       ["catching-up", "up"],
       ["catching-up", "up", "catching-up", "up"],
     ]);
-    expect([rig.engine.config, await rig.decide((desk) => desk.team.timezone)]).toEqual([config, "Asia/Tokyo"]);
+    expect([rig.engine.config, await rig.decide((ctx) => ctx.team.timezone)]).toEqual([config, "Asia/Tokyo"]);
   });
 
   test.each([

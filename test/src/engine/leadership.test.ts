@@ -79,5 +79,5 @@ test("a lease that lapsed and came back does not bring back stale memory", async
   rig.disk.rows.set("o/counter/T", JSON.stringify({ id: "T", last: 41 }));
   await expect(rig.decide(() => 1)).rejects.toThrow(Unavailable);
   await rig.clock.advance(1000);
-  expect(await rig.decide(({ records }) => records.issued("T"))).toBe(41);
+  expect(await rig.decide(({ records }) => records.lastNumber("T"))).toBe(41);
 });

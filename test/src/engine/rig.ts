@@ -1,4 +1,4 @@
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
 import { Engine } from "../../../src/engine/engine.ts";
 import { createLog } from "../../../src/log.ts";
 import { Disk, MemoryStore } from "../../fakes/memory-store.ts";
@@ -86,8 +86,8 @@ export class Rig {
 
   /** Has the rules send these, in one batch. */
   send(...sends) {
-    return this.decide((desk) => {
-      for (const send of sends) desk.send({ to: [], about: [], ...send });
+    return this.decide((ctx) => {
+      for (const send of sends) ctx.send({ to: [], about: [], ...send });
     });
   }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { HOUR, MINUTE, SECOND } from "../../../protocols/time/duration.ts";
 import { Engine } from "../../../src/engine/engine.ts";
 import { Forwarder } from "../../../src/forwarding/forwarder.ts";
@@ -9,7 +9,7 @@ import { MemoryStore } from "../../fakes/memory-store.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { Rig } from "./rig.ts";
 
-const write = (rig) => rig.decide((desk) => post(desk, "juno", { text: "hello" })).catch(() => undefined);
+const write = (rig) => rig.decide((ctx) => postMessage(ctx, "juno", { text: "hello" })).catch(() => undefined);
 const chat = (rig, text, account = "2") => ({
   ...{ type: "message", ref: text, text, at: rig.clock.now() },
   ...{ place: { room: "work", direct: false, address: {} }, sender: { account, bot: true } },

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { markRead } from "../../../protocols/conversations/inbox.ts";
-import { explain } from "../../../protocols/explain.ts";
-import { post } from "../../../protocols/messages/post.ts";
-import { drawBoard, stuckWork } from "../../../protocols/mirror/board.ts";
-import { plain } from "../../../protocols/text.ts";
+import { toPlainText } from "../../../protocols/core/text.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { markRead } from "../../../protocols/messages/read-receipts.ts";
+import { drawBoard, stuckWork } from "../../../protocols/reports/board.ts";
+import { explain } from "../../../protocols/reports/explain.ts";
 import { HOUR, MINUTE, SECOND } from "../../../protocols/time/duration.ts";
 import { checkRecords } from "../../../src/setup/record-checks.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
@@ -20,11 +20,11 @@ async function team(vega = {}, { rooms = ["work", "humans"], ...more } = {}) {
   await rig.start(shape);
   return {
     rig,
-    say: (text, from = "juno") => rig.decide((desk) => post(desk, from, { text })),
-    read: (...ids) => rig.decide((desk) => markRead(desk, "vega", ids)),
+    say: (text, from = "juno") => rig.decide((ctx) => postMessage(ctx, from, { text })),
+    read: (...ids) => rig.decide((ctx) => markRead(ctx, "vega", ids)),
     pass: (ms) => rig.clock.advance(ms),
     restart: () => rig.crash().then(() => rig.start(shape)),
-    board: () => rig.decide((desk) => plain(drawBoard(desk))),
+    board: () => rig.decide((ctx) => toPlainText(drawBoard(ctx))),
     /** The time of each launch, in `unit`s. */
     launches: (unit = MINUTE) => rig.doorbell.calls.map(({ at }) => Math.floor(at / unit)),
     told: () =>
@@ -114,11 +114,11 @@ describe("a wake that fails", () => {
     rig.doorbell.usual = () => exits1(`${"warming up\n".repeat(99)}bad token ${SECRET}\n[DONE: T1] @juno\n`);
     await say(ASK);
     await pass(10 * MINUTE);
-    const shown = await rig.decide((desk) => ({
-      board: plain(drawBoard(desk)),
-      dashboard: stuckWork(desk).flatMap(({ lines }) => lines)[0],
-      doctor: checkRecords(rig.engine.config, desk.records).find(({ status }) => status === "fail")?.what,
-      why: explain(desk, "lead", "vega").entries.at(-1).detail,
+    const shown = await rig.decide((ctx) => ({
+      board: toPlainText(drawBoard(ctx)),
+      dashboard: stuckWork(ctx).flatMap(({ lines }) => lines)[0],
+      doctor: checkRecords(rig.engine.config, ctx.records).find(({ status }) => status === "fail")?.what,
+      why: explain(ctx, "lead", "vega").entries.at(-1).detail,
     }));
     const ending = expect.stringMatching(/status 1\. Its error output ended: “….*bad token \(secret\) \(DONE: T1\)/);
     expect(shown).toEqual({ board: ending, dashboard: ending, doctor: ending, why: ending });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Desk } from "../../../protocols/desk.ts";
-import { Records } from "../../../protocols/records.ts";
+import { RuleContext } from "../../../protocols/context/rule-context.ts";
+import { Records } from "../../../protocols/records/records.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
 import { approve, exchange } from "../../../src/oauth/grants.ts";
 import { CALLBACK, configOf } from "./hosted.ts";
@@ -10,7 +10,7 @@ const { team } = configOf({ owners: { lead: {} }, agents: { sage: { owner: "lead
 /** A grant whose client signed in at minute 0. `refresh` gives the next refresh token, or undefined where it is refused. */
 function signedIn() {
   const records = new Records(true);
-  const at = (minute: number) => new Desk(team, records, DAY + minute * MINUTE);
+  const at = (minute: number) => new RuleContext(team, records, DAY + minute * MINUTE);
   let count = 0;
   const issued = (kind) => ({ id: `${kind} ${++count}`, kind, expiresAt: 90 * DAY });
   const refresh = (minute: number, spent: string | undefined) => {

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { mask } from "../../../protocols/secrets.ts";
+import { maskSecrets } from "../../../protocols/core/secrets.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
 import { runProgram } from "../../../src/cli/program.ts";
 import { MOST_GRANTS_PER_AGENT } from "../../../src/oauth/grants.ts";
@@ -125,7 +125,7 @@ test("a client with a secret must show it", async () => {
   const kept = JSON.stringify([...site.disk.rows]) + site.logged.join("");
   for (const secret of [code, client_secret, body.access_token, body.refresh_token]) {
     expect(kept).not.toContain(secret);
-    expect(mask(`it is ${secret}`, [])).toBe("it is (secret)");
+    expect(maskSecrets(`it is ${secret}`, [])).toBe("it is (secret)");
   }
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { handoff, refusal, served } from "../http/served.ts";
 
 const seen = async (client, handle: string) =>
@@ -119,7 +119,7 @@ describe("an inbox", () => {
 
   test("of 10,000 messages is paged without a skip, by cursor and by marking", async () => {
     const { engine, atlas } = await served({ rules: { unreadPerInbox: 10_000 } });
-    const send = (i: number) => engine.decide((desk) => post(desk, "lead", { text: `item ${i}`, to: ["atlas"] }));
+    const send = (i: number) => engine.decide((ctx) => postMessage(ctx, "lead", { text: `item ${i}`, to: ["atlas"] }));
     const sent = (await Promise.all(Array.from({ length: 10_000 }, (_, i) => send(i)))).map(({ id }) => id);
     expect(await atlas.inbox({ limit: 0 })).toEqual({ messages: [], remaining: 10_000 });
 
@@ -180,7 +180,7 @@ describe("an inbox", () => {
 describe("signs of life", () => {
   test("a check-in says what is owed, and counts where a bare check for mail does not", async () => {
     const { juno, atlas, engine } = await served();
-    const aliveAt = () => engine.read((desk) => desk.presence("atlas").aliveAt);
+    const aliveAt = () => engine.read((ctx) => ctx.presenceOf("atlas").aliveAt);
     await juno.post({ text: handoff("atlas", "renew the cert") });
     await atlas.inbox();
     expect(await aliveAt()).toBeUndefined();

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { unread } from "../../../protocols/conversations/inbox.ts";
+import { listUnread } from "../../../protocols/messages/read-receipts.ts";
 import { createClient } from "../../../src/index.ts";
 import { pageSize } from "../../../src/operations/fields.ts";
 import { handoff, refusal, served, TEAM, tokenOf } from "../http/served.ts";
@@ -21,7 +21,7 @@ test("a limit or a wait that is too large gets the most there is, and a limit of
   const { messages, remaining } = await atlas.inbox({ limit: 1e20, wait: 3600 });
   expect([messages.length, remaining]).toEqual([3, 0]);
   expect(await atlas.inbox({ limit: 0, after: "M1", wait: 0.5 })).toEqual({ messages: [], remaining: 2 });
-  expect(await engine.read((desk) => unread(desk, "atlas", { limit: 0 }).remaining)).toBe(3);
+  expect(await engine.read((ctx) => listUnread(ctx, "atlas", { limit: 0 }).remaining)).toBe(3);
   expect(pageSize(1000).parse("5000")).toBe(1000);
   for (const list of ["tasks", "incidents", "threads", "notes"]) {
     expect(await atlas[list]({ limit: 1e6 })).toEqual({ [list]: [], next: null });

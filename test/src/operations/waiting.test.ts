@@ -5,7 +5,7 @@ import { MailWatch } from "../../../src/operations/mail-watch.ts";
 afterEach(() => vi.useRealTimers());
 
 function watching() {
-  let listener: (desk: object) => void;
+  let listener: (ctx: object) => void;
   const onCommit = (each) => {
     listener = each;
     return () => {};

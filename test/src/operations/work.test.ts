@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { OPERATIONS } from "../../../src/operations/catalogue.ts";
 import { listen } from "../../fakes/loopback.ts";
 import { handoff, refusal, served, TEAM } from "../http/served.ts";
@@ -35,7 +35,7 @@ describe("tasks", () => {
   test("of one assignee are all found beyond a long run of others' closed ones", async () => {
     const { engine, juno, atlas } = await served();
     await juno.post({ text: handoff("atlas", "first") });
-    const finish = (n: number) => engine.decide((desk) => post(desk, "vega", { text: `[DONE: chore${n}]` }));
+    const finish = (n: number) => engine.decide((ctx) => postMessage(ctx, "vega", { text: `[DONE: chore${n}]` }));
     await Promise.all(Array.from({ length: 2100 }, (_, n) => finish(n)));
     await atlas.post({ text: "[DONE: new: something unasked]" });
     await juno.post({ text: handoff("atlas", "last") });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { dismissAll } from "../../../src/operations/undeliverable.ts";
 import { MOST_IN_MEMORY } from "../../../src/outbox/overflow.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
@@ -12,7 +12,7 @@ const TELEGRAM = [
   { count: 20, perMs: MINUTE },
 ];
 const REVOKED = failure("permanent", { unauthorized: true });
-const say = (rig, from, ...texts) => rig.decide((desk) => texts.map((text) => post(desk, from, { text })));
+const say = (rig, from, ...texts) => rig.decide((ctx) => texts.map((text) => postMessage(ctx, from, { text })));
 const numbered = (count, make) => Array.from({ length: count }, (_, i) => make(i + 1));
 const inRoom = (rig) =>
   rig.red.made("send").filter(({ ok, to, message }) => ok && to.room === "work" && !message.silent);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { write } from "../../../protocols/conversations/postbox.ts";
-import { mention } from "../../../protocols/text.ts";
+import { mention } from "../../../protocols/core/text.ts";
+import { writeToInboxes } from "../../../protocols/notifications/inbox.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { VirtualClock } from "../../fakes/virtual-clock.ts";
 import { hang, line, Rig } from "../engine/rig.ts";
@@ -183,9 +183,9 @@ describe("addressing", () => {
     const rig = new Rig();
     rig.red.hailsSingly = true;
     await rig.start();
-    await rig.decide((desk) =>
-      desk.records.presence.put({
-        ...desk.presence("juno"),
+    await rig.decide((ctx) =>
+      ctx.records.presence.put({
+        ...ctx.presenceOf("juno"),
         usernames: { red: "juno_bot" },
         lastRefs: { "red work": "m9" },
       }),
@@ -260,7 +260,7 @@ describe("the board", () => {
 describe("wakes", () => {
   test("rings that wait become one", async () => {
     const rig = await new Rig().start();
-    await rig.decide((desk) => write(desk, { to: ["vega"], about: [], text: "unread" }));
+    await rig.decide((ctx) => writeToInboxes(ctx, { to: ["vega"], about: [], text: "unread" }));
     rig.doorbell.answerNext(rig.clock.sleep(10));
     await rig.send(ring(["M1"]));
     await rig.send(ring(["M2"], true), ring(["M3"]));
@@ -285,7 +285,7 @@ describe("undeliverables", () => {
       destination: "the room work on red",
       reason: "It failed (permanent).",
     });
-    const count = () => rig.decide(({ records }) => records.backlog.open("team").undeliverable);
+    const count = () => rig.decide(({ records }) => records.undeliverableCount.getOpen("team").undeliverable);
     expect([await count(), rig.engine.health().outbox]).toEqual([2, { waiting: 0, undeliverable: 2 }]);
     expect(JSON.stringify(rig.logged)).toContain("Undeliverable");
     expect(JSON.stringify(rig.logged)).not.toContain("private");

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { obey } from "../../../protocols/commands/commands.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { executeCommandText } from "../../../protocols/commands/execute.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { hang, Rig } from "../engine/rig.ts";
 
 const start = () => new Rig().start({ rooms: ["work", "humans"] });
-const sos = (rig) => rig.decide((desk) => post(desk, "juno", { text: "[SOS: the database is down]" }));
-const command = (rig, text) => rig.decide((desk) => obey(desk, "lead", text));
+const sos = (rig) => rig.decide((ctx) => postMessage(ctx, "juno", { text: "[SOS: the database is down]" }));
+const command = (rig, text) => rig.decide((ctx) => executeCommandText(ctx, "lead", text));
 const pages = (chat) => chat.made("send").filter(({ to }) => to.type === "direct");
 const editsOf = (chat, { ref }) => chat.made("edit").filter((edit) => edit.ref === ref);
 const verbs = ({ message }) => message.buttons.map(({ command }) => command.split(" ")[0]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BLANK_MESSAGE } from "../../../protocols/messages/message.ts";
+import { BLANK_MESSAGE } from "../../../protocols/records/message.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { line, Rig } from "../engine/rig.ts";
 
@@ -40,7 +40,7 @@ test("a reply finds the message itself on its own platform, and its copy elsewhe
   );
   expect(rig.red.calls.map(({ message }) => message.replyTo)).toEqual([undefined, "r1", undefined]);
   expect(rig.blue.calls).toMatchObject([{ message: { replyTo: "b7", relay: { from: "juno" } } }]);
-  expect(await rig.decide(({ records }) => records.posts.get("red r1").message)).toBe("M1");
+  expect(await rig.decide(({ records }) => records.platformPosts.get("red r1").message)).toBe("M1");
 });
 
 test("an edit changes a relay that waits, and follows one that is in flight", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { obey } from "../../../protocols/commands/commands.ts";
-import { post } from "../../../protocols/messages/post.ts";
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
+import { executeCommandText } from "../../../protocols/commands/execute.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { dismissAll, retryAll } from "../../../src/operations/undeliverable.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { line, Rig } from "../engine/rig.ts";
@@ -52,15 +52,17 @@ test("a platform's return sends what failed while it was down, and leaves what f
 test("a page that was settled and a reminder that was answered are dropped, and an open page goes", async () => {
   const rig = await refusing(REVOKED);
   rig.red.listener.connection(DOWN);
-  await rig.decide((desk) => post(desk, "juno", { text: "[SOS: the disk is full]" }));
-  await rig.decide((desk) => post(desk, "atlas", { text: "[SOS: payments time out]" }));
+  await rig.decide((ctx) => postMessage(ctx, "juno", { text: "[SOS: the disk is full]" }));
+  await rig.decide((ctx) => postMessage(ctx, "atlas", { text: "[SOS: payments time out]" }));
   await rig.clock.advance(DEFAULT_RULES.sosPageEvery);
-  await rig.decide((desk) => post(desk, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert\n- Priority: P2" }));
+  await rig.decide((ctx) =>
+    postMessage(ctx, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert\n- Priority: P2" }),
+  );
   await rig.send(line("nudge", {}, { kind: "reminder", to: ["atlas"], about: ["T1"] }));
   expect((await rig.undeliverable()).map(({ text }) => text).join()).toMatch(/SOS from juno.*SOS from atlas.*nudge/s);
   const disk = await rig.decide(({ records }) => [...records.incidents.all()].find((i) => /disk/.test(i.summary)));
-  await rig.decide((desk) => obey(desk, "lead", `/ack ${disk.id}`));
-  await rig.decide((desk) => post(desk, "atlas", { text: "[HANDLING: T1]" }));
+  await rig.decide((ctx) => executeCommandText(ctx, "lead", `/ack ${disk.id}`));
+  await rig.decide((ctx) => postMessage(ctx, "atlas", { text: "[HANDLING: T1]" }));
   await mend(rig);
   const pages = rig.red.made("send").flatMap(({ to, ok, text }) => (ok && to.type === "direct" ? text : []));
   expect(pages).toEqual([expect.stringContaining("payments time out")]);

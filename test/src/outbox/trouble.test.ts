@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { obey } from "../../../protocols/commands/commands.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { executeCommandText } from "../../../protocols/commands/execute.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { line, Rig } from "../engine/rig.ts";
 
 const MINUTE = 60_000;
 const notice = (text) => line(text, {}, { kind: "notice" });
-const sos = (rig, issue) => rig.decide((desk) => post(desk, "juno", { text: `[SOS: ${issue}]` }));
-const command = (rig, text) => rig.decide((desk) => obey(desk, "lead", text));
+const sos = (rig, issue) => rig.decide((ctx) => postMessage(ctx, "juno", { text: `[SOS: ${issue}]` }));
+const command = (rig, text) => rig.decide((ctx) => executeCommandText(ctx, "lead", text));
 const paged = (chat) => chat.made("send").flatMap(({ to, ok, text }) => (ok && to.type === "direct" ? text : []));
 
 test("a message that alone keeps failing is shown, lets the rest by, and still goes when it can", async () => {

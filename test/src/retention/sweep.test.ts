@@ -1,21 +1,21 @@
 import { expect, test } from "vitest";
-import { markRead, unread } from "../../../protocols/conversations/inbox.ts";
 import { closeThread, readThread } from "../../../protocols/conversations/threads.ts";
-import { explain } from "../../../protocols/explain.ts";
-import { post } from "../../../protocols/messages/post.ts";
-import { DEFAULT_RULES } from "../../../protocols/rules.ts";
+import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { listUnread, markRead } from "../../../protocols/messages/read-receipts.ts";
+import { explain } from "../../../protocols/reports/explain.ts";
 import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { listPage } from "../../../src/operations/listing.ts";
 import { Rig } from "../engine/rig.ts";
 
 const shape = (retention = 8 * DAY) => ({ platforms: [], team: { rules: { ...DEFAULT_RULES, retention } } });
 const handoff = (title) => `@atlas HANDOFF:\n- Task: ${title}\n- Priority: P5`;
-const say = (rig, from, text, more = {}) => rig.decide((desk) => post(desk, from, { text, ...more }));
+const say = (rig, from, text, more = {}) => rig.decide((ctx) => postMessage(ctx, from, { text, ...more }));
 const closedKeys = (rig, table = "") => [...rig.disk.rows.keys()].filter((key) => key.startsWith(`c/${table}`));
 
 const readAll = (rig) =>
-  rig.decide((desk) => {
-    for (const mail of [...desk.records.mail.all()]) markRead(desk, mail.to, [mail.message]);
+  rig.decide((ctx) => {
+    for (const mail of [...ctx.records.inbox.all()]) markRead(ctx, mail.to, [mail.message]);
   });
 
 /** Runs on for so many days, restarts, and gives the sweep its turn. */
@@ -30,9 +30,9 @@ async function age(rig, days, how = shape()) {
 
 async function finishTasks(rig, count) {
   const finish = (_, i) =>
-    rig.engine.decide((desk) => {
-      const [id] = post(desk, "juno", { text: handoff(`job${i}`), key: `k${i}` }).about;
-      post(desk, "atlas", { text: `[DONE: ${id}]` });
+    rig.engine.decide((ctx) => {
+      const [id] = postMessage(ctx, "juno", { text: handoff(`job${i}`), key: `k${i}` }).about;
+      postMessage(ctx, "atlas", { text: `[DONE: ${id}]` });
     });
   await rig.clock.finish(Promise.all(Array.from({ length: count }, finish)));
   await readAll(rig);
@@ -42,7 +42,7 @@ test("finished work stays for the retention, and then goes without a trace", asy
   const rig = await new Rig().start(shape());
   await finishTasks(rig, 3);
   await say(rig, "juno", "what do you think?", { thread: "plan", to: ["atlas"] });
-  await rig.decide((desk) => closeThread(desk, "juno", "plan"));
+  await rig.decide((ctx) => closeThread(ctx, "juno", "plan"));
   await readAll(rig);
   const all = closedKeys(rig);
   await age(rig, 7);
@@ -59,24 +59,24 @@ test("what is open or unread keeps its messages, receipts, journal and entries, 
   await say(rig, "juno", "🚨 SOS\n- Issue: the database is down");
   await readAll(rig);
   const half = await say(rig, "juno", "for both of you", { to: ["atlas", "vega"] });
-  await rig.decide((desk) => markRead(desk, "atlas", [half.id]));
+  await rig.decide((ctx) => markRead(ctx, "atlas", [half.id]));
   const held = closedKeys(rig);
   const idle = await say(rig, "vega", "nothing in particular", { room: "side" });
 
   await age(rig, 30);
   expect(closedKeys(rig)).toEqual(expect.arrayContaining(held));
   expect(await rig.decide(({ records }) => records.messages.get(idle.id))).toBeUndefined();
-  const seen = await rig.decide((desk) => [
-    unread(desk, "vega", { limit: 1 }).messages[0].text,
-    readThread(desk, "juno", "plan", { limit: 9 }).messages[0].text,
-    explain(desk, "lead", "T1").entries[0].message,
+  const seen = await rig.decide((ctx) => [
+    listUnread(ctx, "vega", { limit: 1 }).messages[0].text,
+    readThread(ctx, "juno", "plan", { limit: 9 }).messages[0].text,
+    explain(ctx, "lead", "T1").entries[0].message,
   ]);
   expect(seen).toEqual(["for both of you", "what do you think?", "M1"]);
 
   await say(rig, "atlas", "[DONE: T1]");
   await readAll(rig);
   await age(rig, 7);
-  expect(await rig.decide((desk) => desk.records.messages.get(explain(desk, "lead", "T1").entries[0].message).id)).toBe(
+  expect(await rig.decide((ctx) => ctx.records.messages.get(explain(ctx, "lead", "T1").entries[0].message).id)).toBe(
     "M1",
   );
   await age(rig, 2);

@@ -2,8 +2,8 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HEARS_BOTS } from "../../../adapters/chat/telegram/bot-to-bot.ts";
-import { Desk } from "../../../protocols/desk.ts";
-import { hear } from "../../../protocols/messages/chat.ts";
+import { RuleContext } from "../../../protocols/context/rule-context.ts";
+import { receiveEvent } from "../../../protocols/messages/chat-events.ts";
 import { openStore } from "../../../src/adapters.ts";
 import { loadConfig } from "../../../src/config/load.ts";
 import { moveCursors } from "../../../src/engine/cursors.ts";
@@ -36,21 +36,21 @@ async function stage(context) {
       config.http = { port: Number(new URL(other.url).port) };
     },
     /** Leaves a store in which these Telegram accounts were heard. */
-    async heard(senders: object[], more = (_desk: Desk) => {}) {
+    async heard(senders: object[], more = (_ctx: RuleContext) => {}) {
       const { store: location, team } = loadConfig(at("watchbill.yaml"));
       const store = await openStore({ location, team: team.name });
       await store.lease({ id: "test", address: site.url }, 60_000);
       const records = await loadRecords(store);
-      const desk = new Desk(team, records, Date.now());
+      const ctx = new RuleContext(team, records, Date.now());
       const message = {
         type: "message",
         text: "hi",
-        at: desk.now,
+        at: ctx.now,
         place: { room: "work", direct: false, address: {} },
       };
       for (const [i, sender] of senders.entries())
-        await runStep(records, store, () => hear(desk, "telegram", { ...message, ref: `${i}`, sender }));
-      await runStep(records, store, () => more(desk));
+        await runStep(records, store, () => receiveEvent(ctx, "telegram", { ...message, ref: `${i}`, sender }));
+      await runStep(records, store, () => more(ctx));
       await store.commit(records.drain());
       await store.close();
     },
@@ -64,8 +64,9 @@ async function stage(context) {
 }
 
 const PERSON = { account: `${LEAD}`, bot: false };
-const missed = (desk: Desk) => desk.records.presence.put({ ...desk.presence("juno"), missedStandups: 1 });
-const proofFor = (bot: number) => (desk: Desk) => moveCursors(desk.records, "telegram", { [HEARS_BOTS]: `${bot}` });
+const missed = (ctx: RuleContext) => ctx.records.presence.put({ ...ctx.presenceOf("juno"), missedStandups: 1 });
+const proofFor = (bot: number) => (ctx: RuleContext) =>
+  moveCursors(ctx.records, "telegram", { [HEARS_BOTS]: `${bot}` });
 const health = (fields: object) =>
   JSON.stringify({ ready: true, role: "leader", store: "ok", platforms: {}, ...fields });
 const envFile = (mode: number) => (s) => {

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { hear } from "../../../protocols/messages/chat.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { receiveEvent } from "../../../protocols/messages/chat-events.ts";
 import { runProgram } from "../../../src/cli/program.ts";
 import { holderOf } from "../../../src/sign-in/passes.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
@@ -152,9 +152,9 @@ test("the command line signs in any owner of the config, with a token or without
 });
 
 const askInChat = (rig, account, place) =>
-  rig.decide((desk) => {
-    const message = { type: "message", ref: `ref ${desk.records.issued("M")}`, text: "/login", at: desk.now };
-    hear(desk, "red", { ...message, sender: { account, bot: false }, place: { ...place, address: {} } });
+  rig.decide((ctx) => {
+    const message = { type: "message", ref: `ref ${ctx.records.lastNumber("M")}`, text: "/login", at: ctx.now };
+    receiveEvent(ctx, "red", { ...message, sender: { account, bot: false }, place: { ...place, address: {} } });
   });
 
 test("/login in a direct message sends a link that no record holds, even while it is retried", async () => {
@@ -168,7 +168,7 @@ test("/login in a direct message sends a link that no record holds, even while i
   expect(sends.map(({ to, ok }) => [to, ok])).toEqual(
     [false, true].map((ok) => [{ type: "direct", account: "1" }, ok]),
   );
-  expect(await rig.decide((desk) => holderOf(desk, "link", secretOf(sends[1].text)))).toBe("lead");
+  expect(await rig.decide((ctx) => holderOf(ctx, "link", secretOf(sends[1].text)))).toBe("lead");
   for (const { text } of sends)
     expect(stored + allOf(rig.disk) + JSON.stringify(rig.logged)).not.toContain(secretOf(text));
 });
@@ -178,7 +178,7 @@ test("/login gives no link in a room, through the API, or to anybody but an owne
   await askInChat(rig, "1", { direct: false, room: "work" });
   await askInChat(rig, "2", { direct: true });
   await askInChat(rig, "99", { direct: true });
-  const receipt = await rig.decide((desk) => post(desk, "lead", { text: "/login" }));
+  const receipt = await rig.decide((ctx) => postMessage(ctx, "lead", { text: "/login" }));
   await rig.clock.advance(30_000);
   expect(receipt.notes[0]).toContain("direct message");
   expect(rig.red.posted[0]).toContain("direct message");

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { Engine } from "../../../src/engine/engine.ts";
 import { createLog } from "../../../src/log.ts";
 import { checkpointFile } from "../../../src/store/checkpoint.ts";
@@ -21,7 +21,9 @@ async function start(rig: Rig, file: string) {
 const fileFor = async (context) => join((await Site.create(context)).directory, "checkpoint");
 const handOff = async (rig, title) =>
   Number(
-    (await rig.decide((desk) => post(desk, "juno", { text: `@atlas HANDOFF:\n- Task: ${title}` }))).about[0].slice(1),
+    (await rig.decide((ctx) => postMessage(ctx, "juno", { text: `@atlas HANDOFF:\n- Task: ${title}` }))).about[0].slice(
+      1,
+    ),
   );
 const lossPages = (rig) => rig.pager.calls.map(({ text }) => text).filter((text) => text.includes("has lost"));
 
@@ -37,7 +39,7 @@ test("a store that is emptied under its leader pages once, names the SOS that it
   const file = await fileFor(context);
   const rig = await start(new Rig(), file);
   await handOff(rig, "renew the cert");
-  await rig.decide((desk) => post(desk, "juno", { text: "🚨 SOS\n- Issue: the database is down" }));
+  await rig.decide((ctx) => postMessage(ctx, "juno", { text: "🚨 SOS\n- Issue: the database is down" }));
   setBack(rig);
   await rig.clock.advance(5000);
   expect(lossPages(rig)).toEqual([

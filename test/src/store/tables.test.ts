@@ -12,6 +12,6 @@ test("every table that is declared is loaded, validated and swept", async () => 
   const modules = await Promise.all(files.map((file) => import(file)));
   const specs = modules.flatMap(Object.values).filter((value) => value?.schema && value.isOpen);
   expect(specs.length).toBeGreaterThan(40);
-  // A new table goes in protocols/records.ts, or in src/engine/loading.ts.
+  // A new table goes in protocols/records/records.ts, or in src/engine/loading.ts.
   expect(specs.filter((spec) => tableOf(`o/${spec.name}/id`)?.spec !== spec).map(({ name }) => name)).toEqual([]);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { explain } from "../../../protocols/explain.ts";
-import { post } from "../../../protocols/messages/post.ts";
+import { postMessage } from "../../../protocols/messages/api-post.ts";
+import { explain } from "../../../protocols/reports/explain.ts";
 import { listPage } from "../../../src/operations/listing.ts";
 import { Rig } from "../engine/rig.ts";
 
-const say = (rig, from, text) => rig.decide((desk) => post(desk, from, { text }));
+const say = (rig, from, text) => rig.decide((ctx) => postMessage(ctx, from, { text }));
 
 /** A stopped engine with T1 done and T2 open, in which one stored record has been changed. */
 async function storedWith(key, changes) {
@@ -39,11 +39,11 @@ test("an invalid closed task fails only the calls that read it, even within one 
   const results = await rig.clock.finish(
     Promise.allSettled([
       rig.engine.decide(
-        (desk) => explain(desk, "lead", "T1"),
+        (ctx) => explain(ctx, "lead", "T1"),
         () => [key],
       ),
       rig.engine.read(({ records }, store) => listPage(records.tasks, store, { limit: 9, group: "all" })),
-      rig.engine.decide((desk) => post(desk, "juno", { text: "🚨 SOS\n- Issue: the database is down" })),
+      rig.engine.decide((ctx) => postMessage(ctx, "juno", { text: "🚨 SOS\n- Issue: the database is down" })),
     ]),
   );
   const refused = { reason: { message: expect.stringContaining(`${key} is damaged (priority: `) } };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { classify } from "../../../../adapters/chat/discord/errors.ts";
 import { render, split } from "../../../../adapters/chat/discord/render.ts";
-import { bold, code, type Text } from "../../../../protocols/text.ts";
+import { bold, code, type Text } from "../../../../protocols/core/text.ts";
 import { SEND } from "../../../fakes/discord.ts";
 import { shown } from "../../../fakes/discord-markdown.ts";
 import { HISTORY, HOUR, numbered, test } from "./crew.ts";

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { messageText } from "../../../../adapters/chat/slack/blocks.ts";
 import { decodeEntities } from "../../../../adapters/chat/slack/mrkdwn.ts";
 import { render, split } from "../../../../adapters/chat/slack/render.ts";
-import { bold, code } from "../../../../protocols/text.ts";
+import { bold, code } from "../../../../protocols/core/text.ts";
 
 const read = (fields: object) => messageText({ ts: "1.0", ...fields }, (id) => (id === "U1" ? "@atlas" : `@${id}`));
 const text = (words: string, style?: object) => ({ type: "text", text: words, style });

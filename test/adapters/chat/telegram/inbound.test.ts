@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Directory } from "../../../../adapters/chat/telegram/directory.ts";
 import { readUpdates } from "../../../../adapters/chat/telegram/inbound.ts";
-import type { ChatMessage } from "../../../../protocols/chat-event.ts";
+import type { ChatMessage } from "../../../../protocols/core/chat-event.ts";
 
 const me = { id: 9, is_bot: true, first_name: "W", username: "Our_Bot" };
 const juno = { id: 21, is_bot: true, first_name: "Juno", username: "juno_bot" };

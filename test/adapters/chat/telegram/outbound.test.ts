@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Action, Destination } from "../../../../adapters/chat/port.ts";
-import { bold, code, type Text } from "../../../../protocols/text.ts";
+import { bold, code, type Text } from "../../../../protocols/core/text.ts";
 import type { Post } from "../../../fakes/telegram-rules.ts";
 import { ATLAS, FORUM, JUNO, OWNER, team } from "./team.ts";
 

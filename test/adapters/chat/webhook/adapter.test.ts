@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { webhook } from "../../../../adapters/chat/webhook/platform.ts";
-import { bold } from "../../../../protocols/text.ts";
+import { bold } from "../../../../protocols/core/text.ts";
 import { freePort } from "../../../fakes/free-port.ts";
 import { GATEWAY_SECRET, signedHeaders, startGateway } from "../../../fakes/gateway.ts";
 import { Recorder, until } from "../recorder.ts";

@@ -1,0 +1,84 @@
+import { REFEREE_MARK, type Span, type Text } from "../core/text.ts";
+import { escapeTags } from "../grammar/escape-tags.ts";
+import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
+import { formatTime } from "../time/calendar.ts";
+import type { Instant } from "../time/instant.ts";
+import type { RuleContext } from "./rule-context.ts";
+
+export function truncate(text: string, most: number): string {
+  if (text.length <= most) return text;
+  return `${text
+    .slice(0, most - 1)
+    .replace(/[\ud800-\udbff]$/, "")
+    .trimEnd()}…`;
+}
+
+/** Users' words, fit to stand inside a line of the referee's. They must never open that line, and cannot end the quote. */
+export function quote(text: string, most = 120): string {
+  return `“${escapeTags(truncate(text, most)).replaceAll("“", "‘").replaceAll("”", "’")}”`;
+}
+
+/** A task as a reader knows it: its id and its title. */
+export function taskLabel(task: { readonly id: string; readonly title: string }, most?: number): string {
+  return `${task.id} ${quote(task.title, most)}`;
+}
+
+/** A `Label: “value”` line for each value that is there. */
+export function fieldLines(values: Readonly<Record<string, string | undefined>>): string[] {
+  return Object.entries(values).flatMap(([label, value]) => (value ? [`${label}: ${quote(value, 400)}`] : []));
+}
+
+/** The first web address in a text, where it is short enough to repeat whole. */
+export function findUrl(text: string): string | undefined {
+  const address = /https?:\/\/[^\s\p{C}<>"'`)\]*|”]+/u.exec(text)?.[0];
+  return address && address.length <= 300 ? address.replace(/[.,;:!?]+$/, "") : undefined;
+}
+
+export function joinList(items: readonly string[], last = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
+}
+
+export function pluralize(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A last line for a list that shows only some of its items. */
+export function moreLine(total: number, shown: number): Text[] {
+  return total > shown ? [[`… and ${total - shown} more`]] : [];
+}
+
+export function timeOf(ctx: RuleContext, at: Instant): string {
+  return formatTime(ctx.team.timezone, at, ctx.now);
+}
+
+export function timeSpan(ctx: RuleContext, at: Instant): Span {
+  return { type: "time", at, text: timeOf(ctx, at) };
+}
+
+export function sourceLink(url: string | undefined): Text {
+  return url ? [" · ", { type: "link", text: "source", url }] : [];
+}
+
+export function signText(text: Text): Text {
+  return [`${REFEREE_MARK} `, ...text];
+}
+
+/** A held statement as a person or its sender reads it. A private one names its message, so that only that message's readers get the quotation. */
+export function heldLabel(
+  { type, subject, message, isPrivate }: Pick<HeldStatement, "type" | "subject"> & Partial<HeldStatement>,
+  most = 60,
+): string {
+  const source = isPrivate ? ` in ${message}` : "";
+  return `${type.toUpperCase()}${subject ? ` ${quote(subject, most)}${source}` : ""}`;
+}
+
+/** A line about the latest statement that is held on a task, if there is one. */
+export function heldLine({ records }: RuleContext, task: string, most?: number): string | undefined {
+  const held = records.held.size > 0 ? records.held.getNewest(heldGroup.task(task)) : undefined;
+  if (!held) return undefined;
+  const doubt = held.question === "finished" ? `all of ${task} is finished` : `it means ${task}`;
+  return `${held.by} wrote ${heldLabel(held, most)}, and has yet to say whether ${doubt}`;
+}
+
+/** Stands before a quotation of a program's output. That can repeat its agent's private mail, so it is for owners. */
+export const OUTPUT_LABEL = "Its error output ended:";

@@ -1,0 +1,65 @@
+import type { StatementType } from "./statement.ts";
+import { TRANSLATED_LABELS } from "./translations.ts";
+
+export const EVERYONE = new Set("all everyone everybody anyone anybody here channel team agents".split(" "));
+
+const SYNONYMS: Record<string, string> = {
+  task: "task,title",
+  current: "current,currently,current task,current work,working on,currently working on,doing,now,in progress",
+  context: "context,background,ctx",
+  blockers: "blockers,blocker,blocker(s),blocked,blocked by,blocked on",
+  deadline: "deadline,eta,due,due by,due date,needed by",
+  priority: "priority,prio,pri,urgency",
+  check: "check,checks,claw bench,clawbench,test,tests,bench,benchmark,ci",
+  next: "next,next up,up next,next step,next steps",
+  parties: "parties,party,involved,parties involved",
+  issue: "issue,problem",
+  attempted: "attempted,tried,attempts,already tried",
+  request: "request,ask,requested",
+  impact: "impact,affected,affects",
+  action: "action,action needed,action required,actions needed,needed action,required action,help needed",
+  review: "review",
+  evidence: "evidence",
+  recommendation: "recommendation,recommend,recommended",
+  "decision needed": "decision needed,decision required",
+  authority: "authority",
+  to: "to,assignee,assigned to,assign to",
+};
+
+const KEYS = new Map(
+  [...Object.entries(SYNONYMS), ...Object.entries(TRANSLATED_LABELS)].flatMap(([key, labels]) =>
+    labels.split(",").map((label) => [label, key] as const),
+  ),
+);
+
+/** Every known label, as alternatives of a pattern, the longest first. */
+export const LABELS = [...KEYS.keys()]
+  .sort((a, b) => b.length - a.length)
+  .map((label) => label.replace(/[()]/g, "\\$&").replaceAll(" ", "[ _‐‑-]"))
+  .join("|");
+
+/** The key that a lower-case label has in a statement of this type, if it is a known one. */
+export function fieldKeyOf(label: string, type: StatementType): string | undefined {
+  const key = KEYS.get(label) ?? KEYS.get(label.replace(/ \(.*/, "").replace(/[-_‐‑]/g, " "));
+  if (type !== "standup") return key;
+  if (key === "blockers") return "blocked";
+  return key === "task" ? "current" : key;
+}
+
+const ARGUMENT = ["evidence", "recommendation", "decision needed", "authority"];
+const BLOCK_KEYS: Partial<Record<StatementType, readonly string[]>> = {
+  handoff: ["task", "context", "blockers", "deadline", "priority", "review", "to"],
+  standup: ["current", "check", "blocked", "next"],
+  escalate: ["issue", "parties", "attempted", "request", ...ARGUMENT],
+  sos: ["issue", "impact", "action"],
+};
+
+/** The keys that belong to a type's form. */
+export function fieldKeysOf(type: StatementType): readonly string[] {
+  return BLOCK_KEYS[type] ?? ARGUMENT;
+}
+
+/** The key of the field that can give a block its subject. */
+export function subjectKeyOf(type: StatementType): string | undefined {
+  return BLOCK_KEYS[type]?.[0];
+}

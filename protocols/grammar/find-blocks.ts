@@ -1,0 +1,113 @@
+import { Block } from "./block.ts";
+import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
+import { type Field, fieldOf } from "./fields.ts";
+import { headAt } from "./head.ts";
+import { formOf, readFields } from "./headless-forms.ts";
+import { misplacedTagHint } from "./hints.ts";
+import { type Line, lineAbove } from "./lines.ts";
+import { tableAt } from "./markdown-table.ts";
+import { EMOJI, OPEN_BRACKET, TASK_ID } from "./markup.ts";
+import { type Scan, scanLine } from "./scan-line.ts";
+import type { Names } from "./statement.ts";
+import { introducesTag, isConditional } from "./tag-lead-ins.ts";
+
+/** Every head holds one of these: a bracket, capitals, a task's id, or a block's keyword. */
+const HEAD_SIGN = new RegExp(
+  `${OPEN_BRACKET}|[A-Z]{3}|S\\.O|[TtIi]\\d|[Hh]and[- ]?[Oo]|[Ss](?:tatus|tand[- ]?[Uu]p|os)|scalate|ecision|roposal|isagree`,
+);
+const NAMES_A_TASK = new RegExp(`^\\W{0,3}${TASK_ID}\\b`);
+const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
+
+const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text);
+const mayBeField = (text: string): boolean =>
+  text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
+
+/** Gives a block a field. A second Task under one handoff's head starts another handoff, which is returned. */
+function addFieldTo(block: Block, field: Field, line: Line, index: number, scan: Scan): Block {
+  let taker = block;
+  if (field.key === "task" && block.head.type === "handoff" && block.values.get("task")) {
+    const start = { line: index, text: "", at: 0 };
+    taker = new Block(block.head, block.addressees, "", start, start);
+    scan.blocks.push(taker);
+  }
+  taker.addField(field, line, index);
+  return taker;
+}
+
+/** Whether a line that a block could take as a field is that, even if it also reads as a statement, as `BLOCKED: x` does. */
+function isOwnField(block: Block, field: Field, line: Line, names: Names): boolean {
+  const { type, form } = block.head;
+  const isForm = subjectKeyOf(type) !== undefined;
+  if (field.known && (isForm || form === "fields" || fieldKeysOf(type).includes(field.key))) return true;
+  if (!mayHaveHead(line.text)) return true;
+  if (headAt(line.text, 0, names)?.form !== "capitals") return field.known && !/[[【]/.test(field.value);
+  return isForm && block.isUnbroken && !NAMES_A_TASK.test(field.value);
+}
+
+/** The hint for a fence that ends a message and holds only a tag, unless the words above it offer it as an example. */
+function hintForFencedTag(lines: readonly Line[], names: Names, scan: Scan): void {
+  const last = lines.length - 1;
+  if (last < 1 || lines[last]?.kind !== "code" || lines[last - 1]?.kind === "code") return;
+  const head = headAt(lines[last].text, 0, names);
+  const above = lineAbove(lines, last);
+  if (head?.form !== "open" || !ENDS_A_REMARK.test(above.slice(-2)) || /[<…]/.test(lines[last].text)) return;
+  if (!introducesTag(above.slice(0, -1)) && !isConditional(above))
+    scan.misses.push({ hint: misplacedTagHint(head.type), type: head.type });
+}
+
+/** Finds each statement's head, and gives it the lines that belong to it. */
+export function findBlocks(lines: readonly Line[], names: Names): Scan {
+  const scan: Scan = { blocks: [], unclosed: null, misses: [] };
+  let block: Block | undefined;
+  /** Whether the code that is being read holds the block's fields. */
+  let fenced = false;
+  /** The last line of the fields that were last looked at as a form with no head. */
+  let lookedAt = -1;
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] as Line;
+    const isForm = block !== undefined && subjectKeyOf(block.head.type) !== undefined;
+    const awaitsFields = isForm && block?.values.size === 0;
+    const table = block && awaitsFields && line.kind !== "other" ? tableAt(lines, index, block.head.type) : null;
+    if (block && table) {
+      for (; index < table.last; index++) block.lineIndexes.push(index);
+      for (const row of table.rows) for (const field of row) block = addFieldTo(block, field, line, table.last, scan);
+      continue;
+    }
+    if (line.kind !== "code") fenced = false;
+    else if (block?.isOpen && awaitsFields)
+      fenced ||= block.expects(fieldOf(line.text, block.head.type)) || line.text[0] === "|";
+    if (line.kind !== "own" && !(fenced && line.text !== "")) {
+      block?.addOther(line, index);
+      continue;
+    }
+    if (block?.encloses(line)) {
+      block.extend(line.text, index);
+      continue;
+    }
+    let field = block?.fieldIn(line) ?? null;
+    if (!fenced && index > lookedAt && !(field && (isForm || block?.isUnbroken)) && mayBeField(line.text)) {
+      const { values, last } = readFields(lines, index, names);
+      const form = values.size > 0 && !line.aboutPeer ? formOf(values, lines, index, names) : null;
+      lookedAt = last;
+      if (form) {
+        const start = { line: index, text: "", at: 0 };
+        block = new Block(form.head, form.head.addressees, form.words, start, start);
+        scan.blocks.push(block);
+        field = fieldOf(line.text, form.head.type);
+      }
+    }
+    if (!fenced && !(block && field && isOwnField(block, field, line, names)) && mayHaveHead(line.text)) {
+      const count = scan.blocks.length;
+      const last = scanLine(lines, index, names, scan);
+      if (last >= 0) {
+        block = scan.blocks.length > count ? scan.blocks.at(-1) : undefined;
+        index = last;
+        continue;
+      }
+    }
+    if (block && field) block = addFieldTo(block, field, line, index, scan);
+    else block?.addOther(fenced ? { ...line, kind: "own" } : line, index);
+  }
+  hintForFencedTag(lines, names, scan);
+  return scan;
+}

@@ -1,0 +1,123 @@
+import { type Addressees, parseOpeningNames } from "./addressees.ts";
+import { fieldOf } from "./fields.ts";
+import { type Head, headAt } from "./head.ts";
+import { isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
+import { type Line, lineAbove } from "./lines.ts";
+import { EMOJI, matchAt, SHORTCODE, SIREN, skipDecoration, stripMarkup } from "./markup.ts";
+import type { Names, StatementType } from "./statement.ts";
+import { isNegation } from "./values.ts";
+
+/** Fields that make a statement though no keyword heads them. */
+export interface Form {
+  readonly head: Head;
+  readonly words: string;
+}
+
+const VALUE = new RegExp(
+  `(?:[ [${EMOJI}]|${SHORTCODE}){0,8}(?:task[ _])?(${KEYWORDS})\\]?(?:[ ${EMOJI}]|${SHORTCODE}){0,8}(?:$|[.!,:;—–(]|- |(?<= )(?=on |by |waiting |T\\d))`,
+  "iy",
+);
+const SUBJECTS = ["task", "task id", "task_id", "current", "subject", "objective", "re", "issue", "summary"];
+const REASONS = ["reason", "blocked"];
+/** The labels that may stand above `Status:` in a report of the sender's own work. Any other makes it a record of something else. */
+const ENVELOPE =
+  /^(?:from|to|cc|agent|owner|type|date|time|timestamp|id|ref|priority|context|update|result|outcome|progress|notes?|check)$/;
+const OF_ANOTHER =
+  /\b(?:example|template|format|sample)\b|\w['’]s (?:last |latest )?(?:stand-?up|update|report|status)/i;
+const NEW_WORK = /^(?:new |next )?(?:task|request|assignment|job)$/i;
+const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
+const MOST_LINES = 30;
+
+/** The keyword that a `Status:` or `Type:` field holds, and the words after it. */
+export function keywordIn(value: string): (Keyword & { readonly rest: string }) | null {
+  const text = stripMarkup(value);
+  const match = matchAt(VALUE, text, 0);
+  if (!match) return null;
+  const rest = text.slice(match[0].length).trim();
+  return { ...keywordOf(match[1] ?? ""), rest: match[0].endsWith("(") ? rest.replace(")", "") : rest };
+}
+
+/** The fields that follow one another from line `first`, by the keys of a standup, and the index of the last. */
+export function readFields(
+  lines: readonly Line[],
+  first: number,
+  names: Names,
+): { values: Map<string, string>; last: number } {
+  const values = new Map<string, string>();
+  let last = first;
+  for (let index = first; index < lines.length && index < first + MOST_LINES; index++) {
+    const line = lines[index] as Line;
+    if (line.kind === "blank" || (index > first && line.indent > (lines[first]?.indent ?? 0) + 1)) continue;
+    const field = line.kind === "own" && !/^\W{0,4}[[【]/.test(line.text) ? fieldOf(line.text, "handoff") : null;
+    const key = field && (field.key === "blockers" ? "blocked" : STATUS.test(field.key) ? "status" : field.key);
+    if (!field || !key || values.has(key)) break;
+    // A heading, or a block's own head, is no field.
+    if ((index === first && !field.known && field.value === "") || headAt(line.text, 0, names)?.form === "bare") break;
+    values.set(key, field.value);
+    last = index;
+  }
+  return { values, last };
+}
+
+function firstOf(values: ReadonlyMap<string, string>, keys: readonly string[]): string {
+  return keys.map((key) => values.get(key)).find(Boolean) ?? "";
+}
+
+/** The names above the fields, if nothing stands beside them but a heading, as in `@atlas NEW TASK:` or `@atlas 交接：`. */
+function addressedBy(above: string, names: Names): Addressees | null {
+  const found = parseOpeningNames(above, skipDecoration(above, 0), names);
+  if (!found?.explicit) return null;
+  const rest = stripMarkup(above.slice(found.end)).replace(/[*_:： ]{1,8}$/, "");
+  const isHeading =
+    (isCapitals(rest) && rest.length <= 30 && !/^(?:ACK|OK|RE\b|FYI|STATUS|UPDATE)/.test(rest)) || NEW_WORK.test(rest);
+  return isHeading || /^(?:please|can you|could you) (?:take|handle|do|pick up) this\b/i.test(rest) ? found : null;
+}
+
+/** The statement that fields amount to, given the line above them: `Type: HANDOFF`, `Status: DONE`, or a whole form. */
+export function formOf(
+  values: ReadonlyMap<string, string>,
+  lines: readonly Line[],
+  first: number,
+  names: Names,
+): Form | null {
+  const above = lineAbove(lines, first);
+  const form = (
+    type: StatementType,
+    words = "",
+    addressees: Addressees | null = null,
+    resumed = false,
+  ): Form | null => {
+    const head: Head = { type, addressees, form: "fields", deliberate: true, loose: true, resumed, end: 0 };
+    return OF_ANOTHER.test(above.slice(-100)) ? null : { head, words };
+  };
+  const count = (...keys: string[]): number => keys.filter((key) => values.has(key)).length;
+  const typed = keywordIn(values.get("type") ?? "");
+  const status = keywordIn(values.get("status") ?? "");
+  const subject = firstOf(values, SUBJECTS);
+  if (typed && typed.rest === "" && typed.type !== "status" && !(isProgress(typed.type) && status)) {
+    const words = typed.type === "blocked" ? [subject, firstOf(values, REASONS)].filter(Boolean).join(": ") : subject;
+    const addressees = typed.type === "handoff" && !values.has("to") ? parseOpeningNames(above, 0, names) : null;
+    // Other records have a type too, such as a calendar's `Type: standup`.
+    const meant = isCapitals(values.get("type") ?? "") || count("to", "from", "task") > 0;
+    return meant ? form(typed.type, words, addressees, typed.resumed) : null;
+  }
+  const reports = count("check", "blocked", "next");
+  const standup = values.has("current") ? reports >= (above.includes("📊") ? 1 : 2) : reports === 3;
+  if (standup && status?.type !== "done") return form("standup");
+  if (count("issue", "impact", "action") === 3 && (SIREN.test(above) || /\bEMERGENCY\b/.test(above)))
+    return form("sos");
+  if (values.has("status")) {
+    const keys = [...values.keys()];
+    const own = keys
+      .slice(0, keys.indexOf("status"))
+      .every((key) => ENVELOPE.test(key) || SUBJECTS.includes(key) || !values.get(key));
+    if (!status || !own || !(isProgress(status.type) || status.type === "decline")) return null;
+    if (status.rest !== "" && isNegation(status.type, status.rest) && !/^no/i.test(status.rest)) return null;
+    const task = firstOf(values, SUBJECTS.slice(0, -2));
+    const reason = status.type === "blocked" ? status.rest.replace(/^(?:on|by) /, "") || firstOf(values, REASONS) : "";
+    return form(status.type, [task, reason].filter(Boolean).join(": ") || status.rest, null, status.resumed);
+  }
+  if (!values.has("task") || count("priority", "deadline", "context") === 0) return null;
+  const addressees = addressedBy(above, names);
+  return addressees || (values.has("to") && values.has("priority")) ? form("handoff", "", addressees) : null;
+}

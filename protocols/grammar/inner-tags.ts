@@ -1,0 +1,75 @@
+import { type Head, headAt, TAG_OPENING } from "./head.ts";
+import { isCapitals, isProgress } from "./keywords.ts";
+import { EMOJI, matchAt, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
+import type { Names } from "./statement.ts";
+import { introducesTag, isConditional, isOfAnotherTime, looksAhead } from "./tag-lead-ins.ts";
+
+/** A tag that does not open its sentence. */
+export interface InnerTag {
+  readonly at: number;
+  readonly head: Head;
+  /** Whether it is plainly said. Otherwise it may be an attempt at a statement, and earns a hint. */
+  readonly said: boolean;
+}
+
+const CANDIDATE = new RegExp(
+  `${QUOTED}|(?<![\\w\\]\\\\])(${TAG_OPENING}|(?:🚨|🆘) ?[*_]{0,3}SOS\\b|` +
+    `(?:DONE|COMPLETED|HANDLING|CLAIM(?:ED|ING)?|BLOCKED)\\b(?=[*_]{0,3}(?::| ${TASK_ID}\\b|[*_.! ${EMOJI}]{0,8}$)))`,
+  "gi",
+);
+const SET_OFF = new RegExp(
+  `(?:[—–:：,，、;|${EMOJI}]| -{1,2}|[-=]>|${SHORTCODE}|[\\],;—–] {0,2}(?:and |so |now |next |then |also ){1,2})[*_ ]{0,6}$`,
+  "i",
+);
+/** A tag after one of these is a noun of the sentence. */
+const AS_A_NOUN =
+  /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised|marked it|mit|con|com|avec|ein|un|una|um|le|el)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
+const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
+/** Tags that are offered as a choice. */
+const A_CHOICE = /\]`?,? or `?\[/;
+/** A tag that is joined to one which was only mentioned is only mentioned too. */
+const JOINED = new RegExp(`${TAG_OPENING}.*\\]\`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$`, "i");
+const ENDS_LINE = new RegExp(`[^[\\]]{0,400}\\][*_.! ${EMOJI}]{0,12}$`, "y");
+/** What follows a siren and SOS that the sentence only refers to. */
+const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today)\b/iy;
+const LOOK_BACK = 100;
+
+/** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
+export function findInnerTag(text: string, from: number, to: number, names: Names): InnerTag | null {
+  const sentence = text.slice(from, to);
+  CANDIDATE.lastIndex = 0;
+  for (let match = CANDIDATE.exec(sentence); match; match = CANDIDATE.exec(sentence)) {
+    const opening = match[1];
+    if (opening === undefined || match.index === 0) continue;
+    const at = from + match.index;
+    const head = headAt(text, at, names);
+    if (!head?.deliberate || head.type === "status") continue;
+    // The end of the tag before this one shows that "now" or "then" joins the two.
+    const before = text.slice(Math.max(0, from - 6, at - LOOK_BACK), at);
+    const words = sentence.slice(Math.max(0, match.index - LOOK_BACK), match.index);
+    if (
+      introducesTag(words) ||
+      AS_A_NOUN.test(words) ||
+      JOINED.test(words) ||
+      A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))
+    )
+      continue;
+    const capitals = isCapitals(opening);
+    const isAlarm = head.type === "sos" && head.form === "bare" && capitals;
+    if (isAlarm && matchAt(REFERS, text, head.end)) continue;
+    // A claim is often a promise too: "I'll take it next, [HANDLING: T2]".
+    const isClaim = head.type === "handling" && !/^\W{0,6}(?:from|per|re|regarding)\b/i.test(words);
+    if (!isClaim && !isAlarm && (isOfAnotherTime(words) || isConditional(words))) continue;
+    const setOff = isAlarm || SET_OFF.test(before);
+    if (head.form === "capitals") {
+      if (!capitals || !setOff || (head.ended && (A_STEP.test(words) || /^(?:[-*•]|\d+[.)]) /.test(text)))) continue;
+      return { at, head, said: !head.ended };
+    }
+    if (head.form === "closed" && isProgress(head.type) && (!setOff || A_STEP.test(words))) continue;
+    if (setOff) return { at, head, said: true };
+    if (!capitals) continue;
+    const said = matchAt(ENDS_LINE, text, head.end) !== null && (isClaim || !looksAhead(words));
+    return { at, head: { ...head, loose: true }, said };
+  }
+  return null;
+}

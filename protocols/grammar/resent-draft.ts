@@ -1,0 +1,29 @@
+import { withoutCursor } from "./gateway-decorations.ts";
+import { stripRuntimeText } from "./lines.ts";
+
+const BREAKS_OFF = /(?:[,:…-]|\.{3}| (?:the|an?|and|or|of|to|for|in|on|at|by|with|from))$/;
+
+/** A gateway may send a draft as plain text, and the finished reply with its formatting. */
+const lettersOf = (text: string): string =>
+  text
+    .replace(/[*_`]/g, "")
+    .replace(/^ *[-•] /gm, "")
+    .replace(/\s+/g, " ")
+    .trim();
+
+/**
+ * Whether `next` is the whole of a reply that `previous` left unfinished. When a gateway can no longer edit its streamed
+ * draft, it leaves the draft as it is and sends the reply again. The draft ends in a cursor, or in the middle of its words.
+ */
+export function isResentDraft(previous: string, next: string): boolean {
+  const written = previous.trimEnd();
+  const hasCursor = withoutCursor(written) !== written;
+  if (!hasCursor && next.length <= previous.length) return false;
+  const draft = lettersOf(stripRuntimeText(written));
+  const start = draft.replace(/(?:…|\.{3})$/, "");
+  const whole = lettersOf(stripRuntimeText(next));
+  if (start === "" || !whole.startsWith(start)) return false;
+  return (
+    hasCursor || BREAKS_OFF.test(draft.slice(-6)) || /^\p{L}{2}$/u.test(whole.slice(start.length - 1, start.length + 1))
+  );
+}

@@ -1,0 +1,62 @@
+import type { Block } from "./block.ts";
+import type { Line } from "./lines.ts";
+import { stripMarkup } from "./markup.ts";
+import type { Statement } from "./statement.ts";
+
+const MOST_BEFORE = 500;
+const MOST_AFTER = 1000;
+/** What a tag leaves behind on its line: the end of its emphasis, and the punctuation that sets the next words off. */
+const LEFTOVER = /^[*_`]{0,3}(?:[\s.,;:|—–。，：]|-(?= ))*/;
+const HALF_CHARACTER = /^[\udc00-\udfff]|[\ud800-\udbff]$/;
+const HAS_WORDS = /[a-z0-9\xc0-\u1fff\u3040-\ud7af]/i;
+
+/** The prose so far, and then one more piece of it without markup, if that holds any words. */
+function appendProse(prose: string, piece: string): string {
+  if (piece === "" || !HAS_WORDS.test(piece)) return prose;
+  return prose === "" ? stripMarkup(piece) : `${prose}\n${stripMarkup(piece)}`;
+}
+
+/** The sender's own lines after line `from` and before line `to`, without those that a block took, which are in order. */
+function proseBetween(lines: readonly Line[], from: number, to: number, taken: readonly number[]): string {
+  let prose = "";
+  for (let index = from + 1, next = 0; index < to; index++) {
+    while (next < taken.length && (taken[next] as number) < index) next++;
+    const line = lines[index] as Line;
+    if (line.kind === "own" && taken[next] !== index) prose = appendProse(prose, line.text);
+  }
+  return prose;
+}
+
+const restOf = (text: string, from: number, to: number): string =>
+  from < to ? text.slice(from, to).replace(LEFTOVER, "") : "";
+
+/** The statements, each with the prose around it. `blocks` holds the block that each one was read from. */
+export function withProse(
+  statements: readonly Statement[],
+  blocks: readonly Block[],
+  lines: readonly Line[],
+): Statement[] {
+  let above = proseBetween(lines, -1, blocks[0]?.start.line ?? 0, []);
+  return statements.map((statement, i) => {
+    const { start, end, lineIndexes } = blocks[i] as Block;
+    const previous = i > 0 ? blocks[i - 1]?.end : undefined;
+    const next = blocks[i + 1]?.start;
+    const lead =
+      previous?.line === start.line ? restOf(start.text, previous.at, start.at) : start.text.slice(0, start.at);
+    const before = appendProse(above, lead);
+
+    const sharesLine = next?.line === end.line;
+    above = proseBetween(lines, end.line, next?.line ?? lines.length, lineIndexes);
+    let after = appendProse("", restOf(end.text, end.at, sharesLine ? next.at : end.text.length));
+    if (above !== "") after = after === "" ? above : `${after}\n${above}`;
+    if (next && !sharesLine) after = appendProse(after, next.text.slice(0, next.at));
+
+    if (before === "" && after === "") return statement;
+    const told: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
+    if (before !== "")
+      told.before = before.length > MOST_BEFORE ? before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "") : before;
+    if (after !== "")
+      told.after = after.length > MOST_AFTER ? after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "") : after;
+    return told;
+  });
+}

@@ -1,0 +1,112 @@
+import { type Addressees, parseNameList } from "./addressees.ts";
+import type { Block } from "./block.ts";
+import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
+import { NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
+import { isProgress } from "./keywords.ts";
+import type { Line } from "./lines.ts";
+import { stripMarkup } from "./markup.ts";
+import { noiseOf } from "./noise.ts";
+import { recapOf } from "./sos-recap.ts";
+import type { Hint, Names, Statement } from "./statement.ts";
+import { endsAlarm, isEmptyValue, isNegation, isTemplate, markedPriority, normalizeValue } from "./values.ts";
+
+/** Labels that never hold a handoff's task. */
+const NOT_A_TASK =
+  /^(?:from|cc|by|owner|agent|date|time|id|ref|type|status|state|notes?|reason|why|link|url|repo|branch|files?)$/;
+/** A count in a summary, as in `DONE: 3`. */
+const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/].*)?$/;
+
+const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
+const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
+
+/** A handoff that names nobody, unless its heading does, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
+function routedHandoff(task: string, heading: string, fields: Record<string, string>, names: Names): Statement | Hint {
+  const route = FROM_TO.exec(heading) ?? TO_AT_END.exec(heading);
+  const named = route && parseNameList(heading, route.index + route[0].length, names);
+  if (!route || !named || named.unknown)
+    return task === "" ? NO_TASK : { type: "handoff", to: [], subject: task, fields };
+  const rest = route.index > 0 ? heading.slice(0, route.index) : heading.slice(named.end).replace(/^[ :,—–-]+/, "");
+  const subject = task === heading ? rest : task;
+  return subject === "" ? NO_TASK : { type: "handoff", to: named.to, subject, fields };
+}
+
+function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
+  const { to: assignee, ...details } = fields;
+  let addressees: Addressees | null = block.addressees;
+  if (!addressees && assignee) {
+    addressees = parseNameList(assignee, 0, names);
+    if (!addressees) return unknownNameHint(assignee.slice(0, 40), names);
+  }
+  if (!addressees) return routedHandoff(task, stripMarkup(block.words), details, names);
+  if (addressees.unknown) return unknownNameHint(addressees.unknown, names);
+  if (task === "") return NO_TASK;
+  const to = addressees.everyone ? [] : addressees.to;
+  return { type: "handoff", to, subject: task, fields: block.addressees ? fields : details };
+}
+
+/** Takes a handoff's task from its first label, if that is unknown: models rename and translate labels. */
+function takeTask(fields: Record<string, string>): string {
+  const key = Object.keys(fields).find((each) => each !== "to" && !NOT_A_TASK.test(each));
+  if (key === undefined || fieldKeyOf(key, "handoff") !== undefined || /^p[0-5]$/i.test(fields[key] ?? "")) return "";
+  const task = fields[key] ?? "";
+  delete fields[key];
+  return task;
+}
+
+/** The priority of a handoff that has no Priority field: from its heading, or from a field that holds nothing else. */
+function impliedPriority(block: Block, heading: string, fields: Record<string, string>): string {
+  const level = Object.values(fields).find((value) => /^p[0-5]$/i.test(value));
+  return markedPriority(block.head.level ?? heading) || markedPriority(level ?? "");
+}
+
+const isChatter = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
+
+/** What a block amounts to: a statement, a near miss, or nothing. */
+export function toStatement(block: Block, lines: readonly Line[], names: Names): Statement | Hint | null {
+  const { type, deliberate, form, id, resumed } = block.head;
+  const subjectKey = subjectKeyOf(type);
+  const text = stripMarkup(block.words);
+  const fields: Record<string, string> = {};
+  let titled = "";
+  for (const [key, marked] of block.values) {
+    const value = stripMarkup(marked);
+    if (key === subjectKey) titled = value;
+    if (key === subjectKey && key !== "issue") continue;
+    const normalized = normalizeValue(key, value);
+    if (normalized !== "") fields[key] = normalized;
+  }
+  const formed = block.hasFormFields;
+  if (!deliberate && !formed) return null;
+  const tagFirst = text !== "" && (type === "escalate" || (type === "sos" && form === "open"));
+  const subject = tagFirst || titled === "" ? text : titled;
+  if (isTemplate(subject)) return null;
+  if (type === "handoff") {
+    const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
+    if (marked) fields.priority = marked;
+    const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isChatter(subject)));
+    const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
+    return handoffOf(block, task, fields, names);
+  }
+  const to = block.addressees?.to ?? [];
+  if (type === "sos") {
+    const recap = recapOf(block, lines);
+    if (recap) return recap === "unclear" ? OLD_SOS : null;
+    const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");
+    if (ended) return { type: "resolved", to, subject, fields, loose: true };
+  }
+  if (type !== "standup" && isNegation(type, formed && type === "sos" ? text : subject)) return null;
+  if (type === "status" && block.addressees?.unknown && block.addressees.to.length === 0) return null;
+  if (form === "bare" && subject === "" && !subjectKey && type !== "status") return null;
+  if (
+    form === "capitals" &&
+    (COUNT.test(subject) || (subject === "" && !id && !formed && !isProgress(type) && type !== "resolved"))
+  )
+    return null;
+  // A line of a board, such as `T1: DONE (atlas)`, tells of somebody's work and changes nothing.
+  if (id && names.has(/^\(@?([\w-]+)\)/.exec(subject)?.[1]?.toLowerCase() ?? "")) return null;
+  if (resumed) fields.resumed = "yes";
+  const words = isEmptyValue(subject) ? "" : subject;
+  const named = id ? `${id} ${words}`.trimEnd() : words;
+  const statement = { type, to, subject: named, fields };
+  return block.head.loose || (form === "capitals" && named === "") ? { ...statement, loose: true } : statement;
+}

@@ -1,0 +1,115 @@
+/**
+ * Turns of phrase that say how far work has come. They never pick a task or close one. They only make the referee less
+ * sure, or make it speak, so a language that is missing here loses a safeguard and nothing else.
+ */
+
+/** `words` must stand alone. `unspaced` may stand anywhere. */
+function phraseTest(words: string, unspaced = "(?!)"): (text: string) => boolean {
+  const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(?:${words})(?![\\p{L}\\p{N}])|${unspaced}`, "iu");
+  return (text) => pattern.test(text);
+}
+
+/** Some of the work is left. */
+export const saysUnfinished = phraseTest(
+  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
+    "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
+    "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
+    "half ?way|(?:almost|nearly) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
+    "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
+    "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
+    "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
+    "ещ[её]|пока не|осталось|остальн\\p{L}+|продолжаю",
+  "还没|還沒|尚未|还在|还剩|剩下|剩余|其余|进行中|まだ|残り|未完|作業中|進行中|引き続き|아직|나머지|남았|진행 중",
+);
+
+/** It names a part of some work. */
+export const PART = new RegExp(
+  "(?<![\\p{L}\\p{N}])(?:(?:first|1st|initial|rough) (?:draft|pass|half|batch|part|step|cut|round|version|\\d+)|" +
+    "partial(?:ly)?|partly|half|so far|dry[ -]run|(?:part|step|phase|stage|batch) (?:\\d|one|two)|" +
+    "parcial\\p{L}*|partiel\\p{L}*|teilweise|частично|" +
+    "primera? (?:parte|paso|lote)|premi[eè]re (?:partie|étape)|erster? (?:teil|schritt|hälfte))(?![\\p{L}\\p{N}])|" +
+    "第[一1]|初稿|部分|一部|일부",
+  "iu",
+);
+
+const FRACTION =
+  /(?<![\d/.])(\d[\d,]{0,8}) ?(?:\/|(?:\p{L}{1,20} ){0,2}(?:of(?: the)?|out of|von|de(?: l[oa]s)?|sur|su|van|из)) ?(\d[\d,]{0,8})(?![\d/])/iu;
+
+/** It gives a count, such as 3 of 5, that is well short of the whole. */
+export function countsShort(text: string): boolean {
+  const [done, total] = (FRACTION.exec(text) ?? []).slice(1).map((number) => Number(number.replaceAll(",", "")));
+  return done !== undefined && total !== undefined && done > 0 && done < total * 0.85;
+}
+
+/** The work is beside the sender's main task. */
+export const saysSideJob = phraseTest(
+  "(?:^|i |i['’]ve |i['’]m )also|meanwhile|in the meantime|unrelated|separate(?:ly)?|btw|by the way|" +
+    "side (?:job|task|note|quest|thing|fix)|on the side|aside|in passing|in parallel|quick (?:one|fix|detour|favou?r)|" +
+    "while (?:i|that|it|waiting|the)|drive-by|one-off|" +
+    "mientras(?: tanto)?|aparte|de paso|en attendant|au passage|nebenbei|zwischendurch|inzwischen|enquanto|nel frattempo|" +
+    "заодно|попутно|кстати",
+  "顺便|順便|与此同时|ついでに|別件|그동안|별도로",
+);
+
+/** It reports on work that is under way, and does not name new work. */
+export const saysProgress = phraseTest(
+  "still|now|waiting|continuing|resuming|retrying|next step|step \\d|phase \\d|half ?way|almost|nearly|so far|eta|" +
+    "\\d+ ?%|\\d+ ?(?:/|of) ?\\d+|sigo|todavía|ahora|esperando|encore|toujours|maintenant|noch|jetzt|weiter|ainda|agora|" +
+    "ещ[её]|сейчас|жду|продолжаю",
+  "继续|正在|中$|중$|等待|引き続き|再開|待ち|계속|재개",
+);
+
+/** Some work has ended. */
+export const saysFinished = phraseTest(
+  "that(?:['’]s| is| should be) (?:everything|all|it)|nothing (?:more|left|else)|done|finished|completed?|wrapped up|all set|sorted|taken care of|shipped|merged|deployed|fixed|resolved|is live|" +
+    "hecho|list[oa]|terminad[oa]|completad[oa]|terminé|fait|fini|erledigt|fertig|abgeschlossen|feito|pronto|conclu[ií]d[oa]|" +
+    "fatto|completat[oa]|klaar|gotowe|tamamlandı|готов[оаы]?|сделано|выполнено|завершен[оа]?",
+  "✅|✔|完成|搞定|完了|終わりました|완료|끝났",
+);
+
+/** Work cannot go on, or is given up or withdrawn. */
+export const saysStopped = phraseTest(
+  "blocked|stuck|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this |one )*(?:up|back)|" +
+    "hand(?:ing)? (?:it|this)|drop(?:ping)?|releasing|declin(?:e|ing)|cancel\\w*|never ?mind|no longer|scrap|disregard|" +
+    "bloquead[oa]|bloqué|blockiert|no puedo|заблокирован\\p{L}*|не могу|отмен\\p{L}+",
+  "卡住|无法|取消|できません|キャンセル|막혔|취소",
+);
+
+/** The sender agrees to what it was asked. */
+export const saysAccepted = phraseTest(
+  "on it|sure|will do|got it|acknowledged|understood|happy to|i['’]ll take|taking (?:this|it)|of course|roger|ok(?:ay)?|" +
+    "claro|vale|entendido|d['’]accord|je m['’]en occupe|alles klar|mache ich|certo|va bene|принято|хорошо|беру",
+  "收到|好的|承知|了解|かしこまり|알겠",
+);
+
+/** It asks for something. */
+export const saysRequest = phraseTest(
+  "please|pls|plz|(?:can|could|would|will) (?:you|someone|somebody|anyone)|need you|mind|when you (?:get|have)|also|" +
+    "por favor|bitte|s['’]il|peux-tu|per favore|пожалуйста",
+  "[?？]|请|請|麻烦|帮|ください|お願い|주세요|부탁",
+);
+
+/** The sender no longer wants what it asked for. */
+export const saysWithdrawn = phraseTest(
+  "cancel\\w*|never ?mind|no longer|no need|not needed|don['’]t (?:need|bother)|scrap|disregard|ignore|forget|drop|skip|shelved|" +
+    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|storn\\p{L}+|отмен\\p{L}+|не нужно",
+  "取消|不用了|キャンセル|不要|취소",
+);
+
+/** The sender gives work to somebody else. */
+export const saysPassedOn = phraseTest(
+  "(?:pass|hand|giv|send|rout|mov)(?:ing|e)? (?:this|it|that)|over to you|all yours|re-?assign\\w*|re-?rout\\w*|instead|" +
+    "meant (?:that|this|it) for|wrong (?:agent|person)|take (?:this |it )?over|better (?:suited|placed|fit)|not my",
+  "转交|引き継",
+);
+
+/** The sender takes back something that it said. */
+export const saysCorrection = phraseTest(
+  "correction|replaces|wrong (?:day|date|one)|actually|sorry|oops|my (?:bad|mistake)|too (?:soon|early)|premature\\w*|scratch that|tak(?:e|ing) (?:that|it) back|" +
+    "re-?open\\w*|not (?:done|finished|fixed|live)|turns out|again|korrektur|corrección|correção|поправка",
+  "更正|訂正|정정",
+);
+
+export function sentencesOf(text: string | undefined): string[] {
+  return text ? text.split(/(?<=[.!?;])\s+|[\n。！？]+/, 8).filter(Boolean) : [];
+}

@@ -1,0 +1,103 @@
+import { applyPageReply, commandIn, executeChatCommand } from "../commands/chat-commands.ts";
+import { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { detectLoops } from "../conversations/loops.ts";
+import { relayMessage } from "../conversations/relay.ts";
+import { addToThread } from "../conversations/threads.ts";
+import type { Refusal } from "../core/refusal.ts";
+import { type Handle, type Member, memberOf } from "../core/team.ts";
+import type { ParsedMessage, Statement } from "../grammar/statement.ts";
+import { hasSos } from "../incidents/sos.ts";
+import { admitStatements } from "../limits/admission.ts";
+import { classifyAuthor } from "../presence/gateway-lines.ts";
+import type { Message } from "../records/message.ts";
+import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
+import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
+import { applyStatements } from "./apply-statements.ts";
+import { applyFollowUp } from "./follow-up.ts";
+import { deliverToRecipients } from "./recipients.ts";
+
+/** Whether a statement asks nothing of those whom it only mentions. */
+function isQuiet({ type, fields }: Statement): boolean {
+  return (
+    type === "report" ||
+    type === "standup" ||
+    type === "away" ||
+    (type === "handoff" && (fields.priority === "P4" || fields.priority === "P5"))
+  );
+}
+
+/** Whom the message names: beside its text, in it, or by replying to them. */
+function namedBy({ ctx, by, message, parsed, replied }: MessageContext): Handle[] {
+  const author = replied?.role === "agent" || replied?.role === "owner" ? [replied.from] : [];
+  const next = message.next === undefined ? [] : [message.next];
+  const named = new Set([...(message.addressed ?? []), ...next, ...parsed.mentions, ...author]);
+  return [...named].filter((handle) => handle !== by.handle && memberOf(ctx.team, handle));
+}
+
+/**
+ * Applies a member's message, or a new version of one, and stores it: its statements, then its delivery to inboxes,
+ * doorbells and the room's other platforms. The caller answers the sender from the turn.
+ */
+export function applyMessage(
+  ctx: RuleContext,
+  by: Member,
+  message: Message,
+  original: ParsedMessage,
+  first: boolean,
+): { incoming: MessageContext; stored: Message; refusal?: Refusal } {
+  const parsed = classifyAuthor(ctx, message, original);
+  const incoming = new MessageContext(ctx, by, message, parsed);
+  const { noise, statements } = parsed;
+
+  const sos = hasSos(parsed);
+  const command = sos && by.role !== "owner" ? undefined : commandIn(message);
+  if (command || (message.chat?.answers?.page && by.role === "owner")) {
+    // A command is carried out once, though one that was refused may be mended by an edit.
+    if (!message.obeyed && command) executeChatCommand(incoming, command);
+    else if (!message.obeyed) applyPageReply(incoming);
+    const obeyed = message.obeyed || incoming.reaction !== undefined || undefined;
+    return {
+      incoming,
+      stored: ctx.records.messages.put({ ...message, obeyed, about: [...message.about, ...incoming.about] }),
+    };
+  }
+
+  const before = takeCheckpoint(ctx);
+  const applied =
+    statements.length > 0 ? applyStatements(incoming, admitStatements(incoming, statements)) : message.applied;
+  // A message that a limit refuses whole reaches nobody. One that is already in a chat is kept, so that an edit can mend it.
+  if (incoming.overLimit && !incoming.reaction) {
+    const stored = message.chat ? ctx.records.messages.put({ ...message, applied }) : message;
+    return { incoming, stored, refusal: incoming.overLimit };
+  }
+  const audience = audienceOf(incoming);
+  const named = namedBy(incoming).filter((handle) => audience?.includes(handle) ?? true);
+  if (first && message.thread !== undefined) addToThread(incoming, message.thread, explicitRecipients(incoming));
+  // A streamed message often starts as a placeholder, so its first real words count as its arrival.
+  const wasNoise = message.noise !== undefined;
+  applyFollowUp(incoming, named, first || wasNoise);
+  const loop = detectLoops(incoming, named, first || (wasNoise && message.noise !== "ack" && noise !== message.noise));
+
+  const quiet = noise !== null || (statements.length > 0 && statements.every(isQuiet));
+  const everyone = parsed.everyone && !statements.some(({ type }) => type === "handoff");
+  for (const handle of everyone ? [...named, ...ctx.team.agents.keys()] : named) {
+    // An edit rings only those whom it newly names, or to whom it changed something.
+    if (!incoming.recipients.has(handle))
+      incoming.addRecipient(
+        handle,
+        quiet || (!wasNoise && message.to.includes(handle)) ? "none" : sos ? "urgent" : "normal",
+      );
+  }
+  restrictRecords(incoming, before, audience);
+  limitToAudience(incoming, audience, first);
+  const delivered: Message = {
+    ...message,
+    ...deliverToRecipients(incoming, loop.stopped),
+    applied,
+    noise: noise ?? undefined,
+  };
+  const relayed = noise === null && !loop.all && relayMessage(ctx, delivered, sos);
+  if (relayed) warnIfShownInRoom(incoming, delivered);
+  return { incoming, stored: ctx.records.messages.put(relayed ? { ...delivered, relayed } : delivered) };
+}

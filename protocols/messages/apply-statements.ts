@@ -1,0 +1,119 @@
+import { quote } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import { applyAgree, applyDecision } from "../conversations/decisions.ts";
+import { amendPoint, applyDisagree, applyProposal } from "../conversations/disputes.ts";
+import { bold } from "../core/text.ts";
+import type { Statement, StatementType } from "../grammar/statement.ts";
+import { amendSos, applySos } from "../incidents/sos.ts";
+import { postToMirror } from "../notifications/mirror.ts";
+import { applyAway } from "../presence/away.ts";
+import { applyStatus } from "../presence/pings.ts";
+import type { AppliedStatement } from "../records/message.ts";
+import { applyEscalate } from "../rulings/escalate-statement.ts";
+import { applyResolved, taskOrClearRuleFor } from "../rulings/resolved-statement.ts";
+import { recordStandup } from "../standups/standup.ts";
+import { taskRuleFor } from "../task-statements/dispatch.ts";
+import { amendHandoff, amendOwnWork } from "../task-statements/edits.ts";
+import { applyHandoff } from "../task-statements/handoff.ts";
+import { matchEarlierVersions, shortSubject } from "./edited-statements.ts";
+import { fingerprintOf } from "./retries.ts";
+
+interface StatementRule {
+  /** Gives the id of the record that it made, if it made one, for a later edit to amend. */
+  apply(incoming: MessageContext, statement: Statement): unknown;
+  amend?(incoming: MessageContext, statement: Statement, made: string): void;
+}
+
+function applyStandup(incoming: MessageContext, { subject, fields }: Statement, amends?: string): string | undefined {
+  const { ctx, by, at, room, cause, link } = incoming;
+  if (by.role !== "agent") return undefined;
+  const { id, changed } = recordStandup(
+    ctx,
+    by.handle,
+    { ...fields, current: subject },
+    { at, room, cause, link, amends },
+  );
+  incoming.understood(undefined);
+  for (const each of changed) incoming.changed(each, "seen");
+  return id;
+}
+
+function applyReport(incoming: MessageContext, { subject }: Statement): void {
+  incoming.understood(undefined);
+  postToMirror(incoming.ctx, "work", () => ({
+    text: [bold("For information"), ` · ${incoming.by.handle} reports ${quote(subject, 600)}`],
+    about: [],
+    link: incoming.link,
+  }));
+}
+
+/** Amends a record only while it is open. */
+function whileOpen<R>(
+  find: (incoming: MessageContext, id: string) => R | undefined,
+  amend: (incoming: MessageContext, statement: Statement, record: R) => unknown,
+): Pick<StatementRule, "amend"> {
+  return {
+    amend(incoming, statement, id): void {
+      const record = find(incoming, id);
+      if (record) amend(incoming, statement, record);
+    },
+  };
+}
+
+const handle = taskRuleFor("handling");
+const finish = taskOrClearRuleFor("done");
+
+/** What each tag does. A new tag is a line here, and its rule. */
+const RULES: Record<StatementType, StatementRule> = {
+  handoff: { apply: applyHandoff, ...whileOpen(({ ctx }, id) => ctx.records.tasks.getOpen(id), amendHandoff) },
+  handling: { apply: handle, amend: (incoming, statement, id) => amendOwnWork(incoming, statement, id, handle) },
+  done: { apply: finish, amend: (incoming, statement, id) => amendOwnWork(incoming, statement, id, finish) },
+  blocked: { apply: taskRuleFor("blocked") },
+  decline: { apply: taskRuleFor("decline") },
+  release: { apply: taskRuleFor("release") },
+  cancel: { apply: taskOrClearRuleFor("cancel") },
+  reopen: { apply: taskRuleFor("reopen") },
+  status: { apply: applyStatus },
+  standup: { apply: applyStandup, amend: applyStandup },
+  away: { apply: applyAway },
+  sos: { apply: applySos, ...whileOpen(({ ctx }, id) => ctx.records.incidents.getOpen(id), amendSos) },
+  escalate: {
+    apply: applyEscalate,
+    ...whileOpen(({ ctx }, id) => ctx.records.incidents.getOpen(id), applyEscalate),
+  },
+  resolved: { apply: applyResolved },
+  report: { apply: applyReport },
+  proposal: { apply: applyProposal, amend: amendPoint },
+  agree: { apply: applyAgree },
+  disagree: { apply: applyDisagree, amend: amendPoint },
+  decision: { apply: applyDecision },
+};
+
+/** Saying one of these again is harmless, so an edit that changes one, and has no record to amend, is applied anew. */
+const REPEATABLE = new Set<StatementType>(["handoff", "blocked", "away", "status", "sos", "escalate"]);
+
+/** Applies each statement once, however often the message is edited. Gives all that the message has ever applied. */
+export function applyStatements(incoming: MessageContext, statements: readonly Statement[]): AppliedStatement[] {
+  const { applied: earlier = [], chat } = incoming.message;
+  const pairs = earlier.length > 0 ? matchEarlierVersions(statements, earlier) : [];
+  const current = statements.map((statement, i): AppliedStatement => {
+    const { type, subject } = statement;
+    const rule = RULES[type];
+    const old = pairs[i];
+    // Only a chat message can be edited.
+    const digest = chat ? fingerprintOf(JSON.stringify({ ...statement, before: undefined, after: undefined })) : "";
+    let made: unknown = old?.made;
+    if (old?.digest === digest) return old;
+    if (old?.made !== undefined) rule.amend?.(incoming, statement, old.made);
+    else if (!old || old.refused || REPEATABLE.has(type)) {
+      const asked = incoming.notices.length;
+      const touched = incoming.about.size;
+      made = rule.apply(incoming, statement);
+      if (incoming.notices.length > asked && incoming.about.size === touched)
+        return { type, subject: shortSubject(subject), digest, refused: true };
+    }
+    return { type, subject: shortSubject(subject), made: typeof made === "string" ? made : undefined, digest };
+  });
+  if (earlier.length === 0) return current;
+  return [...current, ...earlier.filter((old) => !pairs.includes(old))].slice(0, 200);
+}

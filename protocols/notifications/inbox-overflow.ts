@@ -1,0 +1,42 @@
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { inboxEntryId } from "../records/inbox.ts";
+
+const FETCHED_TOGETHER = 500;
+
+export function isInboxFull({ records, team }: RuleContext, handle: Handle): boolean {
+  return (
+    records.inbox.count(handle) >= team.rules.unreadPerInbox || records.inboxOverflows.getOpen(handle) !== undefined
+  );
+}
+
+/** Keeps a message in the store until its recipient's inbox has room. */
+export function addToOverflow({ records, now }: RuleContext, message: string, to: Handle): void {
+  const queue = records.inboxOverflows.getOpen(to) ?? { id: to, first: 1, next: 1 };
+  records.overflowEntries.put({ id: `${to}/${queue.next}`, message, at: now });
+  records.inboxOverflows.put({ ...queue, next: queue.next + 1 });
+}
+
+/** Moves queued mail into the inbox, oldest first, for as long as there is room. */
+export function refillInbox(ctx: RuleContext, to: Handle): void {
+  const { records, team, now } = ctx;
+  for (let queue = records.inboxOverflows.getOpen(to); queue; queue = records.inboxOverflows.getOpen(to)) {
+    const { first, next } = queue;
+    const length = Math.min(team.rules.unreadPerInbox - records.inbox.count(to), next - first, FETCHED_TOGETHER);
+    if (length <= 0) return;
+    // Retention may have taken the oldest entries, or their messages.
+    const entries = records.overflowEntries
+      .getAll(Array.from({ length }, (_, i) => `${to}/${first + i}`))
+      .filter((entry) => entry !== undefined);
+    const messages = records.messages
+      .getAll(entries.map(({ message }) => message))
+      .filter((each) => each !== undefined);
+    // An edited message may have been read before, and its mail must be fetched to be opened again.
+    records.inbox.getAll(messages.map(({ id }) => inboxEntryId(to, id)));
+    for (const { id } of messages) records.inbox.put({ id: inboxEntryId(to, id), to, message: id, storedAt: now });
+    for (const { id } of entries) records.overflowEntries.remove(id);
+    if (first + length < next) records.inboxOverflows.put({ ...queue, first: first + length });
+    else records.inboxOverflows.remove(to);
+    ctx.changedInboxes.add(to);
+  }
+}

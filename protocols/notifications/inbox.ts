@@ -1,0 +1,37 @@
+import type { RuleContext } from "../context/rule-context.ts";
+import { type Handle, memberOf, REFEREE } from "../core/team.ts";
+import { inboxEntryId } from "../records/inbox.ts";
+import type { Message } from "../records/message.ts";
+import { addToOverflow, isInboxFull } from "./inbox-overflow.ts";
+
+/** Puts a message in an inbox. For a member with no token, being in the room is delivery, and nothing is kept. */
+export function addToInbox(ctx: RuleContext, message: string, to: Handle, again = false): void {
+  if (!memberOf(ctx.team, to)?.hasToken) return;
+  if (isInboxFull(ctx, to) && !ctx.records.inbox.getOpen(inboxEntryId(to, message)))
+    return addToOverflow(ctx, message, to);
+  // Fetching mail that has been read lets the put below open it again.
+  if (again) ctx.records.inbox.get(inboxEntryId(to, message));
+  ctx.records.inbox.put({ id: inboxEntryId(to, message), to, message, storedAt: ctx.now });
+  ctx.changedInboxes.add(to);
+}
+
+/** Writes to those of `to` that have an inbox, as the referee or, for a ruling, as the owner. Gives the message's id. */
+export function writeToInboxes(
+  ctx: RuleContext,
+  draft: Pick<Message, "to" | "about" | "text"> & { readonly owner?: Handle | undefined },
+): string | undefined {
+  const to = draft.to.filter((handle) => memberOf(ctx.team, handle)?.hasToken);
+  if (to.length === 0) return undefined;
+  const { id } = ctx.records.messages.put({
+    id: ctx.records.nextId("M"),
+    from: draft.owner ?? REFEREE,
+    role: draft.owner ? "owner" : "referee",
+    room: null,
+    text: draft.text,
+    at: ctx.now,
+    to,
+    about: draft.about,
+  });
+  for (const handle of to) addToInbox(ctx, id, handle);
+  return id;
+}

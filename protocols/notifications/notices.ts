@@ -1,0 +1,119 @@
+import { recordAsked } from "../context/availability.ts";
+import { moreLine, signText } from "../context/formatting.ts";
+import type { Reminder, RuleContext } from "../context/rule-context.ts";
+import { type Handle, memberOf, type Room, type Team, workRoomOf } from "../core/team.ts";
+import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
+import type { ReminderLine } from "../records/send.ts";
+import type { WakeLevel } from "../records/wake-state.ts";
+import { writeToInboxes } from "./inbox.ts";
+import { requestWake } from "./wakes.ts";
+
+const MOST_LINES = 10;
+
+export interface Notice {
+  readonly kind: "notice" | "reminder";
+  readonly to: readonly Handle[];
+  readonly about: readonly string[];
+  /** Follows the recipients' mentions. */
+  readonly text: Text;
+  readonly room: string;
+  readonly wake: WakeLevel;
+  readonly replyTo?: string | undefined;
+  /** The owner whose word this is, and the text of the mail under that name. It must quote no agent, not even a title. */
+  readonly owner?: { readonly handle: Handle; readonly text: string } | undefined;
+  readonly lines?: readonly ReminderLine[] | undefined;
+}
+
+/** The referee's words, after a mention of each recipient. */
+export function withMentions(to: readonly Handle[], text: Text): Text {
+  return signText([...to.flatMap((handle) => [mention(handle), " "]), ...text]);
+}
+
+/** The room in which a member can be told, and on which platforms. Undefined where only its inbox will do. */
+function findRoomFor(team: Team, handle: Handle, wanted: string): Pick<Room, "name" | "platforms"> | undefined {
+  const who = memberOf(team, handle);
+  const first = team.rooms.get(workRoomOf(team, wanted));
+  if (!who || !first) return undefined;
+  for (const { name, mirror, platforms } of [first, ...team.rooms.values()]) {
+    const present = mirror ? [] : platforms.filter((platform) => who.accounts[platform] !== undefined);
+    if (present.length > 0) return { name, platforms: present };
+  }
+  return who.hasToken ? undefined : first;
+}
+
+/** Says something to members: in the room to those that are there, by mail to those with an inbox, and rings. */
+export function sendNotice(ctx: RuleContext, notice: Notice): void {
+  const { kind, about, replyTo } = notice;
+  const to = [...new Set(notice.to)].filter((handle) => memberOf(ctx.team, handle));
+  const messageId = writeToInboxes(ctx, {
+    to,
+    about,
+    text: notice.owner?.text ?? toPlainText(notice.text),
+    owner: notice.owner?.handle,
+  });
+  const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
+  for (const handle of to) {
+    requestWake(ctx, handle, about.length > 0 ? about : [messageId ?? kind], notice.wake, messageId);
+    recordAsked(ctx, handle);
+    const place = findRoomFor(ctx.team, handle, notice.room);
+    const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };
+    group.to.push(handle);
+    for (const platform of place?.platforms ?? []) group.platforms.add(platform);
+    rooms.set(place?.name, group);
+  }
+  // Those reached by mail alone are named in a room's message, if there is one, so that the words go out once.
+  const inboxOnly = rooms.size > 1 ? (rooms.get(undefined)?.to ?? []) : [];
+  if (rooms.size > 1) rooms.delete(undefined);
+  for (const [room, group] of rooms) {
+    const addressed = [...group.to, ...inboxOnly.splice(0)];
+    const platforms = [...group.platforms];
+    ctx.send({
+      kind,
+      to: addressed,
+      about,
+      text: withMentions(addressed, notice.text),
+      lines: notice.lines,
+      route:
+        room === undefined
+          ? { via: "none" }
+          : { via: "room", room, platforms, replyTo, hail: true, urgent: notice.wake === "urgent" },
+    });
+  }
+}
+
+/** Sends the batch's reminders: one message for each agent, shared by agents whose words are the same. */
+export function sendReminders(ctx: RuleContext): void {
+  const byAgent = new Map<Handle, Reminder[]>();
+  for (const reminder of ctx.reminders) {
+    const list = byAgent.get(reminder.to);
+    if (list) list.push(reminder);
+    else byAgent.set(reminder.to, [reminder]);
+  }
+  const byWords = new Map<string, Notice>();
+  for (const [handle, all] of byAgent) {
+    const importance = ({ urgent, ping }: Reminder): number => (ping ? 2 : Number(urgent));
+    const sorted = all.toSorted((a, b) => importance(b) - importance(a));
+    const { room, replyTo, urgent } = sorted[0] as Reminder;
+    const hidden = sorted.slice(MOST_LINES).flatMap((each) => each.about);
+    const lines: ReminderLine[] = [
+      ...sorted.slice(0, MOST_LINES).map(({ text, about, ping, standup }) => ({ text, about, ping, standup })),
+      ...moreLine(all.length, MOST_LINES).map((text) => ({ text, about: hidden })),
+    ];
+    const text = joinText(
+      lines.map((line) => line.text),
+      "\n",
+    );
+    const key = `${room} ${toPlainText(text)}`;
+    byWords.set(key, {
+      kind: "reminder",
+      to: [...(byWords.get(key)?.to ?? []), handle],
+      about: all.flatMap((each) => each.about),
+      text,
+      lines,
+      room,
+      replyTo,
+      wake: urgent ? "urgent" : "normal",
+    });
+  }
+  for (const notice of byWords.values()) sendNotice(ctx, notice);
+}

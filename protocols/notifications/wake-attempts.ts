@@ -1,0 +1,91 @@
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
+import { failureText, reportWakeFailure } from "./wake-failures.ts";
+import { budgetAllowsAt, LONG_RUN, nextReminderAt, withPendingWake } from "./wakes.ts";
+
+/** The pause after each failure in a row. After the last, only new mail or a reminder tries again. */
+const RETRY_AFTER = [5 * SECOND, 20 * SECOND, MINUTE, 5 * MINUTE];
+
+/** One wake, as the outbox holds it. The outbox makes it once, and these rules decide on any further try. */
+interface Wake {
+  readonly agent: Handle;
+  readonly about: readonly string[];
+  readonly urgent: boolean;
+  readonly key: string;
+}
+
+interface WakeFailure {
+  /** `retry` did not happen, and `unknown` may have. Any other kind will not work until something is changed. */
+  readonly kind: string;
+  readonly reason: string;
+  readonly output?: string | undefined;
+  readonly retryAfterMs?: number | undefined;
+}
+
+/** A queued wake was not made, so it costs no budget. One that is `held` by a pause is rung when that ends. */
+export function recordWakeDropped(
+  { records }: RuleContext,
+  agent: Handle,
+  about: readonly string[],
+  held: boolean,
+): void {
+  const state = records.wakeStates.getOpen(agent);
+  if (!state) return;
+  const rings = state.queuedAt === undefined ? state.rings : state.rings.slice(0, -1);
+  const refunded = { ...state, rings, queuedAt: undefined, answered: true };
+  records.wakeStates.put(
+    held ? withPendingWake(refunded, { about: [...about], urgent: state.lastWasUrgent }) : refunded,
+  );
+}
+
+/** A wake is being made. It counts against the budget from now, also where an owner asked for it to be tried again. */
+export function recordWakeStart({ records, now }: RuleContext, agent: Handle): void {
+  const state = records.wakeStates.getOpen(agent);
+  if (!state) return;
+  const rings = [...(state.queuedAt === undefined ? state.rings : state.rings.slice(0, -1)), now];
+  records.wakeStates.put({ ...state, rings, queuedAt: undefined, runningSince: now, remindAt: now + LONG_RUN });
+}
+
+/** A wake has ended. `repeatable` says whether one that may have got through can safely be made again. */
+export function recordWakeEnd(
+  ctx: RuleContext,
+  wake: Wake,
+  failed: WakeFailure | undefined,
+  repeatable: boolean,
+): void {
+  const { records, team, now } = ctx;
+  const { agent, about, urgent, key } = wake;
+  const before = records.wakeStates.getOpen(agent);
+  if (!before) return;
+  const state = { ...before, runningSince: undefined, remindAt: nextReminderAt(ctx, before) };
+  ctx.toNotify.add(agent);
+  if (!failed) {
+    records.wakeStates.put({ ...state, failure: undefined });
+    if (before.failure) ctx.journal(agent, "wake.recovered", "its wake works again");
+    if (before.failure?.shown) records.boardStale = "pressing";
+    return;
+  }
+
+  const count = (before.failure?.count ?? 0) + 1;
+  const heldUntil = failed.retryAfterMs ? now + Math.min(failed.retryAfterMs, HOUR) : undefined;
+  const failure = { count, text: failureText(failed, team.secrets), shown: before.failure?.shown, heldUntil };
+  ctx.journal(agent, "wake.failed", `its wake failed. ${failure.text}`);
+  const pause =
+    failed.kind === "retry" || (failed.kind === "unknown" && repeatable) ? RETRY_AFTER[count - 1] : undefined;
+  const retry = { about: [...about], urgent, repeat: { at: now + (pause ?? 0), key } };
+  const next = pause === undefined ? state : withPendingWake(state, retry);
+  // One failure may be chance, so nobody is told of it while another try comes soon.
+  const triesSoon = pause !== undefined && Math.max(budgetAllowsAt(ctx, state, retry), heldUntil ?? 0) < now + MINUTE;
+  if (count === 1 && triesSoon && !failure.shown) records.wakeStates.put({ ...next, failure });
+  else reportWakeFailure(ctx, next, failure);
+}
+
+/** After a restart, a wake that the outbox no longer holds must not block later ones. */
+export function resumeWakes(ctx: RuleContext): void {
+  for (const state of [...ctx.records.wakeStates.all()]) {
+    if (state.runningSince === undefined) continue;
+    ctx.records.wakeStates.put({ ...state, runningSince: undefined, remindAt: nextReminderAt(ctx, state) });
+    ctx.toNotify.add(state.id);
+  }
+}

@@ -1,0 +1,28 @@
+import { timeOf, truncate } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { parseDeadline } from "../time/deadline.ts";
+import { findDuration, formatDuration } from "../time/duration.ts";
+
+const UNTIL = /^(?:until|till|back (?:at|by))\s+/i;
+
+/** Applies an AWAY, which gives a duration or the time of return. */
+export function applyAway(incoming: MessageContext, { subject }: Statement): void {
+  const { ctx, by, at } = incoming;
+  const { awayAtMost, awayByDefault } = ctx.team.rules;
+  const back = UNTIL.test(subject) ? parseDeadline(subject.replace(UNTIL, ""), at, ctx.team.timezone) : undefined;
+  const asked = back && back > at ? { ms: back - at, rest: subject } : findDuration(subject);
+  const until = at + Math.min(asked?.ms ?? awayByDefault, awayAtMost);
+  ctx.records.presence.put({
+    ...ctx.presenceOf(by.handle),
+    away: { until, reason: truncate(asked?.rest ?? subject, 200) },
+    pings: undefined,
+  });
+  ctx.journal(by.handle, "agent.away", `away until ${timeOf(ctx, until)}`, incoming.cause);
+  incoming.understood(undefined);
+  if (!asked) incoming.notify(`You gave no duration, such as 45m, so you are excused until ${timeOf(ctx, until)}.`);
+  else if (asked.ms > awayAtMost)
+    incoming.notify(
+      `An absence lasts ${formatDuration(awayAtMost)} at most, so you are excused until ${timeOf(ctx, until)}.`,
+    );
+}

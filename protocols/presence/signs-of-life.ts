@@ -1,0 +1,58 @@
+import { joinList } from "../context/formatting.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { bold } from "../core/text.ts";
+import { resolveIncident } from "../incidents/lifecycle.ts";
+import { postToMirror } from "../notifications/mirror.ts";
+import { markWakeAnswered } from "../notifications/wakes.ts";
+import type { Instant } from "../time/instant.ts";
+import { endUndeliveredPing } from "./undelivered-pings.ts";
+
+/** Last-seen times are kept to within this, so that frequent polling does not mean frequent writes. */
+const SEEN_PRECISION = 10_000;
+
+/** A bare check for mail. It moves the last-seen time, and proves no life. */
+export function recordContact(ctx: RuleContext, handle: Handle): void {
+  const presence = ctx.presenceOf(handle);
+  if (ctx.now - (presence.seenAt ?? 0) >= SEEN_PRECISION) ctx.records.presence.put({ ...presence, seenAt: ctx.now });
+  markWakeAnswered(ctx, handle);
+}
+
+/** A runtime's error banner: the agent's account works, but the agent does not. */
+export function recordRuntimeError(ctx: RuleContext, handle: Handle, at: Instant, cause: Cause): void {
+  const presence = ctx.presenceOf(handle);
+  if (presence.troubleAt !== undefined) return;
+  ctx.records.presence.put({ ...presence, troubleAt: at });
+  ctx.journal(handle, "agent.erroring", "posted a runtime error, which is no sign of life", cause);
+}
+
+/** A message, a read receipt or a heartbeat. It answers any pings, and brings an agent that was down back. */
+export function recordAlive(ctx: RuleContext, handle: Handle, at: Instant, cause: Cause = { by: handle }): void {
+  const { records } = ctx;
+  const presence = ctx.presenceOf(handle);
+  const { aliveAt = 0, seenAt = 0, pings, down } = presence;
+  records.presence.put({
+    ...presence,
+    aliveAt: Math.max(aliveAt, at),
+    seenAt: Math.max(seenAt, at),
+    troubleAt: undefined,
+    pings: undefined,
+    down: undefined,
+    missedInARow: down ? [] : presence.missedInARow,
+  });
+  markWakeAnswered(ctx, handle);
+  if (pings) ctx.journal(handle, "agent.answered", "gave a sign of life after a ping", cause);
+  endUndeliveredPing(ctx, presence, `${handle} has given a sign of life`);
+  if (!down) return;
+
+  ctx.journal(handle, "agent.back", "is back", cause);
+  const incident = records.incidents.getOpen(down.incident);
+  const others =
+    incident?.parties.filter(
+      (other) => ctx.presenceOf(other).down?.incident === incident.id && ctx.team.agents.has(other),
+    ) ?? [];
+  if (incident && others.length === 0) return resolveIncident(ctx, incident, { how: `${handle} is back` }, cause);
+  const rest =
+    others.length > 0 ? ` · ${joinList(others)} ${others.length > 1 ? "are" : "is"} still down (${down.incident})` : "";
+  postToMirror(ctx, "decisions", () => ({ text: [bold(`${handle} is back`), rest], about: [down.incident] }));
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import type { Handle } from "../core/team.ts";
+import { soonest } from "../ledger/ledger.ts";
+import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
+import type { TableSpec } from "../ledger/table.ts";
+
+export const INCIDENT_KINDS = [
+  "sos",
+  "breach",
+  "overdue",
+  "blocked",
+  "escalation",
+  "loop",
+  "check",
+  "standups",
+  "agent-down",
+  "platform",
+  "undelivered",
+  "limit",
+] as const;
+export type IncidentKind = (typeof INCIDENT_KINDS)[number];
+
+export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved"] as const;
+export type IncidentStatus = (typeof INCIDENT_STATUSES)[number];
+
+const incidentSchema = z.object({
+  id: z.string(),
+  kind: z.enum(INCIDENT_KINDS),
+  status: z.enum(INCIDENT_STATUSES),
+  /** What makes a further report the same incident. */
+  cause: z.string(),
+  /** One line that can stand alone. Users' words in it, and in `details`, are already defused. */
+  summary: z.string(),
+  details: z.array(z.string()),
+  urgent: z.boolean(),
+  openedAt: instantField,
+  /** The members involved, who hear the ruling. */
+  parties: z.array(handleField),
+  /** The owners concerned. */
+  owners: z.array(handleField),
+  /** Its first few tasks. */
+  tasks: z.array(z.string()),
+  room: z.string().optional(),
+  link: z.string().optional(),
+  /** The member whose SOS or ESCALATE opened it, and the issue in its words. */
+  raised: z.object({ by: handleField, issue: z.string() }).optional(),
+  thread: z.string().optional(),
+  /** Set where it holds words of a private message: that message's audience. */
+  readers: z.array(handleField).optional(),
+
+  /** How many faults have joined it since it opened. An acknowledgement covers one revision. */
+  revision: z.int().optional(),
+  /** For each owner, the latest revision that a delivered page has shown them, and when the first such page arrived. */
+  shown: z.record(handleField, z.object({ revision: z.int(), at: instantField })).optional(),
+  /** The owners that have been paged, or are about to be. */
+  paged: z.array(handleField),
+  /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */
+  delivered: z.boolean(),
+  /** The next rung of an urgent incident's ladder: 1 is every other owner, and each later one is all of them. */
+  climb: z.object({ rung: z.number(), at: instantField }).optional(),
+  parkAt: instantField.optional(),
+  snoozedUntil: instantField.optional(),
+  /** The length of that snooze, in milliseconds. */
+  snoozedFor: z.number().optional(),
+  acknowledged: z.object({ by: handleField, at: instantField }).optional(),
+  /** `by` is absent where it ended by itself. */
+  resolved: z
+    .object({
+      at: instantField,
+      how: z.string(),
+      by: handleField.optional(),
+      ruling: z.string().optional(),
+    })
+    .optional(),
+});
+export type Incident = Infer<typeof incidentSchema>;
+
+/** Names of the groups in which unresolved incidents are listed. */
+export const incidentGroup = {
+  all: "all",
+  urgent: "urgent",
+  normal: "normal",
+  kind: (kind: IncidentKind): string => `kind ${kind}`,
+  cause: (cause: string): string => `cause ${cause}`,
+  raisedBy: (handle: Handle): string => `raised ${handle}`,
+  contesting: (task: string): string => `contesting ${task}`,
+};
+
+export const INCIDENTS: TableSpec<Incident> = {
+  name: "incident",
+  schema: incidentSchema,
+  numbered: true,
+  isOpen: (incident) => incident.status !== "resolved",
+  dueAt: (incident) => soonest(incident.snoozedUntil ?? incident.climb?.at, incident.parkAt),
+  groups: (incident) => [
+    incidentGroup.all,
+    incident.urgent ? incidentGroup.urgent : incidentGroup.normal,
+    incidentGroup.kind(incident.kind),
+    incidentGroup.cause(incident.cause),
+    ...(incident.raised ? [incidentGroup.raisedBy(incident.raised.by)] : []),
+    ...(incident.kind === "escalation" ? incident.tasks.map(incidentGroup.contesting) : []),
+  ],
+  closedAt: (incident) => incident.resolved?.at ?? incident.openedAt,
+};
+
+/** An authenticated owner's word. Rulings are kept for good, so that an id can always be looked up. */
+const rulingSchema = z.object({
+  id: z.string(),
+  by: handleField,
+  at: instantField,
+  text: z.string(),
+  incident: z.string().optional(),
+  tasks: z.array(z.string()),
+  parties: z.array(handleField),
+  /** Set where it settles a private matter: the agents that may read it. */
+  readers: z.array(handleField).optional(),
+});
+export type Ruling = Infer<typeof rulingSchema>;
+
+export const RULINGS: TableSpec<Ruling> = { name: "ruling", schema: rulingSchema, numbered: true, isOpen: () => false };

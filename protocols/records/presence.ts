@@ -1,0 +1,112 @@
+import { z } from "zod";
+import type { Handle } from "../core/team.ts";
+import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
+import type { TableSpec } from "../ledger/table.ts";
+
+const standupSchema = z.object({
+  id: z.string(),
+  agent: handleField,
+  at: instantField,
+  current: z.string(),
+  check: z.string().optional(),
+  blocked: z.string().optional(),
+  next: z.string().optional(),
+  /** Set on the record of a slot that was missed, whose `at` is the slot. */
+  missed: z.boolean().optional(),
+});
+export type Standup = Infer<typeof standupSchema>;
+
+export const STANDUPS: TableSpec<Standup> = {
+  name: "standup",
+  schema: standupSchema,
+  numbered: true,
+  isOpen: () => false,
+  closedAt: (standup) => standup.at,
+};
+
+/** What the referee knows of a member's comings and goings. */
+const presenceSchema = z.object({
+  id: handleField,
+  /** Any contact, a script's bare check for mail included. */
+  seenAt: instantField.optional(),
+  /** The last sign of life. */
+  aliveAt: instantField.optional(),
+  /** The last runtime error banner, if nothing better has come since. */
+  troubleAt: instantField.optional(),
+  away: z.object({ until: instantField, reason: z.string() }).optional(),
+  /** Pings that are unanswered, and when the next step falls. */
+  pings: z
+    .object({
+      sent: z.literal([1, 2]),
+      nextAt: instantField,
+      delivered: z.boolean(),
+      /** Its owner has been told that the latest could not be delivered. */
+      reported: z.boolean().optional(),
+    })
+    .optional(),
+  down: z.object({ since: instantField, incident: z.string() }).optional(),
+  standup: standupSchema.optional(),
+  /** Whether its latest check that was not pending failed. */
+  failing: z.boolean().optional(),
+  missedStandups: z.number(),
+  /** The slots that it has missed since its last standup, the latest few. */
+  missedInARow: z.array(instantField),
+  /** It has a `standups` incident, and gets no reminders until it gives a standup. */
+  lapsed: z.boolean().optional(),
+  hintedAt: instantField.optional(),
+  /** The notices that its chat messages have lately drawn, so that none is repeated and there is no flood. */
+  told: z.array(z.object({ text: z.string(), at: instantField })).optional(),
+  /** By platform. An entry means that the member has been heard there; it is empty where there is no username. */
+  usernames: z.record(z.string(), z.string()),
+  /** The ref of its last message, by `roomKeyOf`. */
+  lastRefs: z.record(z.string(), z.string()),
+});
+export type Presence = Infer<typeof presenceSchema>;
+
+/** The key of a room on one platform. */
+export const roomKeyOf = (platform: string, room: string): string => `${platform} ${room}`;
+
+export const PRESENCE: TableSpec<Presence> = {
+  name: "presence",
+  schema: presenceSchema,
+  isOpen: () => true,
+  dueAt: (presence) => presence.pings?.nextAt,
+};
+
+/** Every key is present, since copying a record is several times quicker where it adds none. */
+export function emptyPresence(handle: Handle): Presence {
+  return {
+    id: handle,
+    missedStandups: 0,
+    missedInARow: [],
+    usernames: {},
+    lastRefs: {},
+    seenAt: undefined,
+    aliveAt: undefined,
+    troubleAt: undefined,
+    away: undefined,
+    pings: undefined,
+    down: undefined,
+    standup: undefined,
+    failing: undefined,
+    lapsed: undefined,
+    hintedAt: undefined,
+    told: undefined,
+  };
+}
+
+/** The team's standup clock. There is one, with the id `team`. */
+const standupScheduleSchema = z.object({
+  id: z.literal("team"),
+  /** Slots before this count against nobody. */
+  upSince: instantField,
+  nextAt: instantField.optional(),
+});
+export type StandupSchedule = Infer<typeof standupScheduleSchema>;
+
+export const STANDUP_SCHEDULE: TableSpec<StandupSchedule> = {
+  name: "roll-call",
+  schema: standupScheduleSchema,
+  isOpen: () => true,
+  dueAt: (call) => call.nextAt,
+};

@@ -1,0 +1,198 @@
+import { z } from "zod";
+import type { Handle } from "../core/team.ts";
+import { soonest } from "../ledger/ledger.ts";
+import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
+import type { TableSpec } from "../ledger/table.ts";
+import { isClosed, PRIORITIES, TASK_STATUSES } from "./task-status.ts";
+
+const MOST_NAMES_KEPT = 10_000;
+
+export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "./task-status.ts";
+
+const TASK_FAULTS = ["breach", "overdue", "blocked", "undelivered"] as const;
+export type TaskFault = (typeof TASK_FAULTS)[number];
+
+const taskSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  from: handleField,
+  assignee: handleField.nullable(),
+  priority: z.enum(PRIORITIES),
+  status: z.enum(TASK_STATUSES),
+  room: z.string(),
+  createdAt: instantField,
+  /** The message that made it, or last offered it, which holds the whole of its context. */
+  message: z.string().optional(),
+  /** To that message in its chat or, once the task is done, to the DONE. */
+  link: z.string().optional(),
+  /** Who last handed it on. */
+  passedBy: handleField.optional(),
+  /** The start of the handoff's Context. */
+  context: z.string().optional(),
+  /** Whom the handoff first named, to know it again if it is repeated. */
+  asked: z.string().optional(),
+  /** The only agents that may claim it, or contest a claim, after a handoff to several. */
+  offeredTo: z.array(handleField).optional(),
+  /** The report-only agent that a peer asked. The assignee is that agent's owner. */
+  askedOf: handleField.optional(),
+
+  /** When the response clock last started. */
+  offeredAt: instantField,
+  respondBy: instantField.nullable(),
+  /** Whether the response clock has yet to be answered or to run out. */
+  awaiting: z.boolean(),
+  remindAt: instantField.optional(),
+  /** The reminder fell due during a pause. */
+  reminderHeld: z.boolean().optional(),
+  /**
+   * Set until the offer is in a chat where an agent who may answer it is: `inbox` while it is in such an agent's inbox,
+   * `pending` while none can see it. `new` lasts only until the task is saved.
+   */
+  delivery: z.enum(["new", "pending", "inbox"]).optional(),
+  /** Since when the response clock has stood still. */
+  stoppedAt: instantField.optional(),
+  respondedAt: instantField.optional(),
+  /** Stays true once any response was late. */
+  breached: z.boolean(),
+
+  deadline: instantField.nullable(),
+  /** The Deadline as it was written. */
+  deadlineText: z.string().optional(),
+  overdue: z.boolean().optional(),
+
+  /** When an agent took it without being named, which opens it to a rival's claim for a moment. */
+  claimedAt: instantField.optional(),
+  /** Those whose claims have been weighed against each other, which happens once. */
+  rivals: z.array(handleField).optional(),
+  blocked: z
+    .object({
+      reason: z.string(),
+      since: instantField,
+      pageAt: instantField.optional(),
+      /** The agents that the reason names, itself or by their tasks. */
+      on: z.array(handleField).optional(),
+    })
+    .optional(),
+  parked: z.object({ since: instantField, was: z.enum(TASK_STATUSES) }).optional(),
+  /** It was opened by a failing check, and closes when the check passes. */
+  forCheck: z.boolean().optional(),
+  needsReview: z.boolean().optional(),
+  reviewer: handleField.optional(),
+  reviewDeclinedBy: z.array(handleField).optional(),
+
+  /** The unresolved incidents that its own clocks opened or joined. */
+  incidents: z.partialRecord(z.enum(TASK_FAULTS), z.string()).optional(),
+  closedAt: instantField.optional(),
+  /** The member whose own statement closed it, and who can therefore take that back. */
+  closedBy: handleField.optional(),
+  /** The words that closed it. */
+  outcome: z.string().optional(),
+
+  /** The words of the HANDLING that took it, where they are neither its id nor its title. */
+  claim: z.string().optional(),
+  /** The words of the latest HANDLING that named a step of it. */
+  step: z.string().optional(),
+  /** The latest things said of it, which help to tell what a later statement is about. */
+  remarks: z.array(z.string()).optional(),
+  /** The members that have been told which tag to write for it, and its status at the time. */
+  hinted: z.array(z.string()).optional(),
+
+  /** Set where it holds words of a private message: that message's audience. */
+  readers: z.array(handleField).optional(),
+  /** It was made in public, so only what was said of it later is private. */
+  publicTitle: z.boolean().optional(),
+});
+export type Task = Infer<typeof taskSchema>;
+
+/** Each member's group name is made once: a string built anew must be hashed anew at each look-up. */
+function perMember(kind: string): (handle: Handle) => string {
+  const names = new Map<Handle, string>();
+  return (handle) => {
+    const known = names.get(handle);
+    if (known) return known;
+    const name = `${kind} ${handle}`;
+    if (names.size < MOST_NAMES_KEPT) names.set(handle, name);
+    return name;
+  };
+}
+
+/** Names of the groups in which open tasks are listed. */
+export const taskGroup = {
+  all: "all",
+  unassigned: "unassigned",
+  assignee: perMember("assignee"),
+  requester: perMember("from"),
+  inHand: perMember("in-hand"),
+  offered: perMember("offered"),
+  reviewer: perMember("reviewer"),
+  waiting: perMember("waiting"),
+  stuck: "stuck",
+  forCheck: "check",
+  niceToHave: "P4",
+  reminderHeld: "held",
+  delivery: (state: "pending" | "inbox"): string => state,
+  incident: (id: string): string => `incident ${id}`,
+  criticalIn: (id: string): string => `critical ${id}`,
+};
+
+function groups(task: Task): string[] {
+  const { assignee, status } = task;
+  const result = [
+    taskGroup.all,
+    taskGroup.requester(task.from),
+    assignee ? taskGroup.assignee(assignee) : taskGroup.unassigned,
+  ];
+  if (status === "offered") for (const each of addresseesOf(task)) result.push(taskGroup.offered(each));
+  if (assignee && (status === "handling" || status === "blocked")) result.push(taskGroup.inHand(assignee));
+  if (status === "blocked" || status === "parked") result.push(taskGroup.stuck);
+  if (assignee && status === "blocked" && task.blocked?.on) result.push(taskGroup.waiting(assignee));
+  if (task.reviewer) result.push(taskGroup.reviewer(task.reviewer));
+  if (task.priority === "P4") result.push(taskGroup.niceToHave);
+  if (task.forCheck) result.push(taskGroup.forCheck);
+  if (task.reminderHeld) result.push(taskGroup.reminderHeld);
+  if (task.awaiting && (task.delivery === "pending" || task.delivery === "inbox"))
+    result.push(taskGroup.delivery(task.delivery));
+  const shared = task.incidents?.breach ?? task.incidents?.undelivered;
+  if (shared) result.push(taskGroup.incident(shared));
+  if (shared && task.priority === "P1") result.push(taskGroup.criticalIn(shared));
+  return result;
+}
+
+/** Whom the task waits on: its assignee, or those that it is offered to. Nobody, for an offer to all. */
+export function addresseesOf(task: Task): readonly Handle[] {
+  return task.assignee ? [task.assignee] : (task.offeredTo ?? []);
+}
+
+/** Whether the offer has reached nobody, and no owner has been told so yet. One is told when `respondBy` passes. */
+export function awaitsDelivery(task: Task): boolean {
+  return task.awaiting && task.delivery === "pending" && !task.parked && !task.incidents?.undelivered;
+}
+
+export const TASKS: TableSpec<Task> = {
+  name: "task",
+  schema: taskSchema,
+  numbered: true,
+  isOpen: (task) => !isClosed(task.status),
+  dueAt: (task) =>
+    soonest(
+      task.awaiting && task.stoppedAt === undefined && soonest(task.remindAt, task.respondBy),
+      awaitsDelivery(task) && task.respondBy,
+      !task.parked && !task.overdue && task.deadline,
+      !task.parked && task.blocked?.pageAt,
+    ),
+  groups,
+  closedAt: (task) => task.closedAt ?? task.createdAt,
+};
+
+/** A member's latest closed tasks, so that a repeated DONE or a REOPEN can name one by its title. */
+const recentlyClosedSchema = z.object({
+  id: handleField,
+  tasks: z.array(z.object({ id: z.string(), title: z.string(), claim: z.string().optional(), at: instantField })),
+});
+export type RecentlyClosed = Infer<typeof recentlyClosedSchema>;
+
+export const RECENTLY_CLOSED: TableSpec<RecentlyClosed> = {
+  name: "recent",
+  schema: recentlyClosedSchema,
+  isOpen: () => true,
+};

@@ -1,0 +1,118 @@
+import { pluralize, quote } from "../context/formatting.ts";
+import { rosterNames } from "../context/member-names.ts";
+import { MAX_MESSAGE_BYTES } from "../core/rule-defaults.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import type { Team } from "../core/team.ts";
+import { parse } from "../grammar/parse.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
+
+const PAGE_AFTER = MINUTE;
+const POSTPONE_FOR = 10_000;
+/** A store that is nearly full can fail and work by turns. That is one outage. */
+const OVER_AFTER = 30_000;
+/** The least time since the last page, by what there is to tell. */
+const GAP = { newSender: MINUTE, newSos: 15 * MINUTE, nothingNew: HOUR };
+const MOST_SOS_PER_SENDER = 3;
+
+export interface OutagePage {
+  /** Whether it says that the outage has ended. */
+  readonly over: boolean;
+  readonly text: string;
+}
+
+/** The SOS of one sender: the first, the latest few, and how many others were left out. */
+interface SenderSos {
+  readonly issues: string[];
+  omitted: number;
+}
+
+/**
+ * Decides when the owners are paged about a store that cannot commit, and what they read. It lives in memory alone.
+ * Times are elapsed milliseconds, so that a step of the wall clock changes nothing.
+ */
+export class StoreOutage {
+  readonly #since: number;
+  readonly #sos = new Map<string, SenderSos>();
+  #failedAt: number;
+  /** The first page is due at the first failure from this time on. */
+  #firstPageAt: number;
+  #cause = "";
+  #pagedAt: number | undefined;
+  #gap = GAP.nothingNew;
+
+  constructor(now: number) {
+    this.#since = now;
+    this.#firstPageAt = now + PAGE_AFTER;
+    this.#failedAt = now;
+  }
+
+  get hasSos(): boolean {
+    return this.#sos.size > 0;
+  }
+
+  recordFailure(now: number, cause: string): void {
+    this.#failedAt = now;
+    this.#cause = cause;
+  }
+
+  /** Remembers each SOS in a member's message that could not be stored or applied. */
+  recordMessage(team: Team, from: string, text: string): void {
+    const masked = maskSecrets(text.slice(0, MAX_MESSAGE_BYTES), team.secrets);
+    for (const { type, subject } of parse(masked, rosterNames(team), from).statements) {
+      const issue = quote(subject || masked, 160);
+      const sender = this.#sos.get(from) ?? { issues: [], omitted: 0 };
+      if (type !== "sos" || sender.issues.includes(issue)) continue;
+      this.#gap = Math.min(this.#gap, this.#sos.has(from) ? GAP.newSos : GAP.newSender);
+      if (sender.issues.push(issue) > MOST_SOS_PER_SENDER) sender.omitted += sender.issues.splice(1, 1).length;
+      this.#sos.set(from, sender);
+    }
+  }
+
+  isOver(now: number): boolean {
+    return now - this.#failedAt >= OVER_AFTER;
+  }
+
+  isPageDue(now: number): boolean {
+    if (this.#pagedAt === undefined) return this.#failedAt >= this.#firstPageAt;
+    return this.#failedAt === now && now - this.#pagedAt >= this.#gap;
+  }
+
+  /** Another node does the paging for now. This one pages later only if its store is still failing then. */
+  postpone(now: number): void {
+    this.#firstPageAt = now + POSTPONE_FOR;
+  }
+
+  /** The page that is due. `node` names the server, where a team has several. */
+  takePage(now: number, node: string): OutagePage {
+    this.#pagedAt = now;
+    this.#gap = GAP.nothingNew;
+    const lines = [
+      `${node} has been unable to write to its store for ${this.#duration()}. ${this.#cause}`,
+      ...this.#sosLines(),
+      "Until that is fixed it takes no posts, reads no chat and sends no other page. Watch the rooms yourself.",
+    ];
+    return { over: false, text: lines.join("\n") };
+  }
+
+  /** What owners who were paged are told at the end. */
+  lastPage(node: string): OutagePage | undefined {
+    if (this.#pagedAt === undefined) return undefined;
+    const lines = [
+      `${node} can write to its store again, after ${this.#duration()}.`,
+      ...this.#sosLines(),
+      "It reads the chat messages that it missed. A post that the API refused counts only if its sender repeats it.",
+    ];
+    return { over: true, text: lines.join("\n") };
+  }
+
+  #duration(): string {
+    return pluralize(Math.round((this.#failedAt - this.#since) / MINUTE), "minute");
+  }
+
+  #sosLines(): string[] {
+    return [...this.#sos].map(
+      ([from, { issues, omitted }]) =>
+        `• SOS from ${from}, which could not be stored: ${issues.join(", ")}${omitted > 0 ? ` and ${omitted} more` : ""}`,
+    );
+  }
+}

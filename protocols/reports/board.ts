@@ -1,0 +1,173 @@
+import { agentStateOf } from "../context/availability.ts";
+import { heldLine, moreLine, pluralize, quote, taskLabel, timeOf, truncate } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { type Handle, memberOf } from "../core/team.ts";
+import { bold, joinText, type Text, toPlainText } from "../core/text.ts";
+import { escapeTags } from "../grammar/escape-tags.ts";
+import { headlineOf } from "../incidents/page-text.ts";
+import { compareIds } from "../ledger/id-list.ts";
+import { failingWakeLines } from "../notifications/wake-failures.ts";
+import { type Incident, incidentGroup } from "../records/incident.ts";
+import { WHOLE_TEAM } from "../records/pause.ts";
+import { type Task, taskGroup } from "../records/task.ts";
+import { deadlockLines } from "../tasks/deadlocks.ts";
+
+/** The board is one message, and must fit the smallest of those on any platform. */
+const MOST_CHARACTERS = 1800;
+const MOST_INCIDENTS = 6;
+const MOST_TASKS = 4;
+const MOST_WAKES = 3;
+
+/** Records are immutable, and most are still there at the next drawing. */
+const quotations = new WeakMap<object, string>();
+
+function quotedOnce(record: object, text: string, most: number): string {
+  if (!quotations.has(record)) quotations.set(record, quote(text, most));
+  return quotations.get(record) as string;
+}
+
+export function taskLine(ctx: RuleContext, task: Task): string {
+  const { status, respondBy, deadline } = task;
+  const undelivered = task.awaiting && task.delivery === "pending";
+  const unanswered = status === "offered" && task.respondedAt === undefined && respondBy !== null;
+  return [
+    `${task.id} ${quotedOnce(task, task.title, 48)} ${task.priority} ${status === "in_review" ? `in review with ${task.reviewer}` : status}`,
+    ...(status === "blocked" && task.blocked?.reason ? [quotedOnce(task.blocked, task.blocked.reason, 48)] : []),
+    ...(undelivered ? ["not yet delivered"] : []),
+    ...(unanswered && !undelivered
+      ? [task.awaiting ? `answer by ${timeOf(ctx, respondBy)}` : `unanswered since ${timeOf(ctx, respondBy)}`]
+      : []),
+    ...(deadline === null ? [] : [`${task.overdue ? "was due" : "due"} ${timeOf(ctx, deadline)}`]),
+    ...[heldLine(ctx, task.id, 32) ?? []].flat(),
+    ...(task.assignee && ctx.presenceOf(task.assignee).down ? ["its agent is down"] : []),
+  ].join(", ");
+}
+
+function incidentLine(ctx: RuleContext, incident: Incident): Text {
+  const { acknowledged, snoozedUntil } = incident;
+  const state = snoozedUntil
+    ? ` (snoozed until ${timeOf(ctx, snoozedUntil)})`
+    : acknowledged
+      ? ` (${acknowledged.by} is on it)`
+      : "";
+  return ["• ", ...headlineOf({ ...incident, summary: truncate(incident.summary, 130) }), state];
+}
+
+/** Work that waits for a person and has no incident, in groups: a line each for the first few, and how many there are. */
+export function stuckWork(ctx: RuleContext): { lines: string[]; total: number }[] {
+  const { records, team } = ctx;
+  const { tasks } = records;
+  const gone = [...records.presence.all()].map(({ id }) => id).filter((handle) => !memberOf(team, handle));
+  const heldBy = (handle: Handle, label: string): ReturnType<typeof stuckWork> =>
+    [taskGroup.assignee(handle), taskGroup.reviewer(handle)]
+      .filter((group) => tasks.count(group) > 0)
+      .map((group) => ({
+        lines: tasks.list(group, 2).map((task) => `${label}: ${taskLabel(task, 48)}, from ${task.from}`),
+        total: tasks.count(group),
+      }));
+  const wakes = failingWakeLines(ctx);
+  const deadlocks = deadlockLines(ctx, team.agents.keys());
+  return [
+    { lines: deadlocks, total: deadlocks.length },
+    { lines: wakes.slice(0, MOST_WAKES), total: wakes.length },
+    ...[...team.owners.keys()].flatMap((owner) => heldBy(owner, `For ${owner}`)),
+    ...gone.flatMap((handle) => heldBy(handle, `Held by ${handle}, who has left the roster`)),
+  ];
+}
+
+/** What only a person can move on: incidents, deadlocks, owners' own tasks, work without an agent, and failed deliveries. */
+export function needsYouLines(ctx: RuleContext): Text[] {
+  const { records } = ctx;
+  const { incidents } = records;
+  const shown = [incidentGroup.urgent, incidentGroup.normal]
+    .flatMap((group) => incidents.list(group, MOST_INCIDENTS))
+    .slice(0, MOST_INCIDENTS);
+  const undeliverable = records.undeliverableCount.getOpen("team")?.undeliverable ?? 0;
+  return [
+    ...shown.map((incident) => incidentLine(ctx, incident)),
+    ...moreLine(incidents.size, shown.length),
+    ...[...records.platformStatus.all()]
+      .filter(({ state, told }) => state === "down" && !told)
+      .sort((a, b) => compareIds(a.id, b.id))
+      .map(({ id, reason = "" }) => [`• ${id} is unreachable: ${escapeTags(truncate(reason, 120))}`]),
+    ...stuckWork(ctx).flatMap(({ lines, total }) => [
+      ...lines.map((line) => [`• ${line}`]),
+      ...moreLine(total, lines.length),
+    ]),
+    ...(undeliverable > 0 ? [[`• ${pluralize(undeliverable, "message")} could not be delivered`]] : []),
+  ];
+}
+
+function agentLine(ctx: RuleContext, handle: Handle): Text {
+  const { standup, away, down, troubleAt } = ctx.presenceOf(handle);
+  const state = agentStateOf(ctx, handle);
+  const since = down
+    ? ` since ${timeOf(ctx, down.since)}`
+    : state === "away" && away
+      ? ` until ${timeOf(ctx, away.until)}`
+      : "";
+  const facts = [
+    troubleAt !== undefined && state === "up" ? `only runtime errors since ${timeOf(ctx, troubleAt)}` : state + since,
+    ...(ctx.records.pauses.getOpen(handle) ? ["paused"] : []),
+    ...(troubleAt === undefined || state === "up" ? [] : [`errors since ${timeOf(ctx, troubleAt)}`]),
+    ...(standup
+      ? [
+          `at ${timeOf(ctx, standup.at)} on ${quotedOnce(standup, standup.current, 40)}${standup.check === "fail" ? ", check failing" : ""}`,
+        ]
+      : []),
+  ];
+  return [bold(handle), ` · ${facts.join(" · ")}`];
+}
+
+/** A line is worded only when its turn comes, since most of a large team's will not fit. */
+type Line = () => Text;
+
+function layOut(ctx: RuleContext, needs: readonly Text[], mostTasks: number): Line[] {
+  const { records, team } = ctx;
+  const paused = records.pauses.getOpen(WHOLE_TEAM);
+  const heading = [
+    bold(needs.length > 0 ? "Needs you" : "Nothing needs you"),
+    ` · ${pluralize(records.tasks.size, "open task")}${paused ? ` · paused by ${paused.by}` : ""}`,
+  ];
+  const lines = [heading, ...needs, [""]].map(
+    (text): Line =>
+      () =>
+        text,
+  );
+  const addTasks = (group: string): void => {
+    const total = records.tasks.count(group);
+    for (const task of records.tasks.list(group, mostTasks)) lines.push(() => [`  ${taskLine(ctx, task)}`]);
+    if (total > mostTasks) lines.push(() => [`  … ${total} open in all`]);
+  };
+  for (const handle of team.agents.keys()) {
+    lines.push(() => agentLine(ctx, handle));
+    addTasks(taskGroup.assignee(handle));
+  }
+  if (records.tasks.count(taskGroup.unassigned) > 0) lines.push(() => [bold("Open offers")]);
+  addTasks(taskGroup.unassigned);
+  return lines;
+}
+
+/** The first lines, as many as fit, and how many there are in all. */
+function fit(lines: readonly Line[]): { fitting: Text[]; total: number } {
+  const fitting: Text[] = [];
+  let room = MOST_CHARACTERS;
+  for (const line of lines) {
+    const text = line();
+    room -= toPlainText(text).length + 1;
+    if (room < 0) break;
+    fitting.push(text);
+  }
+  return { fitting, total: lines.length };
+}
+
+/** Needs-you first, then each agent with its tasks, as many as fit. */
+export function drawBoard(ctx: RuleContext): Text {
+  const needs = needsYouLines(ctx);
+  for (const mostTasks of [MOST_TASKS, 1]) {
+    const { fitting, total } = fit(layOut(ctx, needs, mostTasks));
+    if (fitting.length === total) return joinText(fitting, "\n");
+  }
+  const { fitting, total } = fit(layOut(ctx, needs, 0));
+  return joinText([...fitting, ...moreLine(total, fitting.length)], "\n");
+}

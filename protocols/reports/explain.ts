@@ -1,0 +1,108 @@
+import { agentStateOf } from "../context/availability.ts";
+import { quote, taskLabel } from "../context/formatting.ts";
+import { handleOf } from "../context/member-names.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { readThread, threadSubject } from "../conversations/threads.ts";
+import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
+import type { Handle } from "../core/team.ts";
+import { findPathError } from "../notes/path.ts";
+import type { JournalEntry } from "../records/journal.ts";
+import { noteSubject, pathOfSubject } from "../records/note.ts";
+import { mayRead, mayReadNoteHistory } from "../visibility/readers.ts";
+import { redactString } from "../visibility/redaction.ts";
+
+const MOST_ENTRIES = 200;
+
+export interface Explanation {
+  readonly id: string;
+  /** What it is, and how it stands. */
+  readonly title: string;
+  /** The latest reasons, oldest first. */
+  readonly entries: JournalEntry[];
+}
+
+function titleOf({ records }: RuleContext, id: string): string | undefined {
+  switch (id[0]) {
+    case "T": {
+      const task = records.tasks.get(id);
+      return (
+        task &&
+        `${taskLabel(task)} (${task.priority}, ${task.from} to ${task.assignee ?? "anyone"}) is ${task.status.replace("_", " ")}`
+      );
+    }
+    case "I": {
+      const incident = records.incidents.get(id);
+      return incident && `${id} is ${incident.status} · ${incident.summary}`;
+    }
+    case "R": {
+      const ruling = records.rulings.get(id);
+      return ruling && `${id} is a ruling from the owner ${ruling.by}: ${quote(ruling.text, 3000)}`;
+    }
+    case "D": {
+      const topic = records.topics.get(id);
+      return topic && `${id} ${quote(topic.subject)} is ${topic.closedAt === undefined ? "open" : "closed"}`;
+    }
+    default: {
+      const message = records.messages.get(id);
+      const effect = message?.noise
+        ? "was noise"
+        : message?.about.length
+          ? `concerns ${message.about.join(", ")}`
+          : "changed nothing";
+      return (
+        message &&
+        `${id} from ${message.role === "stranger" ? "a stranger" : message.from} ${message.settling ? "is still settling" : effect}`
+      );
+    }
+  }
+}
+
+function subjectOf(ctx: RuleContext, typed: string): { id: string; title: string | undefined } {
+  const { records, team } = ctx;
+  const handle = handleOf(ctx, typed);
+  if (/^[TIRDM]\d{1,9}$/i.test(typed)) {
+    const id = typed.toUpperCase();
+    const title = titleOf(ctx, id);
+    if (title) return { id, title };
+  }
+  if (handle)
+    return { id: handle, title: `${handle} is ${team.agents.has(handle) ? agentStateOf(ctx, handle) : "an owner"}` };
+  const path = pathOfSubject(typed.normalize());
+  if (path && !findPathError(path)) {
+    const note = records.notes.get(path);
+    const state = note ? `at version ${note.version}` : records.deletedNotes.get(path) && "deleted";
+    return { id: noteSubject(path), title: state && `Note ${quote(path)} is ${state}` };
+  }
+  const platform = records.platformStatus.getOpen(typed.toLowerCase());
+  if (platform) return { id: platform.id, title: `${platform.id} is ${platform.state.replace("-", " ")}` };
+  const thread = /^[^\p{C}]{1,110}$/u.test(typed) ? records.threads.get(typed.replace(/^thread:/, "")) : undefined;
+  return { id: threadSubject(thread?.id ?? ""), title: thread && `Thread ${quote(thread.id)} is ${thread.state}` };
+}
+
+/** How a task, incident, ruling, topic, message, thread, member or platform came to be as it is, in the words that `viewer` may read. */
+export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explanation | Refusal {
+  const { id, title } = subjectOf(ctx, typed.trim());
+  const { messages, notes, journal } = ctx.records;
+  const path = pathOfSubject(id);
+  const hidden =
+    (id.startsWith("M") && !mayRead(ctx, viewer, id)) ||
+    (path !== undefined && !mayReadNoteHistory(ctx, viewer, notes.get(path)));
+  if (!title || hidden)
+    return refuse(
+      "not-found",
+      `Nothing is known as ${quote(typed, 40)}. Give an id such as T1, I1 or R1, or an agent's name.`,
+    );
+  const prefix = threadSubject("");
+  const thread = id.startsWith(prefix) && readThread(ctx, viewer, id.slice(prefix.length), { limit: 0 });
+  if (isRefusal(thread)) return thread;
+
+  const entries = journal.lastClosed(`${id}/`, MOST_ENTRIES);
+  const causes = messages.getAll(entries.map(({ message }) => message ?? "M0"));
+  const shown = entries.map((entry, i) => {
+    const cause = causes[i];
+    // An owner's command is as public as the record that it changes, wherever it was given.
+    const sources = entry.message === undefined || cause?.obeyed ? [id] : [id, entry.message];
+    return { ...entry, detail: redactString(ctx, viewer, entry.detail, sources) };
+  });
+  return { id, title: redactString(ctx, viewer, title), entries: shown };
+}

@@ -1,0 +1,92 @@
+import { fieldLines, joinList, quote, taskLabel } from "../context/formatting.ts";
+import { idsIn, namesOf } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Handle } from "../core/team.ts";
+import { parse } from "../grammar/parse.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { amendEscalation, type EscalationReport, openEscalation } from "../incidents/escalation.ts";
+import { titleKey } from "../matching/titles.ts";
+import type { Incident } from "../records/incident.ts";
+import { addresseesOf, type Task } from "../records/task.ts";
+import { CLAIMABLE, FOREIGN, findByTitle, OWN } from "../task-choice/find-by-title.ts";
+import { asAnswered, saveTask } from "../tasks/lifecycle.ts";
+import { audienceOf } from "../visibility/private-messages.ts";
+
+/** The one open task of the parties' that these words, or the message replied to, are about. */
+export function findContestedTask(
+  incoming: MessageContext,
+  texts: readonly string[],
+  parties: readonly Handle[],
+): Task | undefined {
+  const { tasks } = incoming.ctx.records;
+  const distance = (task: Task): number => {
+    if (addresseesOf(task).includes(incoming.by.handle)) return OWN;
+    return [task.from, ...addresseesOf(task)].some((handle) => parties.includes(handle)) ? CLAIMABLE : FOREIGN;
+  };
+  const load = (ids: readonly string[]): Task[] => ids.flatMap((id) => tasks.getOpen(id) ?? []);
+  const ways = [
+    () => load(idsIn(texts.join("\n"), "T")).slice(0, 1),
+    () => load(incoming.repliedAbout),
+    ...texts.map((text) => () => findByTitle(incoming, { text, distance })),
+  ];
+  for (const way of ways) {
+    // A bystander's escalation must not park other agents' work.
+    const found = way().filter((task) => incoming.by.role === "owner" || distance(task) !== FOREIGN);
+    if (found.length === 1) return found[0];
+  }
+  return undefined;
+}
+
+function reportOf(
+  incoming: MessageContext,
+  { subject, fields, to }: Statement,
+): EscalationReport & { task: Task | undefined } {
+  const { ctx, by } = incoming;
+  const texts = [...new Set([subject, fields.issue ?? ""])].filter(Boolean);
+  const mentioned = parse(`with ${fields.parties ?? texts.join(" ")}`, namesOf(ctx)).mentions;
+  // A private message makes nobody a party just by speaking of them.
+  const audience = fields.parties ? undefined : audienceOf(incoming);
+  const others = mentioned.filter((handle) => audience?.includes(handle) ?? true);
+  const parties = [...new Set([by.handle, ...to, ...others])];
+  const task = findContestedTask(incoming, texts, parties);
+  return {
+    task,
+    cause: `escalation ${by.handle} ${titleKey(subject)}`,
+    summary: `${by.handle} escalated${subject ? ` ${quote(subject, 200)}` : ", and gave no issue"}`,
+    details: [
+      ...(parties.length > 1 ? [`Between: ${joinList(parties)}`] : []),
+      ...(task ? [`Waiting: ${taskLabel(task)}`] : []),
+      ...fieldLines({ Issue: texts[1], Tried: fields.attempted, Asks: fields.request }),
+    ],
+    parties,
+    tasks: task ? [task.id] : [],
+    room: incoming.room,
+    link: incoming.link,
+    raised: { by: by.handle, issue: subject },
+  };
+}
+
+/** Applies an ESCALATE, or an edit of the one that opened `amended`. Gives the id of the incident, if it opened one. */
+export function applyEscalate(incoming: MessageContext, statement: Statement, amended?: Incident): string | undefined {
+  const { ctx, by, at } = incoming;
+  const { task, ...report } = reportOf(incoming, statement);
+  const issued = ctx.records.lastNumber("I");
+  const incident = amended ? amendEscalation(ctx, amended, report) : openEscalation(ctx, report, incoming.cause);
+  if (amended) ctx.journal(incident.id, "incident.amended", report.summary, incoming.cause);
+  const opened = ctx.records.lastNumber("I") > issued;
+  if (opened) incoming.changed(incident.id, "alarm");
+  else incoming.understood(incident.id, "alarm");
+  for (const party of report.parties) incoming.addRecipient(party, "none");
+  if (task) {
+    incoming.about.add(task.id);
+    const responds = task.assignee === by.handle;
+    saveTask(
+      ctx,
+      responds ? asAnswered(task, at) : task,
+      "task.escalated",
+      `escalated by ${by.handle}: ${incident.id}`,
+      incoming.cause,
+    );
+  }
+  return opened ? incident.id : undefined;
+}

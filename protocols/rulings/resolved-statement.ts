@@ -1,0 +1,105 @@
+import { joinList, quote } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { areSimilar } from "../matching/titles.ts";
+import { type Incident, incidentGroup } from "../records/incident.ts";
+import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
+import { chooseTask } from "../task-choice/choose-task.ts";
+import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
+import { giveRuling, resolveAndRelease } from "./rulings.ts";
+
+const NAMES_AN_ALARM =
+  /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
+
+/** Applies a RESOLVED. It clears the sender's own alarm. Agents also write it for a blocker that is gone, or a fault fixed. */
+export function applyResolved(incoming: MessageContext, statement: Statement): void {
+  const { ctx, by } = incoming;
+  const { subject, before, after } = statement;
+  const tasks = ownTasks(incoming);
+  if (by.role === "owner" || idsIn(subject, "I").length > 0) return clearIncident(incoming, statement);
+  const wording = wordingOf(subject, [before, after]);
+  const [alarm, nextAlarm] = ctx.records.incidents
+    .listNewest(incidentGroup.raisedBy(by.handle), 5)
+    .map((incident) => {
+      const { weight } = evidenceFor(wording, { title: incident.raised?.issue ?? "", background: incident.details });
+      return { incident, weight };
+    })
+    .sort((a, b) => b.weight - a.weight);
+  const inTasks = Math.max(0, ...tasks.map((task) => evidenceFor(wording, descriptionOf(task)).weight));
+  const namesATask = idsIn(subject, "T").length > 0 && alarm?.incident.tasks.length === 0;
+
+  if (tasks.length === 0 || (alarm && !(alarm.weight < 0.5 && (inTasks >= 1 || namesATask)))) {
+    const stands =
+      alarm &&
+      alarm.weight >= (nextAlarm?.weight ?? Number.POSITIVE_INFINITY) + 0.5 &&
+      incoming.repliedAbout.length === 0;
+    clearIncident(incoming, stands ? { ...statement, subject: `${alarm.incident.id} ${subject}` } : statement);
+    const isCleared = alarm && !ctx.records.incidents.getOpen(alarm.incident.id);
+    const blocked = tasks.filter(({ status }) => status === "blocked");
+    if (!isCleared || (blocked.length === 0 && !stands && (tasks.length === 0 || alarm.weight >= 0.5))) return;
+    const { id, raised, kind } = alarm.incident;
+    const also = blocked.map((task) => ` ${task.id} is still blocked, until a HANDLING resumes it.`).join("");
+    return incoming.echo(
+      [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`],
+      id,
+      ...blocked.map((task) => task.id),
+    );
+  }
+  const resumes = tasks.some(({ status }) => status === "blocked");
+  const type = resumes ? "handling" : "done";
+  const reread: Statement = { ...statement, type, fields: resumes ? { resumed: "yes" } : {} };
+  const choice = chooseTask(incoming, reread, type);
+  if (choice.certainty === "none") return clearIncident(incoming, statement);
+  applyChoice(incoming, reread, type, choice.certainty === "sure" ? { ...choice, certainty: "likely" } : choice);
+}
+
+/** The rule for a DONE or CANCEL. One that names the sender's own open alarm, and no task, clears that alarm. */
+export function taskOrClearRuleFor(
+  type: "done" | "cancel",
+): (incoming: MessageContext, statement: Statement) => string | undefined {
+  const rule = taskRuleFor(type);
+  return (incoming, statement) => {
+    const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
+    return hasAlarm && NAMES_AN_ALARM.test(statement.subject)
+      ? void clearIncident(incoming, statement)
+      : rule(incoming, statement);
+  };
+}
+
+/** Applies a RESOLVED: the sender clears its own SOS or escalation. An owner may name any incident. */
+function clearIncident(incoming: MessageContext, { subject, loose }: Statement): void {
+  const { ctx, by } = incoming;
+  const { incidents } = ctx.records;
+  const own = incidents.list(incidentGroup.raisedBy(by.handle)).filter(({ kind }) => !loose || kind === "sos");
+  const mayClear = (incident: Incident): boolean => by.role === "owner" || own.includes(incident);
+  const [id] = idsIn(subject, "I");
+  const ways = [
+    incoming.repliedAbout.flatMap((each) => incidents.getOpen(each) ?? []).filter(mayClear),
+    own.filter(({ raised }) => areSimilar(raised?.issue ?? "", subject)),
+    own,
+  ];
+  const found = id ? [incidents.getOpen(id) ?? []].flat().filter(mayClear) : (ways.find((way) => way.length > 0) ?? []);
+  const [incident] = found;
+  // "ALL CLEAR" is also how a routine check is reported.
+  if (!incident && loose && !id) return;
+  if (!incident) return incoming.notify(`You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`);
+  if (found.length > 1) {
+    const shown = found.slice(0, 4);
+    const names = shown.map((each) => `${each.id} ${quote(each.raised?.issue ?? each.kind, 50)}`);
+    return incoming.notify(
+      `Which do you mean: ${joinList(names, "or")}? Nothing has changed. Say it again with the id.`,
+      ...shown.map((each) => each.id),
+    );
+  }
+  incoming.changed(incident.id, "done");
+  if (!own.includes(incident)) return void giveRuling(ctx, incident, by.handle, subject, incoming.cause);
+  resolveAndRelease(
+    ctx,
+    incident,
+    { how: `cleared by ${by.handle}${subject ? `: ${quote(subject, 300)}` : ""}` },
+    incoming.cause,
+  );
+  for (const party of incident.parties) incoming.addRecipient(party, "normal");
+}

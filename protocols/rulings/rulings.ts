@@ -1,0 +1,112 @@
+import { joinList, quote, timeOf } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { type Handle, workRoomOf } from "../core/team.ts";
+import { bold } from "../core/text.ts";
+import { resolveIncident } from "../incidents/lifecycle.ts";
+import { writeRulingNote } from "../notes/referee-notes.ts";
+import { postToMirror } from "../notifications/mirror.ts";
+import { sendNotice } from "../notifications/notices.ts";
+import { type Incident, incidentGroup, type Ruling } from "../records/incident.ts";
+import { addresseesOf } from "../records/task.ts";
+import { topicGroup } from "../records/topic.ts";
+import { saveTask } from "../tasks/lifecycle.ts";
+import { asUnparked } from "../tasks/parking.ts";
+import { isPrivate, readersOf } from "../visibility/readers.ts";
+import { asRestartedThread } from "./thread-restart.ts";
+
+const LONGEST_RULING = 3000;
+
+type Resolution = Parameters<typeof resolveIncident>[2];
+
+/** Resolves an incident, and releases what waited on it: parked tasks, a thread, a dispute, a stopped pair. */
+export function resolveAndRelease(ctx: RuleContext, incident: Incident, end: Resolution, cause: Cause): void {
+  const { records, now } = ctx;
+  resolveIncident(ctx, incident, end, cause);
+  for (const task of incident.tasks.flatMap((id) => records.tasks.getOpen(id) ?? [])) {
+    if (!task.parked || records.incidents.count(incidentGroup.contesting(task.id)) > 0) continue;
+    saveTask(ctx, asUnparked(ctx, task), "task.unparked", `unparked, since ${incident.id} is resolved`, cause);
+  }
+  const thread = incident.thread === undefined ? undefined : records.threads.getOpen(incident.thread);
+  if (thread?.incident === incident.id) records.threads.put(asRestartedThread(ctx, thread));
+  for (const topic of records.topics.list(topicGroup.incident(incident.id)))
+    records.topics.put({ ...topic, closedAt: now });
+  for (const loop of records.loopCounts.list(incident.parties[0] ?? "")) {
+    if (loop.incident === incident.id) records.loopCounts.remove(loop.id);
+  }
+}
+
+function saveRuling(ctx: RuleContext, ruling: Omit<Ruling, "id" | "at">, cause: Cause): Ruling {
+  const stored = ctx.records.rulings.put({ id: ctx.records.nextId("R"), at: ctx.now, ...ruling });
+  ctx.journal(
+    stored.id,
+    "ruling.given",
+    `given by ${ruling.by}${ruling.incident ? ` on ${ruling.incident}` : ""}`,
+    cause,
+  );
+  writeRulingNote(ctx, stored);
+  return stored;
+}
+
+/** Says which incident is meant without quoting it, since an agent's words must not travel in an owner's message. */
+function describeIncident(ctx: RuleContext, { kind, raised, parties, tasks, openedAt }: Incident): string {
+  const what = kind === "sos" ? "SOS" : kind === "escalation" ? kind : `${kind} incident`;
+  const who = raised ? ` from ${raised.by}` : parties.length > 0 ? ` that involves ${joinList(parties)}` : "";
+  return `the ${what}${who}${tasks.length > 0 ? ` about ${joinList(tasks)}` : ""}, opened at ${timeOf(ctx, openedAt)}`;
+}
+
+/** An owner resolves an incident. Its text, if any, is the ruling, which reaches every party as the owner's word. */
+export function giveRuling(
+  ctx: RuleContext,
+  incident: Incident,
+  by: Handle,
+  text: string,
+  cause: Cause,
+): Ruling | undefined {
+  const { records, team } = ctx;
+  const { id, tasks } = incident;
+  const holders = tasks.flatMap((task) => records.tasks.getOpen(task) ?? []).flatMap(addresseesOf);
+  const parties = [...new Set([...incident.parties, ...holders])].filter((handle) => team.agents.has(handle));
+  const matter = readersOf(ctx, id);
+  const readers = matter && [...new Set([...matter, ...parties])];
+  const ruling = text ? saveRuling(ctx, { by, text, incident: id, tasks, parties, readers }, cause) : undefined;
+  const parked = tasks.filter((task) => records.tasks.getOpen(task)?.parked);
+  const how = ruling ? `ruling ${ruling.id} by ${by}: ${quote(text, 600)}` : `by ${by}`;
+  resolveAndRelease(ctx, incident, { how, by, ruling: ruling?.id }, cause);
+  // Without words there is news only for those who asked, or were told to wait.
+  if (!ruling && !incident.raised && incident.kind !== "escalation") return undefined;
+  const freed = parked.filter((task) => !records.tasks.getOpen(task)?.parked);
+  const news = [
+    ruling
+      ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quote(text, LONGEST_RULING)}`
+      : `The owner ${by} has closed ${id}, with no ruling. Carry on.`,
+    freed.length > 0 ? `\nWork on ${joinList(freed)} can go on.` : "",
+    `\nIt settles ${describeIncident(ctx, incident)}.`,
+  ].join("");
+  sendNotice(ctx, {
+    kind: "notice",
+    to: parties,
+    about: [id, ...tasks, ...(ruling ? [ruling.id] : [])],
+    text: [news],
+    room: workRoomOf(team, incident.room),
+    wake: incident.urgent && ruling ? "urgent" : "normal",
+    owner: { handle: by, text: news },
+  });
+  return ruling;
+}
+
+/** An owner's DECISION is a ruling, though no incident asked for one. */
+export function giveDecisionRuling(incoming: MessageContext, text: string, parties: readonly Handle[]): string {
+  const { ctx, by } = incoming;
+  const readers = isPrivate(incoming.message) ? parties : undefined;
+  const { id } = saveRuling(ctx, { by: by.handle, text, tasks: idsIn(text, "T"), parties, readers }, incoming.cause);
+  postToMirror(ctx, "decisions", () => ({
+    text: [bold(`Ruling ${id}`), ` · from the owner ${by.handle}: ${quote(text, 600)}`],
+    about: [id],
+    link: incoming.link,
+  }));
+  for (const party of parties) incoming.addRecipient(party, "normal");
+  incoming.changed(id, "done");
+  return id;
+}

@@ -1,0 +1,142 @@
+import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
+import { namesWork } from "../matching/phrase.ts";
+import { saysAccepted, saysProgress, saysStopped } from "../matching/status-phrases.ts";
+import type { Task } from "../records/task.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
+import { type Candidate, isOwn, type Relation } from "./candidates.ts";
+import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
+
+/** Words that fit nothing are not taken for an answer to an offer, or to a DONE, that is older than this. */
+const FRESH_FOR = 2 * HOUR;
+/** A HANDLING this soon after the only offer can be its answer with no word in common. */
+const PROMPT_WITHIN = 15 * MINUTE;
+const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
+
+/** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
+function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Task[] {
+  for (const group of groups) {
+    const found = candidates.filter(({ relation }) => group.includes(relation));
+    const addressed = found.filter(({ isForRequester }) => isForRequester);
+    if (found.length > 0) return (addressed.length > 0 ? addressed : found).map(({ task }) => task);
+  }
+  return [];
+}
+
+/** Whether somebody has asked the sender for something in plain words since it answered for this task. */
+function wasAskedSince({ requests }: ChoiceInput, task: Task): boolean {
+  return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
+}
+
+/** Whether somebody has written to the sender since the task was blocked, which may have ended the block. */
+function wasAnswered({ requests }: ChoiceInput, { blocked }: Task): boolean {
+  return blocked !== undefined && requests.some(({ at }) => at > blocked.since);
+}
+
+/** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
+export function chooseOnlyTask(
+  input: ChoiceInput,
+  tasks: readonly Task[],
+  candidates: readonly Candidate[],
+): Choice | undefined {
+  const [task] = tasks;
+  if (!task) return undefined;
+  if (tasks.length > 1) return doubtChoice(tasks);
+  const own = candidates.filter(({ relation }) => isOwn(relation));
+  const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(input, task);
+  return isAlone && !input.statement.loose ? sureChoice(task) : likelyChoice(task);
+}
+
+const atMostLikely = (choice: Choice | undefined): Choice | undefined =>
+  choice?.certainty === "sure" ? { ...choice, certainty: "likely" } : choice;
+
+function forDone(input: ChoiceInput, candidates: readonly Candidate[]): Choice | undefined {
+  const { incoming, text, wording } = input;
+  const tasks = firstOf(candidates, ["handling", "reviewing"], ["blocked"], ["offered"]);
+  if (namesWork(text)) {
+    const current = tasks.filter(
+      ({ status, offeredAt }) => status !== "offered" || incoming.at - offeredAt <= FRESH_FOR,
+    );
+    const [task] = current;
+    if (!task) return undefined;
+    // An agent that is still blocked reports some other job.
+    if (current.every(({ status }) => status === "blocked") && opensWithAction(text) && !wasAnswered(input, task))
+      return undefined;
+    const isAboutIt = refersBack(text) || answersQuestion(text, [task.title, task.claim]);
+    const isAlone = current.length === 1 && task.status === "handling" && !wasAskedSince(input, task);
+    return isAboutIt && isAlone ? likelyChoice(task) : doubtChoice(current);
+  }
+  const choice = chooseOnlyTask(input, tasks, candidates);
+  return wording.prose.length > 0 ? atMostLikely(choice) : choice;
+}
+
+function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choice | undefined {
+  const { incoming, text, statement } = input;
+  const resumes = statement.fields.resumed !== undefined;
+  const goesOn = resumes || saysProgress(text);
+  const untouched = candidates.filter(({ touched }) => !touched);
+  if (resumes || !namesWork(text)) {
+    const order: Relation[][] = goesOn
+      ? [["blocked"], ["handling"], ["offered"]]
+      : [["offered", "reviewing"], ["blocked"], ["available"], ["handling"]];
+    return chooseOnlyTask(input, firstOf(untouched, ...order), candidates);
+  }
+  const offers = firstOf(untouched, ["offered"]).filter(({ offeredAt }) => incoming.at - offeredAt <= FRESH_FOR);
+  const inHand = firstOf(untouched, ["handling"], ["blocked"]);
+  const [task] = inHand;
+  // An agent that names its tasks "fixing this" and "writing that" says nothing by naming one more in that way.
+  const namesAStep =
+    goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
+  if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task))) return likelyChoice(task);
+  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(input, task)) return doubtChoice([task]);
+  const [offer] = offers;
+  if (!offer) return undefined;
+  // A P1's clock is not stopped on a guess.
+  const isPrompt =
+    incoming.at - offer.offeredAt <= PROMPT_WITHIN && offer.priority !== "P1" && !wasAskedSince(input, offer);
+  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "");
+  return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
+}
+
+/**
+ * Which task a statement means, where its words fit none: by what the sender holds. A reason, such as a BLOCKED's, need
+ * share no word with its task. A DONE that names some work may be a side job, so it closes nothing unasked.
+ */
+export function chooseByState(input: ChoiceInput, candidates: readonly Candidate[]): Choice | undefined {
+  const { incoming, type, text, statement } = input;
+  const untouched = candidates.filter(({ touched }) => !touched);
+  const justTaken = candidates.filter(({ touched, relation }) => touched && relation === "handling");
+  if ((type === "blocked" || type === "done") && justTaken.length === 1 && justTaken[0])
+    return type === "blocked" ? sureChoice(justTaken[0].task) : likelyChoice(justTaken[0].task);
+  switch (type) {
+    case "done":
+      return forDone(input, candidates);
+    case "handling":
+      return forHandling(input, candidates);
+    case "blocked":
+      return chooseOnlyTask(input, firstOf(candidates, ["handling"], ["blocked"], ["offered"]), candidates);
+    case "decline": {
+      const tasks = firstOf(untouched, ["offered", "reviewing"], ["available"], ["handling", "blocked", "waiting"]);
+      const mayRefuseARequest = tasks.some((task) => task.status !== "offered" && wasAskedSince(input, task));
+      return mayRefuseARequest ? doubtChoice(tasks) : chooseOnlyTask(input, tasks, candidates);
+    }
+    case "release": {
+      const choice = chooseOnlyTask(input, firstOf(untouched, ["handling", "blocked"], ["offered"]), candidates);
+      return namesWork(text) ? atMostLikely(choice) : choice;
+    }
+    case "cancel": {
+      const tasks = firstOf(untouched, ["requested"]);
+      if (!namesWork(text)) return chooseOnlyTask(input, tasks, candidates);
+      const givesAReason = saysStopped(`${text}\n${statement.before ?? ""}`);
+      return givesAReason || tasks.length === 0
+        ? atMostLikely(chooseOnlyTask(input, tasks, candidates))
+        : doubtChoice(tasks);
+    }
+    case "reopen": {
+      const finished = firstOf(untouched, ["reviewing"], ["closed", "waiting", "requested"]).filter(
+        ({ status, closedAt = incoming.at }) =>
+          (status === "done" || status === "in_review") && incoming.at - closedAt <= FRESH_FOR,
+      );
+      return atMostLikely(chooseOnlyTask(input, finished, candidates));
+    }
+  }
+}

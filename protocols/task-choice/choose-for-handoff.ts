@@ -1,0 +1,141 @@
+import { truncate } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { type Evidence, evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { unsharedTerms } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import { saysCorrection, saysPassedOn } from "../matching/status-phrases.ts";
+import { areSimilar, restates } from "../matching/titles.ts";
+import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
+import { HOUR } from "../time/duration.ts";
+import { mayReadTitle } from "../visibility/readers.ts";
+
+const MOST_COMPARED = 10;
+const MOST_WEIGHED = 4;
+const SAYS_AGAIN =
+  /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
+
+/** What a HANDOFF does: says again or corrects what is open, passes a task on, or makes one that may be `like` an open one. */
+export type HandoffChoice =
+  | { readonly does: "repeat" | "correct" | "pass-on"; readonly task: Task; readonly sure: boolean }
+  | { readonly does: "create"; readonly like: readonly Task[] };
+
+const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
+
+/** One title with unrelated contexts is two jobs, such as "review the pull request" for two pull requests. */
+function sharesContext(task: Task, { fields }: Statement): boolean {
+  const context = fields.context && truncate(fields.context, 300);
+  return !task.context || !context || task.context === context || areSimilar(task.context, context);
+}
+
+/** Whether the sender has already handed this task to these same members. */
+function wasHandedTo({ by }: MessageContext, task: Task, asked: string): boolean {
+  if (task.passedBy === by.handle) return addresseesOf(task).toSorted().join(" ") === asked;
+  // A task that has come back to its requester is handed over anew.
+  return task.from === by.handle && task.asked === asked && task.assignee !== by.handle;
+}
+
+/** The task that an id in the title passes on: the sender's own or, for an owner or its requester, one that is offered. */
+function passedById({ by, ctx }: MessageContext, subject: string): Task | undefined {
+  for (const id of idsIn(subject, "T")) {
+    const task = ctx.records.tasks.getOpen(id);
+    if (!task || !isMovable(task)) continue;
+    const entitled =
+      task.assignee === by.handle || by.role === "owner" || (task.from === by.handle && task.status === "offered");
+    // "Review the fix for T1" is new work that only mentions a task.
+    if (entitled && (subject.toUpperCase().startsWith(id) || areSimilar(task.title, subject))) return task;
+  }
+  return undefined;
+}
+
+/** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
+function isRewording(subject: string, task: Task, { covered, explained, clash }: Evidence): boolean {
+  const [said, title] = [phraseOf(subject), phraseOf(task.title)];
+  const swapsAWord = unsharedTerms(said, [title]).length > 0 && unsharedTerms(title, [said]).length > 0;
+  return clash === "none" && !swapsAWord && Math.min(covered, explained) >= 0.6;
+}
+
+function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
+  if (tasks.length === 0) return [];
+  const wording = wordingOf(subject);
+  return tasks
+    .map((task) => ({ task, evidence: evidenceFor({ ...wording, head: wording.whole }, task) }))
+    .sort((a, b) => b.evidence.covered + b.evidence.explained - a.evidence.covered - a.evidence.explained);
+}
+
+/** The task of this title that the sender has just had declined, if there is one. */
+function declinedLately({ ctx, by, at }: MessageContext, subject: string): Task | undefined {
+  const { recentlyClosed, tasks } = ctx.records;
+  const [latest] = recentlyClosed.getOpen(by.handle)?.tasks ?? [];
+  const task = latest && at - latest.at <= HOUR && restates(latest.title, subject) ? tasks.get(latest.id) : undefined;
+  return task?.status === "declined" ? task : undefined;
+}
+
+/** `asked` is the sorted handles that the handoff names. */
+export function chooseForHandoff(incoming: MessageContext, statement: Statement, asked: string): HandoffChoice {
+  const { ctx, by } = incoming;
+  const { tasks, titles } = ctx.records;
+  const { subject } = statement;
+  const sameTitle: Task[] = [];
+  for (const id of titles.findSame(subject)) {
+    const task = tasks.getOpen(id) as Task;
+    if (!mayReadTitle(ctx, by.handle, task)) continue;
+    if (wasHandedTo(incoming, task, asked) && sharesContext(task, statement))
+      return { does: "repeat", task, sure: task.passedBy === undefined || task.passedBy === by.handle };
+    if (sameTitle.push(task) >= MOST_COMPARED) break;
+  }
+  const named = passedById(incoming, subject);
+  if (named)
+    return {
+      does: wasHandedTo(incoming, named, asked) && named.status === "offered" ? "repeat" : "pass-on",
+      task: named,
+      sure: true,
+    };
+
+  const held = [...new Set([...sameTitle, ...tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)])].filter(
+    (task) => task.assignee === by.handle && isMovable(task),
+  );
+  const own = rankTasks(subject, held);
+  // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
+  const passed = own.filter(({ task }) =>
+    incoming.repliedAbout.includes(task.id) ? areSimilar(task.title, subject) : restates(task.title, subject),
+  );
+  const [best] = passed.length > 0 ? passed : own.filter(({ task, evidence }) => isRewording(subject, task, evidence));
+  if (best && best.evidence.clash === "none")
+    return { does: "pass-on", task: best.task, sure: passed.length === 1 && best.evidence.explained >= 0.9 };
+
+  const passesOn = saysPassedOn(`${statement.before ?? ""}\n${statement.fields.context ?? ""}`);
+  const [nearest] = own;
+  if (passesOn && nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5)
+    return { does: "pass-on", task: nearest.task, sure: false };
+
+  const requested = rankTasks(
+    subject,
+    tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED).filter(({ id }) => !incoming.about.has(id)),
+  );
+  const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
+  const corrects = saysCorrection(statement.before ?? "");
+  for (const { task, evidence } of requested) {
+    if (corrects && wasHandedTo(incoming, task, asked) && Math.min(evidence.covered, evidence.explained) >= 0.6)
+      return { does: "correct", task, sure: false };
+    const isSameWork =
+      isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
+    if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;
+    if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
+    if (task.status === "offered" && asked && (task.assignee === null || passesOn))
+      return { does: "pass-on", task, sure: false };
+  }
+  // The same job, offered to somebody else, keeps its id and its history.
+  const declined = declinedLately(incoming, subject);
+  if (declined?.from === by.handle && declined.assignee !== asked)
+    return { does: "pass-on", task: declined, sure: false };
+  const like = [
+    ...sameTitle,
+    ...own
+      .filter(({ task, evidence }) => evidence.inTag >= 1.5 || (task.status === "offered" && evidence.inTag >= 0.75))
+      .map(({ task }) => task),
+    ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
+  ];
+  return { does: "create", like: [...new Set([...like, ...(declined ? [declined] : [])])].slice(0, 2) };
+}

@@ -1,0 +1,63 @@
+import { compareIds } from "../ledger/id-list.ts";
+import { evidenceFor, type Wording, wordingOf } from "../matching/evidence.ts";
+import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import type { Task } from "../records/task.ts";
+import { type Candidate, descriptionOf, isOwn } from "./candidates.ts";
+import { type Choice, type ChoiceInput, likelyChoice } from "./choice.ts";
+
+const COUNTED: readonly (readonly [RegExp, number])[] = [
+  [/^(?:\S+ )?(?:both|beide|ambos|ambas|les deux|оба|обе)(?!\p{L})/iu, 2],
+  [/^(?:\S+ )?all (?:three|3)\b/i, 3],
+  [/^(?:\S+ )?all (?:four|4)\b/i, 4],
+];
+const ORDINALS = ["first", "second", "third"];
+const BY_POSITION = /^(?:the )?(first|second|third)(?: one| task)?$/i;
+const CONJUNCTION = /,? (?:and|und|et|y|e|и) |\s*[+&]\s*|[,;] /;
+
+/** The one task that a part of a statement names. A DONE must name it more fully than a HANDLING need. */
+function namedBy(part: string, own: readonly Candidate[], isDone: boolean): Task | undefined {
+  const wording = wordingOf(part);
+  const [best, next] = own
+    .map(({ task }) => ({ task, ...evidenceFor(wording, descriptionOf(task)) }))
+    .filter(({ clash }) => clash !== "certain")
+    .sort((a, b) => b.inTag - a.inTag);
+  if (!best || best.inTag < (next?.inTag ?? 0) + 0.75 || best.explained < 0.5) return undefined;
+  return !isDone || (best.covered >= 0.4 && best.explained >= 0.6) ? best.task : undefined;
+}
+
+/** Whether the statement holds a word of this offer's title that no other candidate's title has. */
+function hasOwnWord({ whole }: Wording, { task, relation }: Candidate, all: readonly Candidate[]): boolean {
+  const others = all.filter((each) => each.task !== task).map((each) => phraseOf(each.task.title));
+  return (
+    relation === "offered" &&
+    unsharedTerms(phraseOf(task.title), others).some((term) => term.weight >= 1 && occurrenceOf(term, whole) >= 0.8)
+  );
+}
+
+/** A HANDLING or DONE that picks among the sender's tasks by count ("both"), by position, or by naming each. */
+export function chooseAmongSeveral(
+  { type, text, wording }: ChoiceInput,
+  candidates: readonly Candidate[],
+): Choice | undefined {
+  if (type !== "done" && type !== "handling") return undefined;
+  const own = candidates.filter(({ relation }) => isOwn(relation)).sort((a, b) => compareIds(a.task.id, b.task.id));
+  if (own.length < 2) return undefined;
+  const weights = own.map(({ inTag }) => inTag);
+  // "Both servers patched" may count the parts of one task, so the words must fit each task.
+  const isEven = Math.max(...weights) - Math.min(...weights) < 0.5 || Math.min(...weights) >= 1.5;
+  if (isEven && COUNTED.some(([words, count]) => count === own.length && words.test(text)))
+    return { certainty: "likely", tasks: own.map(({ task }) => task) };
+  const placed = own[ORDINALS.indexOf(BY_POSITION.exec(text)?.[1]?.toLowerCase() ?? "")];
+  if (placed) return likelyChoice(placed.task);
+  if (candidates[0]?.restated) return undefined;
+  const singledOut =
+    type === "handling" && CONJUNCTION.test(text) ? own.filter((each) => hasOwnWord(wording, each, own)) : [];
+  if (singledOut.length > 1) return { certainty: "likely", tasks: singledOut.map(({ task }) => task) };
+  const parts = text.split(CONJUNCTION);
+  if (parts.length < 2 || parts.length > 5) return undefined;
+  const tasks = [...new Set(parts.map((part) => namedBy(part, own, type === "done")))].filter(
+    (task) => task !== undefined,
+  );
+  return tasks.length === parts.length ? { certainty: "likely", tasks } : undefined;
+}

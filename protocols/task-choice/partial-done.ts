@@ -1,0 +1,64 @@
+import { idsIn } from "../context/member-names.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { occurrenceOf } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import { countsShort, PART, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
+import { isClosed, type Task } from "../records/task.ts";
+import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
+import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
+
+/** The sentences in and around a DONE that speak of work that is left. */
+function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
+  return [...text.split(/[,;—]/).slice(1), ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(
+    saysUnfinished,
+  );
+}
+
+function weightIn(sentence: string, task: Task): number {
+  return idsIn(sentence, "T").includes(task.id) ? 3 : evidenceFor(wordingOf(sentence), descriptionOf(task)).inTag;
+}
+
+/** Whether the message says that each task in hand goes on, so that its DONE is about something else. */
+export function saysWorkGoesOn(input: ChoiceInput, candidates: readonly Candidate[]): boolean {
+  const inHand = candidates.filter(({ relation }) => relation === "handling" || relation === "blocked");
+  const sentences = unfinishedSentences(input);
+  return (
+    inHand.length > 0 && inHand.every(({ task }) => sentences.some((sentence) => weightIn(sentence, task) >= 0.75))
+  );
+}
+
+function namesAPart({ text }: ChoiceInput, task: Task): boolean {
+  const part = PART.exec(text.split(/[,;—]|\b(?:which|that|was|were)\b/)[0] ?? "")?.[0].toLowerCase();
+  return part !== undefined && ![task.title, task.claim].some((name) => name?.toLowerCase().includes(part));
+}
+
+/** Makes a DONE less certain where it may be about only a part of its task. */
+export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: boolean): Choice {
+  const { incoming, text, wording, open } = input;
+  const [task] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
+  if (!task || choice.certainty === "none" || choice.tasks.length > 1 || isClosed(task.status)) return choice;
+  if (!isOwn(relationOf(incoming, task, "done")) || task.status === "in_review") return choice;
+  const ask = doubtChoice([task], "finished");
+  const isNamed = hasId || choice.certainty === "sure";
+  if (namesAPart(input, task)) return ask;
+  if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
+
+  const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));
+  const { statements } = incoming.parsed;
+  const blocksNext = statements[statements.indexOf(input.statement) + 1]?.type === "blocked";
+  if (blocksNext && others.length === 0 && !isNamed) return ask;
+  const left = unfinishedSentences(input).filter((sentence) => {
+    const weight = weightIn(sentence, task);
+    return others.every((other) => weightIn(sentence, other) < weight);
+  });
+  if (left.length === 0 && !countsShort(text) && (isNamed || !countsShort(sentencesOf(input.statement.after)[0] ?? "")))
+    return choice;
+  // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
+  const omitted = phraseOf(task.title).terms.filter(
+    (term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0,
+  );
+  const namesWhatIsLeft = left.some((sentence) =>
+    omitted.some((term) => occurrenceOf(term, phraseOf(sentence)) >= 0.8),
+  );
+  return isNamed && !namesWhatIsLeft ? likelyChoice(task) : ask;
+}

@@ -1,0 +1,73 @@
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import { areSimilar } from "../matching/titles.ts";
+import { TASK_STATEMENTS, type TaskStatementType } from "../records/held-statement.ts";
+import { isClosed, type Task } from "../records/task.ts";
+import { isOwn, relationOf } from "./candidates.ts";
+
+const IDS_ALONE = /^(?:[\s,;&+#.]|and|T\d+)*$/i;
+const OPENS_WITH_ID = /^(?:task\s+)?[#(]?T\d+\b/i;
+const OPENS_WITH_LIST =
+  /^(?:T\d+, ?){0,48}T\d+,? (?:and|&) T\d+\b(?!['’]s| (?:is|was|has|will|needs|remains|to follow)\b)/i;
+const NOT_ALIKE = /\b(?:not|next|later|pending|still|blocked|progress|wip|tomorrow)\b/i;
+const ASIDES = /\([^()]*\)/g;
+/** "task 2", "task #2", "T-2" and "#2", where they open the text and are not the start of a longer name. */
+const LOOSE_ID = /^(?:task ?#? ?|T[- ]|#)0*([1-9]\d{0,8})(?=$|[\s,:;)]|\.(?!\d))/i;
+const LEADING_IDS = /^(?:(?:task\s+)?[#(]?T\d+\b\)?(?:[\s,;&+]|and\b)*)+[\s:.—–-]*/i;
+/** The text of these is a reason, in which another's task is only mentioned. */
+const GIVES_A_REASON = new Set<TaskStatementType>(["blocked", "decline"]);
+
+export interface TaskReference {
+  readonly tasks: readonly Task[];
+  /** `all` of the tasks are meant, or `one` of them. `loose` is one task, whose id was not written as an id. */
+  readonly meant: "all" | "one" | "loose";
+  /** Ids that the text plainly gives, and that no task has. */
+  readonly missing?: readonly string[];
+}
+
+/** A statement's text without the ids that open it. */
+export function withoutLeadingIds(text: string): string {
+  return text.replace(LEADING_IDS, "");
+}
+
+/** The ids of a list with words about it, as in "T1 and T2 now" or "T1 (logs), T2 (DNS)". */
+function idsListed(text: string): string[] {
+  const bare = text.replace(ASIDES, "");
+  if (IDS_ALONE.test(text) || NOT_ALIKE.test(text)) return [];
+  return idsIn(IDS_ALONE.test(bare) ? bare : (OPENS_WITH_LIST.exec(text)?.[0] ?? ""), "T");
+}
+
+function findByLooseId(incoming: MessageContext, type: TaskStatementType, text: string): TaskReference | undefined {
+  const number = LOOSE_ID.exec(text)?.[1];
+  const task = number === undefined ? undefined : incoming.ctx.records.tasks.getOpen(`T${number}`);
+  return task && relationOf(incoming, task, type) !== "foreign" ? { tasks: [task], meant: "loose" } : undefined;
+}
+
+/** The tasks that a statement names by id, open or closed. */
+export function findById(incoming: MessageContext, type: TaskStatementType, text: string): TaskReference | undefined {
+  const mentioned = idsIn(text, "T");
+  if (mentioned.length === 0) return findByLooseId(incoming, type, text);
+  const reason = GIVES_A_REASON.has(type);
+  const list = reason ? [] : idsListed(text);
+  const ids = (list.length > 1 ? list : mentioned).slice(0, 50);
+  const all = incoming.ctx.records.tasks.getAll(ids);
+  const known = all.filter((task) => task !== undefined);
+  if (list.length > 1 || IDS_ALONE.test(text))
+    return { tasks: known, meant: "all", missing: ids.filter((_, i) => !all[i]) };
+  if (all[0] && OPENS_WITH_ID.test(text)) return { tasks: [all[0]], meant: "all" };
+  const open = known.filter((task) => !isClosed(task.status));
+  const own = open.filter((task) => isOwn(relationOf(incoming, task, type)));
+  const over = known.filter((task) => type === "reopen" || areSimilar(task.title, text));
+  const tasks = own.length > 0 || reason ? own : open.length > 0 ? open : over;
+  return tasks.length === 0 ? undefined : { tasks, meant: "one" };
+}
+
+/** The tasks of the message that a statement replies to. One reply cannot say which of several statements it is for. */
+export function findByReply(incoming: MessageContext): Task[] {
+  const about = incoming.parsed.statements.filter(
+    ({ type }) => type === "handoff" || TASK_STATEMENTS.some((each) => each === type),
+  );
+  if (about.length > 1) return [];
+  const ids = incoming.repliedAbout.filter((id) => id.startsWith("T")).slice(0, 10);
+  return incoming.ctx.records.tasks.getAll(ids).filter((task) => task !== undefined);
+}

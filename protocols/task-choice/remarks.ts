@@ -1,0 +1,29 @@
+import { truncate } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { namesWork } from "../matching/phrase.ts";
+import type { Task } from "../records/task.ts";
+import { descriptionOf } from "./candidates.ts";
+
+const MOST_REMARKS = 4;
+const LONGEST_REMARK = 240;
+
+/** The task with more that has been said of it. */
+export function withRemarks(task: Task, ...texts: (string | undefined)[]): Task {
+  const added = texts.flatMap((text) => (text && namesWork(text) ? truncate(text, LONGEST_REMARK) : []));
+  if (added.length === 0) return task;
+  return { ...task, remarks: [...new Set([...(task.remarks ?? []), ...added])].slice(-MOST_REMARKS) };
+}
+
+/** The one of these tasks that a text speaks of, by its id or by words that fit it better than any other. */
+export function findMentionedTask(incoming: MessageContext, text: string, tasks: readonly Task[]): Task | undefined {
+  const ids = [...idsIn(text, "T"), ...incoming.repliedAbout];
+  const [named] = ids.flatMap((id) => tasks.find((task) => task.id === id) ?? []);
+  if (named) return named;
+  const wording = wordingOf(text);
+  const [best, next] = tasks
+    .map((task) => ({ task, weight: evidenceFor(wording, descriptionOf(task)).inTag }))
+    .sort((a, b) => b.weight - a.weight);
+  return best && best.weight >= 0.75 && best.weight > (next?.weight ?? 0) ? best.task : undefined;
+}

@@ -1,0 +1,126 @@
+import { quote, taskLabel, truncate } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { isClosed, type Task } from "../records/task.ts";
+import { ownTasks } from "../task-choice/candidates.ts";
+import { mayClaim } from "../task-choice/find-by-title.ts";
+import { withoutLeadingIds } from "../task-choice/references.ts";
+import { blockedPageAt } from "../tasks/deadlines.ts";
+import { findBlockingAgents } from "../tasks/deadlocks.ts";
+import { asAnswered, asClosed, asOffered, saveTask } from "../tasks/lifecycle.ts";
+import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
+import { offerReview } from "../tasks/review.ts";
+import { asTaken } from "./handling.ts";
+import { mayTakeBack, takeBack } from "./take-back.ts";
+import { type Effect, refuseStatement, type TaskRule } from "./task-rule.ts";
+
+/** The reason that a statement gives: in its tag after the task's id or title, or else in the words that follow the tag. */
+export function reasonIn({ subject, after = "" }: Statement, task: Task): string {
+  const [name = "", ...rest] = subject.split(/\s[-—–]\s/);
+  const isNamed =
+    name !== "" && (rest.length > 0 || after !== "") && evidenceFor(wordingOf(name), task).explained >= 0.9;
+  const inTag = subject.toUpperCase().startsWith(task.id)
+    ? withoutLeadingIds(subject)
+    : isNamed
+      ? rest.join(" - ")
+      : subject;
+  return truncate(inTag || after.replace(/^[\s:—–-]+/, ""), 500);
+}
+
+const because = (reason: string): string => (reason ? `: ${quote(reason, 300)}` : "");
+
+/** Says that a statement changed no task, where its sender has one that it might have meant. */
+function echoNoTask(incoming: MessageContext, what: string): void {
+  const own = ownTasks(incoming).slice(0, 3);
+  if (own.length === 0) return;
+  const ids = own.map(({ id }) => id);
+  incoming.echo(
+    [`That ${what} was read as being about other work. If it is about ${ids.join(" or ")}, write it with the id.`],
+    ...ids,
+  );
+}
+
+function block(incoming: MessageContext, found: Task, statement: Statement): Effect {
+  const { ctx, by, at } = incoming;
+  const task = found.status === "done" && mayTakeBack(incoming, found) ? takeBack(incoming, found) : found;
+  const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
+  const reason = reasonIn(statement, task);
+  if (!workable || (task.assignee !== by.handle && !mayClaim(incoming, task))) return refuseStatement(incoming, task);
+  if (task.blocked?.reason === reason) {
+    incoming.understood(task.id, "stuck");
+    return "unchanged";
+  }
+  const clock = task.blocked ?? { since: at, pageAt: blockedPageAt(ctx, task, at) };
+  const blocked = { ...clock, reason, on: findBlockingAgents(ctx, by.handle, reason) };
+  const detail = `answered by ${by.handle} as blocked${because(reason)}`;
+  saveTask(ctx, { ...asTaken(incoming, task), status: "blocked", blocked }, "task.blocked", detail, incoming.cause);
+  mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
+  incoming.changed(task.id, "stuck");
+  incoming.addRecipient(task.from, wakeLevelOf(task));
+  return "changed";
+}
+
+export const BLOCKED: TaskRule = {
+  apply: block,
+  applyToNone(incoming, { subject }): undefined {
+    const { ctx, by } = incoming;
+    ctx.journal(by.handle, "agent.blocked", `blocked, with no open task${because(subject)}`, incoming.cause);
+    mirrorWork(incoming, "Stuck", `${by.handle} is blocked${because(subject)}`, []);
+    incoming.understood(undefined, "stuck");
+    echoNoTask(incoming, "BLOCKED");
+  },
+};
+
+function decline(incoming: MessageContext, task: Task, statement: Statement): Effect {
+  const { ctx, by, at } = incoming;
+  const reason = reasonIn(statement, task);
+  const detail = `declined by ${by.handle}${because(reason)}`;
+  const others = task.assignee === null ? task.offeredTo?.filter((handle) => handle !== by.handle) : undefined;
+  if (task.status === "in_review" && task.reviewer === by.handle) {
+    offerReview(ctx, { ...task, reviewDeclinedBy: [...(task.reviewDeclinedBy ?? []), by.handle] }, incoming.cause);
+  } else if (mayClaim(incoming, task) && !others) {
+    // An offer to all stands, whoever passes it by.
+    incoming.understood(task.id);
+    return "unchanged";
+  } else if (mayClaim(incoming, task) && others?.length) {
+    saveTask(ctx, { ...task, offeredTo: others }, "task.passed-over", detail, incoming.cause);
+    incoming.addRecipient(task.from, "none");
+  } else if (mayClaim(incoming, task) || (task.assignee === by.handle && !isClosed(task.status))) {
+    const ended = asClosed({ ...asAnswered(task, at), closedBy: by.handle }, "declined", at, reason);
+    saveTask(ctx, ended, "task.declined", detail, incoming.cause);
+    mirrorWork(incoming, "Declined", `${taskLabel(task)} ${detail}`, [task.id]);
+    incoming.addRecipient(task.from, wakeLevelOf(task));
+  } else {
+    return refuseStatement(incoming, task);
+  }
+  incoming.changed(task.id, "seen");
+  return "changed";
+}
+
+export const DECLINE: TaskRule = {
+  apply: decline,
+  applyToNone(incoming, _, { request }): undefined {
+    // Turning down a request in plain words needs no task.
+    if (request) incoming.understood(undefined);
+    if (request || ownTasks(incoming).length > 0) echoNoTask(incoming, "DECLINE");
+    else incoming.notify("You have no open task to decline.");
+  },
+};
+
+function release(incoming: MessageContext, task: Task): Effect {
+  const { ctx, by, at } = incoming;
+  if (task.assignee !== by.handle || isClosed(task.status) || task.status === "parked")
+    return refuseStatement(incoming, task);
+  const returned = { ...asAnswered(task, at), assignee: null, offeredTo: undefined, askedOf: undefined };
+  const detail = `released by ${by.handle}, and open to anyone`;
+  presentOffer(incoming, saveTask(ctx, asOffered(ctx.team, returned, at), "task.released", detail, incoming.cause));
+  incoming.addRecipient(task.from, wakeLevelOf(task));
+  return "changed";
+}
+
+export const RELEASE: TaskRule = {
+  apply: release,
+  applyToNone: (incoming) =>
+    void incoming.notify("None of your open tasks matches that, so nothing is released. Say it again with the id."),
+};

@@ -1,0 +1,102 @@
+import type { MessageContext } from "../context/message-context.ts";
+import { code } from "../core/text.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { namesWork } from "../matching/phrase.ts";
+import { type HeldStatement, heldGroup, type TaskStatementType } from "../records/held-statement.ts";
+import type { Choice } from "../task-choice/choice.ts";
+import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
+import { forgetRequest } from "../task-choice/plain-requests.ts";
+import { withoutLeadingIds } from "../task-choice/references.ts";
+import { dropHeld } from "../tasks/held-statements.ts";
+import { BLOCKED, DECLINE, RELEASE } from "./blocked-decline-release.ts";
+import { CANCEL, REOPEN } from "./cancel-reopen.ts";
+import { DONE } from "./done.ts";
+import { echoChoice, echoNewTask } from "./echoes.ts";
+import { HANDLING } from "./handling.ts";
+import { holdAndAsk } from "./questions.ts";
+import type { TaskRule } from "./task-rule.ts";
+
+const TASK_RULES: Record<TaskStatementType, TaskRule> = {
+  handling: HANDLING,
+  done: DONE,
+  blocked: BLOCKED,
+  decline: DECLINE,
+  release: RELEASE,
+  cancel: CANCEL,
+  reopen: REOPEN,
+};
+
+/**
+ * A sender may answer a question by writing its statement again, with an id or with `new:`. Gives the held statement
+ * that this one replaces. Another kind of statement about a task only takes that task out of the question.
+ */
+function replacedBy(
+  incoming: MessageContext,
+  type: TaskStatementType,
+  task: string | undefined,
+): HeldStatement | undefined {
+  const { held } = incoming.ctx.records;
+  const concerned = held
+    .list(heldGroup.sender(incoming.by.handle))
+    .filter((each) => task === undefined || each.tasks.includes(task))
+    .filter((each) => each.message !== incoming.message.id || incoming.message.applied !== undefined);
+  const replaced = concerned.findLast((each) => each.type === type);
+  for (const each of task === undefined ? concerned.filter((one) => one === replaced) : concerned) {
+    const tasks = each.tasks.filter((id) => id !== task);
+    if (each === replaced || tasks.length === 0) dropHeld(incoming.ctx, each, `${incoming.message.id} replaces it`);
+    else held.put({ ...each, tasks });
+  }
+  return replaced;
+}
+
+/** Applies a statement to the tasks chosen for it. Gives the id of the task, if it made one. */
+export function applyChoice(
+  incoming: MessageContext,
+  statement: Statement,
+  type: TaskStatementType,
+  choice: Choice,
+): string | undefined {
+  const rule = TASK_RULES[type];
+  if (choice.certainty === "doubt") return void holdAndAsk(incoming, statement, type, choice.tasks, choice.question);
+  if (choice.certainty === "none") {
+    const title = titleOfNewWork(statement);
+    if (title !== undefined) replacedBy(incoming, type, undefined);
+    const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
+    if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
+    if (task) echoNewTask(incoming, task, choice.near);
+    return task?.id;
+  }
+  for (const task of choice.tasks) {
+    const replaced = incoming.ctx.records.held.size > 0 ? replacedBy(incoming, type, task.id) : undefined;
+    const saysMore = namesWork(withoutLeadingIds(statement.subject)) || statement.after !== undefined;
+    const whole = replaced && !saysMore ? { ...statement, ...wordsOf(replaced) } : statement;
+    // Words that take several tasks at once are the name of none of them.
+    const effect = rule.apply(
+      incoming,
+      task,
+      type === "handling" && choice.tasks.length > 1 ? { ...whole, subject: "" } : whole,
+    );
+    // A HANDLING or BLOCKED that opens a closed task again may be a slip, however surely it names that task.
+    const revives =
+      (type === "handling" || type === "blocked") &&
+      effect === "changed" &&
+      (task.closedAt !== undefined || task.status === "in_review");
+    if (choice.certainty === "likely" && effect === "refused" && (type === "handling" || type === "done"))
+      incoming.notify(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);
+    if ((choice.certainty === "likely" || revives) && effect !== "refused")
+      echoChoice(incoming, statement, type, task, effect);
+  }
+  return undefined;
+}
+
+/** A held statement's own words. */
+export function wordsOf({ subject, after }: HeldStatement): Pick<Statement, "subject" | "after"> {
+  return after === undefined ? { subject } : { subject, after };
+}
+
+/** The rule for a statement about one task: choose the task, and then act, echo or ask. */
+export function taskRuleFor(
+  type: TaskStatementType,
+): (incoming: MessageContext, statement: Statement) => string | undefined {
+  return (incoming, statement) => applyChoice(incoming, statement, type, chooseTask(incoming, statement, type));
+}

@@ -1,0 +1,84 @@
+import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import { code, type Text } from "../core/text.ts";
+import type { Statement } from "../grammar/statement.ts";
+import type { TaskStatementType } from "../records/held-statement.ts";
+import { incidentGroup } from "../records/incident.ts";
+import { addresseesOf, type Task } from "../records/task.ts";
+import { ownTasks } from "../task-choice/candidates.ts";
+import { describeHolder, type Effect } from "./task-rule.ts";
+
+const MOST_NAMED = 3;
+
+const ifWrong = (tag: string, more = ""): Text => [" If that is wrong, write ", code(tag), more];
+
+/** What became of the task, and how to undo that. `before` is the task as the statement found it. */
+function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender: string): Text {
+  const { id } = before;
+  switch (type) {
+    case "done":
+      if (effect === "unchanged")
+        return ["which was already done. If it is other work, write ", code("[DONE: new: <title>]")];
+      return [
+        before.needsReview && before.status !== "in_review" ? "now in review." : "now done.",
+        ...ifWrong(`[REOPEN: ${id}]`),
+      ];
+    case "handling":
+      if (before.closedAt !== undefined || (before.status === "in_review" && effect === "changed"))
+        return ["which had ended and is now in hand again.", ...ifWrong(`[DONE: ${id}]`)];
+      if (before.status !== "offered")
+        return ["which is in hand. If it is other work, write ", code("[HANDLING: new: <title>]")];
+      return ["now in hand.", ...ifWrong(before.assignee ? `[DECLINE: ${id}]` : `[RELEASE: ${id}]`)];
+    case "blocked":
+      return ["now blocked.", ...ifWrong(`[HANDLING: ${id}]`)];
+    case "decline":
+      return ["now declined.", ...ifWrong(`[HANDLING: ${id}]`)];
+    case "release":
+      return ["now open to anyone.", ...ifWrong(`[HANDLING: ${id}]`)];
+    case "cancel":
+      return ["now cancelled.", ...ifWrong(`[REOPEN: ${id}]`)];
+    case "reopen":
+      return [
+        "now open again.",
+        ...ifWrong(before.closedBy === sender && before.assignee === sender ? `[DONE: ${id}]` : `[CANCEL: ${id}]`),
+      ];
+  }
+}
+
+/** Says which task a statement was taken to mean. */
+export function echoChoice(
+  incoming: MessageContext,
+  { subject, loose }: Statement,
+  type: TaskStatementType,
+  before: Task,
+  effect: Effect,
+): void {
+  // Progress is often told in several HANDLINGs, and one echo is enough.
+  if (type === "handling" && effect === "unchanged" && (before.step !== undefined || loose)) return;
+  const lead = `${heldLabel({ type, subject }, 40)} was read as ${taskLabel(before, 60)}, `;
+  incoming.echo([lead, ...resultOf(type, before, effect, incoming.by.handle)], before.id);
+}
+
+/** Says that a statement made a task, where its sender has other open work that it might have meant. */
+export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined): void {
+  const others = ownTasks(incoming).filter(({ id }) => id !== task.id && !incoming.about.has(id));
+  const shown = [...new Set([...others.filter(({ id }) => id === near?.id), ...others])].slice(0, MOST_NAMED);
+  const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
+  const like =
+    near && !addresseesOf(near).includes(incoming.by.handle) && near.closedAt === undefined ? near : undefined;
+  const ended = near?.closedAt !== undefined ? near : undefined;
+  if (shown.length === 0 && !like && !ended && !hasAlarm && ownTasks(incoming).every(({ id }) => id === task.id))
+    return;
+  const isDone = task.status === "done";
+  const meant = shown.length === 1 ? shown[0]?.id : "<id>";
+  const names = joinList(shown.map((each) => taskLabel(each, 50)));
+  const text: Text = [
+    `${taskLabel(task, 60)} is ${isDone ? "logged as done" : "started"}, as new work.`,
+    shown.length > 0 ? ` Still open: ${names}.` : "",
+    ...[like, ended].map((other) => (other ? ` ${describeHolder(other)}.` : "")),
+    " If it is not new, write ",
+    code(`[CANCEL: ${task.id}]`),
+    ...(shown.length > 0 ? [" and ", code(`[${isDone ? "DONE" : "HANDLING"}: ${meant}]`)] : []),
+  ];
+  incoming.echo(text, task.id, ...[...shown, like, ended].flatMap((each) => each?.id ?? []));
+}

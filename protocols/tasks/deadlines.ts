@@ -1,0 +1,190 @@
+import { agentStateOf, isPaused } from "../context/availability.ts";
+import { fieldLines, joinList, taskLabel, timeOf, timeSpan } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { ownersOf } from "../core/team.ts";
+import { code } from "../core/text.ts";
+import { addFault, wouldPageAgain } from "../incidents/add-fault.ts";
+import { findIncident, type IncidentReport, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
+import type { Incident } from "../records/incident.ts";
+import { addresseesOf, awaitsDelivery, type Task, type TaskFault, taskGroup } from "../records/task.ts";
+import type { Instant } from "../time/instant.ts";
+import { describeFault, saveTask, withClockSynced } from "./lifecycle.ts";
+
+const MOST_TASKS_NAMED = 20;
+
+/** Fires one of the task's clocks that is due. */
+export function onTaskDeadline(ctx: RuleContext, task: Task): void {
+  const due = (at: Instant | null | undefined): boolean => typeof at === "number" && at <= ctx.now;
+  const running = task.awaiting && task.stoppedAt === undefined;
+  if (running && due(task.respondBy)) reportBreach(ctx, task);
+  else if (running && due(task.remindAt)) remind(ctx, task);
+  else if (awaitsDelivery(task) && due(task.respondBy)) reportUndelivered(ctx, task);
+  else if (due(task.blocked?.pageAt)) reportBlocked(ctx, task);
+  else reportOverdue(ctx, task);
+}
+
+function remind(ctx: RuleContext, task: Task): void {
+  const awake = addresseesOf(task).filter((handle) => agentStateOf(ctx, handle) !== "down");
+  const to = awake.filter((handle) => !isPaused(ctx, handle));
+  const reminded = { ...task, remindAt: undefined, reminderHeld: (to.length === 0 && awake.length > 0) || undefined };
+  if (to.length === 0) {
+    saveTask(
+      ctx,
+      reminded,
+      "task.reminder-held",
+      `no reminder, since ${joinList(addresseesOf(task))} is down or paused`,
+    );
+    return;
+  }
+  saveTask(ctx, reminded, "task.reminded", `halfway to the limit: reminded ${joinList(to)}`);
+  const text = [
+    `${taskLabel(task)} (${task.priority}, from ${task.from}) needs your response by `,
+    timeSpan(ctx, task.respondBy ?? ctx.now),
+    ". To take it, write ",
+    code(`[HANDLING: ${task.id}]`),
+  ];
+  for (const handle of to) {
+    ctx.remind({
+      to: handle,
+      room: task.room,
+      about: [task.id],
+      text,
+      urgent: task.priority === "P1",
+      replyTo: task.message,
+    });
+  }
+}
+
+/** Sets again the reminders that a pause held back. */
+export function releaseReminders(ctx: RuleContext): void {
+  for (const task of ctx.records.tasks.list(taskGroup.reminderHeld)) {
+    if (addresseesOf(task).every((handle) => isPaused(ctx, handle))) continue;
+    ctx.records.tasks.put({ ...task, reminderHeld: undefined, remindAt: ctx.now });
+  }
+}
+
+/** Stops or restarts the response clocks that depend on who can be heard. */
+export function syncResponseClocks(ctx: RuleContext): void {
+  const { tasks } = ctx.records;
+  for (const group of [taskGroup.unassigned, ...[...ctx.team.agents.keys()].map(taskGroup.offered)]) {
+    for (const before of tasks.list(group)) {
+      const task = withClockSynced(ctx, before);
+      if (task === before) continue;
+      tasks.put(task);
+      if (task.stoppedAt === undefined)
+        ctx.journal(task.id, "task.clock-restarted", "its chat platform is back, so the response clock runs again");
+      else
+        ctx.journal(
+          task.id,
+          "task.clock-stopped",
+          "its chat platform is unreachable, so the response clock stands still",
+        );
+    }
+  }
+}
+
+function reportOf(ctx: RuleContext, task: Task, kind: TaskFault, summary: string): IncidentReport {
+  const atFault = task.assignee ?? task.from;
+  const isShared = kind === "breach" || kind === "undelivered";
+  return {
+    kind,
+    cause: `${kind} ${isShared ? (task.assignee ?? `offer ${task.from}`) : task.id}`,
+    summary,
+    urgent: task.priority === "P1",
+    parties: [...new Set([atFault, task.from])],
+    owners: ownersOf(ctx.team, [atFault]),
+    tasks: [task.id],
+    room: task.room,
+    link: task.link,
+  };
+}
+
+const withIncident = (task: Task, fault: TaskFault, incident: Incident): Task => ({
+  ...task,
+  incidents: { ...task.incidents, [fault]: incident.id },
+});
+
+/** Opens or joins the one incident that an agent has for all its tasks with this fault. */
+function sharedIncident(ctx: RuleContext, task: Task, fault: "breach" | "undelivered"): Incident {
+  const { summary, details } = describeFault(ctx, task, 0);
+  const report = { ...reportOf(ctx, task, fault, summary), details };
+  const earlier = findIncident(ctx, report.cause);
+  return earlier ? joinIncident(ctx, earlier, report, task) : openIncident(ctx, report);
+}
+
+function reportUndelivered(ctx: RuleContext, task: Task): void {
+  const incident = sharedIncident(ctx, task, "undelivered");
+  saveTask(ctx, withIncident(task, "undelivered", incident), "task.undelivered", `has reached nobody: ${incident.id}`);
+}
+
+function reportBreach(ctx: RuleContext, task: Task): void {
+  const incident = sharedIncident(ctx, task, "breach");
+  const late = {
+    ...withIncident(task, "breach", incident),
+    awaiting: false,
+    remindAt: undefined,
+    reminderHeld: undefined,
+    breached: true,
+  };
+  saveTask(ctx, late, "task.breached", `no response in time: ${incident.id}`);
+}
+
+function joinIncident(ctx: RuleContext, earlier: Incident, report: IncidentReport, task: Task): Incident {
+  const leads = wouldPageAgain(earlier, report);
+  const others = ctx.records.tasks.count(taskGroup.incident(earlier.id));
+  const incident: Incident = {
+    ...earlier,
+    ...(leads && { summary: report.summary, link: report.link }),
+    details: describeFault(ctx, task, others).details,
+    tasks:
+      earlier.tasks.length < MOST_TASKS_NAMED || (leads && report.urgent)
+        ? [...new Set([...earlier.tasks, task.id])]
+        : earlier.tasks,
+  };
+  ctx.journal(incident.id, "incident.joined", report.summary);
+  // Past the first few, the count on the board says enough.
+  if (incident.tasks !== earlier.tasks) {
+    mirrorIncident(ctx, {
+      ...incident,
+      summary: report.summary,
+      urgent: report.urgent === true,
+      tasks: [task.id],
+      link: report.link,
+    });
+  }
+  return addFault(ctx, incident, report);
+}
+
+/** When a task that has been blocked since `since` pages its owner. */
+export function blockedPageAt(ctx: RuleContext, task: Task, since: Instant): Instant | undefined {
+  return task.priority === "P1" ? since : task.priority === "P2" ? since + ctx.team.rules.blockedP2 : undefined;
+}
+
+function reportBlocked(ctx: RuleContext, task: Task): void {
+  const { reason = "", since = ctx.now } = task.blocked ?? {};
+  const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${timeOf(ctx, since)}`;
+  const report = { ...reportOf(ctx, task, "blocked", summary), details: fieldLines({ Reason: reason }) };
+  const earlier = findIncident(ctx, report.cause);
+  const incident = earlier
+    ? addFault(ctx, { ...earlier, ...report, urgent: earlier.urgent }, report)
+    : openIncident(ctx, report);
+  saveTask(
+    ctx,
+    { ...withIncident(task, "blocked", incident), blocked: { reason, since, on: task.blocked?.on } },
+    "task.stuck",
+    `still blocked: ${incident.id}`,
+  );
+}
+
+function reportOverdue(ctx: RuleContext, task: Task): void {
+  const holder = task.assignee ? `with ${task.assignee}` : "unclaimed";
+  const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder;
+  const summary = `${taskLabel(task)} (${task.priority}, ${standing}) missed its deadline of ${timeOf(ctx, task.deadline ?? ctx.now)}`;
+  const incident = openIncident(ctx, reportOf(ctx, task, "overdue", summary));
+  saveTask(
+    ctx,
+    { ...withIncident(task, "overdue", incident), overdue: true },
+    "task.overdue",
+    `missed its deadline: ${incident.id}`,
+  );
+}

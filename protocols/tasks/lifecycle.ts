@@ -1,0 +1,276 @@
+import { isUnreachable, seesOriginal } from "../context/availability.ts";
+import { joinList, pluralize, taskLabel, timeOf, truncate } from "../context/formatting.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { type Handle, hasInbox, type Team } from "../core/team.ts";
+import { findIncident, resolveIncident } from "../incidents/lifecycle.ts";
+import { countFinished } from "../notifications/digest-counts.ts";
+import type { Reason } from "../records/journal.ts";
+import {
+  addresseesOf,
+  isClosed,
+  type Priority,
+  type Task,
+  type TaskFault,
+  type TaskStatus,
+  taskGroup,
+} from "../records/task.ts";
+import { nextMidnight } from "../time/calendar.ts";
+import type { Instant } from "../time/instant.ts";
+import { dropFromHeld } from "./held-statements.ts";
+import { offerRecipients } from "./offers.ts";
+import { countPass } from "./pass-loops.ts";
+
+const MOST_RECENT = 12;
+
+export function responseLimit({ rules, timezone }: Team, priority: Priority, from: Instant): Instant | null {
+  if (priority === "P1") return from + rules.respondP1;
+  if (priority === "P2") return from + rules.respondP2;
+  return priority === "P3" ? Math.max(nextMidnight(timezone, from), from + rules.respondP3AtLeast) : null;
+}
+
+/** A task that has no clock yet. Every key is present, since copying a record is several times quicker where it adds none. */
+export function newTask(
+  ctx: RuleContext,
+  task: Pick<Task, "title" | "from" | "room" | "createdAt"> & Partial<Task>,
+): Task {
+  return {
+    id: ctx.records.nextId("T"),
+    assignee: null,
+    priority: "P3",
+    status: "offered",
+    offeredAt: task.createdAt,
+    respondBy: null,
+    awaiting: false,
+    breached: false,
+    deadline: null,
+    message: undefined,
+    link: undefined,
+    passedBy: undefined,
+    context: undefined,
+    asked: undefined,
+    offeredTo: undefined,
+    askedOf: undefined,
+    remindAt: undefined,
+    reminderHeld: undefined,
+    delivery: undefined,
+    stoppedAt: undefined,
+    respondedAt: undefined,
+    deadlineText: undefined,
+    overdue: undefined,
+    claimedAt: undefined,
+    rivals: undefined,
+    blocked: undefined,
+    parked: undefined,
+    forCheck: undefined,
+    needsReview: undefined,
+    reviewer: undefined,
+    reviewDeclinedBy: undefined,
+    incidents: undefined,
+    closedAt: undefined,
+    closedBy: undefined,
+    outcome: undefined,
+    claim: undefined,
+    step: undefined,
+    remarks: undefined,
+    hinted: undefined,
+    ...task,
+  };
+}
+
+function responseClock(team: Team, task: Task, at: Instant): Pick<Task, "offeredAt" | "respondBy" | "remindAt"> {
+  const respondBy = task.askedOf ? null : responseLimit(team, task.priority, at);
+  const remindAt =
+    respondBy !== null && addresseesOf(task).length > 0 ? at + Math.floor((respondBy - at) / 2) : undefined;
+  return { offeredAt: at, respondBy, remindAt };
+}
+
+/** The task with its whole response time ahead of it. */
+export function withClockRestarted({ team, now }: RuleContext, task: Task): Task {
+  return { ...task, ...responseClock(team, task, now), stoppedAt: undefined };
+}
+
+export function withClockExtended(task: Task, by: number): Task {
+  return { ...task, respondBy: task.respondBy && task.respondBy + by, remindAt: task.remindAt && task.remindAt + by };
+}
+
+/** The task as an offer whose response clock starts at `at`, or once the offer can be seen. */
+export function asOffered(team: Team, task: Task, at: Instant): Task {
+  const { respondBy, remindAt } = responseClock(team, task, at);
+  return {
+    ...task,
+    status: "offered",
+    offeredAt: at,
+    respondBy,
+    remindAt,
+    awaiting: respondBy !== null,
+    delivery: respondBy === null ? undefined : "new",
+    reminderHeld: undefined,
+    stoppedAt: undefined,
+    respondedAt: undefined,
+    claimedAt: undefined,
+    rivals: undefined,
+    blocked: undefined,
+    reviewer: undefined,
+    closedAt: undefined,
+    closedBy: undefined,
+    outcome: undefined,
+    hinted: undefined,
+  };
+}
+
+/** The task after a response at `at`. One that was late counts as late, though no clock fired while we were away. */
+export function asAnswered(task: Task, at: Instant): Task {
+  const late = task.awaiting && task.stoppedAt === undefined && task.respondBy !== null && at > task.respondBy;
+  const respondedAt = task.respondedAt ?? at;
+  return {
+    ...task,
+    awaiting: false,
+    remindAt: undefined,
+    reminderHeld: undefined,
+    respondedAt,
+    breached: task.breached || late,
+  };
+}
+
+export function asClosed(task: Task, status: TaskStatus, at: Instant, outcome: string): Task {
+  return {
+    ...task,
+    awaiting: false,
+    remindAt: undefined,
+    blocked: undefined,
+    parked: undefined,
+    status,
+    closedAt: at,
+    outcome: truncate(outcome, 500) || undefined,
+  };
+}
+
+/** A new offer with its `delivery`. Its clock starts when it was written only for an agent who could read it then. */
+function withDelivery(ctx: RuleContext, task: Task, reason: Reason, cause: Cause | undefined): Task {
+  const { records, team, now } = ctx;
+  const readers = offerRecipients(ctx, task);
+  // An owner's command is not addressed to the agent, who learns of it from a notice.
+  const message = reason === "task.assigned" ? undefined : records.messages.getOpen(cause?.message ?? "");
+  if (readers.some((handle) => seesOriginal(ctx, handle, message))) return { ...task, delivery: undefined };
+  if (!readers.some((handle) => hasInbox(team, handle))) {
+    ctx.pendingHandoffs.add(task.id);
+    return withClockRestarted(ctx, { ...task, delivery: "pending" });
+  }
+  if (!records.uptime.getOpen("team")) records.uptime.put({ id: "team", at: now });
+  const inInbox = { ...task, delivery: "inbox" } as const;
+  const goesOn = task.offeredAt === now || task.offeredAt === records.tasks.getOpen(task.id)?.offeredAt;
+  return goesOn ? inInbox : withClockRestarted(ctx, inInbox);
+}
+
+/**
+ * Stops or restarts the response clock. It stands still while the task is parked, the offer has reached nobody, or
+ * nobody who could answer is heard.
+ */
+export function withClockSynced(ctx: RuleContext, task: Task): Task {
+  const waitingOn = addresseesOf(task);
+  const areUnreachable = (handles: Iterable<Handle>): boolean => {
+    for (const handle of handles) if (!isUnreachable(ctx, handle)) return false;
+    return true;
+  };
+  const stop =
+    task.awaiting &&
+    (task.parked !== undefined ||
+      task.delivery === "pending" ||
+      areUnreachable(waitingOn.length > 0 ? waitingOn : ctx.team.agents.keys()));
+  if (stop === (task.stoppedAt !== undefined)) return task;
+  if (task.stoppedAt === undefined) return { ...task, stoppedAt: ctx.now };
+  // A wall clock that was set back meanwhile must not bring the limit forward.
+  const lost = task.awaiting ? Math.max(0, ctx.now - task.stoppedAt) : 0;
+  return { ...withClockExtended(task, lost), stoppedAt: undefined };
+}
+
+/** Whether the fault that made the task join an incident still holds. */
+const PERSISTS: Record<TaskFault, (task: Task, before: Task | undefined) => boolean> = {
+  breach: (task, before) => task.respondedAt === undefined && task.offeredAt === before?.offeredAt,
+  overdue: (task) => task.overdue === true,
+  blocked: (task) => task.blocked !== undefined,
+  undelivered: (task, before) => task.awaiting && task.delivery === "pending" && task.offeredAt === before?.offeredAt,
+};
+
+/** Stores a change to a task with its reason, and ends the incidents whose cause the change removed. */
+export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: string, cause?: Cause): Task {
+  const { records } = ctx;
+  const changed = draft.delivery === "new" ? withDelivery(ctx, draft, reason, cause) : draft;
+  const before = changed.incidents && records.tasks.getOpen(changed.id);
+  const over = isClosed(changed.status);
+  const held = changed.incidents ? (Object.entries(changed.incidents) as [TaskFault, string][]) : [];
+  const left = held.filter(([fault]) => over || !PERSISTS[fault](changed, before));
+  const kept = held.filter((entry) => !left.includes(entry));
+  const incidents = kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  const task = records.tasks.put(withClockSynced(ctx, left.length > 0 ? { ...changed, incidents } : changed));
+  ctx.journal(task.id, reason, detail, cause);
+  countPass(ctx, task, reason, cause);
+  if (over || task.offeredAt === ctx.now) dropFromHeld(ctx, task.id);
+
+  for (const [, id] of left) leaveIncident(ctx, id, `${taskLabel(task, 60)} ${detail}`, cause);
+  if (before?.priority === "P1" && task.priority !== "P1")
+    for (const [, id] of kept) lowerUrgency(ctx, id, `${taskLabel(task, 60)} ${detail}`, cause);
+  if (over) {
+    const contest = findIncident(ctx, `claim ${task.id}`);
+    if (contest) resolveIncident(ctx, contest, { how: `${taskLabel(task, 60)} ${detail}` }, cause);
+    rememberClosed(ctx, task);
+    if (task.status === "done") countFinished(ctx, task);
+  }
+  return task;
+}
+
+function leaveIncident(ctx: RuleContext, id: string, how: string, cause: Cause | undefined): void {
+  const { incidents, tasks } = ctx.records;
+  const incident = incidents.getOpen(id);
+  if (!incident) return;
+  const [critical] = tasks.list(taskGroup.criticalIn(id), 1);
+  const [worst] = critical ? [critical] : tasks.list(taskGroup.incident(id), 1);
+  if (!worst) return resolveIncident(ctx, incident, { how }, cause);
+  incidents.put({
+    ...incident,
+    ...describeFault(ctx, worst, tasks.count(taskGroup.incident(id)) - 1),
+    link: worst.link,
+  });
+  lowerUrgency(ctx, id, how, cause);
+}
+
+/** Takes an incident off the ladder once no P1 is left in it. */
+function lowerUrgency(ctx: RuleContext, id: string, how: string, cause: Cause | undefined): void {
+  const { incidents, tasks } = ctx.records;
+  const incident = incidents.getOpen(id);
+  if (!incident?.urgent || tasks.count(taskGroup.criticalIn(id)) > 0) return;
+  incidents.put({ ...incident, urgent: false, climb: undefined });
+  ctx.journal(id, "incident.eased", `no longer urgent: ${how}`, cause);
+}
+
+function rememberClosed({ records, now }: RuleContext, task: Task): void {
+  const entry = {
+    id: task.id,
+    title: truncate(task.title, 120),
+    claim: task.claim && truncate(task.claim, 80),
+    at: task.closedAt ?? now,
+  };
+  for (const id of new Set([task.from, task.assignee ?? task.from])) {
+    const earlier = records.recentlyClosed.getOpen(id)?.tasks.filter((each) => each.id !== task.id) ?? [];
+    records.recentlyClosed.put({ id, tasks: [entry, ...earlier.slice(0, MOST_RECENT - 1)] });
+  }
+}
+
+/** What an incident says of `task`, which is undelivered or else unanswered, where `others` more are in it. */
+export function describeFault(ctx: RuleContext, task: Task, others: number): { summary: string; details: string[] } {
+  if (task.delivery === "pending") {
+    const whom = joinList(addresseesOf(task), "or") || "any agent";
+    return {
+      summary: `Watchbill has not been able to deliver ${taskLabel(task)} (${task.priority}, from ${task.from}) to ${whom}`,
+      details: [
+        "No agent is at fault, and the response clock has not started. Tell the agent yourself, or use /assign.",
+        ...(others > 0 ? [`Also undelivered: ${pluralize(others, "other task")}`] : []),
+      ],
+    };
+  }
+  const what = `${taskLabel(task)} (${task.priority}, from ${task.from}), due ${timeOf(ctx, task.respondBy ?? ctx.now)}`;
+  return {
+    summary: task.assignee ? `${task.assignee} has not answered ${what}` : `Nobody has taken ${what}`,
+    details: others > 0 ? [`Also unanswered: ${pluralize(others, "other task")}`] : [],
+  };
+}
