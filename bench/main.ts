@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
-import { heading, type Row, table } from "./rig/report.ts";
-import { Trial } from "./rig/trial.ts";
+import { heading, type Row, table } from "./harness/report.ts";
+import { SuiteRun } from "./harness/suite-run.ts";
 import { chat } from "./suites/chat.ts";
 import { coldCheck } from "./suites/cold-check.ts";
 import { commands } from "./suites/commands.ts";
@@ -17,7 +17,7 @@ import { replay } from "./suites/replay.ts";
 import { search } from "./suites/search.ts";
 import { soak } from "./suites/soak.ts";
 
-type Suite = (trial: Trial) => Promise<Row[]>;
+type Suite = (run: SuiteRun) => Promise<Row[]>;
 
 const USUAL: Record<string, Suite> = {
   handoffs,
@@ -70,17 +70,17 @@ const chosen = (positionals.length > 0 ? positionals : Object.keys(USUAL)).map(
 
 console.log(heading(process.argv.slice(2)));
 for (const [name, suite] of chosen) {
-  const trial = new Trial(settings);
-  const stop = (): void => void trial.close().finally(() => process.exit(130));
+  const run = new SuiteRun(settings);
+  const stop = (): void => void run.close().finally(() => process.exit(130));
   process.on("SIGINT", stop).on("SIGTERM", stop);
   const start = performance.now();
   try {
-    console.log(`\n### ${name}\n\n${table(await trial.bound(suite(trial), name === "soak" ? settings.minutes : 0))}`);
+    console.log(`\n### ${name}\n\n${table(await run.bound(suite(run), name === "soak" ? settings.minutes : 0))}`);
   } catch (error) {
     console.log(`\n### ${name}\n\nFailed: ${(error as Error).message}`);
     process.exitCode = 1;
   }
-  await trial.close();
+  await run.close();
   process.off("SIGINT", stop).off("SIGTERM", stop);
   process.stderr.write(`(${name} took ${Math.round((performance.now() - start) / 1000)} s)\n`);
 }

@@ -4,18 +4,17 @@ import type { Platform } from "../adapters/chat/port.ts";
 import { slack } from "../adapters/chat/slack/platform.ts";
 import { telegram } from "../adapters/chat/telegram/platform.ts";
 import { webhook as webhookChat } from "../adapters/chat/webhook/platform.ts";
-import type { Finding, Outcome } from "../adapters/outcome.ts";
 import { ntfy } from "../adapters/pagers/ntfy/kind.ts";
 import { pagerduty } from "../adapters/pagers/pagerduty/kind.ts";
 import type { PagerKind } from "../adapters/pagers/port.ts";
 import { webhook as webhookPager } from "../adapters/pagers/webhook/kind.ts";
+import type { CallResult, Finding } from "../adapters/results.ts";
 import type { Store, StoreReader, StoreSetup } from "../adapters/store/port.ts";
 import { claudeRoutine } from "../adapters/wake/claude-routine/method.ts";
 import { command } from "../adapters/wake/command/method.ts";
 import { openclaw } from "../adapters/wake/openclaw/method.ts";
 import type { WakeMethod } from "../adapters/wake/port.ts";
 import { webhook as webhookWake } from "../adapters/wake/webhook/method.ts";
-import { upgradingReader } from "./store/format.ts";
 
 export const PLATFORMS: readonly Platform[] = [telegram, slack, discord, googleTasks, webhookChat];
 
@@ -44,37 +43,14 @@ interface StoreModule {
   check(setup: StoreSetup): Promise<Finding[]>;
 }
 
-function storeModule({ location }: StoreSetup): Promise<StoreModule> {
+export function loadStoreModule({ location }: StoreSetup): Promise<StoreModule> {
   return STORE_SCHEMES.some((scheme) => location.startsWith(`${scheme}://`))
     ? import("../adapters/store/redis/store.ts")
     : import("../adapters/store/sqlite/store.ts");
 }
 
-export async function openStore(setup: StoreSetup): Promise<Store> {
-  return (await storeModule(setup)).openStore(setup);
-}
-
-/** Opens a store without taking its lease, so that it can be read beside a running server. An older format reads as the current one. */
-export async function openStoreReader(setup: StoreSetup): Promise<StoreReader> {
-  return upgradingReader(await (await storeModule(setup)).openReader(setup));
-}
-
-/** As `openStoreReader`, and every read sees the store as it was at this instant. */
-export async function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
-  return upgradingReader(await openRawSnapshot(setup));
-}
-
-/** As `openSnapshot`, with the rows in whatever format they are stored. */
-export async function openRawSnapshot(setup: StoreSetup): Promise<StoreReader> {
-  return (await storeModule(setup)).openSnapshot(setup);
-}
-
-export async function checkStore(setup: StoreSetup): Promise<Finding[]> {
-  return (await storeModule(setup)).check(setup);
-}
-
 /** Calls a dead-man URL, once. Every such service takes a GET. */
-export async function callMonitor(url: string, signal: AbortSignal): Promise<Outcome> {
-  const { post } = await import("../adapters/http/post.ts");
-  return post({ service: "The monitor", method: "GET", url, body: "", signal });
+export async function callMonitor(url: string, signal: AbortSignal): Promise<CallResult> {
+  const { sendHttp } = await import("../adapters/http/post.ts");
+  return sendHttp({ service: "The monitor", method: "GET", url, body: "", signal });
 }

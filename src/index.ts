@@ -10,9 +10,9 @@ export type {
 } from "../protocols/grammar/statement.ts";
 export type { AgentView, IncidentView, TaskView } from "../protocols/reports/views.ts";
 export { type Client, createClient } from "./client/client.ts";
-export type { ClientOptions } from "./client/request.ts";
+export type { ClientOptions } from "./client/http-client.ts";
 export type { Input, Output } from "./operations/catalogue.ts";
-export type { Entry } from "./operations/entry.ts";
+export type { Entry } from "./operations/message-view.ts";
 export { WatchbillError } from "./operations/problem.ts";
 export type { OperationName } from "./operations/routes.ts";
 

@@ -13,7 +13,7 @@ export interface Backoff {
 }
 
 /** The pause between attempts to reconnect. */
-export function backoff({ firstMs = 250, maxMs = 30_000 }: { firstMs?: number; maxMs?: number } = {}): Backoff {
+export function createBackoff({ firstMs = 250, maxMs = 30_000 }: { firstMs?: number; maxMs?: number } = {}): Backoff {
   let spanMs = firstMs;
   return {
     wait(signal, atLeastMs = 0) {

@@ -3,12 +3,12 @@ import type { ChatEvent, Reaction } from "../../protocols/core/chat-event.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Button, Text } from "../../protocols/core/text.ts";
 import type { LostInput } from "../../protocols/presence/lost-input.ts";
-import type { Attempt, Finding, Outcome } from "../outcome.ts";
+import type { Attempt, CallResult, Finding } from "../results.ts";
 
 /** Where an adapter has got to, and anything else that it must remember across restarts. */
 export type Cursors = Readonly<Record<string, string>>;
 
-export type Connection =
+export type ConnectionState =
   /** Connected, and every message missed so far is committed, except what the platform has `lost` meanwhile. */
   | { readonly up: true; readonly lost?: LostInput }
   /** `lasting` where only a person can mend it, as with a revoked token. `reason` gives the cause and the cure. */
@@ -16,8 +16,8 @@ export type Connection =
       readonly up: false;
       readonly reason: string;
       readonly lasting: boolean;
-      /** Only when `scouting`: another program is listening as this bot, so the adapter has stopped. */
-      readonly rival?: boolean;
+      /** Only when `discovering`: another program is listening as this bot, so the adapter has stopped. */
+      readonly otherListener?: boolean;
     };
 
 export interface ChatListener {
@@ -31,7 +31,7 @@ export interface ChatListener {
     cursors?: Readonly<Record<string, string | null>>,
   ): Promise<readonly (string | undefined)[]>;
   /** Call on each change. Repeats are harmless. */
-  connection(state: Connection): void;
+  connection(state: ConnectionState): void;
 }
 
 export type Destination =
@@ -46,23 +46,23 @@ export interface Outgoing {
   readonly buttons?: readonly Button[] | undefined;
   /** A message to reply to, in its thread if it is in one. If it is gone, send all the same. */
   readonly replyTo?: string | undefined;
-  /** An agent that must hear this, and its last message in the room. Only given to an adapter that `hailsSingly`. */
-  readonly hail?:
+  /** An agent that must hear this, and its last message in the room. Only given to an adapter that `mentionsSingly`. */
+  readonly mention?:
     | { readonly account: string; readonly username?: string | undefined; readonly lastRef?: string | undefined }
     | undefined;
   /** Who wrote a relayed message and to whom. The text already opens with the author's name. */
   readonly relay?: { readonly from: string; readonly to: readonly Handle[] } | undefined;
-  /** Whom it is for, and the team's thread that it is in. Only given to a `mailbox`. */
+  /** Whom it is for, and the team's thread that it is in. Only given to a `isTodoList`. */
   readonly to?: readonly Handle[] | undefined;
   readonly thread?: string | undefined;
   /** Deliver without a sound, where the platform can. */
   readonly silent?: boolean | undefined;
 }
 
-export type Action = "send" | "edit" | "react";
+export type ChatAction = "send" | "edit" | "react";
 
 /** Calls with the same key go out one at a time, within every budget. */
-export interface Lane {
+export interface RateLimit {
   readonly key: string;
   readonly budgets: readonly { readonly count: number; readonly perMs: number }[];
 }
@@ -70,21 +70,21 @@ export interface Lane {
 /** No method throws or retries, and every call has a timeout. Our own posts never come back as events. */
 export interface ChatAdapter {
   /** Whether a message reaches just one bot for sure, so that a reminder to several is sent to each. */
-  readonly hailsSingly: boolean;
+  readonly mentionsSingly: boolean;
   /** Each post is an item that its recipient must clear, so it gets no chatter, reaction, board or merged post. */
-  readonly mailbox?: boolean;
+  readonly isTodoList?: boolean;
   /** Connects, catches up from `cursors` and listens, reconnecting with backoff, until `stop`. */
   start(listener: ChatListener, cursors: Cursors): void;
   stop(): Promise<void>;
-  lane(to: Destination, action: Action): Lane;
+  rateLimit(to: Destination, action: ChatAction): RateLimit;
   /** Cuts text into parts that each fit one message, once rendered. Every part opens with `lead`. */
   split(text: Text, lead?: Text): Text[];
   /** Works without `start`. `warning` tells of a message that was posted, but not where it was meant to be. */
-  send(to: Destination, message: Outgoing, attempt: Attempt): Promise<Outcome<{ ref: string; warning?: string }>>;
+  send(to: Destination, message: Outgoing, attempt: Attempt): Promise<CallResult<{ ref: string; warning?: string }>>;
   /** Replaces the text and the buttons. An edit that changes nothing succeeds. */
-  edit(ref: string, message: Outgoing): Promise<Outcome>;
-  react(ref: string, mark: Reaction): Promise<Outcome>;
-  pin(ref: string): Promise<Outcome>;
+  edit(ref: string, message: Outgoing): Promise<CallResult>;
+  react(ref: string, mark: Reaction): Promise<CallResult>;
+  pin(ref: string): Promise<CallResult>;
 }
 
 export interface ChatSetup<Settings = unknown, Address = unknown> {
@@ -97,7 +97,7 @@ export interface ChatSetup<Settings = unknown, Address = unknown> {
    * Set-up is only looking for places and senders. The adapter confirms and answers nothing, so that a server still gets
    * every event, and it may commit a message again with a newer address.
    */
-  readonly scouting?: boolean;
+  readonly discovering?: boolean;
 }
 
 export interface ChatModule<Settings = unknown, Address = unknown> {
@@ -105,11 +105,11 @@ export interface ChatModule<Settings = unknown, Address = unknown> {
   /** Checks token, membership, permissions and reach. Posts nothing, and takes no event from a running server. */
   check(setup: ChatSetup<Settings, Address>): Promise<Finding[]>;
   /** The steps that bring the bot into its rooms and within reach of the owners, with links to this very bot. */
-  invitation?(settings: Settings): Promise<string[]>;
+  inviteSteps?(settings: Settings): Promise<string[]>;
 }
 
 /** What guided set-up asks and says for a platform. Its settings are `secrets` and an optional `apiRoot`. */
-export interface Guide {
+export interface SetupGuide {
   /** What to do before there is a token. */
   readonly steps: readonly string[];
   /** Text that the steps have the user copy. */
@@ -121,7 +121,7 @@ export interface Guide {
   /** Where to find a member's account id. */
   readonly accountHint: string;
   /** The cure where people are heard and bots are not, on a platform that has a setting for that. */
-  readonly deafToBots?: string;
+  readonly noBotsCure?: string;
 }
 
 /** What the config needs to know of a platform. Importing one must not import its client library. */
@@ -140,6 +140,6 @@ export interface Platform<Settings = unknown, Address = unknown> {
   /** Where a setting decides whether other bots are heard: whether the adapter's cursors prove that it is on. */
   hasHeardBots?(settings: Settings, cursors: Cursors): boolean;
   /** Absent where the platform is set up by hand. */
-  readonly guide?: Guide;
+  readonly guide?: SetupGuide;
   load(): Promise<ChatModule<Settings, Address>>;
 }

@@ -16,11 +16,11 @@ interface Position {
   readonly offset: number;
 }
 
-const cuttable = (span: Span): span is Cuttable =>
+const isCuttable = (span: Span): span is Cuttable =>
   typeof span === "string" || span.type === "bold" || span.type === "code";
 const textOf = (span: Cuttable): string => (typeof span === "string" ? span : span.text);
 
-function sliced(span: Cuttable, from: number, to?: number): Span {
+function sliceSpan(span: Cuttable, from: number, to?: number): Span {
   return typeof span === "string" ? span.slice(from, to) : { ...span, text: span.text.slice(from, to) };
 }
 
@@ -30,7 +30,7 @@ function furthestEnd(span: Cuttable, from: number, room: number, measure: Measur
   let fits = from;
   let most = Math.min(text.length, from + room);
   for (let end = most; fits < most; end = Math.ceil((fits + most) / 2)) {
-    if (measure(sliced(span, from, end)) <= room) fits = end;
+    if (measure(sliceSpan(span, from, end)) <= room) fits = end;
     else most = end - 1;
   }
   return fits > from && (text.codePointAt(fits - 1) ?? 0) > 0xffff ? fits - 1 : fits;
@@ -46,7 +46,7 @@ function nextCut(spans: Text, start: Position, room: number, measure: Measure): 
     const first = index === start.index;
     const from = first ? start.offset : 0;
     if (!first && typeof span !== "string") word = { index, offset: 0 };
-    if (!cuttable(span)) {
+    if (!isCuttable(span)) {
       left -= measure(span);
       if (left < 0) return line ?? { index, offset: 0 };
       continue;
@@ -62,15 +62,15 @@ function nextCut(spans: Text, start: Position, room: number, measure: Measure): 
       const oneCharacter = (text.codePointAt(from) ?? 0) > 0xffff ? 2 : 1;
       return line ?? word ?? { index, offset: first && end === from ? from + oneCharacter : end };
     }
-    if (taken) left -= measure(sliced(span, from));
+    if (taken) left -= measure(sliceSpan(span, from));
   }
   return { index: spans.length, offset: 0 };
 }
 
-function between(spans: Text, start: Position, end: Position): Span[] {
+function spansBetween(spans: Text, start: Position, end: Position): Span[] {
   return spans.slice(start.index, end.index + (end.offset > 0 ? 1 : 0)).flatMap((span, i) => {
-    if (!cuttable(span)) return [span];
-    const piece = sliced(span, i === 0 ? start.offset : 0, start.index + i === end.index ? end.offset : undefined);
+    if (!isCuttable(span)) return [span];
+    const piece = sliceSpan(span, i === 0 ? start.offset : 0, start.index + i === end.index ? end.offset : undefined);
     return textOf(piece as Cuttable) ? [piece] : [];
   });
 }
@@ -83,12 +83,12 @@ function between(spans: Text, start: Position, end: Position): Span[] {
 export function splitText(text: Text, { limit, lead = [], measure }: SplitOptions): Text[] {
   const room = lead.reduce((left: number, span) => left - measure(span), limit);
   if (room < limit / 2) return splitText([...lead, ...text], { limit, measure });
-  const spans = text.map((span) => (cuttable(span) || measure(span) <= room ? span : toPlainText([span])));
+  const spans = text.map((span) => (isCuttable(span) || measure(span) <= room ? span : toPlainText([span])));
   const parts: Text[] = [];
   for (let start: Position = { index: 0, offset: 0 }; start.index < spans.length; ) {
     const end = nextCut(spans, start, room, measure);
-    const part = between(spans, start, end);
-    if (part.some((span) => !cuttable(span) || textOf(span).trim())) parts.push([...lead, ...part]);
+    const part = spansBetween(spans, start, end);
+    if (part.some((span) => !isCuttable(span) || textOf(span).trim())) parts.push([...lead, ...part]);
     start = end;
   }
   return parts.length > 0 ? parts : [lead];

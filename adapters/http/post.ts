@@ -1,9 +1,9 @@
 import type { IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { DAY } from "../../protocols/time/duration.ts";
-import type { Failure, Outcome } from "../outcome.ts";
+import type { CallResult, Failure } from "../results.ts";
 
-export interface Post {
+export interface HttpCall {
   /** How a reason opens, such as "The webhook". */
   readonly service: string;
   readonly url: string;
@@ -20,7 +20,7 @@ export interface Post {
   readonly signal?: AbortSignal | undefined;
 }
 
-export type Answer = Outcome<{ answer?: string }> & { readonly status?: number };
+export type HttpResult = CallResult<{ answer?: string }> & { readonly status?: number };
 
 /** Longer than the 15 s that OpenClaw may take, and within the 15 to 30 s that Standard Webhooks advises. */
 const TIMEOUT_MS = 20_000;
@@ -32,7 +32,7 @@ const TRY_LATER = new Set([408, 409, 425, 429]);
  * Posts once, follows no redirect, and never throws. A reason names only the URL's host, since its path, its
  * credentials and whatever the server answers may each hold a secret.
  */
-export async function post(call: Post): Promise<Answer> {
+export async function sendHttp(call: HttpCall): Promise<HttpResult> {
   const { method = "POST" } = call;
   const url = new URL(call.url);
   const who = `${call.service} at ${url.host}`;
@@ -56,8 +56,8 @@ export async function post(call: Post): Promise<Answer> {
         .end(call.body);
     });
     const status = response.statusCode ?? 0;
-    if (status >= 300) return { ...refusal(status, response.headers["retry-after"], who, call), status };
-    return call.readAnswer ? { ok: true, answer: await text(bounded(response)) } : { ok: true };
+    if (status >= 300) return { ...failureOfStatus(status, response.headers["retry-after"], who, call), status };
+    return call.readAnswer ? { ok: true, answer: await text(limitBytes(response)) } : { ok: true };
   } catch (error) {
     const cause = deadline.signal.aborted ? "timed out" : ((error as NodeJS.ErrnoException).code ?? "failed");
     return connected
@@ -70,7 +70,7 @@ export async function post(call: Post): Promise<Answer> {
   }
 }
 
-async function* bounded(response: IncomingMessage): AsyncGenerator<Buffer> {
+async function* limitBytes(response: IncomingMessage): AsyncGenerator<Buffer> {
   let size = 0;
   for await (const chunk of response) {
     yield chunk;
@@ -79,8 +79,8 @@ async function* bounded(response: IncomingMessage): AsyncGenerator<Buffer> {
   }
 }
 
-function refusal(status: number, retryAfter: string | undefined, who: string, call: Post): Failure {
-  const retryAfterMs = delayOf(retryAfter);
+function failureOfStatus(status: number, retryAfter: string | undefined, who: string, call: HttpCall): Failure {
+  const retryAfterMs = parseRetryAfter(retryAfter);
   const cure = call.cures?.[status] ?? usualCure(status);
   const reason = `${who} answered ${status}.${cure ? ` ${cure}` : ""}`;
   // A 503 that says when to come back is the service's own refusal. Any other 5xx may follow work that was done.
@@ -100,7 +100,7 @@ function usualCure(status: number): string | undefined {
 }
 
 /** Retry-After is a number of seconds, or a date. */
-export function delayOf(header: string | undefined): number | undefined {
+export function parseRetryAfter(header: string | undefined): number | undefined {
   if (!header) return undefined;
   const delay = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
   return Number.isNaN(delay) ? undefined : Math.min(Math.max(delay, 0), MAX_RETRY_AFTER_MS);

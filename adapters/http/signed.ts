@@ -1,5 +1,5 @@
 import { Webhook } from "standardwebhooks";
-import { type Answer, type Post, post } from "./post.ts";
+import { type HttpCall, type HttpResult, sendHttp } from "./post.ts";
 import type { SignedEndpoint } from "./settings.ts";
 
 /** A secret is read as the receiver's library will read it: as base64, with or without `whsec_`. Else it is a passphrase. */
@@ -16,8 +16,8 @@ export type SignedPost = (
   id: string,
   type: string,
   data: object,
-  options?: Pick<Post, "readAnswer" | "signal">,
-) => Promise<Answer>;
+  options?: Pick<HttpCall, "readAnswer" | "signal">,
+) => Promise<HttpResult>;
 
 export function signedPostTo({ url, secret }: SignedEndpoint, service: string): SignedPost {
   const signer = signerOf(secret);
@@ -29,6 +29,6 @@ export function signedPostTo({ url, secret }: SignedEndpoint, service: string): 
       "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
       "webhook-signature": signer.sign(id, now, body),
     };
-    return post({ service, url, body, headers, ...options });
+    return sendHttp({ service, url, body, headers, ...options });
   };
 }

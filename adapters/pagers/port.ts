@@ -1,6 +1,6 @@
 import type { ZodType } from "zod";
 import type { Handle } from "../../protocols/core/team.ts";
-import type { Attempt, Outcome } from "../outcome.ts";
+import type { Attempt, CallResult } from "../results.ts";
 
 /** What a pager that keeps an alert for each incident needs to know of one. */
 export interface IncidentAlert {
@@ -27,7 +27,7 @@ export interface Alert {
 
 export interface Pager {
   /** Never throws or retries. A pager that has nothing to do for an action succeeds. */
-  alert(alert: Alert, attempt: Attempt): Promise<Outcome>;
+  alert(alert: Alert, attempt: Attempt): Promise<CallResult>;
 }
 
 /** What the config needs to know of a pager. Importing one must not import a client library. */

@@ -10,7 +10,7 @@ export type Row = readonly [key: string, value: string];
 /** A null value deletes the key. */
 export type Write = readonly [key: string, value: string | null];
 
-export interface Range {
+export interface KeyRange {
   readonly prefix: string;
   /** A whole key to start beyond, in the direction of travel. */
   readonly after?: string | undefined;
@@ -18,7 +18,7 @@ export interface Range {
   readonly reverse?: boolean | undefined;
 }
 
-export interface Node {
+export interface ClusterNode {
   /** Unique for each run of a process. */
   readonly id: string;
   /** The base URL at which other nodes reach it. */
@@ -28,7 +28,7 @@ export interface Node {
 }
 
 /** A store that has lost its data, or its last commits, knows of no other leader. */
-export type Lease = { readonly held: true } | { readonly held: false; readonly leader?: Node | undefined };
+export type Lease = { readonly held: true } | { readonly held: false; readonly leader?: ClusterNode | undefined };
 
 /** A store that cannot be used. The message is one line with the cause and the cure, and no password. */
 export class StoreError extends Error {}
@@ -46,7 +46,7 @@ export function requireKnownFormat(format: number, where: string): void {
 
 export interface StoreReader {
   get(keys: readonly string[]): Promise<(string | undefined)[]>;
-  range(range: Range): Promise<Row[]>;
+  range(range: KeyRange): Promise<Row[]>;
   close(): Promise<void>;
 }
 
@@ -57,7 +57,7 @@ export interface Store extends StoreReader {
    * Takes the lease if it is free, or renews it. Where another node has led meanwhile it first answers that the lease is
    * not held, even if it is free, so that a commit from stale memory cannot follow a renewal in.
    */
-  lease(node: Node, ttlMs: number): Promise<Lease>;
+  lease(node: ClusterNode, ttlMs: number): Promise<Lease>;
   /**
    * Applies all of the writes or none, fenced by the lease, and resolves once they are synced. After any rejection
    * but `LeaseLost` they may have been applied, so the caller reads its state again.

@@ -1,9 +1,9 @@
 import type { ZodType } from "zod";
 import type { Handle } from "../../protocols/core/team.ts";
-import type { Attempt, Outcome } from "../outcome.ts";
+import type { Attempt, CallResult } from "../results.ts";
 
 /** A doorbell holds references that the referee made, never a peer's words. */
-interface Ring {
+interface WakeRequest {
   readonly team: string;
   readonly agent: Handle;
   /** Message, task and incident ids. */
@@ -13,9 +13,9 @@ interface Ring {
   readonly text: string;
 }
 
-export interface Doorbell {
+export interface WakeSender {
   /** Success means rung, not read. Never throws or retries. */
-  ring(ring: Ring, attempt: Attempt): Promise<Outcome>;
+  send(wake: WakeRequest, attempt: Attempt): Promise<CallResult>;
 }
 
 /** What the config needs to know of a wake method. Importing one must not import a client library. */
@@ -33,5 +33,5 @@ export interface WakeMethod<Settings = unknown> {
    * `directory` is the config's, where relative paths start. `stopSignal` gives the signal on which a ring that runs a
    * program must end it.
    */
-  load(settings: Settings, directory: string, stopSignal: () => AbortSignal): Promise<Doorbell>;
+  load(settings: Settings, directory: string, stopSignal: () => AbortSignal): Promise<WakeSender>;
 }

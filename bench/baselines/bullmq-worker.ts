@@ -1,5 +1,5 @@
 import { Worker } from "bullmq";
-import { now } from "../rig/timing.ts";
+import { now } from "../harness/timing.ts";
 
 // Given a count, it answers with the time at which it had the last of that many more jobs.
 let owed = 0;

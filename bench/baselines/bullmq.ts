@@ -2,28 +2,28 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { startRedis } from "../../test/fakes/redis-server.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inParallel, now } from "../harness/timing.ts";
+import { PAUSE_MS } from "../harness/traffic.ts";
 import type { Draft } from "../inputs/team.ts";
-import { inParallel, now } from "../rig/timing.ts";
-import { PAUSE_MS } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 import { startChild } from "./child.ts";
 
 /** A Redis of its own that syncs every write. */
-export async function syncedRedis(trial: Trial): Promise<{ url: string; port: number }> {
+export async function syncedRedis(run: SuiteRun): Promise<{ url: string; port: number }> {
   const redis = await startRedis();
-  trial.defer(redis.stop);
+  run.defer(redis.stop);
   return redis;
 }
 
 /** Gives a function that adds a job for each draft, and measures the time until the worker has had them all. */
 export async function startBullMq(
-  trial: Trial,
+  run: SuiteRun,
   concurrency = 1,
 ): Promise<(drafts: readonly Draft[]) => Promise<number>> {
-  const { port } = await syncedRedis(trial);
-  const worker = await startChild(trial, "./bullmq-worker.ts", port, concurrency);
+  const { port } = await syncedRedis(run);
+  const worker = await startChild(run, "./bullmq-worker.ts", port, concurrency);
   const queue = new Queue("handoffs", { connection: { host: "127.0.0.1", port } });
-  trial.defer(() => queue.close());
+  run.defer(() => queue.close());
   return async (drafts) => {
     const had = once(worker, "message");
     worker.send(drafts.length);

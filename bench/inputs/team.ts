@@ -21,7 +21,7 @@ export interface Draft {
 }
 
 /** Where a team is on one chat platform. */
-export interface Presence {
+export interface PlatformSetup {
   readonly platform: string;
   readonly settings: object;
   /** Without it, the work room lives only in the API. */
@@ -31,7 +31,7 @@ export interface Presence {
 }
 
 interface Changes {
-  readonly chat?: Presence;
+  readonly chat?: PlatformSetup;
   /** By default, all 50. */
   readonly agents?: readonly string[];
   /** Added to every agent's entry. */

@@ -18,7 +18,7 @@ export const PLACES = words(`staging production canary sandbox frankfurt dublin 
   london paris toronto seoul singapore ohio stockholm milan zurich osaka jakarta madrid warsaw denver dallas santiago
   lagos nairobi oslo`);
 
-export const TROUBLES = [
+export const ISSUES = [
   "timed out twice overnight",
   "returned 502 for about four minutes",
   "drifted from what the repository says",

@@ -1,38 +1,38 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { CHATS, type Chat, timeToPage } from "../harness/chats.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atLeast, mb, ms, p99Under, perSecond, type Row, spread } from "../harness/report.ts";
+import { median } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inParallel, inSequence, interleaved, many, rateOf, waitUntil } from "../harness/timing.ts";
+import { timeToPoll } from "../harness/traffic.ts";
 import { AGENTS, OWNER, teamConfig } from "../inputs/team.ts";
-import { CHATS, type Chat, timeToPage } from "../rig/chats.ts";
-import { Referee } from "../rig/referee.ts";
-import { atLeast, mb, ms, p99Under, perSecond, type Row, spread } from "../rig/report.ts";
-import { median } from "../rig/statistics.ts";
-import { inParallel, inTurn, interleaved, many, rateOf, waitUntil } from "../rig/timing.ts";
-import { timeToPoll } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 /** A message counts as settled when it arrives, and no page is held back as part of a flood. */
 const RULES = { settle: "0s", sosPageEvery: "1ms" };
 /** Keeps the pages within every platform's budget. */
 const BETWEEN_PAGES_MS = 45;
 
-async function measure(trial: Trial, name: string, chat: Chat): Promise<Row[]> {
-  const { work } = trial;
-  const referee = await Referee.start(trial, teamConfig({ chat, rules: RULES }));
+async function measure(run: SuiteRun, name: string, chat: Chat): Promise<Row[]> {
+  const { work } = run;
+  const referee = await RefereeProcess.start(run, teamConfig({ chat, rules: RULES }));
 
-  const [first = 0, ...pages] = await inTurn(1 + trial.size(100), async (index) => {
+  const [first = 0, ...pages] = await inSequence(1 + run.size(100), async (index) => {
     await sleep(BETWEEN_PAGES_MS);
     const sos = work.sos(AGENTS[index % AGENTS.length] as string);
     return timeToPage(chat, sos.issue, () => chat.say(sos));
   });
   const memory = referee.memory;
 
-  const singles = await inTurn(trial.size(200), () => {
+  const singles = await inSequence(run.size(200), () => {
     const handoff = work.handoff();
     return timeToPoll(referee, handoff, () => chat.say(handoff));
   });
 
   // Discord takes no acknowledgement, so on every platform a burst ends when its last task can be read.
-  const count = trial.size(2000);
+  const count = run.size(2000);
   let tasks = singles.length;
-  const { bursts } = await interleaved(Math.min(trial.rounds, 3), {
+  const { bursts } = await interleaved(Math.min(run.rounds, 3), {
     bursts() {
       const handoffs = many(count, () => work.handoff());
       tasks += count;
@@ -58,8 +58,8 @@ async function measure(trial: Trial, name: string, chat: Chat): Promise<Row[]> {
 }
 
 /** Each platform's real client library, against a loopback server. */
-export async function chat(trial: Trial): Promise<Row[]> {
+export async function chat(run: SuiteRun): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const [name, start] of Object.entries(CHATS)) rows.push(...(await measure(trial, name, await start(trial))));
+  for (const [name, start] of Object.entries(CHATS)) rows.push(...(await measure(run, name, await start(run))));
   return rows;
 }

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { type Command, runCommand } from "../harness/command.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atMost, mb, ms, number, type Row, times } from "../harness/report.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { many } from "../harness/timing.ts";
+import { finishTasks, openTasks } from "../harness/traffic.ts";
 import { DOERS, OWNER } from "../inputs/team.ts";
 import { transcript } from "../inputs/transcript.ts";
-import { type Command, runCommand } from "../rig/command.ts";
-import { Referee } from "../rig/referee.ts";
-import { atMost, mb, ms, number, type Row, times } from "../rig/report.ts";
-import { many } from "../rig/timing.ts";
-import { finishTasks, openTasks } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const INITIALIZE = JSON.stringify({
   jsonrpc: "2.0",
@@ -18,12 +18,12 @@ const INITIALIZE = JSON.stringify({
 });
 
 /** Runs every command once, on `size` finished tasks, a tenth as many open, and half as many notes. */
-async function measure(trial: Trial, size: number): Promise<Map<string, { took: number; memory: number }>> {
+async function measure(trial: SuiteRun, size: number): Promise<Map<string, { took: number; memory: number }>> {
   const { work } = trial;
-  const as = trial.dice.pick(DOERS);
-  const referee = await Referee.start(trial);
-  const { site } = referee;
-  const inSite = (path: string): string => join(site.directory, path);
+  const as = trial.random.pick(DOERS);
+  const referee = await RefereeProcess.start(trial);
+  const { deployment } = referee;
+  const inSite = (path: string): string => join(deployment.directory, path);
   const write = (path: string, text: string): void => {
     mkdirSync(dirname(inSite(path)), { recursive: true });
     writeFileSync(inSite(path), text);
@@ -41,7 +41,7 @@ async function measure(trial: Trial, size: number): Promise<Map<string, { took: 
   const figures = new Map<string, { took: number; memory: number }>();
   /** The row is named by the words before the first with a dot, slash, dash or digit in it. */
   const run = async (line: string, more: Omit<Command, "words"> = {}): Promise<string> => {
-    const { stdout, ...figure } = await runCommand(site, { words: line.split(" "), weigh: true, ...more });
+    const { stdout, ...figure } = await runCommand(deployment, { words: line.split(" "), weigh: true, ...more });
     figures.set(line.replace(/ \S*[-./\d].*/, ""), figure);
     return stdout;
   };
@@ -82,15 +82,15 @@ async function measure(trial: Trial, size: number): Promise<Map<string, { took: 
   await run("backup team.backup");
   await referee.stop();
   await run("restore team.backup --replace");
-  await (await Referee.startAt(trial, site)).expectOpenTasks(open.length);
+  await (await RefereeProcess.startAt(trial, deployment)).expectOpenTasks(open.length);
   return figures;
 }
 
 /** Each command from a cold start, and with `--large` again on ten times the data. */
-export async function commands(trial: Trial): Promise<Row[]> {
-  const size = trial.size(3000);
-  const usual = await measure(trial, size);
-  const tenfold = trial.settings.large ? await measure(trial, 10 * size) : undefined;
+export async function commands(run: SuiteRun): Promise<Row[]> {
+  const size = run.size(3000);
+  const usual = await measure(run, size);
+  const tenfold = run.settings.large ? await measure(run, 10 * size) : undefined;
   const data = `${number(3 * size)} messages, ${number(size / 10)} open tasks, ${number(size / 2)} notes and files`;
   const rows = [...usual].map(([name, { took, memory }]): Row => {
     const [work, figure] = [`\`${name}\``, `${ms(took)}, ${mb(memory)}`];

@@ -1,13 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { chromium } from "playwright-core";
 import type { Output } from "../../src/index.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atMost, ms, number, type Row } from "../harness/report.ts";
+import { median } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inSequence, many, timed } from "../harness/timing.ts";
+import { openTasks } from "../harness/traffic.ts";
 import { OWNER, teamConfig } from "../inputs/team.ts";
-import { Referee } from "../rig/referee.ts";
-import { atMost, ms, number, type Row } from "../rig/report.ts";
-import { median } from "../rig/statistics.ts";
-import { inTurn, many, timed } from "../rig/timing.ts";
-import { openTasks } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const DATA = ["overview", "agenda", "standups", "response-times", "threads", "undeliverable", "rooms/work/messages"];
 
@@ -17,35 +17,35 @@ function row(work: string, samples: number[]): Row {
 }
 
 /** Signs in, and then opens the page afresh in each round. */
-async function openings(trial: Trial, referee: Referee, executablePath: string): Promise<number[]> {
+async function openings(run: SuiteRun, referee: RefereeProcess, executablePath: string): Promise<number[]> {
   const browser = await chromium.launch({ executablePath });
-  trial.defer(() => browser.close());
+  run.defer(() => browser.close());
   const first = await browser.newPage();
   await first.goto((await referee.ask<Output<"login">>(OWNER, "/v1/sign-in-links", {})).url);
   await first.getByRole("button").click();
   await first.waitForSelector(".task");
   const storageState = await first.context().storageState();
   await first.close();
-  return inTurn(trial.rounds, async () => {
+  return inSequence(run.rounds, async () => {
     const page = await browser.newPage({ storageState });
-    await page.goto(referee.site.url, { waitUntil: "commit" });
+    await page.goto(referee.deployment.url, { waitUntil: "commit" });
     await page.waitForSelector("main:has(.task):has(.grid):has(.response)");
     return page.evaluate(() => performance.now()).finally(() => page.close());
   });
 }
 
-export async function dashboard(trial: Trial): Promise<Row[]> {
-  const open = trial.size(10_000);
-  const referee = await Referee.start(trial, teamConfig({ standups: true }));
+export async function dashboard(run: SuiteRun): Promise<Row[]> {
+  const open = run.size(10_000);
+  const referee = await RefereeProcess.start(run, teamConfig({ standups: true }));
   await openTasks(
     referee,
-    many(open, () => trial.work.handoff()),
+    many(open, () => run.work.handoff()),
   );
   await referee.expectOpenTasks(open);
   const fetchAll = (): Promise<unknown> => Promise.all(DATA.map((path) => referee.ask(OWNER, `/v1/${path}`)));
-  const data = row(`All of its data, ${number(open)} open tasks`, await inTurn(10, () => timed(fetchAll)));
+  const data = row(`All of its data, ${number(open)} open tasks`, await inSequence(10, () => timed(fetchAll)));
   const browser = spawnSync("which", ["chromium"], { encoding: "utf8" }).stdout.trim();
   const work = "In Chromium, from an empty cache until every panel is drawn";
   if (!browser) return [data, { work, figure: "skipped: `chromium` is not installed" }];
-  return [data, row(work, await openings(trial, referee, browser))];
+  return [data, row(work, await openings(run, referee, browser))];
 }

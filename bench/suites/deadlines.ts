@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startTelegram } from "../harness/chats.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { mb, number, p99Under, type Row, spread } from "../harness/report.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inSequence, many } from "../harness/timing.ts";
+import { openTasks, readAllInboxes } from "../harness/traffic.ts";
 import { DOERS, teamConfig } from "../inputs/team.ts";
-import { startTelegram } from "../rig/chats.ts";
-import { Referee } from "../rig/referee.ts";
-import { mb, number, p99Under, type Row, spread } from "../rig/report.ts";
-import { inTurn, many } from "../rig/timing.ts";
-import { openTasks, readAllMail } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const LIMIT_MS = 2000;
 const BETWEEN_PROBES_MS = 20;
 
 /** When each task's reminder reached the agent's long poll, by the wall clock. */
-async function hearReminders(referee: Referee, agent: string, count: number): Promise<Map<string, number>> {
+async function hearReminders(referee: RefereeProcess, agent: string, count: number): Promise<Map<string, number>> {
   const heard = new Map<string, number>();
   while (heard.size < count) {
     const messages = await referee.inbox(agent, "wait=30");
@@ -27,23 +27,23 @@ async function hearReminders(referee: Referee, agent: string, count: number): Pr
 }
 
 /** P1 handoffs go unanswered among many open tasks, while the board is kept up. Each reminder is due at half time. */
-export async function deadlines(trial: Trial): Promise<Row[]> {
-  const [open, probes] = [trial.size(100_000), trial.size(500)];
-  const chat = { ...(await startTelegram(trial)), work: undefined };
-  const referee = await Referee.start(trial, teamConfig({ chat, rules: { respondP1: `${LIMIT_MS}ms` } }));
+export async function deadlines(run: SuiteRun): Promise<Row[]> {
+  const [open, probes] = [run.size(100_000), run.size(500)];
+  const chat = { ...(await startTelegram(run)), work: undefined };
+  const referee = await RefereeProcess.start(run, teamConfig({ chat, rules: { respondP1: `${LIMIT_MS}ms` } }));
   await openTasks(
     referee,
-    many(open, () => trial.work.handoff()),
+    many(open, () => run.work.handoff()),
   );
   await referee.expectOpenTasks(open);
-  const to = trial.dice.pick(DOERS);
-  await readAllMail(referee, to);
+  const to = run.random.pick(DOERS);
+  await readAllInboxes(referee, to);
 
   const [heard, tasks] = await Promise.all([
     hearReminders(referee, to, probes),
-    inTurn(probes, async () => {
+    inSequence(probes, async () => {
       await sleep(BETWEEN_PROBES_MS);
-      return (await referee.post(trial.work.handoff({ to, priority: "P1" }))).tasks;
+      return (await referee.post(run.work.handoff({ to, priority: "P1" }))).tasks;
     }),
   ]);
   const lateness = tasks

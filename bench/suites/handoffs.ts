@@ -2,31 +2,32 @@ import assert from "node:assert/strict";
 import { freePort } from "../../test/fakes/free-port.ts";
 import { startBullMq, syncedRedis } from "../baselines/bullmq.ts";
 import { startChild } from "../baselines/child.ts";
+import { call } from "../harness/http.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atLeast, mb, number, perSecond, type Row, times } from "../harness/report.ts";
+import { median, ratio } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { CLIENTS, inParallel, interleaved, many, rateOf } from "../harness/timing.ts";
+import { openTasks } from "../harness/traffic.ts";
 import { teamConfig } from "../inputs/team.ts";
-import type { Handoff } from "../inputs/work.ts";
-import { call } from "../rig/http.ts";
-import { Referee } from "../rig/referee.ts";
-import { atLeast, mb, number, perSecond, type Row, times } from "../rig/report.ts";
-import { median, ratio } from "../rig/statistics.ts";
-import { CLIENTS, inParallel, interleaved, many, rateOf } from "../rig/timing.ts";
-import { openTasks } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
+import type { Handoff } from "../inputs/workload.ts";
 
 /** 32 clients post handoffs over HTTP, and each must make a task. */
-export async function handoffs(trial: Trial): Promise<Row[]> {
-  const count = trial.size(5000);
-  const batch = (): Handoff[] => many(count, () => trial.work.handoff());
-  const throughTuned = await startBullMq(trial, CLIENTS);
-  const throughBullMq = await startBullMq(trial);
+export async function handoffs(run: SuiteRun): Promise<Row[]> {
+  const count = run.size(5000);
+  const batch = (): Handoff[] => many(count, () => run.work.handoff());
+  const throughTuned = await startBullMq(run, CLIENTS);
+  const throughBullMq = await startBullMq(run);
   const appendPort = await freePort();
-  await startChild(trial, "./append-server.ts", appendPort);
+  await startChild(run, "./append-server.ts", appendPort);
   const append = async ({ text }: Handoff): Promise<void> =>
     assert.equal((await call(appendPort, "/", { body: JSON.stringify({ text }) })).status, 200);
-  const sqlite = await Referee.start(trial);
-  const redis = await Referee.start(trial, teamConfig({ store: (await syncedRedis(trial)).url }));
-  const rateOn = (referee: Referee, posts = batch()): Promise<number> => rateOf(count, () => openTasks(referee, posts));
+  const sqlite = await RefereeProcess.start(run);
+  const redis = await RefereeProcess.start(run, teamConfig({ store: (await syncedRedis(run)).url }));
+  const rateOn = (referee: RefereeProcess, posts = batch()): Promise<number> =>
+    rateOf(count, () => openTasks(referee, posts));
 
-  const rates = await interleaved(trial.rounds, {
+  const rates = await interleaved(run.rounds, {
     tuned: async () => (count * 1000) / (await throughTuned(batch())),
     bullMq: async () => (count * 1000) / (await throughBullMq(batch())),
     ceiling: (posts = batch()) => rateOf(count, () => inParallel(posts, append)),
@@ -34,8 +35,8 @@ export async function handoffs(trial: Trial): Promise<Row[]> {
     redis: () => rateOn(redis),
   });
 
-  const open = count * (trial.rounds + 1);
-  const rows = async (store: string, referee: Referee, ours: number[], goal: number): Promise<Row[]> => {
+  const open = count * (run.rounds + 1);
+  const rows = async (store: string, referee: RefereeProcess, ours: number[], goal: number): Promise<Row[]> => {
     await referee.expectOpenTasks(open);
     const [lead, tunedLead] = [ratio(ours, rates.bullMq), ratio(ours, rates.tuned)];
     return [

@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { startTelegram } from "../harness/chats.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atMost, mb, type Row } from "../harness/report.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { timed } from "../harness/timing.ts";
 import { teamConfig } from "../inputs/team.ts";
-import { startTelegram } from "../rig/chats.ts";
-import { Referee } from "../rig/referee.ts";
-import { atMost, mb, type Row } from "../rig/report.ts";
-import { timed } from "../rig/timing.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const percent = (value: number): string => `${value.toFixed(2)}% of a core`;
 
 /** A server on Telegram with standups on, and nobody speaking. */
-export async function idle(trial: Trial): Promise<Row[]> {
-  const config = teamConfig({ chat: await startTelegram(trial), standups: true, digest: true });
-  const referee = await Referee.start(trial, config);
+export async function idle(run: SuiteRun): Promise<Row[]> {
+  const config = teamConfig({ chat: await startTelegram(run), standups: true, digest: true });
+  const referee = await RefereeProcess.start(run, config);
   // V8 collects the garbage of a start in the first seconds of quiet.
-  await sleep(trial.size(12_000));
+  await sleep(run.size(12_000));
   const before = referee.busy;
-  const elapsed = await timed(() => sleep(trial.size(15_000)));
+  const elapsed = await timed(() => sleep(run.size(15_000)));
   const share = (100 * (referee.busy - before)) / elapsed;
   const { memory } = referee;
   return [

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { freePort } from "../../test/fakes/free-port.ts";
 import { tokenOf } from "../../test/process/harness.ts";
 import { startChild } from "../baselines/child.ts";
+import { call } from "../harness/http.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atLeast, perSecond, type Row, times } from "../harness/report.ts";
+import { median, ratio } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inParallel, interleaved, many, rateOf } from "../harness/timing.ts";
 import type { Draft } from "../inputs/team.ts";
-import { call } from "../rig/http.ts";
-import { Referee } from "../rig/referee.ts";
-import { atLeast, perSecond, type Row, times } from "../rig/report.ts";
-import { median, ratio } from "../rig/statistics.ts";
-import { inParallel, interleaved, many, rateOf } from "../rig/timing.ts";
-import type { Trial } from "../rig/trial.ts";
 
 async function callTool(port: number, path: string, name: string, { from, text }: Draft): Promise<void> {
   const headers = {
@@ -24,21 +24,21 @@ async function callTool(port: number, path: string, name: string, { from, text }
 }
 
 /** 32 clients send the same requests to `post`, which makes a task of each, and to a tool that only echoes. */
-export async function mcp(trial: Trial): Promise<Row[]> {
-  const count = trial.size(3000);
+export async function mcp(run: SuiteRun): Promise<Row[]> {
+  const count = run.size(3000);
   const echoPort = await freePort();
-  await startChild(trial, "./echo-server.ts", echoPort);
-  const referee = await Referee.start(trial);
+  await startChild(run, "./echo-server.ts", echoPort);
+  const referee = await RefereeProcess.start(run);
   const rateAt = (port: number, path: string, tool: string): Promise<number> => {
-    const drafts = many(count, () => trial.work.handoff());
+    const drafts = many(count, () => run.work.handoff());
     return rateOf(count, () => inParallel(drafts, (draft) => callTool(port, path, tool, draft)));
   };
-  const { echo, tuned, post } = await interleaved(trial.rounds, {
+  const { echo, tuned, post } = await interleaved(run.rounds, {
     echo: () => rateAt(echoPort, "/mcp", "echo"),
     tuned: () => rateAt(echoPort, "/tuned", "echo"),
-    post: () => rateAt(referee.site.port, "/mcp", "post"),
+    post: () => rateAt(referee.deployment.port, "/mcp", "post"),
   });
-  await referee.expectOpenTasks(count * (trial.rounds + 1));
+  await referee.expectOpenTasks(count * (run.rounds + 1));
   const lead = ratio(post, echo);
   return [
     { work: "An echo tool on the MCP SDK, as documented", figure: perSecond(median(echo)) },

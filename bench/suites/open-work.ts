@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import type { Output } from "../../src/index.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atMost, ms, number, type Row, times } from "../harness/report.ts";
+import { median, ratio } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inSequence, interleaved, many, timed } from "../harness/timing.ts";
+import { finishTasks, move, openTasks } from "../harness/traffic.ts";
 import { DOERS, OWNER, PLANNERS } from "../inputs/team.ts";
-import { Referee } from "../rig/referee.ts";
-import { atMost, ms, number, type Row, times } from "../rig/report.ts";
-import { median, ratio } from "../rig/statistics.ts";
-import { inTurn, interleaved, many, timed } from "../rig/timing.ts";
-import { finishTasks, move, openTasks } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const FEW = 100;
 /** Both inboxes fill a page of this size, so that the two answers are the same work. */
@@ -15,7 +15,7 @@ const READER = DOERS[0] as string;
 const BUSY = PLANNERS[0] as string;
 
 /** Each times one request, and leaves as many tasks open as it found. */
-const PROBES: Record<string, (trial: Trial, referee: Referee) => Promise<number>> = {
+const PROBES: Record<string, (run: SuiteRun, referee: RefereeProcess) => Promise<number>> = {
   async "A DONE matched by title"({ work }, referee) {
     const handoff = work.handoff();
     const id = await move(referee, handoff, "offered");
@@ -30,30 +30,33 @@ const PROBES: Record<string, (trial: Trial, referee: Referee) => Promise<number>
   "A page of the inbox": (_, referee) =>
     timed(async () => assert.equal((await referee.inbox(READER, `limit=${PAGE}`)).length, PAGE)),
   "The board": (_, referee) => timed(async () => assert((await referee.ask<Output<"board">>(OWNER, "/v1/board")).text)),
-  "`why`": ({ dice }, referee) =>
-    timed(async () => assert((await referee.ask<Output<"why">>(OWNER, `/v1/why/T${dice.between(1, FEW)}`)).entries[0])),
+  "`why`": ({ random }, referee) =>
+    timed(async () =>
+      assert((await referee.ask<Output<"why">>(OWNER, `/v1/why/T${random.between(1, FEW)}`)).entries[0]),
+    ),
 };
 
-async function refereeWith(trial: Trial, open: number, finished: number): Promise<Referee> {
-  const referee = await Referee.start(trial);
-  await finishTasks(trial, referee, finished);
+async function refereeWith(run: SuiteRun, open: number, finished: number): Promise<RefereeProcess> {
+  const referee = await RefereeProcess.start(run);
+  await finishTasks(run, referee, finished);
   await openTasks(
     referee,
-    many(open - 1, (index) => trial.work.handoff(index < PAGE ? { to: READER } : {})),
+    many(open - 1, (index) => run.work.handoff(index < PAGE ? { to: READER } : {})),
   );
   await move(referee, { from: BUSY, text: "[HANDLING: plan next quarter]" }, "handling");
   return referee;
 }
 
 /** The same requests to a server with 100 open tasks and to one with 10,000. */
-export async function openWork(trial: Trial): Promise<Row[]> {
-  const lots = trial.size(10_000);
+export async function openWork(run: SuiteRun): Promise<Row[]> {
+  const lots = run.size(10_000);
   // Finished tasks warm the smaller server up, or the larger would gain from its filling.
-  const [small, big] = [await refereeWith(trial, FEW, lots / 3), await refereeWith(trial, lots, FEW)];
+  const [small, big] = [await refereeWith(run, FEW, lots / 3), await refereeWith(run, lots, FEW)];
   const rows: Row[] = [];
   for (const [name, probe] of Object.entries(PROBES)) {
-    const on = (referee: Referee) => async () => median(await inTurn(trial.size(100), () => probe(trial, referee)));
-    const { few, more } = await interleaved(trial.rounds, { few: on(small), more: on(big) });
+    const on = (referee: RefereeProcess) => async () =>
+      median(await inSequence(run.size(100), () => probe(run, referee)));
+    const { few, more } = await interleaved(run.rounds, { few: on(small), more: on(big) });
     const growth = ratio(more, few);
     rows.push({
       work: `${name}, ${FEW} and ${number(lots)} open tasks`,

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import type * as Library from "../../src/index.ts";
+import { atMost, ms, number, type Row, times } from "../harness/report.ts";
+import { median, ratio } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { interleaved, many, timed } from "../harness/timing.ts";
 import { AGENTS } from "../inputs/team.ts";
-import { atMost, ms, number, type Row, times } from "../rig/report.ts";
-import { median, ratio } from "../rig/statistics.ts";
-import { interleaved, many, timed } from "../rig/timing.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const BUILT = "../../dist/src/index.js";
 const KIB = 1024;
@@ -31,20 +31,20 @@ interface Shape {
 }
 
 /** The library's parser, in this process. */
-export async function parsing(trial: Trial): Promise<Row[]> {
+export async function parsing(run: SuiteRun): Promise<Row[]> {
   const { createParser }: typeof Library = await import(BUILT);
   const parse = createParser(AGENTS);
   const each = (texts: readonly string[]) => async () => (await timed(() => texts.map(parse))) / texts.length;
 
-  const handoffs = many(trial.size(10_000), () => trial.work.handoff());
+  const handoffs = many(run.size(10_000), () => run.work.handoff());
   for (const { text, title } of handoffs) assert.equal(parse(text).statements[0]?.subject, title);
-  const { usual } = await interleaved(trial.rounds, { usual: each(handoffs.map(({ text }) => text)) });
+  const { usual } = await interleaved(run.rounds, { usual: each(handoffs.map(({ text }) => text)) });
 
   const shapes: Shape[] = [];
   for (const [name, piece] of Object.entries(HOSTILE)) {
     const filled = (kib: number): string[] =>
       many(300 / kib, () => `${"@atlas HANDOFF:\n".padEnd(kib * KIB - 1, piece)}x`);
-    const { short, long } = await interleaved(trial.rounds, { short: each(filled(6)), long: each(filled(60)) });
+    const { short, long } = await interleaved(run.rounds, { short: each(filled(6)), long: each(filled(60)) });
     shapes.push({ name, short: median(short), long: median(long), growth: ratio(long, short) });
   }
   const hostile = (what: string, shape: Shape): Row => ({

@@ -1,22 +1,28 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { runCommand } from "../harness/command.ts";
+import { createDeployment } from "../harness/referee.ts";
+import { atLeast, mb, number, perSecond, type Row } from "../harness/report.ts";
+import { median } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { inSequence } from "../harness/timing.ts";
 import { AGENTS, SMALL_TEAM, teamConfig } from "../inputs/team.ts";
 import { transcript } from "../inputs/transcript.ts";
-import { runCommand } from "../rig/command.ts";
-import { siteFor } from "../rig/referee.ts";
-import { atLeast, mb, number, perSecond, type Row } from "../rig/report.ts";
-import { median } from "../rig/statistics.ts";
-import { inTurn } from "../rig/timing.ts";
-import type { Trial } from "../rig/trial.ts";
 
-async function measure(trial: Trial, agents: string[]): Promise<Row> {
-  const count = trial.size(100_000);
-  const site = await siteFor(trial, teamConfig({ agents, rules: { settle: "2s" }, standups: true, digest: true }));
-  const { text, tasks } = transcript(trial, count, agents);
-  writeFileSync(join(site.directory, "days.jsonl"), text);
-  const runs = await inTurn(Math.min(trial.rounds, 3), async () => {
-    const { stdout, ...figures } = await runCommand(site, { words: ["replay", "days.jsonl", "--json"], weigh: true });
+async function measure(run: SuiteRun, agents: string[]): Promise<Row> {
+  const count = run.size(100_000);
+  const deployment = await createDeployment(
+    run,
+    teamConfig({ agents, rules: { settle: "2s" }, standups: true, digest: true }),
+  );
+  const { text, tasks } = transcript(run, count, agents);
+  writeFileSync(join(deployment.directory, "days.jsonl"), text);
+  const runs = await inSequence(Math.min(run.rounds, 3), async () => {
+    const { stdout, ...figures } = await runCommand(deployment, {
+      words: ["replay", "days.jsonl", "--json"],
+      weigh: true,
+    });
     assert.equal(JSON.parse(stdout).tasks.length, tasks);
     return figures;
   });
@@ -29,6 +35,6 @@ async function measure(trial: Trial, agents: string[]): Promise<Row> {
 }
 
 /** The whole command, from its start to the end of its JSON, with a mirror room whose board is kept up. */
-export async function replay(trial: Trial): Promise<Row[]> {
-  return [await measure(trial, SMALL_TEAM), await measure(trial, AGENTS)];
+export async function replay(run: SuiteRun): Promise<Row[]> {
+  return [await measure(run, SMALL_TEAM), await measure(run, AGENTS)];
 }

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startTelegram, timeToPage } from "../harness/chats.ts";
+import { RefereeProcess } from "../harness/referee.ts";
+import { atMost, mb, number, p99Under, type Row, spread } from "../harness/report.ts";
+import { median, slope } from "../harness/statistics.ts";
+import type { SuiteRun } from "../harness/suite-run.ts";
+import { many, now } from "../harness/timing.ts";
+import { move, readAllInboxes } from "../harness/traffic.ts";
 import { AGENTS, DOERS, PLANNERS, teamConfig } from "../inputs/team.ts";
-import { startTelegram, timeToPage } from "../rig/chats.ts";
-import { Referee } from "../rig/referee.ts";
-import { atMost, mb, number, p99Under, type Row, spread } from "../rig/report.ts";
-import { median, slope } from "../rig/statistics.ts";
-import { many, now } from "../rig/timing.ts";
-import { move, readAllMail } from "../rig/traffic.ts";
-import type { Trial } from "../rig/trial.ts";
 
 const MINUTE = 60_000;
 const SAMPLE_MS = 5000;
@@ -17,35 +17,35 @@ const FLOOD_BURST = 10;
 const [FLOODER = "", ...REQUESTERS] = PLANNERS;
 
 /** One task from its handoff to its DONE, with the talk, reading and looking up that go with it. */
-async function doTask({ dice, work }: Trial, referee: Referee, to: string): Promise<void> {
-  const think = (): Promise<void> => sleep(dice.between(200, 1800));
-  const from = dice.pick(REQUESTERS);
+async function doTask({ random, work }: SuiteRun, referee: RefereeProcess, to: string): Promise<void> {
+  const think = (): Promise<void> => sleep(random.between(200, 1800));
+  const from = random.pick(REQUESTERS);
   const handoff = work.handoff({ from, to });
   const id = await move(referee, handoff, "offered");
   await think();
-  await readAllMail(referee, to);
+  await readAllInboxes(referee, to);
   await move(referee, work.claim(handoff), "handling");
-  if (dice.chance(0.1)) await move(referee, { from: to, text: `[BLOCKED: ${id} ${work.prose(1)}]` }, "blocked");
-  if (dice.chance(0.3)) await referee.post({ from, text: `@${to} ${work.prose(2)}` });
+  if (random.chance(0.1)) await move(referee, { from: to, text: `[BLOCKED: ${id} ${work.prose(1)}]` }, "blocked");
+  if (random.chance(0.3)) await referee.post({ from, text: `@${to} ${work.prose(2)}` });
   await think();
   assert.equal(await move(referee, work.done(handoff), "done"), id);
-  if (dice.chance(0.1)) await referee.post(work.standup(dice.pick([from, to])));
-  if (dice.chance(0.1)) await referee.post(work.report(to));
-  if (dice.chance(0.1)) await referee.ask(from, dice.pick(["/v1/board", "/v1/roster", `/v1/why/${id}`]));
+  if (random.chance(0.1)) await referee.post(work.standup(random.pick([from, to])));
+  if (random.chance(0.1)) await referee.post(work.report(to));
+  if (random.chance(0.1)) await referee.ask(from, random.pick(["/v1/board", "/v1/roster", `/v1/why/${id}`]));
   await referee.markRead(from, await referee.inbox(from, "wait=1"));
   await think();
 }
 
 /** 49 agents work and now and then raise an SOS, while the fiftieth floods the server in spells. */
-export async function soak(trial: Trial): Promise<Row[]> {
-  const { dice, work } = trial;
-  const chat = { ...(await startTelegram(trial)), work: undefined };
+export async function soak(run: SuiteRun): Promise<Row[]> {
+  const { random, work } = run;
+  const chat = { ...(await startTelegram(run)), work: undefined };
   const config = teamConfig({ chat, limits: {}, standups: true, digest: true, rules: { sosPageEvery: "1ms" } });
-  const referee = await Referee.start(trial, config);
+  const referee = await RefereeProcess.start(run, config);
   const start = now();
   const flooding = (): boolean => Math.floor((now() - start) / SPELL_MS) % 2 === 1;
   const repeat = async (step: () => Promise<unknown>): Promise<void> => {
-    while (now() - start < trial.settings.minutes * MINUTE) await step();
+    while (now() - start < run.settings.minutes * MINUTE) await step();
   };
 
   const memory: number[] = [];
@@ -53,11 +53,11 @@ export async function soak(trial: Trial): Promise<Row[]> {
   const statuses: Record<number, number> = {};
   let tasks = 0;
   await Promise.all([
-    ...DOERS.map((agent) => repeat(() => doTask(trial, referee, agent).then(() => tasks++))),
+    ...DOERS.map((agent) => repeat(() => doTask(run, referee, agent).then(() => tasks++))),
     repeat(() => sleep(SAMPLE_MS).then(() => memory.push(referee.memory))),
     repeat(async () => {
       await sleep(1000);
-      const sos = work.sos(dice.pick(DOERS));
+      const sos = work.sos(random.pick(DOERS));
       const samples = flooding() ? pages.flood : pages.calm;
       samples.push(await timeToPage(chat, sos.issue, () => referee.post(sos)));
       await referee.post({ from: sos.from, text: `[RESOLVED: ${sos.issue}]` });
@@ -77,7 +77,7 @@ export async function soak(trial: Trial): Promise<Row[]> {
   const drift = (slope(memory.slice(memory.length / 2)) * MINUTE) / SAMPLE_MS;
   const perMinute = (value: number): string => `${value.toFixed(2)} MB a minute`;
   return [
-    { work: `${AGENTS.length} agents for ${trial.settings.minutes} minutes`, figure: `${number(tasks)} tasks done` },
+    { work: `${AGENTS.length} agents for ${run.settings.minutes} minutes`, figure: `${number(tasks)} tasks done` },
     { work: "Memory in each quarter of the run", figure: quarters.map((each) => mb(median(each))).join(", ") },
     { work: "Its slope over the second half", figure: perMinute(drift), ...atMost(drift, 0.5, perMinute) },
     {

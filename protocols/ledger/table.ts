@@ -32,6 +32,8 @@ export interface TableSpec<R extends StoredRecord> {
   groups?(record: R): readonly string[];
   /** When a closed record's retention starts. Without it, closed records are kept. */
   closedAt?(record: R): Instant;
+  /** How many milliseconds a closed record is kept, where that is not the config's `retention`. */
+  readonly keepFor?: number;
 }
 
 /** Thrown by a read of a closed record that has not been fetched. The ledger undoes the step, to run it again. */

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { maskSecrets } from "../../protocols/core/secrets.ts";
-import { complain } from "./output.ts";
+import { printError } from "../system/terminal.ts";
 
 function report(error: unknown): void {
-  complain(maskSecrets(error instanceof Error ? error.message : String(error), [process.env.WATCHBILL_TOKEN ?? ""]));
+  printError(maskSecrets(error instanceof Error ? error.message : String(error), [process.env.WATCHBILL_TOKEN ?? ""]));
   process.exitCode = 2;
 }
 
@@ -19,7 +19,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPI
 const words = process.argv.slice(2);
 try {
   // Cron runs this line every minute, and loading the argument parser would take as long as the check.
-  if (words.join(" ") === "inbox --check") await (await import("./inbox.ts")).inboxCommand({ check: true });
+  if (words.join(" ") === "inbox --check") await (await import("./inbox-command.ts")).inboxCommand({ check: true });
   else await (await import("./program.ts")).runProgram(words);
 } catch (error) {
   fail(error);

@@ -1,5 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../system/version.ts";
 import { addNotesCommands } from "./notes-program.ts";
 
 /** Which config a command reads, and whether the user named it on the command line. */
@@ -35,7 +35,7 @@ function addCommands(program: Command): void {
     .description("run the referee")
     .option("--observe", "record and show, but send nothing")
     .option("--starter", "write a starter config if there is none")
-    .action(async (options) => (await import("./run.ts")).run({ ...options, config: chosen().config }));
+    .action(async (options) => (await import("./run-command.ts")).runCommand({ ...options, config: chosen().config }));
   program
     .command("demo")
     .description("play a scripted day through the real rules")
@@ -48,22 +48,22 @@ function addCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (options) =>
       options.serve
-        ? (await import("./demo-serve.ts")).serveDemoCommand(options)
-        : (await import("./demo.ts")).demoCommand(options),
+        ? (await import("./demo-serve-command.ts")).serveDemoCommand(options)
+        : (await import("./demo-command.ts")).demoCommand(options),
     );
   program
     .command("parse")
     .description("show what the referee reads in a message on stdin")
     .option("--jsonl", 'read {"text"} lines, and print a result a line')
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./parse.ts")).parseCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./parse-command.ts")).parseCommand({ ...options, ...chosen() }));
   program
     .command("replay <file>")
     .description("run a transcript on a virtual clock, with no store and no network")
     .option("--until <time>", "run the clock on to this time")
     .option(...JSON_FLAG)
     .action(async (file, options) =>
-      (await import("./replay.ts")).replayCommand(file, { ...options, config: chosen().config }),
+      (await import("./replay-command.ts")).replayCommand(file, { ...options, config: chosen().config }),
     );
 
   program.commandsGroup("What is going on:");
@@ -71,31 +71,33 @@ function addCommands(program: Command): void {
     .command("login [owner]")
     .description("print a one-time link that signs an owner in to the dashboard")
     .option(...JSON_FLAG)
-    .action(async (owner, options) => (await import("./login.ts")).loginCommand(owner, { ...options, ...chosen() }));
+    .action(async (owner, options) =>
+      (await import("./login-command.ts")).loginCommand(owner, { ...options, ...chosen() }),
+    );
   program
     .command("board")
     .description("show what needs an owner, and each agent's state and tasks")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./status.ts")).boardCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./status-commands.ts")).boardCommand({ ...options, ...chosen() }));
   program
     .command("tasks")
     .description("list tasks, open and closed")
     .option("--open", "only open tasks")
     .option("--assignee <handle>", "only this member's tasks")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./status.ts")).tasksCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./status-commands.ts")).tasksCommand({ ...options, ...chosen() }));
   program
     .command("why <id>")
     .description("explain a task, incident, ruling, message, thread or member")
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await import("./status.ts")).whyCommand(id, { ...options, ...chosen() }));
+    .action(async (id, options) => (await import("./status-commands.ts")).whyCommand(id, { ...options, ...chosen() }));
   program
     .command("export")
     .description("write tasks, standups, notes and messages as tables for PostgreSQL or a spreadsheet")
     .option("--out <dir>", "where to write them", "./watchbill-export")
     .addOption(new Option("--format <format>", "the files' format").choices(["jsonl", "csv"]).default("jsonl"))
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./export.ts")).exportCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./export-command.ts")).exportCommand({ ...options, ...chosen() }));
 
   program.commandsGroup("For agents, through WATCHBILL_URL and WATCHBILL_TOKEN:");
   program
@@ -108,7 +110,7 @@ function addCommands(program: Command): void {
     .option("--next <handle>", "whose turn it is next in the thread, or owner")
     .option("--key <key>", "an idempotency key, which makes a retry safe")
     .option(...JSON_FLAG)
-    .action(async (text, options) => (await import("./mailbox.ts")).postCommand(text, options));
+    .action(async (text, options) => (await import("./agent-commands.ts")).postCommand(text, options));
   program
     .command("inbox")
     .description("show unread mail, oldest first, and mark nothing")
@@ -117,12 +119,12 @@ function addCommands(program: Command): void {
     .option("--wait <seconds>", "wait up to 60 seconds for mail", wholeNumber)
     .option("--check", "only count: exit 0 with mail, 1 with none, 2 on error")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./inbox.ts")).inboxCommand(options));
+    .action(async (options) => (await import("./inbox-command.ts")).inboxCommand(options));
   program
     .command("read <ids...>")
     .description("mark messages read")
     .option(...JSON_FLAG)
-    .action(async (ids, options) => (await import("./mailbox.ts")).readCommand(ids, options));
+    .action(async (ids, options) => (await import("./agent-commands.ts")).markReadCommand(ids, options));
   program
     .command("heartbeat")
     .description("give a sign of life; with --current, it is a standup too")
@@ -131,12 +133,12 @@ function addCommands(program: Command): void {
     .option("--blocked <text>", "what holds you up")
     .option("--next <text>", "what you will do next")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./mailbox.ts")).heartbeatCommand(options));
+    .action(async (options) => (await import("./agent-commands.ts")).heartbeatCommand(options));
   addNotesCommands(program, wholeNumber);
   program
     .command("mcp")
     .description("serve MCP over stdio, in front of the running server")
-    .action(async () => (await import("./mcp.ts")).mcpCommand());
+    .action(async () => (await import("./mcp-command.ts")).mcpCommand());
 
   program.commandsGroup("Keeping the data:");
   program
@@ -145,7 +147,9 @@ function addCommands(program: Command): void {
     .option("--out <file>", "another way to name the file")
     .option("--force", "replace an earlier backup of that name")
     .option(...JSON_FLAG)
-    .action(async (file, options) => (await import("./backup.ts")).backupCommand(file, { ...options, ...chosen() }));
+    .action(async (file, options) =>
+      (await import("./backup-commands.ts")).backupCommand(file, { ...options, ...chosen() }),
+    );
   program
     .command("restore <file>")
     .description("fill the config's store from a backup, with the server stopped")
@@ -155,13 +159,17 @@ function addCommands(program: Command): void {
     .option("--keep-damaged", "restore damaged records as they are, to repair them afterwards")
     .option("--keep-grants", "keep hosted assistants signed in, even any revoked since the backup")
     .option(...JSON_FLAG)
-    .action(async (file, options) => (await import("./backup.ts")).restoreCommand(file, { ...options, ...chosen() }));
+    .action(async (file, options) =>
+      (await import("./backup-commands.ts")).restoreCommand(file, { ...options, ...chosen() }),
+    );
   program
     .command("repair <key>")
     .description("print a stored record that is damaged, or with the server stopped, replace or remove it")
     .option("--with <file>", "replace it with the JSON in this file")
     .option("--remove", "remove it from the store")
-    .action(async (key, options) => (await import("./backup.ts")).repairCommand(key, { ...options, ...chosen() }));
+    .action(async (key, options) =>
+      (await import("./backup-commands.ts")).repairCommand(key, { ...options, ...chosen() }),
+    );
 
   program.commandsGroup("Reviews:");
   const pack = program.command("pack").description("make or check a read-only snapshot for a reviewing agent");
@@ -175,7 +183,7 @@ function addCommands(program: Command): void {
     .option("--protect <path>", "a path that the reviewer must not be able to read; may be repeated", repeated)
     .option(...JSON_FLAG)
     .action(async (folders, options) =>
-      (await import("./pack.ts")).createCommand(folders, { ...options, ...chosen() }),
+      (await import("./pack-commands.ts")).createPackCommand(folders, { ...options, ...chosen() }),
     );
   pack
     .command("verify <pack>")
@@ -184,7 +192,7 @@ function addCommands(program: Command): void {
     .option("--protect <path>", "a further path that must not be readable; may be repeated", repeated)
     .option("--manifest-sha256 <hash>", "the manifest's hash, as pack create gave it")
     .option(...JSON_FLAG)
-    .action(async (out, options) => (await import("./pack.ts")).verifyCommand(out, options));
+    .action(async (out, options) => (await import("./pack-commands.ts")).verifyPackCommand(out, options));
 
   program.commandsGroup("Setting up:");
   program
@@ -207,7 +215,9 @@ function addCommands(program: Command): void {
     .option("--force", "replace a config that is there, keeping a copy")
     .option("--offline", "write the files, and contact nothing")
     .option("--no-test-page", "send no test page")
-    .action(async (options) => (await import("./init.ts")).initCommand({ ...options, config: chosen().config }));
+    .action(async (options) =>
+      (await import("./init-command.ts")).initCommand({ ...options, config: chosen().config }),
+    );
   program
     .command("doctor")
     .description("check everything that can be wrong, and give each cure; exit 1 on a failed check")
@@ -215,18 +225,22 @@ function addCommands(program: Command): void {
     .option("--test-wake", "really ring each agent's doorbell")
     .option("--timeout <seconds>", "how long a check may take (default: 30)", wholeNumber)
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./doctor.ts")).doctorCommand({ ...options, config: chosen().config }));
+    .action(async (options) =>
+      (await import("./doctor-command.ts")).doctorCommand({ ...options, config: chosen().config }),
+    );
   program
     .command("grants")
     .description("list the hosted MCP clients that are signed in")
     .option("--revoke <id>", "sign one out")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./grants.ts")).grantsCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./grants-command.ts")).grantsCommand({ ...options, ...chosen() }));
   program
     .command("brief <agent>")
     .description("print an agent's instructions as a SKILL.md")
     .option(...JSON_FLAG)
-    .action(async (agent, options) => (await import("./brief.ts")).briefCommand(agent, { ...options, ...chosen() }));
+    .action(async (agent, options) =>
+      (await import("./brief-command.ts")).briefCommand(agent, { ...options, ...chosen() }),
+    );
 }
 
 /** Every command and its options. A mistake of usage is thrown, not printed. */

@@ -1,6 +1,6 @@
 import type { Input, Output } from "../operations/catalogue.ts";
 import { OPERATION_NAMES, type OperationName } from "../operations/routes.ts";
-import { askOverHttp, type ClientOptions } from "./request.ts";
+import { type ClientOptions, createHttpCaller } from "./http-client.ts";
 
 type Method<Name extends OperationName> =
   Record<string, never> extends Input<Name>
@@ -11,7 +11,10 @@ type Method<Name extends OperationName> =
 export type Client = { readonly [Name in OperationName]: Method<Name> };
 
 export function createClient(options: ClientOptions = {}): Client {
-  const ask = askOverHttp(options);
-  const methods = OPERATION_NAMES.map((name) => [name, (input = {}, signal?: AbortSignal) => ask(name, input, signal)]);
+  const call = createHttpCaller(options);
+  const methods = OPERATION_NAMES.map((name) => [
+    name,
+    (input = {}, signal?: AbortSignal) => call(name, input, signal),
+  ]);
   return Object.fromEntries(methods);
 }

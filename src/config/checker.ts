@@ -1,19 +1,19 @@
 import type { ZodType } from "zod";
-import type { ConfigDocument, Path } from "./document.ts";
-import { ConfigError, type Problem } from "./error.ts";
-import { complaints, describeIssue, type Issue, narrowed } from "./issues.ts";
+import type { ConfigDocument, ConfigPath } from "./document.ts";
+import { ConfigError, type ConfigIssue } from "./error.ts";
+import { describeIssue, explainIssue, narrowUnionIssue, type ZodIssue } from "./zod-issues.ts";
 
 type Tree = Record<PropertyKey, unknown>;
 
 /** Each pass can uncover one more level: an empty section, then its values. */
-const REREADINGS = 3;
+const MAX_COERCIONS = 3;
 
-function valueAt(root: unknown, path: Path): unknown {
+function valueAt(root: unknown, path: ConfigPath): unknown {
   return path.reduce<unknown>((node, step) => (node as Tree | null | undefined)?.[step], root);
 }
 
 /** What else a refused value may mean. Variables are always text, and YAML guesses a type from the spelling. */
-function otherReading(value: unknown, issue: Issue): unknown {
+function coerceValue(value: unknown, issue: ZodIssue): unknown {
   const expected = issue.code === "invalid_type" ? issue.expected : undefined;
   if (value === null) return expected === "object" || expected === "record" ? {} : undefined;
   if (typeof value === "number" && expected === "string") return String(value);
@@ -27,16 +27,16 @@ function otherReading(value: unknown, issue: Issue): unknown {
 export class Checker {
   readonly document: ConfigDocument;
   private readonly file: string;
-  private readonly unknownKeys: Problem[] = [];
-  private readonly problems: Problem[] = [];
+  private readonly unknownKeys: ConfigIssue[] = [];
+  private readonly issues: ConfigIssue[] = [];
 
   constructor(document: ConfigDocument, file: string) {
     this.document = document;
     this.file = file;
   }
 
-  report(path: Path, cause: string, cure: string): void {
-    this.problems.push({ line: this.document.position(path).line, cause, cure });
+  report(path: ConfigPath, cause: string, cure: string): void {
+    this.issues.push({ line: this.document.position(path).line, cause, cure });
   }
 
   /**
@@ -46,20 +46,20 @@ export class Checker {
   parse<Value>(
     schema: ZodType<Value>,
     value: unknown,
-    path: Path,
+    path: ConfigPath,
     siblings: readonly string[] = [],
   ): Value | undefined {
     const top: Tree = { value: structuredClone(value) };
     for (let pass = 0; ; pass++) {
       const result = schema.safeParse(top.value, { error: describeIssue });
       if (result.success) return result.data;
-      const issues = result.error.issues.flatMap(narrowed);
-      if (pass < REREADINGS && issues.filter((issue) => this.reread(top, issue)).length > 0) continue;
+      const issues = result.error.issues.flatMap(narrowUnionIssue);
+      if (pass < MAX_COERCIONS && issues.filter((issue) => this.coerce(top, issue)).length > 0) continue;
       for (const issue of issues) {
         const found = valueAt(value, issue.path);
         if (this.document.isUnset(found)) continue;
-        const list = issue.code === "unrecognized_keys" ? this.unknownKeys : this.problems;
-        for (const { path: at, cause, cure } of complaints(issue, [...path, ...issue.path], found, siblings)) {
+        const list = issue.code === "unrecognized_keys" ? this.unknownKeys : this.issues;
+        for (const { path: at, cause, cure } of explainIssue(issue, [...path, ...issue.path], found, siblings)) {
           list.push({ line: this.document.position(at).line, cause, cure });
         }
       }
@@ -68,15 +68,15 @@ export class Checker {
   }
 
   /** Throws if anything is wrong. An unknown key comes first, since a misspelt key is also a missing one. */
-  conclude(further: readonly Problem[]): void {
-    const all = [this.unknownKeys, this.problems, further].flatMap((list) => list.toSorted((a, b) => a.line - b.line));
+  throwIfInvalid(further: readonly ConfigIssue[]): void {
+    const all = [this.unknownKeys, this.issues, further].flatMap((list) => list.toSorted((a, b) => a.line - b.line));
     if (all.length > 0) throw new ConfigError(this.file, all);
   }
 
-  private reread(top: Tree, issue: Issue): boolean {
+  private coerce(top: Tree, issue: ZodIssue): boolean {
     const path = ["value", ...issue.path];
     const value = valueAt(top, path);
-    const other = this.document.isUnset(value) ? undefined : otherReading(value, issue);
+    const other = this.document.isUnset(value) ? undefined : coerceValue(value, issue);
     if (other === value) return false;
     (valueAt(top, path.slice(0, -1)) as Tree)[path.at(-1) ?? "value"] = other;
     return true;

@@ -1,18 +1,18 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { ConfigError, type Problem } from "./error.ts";
+import { ConfigError, type ConfigIssue } from "./error.ts";
 import { substitute } from "./variables.ts";
 
-export type Path = readonly PropertyKey[];
+export type ConfigPath = readonly PropertyKey[];
 
 /** A config as plain data, with its variables filled in. */
 export interface ConfigDocument {
   readonly value: unknown;
   /** Each reference to a variable that has no value. */
-  readonly unset: readonly Problem[];
+  readonly unset: readonly ConfigIssue[];
   /** Whether this text still holds such a reference. */
   isUnset(value: unknown): boolean;
   /** Where the key at that path is, or the nearest key above it. */
-  position(path: Path): { readonly line: number; readonly offset: number };
+  position(path: ConfigPath): { readonly line: number; readonly offset: number };
 }
 
 type Advice = readonly [cause: string, cure: string];
@@ -40,7 +40,7 @@ function syntaxAdvice(code: string, line: string): Advice {
   return SYNTAX[code] ?? ["this is not valid YAML", "Check the indentation, quotes and brackets"];
 }
 
-function offsetOf(document: Document, path: Path): number {
+function offsetOf(document: Document, path: ConfigPath): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
@@ -64,7 +64,7 @@ export function readDocument(
   const source = typed.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
-  const problemAt = (offset: number, [cause, cure]: Advice): Problem => ({
+  const problemAt = (offset: number, [cause, cure]: Advice): ConfigIssue => ({
     line: Math.max(1, lineCounter.linePos(Math.min(offset, source.trimEnd().length)).line),
     cause,
     cure,
@@ -79,7 +79,7 @@ export function readDocument(
     refuse(fault.pos[0], syntaxAdvice(fault.code, line));
   }
 
-  const unset: Problem[] = [];
+  const unset: ConfigIssue[] = [];
   const unsetTexts = new Set<unknown>();
   visit(document, {
     Alias(_, node) {

@@ -1,5 +1,5 @@
 /** Something wrong with a config. Neither sentence ends in a full stop, or holds a secret. */
-export interface Problem {
+export interface ConfigIssue {
   readonly line: number;
   readonly cause: string;
   readonly cure: string;
@@ -9,7 +9,7 @@ export interface Problem {
 export class ConfigError extends Error {
   override readonly name = "ConfigError";
 
-  constructor(file: string, problems: readonly Problem[]) {
+  constructor(file: string, problems: readonly ConfigIssue[]) {
     const first = problems.slice(0, 1).map(({ line, cause, cure }) => `${file}:${line}: ${cause}. ${cure}.`);
     const more = problems.length > 1 ? ` (and ${problems.length - 1} more)` : "";
     super(`${first.join("")}${more}`.replace(/\s*[\p{Cc}\u2028\u2029]\s*/gu, " "));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PAGER_KINDS, WAKE_METHODS } from "../adapters.ts";
+import { NO_WAKE } from "./adapter-settings.ts";
 import { configSchema, wakeKeys } from "./schema.ts";
-import { NO_WAKE } from "./wiring.ts";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 

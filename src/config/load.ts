@@ -1,17 +1,17 @@
 import { dirname, resolve } from "node:path";
 import { DEFAULT_RULES } from "../../protocols/core/rule-defaults.ts";
 import type { Team } from "../../protocols/core/team.ts";
+import { AdapterSettings } from "./adapter-settings.ts";
 import { Checker } from "./checker.ts";
 import type { Config } from "./config.ts";
 import { readDocument } from "./document.ts";
 import { ConfigError } from "./error.ts";
 import { readRooms } from "./rooms.ts";
-import { Roster } from "./roster.ts";
-import { deadMan as deadManSchema, type Outline, outline } from "./schema.ts";
+import { RosterReader } from "./roster.ts";
+import { type ConfigOutline, deadManSchema, outlineSchema } from "./schema.ts";
 import { readStore } from "./store-location.ts";
 import { readTextFile } from "./text-file.ts";
-import { type Variables, variablesFor } from "./variables.ts";
-import { Wiring } from "./wiring.ts";
+import { type Variables, variableLookupFor } from "./variables.ts";
 
 const DIGEST_AT = 8 * 60;
 
@@ -22,18 +22,18 @@ export interface LoadOptions {
   readonly env?: Variables | undefined;
 }
 
-function assemble(entries: Outline, file: string, checker: Checker): Config {
+function buildConfig(entries: ConfigOutline, file: string, checker: Checker): Config {
   const directory = dirname(file);
-  const wiring = new Wiring(checker);
-  const { owners, agents, tokens } = new Roster(entries, checker, wiring);
+  const adapters = new AdapterSettings(checker);
+  const { owners, agents, tokens } = new RosterReader(entries, checker, adapters);
   const { rooms, defaultRoom, addresses } = readRooms(entries, checker);
-  const platforms = wiring.platforms(entries.platforms, addresses, [...owners.values(), ...agents.values()]);
+  const platforms = adapters.platforms(entries.platforms, addresses, [...owners.values(), ...agents.values()]);
   const { store, secrets: passwords } = readStore(entries.store, directory, checker);
   const { http, limits, digest } = entries;
   const deadMan =
     entries.deadMan === undefined ? undefined : checker.parse(deadManSchema, entries.deadMan, ["deadMan"]);
   // Whoever has the monitor's URL can keep its alarm quiet.
-  const secrets = [...tokens.keys(), ...wiring.secrets, ...passwords, deadMan?.url ?? ""];
+  const secrets = [...tokens.keys(), ...adapters.secrets, ...passwords, deadMan?.url ?? ""];
   const overrides = Object.entries(entries.rules).filter(([, value]) => value !== undefined);
   const team: Team = {
     name: entries.team,
@@ -47,18 +47,18 @@ function assemble(entries: Outline, file: string, checker: Checker): Config {
     digestAt: digest === true ? DIGEST_AT : digest === false ? undefined : digest,
     secrets: [...new Set(secrets)].filter((secret) => secret !== "" && !checker.document.isUnset(secret)),
   };
-  const { wakes, pagers } = wiring;
+  const { wakes, pagers } = adapters;
   const houseRules = entries.houseRules || undefined;
   return { file, directory, team, store, http, limits, platforms, tokens, wakes, pagers, deadMan, houseRules };
 }
 
 /** Reads a config from its text. `file` names it in errors, and places its `.env` and its relative paths. */
 export function readConfig(source: string, file: string, options: LoadOptions = {}): Config {
-  const document = readDocument(source, file, variablesFor(file, options.env ?? process.env));
+  const document = readDocument(source, file, variableLookupFor(file, options.env ?? process.env));
   const checker = new Checker(document, file);
-  const entries = checker.parse(outline, document.value, []);
-  const config = entries && assemble(entries, resolve(file), checker);
-  checker.conclude(options.secrets === "optional" ? [] : document.unset);
+  const entries = checker.parse(outlineSchema, document.value, []);
+  const config = entries && buildConfig(entries, resolve(file), checker);
+  checker.throwIfInvalid(options.secrets === "optional" ? [] : document.unset);
   // Nothing is wrong, but the outline itself needs a variable, as where one stands for a whole section.
   if (!config) throw new ConfigError(file, document.unset);
   return config;

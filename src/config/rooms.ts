@@ -3,35 +3,37 @@ import type { Platform } from "../../adapters/chat/port.ts";
 import type { Room } from "../../protocols/core/team.ts";
 import { PLATFORMS } from "../adapters.ts";
 import type { Checker } from "./checker.ts";
-import { entryFor, type Outline } from "./schema.ts";
-import { quoted } from "./suggestion.ts";
+import { type ConfigOutline, platformEntry } from "./schema.ts";
+import { quoteSafely } from "./suggestion.ts";
 
 const ROOM_NAME = /^[\p{L}\p{N}][\p{L}\p{N}\p{M}_. -]{0,63}$/u;
-const USUAL_ROOMS: Outline["rooms"] = { work: { mirror: false } };
+const USUAL_ROOMS: ConfigOutline["rooms"] = { work: { mirror: false } };
 
-export interface Rooms {
+export interface RoomsConfig {
   readonly rooms: ReadonlyMap<string, Room>;
   readonly defaultRoom: string;
   /** Each platform's address for the rooms that are on it. */
   readonly addresses: ReadonlyMap<Platform, ReadonlyMap<string, unknown>>;
 }
 
-export function readRooms(outline: Outline, checker: Checker): Rooms {
+export function readRooms(outline: ConfigOutline, checker: Checker): RoomsConfig {
   const rooms = new Map<string, Room>();
   const addresses = new Map<Platform, Map<string, unknown>>();
 
   function place(name: string, platform: Platform, typed: unknown): void {
     const path = ["rooms", name, platform.name];
-    if (entryFor(outline.platforms, platform) === undefined) {
+    if (platformEntry(outline.platforms, platform) === undefined) {
       const cause = `the room ${name} is on ${platform.title}, which is not configured`;
       checker.report(path, cause, `Add platforms.${platform.name}, or take the room off it`);
     }
     const address = checker.parse(platform.address, typed, path);
     if (address === undefined) return;
     const known = addresses.get(platform) ?? new Map<string, unknown>();
-    const rival = [...known].find(([, other]) => isDeepStrictEqual(defined(other), defined(address)));
-    if (rival) {
-      const cause = `the rooms ${rival[0]} and ${name} are at the same place on ${platform.title}`;
+    const duplicate = [...known].find(([, other]) =>
+      isDeepStrictEqual(withoutUndefined(other), withoutUndefined(address)),
+    );
+    if (duplicate) {
+      const cause = `the rooms ${duplicate[0]} and ${name} are at the same place on ${platform.title}`;
       checker.report(path, cause, "Give each room its own, or make them one room");
     }
     addresses.set(platform, known.set(name, address));
@@ -42,10 +44,10 @@ export function readRooms(outline: Outline, checker: Checker): Rooms {
   const entries = Object.entries(Object.keys(outline.rooms).length > 0 ? outline.rooms : USUAL_ROOMS);
   for (const [name, entry] of entries.sort(([a], [b]) => offset(a) - offset(b))) {
     if (!ROOM_NAME.test(name)) {
-      checker.report(["rooms", name], `${quoted(name)} cannot name a room`, "Use letters, digits, - and _");
+      checker.report(["rooms", name], `${quoteSafely(name)} cannot name a room`, "Use letters, digits, - and _");
     }
-    const platforms = PLATFORMS.filter((platform) => entryFor(entry, platform) !== undefined);
-    for (const platform of platforms) place(name, platform, entryFor(entry, platform));
+    const platforms = PLATFORMS.filter((platform) => platformEntry(entry, platform) !== undefined);
+    for (const platform of platforms) place(name, platform, platformEntry(entry, platform));
     const mirror = entry.mirror === true ? "decisions" : entry.mirror;
     rooms.set(name, { name, mirror, platforms: platforms.map((platform) => platform.name) });
   }
@@ -55,6 +57,6 @@ export function readRooms(outline: Outline, checker: Checker): Rooms {
 }
 
 /** An address without its undefined keys, which mean the same as absent ones. */
-function defined(address: unknown): unknown {
+function withoutUndefined(address: unknown): unknown {
   return JSON.parse(JSON.stringify(address));
 }

@@ -4,7 +4,16 @@ import { DEFAULT_COUNTS, DEFAULT_DURATIONS } from "../../protocols/core/rule-def
 import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { PLATFORMS } from "../adapters.ts";
 import { gatewayLines } from "./gateway-lines.ts";
-import { baseUrl, dailyWindow, duration, timeOfDay, timezone, webUrl, word, words } from "./values.ts";
+import {
+  baseUrl,
+  dailyWindow,
+  duration,
+  nonEmptyText,
+  textList,
+  timeOfDay,
+  timezone,
+  webUrl,
+} from "./value-schemas.ts";
 
 const LONGEST = 3650 * DAY;
 /** At zero, a rule that repeats would never stop, and nothing would be kept. */
@@ -39,7 +48,7 @@ const standups = z.union(
 );
 
 const http = z.strictObject({
-  host: word
+  host: nonEmptyText
     .regex(
       /^(?:[\w.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)$/i,
       "must be a bare address or host name, such as 127.0.0.1",
@@ -48,34 +57,34 @@ const http = z.strictObject({
     .prefault("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(8470),
   publicUrl: baseUrl.optional(),
-  allowedHosts: words
+  allowedHosts: textList
     .refine((hosts) => hosts.every((host) => !/[/*\s]/.test(host)), "must be whole host names, such as example.com")
     .transform((hosts) => hosts.map((host) => host.toLowerCase()))
     .prefault([]),
   advertiseUrl: baseUrl.optional(),
 });
 
-export const deadMan = z.strictObject({ url: webUrl, every: duration(1, DAY).prefault("1m") });
+export const deadManSchema = z.strictObject({ url: webUrl, every: duration(1, DAY).prefault("1m") });
 
 /** The keys of `wake` that every method has. The rest are the method's own. */
 export const wakeKeys = {
-  type: word.toLowerCase(),
+  type: nonEmptyText.toLowerCase(),
   perHour: z.int().min(1).optional(),
   checksInEvery: duration(SECOND, LONGEST).optional(),
 };
 
 /** How to treat the parts of a config that describe the outside world. */
-export interface OutsideParts<Wake, Pager> {
+export interface AdapterSchemas<Wake, Pager> {
   section(schema: z.ZodType): z.ZodType;
   readonly wake: z.ZodType<Wake>;
   readonly pager: z.ZodType<Pager>;
 }
 
 /** The whole file. Its type is inferred, since spelling it out would repeat the schema. */
-export function configSchema<Wake, Pager>(parts: OutsideParts<Wake, Pager>) {
+export function configSchema<Wake, Pager>(parts: AdapterSchemas<Wake, Pager>) {
   const perPlatform = (part: (platform: Platform) => z.ZodType): Record<never, never> =>
     Object.fromEntries(PLATFORMS.map((platform) => [platform.name, parts.section(part(platform)).optional()]));
-  const identity = { token: word.optional(), ...perPlatform(({ account }) => account) };
+  const identity = { token: nonEmptyText.optional(), ...perPlatform(({ account }) => account) };
   const room = z.strictObject({
     mirror: z
       .union([z.boolean(), z.enum(["work", "decisions"])], { error: "must be true, false or work" })
@@ -90,8 +99,8 @@ export function configSchema<Wake, Pager>(parts: OutsideParts<Wake, Pager>) {
   const agent = z.strictObject({
     owner: z.string({ error: "must be the handle of one of the owners" }),
     ...identity,
-    domains: words.prefault([]),
-    aliases: words.prefault([]),
+    domains: textList.prefault([]),
+    aliases: textList.prefault([]),
     wake: parts.wake.optional(),
     standups: standups.optional(),
     hosted: z.boolean().default(false).describe("It signs in through OAuth, and so has an inbox without a token."),
@@ -100,12 +109,12 @@ export function configSchema<Wake, Pager>(parts: OutsideParts<Wake, Pager>) {
   });
   return z.strictObject({
     $schema: z.string().optional(),
-    team: word
+    team: nonEmptyText
       .regex(/^[^\r\n\t]{1,64}$/, "must be one line of at most 64 characters")
       .default("team")
       .describe("The team's name."),
     timezone: timezone.prefault("UTC").describe("The IANA zone of deadlines, standups, quiet hours and the digest."),
-    store: word.default("./watchbill.db").describe("A SQLite file, or a Redis URL."),
+    store: nonEmptyText.default("./watchbill.db").describe("A SQLite file, or a Redis URL."),
     http: http.prefault({}).describe("Where the API, MCP and the dashboard listen."),
     standups: standups.default(true).describe("What every agent owes, unless it sets its own."),
     digest: z
@@ -124,24 +133,24 @@ export function configSchema<Wake, Pager>(parts: OutsideParts<Wake, Pager>) {
     gatewayLines,
     houseRules: z.string().trim().optional().describe("The team's own instructions, added to each agent's brief."),
     deadMan: parts
-      .section(deadMan)
+      .section(deadManSchema)
       .optional()
       .describe("A monitor that raises the alarm when Watchbill stops calling it."),
   });
 }
 
 /** Leaves the outside parts unread, so that each can be checked, or wait for its secrets, by itself. */
-export const outline = configSchema({
+export const outlineSchema = configSchema({
   section: () => z.unknown(),
   wake: z.looseObject(wakeKeys),
   pager: z.looseObject({ type: wakeKeys.type }),
 });
 
-export type Outline = z.output<typeof outline>;
-export type AgentEntry = Outline["agents"][string];
-export type OwnerEntry = Outline["owners"][string];
+export type ConfigOutline = z.output<typeof outlineSchema>;
+export type AgentEntry = ConfigOutline["agents"][string];
+export type OwnerEntry = ConfigOutline["owners"][string];
 
 /** What a section holds under a platform's name, which the schema's type cannot know. */
-export function entryFor(section: object, platform: Platform): unknown {
+export function platformEntry(section: object, platform: Platform): unknown {
   return (section as Record<string, unknown>)[platform.name];
 }

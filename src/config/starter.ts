@@ -5,8 +5,8 @@ import type { Handle } from "../../protocols/core/team.ts";
 import { STARTER_PLATFORM } from "../adapters.ts";
 import { ConfigError } from "./error.ts";
 import { readTextFile } from "./text-file.ts";
-import { localZone } from "./values.ts";
-import { envFileBeside, variablesFor } from "./variables.ts";
+import { localZone } from "./value-schemas.ts";
+import { envFileBeside, variableLookupFor } from "./variables.ts";
 
 const HANDLES = ["lead", "juno", "atlas"];
 
@@ -65,7 +65,7 @@ agents:
 /** Adds a fresh token for each member that has none yet, and returns the tokens that the config will see. */
 function provideTokens(file: string): Record<Handle, string> {
   const envFile = envFileBeside(file);
-  const lookUp = variablesFor(file, process.env);
+  const lookUp = variableLookupFor(file, process.env);
   const saved = readTextFile(envFile) ?? "";
   let lines = saved === "" || saved.endsWith("\n") ? "" : "\n";
   const tokens: Record<Handle, string> = {};

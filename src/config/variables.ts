@@ -11,7 +11,7 @@ export function envFileBeside(file: string): string {
 }
 
 /** Looks a name up in `env`, then in the `.env` beside the config. An empty value counts as unset. */
-export function variablesFor(file: string, env: Variables): (name: string) => string | undefined {
+export function variableLookupFor(file: string, env: Variables): (name: string) => string | undefined {
   let saved: Variables | undefined;
   const from = (values: Variables, name: string): string | undefined =>
     (Object.hasOwn(values, name) && values[name]?.trim()) || undefined;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { Empty, Id, type Overview, Panel, Tag, type Tone } from "./parts.tsx";
-import { command, useAction } from "./server.ts";
-import { Ago, When } from "./time.tsx";
+import { sendCommand, useAction } from "./api.ts";
+import { Badge, Empty, IdLink, type Overview, Panel, type Tone } from "./components.tsx";
+import { Ago, Timestamp } from "./time.tsx";
 
 const TONES: Readonly<Record<string, Tone>> = { up: "good", away: "warn", "catching-up": "warn", down: "bad" };
 
@@ -14,7 +14,7 @@ function PauseButton({ agent, paused }: { agent?: string; paused: boolean }): JS
       type="button"
       class={paused ? undefined : "quiet"}
       aria-label={`${verb} ${agent ?? "all"}`}
-      onClick={() => act(() => command(`/${verb} ${agent ?? ""}`))}
+      onClick={() => act(() => sendCommand(`/${verb} ${agent ?? ""}`))}
     >
       {agent ? verb : `${verb} all`}
     </button>
@@ -30,14 +30,14 @@ function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; te
       <span class={`dot ${state === "up" ? whileUp : TONES[state]}`} />
       <div>
         <h3>
-          <Id id={handle}>{handle}</Id>{" "}
+          <IdLink id={handle}>{handle}</IdLink>{" "}
           {state !== "up" && (
-            <Tag tone={state === "down" ? "bad" : "warn"}>
+            <Badge tone={state === "down" ? "bad" : "warn"}>
               {awayUntil ? "away until " : state}
-              {awayUntil && <When at={awayUntil} />}
-            </Tag>
+              {awayUntil && <Timestamp at={awayUntil} />}
+            </Badge>
           )}{" "}
-          {paused && <Tag tone="warn">paused</Tag>}{" "}
+          {paused && <Badge tone="warn">paused</Badge>}{" "}
           <small>
             {lastSeen ? (
               <>
@@ -51,7 +51,7 @@ function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; te
         {erroringSince && (
           <p class="meta">
             <span class="bad">
-              Only runtime errors since <When at={erroringSince} />
+              Only runtime errors since <Timestamp at={erroringSince} />
             </span>
           </p>
         )}
@@ -93,7 +93,7 @@ export function Platforms({ overview: { platforms, counts } }: { overview: Overv
             <span class={`dot ${TONES[state]}`} />
             <div>
               <h3>
-                <Id id={name}>{name}</Id>
+                <IdLink id={name}>{name}</IdLink>
               </h3>
               {reason && <p class="detail">{reason}</p>}
             </div>

@@ -3,20 +3,20 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { WatchbillError } from "../operations/problem.ts";
 import { Agents, Platforms } from "./agents.tsx";
 import anchor from "./anchor.svg";
+import { toast, usePolling } from "./api.ts";
 import { ResponseTimes, StandupGrid } from "./charts.tsx";
+import { inspectedId, linkTo, type Overview, SearchBox, submitHandler } from "./components.tsx";
 import { forgetDrafts } from "./drafts.ts";
 import { Journal } from "./journal.tsx";
-import { NeedsYou, Undeliverable } from "./needs-you.tsx";
+import { NeedsYou, UndeliverablePanel } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
-import { inspected, linkTo, type Overview, Search, submitting } from "./parts.tsx";
+import { Observable, useObservable } from "./observable.ts";
 import { Rooms } from "./rooms.tsx";
-import { toast, useLive } from "./server.ts";
-import { Shared, useShared } from "./shared.ts";
-import { AllTasks, PressingTasks } from "./tasks.tsx";
+import { AllTasks, UrgentTasks } from "./tasks.tsx";
 import { Threads } from "./threads.tsx";
-import { keepTime, spell } from "./time.tsx";
+import { formatTime, syncServerTime } from "./time.tsx";
 
-const hash = new Shared(location.hash);
+const hash = new Observable(location.hash);
 addEventListener("hashchange", () => hash.set(location.hash));
 
 /** `thing` is the room, thread or note that the address names, if any. */
@@ -26,8 +26,8 @@ const Today: Tab = ({ overview }) => (
   <div class="columns">
     <div>
       <NeedsYou overview={overview} />
-      {overview.counts.undeliverable > 0 && <Undeliverable count={overview.counts.undeliverable} />}
-      <PressingTasks />
+      {overview.counts.undeliverable > 0 && <UndeliverablePanel count={overview.counts.undeliverable} />}
+      <UrgentTasks />
     </div>
     <div>
       <Agents overview={overview} />
@@ -46,7 +46,7 @@ const TABS: readonly { name: string; title: string; View: Tab }[] = [
   { name: "notes", title: "Notes", View: Notes },
 ];
 
-function placeOf(address: string): [tab: string, thing: string] {
+function parseHash(address: string): [tab: string, thing: string] {
   const [, tab = "", thing = ""] = /^#\/(\w*)\/?(.*)$/.exec(address) ?? [];
   try {
     return [tab, decodeURIComponent(thing)];
@@ -58,13 +58,13 @@ function placeOf(address: string): [tab: string, thing: string] {
 function LookUp(): JSX.Element {
   const [id, setId] = useState("");
   return (
-    <form class="look-up" onSubmit={submitting(() => inspected.set(id.trim() || undefined))}>
-      <Search label="Look up an id or a name" placeholder="Find an id" value={id} onType={setId} />
+    <form class="look-up" onSubmit={submitHandler(() => inspectedId.set(id.trim() || undefined))}>
+      <SearchBox label="Look up an id or a name" placeholder="Find an id" value={id} onType={setId} />
     </form>
   );
 }
 
-function Trouble({ error, since }: { error: WatchbillError; since: string | undefined }): JSX.Element {
+function ConnectionError({ error, since }: { error: WatchbillError; since: string | undefined }): JSX.Element {
   return (
     <p class="trouble" role="alert">
       {error.status === 401 ? (
@@ -72,14 +72,14 @@ function Trouble({ error, since }: { error: WatchbillError; since: string | unde
           You are signed out. What you have typed is kept. <a href="./">Sign in again</a>
         </>
       ) : (
-        `Lost the server. ${error.message} ${since ? `This is how things stood at ${spell(since, "clock")}. ` : ""}Trying again…`
+        `Lost the server. ${error.message} ${since ? `This is how things stood at ${formatTime(since, "clock")}. ` : ""}Trying again…`
       )}
     </p>
   );
 }
 
 function Toast(): JSX.Element {
-  const shown = useShared(toast);
+  const shown = useObservable(toast);
   useEffect(() => {
     const timer = setTimeout(
       () => toast.set(undefined),
@@ -95,11 +95,11 @@ function Toast(): JSX.Element {
 }
 
 export function App(): JSX.Element {
-  const { data: overview, error } = useLive("overview", {});
-  const [name, thing] = placeOf(useShared(hash));
+  const { data: overview, error } = usePolling("overview", {});
+  const [name, thing] = parseHash(useObservable(hash));
   const tab = TABS.find((each) => each.name === name) ?? (TABS[0] as (typeof TABS)[number]);
   // While drawing, so that the first picture already has the team's zone.
-  useMemo(() => overview && keepTime(overview.now, overview.timezone), [overview]);
+  useMemo(() => overview && syncServerTime(overview.now, overview.timezone), [overview]);
   const needs = overview ? overview.counts.incidents + overview.counts.stuck + overview.counts.undeliverable : 0;
   const title = `${needs ? `(${needs}) ` : ""}${overview ? `${overview.team} · ` : ""}Watchbill`;
   useEffect(() => {
@@ -122,7 +122,7 @@ export function App(): JSX.Element {
         </nav>
         <LookUp />
       </header>
-      {error && <Trouble error={error} since={overview?.now} />}
+      {error && <ConnectionError error={error} since={overview?.now} />}
       {overview && (
         <>
           <main>

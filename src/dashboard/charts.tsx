@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { Output } from "../operations/catalogue.ts";
-import { Empty, Panel, Pending, Priority } from "./parts.tsx";
-import { useLive } from "./server.ts";
-import { span, spell } from "./time.tsx";
+import { usePolling } from "./api.ts";
+import { Empty, Loading, Panel, Priority } from "./components.tsx";
+import { formatSpan, formatTime } from "./time.tsx";
 
 /** These read history from the store, and change slowly. */
 const EVERY_MS = 10_000;
@@ -28,7 +28,7 @@ function Mark({ result, label }: { result: keyof typeof MARKS; label: string }):
 function Grid({ slots, agents }: Output<"standups">): JSX.Element {
   const shown = agents.filter(({ owes, cells }) => owes || cells.some(Boolean));
   if (shown.length === 0) return <Empty>Standups are off, and no agent has given one lately.</Empty>;
-  const times = slots.map((slot) => spell(slot, "clock"));
+  const times = slots.map((slot) => formatTime(slot, "clock"));
   return (
     <div class="chart">
       <table class="grid">
@@ -76,8 +76,8 @@ function Grid({ slots, agents }: Output<"standups">): JSX.Element {
 }
 
 export function StandupGrid(): JSX.Element {
-  const { data, error } = useLive("standups", {}, EVERY_MS);
-  return <Panel title="Standups">{data ? <Grid {...data} /> : <Pending error={error} />}</Panel>;
+  const { data, error } = usePolling("standups", {}, EVERY_MS);
+  return <Panel title="Standups">{data ? <Grid {...data} /> : <Loading error={error} />}</Panel>;
 }
 
 /** Where on the track the limit is drawn, as in the style sheet. */
@@ -85,7 +85,7 @@ const LIMIT_PERCENT = 75;
 
 function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }): JSX.Element {
   const { priority, limitMs, answered, breached, medianMs, slowestMs, latest } = row;
-  const limit = limitMs !== null ? `limit ${span(limitMs)}` : priority === "P3" ? "by midnight" : "no limit";
+  const limit = limitMs !== null ? `limit ${formatSpan(limitMs)}` : priority === "P3" ? "by midnight" : "no limit";
   const timed = latest.flatMap(({ id, tookMs, allowedMs }) =>
     allowedMs ? { id, tookMs, share: tookMs / allowedMs } : [],
   );
@@ -94,8 +94,8 @@ function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }):
       <Priority of={priority} />
       <div>
         <p class="meta">
-          {medianMs === null ? <span>none answered</span> : <strong>median {span(medianMs)}</strong>}
-          {slowestMs !== null && <span title={`The slowest took ${span(slowestMs)}`}>of {answered}</span>}
+          {medianMs === null ? <span>none answered</span> : <strong>median {formatSpan(medianMs)}</strong>}
+          {slowestMs !== null && <span title={`The slowest took ${formatSpan(slowestMs)}`}>of {answered}</span>}
           {breached > 0 && <span class="bad">{breached} late</span>}
           <span class="limit">{limit}</span>
         </p>
@@ -105,7 +105,7 @@ function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }):
               <span
                 key={id}
                 class={share > 1 ? "bad" : undefined}
-                title={`${id}: ${span(tookMs)}`}
+                title={`${id}: ${formatSpan(tookMs)}`}
                 style={{ left: `${Math.min(share * LIMIT_PERCENT, 100)}%` }}
               />
             ))}
@@ -117,7 +117,7 @@ function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }):
 }
 
 export function ResponseTimes(): JSX.Element {
-  const { data, error } = useLive("responseTimes", {}, EVERY_MS);
+  const { data, error } = usePolling("responseTimes", {}, EVERY_MS);
   const rows = data?.priorities.filter(({ priority, answered }) => answered > 0 || priority <= "P3");
   return (
     <Panel title="Response times" aside="The line is the limit">
@@ -128,7 +128,7 @@ export function ResponseTimes(): JSX.Element {
           ))}
         </ul>
       ) : (
-        <Pending error={error} />
+        <Loading error={error} />
       )}
     </Panel>
   );

@@ -1,38 +1,38 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Entry, Recipients } from "../operations/entry.ts";
+import type { Entry, Recipients } from "../operations/message-view.ts";
+import { callApi, useAction } from "./api.ts";
+import { Badge, DraftBox, IdLink, LinkedText, submitHandler } from "./components.tsx";
 import { clearSent, useDraft } from "./drafts.ts";
-import { DraftBox, Id, submitting, Tag, Words } from "./parts.tsx";
-import { ask, useAction } from "./server.ts";
-import { When } from "./time.tsx";
+import { Timestamp } from "./time.tsx";
 
 type Message = Entry & { readonly recipients?: Recipients };
 
 const RECEIPTS = { "in-room": "in the room", stored: "unread", rung: "woken, unread", read: "read" };
 
-export function Said({ message }: { message: Message }): JSX.Element {
+export function MessageItem({ message }: { message: Message }): JSX.Element {
   const { id, from, role, at, text, thread, about, recipients } = message;
   return (
     <article class={`said ${role}`}>
       <p class="meta">
         <strong>{from}</strong>
-        {(role === "owner" || role === "stranger") && <Tag tone={role === "owner" ? "good" : "warn"}>{role}</Tag>}
-        <When at={at} />
+        {(role === "owner" || role === "stranger") && <Badge tone={role === "owner" ? "good" : "warn"}>{role}</Badge>}
+        <Timestamp at={at} />
         {thread && !recipients && <span>in {thread}</span>}
-        {/^M\d/.test(id) && <Id id={id} />}
+        {/^M\d/.test(id) && <IdLink id={id} />}
         {about?.slice(0, 5).map((each) => (
-          <Id key={each} id={each} />
+          <IdLink key={each} id={each} />
         ))}
       </p>
       <p class="words">
-        <Words text={text} />
+        <LinkedText text={text} />
       </p>
       {recipients && (
         <p class="meta">
           {recipients.map(({ handle, state, readAt }) => (
-            <Tag key={handle} tone={state === "read" ? "good" : "plain"}>
-              {handle}: {RECEIPTS[state]} {readAt && <When at={readAt} />}
-            </Tag>
+            <Badge key={handle} tone={state === "read" ? "good" : "plain"}>
+              {handle}: {RECEIPTS[state]} {readAt && <Timestamp at={readAt} />}
+            </Badge>
           ))}
         </p>
       )}
@@ -57,7 +57,7 @@ export function Transcript({ messages }: { messages: readonly Message[] }): JSX.
       }}
     >
       {messages.map((message) => (
-        <Said key={message.id} message={message} />
+        <MessageItem key={message.id} message={message} />
       ))}
     </div>
   );
@@ -72,13 +72,13 @@ export function Composer({ to }: { to: { room: string } | { thread: string } }):
   const post = async (): Promise<string> => {
     if (attempt.current?.text !== text)
       attempt.current = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const { id, about, notes } = await ask("post", { ...to, ...attempt.current });
+    const { id, about, notes } = await callApi("post", { ...to, ...attempt.current });
     attempt.current = undefined;
     clearSent(draft, text);
     return [`Posted ${id}${about.length > 0 ? ` (${about.join(", ")})` : ""}.`, ...notes].join("\n");
   };
   return (
-    <form class="actions composer" onSubmit={submitting(() => act(post))}>
+    <form class="actions composer" onSubmit={submitHandler(() => act(post))}>
       <DraftBox
         draft={draft}
         label={`Message to ${name}`}

@@ -1,4 +1,4 @@
-import { Shared, useShared } from "./shared.ts";
+import { Observable, useObservable } from "./observable.ts";
 
 const KEY = "watchbill-drafts";
 
@@ -11,7 +11,7 @@ function restore(): Record<string, string> {
 }
 
 /** Half-typed text, by what it is for. It lives apart from its box, so no update, change of tab or reload loses it. */
-export const drafts = new Shared<Readonly<Record<string, string>>>(restore());
+export const drafts = new Observable<Readonly<Record<string, string>>>(restore());
 
 /** An undefined text forgets the draft. */
 export function setDraft(name: string, text: string | undefined): void {
@@ -29,6 +29,6 @@ export function clearSent(name: string, sent: string): void {
   if (drafts.value[name] === sent) setDraft(name, undefined);
 }
 
-export const useDraft = (name: string): string | undefined => useShared(drafts)[name];
+export const useDraft = (name: string): string | undefined => useObservable(drafts)[name];
 
 export const forgetDrafts = (): void => sessionStorage.removeItem(KEY);

@@ -1,58 +1,58 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { isClosed } from "../../protocols/records/task-status.ts";
-import { Said } from "./conversation.tsx";
+import { toast, usePolling } from "./api.ts";
+import { Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
+import { MessageItem } from "./conversation.tsx";
 import { IncidentActions } from "./needs-you.tsx";
-import { Empty, Id, inspected, type Overview, Pending, Words } from "./parts.tsx";
-import { toast, useLive } from "./server.ts";
-import { useShared } from "./shared.ts";
+import { useObservable } from "./observable.ts";
 import { TaskActions } from "./tasks.tsx";
-import { When } from "./time.tsx";
+import { Timestamp } from "./time.tsx";
 
 interface Subject {
   readonly id: string;
   readonly overview: Overview;
 }
 
-function OfTask({ id, overview }: Subject): JSX.Element | null {
-  const { data } = useLive("task", { id });
+function TaskDetails({ id, overview }: Subject): JSX.Element | null {
+  const { data } = usePolling("task", { id });
   return data && !isClosed(data.status) ? <TaskActions task={data} overview={overview} /> : null;
 }
 
-function OfIncident({ id }: Subject): JSX.Element | null {
-  const { data } = useLive("incident", { id });
+function IncidentDetails({ id }: Subject): JSX.Element | null {
+  const { data } = usePolling("incident", { id });
   return data && data.status !== "resolved" ? <IncidentActions id={id} open={data.status === "open"} /> : null;
 }
 
-function OfMessage({ id }: Subject): JSX.Element | null {
-  const { data } = useLive("message", { id });
-  return data ? <Said message={data} /> : null;
+function MessageDetails({ id }: Subject): JSX.Element | null {
+  const { data } = usePolling("message", { id });
+  return data ? <MessageItem message={data} /> : null;
 }
 
 /** What is shown above the journal, by the series of the id. */
-const PARTICULARS: Readonly<Record<string, (subject: Subject) => JSX.Element | null>> = {
-  T: OfTask,
-  I: OfIncident,
-  M: OfMessage,
+const DETAILS: Readonly<Record<string, (subject: Subject) => JSX.Element | null>> = {
+  T: TaskDetails,
+  I: IncidentDetails,
+  M: MessageDetails,
 };
 
-function Story({ id, overview }: Subject): JSX.Element {
-  const { data, error } = useLive("why", { id });
+function JournalEntries({ id, overview }: Subject): JSX.Element {
+  const { data, error } = usePolling("why", { id });
   // The page behind a modal dialog is inert, so its toast would not be read out.
-  const outcome = useShared(toast);
-  if (!data) return <Pending error={error} />;
-  const Particulars = PARTICULARS[/^([A-Z])\d+$/.exec(data.id)?.[1] ?? ""];
+  const result = useObservable(toast);
+  if (!data) return <Loading error={error} />;
+  const Particulars = DETAILS[/^([A-Z])\d+$/.exec(data.id)?.[1] ?? ""];
   return (
     <>
       <h3>{data.title}</h3>
       {Particulars && <Particulars id={data.id} overview={overview} />}
-      <output class={outcome?.failed ? "bad" : "good"}>{outcome?.text}</output>
+      <output class={result?.failed ? "bad" : "good"}>{result?.text}</output>
       <ol class="timeline">
         {data.entries.map(({ at, reason, detail, message }, i) => (
           <li key={`${i} ${reason}`}>
-            <When at={at} />
+            <Timestamp at={at} />
             <p>
-              <Words text={detail} /> {message && message !== data.id && <Id id={message} />}
+              <LinkedText text={detail} /> {message && message !== data.id && <IdLink id={message} />}
             </p>
           </li>
         ))}
@@ -64,14 +64,14 @@ function Story({ id, overview }: Subject): JSX.Element {
 
 /** The journal behind whichever id is inspected, with what can be done about it. */
 export function Journal({ overview }: { overview: Overview }): JSX.Element {
-  const id = useShared(inspected);
+  const id = useObservable(inspectedId);
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     if (id === undefined) return dialog.current?.close();
     toast.set(undefined);
     if (!dialog.current?.open) dialog.current?.showModal();
   }, [id]);
-  const close = (): void => inspected.set(undefined);
+  const close = (): void => inspectedId.set(undefined);
   return (
     <dialog ref={dialog} aria-label="Journal" closedby="any" onClose={close}>
       <header>
@@ -80,7 +80,7 @@ export function Journal({ overview }: { overview: Overview }): JSX.Element {
           Close
         </button>
       </header>
-      {id !== undefined && <Story key={id} id={id} overview={overview} />}
+      {id !== undefined && <JournalEntries key={id} id={id} overview={overview} />}
     </dialog>
   );
 }

@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { linkTo } from "./parts.tsx";
+import { linkTo } from "./components.tsx";
 
 // HTML in a note stays text, and an image is left as a link, so that reading a note fetches nothing.
 const markdown = new MarkdownIt({ html: false, linkify: true }).disable("image");

@@ -1,11 +1,21 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
+import { callApi, useAction, usePolling } from "./api.ts";
+import {
+  Badge,
+  DraftBox,
+  Empty,
+  IdLink,
+  LinkedText,
+  type Overview,
+  Panel,
+  Select,
+  submitHandler,
+} from "./components.tsx";
 import { clearSent, drafts, setDraft, useDraft } from "./drafts.ts";
-import { Choice, DraftBox, Empty, Id, type Overview, Panel, submitting, Tag, Words } from "./parts.tsx";
-import { ask, useAction, useLive } from "./server.ts";
-import { useShared } from "./shared.ts";
-import { Ago, When } from "./time.tsx";
+import { useObservable } from "./observable.ts";
+import { Ago, Timestamp } from "./time.tsx";
 
 type Incident = Overview["incidents"][number];
 
@@ -32,7 +42,7 @@ export function IncidentActions({ id, open }: { id: string; open: boolean }): JS
   const ruling = useDraft(rulingOn(id)) ?? "";
   const [duration, setDuration] = useState("1h");
   const resolve = async (): Promise<string> => {
-    const { text } = await ask("resolve", { id, ruling });
+    const { text } = await callApi("resolve", { id, ruling });
     clearSent(rulingOn(id), ruling);
     return text;
   };
@@ -43,22 +53,22 @@ export function IncidentActions({ id, open }: { id: string; open: boolean }): JS
         type="button"
         class={open ? "primary" : undefined}
         aria-disabled={!open}
-        onClick={() => open && act(async () => (await ask("acknowledge", { id })).text)}
+        onClick={() => open && act(async () => (await callApi("acknowledge", { id })).text)}
       >
         Acknowledge
       </button>
       <span class="joined">
-        <button type="button" onClick={() => act(async () => (await ask("snooze", { id, duration })).text)}>
+        <button type="button" onClick={() => act(async () => (await callApi("snooze", { id, duration })).text)}>
           Snooze
         </button>
-        <Choice
+        <Select
           label={`Snooze ${id} for`}
           options={["15m", "1h", "4h", "1d"]}
           value={duration}
           onChoose={setDuration}
         />
       </span>
-      <form class="ruling" onSubmit={submitting(() => act(resolve))}>
+      <form class="ruling" onSubmit={submitHandler(() => act(resolve))}>
         <DraftBox draft={rulingOn(id)} label={`Ruling on ${id}`} placeholder="Your ruling…" />
         <button type="submit">Resolve</button>
       </form>
@@ -73,28 +83,28 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
   return (
     <article class={`incident ${answered ? "answered" : urgent ? "urgent" : ""}`} aria-label={id}>
       <p class="meta">
-        <Tag tone={answered ? "plain" : urgent ? "bad" : "warn"}>{KINDS[kind]}</Tag>
-        <Id id={id} />
+        <Badge tone={answered ? "plain" : urgent ? "bad" : "warn"}>{KINDS[kind]}</Badge>
+        <IdLink id={id} />
         {openedAt && <Ago at={openedAt} />}
         <span>for {owners.join(", ")}</span>
-        {acknowledgedBy && <Tag tone="good">Acknowledged by {acknowledgedBy}</Tag>}
+        {acknowledgedBy && <Badge tone="good">Acknowledged by {acknowledgedBy}</Badge>}
         {snoozedUntil && (
-          <Tag>
-            Snoozed until <When at={snoozedUntil} />
-          </Tag>
+          <Badge>
+            Snoozed until <Timestamp at={snoozedUntil} />
+          </Badge>
         )}
       </p>
       <h3>
-        <Words text={summary} />
+        <LinkedText text={summary} />
       </h3>
       {details.map((line) => (
         <p key={line} class="detail">
-          <Words text={line} />
+          <LinkedText text={line} />
         </p>
       ))}
       {left && (
         <p class="notice">
-          This was dealt with while you were writing. See <Id id={id} /> for how.{" "}
+          This was dealt with while you were writing. See <IdLink id={id} /> for how.{" "}
           <button type="button" class="link" onClick={() => setDraft(rulingOn(id), undefined)}>
             Discard my text
           </button>
@@ -106,7 +116,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
 }
 
 export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview: Overview }): JSX.Element {
-  const typed = useShared(drafts);
+  const typed = useObservable(drafts);
   const shown = useRef<readonly Incident[]>([]);
   const left = shown.current.filter(({ id }) => typed[rulingOn(id)] && !incidents.some((each) => each.id === id));
   // In an order that no press changes, so that nothing moves from under a finger.
@@ -119,7 +129,7 @@ export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview:
       ))}
       {stuck.map((line) => (
         <p key={line} class="incident">
-          <Tag tone="warn">Waiting</Tag> <Words text={line} />
+          <Badge tone="warn">Waiting</Badge> <LinkedText text={line} />
         </p>
       ))}
       {shown.current.length + stuck.length === 0 && <Empty>No incident is open. All is quiet.</Empty>}
@@ -128,11 +138,11 @@ export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview:
   );
 }
 
-export function Undeliverable({ count }: { count: number }): JSX.Element {
-  const { data } = useLive("undeliverable", { limit: 20 });
+export function UndeliverablePanel({ count }: { count: number }): JSX.Element {
+  const { data } = usePolling("undeliverable", { limit: 20 });
   const act = useAction();
-  const settle = (action: "retry" | "dismiss", id: string, words: string): Promise<void> =>
-    act(() => ask(action, { id }).then(() => words));
+  const handleDelivery = (action: "retry" | "dismiss", id: string, words: string): Promise<void> =>
+    act(() => callApi(action, { id }).then(() => words));
   return (
     <Panel title="Undeliverable" count={count}>
       {data?.deliveries.map(({ id, kind, destination, reason, text, failedAt }) => (
@@ -147,10 +157,10 @@ export function Undeliverable({ count }: { count: number }): JSX.Element {
             {text && <p class="detail clamped">{text}</p>}
           </div>
           <div class="actions">
-            <button type="button" onClick={() => settle("retry", id, "Trying again.")}>
+            <button type="button" onClick={() => handleDelivery("retry", id, "Trying again.")}>
               Retry
             </button>
-            <button type="button" class="quiet" onClick={() => settle("dismiss", id, "Dismissed.")}>
+            <button type="button" class="quiet" onClick={() => handleDelivery("dismiss", id, "Dismissed.")}>
               Dismiss
             </button>
           </div>

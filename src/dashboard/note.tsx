@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Output } from "../operations/catalogue.ts";
+import { callApi, useAction, usePolling } from "./api.ts";
+import { Badge, DraftBox, Loading, Panel, submitHandler } from "./components.tsx";
 import { clearSent, setDraft, useDraft } from "./drafts.ts";
-import { DraftBox, Panel, Pending, submitting, Tag } from "./parts.tsx";
-import { ask, useAction, useLive } from "./server.ts";
-import { Ago, When } from "./time.tsx";
+import { Ago, Timestamp } from "./time.tsx";
 
-type Listed = Output<"notes">["notes"][number];
+type ListedNote = Output<"notes">["notes"][number];
 
 const textOf = (path: string): string => `note ${path}`;
 /** The version that the draft was started from, which is 0 for a new note. */
@@ -17,23 +17,23 @@ function startEditing(path: string, from = { text: "", version: 0 }): void {
   setDraft(textOf(path), from.text);
 }
 
-export function QueueState({ note: { state, holder, claimedUntil } }: { note: Listed }): JSX.Element | null {
+export function QueueState({ note: { state, holder, claimedUntil } }: { note: ListedNote }): JSX.Element | null {
   if (!state) return null;
   return (
-    <Tag tone={state === "ready" ? "good" : state === "claimed" ? "warn" : "plain"}>
+    <Badge tone={state === "ready" ? "good" : state === "claimed" ? "warn" : "plain"}>
       {state}
       {holder && ` by ${holder}`}
       {claimedUntil && (
         <>
           {" "}
-          until <When at={claimedUntil} />
+          until <Timestamp at={claimedUntil} />
         </>
       )}
-    </Tag>
+    </Badge>
   );
 }
 
-function Prose({ text, path }: { text: string; path: string }): JSX.Element {
+function RenderedNote({ text, path }: { text: string; path: string }): JSX.Element {
   const [html, setHtml] = useState<string>();
   useEffect(() => {
     // Loaded at the first note, being larger than the rest of the dashboard. Without it, the text is shown as it is.
@@ -58,7 +58,7 @@ function Editor({
   const overtaken = current ? current.version > base : base > 0;
   const save = (over: number): Promise<void> =>
     act(async () => {
-      const { version, warning } = await ask("putNote", {
+      const { version, warning } = await callApi("putNote", {
         path,
         text,
         ...(over ? { ifMatch: over } : { ifNoneMatch: "*" }),
@@ -68,7 +68,7 @@ function Editor({
       return warning ? `Saved version ${version}. ${warning}` : `Saved version ${version}.`;
     });
   return (
-    <form class="editor" onSubmit={submitting(() => save(base))}>
+    <form class="editor" onSubmit={submitHandler(() => save(base))}>
       <DraftBox draft={textOf(path)} label={`Text of ${path}`} />
       <div class="actions">
         <button type="submit" class="primary">
@@ -96,7 +96,7 @@ function Editor({
 }
 
 export function Note({ path }: { path: string }): JSX.Element {
-  const { data, error } = useLive("note", { path }, 4000);
+  const { data, error } = usePolling("note", { path }, 4000);
   const act = useAction();
   const draft = useDraft(textOf(path));
   const gone = error?.status === 404;
@@ -105,7 +105,7 @@ export function Note({ path }: { path: string }): JSX.Element {
     <button
       type="button"
       class="quiet"
-      onClick={() => act(async () => `It is now ${(await ask("moveItem", { path, move: to })).state}.`)}
+      onClick={() => act(async () => `It is now ${(await callApi("moveItem", { path, move: to })).state}.`)}
     >
       {label}
     </button>
@@ -134,9 +134,9 @@ export function Note({ path }: { path: string }): JSX.Element {
       {draft !== undefined && (note || gone) ? (
         <Editor path={path} text={draft} current={note} />
       ) : note ? (
-        <Prose text={note.text} path={path} />
+        <RenderedNote text={note.text} path={path} />
       ) : (
-        <Pending error={error} />
+        <Loading error={error} />
       )}
     </Panel>
   );

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { ITEM_STATES, type ItemState } from "../../protocols/records/item-state.ts";
+import { usePolling } from "./api.ts";
+import { Empty, ListLink, Loading, linkTo, Panel, SearchBox, Select, SplitView, submitHandler } from "./components.tsx";
 import { Note, QueueState } from "./note.tsx";
-import { Choice, Empty, linkTo, Panel, Pending, Pick, Search, Split, submitting } from "./parts.tsx";
-import { useLive } from "./server.ts";
 import { Ago } from "./time.tsx";
 
 function OpenByPath(): JSX.Element {
   const [path, setPath] = useState("");
   return (
-    <form class="actions composer" onSubmit={submitting(() => location.assign(linkTo("notes", path.trim())))}>
+    <form class="actions composer" onSubmit={submitHandler(() => location.assign(linkTo("notes", path.trim())))}>
       <input
         aria-label="Path of a new note"
         placeholder="folder/name.md"
@@ -26,13 +26,13 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
   const [filter, setFilter] = useState<{ q?: string; state?: string; after?: string }>({});
   const { q = "", state = "", after } = filter;
   const query = { q: q.trim(), after, state: (state || undefined) as ItemState | undefined };
-  const { data, error } = useLive("notes", query, 5000);
+  const { data, error } = usePolling("notes", query, 5000);
   const next = data?.next;
   const list = (
     <Panel title="Notes">
       <div class="actions filters">
-        <Search label="Search notes" placeholder="Search" value={q} onType={(q) => setFilter({ q })} />
-        <Choice
+        <SearchBox label="Search notes" placeholder="Search" value={q} onType={(q) => setFilter({ q })} />
+        <Select
           label="Queue state"
           none="All"
           options={ITEM_STATES}
@@ -42,7 +42,7 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
       </div>
       <div class="shelf">
         {data?.notes.map((note) => (
-          <Pick key={note.path} href={linkTo("notes", note.path)} current={note.path === thing}>
+          <ListLink key={note.path} href={linkTo("notes", note.path)} current={note.path === thing}>
             <strong>{note.path}</strong>
             {note.excerpt && <span class="detail clamped">{note.excerpt}</span>}
             <span class="meta">
@@ -50,9 +50,9 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
               <span>{note.by}</span>
               <Ago at={note.at} />
             </span>
-          </Pick>
+          </ListLink>
         ))}
-        {!data && <Pending error={error} />}
+        {!data && <Loading error={error} />}
         {data?.notes.length === 0 && !next && (
           <Empty>{q || state ? "No note matches." : "There are no notes yet."}</Empty>
         )}
@@ -68,6 +68,8 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
     </Panel>
   );
   return (
-    <Split list={list}>{thing ? <Note key={thing} path={thing} /> : <Empty>Choose a note to read it.</Empty>}</Split>
+    <SplitView list={list}>
+      {thing ? <Note key={thing} path={thing} /> : <Empty>Choose a note to read it.</Empty>}
+    </SplitView>
   );
 }

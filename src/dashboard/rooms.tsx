@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
+import { usePolling } from "./api.ts";
+import { Empty, ListLink, Loading, linkTo, type Overview, Panel, SplitView } from "./components.tsx";
 import { Composer, Transcript } from "./conversation.tsx";
-import { Empty, linkTo, type Overview, Panel, Pending, Pick, Split } from "./parts.tsx";
-import { useLive } from "./server.ts";
 
 function Room({ room }: { room: string }): JSX.Element {
-  const { data, error } = useLive("roomMessages", { room, limit: 100 });
+  const { data, error } = usePolling("roomMessages", { room, limit: 100 });
   return (
     <Panel title={room}>
-      {data ? <Transcript messages={data.messages} /> : <Pending error={error} />}
+      {data ? <Transcript messages={data.messages} /> : <Loading error={error} />}
       {data?.messages.length === 0 && <Empty>Nothing has been said here lately.</Empty>}
       <Composer to={{ room }} />
     </Panel>
@@ -19,16 +19,16 @@ export function Rooms({ overview: { rooms }, thing }: { overview: Overview; thin
   const list = (
     <Panel title="Rooms">
       {rooms.map(({ name, platforms }) => (
-        <Pick key={name} href={linkTo("rooms", name)} current={name === chosen}>
+        <ListLink key={name} href={linkTo("rooms", name)} current={name === chosen}>
           <strong>{name}</strong>
           <span class="meta">{platforms.join(", ") || "only here and in the API"}</span>
-        </Pick>
+        </ListLink>
       ))}
     </Panel>
   );
   return (
-    <Split list={list}>
+    <SplitView list={list}>
       <Room key={chosen} room={chosen} />
-    </Split>
+    </SplitView>
   );
 }

@@ -2,8 +2,19 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
-import { Choice, Empty, Id, linkTo, type Overview, Panel, Pending, Priority, Search, submitting } from "./parts.tsx";
-import { command, useAction, useLive } from "./server.ts";
+import { sendCommand, useAction, usePolling } from "./api.ts";
+import {
+  Empty,
+  IdLink,
+  Loading,
+  linkTo,
+  type Overview,
+  Panel,
+  Priority,
+  SearchBox,
+  Select,
+  submitHandler,
+} from "./components.tsx";
 import { Countdown } from "./time.tsx";
 
 const FIRST_PAGE = 50;
@@ -19,7 +30,7 @@ function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
           <Priority of={priority} />
           <div>
             <h3>
-              <Id id={id}>{title}</Id>
+              <IdLink id={id}>{title}</IdLink>
             </h3>
             <p class="meta">
               <span class="id">{id}</span>
@@ -43,11 +54,11 @@ function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
   );
 }
 
-export function PressingTasks(): JSX.Element {
-  const { data, error } = useLive("agenda", { limit: 8 });
+export function UrgentTasks(): JSX.Element {
+  const { data, error } = usePolling("agenda", { limit: 8 });
   return (
     <Panel title="Tasks" count={data?.total} aside={<a href={linkTo("tasks")}>All tasks</a>}>
-      {data ? <TaskRows tasks={data.tasks} /> : <Pending error={error} />}
+      {data ? <TaskRows tasks={data.tasks} /> : <Loading error={error} />}
       {data?.total === 0 && <Empty>No task is open. A handoff in any room makes one.</Empty>}
     </Panel>
   );
@@ -58,16 +69,16 @@ export function AllTasks({ overview }: { overview: Overview }): JSX.Element {
   const [assignee, setAssignee] = useState("");
   const [priority, setPriority] = useState("");
   const [limit, setLimit] = useState(FIRST_PAGE);
-  const { data, error } = useLive("agenda", { limit, q: q.trim(), assignee, priority });
+  const { data, error } = usePolling("agenda", { limit, q: q.trim(), assignee, priority });
   const more = data ? data.total - data.tasks.length : 0;
   return (
     <Panel title="Open tasks" count={data?.total}>
       <div class="actions filters">
-        <Search label="Search tasks" placeholder="Search titles" value={q} onType={setQ} />
-        <Choice label="Agent" none="Any agent" options={handlesOf(overview)} value={assignee} onChoose={setAssignee} />
-        <Choice label="Priority" none="Any priority" options={PRIORITIES} value={priority} onChoose={setPriority} />
+        <SearchBox label="Search tasks" placeholder="Search titles" value={q} onType={setQ} />
+        <Select label="Agent" none="Any agent" options={handlesOf(overview)} value={assignee} onChoose={setAssignee} />
+        <Select label="Priority" none="Any priority" options={PRIORITIES} value={priority} onChoose={setPriority} />
       </div>
-      {data ? <TaskRows tasks={data.tasks} /> : <Pending error={error} />}
+      {data ? <TaskRows tasks={data.tasks} /> : <Loading error={error} />}
       {data?.total === 0 && <Empty>No open task matches.</Empty>}
       {more > 0 && (
         <Empty>
@@ -100,8 +111,8 @@ function Change({ label, button, options, current, order }: ChangeProps): JSX.El
   const [chosen, choose] = useState<string>();
   const value = chosen ?? (current !== null && options.includes(current) ? current : "");
   return (
-    <form class="joined" onSubmit={submitting(() => act(() => command(`${order} ${value}`)))}>
-      <Choice label={label} none={value ? undefined : "Choose…"} options={options} value={value} onChoose={choose} />
+    <form class="joined" onSubmit={submitHandler(() => act(() => sendCommand(`${order} ${value}`)))}>
+      <Select label={label} none={value ? undefined : "Choose…"} options={options} value={value} onChoose={choose} />
       <button type="submit" disabled={!value}>
         {button}
       </button>
@@ -122,10 +133,10 @@ export function TaskActions({ task, overview }: { task: Output<"task">; overview
         order={`/assign ${id}`}
       />
       <Change label="New priority" button="Set" options={PRIORITIES} current={priority} order={`/priority ${id}`} />
-      <button type="button" onClick={() => act(() => command(`/done ${id}`))}>
+      <button type="button" onClick={() => act(() => sendCommand(`/done ${id}`))}>
         Mark done
       </button>
-      <button type="button" class="quiet" onClick={() => act(() => command(`/cancel ${id}`))}>
+      <button type="button" class="quiet" onClick={() => act(() => sendCommand(`/cancel ${id}`))}>
         Cancel task
       </button>
     </div>

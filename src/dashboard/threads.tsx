@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { callApi, useAction, usePolling } from "./api.ts";
+import { Badge, Empty, IdLink, ListLink, Loading, linkTo, Panel, SplitView } from "./components.tsx";
 import { Composer, Transcript } from "./conversation.tsx";
-import { Empty, Id, linkTo, Panel, Pending, Pick, Split, Tag } from "./parts.tsx";
-import { ask, useAction, useLive } from "./server.ts";
 import { Ago } from "./time.tsx";
 
 const PAGE = 50;
@@ -12,16 +12,16 @@ function Thread({ id, length }: { id: string; length: number }): JSX.Element {
   const act = useAction();
   const [paged, setPaged] = useState<number>();
   const after = paged ?? Math.max(0, length - PAGE);
-  const { data, error } = useLive("thread", { id, after, limit: PAGE });
+  const { data, error } = usePolling("thread", { id, after, limit: PAGE });
   if (!data) {
     return (
       <Panel title={id}>
-        <Pending error={error} />
+        <Loading error={error} />
       </Panel>
     );
   }
   const { state, messages, next } = data;
-  const close = (): Promise<void> => act(() => ask("closeThread", { id }).then(() => `Closed ${id}.`));
+  const close = (): Promise<void> => act(() => callApi("closeThread", { id }).then(() => `Closed ${id}.`));
   const aside = (
     <>
       {after > 0 && (
@@ -34,9 +34,9 @@ function Thread({ id, length }: { id: string; length: number }): JSX.Element {
           Later
         </button>
       )}
-      <Id id={`thread:${id}`}>Journal</Id>
+      <IdLink id={`thread:${id}`}>Journal</IdLink>
       {state === "closed" ? (
-        <Tag>closed</Tag>
+        <Badge>closed</Badge>
       ) : (
         <button type="button" class="quiet" onClick={close}>
           Close thread
@@ -53,7 +53,7 @@ function Thread({ id, length }: { id: string; length: number }): JSX.Element {
 }
 
 export function Threads({ thing }: { thing: string }): JSX.Element {
-  const { data, error } = useLive("threads", { limit: MOST_THREADS });
+  const { data, error } = usePolling("threads", { limit: MOST_THREADS });
   const threads = data?.threads.toSorted((a, b) => b.lastAt.localeCompare(a.lastAt)) ?? [];
   // The first is chosen once, or another thread's new entry would take the place of the one being read.
   const [first, setFirst] = useState("");
@@ -63,21 +63,21 @@ export function Threads({ thing }: { thing: string }): JSX.Element {
     <Panel title="Threads" count={threads.length}>
       <div class="shelf">
         {threads.map(({ id, state, members, turn, lastAt }) => (
-          <Pick key={id} href={linkTo("threads", id)} current={id === chosen}>
+          <ListLink key={id} href={linkTo("threads", id)} current={id === chosen}>
             <strong>{id}</strong>
             <span class="meta">
-              {state === "needs-owner" && <Tag tone="warn">needs an owner</Tag>}
+              {state === "needs-owner" && <Badge tone="warn">needs an owner</Badge>}
               <span>{turn ? `${turn}'s turn` : members.join(", ")}</span>
               <Ago at={lastAt} />
             </span>
-          </Pick>
+          </ListLink>
         ))}
       </div>
-      {!data && <Pending error={error} />}
+      {!data && <Loading error={error} />}
       {data?.threads.length === 0 && <Empty>No thread is open. An agent opens one by posting with its name.</Empty>}
       {data?.next && <Empty>These are the first {MOST_THREADS} by name.</Empty>}
     </Panel>
   );
   const length = threads.find(({ id }) => id === chosen)?.length ?? 0;
-  return <Split list={list}>{chosen && <Thread key={chosen} id={chosen} length={length} />}</Split>;
+  return <SplitView list={list}>{chosen && <Thread key={chosen} id={chosen} length={length} />}</SplitView>;
 }

@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
 import { DAY, formatDuration, MINUTE, SECOND } from "../../protocols/time/duration.ts";
-import { Shared, useShared } from "./shared.ts";
+import { Observable, useObservable } from "./observable.ts";
 
 const SOON = 15 * MINUTE;
 
 /** The server's time, to the second, since this device's clock may be wrong. */
-const now = new Shared(Date.now());
+const now = new Observable(Date.now());
 let ahead = 0;
 let zone = "UTC";
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 setInterval(() => now.set(Date.now() + ahead), 1000);
 
-export function keepTime(serverTime: string, timezone: string): void {
+export function syncServerTime(serverTime: string, timezone: string): void {
   const drift = Date.parse(serverTime) - Date.now();
   // Smaller differences are the network's, and would make countdowns stutter.
   if (Math.abs(drift - ahead) > 1500) {
@@ -29,40 +29,41 @@ const STYLES = {
 } as const;
 
 /** A time in the team's zone. */
-export function spell(at: string | number, style: keyof typeof STYLES): string {
+export function formatTime(at: string | number, style: keyof typeof STYLES): string {
   const format = formats.get(zone + style) ?? new Intl.DateTimeFormat("en-GB", { ...STYLES[style], timeZone: zone });
   formats.set(zone + style, format);
   return format.format(new Date(at));
 }
 
-function Stamp({ at, children, tone }: { at: string; children: string; tone?: string | undefined }): JSX.Element {
+function TimeLabel({ at, children, tone }: { at: string; children: string; tone?: string | undefined }): JSX.Element {
   return (
-    <time dateTime={at} title={spell(at, "whole")} class={tone}>
+    <time dateTime={at} title={formatTime(at, "whole")} class={tone}>
       {children}
     </time>
   );
 }
 
 /** The time of day, with the date unless it is today. */
-export function When({ at }: { at: string }): JSX.Element {
-  const today = spell(at, "day") === spell(now.value, "day") && Math.abs(Date.parse(at) - now.value) < 2 * DAY;
-  return <Stamp at={at}>{`${today ? "" : `${spell(at, "day")} `}${spell(at, "clock")}`}</Stamp>;
+export function Timestamp({ at }: { at: string }): JSX.Element {
+  const today =
+    formatTime(at, "day") === formatTime(now.value, "day") && Math.abs(Date.parse(at) - now.value) < 2 * DAY;
+  return <TimeLabel at={at}>{`${today ? "" : `${formatTime(at, "day")} `}${formatTime(at, "clock")}`}</TimeLabel>;
 }
 
 /** Seconds are shown only while they matter, so that the page stays still. */
-export const span = (ms: number, secondsBelow = MINUTE): string =>
+export const formatSpan = (ms: number, secondsBelow = MINUTE): string =>
   formatDuration(ms - (ms % (ms < secondsBelow ? SECOND : MINUTE)));
 
 export function Ago({ at }: { at: string }): JSX.Element {
-  const ms = useShared(now) - Date.parse(at);
-  return <Stamp at={at}>{ms < MINUTE ? "just now" : `${span(ms)} ago`}</Stamp>;
+  const ms = useObservable(now) - Date.parse(at);
+  return <TimeLabel at={at}>{ms < MINUTE ? "just now" : `${formatSpan(ms)} ago`}</TimeLabel>;
 }
 
 export function Countdown({ to }: { to: string }): JSX.Element {
-  const left = Date.parse(to) - useShared(now);
+  const left = Date.parse(to) - useObservable(now);
   return (
-    <Stamp at={to} tone={left < 0 ? "bad" : left < SOON ? "warn" : undefined}>
-      {left < 0 ? `${span(-left)} late` : `${span(left, SOON)} left`}
-    </Stamp>
+    <TimeLabel at={to} tone={left < 0 ? "bad" : left < SOON ? "warn" : undefined}>
+      {left < 0 ? `${formatSpan(-left)} late` : `${formatSpan(left, SOON)} left`}
+    </TimeLabel>
   );
 }

@@ -6,33 +6,33 @@ import { MissingRecords } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { clampWaits } from "../../protocols/recovery/clock-set-back.ts";
 import { flushNotifications } from "../../protocols/referee.ts";
-import type { Logger } from "../log.ts";
 import type { Outbox } from "../outbox/outbox.ts";
-import { Alarm } from "./alarm.ts";
-import { Batch } from "./batch.ts";
-import type { Clock } from "./clock.ts";
-import { Deadlines } from "./deadlines.ts";
-import { fetchInto } from "./loading.ts";
-import type { Tally } from "./tally.ts";
-import { Unavailable } from "./unavailable.ts";
+import { Batch } from "../store/batch.ts";
+import { fetchMissing } from "../store/loading.ts";
+import { Unavailable } from "../store/unavailable.ts";
+import type { Clock } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
+import type { EngineCounters } from "./counters.ts";
+import { DeadlineRunner } from "./deadlines.ts";
+import { DueTimer } from "./timer.ts";
 
-export type Wants = (records: Records) => readonly string[];
+export type KeysToFetch = (records: Records) => readonly string[];
 
 /** Gives the step that takes the place, in the same batch, of one that threw. */
-type Otherwise<T> = (error: unknown) => (ctx: RuleContext) => T;
+type Fallback<T> = (error: unknown) => (ctx: RuleContext) => T;
 
 interface Caller {
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
 
-interface Input extends Caller {
+interface PendingInput extends Caller {
   readonly work: (ctx: RuleContext) => unknown;
-  readonly wants: Wants | undefined;
-  readonly otherwise: Otherwise<unknown> | undefined;
+  readonly keysToFetch: KeysToFetch | undefined;
+  readonly fallback: Fallback<unknown> | undefined;
 }
 
-interface Reading extends Caller {
+interface PendingRead extends Caller {
   readonly work: (ctx: RuleContext, store: StoreReader) => unknown;
 }
 
@@ -43,22 +43,22 @@ export interface BatcherSetup {
   readonly outbox: Outbox;
   readonly clock: Clock;
   readonly log: Logger;
-  readonly tally: Tally;
+  readonly counters: EngineCounters;
   team(): Team;
   /** Whether this node is sure that it still leads. */
-  leads(): boolean;
-  committed(ctx: RuleContext): void;
+  isLeader(): boolean;
+  onCommit(ctx: RuleContext): void;
   /** Memory may be ahead of the store, and must be thrown away. */
-  failed(error: unknown): void;
+  onFailure(error: unknown): void;
 }
 
 /** Runs one batch at a time: the inputs that arrived together, the clocks that are due, and one commit for them all. */
 export class Batcher {
   readonly #setup: BatcherSetup;
-  readonly #deadlines: Deadlines;
-  readonly #alarm: Alarm;
-  #inputs: Input[] = [];
-  #readings: Reading[] = [];
+  readonly #deadlines: DeadlineRunner;
+  readonly #timer: DueTimer;
+  #inputs: PendingInput[] = [];
+  #reads: PendingRead[] = [];
   /** The wall clock's time at the last batch. */
   #lastBatchAt = Number.NEGATIVE_INFINITY;
   #wanted = false;
@@ -67,28 +67,28 @@ export class Batcher {
 
   constructor(setup: BatcherSetup) {
     this.#setup = setup;
-    this.#deadlines = new Deadlines(setup.records, setup.tally);
-    this.#alarm = new Alarm(
+    this.#deadlines = new DeadlineRunner(setup.records, setup.counters);
+    this.#timer = new DueTimer(
       setup.clock,
       () => this.#remaining(),
-      () => this.poke(),
+      () => this.requestBatch(),
     );
   }
 
-  decide<T>(work: (ctx: RuleContext) => T, wants?: Wants, otherwise?: Otherwise<T>): Promise<T> {
+  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, fallback?: Fallback<T>): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
-    this.poke();
-    return new Promise((resolve, reject) => this.#inputs.push({ work, wants, otherwise, resolve, reject }));
+    this.requestBatch();
+    return new Promise((resolve, reject) => this.#inputs.push({ work, keysToFetch, fallback, resolve, reject }));
   }
 
   read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
-    this.poke();
-    return new Promise((resolve, reject) => this.#readings.push({ work, resolve, reject }));
+    this.requestBatch();
+    return new Promise((resolve, reject) => this.#reads.push({ work, resolve, reject }));
   }
 
   /** Asks for a batch, with or without inputs. */
-  poke(): void {
+  requestBatch(): void {
     this.#wanted = true;
     if (this.#running || this.#closed) return;
     this.#running = true;
@@ -98,8 +98,8 @@ export class Batcher {
   /** Refuses all that is waiting or yet to come. A commit that is under way still answers its callers. */
   close(reason: Unavailable): void {
     this.#closed ??= reason;
-    this.#alarm.stop();
-    for (const caller of [...this.#inputs.splice(0), ...this.#readings.splice(0)]) caller.reject(reason);
+    this.#timer.stop();
+    for (const caller of [...this.#inputs.splice(0), ...this.#reads.splice(0)]) caller.reject(reason);
   }
 
   #remaining(): number | undefined {
@@ -112,26 +112,26 @@ export class Batcher {
 
   async #run(): Promise<void> {
     const inputs = this.#inputs;
-    const readings = this.#readings;
+    const reads = this.#reads;
     this.#inputs = [];
-    this.#readings = [];
+    this.#reads = [];
     this.#wanted = false;
     try {
-      this.#mustLead();
-      for (const reading of readings) await this.#read(reading);
+      this.#requireLeadership();
+      for (const read of reads) await this.#read(read);
       await this.#decide(inputs);
     } catch (error) {
-      this.#setup.failed(error);
-      for (const caller of [...inputs, ...readings]) caller.reject(this.#closed);
+      this.#setup.onFailure(error);
+      for (const caller of [...inputs, ...reads]) caller.reject(this.#closed);
     }
     this.#running = false;
-    if (this.#wanted) this.poke();
-    else this.#alarm.check();
+    if (this.#wanted) this.requestBatch();
+    else this.#timer.check();
   }
 
-  #mustLead(): void {
+  #requireLeadership(): void {
     if (this.#closed) throw this.#closed;
-    if (!this.#setup.leads()) throw new Unavailable("This node's lease ran out. Try again in a moment.");
+    if (!this.#setup.isLeader()) throw new Unavailable("This node's lease ran out. Try again in a moment.");
   }
 
   #newContext(): RuleContext {
@@ -139,34 +139,34 @@ export class Batcher {
     return new RuleContext(this.#setup.team(), records, clock.now());
   }
 
-  async #read(reading: Reading): Promise<void> {
+  async #read(read: PendingRead): Promise<void> {
     const { records, store } = this.#setup;
     for (;;) {
       try {
-        return reading.resolve(await reading.work(this.#newContext(), store));
+        return read.resolve(await read.work(this.#newContext(), store));
       } catch (error) {
         if (error instanceof Unavailable) throw error;
-        if (!(error instanceof MissingRecords)) return reading.reject(error);
-        await fetchInto(records, store, error);
+        if (!(error instanceof MissingRecords)) return read.reject(error);
+        await fetchMissing(records, store, error);
       }
     }
   }
 
-  async #decide(inputs: readonly Input[]): Promise<void> {
-    const { records, store, outbox, log, clock, tally } = this.#setup;
-    const keys = this.#wantedBy(inputs);
+  async #decide(inputs: readonly PendingInput[]): Promise<void> {
+    const { records, store, outbox, log, clock, counters } = this.#setup;
+    const keys = this.#keysToFetch(inputs);
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
     const batch = new Batch(this.#newContext(), store, log);
-    if (batch.ctx.now < this.#lastBatchAt) await batch.attempt("follow a clock that was set back", clampWaits);
+    if (batch.ctx.now < this.#lastBatchAt) await batch.tryStep("follow a clock that was set back", clampWaits);
     this.#lastBatchAt = batch.ctx.now;
-    await outbox.settle(batch);
+    await outbox.recordResults(batch);
 
     const answers: (() => void)[] = [];
     for (const input of inputs) {
       try {
         const value = await batch.step(input.work).catch((error: unknown) => {
-          if (error instanceof Unavailable || !input.otherwise) throw error;
-          return batch.step(input.otherwise(error));
+          if (error instanceof Unavailable || !input.fallback) throw error;
+          return batch.step(input.fallback(error));
         });
         answers.push(() => input.resolve(value));
       } catch (error) {
@@ -175,26 +175,26 @@ export class Batcher {
       }
     }
     await this.#deadlines.fire(batch);
-    await batch.attempt("conclude a batch", flushNotifications);
+    await batch.tryStep("conclude a batch", flushNotifications);
     await outbox.plan(batch);
 
     const writes = records.drain();
-    this.#mustLead();
+    this.#requireLeadership();
     if (writes.length > 0) {
       const began = clock.elapsed();
       await store.commit(writes);
-      tally.committed(clock.elapsed() - began);
+      counters.recordCommit(clock.elapsed() - began);
     }
     for (const answer of answers) answer();
-    this.#setup.committed(batch.ctx);
-    outbox.launch();
+    this.#setup.onCommit(batch.ctx);
+    outbox.startSends();
   }
 
-  #wantedBy(inputs: readonly Input[]): string[] {
+  #keysToFetch(inputs: readonly PendingInput[]): string[] {
     const keys: string[] = [];
-    for (const { wants } of inputs) {
+    for (const { keysToFetch } of inputs) {
       try {
-        if (wants) for (const key of wants(this.#setup.records)) keys.push(key);
+        if (keysToFetch) for (const key of keysToFetch(this.#setup.records)) keys.push(key);
       } catch {
         // Only a head start: the input's own step fetches what it lacks, or fails alone.
       }

@@ -5,9 +5,9 @@ import { MESSAGES } from "../../protocols/records/message.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { fireNextDeadline } from "../../protocols/referee.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
-import type { Batch } from "./batch.ts";
-import type { Tally } from "./tally.ts";
-import { shelve } from "./unapplied.ts";
+import type { Batch } from "../store/batch.ts";
+import type { EngineCounters } from "./counters.ts";
+import { deadLetterMessage } from "./dead-letter.ts";
 
 /** Inputs and the lease get their turn after this many. */
 const MOST_PER_BATCH = 500;
@@ -16,14 +16,14 @@ const RETRY_BROKEN_MS = 60_000;
 const nameOf = (due: Deadline): string => `${due.table} ${due.id} ${due.at}`;
 
 /** Fires the rules' clocks, and keeps one that throws out of the others' way. */
-export class Deadlines {
+export class DeadlineRunner {
   readonly #records: Records;
-  readonly #tally: Tally;
+  readonly #counters: EngineCounters;
   readonly #broken = new Set<string>();
   #retryAt: Instant | undefined;
 
-  constructor(records: Records, tally: Tally) {
-    this.#tally = tally;
+  constructor(records: Records, counters: EngineCounters) {
+    this.#counters = counters;
     this.#records = records;
   }
 
@@ -46,9 +46,9 @@ export class Deadlines {
         this.#retryAt ??= now + RETRY_BROKEN_MS;
         return true;
       };
-      if (!(await batch.attempt(`run the clock of ${due.table} ${due.id}`, fireNextDeadline, setAside))) return;
-      this.#tally.fired(now - due.at);
-      if (due.table === MESSAGES.name && this.#broken.has(nameOf(due))) await this.#settleAlone(batch, due.id);
+      if (!(await batch.tryStep(`run the clock of ${due.table} ${due.id}`, fireNextDeadline, setAside))) return;
+      this.#counters.recordDeadline(now - due.at);
+      if (due.table === MESSAGES.name && this.#broken.has(nameOf(due))) await this.#applyAlone(batch, due.id);
     }
   }
 
@@ -56,10 +56,10 @@ export class Deadlines {
    * A message that never settles would hold its sender's clocks for ever, unseen. It gets a try of its own first, since
    * the one that threw may have been an earlier one, which goes ahead in a catch-up.
    */
-  async #settleAlone(batch: Batch, id: string): Promise<void> {
-    for (const work of [settleMessage, shelve]) {
+  async #applyAlone(batch: Batch, id: string): Promise<void> {
+    for (const work of [settleMessage, deadLetterMessage]) {
       const message = this.#records.messages.getOpen(id);
-      if (message) await batch.attempt(`apply message ${id}`, (ctx) => work(ctx, message));
+      if (message) await batch.tryStep(`apply message ${id}`, (ctx) => work(ctx, message));
     }
   }
 

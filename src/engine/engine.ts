@@ -1,26 +1,27 @@
 import { randomBytes } from "node:crypto";
-import { LeaseLost, type Node, type Store, StoreError, type StoreReader } from "../../adapters/store/port.ts";
+import { type ClusterNode, LeaseLost, type Store, StoreError, type StoreReader } from "../../adapters/store/port.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import type { Refusal } from "../../protocols/core/refusal.ts";
+import type { StoredRecord, TableSpec } from "../../protocols/ledger/table.ts";
 import type { Config } from "../config/config.ts";
-import { type Logger, logJournal } from "../log.ts";
-import type { Flights, OutboxCounts } from "../outbox/outbox.ts";
-import { dismiss, listUndeliverable, retry, type Undeliverable } from "../outbox/undeliverable.ts";
+import type { InFlightSends, OutboxCounts } from "../outbox/outbox.ts";
+import { dismissDelivery, listUndeliverable, retryDelivery, type Undeliverable } from "../outbox/undeliverable.ts";
 import { LossDetector } from "../store/loss-detector.ts";
-import type { Wants } from "./batcher.ts";
-import { type Clock, pauseAfter, randomName, systemClock, within } from "./clock.ts";
-import { checkReloadable, type Kit, loadKit } from "./kit.ts";
-import { Leadership } from "./leadership.ts";
+import { toUnavailable, Unavailable } from "../store/unavailable.ts";
+import { backoffMs, type Clock, randomId, systemClock, waitAtMost } from "../system/clock.ts";
+import { type Logger, logJournal } from "../system/log.ts";
+import type { KeysToFetch } from "./batcher.ts";
+import { EngineCounters } from "./counters.ts";
+import { LeaderElection } from "./leader-election.ts";
+import { type LeaderServices, LeaderTerm } from "./leader-term.ts";
+import { checkReloadable, type LoadedAdapters, loadAdapters } from "./load-adapters.ts";
 import { OutagePager } from "./outage-pager.ts";
 import type { PlatformHealth } from "./platforms.ts";
-import { Tally } from "./tally.ts";
-import { Unavailable, unavailable } from "./unavailable.ts";
-import { type Duty, Watch } from "./watch.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 /** A watch that lasted this long was no false dawn, so the pauses start short again. */
-const PROVEN_AFTER_MS = 10_000;
+const RESET_BACKOFF_AFTER_MS = 10_000;
 const CLOSE_WITHIN_MS = 3000;
 
 const STANDING_BY = "This node is a standby. Try the leader, or try again in a moment.";
@@ -29,6 +30,8 @@ export interface EngineSetup {
   readonly config: Config;
   /** Open. The engine closes it when it stops. */
   readonly store: Store;
+  /** Every table that the application stores beside those of the rules. */
+  readonly tables: readonly TableSpec<StoredRecord>[];
   readonly log: Logger;
   readonly clock?: Clock;
   /** Record and show, but send nothing. */
@@ -36,14 +39,14 @@ export interface EngineSetup {
   /** Where a node on a shared store notes how far it has got, to notice a loss of data. */
   readonly checkpointFile?: string | undefined;
   /** Whether another node answers. A standby that has lost the store leaves the paging to a leader that does. */
-  readonly answers?: (node: Node) => Promise<boolean>;
+  readonly isResponding?: (node: ClusterNode) => Promise<boolean>;
 }
 
 export interface Health {
   /** Whether this node can itself take a post. */
   readonly ready: boolean;
   readonly role: "leader" | "standby";
-  readonly leader?: Omit<Node, "secret"> | undefined;
+  readonly leader?: Omit<ClusterNode, "secret"> | undefined;
   /** `ok`, or why the store cannot be used. */
   readonly store: string;
   readonly platforms: Record<string, PlatformHealth>;
@@ -52,37 +55,48 @@ export interface Health {
 
 /** The referee at work: it leads whenever it holds the lease and the store can commit, and stands by otherwise. */
 export class Engine {
-  readonly tally = new Tally();
+  readonly counters = new EngineCounters();
   /** What another node must show to pass this one a call. The lease holds it, and it lasts for one run. */
   readonly secret = randomBytes(32).toString("base64url");
   readonly #store: Store;
+  readonly #tables: EngineSetup["tables"];
   readonly #log: Logger;
   readonly #clock: Clock;
   readonly #observe: boolean;
   readonly #listeners = new Set<(ctx: RuleContext) => void>();
   readonly #leaderListeners = new Set<() => void>();
-  readonly #flights: Flights = new Map();
+  readonly #inFlight: InFlightSends = new Map();
   readonly #outagePager: OutagePager;
   readonly #lossDetector: LossDetector | undefined;
   /** Ends the wake commands that are running. */
   #wakeStop = new AbortController();
   #config: Config;
   #url = "";
-  #kit: Kit | undefined;
-  #leadership: Leadership | undefined;
-  #watch: Watch | undefined;
+  #adapters: LoadedAdapters | undefined;
+  #election: LeaderElection | undefined;
+  #term: LeaderTerm | undefined;
   /** Watches begin, change config and disconnect one after another. */
-  #turns: Promise<unknown> = Promise.resolve();
+  #transitions: Promise<unknown> = Promise.resolve();
   #cancelRetry: (() => void) | undefined;
   #failures = 0;
-  #watchTrouble: string | undefined;
-  #leaseTrouble: string | undefined;
+  #termError: string | undefined;
+  #leaseError: string | undefined;
   #starting: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
-  constructor({ config, store, log, clock = systemClock, observe = false, answers, checkpointFile }: EngineSetup) {
+  constructor({
+    config,
+    store,
+    tables,
+    log,
+    clock = systemClock,
+    observe = false,
+    isResponding,
+    checkpointFile,
+  }: EngineSetup) {
     this.#config = config;
     this.#store = store;
+    this.#tables = tables;
     this.#log = log;
     this.#clock = clock;
     this.#observe = observe;
@@ -90,10 +104,10 @@ export class Engine {
     this.#outagePager = new OutagePager({
       clock,
       log,
-      kit: () => (observe ? undefined : this.#kit),
-      trouble: () => this.trouble,
+      adapters: () => (observe ? undefined : this.#adapters),
+      storeError: () => this.storeError,
       name: () => (store.shared ? `Watchbill at ${this.#config.http.advertiseUrl ?? this.#url}` : "Watchbill"),
-      leaderAnswers: async () => Boolean(this.otherLeader && (await answers?.(this.otherLeader))),
+      leaderAnswers: async () => Boolean(this.otherLeader && (await isResponding?.(this.otherLeader))),
     });
   }
 
@@ -112,18 +126,18 @@ export class Engine {
 
   /** Whether this node can itself take a post. */
   get ready(): boolean {
-    return this.#leads() && this.#watch?.duty !== undefined && !this.#stopped;
+    return this.#isLeader() && this.#term?.services !== undefined && !this.#stopped;
   }
 
   /** The node that was last known to lead, unless it is this one. */
-  get otherLeader(): Node | undefined {
-    const leader = this.#leadership?.leader;
+  get otherLeader(): ClusterNode | undefined {
+    const leader = this.#election?.leader;
     return leader?.secret === this.secret ? undefined : leader;
   }
 
   /** Why the store cannot be used, if it cannot. */
-  get trouble(): string | undefined {
-    return this.#leaseTrouble ?? this.#watchTrouble;
+  get storeError(): string | undefined {
+    return this.#leaseError ?? this.#termError;
   }
 
   /** Where people reach this server. */
@@ -137,11 +151,11 @@ export class Engine {
    */
   async start(url = `http://${this.#config.http.host}:${this.#config.http.port}`): Promise<void> {
     this.#url = url;
-    this.#starting = this.#seekLease(url).finally(() => {
+    this.#starting = this.#startElection(url).finally(() => {
       this.#starting = undefined;
     });
     await this.#starting;
-    if (this.#watchTrouble && !this.#store.shared) throw new StoreError(this.#watchTrouble);
+    if (this.#termError && !this.#store.shared) throw new StoreError(this.#termError);
   }
 
   /** Takes no more inputs, finishes those in hand and the sends under way, and gives up the lease and the store. */
@@ -149,38 +163,39 @@ export class Engine {
     this.#stopped ??= (async () => {
       this.#outagePager.stop();
       this.#wakeStop.abort();
-      if (this.#watch?.duty) await this.#watch.windDown();
-      else if (this.#flights.size > 0) await within(this.#clock, CLOSE_WITHIN_MS, Promise.all(this.#flights.values()));
-      this.#leadership?.stop();
+      if (this.#term?.services) await this.#term.drain();
+      else if (this.#inFlight.size > 0)
+        await waitAtMost(this.#clock, CLOSE_WITHIN_MS, Promise.all(this.#inFlight.values()));
+      this.#election?.stop();
       this.#lossDetector?.stop();
-      this.#endWatch(new Unavailable("Watchbill is stopping. Try again in a moment."));
-      await within(this.#clock, CLOSE_WITHIN_MS, this.#turns);
-      await within(this.#clock, CLOSE_WITHIN_MS, this.#store.close());
+      this.#endTerm(new Unavailable("Watchbill is stopping. Try again in a moment."));
+      await waitAtMost(this.#clock, CLOSE_WITHIN_MS, this.#transitions);
+      await waitAtMost(this.#clock, CLOSE_WITHIN_MS, this.#store.close());
     })();
     return this.#stopped;
   }
 
   /**
-   * Runs `work` in the next batch, and resolves after its commit. `work` may run more than once. `wants` names store keys
+   * Runs `work` in the next batch, and resolves after its commit. `work` may run more than once. `keysToFetch` names store keys
    * that it is likely to read, to be fetched for the whole batch at once.
    */
-  decide<T>(work: (ctx: RuleContext) => T, wants?: Wants): Promise<T> {
-    return this.#onDuty(({ batcher }) => batcher.decide(work, wants));
+  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch): Promise<T> {
+    return this.#asLeader(({ batcher }) => batcher.decide(work, keysToFetch));
   }
 
   /** Runs `work` between batches, so it sees only what is committed. It may run more than once, and changes nothing. */
   read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
-    return this.#onDuty(({ batcher }) => batcher.read(work));
+    return this.#asLeader(({ batcher }) => batcher.read(work));
   }
 
   /** Takes a member's message that could not be stored, so that an SOS in it is named if the owners are paged. */
-  noteUnstored(from: string, text: string): void {
-    this.#outagePager.heard(from, text);
+  reportUnstored(from: string, text: string): void {
+    this.#outagePager.recordUnstored(from, text);
   }
 
   /** Reads committed rows straight from the store, which a standby can do too. */
   peek(keys: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#store.get(keys).catch((error) => Promise.reject(unavailable(error)));
+    return this.#store.get(keys).catch((error) => Promise.reject(toUnavailable(error)));
   }
 
   /** Calls `listener` after each batch, once what it changed is on disk. Returns a function that stops this. */
@@ -197,25 +212,25 @@ export class Engine {
 
   /** Takes a new config. Rejects, with the old one still in force, where the change needs a restart. */
   reload(config: Config): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueueTransition(async () => {
       checkReloadable(this.#config, config);
-      this.#kit = await loadKit(config, () => this.#wakeStop.signal);
+      this.#adapters = await loadAdapters(config, () => this.#wakeStop.signal);
       // In the same tick, so that no input is let in under one config and decided under the other.
       this.#config = config;
-      await this.#watch?.refit(this.#kit);
+      await this.#term?.reconfigure(this.#adapters);
     });
   }
 
   health(): Health {
-    const leader = this.#leadership?.leader;
-    const duty = this.#watch?.duty;
+    const leader = this.#election?.leader;
+    const services = this.#term?.services;
     return {
       ready: this.ready,
-      role: this.#leads() ? "leader" : "standby",
+      role: this.#isLeader() ? "leader" : "standby",
       leader: leader && { id: leader.id, address: leader.address },
-      store: this.trouble ?? "ok",
-      platforms: this.#watch?.platforms.health() ?? {},
-      outbox: duty?.outbox.counts() ?? { waiting: 0, undeliverable: 0 },
+      store: this.storeError ?? "ok",
+      platforms: this.#term?.platforms.health() ?? {},
+      outbox: services?.outbox.counts() ?? { waiting: 0, undeliverable: 0 },
     };
   }
 
@@ -226,121 +241,122 @@ export class Engine {
 
   /** Queues an undeliverable again. */
   retry(id: string): Promise<Undeliverable | Refusal> {
-    return this.#onDuty(({ batcher, outbox }) => batcher.decide((ctx) => retry(outbox.tray(ctx), id)));
+    return this.#asLeader(({ batcher, outbox }) => batcher.decide((ctx) => retryDelivery(outbox.transaction(ctx), id)));
   }
 
   dismiss(id: string): Promise<Undeliverable | Refusal> {
-    return this.decide((ctx) => dismiss(ctx, id));
+    return this.decide((ctx) => dismissDelivery(ctx, id));
   }
 
-  async #seekLease(url: string): Promise<void> {
-    this.#kit = await loadKit(this.#config, () => this.#wakeStop.signal);
+  async #startElection(url: string): Promise<void> {
+    this.#adapters = await loadAdapters(this.#config, () => this.#wakeStop.signal);
     if (this.#stopped) return;
-    const node = { id: randomName(this.#clock), address: this.#config.http.advertiseUrl ?? url, secret: this.secret };
+    const node = { id: randomId(this.#clock), address: this.#config.http.advertiseUrl ?? url, secret: this.secret };
     const changed = (): void => {
       for (const listener of this.#leaderListeners) listener();
     };
-    this.#leadership = new Leadership(this.#store, this.#clock, node, {
-      gained: () => {
+    this.#election = new LeaderElection(this.#store, this.#clock, node, {
+      onGained: () => {
         if (this.#store.shared) this.#log.info("This node leads");
-        this.#beginWatch();
+        this.#beginTerm();
         changed();
       },
-      lost: () => {
+      onLost: () => {
         this.#log.warn("This node lost the lease, and stands by");
-        this.#endWatch(new Unavailable(STANDING_BY));
+        this.#endTerm(new Unavailable(STANDING_BY));
         changed();
       },
-      following: (leader) => {
-        this.#watchTrouble = undefined;
+      onNewLeader: (leader) => {
+        this.#termError = undefined;
         // The new leader knows nothing of this node's wake commands, and would start a second copy of each.
         this.#wakeStop.abort();
         this.#wakeStop = new AbortController();
         this.#log.info({ leader: leader.address }, "Standing by");
         changed();
       },
-      asked: (error) => {
-        this.#leaseTrouble = error === undefined ? undefined : this.#report(error, this.#leaseTrouble);
+      onAttempt: (error) => {
+        this.#leaseError = error === undefined ? undefined : this.#reportFailure(error, this.#leaseError);
       },
     });
-    this.#lossDetector?.start(this.#store, () => !this.#leads());
-    await this.#leadership.ask();
-    await this.#turns;
+    this.#lossDetector?.start(this.#store, () => !this.#isLeader());
+    await this.#election.requestLease();
+    await this.#transitions;
   }
 
-  #leads(): boolean {
-    return this.#leadership?.holds() ?? false;
+  #isLeader(): boolean {
+    return this.#election?.isLeader() ?? false;
   }
 
-  #onDuty<T>(work: (duty: Duty) => Promise<T>): Promise<T> {
-    const duty = this.#watch?.duty;
-    if (duty && !this.#stopped) return work(duty);
+  #asLeader<T>(work: (services: LeaderServices) => Promise<T>): Promise<T> {
+    const services = this.#term?.services;
+    if (services && !this.#stopped) return work(services);
     // The port opens a moment before the records are loaded, and a caller that is early need not be refused.
-    if (this.#starting) return this.#starting.catch(() => undefined).then(() => this.#onDuty(work));
-    const standingBy = this.#leadership?.leader && !this.#leads();
+    if (this.#starting) return this.#starting.catch(() => undefined).then(() => this.#asLeader(work));
+    const standingBy = this.#election?.leader && !this.#isLeader();
     const otherwise = standingBy ? STANDING_BY : "Watchbill is starting or stopping. Try again in a moment.";
-    return Promise.reject(new Unavailable(this.trouble ?? otherwise));
+    return Promise.reject(new Unavailable(this.storeError ?? otherwise));
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const turn = this.#turns.then(work);
-    this.#turns = turn.catch(() => undefined);
-    return turn;
+  #enqueueTransition(work: () => Promise<void>): Promise<void> {
+    const transition = this.#transitions.then(work);
+    this.#transitions = transition.catch(() => undefined);
+    return transition;
   }
 
-  #beginWatch(): void {
-    void this.#inTurn(async () => {
-      if (this.#watch || this.#stopped || !this.#kit || !this.#leads()) return;
+  #beginTerm(): void {
+    void this.#enqueueTransition(async () => {
+      if (this.#term || this.#stopped || !this.#adapters || !this.#isLeader()) return;
       const began = this.#clock.elapsed();
-      const watch = new Watch(
+      const term = new LeaderTerm(
         {
           store: this.#store,
+          tables: this.#tables,
           clock: this.#clock,
           log: this.#log,
           observe: this.#observe,
-          flights: this.#flights,
-          leads: () => this.#leads(),
+          inFlight: this.#inFlight,
+          isLeader: () => this.#isLeader(),
           publicUrl: () => this.publicUrl,
-          tally: this.tally,
+          counters: this.counters,
           lossDetector: this.#lossDetector,
-          unstored: (from, text) => this.noteUnstored(from, text),
-          committed: (ctx) => this.#committed(ctx),
-          failed: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
+          onUnstored: (from, text) => this.reportUnstored(from, text),
+          onCommit: (ctx) => this.#afterCommit(ctx),
+          onFailure: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
         },
-        this.#kit,
+        this.#adapters,
       );
-      this.#watch = watch;
-      await watch.begin();
-      if (!watch.duty) return;
-      if (this.#watchTrouble) this.#log.info("The store works again");
-      this.#watchTrouble = undefined;
+      this.#term = term;
+      await term.begin();
+      if (!term.services) return;
+      if (this.#termError) this.#log.info("The store works again");
+      this.#termError = undefined;
     });
   }
 
-  #endWatch(reason: Unavailable): void {
+  #endTerm(reason: Unavailable): void {
     this.#cancelRetry?.();
-    const disconnected = this.#watch?.end(reason);
-    this.#watch = undefined;
-    void this.#inTurn(async () => disconnected);
+    const disconnected = this.#term?.end(reason);
+    this.#term = undefined;
+    void this.#enqueueTransition(async () => disconnected);
   }
 
   #recover(reason: Unavailable, lastedMs: number): void {
-    this.#endWatch(reason);
-    if (reason.cause instanceof LeaseLost || !this.#leads()) {
-      this.#leadership?.resign();
+    this.#endTerm(reason);
+    if (reason.cause instanceof LeaseLost || !this.#isLeader()) {
+      this.#election?.resign();
       return;
     }
-    this.#watchTrouble = this.#report(reason.cause ?? reason, this.#watchTrouble);
-    this.#failures = lastedMs >= PROVEN_AFTER_MS ? 1 : this.#failures + 1;
-    const pause = pauseAfter(this.#clock, this.#failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-    this.#cancelRetry = this.#clock.after(pause, () => this.#beginWatch());
+    this.#termError = this.#reportFailure(reason.cause ?? reason, this.#termError);
+    this.#failures = lastedMs >= RESET_BACKOFF_AFTER_MS ? 1 : this.#failures + 1;
+    const pause = backoffMs(this.#clock, this.#failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+    this.#cancelRetry = this.#clock.after(pause, () => this.#beginTerm());
   }
 
   /** Logs a failure unless it is the one already `known`, and gives its line. */
-  #report(error: unknown, known: string | undefined): string {
+  #reportFailure(error: unknown, known: string | undefined): string {
     const expected = error instanceof StoreError;
-    const line = unavailable(error).message;
-    this.#outagePager.failed(line);
+    const line = toUnavailable(error).message;
+    this.#outagePager.recordFailure(line);
     // A failure that `start` throws is its caller's to tell.
     const thrown = expected && this.#starting !== undefined && !this.#store.shared;
     if (line !== known && !thrown)
@@ -348,7 +364,7 @@ export class Engine {
     return line;
   }
 
-  #committed(ctx: RuleContext): void {
+  #afterCommit(ctx: RuleContext): void {
     logJournal(this.#log, ctx.journalEntries);
     for (const listener of this.#listeners) {
       try {

@@ -1,9 +1,9 @@
-import { type Failure, passing } from "../../adapters/outcome.ts";
+import { type Failure, isTransient } from "../../adapters/results.ts";
 import { type OutagePage, StoreOutage } from "../../protocols/recovery/store-outage.ts";
-import type { Logger } from "../log.ts";
-import { type Clock, pauseAfter, randomName } from "./clock.ts";
-import type { Kit } from "./kit.ts";
-import { type Call, callsFor } from "./outage-recipients.ts";
+import { backoffMs, type Clock, randomId } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
+import type { LoadedAdapters } from "./load-adapters.ts";
+import { outageCallsFor, type PageCall } from "./outage-recipients.ts";
 
 const CHECK_EVERY_MS = 1000;
 const FIRST_PAUSE_MS = 5000;
@@ -15,9 +15,9 @@ interface OutagePagerSetup {
   readonly clock: Clock;
   readonly log: Logger;
   /** Undefined where nothing may be sent. */
-  kit(): Kit | undefined;
+  adapters(): LoadedAdapters | undefined;
   /** Why the store cannot be used, if it cannot. */
-  trouble(): string | undefined;
+  storeError(): string | undefined;
   /** How a page names this server. */
   name(): string;
   /** Whether another node leads and still answers. That node then does the paging. */
@@ -25,8 +25,8 @@ interface OutagePagerSetup {
 }
 
 /** What one recipient has yet to get of the latest page. */
-interface Pending {
-  readonly calls: Call[];
+interface PendingPage {
+  readonly calls: PageCall[];
   readonly key: string;
   failures: number;
   unclear: number;
@@ -36,7 +36,7 @@ interface Pending {
 /** Pages the owners while the store cannot commit. The outbox needs the store, so this sends from memory. */
 export class OutagePager {
   readonly #setup: OutagePagerSetup;
-  readonly #pending = new Map<string, Pending>();
+  readonly #pending = new Map<string, PendingPage>();
   readonly #sending = new Set<string>();
   #outage: StoreOutage | undefined;
   #alertIds: string[] = [];
@@ -49,13 +49,13 @@ export class OutagePager {
   }
 
   /** Call on each failure of the store. */
-  failed(cause: string): void {
+  recordFailure(cause: string): void {
     this.#current().recordFailure(this.#setup.clock.elapsed(), cause);
   }
 
   /** Call with a member's message that could not be stored or applied. */
-  heard(from: string, text: string): void {
-    const team = this.#setup.kit()?.config.team;
+  recordUnstored(from: string, text: string): void {
+    const team = this.#setup.adapters()?.config.team;
     if (team) this.#current().recordMessage(team, from, text);
   }
 
@@ -81,10 +81,10 @@ export class OutagePager {
   }
 
   async #check(): Promise<void> {
-    const { clock, trouble, name, leaderAnswers } = this.#setup;
+    const { clock, storeError, name, leaderAnswers } = this.#setup;
     const outage = this.#outage;
     const now = clock.elapsed();
-    const cause = trouble();
+    const cause = storeError();
     if (cause !== undefined) outage?.recordFailure(now, cause);
     if (outage?.isOver(now)) {
       this.#outage = undefined;
@@ -99,23 +99,23 @@ export class OutagePager {
 
   /** A page says all that the earlier ones did, so it replaces any that has not gone. */
   #queue(page: OutagePage | undefined): void {
-    const { clock, kit: currentKit } = this.#setup;
-    const kit = currentKit();
-    if (!page || !kit) return;
-    if (!page.over) this.#alertIds.push(`store-${randomName(clock)}`);
-    for (const [to, calls] of callsFor(kit, page, this.#alertIds))
-      this.#pending.set(to, { calls, key: randomName(clock), failures: 0, unclear: 0, notBefore: 0 });
+    const { clock, adapters: currentAdapters } = this.#setup;
+    const adapters = currentAdapters();
+    if (!page || !adapters) return;
+    if (!page.over) this.#alertIds.push(`store-${randomId(clock)}`);
+    for (const [to, calls] of outageCallsFor(adapters, page, this.#alertIds))
+      this.#pending.set(to, { calls, key: randomId(clock), failures: 0, unclear: 0, notBefore: 0 });
     if (page.over) this.#alertIds = [];
   }
 
-  async #send(to: string, pending: Pending): Promise<void> {
+  async #send(to: string, pending: PendingPage): Promise<void> {
     const { calls, key } = pending;
     this.#sending.add(to);
     try {
       for (let call = calls[0]; call && !this.#stopped; call = calls[0]) {
-        const outcome = await call(`${key}-${calls.length}`);
-        if (!outcome.ok && this.#willRetry(to, pending, outcome)) return;
-        if (outcome.ok) this.#setup.log.info({ to }, "Sent a page about the store");
+        const result = await call(`${key}-${calls.length}`);
+        if (!result.ok && this.#willRetry(to, pending, result)) return;
+        if (result.ok) this.#setup.log.info({ to }, "Sent a page about the store");
         calls.shift();
       }
     } catch (error) {
@@ -126,12 +126,12 @@ export class OutagePager {
     if (this.#pending.get(to) === pending) this.#pending.delete(to);
   }
 
-  #willRetry(to: string, pending: Pending, failure: Failure): boolean {
+  #willRetry(to: string, pending: PendingPage, failure: Failure): boolean {
     const { clock, log } = this.#setup;
     log.error({ to, cause: failure.reason }, "Could not send a page about the store");
-    const pause = pauseAfter(clock, ++pending.failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+    const pause = backoffMs(clock, ++pending.failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
     pending.notBefore = clock.elapsed() + Math.min(failure.retryAfterMs ?? pause, LONGEST_PAUSE_MS);
     if (failure.kind === "unknown") pending.unclear++;
-    return passing(failure) && pending.unclear < MOST_UNCLEAR_TRIES;
+    return isTransient(failure) && pending.unclear < MOST_UNCLEAR_TRIES;
   }
 }

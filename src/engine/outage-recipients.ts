@@ -1,17 +1,22 @@
 import type { Destination } from "../../adapters/chat/port.ts";
-import type { Outcome } from "../../adapters/outcome.ts";
+import type { CallResult } from "../../adapters/results.ts";
 import { signText } from "../../protocols/context/formatting.ts";
 import { mirrorRooms } from "../../protocols/core/team.ts";
 import type { OutagePage } from "../../protocols/recovery/store-outage.ts";
-import type { Kit } from "./kit.ts";
+import type { LoadedAdapters } from "./load-adapters.ts";
 
 /** One call to an adapter. `key` is the same for each try. */
-export type Call = (key: string) => Promise<Outcome>;
+export type PageCall = (key: string) => Promise<CallResult>;
 
-function chatCalls({ config, modules }: Kit, platform: string, to: Destination, page: OutagePage): Call[] {
+function chatCalls(
+  { config, modules }: LoadedAdapters,
+  platform: string,
+  to: Destination,
+  page: OutagePage,
+): PageCall[] {
   const setup = config.platforms.get(platform)?.setup;
   const chat = setup && modules.get(platform)?.connect(setup);
-  if (!chat || chat.mailbox) return [];
+  if (!chat || chat.isTodoList) return [];
   return chat.split(signText([page.text])).map((text) => (key) => chat.send(to, { text }, { key }));
 }
 
@@ -19,15 +24,19 @@ function chatCalls({ config, modules }: Kit, platform: string, to: Destination, 
  * The calls that bring a page to each owner's accounts and pagers and to the mirrors, by recipient. `alertIds` name this
  * outage's pages so far, the latest last.
  */
-export function callsFor(kit: Kit, page: OutagePage, alertIds: readonly string[]): Map<string, Call[]> {
-  const { team } = kit.config;
-  const calls = new Map<string, Call[]>();
+export function outageCallsFor(
+  adapters: LoadedAdapters,
+  page: OutagePage,
+  alertIds: readonly string[],
+): Map<string, PageCall[]> {
+  const { team } = adapters.config;
+  const calls = new Map<string, PageCall[]>();
   for (const { handle: owner, accounts } of team.owners.values()) {
     for (const [platform, account] of Object.entries(accounts))
-      calls.set(`${owner} on ${platform}`, chatCalls(kit, platform, { type: "direct", account }, page));
-    for (const [name, pager] of kit.pagers.get(owner) ?? []) {
+      calls.set(`${owner} on ${platform}`, chatCalls(adapters, platform, { type: "direct", account }, page));
+    for (const [name, pager] of adapters.pagers.get(owner) ?? []) {
       const alert =
-        (action: "trigger" | "resolve", incidents: string[]): Call =>
+        (action: "trigger" | "resolve", incidents: string[]): PageCall =>
         (key) =>
           pager.alert({ action, team: team.name, owner, incidents, urgent: !page.over, text: page.text }, { key });
       // Some pagers show nothing for a resolution, so the end is also sent as an alert that is not urgent.
@@ -37,6 +46,6 @@ export function callsFor(kit: Kit, page: OutagePage, alertIds: readonly string[]
   }
   for (const { name: room, platforms } of mirrorRooms(team))
     for (const platform of platforms)
-      calls.set(`the room ${room} on ${platform}`, chatCalls(kit, platform, { type: "room", room }, page));
+      calls.set(`the room ${room} on ${platform}`, chatCalls(adapters, platform, { type: "room", room }, page));
   return calls;
 }

@@ -14,26 +14,26 @@ declare module "fastify" {
 }
 
 /** One way to tell who sent a request. It gives undefined where the request holds no credential that it accepts. */
-export type Credential = (request: FastifyRequest) => Handle | undefined | Promise<Handle | undefined>;
+export type Authenticator = (request: FastifyRequest) => Handle | undefined | Promise<Handle | undefined>;
 
-export const bearerOf = (request: FastifyRequest): string | undefined =>
+export const bearerTokenOf = (request: FastifyRequest): string | undefined =>
   /^bearer +(\S.*)$/i.exec(request.headers.authorization ?? "")?.[1];
 
 /** The config's tokens. Only their digests are compared, so the time taken says nothing of any token. */
-export function configuredTokens(current: () => Config): Credential {
+export function configTokenAuthenticator(current: () => Config): Authenticator {
   const holders = new WeakMap<Config, ReadonlyMap<string, Handle>>();
   return (request) => {
     const config = current();
     if (!holders.has(config)) {
       holders.set(config, new Map([...config.tokens].map(([token, handle]) => [hash("sha256", token), handle])));
     }
-    const token = bearerOf(request);
+    const token = bearerTokenOf(request);
     return token && holders.get(config)?.get(hash("sha256", token));
   };
 }
 
 function refuse(request: FastifyRequest, reply: FastifyReply): FastifyReply {
-  const sent = bearerOf(request) !== undefined;
+  const sent = bearerTokenOf(request) !== undefined;
   const detail = sent
     ? "That token is not one of this team's. Use the `token` of your own entry in the config."
     : "This needs a token. Send the header `Authorization: Bearer TOKEN`.";
@@ -42,13 +42,13 @@ function refuse(request: FastifyRequest, reply: FastifyReply): FastifyReply {
 }
 
 /** A hook that sets `request.caller` by the first credential that knows it, or answers 401 before the body is read. */
-export function authenticator(credentials: readonly Credential[]): onRequestAsyncHookHandler {
+export function createAuthHook(authenticators: readonly Authenticator[]): onRequestAsyncHookHandler {
   return async (request, reply) => {
-    for (const credential of credentials) {
-      const caller = await credential(request);
+    for (const authenticator of authenticators) {
+      const caller = await authenticator(request);
       if (caller === undefined) continue;
       request.caller = caller;
-      request.isStillCaller = async () => (await credential(request)) === caller;
+      request.isStillCaller = async () => (await authenticator(request)) === caller;
       return;
     }
     return refuse(request, reply);

@@ -2,9 +2,9 @@ import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { FastifyError, FastifyReply } from "fastify";
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
-import { Unavailable } from "../engine/unavailable.ts";
-import type { Logger } from "../log.ts";
 import type { Problem } from "../operations/problem.ts";
+import { Unavailable } from "../store/unavailable.ts";
+import type { Logger } from "../system/log.ts";
 
 export const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
 export const PROBLEM_TYPE = "application/problem+json";
@@ -20,7 +20,7 @@ export function sendProblem(reply: FastifyReply, problem: Problem): FastifyReply
 }
 
 /** Logs a fault of our own, and gives what the caller is told of it. */
-export function ownFault(error: unknown, log: Logger): Problem {
+export function internalErrorProblem(error: unknown, log: Logger): Problem {
   log.error({ err: error }, "a request failed");
   if (error instanceof InvalidRecord) return { status: 500, detail: error.message };
   return { status: 500, detail: "Watchbill failed on this request. Its log has the cause." };
@@ -41,7 +41,7 @@ export function sendError(reply: FastifyReply, error: FastifyError, log: Logger)
   reply.removeHeader("connection");
   return sendProblem(
     reply,
-    status < 500 ? { status, detail: DETAILS[error.code] ?? error.message } : ownFault(error, log),
+    status < 500 ? { status, detail: DETAILS[error.code] ?? error.message } : internalErrorProblem(error, log),
   );
 }
 
@@ -51,7 +51,7 @@ const UNREADABLE: Readonly<Record<string, Problem>> = {
 };
 
 /** Answers bytes that never became a request. */
-export function refuseUnreadable(error: { code: string }, socket: Duplex): void {
+export function refuseMalformedRequest(error: { code: string }, socket: Duplex): void {
   const problem = UNREADABLE[error.code] ?? {
     status: 400,
     detail: "That is not valid HTTP. Use http://, not https://.",

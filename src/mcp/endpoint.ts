@@ -7,10 +7,10 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { ownFault, sendProblem } from "../http/problems.ts";
-import type { Site } from "../http/site.ts";
-import { askAs, type Perform } from "../operations/perform.ts";
-import { recheckingAfterWait } from "../operations/waiting.ts";
+import type { HttpContext } from "../http/context.ts";
+import { internalErrorProblem, sendProblem } from "../http/problems.ts";
+import { createCaller, type Perform } from "../operations/perform.ts";
+import { withCallerRecheck } from "../operations/recheck-caller.ts";
 import { createMcpServer } from "./server.ts";
 import { SharedTransport } from "./shared-transport.ts";
 
@@ -38,15 +38,16 @@ function isPlainCall({ body, headers }: FastifyRequest): boolean {
  * Streamable HTTP without sessions, so that any node can answer and a restart breaks no client. Building a server for
  * each request would halve the rate, so plain tool calls share one, and requests of later revisions take turns with a few.
  */
-export async function openEndpoint({ perform, log }: Site): Promise<McpEndpoint> {
-  const logged: Perform = (call, left) => perform(call, left).catch((error) => ({ problem: ownFault(error, log) }));
+export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEndpoint> {
+  const logged: Perform = (call, cancelled) =>
+    perform(call, cancelled).catch((error) => ({ problem: internalErrorProblem(error, log) }));
   const create = (): Server =>
     createMcpServer(({ http }) => {
       const { caller, isStillCaller } = (http?.authInfo?.extra ?? {}) as Pick<
         FastifyRequest,
         "caller" | "isStillCaller"
       >;
-      return askAs(caller, recheckingAfterWait(logged, isStillCaller));
+      return createCaller(caller, withCallerRecheck(logged, isStillCaller));
     });
 
   const transport = new SharedTransport();

@@ -8,10 +8,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { isRefusal } from "../../protocols/core/refusal.ts";
-import type { Ask } from "../operations/catalogue.ts";
+import type { CallApi } from "../operations/catalogue.ts";
 import { readInput } from "../operations/input.ts";
 import { WatchbillError } from "../operations/problem.ts";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../system/version.ts";
 import { INSTRUCTIONS, TOOLS } from "./tools.ts";
 
 const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
@@ -23,8 +23,8 @@ const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
 const said = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 const failed = (text: string): CallToolResult => ({ ...said(text), isError: true });
 
-/** The tools on the SDK's server. It holds no state, and `askFor` says how each call reaches the referee, and as whom. */
-export function createMcpServer(askFor: (context: ServerContext) => Ask): Server {
+/** The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom. */
+export function createMcpServer(callerFor: (context: ServerContext) => CallApi): Server {
   const server = new Server(
     { name: "watchbill", version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -41,7 +41,7 @@ export function createMcpServer(askFor: (context: ServerContext) => Ask): Server
     const input = readInput(tool.input, params.arguments ?? {});
     if (isRefusal(input)) return failed(input.message);
     try {
-      return said((await tool.run(askFor(context), input, context.mcpReq.signal)).join("\n"));
+      return said((await tool.run(callerFor(context), input, context.mcpReq.signal)).join("\n"));
     } catch (error) {
       if (error instanceof WatchbillError) return failed(error.message);
       throw error;

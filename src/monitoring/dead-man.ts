@@ -1,10 +1,10 @@
 import { callMonitor } from "../adapters.ts";
-import type { Clock } from "../engine/clock.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { Logger } from "../log.ts";
+import type { Clock } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
 
 /** How soon a reload, a takeover or a recovery is noticed. */
-const LOOK_EVERY_MS = 1000;
+const CHECK_EVERY_MS = 1000;
 
 /** With every platform down, Watchbill can neither hear nor tell anybody so. */
 function isHealthy(engine: Engine): boolean {
@@ -14,10 +14,10 @@ function isHealthy(engine: Engine): boolean {
 }
 
 /** Calls the config's dead-man URL while this node leads and is healthy. Returns a function that stops this. */
-export function keepDeadManQuiet(engine: Engine, clock: Clock, log: Logger): () => void {
+export function startDeadManPings(engine: Engine, clock: Clock, log: Logger): () => void {
   const stopped = new AbortController();
   let last: { url: string; at: number } | undefined;
-  let trouble: string | undefined;
+  let lastFailure: string | undefined;
   let calling = false;
   let cancel: () => void;
 
@@ -26,18 +26,18 @@ export function keepDeadManQuiet(engine: Engine, clock: Clock, log: Logger): () 
     await engine.decide(({ records }) => records.nextId("BEAT"));
     if (!isHealthy(engine)) return;
     last = { url, at: clock.elapsed() };
-    const outcome = await callMonitor(url, stopped.signal);
-    const cause = outcome.ok ? undefined : outcome.reason;
-    if (cause === trouble || stopped.signal.aborted) return;
-    trouble = cause;
+    const result = await callMonitor(url, stopped.signal);
+    const cause = result.ok ? undefined : result.reason;
+    if (cause === lastFailure || stopped.signal.aborted) return;
+    lastFailure = cause;
     if (cause) log.warn({ cause }, "Could not call the dead-man URL");
     else log.info("The dead-man URL answers again");
   };
 
-  const look = (): void => {
+  const tick = (): void => {
     const { deadMan } = engine.config;
     const wait = deadMan && last?.url === deadMan.url ? last.at + deadMan.every - clock.elapsed() : 0;
-    cancel = clock.after(Math.min(LOOK_EVERY_MS, wait > 0 ? wait : (deadMan?.every ?? LOOK_EVERY_MS)), look);
+    cancel = clock.after(Math.min(CHECK_EVERY_MS, wait > 0 ? wait : (deadMan?.every ?? CHECK_EVERY_MS)), tick);
     if (!deadMan || wait > 0 || calling || !isHealthy(engine)) return;
     calling = true;
     // The engine logs why it refused, and the monitor's alarm is the right outcome.
@@ -48,7 +48,7 @@ export function keepDeadManQuiet(engine: Engine, clock: Clock, log: Logger): () 
       });
   };
 
-  look();
+  tick();
   return () => {
     stopped.abort();
     cancel();

@@ -4,8 +4,8 @@ import { INCIDENT_KINDS } from "../../protocols/records/incident.ts";
 import { isClosed, PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
 import { agentView } from "../../protocols/reports/views.ts";
 import type { Engine } from "../engine/engine.ts";
-import { Unavailable } from "../engine/unavailable.ts";
-import { VERSION } from "../version.ts";
+import { Unavailable } from "../store/unavailable.ts";
+import { VERSION } from "../system/version.ts";
 
 type Labels = Record<string, string>;
 type Sample = readonly [labels: Labels, value: number];
@@ -19,7 +19,7 @@ collectDefaultMetrics({ register: PROCESS });
 export const METRICS_TYPE: string = PROCESS.contentType;
 
 /** A sample for every pair of values, zeros included, so that a series does not vanish when it empties. */
-function census<R>(
+function countByLabels<R>(
   records: Iterable<R>,
   ...axes: [[keyof R & string, readonly string[]], [keyof R & string, readonly string[]]]
 ): Sample[] {
@@ -36,7 +36,7 @@ function reportTeam(report: Report, ctx: RuleContext): void {
   const { tasks, incidents } = ctx.records;
   const open = TASK_STATUSES.filter((status) => !isClosed(status));
   const unresolved = ["open", "acknowledged"];
-  report("tasks_open", "Open tasks.", census(tasks.all(), ["priority", PRIORITIES], ["status", open]));
+  report("tasks_open", "Open tasks.", countByLabels(tasks.all(), ["priority", PRIORITIES], ["status", open]));
   report(
     "tasks_breached",
     "Open tasks whose response was late.",
@@ -45,7 +45,7 @@ function reportTeam(report: Report, ctx: RuleContext): void {
   report(
     "incidents_unresolved",
     "Unresolved incidents.",
-    census(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]),
+    countByLabels(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]),
   );
   for (const [name, series] of Object.entries({ tasks: "T", incidents: "I", messages: "M" }))
     report(`${name}_total`, `All the ${name} that the store has ever had.`, ctx.records.issuedCount(series));
@@ -86,7 +86,7 @@ function reportTeam(report: Report, ctx: RuleContext): void {
 
 function reportNode(report: Report, engine: Engine): void {
   const { ready, role, platforms, outbox } = engine.health();
-  const { tally } = engine;
+  const { counters } = engine;
   report("info", "Always 1.", [[{ version: VERSION, team: engine.config.team.name }, 1]]);
   report("ready", "1 while this node can take a post.", Number(ready));
   report("leader", "1 while this node leads.", Number(role === "leader"));
@@ -96,15 +96,15 @@ function reportNode(report: Report, engine: Engine): void {
   report("platform_up", "1 while the platform is connected and caught up.", heard);
   report("outbox_waiting", "Deliveries that are yet to be made.", outbox.waiting);
   report("outbox_undeliverable", "Deliveries that have failed for good.", outbox.undeliverable);
-  report("commits_total", "Commits to the store.", tally.commits);
-  report("commit_seconds_total", "Time spent in those commits.", tally.commitMs / 1000);
-  report("deadlines_total", "Deadlines that have fired.", tally.deadlines);
-  report("deadline_lateness_seconds_total", "The sum of how late they fired.", tally.latenessMs / 1000);
-  report("deadlines_late_total", "Deadlines that fired over a second late.", tally.lateDeadlines);
+  report("commits_total", "Commits to the store.", counters.commits);
+  report("commit_seconds_total", "Time spent in those commits.", counters.commitMs / 1000);
+  report("deadlines_total", "Deadlines that have fired.", counters.deadlines);
+  report("deadline_lateness_seconds_total", "The sum of how late they fired.", counters.latenessMs / 1000);
+  report("deadlines_late_total", "Deadlines that fired over a second late.", counters.lateDeadlines);
 }
 
 /** Everything is read at the time of asking. A node that does not lead reports only on itself. */
-export async function scrape(engine: Engine): Promise<string> {
+export async function renderMetrics(engine: Engine): Promise<string> {
   const registry = new Registry();
   const report: Report = (short, help, given) => {
     const samples: readonly Sample[] = typeof given === "number" ? [[{}, given]] : given;

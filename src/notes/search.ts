@@ -4,8 +4,8 @@ import { subjectOf } from "../../protocols/records/journal.ts";
 import { type Note, pathOfSubject } from "../../protocols/records/note.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import type { Engine } from "../engine/engine.ts";
-import { fetchClosed, listWholeNotes, onePageOf, withTexts } from "./shelf.ts";
-import { excerptOf, termsOf } from "./terms.ts";
+import { fetchClosed, listNotesWithText, onePageOf, withTexts } from "./read-notes.ts";
+import { excerptOf, termsOf } from "./search-terms.ts";
 import { WordIndex } from "./word-index.ts";
 
 const NOTES_A_READ = 250;
@@ -13,16 +13,16 @@ const MOST_TERMS = 100;
 
 type Source = Pick<Engine, "read" | "onCommit">;
 
-export interface Query {
+export interface SearchQuery {
   readonly q: string;
   readonly folder?: string | undefined;
   readonly limit: number;
 }
 
-export type Hit = Note & { readonly excerpt: string };
+export type SearchHit = Note & { readonly excerpt: string };
 
 /** An index, which is true for as long as the engine keeps the ledger that it was begun under. */
-interface Build {
+interface IndexBuild {
   readonly records: Records;
   readonly words: WordIndex;
   /** The notes whose texts have been committed since they were last read. */
@@ -33,7 +33,7 @@ interface Build {
 
 class NoteSearch {
   readonly #engine: Source;
-  #build: Build | undefined;
+  #build: IndexBuild | undefined;
 
   constructor(engine: Source) {
     this.#engine = engine;
@@ -46,14 +46,14 @@ class NoteSearch {
     });
   }
 
-  async find({ q, folder, limit }: Query): Promise<Hit[] | Refusal> {
+  async find({ q, folder, limit }: SearchQuery): Promise<SearchHit[] | Refusal> {
     const asked = [...new Set(termsOf(q))];
     if (asked.length > MOST_TERMS)
       return refuse("invalid", `A search takes at most ${MOST_TERMS} different words. Give fewer.`);
     for (;;) {
       const build = this.#build;
       if (build) await this.#catchUp(build);
-      const { paths = [], terms = [] } = build?.words.best(asked, folder ? `${folder}/` : "", limit) ?? {};
+      const { paths = [], terms = [] } = build?.words.topMatches(asked, folder ? `${folder}/` : "", limit) ?? {};
       const found = await this.#engine.read(async ({ records }, store) => {
         if (build?.records === records) return withTexts(records, store, await notesAt(records, store, paths));
         if (this.#build?.records !== records) this.#build = this.#begin(records);
@@ -63,7 +63,7 @@ class NoteSearch {
     }
   }
 
-  #begin(records: Records): Build {
+  #begin(records: Records): IndexBuild {
     const words = new WordIndex();
     const readAll = async (): Promise<void> => {
       for (let after: string | null = ""; after !== null; ) {
@@ -71,8 +71,8 @@ class NoteSearch {
           after: after || undefined,
           limit: NOTES_A_READ,
         };
-        const { page, next } = await this.#engine.read((ctx, store) => listWholeNotes(ctx.records, store, listing));
-        for (const { id, text } of page) await words.take(id, text);
+        const { page, next } = await this.#engine.read((ctx, store) => listNotesWithText(ctx.records, store, listing));
+        for (const { id, text } of page) await words.update(id, text);
         after = next;
       }
     };
@@ -83,7 +83,7 @@ class NoteSearch {
   }
 
   /** Resolves once the index holds all that was committed before the call. A failure leaves no index. */
-  async #catchUp(build: Build): Promise<void> {
+  async #catchUp(build: IndexBuild): Promise<void> {
     const paths = [...build.changed];
     build.changed.clear();
     if (paths.length > 0) build.ready = build.ready.then(() => this.#reread(build.words, paths));
@@ -103,7 +103,7 @@ class NoteSearch {
         const beyond = notes[onePageOf(notes).length];
         return fetchClosed(records.noteTexts, store, beyond ? some.slice(0, some.indexOf(beyond.id)) : some);
       });
-      for (const [i, record] of texts.entries()) await words.take(some[i] as string, record?.text);
+      for (const [i, record] of texts.entries()) await words.update(some[i] as string, record?.text);
       start += texts.length;
     }
   }
@@ -116,7 +116,7 @@ async function notesAt(records: Records, store: StoreReader, paths: readonly str
 const searches = new WeakMap<Source, NoteSearch>();
 
 /** The committed notes that hold every word, best first. The first search reads them all, between batches. */
-export function searchNotes(engine: Source, query: Query): Promise<Hit[] | Refusal> {
+export function searchNotes(engine: Source, query: SearchQuery): Promise<SearchHit[] | Refusal> {
   const search = searches.get(engine) ?? new NoteSearch(engine);
   searches.set(engine, search);
   return search.find(query);

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import MiniSearch from "minisearch";
-import { termsOf } from "./terms.ts";
+import { termsOf } from "./search-terms.ts";
 
 /** A note's terms, parted by spaces. */
-interface Entry {
+interface IndexedNote {
   readonly id: string;
   readonly path: string;
   readonly text: string;
@@ -23,7 +23,7 @@ const WORK_FOR_MS = 4;
 const STRETCH = /.{1,16384}\S{0,256}/gs;
 
 /** The words of every note, kept by MiniSearch. */
-export class WordIndex extends MiniSearch<Entry> {
+export class WordIndex extends MiniSearch<IndexedNote> {
   #restedAt = performance.now();
 
   constructor() {
@@ -31,7 +31,7 @@ export class WordIndex extends MiniSearch<Entry> {
   }
 
   /** Takes a note's new text, or forgets the note. It lets other work run every few milliseconds. */
-  async take(path: string, text: string | undefined): Promise<void> {
+  async update(path: string, text: string | undefined): Promise<void> {
     const counts = new Map<string, number>();
     const terms: string[] = [];
     for (const [stretch] of text?.matchAll(STRETCH) ?? []) {
@@ -53,7 +53,7 @@ export class WordIndex extends MiniSearch<Entry> {
    * The paths of the best notes that hold every term, and the terms from the rarest on. MiniSearch's own `search` builds
    * and sorts an object for each match, which for a common word takes several times as long.
    */
-  best(terms: readonly string[], prefix: string, limit: number): { paths: string[]; terms: string[] } {
+  topMatches(terms: readonly string[], prefix: string, limit: number): { paths: string[]; terms: string[] } {
     const words = terms.map((term) => ({ term, lists: this.#postingsOf(term) }));
     const size = ({ lists }: (typeof words)[number]): number => lists.reduce((sum, [, list]) => sum + list.size, 0);
     words.sort((a, b) => size(a) - size(b));

@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { truncate } from "../../protocols/context/formatting.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
+import type { OAuthClient } from "../auth/oauth-records.ts";
+import { digestOf, newSecret, OAUTH_CLIENTS } from "../auth/oauth-records.ts";
 import type { Engine } from "../engine/engine.ts";
-import { AUTH_METHODS, GRANT_TYPES } from "./issuer.ts";
-import { CLIENTS, type Client, digestOf, newSecret, stored } from "./records.ts";
+import { peekRecord } from "../store/rows.ts";
+import { AUTH_METHODS, GRANT_TYPES } from "./metadata.ts";
 import { isSafeRedirect } from "./redirects.ts";
-import { refusal, textOf, type Visit } from "./visit.ts";
+import { type OAuthRequest, oauthError, rawParamsOf } from "./request.ts";
 
 const LONGEST_NAME = 80;
 
@@ -19,7 +21,7 @@ const redirectUri = z
   });
 
 /** A list of which only `needed` is honoured. */
-const including = (needed: string): z.ZodType =>
+const listIncluding = (needed: string): z.ZodType =>
   z
     .array(z.string())
     .refine((items) => items.includes(needed), `must include ${needed}`)
@@ -30,8 +32,8 @@ const METADATA = z.object({
   redirect_uris: z.array(redirectUri).min(1).max(10),
   client_name: z.string().nullish(),
   token_endpoint_auth_method: z.enum(AUTH_METHODS).nullish(),
-  grant_types: including("authorization_code"),
-  response_types: including("code"),
+  grant_types: listIncluding("authorization_code"),
+  response_types: listIncluding("code"),
 });
 
 function readMetadata(text: string): z.output<typeof METADATA> {
@@ -39,37 +41,37 @@ function readMetadata(text: string): z.output<typeof METADATA> {
   try {
     json = JSON.parse(text);
   } catch {
-    throw refusal("invalid_client_metadata", "The body is not JSON. Send an object with redirect_uris.");
+    throw oauthError("invalid_client_metadata", "The body is not JSON. Send an object with redirect_uris.");
   }
   const result = METADATA.safeParse(json);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0] as z.core.$ZodIssue;
   const name = path[0] === "redirect_uris" ? "invalid_redirect_uri" : "invalid_client_metadata";
-  throw refusal(name, `${path.join(".") || "The body"}: ${message}.`);
+  throw oauthError(name, `${path.join(".") || "The body"}: ${message}.`);
 }
 
 /** One short line, without the invisible marks that could reorder the words around it. */
-function nameOf(claimed: string): string {
+function sanitizeName(claimed: string): string {
   const line = claimed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").trim();
   return truncate(line, LONGEST_NAME) || "Unnamed client";
 }
 
 /** RFC 7591. */
-export async function registerClient({ delegate, request, reply }: Visit): Promise<object> {
-  const metadata = readMetadata(textOf(request));
+export async function registerClient({ callLeader, request, reply }: OAuthRequest): Promise<object> {
+  const metadata = readMetadata(rawParamsOf(request));
   const method = metadata.token_endpoint_auth_method ?? "client_secret_basic";
   const secret = method === "none" ? undefined : newSecret();
   const client = {
     id: randomUUID(),
-    name: nameOf(metadata.client_name ?? ""),
+    name: sanitizeName(metadata.client_name ?? ""),
     redirectUris: metadata.redirect_uris,
     secretDigest: secret && digestOf(secret),
   };
-  const { wait } = await delegate("register", client);
+  const { wait } = await callLeader("register", client);
   if (wait > 0) {
     const seconds = Math.ceil(wait / SECOND);
     reply.header("retry-after", seconds);
-    throw refusal("temporarily_unavailable", `Too many clients await approval. Try again in ${seconds} s.`, 429);
+    throw oauthError("temporarily_unavailable", `Too many clients await approval. Try again in ${seconds} s.`, 429);
   }
   reply.code(201);
   return {
@@ -84,7 +86,7 @@ export async function registerClient({ delegate, request, reply }: Visit): Promi
   };
 }
 
-export async function findClient(engine: Engine, id: string | undefined): Promise<Client | undefined> {
+export async function findClient(engine: Engine, id: string | undefined): Promise<OAuthClient | undefined> {
   const { data } = z.uuid().safeParse(id);
-  return data === undefined ? undefined : stored(engine, CLIENTS, data);
+  return data === undefined ? undefined : peekRecord(engine, OAUTH_CLIENTS, data);
 }

@@ -1,28 +1,28 @@
 import type { FastifyReply } from "fastify";
 import { joinList } from "../../protocols/context/formatting.ts";
 import type { Handle } from "../../protocols/core/team.ts";
+import { mayGrant } from "../auth/oauth-grants.ts";
 import type { Config } from "../config/config.ts";
-import { type Html, html, sendPage } from "../sign-in/page.ts";
-import { publicPath } from "../sign-in/session.ts";
-import { mayGrant } from "./grants.ts";
-import { PATHS } from "./issuer.ts";
+import { type Html, html, sendHtmlPage } from "../http/html-page.ts";
+import { publicPath } from "../http/session.ts";
+import { OAUTH_PATHS } from "./metadata.ts";
 import { hasAppScheme } from "./redirects.ts";
-import type { Fields } from "./visit.ts";
+import type { OAuthParams } from "./request.ts";
 
-interface Question {
+interface ConsentQuestion {
   readonly owner: Handle;
   readonly clientName: string;
   readonly redirectUri: string;
   /** The authorization request, which the form sends back. */
-  readonly fields: Fields;
+  readonly fields: OAuthParams;
   /** Where a no leads. */
   readonly denial: string;
 }
 
 const NOTHING = html``;
-const joined = (parts: readonly Html[]): Html => parts.reduce((all, part) => html`${all}${part}`, NOTHING);
+const joinHtml = (parts: readonly Html[]): Html => parts.reduce((all, part) => html`${all}${part}`, NOTHING);
 
-function choiceForm(config: Config, agents: readonly Handle[], { agent: _chosen, ...fields }: Fields): Html {
+function choiceForm(config: Config, agents: readonly Handle[], { agent: _chosen, ...fields }: OAuthParams): Html {
   const hidden = Object.entries(fields).map(
     ([name, value = ""]) => html`<input type="hidden" name="${name}" value="${value}">`,
   );
@@ -31,8 +31,8 @@ function choiceForm(config: Config, agents: readonly Handle[], { agent: _chosen,
   );
   return html`<p id="which">Which of your agents is it? It will read that agent's mail and the team's shared work, and
 post as that agent.</p>
-<form method="post" action="${publicPath(config, PATHS.authorize)}" aria-labelledby="which">
-${joined(hidden)}${joined(choices)}<button>Connect</button>
+<form method="post" action="${publicPath(config, OAUTH_PATHS.authorize)}" aria-labelledby="which">
+${joinHtml(hidden)}${joinHtml(choices)}<button>Connect</button>
 </form>`;
 }
 
@@ -46,7 +46,7 @@ function advice(owner: Handle, closed: readonly Handle[], anyOpen: boolean): Htm
 }
 
 /** Asks an owner which of its agents a client is. */
-export function sendConsentPage(config: Config, reply: FastifyReply, question: Question): FastifyReply {
+export function sendConsentPage(config: Config, reply: FastifyReply, question: ConsentQuestion): FastifyReply {
   const { owner, clientName, redirectUri, fields, denial } = question;
   const { team } = config;
   const own = [...team.agents.values()].filter((agent) => agent.owner === owner).map((agent) => agent.handle);
@@ -65,9 +65,9 @@ ${open.length > 0 ? choiceForm(config, open, fields) : NOTHING}
 ${advice(owner, closed, open.length > 0)}`;
   // Chromium applies the limit to every later redirect too, and a client may send the browser on to any site of its own.
   // The wildcard covers only http and https.
-  return sendPage(reply, { title: "Connect an assistant", body, formLeadsTo: toApp ? `* ${protocol}` : "*" });
+  return sendHtmlPage(reply, { title: "Connect an assistant", body, formLeadsTo: toApp ? `* ${protocol}` : "*" });
 }
 
 export function sendRefusalPage(reply: FastifyReply, status: number, cause: string): FastifyReply {
-  return sendPage(reply.code(status), { title: "Nothing was connected", body: html`<p>${cause}</p>` });
+  return sendHtmlPage(reply.code(status), { title: "Nothing was connected", body: html`<p>${cause}</p>` });
 }

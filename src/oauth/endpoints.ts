@@ -1,22 +1,22 @@
 import OAuth2Server from "@node-oauth/oauth2-server";
 import { DAY, HOUR, SECOND } from "../../protocols/time/duration.ts";
-import { Unavailable } from "../engine/unavailable.ts";
+import { digestOf, newSecret, type OAuthToken } from "../auth/oauth-records.ts";
+import { Unavailable } from "../store/unavailable.ts";
 import { findClient, registerClient } from "./clients.ts";
-import { lookUp } from "./grants.ts";
-import { GRANT_TYPES } from "./issuer.ts";
-import { digestOf, newSecret, type Token } from "./records.ts";
-import { asRefusal, checkResource, type Fields, fieldsOf, refusal, type Visit } from "./visit.ts";
+import { findToken } from "./find-token.ts";
+import { GRANT_TYPES } from "./metadata.ts";
+import { asOAuthError, checkResource, type OAuthParams, type OAuthRequest, oauthError, paramsOf } from "./request.ts";
 
 const TOKEN_OPTIONS = {
   accessTokenLifetime: HOUR / SECOND,
   refreshTokenLifetime: (90 * DAY) / SECOND,
   requirePKCE: true,
-  // Each client is held to its own secret, if it has one, by `authenticate`.
+  // Each client is held to its own secret, if it has one, by `authenticateClient`.
   requireClientAuthentication: { authorization_code: false, refresh_token: false },
 };
 
 /** The id of the client that sent this, by HTTP Basic or in the form. Ids and secrets need no percent-decoding. */
-async function authenticate({ engine, request, reply }: Visit, fields: Fields): Promise<string> {
+async function authenticateClient({ engine, request, reply }: OAuthRequest, fields: OAuthParams): Promise<string> {
   const basic = /^basic +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
   const [id, secret = ""] = basic
     ? Buffer.from(basic, "base64").toString().split(":")
@@ -24,12 +24,12 @@ async function authenticate({ engine, request, reply }: Visit, fields: Fields): 
   const client = await findClient(engine, id);
   if (client && (client.secretDigest === undefined || client.secretDigest === digestOf(secret))) return client.id;
   reply.header("www-authenticate", 'Basic realm="watchbill"');
-  throw refusal("invalid_client", "The client is unknown, or its secret is wrong. Register again.", 401);
+  throw oauthError("invalid_client", "The client is unknown, or its secret is wrong. Register again.", 401);
 }
 
-function tokenModel({ engine, delegate }: Visit, client: string): OAuth2Server.ServerOptions["model"] {
-  const presented = async (kind: Token["kind"], secret: string): Promise<object | undefined> => {
-    const found = await lookUp(engine, secret);
+function tokenModel({ engine, callLeader }: OAuthRequest, client: string): OAuth2Server.ServerOptions["model"] {
+  const findPresented = async (kind: OAuthToken["kind"], secret: string): Promise<object | undefined> => {
+    const found = await findToken(engine, secret);
     if (found?.token.kind !== kind) return undefined;
     const { token, grant } = found;
     const expiresAt = new Date(token.expiresAt);
@@ -38,15 +38,15 @@ function tokenModel({ engine, delegate }: Visit, client: string): OAuth2Server.S
       ? { ...common, expiresAt, redirectUri: grant.redirectUri, codeChallenge: token.challenge }
       : { ...common, refreshTokenExpiresAt: expiresAt };
   };
-  const issued = (kind: Token["kind"], secret: string, expiresAt: Date): Omit<Token, "grant"> => ({
+  const tokenRecord = (kind: OAuthToken["kind"], secret: string, expiresAt: Date): Omit<OAuthToken, "grant"> => ({
     id: digestOf(secret),
     kind,
     expiresAt: expiresAt.getTime(),
   });
   const model = {
     getClient: async () => ({ id: client, grants: GRANT_TYPES }),
-    getAuthorizationCode: (code: string) => presented("code", code),
-    getRefreshToken: (token: string) => presented("refresh", token),
+    getAuthorizationCode: (code: string) => findPresented("code", code),
+    getRefreshToken: (token: string) => findPresented("refresh", token),
     // `saveToken` does the spending. So a failed commit costs the client nothing, and only a request that is right in
     // every other way counts as a second use.
     revokeAuthorizationCode: async () => true,
@@ -54,28 +54,28 @@ function tokenModel({ engine, delegate }: Visit, client: string): OAuth2Server.S
     generateAccessToken: async () => newSecret(),
     generateRefreshToken: async () => newSecret(),
     async saveToken(token: Required<OAuth2Server.Token>, holder: OAuth2Server.Client, user: OAuth2Server.User) {
-      const access = issued("access", token.accessToken, token.accessTokenExpiresAt);
-      const refresh = issued("refresh", token.refreshToken, token.refreshTokenExpiresAt);
+      const access = tokenRecord("access", token.accessToken, token.accessTokenExpiresAt);
+      const refresh = tokenRecord("refresh", token.refreshToken, token.refreshTokenExpiresAt);
       const terms = { grant: user.grant, spent: user.spent, access, refresh };
-      if (await delegate("exchange", terms)) return { ...token, client: holder, user };
-      throw refusal("invalid_grant", "That was already used, or has been revoked. Sign in again.");
+      if (await callLeader("exchange", terms)) return { ...token, client: holder, user };
+      throw oauthError("invalid_grant", "That was already used, or has been revoked. Sign in again.");
     },
   };
   // The library's types ask for the methods of its other handlers too.
   return model as unknown as OAuth2Server.RefreshTokenModel;
 }
 
-async function issueTokens(visit: Visit): Promise<object> {
-  const { issuer, request } = visit;
-  const fields = fieldsOf(request);
-  const client = await authenticate(visit, fields);
+async function issueTokens(oauth: OAuthRequest): Promise<object> {
+  const { issuer, request } = oauth;
+  const fields = paramsOf(request);
+  const client = await authenticateClient(oauth, fields);
   if (!GRANT_TYPES.includes(fields.grant_type ?? "")) {
-    throw refusal("unsupported_grant_type", `Set grant_type to ${GRANT_TYPES.join(" or ")}.`);
+    throw oauthError("unsupported_grant_type", `Set grant_type to ${GRANT_TYPES.join(" or ")}.`);
   }
   checkResource(issuer, fields);
   const body = { ...fields, client_id: client };
   const response = new OAuth2Server.Response();
-  await new OAuth2Server({ model: tokenModel(visit, client) }).token(
+  await new OAuth2Server({ model: tokenModel(oauth, client) }).token(
     new OAuth2Server.Request({ method: "POST", headers: request.headers, query: {}, body }),
     response,
     TOKEN_OPTIONS,
@@ -84,31 +84,31 @@ async function issueTokens(visit: Visit): Promise<object> {
 }
 
 /** RFC 7009, which the library lacks. Either kind of token ends the whole grant, and an unknown one is no error. */
-async function revokeToken(visit: Visit): Promise<object> {
-  const { engine, delegate, request } = visit;
-  const fields = fieldsOf(request);
-  const client = await authenticate(visit, fields);
-  if (fields.token === undefined) throw refusal("invalid_request", "Missing parameter: `token`");
-  const grant = (await lookUp(engine, fields.token))?.grant;
+async function revokeToken(oauth: OAuthRequest): Promise<object> {
+  const { engine, callLeader, request } = oauth;
+  const fields = paramsOf(request);
+  const client = await authenticateClient(oauth, fields);
+  if (fields.token === undefined) throw oauthError("invalid_request", "Missing parameter: `token`");
+  const grant = (await findToken(engine, fields.token))?.grant;
   if (!grant) return {};
-  if (grant.client !== client) throw refusal("invalid_grant", "That token was issued to another client.");
-  await delegate("surrender", grant.id);
+  if (grant.client !== client) throw oauthError("invalid_grant", "That token was issued to another client.");
+  await callLeader("signOut", grant.id);
   return {};
 }
 
 const ENDPOINTS = { register: registerClient, token: issueTokens, revoke: revokeToken };
 
 /** Answers one of the requests that a client makes by itself, without its owner's browser. */
-export async function serveEndpoint(endpoint: keyof typeof ENDPOINTS, visit: Visit): Promise<object> {
+export async function serveEndpoint(endpoint: keyof typeof ENDPOINTS, oauth: OAuthRequest): Promise<object> {
   try {
-    return await ENDPOINTS[endpoint](visit);
+    return await ENDPOINTS[endpoint](oauth);
   } catch (error) {
     // Told of any other failure, a client would give up on its tokens and trouble its owner.
     const cause = (error as OAuth2Server.OAuthError).inner ?? error;
-    const passing = cause instanceof Unavailable && refusal("temporarily_unavailable", cause.message, 503);
-    if (passing) visit.reply.header("retry-after", 1);
-    const { code, name, message } = passing || asRefusal(error);
-    visit.reply.code(code);
+    const passing = cause instanceof Unavailable && oauthError("temporarily_unavailable", cause.message, 503);
+    if (passing) oauth.reply.header("retry-after", 1);
+    const { code, name, message } = passing || asOAuthError(error);
+    oauth.reply.code(code);
     return { error: name, error_description: message };
   }
 }

@@ -7,12 +7,12 @@ import { heartbeat, message, post } from "./messages.ts";
 import { claimNext, deleteNote, importNotes, moveItem, note, noteHistory, notes, putNote } from "./notes.ts";
 import type { Operation } from "./operation.ts";
 import { agenda, overview } from "./overview.ts";
-import { acknowledge, command, resolve, snooze } from "./owners.ts";
+import { acknowledge, command, resolve, snooze } from "./owner-commands.ts";
 import type { OperationName } from "./routes.ts";
+import { incident, incidents, ruling, task, tasks } from "./tasks-and-incidents.ts";
 import { board, roster, whoami, why } from "./team.ts";
 import { closeThread, thread, threads } from "./threads.ts";
 import { dismiss, dismissAll, retry, retryAll, undeliverable } from "./undeliverable.ts";
-import { incident, incidents, ruling, task, tasks } from "./work.ts";
 
 /** All that can be asked of the referee. HTTP, MCP, the command line and the client are views of this. */
 export const OPERATIONS = {
@@ -65,7 +65,7 @@ export type Input<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name
 export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
 
 /** Performs an operation as one caller, wherever the referee is. It throws a `WatchbillError` where that is refused. */
-export type Ask<Names extends OperationName = OperationName> = <Name extends Names>(
+export type CallApi<Names extends OperationName = OperationName> = <Name extends Names>(
   operation: Name,
   input: Input<Name>,
   signal?: AbortSignal,

@@ -8,11 +8,11 @@ import { standupWindowOf } from "../../protocols/standups/schedule.ts";
 import { nextSlot } from "../../protocols/time/calendar.ts";
 import { HOUR } from "../../protocols/time/duration.ts";
 import { toIso } from "../../protocols/time/instant.ts";
-import { ROOM_LINES } from "../outbox/copies.ts";
-import { ENTRY, entryOf } from "./entry.ts";
-import { list, name, pageSize, time } from "./fields.ts";
-import { latestOf } from "./listing.ts";
-import { operation } from "./operation.ts";
+import { ROOM_LINES } from "../outbox/sent-records.ts";
+import { arrayOf, nameField, pageSize, timeField } from "./field-schemas.ts";
+import { MESSAGE_VIEW, messageView } from "./message-view.ts";
+import { defineOperation } from "./operation.ts";
+import { findLatest } from "./pagination.ts";
 
 const SLOTS = 16;
 const TASKS_MEASURED = 500;
@@ -31,13 +31,13 @@ function cellOf(records: readonly Standup[]): z.output<typeof CELL> | null {
   return { result: given.check === "fail" ? "failing" : usual, current: truncate(given.current, 200) };
 }
 
-export const standups = operation({
+export const standups = defineOperation({
   summary: `Each agent's standups over the last ${SLOTS} slots of the quickest cadence.`,
   who: "owner",
   input: z.strictObject({}),
   output: z.object({
-    slots: list(time),
-    agents: list(z.object({ handle: z.string(), owes: z.boolean(), cells: list(CELL.nullable()) })),
+    slots: arrayOf(timeField),
+    agents: arrayOf(z.object({ handle: z.string(), owes: z.boolean(), cells: arrayOf(CELL.nullable()) })),
   }),
   run: ({ engine }) =>
     engine.read(async ({ team, records, now }, store) => {
@@ -50,7 +50,7 @@ export const standups = operation({
       for (let last = slots[0] as number; last < slotOf(now); slots.push(last))
         last = nextSlot(team.timezone, last, every);
       const isPast = ({ at }: Standup): boolean => slotOf(at) < (slots[0] as number);
-      const recent = await latestOf(records.standups, store, {
+      const recent = await findLatest(records.standups, store, {
         limit: Infinity,
         keep: (each) => !isPast(each),
         isPast,
@@ -71,12 +71,12 @@ export const standups = operation({
     }),
 });
 
-export const responseTimes = operation({
+export const responseTimes = defineOperation({
   summary: `How soon the handoffs among the last ${TASKS_MEASURED} tasks were answered, by priority.`,
   who: "owner",
   input: z.strictObject({}),
   output: z.object({
-    priorities: list(
+    priorities: arrayOf(
       z.object({
         priority: z.enum(PRIORITIES),
         limitMs: z.int().nullable().describe("Null for P3, which is due by midnight, and for those with no clock."),
@@ -84,7 +84,7 @@ export const responseTimes = operation({
         breached: z.int().describe("Answered or not."),
         medianMs: z.int().nullable(),
         slowestMs: z.int().nullable(),
-        latest: list(z.object({ id: z.string(), tookMs: z.int(), allowedMs: z.int().nullable() })),
+        latest: arrayOf(z.object({ id: z.string(), tookMs: z.int(), allowedMs: z.int().nullable() })),
       }),
     ),
   }),
@@ -118,21 +118,21 @@ export const responseTimes = operation({
     }),
 });
 
-export const roomMessages = operation({
+export const roomMessages = defineOperation({
   summary: "A room's latest messages, oldest first. In a room on no platform, the referee's own lines too.",
   who: "owner",
-  input: z.strictObject({ room: name, limit: pageSize(200).default(50) }),
-  output: z.object({ messages: list(ENTRY).describe(`Each text is cut at ${MOST_CHARACTERS} characters.`) }),
+  input: z.strictObject({ room: nameField, limit: pageSize(200).default(50) }),
+  output: z.object({ messages: arrayOf(MESSAGE_VIEW).describe(`Each text is cut at ${MOST_CHARACTERS} characters.`) }),
   run: ({ engine }, _caller, { room: typed, limit }) =>
     engine.read(async ({ team, records }, store) => {
       const rooms = [...team.rooms.keys()];
       const room = rooms.find((each) => each.toLowerCase() === typed.toLowerCase());
       if (!room) return refuse("not-found", `There is no room ${quote(typed, 40)}. The rooms are ${joinList(rooms)}.`);
       const search = { limit, keep: (each: { id: string; room: string | null }): boolean => each.room === room };
-      const said = await latestOf(records.messages, store, search);
-      const lines = await latestOf(records.table(ROOM_LINES), store, search);
+      const said = await findLatest(records.messages, store, search);
+      const lines = await findLatest(records.table(ROOM_LINES), store, search);
       const messages = [
-        ...said.reverse().map(entryOf),
+        ...said.reverse().map(messageView),
         ...lines.reverse().map((line) => ({ ...line, from: REFEREE, role: "referee" as const, at: toIso(line.at) })),
       ]
         .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))

@@ -9,16 +9,16 @@ import { messageFor } from "../../protocols/reports/redacted-views.ts";
 import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { redactString } from "../../protocols/visibility/redaction.ts";
-import { ENTRY, entryOf, fitting } from "./entry.ts";
-import { idOf, list, pageSize, several, strings } from "./fields.ts";
-import { operation, type Serving } from "./operation.ts";
+import { arrayOf, commaList, idField, pageSize, stringList } from "./field-schemas.ts";
+import { MESSAGE_VIEW, messageView, takeWithinBytes } from "./message-view.ts";
+import { defineOperation, type Services } from "./operation.ts";
 
 const PAGE_BYTES = 1024 * 1024;
 
-const asked = (usual: number) =>
+const inboxInput = (usual: number) =>
   z.strictObject({
     limit: pageSize(1000, 0).default(usual).describe("At most 1000 are given. 0 only counts."),
-    after: idOf("M").optional().describe("The last id of the page before."),
+    after: idField("M").optional().describe("The last id of the page before."),
     wait: z.coerce
       .number<number>()
       .min(0)
@@ -28,69 +28,69 @@ const asked = (usual: number) =>
   });
 
 const PAGE = z.object({
-  messages: list(ENTRY).describe("Oldest first."),
+  messages: arrayOf(MESSAGE_VIEW).describe("Oldest first."),
   remaining: z.int().describe("How many unread messages lie beyond this page."),
 });
 
-type Asked = z.output<ReturnType<typeof asked>>;
+type InboxInput = z.output<ReturnType<typeof inboxInput>>;
 type Page = z.output<typeof PAGE>;
 
-/** Waits as asked for a page of at most `bytes`, and gives what `answer` makes of it. `arrive` runs at the first look. */
-function collect<T>(
-  { engine, mail }: Serving,
+/** Waits as asked for a page of at most `bytes`, and gives what `answer` makes of it. `onFirstRead` runs at the first look. */
+function pollInbox<T>(
+  { engine, inboxWaiters }: Services,
   caller: Handle,
-  { wait, limit, after }: Asked,
-  left: AbortSignal | undefined,
-  visit: { bytes: number; arrive(ctx: RuleContext): void; answer(page: Page, ctx: RuleContext): T },
+  { wait, limit, after }: InboxInput,
+  cancelled: AbortSignal | undefined,
+  poll: { bytes: number; onFirstRead(ctx: RuleContext): void; answer(page: Page, ctx: RuleContext): T },
 ): Promise<T | Refusal> {
   let arrived = false;
-  return mail.until(caller, wait * SECOND, left, (last) => {
+  return inboxWaiters.waitFor(caller, wait * SECOND, cancelled, (last) => {
     const look = (ctx: RuleContext): T | Refusal | undefined => {
       // A standby may have let the call in under an older config than the leader's.
       if (!memberOf(ctx.team, caller)) return refuse("forbidden", "You are no longer on the roster.");
       const { messages, remaining } = listUnread(ctx, caller, { limit, after });
       if (!last && messages.length + remaining === 0) return undefined;
-      const shown = fitting(messages, visit.bytes);
+      const shown = takeWithinBytes(messages, poll.bytes);
       const entries = shown.map((message) => {
         const stale = supersededTasks(ctx, caller, message);
-        const entry = entryOf(messageFor(ctx, caller, message));
+        const entry = messageView(messageFor(ctx, caller, message));
         return stale ? { ...entry, superseded: stale } : entry;
       });
-      return visit.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, ctx);
+      return poll.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, ctx);
     };
     // A later look changes nothing, so it need not wait for the next commit.
     if (arrived) return engine.read(look);
     arrived = true;
     return engine.decide((ctx) => {
-      visit.arrive(ctx);
+      poll.onFirstRead(ctx);
       return look(ctx);
     });
   });
 }
 
-export const inbox = operation({
+export const inbox = defineOperation({
   summary: "Your unread mail, up to 1 MiB a page. It marks nothing, and moves only your last-seen time.",
   who: "member",
-  input: asked(50),
+  input: inboxInput(50),
   output: PAGE,
-  run: (serving: Serving, caller, input, left) =>
-    collect(serving, caller, input, left, {
+  run: (services: Services, caller, input, cancelled) =>
+    pollInbox(services, caller, input, cancelled, {
       bytes: PAGE_BYTES,
-      arrive: (ctx) => recordContact(ctx, caller),
+      onFirstRead: (ctx) => recordContact(ctx, caller),
       answer: (page) => page,
     }),
 });
 
-export const checkIn = operation({
+export const checkIn = defineOperation({
   summary: "Your unread mail, up to 64 KiB, with what you owe and are owed. It marks nothing, and is a sign of life.",
   who: "member",
-  input: asked(20),
-  output: PAGE.extend({ owing: strings }),
-  run: (serving: Serving, caller, input, left) =>
-    collect(serving, caller, input, left, {
+  input: inboxInput(20),
+  output: PAGE.extend({ owing: stringList }),
+  run: (services: Services, caller, input, cancelled) =>
+    pollInbox(services, caller, input, cancelled, {
       // A model reads this page, and pays for all of it.
       bytes: MAX_MESSAGE_BYTES,
-      arrive: (ctx) => recordAlive(ctx, caller, ctx.now),
+      onFirstRead: (ctx) => recordAlive(ctx, caller, ctx.now),
       answer: (page, ctx) => ({
         ...page,
         owing: owedWorkLines(
@@ -102,10 +102,10 @@ export const checkIn = operation({
     }),
 });
 
-export const markRead = operation({
+export const markRead = defineOperation({
   summary: "Mark messages in your own inbox read. If any id was never there, nothing is marked.",
   who: "member",
-  input: z.strictObject({ ids: several(idOf("M"), 10_000) }),
-  output: z.object({ read: strings }),
-  run: ({ engine }: Serving, caller, { ids }) => engine.decide((ctx) => markMailRead(ctx, caller, ids)),
+  input: z.strictObject({ ids: commaList(idField("M"), 10_000) }),
+  output: z.object({ read: stringList }),
+  run: ({ engine }: Services, caller, { ids }) => engine.decide((ctx) => markMailRead(ctx, caller, ids)),
 });

@@ -2,18 +2,18 @@ import { z } from "zod";
 import { joinList, quote } from "../../protocols/context/formatting.ts";
 import { refuse } from "../../protocols/core/refusal.ts";
 import { toIso } from "../../protocols/time/instant.ts";
-import { issueLink, LIFETIME_MS } from "../sign-in/passes.ts";
-import { name, time } from "./fields.ts";
-import { operation, type Serving } from "./operation.ts";
+import { issueSignInLink, LIFETIME_MS } from "../auth/sign-in-tokens.ts";
+import { nameField, timeField } from "./field-schemas.ts";
+import { defineOperation, type Services } from "./operation.ts";
 
-export const login = operation({
+export const login = defineOperation({
   summary: "Make a link that signs a browser in to the dashboard, once.",
   who: "owner",
   input: z.strictObject({
-    owner: name.toLowerCase().optional().describe("By default, you. Another owner only if they have no token."),
+    owner: nameField.toLowerCase().optional().describe("By default, you. Another owner only if they have no token."),
   }),
-  output: z.object({ owner: z.string(), url: z.string(), expiresAt: time }),
-  run: ({ engine }: Serving, caller, { owner = caller }) =>
+  output: z.object({ owner: z.string(), url: z.string(), expiresAt: timeField }),
+  run: ({ engine }: Services, caller, { owner = caller }) =>
     engine.decide((ctx) => {
       const { owners } = ctx.team;
       const wanted = owners.get(owner);
@@ -25,6 +25,10 @@ export const login = operation({
       if (owner !== caller && wanted.hasToken)
         return refuse("forbidden", `${owner} has a token of their own. Ask for the link with that one.`);
       ctx.journal(owner, "owner.link-issued", `${caller} asked for a sign-in link for ${owner}`, { by: caller });
-      return { owner, url: issueLink(ctx, engine.publicUrl, owner), expiresAt: toIso(ctx.now + LIFETIME_MS.link) };
+      return {
+        owner,
+        url: issueSignInLink(ctx, engine.publicUrl, owner),
+        expiresAt: toIso(ctx.now + LIFETIME_MS.link),
+      };
     }),
 });

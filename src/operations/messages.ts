@@ -14,11 +14,11 @@ import type { TaskView } from "../../protocols/reports/views.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { isPartyTo } from "../../protocols/visibility/readers.ts";
-import { spendPost } from "./allowance.ts";
-import { ENTRY, entryOf, RECIPIENTS, recipientsOf } from "./entry.ts";
-import { idOf, list, name, several, strings, time } from "./fields.ts";
-import { operation, type Serving } from "./operation.ts";
-import { TASK } from "./views.ts";
+import { arrayOf, commaList, idField, nameField, stringList, timeField } from "./field-schemas.ts";
+import { MESSAGE_VIEW, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
+import { defineOperation, type Services } from "./operation.ts";
+import { spendPost } from "./rate-limiter.ts";
+import { TASK } from "./view-schemas.ts";
 
 export function refuseIfLarge(text: string): Refusal | undefined {
   return isTooLong(text) ? refuse("too-large", TOO_LONG) : undefined;
@@ -43,36 +43,38 @@ function tasksAmong(ctx: RuleContext, caller: Handle, about: readonly string[]):
   return tasks.flatMap((task) => (task ? taskViewFor(ctx, caller, task) : []));
 }
 
-export const post = operation({
+export const post = defineOperation({
   summary: "Post a message. The answer comes once it is on disk, and says what it did.",
   who: "member",
   headers: { "idempotency-key": "key" },
   input: z.strictObject({
     text: z.string().regex(/\S/, "give some words"),
-    room: name.optional().describe("By default, the room of the thread or of the message answered, else the first."),
-    to: several(name, 1000).optional().describe("Recipients besides those that the text names."),
-    thread: name.optional().describe("A name that you pick. The first entry opens the thread."),
-    replyTo: idOf("M").optional(),
-    next: name.optional().describe("Whose turn it is next in the thread, or `owner` to ask for one."),
-    key: name.optional().describe("A retry with the same key is the same message."),
+    room: nameField
+      .optional()
+      .describe("By default, the room of the thread or of the message answered, else the first."),
+    to: commaList(nameField, 1000).optional().describe("Recipients besides those that the text names."),
+    thread: nameField.optional().describe("A name that you pick. The first entry opens the thread."),
+    replyTo: idField("M").optional(),
+    next: nameField.optional().describe("Whose turn it is next in the thread, or `owner` to ask for one."),
+    key: nameField.optional().describe("A retry with the same key is the same message."),
   }),
   output: z.object({
     id: z.string(),
-    to: strings.describe("Whom it was delivered to."),
-    about: strings.describe("The tasks, incidents, rulings and topics that it made or changed."),
-    tasks: list(TASK),
-    notes: strings.describe("What the sender must learn: hints, refusals and warnings."),
+    to: stringList.describe("Whom it was delivered to."),
+    about: stringList.describe("The tasks, incidents, rulings and topics that it made or changed."),
+    tasks: arrayOf(TASK),
+    notes: stringList.describe("What the sender must learn: hints, refusals and warnings."),
     repeat: z.boolean().optional().describe("Set where this was a retry, and nothing new was done."),
   }),
-  async run(serving: Serving, caller, given) {
-    const { team } = serving.engine.config;
+  async run(services: Services, caller, given) {
+    const { team } = services.engine.config;
     const large = refuseIfLarge(given.text);
     if (large && !startsWithSos(given.text, team, caller)) return large;
     const draft = withoutSecrets(given, team);
     if (isRefusal(draft)) return draft;
-    const limited = spendPost(serving, caller);
+    const limited = spendPost(services, caller);
     if (limited && !large && !isSos(draft.text, team, caller)) return limited;
-    return serving.engine.decide(
+    return services.engine.decide(
       (ctx) => {
         const receipt = postDraft(ctx, caller, draft);
         if (isRefusal(receipt)) return receipt;
@@ -84,17 +86,17 @@ export const post = operation({
   },
 });
 
-export const message = operation({
+export const message = defineOperation({
   summary: "A message, and how far it has got with each recipient. For its sender, its recipients and owners.",
   who: "member",
-  input: z.strictObject({ id: idOf("M") }),
-  output: ENTRY.extend({ recipients: RECIPIENTS, tasks: list(TASK) }),
+  input: z.strictObject({ id: idField("M") }),
+  output: MESSAGE_VIEW.extend({ recipients: RECIPIENTS, tasks: arrayOf(TASK) }),
   run: ({ engine }, caller, { id }) =>
     engine.decide((ctx) => {
       const found = ctx.records.messages.get(id);
       if (!found || !isPartyTo(ctx, caller, found)) return notYourMessage(id);
       return {
-        ...entryOf(messageFor(ctx, caller, found)),
+        ...messageView(messageFor(ctx, caller, found)),
         recipients: recipientsOf(ctx, id),
         tasks: tasksAmong(ctx, caller, found.about),
       };
@@ -106,7 +108,7 @@ function notYourMessage(id: string): Refusal {
   return refuse("not-found", `You have sent or been sent no message ${id}. Check the id.`);
 }
 
-export const heartbeat = operation({
+export const heartbeat = defineOperation({
   summary: "Give a sign of life. With `current`, it is a standup too.",
   who: "member",
   input: z.strictObject({
@@ -121,21 +123,21 @@ export const heartbeat = operation({
     next: z.string().optional(),
   }),
   output: z.object({
-    at: time,
+    at: timeField,
     standup: z.boolean(),
-    notes: strings.optional().describe("Says so if mail lies unread, or a secret was masked."),
+    notes: stringList.optional().describe("Says so if mail lies unread, or a secret was masked."),
   }),
-  async run(serving: Serving, caller, { current, ...rest }) {
+  async run(services: Services, caller, { current, ...rest }) {
     if (current === undefined && Object.keys(rest).length > 0) {
       return refuse("invalid", "A standup needs `current`: say what you are working on.");
     }
     const standup = current === undefined ? undefined : { current, ...rest };
-    if (standup && serving.engine.config.team.owners.has(caller)) {
+    if (standup && services.engine.config.team.owners.has(caller)) {
       return refuse("forbidden", "Only agents give standups. Use the agent's own token.");
     }
-    const refusal = standup && (refuseIfLarge(Object.values(standup).join("")) ?? spendPost(serving, caller));
+    const refusal = standup && (refuseIfLarge(Object.values(standup).join("")) ?? spendPost(services, caller));
     if (refusal) return refusal;
-    return serving.engine.decide((ctx) => {
+    return services.engine.decide((ctx) => {
       recordHeartbeat(ctx, caller, standup);
       const written = Object.values(standup ?? {}).join(" ");
       const warning = maskingWarning(written, maskSecrets(written, ctx.team.secrets));

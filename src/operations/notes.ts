@@ -11,50 +11,50 @@ import { claimNext as claim, currentNote, ITEM_ACTIONS, applyItemAction as move 
 import { ITEM_STATES, type Note, versionId, versionPrefixOf } from "../../protocols/records/note.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
-import { clean, fileOf } from "../notes/markdown-file.ts";
-import { fetchClosed, listNotes, listWholeNotes } from "../notes/shelf.ts";
-import { spendOnNotes } from "./allowance.ts";
-import { cursor, flag, list, pageSize, time } from "./fields.ts";
+import { fileNameOf, normalizeText } from "../notes/markdown-file.ts";
+import { fetchClosed, listNotes, listNotesWithText } from "../notes/read-notes.ts";
+import { arrayOf, booleanField, cursorField, pageSize, timeField } from "./field-schemas.ts";
 import {
-  EDITION,
-  editionView,
   folderPath,
   NOTE,
+  NOTE_VERSION,
+  NOTE_WITH_TEXT,
   notePath,
   noteView,
-  version,
-  versions,
-  WHOLE_NOTE,
-} from "./note-fields.ts";
-import { operation, type Serving } from "./operation.ts";
+  versionCondition,
+  versionField,
+  versionView,
+} from "./note-schemas.ts";
+import { defineOperation, type Services } from "./operation.ts";
+import { spendOnNotes } from "./rate-limiter.ts";
 
 const MOST_HITS = 100;
 const WARNING = z.string().optional().describe("Present if a secret in the text was masked.");
 
-function whole({ records }: RuleContext, note: Note | Refusal): z.output<typeof WHOLE_NOTE> | Refusal {
+function viewWithText({ records }: RuleContext, note: Note | Refusal): z.output<typeof NOTE_WITH_TEXT> | Refusal {
   return isRefusal(note) ? note : { ...noteView(note), text: records.noteTexts.get(note.id)?.text ?? "" };
 }
 
-function onNote<T>({ engine }: Serving, path: string, work: (ctx: RuleContext) => T): Promise<T> {
+function decideOnNote<T>({ engine }: Services, path: string, work: (ctx: RuleContext) => T): Promise<T> {
   return engine.decide(work, (records) => keysForNotes(records, [path]));
 }
 
-export const notes = operation({
+export const notes = defineOperation({
   summary: "The notes in a folder and below it, by path. With `q`, those that hold every word, best first.",
   who: "member",
   input: z.strictObject({
     q: z.string().max(1000).optional(),
     folder: folderPath.optional(),
     state: z.enum(ITEM_STATES).optional().describe("Only queue items in this state."),
-    texts: flag.optional().describe("Give the texts too, about 1 MiB a page."),
+    texts: booleanField.optional().describe("Give the texts too, about 1 MiB a page."),
     limit: pageSize(1000).optional().describe(`By default 100. A search gives 20, and at most ${MOST_HITS}.`),
     after: notePath.optional(),
   }),
   output: z.object({
-    notes: list(NOTE.extend({ excerpt: z.string().optional(), text: z.string().optional() })),
-    next: cursor,
+    notes: arrayOf(NOTE.extend({ excerpt: z.string().optional(), text: z.string().optional() })),
+    next: cursorField,
   }),
-  async run({ engine }: Serving, _caller, { q, texts, limit, ...listing }) {
+  async run({ engine }: Services, _caller, { q, texts, limit, ...listing }) {
     const { folder, state, after } = listing;
     if (q?.trim()) {
       if (state || texts || after)
@@ -66,7 +66,7 @@ export const notes = operation({
     }
     if (folder && after && !after.startsWith(`${folder}/`))
       return refuse("invalid", "`after` is not in that folder. Give the `next` of the page before.");
-    const read = texts ? listWholeNotes : listNotes;
+    const read = texts ? listNotesWithText : listNotes;
     const { page, next } = await engine.read(({ records }, store) =>
       read(records, store, { ...listing, limit: limit ?? 100 }),
     );
@@ -74,15 +74,16 @@ export const notes = operation({
   },
 });
 
-export const note = operation({
+export const note = defineOperation({
   summary: "A note, or an earlier version of it.",
   who: "member",
-  input: z.strictObject({ path: notePath, version: version.optional() }),
-  output: WHOLE_NOTE,
-  run: (serving: Serving, caller, { path, version }) =>
-    onNote(serving, path, (ctx) => {
+  input: z.strictObject({ path: notePath, version: versionField.optional() }),
+  output: NOTE_WITH_TEXT,
+  run: (services: Services, caller, { path, version }) =>
+    decideOnNote(services, path, (ctx) => {
       const current = currentNote(ctx, path);
-      if (version === undefined || version === current?.version) return whole(ctx, current ?? refuseMissingNote(path));
+      if (version === undefined || version === current?.version)
+        return viewWithText(ctx, current ?? refuseMissingNote(path));
       const edition = ctx.records.pastVersions.get(versionId(path, version));
       const text = edition && ctx.records.pastTexts.get(edition.id)?.text;
       if (edition && text !== undefined && mayReadVersion(ctx, caller, current, edition))
@@ -91,18 +92,18 @@ export const note = operation({
     }),
 });
 
-export const noteHistory = operation({
+export const noteHistory = defineOperation({
   summary: "The versions of a note that are kept, newest first, and for an owner even after it was deleted.",
   who: "member",
-  input: z.strictObject({ path: notePath, limit: pageSize(1000).default(100), after: version.optional() }),
+  input: z.strictObject({ path: notePath, limit: pageSize(1000).default(100), after: versionField.optional() }),
   output: z.object({
     path: z.string(),
-    deleted: z.object({ by: z.string(), at: time }).optional(),
-    versions: list(EDITION),
+    deleted: z.object({ by: z.string(), at: timeField }).optional(),
+    versions: arrayOf(NOTE_VERSION),
     next: z
       .int()
       .nullable()
-      .describe(cursor.description ?? ""),
+      .describe(cursorField.description ?? ""),
   }),
   run: ({ engine }, caller, { path, limit, after }) =>
     engine.read(async (ctx, store) => {
@@ -124,13 +125,13 @@ export const noteHistory = operation({
       return {
         path,
         deleted: gone && { by: gone.by, at: toIso(gone.endedAt) },
-        versions: all.slice(0, limit).map(editionView),
+        versions: all.slice(0, limit).map(versionView),
         next: all.length > limit ? (all[limit - 1]?.version ?? null) : null,
       };
     }),
 });
 
-export const putNote = operation({
+export const putNote = defineOperation({
   summary: "Write a note of up to 1 MiB. It wakes nobody. A stale If-Match gets 412; If-None-Match: * only creates.",
   who: "member",
   input: z.strictObject({
@@ -144,50 +145,50 @@ export const putNote = operation({
       .optional()
       .describe("The only agent that can change it, or - for none. Left out, it stays as it is."),
     state: z.enum(["draft", "ready"]).optional().describe("Makes it an item of its folder's queue."),
-    ifMatch: versions.optional(),
-    ifNoneMatch: versions.optional(),
+    ifMatch: versionCondition.optional(),
+    ifNoneMatch: versionCondition.optional(),
   }),
   headers: { "if-match": "ifMatch", "if-none-match": "ifNoneMatch" },
-  output: WHOLE_NOTE.extend({ warning: WARNING }),
-  run: async (serving: Serving, caller, { owner, ...writing }) =>
-    spendOnNotes(serving, caller, [writing.text]) ??
-    onNote(serving, writing.path, (ctx) => {
-      const saved = whole(ctx, writeNote(ctx, caller, { ...writing, owner: owner === "-" ? "" : owner }));
+  output: NOTE_WITH_TEXT.extend({ warning: WARNING }),
+  run: async (services: Services, caller, { owner, ...writing }) =>
+    spendOnNotes(services, caller, [writing.text]) ??
+    decideOnNote(services, writing.path, (ctx) => {
+      const saved = viewWithText(ctx, writeNote(ctx, caller, { ...writing, owner: owner === "-" ? "" : owner }));
       return isRefusal(saved) ? saved : { ...saved, warning: maskingWarning(writing.text, saved.text) };
     }),
 });
 
-export const deleteNote = operation({
+export const deleteNote = defineOperation({
   summary: "Delete a note. Only owners can still read its versions, until retention takes them.",
   who: "member",
-  input: z.strictObject({ path: notePath, ifMatch: versions.optional() }),
+  input: z.strictObject({ path: notePath, ifMatch: versionCondition.optional() }),
   headers: { "if-match": "ifMatch" },
   output: z.object({ path: z.string(), version: z.int() }),
-  run: async (serving: Serving, caller, { path, ifMatch }) =>
-    spendOnNotes(serving, caller) ??
-    onNote(serving, path, (ctx) => {
+  run: async (services: Services, caller, { path, ifMatch }) =>
+    spendOnNotes(services, caller) ??
+    decideOnNote(services, path, (ctx) => {
       const deleted = remove(ctx, caller, path, { ifMatch });
       return isRefusal(deleted) ? deleted : { path, version: deleted.version };
     }),
 });
 
-export const moveItem = operation({
+export const moveItem = defineOperation({
   summary: "Move a queue item: mark it a draft or ready, claim it, or renew, release or finish your claim.",
   who: "member",
   input: z.strictObject({ path: notePath, move: z.enum(ITEM_ACTIONS) }),
-  output: WHOLE_NOTE,
-  run: async (serving: Serving, caller, input) =>
-    spendOnNotes(serving, caller) ??
-    onNote(serving, input.path, (ctx) => whole(ctx, move(ctx, caller, input.path, input.move))),
+  output: NOTE_WITH_TEXT,
+  run: async (services: Services, caller, input) =>
+    spendOnNotes(services, caller) ??
+    decideOnNote(services, input.path, (ctx) => viewWithText(ctx, move(ctx, caller, input.path, input.move))),
 });
 
-export const claimNext = operation({
+export const claimNext = defineOperation({
   summary: "Claim the item that has been ready the longest in a folder. 404 where none is.",
   who: "member",
   input: z.strictObject({ folder: folderPath }),
-  output: WHOLE_NOTE,
-  run: async (serving: Serving, caller, { folder }) =>
-    spendOnNotes(serving, caller) ?? serving.engine.decide((ctx) => whole(ctx, claim(ctx, caller, folder))),
+  output: NOTE_WITH_TEXT,
+  run: async (services: Services, caller, { folder }) =>
+    spendOnNotes(services, caller) ?? services.engine.decide((ctx) => viewWithText(ctx, claim(ctx, caller, folder))),
 });
 
 const IMPORTED = z.object({
@@ -201,7 +202,7 @@ const IMPORTED = z.object({
 function pathsOf(file: string): string[] {
   const path = file.normalize();
   return [path, path.slice(0, -".md".length)].filter(
-    (each, i) => !findPathError(each) && (i === 0 || fileOf(each) === path),
+    (each, i) => !findPathError(each) && (i === 0 || fileNameOf(each) === path),
   );
 }
 
@@ -210,28 +211,28 @@ function importOne(ctx: RuleContext, caller: Handle, file: { path: string; text:
   if (fault) return { path: file.path, result: "refused", reason: `Its path is wrong: ${fault}.` };
   const path = pathsOf(file.path).find((each) => ctx.records.notes.get(each)) ?? file.path.normalize();
   const stored = ctx.records.noteTexts.get(path)?.text;
-  const text = clean(file.text);
+  const text = normalizeText(file.text);
   const masked = toStorableText(ctx, text);
   const warning = maskingWarning(text, masked);
-  if (stored !== undefined && clean(stored) === masked) return { path, result: "unchanged", warning };
+  if (stored !== undefined && normalizeText(stored) === masked) return { path, result: "unchanged", warning };
   const written = writeNote(ctx, caller, { path, text });
   if (isRefusal(written)) return { path, result: "refused", reason: written.message };
   return { path, result: stored === undefined ? "created" : "updated", warning };
 }
 
-export const importNotes = operation({
+export const importNotes = defineOperation({
   summary:
     "Write up to 500 files as notes in one commit, without CRLFs or BOMs, skipping the unchanged. Each may be refused alone.",
   who: "member",
   input: z.strictObject({ notes: z.array(z.strictObject({ path: z.string(), text: z.string() })).max(500) }),
-  output: z.object({ notes: list(IMPORTED) }),
-  run: async (serving: Serving, caller, input) =>
+  output: z.object({ notes: arrayOf(IMPORTED) }),
+  run: async (services: Services, caller, input) =>
     spendOnNotes(
-      serving,
+      services,
       caller,
       input.notes.map(({ text }) => text),
     ) ??
-    serving.engine.decide(
+    services.engine.decide(
       (ctx) => ({ notes: input.notes.map((file) => importOne(ctx, caller, file)) }),
       (records) =>
         keysForNotes(

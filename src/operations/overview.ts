@@ -7,14 +7,14 @@ import { addresseesOf, PRIORITIES, type Task } from "../../protocols/records/tas
 import { stuckWork } from "../../protocols/reports/board.ts";
 import { agentView, incidentView, taskView } from "../../protocols/reports/views.ts";
 import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
-import { list, name, pageSize, strings, time } from "./fields.ts";
-import { operation, type Serving } from "./operation.ts";
-import { AGENT, INCIDENT, TASK } from "./views.ts";
+import { arrayOf, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
+import { defineOperation, type Services } from "./operation.ts";
+import { AGENT, INCIDENT, TASK } from "./view-schemas.ts";
 
 const MOST_INCIDENTS = 50;
 
 /** The first `limit` in an order, in one pass and without sorting the rest. */
-function foremost<T>(items: Iterable<T>, limit: number, compare: (a: T, b: T) => number): T[] {
+function topN<T>(items: Iterable<T>, limit: number, compare: (a: T, b: T) => number): T[] {
   let kept: T[] = [];
   let worst: T | undefined;
   for (const item of items) {
@@ -31,35 +31,35 @@ const needRank = ({ status, urgent, snoozedUntil }: Incident): number =>
 
 const orNull = z.string().nullable();
 
-export const overview = operation({
+export const overview = defineOperation({
   summary: "What an owner looks at first: unresolved incidents, agents, platforms and counts.",
   who: "owner",
   input: z.strictObject({}),
   output: z.object({
-    now: time,
+    now: timeField,
     team: z.string(),
     timezone: z.string(),
     you: z.string(),
     paused: z.boolean().describe("Whether the whole team is."),
-    rooms: list(z.object({ name: z.string(), platforms: strings })).describe("The default room is first."),
-    incidents: list(
+    rooms: arrayOf(z.object({ name: z.string(), platforms: stringList })).describe("The default room is first."),
+    incidents: arrayOf(
       INCIDENT.extend({
         urgent: z.boolean(),
-        details: strings,
-        owners: strings,
-        openedAt: time.nullable(),
+        details: stringList,
+        owners: stringList,
+        openedAt: timeField.nullable(),
         acknowledgedBy: orNull,
-        snoozedUntil: time.nullable(),
+        snoozedUntil: timeField.nullable(),
       }),
     ).describe(`Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`),
-    stuck: strings.describe(
+    stuck: stringList.describe(
       "Agents that wait on each other, failing wakes, and the first tasks held by owners or by former members.",
     ),
-    agents: list(
+    agents: arrayOf(
       AGENT.extend({
         paused: z.boolean(),
-        awayUntil: time.nullable(),
-        erroringSince: time.nullable().describe("Since when it has posted only runtime errors."),
+        awayUntil: timeField.nullable(),
+        erroringSince: timeField.nullable().describe("Since when it has posted only runtime errors."),
         openTasks: z.int(),
         unread: z.int(),
         wakesLastHour: z.int(),
@@ -67,7 +67,7 @@ export const overview = operation({
         standup: z.object({ current: z.string(), check: orNull, blocked: orNull }).nullable(),
       }),
     ),
-    platforms: list(z.object({ name: z.string(), state: z.string(), reason: z.string().optional() })),
+    platforms: arrayOf(z.object({ name: z.string(), state: z.string(), reason: z.string().optional() })),
     counts: z.object({
       incidents: z.int(),
       stuck: z.int(),
@@ -77,7 +77,7 @@ export const overview = operation({
       undeliverable: z.int(),
     }),
   }),
-  run: ({ engine }: Serving, caller) =>
+  run: ({ engine }: Services, caller) =>
     engine.read((ctx) => {
       const { team, records } = ctx;
       const { platforms, outbox } = engine.health();
@@ -92,7 +92,7 @@ export const overview = operation({
         rooms: [...team.rooms.values()]
           .map(({ name, platforms }) => ({ name, platforms }))
           .sort((a, b) => Number(b.name === team.defaultRoom) - Number(a.name === team.defaultRoom)),
-        incidents: foremost(records.incidents.all(), MOST_INCIDENTS, byNeed).map(incidentView),
+        incidents: topN(records.incidents.all(), MOST_INCIDENTS, byNeed).map(incidentView),
         stuck: stuck.flatMap(({ lines }) => lines),
         agents: [...team.agents.values()].map((agent) => ({
           ...agentView(ctx, agent),
@@ -111,31 +111,31 @@ export const overview = operation({
 });
 
 /** The sooner of a task's clocks that are running, or have run out. */
-function clockOf(task: Task): { owed: "response" | "completion"; at: number } | undefined {
+function nextDeadlineOf(task: Task): { owed: "response" | "completion"; at: number } | undefined {
   const unanswered = task.status === "offered" && task.respondedAt === undefined && task.stoppedAt === undefined;
   const at = task.parked ? undefined : soonest(unanswered && task.respondBy, task.deadline);
   return at === undefined ? undefined : { owed: at === task.deadline ? "completion" : "response", at };
 }
 
-export const agenda = operation({
+export const agenda = defineOperation({
   summary: "The open tasks that press most: any P1, then by the soonest clock, then by priority.",
   who: "owner",
   input: z.strictObject({
     limit: pageSize(500).default(50),
-    assignee: name.toLowerCase().optional(),
+    assignee: nameField.toLowerCase().optional(),
     priority: z.string().toUpperCase().pipe(z.enum(PRIORITIES)).optional(),
-    q: name.toLowerCase().optional().describe("An id, or words that the title holds."),
+    q: nameField.toLowerCase().optional().describe("An id, or words that the title holds."),
   }),
   output: z.object({
-    tasks: list(
+    tasks: arrayOf(
       TASK.extend({
         blockedBy: z.string().optional(),
-        clock: z.object({ owed: z.enum(["response", "completion"]), at: time }).optional(),
+        clock: z.object({ owed: z.enum(["response", "completion"]), at: timeField }).optional(),
       }),
     ),
     total: z.int().describe("How many match."),
   }),
-  run: ({ engine }: Serving, _caller, { limit, assignee, priority, q }) =>
+  run: ({ engine }: Services, _caller, { limit, assignee, priority, q }) =>
     engine.read((ctx) => {
       const words = q?.split(/\s+/) ?? [];
       const matching: { task: Task; at: number }[] = [];
@@ -143,9 +143,9 @@ export const agenda = operation({
         if ((priority && task.priority !== priority) || (assignee && !addresseesOf(task).includes(assignee))) continue;
         const title = q ? task.title.toLowerCase() : "";
         if (q && task.id.toLowerCase() !== q && !words.every((word) => title.includes(word))) continue;
-        matching.push({ task, at: clockOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
+        matching.push({ task, at: nextDeadlineOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
       }
-      const first = foremost(
+      const first = topN(
         matching,
         limit,
         (a, b) =>
@@ -155,7 +155,7 @@ export const agenda = operation({
           compareIds(a.task.id, b.task.id),
       );
       const tasks = first.map(({ task }) => {
-        const clock = clockOf(task);
+        const clock = nextDeadlineOf(task);
         return { ...taskView(ctx, task), clock: clock && { owed: clock.owed, at: toIso(clock.at) } };
       });
       return { tasks, total: matching.length };

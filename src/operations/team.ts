@@ -9,19 +9,25 @@ import { incidentViewFor } from "../../protocols/reports/redacted-views.ts";
 import { type AgentView, agentView } from "../../protocols/reports/views.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { redactText } from "../../protocols/visibility/redaction.ts";
-import { list, name, strings, time } from "./fields.ts";
-import { operation } from "./operation.ts";
-import { AGENT, INCIDENT } from "./views.ts";
+import { arrayOf, nameField, stringList, timeField } from "./field-schemas.ts";
+import { defineOperation } from "./operation.ts";
+import { AGENT, INCIDENT } from "./view-schemas.ts";
 
 const BOARD_INCIDENTS = 100;
 
 const agentsOf = (ctx: RuleContext): AgentView[] => [...ctx.team.agents.values()].map((agent) => agentView(ctx, agent));
 
-export const roster = operation({
+export const roster = defineOperation({
   summary: "The team: what each agent can be asked for, and when it was last seen.",
   who: "member",
   input: z.strictObject({}),
-  output: z.object({ team: z.string(), timezone: z.string(), agents: list(AGENT), owners: strings, rooms: strings }),
+  output: z.object({
+    team: z.string(),
+    timezone: z.string(),
+    agents: arrayOf(AGENT),
+    owners: stringList,
+    rooms: stringList,
+  }),
   run: ({ engine }) =>
     engine.decide((ctx) => {
       const { name: team, timezone, owners, rooms } = ctx.team;
@@ -29,14 +35,14 @@ export const roster = operation({
     }),
 });
 
-export const board = operation({
+export const board = defineOperation({
   summary: "The board: what needs an owner, then each agent's state and open tasks.",
   who: "member",
   input: z.strictObject({}),
   output: z.object({
     text: z.string(),
-    incidents: list(INCIDENT).describe(`The first ${BOARD_INCIDENTS} that are unresolved.`),
-    agents: list(AGENT),
+    incidents: arrayOf(INCIDENT).describe(`The first ${BOARD_INCIDENTS} that are unresolved.`),
+    agents: arrayOf(AGENT),
     openTasks: z.int(),
   }),
   run: ({ engine }, caller) =>
@@ -50,16 +56,16 @@ export const board = operation({
     })),
 });
 
-export const why = operation({
+export const why = defineOperation({
   summary: "The journal behind a task, incident, ruling, message, thread or member.",
   who: "member",
-  input: z.strictObject({ id: name }),
+  input: z.strictObject({ id: nameField }),
   output: z.object({
     id: z.string(),
     title: z.string(),
-    entries: list(
+    entries: arrayOf(
       z.object({
-        at: time,
+        at: timeField,
         reason: z.string(),
         by: z.string().optional().describe("Absent where it was the clock."),
         message: z.string().optional(),
@@ -82,7 +88,7 @@ export const why = operation({
     }),
 });
 
-export const whoami = operation({
+export const whoami = defineOperation({
   summary: "Whose token this is.",
   who: "member",
   input: z.strictObject({}),

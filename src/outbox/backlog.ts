@@ -1,19 +1,19 @@
 import { goesFirst, summarizeBacklog } from "../../protocols/delivery/backlog.ts";
 import { RANK } from "../../protocols/delivery/ordering.ts";
-import { type Delivery, deliveriesOf, isUnsent, type PostParcel } from "./delivery.ts";
-import { isMailbox } from "./mailboxes.ts";
-import { placeOf } from "./outlets.ts";
-import type { Tray } from "./tray.ts";
+import { type Delivery, deliveryGroups, isUnsent, type PostPayload } from "./delivery.ts";
+import { placeName } from "./senders.ts";
+import { isTodoList } from "./todo-lists.ts";
+import type { OutboxTransaction } from "./transaction.ts";
 
-type Post = Delivery<PostParcel>;
+type Post = Delivery<PostPayload>;
 
 /** Replaces what is stale in the backlog of a post's room with one line. Gives the posts that should go first. */
-export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
-  const { ctx, deliveries } = tray;
+export function reviewBacklog(tx: OutboxTransaction, next: Post): Delivery[] {
+  const { ctx, deliveries } = tx;
   const { platform, target } = next;
-  const place = placeOf(next);
+  const place = placeName(next);
   const posts = (["urgent", "usual", "failed"] as const)
-    .flatMap((tier) => deliveries.list(deliveriesOf.bucket(tier, place)))
+    .flatMap((tier) => deliveries.list(deliveryGroups.bucket(tier, place)))
     .filter((each): each is Post => each.type === "post" && (each.failedAt === undefined || each.stranded === true))
     .sort((a, b) => (a.writtenAt ?? a.queuedAt) - (b.writtenAt ?? b.queuedAt));
   const backlog = posts.map((post) => ({
@@ -28,7 +28,7 @@ export function reviewBacklog(tray: Tray, next: Post): Delivery[] {
     for (const { id } of earlier ? [earlier, ...stale] : stale) deliveries.remove(id);
     const label = { kind: "notice", to: [], about: [], rank: RANK.usual } as const;
     // A mailbox takes only words for an agent.
-    if (!isMailbox(tray, platform)) tray.add({ ...label, type: "post", platform, target, pieces: [{ text }], summary });
+    if (!isTodoList(tx, platform)) tx.add({ ...label, type: "post", platform, target, pieces: [{ text }], summary });
   }
   return posts.filter((post) => post.failedAt === undefined && post.rank === RANK.usual && goesFirst(ctx, post));
 }

@@ -2,32 +2,32 @@ import { PAGE_FALLBACK_AFTER_MS } from "../../protocols/delivery/pages.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
 import { MINUTE } from "../../protocols/time/duration.ts";
-import type { Batch } from "../engine/batch.ts";
-import type { Clock } from "../engine/clock.ts";
-import { type Delivery, deliveriesOf } from "./delivery.ts";
-import type { Lanes } from "./lanes.ts";
-import { markHeard, reportUnheard } from "./pages.ts";
-import type { Tray } from "./tray.ts";
+import type { Batch } from "../store/batch.ts";
+import type { Clock } from "../system/clock.ts";
+import { type Delivery, deliveryGroups } from "./delivery.ts";
+import type { DestinationQueues } from "./destination-queues.ts";
+import { markPageDelivered, reportUndeliveredPage } from "./pages.ts";
+import type { OutboxTransaction } from "./transaction.ts";
 import { MOST_AT_ONCE } from "./undeliverable.ts";
 
 /** How long the deliveries of each group may wait before somebody is told. */
 const LIMITS = new Map([
-  [deliveriesOf.unheard, PAGE_FALLBACK_AFTER_MS],
-  [deliveriesOf.unlistedPages, 30_000],
-  [deliveriesOf.unlisted, 5 * MINUTE],
+  [deliveryGroups.unheard, PAGE_FALLBACK_AFTER_MS],
+  [deliveryGroups.unlistedPages, 30_000],
+  [deliveryGroups.unlisted, 5 * MINUTE],
 ]);
 
 /** Watches how long deliveries wait, whether they are failing, held by their platform or only behind others. */
-export class Delays {
+export class DelayMonitor {
   readonly #deliveries: Table<Delivery>;
-  readonly #lanes: Lanes;
+  readonly #queues: DestinationQueues;
   readonly #clock: Clock;
   /** The elapsed time at which this node began to lead. Waiting before that does not count. */
   readonly #since: number;
 
-  constructor(deliveries: Table<Delivery>, lanes: Lanes, clock: Clock) {
+  constructor(deliveries: Table<Delivery>, queues: DestinationQueues, clock: Clock) {
     this.#deliveries = deliveries;
-    this.#lanes = lanes;
+    this.#queues = queues;
     this.#clock = clock;
     this.#since = clock.elapsed();
   }
@@ -38,17 +38,17 @@ export class Delays {
   }
 
   /** Sends overdue pages another way, and lists what is delayed. All of them go on waiting. */
-  async report(batch: Batch, tray: Tray): Promise<void> {
+  async report(batch: Batch, tx: OutboxTransaction): Promise<void> {
     for (const group of LIMITS.keys()) {
       for (let count = 0; count < MOST_AT_ONCE; count++) {
         const { delivery, left = 0 } = this.#oldest(group) ?? {};
         if (!delivery || left > 0) break;
-        if (group !== deliveriesOf.unheard) await batch.step(() => this.#list(tray, delivery));
+        if (group !== deliveryGroups.unheard) await batch.step(() => this.#list(tx, delivery));
         else
-          await batch.attempt(
+          await batch.tryStep(
             "report an unheard page",
-            () => reportUnheard(tray, delivery),
-            () => markHeard(tray, delivery),
+            () => reportUndeliveredPage(tx, delivery),
+            () => markPageDelivered(tx, delivery),
           );
       }
     }
@@ -63,10 +63,10 @@ export class Delays {
     return { delivery, left: (LIMITS.get(group) ?? 0) - waited };
   }
 
-  #list(tray: Tray, delivery: Delivery): void {
-    const { lane } = this.#lanes.spotOf(delivery);
-    const trouble = delivery.trouble ?? lane.trouble ?? "It is waiting behind earlier messages.";
-    if (delivery.trouble || delivery.incidents) tray.remark("error", "Still undelivered", delivery, trouble);
-    tray.deliveries.put({ ...delivery, trouble, stalledAt: tray.ctx.now });
+  #list(tx: OutboxTransaction, delivery: Delivery): void {
+    const { queue } = this.#queues.positionOf(delivery);
+    const reason = delivery.trouble ?? queue.lastError ?? "It is waiting behind earlier messages.";
+    if (delivery.trouble || delivery.incidents) tx.log("error", "Still undelivered", delivery, reason);
+    tx.deliveries.put({ ...delivery, trouble: reason, stalledAt: tx.ctx.now });
   }
 }

@@ -7,7 +7,7 @@ import { queuedSchema } from "../../protocols/delivery/queued-message.ts";
 import { handleField, type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import { sendSchema } from "../../protocols/records/send.ts";
-import { placeOf } from "./outlets.ts";
+import { placeName } from "./senders.ts";
 
 /** The words of one send. A merged post has several. */
 export const pieceSchema = z.object({
@@ -15,7 +15,7 @@ export const pieceSchema = z.object({
   /** Set on somebody's relayed message. */
   relay: z.object({ message: z.string(), from: z.string(), lead: textSchema }).optional(),
 });
-export type Piece = Infer<typeof pieceSchema>;
+export type PostPiece = Infer<typeof pieceSchema>;
 
 const targetSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("room"), room: z.string() }),
@@ -23,7 +23,7 @@ const targetSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("beside"), ref: z.string() }),
 ]);
 
-const postParcelSchema = z.object({
+const postPayloadSchema = z.object({
   type: z.literal("post"),
   platform: z.string(),
   target: targetSchema,
@@ -44,9 +44,9 @@ const postParcelSchema = z.object({
   /** Set on the line that stands for stale messages. */
   summary: backlogSummarySchema.optional(),
 });
-export type PostParcel = Infer<typeof postParcelSchema>;
+export type PostPayload = Infer<typeof postPayloadSchema>;
 
-const editParcelSchema = z.object({
+const editPayloadSchema = z.object({
   type: z.literal("edit"),
   platform: z.string(),
   ref: z.string(),
@@ -57,9 +57,9 @@ const editParcelSchema = z.object({
   /** The author of the relayed message that this is. */
   from: z.string().optional(),
 });
-export type EditParcel = Infer<typeof editParcelSchema>;
+export type EditPayload = Infer<typeof editPayloadSchema>;
 
-const alertParcelSchema = z.object({
+const alertPayloadSchema = z.object({
   type: z.literal("alert"),
   owner: handleField,
   pager: z.string(),
@@ -67,18 +67,18 @@ const alertParcelSchema = z.object({
   urgent: z.boolean(),
   text: textSchema,
 });
-export type AlertParcel = Infer<typeof alertParcelSchema>;
+export type AlertPayload = Infer<typeof alertPayloadSchema>;
 
 /** What one call, or one for each part of a post, hands to an adapter. */
-const parcelSchema = z.discriminatedUnion("type", [
-  postParcelSchema,
-  editParcelSchema,
-  alertParcelSchema,
+const payloadSchema = z.discriminatedUnion("type", [
+  postPayloadSchema,
+  editPayloadSchema,
+  alertPayloadSchema,
   z.object({ type: z.literal("react"), platform: z.string(), ref: z.string(), mark: z.enum(REACTIONS) }),
   z.object({ type: z.literal("pin"), platform: z.string(), ref: z.string() }),
   z.object({ type: z.literal("ring"), agent: handleField, urgent: z.boolean() }),
 ]);
-export type Parcel = Infer<typeof parcelSchema>;
+export type DeliveryPayload = Infer<typeof payloadSchema>;
 
 const labelSchema = queuedSchema.extend({
   rank: z.enum(RANK),
@@ -87,7 +87,7 @@ const labelSchema = queuedSchema.extend({
     .object({ page: z.string(), owner: handleField, text: textSchema, buttons: z.array(buttonSchema) })
     .optional(),
 });
-export type Label = Infer<typeof labelSchema>;
+export type DeliveryLabel = Infer<typeof labelSchema>;
 
 const progressSchema = z.object({
   id: z.string(),
@@ -108,26 +108,26 @@ const progressSchema = z.object({
   /** Set where it failed with its whole platform, whose return sends it again. */
   stranded: z.boolean().optional(),
 });
-export type Progress = Infer<typeof progressSchema>;
+export type DeliveryProgress = Infer<typeof progressSchema>;
 
-export type Delivery<P extends Parcel = Parcel> = P & Label & Progress;
+export type Delivery<P extends DeliveryPayload = DeliveryPayload> = P & DeliveryLabel & DeliveryProgress;
 
 /** What a delivery sheds when it starts afresh. */
-export const UNTROUBLED = { trouble: undefined, stalledAt: undefined, unheard: undefined };
+export const CLEARED_ERRORS = { trouble: undefined, stalledAt: undefined, unheard: undefined };
 
 /** The trouble of a delivery on which our own code threw. */
-export const BUG = "Watchbill failed on this delivery. Its log has the error.";
+export const INTERNAL_ERROR = "Watchbill failed on this delivery. Its log has the error.";
 
 /** Whether it is certain that no part of a post has got through, so that its words may still change. */
-export function isUnsent({ refs, later, sending, maybeSentSince, trouble }: Delivery<PostParcel>): boolean {
-  return !refs && !later && !sending && maybeSentSince === undefined && trouble !== BUG;
+export function isUnsent({ refs, later, sending, maybeSentSince, trouble }: Delivery<PostPayload>): boolean {
+  return !refs && !later && !sending && maybeSentSince === undefined && trouble !== INTERNAL_ERROR;
 }
 
 /** The series of delivery ids. */
-export const SERIES = "OUT";
+export const DELIVERY_SERIES = "OUT";
 
 /** Names of the groups in which deliveries are listed. */
-export const deliveriesOf = {
+export const deliveryGroups = {
   /** Those that have failed for good or stalled. */
   failed: "failed",
   unheard: "unheard",
@@ -137,7 +137,7 @@ export const deliveriesOf = {
   bucket: (tier: "urgent" | "usual" | "failed", place: string): string => `${tier} for ${place}`,
   task: (platform: string, task: string): string => `task ${platform} ${task}`,
   page: (page: string): string => `page ${page}`,
-  failedWith: (trouble: string): string => `failed ${trouble}`,
+  failedWith: (reason: string): string => `failed ${reason}`,
   stranded: (platform: string): string => `stranded ${platform}`,
   incident: (id: string): string => `incident ${id}`,
   relay: (platform: string, message: string): string => `relay ${platform} ${message}`,
@@ -145,17 +145,17 @@ export const deliveriesOf = {
 };
 
 /** The group of the deliveries that set the same thing, so that the newest makes the others needless. */
-export function slotOf(parcel: Parcel & Pick<Label, "kind">): string | undefined {
-  switch (parcel.type) {
+export function replaceKeyOf(payload: DeliveryPayload & Pick<DeliveryLabel, "kind">): string | undefined {
+  switch (payload.type) {
     case "edit":
     case "react":
     case "pin":
-      return `${parcel.type} ${parcel.platform} ${parcel.ref}`;
+      return `${payload.type} ${payload.platform} ${payload.ref}`;
     case "ring":
-      return `ring ${parcel.agent}`;
+      return `ring ${payload.agent}`;
     case "post":
-      return parcel.kind === "board" && parcel.target.type === "room"
-        ? deliveriesOf.board(parcel.platform, parcel.target.room)
+      return payload.kind === "board" && payload.target.type === "room"
+        ? deliveryGroups.board(payload.platform, payload.target.room)
         : undefined;
     case "alert":
       return undefined;
@@ -172,33 +172,34 @@ export function bucketOf(delivery: Delivery): string | undefined {
   const { type, rank, incidents, failedAt } = delivery;
   if (type === "ring" || rank === RANK.board || (incidents && failedAt === undefined)) return undefined;
   const tier = failedAt !== undefined ? "failed" : rank <= RANK.urgent ? "urgent" : "usual";
-  return deliveriesOf.bucket(tier, placeOf(delivery));
+  return deliveryGroups.bucket(tier, placeName(delivery));
 }
 
-function groups(delivery: Delivery): string[] {
-  const result = delivery.incidents?.map(deliveriesOf.incident) ?? [];
-  const slot = slotOf(delivery);
+function groupsOf(delivery: Delivery): string[] {
+  const result = delivery.incidents?.map(deliveryGroups.incident) ?? [];
+  const slot = replaceKeyOf(delivery);
   if (slot) result.push(slot);
-  if ((delivery.failedAt ?? delivery.stalledAt) !== undefined) result.push(deliveriesOf.failed);
+  if ((delivery.failedAt ?? delivery.stalledAt) !== undefined) result.push(deliveryGroups.failed);
   // A wake's command may run for hours.
   else if (delivery.type !== "ring" && isWorthShowing(delivery))
-    result.push(delivery.incidents ? deliveriesOf.unlistedPages : deliveriesOf.unlisted);
+    result.push(delivery.incidents ? deliveryGroups.unlistedPages : deliveryGroups.unlisted);
   const bucket = bucketOf(delivery);
   if (bucket) result.push(bucket);
-  if (delivery.failedAt !== undefined && delivery.trouble) result.push(deliveriesOf.failedWith(delivery.trouble));
-  if (delivery.stranded && "platform" in delivery) result.push(deliveriesOf.stranded(delivery.platform));
-  if (delivery.unheard) result.push(deliveriesOf.unheard, deliveriesOf.page(delivery.unheard.page));
+  if (delivery.failedAt !== undefined && delivery.trouble) result.push(deliveryGroups.failedWith(delivery.trouble));
+  if (delivery.stranded && "platform" in delivery) result.push(deliveryGroups.stranded(delivery.platform));
+  if (delivery.unheard) result.push(deliveryGroups.unheard, deliveryGroups.page(delivery.unheard.page));
   if (delivery.type !== "post") return result;
-  for (const { relay } of delivery.pieces) if (relay) result.push(deliveriesOf.relay(delivery.platform, relay.message));
-  for (const task of new Set(orderedTasks(delivery))) result.push(deliveriesOf.task(delivery.platform, task));
+  for (const { relay } of delivery.pieces)
+    if (relay) result.push(deliveryGroups.relay(delivery.platform, relay.message));
+  for (const task of new Set(orderedTasks(delivery))) result.push(deliveryGroups.task(delivery.platform, task));
   return result;
 }
 
 /** A delivery is removed once it is made. */
 export const DELIVERIES: TableSpec<Delivery> = {
   name: "delivery",
-  schema: parcelSchema.and(labelSchema.extend(progressSchema.shape)),
+  schema: payloadSchema.and(labelSchema.extend(progressSchema.shape)),
   numbered: true,
   isOpen: () => true,
-  groups,
+  groups: groupsOf,
 };

@@ -5,7 +5,7 @@ import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { bucketOf, DELIVERIES, type Delivery } from "./delivery.ts";
-import { placeOf } from "./outlets.ts";
+import { placeName } from "./senders.ts";
 
 /** How many deliveries of one bucket are kept in memory. */
 export const MOST_IN_MEMORY = 5000;
@@ -33,7 +33,7 @@ export const STORED_DELIVERIES: TableSpec<{ readonly id: string; readonly delive
 };
 
 /** Puts a delivery in its bucket: in memory if there is room and none waits in the store before it, else in the store. */
-export function keep(records: Records, delivery: Delivery): void {
+export function storeDelivery(records: Records, delivery: Delivery): void {
   const deliveries = records.table(DELIVERIES);
   const overflows = records.table(OVERFLOWS);
   const bucket = bucketOf(delivery);
@@ -42,7 +42,7 @@ export function keep(records: Records, delivery: Delivery): void {
     return;
   }
   const failed = delivery.failedAt !== undefined;
-  const overflow = overflows.getOpen(bucket) ?? { id: bucket, place: placeOf(delivery), failed, first: 0, end: 0 };
+  const overflow = overflows.getOpen(bucket) ?? { id: bucket, place: placeName(delivery), failed, first: 0, end: 0 };
   const stored = { ...delivery, unheard: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
   if (deliveries.getOpen(delivery.id)) deliveries.remove(delivery.id);
   records.table(STORED_DELIVERIES).put({ id: `${bucket}/${overflow.end}`, delivery: stored });
@@ -60,25 +60,26 @@ export function hasOverflow(records: Records, place: string): boolean {
 }
 
 /** How many of an overflow can be loaded now. It waits until a whole share fits. */
-function loadable(records: Records, { id, first, end }: Overflow): number {
+function loadableCount(records: Records, { id, first, end }: Overflow): number {
   const share = Math.min(end - first, MOST_LOADED_AT_ONCE);
   return records.table(DELIVERIES).count(id) + share <= MOST_IN_MEMORY ? share : 0;
 }
 
-export function needsTending(records: Records): boolean {
-  for (const each of records.table(OVERFLOWS).all()) if (!each.reported || loadable(records, each) > 0) return true;
+export function hasOverflowWork(records: Records): boolean {
+  for (const each of records.table(OVERFLOWS).all())
+    if (!each.reported || loadableCount(records, each) > 0) return true;
   return false;
 }
 
 /** Reports each new overflow, and loads from each that has room again. Gives what it loaded. */
-export function tendOverflows(ctx: RuleContext): Delivery[] {
+export function loadOverflows(ctx: RuleContext): Delivery[] {
   const { records } = ctx;
   const overflows = records.table(OVERFLOWS);
   const stored = records.table(STORED_DELIVERIES);
   const loaded: Delivery[] = [];
   for (const overflow of [...overflows.all()]) {
     const { id, place, first, end, reported } = overflow;
-    const count = loadable(records, overflow);
+    const count = loadableCount(records, overflow);
     if (reported && count === 0) continue;
     if (!reported) reportOverflow(ctx, place, MOST_IN_MEMORY);
     for (const row of stored.getAll(Array.from({ length: count }, (_, i) => `${id}/${first + i}`))) {
@@ -86,7 +87,7 @@ export function tendOverflows(ctx: RuleContext): Delivery[] {
       stored.remove(row.id);
       // A restore may have marked it as failed, and so moved it to another bucket.
       if (bucketOf(row.delivery) === id) loaded.push(records.table(DELIVERIES).put(row.delivery));
-      else keep(records, row.delivery);
+      else storeDelivery(records, row.delivery);
     }
     if (first + count < end) overflows.put({ ...overflow, first: first + count, reported: true });
     else overflows.remove(id);

@@ -3,11 +3,11 @@ import { type Button, joinText, toPlainText } from "../../protocols/core/text.ts
 import { RANK } from "../../protocols/delivery/ordering.ts";
 import { headlineOf } from "../../protocols/incidents/page-text.ts";
 import type { Route, Send } from "../../protocols/records/send.ts";
-import { PAGE_COPIES, PAGED, type PageCopy, type Paged } from "./copies.ts";
-import { type AlertParcel, type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
-import { dropIfNeedless } from "./relevance.ts";
-import type { Tray } from "./tray.ts";
-import { partsOf } from "./wording.ts";
+import { type AlertPayload, type Delivery, deliveryGroups, type PostPayload } from "./delivery.ts";
+import { dropIfStale } from "./drop-stale.ts";
+import { splitPieces } from "./post-text.ts";
+import { PAGE_COPIES, PAGED_INCIDENTS, type PageCopy, type PagedIncident } from "./sent-records.ts";
+import type { OutboxTransaction } from "./transaction.ts";
 
 type UpdateRoute = Extract<Route, { via: "page-update" }>;
 
@@ -15,15 +15,15 @@ type UpdateRoute = Extract<Route, { via: "page-update" }>;
 const SILENCERS = ["/ack", "/snooze"];
 
 /** Drops the pages that are no longer needed, and brings each copy and pager up to date. */
-export function queuePageUpdate(tray: Tray, send: Send, route: UpdateRoute): void {
-  const { records } = tray.ctx;
-  for (const page of tray.deliveries.list(deliveriesOf.incident(route.incident))) {
-    if (page.failedAt !== undefined || (!page.sending && dropIfNeedless(tray, page))) continue;
-    if (page.type === "post") tray.deliveries.put({ ...page, later: [...(page.later ?? []), send] });
+export function queuePageUpdate(tx: OutboxTransaction, send: Send, route: UpdateRoute): void {
+  const { records } = tx.ctx;
+  for (const page of tx.deliveries.list(deliveryGroups.incident(route.incident))) {
+    if (page.failedAt !== undefined || (!page.sending && dropIfStale(tx, page))) continue;
+    if (page.type === "post") tx.deliveries.put({ ...page, later: [...(page.later ?? []), send] });
   }
-  const paged = records.table(PAGED).get(route.incident);
+  const paged = records.table(PAGED_INCIDENTS).get(route.incident);
   if (!paged) return;
-  for (const copy of records.table(PAGE_COPIES).getAll(paged.copies)) if (copy) updateCopy(tray, copy, send, route);
+  for (const copy of records.table(PAGE_COPIES).getAll(paged.copies)) if (copy) updateCopy(tx, copy, send, route);
   const action = route.status === "resolved" ? "resolve" : "acknowledge";
   // The trigger's rank, so that they arrive in order.
   const alert = {
@@ -34,28 +34,29 @@ export function queuePageUpdate(tray: Tray, send: Send, route: UpdateRoute): voi
     action,
     text: send.text,
   } as const;
-  for (const { owner, pager, urgent } of paged.pagers) tray.add({ ...alert, owner, pager, urgent, to: [owner] });
+  for (const { owner, pager, urgent } of paged.pagers) tx.add({ ...alert, owner, pager, urgent, to: [owner] });
 }
 
-function applies(tray: Tray, button: Button, incidents: readonly string[]): boolean {
+function isButtonUseful(tx: OutboxTransaction, button: Button, incidents: readonly string[]): boolean {
   const [verb = "", ...words] = button.command.split(/[\s,]+/);
   const named = incidents.filter((id) => words.includes(id));
   return (named.length > 0 ? named : incidents).some((id) => {
-    const status = tray.ctx.records.incidents.getOpen(id)?.status;
+    const status = tx.ctx.records.incidents.getOpen(id)?.status;
     return status === "open" || (status === "acknowledged" && !SILENCERS.includes(verb));
   });
 }
 
-function updateCopy(tray: Tray, old: PageCopy, send: Send, route: UpdateRoute): PageCopy {
+function updateCopy(tx: OutboxTransaction, old: PageCopy, send: Send, route: UpdateRoute): PageCopy {
   const copy = { ...old, updates: { ...old.updates, [route.incident]: send.text } };
-  const { platform, ref, incidents } = tray.ctx.records.table(PAGE_COPIES).put(copy);
-  if (!tray.outlets.chats.has(platform)) return copy;
+  const { platform, ref, incidents } = tx.ctx.records.table(PAGE_COPIES).put(copy);
+  if (!tx.senders.chats.has(platform)) return copy;
   const news = joinText(Object.values(copy.updates), "\n");
-  const below = partsOf(tray, platform, [{ text: [...copy.text, "\n", ...news] }]);
+  const below = splitPieces(tx, platform, [{ text: [...copy.text, "\n", ...news] }]);
   // Where both don't fit, it is the end of the page that gives way.
-  const [text = news] = below.length === 1 ? below : partsOf(tray, platform, [{ text: [...news, "\n", ...copy.text] }]);
-  const buttons = copy.buttons.filter((button) => applies(tray, button, incidents));
-  tray.supersede({
+  const [text = news] =
+    below.length === 1 ? below : splitPieces(tx, platform, [{ text: [...news, "\n", ...copy.text] }]);
+  const buttons = copy.buttons.filter((button) => isButtonUseful(tx, button, incidents));
+  tx.supersede({
     kind: send.kind,
     to: [],
     about: incidents,
@@ -69,45 +70,49 @@ function updateCopy(tray: Tray, old: PageCopy, send: Send, route: UpdateRoute): 
   return copy;
 }
 
-function pagedOf(tray: Tray, incident: string): Paged {
-  const { records, now } = tray.ctx;
-  return { copies: [], pagers: [], ...records.table(PAGED).get(incident), id: incident, at: now };
+function pagedOf(tx: OutboxTransaction, incident: string): PagedIncident {
+  const { records, now } = tx.ctx;
+  return { copies: [], pagers: [], ...records.table(PAGED_INCIDENTS).get(incident), id: incident, at: now };
 }
 
 /** Remembers the last part of a page that is now posted, and gives it the news that came meanwhile. */
-export function rememberPage(tray: Tray, post: Delivery<PostParcel>): void {
+export function rememberPage(tx: OutboxTransaction, post: Delivery<PostPayload>): void {
   const { platform, incidents = [], buttons = [] } = post;
   const ref = post.refs?.at(-1);
   const text = post.parts?.at(-1);
   if (incidents.length === 0 || ref === undefined || !text) return;
-  const { records, now } = tray.ctx;
+  const { records, now } = tx.ctx;
   const id = `${platform} ${ref}`;
   let copy = records.table(PAGE_COPIES).put({ id, at: now, platform, ref, incidents, text, buttons, updates: {} });
   for (const incident of incidents) {
-    const paged = pagedOf(tray, incident);
-    records.table(PAGED).put({ ...paged, copies: [...paged.copies, id] });
+    const paged = pagedOf(tx, incident);
+    records.table(PAGED_INCIDENTS).put({ ...paged, copies: [...paged.copies, id] });
   }
   for (const send of post.later ?? [])
-    if (send.route.via === "page-update") copy = updateCopy(tray, copy, send, send.route);
+    if (send.route.via === "page-update") copy = updateCopy(tx, copy, send, send.route);
 }
 
 /** Call before a trigger is tried: even one that seems to fail may have set the pager off. */
-export function rememberPager(tray: Tray, alert: Delivery<AlertParcel>, incidents: readonly string[]): void {
+export function rememberPager(
+  tx: OutboxTransaction,
+  alert: Delivery<AlertPayload>,
+  incidents: readonly string[],
+): void {
   const { owner, pager, urgent, key } = alert;
   for (const incident of incidents) {
-    const paged = pagedOf(tray, incident);
+    const paged = pagedOf(tx, incident);
     const known = paged.pagers.find((each) => each.owner === owner && each.pager === pager);
     if (known?.tried?.key === key) continue;
     const tried = { pages: known ? (known.tried?.pages ?? 1) + 1 : 1, key };
     const pagers = [...paged.pagers.filter((each) => each !== known), { owner, pager, urgent, tried }];
-    tray.ctx.records.table(PAGED).put({ ...paged, pagers });
+    tx.ctx.records.table(PAGED_INCIDENTS).put({ ...paged, pagers });
   }
 }
 
 /** What a pager is told of one incident of an alert. */
-export function incidentAlert(tray: Tray, { owner, pager }: AlertParcel, id: string): IncidentAlert {
-  const known = pagedOf(tray, id).pagers.find((each) => each.owner === owner && each.pager === pager);
-  const incident = tray.ctx.records.incidents.getOpen(id);
+export function incidentAlert(tx: OutboxTransaction, { owner, pager }: AlertPayload, id: string): IncidentAlert {
+  const known = pagedOf(tx, id).pagers.find((each) => each.owner === owner && each.pager === pager);
+  const incident = tx.ctx.records.incidents.getOpen(id);
   return {
     pages: known?.tried?.pages ?? 1,
     headline: incident && toPlainText(headlineOf(incident)),

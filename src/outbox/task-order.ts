@@ -1,9 +1,9 @@
 import { correctLateMessage, mustFollow, orderedTasks } from "../../protocols/delivery/ordering.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
-import { type Delivery, deliveriesOf, type PostParcel } from "./delivery.ts";
-import { placeOf } from "./outlets.ts";
-import type { Tray } from "./tray.ts";
+import { type Delivery, deliveryGroups, type PostPayload } from "./delivery.ts";
+import { placeName } from "./senders.ts";
+import type { OutboxTransaction } from "./transaction.ts";
 
 /** An earlier delivery about the same task that must go first, leaving aside those that go `together` with this one. */
 export function predecessorOf(
@@ -13,7 +13,7 @@ export function predecessorOf(
 ): Delivery | undefined {
   if (delivery.type !== "post") return undefined;
   for (const task of orderedTasks(delivery)) {
-    const group = deliveriesOf.task(delivery.platform, task);
+    const group = deliveryGroups.task(delivery.platform, task);
     const before = deliveries.count(group) - deliveries.countAfter(group, delivery.id) - 1;
     const earlier = deliveries
       .list(group, Math.max(0, before))
@@ -21,7 +21,7 @@ export function predecessorOf(
         (other) =>
           other.failedAt === undefined &&
           !together.some(({ id }) => id === other.id) &&
-          mustFollow(delivery, other, placeOf(other) === placeOf(delivery)),
+          mustFollow(delivery, other, placeName(other) === placeName(delivery)),
       );
     if (earlier) return earlier;
   }
@@ -29,12 +29,12 @@ export function predecessorOf(
 }
 
 /** Call once a post is delivered. If it lost its place in the queue, what it says may have been overtaken. */
-export function correctIfLate(tray: Tray, post: Delivery<PostParcel>): void {
+export function correctIfLate(tx: OutboxTransaction, post: Delivery<PostPayload>): void {
   if (post.writtenAt === undefined) return;
   const isStillToCome = (other: Delivery): boolean =>
     compareIds(other.id, post.id) > 0 && other.failedAt === undefined && mustFollow(other, post, false);
   const tasks = orderedTasks(post).filter(
-    (task) => !tray.deliveries.list(deliveriesOf.task(post.platform, task)).some(isStillToCome),
+    (task) => !tx.deliveries.list(deliveryGroups.task(post.platform, task)).some(isStillToCome),
   );
-  correctLateMessage(tray.ctx, post, tasks, post.writtenAt);
+  correctLateMessage(tx.ctx, post, tasks, post.writtenAt);
 }

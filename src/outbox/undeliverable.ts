@@ -6,10 +6,10 @@ import { recordDropped } from "../../protocols/delivery/relevance.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import type { SendKind } from "../../protocols/records/send.ts";
 import { toIso } from "../../protocols/time/instant.ts";
-import { DELIVERIES, type Delivery, deliveriesOf, isUnsent, UNTROUBLED } from "./delivery.ts";
-import { placeOf, wayOf } from "./outlets.ts";
-import type { Tray } from "./tray.ts";
-import { wholeOf } from "./wording.ts";
+import { CLEARED_ERRORS, DELIVERIES, type Delivery, deliveryGroups, isUnsent } from "./delivery.ts";
+import { joinPieces } from "./post-text.ts";
+import { describeWay, placeName } from "./senders.ts";
+import type { OutboxTransaction } from "./transaction.ts";
 
 /** How many are retried or dismissed in one batch, so that a long backlog holds up no page. */
 export const MOST_AT_ONCE = 500;
@@ -30,13 +30,13 @@ export interface Undeliverable {
 
 function viewOf(delivery: Delivery): Undeliverable {
   const { id, kind, to, about, queuedAt, stalledAt, failedAt = stalledAt ?? queuedAt, trouble = "" } = delivery;
-  const text = delivery.type === "post" ? wholeOf(delivery.pieces) : "text" in delivery ? delivery.text : [];
+  const text = delivery.type === "post" ? joinPieces(delivery.pieces) : "text" in delivery ? delivery.text : [];
   const stillTrying = delivery.failedAt === undefined && " (It is delayed, and Watchbill is still trying.)";
   const outlook = stillTrying || (delivery.stranded ? " (It will go by itself once the platform is back.)" : "");
   return {
     id,
     kind,
-    destination: placeOf(delivery),
+    destination: placeName(delivery),
     to,
     about,
     text: toPlainText(text),
@@ -50,17 +50,17 @@ export function listUndeliverable(
   records: Records,
   page: { limit?: number; after?: string | undefined },
 ): Undeliverable[] {
-  return records.table(DELIVERIES).list(deliveriesOf.failed, page.limit, page.after).map(viewOf);
+  return records.table(DELIVERIES).list(deliveryGroups.failed, page.limit, page.after).map(viewOf);
 }
 
 export function undeliverableIds(records: Records): string[] {
   return records
     .table(DELIVERIES)
-    .list(deliveriesOf.failed)
+    .list(deliveryGroups.failed)
     .map(({ id }) => id);
 }
 
-function unlist(records: Records, id: string): Undeliverable | Refusal {
+function removeUndeliverable(records: Records, id: string): Undeliverable | Refusal {
   const deliveries = records.table(DELIVERIES);
   const delivery = deliveries.getOpen(id);
   if (!delivery || (delivery.failedAt ?? delivery.stalledAt) === undefined)
@@ -69,26 +69,26 @@ function unlist(records: Records, id: string): Undeliverable | Refusal {
   return viewOf(delivery);
 }
 
-export function dismiss(ctx: RuleContext, id: string): Undeliverable | Refusal {
+export function dismissDelivery(ctx: RuleContext, id: string): Undeliverable | Refusal {
   const delivery = ctx.records.table(DELIVERIES).getOpen(id);
-  const result = unlist(ctx.records, id);
-  if (delivery?.incidents && !isRefusal(result)) recordDropped(ctx, delivery, "dismissed", wayOf(delivery));
+  const result = removeUndeliverable(ctx.records, id);
+  if (delivery?.incidents && !isRefusal(result)) recordDropped(ctx, delivery, "dismissed", describeWay(delivery));
   return result;
 }
 
 /** A post of which nothing can have got through need not keep to its parts, and so can merge again. */
-function unfixed(delivery: Delivery): Delivery {
+function withoutParts(delivery: Delivery): Delivery {
   return delivery.type === "post" && isUnsent(delivery) ? { ...delivery, parts: undefined } : delivery;
 }
 
 /** Queues it again under a new id, from the part at which it failed. One that has only stalled is being tried already. */
-export function retry(tray: Tray, id: string): Undeliverable | Refusal {
-  const delivery = tray.deliveries.getOpen(id);
+export function retryDelivery(tx: OutboxTransaction, id: string): Undeliverable | Refusal {
+  const delivery = tx.deliveries.getOpen(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
-  if (delivery?.failedAt === undefined) return unlist(tray.ctx.records, id);
+  if (delivery?.failedAt === undefined) return removeUndeliverable(tx.ctx.records, id);
   // Where something newer is on its way to the same spot, this would undo it.
-  const newest = tray.rivals(delivery).at(-1) ?? delivery;
+  const newest = tx.withSameKey(delivery).at(-1) ?? delivery;
   const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
-  if (newest.id === id) tray.add({ ...unfixed(delivery), ...UNTROUBLED, ...again });
-  return unlist(tray.ctx.records, id);
+  if (newest.id === id) tx.add({ ...withoutParts(delivery), ...CLEARED_ERRORS, ...again });
+  return removeUndeliverable(tx.ctx.records, id);
 }

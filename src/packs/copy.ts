@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
-import { type Reader, Unreadable } from "./chunks.ts";
-import { isStore } from "./credentials.ts";
-import type { PackedFile, Reason } from "./manifest.ts";
+import { type ChunkReader, UnreadableFile } from "./chunk-reader.ts";
+import type { ExclusionReason, PackedFile } from "./manifest.ts";
 import { countLines, redact } from "./redaction.ts";
+import { isStore } from "./sensitive-files.ts";
 
 const LONGEST_LINE = 32 * 1024 * 1024;
 /** More than any key or token takes, so that none is missed where it lies across two chunks. */
@@ -12,7 +12,7 @@ const LONGEST_SECRET = 16 * 1024;
 type Write = (data: Buffer) => void;
 
 /** Takes a file's chunks, and then none. Gives a reason as soon as the file must be left out. */
-type Filter = (chunk?: Buffer) => Reason | undefined;
+type Filter = (chunk?: Buffer) => ExclusionReason | undefined;
 
 /** Text is handled as Latin-1, a character for each byte, so what is not redacted stays the same in any encoding. */
 function textFilter(clean: (text: string) => string, write: Write, redacted: number[]): Filter {
@@ -51,7 +51,7 @@ function binaryFilter(clean: (text: string) => string, write: Write): Filter {
   };
 }
 
-export type Copy = Omit<PackedFile, "path"> & { readonly redacted: number[] };
+export type CopiedFile = Omit<PackedFile, "path"> & { readonly redacted: number[] };
 
 /** Masks the text of the file `name`, which is read one byte to a character. */
 export type Redactor = (text: string, name: string) => string;
@@ -64,11 +64,11 @@ export function redactorFor(secrets: readonly string[]): Redactor {
 
 /** Copies a file without its secrets to a new one. Where it cannot, it leaves nothing and gives the reason. */
 export async function copyFile(
-  reader: Reader,
+  reader: ChunkReader,
   source: string,
   target: string,
   redactor: Redactor,
-): Promise<Copy | Reason> {
+): Promise<CopiedFile | ExclusionReason> {
   const hash = createHash("sha256");
   const redacted: number[] = [];
   const clean = (text: string): string => redactor(text, source);
@@ -81,7 +81,7 @@ export async function copyFile(
   };
   let binary = false;
   let filter: Filter | undefined;
-  let refusal: Reason | undefined;
+  let refusal: ExclusionReason | undefined;
   try {
     for await (const chunk of reader.chunks(source)) {
       if (!filter && isStore(chunk)) {
@@ -95,7 +95,7 @@ export async function copyFile(
     }
     refusal ??= filter?.();
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableFile)) throw error;
     refusal = "unreadable";
   } finally {
     closeSync(file);

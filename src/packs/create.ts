@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { giveToGroup, MODE_MASKS, type Readers } from "./access.ts";
-import { codeOf, Reader, type Watching } from "./chunks.ts";
-import { MANIFEST, type Manifest, REPORT, type Reason, SNAPSHOT } from "./manifest.ts";
-import { isWithin, realPath, sourcesOf } from "./selection.ts";
+import { ChunkReader, errorCodeOf, type ProgressOptions } from "./chunk-reader.ts";
+import { type ExclusionReason, MANIFEST_FILE, type Manifest, REPORT_FOLDER, SNAPSHOT_FOLDER } from "./manifest.ts";
+import { giveToGroup, MODE_MASKS, type PackReaders } from "./permissions.ts";
+import { isWithin, packSourcesOf, realPath } from "./selection.ts";
 import { Snapshot } from "./snapshot.ts";
 
-export interface PackOptions extends Watching {
+export interface PackOptions extends ProgressOptions {
   readonly folders: readonly string[];
   readonly out: string;
   readonly include?: readonly string[] | undefined;
@@ -23,12 +23,12 @@ export interface PackOptions extends Watching {
 
 export interface Pack {
   readonly path: string;
-  readonly readers: Readers;
+  readonly readers: PackReaders;
   readonly manifest: Manifest;
   readonly manifestSha256: string;
 }
 
-const occupied = (out: string): Error =>
+const notEmptyError = (out: string): Error =>
   new Error(`${out} already exists, and is never overwritten. Give a new --out.`);
 
 function isFree(out: string): boolean {
@@ -36,9 +36,9 @@ function isFree(out: string): boolean {
   return !existing || (existing.isDirectory() && fs.readdirSync(out).length === 0);
 }
 
-function explained(error: unknown, out: string): unknown {
-  const code = codeOf(error);
-  if (code === "ENOTEMPTY") return occupied(out);
+function explainError(error: unknown, out: string): unknown {
+  const code = errorCodeOf(error);
+  if (code === "ENOTEMPTY") return notEmptyError(out);
   if (typeof code !== "string") return error;
   return new Error(`${out} cannot be written (${code}). Choose a place where you may write, and that has room.`);
 }
@@ -46,7 +46,7 @@ function explained(error: unknown, out: string): unknown {
 /** Makes a review pack beside `out`, and moves it there once it is whole. A failure leaves nothing. */
 export async function createPack(options: PackOptions): Promise<Pack> {
   const { include = [], exclude = [], secrets = [] } = options;
-  const sources = sourcesOf(options.folders);
+  const sources = packSourcesOf(options.folders);
   const named = [...new Set(options.protect?.map((path) => realPath(path, "The protected path")))];
   const known = (options.private ?? []).filter((path) => fs.existsSync(path)).map((path) => fs.realpathSync(path));
   let out = resolve(options.out);
@@ -54,20 +54,24 @@ export async function createPack(options: PackOptions): Promise<Pack> {
   let draft: string | undefined;
   let snapshot: Snapshot | undefined;
   try {
-    if (!isFree(out)) throw occupied(out);
+    if (!isFree(out)) throw notEmptyError(out);
     madeParent = fs.mkdirSync(dirname(out), { recursive: true });
     out = join(fs.realpathSync(dirname(out)), basename(out));
     if (named.some((path) => isWithin(out, path)))
       throw new Error(`${out} is in a protected path, where the reviewer must not read. Give another --out.`);
     draft = fs.mkdtempSync(join(dirname(out), ".unfinished-pack-"));
-    const barred = new Map<string, Reason>([
+    const barred = new Map<string, ExclusionReason>([
       ...known.map((path) => [path, "credential"] as const),
       ...named.map((path) => [path, "protected"] as const),
       [out, "pack"],
       [draft, "pack"],
     ]);
     const createdAt = new Date().toISOString();
-    snapshot = new Snapshot(join(draft, SNAPSHOT), { sources, include, exclude, secrets, barred }, new Reader(options));
+    snapshot = new Snapshot(
+      join(draft, SNAPSHOT_FOLDER),
+      { sources, include, exclude, secrets, barred },
+      new ChunkReader(options),
+    );
     await snapshot.take();
     const { files, redactions } = snapshot;
     if (files.length === 0) throw new Error("There is no file to pack. Check the folders, --include and --exclude.");
@@ -87,7 +91,7 @@ export async function createPack(options: PackOptions): Promise<Pack> {
     };
     const text = `${JSON.stringify(manifest, null, 2)}\n`;
     const readers = options.group === undefined ? (snapshot.isPublic ? "everyone" : "maker") : "group";
-    seal(draft, text, snapshot, MODE_MASKS[readers]);
+    finishPack(draft, text, snapshot, MODE_MASKS[readers]);
     if (options.group !== undefined) giveToGroup(draft, options.group);
     // This takes the place of an empty folder, and of nothing else.
     fs.renameSync(draft, out);
@@ -98,16 +102,16 @@ export async function createPack(options: PackOptions): Promise<Pack> {
     snapshot?.setFolderModes(0o700);
     if (draft) fs.rmSync(draft, { recursive: true, force: true });
     if (madeParent) removeEmpty(dirname(resolve(options.out)), madeParent);
-    throw explained(error, out);
+    throw explainError(error, out);
   }
 }
 
-function seal(draft: string, manifest: string, snapshot: Snapshot, mask: number): void {
-  fs.writeFileSync(join(draft, MANIFEST), manifest);
-  fs.chmodSync(join(draft, MANIFEST), 0o444 & mask);
-  fs.mkdirSync(join(draft, REPORT));
+function finishPack(draft: string, manifest: string, snapshot: Snapshot, mask: number): void {
+  fs.writeFileSync(join(draft, MANIFEST_FILE), manifest);
+  fs.chmodSync(join(draft, MANIFEST_FILE), 0o444 & mask);
+  fs.mkdirSync(join(draft, REPORT_FOLDER));
   // As in /tmp: any reviewer may write, and none may remove another's report.
-  fs.chmodSync(join(draft, REPORT), 0o1777 & mask);
+  fs.chmodSync(join(draft, REPORT_FOLDER), 0o1777 & mask);
   snapshot.setFileModes(0o444 & mask);
   snapshot.setFolderModes(0o555 & mask);
 }

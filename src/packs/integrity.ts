@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { codeOf, type Reader, Unreadable } from "./chunks.ts";
+import { type ChunkReader, errorCodeOf, UnreadableFile } from "./chunk-reader.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** The snapshot as it is, against its manifest. Paths start at the snapshot. */
-export interface Survey {
+export interface SnapshotScan {
   readonly files: string[];
   readonly folders: string[];
   readonly unreadable: string[];
@@ -14,28 +14,28 @@ export interface Survey {
   readonly added: string[];
 }
 
-async function hashOf(reader: Reader, path: string): Promise<string | undefined> {
+async function hashOf(reader: ChunkReader, path: string): Promise<string | undefined> {
   const hash = createHash("sha256");
   try {
     for await (const chunk of reader.chunks(path)) hash.update(chunk);
     return hash.digest("hex");
   } catch (error) {
-    if (error instanceof Unreadable) return undefined;
+    if (error instanceof UnreadableFile) return undefined;
     throw error;
   }
 }
 
 /** Goes by what is on the disk and follows no link, so neither the manifest nor the snapshot can lead it elsewhere. */
-export async function survey(root: string, manifest: Manifest, reader: Reader): Promise<Survey> {
+export async function scanSnapshot(root: string, manifest: Manifest, reader: ChunkReader): Promise<SnapshotScan> {
   const expected = new Map(manifest.files.map(({ path, sha256 }) => [path, sha256]));
-  const found: Survey = { files: [], folders: [], unreadable: [], altered: [], missing: [], added: [] };
+  const found: SnapshotScan = { files: [], folders: [], unreadable: [], altered: [], missing: [], added: [] };
 
   async function walk(folder: string): Promise<void> {
     let children: Dirent[];
     try {
       children = list(join(root, folder));
     } catch (error) {
-      if (codeOf(error) !== "ENOENT") found.unreadable.push(folder);
+      if (errorCodeOf(error) !== "ENOENT") found.unreadable.push(folder);
       return;
     }
     found.folders.push(folder);

@@ -1,11 +1,11 @@
 import { z } from "zod";
 
-export const MANIFEST = "manifest.json";
-export const SNAPSHOT = "snapshot";
-export const REPORT = "report";
+export const MANIFEST_FILE = "manifest.json";
+export const SNAPSHOT_FOLDER = "snapshot";
+export const REPORT_FOLDER = "report";
 
 /** Why something was left out, each with its words. */
-export const REASONS = {
+export const EXCLUSION_REASONS = {
   credential: "credential files and stores",
   protected: "protected paths",
   "secret-in-name": "names that hold a secret",
@@ -23,7 +23,7 @@ export const REASONS = {
   pack: "the pack itself",
 } as const;
 
-export type Reason = keyof typeof REASONS;
+export type ExclusionReason = keyof typeof EXCLUSION_REASONS;
 
 /** Paths start at the snapshot, and are written with `/`. */
 const packedFile = z.object({
@@ -46,7 +46,9 @@ export const manifestSchema = z.object({
   exclude: z.array(z.string()),
   files: z.array(packedFile),
   /** A folder's entry stands for all that is in it. */
-  exclusions: z.array(z.object({ path: z.string(), reason: z.enum(Object.keys(REASONS) as Reason[]) })),
+  exclusions: z.array(
+    z.object({ path: z.string(), reason: z.enum(Object.keys(EXCLUSION_REASONS) as ExclusionReason[]) }),
+  ),
   redactions: z.array(z.object({ path: z.string(), lines: z.array(z.int()) })),
   /** Absolute paths that the reviewer must not be able to read. Those not `named` by a user were found to hold secrets. */
   protected: z.array(z.object({ path: z.string(), named: z.boolean() })),

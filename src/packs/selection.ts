@@ -1,32 +1,32 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, posix, sep } from "node:path";
 import picomatch from "picomatch";
-import { codeOf } from "./chunks.ts";
-import { isCredential } from "./credentials.ts";
+import { errorCodeOf } from "./chunk-reader.ts";
 import type { Manifest } from "./manifest.ts";
+import { isCredential } from "./sensitive-files.ts";
 
-export type Source = Manifest["sources"][number];
+export type PackSource = Manifest["sources"][number];
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
-export const slashed = (path: string): string => path.replaceAll(sep, "/");
+export const toPosixPath = (path: string): string => path.replaceAll(sep, "/");
 
 /** The path with every link in it resolved. `role` says what the user gave it as. */
 export function realPath(path: string, role: string): string {
   try {
     return realpathSync(path);
   } catch (error) {
-    throw new Error(`${role} ${path} cannot be found (${codeOf(error)}). Check the path.`);
+    throw new Error(`${role} ${path} cannot be found (${errorCodeOf(error)}). Check the path.`);
   }
 }
 
 /** One folder is the snapshot itself. Several go side by side under their names, and one inside another goes once. */
-export function sourcesOf(folders: readonly string[]): Source[] {
+export function packSourcesOf(folders: readonly string[]): PackSource[] {
   const paths = [...new Set(folders.map((folder) => realPath(folder, "The folder")))];
   for (const path of paths) {
     if (!statSync(path).isDirectory()) throw new Error(`${path} is no folder. Give its folder, with --include.`);
-    if (isCredential(slashed(path), true)) throw new Error(`${path} holds credentials. Choose another folder.`);
+    if (isCredential(toPosixPath(path), true)) throw new Error(`${path} holds credentials. Choose another folder.`);
   }
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
   const taken = new Set<string>();
@@ -40,7 +40,7 @@ export function sourcesOf(folders: readonly string[]): Source[] {
 }
 
 /** Tests a path from its chosen folder, or from the snapshot. A glob with no slash matches a name at any depth. */
-export function matcher(globs: readonly string[]): (path: string, source: Source) => boolean {
+export function globMatcher(globs: readonly string[]): (path: string, source: PackSource) => boolean {
   if (globs.length === 0) return () => false;
   const patterns = globs.map((glob) => {
     const trimmed = glob.replace(/\/$/, "");

@@ -1,24 +1,24 @@
 import { chmodSync, copyFileSync, type Dirent, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
-import { isOpenToAll, isReachableByAll } from "./access.ts";
-import type { Reader } from "./chunks.ts";
+import type { ChunkReader } from "./chunk-reader.ts";
 import { copyFile, type Redactor, redactorFor } from "./copy.ts";
-import { isArchive, isCredential, isHistory } from "./credentials.ts";
-import type { Manifest, PackedFile, Reason } from "./manifest.ts";
-import { isWithin, matcher, type Source, slashed } from "./selection.ts";
+import type { ExclusionReason, Manifest, PackedFile } from "./manifest.ts";
+import { isOpenToAll, isReachableByAll } from "./permissions.ts";
+import { globMatcher, isWithin, type PackSource, toPosixPath } from "./selection.ts";
+import { isArchive, isCredential, isVcsFolder } from "./sensitive-files.ts";
 
-export interface Plan {
-  readonly sources: readonly Source[];
+export interface SnapshotPlan {
+  readonly sources: readonly PackSource[];
   readonly include: readonly string[];
   readonly exclude: readonly string[];
   readonly secrets: readonly string[];
   /** Real paths that are left out wherever they are met. */
-  readonly barred: ReadonlyMap<string, Reason>;
+  readonly barred: ReadonlyMap<string, ExclusionReason>;
 }
 
 interface Entry {
-  readonly source: Source;
+  readonly source: PackSource;
   readonly real: string;
   /** From its chosen folder. */
   readonly inner: string;
@@ -40,21 +40,21 @@ export class Snapshot {
   /** Whether every user of the machine can read all the originals that were listed or copied. */
   isPublic = true;
   readonly #root: string;
-  readonly #plan: Plan;
+  readonly #plan: SnapshotPlan;
   readonly #redactor: Redactor;
-  readonly #reader: Reader;
-  readonly #includes: ReturnType<typeof matcher>;
-  readonly #excludes: ReturnType<typeof matcher>;
+  readonly #reader: ChunkReader;
+  readonly #includes: ReturnType<typeof globMatcher>;
+  readonly #excludes: ReturnType<typeof globMatcher>;
   readonly #packed = new Map<string, { file: PackedFile; lines: number[] }>();
   readonly #links: Entry[] = [];
 
-  constructor(root: string, plan: Plan, reader: Reader) {
+  constructor(root: string, plan: SnapshotPlan, reader: ChunkReader) {
     this.#root = root;
     this.#plan = plan;
     this.#redactor = redactorFor(plan.secrets);
     this.#reader = reader;
-    this.#includes = matcher(plan.include);
-    this.#excludes = matcher(plan.exclude);
+    this.#includes = globMatcher(plan.include);
+    this.#excludes = globMatcher(plan.exclude);
   }
 
   async take(): Promise<void> {
@@ -71,7 +71,7 @@ export class Snapshot {
     }
   }
 
-  async #walk(folder: Entry): Promise<Reason | undefined> {
+  async #walk(folder: Entry): Promise<ExclusionReason | undefined> {
     let children: Dirent[];
     try {
       children = readdirSync(folder.real, { withFileTypes: true });
@@ -90,19 +90,19 @@ export class Snapshot {
     return undefined;
   }
 
-  #screen({ source, real, inner, included }: Entry, child: Dirent): Reason | undefined {
+  #screen({ source, real, inner, included }: Entry, child: Dirent): ExclusionReason | undefined {
     const folder = child.isDirectory();
     const barred = this.#plan.barred.get(real);
     if (barred) return barred;
     if (maskSecrets(child.name, this.#plan.secrets) !== child.name) return "secret-in-name";
-    if (isCredential(slashed(real), folder)) return "credential";
+    if (isCredential(toPosixPath(real), folder)) return "credential";
     if (this.#excludes(inner, source)) return "excluded";
     if (folder) return undefined;
     if (!included) return "not-included";
     return isArchive(inner) ? "archive" : undefined;
   }
 
-  async #visit(entry: Entry, child: Dirent): Promise<Reason | undefined> {
+  async #visit(entry: Entry, child: Dirent): Promise<ExclusionReason | undefined> {
     if (child.isDirectory()) return this.#walk(entry);
     if (child.isSymbolicLink()) return void this.#links.push(entry);
     if (!child.isFile()) return "special";
@@ -118,7 +118,7 @@ export class Snapshot {
   }
 
   /** A link is packed only as a copy of what is in the snapshot already, so it can bring nothing else in. */
-  #follow(link: Entry): Reason | undefined {
+  #follow(link: Entry): ExclusionReason | undefined {
     let real: string;
     try {
       real = realpathSync(link.real);
@@ -139,11 +139,12 @@ export class Snapshot {
     if (lines.length > 0) this.redactions.push({ path: file.path, lines });
   }
 
-  #leaveOut(entry: Entry, reason: Reason | undefined): void {
+  #leaveOut(entry: Entry, reason: ExclusionReason | undefined): void {
     if (!reason) return;
     const path = pathOf(entry);
     this.exclusions.push({ path: maskSecrets(path, this.#plan.secrets), reason });
-    if (reason === "secret-in-binary" || (reason === "credential" && !isHistory(path))) this.sensitive.push(entry.real);
+    if (reason === "secret-in-binary" || (reason === "credential" && !isVcsFolder(path)))
+      this.sensitive.push(entry.real);
   }
 
   #place(entry: Entry): string {

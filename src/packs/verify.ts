@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { codeOf, Reader, type Watching } from "./chunks.ts";
-import { type Survey, survey } from "./integrity.ts";
-import { MANIFEST, type Manifest, manifestSchema, REPORT, SNAPSHOT } from "./manifest.ts";
-import { canWriteIn, swappableAt, wayToAlter, wayToRead } from "./probes.ts";
+import { canWriteIn, replaceableParentOf, wayToAlter, wayToRead } from "./access-probes.ts";
+import { ChunkReader, errorCodeOf, type ProgressOptions } from "./chunk-reader.ts";
+import { type SnapshotScan, scanSnapshot } from "./integrity.ts";
+import { MANIFEST_FILE, type Manifest, manifestSchema, REPORT_FOLDER, SNAPSHOT_FOLDER } from "./manifest.ts";
 import { realPath } from "./selection.ts";
 
 const QUESTIONS = [
@@ -20,25 +20,25 @@ interface Detail {
   readonly problem: string;
 }
 
-interface Answer {
+interface CheckResult {
   readonly status: "pass" | "not-proven" | "fail";
   readonly summary: string;
   readonly details?: readonly Detail[];
   readonly cure?: string;
 }
 
-export interface Check extends Answer {
+export interface PackCheck extends CheckResult {
   readonly question: (typeof QUESTIONS)[number];
 }
 
-export interface Verdict {
+export interface Verification {
   readonly ok: boolean;
   readonly path: string;
   readonly createdAt?: string | undefined;
-  readonly checks: readonly Check[];
+  readonly checks: readonly PackCheck[];
 }
 
-export interface VerifyOptions extends Watching {
+export interface VerifyOptions extends ProgressOptions {
   /** What is not proven fails. */
   readonly strict?: boolean | undefined;
   /** Paths to try besides those in the manifest. */
@@ -52,17 +52,17 @@ const MAKE_AGAIN = "Do not rely on this pack. Make a new one.";
 const LET_READ = "Give this user read access to the pack, and search access to each folder above it.";
 
 const inSnapshot = (paths: readonly string[], problem: string): Detail[] =>
-  paths.map((path) => ({ path: posix.join(SNAPSHOT, path), problem }));
+  paths.map((path) => ({ path: posix.join(SNAPSHOT_FOLDER, path), problem }));
 
-function reading({ unreadable, files }: Survey): Answer {
+function checkReadable({ unreadable, files }: SnapshotScan): CheckResult {
   if (unreadable.length === 0) return { status: "pass", summary: `files read: ${files.length}` };
   const details = inSnapshot(unreadable, "cannot be read");
   return { status: "fail", summary: "some of the snapshot is closed to this user", details, cure: LET_READ };
 }
 
-function hashes(found: Survey, replaced: boolean): Answer {
+function checkHashes(found: SnapshotScan, replaced: boolean): CheckResult {
   const details = [
-    ...(replaced ? [{ path: MANIFEST, problem: "altered" }] : []),
+    ...(replaced ? [{ path: MANIFEST_FILE, problem: "altered" }] : []),
     ...(["altered", "missing", "added"] as const).flatMap((problem) => inSnapshot(found[problem], problem)),
   ];
   if (details.length > 0)
@@ -72,35 +72,35 @@ function hashes(found: Survey, replaced: boolean): Answer {
     : { status: "pass", summary: "no file is altered, missing or added" };
 }
 
-function reporting(pack: string): Answer {
-  const folder = join(pack, REPORT);
+function checkReportFolder(pack: string): CheckResult {
+  const folder = join(pack, REPORT_FOLDER);
   if (canWriteIn(folder)) return { status: "pass", summary: `a file was written in ${folder}, and removed` };
   const cure = "Have the pack's owner make that folder with mode 1777, on a disk that can be written.";
   return { status: "fail", summary: `no file can be written in ${folder}`, cure };
 }
 
 /** `insider` says why this user cannot stand for the reviewer, if so. */
-function altering(pack: string, { files, folders }: Survey, insider: string | undefined): Answer {
+function checkReadOnly(pack: string, { files, folders }: SnapshotScan, insider: string | undefined): CheckResult {
   const tried = (paths: readonly string[], folder: boolean): Detail[] =>
     paths.flatMap((path) => {
       const problem = wayToAlter(join(pack, path), folder);
       return problem ? [{ path, problem }] : [];
     });
-  const under = (paths: readonly string[]): string[] => paths.map((path) => posix.join(SNAPSHOT, path));
+  const under = (paths: readonly string[]): string[] => paths.map((path) => posix.join(SNAPSHOT_FOLDER, path));
   const own = tried(["."], true);
   if (own.length > 0 && insider) return { status: "not-proven", summary: `${insider} can alter it`, cure: AS_REVIEWER };
-  const details = [...own, ...tried(under(folders), true), ...tried([MANIFEST, ...under(files)], false)];
+  const details = [...own, ...tried(under(folders), true), ...tried([MANIFEST_FILE, ...under(files)], false)];
   if (details.length > 0) {
-    const cure = `Give the pack to another user and take write access away (chown -R, chmod -R a-w), but for ${REPORT}/.`;
+    const cure = `Give the pack to another user and take write access away (chown -R, chmod -R a-w), but for ${REPORT_FOLDER}/.`;
     return { status: "fail", summary: "this user can alter it", details, cure };
   }
-  const folder = swappableAt(pack);
+  const folder = replaceableParentOf(pack);
   if (folder === undefined) return { status: "pass", summary: "writing, chmod and renaming are all refused" };
   const summary = `nothing in it can be changed, but this user can rename things in ${folder}, and so swap the whole pack`;
   return { status: "not-proven", summary, cure: "Keep the pack below folders that the reviewer cannot write in." };
 }
 
-function secrecy(paths: Manifest["protected"], insider: string | undefined): Answer {
+function checkProtectedPaths(paths: Manifest["protected"], insider: string | undefined): CheckResult {
   if (paths.length === 0)
     return { status: "not-proven", summary: "no path is protected", cure: "Name each with --protect." };
   const open = paths.flatMap(({ path, named }) => {
@@ -123,48 +123,48 @@ function insiderOf({ createdBy }: Manifest): string | undefined {
 }
 
 /** The pack's real path and its manifest, or the answer to "can read" where there is none to be had. */
-function open(out: string): { pack: string; manifest: Manifest; sha256: string } | Answer {
-  const failed = (problem: string, cure: string): Answer => ({
+function open(out: string): { pack: string; manifest: Manifest; sha256: string } | CheckResult {
+  const failed = (problem: string, cure: string): CheckResult => ({
     status: "fail",
     summary: "the manifest is of no use",
-    details: [{ path: MANIFEST, problem }],
+    details: [{ path: MANIFEST_FILE, problem }],
     cure,
   });
   try {
-    if (!lstatSync(join(out, MANIFEST)).isFile()) return failed("is not a plain file", MAKE_AGAIN);
-    const bytes = readFileSync(join(out, MANIFEST));
+    if (!lstatSync(join(out, MANIFEST_FILE)).isFile()) return failed("is not a plain file", MAKE_AGAIN);
+    const bytes = readFileSync(join(out, MANIFEST_FILE));
     const manifest = manifestSchema.parse(JSON.parse(bytes.toString()));
     return { pack: realPath(out, "The pack"), manifest, sha256: createHash("sha256").update(bytes).digest("hex") };
   } catch (error) {
-    const code = codeOf(error);
+    const code = errorCodeOf(error);
     if (code === undefined) return failed("is damaged, or from a newer Watchbill", MAKE_AGAIN);
     if (code !== "ENOENT" && code !== "ENOTDIR") return failed(`cannot be read (${code})`, LET_READ);
-    if (existsSync(join(out, SNAPSHOT))) return failed("missing", MAKE_AGAIN);
+    if (existsSync(join(out, SNAPSHOT_FOLDER))) return failed("missing", MAKE_AGAIN);
     throw new Error(`${out} is not a review pack. Give the folder that pack create made.`);
   }
 }
 
 /** Answers the five questions for the user who runs it, by trying. Throws only where `out` is no pack. */
-export async function verifyPack(out: string, options: VerifyOptions = {}): Promise<Verdict> {
+export async function verifyPack(out: string, options: VerifyOptions = {}): Promise<Verification> {
   const path = resolve(out);
   const opened = open(path);
-  const conclude = (answers: readonly Answer[], createdAt?: string): Verdict => {
-    const untried: Answer = { status: "not-proven", summary: "not tried without the manifest" };
+  const conclude = (answers: readonly CheckResult[], createdAt?: string): Verification => {
+    const untried: CheckResult = { status: "not-proven", summary: "not tried without the manifest" };
     const checks = QUESTIONS.map((question, i) => ({ question, ...(answers[i] ?? untried) }));
     const ok = checks.every(({ status }) => status === "pass" || (status === "not-proven" && !options.strict));
     return { ok, path, createdAt, checks };
   };
   if ("status" in opened) return conclude([opened]);
   const { pack, manifest, sha256 } = opened;
-  const found = await survey(join(pack, SNAPSHOT), manifest, new Reader(options));
+  const found = await scanSnapshot(join(pack, SNAPSHOT_FOLDER), manifest, new ChunkReader(options));
   const insider = insiderOf(manifest);
   const more = (options.protect ?? []).map((each) => ({ path: resolve(each), named: true }));
   const answers = [
-    reading(found),
-    hashes(found, (options.manifestSha256?.toLowerCase() ?? sha256) !== sha256),
-    reporting(pack),
-    altering(pack, found, insider),
-    secrecy([...manifest.protected, ...more], insider),
+    checkReadable(found),
+    checkHashes(found, (options.manifestSha256?.toLowerCase() ?? sha256) !== sha256),
+    checkReportFolder(pack),
+    checkReadOnly(pack, found, insider),
+    checkProtectedPaths([...manifest.protected, ...more], insider),
   ];
   return conclude(answers, manifest.createdAt);
 }

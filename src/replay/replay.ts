@@ -11,7 +11,7 @@ import {
   taskView,
 } from "../../protocols/reports/views.ts";
 import { type Instant, toIso } from "../../protocols/time/instant.ts";
-import { type Line, Stage } from "./stage.ts";
+import { ReplayRunner, type TranscriptLine } from "./runner.ts";
 
 export interface SentView {
   readonly at: string | null;
@@ -22,7 +22,7 @@ export interface SentView {
 }
 
 /** How things stand at the end, closed tasks and incidents included. */
-export interface Standing {
+export interface ReplayState {
   readonly tasks: TaskView[];
   readonly incidents: IncidentView[];
   readonly agents: AgentView[];
@@ -38,34 +38,39 @@ export function sentView({ at, kind, to, about, text, route }: Send): SentView {
   };
 }
 
-export function standing(stage: Stage): Standing {
-  const { records, team } = stage;
+export function replayStateOf(runner: ReplayRunner): ReplayState {
+  const { records, team } = runner;
   const ids = (series: string): string[] =>
     Array.from({ length: records.lastNumber(series) }, (_, i) => `${series}${i + 1}`);
-  return stage.act((ctx) => ({
+  return runner.runBatch((ctx) => ({
     tasks: records.tasks.getAll(ids("T")).flatMap((task) => (task ? taskView(ctx, task) : [])),
     incidents: records.incidents.getAll(ids("I")).flatMap((incident) => (incident ? incidentView(incident) : [])),
     agents: [...team.agents.values()].map((agent) => agentView(ctx, agent)),
   }));
 }
 
-export interface Observer {
-  line?(line: Line): void;
+export interface ReplayObserver {
+  line?(line: TranscriptLine): void;
   send(send: Send): void;
 }
 
 /** Plays lines, in time order, up to `until`, or else until the last has settled. */
-export function replay(team: Team, lines: readonly Line[], until: Instant | undefined, observer: Observer): Standing {
+export function replay(
+  team: Team,
+  lines: readonly TranscriptLine[],
+  until: Instant | undefined,
+  observer: ReplayObserver,
+): ReplayState {
   const end = until ?? (lines.at(-1)?.at ?? 0) + team.rules.settleAtMost;
-  const stage = new Stage(team, Math.min(lines[0]?.at ?? end, end), ({ send, first }) => {
+  const runner = new ReplayRunner(team, Math.min(lines[0]?.at ?? end, end), ({ send, first }) => {
     if (first && send.kind !== "page-update") observer.send(send);
   });
   for (const line of lines) {
     if (line.at > end) break;
-    if (observer.line) stage.advance(line.at - 1);
+    if (observer.line) runner.advance(line.at - 1);
     observer.line?.(line);
-    stage.say(line);
+    runner.receiveLine(line);
   }
-  stage.advance(end);
-  return standing(stage);
+  runner.advance(end);
+  return replayStateOf(runner);
 }

@@ -1,9 +1,9 @@
 import { pluralize } from "../../protocols/context/formatting.ts";
 import { memberOf, type Team } from "../../protocols/core/team.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
-import { nearestTo, quoted } from "../config/suggestion.ts";
+import { nearestMatch, quoteSafely } from "../config/suggestion.ts";
 import { jsonLines } from "./json-lines.ts";
-import type { Line } from "./stage.ts";
+import type { TranscriptLine } from "./runner.ts";
 
 const KEYS = ["at", "from", "text", "id", "replyTo", "room"];
 const BY_SPELLING = new Map(KEYS.map((key) => [key.toLowerCase(), key]));
@@ -25,18 +25,18 @@ export function readInstant(text: string): Instant | undefined {
 }
 
 /** The row with keys such as `From` and `reply_to` under their usual names. Other keys are its writer's own. */
-function respelt(row: Record<string, unknown>): Record<string, unknown> {
+function normalizeKeys(row: Record<string, unknown>): Record<string, unknown> {
   if (Object.keys(row).every((key) => KEYS.includes(key))) return row;
   const usual = (key: string): string => BY_SPELLING.get(key.toLowerCase().replace(/[\s_-]/g, "")) ?? key;
   return Object.fromEntries(Object.entries(row).map(([key, value]) => [usual(key), value]));
 }
 
 /** A transcript's messages in time order. A bad line is an error that names it. */
-export function readTranscript(source: string, file: string, team: Team): Line[] {
+export function readTranscript(source: string, file: string, team: Team): TranscriptLine[] {
   const rooms = new Map([...team.rooms.keys()].map((name) => [name.toLowerCase(), name]));
-  const lines: Line[] = [];
+  const lines: TranscriptLine[] = [];
   for (const [raw, refuse] of jsonLines(source, file)) {
-    const row = respelt(raw);
+    const row = normalizeKeys(raw);
     const optional = (key: string): string | undefined => {
       const value = row[key] ?? "";
       if (typeof value !== "string" && typeof value !== "number") throw refuse(`"${key}" must be a string`);
@@ -59,7 +59,7 @@ export function readTranscript(source: string, file: string, team: Team): Line[]
 const MOST_STRANGERS_NAMED = 20;
 
 /** A warning for each sender that is not on the roster. Likely misspellings come first. */
-export function strangerWarnings(lines: readonly Line[], team: Team): string[] {
+export function strangerWarnings(lines: readonly TranscriptLine[], team: Team): string[] {
   const counts = new Map<string, number>();
   for (const { from } of lines) if (!memberOf(team, from.toLowerCase())) counts.set(from, (counts.get(from) ?? 0) + 1);
   const handles = new Map([
@@ -67,11 +67,11 @@ export function strangerWarnings(lines: readonly Line[], team: Team): string[] {
     ...[...team.agents.keys(), ...team.owners.keys()].map((handle) => [handle, handle] as const),
   ]);
   const warnings = [...counts]
-    .map(([from, count]) => ({ from, count, meant: handles.get(nearestTo(from, [...handles.keys()]) ?? "") }))
+    .map(([from, count]) => ({ from, count, meant: handles.get(nearestMatch(from, [...handles.keys()]) ?? "") }))
     .sort((a, b) => Number(a.meant === undefined) - Number(b.meant === undefined))
     .map(({ from, count, meant }) => {
       const effect = `${pluralize(count, "line")} from it ${count === 1 ? "is" : "are"} read as a stranger's, which changes no task and pages nobody`;
-      return `"from" names ${quoted(from)}, which is no handle on the roster. So ${effect}.${meant ? ` Did you mean "${meant}"?` : ""}`;
+      return `"from" names ${quoteSafely(from)}, which is no handle on the roster. So ${effect}.${meant ? ` Did you mean "${meant}"?` : ""}`;
     });
   const more = warnings.splice(MOST_STRANGERS_NAMED).length;
   return more > 0 ? [...warnings, `It has ${pluralize(more, "more stranger")}.`] : warnings;

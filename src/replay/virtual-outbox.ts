@@ -17,10 +17,10 @@ import type { Send } from "../../protocols/records/send.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
 
 /** How a destination takes messages: at once, not now, never, or one in each `everyMs`. */
-export type Service = "up" | "down" | "refusing" | { readonly everyMs: number };
+export type DestinationState = "up" | "down" | "refusing" | { readonly everyMs: number };
 
 /** What became of a send at one destination: a platform, `pager OWNER` or `doorbell AGENT`. */
-export interface Result {
+export interface VirtualResult {
   /** As it was delivered, with the time of this result. */
   readonly send: Send;
   /** Undefined for a send that has nowhere to go, such as one that is only in inboxes. */
@@ -34,7 +34,7 @@ export interface Result {
 interface Progress {
   delivered: boolean;
   /** For a page: the destinations that may yet bring it to its owner, until one does or it goes to the mirror. */
-  hopes?: Set<string> | undefined;
+  remaining?: Set<string> | undefined;
 }
 
 interface Waiting {
@@ -85,18 +85,18 @@ const wayOf = (destination: string): string =>
  * tells them what was delivered. It does not split, merge or retry messages.
  */
 export class VirtualOutbox {
-  readonly #report: (result: Result) => void;
-  readonly #services = new Map<string, Service>();
+  readonly #report: (result: VirtualResult) => void;
+  readonly #states = new Map<string, DestinationState>();
   readonly #freeAt = new Map<string, Instant>();
   #waiting: Waiting[] = [];
 
-  constructor(report: (result: Result) => void) {
+  constructor(report: (result: VirtualResult) => void) {
     this.#report = report;
   }
 
-  setService(destination: string, service: Service): void {
-    if (service === "up") this.#services.delete(destination);
-    else this.#services.set(destination, service);
+  setState(destination: string, state: DestinationState): void {
+    if (state === "up") this.#states.delete(destination);
+    else this.#states.set(destination, state);
     this.#freeAt.delete(destination);
   }
 
@@ -104,7 +104,7 @@ export class VirtualOutbox {
   nextAt(): Instant | undefined {
     let at: Instant | undefined;
     for (const { destination, progress, send } of this.#waiting)
-      at = soonest(at, this.#turnAt(destination), progress.hopes && send.at + PAGE_FALLBACK_AFTER_MS);
+      at = soonest(at, this.#readyAt(destination), progress.remaining && send.at + PAGE_FALLBACK_AFTER_MS);
     return at;
   }
 
@@ -119,7 +119,7 @@ export class VirtualOutbox {
       const progress: Progress = { delivered: false };
       if (send.route.via === "page") {
         // A pager cannot take a ruling, so it stands in for the direct message only where there can be none.
-        progress.hopes = new Set(destinations.some(isPlatform) ? destinations.filter(isPlatform) : destinations);
+        progress.remaining = new Set(destinations.some(isPlatform) ? destinations.filter(isPlatform) : destinations);
         if (destinations.length === 0) this.#fallBack(ctx, step, { send, queued, progress }, NO_WAY_TO_PAGE);
       } else if (destinations.length === 0) {
         this.#report({ send, destination: undefined, outcome: "delivered", first: true });
@@ -143,20 +143,20 @@ export class VirtualOutbox {
       if (!this.#drop(ctx, step, first)) this.#send(ctx, step, first);
     }
     for (const each of this.#waiting)
-      if (each.progress.hopes && each.send.at + PAGE_FALLBACK_AFTER_MS <= ctx.now)
+      if (each.progress.remaining && each.send.at + PAGE_FALLBACK_AFTER_MS <= ctx.now)
         this.#fallBack(ctx, step, each, "The platform is not answering.");
   }
 
-  #turnAt(destination: string): Instant | undefined {
-    return this.#services.get(destination) === "down" ? undefined : (this.#freeAt.get(destination) ?? 0);
+  #readyAt(destination: string): Instant | undefined {
+    return this.#states.get(destination) === "down" ? undefined : (this.#freeAt.get(destination) ?? 0);
   }
 
   #next(now: Instant): Waiting | undefined {
     let best: Waiting | undefined;
     for (const each of this.#waiting) {
-      if ((this.#turnAt(each.destination) ?? Infinity) > now) continue;
+      if ((this.#readyAt(each.destination) ?? Infinity) > now) continue;
       // What is sent at one instant, with no queue, is shown in the order in which it was decided.
-      if (each.send.at === now && !this.#services.has(each.destination)) return best ?? each;
+      if (each.send.at === now && !this.#states.has(each.destination)) return best ?? each;
       if (each.rank < (best?.rank ?? RANK.board + 1)) best = each;
     }
     return best;
@@ -212,7 +212,7 @@ export class VirtualOutbox {
 
   #send(ctx: RuleContext, step: Step, waiting: Waiting): void {
     const { destination, progress } = waiting;
-    const service = this.#services.get(destination);
+    const service = this.#states.get(destination);
     const words = step(() => trimReminder(ctx, waiting.queued));
     const send = { ...waiting.send, ...words, at: ctx.now };
     this.#remove(waiting);
@@ -224,7 +224,7 @@ export class VirtualOutbox {
       } = waiting.queued;
       const isStillTried = (id: string): boolean =>
         this.#waiting.some(({ queued }) => queued.to[0] === owner && queued.incidents?.includes(id));
-      if (!progress.hopes)
+      if (!progress.remaining)
         step(() =>
           pageOtherOwners(
             ctx,
@@ -232,12 +232,12 @@ export class VirtualOutbox {
             incidents.filter((id) => !isStillTried(id)),
           ),
         );
-      else if (progress.hopes.delete(destination) && progress.hopes.size === 0)
+      else if (progress.remaining.delete(destination) && progress.remaining.size === 0)
         this.#fallBack(ctx, step, waiting, "It was refused.");
       return;
     }
     if (typeof service === "object") this.#freeAt.set(destination, ctx.now + service.everyMs);
-    if (progress.hopes?.has(destination)) progress.hopes = undefined;
+    if (progress.remaining?.has(destination)) progress.remaining = undefined;
     const platform = isPlatform(destination) ? destination : undefined;
     step(() => recordSent(ctx, { ...waiting.queued, ...words, platform, way: wayOf(destination) }));
     this.#report({ send, destination, outcome: "delivered", first: !progress.delivered });
@@ -246,7 +246,7 @@ export class VirtualOutbox {
 
   #fallBack(ctx: RuleContext, step: Step, page: Pick<Waiting, "send" | "queued" | "progress">, reason: string): void {
     const { route, about, text } = page.send;
-    page.progress.hopes = undefined;
+    page.progress.remaining = undefined;
     if (route.via !== "page") return;
     const { owner, buttons } = route;
     step(() =>

@@ -10,9 +10,8 @@ import type { Records } from "../../protocols/records/records.ts";
 import { TASKS } from "../../protocols/records/task.ts";
 import { THREAD_ENTRIES, THREADS, type ThreadEntry } from "../../protocols/records/thread.ts";
 import { TOPICS } from "../../protocols/records/topic.ts";
-import { DAY, HOUR } from "../../protocols/time/duration.ts";
-import { ANSWERS } from "../forwarding/once.ts";
-import { PAGE_COPIES, PAGED } from "../outbox/copies.ts";
+import { DAY } from "../../protocols/time/duration.ts";
+import { PAGE_COPIES, PAGED_INCIDENTS } from "../outbox/sent-records.ts";
 
 /** A record that keeps another for as long as it is itself in the store, open or closed. */
 type Holder = readonly [table: Pick<Table<StoredRecord>, "get" | "missingKeys">, id: string];
@@ -56,12 +55,12 @@ const HOLDS = new Map([
         message.to.some((to) => inbox.getOpen(inboxEntryId(to, message.id))),
     holders: (records, { about, thread }) => holdersNamed(records, [...about, thread && threadSubject(thread)]),
   }),
-  hold(INBOX, { holders: (records, mail: InboxEntry) => holderNamed(records, mail.message) }),
+  hold(INBOX, { holders: (records, inbox: InboxEntry) => holderNamed(records, inbox.message) }),
   hold(PLATFORM_POSTS, { holders: (records, post) => holdersNamed(records, [post.message, ...(post.about ?? [])]) }),
   hold(THREAD_ENTRIES, { holders: (records, entry) => [[records.threads, threadOf(entry)]] }),
   hold(JOURNAL, { holders: (records, entry) => holderNamed(records, subjectOf(entry)) }),
   hold(PAGES, { holders: (records, page) => holdersNamed(records, Object.keys(page.revisions)) }),
-  hold(PAGED, { holders: (records, paged) => holderNamed(records, paged.id) }),
+  hold(PAGED_INCIDENTS, { holders: (records, paged) => holderNamed(records, paged.id) }),
   hold(PAGE_COPIES, { holders: (records, copy) => holdersNamed(records, copy.incidents) }),
 ]);
 
@@ -76,8 +75,8 @@ export function expiringTables(records: Records): Table<StoredRecord>[] {
 }
 
 /** How long a table's closed records are kept. What stops a repeat must outlast the repeats, whatever `retention` is. */
-export function lifeIn({ spec }: Table<StoredRecord>, retention: number): number {
-  if (spec.name === ANSWERS.name) return HOUR;
+export function retentionOf({ spec }: Table<StoredRecord>, retention: number): number {
+  if (spec.keepFor !== undefined) return spec.keepFor;
   return spec.name === PLATFORM_POSTS.name || spec.name === IDEMPOTENCY.name ? Math.max(retention, DAY) : retention;
 }
 
@@ -92,7 +91,11 @@ function isStored([table, id]: Holder): boolean {
 }
 
 /** Those of a table's closed records that nothing holds. For use in a step of the ledger. */
-export function unheld(records: Records, table: Table<StoredRecord>, closed: readonly StoredRecord[]): StoredRecord[] {
+export function removableOf(
+  records: Records,
+  table: Table<StoredRecord>,
+  closed: readonly StoredRecord[],
+): StoredRecord[] {
   const rule = HOLDS.get(table.spec.name);
   const needed = rule?.needed?.(records);
   const held = closed

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { StoreReader } from "../../adapters/store/port.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
 import type { StoredRecord, Table, TableSpec } from "../../protocols/ledger/table.ts";
@@ -6,12 +7,11 @@ import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts
 import type { Records } from "../../protocols/records/records.ts";
 import { reportInvalidRecord } from "../../protocols/recovery/data-loss.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../protocols/time/duration.ts";
-import type { Batcher } from "../engine/batcher.ts";
-import type { Clock } from "../engine/clock.ts";
-import { Unavailable } from "../engine/unavailable.ts";
-import type { Logger } from "../log.ts";
-import { expiringTables, lifeIn, unheld } from "./holds.ts";
-import { advanced, type TrustedTime, trustedTimeSchema } from "./trusted-time.ts";
+import { Unavailable } from "../store/unavailable.ts";
+import type { Clock } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
+import { expiringTables, removableOf, retentionOf } from "./holds.ts";
+import { advanceTrustedTime, type TrustedTime, trustedTimeSchema } from "./trusted-time.ts";
 
 const ROWS_PER_STEP = 200;
 /** After each step the sweep rests this many times as long as the step took, so it yields most when batches are slow. */
@@ -25,7 +25,7 @@ const START_AFTER_MS = 15 * MINUTE;
 const SAVE_TIME_EVERY_MS = HOUR;
 
 /** How far the sweep has got. There is one, with the id `team`. */
-const placeSchema = z.object({
+const progressSchema = z.object({
   id: z.literal("team"),
   /** When the latest pass began. */
   beganAt: instantField,
@@ -34,16 +34,22 @@ const placeSchema = z.object({
   after: z.string().optional(),
   time: trustedTimeSchema.optional(),
 });
-type Place = Infer<typeof placeSchema>;
+type SweepProgress = Infer<typeof progressSchema>;
 
-export const SWEEP: TableSpec<Place> = { name: "sweep", schema: placeSchema, isOpen: () => true };
+export const SWEEP_PROGRESS: TableSpec<SweepProgress> = { name: "sweep", schema: progressSchema, isOpen: () => true };
 
 const passEvery = (retention: number): number => Math.min(Math.max(retention / 4, SECOND), DAY);
+
+/** The engine's two ways to reach the records: in a step that is committed, or in a read between batches. */
+interface RecordAccess {
+  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: () => readonly string[]): Promise<T>;
+  read<T>(work: (ctx: RuleContext, store: StoreReader) => Promise<T>): Promise<T>;
+}
 
 type HasExpired = (record: StoredRecord) => boolean;
 
 function expiryIn(table: Table<StoredRecord>, { now }: TrustedTime, retention: number): HasExpired {
-  return (record) => now !== undefined && now - (table.spec.closedAt?.(record) ?? now) > lifeIn(table, retention);
+  return (record) => now !== undefined && now - (table.spec.closedAt?.(record) ?? now) > retentionOf(table, retention);
 }
 
 /** Removes those of these records that are still closed and expired, and that nothing holds. Gives how many. */
@@ -51,18 +57,18 @@ function prune(ctx: RuleContext, table: Table<StoredRecord>, ids: readonly strin
   const expired = table
     .getAll(ids)
     .flatMap((record) => (record && !table.getOpen(record.id) && hasExpired(record) ? [record] : []));
-  const gone = unheld(ctx.records, table, expired);
+  const gone = removableOf(ctx.records, table, expired);
   for (const { id } of gone) table.remove(id);
   return gone.length;
 }
 
 /** Walks the closed records a few at a time, between other work, and removes those that retention lets go. */
-export class Sweep {
-  readonly #batcher: Batcher;
+export class RetentionSweep {
+  readonly #access: RecordAccess;
   readonly #clock: Clock;
   readonly #log: Logger;
   /** Ahead of the stored place, by steps that removed nothing. */
-  #place: Place | undefined;
+  #progress: SweepProgress | undefined;
   #time: TrustedTime;
   /** When `#time` was last moved on, by the clock that never jumps. */
   #readAt: number;
@@ -72,20 +78,20 @@ export class Sweep {
   #cancel: (() => void) | undefined;
   #state: "resting" | "working" | "stopped" = "resting";
 
-  constructor(batcher: Batcher, records: Records, clock: Clock, log: Logger) {
-    this.#batcher = batcher;
+  constructor(access: RecordAccess, records: Records, clock: Clock, log: Logger) {
+    this.#access = access;
     this.#clock = clock;
     this.#log = log;
-    const place = records.table(SWEEP).getOpen("team");
-    this.#place = place;
-    this.#time = place?.time ?? { now: place?.beganAt, candidate: clock.now(), stoodFor: 0 };
+    const progress = records.table(SWEEP_PROGRESS).getOpen("team");
+    this.#progress = progress;
+    this.#time = progress?.time ?? { now: progress?.beganAt, candidate: clock.now(), stoodFor: 0 };
     this.#readAt = clock.elapsed();
   }
 
   /** Call at the start, and whenever `retention` may have changed. */
   schedule(retention: number): void {
     this.#retention = retention;
-    if (this.#state === "resting") this.#rest(Math.min(passEvery(retention), START_AFTER_MS));
+    if (this.#state === "resting") this.#sleep(Math.min(passEvery(retention), START_AFTER_MS));
   }
 
   /** Call after each commit, so that no record is stamped by a clock that the sweep has not seen. */
@@ -93,10 +99,10 @@ export class Sweep {
     const { now = 0, candidate } = this.#time;
     const elapsed = this.#clock.elapsed();
     const wall = this.#clock.now();
-    this.#time = advanced(this.#time, elapsed - this.#readAt, wall, this.#retention);
+    this.#time = advanceTrustedTime(this.#time, elapsed - this.#readAt, wall, this.#retention);
     this.#readAt = elapsed;
     // A clock that was set back must be remembered across a restart.
-    if (wall < Math.max(now, candidate) - MINUTE && this.#state === "resting") this.#rest(0);
+    if (wall < Math.max(now, candidate) - MINUTE && this.#state === "resting") this.#sleep(0);
   }
 
   stop(): void {
@@ -104,51 +110,51 @@ export class Sweep {
     this.#cancel?.();
   }
 
-  #rest(ms: number): void {
+  #sleep(ms: number): void {
     if (this.#state === "stopped") return;
     this.#state = "resting";
     this.#cancel?.();
     this.#cancel = this.#clock.after(ms, () => {
       this.#state = "working";
       this.#step().then(
-        (rest) => this.#rest(rest),
+        (rest) => this.#sleep(rest),
         (error) => {
           // The watch is over, and the next has a sweep of its own.
           if (error instanceof Unavailable) return;
           this.#log.error({ err: error }, "Could not remove some old records, and passed over them");
-          this.#rest(MINUTE);
+          this.#sleep(MINUTE);
         },
       );
     });
   }
 
   #save({ records }: RuleContext): void {
-    if (this.#place) records.table(SWEEP).put({ ...this.#place, time: this.#time });
+    if (this.#progress) records.table(SWEEP_PROGRESS).put({ ...this.#progress, time: this.#time });
   }
 
   /** Gives how long to rest. */
   async #step(): Promise<number> {
     const began = this.#clock.elapsed();
     this.readClock();
-    const found = await this.#batcher.read(async (ctx, store) => {
+    const found = await this.#access.read(async (ctx, store) => {
       const { records, team, now } = ctx;
-      const place = this.#place;
+      const progress = this.#progress;
       const every = passEvery(team.rules.retention);
       // A pass that seems to lie ahead was timed by a clock that was wrong.
-      const since = place && place.beganAt <= now ? now - place.beganAt : every;
-      if (place?.table === undefined && since < every) return every - since;
+      const since = progress && progress.beganAt <= now ? now - progress.beganAt : every;
+      if (progress?.table === undefined && since < every) return every - since;
       const tables = expiringTables(records);
-      const at = tables.findIndex(({ spec }) => spec.name === place?.table);
+      const at = tables.findIndex(({ spec }) => spec.name === progress?.table);
       const [table, following] = tables.slice(Math.max(at, 0));
       if (!table) return every;
-      const { beganAt, after } = place && at >= 0 ? place : { beganAt: now, after: undefined };
+      const { beganAt, after } = progress && at >= 0 ? progress : { beganAt: now, after: undefined };
       const rows = await store.range({ prefix: table.closedPrefix, after, limit: ROWS_PER_STEP });
       const last = rows[ROWS_PER_STEP - 1]?.[0];
-      const next: Place = { id: "team", beganAt, table: (last ? table : following)?.spec.name, after: last };
+      const next: SweepProgress = { id: "team", beganAt, table: (last ? table : following)?.spec.name, after: last };
       return { table, rows, next };
     });
     if (typeof found === "number") {
-      await this.#batcher.decide((ctx) => this.#save(ctx));
+      await this.#access.decide((ctx) => this.#save(ctx));
       return Math.min(found, SAVE_TIME_EVERY_MS);
     }
 
@@ -158,10 +164,10 @@ export class Sweep {
     const ids = checked.flatMap((each) => (!(each instanceof InvalidRecord) && hasExpired(each) ? [each.id] : []));
     const invalid = checked.filter((each) => each instanceof InvalidRecord);
     for (const { message } of invalid) this.#log.error(message);
-    this.#place = next;
+    this.#progress = next;
     const due = ++this.#steps % SAVE_EVERY_STEPS === 0 || next.table === undefined;
     if (ids.length > 0 || invalid.length > 0 || due) {
-      this.#removed += await this.#batcher.decide(
+      this.#removed += await this.#access.decide(
         (ctx) => {
           if (invalid[0]) reportInvalidRecord(ctx, invalid[0]);
           const removed = prune(ctx, table, ids, hasExpired);

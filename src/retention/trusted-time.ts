@@ -18,7 +18,7 @@ export const trustedTimeSchema = z.object({
 export type TrustedTime = Infer<typeof trustedTimeSchema>;
 
 /** The trusted time after `elapsed` more milliseconds of running, at which the wall clock shows `wall`. */
-export function advanced(time: TrustedTime, elapsed: number, wall: Instant, retention: number): TrustedTime {
+export function advanceTrustedTime(time: TrustedTime, elapsed: number, wall: Instant, retention: number): TrustedTime {
   const candidate = Math.min(time.candidate + elapsed, wall);
   const stoodFor = time.stoodFor + elapsed;
   if (stoodFor >= retention) return { now: candidate, candidate: wall, stoodFor: 0 };

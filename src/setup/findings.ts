@@ -1,9 +1,9 @@
-import { type Finding, fail } from "../../adapters/outcome.ts";
+import { type Finding, fail } from "../../adapters/results.ts";
 
-export { fail, ok, warn } from "../../adapters/outcome.ts";
+export { fail, ok, warn } from "../../adapters/results.ts";
 
 /** The findings on one subject. */
-export interface Section {
+export interface FindingSection {
   readonly title: string;
   readonly findings: readonly Finding[];
 }
@@ -13,7 +13,7 @@ export const USUAL_TIMEOUT_SECONDS = 30;
 export const anyFailed = (findings: readonly Finding[]): boolean => findings.some(({ status }) => status === "fail");
 
 /** Runs a check. One that throws, or outlasts `seconds`, has failed. */
-export function bounded(subject: string, seconds: number, check: () => Promise<Finding[]>): Promise<Finding[]> {
+export function runCheck(subject: string, seconds: number, check: () => Promise<Finding[]>): Promise<Finding[]> {
   return new Promise((resolve) => {
     const cure = "Check the network, and its address in the config.";
     const timer = setTimeout(resolve, seconds * 1000, [fail(`${subject} gave no answer in ${seconds} s`, cure)]);

@@ -1,15 +1,15 @@
 import { createInterface } from "node:readline";
 import { confirm, isCancel, log, multiselect, type Option, password, select, text } from "@clack/prompts";
-import type { Finding } from "../../adapters/outcome.ts";
-import { oneLine } from "../cli/output.ts";
-import { secretFault } from "./plan.ts";
-import { findingLines, wrapped } from "./report.ts";
+import type { Finding } from "../../adapters/results.ts";
+import { oneLine } from "../system/terminal.ts";
+import { secretError } from "./init-plan.ts";
+import { findingLines, wrapLine } from "./print-findings.ts";
 
 /** The columns that the line down the left takes. */
 const MARGIN = 4;
 
 /** Ctrl-C or Escape at a prompt ends the process as an interrupt does. */
-async function answered<Value>(prompt: Promise<Value | symbol>): Promise<Value> {
+async function exitIfCancelled<Value>(prompt: Promise<Value | symbol>): Promise<Value> {
   const answer = await prompt;
   return isCancel(answer) ? process.exit(130) : (answer as Value);
 }
@@ -24,23 +24,23 @@ interface Question {
 export async function askText(message: string, { usual = "", hint = usual, fault }: Question = {}): Promise<string> {
   const read = (typed: string | undefined): string => oneLine(typed ?? "") || usual;
   const validate = (typed: string | undefined): string | undefined => fault?.(read(typed));
-  return read(await answered<string>(text({ message, placeholder: hint, defaultValue: usual, validate })));
+  return read(await exitIfCancelled<string>(text({ message, placeholder: hint, defaultValue: usual, validate })));
 }
 
 export async function askSecret(message: string): Promise<string> {
-  const validate = (typed = ""): string | undefined => secretFault(typed.trim());
-  return (await answered<string>(password({ message, validate, clearOnError: true }))).trim();
+  const validate = (typed = ""): string | undefined => secretError(typed.trim());
+  return (await exitIfCancelled<string>(password({ message, validate, clearOnError: true }))).trim();
 }
 
 export const askYes = (message: string, initialValue: boolean): Promise<boolean> =>
-  answered<boolean>(confirm({ message, initialValue }));
+  exitIfCancelled<boolean>(confirm({ message, initialValue }));
 
 /** The first option is the usual answer. */
 export const askOne = <Value>(message: string, options: Option<Value>[]): Promise<Value> =>
-  answered<Value>(select({ message, options }));
+  exitIfCancelled<Value>(select({ message, options }));
 
 export const askSome = <Value>(message: string, options: Option<Value>[], initialValues: Value[]): Promise<Value[]> =>
-  answered<Value[]>(multiselect({ message, options, initialValues, required: false }));
+  exitIfCancelled<Value[]>(multiselect({ message, options, initialValues, required: false }));
 
 /** Runs `work` with a promise that Enter resolves. The terminal stays in line mode, so that `work` can print. */
 export async function untilEnter<Result>(work: (entered: Promise<unknown>) => Promise<Result>): Promise<Result> {
@@ -52,14 +52,14 @@ export async function untilEnter<Result>(work: (entered: Promise<unknown>) => Pr
   }
 }
 
-export function tell(line: string, kind: "message" | "info" | "warn" | "step" = "message", spacing = 1): void {
-  log[kind](wrapped(line, MARGIN).join("\n"), { spacing });
+export function showLine(line: string, kind: "message" | "info" | "warn" | "step" = "message", spacing = 1): void {
+  log[kind](wrapLine(line, MARGIN).join("\n"), { spacing });
 }
 
-export function tellSteps(title: string, steps: readonly string[]): void {
-  log.info([title, ...steps.flatMap((step, i) => wrapped(`${i + 1}. ${step}`, MARGIN, "   "))].join("\n"));
+export function showSteps(title: string, steps: readonly string[]): void {
+  log.info([title, ...steps.flatMap((step, i) => wrapLine(`${i + 1}. ${step}`, MARGIN, "   "))].join("\n"));
 }
 
-export function tellFindings(findings: readonly Finding[]): void {
+export function showFindings(findings: readonly Finding[]): void {
   if (findings.length > 0) log.message(findingLines(findings));
 }

@@ -1,5 +1,5 @@
 import type { Platform } from "../../adapters/chat/port.ts";
-import type { Finding } from "../../adapters/outcome.ts";
+import type { Finding } from "../../adapters/results.ts";
 import { type Member, membersByAccount, type Team } from "../../protocols/core/team.ts";
 import { failingWakeLines } from "../../protocols/notifications/wake-failures.ts";
 import type { Records } from "../../protocols/records/records.ts";
@@ -13,7 +13,7 @@ const STRANGERS_SHOWN = 5;
 const names = (members: readonly Member[]): string => members.map(({ handle }) => handle).join(", ");
 
 /** No API tells whether a bot hears other bots. Only traffic can prove it. */
-function checkHearing(team: Team, platform: Platform, settings: unknown, records: Records | undefined): Finding[] {
+function checkInbound(team: Team, platform: Platform, settings: unknown, records: Records | undefined): Finding[] {
   const { name, title, guide } = platform;
   const heard = ({ handle }: Member): boolean => records?.presence.getOpen(handle)?.usernames[name] !== undefined;
   const agents = [...team.agents.values()].filter(({ accounts }) => accounts[name] !== undefined);
@@ -28,8 +28,8 @@ function checkHearing(team: Team, platform: Platform, settings: unknown, records
   const speak = "With Watchbill running, have each say something in a room.";
   const anyBot = spoken.length > 0 || bots.length > 0;
   const proved = platform.hasHeardBots?.(settings, records ? cursorsOf(records, name) : {}) ?? anyBot;
-  const deafToBots = proved ? undefined : guide?.deafToBots;
-  if (agents.length > 0 && deafToBots && (anyBot || strangers.length > 0 || [...team.owners.values()].some(heard))) {
+  const noBotsCure = proved ? undefined : guide?.noBotsCure;
+  if (agents.length > 0 && noBotsCure && (anyBot || strangers.length > 0 || [...team.owners.values()].some(heard))) {
     // A quiet team looks the same as a deaf bot, until an agent is being blamed for its silence.
     const blamed = agents.some(({ handle, hasToken }) => {
       const presence = records?.presence.getOpen(handle);
@@ -37,10 +37,10 @@ function checkHearing(team: Team, platform: Platform, settings: unknown, records
     });
     const what = anyBot ? ONLY_ADDRESSED : "People have been heard there, but no bot";
     findings.push(
-      (blamed ? fail : warn)(silent.length > 0 ? `${never}. ${what}` : `${title}: ${what}`, `${deafToBots} ${speak}`),
+      (blamed ? fail : warn)(silent.length > 0 ? `${never}. ${what}` : `${title}: ${what}`, `${noBotsCure} ${speak}`),
     );
   } else if (silent.length > 0) {
-    findings.push(warn(never, `${speak} If that changes nothing, check its id. ${deafToBots ?? ""}`.trim()));
+    findings.push(warn(never, `${speak} If that changes nothing, check its id. ${noBotsCure ?? ""}`.trim()));
   }
 
   for (const { account, name: username } of bots.slice(0, STRANGERS_SHOWN))
@@ -78,7 +78,7 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
   const seen = outside.filter((agent) => !unseen.includes(agent));
   const cure = "Give each its token as WATCHBILL_TOKEN, and its instructions from `watchbill brief AGENT`.";
   return [
-    ...[...platforms.values()].flatMap(({ platform, setup }) => checkHearing(team, platform, setup.settings, records)),
+    ...[...platforms.values()].flatMap(({ platform, setup }) => checkInbound(team, platform, setup.settings, records)),
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
     ...(records ? checkDeliveries(records) : []),

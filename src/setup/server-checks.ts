@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Finding } from "../../adapters/outcome.ts";
+import type { Finding } from "../../adapters/results.ts";
 import type { Config } from "../config/config.ts";
-import { urlOf } from "../http/hosts.ts";
+import { localUrlOf } from "../config/urls.ts";
 import { fail, ok, warn } from "./findings.ts";
 
 const PROBE_MS = 5000;
@@ -15,12 +15,12 @@ const readiness = z.object({
 });
 
 /** What `/readyz` says at the config's address. */
-export async function askServer({
+export async function fetchReadiness({
   http,
 }: Config): Promise<z.infer<typeof readiness> | "absent" | "silent" | "foreign"> {
   if (http.port === 0) return "absent";
   try {
-    const response = await fetch(`${urlOf(http)}/readyz`, {
+    const response = await fetch(`${localUrlOf(http)}/readyz`, {
       signal: AbortSignal.timeout(PROBE_MS),
       redirect: "manual",
     });
@@ -32,8 +32,8 @@ export async function askServer({
 
 export async function checkServer(config: Config): Promise<Finding[]> {
   if (config.http.port === 0) return [ok("http.port is 0, so there is no fixed address at which to look for a server")];
-  const url = urlOf(config.http);
-  const health = await askServer(config);
+  const url = localUrlOf(config.http);
+  const health = await fetchReadiness(config);
   if (health === "absent") return [warn(`Watchbill is not running at ${url}`, "Start it with `watchbill run`.")];
   if (health === "silent")
     return [fail(`${url} takes connections, and does not answer`, "Restart Watchbill, or change http.port.")];

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { Finding } from "../../adapters/outcome.ts";
+import type { Finding } from "../../adapters/results.ts";
 import { type Agent, type Member, mirrorRooms, type Owner } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { envFileBeside } from "../config/variables.ts";
@@ -32,7 +32,7 @@ function checkOwner(config: Config, owner: Owner): Finding {
     : fail(`Owner ${handle} cannot be paged`, cure);
 }
 
-function checkVoice(config: Config, { handle, accounts, hasToken, standups, wakesPerHour }: Agent): Finding[] {
+function checkCanPost(config: Config, { handle, accounts, hasToken, standups, wakesPerHour }: Agent): Finding[] {
   const inRoom = [...config.platforms].some(
     ([name, { setup }]) => accounts[name] !== undefined && setup.rooms.size > 0,
   );
@@ -59,14 +59,14 @@ function checkMirror({ team }: Config): Finding {
 /** What the config alone shows to be missing. */
 export function checkTeam(config: Config): Finding[] {
   const { owners, agents } = config.team;
-  const mute = [...agents.values()].flatMap((agent) => checkVoice(config, agent));
-  const voices =
+  const mute = [...agents.values()].flatMap((agent) => checkCanPost(config, agent));
+  const accounts =
     agents.size === 0
       ? warn("There is no agent", "Add one under `agents`, or run `watchbill init`.")
       : ok("Every agent has a way to speak");
   return [
     ...[...owners.values()].map((owner) => checkOwner(config, owner)),
-    ...(mute.length > 0 ? mute : [voices]),
+    ...(mute.length > 0 ? mute : [accounts]),
     checkMirror(config),
   ];
 }

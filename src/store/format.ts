@@ -21,12 +21,12 @@ const formatSchema = z.object({
 });
 
 /** The format that a store's rows are in. */
-export type Format = z.infer<typeof formatSchema>;
+export type StoreFormat = z.infer<typeof formatSchema>;
 
-export const formatRow = (format: Format): Row => [FORMAT_KEY, JSON.stringify(format)];
+export const formatRow = (format: StoreFormat): Row => [FORMAT_KEY, JSON.stringify(format)];
 
 /** Format 1 wrote no such row. Refuses a newer format. */
-export async function formatOf(store: StoreReader): Promise<Format> {
+export async function readFormat(store: StoreReader): Promise<StoreFormat> {
   const [json] = await store.get([FORMAT_KEY]);
   const format = json === undefined ? { version: 1 } : checkRecord(formatSchema, FORMAT_KEY, json);
   if (format instanceof InvalidRecord)
@@ -47,7 +47,7 @@ export function convertOnce([key, json]: Row, version: number): string {
 }
 
 /** A row of a store or a backup that is in the format `from`, as the current format has it. */
-export function upgradeRow([key, json]: Row, from: Format): Row {
+export function upgradeRow([key, json]: Row, from: StoreFormat): Row {
   const done = from.after !== undefined && Buffer.from(key).compare(Buffer.from(from.after)) <= 0;
   let value = json;
   for (let version = from.version + (done ? 1 : 0); version < FORMAT_VERSION; version++)
@@ -57,7 +57,7 @@ export function upgradeRow([key, json]: Row, from: Format): Row {
 
 /** Reads an older or half-migrated store as if it were migrated. It writes nothing, and closes `store` if it fails. */
 export async function upgradingReader(store: StoreReader): Promise<StoreReader> {
-  const format = await formatOf(store).catch((error: unknown) => store.close().then(() => Promise.reject(error)));
+  const format = await readFormat(store).catch((error: unknown) => store.close().then(() => Promise.reject(error)));
   if (format.version === FORMAT_VERSION) return store;
   return {
     async get(keys) {

@@ -22,7 +22,7 @@ const USUAL_RATE = 10;
 const LONGEST_GAP = 365 * DAY;
 
 /** The higher number of each series. */
-export function highestOf(...all: readonly LastIds[]): LastIds {
+export function highestIds(...all: readonly LastIds[]): LastIds {
   const highest: Record<string, number> = {};
   for (const ids of all)
     for (const [series, last] of Object.entries(ids)) highest[series] = Math.max(highest[series] ?? 0, last);
@@ -30,7 +30,7 @@ export function highestOf(...all: readonly LastIds[]): LastIds {
 }
 
 /** Numbers beyond any id that the team can have given out by `now`, where it had got to `known` at `knownAt`. */
-export function beyondReach(known: LastIds, knownAt: Instant, now: Instant): LastIds {
+export function safeIdsAfter(known: LastIds, knownAt: Instant, now: Instant): LastIds {
   const seconds = Math.min(Math.max(now - knownAt, 0), LONGEST_GAP) / SECOND;
   const skipped = Object.keys({ ...RATES, ...known }).map((series) => [
     series,
@@ -54,7 +54,7 @@ export function lastIdsIn(rows: readonly Row[]): LastIds {
 }
 
 /** The writes that move these counters on to `lastIds`. One that is invalid stays, since its number is unknown. */
-export function skippingTo(lastIds: LastIds, counters: readonly Row[]): Write[] {
+export function skipWrites(lastIds: LastIds, counters: readonly Row[]): Write[] {
   const ledger = new Ledger(false);
   const invalid = new Set<string>();
   for (const [key, json] of counters) {

@@ -2,10 +2,10 @@ import type { StoreReader } from "../../adapters/store/port.ts";
 import { incidentGroup } from "../../protocols/records/incident.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import type { DataLoss } from "../../protocols/recovery/data-loss.ts";
-import type { Clock } from "../engine/clock.ts";
-import type { Logger } from "../log.ts";
+import type { Clock } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
-import { beyondReach, highestOf, ID_MARGIN, type LastIds, readLastIds } from "./ids.ts";
+import { highestIds, ID_MARGIN, type LastIds, readLastIds, safeIdsAfter } from "./ids.ts";
 
 const SAVE_EVERY_MS = 1000;
 const URGENT_NAMED = 5;
@@ -14,10 +14,10 @@ const isAhead = (ids: LastIds, of: LastIds, by = 0): boolean =>
   Object.entries(ids).some(([series, last]) => last > (of[series] ?? 0) + by);
 
 /** The further of two checkpoints, with the highest ids of both. */
-function merged(older: Checkpoint | undefined, newer: Checkpoint | undefined): Checkpoint | undefined {
+function mergeCheckpoints(older: Checkpoint | undefined, newer: Checkpoint | undefined): Checkpoint | undefined {
   if (!older || !newer) return older ?? newer;
   const further = isAhead(older.lastIds, newer.lastIds) ? older : newer;
-  return { ...further, lastIds: highestOf(older.lastIds, newer.lastIds) };
+  return { ...further, lastIds: highestIds(older.lastIds, newer.lastIds) };
 }
 
 /**
@@ -61,7 +61,7 @@ export class LossDetector {
   }
 
   /** Call after each commit, before its callers are answered. */
-  committed(records: Records): void {
+  recordCommit(records: Records): void {
     const lastIds = records.lastIds();
     if (!isAhead(lastIds, this.#seen?.lastIds ?? {})) return;
     const { tasks, incidents } = records;
@@ -73,17 +73,17 @@ export class LossDetector {
 
   /** Compares freshly loaded records with what was seen. After a loss it moves their ids on, and says what was lost. */
   check(records: Records): DataLoss | undefined {
-    const seen = merged(this.#seen, readCheckpoint(this.#file));
+    const seen = mergeCheckpoints(this.#seen, readCheckpoint(this.#file));
     const found = records.lastIds();
     if (!seen || !isAhead(seen.lastIds, found)) return undefined;
     this.#log.error({ seen: seen.lastIds, found }, "The store has lost data. Paging the owners, and skipping ids");
     // Another node may have led since this one last looked.
-    records.step(() => records.skipIds(beyondReach(highestOf(seen.lastIds, found), seen.at, this.#clock.now())));
+    records.step(() => records.skipIds(safeIdsAfter(highestIds(seen.lastIds, found), seen.at, this.#clock.now())));
     return { empty: Object.keys(found).length === 0, at: seen.at, open: seen.open };
   }
 
   #see(checkpoint: Checkpoint): void {
-    this.#seen = merged(this.#seen, checkpoint);
+    this.#seen = mergeCheckpoints(this.#seen, checkpoint);
     this.#unsaved = true;
   }
 
@@ -95,7 +95,7 @@ export class LossDetector {
       // On a tie the file's version stays: it may be the leader's, which says what was open.
       const stored = readCheckpoint(this.#file);
       if (!stored || isAhead(this.#seen.lastIds, stored.lastIds) || (this.#seen.open && !stored.open))
-        writeCheckpoint(this.#file, merged(stored, this.#seen) ?? this.#seen);
+        writeCheckpoint(this.#file, mergeCheckpoints(stored, this.#seen) ?? this.#seen);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       const cure = "Let this user write in the config's folder or in the working directory.";

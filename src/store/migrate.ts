@@ -1,11 +1,11 @@
 import { FORMAT_VERSION, type Store, type StoreReader, type Write } from "../../adapters/store/port.ts";
 import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
-import type { Clock } from "../engine/clock.ts";
-import type { Logger } from "../log.ts";
-import { convertOnce, formatOf, formatRow } from "./format.ts";
+import type { Clock } from "../system/clock.ts";
+import type { Logger } from "../system/log.ts";
+import { convertOnce, formatRow, readFormat } from "./format.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { restrictFormat1Records } from "./private-records.ts";
-import { pagesOf } from "./rows.ts";
+import { readPages } from "./rows.ts";
 
 /** The prefixes that a version's steps touch, in the store's order, so that one key says how far it has got. */
 function prefixesOf(version: number): string[] {
@@ -21,7 +21,7 @@ export async function migrate(
   store: StoreReader & Pick<Store, "commit">,
   { clock, log }: { readonly clock: Pick<Clock, "soon">; readonly log?: Pick<Logger, "info"> },
 ): Promise<void> {
-  const from = await formatOf(store);
+  const from = await readFormat(store);
   if (from.version === FORMAT_VERSION) return;
   const isNew = (await store.range({ prefix: OPEN, limit: 1 })).length === 0;
   if (!isNew) log?.info({ from: from.version, to: FORMAT_VERSION }, "Migrating the store");
@@ -30,7 +30,7 @@ export async function migrate(
   let changed = 0;
   for (let version = from.version; version < FORMAT_VERSION; version++) {
     for (const prefix of prefixesOf(version)) {
-      for await (const rows of pagesOf(store, prefix, version === from.version ? from.after : undefined)) {
+      for await (const rows of readPages(store, prefix, version === from.version ? from.after : undefined)) {
         const writes = rows.flatMap((row): Write[] => {
           const json = convertOnce(row, version);
           return json === row[1] ? [] : [[row[0], json]];

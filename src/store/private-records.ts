@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Store, StoreReader, Write } from "../../adapters/store/port.ts";
 import { CLOSED, OPEN } from "../../protocols/ledger/table.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
-import { pagesOf } from "./rows.ts";
+import { readPages } from "./rows.ts";
 
 /**
  * Format 1 kept no list of readers, so the records that it made from private messages would stay public. This gives them
@@ -39,7 +39,7 @@ type Fields = z.infer<typeof fieldsSchema>;
 /** Visits each sound record under a table's name or a longer prefix, and stores the fields that `visit` gives. */
 async function update(store: Target, prefix: string, visit: (record: Fields) => object | undefined): Promise<void> {
   for (const state of [CLOSED, OPEN]) {
-    for await (const rows of pagesOf(store, `${state}${prefix}`)) {
+    for await (const rows of readPages(store, `${state}${prefix}`)) {
       const writes = rows.flatMap(([key, json]): Write[] => {
         const record = checkRecord(anyRecord, key, json);
         const fields = record instanceof InvalidRecord ? undefined : fieldsSchema.safeParse(record).data;

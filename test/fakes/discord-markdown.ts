@@ -1,5 +1,5 @@
 /** What Discord's client shows for some content, after the rules of its parser: the first to match at a place wins. */
-export function shown(content: string): { text: string; styled: string[] } {
+export function renderAsDiscord(content: string): { text: string; styled: string[] } {
   let text = "";
   const styled: string[] = [];
   for (let at = 0; at < content.length; ) {
@@ -15,7 +15,7 @@ export function shown(content: string): { text: string; styled: string[] } {
       /^<(t:\d+(?::\w)?|(?:@[!&]?|#|a?:\w+:)\d+|https?:\/[^\s>]+)>/.exec(rest);
     const match = plain || code || style;
     const inner = match?.slice(1).find((group) => group !== undefined) ?? (rest[0] as string);
-    const piece = match && match === style ? shown(inner).text : inner;
+    const piece = match && match === style ? renderAsDiscord(inner).text : inner;
     if (match && !plain) styled.push(piece);
     text += piece;
     at += match?.[0].length ?? 1;

@@ -1,11 +1,11 @@
-import { LeaseLost, type Node, type Store, StoreError, type Write } from "../../adapters/store/port.ts";
+import { type ClusterNode, LeaseLost, type Store, StoreError, type Write } from "../../adapters/store/port.ts";
 import { requireValid } from "./valid-writes.ts";
 
 /** What outlives a process: the rows and the lease. */
 export class Disk {
   readonly rows = new Map<string, string>();
   readonly commits: (readonly Write[])[] = [];
-  lease: { node: Node; until: number } | undefined;
+  lease: { node: ClusterNode; until: number } | undefined;
   /** Rises whenever the lease is taken afresh. */
   term = 0;
 }
@@ -20,7 +20,7 @@ export class MemoryStore implements Store {
   leaseCalls = 0;
   readonly #disk: Disk;
   readonly #elapsed: () => number;
-  #node: Node | undefined;
+  #node: ClusterNode | undefined;
   #term: number | undefined;
 
   constructor(disk: Disk, clock: { elapsed(): number }, shared = false) {
@@ -41,7 +41,7 @@ export class MemoryStore implements Store {
     return rows.sort(([a], [b]) => (a < b === !reverse ? -1 : 1)).slice(0, limit);
   }
 
-  async lease(node: Node, ttlMs: number) {
+  async lease(node: ClusterNode, ttlMs: number) {
     this.leaseCalls++;
     this.#failOn("all");
     this.#node = node;

@@ -33,7 +33,7 @@ export const failure = (kind, more = {}) => ({ ok: false, kind, reason: `It fail
 export class ScriptedChat extends Scripted {
   budgets: { count: number; perMs: number }[] = [];
   limit = 4000;
-  hailsSingly = false;
+  mentionsSingly = false;
   /** The adapter that is listening, if any. */
   listener: ChatListener | undefined;
   /** The cursors that each start was given. */
@@ -53,7 +53,7 @@ export class ScriptedChat extends Scripted {
 
   #adapter(): ChatAdapter {
     return {
-      hailsSingly: this.hailsSingly,
+      mentionsSingly: this.mentionsSingly,
       start: (listener, cursors) => {
         if (this.listener) throw new Error("Two adapters are listening at once.");
         this.listener = listener;
@@ -63,7 +63,7 @@ export class ScriptedChat extends Scripted {
       stop: async () => {
         this.listener = undefined;
       },
-      lane: (to, action) => {
+      rateLimit: (to, action) => {
         if (action !== "send") return { key: action, budgets: [] };
         return to.type === "direct" ? { key: to.account, budgets: [] } : { key: "group", budgets: this.budgets };
       },
@@ -81,10 +81,10 @@ export class ScriptedChat extends Scripted {
   }
 }
 
-export class ScriptedDoorbell extends Scripted {
+export class ScriptedWakeSender extends Scripted {
   readonly method = {
     repeatable: false,
-    load: async () => ({ ring: (ring, attempt) => this.answer({ ...ring, attempt }) }),
+    load: async () => ({ send: (wake, attempt) => this.answer({ ...wake, attempt }) }),
   };
 }
 

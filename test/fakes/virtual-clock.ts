@@ -1,5 +1,5 @@
 import { setImmediate as turn } from "node:timers/promises";
-import type { Clock } from "../../src/engine/clock.ts";
+import type { Clock } from "../../src/system/clock.ts";
 
 /** A clock that moves only when told to, with seeded chance. */
 export class VirtualClock implements Clock {
@@ -8,7 +8,7 @@ export class VirtualClock implements Clock {
   #elapsed = 0;
   #origin: number;
   #seed: number;
-  #timers = new Set<{ at: number; ring: () => void }>();
+  #timers = new Set<{ at: number; callback: () => void }>();
 
   constructor({ start = Date.parse("2027-03-01T09:00:00Z"), seed = 1 } = {}) {
     this.#origin = start;
@@ -19,8 +19,8 @@ export class VirtualClock implements Clock {
   elapsed = () => this.#elapsed;
   soon = (run: () => void) => void this.after(0, run);
 
-  after(ms: number, ring: () => void) {
-    const timer = { at: this.#elapsed + Math.ceil(ms), ring };
+  after(ms: number, callback: () => void) {
+    const timer = { at: this.#elapsed + Math.ceil(ms), callback };
     this.#timers.add(timer);
     return () => void this.#timers.delete(timer);
   }
@@ -47,13 +47,13 @@ export class VirtualClock implements Clock {
     const end = this.#elapsed + ms;
     for (;;) {
       await turn();
-      let next: { at: number; ring: () => void } | undefined;
+      let next: { at: number; callback: () => void } | undefined;
       for (const timer of this.#timers) if (timer.at <= end && (!next || timer.at < next.at)) next = timer;
       if (!next) break;
       this.#timers.delete(next);
       this.#elapsed = Math.max(this.#elapsed, next.at);
       this.wakeUps++;
-      next.ring();
+      next.callback();
     }
     this.#elapsed = Math.max(this.#elapsed, end);
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startRedis } from "../fakes/redis-server.ts";
-import { handoff, Site, tokenOf, until } from "./harness.ts";
+import { Deployment, handoff, tokenOf, until } from "./harness.ts";
 
 const agent = (handle) => ({ [handle]: { owner: "lead", token: tokenOf(handle) } });
 
@@ -19,17 +19,17 @@ export async function redisFor(context) {
 }
 
 /** Two running nodes on one Redis, whose configs differ only in the port. The first leads. */
-export async function pair(context, config: object = TEAM) {
+export async function startPair(context, config: object = TEAM) {
   const redis = await redisFor(context);
-  const first = await Site.create(context, { ...config, store: redis.url });
-  const second = await Site.create(context, { ...config, store: redis.url });
+  const first = await Deployment.create(context, { ...config, store: redis.url });
+  const second = await Deployment.create(context, { ...config, store: redis.url });
   const leader = await first.start();
   const standby = await second.start();
   return { redis, first, second, leader, standby };
 }
 
 /** Four clients that post handoffs, with no key and no retry, until stopped. */
-export function streamOf(site: Site) {
+export function startHandoffStream(deployment: Deployment) {
   const titles = [];
   const refused = [];
   let sent = 0;
@@ -37,7 +37,9 @@ export function streamOf(site: Site) {
   const client = async () => {
     for (; going; await sleep(20)) {
       const title = `job${sent++}`;
-      const answer = await site.post("vega", handoff("atlas", title, "P5")).catch((error) => ({ status: 0, error }));
+      const answer = await deployment
+        .post("vega", handoff("atlas", title, "P5"))
+        .catch((error) => ({ status: 0, error }));
       if (answer.status === 200) titles.push(title);
       else refused.push(answer);
       going &&= answer.status !== 0;

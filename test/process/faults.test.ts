@@ -4,43 +4,43 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, test } from "vitest";
 import { redisMissing } from "../fakes/redis-server.ts";
-import { pair, redisFor, streamOf, TEAM } from "./cluster.ts";
-import { handoff, Site, until } from "./harness.ts";
+import { redisFor, startHandoffStream, startPair, TEAM } from "./cluster.ts";
+import { Deployment, handoff, until } from "./harness.ts";
 import { JUNO, telegramTeam, WORK } from "./telegram-team.ts";
 
 const SLOW = { concurrent: true, timeout: 90_000 };
-const roleOf = async (site) => (await site.call("/readyz")).body.role;
-const titlesAt = async (site) => (await site.list("tasks")).map((task) => task.title).sort();
+const roleOf = async (deployment) => (await deployment.call("/readyz")).body.role;
+const titlesAt = async (deployment) => (await deployment.list("tasks")).map((task) => task.title).sort();
 
 /** Each of `titles` was posted once: a handoff applied twice would be one task, so the messages are counted too. */
-async function expectJust({ expect }, site, titles) {
-  expect(await titlesAt(site)).toEqual(titles.toSorted());
-  expect((await site.post("vega", "that was all")).body.id).toBe(`M${titles.length + 1}`);
+async function expectJust({ expect }, deployment, titles) {
+  expect(await titlesAt(deployment)).toEqual(titles.toSorted());
+  expect((await deployment.post("vega", "that was all")).body.id).toBe(`M${titles.length + 1}`);
 }
 
 /** While `fault` lasts nothing is acknowledged or confirmed, and after `cure` the same process takes it all, once. */
-async function rideOut(context, { telegram, site }, fault, cure) {
+async function rideOut(context, { telegram, deployment }, fault, cure) {
   const { expect } = context;
-  const offer = (title) => site.post("vega", handoff("atlas", title, "P5"), title);
+  const offer = (title) => deployment.post("vega", handoff("atlas", title, "P5"), title);
   expect((await offer("before")).status).toBe(200);
   await fault();
   const said = telegram.say(JUNO, handoff("atlas", "in chat", "P5"), WORK);
   for (let tries = 0; tries < 5; tries++, await sleep(100)) expect((await offer("during")).status).toBe(503);
-  expect((await site.call("/readyz")).status).toBe(503);
-  expect((await site.call("/healthz")).status).toBe(200);
+  expect((await deployment.call("/readyz")).status).toBe(503);
+  expect((await deployment.call("/healthz")).status).toBe(200);
   expect(telegram.isConfirmed(said)).toBe(false);
 
   await cure();
   await until(() => telegram.isConfirmed(said));
-  await until(async () => (await offer("during")).status === 200 && (await titlesAt(site)).length === 3);
-  await expectJust(context, site, ["before", "during", "in chat"]);
+  await until(async () => (await offer("during")).status === 200 && (await titlesAt(deployment)).length === 3);
+  await expectJust(context, deployment, ["before", "during", "in chat"]);
 }
 
 describe.skipIf(redisMissing)("on Redis", SLOW, () => {
   test("with the leader killed, every post through the other node succeeds, once, and a poll goes on", async (context) => {
-    const { second, leader } = await pair(context);
+    const { second, leader } = await startPair(context);
     const poll = second.call("/v1/inbox?wait=60", { as: "juno" });
-    const stream = streamOf(second);
+    const stream = startHandoffStream(second);
     await stream.more(20);
     await leader.kill();
     await stream.more(20);
@@ -53,8 +53,8 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
 
   test("a frozen leader is replaced, and stands by once it is thawed", async (context) => {
     const { telegram, config } = await telegramTeam(context);
-    const { first, second, leader } = await pair(context, config);
-    const stream = streamOf(second);
+    const { first, second, leader } = await startPair(context, config);
+    const stream = startHandoffStream(second);
     await stream.more(20);
     leader.signal("SIGSTOP");
     telegram.say(JUNO, handoff("atlas", "in chat", "P5"), WORK);
@@ -72,7 +72,7 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
   });
 
   test("a standby serves the dashboard, and its session outlives the leader", async (context) => {
-    const { second, leader } = await pair(context);
+    const { second, leader } = await startPair(context);
     const { url } = (await second.call("/v1/sign-in-links", { as: "lead", body: {} })).body;
     const form = { method: "POST", body: new URLSearchParams({ token: url }), redirect: "manual" } as const;
     const [cookie] = (await fetch(`${second.url}/sign-in`, form)).headers.getSetCookie()[0].split(";");
@@ -88,7 +88,7 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
   test("a start warns of a Redis that can lose what it acknowledged", async (context) => {
     const redis = await redisFor(context);
     await redis.call("CONFIG", "SET", "appendfsync", "everysec");
-    const server = await (await Site.create(context, { ...TEAM, store: redis.url })).start();
+    const server = await (await Deployment.create(context, { ...TEAM, store: redis.url })).start();
     const logged = () => server.stdout + server.stderr;
     await until(() => logged().includes("Watchbill is up"));
     context.expect(logged()).toMatch(/"level":"warn".*appendfsync always.*can lose acknowledged messages/);
@@ -96,8 +96,8 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
 
   test("while Redis is dead nothing is confirmed, and both nodes recover when it is back", async (context) => {
     const { telegram, config } = await telegramTeam(context);
-    const { redis, first, second } = await pair(context, config);
-    await rideOut(context, { telegram, site: second }, redis.kill, redis.restart);
+    const { redis, first, second } = await startPair(context, config);
+    await rideOut(context, { telegram, deployment: second }, redis.kill, redis.restart);
     await until(async () => (await first.call("/readyz")).status === 200);
   });
 
@@ -105,26 +105,26 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     const { expect } = context;
     const redis = await redisFor(context);
     const [source, file, back] = await Promise.all(
-      [redis.url, "team.db", `${redis.url}/1`].map((store) => Site.create(context, { ...TEAM, store })),
+      [redis.url, "team.db", `${redis.url}/1`].map((store) => Deployment.create(context, { ...TEAM, store })),
     );
-    const run = async (site, ...args) => {
-      const command = site.spawn(args);
+    const run = async (deployment, ...args) => {
+      const command = deployment.spawn(args);
       return [await command.exited, command.stderr];
     };
     await source.start();
     await source.post("juno", handoff("atlas", "renew the cert", "P2"));
     await source.call("/v1/notes", { as: "juno", body: { notes: [{ path: "runbook.md", text: "rotate the keys" }] } });
     const backup = join(file.directory, "team.backup");
-    const stream = streamOf(source);
+    const stream = startHandoffStream(source);
     await stream.more(100);
     expect(await run(source, "backup", backup)).toEqual([0, ""]);
     await stream.more(10);
     await stream.stop();
 
-    const stateOf = async (site, count?: number) => ({
-      tasks: (await site.list("tasks")).slice(0, count),
-      inbox: (await site.call("/v1/inbox?limit=1000", { as: "atlas" })).body.messages.slice(0, count),
-      note: (await site.call("/v1/notes/runbook.md", { as: "atlas" })).body,
+    const stateOf = async (deployment, count?: number) => ({
+      tasks: (await deployment.list("tasks")).slice(0, count),
+      inbox: (await deployment.call("/v1/inbox?limit=1000", { as: "atlas" })).body.messages.slice(0, count),
+      note: (await deployment.call("/v1/notes/runbook.md", { as: "atlas" })).body,
     });
     const [done, refused] = await Promise.all([
       run(file, "restore", backup),
@@ -161,7 +161,7 @@ describe("on SQLite", SLOW, () => {
     "while the disk is full nothing is confirmed, and it recovers once there is room",
     async (context) => {
       const team = await telegramTeam(context);
-      const server = await team.site.start();
+      const server = await team.deployment.start();
       const limit = (bytes) => () => execFileSync("prlimit", [`--pid=${server.pid}`, `--fsize=${bytes}:`]);
       await rideOut(context, team, limit(0), limit("unlimited"));
     },
@@ -169,22 +169,22 @@ describe("on SQLite", SLOW, () => {
 
   test("a corrupt file is refused untouched, in one line, and a backup brings the team back", async (context) => {
     const { expect } = context;
-    const site = await Site.create(context, TEAM);
-    const server = await site.start();
-    await site.post("juno", handoff("atlas", "renew the cert"));
+    const deployment = await Deployment.create(context, TEAM);
+    const server = await deployment.start();
+    await deployment.post("juno", handoff("atlas", "renew the cert"));
     await server.kill("SIGTERM");
-    expect(await site.spawn(["backup", "--out", "team.backup"]).exited).toBe(0);
+    expect(await deployment.spawn(["backup", "--out", "team.backup"]).exited).toBe(0);
 
-    const path = join(site.directory, "watchbill.db");
+    const path = join(deployment.directory, "watchbill.db");
     const damaged = readFileSync(path).fill(0xa5, 8192);
     writeFileSync(path, damaged);
-    const refused = site.spawn(["run"]);
+    const refused = deployment.spawn(["run"]);
     expect([await refused.exited, refused.stderr]).toEqual([2, expect.stringMatching(/^watchbill: .*corrupt.*\n$/)]);
     expect(readFileSync(path).equals(damaged)).toBe(true);
 
     renameSync(path, `${path}.corrupt`);
-    expect(await site.spawn(["restore", "team.backup", "--resume"]).exited).toBe(0);
-    await site.start();
-    await expectJust(context, site, ["renew the cert"]);
+    expect(await deployment.spawn(["restore", "team.backup", "--resume"]).exited).toBe(0);
+    await deployment.start();
+    await expectJust(context, deployment, ["renew the cert"]);
   });
 });

@@ -27,7 +27,7 @@ export const handoff = (to: string, title: string, priority = "P2") =>
   `@${to} HANDOFF:\n- Task: ${title}\n- Priority: ${priority}`;
 
 /** One run of the built command. */
-export class Run {
+export class CliProcess {
   stdout = "";
   stderr = "";
   /** The exit code, or null after a signal that it did not handle. */
@@ -76,10 +76,10 @@ export class Run {
  *     const server = await site.start();
  *     await site.post("juno", handoff("atlas", "renew the cert"));
  */
-export class Site {
+export class Deployment {
   readonly directory = mkdtempSync(join(tmpdir(), "watchbill-"));
   readonly port: number;
-  readonly #runs: Run[] = [];
+  readonly #runs: CliProcess[] = [];
 
   private constructor(port: number) {
     this.port = port;
@@ -87,13 +87,13 @@ export class Site {
 
   /** Without `config`, the folder is empty. */
   static async create({ onTestFinished }: Pick<TestContext, "onTestFinished">, config?: object) {
-    const site = new Site(await freePort());
-    if (config) site.configure(config);
+    const deployment = new Deployment(await freePort());
+    if (config) deployment.configure(config);
     onTestFinished(async () => {
-      await Promise.all(site.#runs.map((run) => run.kill()));
-      rmSync(site.directory, { recursive: true, force: true });
+      await Promise.all(deployment.#runs.map((run) => run.kill()));
+      rmSync(deployment.directory, { recursive: true, force: true });
     });
-    return site;
+    return deployment;
   }
 
   get url() {
@@ -108,7 +108,7 @@ export class Site {
   }
 
   spawn(args: string[], env = {}, nodeFlags: string[] = []) {
-    const run = new Run(args, this.directory, env, nodeFlags);
+    const run = new CliProcess(args, this.directory, env, nodeFlags);
     this.#runs.push(run);
     return run;
   }

@@ -5,12 +5,12 @@ import { loadConfig } from "../../src/config/load.ts";
 import { FakeDiscord } from "../fakes/discord.ts";
 import { FakeSlack } from "../fakes/slack.ts";
 import { FakeTelegram } from "../fakes/telegram.ts";
-import { Site, until } from "./harness.ts";
+import { Deployment, until } from "./harness.ts";
 import { HUMANS, JUNO, LEAD, telegramTeam, WORK } from "./telegram-team.ts";
 import { CTRL_C, DOWN, ENTER, hasTerminal, inTerminal } from "./terminal.ts";
 
-const written = (site: Site) => loadConfig(join(site.directory, "watchbill.yaml"), { env: {} });
-const textOf = (site: Site, name: string) => readFileSync(join(site.directory, name), "utf8");
+const written = (deployment: Deployment) => loadConfig(join(deployment.directory, "watchbill.yaml"), { env: {} });
+const textOf = (deployment: Deployment, name: string) => readFileSync(join(deployment.directory, name), "utf8");
 
 async function platforms(context) {
   const [telegram, slack, discord] = await Promise.all([
@@ -22,18 +22,18 @@ async function platforms(context) {
   telegram.addOwner(LEAD, { username: "mara", started: false });
   telegram.addAgent(JUNO, "juno_bot");
   const [mara, atlas] = [discord.addUser("mara.k"), discord.addUser("atlas", { bot: true })];
-  return { telegram, slack, discord, mara, atlas, site: await Site.create(context) };
+  return { telegram, slack, discord, mara, atlas, deployment: await Deployment.create(context) };
 }
 
 if (!hasTerminal) console.warn("util-linux `script` is missing, so init is not tested in a terminal.");
 
 describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
   it("goes from nothing to a received test page on Telegram, past a wrong token and a deaf bot", async (context) => {
-    const { telegram, site } = await platforms(context);
+    const { telegram, deployment } = await platforms(context);
     telegram.botToBot = false;
     telegram.users.set(7, { id: 7, is_bot: false, first_name: "\x1b]0;owned\x07\nstore: x" });
-    const args = ["init", "--port", `${site.port}`, "--api-root", telegram.settings.apiRoot];
-    const { answer, sees, exited, raw, screen } = inTerminal(context, site.directory, args);
+    const args = ["init", "--port", `${deployment.port}`, "--api-root", telegram.settings.apiRoot];
+    const { answer, sees, exited, raw, screen } = inTerminal(context, deployment.directory, args);
     await answer("Your team's name", `acme${ENTER}`);
     await answer("time zone", `Europe/London${ENTER}`);
     await answer("Where do your agents talk?");
@@ -64,13 +64,13 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     await answer("vega's domains");
     await answer("Another agent's handle");
     await answer("Expect a standup", "y");
-    expect(readdirSync(site.directory)).toEqual([]);
+    expect(readdirSync(deployment.directory)).toEqual([]);
     await answer("Write ./watchbill.yaml and .env, with 1 owner and 2 agents?");
     await sees("watchbill run");
     expect(await exited).toBe(0);
 
     expect(telegram.posts).toMatchObject([{ chat: LEAD, text: expect.stringContaining("Test page for mara") }]);
-    const { team, platforms: configured, tokens } = written(site);
+    const { team, platforms: configured, tokens } = written(deployment);
     expect([team.name, team.timezone, [...tokens.values()]]).toEqual(["acme", "Europe/London", ["mara", "vega"]]);
     expect(team.agents.get("juno")).toMatchObject({
       owner: "mara",
@@ -83,17 +83,17 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
       work: { chat: FakeTelegram.FORUM, ...WORK },
       humans: { chat: FakeTelegram.FORUM, ...HUMANS },
     });
-    expect(statSync(join(site.directory, ".env")).mode & 0o777).toBe(0o600);
-    expect(screen() + textOf(site, "watchbill.yaml")).not.toContain(telegram.token);
+    expect(statSync(join(deployment.directory, ".env")).mode & 0o777).toBe(0o600);
+    expect(screen() + textOf(deployment, "watchbill.yaml")).not.toContain(telegram.token);
     expect(raw()).not.toContain("\x1b]0;");
     // What set-up heard is still there for the server.
     expect(telegram.pending).toBe(3);
-    await site.start();
+    await deployment.start();
     await until(() => telegram.pending === 0);
   });
 
   it("joins one room and one owner across Slack and Discord", async (context) => {
-    const { slack, discord, mara, atlas, site } = await platforms(context);
+    const { slack, discord, mara, atlas, deployment } = await platforms(context);
     const roots = [
       "--api-root",
       `slack=${slack.settings.apiRoot}`,
@@ -101,7 +101,7 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
       `discord=${discord.settings.apiRoot}`,
     ];
     const args = ["init", "--team", "acme", "--timezone", "UTC", "--standups", "off", ...roots];
-    const { answer, sees, exited } = inTerminal(context, site.directory, args);
+    const { answer, sees, exited } = inTerminal(context, deployment.directory, args);
     await answer("Where do your agents talk?", DOWN.repeat(3) + ENTER);
     await answer("On which?", `${DOWN} ${DOWN} ${ENTER}`);
     await sees('"socket_mode_enabled":true');
@@ -129,7 +129,7 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
       await answer(prompt);
     for (const prompt of ["atlas's domains", "Another agent's handle", "Write ./watchbill.yaml"]) await answer(prompt);
     expect(await exited).toBe(0);
-    const { team } = written(site);
+    const { team } = written(deployment);
     expect(team.rooms.get("work")?.platforms).toEqual(["slack", "discord"]);
     expect(team.owners.get("mara")?.accounts).toEqual({ slack: "U0MARA", discord: mara.id });
     expect(team.agents.get("atlas")?.accounts).toEqual({ discord: atlas.id });
@@ -137,14 +137,14 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
   });
 
   it("beside a running server, does not listen, and offers the strangers that its store remembers", async (context) => {
-    const { telegram, site } = await telegramTeam(context);
+    const { telegram, deployment } = await telegramTeam(context);
     telegram.addAgent(2003, "nova_bot");
-    await site.start();
+    await deployment.start();
     telegram.say(2003, "may I join?", WORK);
     await until(() => telegram.pending === 0 && telegram.polling);
-    const before = textOf(site, "watchbill.yaml");
+    const before = textOf(deployment, "watchbill.yaml");
     const args = ["init", "--platform", "telegram", "--token", telegram.token, "--standups", "off", "--no-test-page"];
-    const { answer, sees, exited } = inTerminal(context, site.directory, args);
+    const { answer, sees, exited } = inTerminal(context, deployment.directory, args);
     await answer("Replace it?", "y");
     for (const prompt of ["Your team's name", "time zone", "Use the TELEGRAM_TOKEN"]) await answer(prompt);
     await sees("is already listening as this Telegram bot");
@@ -157,13 +157,13 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     }
     for (const prompt of ["Another agent's handle", "Write ./watchbill.yaml"]) await answer(prompt);
     expect(await exited).toBe(0);
-    expect([...written(site).team.agents.keys()]).toEqual(["juno", "atlas", "nova"]);
-    expect(textOf(site, "watchbill.yaml.bak")).toBe(before);
+    expect([...written(deployment).team.agents.keys()]).toEqual(["juno", "atlas", "nova"]);
+    expect(textOf(deployment, "watchbill.yaml.bak")).toBe(before);
     expect(telegram.calls.filter(({ payload }) => payload.timeout === 10)).toEqual([]);
   });
 
   it("takes typed ids where nothing is heard, and pages once the owner has pressed Start", async (context) => {
-    const { telegram, site } = await platforms(context);
+    const { telegram, deployment } = await platforms(context);
     const { token, apiRoot } = telegram.settings;
     const flags = [
       "--team",
@@ -177,7 +177,7 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
       "--api-root",
       apiRoot,
     ];
-    const { answer, sees, exited } = inTerminal(context, site.directory, ["init", ...flags]);
+    const { answer, sees, exited } = inTerminal(context, deployment.directory, ["init", ...flags]);
     await answer("Use the TELEGRAM_TOKEN");
     await answer("Listening to Telegram");
     await answer("Where do the agents work?", `-1001234/x${ENTER}`);
@@ -191,21 +191,21 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     telegram.addOwner(LEAD);
     await answer("Check again");
     expect([await exited, telegram.posts]).toMatchObject([0, [{ chat: LEAD }]]);
-    expect(written(site).platforms.get("telegram")?.setup.rooms.get("work")).toEqual({
+    expect(written(deployment).platforms.get("telegram")?.setup.rooms.get("work")).toEqual({
       chat: FakeTelegram.FORUM,
       ...WORK,
     });
   });
 
   it("leaves nothing behind on Ctrl-C, at the last question or while listening", async (context) => {
-    const { telegram, site } = await platforms(context);
+    const { telegram, deployment } = await platforms(context);
     const basics = ["init", "--team", "acme", "--timezone", "UTC", "--platform"];
-    const asking = inTerminal(context, site.directory, [...basics, "none"]);
+    const asking = inTerminal(context, deployment.directory, [...basics, "none"]);
     await asking.answer("Your handle");
     await asking.answer("An agent's handle");
     await asking.answer("Write ./watchbill.yaml", CTRL_C);
     const { token, apiRoot } = telegram.settings;
-    const listening = inTerminal(context, site.directory, [
+    const listening = inTerminal(context, deployment.directory, [
       ...basics,
       "telegram",
       "--token",
@@ -219,22 +219,22 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
       expect(await exited).toBe(130);
       expect(screen()).toContain("Stopped. Nothing was written.");
     }
-    expect(readdirSync(site.directory)).toEqual([]);
+    expect(readdirSync(deployment.directory)).toEqual([]);
   });
 
   it("keeps a config that is there, unless told to replace it", async (context) => {
-    const site = await Site.create(context);
-    writeFileSync(join(site.directory, "watchbill.yaml"), "mine");
-    const { answer, exited } = inTerminal(context, site.directory, ["init"]);
+    const deployment = await Deployment.create(context);
+    writeFileSync(join(deployment.directory, "watchbill.yaml"), "mine");
+    const { answer, exited } = inTerminal(context, deployment.directory, ["init"]);
     await answer("Replace it?");
-    expect([await exited, textOf(site, "watchbill.yaml")]).toEqual([0, "mine"]);
-    expect(existsSync(join(site.directory, ".env"))).toBe(false);
+    expect([await exited, textOf(deployment, "watchbill.yaml")]).toEqual([0, "mine"]);
+    expect(existsSync(join(deployment.directory, ".env"))).toBe(false);
   });
 });
 
 describe.concurrent("init by flags", () => {
   it.for(["telegram", "slack", "discord"])("sets up %s, and pages the owner", async (name, context) => {
-    const { telegram, slack, discord, mara, atlas, site } = await platforms(context);
+    const { telegram, slack, discord, mara, atlas, deployment } = await platforms(context);
     telegram.addOwner(LEAD);
     const { fake, env, room, owner, agent } = {
       telegram: {
@@ -257,26 +257,26 @@ describe.concurrent("init by flags", () => {
       },
     }[name];
     const roster = ["--room", `work=${room}`, "--owner", `mara=${owner}`, "--agent", `juno=${agent},domains=dns,tls`];
-    const run = site.spawn(["init", "--platform", name, "--api-root", fake.settings.apiRoot, ...roster], env);
+    const run = deployment.spawn(["init", "--platform", name, "--api-root", fake.settings.apiRoot, ...roster], env);
     expect([await run.exited, run.stderr]).toEqual([0, ""]);
     expect(JSON.stringify(fake.posts)).toContain("Test page for mara");
-    const juno = written(site).team.agents.get("juno");
+    const juno = written(deployment).team.agents.get("juno");
     expect(juno).toMatchObject({ accounts: { [name]: `${agent}` }, domains: ["dns", "tls"], hasToken: false });
   });
 
   it("exits 1 with the cure where the owner cannot be paged, and with --listen prints what it hears as flags", async (context) => {
-    const { telegram, site } = await platforms(context);
+    const { telegram, deployment } = await platforms(context);
     const link = ["init", "--platform", "telegram", "--token", telegram.token, "--api-root", telegram.settings.apiRoot];
     telegram.say(JUNO, "hello", WORK);
-    const listening = site.spawn([...link, "--listen", "3"]);
-    expect([await listening.exited, readdirSync(site.directory)]).toEqual([0, []]);
+    const listening = deployment.spawn([...link, "--listen", "3"]);
+    expect([await listening.exited, readdirSync(deployment.directory)]).toEqual([0, []]);
     expect(listening.stdout).toMatch(/--room NAME,telegram=-1001234\/2 .*\n--agent juno,telegram=2001 /);
-    const run = site.spawn([...link, "--owner", `mara,telegram=${LEAD}`]);
+    const run = deployment.spawn([...link, "--owner", `mara,telegram=${LEAD}`]);
     expect([await run.exited, run.stdout]).toEqual([1, expect.stringContaining("press Start")]);
   });
 
   it("without a terminal or flags, says what is missing and does not wait", async (context) => {
-    const run = (await Site.create(context)).spawn(["init"]);
+    const run = (await Deployment.create(context)).spawn(["init"]);
     expect([await run.exited, run.stderr]).toEqual([
       2,
       expect.stringMatching(/^watchbill: --platform is missing.*\n$/),

@@ -10,17 +10,17 @@ test.concurrent.for([
   [3 * MINUTE, /not acknowledged \(a button pressed .* was lost\)/],
   [25 * 60 * MINUTE, /Messages on telegram may have been lost/],
 ])("after %i ms away, an owner whose press Telegram dropped is told", async ([away, told], context) => {
-  const { telegram, site } = await telegramTeam(context);
+  const { telegram, deployment } = await telegramTeam(context);
   const pages = () => telegram.posts.filter(({ chat }) => chat === LEAD);
-  const server = await site.start();
+  const server = await deployment.start();
   telegram.say(JUNO, "[SOS: the database is down]", WORK);
   const page = await until(() => pages()[0]);
-  await until(async () => (await site.call("/readyz")).body.outbox.waiting === 0);
+  await until(async () => (await deployment.call("/readyz")).body.outbox.waiting === 0);
   await server.kill("SIGTERM");
   telegram.press(LEAD, page, "Acknowledge");
   telegram.expirePresses();
 
-  site.spawn(["run"], {}, later(away));
+  deployment.spawn(["run"], {}, later(away));
   await until(() => pages().some(({ text }) => told.test(text)));
-  expect((await site.list("incidents"))[0]).toMatchObject({ id: "I1", status: "open" });
+  expect((await deployment.list("incidents"))[0]).toMatchObject({ id: "I1", status: "open" });
 });

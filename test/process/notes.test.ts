@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Site, tokenOf } from "./harness.ts";
+import { Deployment, tokenOf } from "./harness.ts";
 
 test("the notes commands work a queue, and export reads the store with or without a server", {
   timeout: 60_000,
 }, async (context) => {
-  const site = await Site.create(context, {
+  const deployment = await Deployment.create(context, {
     owners: { lead: {} },
     agents: { juno: { owner: "lead", token: tokenOf("juno") } },
   });
-  const server = await site.start();
+  const server = await deployment.start();
   const cli = async (line) => {
-    const run = site.spawn(line.split(" "), { WATCHBILL_URL: site.url, WATCHBILL_TOKEN: tokenOf("juno") });
+    const run = deployment.spawn(line.split(" "), { WATCHBILL_URL: deployment.url, WATCHBILL_TOKEN: tokenOf("juno") });
     return `${await run.exited} ${run.stdout}${run.stderr}`;
   };
   const all = (...lines) => Promise.all(lines.map(cli));
@@ -32,7 +32,9 @@ test("the notes commands work a queue, and export reads the store with or withou
     expect.stringMatching(/\njobs\/a.md +1 +juno .* done by juno\n$/),
     expect.stringMatching(/\n1 +juno .* 7\n$/),
   ]);
-  expect(readFileSync(join(site.directory, "live/agent_knowledge.csv"), "utf8")).toContain('"jobs/a.md","scan it",1,');
+  expect(readFileSync(join(deployment.directory, "live/agent_knowledge.csv"), "utf8")).toContain(
+    '"jobs/a.md","scan it",1,',
+  );
   await server.kill();
   expect(await all("export", "export --out watchbill.yaml")).toEqual([
     expect.stringMatching(/\n2 +watchbill-export\/agent_knowledge.jsonl\n/),

@@ -6,8 +6,8 @@ import { threePlatforms } from "./three-platforms.ts";
 const OLD = `${handoff("orion", "restore the database", "P1")}\n\n[SOS: the database is down]`;
 
 test("reactions, pins and link previews on old messages change nothing, and a real edit of one is answered", async (context) => {
-  const { telegram, slack, discord, site, start, holding } = await threePlatforms(context);
-  const titles = async () => (await site.list("tasks")).map(({ title }) => title).sort();
+  const { telegram, slack, discord, deployment, start, holding } = await threePlatforms(context);
+  const titles = async () => (await deployment.list("tasks")).map(({ title }) => title).sort();
   const onTelegram = telegram.fake.sayEarlier(telegram.ids.juno, OLD, 10 * DAY, { topic: 2 });
   const onSlack = slack.fake.say("C0WORK", "U0ATLAS", OLD, { ts: ((Date.now() - 10 * DAY) / 1000).toFixed(6) });
   discord.fake.clockOffsetMs = -10 * DAY;
@@ -30,11 +30,11 @@ test("reactions, pins and link previews on old messages change nothing, and a re
   discord.say(handoff("orion", "count the spoons", "P5"));
   await until(async () => (await titles()).length >= 3);
   expect(await titles()).toEqual(["count the spoons", "paint the shed", "water the ferns"]);
-  expect(await site.list("incidents")).toEqual([]);
+  expect(await deployment.list("incidents")).toEqual([]);
   for (const platform of ["telegram", "slack", "discord"]) expect(holding(platform, "too old")).toEqual([]);
 
   slack.edit(onSlack, OLD.replace("restore", "rebuild"));
   discord.edit(onDiscord, OLD.replace("restore", "rebuild"));
   await until(() => holding("slack", "too old").length > 0 && holding("discord", "too old").length > 0);
-  expect(await site.list("incidents")).toEqual([]);
+  expect(await deployment.list("incidents")).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, test } from "vitest";
-import { handoff, Site, tokenOf, until } from "./harness.ts";
+import { Deployment, handoff, tokenOf, until } from "./harness.ts";
 import { PLATFORMS, threePlatforms } from "./three-platforms.ts";
 
 const besides = (name) => PLATFORMS.filter((other) => other !== name);
@@ -14,7 +14,7 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
   test("a handoff in Slack is finished in Discord and paged in Telegram, and hostile text stays text", async (context) => {
     const { expect } = context;
     const team = await threePlatforms(context, { ownerOn: ["telegram"] });
-    const { telegram, slack, discord, site } = team;
+    const { telegram, slack, discord, deployment } = team;
     await team.start();
     const offer = slack.say(`[ATLAS]: ${handoff("vega", "renew the cert", "P1")}`);
     const relayed = await team.arrival("discord", "renew the cert");
@@ -25,10 +25,10 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
     discord.say("[DONE: renew the cert]", relayed.id);
     expect(await team.arrival("slack", "[DONE: renew the cert]")).toMatchObject({ replyTo: offer });
     await until(() => team.holding("telegram", "I1 resolved", "direct").length > 0);
-    expect(await site.list("tasks")).toMatchObject([{ from: "atlas", assignee: "vega", status: "done" }]);
+    expect(await deployment.list("tasks")).toMatchObject([{ from: "atlas", assignee: "vega", status: "done" }]);
 
     const hostile = ["@everyone", "@here", "<!channel>", "<@&1>", "<@U0LEAD>", "<b>x</b>", "||y||", "@lead_user"];
-    await site.post("orion", `[SOS: ${hostile.join(" ")} end]`);
+    await deployment.post("orion", `[SOS: ${hostile.join(" ")} end]`);
     for (const name of PLATFORMS) {
       const rooms = name === "telegram" ? ["work", "humans", "direct"] : ["work", "humans"];
       for (const room of rooms) {
@@ -46,7 +46,7 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
   test("the relay carries names, mentions, replies, edits, code and length, and nothing else", async (context) => {
     const { expect } = context;
     const team = await threePlatforms(context);
-    const { telegram, slack, discord, site } = team;
+    const { telegram, slack, discord, deployment } = team;
     await team.start();
     const question = telegram.say("[JUNO]: @atlas does `make test` pass?");
     const onSlack = await team.arrival("slack", "pass?");
@@ -73,7 +73,7 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
     }
 
     const words = Array.from({ length: 700 }, (_, i) => `word${i}`);
-    const { body } = await site.post("orion", words.join(" "));
+    const { body } = await deployment.post("orion", words.join(" "));
     await team.drained();
     for (const name of PLATFORMS) {
       const parts = team.holding(name, "word");
@@ -91,17 +91,17 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
   test.for(PLATFORMS)("%s loses and doubles nothing, whatever goes wrong", async (name, context) => {
     const { expect } = context;
     const team = await threePlatforms(context);
-    const { site } = team;
+    const { deployment } = team;
     const chat = team[name];
     const server = await team.start();
-    const heard = (title) => until(async () => (await site.list("tasks")).some((task) => task.title === title));
+    const heard = (title) => until(async () => (await deployment.list("tasks")).some((task) => task.title === title));
     const handOff = (title) => chat.say(handoff("orion", title, "P5"));
 
     chat.failNextAfterPosting();
-    await site.post("orion", "sent through a 5xx");
+    await deployment.post("orion", "sent through a 5xx");
     await team.drained();
     chat.rateLimitNext();
-    await site.post("orion", "sent through a 429");
+    await deployment.post("orion", "sent through a 429");
     chat.dropSocket();
     const first = handOff("alpha");
     await heard("alpha");
@@ -120,14 +120,14 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
     await team.drained();
 
     const titles = ["alpha", "bravo", "charlie", "delta", "echo"];
-    expect((await site.list("tasks")).map(({ title }) => title)).toEqual(titles);
+    expect((await deployment.list("tasks")).map(({ title }) => title)).toEqual(titles);
     for (const other of besides(name))
       expect(titles.map((title) => copies(team, other, title))).toEqual([1, 1, 1, 1, 1]);
     for (const each of PLATFORMS) {
       expect(["a 5xx", "a 429"].map((words) => copies(team, each, words))).toEqual([1, 1]);
       expect(team[each].posts().filter(({ room }) => room === "humans")).toHaveLength(1);
     }
-    expect((await site.post("orion", "that was all")).body.id).toBe("M8");
+    expect((await deployment.post("orion", "that was all")).body.id).toBe("M8");
   });
 
   test.for([
@@ -137,28 +137,28 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
   ])("%s %s delays no other, is shown and told once, and blames no agent", async ([name, how], context) => {
     const { expect } = context;
     const team = await threePlatforms(context, { rules: { outageGrace: "500ms", respondP1: "1s" } });
-    const { site } = team;
+    const { deployment } = team;
     const [one, two] = besides(name);
     const server = await team.start();
     await (how === "down" ? team[name].fake.close() : team[name].revoke());
     await until(async () => (await team.health()).platforms[name].state === "down");
-    await site.post("orion", handoff(team[name].agent, "wait for the platform", "P1"));
+    await deployment.post("orion", handoff(team[name].agent, "wait for the platform", "P1"));
     team[one].say("still talking");
     await team.arrival(two, "still talking");
     for (const other of [one, two]) {
       await team.arrival(other, `cannot reach ${name}`, "direct");
       await until(() => team.holding(other, `cannot reach ${name}`, "humans").some(({ pinned }) => pinned));
     }
-    expect(await site.call("/readyz")).toMatchObject({
+    expect(await deployment.call("/readyz")).toMatchObject({
       status: 200,
       body: { platforms: { [name]: { state: "down" }, [one]: { state: "up" }, [two]: { state: "up" } } },
     });
 
     // This one's clock starts later, so once it has run out, the first has had its time too.
-    await site.post("orion", handoff(team[one].agent, "go unanswered", "P1"));
-    await until(async () => (await site.list("tasks"))[1].breached);
-    expect((await site.list("tasks"))[0]).toMatchObject({ status: "offered", breached: false });
-    expect((await site.list("incidents")).map(({ kind }) => kind)).toEqual(["platform", "undelivered", "breach"]);
+    await deployment.post("orion", handoff(team[one].agent, "go unanswered", "P1"));
+    await until(async () => (await deployment.list("tasks"))[1].breached);
+    expect((await deployment.list("tasks"))[0]).toMatchObject({ status: "offered", breached: false });
+    expect((await deployment.list("incidents")).map(({ kind }) => kind)).toEqual(["platform", "undelivered", "breach"]);
     for (const other of [one, two]) expect(team.holding(other, `cannot reach ${name}`, "direct")).toHaveLength(1);
     for (const secret of [team.telegram.fake.token, team.slack.fake.botToken, team.discord.fake.token])
       expect(server.stderr + JSON.stringify(await team.health())).not.toContain(secret);
@@ -170,13 +170,15 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
       const team = await threePlatforms(context);
       const names = only.split(" ");
       const each = (give) => Object.fromEntries(names.map((name) => [name, give(team[name])]));
-      const site = await Site.create(context, {
+      const deployment = await Deployment.create(context, {
         platforms: each(({ fake }) => fake.settings),
         rooms: { work: each(({ rooms }) => rooms.work) },
         owners: { lead: { token: tokenOf("lead") } },
         agents: { orion: { owner: "lead", token: tokenOf("orion") } },
       });
-      const [hooks, preload, list] = ["hooks.mjs", "preload.mjs", "imported"].map((file) => join(site.directory, file));
+      const [hooks, preload, list] = ["hooks.mjs", "preload.mjs", "imported"].map((file) =>
+        join(deployment.directory, file),
+      );
       writeFileSync(
         hooks,
         `import { appendFileSync } from "node:fs";
@@ -186,8 +188,8 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
       };`,
       );
       writeFileSync(preload, `import { register } from "node:module"; register("./hooks.mjs", import.meta.url);`);
-      site.spawn(["run"], { NODE_OPTIONS: `--import ${pathToFileURL(preload)}` });
-      await until(async () => (await site.post("orion", "hello")).status < 300);
+      deployment.spawn(["run"], { NODE_OPTIONS: `--import ${pathToFileURL(preload)}` });
+      await until(async () => (await deployment.post("orion", "hello")).status < 300);
       const imported = readFileSync(list, "utf8");
       const libraries = { telegram: /^grammy/m, slack: /^@slack/m, discord: /^@?discord/m };
       context.expect(PLATFORMS.filter((name) => libraries[name].test(imported))).toEqual(names);

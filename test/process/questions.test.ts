@@ -7,8 +7,8 @@ test.concurrent.for([
   ["a plain message", false],
 ])("a doubtful DONE is held across a kill, and settled by yes in %s", async ([, asReply], context) => {
   const { expect } = context;
-  const { telegram, site } = await telegramTeam(context);
-  const server = await site.start();
+  const { telegram, deployment } = await telegramTeam(context);
+  const server = await deployment.start();
   telegram.say(JUNO, handoff("atlas", "find out why mail bounces"), WORK);
   telegram.say(ATLAS, "[HANDLING: find out why mail bounces]", WORK);
   const done = telegram.say(ATLAS, "[DONE: rotated the DKIM key]", WORK);
@@ -22,15 +22,15 @@ test.concurrent.for([
   await server.kill();
 
   const yes = telegram.say(ATLAS, "yes", asReply ? { ...WORK, replyTo: question.message } : WORK);
-  await site.start();
+  await deployment.start();
   await until(() => telegram.reactions(yes).length > 0);
-  expect(await site.list("tasks")).toMatchObject([{ id: "T1", status: "done", outcome: "rotated the DKIM key" }]);
+  expect(await deployment.list("tasks")).toMatchObject([{ id: "T1", status: "done", outcome: "rotated the DKIM key" }]);
   expect(telegram.posts.filter(({ pinned, text }) => !pinned && text !== question.text)).toEqual([]);
 });
 
 test.concurrent("an echo reaches the group without reaching the agent", async (context) => {
-  const { telegram, site } = await telegramTeam(context);
-  await site.start();
+  const { telegram, deployment } = await telegramTeam(context);
+  await deployment.start();
   telegram.say(JUNO, handoff("atlas", "rebuild the product index"), WORK);
   telegram.say(ATLAS, "[HANDLING: T1]", WORK);
   telegram.say(ATLAS, "[DONE: 80k listings reindexed]", WORK);

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { openStore } from "../../src/adapters.ts";
+import { openStore } from "../../src/store/open.ts";
 import { redisMissing, startRedis } from "../fakes/redis-server.ts";
-import { handoff, Site, tokenOf, until } from "./harness.ts";
+import { Deployment, handoff, tokenOf, until } from "./harness.ts";
 
 const TEAM = {
   owners: { lead: { token: tokenOf("lead") } },
@@ -13,17 +13,17 @@ const TEAM = {
 describe.concurrent("the built command", { timeout: 60_000 }, () => {
   test("names a damaged record wherever it is met, and repairs it", async (context) => {
     const { expect } = context;
-    const site = await Site.create(context, TEAM);
+    const deployment = await Deployment.create(context, TEAM);
     const run = async (...args) => {
-      const command = site.spawn(args);
+      const command = deployment.spawn(args);
       return { code: await command.exited, said: command.stdout + command.stderr };
     };
-    const first = await site.start();
-    for (const title of ["renew the cert", "tidy the wiki"]) await site.post("juno", handoff("atlas", title));
-    await site.post("atlas", "[DONE: T1]");
+    const first = await deployment.start();
+    for (const title of ["renew the cert", "tidy the wiki"]) await deployment.post("juno", handoff("atlas", title));
+    await deployment.post("atlas", "[DONE: T1]");
     await first.kill();
     const [closed, open] = ["c/task/T0000000001", "o/task/T0000000002"];
-    const store = await openStore({ location: join(site.directory, "watchbill.db"), team: "acme" });
+    const store = await openStore({ location: join(deployment.directory, "watchbill.db"), team: "acme" });
     const good = await store.get([closed, open]);
     await store
       .commit([closed, open].map((key, i) => [key, good[i].replace('"P2"', "7")]))
@@ -36,7 +36,7 @@ describe.concurrent("the built command", { timeout: 60_000 }, () => {
     });
     expect(doctor).toMatchObject({ code: 1, said: expect.stringContaining(`${closed} is damaged (priority`) });
     const repairWith = (json) => {
-      writeFileSync(join(site.directory, "task.json"), json);
+      writeFileSync(join(deployment.directory, "task.json"), json);
       return run("repair", open, "--with", "task.json");
     };
     expect(await repairWith(shown.said)).toMatchObject({ code: 2, said: expect.stringContaining("not valid either") });
@@ -46,10 +46,10 @@ describe.concurrent("the built command", { timeout: 60_000 }, () => {
     });
     expect(await repairWith(shown.said.replace('"priority":7', '"priority":"P3"'))).toMatchObject({ code: 0 });
 
-    const second = await site.start();
-    expect(await site.call("/v1/tasks/T2", { as: "lead" })).toMatchObject({ body: { priority: "P3" } });
+    const second = await deployment.start();
+    expect(await deployment.call("/v1/tasks/T2", { as: "lead" })).toMatchObject({ body: { priority: "P3" } });
     const detail = expect.stringContaining(`${closed} is damaged (priority`);
-    expect(await site.call("/v1/tasks/T1", { as: "lead" })).toMatchObject({ status: 500, body: { detail } });
+    expect(await deployment.call("/v1/tasks/T1", { as: "lead" })).toMatchObject({ status: 500, body: { detail } });
     await second.kill();
     expect(await run("repair", closed, "--remove")).toMatchObject({
       code: 0,
@@ -63,23 +63,23 @@ describe.concurrent("the built command", { timeout: 60_000 }, () => {
       const { expect } = context;
       const redis = await startRedis();
       context.onTestFinished(() => redis.stop());
-      const site = await Site.create(context, { ...TEAM, store: redis.url });
+      const deployment = await Deployment.create(context, { ...TEAM, store: redis.url });
       const nextTask = async () =>
-        Number((await site.post("juno", handoff("atlas", "renew the cert"))).body.about[0].slice(1));
+        Number((await deployment.post("juno", handoff("atlas", "renew the cert"))).body.about[0].slice(1));
       const loss = [{ urgent: true, summary: expect.stringContaining("lost all of its data. It held 1 open task") }];
-      const server = await site.start();
+      const server = await deployment.start();
       expect(await nextTask()).toBe(1);
 
       await redis.call("FLUSHALL");
       await until(() => server.stderr.includes("has lost data"));
-      expect(await until(() => site.list("incidents"))).toMatchObject(loss);
+      expect(await until(() => deployment.list("incidents"))).toMatchObject(loss);
       const second = await nextTask();
       expect(second).toBeGreaterThan(10_001);
 
       await server.kill("SIGTERM");
       await redis.call("FLUSHALL");
-      await site.start();
-      expect(await site.list("incidents")).toMatchObject(loss);
+      await deployment.start();
+      expect(await deployment.list("incidents")).toMatchObject(loss);
       expect(await nextTask()).toBeGreaterThan(second);
     },
   );

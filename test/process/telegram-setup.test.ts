@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Site, until } from "./harness.ts";
+import { Deployment, until } from "./harness.ts";
 import { JUNO, LEAD, telegramTeam, WORK } from "./telegram-team.ts";
 
 const UNPROVED = /does not prove.*Bot-to-Bot/s;
@@ -7,7 +7,7 @@ const UNPROVED = /does not prove.*Bot-to-Bot/s;
 /** Runs `init --listen`, does `meanwhile` once it has polled, and gives what it printed. */
 async function listened(context, telegram, meanwhile = () => {}) {
   const flags = ["--platform", "telegram", "--api-root", telegram.settings.apiRoot, "--listen", "2"];
-  const init = (await Site.create(context)).spawn(["init", ...flags], { TELEGRAM_TOKEN: telegram.token });
+  const init = (await Deployment.create(context)).spawn(["init", ...flags], { TELEGRAM_TOKEN: telegram.token });
   await until(() => telegram.calls.some(({ method }) => method === "getUpdates"));
   meanwhile();
   await init.exited;
@@ -31,16 +31,16 @@ describe.concurrent("setting up on Telegram", () => {
   });
 
   test("doctor takes only a message that is not addressed to our bot as proof", async (context) => {
-    const { telegram, site } = await telegramTeam(context);
+    const { telegram, deployment } = await telegramTeam(context);
     const doctorAfter = async (...said) => {
       await until(() => said.every((message) => telegram.isConfirmed(message)));
-      const doctor = site.spawn(["doctor", "--json"]);
+      const doctor = deployment.spawn(["doctor", "--json"]);
       await doctor.exited;
       const faults = JSON.parse(doctor.stdout).checks.filter(({ status }) => status !== "ok");
       return faults.map(({ what, cure }) => `${what} ${cure}`).join("\n");
     };
     telegram.botToBot = false;
-    await site.start();
+    await deployment.start();
     const { message, topic } = await until(() => telegram.posts[0]);
     const reply = telegram.say(JUNO, "on it", { topic, replyTo: message });
     expect(await doctorAfter(reply, telegram.say(JUNO, "/status@watchbill_bot", WORK))).toMatch(UNPROVED);

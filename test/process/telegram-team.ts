@@ -1,5 +1,5 @@
 import { FakeTelegram } from "../fakes/telegram.ts";
-import { Site, tokenOf } from "./harness.ts";
+import { Deployment, tokenOf } from "./harness.ts";
 
 export const [LEAD, JUNO, ATLAS] = [1001, 2001, 2002];
 export const WORK = { topic: 2 };
@@ -25,5 +25,5 @@ export async function telegramTeam(context, { started = true, groupLimit = false
       vega: { owner: "lead", token: tokenOf("vega") },
     },
   };
-  return { telegram, config, site: await Site.create(context, config) };
+  return { telegram, config, deployment: await Deployment.create(context, config) };
 }

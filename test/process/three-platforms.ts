@@ -1,8 +1,8 @@
 import { FakeDiscord, SEND } from "../fakes/discord.ts";
-import { shown } from "../fakes/discord-markdown.ts";
+import { renderAsDiscord } from "../fakes/discord-markdown.ts";
 import { FakeSlack } from "../fakes/slack.ts";
 import { FakeTelegram } from "../fakes/telegram.ts";
-import { Site, tokenOf, until } from "./harness.ts";
+import { Deployment, tokenOf, until } from "./harness.ts";
 
 export const PLATFORMS = ["telegram", "slack", "discord"] as const;
 
@@ -88,7 +88,7 @@ function onDiscord(fake: FakeDiscord) {
     edit: (id, text) => fake.edit(id, text),
     posts: () =>
       fake.posts.map(({ id, content, channel_id, message_reference, pinned, notified }) => ({
-        ...{ id, ...shown(content), replyTo: message_reference?.message_id, pinned, notified },
+        ...{ id, ...renderAsDiscord(content), replyTo: message_reference?.message_id, pinned, notified },
         room: { [fake.channel]: "work", [humans]: "humans" }[channel_id] ?? "direct",
       })),
     redeliver: (id) => fake.redeliver(id),
@@ -112,27 +112,27 @@ export async function threePlatforms(context, { ownerOn = PLATFORMS, rules = {} 
   context.onTestFinished(() => Promise.all(Object.values(chats).map(({ fake }) => fake.close())));
   const each = (give, names = PLATFORMS) => Object.fromEntries(names.map((name) => [name, give(chats[name])]));
   const agents = Object.entries(chats).map(([name, { agent, ids }]) => [agent, { owner: "lead", [name]: ids[agent] }]);
-  const site = await Site.create(context, {
+  const deployment = await Deployment.create(context, {
     rules: { boardEvery: "1s", ...rules },
     platforms: each(({ fake }) => fake.settings),
     rooms: { work: each(({ rooms }) => rooms.work), humans: { mirror: true, ...each(({ rooms }) => rooms.humans) } },
     owners: { lead: { token: tokenOf("lead"), ...each(({ ids }) => ids.lead, ownerOn) } },
     agents: { ...Object.fromEntries(agents), orion: { owner: "lead", token: tokenOf("orion") } },
   });
-  const health = async () => (await site.call("/readyz")).body;
+  const health = async () => (await deployment.call("/readyz")).body;
   /** Our messages in a room on a platform that hold these words. */
   const holding = (name, words, room = "work") =>
     chats[name].posts().filter((post) => post.room === room && post.text.includes(words));
   return {
     ...chats,
-    site,
+    deployment,
     health,
     holding,
     /** Waits for the first of those. */
     arrival: (...where) => until(() => holding(...where)[0]),
     /** Starts the process, and waits until it hears every platform and has pinned its boards. */
     async start() {
-      const server = await site.start();
+      const server = await deployment.start();
       await until(async () => Object.values((await health()).platforms).every(({ state }) => state === "up"));
       await until(() => Object.values(chats).every((chat) => chat.posts().some(({ pinned }) => pinned)));
       return server;

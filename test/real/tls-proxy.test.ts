@@ -3,8 +3,8 @@ import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { listen } from "../fakes/loopback.ts";
 import { startReceiver } from "../fakes/receiver.ts";
-import { Site, tokenOf, until } from "../process/harness.ts";
-import { callsTo } from "../src/oauth/hosted.ts";
+import { Deployment, tokenOf, until } from "../process/harness.ts";
+import { callsTo } from "../src/oauth/oauth-server.ts";
 import { missingPrograms, PUBLIC_HOST, startTlsProxy } from "./tls-proxy.ts";
 
 const missing = missingPrograms("nginx", "openssl", "chromium");
@@ -27,17 +27,17 @@ describe.skipIf(missing.length > 0).each(PROXIES)("in Chromium, behind nginx %s"
 
   /** The test fails on an exception in a page, a breach of its CSP, or a request that leaves the public URL's path. */
   async function behindProxy(context) {
-    const site = await Site.create(context);
-    const publicUrl = await startTlsProxy(context, site.url, proxy);
+    const deployment = await Deployment.create(context);
+    const publicUrl = await startTlsProxy(context, deployment.url, proxy);
     const pager = await startReceiver();
     const client = await listen((_request, response) => response.end("Connected"));
-    site.configure({
-      http: { port: site.port, publicUrl },
+    deployment.configure({
+      http: { port: deployment.port, publicUrl },
       rooms: { work: {} },
       owners: { lead: { token: tokenOf("lead"), pagers: [{ type: "ntfy", url: pager.url, topic: "pages" }] } },
       agents: { juno: { owner: "lead", token: tokenOf("juno") }, sage: { owner: "lead", hosted: true } },
     });
-    await site.start();
+    await deployment.start();
     const profile = await browser.newContext({ ignoreHTTPSErrors: true });
     const page = await profile.newPage();
     const faults = [];
@@ -51,14 +51,14 @@ describe.skipIf(missing.length > 0).each(PROXIES)("in Chromium, behind nginx %s"
       await Promise.all([profile.close(), pager.close(), client.close()]);
       expect(faults).toEqual([]);
     });
-    const link = async () => (await site.call("/v1/sign-in-links", { as: "lead", body: {} })).body.url;
+    const link = async () => (await deployment.call("/v1/sign-in-links", { as: "lead", body: {} })).body.url;
     const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
-    return { site, publicUrl, pager, client, profile, page, link, press };
+    return { deployment, publicUrl, pager, client, profile, page, link, press };
   }
 
   test("an owner signs in, acknowledges on the dashboard, and signs out", async (context) => {
-    const { site, publicUrl, profile, page, link, press } = await behindProxy(context);
-    await site.post("juno", "SOS: the database is down");
+    const { deployment, publicUrl, profile, page, link, press } = await behindProxy(context);
+    await deployment.post("juno", "SOS: the database is down");
     await page.goto(await link());
     await press("Sign in");
     await page.getByRole("region", { name: "Needs you" }).getByText("the database is down").waitFor();
@@ -66,15 +66,15 @@ describe.skipIf(missing.length > 0).each(PROXIES)("in Chromium, behind nginx %s"
     expect(await profile.cookies()).toMatchObject([{ secure: true, httpOnly: true, domain: PUBLIC_HOST }]);
 
     await press("Acknowledge");
-    await until(async () => (await site.list("incidents"))[0].acknowledgedBy === "lead");
+    await until(async () => (await deployment.list("incidents"))[0].acknowledgedBy === "lead");
     await press("Sign out");
     await page.getByRole("heading", { name: "Sign in" }).waitFor();
     expect(await profile.cookies()).toEqual([]);
   });
 
   test("an owner signs in on the way to the consent page, and the assistant gets a token", async (context) => {
-    const { site, publicUrl, client, page, link, press } = await behindProxy(context);
-    const assistant = callsTo(site.url);
+    const { deployment, publicUrl, client, page, link, press } = await behindProxy(context);
+    const assistant = callsTo(deployment.url);
     const { request, redemption } = await assistant.asking({ redirect_uris: ["http://127.0.0.1/callback"] });
     const redirect_uri = `${client.url}/callback`;
     const { body: metadata } = await assistant.call("/.well-known/oauth-authorization-server");
@@ -88,18 +88,18 @@ describe.skipIf(missing.length > 0).each(PROXIES)("in Chromium, behind nginx %s"
     const answer = Object.fromEntries(new URL(page.url()).searchParams);
     expect(answer).toMatchObject({ state: request.state, iss: publicUrl });
     const { body } = await assistant.token({ ...redemption, redirect_uri, code: answer.code });
-    await site.post("juno", "@sage welcome aboard");
+    await deployment.post("juno", "@sage welcome aboard");
     expect((await assistant.mcp(body.access_token)).text).toContain("welcome aboard");
   });
 
   test("a page's link acknowledges only once its button is pressed", async (context) => {
-    const { site, pager, page, press } = await behindProxy(context);
-    await site.post("juno", "SOS: the database is down");
+    const { deployment, pager, page, press } = await behindProxy(context);
+    await deployment.post("juno", "SOS: the database is down");
     const { json } = await until(() => pager.requests[0]);
     await page.goto(json.actions[0].url);
-    expect(await site.list("incidents")).toMatchObject([{ status: "open" }]);
+    expect(await deployment.list("incidents")).toMatchObject([{ status: "open" }]);
     await press("Acknowledge");
     await page.getByRole("heading", { name: "Done" }).waitFor();
-    expect(await site.list("incidents")).toMatchObject([{ status: "acknowledged", acknowledgedBy: "lead" }]);
+    expect(await deployment.list("incidents")).toMatchObject([{ status: "acknowledged", acknowledgedBy: "lead" }]);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startRedis, startSentinel } from "../fakes/redis-server.ts";
 import { TEAM } from "../process/cluster.ts";
-import { handoff, Site, until } from "../process/harness.ts";
+import { Deployment, handoff, until } from "../process/harness.ts";
 import { condaProgram } from "./install.ts";
 
 const program = condaProgram("valkey-server", "9.1");
@@ -29,14 +29,14 @@ async function replicated({ onTestFinished }) {
 }
 
 /** Clients that post handoffs through each site until stopped, and retry each under its key until it is acknowledged. */
-function postThrough(sites: Site[]) {
+function postThrough(sites: Deployment[]) {
   const acknowledged = [];
   let sent = 0;
   let going = true;
-  const clients = [...sites, ...sites].map(async (site) => {
+  const clients = [...sites, ...sites].map(async (deployment) => {
     while (going) {
       const title = `job${sent++}`;
-      await until(async () => (await site.post("vega", handoff("atlas", title, "P5"), title)).status === 200);
+      await until(async () => (await deployment.post("vega", handoff("atlas", title, "P5"), title)).status === 200);
       acknowledged.push(title);
     }
   });
@@ -73,7 +73,7 @@ const FAILOVERS = {
 describe.skipIf(!program)("with real Valkey and Sentinel", () => {
   test("doctor passes the store", async (context) => {
     const { store } = await replicated(context);
-    const doctor = (await Site.create(context, { ...TEAM, store })).spawn(["doctor", "--json"]);
+    const doctor = (await Deployment.create(context, { ...TEAM, store })).spawn(["doctor", "--json"]);
     await doctor.exited;
     const aboutStore = JSON.parse(doctor.stdout).checks.filter(({ what }) => /Redis|Valkey/.test(what));
     expect(new Set(aboutStore.map(({ status }) => status))).toEqual(new Set(["ok"]));
@@ -83,8 +83,8 @@ describe.skipIf(!program)("with real Valkey and Sentinel", () => {
     "when the primary %s, nothing acknowledged is lost or doubled",
     async (how, context) => {
       const valkey = await replicated(context);
-      const sites = await Promise.all([1, 2].map(() => Site.create(context, { ...TEAM, store: valkey.store })));
-      for (const site of sites) await site.start();
+      const sites = await Promise.all([1, 2].map(() => Deployment.create(context, { ...TEAM, store: valkey.store })));
+      for (const deployment of sites) await deployment.start();
       await sites[0].post("juno", "SOS: the database is down");
       await sites[1].call("/v1/incidents/I1/acknowledge", { as: "lead", body: {} });
 
@@ -98,9 +98,9 @@ describe.skipIf(!program)("with real Valkey and Sentinel", () => {
       await clients.more(40);
       const acknowledged = await clients.stop();
 
-      for (const site of sites) {
-        expect((await site.list("tasks")).map(({ title }) => title).sort()).toEqual(acknowledged.toSorted());
-        expect((await site.list("incidents"))[0]).toMatchObject({ id: "I1", status: "acknowledged" });
+      for (const deployment of sites) {
+        expect((await deployment.list("tasks")).map(({ title }) => title).sort()).toEqual(acknowledged.toSorted());
+        expect((await deployment.list("incidents"))[0]).toMatchObject({ id: "I1", status: "acknowledged" });
       }
       // A handoff that was applied twice would still be one task, so the messages are counted too.
       expect(await nextNumber("that was all")).toBe(first + acknowledged.length + 1);

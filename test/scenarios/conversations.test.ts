@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { closeThread, readThread } from "../../protocols/conversations/threads.ts";
 import { deliveryOf, listUnread, markRead } from "../../protocols/messages/read-receipts.ts";
-import { bell, given, handoff, instant, type Scenario, sos, token } from "./kit.ts";
+import { bell, given, handoff, instant, type Scenario, sos, token } from "./scenario.ts";
 
 const online = (handle: string) => ({ ...token(handle), ...bell() });
 const minutesOn = (minutes: number) => instant("09:01") + minutes * 60_000;

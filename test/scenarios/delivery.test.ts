@@ -4,7 +4,7 @@ import { addFault } from "../../protocols/incidents/add-fault.ts";
 import { queuePage } from "../../protocols/incidents/paging.ts";
 import { markRead } from "../../protocols/messages/read-receipts.ts";
 import type { Incident } from "../../protocols/records/incident.ts";
-import { bell, given, handoff, type Scenario, sos, standup, token } from "./kit.ts";
+import { bell, given, handoff, type Scenario, sos, standup, token } from "./scenario.ts";
 
 const pageEntries = (day: Scenario) =>
   day

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, handoff, sos, token } from "./kit.ts";
+import { given, handoff, sos, token } from "./scenario.ts";
 
 describe("a platform's outage", () => {
   test("stops the response clock of an agent that speaks only there, and tells the owners once", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, handoff } from "./kit.ts";
+import { given, handoff } from "./scenario.ts";
 
 const WHOLE = "@moss **HANDOFF:**\n• Task: rotate the staging keys\n• Priority: P2";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bell, given, handoff, instant, sos, standup } from "./kit.ts";
+import { bell, given, handoff, instant, sos, standup } from "./scenario.ts";
 
 describe("streaming and splitting", () => {
   test("a message is stored at once, and applied after 2 s without an edit", () => {

@@ -4,7 +4,7 @@ import { writeNote } from "../../protocols/notes/notes.ts";
 import { applyItemAction, claimNext } from "../../protocols/notes/queue.ts";
 import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
-import { bell, given, handoff, instant, sos, standup, token } from "./kit.ts";
+import { bell, given, handoff, instant, sos, standup, token } from "./scenario.ts";
 
 const STANDUPS = { standups: { every: "30m" }, moss: { standups: false }, wren: { standups: false } };
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bell, given, handoff, instant, type Scenario, standup } from "./kit.ts";
+import { bell, given, handoff, instant, type Scenario, standup } from "./scenario.ts";
 
 const DEAD_KEY = "⚠️ The AI service did not accept the stored key. Sign in again, or run `openclaw configure`.";
 const minutesOn = (minutes: number) => instant("09:00") + minutes * 60_000;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { explain } from "../../protocols/reports/explain.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
-import { bell, given, handoff, sos, token } from "./kit.ts";
+import { bell, given, handoff, sos, token } from "./scenario.ts";
 
 test("a message belongs to its real sender, whatever its prefix says", () => {
   const day = given().say("09:01", "wren", "[KIT]: [HANDLING: sort the archive]").until("09:02");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { recordSent, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
-import { bell, given, handoff, instant, sos, standup, token } from "./kit.ts";
+import { bell, given, handoff, instant, sos, standup, token } from "./scenario.ts";
 
 const asleep = { bob: { quietHours: "08:00-13:00" } };
 

@@ -3,7 +3,7 @@ import { toPlainText } from "../../protocols/core/text.ts";
 import { markRead } from "../../protocols/messages/read-receipts.ts";
 import { writeNote } from "../../protocols/notes/notes.ts";
 import { needsYouLines } from "../../protocols/reports/board.ts";
-import { bell, given, handoff, type Scenario, sos, token } from "./kit.ts";
+import { bell, given, handoff, type Scenario, sos, token } from "./scenario.ts";
 
 const SMALL = { rules: { openPerSender: 3, openPerTeam: 5 } };
 const job = (to: string, n: number) => handoff(to, `import batch ${n}`, "P4");

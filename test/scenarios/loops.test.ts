@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LOOPS, PRODUCTIVE } from "./exchanges.ts";
-import { given, instant } from "./kit.ts";
+import { given, instant } from "./scenario.ts";
 
 type Address = "mention" | "reply" | "nobody";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { given, handoff, standup } from "./kit.ts";
+import { given, handoff, standup } from "./scenario.ts";
 
 /** Each task's status, once moss has been handed these titles and has said this. */
 function statuses(titles: string[], text: string) {

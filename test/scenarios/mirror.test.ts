@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { given, handoff, instant, sos, standup } from "./kit.ts";
+import { given, handoff, instant, sos, standup } from "./scenario.ts";
 
 const ordinaryDay = (changes = {}) =>
   given(changes)

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../protocols/time/duration.ts";
-import { given, handoff, instant, sos } from "./kit.ts";
+import { given, handoff, instant, sos } from "./scenario.ts";
 
 const P1 = handoff("moss", "restore the database", "P1");
 const TEN_DAYS_AGO = instant("09:00") - 10 * DAY;

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
-import { given, instant, type Scenario } from "./kit.ts";
 import { DAY, TEAM } from "./owners-day.ts";
+import { given, instant, type Scenario } from "./scenario.ts";
 
 let day: Scenario;
 const firstLines = (texts: string[]) => texts.map((text) => text.split("\n")[0]);

@@ -1,4 +1,4 @@
-import { configWith, handoff, hourly, instant, sos, standup, token } from "./kit.ts";
+import { configWith, handoff, hourly, instant, sos, standup, token } from "./scenario.ts";
 
 const AGENTS = ["kit", "moss", "wren"];
 const HALF_HOUR = 1_800_000;

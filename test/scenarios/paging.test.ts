@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { recordSent } from "../../protocols/delivery/send-results.ts";
-import { given, handoff, instant, type Scenario, sos, standup } from "./kit.ts";
+import { given, handoff, instant, type Scenario, sos, standup } from "./scenario.ts";
 
 const pagesTo = (day: Scenario, owner: string) =>
   day.sends.filter(({ kind, to }) => kind === "page" && to.includes(owner));

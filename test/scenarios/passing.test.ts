@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { given, handoff, instant, type Scenario } from "./kit.ts";
+import { given, handoff, instant, type Scenario } from "./scenario.ts";
 
 const TITLE = "restore the orders database";
 type Round = (priority: string, n: number) => [from: string, text: string][];

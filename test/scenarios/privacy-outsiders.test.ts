@@ -4,7 +4,7 @@ import { drawBoard } from "../../protocols/reports/board.ts";
 import { explain } from "../../protocols/reports/explain.ts";
 import { taskViewFor } from "../../protocols/reports/redacted-views.ts";
 import { redactText } from "../../protocols/visibility/redaction.ts";
-import { handoff, Scenario, token } from "./kit.ts";
+import { handoff, Scenario, token } from "./scenario.ts";
 
 const INBOXES = { kit: token("kit"), moss: token("moss"), wren: token("wren") };
 const DIRECT = { place: { direct: true, address: {} } };

@@ -5,7 +5,7 @@ import { failureText } from "../../protocols/notifications/wake-failures.ts";
 import { explain } from "../../protocols/reports/explain.ts";
 import { incidentViewFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
 import { mayRead } from "../../protocols/visibility/readers.ts";
-import { handoff, Scenario, token } from "./kit.ts";
+import { handoff, Scenario, token } from "./scenario.ts";
 
 const INBOXES = { kit: token("kit"), moss: token("moss"), wren: token("wren") };
 const DIRECT = { place: { direct: true, address: {} } };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, handoff, instant, token } from "./kit.ts";
+import { given, handoff, instant, token } from "./scenario.ts";
 
 const pager = { pagers: [{ type: "ntfy", topic: "pages", url: "http://127.0.0.1:9" }] };
 const apiOnly = (handle: string) => ({ ...token(handle), telegram: undefined });

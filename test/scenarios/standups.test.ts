@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { markRead } from "../../protocols/messages/read-receipts.ts";
 import { recordContact } from "../../protocols/presence/signs-of-life.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
-import { given, handoff, hourly, standup, token } from "./kit.ts";
+import { given, handoff, hourly, standup, token } from "./scenario.ts";
 
 /** Only moss owes standups. */
 const duty = (standups: unknown = true, changes = {}, start?: string) =>

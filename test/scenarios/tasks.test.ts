@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { markRead } from "../../protocols/messages/read-receipts.ts";
-import { bell, given, handoff, hourly, standup, token } from "./kit.ts";
+import { bell, given, handoff, hourly, standup, token } from "./scenario.ts";
 
 const offered = (priority = "P2", changes = {}, ...fields: string[]) =>
   given(changes).say("09:04", "kit", handoff("moss", "vacuum the order tables", priority, ...fields), { id: "h" });

@@ -4,7 +4,7 @@ import { rosterNames } from "../../protocols/context/member-names.ts";
 import { REFEREE_MARK, type Text, toPlainText } from "../../protocols/core/text.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
 import { taskGroup } from "../../protocols/records/task.ts";
-import type { Scenario } from "./kit.ts";
+import type { Scenario } from "./scenario.ts";
 import { play, traffic } from "./traffic.ts";
 
 /** `TRAFFIC_RUNS=500` searches much further. */

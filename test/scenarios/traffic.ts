@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { recordSent, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
 import { markRead } from "../../protocols/messages/read-receipts.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
-import { bell, given, handoff, instant, type Scenario, sos, standup, token } from "./kit.ts";
+import { bell, given, handoff, instant, type Scenario, sos, standup, token } from "./scenario.ts";
 
 const AGENTS = ["kit", "moss", "wren"];
 const OWNERS = ["ann", "bob", "cat"];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bell, given, handoff, sos, token } from "./kit.ts";
+import { bell, given, handoff, sos, token } from "./scenario.ts";
 
 /** kit hands moss each title at 09:00, and moss takes those that are marked with a star, by id. */
 function holding(titles: string[], changes = {}) {

@@ -1,9 +1,10 @@
 import { type Store, StoreError } from "../../adapters/store/port.ts";
-import type { Clock } from "../../src/engine/clock.ts";
 import { Engine } from "../../src/engine/engine.ts";
-import { createLog } from "../../src/log.ts";
+import type { Clock } from "../../src/system/clock.ts";
+import { createLog } from "../../src/system/log.ts";
+import { APPLICATION_TABLES } from "../../src/tables.ts";
 import { MemoryStore } from "../fakes/memory-store.ts";
-import { SECOND } from "./chance.ts";
+import { SECOND } from "./random.ts";
 import { LONGEST_PAUSE_MS } from "./timeline.ts";
 import type { World } from "./world.ts";
 
@@ -27,32 +28,38 @@ export class Host implements Clock {
     this.name = name;
     const write = (line: string) => {
       const { msg, err, cause = "", subject = "", delivery = "" } = JSON.parse(line);
-      world.chance.trace(`${name} logs: ${msg} ${subject}${delivery} ${cause}`);
+      world.random.trace(`${name} logs: ${msg} ${subject}${delivery} ${cause}`);
       if (err) world.faults.push(`${name} logged a bug: ${msg}: ${err.stack}`);
     };
     const log = createLog({ level: world.tracing ? "debug" : "error", stream: { write } });
-    this.engine = new Engine({ config: world.configFor(this), store: this.#store(), log, clock: this });
+    this.engine = new Engine({
+      tables: APPLICATION_TABLES,
+      config: world.configFor(this),
+      store: this.#store(),
+      log,
+      clock: this,
+    });
   }
 
-  now = () => this.#world.chance.clock.now();
-  elapsed = () => this.#world.chance.clock.elapsed();
-  random = () => this.#world.chance.clock.random();
+  now = () => this.#world.random.clock.now();
+  elapsed = () => this.#world.random.clock.elapsed();
+  random = () => this.#world.random.clock.random();
   soon = (run: () => void) => void this.after(0, run);
   sleep = (ms: number) => new Promise<void>((resolve) => this.after(ms, resolve));
 
-  after(ms: number, ring: () => void) {
-    const { clock } = this.#world.chance;
+  after(ms: number, callback: () => void) {
+    const { clock } = this.#world.random;
     const due = () => {
       if (this.dead) return;
       if (this.#thawAt > clock.elapsed()) cancel = clock.after(this.#thawAt - clock.elapsed(), due);
-      else ring();
+      else callback();
     };
     let cancel = clock.after(ms, due);
     return () => cancel();
   }
 
   start() {
-    this.#world.chance.trace(`${this.name} starts`);
+    this.#world.random.trace(`${this.name} starts`);
     // As the command does, it exits where a store of its own cannot be used.
     this.engine.start(`http://${this.name}`).catch((error) => {
       if (!(error instanceof StoreError)) this.#world.faults.push(`${this.name} failed to start: ${error.stack}`);
@@ -62,7 +69,7 @@ export class Host implements Clock {
 
   die(how: string) {
     if (this.dead) return;
-    this.#world.chance.trace(`${this.name} ${how}`);
+    this.#world.random.trace(`${this.name} ${how}`);
     this.dead = true;
     this.#world.timeline.trouble(LONGEST_PAUSE_MS);
     for (const mourn of this.onDeath) mourn();
@@ -70,27 +77,27 @@ export class Host implements Clock {
 
   /** A point between two effects, at which the process may be killed or frozen, and which takes a moment. */
   async step(where: string) {
-    const { chance, rates } = this.#world;
-    if (chance.strikes(rates.crash)) this.die(`is killed ${where}`);
-    else if (chance.strikes(rates.freeze)) {
-      this.#thawAt = this.elapsed() + chance.between(1, 8 * SECOND);
+    const { random, rates } = this.#world;
+    if (random.strikes(rates.crash)) this.die(`is killed ${where}`);
+    else if (random.strikes(rates.freeze)) {
+      this.#thawAt = this.elapsed() + random.between(1, 8 * SECOND);
       this.#world.timeline.frozenMs += this.#thawAt - this.elapsed();
       this.#world.timeline.trouble(LONGEST_PAUSE_MS);
-      chance.trace(`${this.name} is frozen ${where}, until ${this.#thawAt / SECOND}`);
+      random.trace(`${this.name} is frozen ${where}, until ${this.#thawAt / SECOND}`);
     }
-    const ms = chance.strikes(0.3) ? chance.between(1, 40) : 0;
+    const ms = random.strikes(0.3) ? random.between(1, 40) : 0;
     if (ms > 0 || this.dead || this.#thawAt > this.elapsed()) await this.sleep(ms);
   }
 
   #store(): Store {
-    const { chance, rates, disk, shared, plant } = this.#world;
-    const memory = new MemoryStore(disk, chance.clock, shared);
-    const unfenced = new MemoryStore(disk, chance.clock, false);
+    const { random, rates, disk, shared, plant } = this.#world;
+    const memory = new MemoryStore(disk, random.clock, shared);
+    const unfenced = new MemoryStore(disk, random.clock, false);
     for (const store of [memory, unfenced]) store.afterCommit = (writes) => this.#world.audit.committed(writes);
     const inLine = <T>(what: string, call: () => Promise<T>) => {
       const answer = this.#line.then(async () => {
         await this.step(`before ${what}`);
-        if (this.#world.storeDown || chance.strikes(rates.store / 4)) {
+        if (this.#world.storeDown || random.strikes(rates.store / 4)) {
           this.#world.timeline.trouble(LONGEST_PAUSE_MS);
           throw new StoreError(`No answer to ${what}.`);
         }
@@ -103,9 +110,9 @@ export class Host implements Clock {
     };
     const commit = (writes) =>
       inLine("a commit", async () => {
-        memory.failing = chance.strikes(rates.store) ? chance.pick(["commit", "answer"]) : undefined;
+        memory.failing = random.strikes(rates.store) ? random.pick(["commit", "answer"]) : undefined;
         if (memory.failing) this.#world.timeline.trouble(LONGEST_PAUSE_MS);
-        if (memory.failing) chance.trace(`${this.name} gets a failure of the ${memory.failing}`);
+        if (memory.failing) random.trace(`${this.name} gets a failure of the ${memory.failing}`);
         await (plant === "no-fence" && !memory.failing ? unfenced : memory).commit(writes);
       });
     return {

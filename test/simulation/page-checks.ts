@@ -1,5 +1,5 @@
-import { SECOND } from "./chance.ts";
-import type { Saying } from "./traffic.ts";
+import { SECOND } from "./random.ts";
+import type { IntendedMessage } from "./traffic.ts";
 import type { World } from "./world.ts";
 
 /** The bounds, in time that no fault disturbs. Each allows for settling, slow calls and noticing a step of the clock. */
@@ -19,7 +19,7 @@ export interface Entry {
   readonly detail: string;
   readonly by?: string;
   /** What the message that caused it meant. */
-  readonly saying?: Saying;
+  readonly saying?: IntendedMessage;
   readonly elapsed: number;
   /** The task or incident that it is about, before and after that commit. */
   readonly before?;
@@ -39,10 +39,10 @@ const names = (text: string, id: string) => new RegExp(`\\b${id}\\b`).test(text)
 export class PageChecks {
   readonly #world: World;
   readonly #journal: readonly Entry[];
-  readonly #sayings: readonly Saying[];
+  readonly #sayings: readonly IntendedMessage[];
   readonly #pages: Received[];
 
-  constructor(world: World, journal: readonly Entry[], sayings: readonly Saying[]) {
+  constructor(world: World, journal: readonly Entry[], sayings: readonly IntendedMessage[]) {
     this.#world = world;
     this.#journal = journal;
     this.#sayings = sayings;

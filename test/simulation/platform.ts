@@ -3,8 +3,8 @@ import { splitText } from "../../adapters/chat/split.ts";
 import type { ChatEvent } from "../../protocols/core/chat-event.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
 import { failure } from "../fakes/scripted-adapters.ts";
-import { SECOND } from "./chance.ts";
 import type { Host } from "./host.ts";
+import { SECOND } from "./random.ts";
 import { LONGEST_PAUSE_MS } from "./timeline.ts";
 import type { World } from "./world.ts";
 
@@ -36,13 +36,13 @@ export class Platform {
   #outages = 0;
 
   constructor(world: World, name: string) {
-    const { chance } = world;
+    const { random } = world;
     this.#world = world;
     this.name = name;
-    this.exactlyOnce = chance.odds(0.7);
-    this.#forgets = chance.odds(0.5);
-    this.#limit = world.episodes.includes("flood") ? 2000 : chance.pick([300, 2000]);
-    this.#budgets = chance.pick(LANE_BUDGETS);
+    this.exactlyOnce = random.odds(0.7);
+    this.#forgets = random.odds(0.5);
+    this.#limit = world.episodes.includes("flood") ? 2000 : random.pick([300, 2000]);
+    this.#budgets = random.pick(LANE_BUDGETS);
   }
 
   /** Our messages as they were first posted, each with its parts, and with the time at which its last part arrived. */
@@ -64,26 +64,26 @@ export class Platform {
 
   /** Raises an event, and may raise it again later. `late` lets others overtake it. */
   raise(event: ChatEvent, late = false) {
-    const { chance, rates } = this.#world;
+    const { random, rates } = this.#world;
     const arrive = () => {
       this.#history.push({ event, confirmed: false });
       for (const link of this.#links) this.#offer(link);
     };
-    const delay = late && chance.strikes(rates.event) ? chance.between(1, 15 * SECOND) : 0;
+    const delay = late && random.strikes(rates.event) ? random.between(1, 15 * SECOND) : 0;
     if (delay > 0) {
       this.#world.timeline.trouble(delay);
-      chance.clock.after(delay, arrive);
+      random.clock.after(delay, arrive);
     } else arrive();
-    if (late && chance.strikes(rates.event)) chance.clock.after(chance.between(0, 30 * SECOND), arrive);
+    if (late && random.strikes(rates.event)) random.clock.after(random.between(0, 30 * SECOND), arrive);
   }
 
   async goDown(ms: number) {
-    const { chance } = this.#world;
-    chance.trace(`${this.name} is down for ${ms} ms`);
+    const { random } = this.#world;
+    random.trace(`${this.name} is down for ${ms} ms`);
     this.#world.timeline.trouble(ms + LONGEST_PAUSE_MS);
     this.#outages++;
     for (const link of this.#links) this.#offer(link);
-    await chance.clock.sleep(ms);
+    await random.clock.sleep(ms);
     this.#outages--;
     for (const link of this.#links) this.#offer(link);
   }
@@ -94,14 +94,14 @@ export class Platform {
     const call = (what: string, act: () => object) =>
       this.#outages > 0 ? Promise.resolve(failure("retry")) : world.call(host, `${this.name} ${what}`, act);
     return {
-      hailsSingly: !this.exactlyOnce,
+      mentionsSingly: !this.exactlyOnce,
       start: (listener, cursors) => {
         link = { host, listener, cursor: this.#forgets ? 0 : Number(cursors.read ?? 0), busy: false };
         this.#links.add(link);
         this.#offer(link);
       },
       stop: async () => void this.#links.delete(link),
-      lane: (to, action) =>
+      rateLimit: (to, action) =>
         to.type === "direct"
           ? { key: `${action} ${to.account}`, budgets: DIRECT_BUDGETS }
           : { key: action, budgets: this.#budgets },
@@ -134,9 +134,9 @@ export class Platform {
   #offer(link: Link) {
     if (link.busy) return;
     link.busy = true;
-    link.host.after(this.#world.chance.between(0, 20), async () => {
+    link.host.after(this.#world.random.between(0, 20), async () => {
       while (this.#links.has(link) && this.#outages === 0 && link.cursor < this.#history.length) {
-        const end = Math.min(this.#history.length, link.cursor + this.#world.chance.between(1, 10));
+        const end = Math.min(this.#history.length, link.cursor + this.#world.random.between(1, 10));
         const entries = this.#history.slice(link.cursor, end).filter(({ confirmed }) => !confirmed);
         const events = entries.map(({ event }) => event);
         try {

@@ -1,4 +1,4 @@
-import { SECOND } from "./chance.ts";
+import { SECOND } from "./random.ts";
 import { Traffic } from "./traffic.ts";
 import { type Options, World } from "./world.ts";
 
@@ -9,27 +9,27 @@ const MUST_REST_WITHIN_MS = 1800 * SECOND;
 
 /** A fault that lasts a while, or that strikes from outside any call. */
 async function upset(world: World) {
-  const { chance, hosts, platforms } = world;
-  const host = chance.pick(hosts);
-  switch (chance.pick(["outage", "store", "jump", "restart", "reload", "kill"])) {
+  const { random, hosts, platforms } = world;
+  const host = random.pick(hosts);
+  switch (random.pick(["outage", "store", "jump", "restart", "reload", "kill"])) {
     case "outage":
       world.outages++;
-      return chance.pick(platforms).goDown(chance.between(1, 25 * SECOND));
+      return random.pick(platforms).goDown(random.between(1, 25 * SECOND));
     case "store":
-      chance.trace("the store is down");
+      random.trace("the store is down");
       world.storeDown = true;
-      await chance.clock.sleep(chance.between(1, 6 * SECOND));
+      await random.clock.sleep(random.between(1, 6 * SECOND));
       world.storeDown = false;
       return;
     case "jump": {
-      const ms = chance.pick([-3600, -20, -2, 2, 45, 3600, 86_400]) * SECOND;
+      const ms = random.pick([-3600, -20, -2, 2, 45, 3600, 86_400]) * SECOND;
       return world.timeline.jump(ms);
     }
     case "restart":
       return host.soon(() => host.engine.stop().then(() => host.die("has stopped")));
     case "reload":
       world.timeline.trouble(SECOND);
-      chance.trace(`${host.name} reloads its config`);
+      random.trace(`${host.name} reloads its config`);
       return host.soon(() => host.engine.reload(world.configFor(host)));
     case "kill":
       return host.die("is killed");
@@ -39,8 +39,8 @@ async function upset(world: World) {
 /** Runs a storm of traffic and faults, lets everything come to rest, and gives the invariants that were broken. */
 export async function simulate(seed: number, options: Options = {}) {
   const world = new World(seed, options);
-  const { chance, audit, faults } = world;
-  const { clock } = chance;
+  const { random, audit, faults } = world;
+  const { clock } = random;
   const traffic = new Traffic(world);
   let busy = 0;
   const schedule = (at: number, work: () => Promise<unknown>) => {
@@ -52,16 +52,16 @@ export async function simulate(seed: number, options: Options = {}) {
       ),
     );
   };
-  for (let at = 0, left = chance.between(5, 30); left > 0; left--) {
-    if (chance.odds(0.7)) at = chance.between(0, STORM_MS);
+  for (let at = 0, left = random.between(5, 30); left > 0; left--) {
+    if (random.odds(0.7)) at = random.between(0, STORM_MS);
     schedule(at, () => traffic.act());
   }
-  for (const episode of world.episodes) schedule(chance.between(0, STORM_MS / 2), () => traffic[episode]());
-  for (let left = chance.between(0, 5); left > 0; left--) schedule(chance.between(0, STORM_MS), () => upset(world));
+  for (const episode of world.episodes) schedule(random.between(0, STORM_MS / 2), () => traffic[episode]());
+  for (let left = random.between(0, 5); left > 0; left--) schedule(random.between(0, STORM_MS), () => upset(world));
 
   await clock.advance(STORM_MS + 10 * SECOND);
-  chance.stormy = false;
-  chance.trace("the storm is over");
+  random.stormy = false;
+  random.trace("the storm is over");
   world.lastCallAt = clock.elapsed();
   const resting = () => busy === 0 && clock.elapsed() - world.lastCallAt >= STILL_MS && !audit.delivering;
   while (faults.length === 0 && !resting()) {

@@ -1,6 +1,6 @@
-import { SECOND } from "./chance.ts";
 import type { Entry } from "./page-checks.ts";
-import type { Saying } from "./traffic.ts";
+import { SECOND } from "./random.ts";
+import type { IntendedMessage } from "./traffic.ts";
 import type { World } from "./world.ts";
 
 /** A clock starts when its batch does, and the commit comes a moment later. */
@@ -10,9 +10,9 @@ const SLACK_MS = SECOND;
 export class TaskChecks {
   readonly #world: World;
   readonly #journal: readonly Entry[];
-  readonly #sayings: readonly Saying[];
+  readonly #sayings: readonly IntendedMessage[];
 
-  constructor(world: World, journal: readonly Entry[], sayings: readonly Saying[]) {
+  constructor(world: World, journal: readonly Entry[], sayings: readonly IntendedMessage[]) {
     this.#world = world;
     this.#journal = journal;
     this.#sayings = sayings;
@@ -25,7 +25,7 @@ export class TaskChecks {
 
   /** The relays of the messages that changed one task reach each room in the order in which they were applied. */
   *#checkOrder() {
-    const stories = new Map<string, Set<Saying>>();
+    const stories = new Map<string, Set<IntendedMessage>>();
     for (const { subject, reason, saying } of this.#journal) {
       // An edit changes a relay where it stands, and a refused claim changes nothing.
       if (saying?.mark && !saying.edited && reason.startsWith("task.") && reason !== "task.claim-refused")

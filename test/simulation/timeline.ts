@@ -1,4 +1,4 @@
-import { type Chance, SECOND } from "./chance.ts";
+import { SECOND, type SeededRandom } from "./random.ts";
 
 /** The longest that Watchbill takes to try a call again, or to have a node leading again. */
 export const LONGEST_PAUSE_MS = 30 * SECOND;
@@ -12,16 +12,16 @@ interface Span {
 export class Timeline {
   /** How long nodes have been frozen, in all. */
   frozenMs = 0;
-  readonly #chance: Chance;
+  readonly #random: SeededRandom;
   readonly #troubles: Span[] = [];
   readonly #jumps: { readonly at: number; readonly ms: number }[] = [];
 
-  constructor(chance: Chance) {
-    this.#chance = chance;
+  constructor(random: SeededRandom) {
+    this.#random = random;
   }
 
   get now() {
-    return this.#chance.clock.elapsed();
+    return this.#random.clock.elapsed();
   }
 
   /** A fault strikes that may hold up a page for `ms`, recovery included. */
@@ -37,9 +37,9 @@ export class Timeline {
   }
 
   jump(ms: number) {
-    this.#chance.trace(`the wall clock jumps by ${ms} ms`);
+    this.#random.trace(`the wall clock jumps by ${ms} ms`);
     this.#jumps.push({ at: this.now, ms });
-    this.#chance.clock.jump(ms);
+    this.#random.clock.jump(ms);
   }
 
   /** How far the wall clock has been set in one direction since `from`. */

@@ -1,16 +1,16 @@
 import { postMessage } from "../../protocols/messages/api-post.ts";
-import { Unavailable } from "../../src/engine/unavailable.ts";
+import { Unavailable } from "../../src/store/unavailable.ts";
 import { Disk } from "../fakes/memory-store.ts";
 import { failure } from "../fakes/scripted-adapters.ts";
-import { Audit } from "./audit.ts";
-import { Chance, SECOND } from "./chance.ts";
 import { Host } from "./host.ts";
+import { InvariantChecker } from "./invariants.ts";
 import { Platform } from "./platform.ts";
+import { SECOND, SeededRandom } from "./random.ts";
 import { randomTeam } from "./team.ts";
 import { LONGEST_PAUSE_MS, Timeline } from "./timeline.ts";
 
 /** A fault put into the store or an adapter on purpose, to prove that the simulation would notice it. */
-export type Plant = "early-ack" | "no-fence" | "blind-resend";
+export type InjectedBug = "early-ack" | "no-fence" | "blind-resend";
 
 /** A longer story that some seeds have beside their random traffic, and how likely each is. */
 const EPISODES = { flood: 0.15, backlog: 0.15, relapse: 0.25, setBack: 0.1 };
@@ -19,17 +19,17 @@ export type Episode = keyof typeof EPISODES;
 export interface Options {
   /** Gives the seed this episode and no other. */
   readonly episode?: Episode;
-  readonly plant?: Plant;
+  readonly plant?: InjectedBug;
   /** Is told each step. */
   readonly print?: (line: string) => void;
 }
 
 /** A random team, its platforms, its store and the one or two nodes that serve it. */
 export class World {
-  readonly chance: Chance;
+  readonly random: SeededRandom;
   readonly timeline: Timeline;
   readonly episodes: Episode[];
-  readonly plant: Plant | undefined;
+  readonly plant: InjectedBug | undefined;
   readonly tracing: boolean;
   readonly disk = new Disk();
   readonly shared: boolean;
@@ -37,7 +37,7 @@ export class World {
   readonly platforms: Platform[];
   readonly team;
   readonly hosts: Host[] = [];
-  readonly audit: Audit;
+  readonly audit: InvariantChecker;
   /** What reached the pagers and the doorbells. */
   readonly alerts = [];
   readonly rings = [];
@@ -52,17 +52,17 @@ export class World {
   readonly #downtimes: { from: number; to: number }[] = [];
 
   constructor(seed: number, { episode, plant, print }: Options) {
-    const chance = new Chance(seed, print);
-    this.chance = chance;
+    const random = new SeededRandom(seed, print);
+    this.random = random;
     this.plant = plant;
     this.tracing = print !== undefined;
-    this.timeline = new Timeline(chance);
+    this.timeline = new Timeline(random);
     this.episodes = episode
       ? [episode]
-      : (Object.keys(EPISODES) as Episode[]).filter((name) => chance.odds(EPISODES[name]));
+      : (Object.keys(EPISODES) as Episode[]).filter((name) => random.odds(EPISODES[name]));
     // Without random faults to excuse a delay, the bounds on pages are tight.
-    const calm = chance.odds(0.4);
-    const rate = (most: number) => (calm ? 0 : chance.rate(most));
+    const calm = random.odds(0.4);
+    const rate = (most: number) => (calm ? 0 : random.rate(most));
     this.rates = {
       crash: rate(0.015),
       // A missing fence shows only where one node freezes and another takes over.
@@ -72,37 +72,37 @@ export class World {
       call: rate(0.4),
       refusal: rate(0.03),
     };
-    const nodes = plant === "no-fence" ? 2 : chance.between(1, 2);
-    this.shared = nodes > 1 || chance.odds(0.3);
-    const names = ["red", "blue", "green"].slice(0, chance.between(1, 3));
+    const nodes = plant === "no-fence" ? 2 : random.between(1, 2);
+    this.shared = nodes > 1 || random.odds(0.3);
+    const names = ["red", "blue", "green"].slice(0, random.between(1, 3));
     this.platforms = names.map((name) => new Platform(this, name));
-    this.team = randomTeam(chance, names);
-    this.audit = new Audit(this);
+    this.team = randomTeam(random, names);
+    this.audit = new InvariantChecker(this);
     for (let slot = 0; slot < nodes; slot++) this.#boot(slot);
   }
 
   /** A call from a process to the outside world, which may fail before or after `act` has its effect. */
   async call(host: Host, what: string, act: () => object) {
-    const { chance, rates } = this;
+    const { random, rates } = this;
     // The engine runs on for a moment after a kill that came in the middle of its turn.
     if (host.dead) await host.sleep(0);
     this.lastCallAt = host.elapsed();
     const passing = ["retry", "limited", "unknown", "unanswered"];
-    const fault = chance.strikes(rates.call) ? chance.pick(passing) : chance.strikes(rates.refusal) && "permanent";
-    chance.trace(`${host.name} calls ${what.slice(0, 200).replaceAll("\n", "⏎")} → ${fault || "ok"}`);
+    const fault = random.strikes(rates.call) ? random.pick(passing) : random.strikes(rates.refusal) && "permanent";
+    random.trace(`${host.name} calls ${what.slice(0, 200).replaceAll("\n", "⏎")} → ${fault || "ok"}`);
     if (fault) this.timeline.trouble(LONGEST_PAUSE_MS);
     const value = !fault || fault === "unanswered" ? act() : undefined;
     await host.step("with a call in flight");
-    if (chance.strikes(0.05)) await host.sleep(chance.between(1, 5 * SECOND));
-    if (fault === "limited") return failure("retry", { retryAfterMs: chance.between(1, 5) * SECOND });
+    if (random.strikes(0.05)) await host.sleep(random.between(1, 5 * SECOND));
+    if (fault === "limited") return failure("retry", { retryAfterMs: random.between(1, 5) * SECOND });
     return fault ? failure(fault === "unanswered" ? "unknown" : fault) : { ok: true, ...value };
   }
 
   /** Posts through the API as a client does: to any node, and again under the same key until it is answered. */
   async post(from: string, draft) {
-    const { chance } = this;
+    const { random } = this;
     for (;;) {
-      const host = chance.pick(this.hosts);
+      const host = random.pick(this.hosts);
       const receipt = await new Promise((resolve, reject) => {
         const lost = () => resolve(undefined);
         if (host.dead) return lost();
@@ -111,8 +111,8 @@ export class World {
         host.soon(() => host.engine.decide((ctx) => postMessage(ctx, from, draft)).then(resolve, refused));
       });
       if (receipt) this.audit.answered(draft, receipt);
-      if (receipt && !chance.strikes(this.rates.event)) return;
-      await chance.clock.sleep(chance.between(50, 2 * SECOND));
+      if (receipt && !random.strikes(this.rates.event)) return;
+      await random.clock.sleep(random.between(50, 2 * SECOND));
     }
   }
 
@@ -131,7 +131,7 @@ export class World {
         list.push({ ...message, key: attempt.key, elapsed: host.elapsed() });
         return {};
       });
-    const method = { repeatable: false, load: async () => ({ ring: record(this.rings, "a doorbell") }) };
+    const method = { repeatable: false, load: async () => ({ send: record(this.rings, "a doorbell") }) };
     const kind = { type: "beeper", load: async () => ({ alert: record(this.alerts, "a pager") }) };
     const setUp = (platform: Platform) => {
       const rooms = [...team.rooms.values()].filter(({ platforms }) => platforms.includes(platform.name));
@@ -154,14 +154,14 @@ export class World {
 
   /** Starts a node, and another in its place whenever it has died. */
   #boot(slot: number) {
-    const { chance } = this;
+    const { random } = this;
     const host = new Host(this, `node${slot}.${++this.#starts}`);
     this.hosts[slot] = host;
     const downtime = this.#downtimes.at(-1);
     if (downtime) downtime.to = Math.min(downtime.to, host.elapsed());
     host.onDeath.add(() => {
       if (this.hosts.every(({ dead }) => dead)) this.#downtimes.push({ from: host.elapsed(), to: Infinity });
-      chance.clock.after(chance.between(1, chance.pick([1, 12]) * SECOND), () => this.#boot(slot));
+      random.clock.after(random.between(1, random.pick([1, 12]) * SECOND), () => this.#boot(slot));
     });
     host.soon(() => host.start());
   }

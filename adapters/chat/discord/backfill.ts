@@ -1,13 +1,13 @@
 import { ChannelType, Routes } from "discord.js";
 import { compareIds } from "../../../protocols/ledger/id-list.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
-import { passing } from "../../outcome.ts";
-import type { Answer, Query, Read } from "./client.ts";
-import type { CursorChanges } from "./commits.ts";
+import { isTransient } from "../../results.ts";
+import type { ApiRead, ApiResult, Query } from "./client.ts";
+import type { CursorChanges } from "./commit-queue.ts";
 import { type Channel, type Directory, isForum, parentOf } from "./directory.ts";
 import type { DiscordFailure } from "./errors.ts";
 import { isUnread, PAGE, readHistory } from "./history.ts";
-import { editedAt, type Message } from "./inbound.ts";
+import { type DiscordMessage, editedAt } from "./inbound.ts";
 import { timeOfId } from "./ref.ts";
 
 /** Allows for our clock differing from Discord's. */
@@ -16,20 +16,20 @@ const SKEW_MS = 10 * MINUTE;
 const IDLE_MS = DAY;
 
 /** What is caught up as one: a room's channel id, with its threads, or `@` and an owner's id, for direct messages. */
-export type Source = string;
+export type HistorySource = string;
 
-export const directSource = (account: string): Source => `@${account}`;
+export const directSource = (account: string): HistorySource => `@${account}`;
 /** Holds the time before which a source has nothing unread. It stands in for a channel or thread with no `afterKey`. */
-export const sinceKey = (source: Source): string => `since:${source}`;
+export const sinceKey = (source: HistorySource): string => `since:${source}`;
 /** Holds the id of the last message read in one channel or thread. */
-export const afterKey = (source: Source, channel: string): string => `after:${source}:${channel}`;
+export const afterKey = (source: HistorySource, channel: string): string => `after:${source}:${channel}`;
 /** The `afterKey` of a channel that was seen empty: whatever it holds later is new, whatever our clock says. */
 const EMPTY = "0";
 
-export interface Missed {
+export interface MissedMessages {
   readonly ok: true;
   /** One that is not `unread` was edited. */
-  readonly messages: readonly (Message & { readonly unread: boolean })[];
+  readonly messages: readonly (DiscordMessage & { readonly unread: boolean })[];
   /** To commit after the messages. */
   readonly cursors: CursorChanges;
   /** The channels and threads that were not read to their start, each with the id before which it was not. */
@@ -46,15 +46,15 @@ const archivedSince = ({ threads = [] }: ThreadList, since: number): Channel[] =
 
 /** One reading of what was missed. It commits nothing. */
 export class Backfill {
-  readonly #read: Read;
+  readonly #read: ApiRead;
   readonly #directory: Directory;
   readonly #cursors: ReadonlyMap<string, string>;
   readonly #signal: AbortSignal;
-  readonly #active = new Map<string, Promise<Answer<ThreadList>>>();
+  readonly #active = new Map<string, Promise<ApiResult<ThreadList>>>();
   readonly #lastInThread = new Map<string, Channel["last_message_id"]>();
   readonly #startedAt = Date.now();
 
-  constructor(read: Read, directory: Directory, cursors: ReadonlyMap<string, string>, signal: AbortSignal) {
+  constructor(read: ApiRead, directory: Directory, cursors: ReadonlyMap<string, string>, signal: AbortSignal) {
     this.#read = read;
     this.#directory = directory;
     this.#cursors = cursors;
@@ -62,9 +62,11 @@ export class Backfill {
   }
 
   /** All of a source's new messages and recent edits, or none. */
-  async missed(source: Source): Promise<Missed | DiscordFailure> {
+  async readMissed(source: HistorySource): Promise<MissedMessages | DiscordFailure> {
     const since = Number(this.#cursors.get(sinceKey(source)));
-    const direct = source.startsWith("@") ? await this.#directory.direct(source.slice(1), this.#signal) : undefined;
+    const direct = source.startsWith("@")
+      ? await this.#directory.directChannel(source.slice(1), this.#signal)
+      : undefined;
     if (direct && !direct.ok) return direct;
     const main = direct?.body ?? source;
     const threads = direct ? undefined : await this.#threads(main, since);
@@ -76,14 +78,14 @@ export class Backfill {
     );
     const listed = new Set([main, ...(threads?.body.ids ?? [])]);
     const complete = threads?.body.complete ?? true;
-    const messages: Missed["messages"][number][] = [];
+    const messages: MissedMessages["messages"][number][] = [];
     const cursors: CursorChanges = {};
     const older = new Map<string, string | undefined>();
     for (const id of new Set([...listed, ...tracked])) {
       const key = afterKey(source, id);
       const start = { after: this.#cursors.get(key), since };
       const history = await this.#history(id, main, start.after, since);
-      if (!history.ok && (id === main || passing(history))) return history;
+      if (!history.ok && (id === main || isTransient(history))) return history;
       const found = history.ok ? history.body : [];
       for (const message of found) {
         const unread = isUnread(message, start);
@@ -105,7 +107,12 @@ export class Backfill {
     return this.#startedAt - timeOfId(after) > IDLE_MS;
   }
 
-  async #history(id: string, main: string, after: string | undefined, since: number): Promise<Answer<Message[]>> {
+  async #history(
+    id: string,
+    main: string,
+    after: string | undefined,
+    since: number,
+  ): Promise<ApiResult<DiscordMessage[]>> {
     const channel = this.#directory.channels.get(id);
     if (this.#isIdle(id, after) || isForum(channel)) return { ok: true, body: [] };
     if (!channel && id !== main) this.#directory.remember({ id, type: ChannelType.PublicThread, parent_id: main });
@@ -117,9 +124,9 @@ export class Backfill {
   }
 
   /** The threads that may hold something unread. Not `complete` if Discord refuses a list. */
-  async #threads(id: string, since: number): Promise<Answer<{ ids: string[]; complete: boolean }>> {
+  async #threads(id: string, since: number): Promise<ApiResult<{ ids: string[]; complete: boolean }>> {
     const channel = await this.#directory.channel(id, this.#read);
-    if (!channel.ok && passing(channel)) return channel;
+    if (!channel.ok && isTransient(channel)) return channel;
     if (channel.ok && parentOf(channel.body)) return { ok: true, body: { ids: [], complete: true } };
     const guild = channel.ok ? channel.body.guild_id : undefined;
     const lists = [
@@ -129,7 +136,7 @@ export class Backfill {
     ];
     const ids: string[] = [];
     for (const list of lists) {
-      if (!list.ok && passing(list)) return list;
+      if (!list.ok && isTransient(list)) return list;
       for (const thread of (list.ok && list.body.threads) || []) {
         if (thread.parent_id !== id) continue;
         this.#directory.remember({ guild_id: guild, ...thread });
@@ -143,19 +150,19 @@ export class Backfill {
     return { ok: true, body: { ids, complete: guild !== undefined && lists.every((list) => list.ok) } };
   }
 
-  #activeIn(guild: string): Promise<Answer<ThreadList>> {
+  #activeIn(guild: string): Promise<ApiResult<ThreadList>> {
     const list = this.#active.get(guild) ?? this.#read<ThreadList>(Routes.guildActiveThreads(guild));
     this.#active.set(guild, list);
     return list;
   }
 
   /** Private threads that the bot is in, archived at or after `since`. Discord lists them by id, so all are read. */
-  async #archivedPrivate(channel: string, since: number): Promise<Answer<ThreadList>> {
+  async #archivedPrivate(channel: string, since: number): Promise<ApiResult<ThreadList>> {
     const threads: Channel[] = [];
     for (let query: Query = { limit: "100" }; ; ) {
       const page = await this.#read<ThreadList>(Routes.channelJoinedArchivedThreads(channel), query);
       // Discord refuses this for the kinds of channel that cannot have private threads.
-      if (!page.ok) return passing(page) ? page : { ok: true, body: { threads } };
+      if (!page.ok) return isTransient(page) ? page : { ok: true, body: { threads } };
       threads.push(...archivedSince(page.body, since));
       const before = page.body.threads?.at(-1)?.id;
       if (!page.body.has_more || !before || before === query.before) return { ok: true, body: { threads } };
@@ -164,7 +171,7 @@ export class Backfill {
   }
 
   /** Public threads archived at or after `since`. Discord lists the latest first. */
-  async #archived(channel: string, since: number): Promise<Answer<ThreadList>> {
+  async #archived(channel: string, since: number): Promise<ApiResult<ThreadList>> {
     const threads: Channel[] = [];
     for (let query: Query = { limit: "100" }; ; ) {
       const page = await this.#read<ThreadList>(Routes.channelThreads(channel, "public"), query);

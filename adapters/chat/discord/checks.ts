@@ -8,8 +8,8 @@ import {
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
-import { type Finding, passing } from "../../outcome.ts";
-import { Api, type Read } from "./client.ts";
+import { type Finding, isTransient } from "../../results.ts";
+import { type ApiRead, DiscordApi } from "./client.ts";
 import { type Channel, isForum, parentOf } from "./directory.ts";
 import { DIRECT_CURE, type DiscordFailure, INTENT_CURE, TOKEN_CURE } from "./errors.ts";
 import type { DiscordSetup } from "./setup.ts";
@@ -35,14 +35,14 @@ const inviteUrl = (bot: string): string =>
 
 type GuildChannel = Channel & { readonly permission_overwrites?: readonly APIOverwrite[] };
 
-const unchecked = (what: string, { reason }: DiscordFailure): Finding => ({
+const uncheckedFinding = (what: string, { reason }: DiscordFailure): Finding => ({
   status: "warn",
   what: `Could not check ${what}`,
   cure: `${reason}; try again`,
 });
 
 /** Discord's order: the roles together, then the channel's overwrites for everyone, for the roles, for the member. */
-function granted(channel: GuildChannel, roles: readonly APIRole[], held: readonly string[], self: string): bigint {
+function rightsIn(channel: GuildChannel, roles: readonly APIRole[], held: readonly string[], self: string): bigint {
   const everyone = channel.guild_id;
   let bits = 0n;
   for (const { id, permissions } of roles) if (id === everyone || held.includes(id)) bits |= BigInt(permissions ?? 0);
@@ -55,15 +55,15 @@ function granted(channel: GuildChannel, roles: readonly APIRole[], held: readonl
   return bits;
 }
 
-async function checkIntent(read: Read): Promise<Finding> {
+async function checkIntent(read: ApiRead): Promise<Finding> {
   const application = await read<Partial<APIApplication>>(Routes.currentApplication());
-  if (!application.ok) return unchecked("Discord's Message Content intent", application);
+  if (!application.ok) return uncheckedFinding("Discord's Message Content intent", application);
   if ((application.body.flags ?? 0) & CONTENT_INTENT)
     return { status: "ok", what: "Discord's Message Content intent is on" };
   return { status: "fail", what: "Discord's Message Content intent is off", cure: INTENT_CURE };
 }
 
-async function checkPermissions(read: Read, where: string, channel: GuildChannel, self: string): Promise<Finding> {
+async function checkPermissions(read: ApiRead, where: string, channel: GuildChannel, self: string): Promise<Finding> {
   const guild = channel.guild_id;
   if (!guild) return { status: "fail", what: `${where} is not in a server`, cure: "use a server's text channel" };
   const parent = parentOf(channel);
@@ -73,10 +73,10 @@ async function checkPermissions(read: Read, where: string, channel: GuildChannel
     parent ? read<GuildChannel>(Routes.channel(parent)) : ({ ok: true, body: channel } as const),
   ]);
   const what = `the bot's permissions in ${where}`;
-  if (!roles.ok) return unchecked(what, roles);
-  if (!member.ok) return unchecked(what, member);
-  if (!governing.ok) return unchecked(what, governing);
-  const bits = granted(governing.body, Array.isArray(roles.body) ? roles.body : [], member.body.roles ?? [], self);
+  if (!roles.ok) return uncheckedFinding(what, roles);
+  if (!member.ok) return uncheckedFinding(what, member);
+  if (!governing.ok) return uncheckedFinding(what, governing);
+  const bits = rightsIn(governing.body, Array.isArray(roles.body) ? roles.body : [], member.body.roles ?? [], self);
   const missing = PERMISSIONS.filter(([, bit]) => !(bits & bit));
   if (missing.length === 0) return { status: "ok", what: `The bot has every permission it needs in ${where}` };
   const names = missing.map(([name]) => name).join(", ");
@@ -88,22 +88,22 @@ async function checkPermissions(read: Read, where: string, channel: GuildChannel
 }
 
 /** Whether an owner takes direct messages shows only when one is sent. A shared server is all that can be known. */
-async function checkOwner(read: Read, handle: string, account: string, guilds: Iterable<string>): Promise<Finding> {
-  let doubt: DiscordFailure | undefined;
+async function checkOwner(read: ApiRead, handle: string, account: string, guilds: Iterable<string>): Promise<Finding> {
+  let uncertain: DiscordFailure | undefined;
   for (const guild of guilds) {
     const member = await read<Partial<APIGuildMember>>(Routes.guildMember(guild, account));
     if (member.ok && member.body.user?.bot)
       return { status: "fail", what: `${handle}'s Discord id is a bot's`, cure: "use their own user id" };
     if (member.ok) return { status: "ok", what: `${handle} shares a Discord server with the bot` };
-    if (member.code !== UNKNOWN_MEMBER && member.code !== UNKNOWN_USER) doubt = member;
+    if (member.code !== UNKNOWN_MEMBER && member.code !== UNKNOWN_USER) uncertain = member;
   }
-  if (doubt) return unchecked(`that ${handle} can be paged on Discord`, doubt);
+  if (uncertain) return uncheckedFinding(`that ${handle} can be paged on Discord`, uncertain);
   const what = `${handle} is not in the Discord server of any room, so pages may not arrive`;
   return { status: "fail", what, cure: `check their discord id, and ${DIRECT_CURE}` };
 }
 
-export async function invitation(settings: DiscordSetup["settings"]): Promise<string[]> {
-  const me = await new Api(settings).read<APIUser>(Routes.user());
+export async function inviteSteps(settings: DiscordSetup["settings"]): Promise<string[]> {
+  const me = await new DiscordApi(settings).read<APIUser>(Routes.user());
   return [
     `Invite the bot to your server: ${inviteUrl(me.ok ? me.body.id : "APP_ID")}`,
     "Each owner allows direct messages from that server, which is how pages arrive.",
@@ -112,9 +112,9 @@ export async function invitation(settings: DiscordSetup["settings"]): Promise<st
 
 /** Only reads, and never opens the gateway, so it spends none of the day's logins. */
 export async function check({ settings, rooms, members }: DiscordSetup): Promise<Finding[]> {
-  const read = new Api(settings).patient(AbortSignal.timeout(TIMEOUT_MS));
+  const read = new DiscordApi(settings).readWithRetry(AbortSignal.timeout(TIMEOUT_MS));
   const me = await read<APIUser>(Routes.user());
-  if (!me.ok && me.code === undefined && !passing(me))
+  if (!me.ok && me.code === undefined && !isTransient(me))
     return [{ status: "fail", what: "Discord rejected the bot token", cure: TOKEN_CURE }];
   if (!me.ok) return [{ status: "fail", what: me.reason, cure: "check the network and platforms.discord.apiRoot" }];
   const self = me.body.id;
@@ -128,7 +128,7 @@ export async function check({ settings, rooms, members }: DiscordSetup): Promise
     if (!channel.ok) {
       const cure = `check the channel id, allow the bot View Channel, and if it is not in the server open ${inviteUrl(self)}`;
       const unseen: Finding = { status: "fail", what: `The bot cannot see ${where} (${address.channel})`, cure };
-      findings.push(passing(channel) ? unchecked(where, channel) : unseen);
+      findings.push(isTransient(channel) ? uncheckedFinding(where, channel) : unseen);
       continue;
     }
     if (channel.body.guild_id) guilds.add(channel.body.guild_id);

@@ -8,15 +8,15 @@ import {
   type RouteLike,
 } from "discord.js";
 import { sleep } from "../backoff.ts";
-import { classify, type DiscordFailure, OLD_MESSAGE_THROTTLED } from "./errors.ts";
+import { type DiscordFailure, failureOf, OLD_MESSAGE_THROTTLED } from "./errors.ts";
 import type { DiscordSettings } from "./setup.ts";
 
 const TIMEOUT_MS = 15_000;
-const PATIENCE_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 
-export type Answer<Body> = { readonly ok: true; readonly body: Body } | DiscordFailure;
+export type ApiResult<Body> = { readonly ok: true; readonly body: Body } | DiscordFailure;
 export type Query = Readonly<Record<string, string>>;
-export type Read = <Body>(route: RouteLike, query?: Query) => Promise<Answer<Body>>;
+export type ApiRead = <Body>(route: RouteLike, query?: Query) => Promise<ApiResult<Body>>;
 
 /** The library never reads a 429's body, which has the exact wait and the only sign of a throttled old message. */
 const makeRequest: RESTOptions["makeRequest"] = async (url, init) => {
@@ -30,7 +30,7 @@ const makeRequest: RESTOptions["makeRequest"] = async (url, init) => {
 };
 
 /** Discord's HTTP API. Nothing here throws, and a call is made once. */
-export class Api {
+export class DiscordApi {
   readonly token: string;
   readonly #rest: REST;
 
@@ -45,7 +45,7 @@ export class Api {
     });
   }
 
-  async call<Body>(method: `${RequestMethod}`, route: RouteLike, data: RequestData = {}): Promise<Answer<Body>> {
+  async call<Body>(method: `${RequestMethod}`, route: RouteLike, data: RequestData = {}): Promise<ApiResult<Body>> {
     // The library's own timeout covers neither its queue nor the response's body.
     const deadline = new AbortController();
     const abort = (): void => deadline.abort();
@@ -58,19 +58,19 @@ export class Api {
       const request = { ...data, fullRoute: route, method: method as RequestMethod, signal: deadline.signal };
       return { ok: true, body: ((await this.#rest.request(request)) ?? {}) as Body };
     } catch (error) {
-      return classify(error);
+      return failureOf(error);
     } finally {
       clearTimeout(timer);
       data.signal?.removeEventListener("abort", abort);
     }
   }
 
-  readonly read: Read = (route, query) => this.call("GET", route, { query: new URLSearchParams(query) });
+  readonly read: ApiRead = (route, query) => this.call("GET", route, { query: new URLSearchParams(query) });
 
   /** Reads that wait out short rate limits, for catching up, which no outbox paces. They end when `signal` aborts. */
-  patient(signal: AbortSignal): Read {
+  readWithRetry(signal: AbortSignal): ApiRead {
     return async <Body>(route: RouteLike, query?: Query) => {
-      for (const giveUpAt = Date.now() + PATIENCE_MS; ; ) {
+      for (const giveUpAt = Date.now() + MAX_WAIT_MS; ; ) {
         const answer = await this.call<Body>("GET", route, { query: new URLSearchParams(query), signal });
         if (answer.ok || answer.retryAfterMs === undefined || signal.aborted) return answer;
         if (Date.now() + answer.retryAfterMs > giveUpAt) return answer;

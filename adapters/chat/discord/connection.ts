@@ -1,11 +1,11 @@
 import type { SessionInfo } from "@discordjs/ws";
 import { type APIGatewayBotInfo, Routes } from "discord.js";
-import { type Failure, passing } from "../../outcome.ts";
-import { backoff, sleep } from "../backoff.ts";
-import type { Api } from "./client.ts";
+import { type Failure, isTransient } from "../../results.ts";
+import { createBackoff, sleep } from "../backoff.ts";
+import type { DiscordApi } from "./client.ts";
 import { closeFailure } from "./errors.ts";
+import type { EventSequencer } from "./event-sequencer.ts";
 import { runGateway } from "./gateway.ts";
-import type { Intake } from "./intake.ts";
 
 const HEALTHY_MS = 60_000;
 /** Sessions that are never used: Discord resets the token of a bot that runs out. */
@@ -22,10 +22,10 @@ function identifyDelay({ session_start_limit: limit }: APIGatewayBotInfo): numbe
 
 const isSocketUrl = (url: string): boolean => /^wss?:\/\/[^#]+$/.test(url) && URL.canParse(url);
 
-/** Keeps a gateway connection feeding `intake` until `signal` aborts. Never rejects. */
-export async function stayConnected(api: Api, intake: Intake, signal: AbortSignal): Promise<void> {
-  const pause = backoff({ maxMs: 60_000 });
-  const lastingPause = backoff({ firstMs: 10_000, maxMs: 600_000 });
+/** Keeps a gateway connection feeding `sequencer` until `signal` aborts. Never rejects. */
+export async function stayConnected(api: DiscordApi, sequencer: EventSequencer, signal: AbortSignal): Promise<void> {
+  const pause = createBackoff({ maxMs: 60_000 });
+  const lastingPause = createBackoff({ firstMs: 10_000, maxMs: 600_000 });
   let resumable: { readonly info: APIGatewayBotInfo; readonly session: SessionInfo } | undefined;
 
   async function connect(info: APIGatewayBotInfo, from: SessionInfo | null): Promise<Failure> {
@@ -35,9 +35,9 @@ export async function stayConnected(api: Api, intake: Intake, signal: AbortSigna
       info,
       session: from,
       signal,
-      hear: (event) => {
+      onEvent: (event) => {
         heardAt ??= Date.now();
-        intake.hear(event);
+        sequencer.receiveEvent(event);
       },
     });
     // A resume that failed is not tried again: catching up covers what a new session misses.
@@ -56,7 +56,7 @@ export async function stayConnected(api: Api, intake: Intake, signal: AbortSigna
     const delay = identifyDelay(info);
     if (delay > 0) {
       const reason = `The bot has nearly used up Discord's logins for the day, so the next is in ${Math.ceil(delay / 1000)} s: look for a crash loop`;
-      intake.down(reason, false);
+      sequencer.reportDown(reason, false);
       await sleep(delay, signal);
       if (info.session_start_limit.remaining <= RESERVE) return undefined;
     }
@@ -66,8 +66,8 @@ export async function stayConnected(api: Api, intake: Intake, signal: AbortSigna
   while (!signal.aborted) {
     const failure = await (resumable ? connect(resumable.info, resumable.session) : identify());
     if (!failure) continue;
-    const lasting = !passing(failure);
-    intake.down(failure.reason, lasting);
+    const lasting = !isTransient(failure);
+    sequencer.reportDown(failure.reason, lasting);
     await (lasting ? lastingPause : pause).wait(signal, failure.retryAfterMs);
   }
 }

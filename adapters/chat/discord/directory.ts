@@ -1,6 +1,6 @@
 import { type APIUser, ChannelType, type GatewayDispatchPayload, Routes } from "discord.js";
-import { Recent } from "../recent.ts";
-import type { Answer, Api, Read } from "./client.ts";
+import { BoundedMap } from "../bounded-map.ts";
+import type { ApiRead, ApiResult, DiscordApi } from "./client.ts";
 
 /** The part of a channel or thread that matters here. */
 export interface Channel {
@@ -35,16 +35,16 @@ export const isForum = (channel: Channel | undefined): boolean =>
 export class Directory {
   /** The bot's own user id, once known. */
   self: string | undefined;
-  readonly channels = new Recent<Channel>(MAX_CHANNELS);
+  readonly channels = new BoundedMap<Channel>(MAX_CHANNELS);
   readonly roles = new Map<string, Role>();
   readonly #directs = new Map<string, string>();
-  readonly #api: Api;
+  readonly #api: DiscordApi;
 
-  constructor(api: Api) {
+  constructor(api: DiscordApi) {
     this.#api = api;
   }
 
-  learn(event: GatewayDispatchPayload): void {
+  applyEvent(event: GatewayDispatchPayload): void {
     switch (event.t) {
       case "READY":
         this.self = event.d.user.id;
@@ -78,7 +78,7 @@ export class Directory {
     this.channels.set(id, { id, type, name, guild_id, parent_id, last_message_id, thread_metadata });
   }
 
-  async channel(id: string, read: Read): Promise<Answer<Channel>> {
+  async channel(id: string, read: ApiRead): Promise<ApiResult<Channel>> {
     const known = this.channels.get(id);
     if (known) return { ok: true, body: known };
     const answer = await read<Channel>(Routes.channel(id));
@@ -87,7 +87,7 @@ export class Directory {
   }
 
   /** The id of the direct channel with an account. Opening one shows them nothing. */
-  async direct(account: string, signal?: AbortSignal): Promise<Answer<string>> {
+  async directChannel(account: string, signal?: AbortSignal): Promise<ApiResult<string>> {
     const known = this.#directs.get(account);
     if (known) return { ok: true, body: known };
     const body = { recipient_id: account };
@@ -98,7 +98,7 @@ export class Directory {
     return { ok: true, body: answer.body.id };
   }
 
-  async whoAmI(): Promise<Answer<string>> {
+  async fetchSelf(): Promise<ApiResult<string>> {
     if (this.self) return { ok: true, body: this.self };
     const answer = await this.#api.read<APIUser>(Routes.user());
     if (!answer.ok) return answer;

@@ -1,5 +1,5 @@
 import { DiscordAPIError, HTTPError, RateLimitError } from "discord.js";
-import { type Failure, neverSent } from "../../outcome.ts";
+import { type Failure, wasNeverSent } from "../../results.ts";
 
 /** A failure, with Discord's own error code where it gave one. */
 export interface DiscordFailure extends Failure {
@@ -10,7 +10,7 @@ export const OLD_MESSAGE_THROTTLED = 30046;
 export const CANNOT_REPLY = 160002;
 export const UNKNOWN_CHANNEL = 10003;
 /** Missing Access and Missing Permissions. */
-export const SHUT_OUT: readonly (number | undefined)[] = [50001, 50013];
+export const NO_ACCESS_CODES: readonly (number | undefined)[] = [50001, 50013];
 
 export const TOKEN_CURE = "reset the token on the Bot page of the Developer Portal, and set platforms.discord.token";
 export const INTENT_CURE = "turn on Message Content Intent on the Bot page of the Developer Portal";
@@ -36,7 +36,7 @@ const REFUSALS: Readonly<Record<number, readonly [Failure["kind"], string]>> = {
   [CANNOT_REPLY]: ["permanent", "The bot cannot reply in the Discord channel: allow Read Message History"],
 };
 
-function refusal({ status, code }: DiscordAPIError): DiscordFailure {
+function failureOfApiError({ status, code }: DiscordAPIError): DiscordFailure {
   if (status === 401) return TOKEN_REFUSED;
   const number = Number(code) || 0;
   const [kind, reason] = REFUSALS[number] ?? [
@@ -47,17 +47,17 @@ function refusal({ status, code }: DiscordAPIError): DiscordFailure {
 }
 
 /** Reasons quote nothing from the error, which may hold an interaction token or the message. */
-export function classify(error: unknown): DiscordFailure {
+export function failureOf(error: unknown): DiscordFailure {
   if (error instanceof RateLimitError) {
     const retryAfterMs = Math.ceil(Math.max(error.retryAfter, error.timeToReset, 1));
     return { ok: false, kind: "retry", reason: "Discord is rate limiting the bot", retryAfterMs };
   }
-  if (error instanceof DiscordAPIError) return refusal(error);
+  if (error instanceof DiscordAPIError) return failureOfApiError(error);
   if (error instanceof HTTPError)
     return { ok: false, kind: "unknown", reason: `Discord answered HTTP ${error.status}` };
   const code = (error as { code?: unknown } | undefined)?.code;
   if (code === "UND_ERR_INVALID_ARG") return TOKEN_REFUSED;
-  if (neverSent(code))
+  if (wasNeverSent(code))
     return { ok: false, kind: "retry", reason: `Discord cannot be reached (${code}): check the network` };
   return { ok: false, kind: "unknown", reason: "Discord gave no usable answer in time" };
 }

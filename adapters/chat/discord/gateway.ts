@@ -24,10 +24,10 @@ export interface GatewayOptions {
   readonly session: SessionInfo | null;
   readonly signal: AbortSignal;
   /** Gets each raw event, in order. */
-  hear(event: GatewayDispatchPayload): void;
+  onEvent(event: GatewayDispatchPayload): void;
 }
 
-export interface Ending {
+export interface GatewayClose {
   readonly code: number | undefined;
   /** Null if it cannot be resumed. */
   readonly session: SessionInfo | null;
@@ -47,7 +47,7 @@ interface Socket {
  * Runs one gateway socket until it ends, and never rejects. This is the shard inside discord.js, without the `Client`
  * around it, which caches what it sees, drops events about what it has not, and reconnects twice a second for ever.
  */
-export function runGateway({ token, info, session: resumed, signal, hear }: GatewayOptions): Promise<Ending> {
+export function runGateway({ token, info, session: resumed, signal, onEvent }: GatewayOptions): Promise<GatewayClose> {
   return new Promise((resolve) => {
     let session = resumed;
     let ended = false;
@@ -95,7 +95,7 @@ export function runGateway({ token, info, session: resumed, signal, hear }: Gate
     });
     shard.on(WebSocketShardEvents.Dispatch, ({ data }) => {
       clearTimeout(unanswered);
-      if (!ended) hear(data as GatewayDispatchPayload);
+      if (!ended) onEvent(data as GatewayDispatchPayload);
     });
     // An error that matters closes the socket too, and the close says more.
     shard.on(WebSocketShardEvents.Error, () => {});

@@ -1,6 +1,6 @@
-import type { Guide } from "../port.ts";
+import type { SetupGuide } from "../port.ts";
 
-export const guide: Guide = {
+export const guide: SetupGuide = {
   steps: [
     "At https://discord.com/developers/applications create an application for Watchbill alone.",
     "On its Bot page, turn Message Content Intent on, or every message will arrive empty.",

@@ -10,11 +10,12 @@ import {
 import type { ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { type Directory, parentOf } from "./directory.ts";
-import { refOf, timeOfId } from "./ref.ts";
+import { formatRef, timeOfId } from "./ref.ts";
 import type { DiscordSetup } from "./setup.ts";
 
 /** A message from the gateway or from history. Only the gateway gives `guild_id`. */
-export type Message = Pick<APIMessage, "id" | "channel_id"> & Partial<APIMessage> & { readonly guild_id?: string };
+export type DiscordMessage = Pick<APIMessage, "id" | "channel_id"> &
+  Partial<APIMessage> & { readonly guild_id?: string };
 
 type Content = Partial<Pick<APIMessage, "content" | "embeds" | "components" | "attachments">>;
 
@@ -25,15 +26,20 @@ interface Component {
 }
 
 /** Every other type is Discord's own notice of a pin, a new thread, a new member and so on. */
-const SPOKEN = [MessageType.Default, MessageType.Reply, MessageType.ChatInputCommand, MessageType.ContextMenuCommand];
+const USER_TYPES = [
+  MessageType.Default,
+  MessageType.Reply,
+  MessageType.ChatInputCommand,
+  MessageType.ContextMenuCommand,
+];
 const TOKEN = /<(@[!&]?|#)(\d+)>|<a?(:\w+:)\d+>|<t:(-?\d{1,12})(?::\w)?>/g;
 
-export const sentAt = (message: Message): number => Date.parse(message.timestamp ?? "") || timeOfId(message.id);
-export const editedAt = (message: Message): number | undefined =>
+export const sentAt = (message: DiscordMessage): number => Date.parse(message.timestamp ?? "") || timeOfId(message.id);
+export const editedAt = (message: DiscordMessage): number | undefined =>
   Date.parse(message.edited_timestamp ?? "") || undefined;
 
 /** A bot's answer to a slash command comes through a webhook that has its application's id, but under its real name. */
-const answersCommand = (message: Message): boolean =>
+const answersCommand = (message: DiscordMessage): boolean =>
   message.webhook_id !== undefined && message.webhook_id === message.application_id;
 
 export function senderOf(user: APIUser): ChatSender {
@@ -95,14 +101,15 @@ export class Inbound {
     return parent && this.#rooms.has(parent) ? parent : undefined;
   }
 
-  isDirect({ channel_id, guild_id }: Message): boolean {
+  isDirect({ channel_id, guild_id }: DiscordMessage): boolean {
     return !guild_id && !this.#rooms.has(channel_id) && !this.#directory.channels.get(channel_id)?.guild_id;
   }
 
   /** Nothing for our own posts and Discord's notices. */
-  read(message: Message): ChatMessage | undefined {
+  read(message: DiscordMessage): ChatMessage | undefined {
     const { id, author, channel_id, message_reference: reference, webhook_id, flags = 0 } = message;
-    if (!author || author.id === this.#directory.self || !SPOKEN.includes(message.type ?? MessageType.Default)) return;
+    if (!author || author.id === this.#directory.self || !USER_TYPES.includes(message.type ?? MessageType.Default))
+      return;
     const sender: ChatSender =
       webhook_id && !answersCommand(message)
         ? { account: webhook_id, name: author.username, bot: true }
@@ -115,22 +122,22 @@ export class Inbound {
     const place = this.#place(message);
     return {
       type: "message",
-      ref: refOf(channel_id, id),
+      ref: formatRef(channel_id, id),
       place,
       sender: forwarded ? { ...sender, unverified: true } : sender,
-      text: this.#named(words.filter(Boolean).join("\n"), message.mentions ?? []),
+      text: this.#resolveNames(words.filter(Boolean).join("\n"), message.mentions ?? []),
       at: sentAt(message),
       editedAt: editedAt(message),
       streaming: flags & MessageFlags.Loading ? true : undefined,
       replyTo:
         reference?.message_id && !forwarded
-          ? refOf(reference.channel_id ?? channel_id, reference.message_id)
+          ? formatRef(reference.channel_id ?? channel_id, reference.message_id)
           : undefined,
       link: guild || place.direct ? `https://discord.com/channels/${guild ?? "@me"}/${channel_id}/${id}` : undefined,
     };
   }
 
-  #place(message: Message): ChatPlace {
+  #place(message: DiscordMessage): ChatPlace {
     const { channel_id } = message;
     if (this.isDirect(message)) return { direct: true, address: { channel: channel_id } };
     const { channels } = this.#directory;
@@ -145,7 +152,7 @@ export class Inbound {
   }
 
   /** Puts names for the ids in mentions, channels and emoji, and dates for timestamps. */
-  #named(text: string, mentioned: readonly APIUser[]): string {
+  #resolveNames(text: string, mentioned: readonly APIUser[]): string {
     return text.replace(TOKEN, (token, sigil?: string, id = "", emoji?: string, seconds?: string) => {
       if (emoji) return emoji;
       if (seconds) return new Date(Number(seconds) * 1000).toISOString().replace(".000", "");

@@ -1,9 +1,9 @@
 import { DAY } from "../../../protocols/time/duration.ts";
-import { passing } from "../../outcome.ts";
-import { backoff } from "../backoff.ts";
-import { type Missed, type Source, sinceKey } from "./backfill.ts";
-import type { Read } from "./client.ts";
-import type { Commits } from "./commits.ts";
+import { isTransient } from "../../results.ts";
+import { createBackoff } from "../backoff.ts";
+import { type HistorySource, type MissedMessages, sinceKey } from "./backfill.ts";
+import type { ApiRead } from "./client.ts";
+import type { CommitQueue } from "./commit-queue.ts";
 import { PAGE, readPage } from "./history.ts";
 import { editedAt, type Inbound, sentAt } from "./inbound.ts";
 
@@ -11,17 +11,17 @@ import { editedAt, type Inbound, sentAt } from "./inbound.ts";
 const LOOK_BACK_MS = 30 * DAY;
 
 /** Holds the time from which edits are looked for, until a source's search ends. A restart then repeats the search. */
-const searchKey = (source: Source): string => `edits:${source}`;
+const searchKey = (source: HistorySource): string => `edits:${source}`;
 
 /** Searches older history for edits that were made in an outage. It is slow, so live messages do not wait for it. */
-export class OlderEdits {
-  readonly #read: Read;
+export class OlderEditSearch {
+  readonly #read: ApiRead;
   readonly #inbound: Inbound;
-  readonly #commits: Commits;
+  readonly #commits: CommitQueue;
   readonly #stopped: AbortSignal;
-  readonly #searches = new Map<Source, AbortController>();
+  readonly #searches = new Map<HistorySource, AbortController>();
 
-  constructor(read: Read, inbound: Inbound, commits: Commits, stopped: AbortSignal) {
+  constructor(read: ApiRead, inbound: Inbound, commits: CommitQueue, stopped: AbortSignal) {
     this.#read = read;
     this.#inbound = inbound;
     this.#commits = commits;
@@ -29,7 +29,7 @@ export class OlderEdits {
   }
 
   /** Replaces the source's search. Call it before the cursors of that catch-up are queued. */
-  start(source: Source, older: Missed["older"]): void {
+  start(source: HistorySource, older: MissedMessages["older"]): void {
     const { cursors } = this.#commits;
     const key = searchKey(source);
     this.#searches.get(source)?.abort();
@@ -41,17 +41,17 @@ export class OlderEdits {
     void this.#searchAll(key, older, Number(since), AbortSignal.any([search.signal, this.#stopped]));
   }
 
-  async #searchAll(key: string, older: Missed["older"], since: number, signal: AbortSignal): Promise<void> {
+  async #searchAll(key: string, older: MissedMessages["older"], since: number, signal: AbortSignal): Promise<void> {
     // A payload that cannot be read ends only its own channel's search.
     for (const [channel, before] of older) await this.#search(channel, before, since, signal).catch(() => {});
     if (!signal.aborted) void this.#commits.add(undefined, { [key]: null });
   }
 
   async #search(channel: string, from: string | undefined, since: number, signal: AbortSignal): Promise<void> {
-    const pause = backoff({ firstMs: 1_000, maxMs: 60_000 });
+    const pause = createBackoff({ firstMs: 1_000, maxMs: 60_000 });
     for (let before = from; !signal.aborted; ) {
       const page = await readPage(this.#read, channel, before ? { before } : {});
-      if (!page.ok && !passing(page)) return;
+      if (!page.ok && !isTransient(page)) return;
       if (!page.ok) {
         await pause.wait(signal, page.retryAfterMs);
         continue;

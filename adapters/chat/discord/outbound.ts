@@ -1,13 +1,13 @@
 import { MessageFlags, Routes } from "discord.js";
-import { type Attempt, type Outcome, passing } from "../../outcome.ts";
+import { type Attempt, type CallResult, isTransient } from "../../results.ts";
+import { BoundedMap } from "../bounded-map.ts";
 import type { Destination, Outgoing } from "../port.ts";
-import { Recent } from "../recent.ts";
-import type { Answer, Api } from "./client.ts";
+import type { ApiResult, DiscordApi } from "./client.ts";
 import { type Directory, parentOf } from "./directory.ts";
 import { CANNOT_REPLY } from "./errors.ts";
 import { readHistory } from "./history.ts";
-import { type Message, sentAt } from "./inbound.ts";
-import { parseRef, refOf } from "./ref.ts";
+import { type DiscordMessage, sentAt } from "./inbound.ts";
+import { formatRef, parseRef } from "./ref.ts";
 import { type Rendered, render } from "./render.ts";
 import type { DiscordSetup } from "./setup.ts";
 
@@ -20,12 +20,12 @@ const REMEMBERED_POSTS = 1_000;
 /** Posts messages, each once. */
 export class Outbound {
   readonly #rooms: DiscordSetup["rooms"];
-  readonly #api: Api;
+  readonly #api: DiscordApi;
   readonly #directory: Directory;
   /** The delivery that each recent post was, so that one with the same words is not taken for another. */
-  readonly #keys = new Recent<string>(REMEMBERED_POSTS);
+  readonly #keys = new BoundedMap<string>(REMEMBERED_POSTS);
 
-  constructor({ rooms }: DiscordSetup, api: Api, directory: Directory) {
+  constructor({ rooms }: DiscordSetup, api: DiscordApi, directory: Directory) {
     this.#rooms = rooms;
     this.#api = api;
     this.#directory = directory;
@@ -35,10 +35,10 @@ export class Outbound {
     to: Destination,
     message: Outgoing,
     attempt: Attempt,
-  ): Promise<Outcome<{ ref: string; warning?: string }>> {
+  ): Promise<CallResult<{ ref: string; warning?: string }>> {
     const home = await this.#channelOf(to);
     // Opening a direct channel posts nothing, however it fails.
-    if (!home.ok) return { ...home, kind: passing(home) ? "retry" : "permanent" };
+    if (!home.ok) return { ...home, kind: isTransient(home) ? "retry" : "permanent" };
     const rendered = render(message);
     const body = { ...rendered, flags: rendered.flags | (message.silent ? MessageFlags.SuppressNotifications : 0) };
     const reply = message.replyTo ? parseRef(message.replyTo) : undefined;
@@ -47,7 +47,7 @@ export class Outbound {
     if (reply && to.type === "room" && this.#mayBeThread(reply.channel, home.body)) {
       const inThread = await this.#post(reply.channel, body, reply.message, attempt);
       if (inThread.ok) return { ok: true, ref: inThread.body };
-      if (passing(inThread)) return inThread;
+      if (isTransient(inThread)) return inThread;
       warning = `Posted in the room, not in the thread. ${inThread.reason}`;
     }
     const posted = await this.#post(home.body, body, reply?.channel === home.body ? reply.message : undefined, attempt);
@@ -55,8 +55,8 @@ export class Outbound {
     return { ok: true, ref: posted.body, ...(warning ? { warning } : {}) };
   }
 
-  async #channelOf(to: Destination): Promise<Answer<string>> {
-    if (to.type === "direct") return this.#directory.direct(to.account);
+  async #channelOf(to: Destination): Promise<ApiResult<string>> {
+    if (to.type === "direct") return this.#directory.directChannel(to.account);
     const channel = to.type === "room" ? this.#rooms.get(to.room)?.channel : parseRef(to.ref).channel;
     if (channel) return { ok: true, body: channel };
     return { ok: false, kind: "permanent", reason: "The room has no Discord channel: add one to the config" };
@@ -70,36 +70,41 @@ export class Outbound {
   }
 
   /** Answers with the ref. */
-  async #post(channel: string, body: Rendered, replyTo: string | undefined, attempt: Attempt): Promise<Answer<string>> {
-    const earlier = await this.#earlierTry(channel, body.content, replyTo, attempt);
+  async #post(
+    channel: string,
+    body: Rendered,
+    replyTo: string | undefined,
+    attempt: Attempt,
+  ): Promise<ApiResult<string>> {
+    const earlier = await this.#findEarlierPost(channel, body.content, replyTo, attempt);
     // Posting blind could double it. Where history is refused for good, that is better than losing it.
-    if (!earlier.ok && passing(earlier)) return { ...earlier, kind: "unknown" };
-    if (earlier.ok && earlier.body) return this.#posted(channel, earlier.body, attempt);
+    if (!earlier.ok && isTransient(earlier)) return { ...earlier, kind: "unknown" };
+    if (earlier.ok && earlier.body) return this.#recordPost(channel, earlier.body, attempt);
 
-    const create = (reference?: object): Promise<Answer<Message>> =>
+    const create = (reference?: object): Promise<ApiResult<DiscordMessage>> =>
       this.#api.call("POST", Routes.channelMessages(channel), {
         body: { ...body, nonce: attempt.key, enforce_nonce: true, message_reference: reference },
       });
     let answer = await create(replyTo ? { message_id: replyTo, fail_if_not_exists: false } : undefined);
     if (!answer.ok && answer.code === CANNOT_REPLY) answer = await create();
-    return answer.ok ? this.#posted(channel, answer.body, attempt) : answer;
+    return answer.ok ? this.#recordPost(channel, answer.body, attempt) : answer;
   }
 
-  #posted(channel: string, { id }: Message, { key }: Attempt): Answer<string> {
+  #recordPost(channel: string, { id }: DiscordMessage, { key }: Attempt): ApiResult<string> {
     if (!id) return { ok: false, kind: "unknown", reason: "Discord's answer named no message" };
     this.#keys.set(id, key);
-    return { ok: true, body: refOf(channel, id) };
+    return { ok: true, body: formatRef(channel, id) };
   }
 
   /** Looks for a try too old for its nonce to hold. History leaves nonces out, so the words have to match. */
-  async #earlierTry(
+  async #findEarlierPost(
     channel: string,
     content: string,
     replyTo: string | undefined,
     { key, maybeSentSince }: Attempt,
-  ): Promise<Answer<Message | undefined>> {
+  ): Promise<ApiResult<DiscordMessage | undefined>> {
     if (maybeSentSince === undefined || Date.now() - maybeSentSince < NONCE_MS) return { ok: true, body: undefined };
-    const self = await this.#directory.whoAmI();
+    const self = await this.#directory.fetchSelf();
     if (!self.ok) return self;
     const since = maybeSentSince - SKEW_MS;
     const history = await readHistory(this.#api.read, channel, { since });

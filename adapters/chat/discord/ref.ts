@@ -5,7 +5,7 @@ export const timeOfId = (id: string): number => Number(BigInt(id) >> 22n) + EPOC
 /** An id below that of anything made at or after `at`. */
 export const idBefore = (at: number): string => String(BigInt(Math.max(Math.floor(at) - 1 - EPOCH, 0)) << 22n);
 
-export const refOf = (channel: string, message: string): string => `${channel}/${message}`;
+export const formatRef = (channel: string, message: string): string => `${channel}/${message}`;
 
 export function parseRef(ref: string): { readonly channel: string; readonly message: string } {
   const [channel = "", message = ""] = ref.split("/");

@@ -37,7 +37,7 @@ type Pairs = (marker: string) => boolean;
 const ALWAYS: Pairs = () => true;
 
 /** Agents read the raw content, so this escapes only what Discord would format. */
-function escaped(text: string, pairs: Pairs, opensLine: boolean): string {
+function escapeMarkdown(text: string, pairs: Pairs, opensLine: boolean): string {
   const inline = text.replace(INLINE, (match, url?: string, paired?: string) =>
     url || (paired && !pairs(paired)) ? match : `\\${match}`,
   );
@@ -53,17 +53,17 @@ function codeMarkup({ text, block, language = "" }: Extract<Span, { type: "code"
 }
 
 function markup(span: Span): string {
-  if (typeof span === "string") return escaped(span, ALWAYS, true);
+  if (typeof span === "string") return escapeMarkdown(span, ALWAYS, true);
   switch (span.type) {
     case "bold":
-      return span.text.trim() ? `**${escaped(span.text, ALWAYS, true)}**` : span.text;
+      return span.text.trim() ? `**${escapeMarkdown(span.text, ALWAYS, true)}**` : span.text;
     case "code":
       return codeMarkup(span);
     case "link": {
       const url = span.url.replace(/[\s<>\\]/g, encodeURIComponent).replaceAll(")", "%29");
       // Discord will not mask a link whose label has an address in it.
       if (!/^https?:\/\//.test(url) || /[[\]\n]|:\/\/|^\s*$/.test(span.text)) return markup(toPlainText([span]));
-      return `[${escaped(span.text, ALWAYS, false)}](${url})`;
+      return `[${escapeMarkdown(span.text, ALWAYS, false)}](${url})`;
     }
     case "time":
       return `<t:${Math.floor(span.at / 1000)}:f>`;
@@ -85,7 +85,9 @@ function content(text: Text): string {
     const run = "~|".includes(marker) ? marker + marker : marker;
     return whole.indexOf(run) !== whole.lastIndexOf(run);
   };
-  return spans.map((span, i) => (typeof span === "string" ? escaped(span, pairs, i === 0) : markup(span))).join("");
+  return spans
+    .map((span, i) => (typeof span === "string" ? escapeMarkdown(span, pairs, i === 0) : markup(span)))
+    .join("");
 }
 
 function buttonRows(buttons: readonly Button[]): APIActionRowComponent<APIButtonComponent>[] {

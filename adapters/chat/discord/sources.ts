@@ -1,23 +1,23 @@
 import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
-import { directSource, type Source, sinceKey } from "./backfill.ts";
-import type { Commits } from "./commits.ts";
+import { directSource, type HistorySource, sinceKey } from "./backfill.ts";
+import type { CommitQueue } from "./commit-queue.ts";
 import type { DiscordSetup } from "./setup.ts";
 
 /** Marks a source that the config does not list. */
-const otherKey = (source: Source): string => `other:${source}`;
-const sourceOf = (key: string): Source => key.split(":")[1] ?? "";
+const otherKey = (source: HistorySource): string => `other:${source}`;
+const sourceOf = (key: string): HistorySource => key.split(":")[1] ?? "";
 
 /**
  * What is read after an outage: the rooms, the owners' direct messages, and every other place where a member has spoken,
  * since an SOS or a command counts anywhere.
  */
-export class Sources {
-  readonly #listed: readonly Source[];
-  readonly #others: Set<Source>;
+export class HistorySources {
+  readonly #listed: readonly HistorySource[];
+  readonly #others: Set<HistorySource>;
   readonly #accounts: ReadonlySet<string>;
-  readonly #commits: Commits;
+  readonly #commits: CommitQueue;
 
-  constructor({ rooms, members }: DiscordSetup, commits: Commits) {
+  constructor({ rooms, members }: DiscordSetup, commits: CommitQueue) {
     this.#commits = commits;
     this.#accounts = new Set(members.map(({ account }) => account));
     this.#listed = [
@@ -35,12 +35,12 @@ export class Sources {
         void commits.add(undefined, { [sinceKey(source)]: String(Date.now()) });
   }
 
-  get all(): Source[] {
+  get all(): HistorySource[] {
     return [...this.#listed, ...this.#others];
   }
 
   /** Makes the place of a member's new message a source, from that message on. False if it is one, or need not be. */
-  adopt(source: Source, { sender, at }: ChatMessage): boolean {
+  addIfNew(source: HistorySource, { sender, at }: ChatMessage): boolean {
     if (!this.#accounts.has(sender.account) || this.#listed.includes(source) || this.#others.has(source)) return false;
     this.#others.add(source);
     void this.#commits.add(undefined, { [otherKey(source)]: "1", [sinceKey(source)]: String(at) });
@@ -48,11 +48,11 @@ export class Sources {
   }
 
   /** Stops reading a place that the bot can no longer see, unless the config lists it. */
-  dropIfOther(source: Source): void {
+  dropIfOther(source: HistorySource): void {
     if (this.#others.delete(source)) this.#forget(source);
   }
 
-  #forget(source: Source): void {
+  #forget(source: HistorySource): void {
     const keys = [...this.#commits.cursors.keys()].filter((key) => sourceOf(key) === source);
     void this.#commits.add(undefined, Object.fromEntries(keys.map((key) => [key, null])));
   }

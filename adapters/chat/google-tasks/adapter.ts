@@ -1,14 +1,14 @@
 import { HOUR } from "../../../protocols/time/duration.ts";
-import type { Outcome } from "../../outcome.ts";
-import type { ChatAdapter, Destination, Lane } from "../port.ts";
+import type { CallResult } from "../../results.ts";
+import type { ChatAdapter, Destination, RateLimit } from "../port.ts";
 import { Poller } from "./connection.ts";
-import { Courier } from "./outbound.ts";
+import { Outbound } from "./outbound.ts";
 import { parseRef } from "./ref.ts";
 import { split } from "./render.ts";
 import type { GoogleTasksSetup } from "./setup.ts";
 
 /** All lists share a quota of 50,000 calls a day. At two calls each, writes stay within half of it. */
-const LANE: Lane = {
+const RATE_LIMIT: RateLimit = {
   key: "account",
   budgets: [
     { count: 5, perMs: 1000 },
@@ -16,7 +16,7 @@ const LANE: Lane = {
   ],
 };
 
-const lacking = async (what: string): Promise<Outcome<never>> => ({
+const unsupported = async (what: string): Promise<CallResult<never>> => ({
   ok: false,
   kind: "permanent",
   reason: `Google Tasks has no ${what}.`,
@@ -28,27 +28,27 @@ function listOf(to: Destination, { rooms }: GoogleTasksSetup): string | undefine
 }
 
 export function connect(setup: GoogleTasksSetup): ChatAdapter {
-  const courier = new Courier(setup);
+  const outbound = new Outbound(setup);
   let poller: Poller | undefined;
   return {
-    hailsSingly: false,
-    mailbox: true,
+    mentionsSingly: false,
+    isTodoList: true,
     start(listener, cursors) {
-      poller ??= new Poller(setup, courier, listener, cursors);
+      poller ??= new Poller(setup, outbound, listener, cursors);
     },
     async stop() {
       await poller?.stop();
       poller = undefined;
     },
-    lane: () => LANE,
+    rateLimit: () => RATE_LIMIT,
     split,
     send(to, message, attempt) {
       const list = listOf(to, setup);
-      if (list !== undefined) return courier.send(list, message, attempt);
-      return lacking(to.type === "direct" ? "direct messages" : "list for that room: give it one in the config");
+      if (list !== undefined) return outbound.send(list, message, attempt);
+      return unsupported(to.type === "direct" ? "direct messages" : "list for that room: give it one in the config");
     },
-    edit: (ref, message) => courier.edit(ref, message),
-    react: () => lacking("reactions"),
-    pin: () => lacking("pins"),
+    edit: (ref, message) => outbound.edit(ref, message),
+    react: () => unsupported("reactions"),
+    pin: () => unsupported("pins"),
   };
 }

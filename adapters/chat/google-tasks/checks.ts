@@ -1,22 +1,26 @@
 import { DAY } from "../../../protocols/time/duration.ts";
-import type { Finding } from "../../outcome.ts";
-import { Client, type TaskList } from "./client.ts";
-import { type Mailbox, senderOf } from "./inbound.ts";
-import { readLetter } from "./letter.ts";
+import type { Finding } from "../../results.ts";
+import { type TaskList, TasksClient } from "./client.ts";
+import { type RoomList, senderOf } from "./inbound.ts";
 import { leastPollSeconds } from "./quota.ts";
 import type { GoogleTasksSetup } from "./setup.ts";
+import { parseTask } from "./task-message.ts";
 
-async function checkList(client: Client, { room, list, members }: Mailbox, lists: TaskList[]): Promise<Finding[]> {
-  const answer = await client.changed(list, Date.now() - 7 * DAY);
+async function checkList(
+  client: TasksClient,
+  { room, list, members }: RoomList,
+  lists: TaskList[],
+): Promise<Finding[]> {
+  const answer = await client.listChanged(list, Date.now() - 7 * DAY);
   if (!answer.ok) {
     const choices = lists.map(({ id, title }) => `${id} (${JSON.stringify(title)})`).join(", ");
     const cure = `${answer.reason} The account's lists are: ${choices}.`;
     return [{ status: "fail", what: `The task list of the room ${room} cannot be read`, cure }];
   }
   const senders = answer.value
-    .map(readLetter)
+    .map(parseTask)
     .filter(({ key }) => key === undefined)
-    .map((letter) => senderOf(letter, members)?.account);
+    .map((parsed) => senderOf(parsed, members)?.account);
   const strangers = [...new Set(senders)].filter((name) => name && !members.some(({ account }) => account === name));
   const unsigned = senders.filter((name) => name === undefined).length;
   const findings: Finding[] = [{ status: "ok", what: `The task list of the room ${room} can be read` }];
@@ -33,7 +37,7 @@ async function checkList(client: Client, { room, list, members }: Mailbox, lists
 
 /** Only reads, so it cannot tell a read-only scope from a whole one. */
 export async function check({ settings, rooms, members }: GoogleTasksSetup): Promise<Finding[]> {
-  const client = new Client(settings);
+  const client = new TasksClient(settings);
   const lists = await client.lists();
   if (!lists.ok) return [{ status: "fail", what: "Google Tasks does not accept the account", cure: lists.reason }];
   const findings: Finding[] = [{ status: "ok", what: "Google Tasks accepts the account" }];

@@ -1,7 +1,7 @@
 import { auth, type MethodOptions, tasks, type tasks_v1 } from "@googleapis/tasks";
 import { z } from "zod";
 import { toIso } from "../../../protocols/time/instant.ts";
-import type { Outcome } from "../../outcome.ts";
+import type { CallResult } from "../../results.ts";
 import { failureOf, GARBLED, SIGN_IN_REFUSED, signInFailureOf, statusOf } from "./errors.ts";
 import type { TaskRef } from "./ref.ts";
 import type { GoogleTasksSettings } from "./setup.ts";
@@ -22,15 +22,15 @@ const taskSchema = z.object({
 });
 const listSchema = z.object({ id: z.string(), title: z.string().default("") });
 
-export type Task = z.output<typeof taskSchema>;
+export type GoogleTask = z.output<typeof taskSchema>;
 export type TaskList = z.output<typeof listSchema>;
 
 /** `at` is Google's own time for the answer, or for its first page. */
-type Answer<Value> = Outcome<{ value: Value; at: number }>;
+type ApiResult<Value> = CallResult<{ value: Value; at: number }>;
 type Response = Promise<{ data: unknown; headers: unknown }>;
 
 /** Google's client, with its retries off. No method throws. */
-export class Client {
+export class TasksClient {
   readonly #auth: InstanceType<typeof auth.OAuth2>;
   readonly #api: tasks_v1.Tasks;
   readonly #options: MethodOptions;
@@ -51,26 +51,26 @@ export class Client {
     this.#options = apiRoot ? { rootUrl: apiRoot } : {};
   }
 
-  lists(): Promise<Answer<TaskList[]>> {
+  lists(): Promise<ApiResult<TaskList[]>> {
     return this.#pages(listSchema, (page) => this.#api.tasklists.list(page, this.#options));
   }
 
   /** Every task that changed at or after `since`, completed and hidden ones too. */
-  changed(tasklist: string, since: number | undefined, showDeleted = false): Promise<Answer<Task[]>> {
+  listChanged(tasklist: string, since: number | undefined, showDeleted = false): Promise<ApiResult<GoogleTask[]>> {
     const query = { tasklist, showCompleted: true, showHidden: true, showDeleted };
     const bound = since === undefined ? {} : { updatedMin: toIso(since) };
     return this.#pages(taskSchema, (page) => this.#api.tasks.list({ ...query, ...bound, ...page }, this.#options));
   }
 
-  get({ list, id }: TaskRef): Promise<Answer<Task>> {
+  get({ list, id }: TaskRef): Promise<ApiResult<GoogleTask>> {
     return this.#call(taskSchema, () => this.#api.tasks.get({ tasklist: list, task: id }, this.#options));
   }
 
-  insert(tasklist: string, requestBody: tasks_v1.Schema$Task): Promise<Answer<Task>> {
+  insert(tasklist: string, requestBody: tasks_v1.Schema$Task): Promise<ApiResult<GoogleTask>> {
     return this.#call(taskSchema, () => this.#api.tasks.insert({ tasklist, requestBody }, this.#options));
   }
 
-  patch({ list, id }: TaskRef, requestBody: tasks_v1.Schema$Task): Promise<Answer<Task>> {
+  patch({ list, id }: TaskRef, requestBody: tasks_v1.Schema$Task): Promise<ApiResult<GoogleTask>> {
     return this.#call(taskSchema, () =>
       this.#api.tasks.patch({ tasklist: list, task: id, requestBody }, this.#options),
     );
@@ -80,7 +80,7 @@ export class Client {
   async #pages<Item extends { id: string }>(
     item: z.ZodType<Item>,
     request: (page: { maxResults: number; pageToken?: string }) => Response,
-  ): Promise<Answer<Item[]>> {
+  ): Promise<ApiResult<Item[]>> {
     const schema = z.object({ items: z.array(item).default([]), nextPageToken: z.string().nullish() });
     // An item that changes meanwhile can be on two pages.
     const items = new Map<string, Item>();
@@ -98,7 +98,7 @@ export class Client {
     return GARBLED;
   }
 
-  async #call<Value>(schema: z.ZodType<Value>, request: () => Response): Promise<Answer<Value>> {
+  async #call<Value>(schema: z.ZodType<Value>, request: () => Response): Promise<ApiResult<Value>> {
     try {
       await this.#auth.getAccessToken();
     } catch (error) {

@@ -1,5 +1,5 @@
-import { delayOf } from "../../http/post.ts";
-import { type Failure, neverSent } from "../../outcome.ts";
+import { parseRetryAfter } from "../../http/post.ts";
+import { type Failure, wasNeverSent } from "../../results.ts";
 
 /** As much as we read of what Google's client throws. The rest of it holds the request, secrets and all. */
 interface ClientError {
@@ -35,7 +35,7 @@ export function failureOf(error: unknown): Failure {
   const { code, response } = error as ClientError;
   const failure = (kind: Failure["kind"], reason: string): Failure => ({ ok: false, kind, reason });
   if (!response || response.status < 300) {
-    return neverSent(code)
+    return wasNeverSent(code)
       ? failure("retry", `Google cannot be reached (${code}). Check the network.`)
       : failure("unknown", "Google gave no whole answer.");
   }
@@ -43,7 +43,10 @@ export function failureOf(error: unknown): Failure {
   const cause = data?.error?.errors?.[0]?.reason ?? "";
   if (status === 429 || QUOTA.test(cause)) {
     const reason = "The Google Tasks quota is spent for now. If that lasts, raise pollSeconds or the project's quota.";
-    return { ...failure("retry", reason), retryAfterMs: delayOf(headers.get("retry-after") ?? "") ?? QUOTA_WAIT_MS };
+    return {
+      ...failure("retry", reason),
+      retryAfterMs: parseRetryAfter(headers.get("retry-after") ?? "") ?? QUOTA_WAIT_MS,
+    };
   }
   if (status >= 500 || status === 408) return failure("unknown", `Google answered ${status}.`);
   if (status === 401) return failure("retry", "Google's access token has lapsed, and will be renewed.");

@@ -1,38 +1,38 @@
 import type { ChatMessage, ChatSender, ReadMark } from "../../../protocols/core/chat-event.ts";
-import type { Task } from "./client.ts";
-import type { Letter } from "./letter.ts";
+import type { GoogleTask } from "./client.ts";
 import { formatRef } from "./ref.ts";
 import type { Members } from "./setup.ts";
+import type { TaskMessage } from "./task-message.ts";
 
 const EVERYONE = /^(?:all|everyone|\*)$/;
 
 /** One room's list, and who writes in it. */
-export interface Mailbox {
+export interface RoomList {
   readonly room: string;
   readonly list: string;
   readonly members: Members;
 }
 
 /** A name without its decoration, or the remark or address after it. */
-function bare(typed: string): string {
+function bareName(typed: string): string {
   const name = typed.replace(/(?<=\S)\s?[(<].*$/s, "").replace(/^[\s@"'`[*]+(?=.)/, "");
   return (name.match(/^[^"'`\]*]+/)?.[0] ?? name).trim().normalize("NFC").toLowerCase();
 }
 
 /** The members that a name means: by label, else by handle, else by the initial of just one label. */
-function named(name: string, members: Members): Members {
-  const labelled = members.filter(({ account }) => bare(account) === name);
+function membersNamed(name: string, members: Members): Members {
+  const labelled = members.filter(({ account }) => bareName(account) === name);
   if (labelled.length > 0) return labelled;
   const handled = members.filter(({ handle }) => handle === name);
   if (handled.length > 0 || [...name].length !== 1) return handled;
-  const initialled = members.filter(({ account }) => bare(account).startsWith(name));
+  const initialled = members.filter(({ account }) => bareName(account).startsWith(name));
   return new Set(initialled.map(({ account }) => account)).size === 1 ? initialled : [];
 }
 
-export function senderOf({ from, marker }: Letter, members: Members): ChatSender | undefined {
-  const name = bare((from || marker?.from || "").slice(0, 200));
+export function senderOf({ from, marker }: TaskMessage, members: Members): ChatSender | undefined {
+  const name = bareName((from || marker?.from || "").slice(0, 200));
   if (!name) return undefined;
-  const [first, ...others] = named(name, members);
+  const [first, ...others] = membersNamed(name, members);
   if (!first) return { account: name, name, bot: true };
   return {
     account: first.account,
@@ -44,21 +44,26 @@ export function senderOf({ from, marker }: Letter, members: Members): ChatSender
   };
 }
 
-function recipientsOf({ to, marker }: Letter, sender: ChatSender, members: Members): string[] {
+function recipientsOf({ to, marker }: TaskMessage, sender: ChatSender, members: Members): string[] {
   const names = (to || marker?.to || "").slice(0, 1000).split(/[,;&+/]|\sand\s|\s(?=@)/i);
-  return names.map(bare).flatMap((name) => {
+  return names.map(bareName).flatMap((name) => {
     const others = members.filter(({ account }) => account !== sender.account);
-    const found = EVERYONE.test(name) ? others : named(name, members);
+    const found = EVERYONE.test(name) ? others : membersNamed(name, members);
     return found.length > 0 ? found.map(({ handle }) => handle) : name || [];
   });
 }
 
 /** The message in somebody else's task. There is none in a task that names no sender, or that has no words yet. */
-export function messageOf(task: Task, letter: Letter, mailbox: Mailbox, at: number): ChatMessage | undefined {
-  const { room, list, members } = mailbox;
-  const sender = senderOf(letter, members);
-  const text = letter.body || letter.subject;
-  if (!sender || !text || letter.key !== undefined) return undefined;
+export function messageOf(
+  task: GoogleTask,
+  parsed: TaskMessage,
+  roomList: RoomList,
+  at: number,
+): ChatMessage | undefined {
+  const { room, list, members } = roomList;
+  const sender = senderOf(parsed, members);
+  const text = parsed.body || parsed.subject;
+  if (!sender || !text || parsed.key !== undefined) return undefined;
   return {
     type: "message",
     ref: formatRef({ list, id: task.id }),
@@ -70,19 +75,19 @@ export function messageOf(task: Task, letter: Letter, mailbox: Mailbox, at: numb
     // Google does not tell a new task from a changed one. The referee does, by the ref.
     editedAt: task.updated,
     missed: true,
-    replyTo: letter.replyTo ? formatRef({ list, id: letter.replyTo }) : undefined,
+    replyTo: parsed.replyTo ? formatRef({ list, id: parsed.replyTo }) : undefined,
     link: task.webViewLink,
-    to: recipientsOf(letter, sender, members),
-    thread: letter.thread || null,
+    to: recipientsOf(parsed, sender, members),
+    thread: parsed.thread || null,
   };
 }
 
-export function readMarkOf(list: string, { id, status, completed, updated }: Task): ReadMark | undefined {
+export function readMarkOf(list: string, { id, status, completed, updated }: GoogleTask): ReadMark | undefined {
   return status === "completed" ? { type: "read", ref: formatRef({ list, id }), at: completed ?? updated } : undefined;
 }
 
 /** Oldest first, and each before its replies: completing a task moves its only timestamp past theirs. */
-export function inOrder(messages: readonly ChatMessage[]): ChatMessage[] {
+export function sortMessages(messages: readonly ChatMessage[]): ChatMessage[] {
   const byRef = new Map(messages.map((message) => [message.ref, message]));
   const placed = new Map<string, ChatMessage>();
   for (const message of messages.toSorted((a, b) => a.at - b.at)) {

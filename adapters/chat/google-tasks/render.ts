@@ -1,13 +1,13 @@
 import { type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 import { splitText } from "../split.ts";
-import { HEADER, via } from "./letter.ts";
+import { HEADER, viaHeader } from "./task-message.ts";
 
 /** Notes hold 8,192 characters. The header lines, each cut to its own limit, fit in the rest. */
 const BODY_LIMIT = 7000;
 const LIMITS = { from: 64, to: 600, thread: 100, replyTo: 200, marker: 40, subject: 100 };
 const LIKE_A_HEADER = new RegExp(`^(?=${HEADER})`, "gim");
 
-export interface Envelope {
+export interface TaskHeaders {
   readonly from: string;
   readonly to: readonly string[];
   readonly date: string;
@@ -40,7 +40,7 @@ function bodyOf(text: Text): string {
   return (done + quoteHeaders(prose)).trim();
 }
 
-export function render(envelope: Envelope, text: Text): Rendered {
+export function render(envelope: TaskHeaders, text: Text): Rendered {
   const from = oneLine(envelope.from, LIMITS.from);
   const to = envelope.to.length > 0 ? envelope.to : ["all"];
   const body = bodyOf(text);
@@ -51,7 +51,7 @@ export function render(envelope: Envelope, text: Text): Rendered {
     `Date: ${envelope.date}`,
     `Thread: ${oneLine(envelope.thread, LIMITS.thread) || "none"}`,
     `Reply-To: ${oneLine(envelope.replyTo, LIMITS.replyTo) || "none"}`,
-    `Via: ${via(envelope.key, from)}`,
+    `Via: ${viaHeader(envelope.key, from)}`,
   ];
   // The marker stands for the author's name and the opening mentions.
   const subject = oneLine(body.replace(/^\[[^\]\n]*\]: (?:@\S+ )*/, ""), LIMITS.subject);

@@ -15,13 +15,13 @@ export function connect(setup: SlackSetup): ChatAdapter {
   const directory = new Directory(setup);
   const outbound = new Outbound(setup, directory, () => connection);
   return {
-    hailsSingly: false,
+    mentionsSingly: false,
     split,
     start(listener, cursors) {
       connection = new SlackConnection(setup, directory, listener, cursors);
     },
     stop: async () => connection?.stop(),
-    lane(to, action) {
+    rateLimit(to, action) {
       if (action !== "send") return { key: action, budgets: TIER_3 };
       return { key: `send:${to.type === "direct" ? to.account : outbound.channel(to)}`, budgets: POSTS };
     },

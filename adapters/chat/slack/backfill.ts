@@ -2,12 +2,12 @@ import type { WebClient } from "@slack/web-api";
 import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 import type { Directory } from "./directory.ts";
-import { isPassing, shutsOut } from "./errors.ts";
-import { type Older, readMissed, readOlder } from "./history.ts";
+import { deniesAccess, isTransientError } from "./errors.ts";
+import { type OlderHistory, readMissed, readOlder } from "./history.ts";
 import { HistoryBudget } from "./history-budget.ts";
 import { readFromHistory } from "./inbound.ts";
 import type { SlackMessage } from "./message.ts";
-import { micros, toTs } from "./ref.ts";
+import { toMicros, toTs } from "./ref.ts";
 
 /** Slack delivers events in no fixed order, so a live one vouches only for what is this much older. */
 const DISORDER_MICROS = 30e6;
@@ -29,7 +29,7 @@ interface Channel {
 }
 
 /** What kept a pass from closing every gap. */
-export interface Pass {
+export interface BackfillResult {
   readonly errors: readonly unknown[];
   readonly anyRead: boolean;
   readonly stored: boolean;
@@ -45,7 +45,7 @@ export class Backfill {
   readonly #startedAt = Date.now() * 1000 + 999;
   readonly #budget = new HistoryBudget();
   /** The channels whose older part the last pass left to `finish`. */
-  #unfinished: Reading[] = [];
+  #unfinished: ChannelRead[] = [];
   #lost = new AbortController();
 
   constructor(web: WebClient, directory: Directory, listener: ChatListener) {
@@ -60,7 +60,7 @@ export class Backfill {
     for (const [key, ts] of Object.entries(cursors)) {
       const [kind, id = ""] = key.split(":");
       if (kind === "direct" || kind === (rooms.includes(id) ? "room" : "other"))
-        this.#track(kind, id, micros(ts)).outage = true;
+        this.#track(kind, id, toMicros(ts)).outage = true;
       // Otherwise a room that is put back months later would replay those months.
       else changes[key] = null;
     }
@@ -101,7 +101,7 @@ export class Backfill {
   }
 
   /** Has a channel read again, where there is a sign that the app has lost or regained it. */
-  doubt(id: string): void {
+  recheckChannel(id: string): void {
     const channel = this.#channels.get(id);
     if (!channel) return;
     channel.gap = Symbol();
@@ -121,7 +121,7 @@ export class Backfill {
         await this.#commitFound(this.#found(id, messages, channel.checkedTo), signal);
         channel.checkedTo = Math.max(channel.checkedTo, readTo);
       } catch (error) {
-        if (shutsOut(error)) this.doubt(id);
+        if (deniesAccess(error)) this.recheckChannel(id);
       }
     }
   }
@@ -151,7 +151,7 @@ export class Backfill {
       if (advances) channel.since = next;
     } catch (error) {
       channel.since = Math.min(channel.since, stamp - 1);
-      this.doubt(id);
+      this.recheckChannel(id);
       throw error;
     } finally {
       channel.committing--;
@@ -159,7 +159,7 @@ export class Backfill {
   }
 
   /** Reads every channel that has a gap, and commits what was missed, oldest first. Never rejects. */
-  async pass(signal: AbortSignal): Promise<Pass> {
+  async readGaps(signal: AbortSignal): Promise<BackfillResult> {
     this.#lost = new AbortController();
     const errors: unknown[] = [];
     const due = [...this.#channels].filter(([, { gap }]) => gap);
@@ -167,7 +167,7 @@ export class Backfill {
       due.map(([id, channel]) => this.#read(id, channel, signal).catch((error: unknown) => void errors.push(error))),
     );
     const read = results.filter((result) => result !== undefined);
-    const outcome = { errors, anyRead: errors.length < this.#channels.size };
+    const result = { errors, anyRead: errors.length < this.#channels.size };
     this.#unfinished = [];
     try {
       await this.#commitFound(
@@ -177,10 +177,10 @@ export class Backfill {
       await this.#closeGaps(read.filter(({ older }) => !older));
       await this.#forgetLeft();
     } catch {
-      return { ...outcome, stored: false };
+      return { ...result, stored: false };
     }
     this.#unfinished = read.filter(({ older }) => older);
-    return { ...outcome, stored: true };
+    return { ...result, stored: true };
   }
 
   /**
@@ -189,13 +189,13 @@ export class Backfill {
    */
   async finish(signal: AbortSignal): Promise<boolean> {
     try {
-      for (const reading of this.#unfinished.splice(0)) {
-        const { id, since, older } = reading;
-        for await (const messages of readOlder(this.#web, id, since, older as Older, signal)) {
+      for (const read of this.#unfinished.splice(0)) {
+        const { id, since, older } = read;
+        for await (const messages of readOlder(this.#web, id, since, older as OlderHistory, signal)) {
           await this.#commitFound(this.#found(id, messages, since), signal);
           await this.#budget.spend(signal);
         }
-        await this.#closeGaps([reading]);
+        await this.#closeGaps([read]);
       }
       return true;
     } catch {
@@ -203,7 +203,7 @@ export class Backfill {
     }
   }
 
-  async #commitFound(found: readonly Found[], signal: AbortSignal): Promise<void> {
+  async #commitFound(found: readonly FoundMessage[], signal: AbortSignal): Promise<void> {
     const messages = found.toSorted((a, b) => a.order - b.order).map(({ message }) => message);
     for (let i = 0; i < messages.length; i += BATCH) {
       signal.throwIfAborted();
@@ -212,8 +212,8 @@ export class Backfill {
     signal.throwIfAborted();
   }
 
-  async #closeGaps(readings: readonly Reading[]): Promise<void> {
-    const current = (): Reading[] => readings.filter(({ channel, gap }) => channel.gap === gap);
+  async #closeGaps(reads: readonly ChannelRead[]): Promise<void> {
+    const current = (): ChannelRead[] => reads.filter(({ channel, gap }) => channel.gap === gap);
     const cursors = current().map(({ channel, readTo }) => [channel.key, toTs(readTo)]);
     if (cursors.length > 0) await this.#listener.commit([], Object.fromEntries(cursors));
     for (const { channel, readTo } of current())
@@ -229,18 +229,18 @@ export class Backfill {
     }
   }
 
-  #found(id: string, messages: readonly SlackMessage[], since: number): Found[] {
+  #found(id: string, messages: readonly SlackMessage[], since: number): FoundMessage[] {
     return messages.flatMap((raw) => {
       const message = readFromHistory(this.#directory, id, raw, since);
-      return message ? [{ message, order: micros(raw.ts) }] : [];
+      return message ? [{ message, order: toMicros(raw.ts) }] : [];
     });
   }
 
-  async #read(id: string, channel: Channel, signal: AbortSignal): Promise<Reading> {
+  async #read(id: string, channel: Channel, signal: AbortSignal): Promise<ChannelRead> {
     const { gap, since } = channel;
     const depth = channel.outage ? "outage" : "reconnect";
     const missed = await readMissed(this.#web, id, since, depth, signal).catch((error: unknown) => {
-      if (!isPassing(error)) channel.refusal = shutsOut(error) ? error : undefined;
+      if (!isTransientError(error)) channel.refusal = deniesAccess(error) ? error : undefined;
       throw error;
     });
     channel.refusal = undefined;
@@ -249,17 +249,17 @@ export class Backfill {
   }
 }
 
-interface Found {
+interface FoundMessage {
   readonly message: ChatMessage;
   readonly order: number;
 }
 
-interface Reading {
+interface ChannelRead {
   readonly id: string;
   readonly channel: Channel;
   readonly gap: Channel["gap"];
   readonly since: number;
-  readonly found: readonly Found[];
+  readonly found: readonly FoundMessage[];
   readonly readTo: number;
-  readonly older: Older | undefined;
+  readonly older: OlderHistory | undefined;
 }

@@ -1,5 +1,13 @@
 import type { Attachment, BlockNode, SlackMessage } from "./message.ts";
-import { decode, decodeEntities, fenced, fromMrkdwn, linkText, type Mentions, quoted } from "./mrkdwn.ts";
+import {
+  blockQuote,
+  decodeEntities,
+  decodeTokens,
+  fenceCode,
+  fromMrkdwn,
+  linkText,
+  type MentionResolver,
+} from "./mrkdwn.ts";
 
 const MARKS = [
   ["code", "`"],
@@ -11,7 +19,7 @@ const MARKS = [
 const ownText = (node: BlockNode): string => (typeof node.text === "string" ? node.text : "");
 const lines = (parts: readonly (string | undefined)[]): string => parts.filter(Boolean).join("\n");
 
-function inline(node: BlockNode, mentions: Mentions): string {
+function inline(node: BlockNode, mentions: MentionResolver): string {
   switch (node.type) {
     case "user":
       return mentions(node.user_id ?? "");
@@ -30,14 +38,14 @@ function inline(node: BlockNode, mentions: Mentions): string {
   }
 }
 
-function styled(text: string, marks: readonly string[]): string {
+function applyStyle(text: string, marks: readonly string[]): string {
   if (marks.length === 0) return text;
   // Markdown's marks neither cross a line nor touch white space on their inner side.
   return text.replace(/\S(?:.*\S)?/g, (words) => marks.reduce((inner, mark) => mark + inner + mark, words));
 }
 
 /** Neighbours in one style share their marks, so that a mention inside a bold tag does not cut the tag. */
-function paragraph(node: BlockNode, mentions: Mentions): string {
+function paragraph(node: BlockNode, mentions: MentionResolver): string {
   const runs: { text: string; marks: string[] }[] = [];
   for (const element of node.elements ?? []) {
     const { style } = element;
@@ -47,23 +55,23 @@ function paragraph(node: BlockNode, mentions: Mentions): string {
     else runs.push({ text: inline(element, mentions), marks });
   }
   return runs
-    .map(({ text, marks }) => styled(text, marks))
+    .map(({ text, marks }) => applyStyle(text, marks))
     .join("")
     .replace(/\n$/, "");
 }
 
-function list(node: BlockNode, mentions: Mentions): string {
+function list(node: BlockNode, mentions: MentionResolver): string {
   const indent = "  ".repeat(node.indent ?? 0);
   const bullet = (i: number): string => (node.style === "ordered" ? `${(node.offset ?? 0) + i + 1}.` : "-");
   const item = (child: BlockNode): string => block(child, mentions).replaceAll("\n", `\n${indent}  `);
   return lines((node.elements ?? []).map((child, i) => `${indent}${bullet(i)} ${item(child)}`));
 }
 
-function block(node: BlockNode, mentions: Mentions): string {
+function block(node: BlockNode, mentions: MentionResolver): string {
   const each = (nodes: readonly (BlockNode | null | undefined)[] = []): string[] =>
     nodes.map((child) => (child ? block(child, mentions) : ""));
   // A list or code inside a quote is the quote's neighbour, with a border.
-  const bordered = (text: string): string => (node.border ? quoted(text) : text);
+  const bordered = (text: string): string => (node.border ? blockQuote(text) : text);
   switch (node.type) {
     case "actions":
     case "context_actions":
@@ -84,17 +92,17 @@ function block(node: BlockNode, mentions: Mentions): string {
     case "mrkdwn":
       return fromMrkdwn(ownText(node), mentions);
     case "markdown":
-      return decode(ownText(node), mentions);
+      return decodeTokens(ownText(node), mentions);
     case "plain_text":
       return decodeEntities(ownText(node));
     case "rich_text_section":
       return paragraph(node, mentions);
     case "rich_text_quote":
-      return quoted(paragraph(node, mentions));
+      return blockQuote(paragraph(node, mentions));
     case "rich_text_list":
       return bordered(list(node, mentions));
     case "rich_text_preformatted":
-      return bordered(fenced((node.elements ?? []).map((child) => inline(child, mentions)).join(""), node.language));
+      return bordered(fenceCode((node.elements ?? []).map((child) => inline(child, mentions)).join(""), node.language));
     case "table":
     case "data_table":
       return lines(((node.rows ?? []) as BlockNode[][]).map((row) => `| ${each(row).join(" | ")} |`));
@@ -105,11 +113,11 @@ function block(node: BlockNode, mentions: Mentions): string {
   }
 }
 
-const fromBlocks = (blocks: readonly BlockNode[] | undefined, mentions: Mentions): string =>
+const fromBlocks = (blocks: readonly BlockNode[] | undefined, mentions: MentionResolver): string =>
   lines((blocks ?? []).map((node) => block(node, mentions)));
 
 /** A shared message or a link's preview: somebody else's words. */
-const isBorrowed = (attachment: Attachment): boolean =>
+const isQuotedAttachment = (attachment: Attachment): boolean =>
   Boolean(
     attachment.is_share ||
       attachment.is_msg_unfurl ||
@@ -118,16 +126,16 @@ const isBorrowed = (attachment: Attachment): boolean =>
       attachment.original_url,
   );
 
-function fromAttachment(attachment: Attachment, mentions: Mentions): string {
+function fromAttachment(attachment: Attachment, mentions: MentionResolver): string {
   const fields = (attachment.fields ?? []).map(({ title, value }) => [title, value].filter(Boolean).join(": "));
   const legacy = lines([attachment.pretext, attachment.title, attachment.text, ...fields]);
   return fromBlocks(attachment.blocks, mentions) || fromMrkdwn(legacy, mentions);
 }
 
 /** What a reader sees of the sender's own words, as Markdown. A fallback counts only where nothing else has text. */
-export function messageText(message: SlackMessage, mentions: Mentions): string {
+export function messageText(message: SlackMessage, mentions: MentionResolver): string {
   const body = fromBlocks(message.blocks, mentions) || fromMrkdwn(message.text ?? "", mentions);
-  const own = (message.attachments ?? []).filter((attachment) => !isBorrowed(attachment));
+  const own = (message.attachments ?? []).filter((attachment) => !isQuotedAttachment(attachment));
   const attached = lines(own.map((attachment) => fromAttachment(attachment, mentions)));
   // Bots often repeat an attachment, or its opening, in `text` for the sake of notifications.
   if (attached !== "" && attached.startsWith(body)) return attached;

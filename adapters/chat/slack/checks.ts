@@ -1,8 +1,8 @@
 import { WebClient } from "@slack/web-api";
-import { type Finding, fail, ok } from "../../outcome.ts";
+import { type Finding, fail, ok } from "../../results.ts";
 import { botClient, clientOptions } from "./client.ts";
 import { isBotId } from "./directory.ts";
-import { CURES, codeOf, diagnose, SOCKET_MODE_OFF, type Token, warnsOfSocketMode } from "./errors.ts";
+import { CURES, codeOf, diagnose, SOCKET_MODE_OFF, type TokenKey, warnsOfSocketMode } from "./errors.ts";
 import type { SlackSetup } from "./setup.ts";
 
 /** Each scope, how much its absence matters, and what is lost without it. */
@@ -19,7 +19,7 @@ const SCOPES: readonly (readonly [scope: string, status: "warn" | "fail", loss: 
   ["pins:write", "warn", "pin the board"],
 ];
 
-function failed(subject: string, error: unknown, token: Token = "botToken"): Finding {
+function failedFinding(subject: string, error: unknown, token: TokenKey = "botToken"): Finding {
   const { cause, cure } = diagnose(error, token);
   return fail(`${subject}: ${cause}`, cure ?? "Try again in a minute, then compare the app with the manifest.");
 }
@@ -40,25 +40,25 @@ async function checkAppToken({ settings }: SlackSetup): Promise<Finding> {
     const opened = await new WebClient(settings.appToken, clientOptions(settings)).apps.connections.open();
     return warnsOfSocketMode(opened) ? fail(SOCKET_MODE_OFF, CURES.socketMode) : ok("The Slack app-level token works");
   } catch (error) {
-    return failed("Socket Mode", error, "appToken");
+    return failedFinding("Socket Mode", error, "appToken");
   }
 }
 
 /** Rethrows unless the error only means that this optional look-up is not open to us. */
-function unavailable(error: unknown): undefined {
+function ignoreIfUnavailable(error: unknown): undefined {
   if (!["missing_scope", "unknown_method"].includes(codeOf(error) ?? "")) throw error;
 }
 
 async function checkRoom(web: WebClient, room: string, channel: string): Promise<Finding> {
   const subject = `Room ${room} (Slack channel ${channel})`;
   try {
-    const info = (await web.conversations.info({ channel }).catch(unavailable))?.channel;
+    const info = (await web.conversations.info({ channel }).catch(ignoreIfUnavailable))?.channel;
     if (info?.is_archived) return fail(`${subject} is archived`, CURES.archive);
     if (info?.is_member === false) return fail(`${subject}: the app is not a member`, CURES.invite);
     await web.conversations.history({ channel, limit: 1 });
     return ok(`${subject}: the app is a member, and can read it`);
   } catch (error) {
-    return failed(subject, error);
+    return failedFinding(subject, error);
   }
 }
 
@@ -75,15 +75,15 @@ async function checkMember(
     );
   try {
     const found: { deleted?: boolean; is_bot?: boolean } | undefined = isBotId(account)
-      ? { is_bot: true, ...(await web.bots.info({ bot: account }).catch(unavailable))?.bot }
-      : (await web.users.info({ user: account }).catch(unavailable))?.user;
+      ? { is_bot: true, ...(await web.bots.info({ bot: account }).catch(ignoreIfUnavailable))?.bot }
+      : (await web.users.info({ user: account }).catch(ignoreIfUnavailable))?.user;
     if (found?.deleted) return fail(`${subject} is deactivated`, CURES.account);
     if (role === "agent") return ok(`${subject} ${found ? "exists" : "was not looked up"}`);
     if (found?.is_bot) return fail(`${subject} is a bot, and cannot be paged`, CURES.account);
     await web.conversations.open({ users: account });
     return ok(`${subject} can be sent a direct message`);
   } catch (error) {
-    return failed(subject, error);
+    return failedFinding(subject, error);
   }
 }
 
@@ -102,11 +102,11 @@ async function checkBot(setup: SlackSetup): Promise<Finding[]> {
       ])),
     ];
   } catch (error) {
-    return [failed("Signing in", error)];
+    return [failedFinding("Signing in", error)];
   }
 }
 
-export async function invitation(settings: SlackSetup["settings"]): Promise<string[]> {
+export async function inviteSteps(settings: SlackSetup["settings"]): Promise<string[]> {
   const self = await botClient(settings)
     .auth.test()
     .catch(() => undefined);

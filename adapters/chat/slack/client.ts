@@ -6,7 +6,7 @@ export const TIMEOUT_MS = 10_000;
 const ignore = (): void => undefined;
 
 /** The libraries would log message bodies and socket tickets. */
-export const silent: Logger = {
+export const silentLogger: Logger = {
   debug: ignore,
   info: ignore,
   warn: ignore,
@@ -20,7 +20,7 @@ export const silent: Logger = {
 export function clientOptions(settings: SlackSettings, stopped?: AbortSignal): WebClientOptions {
   return {
     slackApiUrl: settings.apiRoot ?? "https://slack.com/api/",
-    logger: silent,
+    logger: silentLogger,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     fetch: (url, init) => {

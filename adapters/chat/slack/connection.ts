@@ -1,19 +1,19 @@
 import { App, type BlockAction } from "@slack/bolt";
 import type { WebClient } from "@slack/web-api";
 import type { ButtonPress } from "../../../protocols/core/chat-event.ts";
-import type { Failure } from "../../outcome.ts";
-import { backoff, sleep } from "../backoff.ts";
-import { deafness } from "../deafness.ts";
+import type { Failure } from "../../results.ts";
+import { createBackoff, sleep } from "../backoff.ts";
+import { NOT_APPLIED } from "../button-answers.ts";
 import type { ChatListener, Cursors } from "../port.ts";
-import { NOT_APPLIED } from "../presses.ts";
+import { describeUnreadableRooms } from "../unreadable-rooms.ts";
 import { Backfill } from "./backfill.ts";
-import { botClient, clientOptions, silent } from "./client.ts";
+import { botClient, clientOptions, silentLogger } from "./client.ts";
 import type { Directory } from "./directory.ts";
-import { CURES, failure, isPassing, refusesToken, SOCKET_MODE_OFF, type Token } from "./errors.ts";
+import { CURES, failureOf, isTransientError, refusesToken, SOCKET_MODE_OFF, type TokenKey } from "./errors.ts";
 import { readAction, readCommand, readEvent } from "./inbound.ts";
 import type { MessageEvent } from "./message.ts";
 import { escapeEntities } from "./mrkdwn.ts";
-import { CommitFirstReceiver, type Ending } from "./receiver.ts";
+import { type CloseReason, CommitFirstReceiver } from "./receiver.ts";
 import type { SlackSetup } from "./setup.ts";
 
 /** How long live messages wait for older ones to be backfilled. Past this, an SOS matters more than order. */
@@ -26,12 +26,12 @@ const UNREADABLE_RETRY_MS = 60_000;
 const PASSES_WAITED = 3;
 
 const DROPPED: Failure = { ok: false, kind: "retry", reason: "The connection to Slack dropped. Reconnecting." };
-const RIVAL: Failure = {
+const OTHER_LISTENER: Failure = {
   ok: false,
   kind: "permanent",
   reason: "Another program has a socket open for this Slack app.",
 };
-const ENDINGS: Readonly<Record<Ending, Failure | undefined>> = {
+const ENDINGS: Readonly<Record<CloseReason, Failure | undefined>> = {
   renew: undefined,
   dropped: DROPPED,
   disabled: { ok: false, kind: "permanent", reason: `${SOCKET_MODE_OFF}. ${CURES.socketMode}` },
@@ -71,8 +71,8 @@ export class SlackConnection {
   }
 
   /** Reads a channel again, after Slack refused something in it. */
-  doubt(channel: string): void {
-    this.#backfill.doubt(channel);
+  recheckChannel(channel: string): void {
+    this.#backfill.recheckChannel(channel);
   }
 
   async stop(): Promise<void> {
@@ -89,10 +89,10 @@ export class SlackConnection {
       // Bolt's own filter lets our edits through.
       ignoreSelf: false,
       convoStore: false,
-      logger: silent,
+      logger: silentLogger,
       clientOptions: clientOptions(this.#setup.settings),
     });
-    app.event("message", ({ event }) => this.#hear(event as MessageEvent));
+    app.event("message", ({ event }) => this.#receiveEvent(event as MessageEvent));
     app.event(/^(?:tokens_revoked|app_uninstalled)$/, async () => this.recheck());
     app.action<BlockAction>({ type: "block_actions" }, async ({ body, context }) => {
       const text = await this.#press(readAction(this.#directory, body, context.envelope));
@@ -109,11 +109,11 @@ export class SlackConnection {
     });
   }
 
-  async #hear(event: MessageEvent): Promise<void> {
+  async #receiveEvent(event: MessageEvent): Promise<void> {
     // With no rooms yet, this is set-up listening, and it offers senders and channels by name.
-    if (this.#setup.rooms.size === 0) await this.#directory.introduce(this.#web, event.channel, event.user);
+    if (this.#setup.rooms.size === 0) await this.#directory.lookUpNames(this.#web, event.channel, event.user);
     // Any event from a channel that was shut to us, such as the notice that we joined, hints that it is open again.
-    if (this.#backfill.refusalOf(event.channel)) this.doubt(event.channel);
+    if (this.#backfill.refusalOf(event.channel)) this.recheckChannel(event.channel);
     const message = readEvent(this.#directory, event);
     if (!message) return;
     await this.#hold;
@@ -121,77 +121,82 @@ export class SlackConnection {
   }
 
   async #press(press: ButtonPress | undefined): Promise<string | undefined> {
-    if (!press || this.#setup.scouting) return undefined;
+    if (!press || this.#setup.discovering) return undefined;
     const [answer = NOT_APPLIED] = await this.#listener.commit([press]);
     return escapeEntities(answer);
   }
 
   async #supervise(cursors: Cursors): Promise<void> {
     const stopped = this.#stopping.signal;
-    const pause = backoff();
+    const pause = createBackoff();
     const rooms = [...this.#setup.rooms.values()].map(({ channel }) => channel);
     await this.#backfill.begin(rooms, cursors);
-    let trouble: Failure | undefined;
+    let failure: Failure | undefined;
     while (!stopped.aborted) {
       const began = performance.now();
-      trouble = await this.#session(trouble !== undefined);
+      failure = await this.#session(failure !== undefined);
       if (stopped.aborted) return;
-      if (trouble === RIVAL) {
+      if (failure === OTHER_LISTENER) {
         await this.#receiver.stop();
-        return this.#listener.connection({ up: false, reason: RIVAL.reason, lasting: true, rival: true });
+        return this.#listener.connection({
+          up: false,
+          reason: OTHER_LISTENER.reason,
+          lasting: true,
+          otherListener: true,
+        });
       }
-      if (performance.now() - began > STEADY_MS && (!trouble || trouble === DROPPED)) pause.reset();
-      if (trouble) {
-        this.#down(trouble);
+      if (performance.now() - began > STEADY_MS && (!failure || failure === DROPPED)) pause.reset();
+      if (failure) {
+        this.#reportDown(failure);
         await this.#receiver.stop();
       }
-      await pause.wait(stopped, trouble?.kind === "permanent" ? LASTING_RETRY_MS : trouble?.retryAfterMs);
+      await pause.wait(stopped, failure?.kind === "permanent" ? LASTING_RETRY_MS : failure?.retryAfterMs);
     }
   }
 
-  #down({ reason, kind }: Failure): void {
+  #reportDown({ reason, kind }: Failure): void {
     this.#listener.connection({ up: false, reason, lasting: kind === "permanent" });
   }
 
   /** The life of one socket. Resolves to what ended it, or to nothing where it is only to be renewed. */
   async #session(afterOutage: boolean): Promise<Failure | undefined> {
     const release = new AbortController();
-    let token: Token = "botToken";
+    let token: TokenKey = "botToken";
     try {
       await this.#directory.identify(this.#web);
-      await this.#directory.survey(this.#web);
+      await this.#directory.lookUpMembers(this.#web);
       this.#backfill.openGaps(afterOutage);
       this.#hold = sleep(HOLD_MS, release.signal);
       token = "appToken";
       const ended = await this.#receiver.start();
-      if (this.#setup.scouting && this.#receiver.shared) return RIVAL;
+      if (this.#setup.discovering && this.#receiver.shared) return OTHER_LISTENER;
       token = "botToken";
-      await this.#keepUp(AbortSignal.any([ended, this.#stopping.signal]), release);
-      return ENDINGS[ended.reason as Ending];
+      await this.#closeGaps(AbortSignal.any([ended, this.#stopping.signal]), release);
+      return ENDINGS[ended.reason as CloseReason];
     } catch (error) {
-      return failure(error, token);
+      return failureOf(error, token);
     } finally {
       release.abort();
     }
   }
 
   /** Closes gaps as they open, until `ended`. Rejects if the token is refused. */
-  async #keepUp(ended: AbortSignal, release: AbortController): Promise<void> {
-    const pause = backoff({ maxMs: 10_000 });
+  async #closeGaps(ended: AbortSignal, release: AbortController): Promise<void> {
+    const pause = createBackoff({ maxMs: 10_000 });
     let failedPasses = 0;
     let up = false;
     while (!ended.aborted) {
-      const { errors, anyRead, stored } = await this.#backfill.pass(ended);
+      const { errors, anyRead, stored } = await this.#backfill.readGaps(ended);
       release.abort();
       if (ended.aborted) return;
       const refused = errors.find(refusesToken);
       if (refused) throw refused;
-      const passing = errors.filter(isPassing);
+      const passing = errors.filter(isTransientError);
       const complete = stored && passing.length === 0;
       failedPasses = complete ? 0 : failedPasses + 1;
-      const unread = deafness(this.#setup.rooms, (channel) => {
+      const unread = describeUnreadableRooms(this.#setup.rooms, (channel) => {
         const refusal = this.#backfill.refusalOf(channel);
-        return refusal ? failure(refusal).reason : undefined;
+        return refusal ? failureOf(refusal).reason : undefined;
       });
       if (unread) {
         up = false;
@@ -199,7 +204,7 @@ export class SlackConnection {
       } else if (!up && (complete || (stored && anyRead && failedPasses > PASSES_WAITED))) {
         up = true;
         this.#listener.connection({ up });
-      } else if (!up && passing.length > 0 && failedPasses > 1) this.#down(failure(passing[0]));
+      } else if (!up && passing.length > 0 && failedPasses > 1) this.#reportDown(failureOf(passing[0]));
       const interrupted = AbortSignal.any([ended, this.#backfill.lost]);
       if ((complete || up) && (await this.#backfill.finish(interrupted)) && complete) {
         pause.reset();

@@ -1,10 +1,10 @@
 import type { WebClient } from "@slack/web-api";
 import type { ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
-import { isPassing } from "./errors.ts";
+import { isTransientError } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
-import type { Mentions } from "./mrkdwn.ts";
-import type { Location } from "./ref.ts";
+import type { MentionResolver } from "./mrkdwn.ts";
+import type { MessageRef } from "./ref.ts";
 import type { SlackSetup } from "./setup.ts";
 
 export const isBotId = (account: string): boolean => account.startsWith("B");
@@ -18,7 +18,7 @@ export class Directory {
   readonly #handles: ReadonlyMap<string, readonly string[]>;
   readonly #owners = new Set<string>();
   /** A bot's user id from its bot id, and the reverse. */
-  readonly #twins = new Map<string, string>();
+  readonly #pairedIds = new Map<string, string>();
   readonly #profiles = new Map<string, { username: string | undefined; name: string | undefined }>();
   readonly #titles = new Map<string, string | undefined>();
   readonly #directs = new Map<string, string>();
@@ -40,7 +40,7 @@ export class Directory {
   }
 
   /** Learns the agents' other ids and the owners' direct channels, where they are not yet known. */
-  async survey(web: WebClient): Promise<void> {
+  async lookUpMembers(web: WebClient): Promise<void> {
     await Promise.allSettled(
       this.#setup.members.map(({ account, role }) =>
         role === "owner" ? this.directChannel(web, account) : this.#lookUp(web, account),
@@ -49,7 +49,7 @@ export class Directory {
   }
 
   /** Learns the names of a message's sender and channel. */
-  async introduce(web: WebClient, channel: string, user: string | undefined): Promise<void> {
+  async lookUpNames(web: WebClient, channel: string, user: string | undefined): Promise<void> {
     const title = async (): Promise<void> => {
       if (!this.#titles.has(channel))
         this.#titles.set(channel, (await web.conversations.info({ channel })).channel?.name);
@@ -66,18 +66,18 @@ export class Directory {
   }
 
   #pair(user: string | undefined, bot: string | undefined): void {
-    if (!user || !bot || this.#twins.has(user) || this.#twins.has(bot)) return;
-    this.#twins.set(user, bot).set(bot, user);
+    if (!user || !bot || this.#pairedIds.has(user) || this.#pairedIds.has(bot)) return;
+    this.#pairedIds.set(user, bot).set(bot, user);
   }
 
   /** The id by which an account can be mentioned. An incoming webhook has none. */
   async userOf(web: WebClient, account: string): Promise<string | undefined> {
     if (!isBotId(account)) return account;
-    if (!this.#twins.has(account)) {
+    if (!this.#pairedIds.has(account)) {
       const found = await web.bots.info({ bot: account }).catch(() => undefined);
       this.#pair(found?.bot?.user_id, account);
     }
-    return this.#twins.get(account);
+    return this.#pairedIds.get(account);
   }
 
   /** The channel of our direct messages with an account. Failing that, its user id, which posting also takes. */
@@ -86,7 +86,7 @@ export class Directory {
     if (known) return known;
     const user = (await this.userOf(web, account)) ?? account;
     const opened = await web.conversations.open({ users: user }).catch((error: unknown) => {
-      if (isPassing(error)) throw error;
+      if (isTransientError(error)) throw error;
     });
     if (opened?.channel?.id) this.#directs.set(account, opened.channel.id);
     return opened?.channel?.id ?? user;
@@ -113,7 +113,7 @@ export class Directory {
     // An app that posts with an owner's token carries both ids. It is the app that speaks, not the owner.
     const stated = bot && this.#owners.has(author.user ?? "") ? undefined : author.user;
     this.#pair(stated, bot);
-    const user = stated ?? (bot && this.#twins.get(bot));
+    const user = stated ?? (bot && this.#pairedIds.get(bot));
     const [account, ...otherAccounts] = (bot && this.#handles.has(bot) ? [bot, user] : [user, bot]).filter(
       (id): id is string => Boolean(id),
     );
@@ -124,19 +124,19 @@ export class Directory {
   }
 
   /** A shared account stands for each of its agents. */
-  readonly mentions: Mentions = (id, label) => {
-    const handles = this.#handles.get(id) ?? this.#handles.get(this.#twins.get(id) ?? "");
+  readonly mentions: MentionResolver = (id, label) => {
+    const handles = this.#handles.get(id) ?? this.#handles.get(this.#pairedIds.get(id) ?? "");
     if (handles) return handles.map((handle) => `@${handle}`).join(" ");
     return id === this.#self.user ? this.ownMention : `@${label || id}`;
   };
 
-  place({ channel, root }: Location, channelType: string | undefined): ChatPlace {
+  place({ channel, root }: MessageRef, channelType: string | undefined): ChatPlace {
     const room = this.#rooms.get(channel);
     const direct = room === undefined && (channelType ? channelType === "im" : channel.startsWith("D"));
     return { room, direct, thread: root, address: { channel }, title: this.#titles.get(channel) };
   }
 
-  link({ channel, ts, root }: Location): string {
+  link({ channel, ts, root }: MessageRef): string {
     const thread = root ? `?thread_ts=${root}&cid=${channel}` : "";
     return `${this.#workspace}/archives/${channel}/p${ts.replace(".", "")}${thread}`;
   }

@@ -5,9 +5,9 @@ import {
   WebAPIRateLimitedError,
   WebAPIRequestError,
 } from "@slack/web-api";
-import { type Failure, neverSent, passing } from "../../outcome.ts";
+import { type Failure, isTransient, wasNeverSent } from "../../results.ts";
 
-export type Token = "botToken" | "appToken";
+export type TokenKey = "botToken" | "appToken";
 
 export const CURES = {
   botToken: "Reinstall the app, and set platforms.slack.botToken to its Bot User OAuth Token (xoxb-…).",
@@ -68,7 +68,7 @@ export function codeOf(error: unknown): string | undefined {
 export const refusesToken = (error: unknown): boolean => REFUSED_TOKEN.has(codeOf(error) ?? "");
 
 /** Whether Slack says outright that the app may not read a channel. A proxy that lacks the method says something else. */
-export const shutsOut = (error: unknown): boolean =>
+export const deniesAccess = (error: unknown): boolean =>
   ["not_in_channel", "channel_not_found", "missing_scope"].includes(codeOf(error) ?? "");
 
 export interface Diagnosis {
@@ -78,7 +78,7 @@ export interface Diagnosis {
   readonly retryAfterMs?: number | undefined;
 }
 
-function refusal(code: string, token: Token, needed: string | undefined): Diagnosis {
+function diagnoseCode(code: string, token: TokenKey, needed: string | undefined): Diagnosis {
   if (REFUSED_TOKEN.has(code) || (token === "appToken" && code === "missing_scope")) {
     const name = token === "botToken" ? "bot token" : "app-level token";
     return { kind: "permanent", cause: `Slack refused the ${name} (${code})`, cure: CURES[token] };
@@ -91,12 +91,12 @@ function refusal(code: string, token: Token, needed: string | undefined): Diagno
 }
 
 /** Never quotes the error's own message, which can hold a token. */
-export function diagnose(error: unknown, token: Token = "botToken"): Diagnosis {
+export function diagnose(error: unknown, token: TokenKey = "botToken"): Diagnosis {
   const code = codeOf(error);
   if (code && error instanceof WebAPIPlatformError) {
     const seconds = error.data.response_metadata?.retryAfter;
     return {
-      ...refusal(code, token, (error.data as { needed?: string }).needed),
+      ...diagnoseCode(code, token, (error.data as { needed?: string }).needed),
       retryAfterMs: seconds && seconds * 1000,
     };
   }
@@ -110,18 +110,18 @@ export function diagnose(error: unknown, token: Token = "botToken"): Diagnosis {
     return { kind, cause: `Slack answered HTTP ${error.statusCode}`, cure: CURES.network };
   }
   const system = error instanceof WebAPIRequestError && (error.original.cause as { code?: string } | undefined)?.code;
-  return neverSent(system)
+  return wasNeverSent(system)
     ? { kind: "retry", cause: `Slack could not be reached (${system})`, cure: CURES.network }
     : { kind: "unknown", cause: "Slack gave no usable answer", cure: CURES.network };
 }
 
-export function failure(error: unknown, token: Token = "botToken"): Failure {
+export function failureOf(error: unknown, token: TokenKey = "botToken"): Failure {
   const { kind, cause, cure, retryAfterMs } = diagnose(error, token);
   const reason = cure ? `${cause}. ${cure}` : `${cause}.`;
   return { ok: false, kind, reason, retryAfterMs, ...(refusesToken(error) && { unauthorized: true }) };
 }
 
 /** Whether the same look-up may work later. Slack names each error, so JSON that names none is a proxy that lacks it. */
-export function isPassing(error: unknown): boolean {
-  return !(error instanceof WebAPIPlatformError && error.data.error === undefined) && passing(diagnose(error));
+export function isTransientError(error: unknown): boolean {
+  return !(error instanceof WebAPIPlatformError && error.data.error === undefined) && isTransient(diagnose(error));
 }

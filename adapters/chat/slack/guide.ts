@@ -1,4 +1,4 @@
-import type { Guide } from "../port.ts";
+import type { SetupGuide } from "../port.ts";
 
 /** The same app as examples/slack-manifest.yaml. */
 const MANIFEST = {
@@ -34,7 +34,7 @@ const MANIFEST = {
   },
 };
 
-export const guide: Guide = {
+export const guide: SetupGuide = {
   steps: [
     "At https://api.slack.com/apps choose Create New App, From a manifest, and paste the JSON below.",
     "Under Install App, install it. That gives the bot token (xoxb-…).",

@@ -1,9 +1,9 @@
 import type { WebClient } from "@slack/web-api";
 import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
 import { sleep } from "../backoff.ts";
-import { diagnose, isPassing, refusesToken } from "./errors.ts";
+import { diagnose, isTransientError, refusesToken } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
-import { micros, toTs } from "./ref.ts";
+import { toMicros, toTs } from "./ref.ts";
 
 const PAGE_SIZE = 200;
 /** Slack cannot list what changed. This many messages before the cursor are searched at once for replies and edits. */
@@ -31,12 +31,12 @@ interface Page {
   readonly more: boolean;
 }
 
-/** With `patience`, waits out each rate limit until it aborts, so that a long read never starts over. */
-async function* pages(web: WebClient, query: Query, patience?: AbortSignal): AsyncGenerator<Page> {
+/** With `retrySignal`, waits out each rate limit until it aborts, so that a long read never starts over. */
+async function* pages(web: WebClient, query: Query, retrySignal?: AbortSignal): AsyncGenerator<Page> {
   const { root, ...range } = query;
   let cursor: string | undefined;
   for (;;) {
-    patience?.throwIfAborted();
+    retrySignal?.throwIfAborted();
     const args = { limit: PAGE_SIZE, ...range, include_all_metadata: true, ...(cursor && { cursor }) };
     try {
       const page = await (root ? web.conversations.replies({ ...args, ts: root }) : web.conversations.history(args));
@@ -46,10 +46,10 @@ async function* pages(web: WebClient, query: Query, patience?: AbortSignal): Asy
       if (!cursor) return;
     } catch (error) {
       // A thread that is gone, or closed to us, must not keep the rest of its channel from being read.
-      if (root && !isPassing(error) && !refusesToken(error)) return;
+      if (root && !isTransientError(error) && !refusesToken(error)) return;
       const { retryAfterMs } = diagnose(error);
-      if (!patience || retryAfterMs === undefined) throw error;
-      await sleep(Math.max(retryAfterMs, 100), patience);
+      if (!retrySignal || retryAfterMs === undefined) throw error;
+      await sleep(Math.max(retryAfterMs, 100), retrySignal);
     }
   }
 }
@@ -71,17 +71,17 @@ export async function findPost(
   return undefined;
 }
 
-export interface Missed {
+export interface MissedMessages {
   /** Posted or edited since the cursor, in no order. */
   readonly messages: readonly SlackMessage[];
   /** The next cursor, by Slack's clock: everything up to it has been read. In an empty channel, whatever comes is new. */
   readonly readTo: number;
   /** After an outage, what is left for `readOlder`. */
-  readonly older: Older | undefined;
+  readonly older: OlderHistory | undefined;
 }
 
 /** The part of a channel that seldom changes, and is slow to read. */
-export interface Older {
+export interface OlderHistory {
   /** The `ts` before which the channel has not been read. */
   readonly before: string | undefined;
   /** Threads with no new reply, in which one may have been edited. */
@@ -89,31 +89,31 @@ export interface Older {
 }
 
 /** `check` reads one page. `reconnect` reads further back. `outage` also reads what may have changed without a trace. */
-export type Depth = "check" | "reconnect" | "outage";
+export type ReadDepth = "check" | "reconnect" | "outage";
 
-const changedAt = (message: SlackMessage): number => Math.max(micros(message.ts), micros(message.edited?.ts));
+const changedAt = (message: SlackMessage): number => Math.max(toMicros(message.ts), toMicros(message.edited?.ts));
 
 export const isFinishedStream = ({ streaming_state: state }: SlackMessage): boolean =>
   state !== undefined && state !== "in_progress";
 
 function mayHaveNewReplies(message: SlackMessage, since: number): boolean {
-  if (message.latest_reply) return micros(message.latest_reply) > since;
+  if (message.latest_reply) return toMicros(message.latest_reply) > since;
   if (!message.thread_ts) return Boolean(message.reply_count);
   // A new reply that was also sent to the channel points at its thread, however old that is.
-  return message.thread_ts === message.ts || micros(message.ts) > since;
+  return message.thread_ts === message.ts || toMicros(message.ts) > since;
 }
 
 const hasRepliesAfter = (message: SlackMessage, time: number): boolean =>
-  message.latest_reply !== undefined && micros(message.latest_reply) > time;
+  message.latest_reply !== undefined && toMicros(message.latest_reply) > time;
 
 /** Reads what happened in the recent part of a channel and its threads after `since`, in microseconds. */
 export async function readMissed(
   web: WebClient,
   channel: string,
   since: number,
-  depth: Depth,
+  depth: ReadDepth,
   signal: AbortSignal,
-): Promise<Missed> {
+): Promise<MissedMessages> {
   const found = new Map<string, SlackMessage>();
   const roots = new Set<string>();
   const quietRoots: string[] = [];
@@ -126,13 +126,13 @@ export async function readMissed(
   const note = (message: SlackMessage): void => {
     if (changedAt(message) > (isFinishedStream(message) ? streamsSince : since)) found.set(message.ts, message);
     // Later requests may show things newer than a message that was posted after the first, and so is not here.
-    for (const stamp of [changedAt(message), micros(message.latest_reply)])
+    for (const stamp of [changedAt(message), toMicros(message.latest_reply)])
       if (firstPage || stamp <= since) readTo = Math.max(readTo, stamp);
   };
   for await (const page of pages(web, { channel }, signal)) {
     for (const message of page.messages) {
       note(message);
-      if (micros(message.ts) <= since) older++;
+      if (toMicros(message.ts) <= since) older++;
       if (mayHaveNewReplies(message, since) || hasRepliesAfter(message, streamsSince))
         roots.add(message.thread_ts ?? message.ts);
       else if (hasRepliesAfter(message, since - EDITED_THREAD_MICROS)) quietRoots.push(message.ts);
@@ -153,7 +153,7 @@ export async function* readOlder(
   web: WebClient,
   channel: string,
   since: number,
-  { before, roots }: Older,
+  { before, roots }: OlderHistory,
   signal: AbortSignal,
 ): AsyncGenerator<SlackMessage[]> {
   const changed = ({ messages }: Page): SlackMessage[] => messages.filter((message) => changedAt(message) > since);

@@ -4,11 +4,11 @@ import { messageText } from "./blocks.ts";
 import type { Directory } from "./directory.ts";
 import { isFinishedStream } from "./history.ts";
 import type { MessageEvent, SlackMessage } from "./message.ts";
-import { decode } from "./mrkdwn.ts";
-import { locate, micros, toRef } from "./ref.ts";
+import { decodeTokens } from "./mrkdwn.ts";
+import { formatRef, locate, toMicros } from "./ref.ts";
 
 /** The other subtypes are Slack's own notices: joins, pins, topic changes and deletions. */
-const SPOKEN = new Set(["bot_message", "thread_broadcast", "file_share", "me_message"]);
+const USER_SUBTYPES = new Set(["bot_message", "thread_broadcast", "file_share", "me_message"]);
 
 const instant = (microseconds: number): number => Math.floor(microseconds / 1000);
 
@@ -19,7 +19,8 @@ function readMessage(
   message: SlackMessage,
   channelType?: string,
 ): ChatMessage | undefined {
-  if (!message.ts || (message.subtype && !SPOKEN.has(message.subtype)) || directory.isOurs(message)) return undefined;
+  if (!message.ts || (message.subtype && !USER_SUBTYPES.has(message.subtype)) || directory.isOurs(message))
+    return undefined;
   const sender = directory.sender(message);
   if (!sender) return undefined;
   const location = locate(channel, message);
@@ -28,14 +29,14 @@ function readMessage(
   const afterName = text.startsWith(directory.ownMention) ? text.slice(directory.ownMention.length) : "";
   return {
     type: "message",
-    ref: toRef(location),
+    ref: formatRef(location),
     place: directory.place(location, channelType),
     sender,
     text: /^:?\s+[!/]\w/.test(afterName) ? afterName.slice(1).trimStart() : text,
-    at: instant(micros(message.ts)),
-    editedAt: instant(micros(message.edited?.ts)) || undefined,
+    at: instant(toMicros(message.ts)),
+    editedAt: instant(toMicros(message.edited?.ts)) || undefined,
     streaming: message.streaming_state === "in_progress" || undefined,
-    replyTo: location.root && toRef({ channel, ts: location.root }),
+    replyTo: location.root && formatRef({ channel, ts: location.root }),
     link: directory.link(location),
   };
 }
@@ -51,7 +52,7 @@ export function readFromHistory(
   if (!message) return undefined;
   // History does not say when a stream ended. With no time of edit, its last words would pass for a redelivery.
   const editedAt = isFinishedStream(raw) ? Math.max(Date.now(), message.editedAt ?? 0) : message.editedAt;
-  return { ...message, editedAt, missed: micros(raw.ts) > since, textChanged: micros(raw.edited?.ts) > since };
+  return { ...message, editedAt, missed: toMicros(raw.ts) > since, textChanged: toMicros(raw.edited?.ts) > since };
 }
 
 /** A live `message` event: a new message, or an edit. */
@@ -71,11 +72,11 @@ export function readEvent(directory: Directory, event: MessageEvent): ChatMessag
     ...current,
     previousText: before?.text,
     textChanged: before && before.text !== current.text,
-    editedAt: Math.max(instant(micros(event.event_ts ?? event.ts)), current.editedAt ?? current.at),
+    editedAt: Math.max(instant(toMicros(event.event_ts ?? event.ts)), current.editedAt ?? current.at),
   };
 }
 
-function press(directory: Directory, user: string, id: string, command: string): ButtonPress | undefined {
+function buttonPressOf(directory: Directory, user: string, id: string, command: string): ButtonPress | undefined {
   const sender = directory.sender({ user });
   return sender && { type: "button", id, sender, command };
 }
@@ -84,14 +85,14 @@ export function readAction(directory: Directory, body: BlockAction, envelope: st
   const [action] = body.actions;
   if (!action || !("value" in action) || !action.value) return undefined;
   const id = `${body.user.id}:${action.action_ts ?? body.trigger_id ?? envelope}:${action.value}`;
-  return press(directory, body.user.id, id, action.value);
+  return buttonPressOf(directory, body.user.id, id, action.value);
 }
 
 /** `/watchbill ack I1` is `/ack I1`. A team may also register `/ack` itself. */
 export function readCommand(directory: Directory, body: SlashCommand, envelope: string): ButtonPress | undefined {
-  const words = decode(body.text ?? "", directory.mentions).trim();
+  const words = decodeTokens(body.text ?? "", directory.mentions).trim();
   const command = body.command.startsWith("/watchbill")
     ? `/${words.replace(/^[!/]/, "") || "help"}`
     : `${body.command} ${words}`.trim();
-  return press(directory, body.user_id, `${body.user_id}:${body.trigger_id ?? envelope}`, command);
+  return buttonPressOf(directory, body.user_id, `${body.user_id}:${body.trigger_id ?? envelope}`, command);
 }

@@ -1,5 +1,5 @@
 /** Gives `@handle` for a user or bot id, or a stand-in for a stranger. */
-export type Mentions = (id: string, label?: string) => string;
+export type MentionResolver = (id: string, label?: string) => string;
 
 const ENTITIES: Readonly<Record<string, string>> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const TOKEN = /<([@#!][^<>|]+|[a-z][a-z\d+.-]*:[^<>|\s]+)(?:\|([^<>]*))?>/gi;
@@ -18,12 +18,12 @@ export function linkText(url: string, label: string | undefined): string {
   return label === url || label === url.replace(/^[a-z]+:(?:\/\/)?/i, "") ? label : `[${label}](${url})`;
 }
 
-export const quoted = (text: string): string => text.replace(/^/gm, "> ");
+export const blockQuote = (text: string): string => text.replace(/^/gm, "> ");
 
-export const fenced = (code: string, language = ""): string => `\`\`\`${language}\n${code}\n\`\`\``;
+export const fenceCode = (code: string, language = ""): string => `\`\`\`${language}\n${code}\n\`\`\``;
 
 /** Decodes `<…>` tokens first and entities second, so that an escaped token stays text. */
-export function decode(text: string, mentions: Mentions): string {
+export function decodeTokens(text: string, mentions: MentionResolver): string {
   const token = (_: string, target: string, label: string | undefined): string => {
     const id = target.slice(1);
     if (target.startsWith("@")) return mentions(id, label);
@@ -37,14 +37,14 @@ export function decode(text: string, mentions: Mentions): string {
 /** Slack lets a fence open and close in mid-line. Markdown would take the code's first line for a language. */
 function ownLines(fence: string, before: string, after: string): string {
   const [opening = "", language] = /^([a-z][a-z\d+#-]{0,15})?\n/.exec(fence.slice(3)) ?? [];
-  const code = fenced(fence.slice(3 + opening.length, -3).replace(/\n$/, ""), language);
+  const code = fenceCode(fence.slice(3 + opening.length, -3).replace(/\n$/, ""), language);
   const line = before.slice(before.lastIndexOf("\n") + 1);
-  if (line.startsWith("&gt;")) return `\n${quoted(code)}${/^[^\n]/.test(after) ? "\n> " : ""}`;
+  if (line.startsWith("&gt;")) return `\n${blockQuote(code)}${/^[^\n]/.test(after) ? "\n> " : ""}`;
   return `${line.trim() ? "\n" : ""}${code}${/^[^\n]/.test(after) ? "\n" : ""}`;
 }
 
 /** Slack's own markup as Markdown. */
-export function fromMrkdwn(text: string, mentions: Mentions): string {
+export function fromMrkdwn(text: string, mentions: MentionResolver): string {
   const pieces = text.split(CODE);
   let quoting = false;
   let result = "";
@@ -54,10 +54,11 @@ export function fromMrkdwn(text: string, mentions: Mentions): string {
     else if (piece.startsWith("```")) markdown = ownLines(piece, pieces[i - 1] ?? "", pieces[i + 1] ?? "");
     // `>>>` quotes the rest of the message.
     const opens: number = quoting || i % 2 === 1 ? -1 : markdown.search(/^(?:&gt;|>){3}/m);
-    if (opens >= 0) markdown = markdown.slice(0, opens) + quoted(markdown.slice(opens).replace(/^(?:&gt;|>){3} ?/, ""));
+    if (opens >= 0)
+      markdown = markdown.slice(0, opens) + blockQuote(markdown.slice(opens).replace(/^(?:&gt;|>){3} ?/, ""));
     else if (quoting) markdown = markdown.replaceAll("\n", "\n> ");
     quoting ||= opens >= 0;
     result += markdown;
   }
-  return decode(result, mentions);
+  return decodeTokens(result, mentions);
 }

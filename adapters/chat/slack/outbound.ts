@@ -1,14 +1,14 @@
 import type { WebClient } from "@slack/web-api";
 import type { Reaction } from "../../../protocols/core/chat-event.ts";
 import type { Span, Text } from "../../../protocols/core/text.ts";
-import type { Attempt, Failure, Outcome } from "../../outcome.ts";
+import type { Attempt, CallResult, Failure } from "../../results.ts";
 import type { Destination, Outgoing } from "../port.ts";
 import { botClient } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import type { Directory } from "./directory.ts";
-import { codeOf, failure, isPassing, refusesToken, shutsOut } from "./errors.ts";
+import { codeOf, deniesAccess, failureOf, isTransientError, refusesToken } from "./errors.ts";
 import { findPost } from "./history.ts";
-import { fromRef, locate, toRef } from "./ref.ts";
+import { formatRef, locate, parseRef } from "./ref.ts";
 import { EMOJI, render } from "./render.ts";
 import type { SlackSetup } from "./setup.ts";
 
@@ -22,7 +22,7 @@ const NO_THREAD = new Set([
 ]);
 const ALREADY_SO = new Set(["already_reacted", "already_pinned"]);
 
-type Sent = Outcome<{ ref: string }>;
+type Sent = CallResult<{ ref: string }>;
 
 /** Posts, edits, reacts and pins. A refusal that bears on hearing too is passed to the connection, if there is one. */
 export class Outbound {
@@ -45,35 +45,35 @@ export class Outbound {
       if (!channel) return { ok: false, kind: "permanent", reason: "That room has no Slack channel in the config." };
       const root = threadFor(channel, to, message);
       if (attempt.maybeSentSince !== undefined) {
-        const earlier = await this.#earlier(channel, root, attempt.key, attempt.maybeSentSince);
+        const earlier = await this.#findEarlierPost(channel, root, attempt.key, attempt.maybeSentSince);
         if (earlier) return earlier;
       }
       return await this.#post(channel, root, message, attempt.key);
     } catch (error) {
-      if (channel && shutsOut(error)) this.#connection()?.doubt(channel);
-      return this.#failed(error);
+      if (channel && deniesAccess(error)) this.#connection()?.recheckChannel(channel);
+      return this.#handleFailure(error);
     }
   }
 
-  edit(ref: string, { text, buttons }: Outgoing): Promise<Outcome> {
-    const { channel, ts } = fromRef(ref);
-    return this.#settle(async () =>
-      this.#web.chat.update({ channel, ts, ...render(await this.#mentionable(text), buttons) }),
+  edit(ref: string, { text, buttons }: Outgoing): Promise<CallResult> {
+    const { channel, ts } = parseRef(ref);
+    return this.#callApi(async () =>
+      this.#web.chat.update({ channel, ts, ...render(await this.#resolveMentions(text), buttons) }),
     );
   }
 
-  react(ref: string, mark: Reaction): Promise<Outcome> {
-    const { channel, ts } = fromRef(ref);
-    return this.#settle(() => this.#web.reactions.add({ channel, timestamp: ts, name: EMOJI[mark] }));
+  react(ref: string, mark: Reaction): Promise<CallResult> {
+    const { channel, ts } = parseRef(ref);
+    return this.#callApi(() => this.#web.reactions.add({ channel, timestamp: ts, name: EMOJI[mark] }));
   }
 
-  pin(ref: string): Promise<Outcome> {
-    const { channel, ts } = fromRef(ref);
-    return this.#settle(() => this.#web.pins.add({ channel, timestamp: ts }));
+  pin(ref: string): Promise<CallResult> {
+    const { channel, ts } = parseRef(ref);
+    return this.#callApi(() => this.#web.pins.add({ channel, timestamp: ts }));
   }
 
   channel(to: Exclude<Destination, { type: "direct" }>): string | undefined {
-    return to.type === "room" ? this.#setup.rooms.get(to.room)?.channel : fromRef(to.ref).channel;
+    return to.type === "room" ? this.#setup.rooms.get(to.room)?.channel : parseRef(to.ref).channel;
   }
 
   /** A page does not wait for a look-up that is failing, unless it has to be searched for first. */
@@ -83,12 +83,17 @@ export class Outbound {
   }
 
   /** What became of an earlier try. Nothing if it did not arrive, or if we may not look: then twice beats never. */
-  async #earlier(channel: string, root: string | undefined, key: string, since: number): Promise<Sent | undefined> {
+  async #findEarlierPost(
+    channel: string,
+    root: string | undefined,
+    key: string,
+    since: number,
+  ): Promise<Sent | undefined> {
     try {
       const post = await findPost(this.#web, { channel, root }, key, since);
-      return post && { ok: true, ref: toRef(locate(channel, post)) };
+      return post && { ok: true, ref: formatRef(locate(channel, post)) };
     } catch (error) {
-      return isPassing(error) ? { ...failure(error), kind: "unknown" } : undefined;
+      return isTransientError(error) ? { ...failureOf(error), kind: "unknown" } : undefined;
     }
   }
 
@@ -96,7 +101,7 @@ export class Outbound {
     try {
       const posted = await this.#web.chat.postMessage({
         channel,
-        ...render(await this.#mentionable(message.text), message.buttons),
+        ...render(await this.#resolveMentions(message.text), message.buttons),
         ...(root && { thread_ts: root }),
         mrkdwn: false,
         unfurl_links: false,
@@ -106,7 +111,7 @@ export class Outbound {
       if (!posted.ts) return { ok: false, kind: "unknown", reason: "Slack's answer named no message." };
       // Slack may put a reply to a deleted message in the channel, so its answer decides where the post is.
       const thread_ts = posted.message ? posted.message.thread_ts : root;
-      return { ok: true, ref: toRef(locate(posted.channel ?? channel, { ts: posted.ts, thread_ts })) };
+      return { ok: true, ref: formatRef(locate(posted.channel ?? channel, { ts: posted.ts, thread_ts })) };
     } catch (error) {
       if (root && NO_THREAD.has(codeOf(error) ?? "")) return this.#post(channel, undefined, message, key);
       throw error;
@@ -114,7 +119,7 @@ export class Outbound {
   }
 
   /** A bot id cannot be mentioned, but the bot's user can. */
-  #mentionable(text: Text): Promise<Text> {
+  #resolveMentions(text: Text): Promise<Text> {
     return Promise.all(
       text.map(async (span): Promise<Span> => {
         if (typeof span === "string" || span.type !== "mention" || !span.account) return span;
@@ -124,23 +129,23 @@ export class Outbound {
     );
   }
 
-  async #settle(call: () => Promise<unknown>): Promise<Outcome> {
+  async #callApi(call: () => Promise<unknown>): Promise<CallResult> {
     try {
       await call();
       return { ok: true };
     } catch (error) {
-      return ALREADY_SO.has(codeOf(error) ?? "") ? { ok: true } : this.#failed(error);
+      return ALREADY_SO.has(codeOf(error) ?? "") ? { ok: true } : this.#handleFailure(error);
     }
   }
 
-  #failed(error: unknown): Failure {
+  #handleFailure(error: unknown): Failure {
     if (refusesToken(error)) this.#connection()?.recheck();
-    return failure(error);
+    return failureOf(error);
   }
 }
 
 function threadFor(channel: string, to: Destination, { replyTo }: Outgoing): string | undefined {
-  const answered = replyTo === undefined ? undefined : fromRef(replyTo);
+  const answered = replyTo === undefined ? undefined : parseRef(replyTo);
   if (answered?.channel === channel) return answered.root ?? answered.ts;
-  return to.type === "beside" ? fromRef(to.ref).root : undefined;
+  return to.type === "beside" ? parseRef(to.ref).root : undefined;
 }

@@ -28,7 +28,7 @@ export const slack: Platform<SlackSettings, SlackAddress> = {
   secrets: (settings) => [settings.botToken, settings.appToken],
   guide,
   load: async () => {
-    const [{ connect }, { check, invitation }] = await Promise.all([import("./adapter.ts"), import("./checks.ts")]);
-    return { connect, check, invitation };
+    const [{ connect }, { check, inviteSteps }] = await Promise.all([import("./adapter.ts"), import("./checks.ts")]);
+    return { connect, check, inviteSteps };
   },
 };

@@ -1,7 +1,7 @@
 import type { App, Receiver } from "@slack/bolt";
 import { SocketModeClient } from "@slack/socket-mode";
 import { sleep } from "../backoff.ts";
-import { clientOptions, silent, TIMEOUT_MS } from "./client.ts";
+import { clientOptions, silentLogger, TIMEOUT_MS } from "./client.ts";
 import { warnsOfSocketMode } from "./errors.ts";
 import type { SlackSettings, SlackSetup } from "./setup.ts";
 
@@ -15,10 +15,10 @@ interface Envelope {
 }
 
 /** Why a socket is no longer the one to rely on. After `renew` it still works, until its successor is open. */
-export type Ending = "renew" | "dropped" | "disabled" | "crowded";
+export type CloseReason = "renew" | "dropped" | "disabled" | "crowded";
 
 /** By the `reason` of a `disconnect` frame. Any other reason asks for a new socket. */
-const ENDING_BY_REASON: Readonly<Record<string, Ending>> = {
+const CLOSE_REASONS: Readonly<Record<string, CloseReason>> = {
   link_disabled: "disabled",
   too_many_websockets: "crowded",
 };
@@ -28,7 +28,7 @@ class Socket extends SocketModeClient {
   /** How many sockets the app had open when Slack greeted this one, itself included. */
   connections = 1;
 
-  end(why: Ending): void {
+  end(why: CloseReason): void {
     this.ending.abort(why);
   }
 
@@ -41,7 +41,7 @@ class Socket extends SocketModeClient {
       const notice = typeof data === "string" && /"(disconnect|hello)"/.test(data) ? JSON.parse(data) : undefined;
       if (notice?.type === "hello") this.connections = notice.num_connections ?? 1;
       // Left to itself, the library would close at once, and the acknowledgements still owed would be lost.
-      if (notice?.type === "disconnect") this.end(ENDING_BY_REASON[notice.reason] ?? "renew");
+      if (notice?.type === "disconnect") this.end(CLOSE_REASONS[notice.reason] ?? "renew");
       else await super.onWebSocketMessage(...frame);
     } catch {
       // Not an event, so there is nothing to keep.
@@ -62,9 +62,9 @@ export class CommitFirstReceiver implements Receiver {
   #socket: Socket | undefined;
   #closing: Promise<void> = Promise.resolve();
 
-  constructor({ settings, scouting }: SlackSetup, stopped: AbortSignal) {
+  constructor({ settings, discovering }: SlackSetup, stopped: AbortSignal) {
     this.#settings = settings;
-    this.#acknowledges = !scouting;
+    this.#acknowledges = !discovering;
     this.#stopped = stopped;
   }
 
@@ -72,11 +72,11 @@ export class CommitFirstReceiver implements Receiver {
     this.#app = app;
   }
 
-  /** Opens a socket in place of the last. Resolves to a signal that aborts, with an `Ending`, when another is needed. */
+  /** Opens a socket in place of the last. Resolves to a signal that aborts, with an `CloseReason`, when another is needed. */
   async start(): Promise<AbortSignal> {
     const socket = new Socket({
       appToken: this.#settings.appToken,
-      logger: silent,
+      logger: silentLogger,
       // The library's own reconnection fails as an unhandled rejection.
       autoReconnectEnabled: false,
       clientPingTimeout: 15_000,

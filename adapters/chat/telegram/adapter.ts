@@ -1,14 +1,14 @@
 import type { ReactionTypeEmoji } from "grammy/types";
 import type { Reaction } from "../../../protocols/core/chat-event.ts";
-import type { Failure, Outcome } from "../../outcome.ts";
-import type { Action, ChatAdapter, ChatListener, Lane } from "../port.ts";
-import { type Answer, client } from "./client.ts";
+import type { CallResult, Failure } from "../../results.ts";
+import type { ChatAction, ChatAdapter, ChatListener, RateLimit } from "../port.ts";
+import { type ApiResult, createApiCall } from "./client.ts";
 import { Poller } from "./connection.ts";
 import { Directory } from "./directory.ts";
-import { failure, Poster } from "./outbound.ts";
+import { DiscoveryPoller } from "./discovery-poller.ts";
+import { Outbound, toPortFailure } from "./outbound.ts";
 import { type MessageRef, parseRef } from "./ref.ts";
 import { split } from "./render.ts";
-import { Scout } from "./scout.ts";
 import type { TelegramSetup } from "./setup.ts";
 
 /** Bots may react only from a fixed set, which has no tick, cross or siren. */
@@ -20,15 +20,15 @@ const EMOJI: Record<Reaction, ReactionTypeEmoji["emoji"]> = {
   alarm: "🔥",
 };
 
-const GROUP: Lane["budgets"] = [
+const GROUP: RateLimit["budgets"] = [
   { count: 20, perMs: 60_000 },
   { count: 5, perMs: 1000 },
 ];
-const PRIVATE: Lane["budgets"] = [{ count: 5, perMs: 5000 }];
-const REACTIONS: Lane["budgets"] = [{ count: 10, perMs: 1000 }];
+const PRIVATE: RateLimit["budgets"] = [{ count: 5, perMs: 5000 }];
+const REACTIONS: RateLimit["budgets"] = [{ count: 10, perMs: 1000 }];
 
 /** All of a chat's topics draw on one budget. Groups have negative ids. */
-function laneOf(chat: number, action: Action): Lane {
+function rateLimitOf(chat: number, action: ChatAction): RateLimit {
   return { key: `telegram:${action}:${chat}`, budgets: action === "react" ? REACTIONS : chat < 0 ? GROUP : PRIVATE };
 }
 
@@ -38,25 +38,25 @@ const NOWHERE: Failure = {
   reason: "That destination is not on Telegram. Give the room a telegram address in the config.",
 };
 
-async function onMessage(ref: string, act: (target: MessageRef) => Promise<Answer<unknown>>): Promise<Outcome> {
+async function onMessage(ref: string, act: (target: MessageRef) => Promise<ApiResult<unknown>>): Promise<CallResult> {
   const target = parseRef(ref);
   if (!target) return { ok: false, kind: "gone", reason: "That is not a Telegram message." };
   const answer = await act(target);
-  return answer.ok || answer.cause === "unchanged" ? { ok: true } : failure(answer);
+  return answer.ok || answer.cause === "unchanged" ? { ok: true } : toPortFailure(answer);
 }
 
 export function connect(setup: TelegramSetup): ChatAdapter {
-  const call = client(setup.settings);
+  const call = createApiCall(setup.settings);
   const directory = new Directory(setup);
-  let running: { readonly poller: Poller | Scout; readonly listener: ChatListener } | undefined;
+  let running: { readonly poller: Poller | DiscoveryPoller; readonly listener: ChatListener } | undefined;
   // If this commit fails, the next batch of updates carries the same cursors.
-  const poster = new Poster(call, directory, () => running?.listener.commit([], directory.cursors).catch(() => {}));
+  const outbound = new Outbound(call, directory, () => running?.listener.commit([], directory.cursors).catch(() => {}));
   return {
-    hailsSingly: true,
+    mentionsSingly: true,
     start(listener, cursors) {
       directory.restore(cursors);
       running ??= {
-        poller: new (setup.scouting ? Scout : Poller)(setup.settings, directory, listener, cursors),
+        poller: new (setup.discovering ? DiscoveryPoller : Poller)(setup.settings, directory, listener, cursors),
         listener,
       };
     },
@@ -64,13 +64,13 @@ export function connect(setup: TelegramSetup): ChatAdapter {
       await running?.poller.stop();
       running = undefined;
     },
-    lane: (to, action) => laneOf(directory.current(directory.address(to)?.chat ?? 0), action),
+    rateLimit: (to, action) => rateLimitOf(directory.currentChatId(directory.address(to)?.chat ?? 0), action),
     split,
     async send(to, message, { key }) {
       const address = directory.address(to);
-      return address ? poster.send(address, message, key) : NOWHERE;
+      return address ? outbound.send(address, message, key) : NOWHERE;
     },
-    edit: (ref, message) => onMessage(ref, (target) => poster.edit(target, message)),
+    edit: (ref, message) => onMessage(ref, (target) => outbound.edit(target, message)),
     react: (ref, mark) =>
       onMessage(ref, ({ chat, message }) =>
         call("setMessageReaction", {

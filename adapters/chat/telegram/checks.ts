@@ -1,12 +1,12 @@
 import type { ChatFullInfo, ChatMember, UserFromGetMe } from "grammy/types";
-import { type Finding, fail, ok, warn } from "../../outcome.ts";
-import { type Call, client } from "./client.ts";
-import type { Refusal } from "./errors.ts";
+import { type Finding, fail, ok, warn } from "../../results.ts";
+import { type ApiCall, createApiCall } from "./client.ts";
+import type { TelegramFailure } from "./errors.ts";
 import type { TelegramSetup } from "./setup.ts";
 
 type Member = TelegramSetup["members"][number];
 
-const refused = (subject: string, { what, cure }: Refusal, finding = fail): Finding =>
+const failedFinding = (subject: string, { what, cure }: TelegramFailure, finding = fail): Finding =>
   finding(`${subject}: ${what}`, cure ?? "Run the check again in a minute.");
 
 const isPresent = (member: ChatMember): boolean =>
@@ -15,9 +15,9 @@ const isPresent = (member: ChatMember): boolean =>
 const PRIVACY_CURE = "In @BotFather, turn Group Privacy off, then remove the bot from the group and add it again.";
 const ADMIN_CURE = "Make the bot an admin of the group, with the right to pin messages.";
 
-async function checkWebhook(call: Call): Promise<Finding> {
+async function checkWebhook(call: ApiCall): Promise<Finding> {
   const info = await call("getWebhookInfo", {});
-  if (!info.ok) return refused("Could not ask whether the bot has a webhook", info, warn);
+  if (!info.ok) return failedFinding("Could not ask whether the bot has a webhook", info, warn);
   if (!info.result?.url) return ok("The bot has no webhook");
   return fail(
     "The bot has a webhook, so its messages go to another program",
@@ -25,7 +25,7 @@ async function checkWebhook(call: Call): Promise<Finding> {
   );
 }
 
-function standing(name: string, chat: ChatFullInfo, bot: ChatMember, me: UserFromGetMe): Finding[] {
+function checkBotRights(name: string, chat: ChatFullInfo, bot: ChatMember, me: UserFromGetMe): Finding[] {
   if (!isPresent(bot)) return [fail(`The bot is not in ${name}`, "Add it to the group, as an admin.")];
   if (bot.status === "administrator" || bot.status === "creator") {
     const pins = bot.status === "creator" || bot.can_pin_messages || chat.permissions?.can_pin_messages;
@@ -42,68 +42,73 @@ function standing(name: string, chat: ChatFullInfo, bot: ChatMember, me: UserFro
 }
 
 /** A "typing" notice is the one call that names a topic or tests a direct chat, and leaves nothing behind. */
-async function refusesTyping(call: Call, chat: number, topic?: number): Promise<Refusal | undefined> {
+async function refusesTyping(call: ApiCall, chat: number, topic?: number): Promise<TelegramFailure | undefined> {
   const thread = topic ? { message_thread_id: topic } : {};
   const answer = await call("sendChatAction", { chat_id: chat, action: "typing", ...thread });
   return answer.ok ? undefined : answer;
 }
 
-async function checkTopic(call: Call, room: string, chat: ChatFullInfo, topic: number): Promise<Finding> {
+async function checkTopic(call: ApiCall, room: string, chat: ChatFullInfo, topic: number): Promise<Finding> {
   if (!chat.is_forum)
     return fail(
       `Room ${room} names topic ${topic}, but its group has no topics`,
       "Turn Topics on in the group's settings, or remove `topic` from the config.",
     );
-  const refusal = await refusesTyping(call, chat.id, topic);
-  return refusal?.cause === "topic"
-    ? refused(`Room ${room} cannot use topic ${topic}`, refusal)
+  const failure = await refusesTyping(call, chat.id, topic);
+  return failure?.cause === "topic"
+    ? failedFinding(`Room ${room} cannot use topic ${topic}`, failure)
     : ok(`Room ${room} is in a group with topics (only a post can prove that topic ${topic} is open)`);
 }
 
-async function checkChat(call: Call, id: number, rooms: TelegramSetup["rooms"], me: UserFromGetMe): Promise<Finding[]> {
+async function checkChat(
+  call: ApiCall,
+  id: number,
+  rooms: TelegramSetup["rooms"],
+  me: UserFromGetMe,
+): Promise<Finding[]> {
   const chat = await call("getChat", { chat_id: id });
-  if (!chat.ok) return [refused(`Chat ${id} is out of reach`, chat)];
+  if (!chat.ok) return [failedFinding(`Chat ${id} is out of reach`, chat)];
   if (chat.result.type === "private") return [ok(`Chat ${id} is a private chat`)];
   if (chat.result.type === "channel")
     return [fail(`Chat ${id} is a channel, where posts have no sender`, "Put the room in a group.")];
   const bot = await call("getChatMember", { chat_id: id, user_id: me.id });
-  if (!bot.ok) return [refused(`The bot's rights in chat ${id} are unknown`, bot)];
+  if (!bot.ok) return [failedFinding(`The bot's rights in chat ${id} are unknown`, bot)];
   const topics = [...rooms].flatMap(([room, address]) =>
     address.chat === id && address.topic ? [checkTopic(call, room, chat.result, address.topic)] : [],
   );
-  return [...standing(`chat ${id}`, chat.result, bot.result, me), ...(await Promise.all(topics))];
+  return [...checkBotRights(`chat ${id}`, chat.result, bot.result, me), ...(await Promise.all(topics))];
 }
 
-async function checkAgent(call: Call, { handle, account }: Member, groups: readonly number[]): Promise<Finding> {
-  let doubt: Refusal | undefined;
+async function checkAgent(call: ApiCall, { handle, account }: Member, groups: readonly number[]): Promise<Finding> {
+  let pending: TelegramFailure | undefined;
   for (const chat of groups) {
     const member = await call("getChatMember", { chat_id: chat, user_id: Number(account) });
     if (member.ok && isPresent(member.result)) return ok(`Agent ${handle} is in chat ${chat}`);
-    if (!member.ok && (member.kind !== "permanent" || member.cure)) doubt = member;
+    if (!member.ok && (member.kind !== "permanent" || member.cure)) pending = member;
   }
-  if (doubt) return refused(`Could not look for agent ${handle}`, doubt, warn);
+  if (pending) return failedFinding(`Could not look for agent ${handle}`, pending, warn);
   return fail(
     `Agent ${handle} (${account}) is in none of the team's groups`,
     "Add its bot to the group, or correct its id: the digits before the colon in its token.",
   );
 }
 
-async function checkOwner(call: Call, { handle, account }: Member, me: UserFromGetMe): Promise<Finding> {
+async function checkOwner(call: ApiCall, { handle, account }: Member, me: UserFromGetMe): Promise<Finding> {
   // The chat is found for anybody whom the bot has seen in a group, even one who never started it.
   const chat = await call("getChat", { chat_id: Number(account) });
-  const refusal = chat.ok ? await refusesTyping(call, Number(account)) : chat;
-  if (refusal?.cause === "unreachable")
+  const failure = chat.ok ? await refusesTyping(call, Number(account)) : chat;
+  if (failure?.cause === "unreachable")
     return fail(
       `Owner ${handle} cannot be paged by direct message`,
       `Check the id ${account}, and have ${handle} open https://t.me/${me.username}?start=owner and press Start.`,
     );
-  return refusal
-    ? refused(`Could not test direct messages to owner ${handle}`, refusal, warn)
+  return failure
+    ? failedFinding(`Could not test direct messages to owner ${handle}`, failure, warn)
     : ok(`Owner ${handle} can be paged by direct message`);
 }
 
-export async function invitation(settings: TelegramSetup["settings"]): Promise<string[]> {
-  const me = await client(settings)("getMe", {});
+export async function inviteSteps(settings: TelegramSetup["settings"]): Promise<string[]> {
+  const me = await createApiCall(settings)("getMe", {});
   const username = me.ok ? me.result.username : "YOUR_BOT";
   return [
     ...(me.ok && me.result.can_read_all_group_messages === false ? [`Group Privacy is still on. ${PRIVACY_CURE}`] : []),
@@ -114,9 +119,9 @@ export async function invitation(settings: TelegramSetup["settings"]): Promise<s
 
 /** Never calls getUpdates, which would end a running server's poll. */
 export async function check({ settings, rooms, members }: TelegramSetup): Promise<Finding[]> {
-  const call = client(settings);
+  const call = createApiCall(settings);
   const answer = await call("getMe", {});
-  if (!answer.ok) return [refused("The bot could not sign in", answer)];
+  if (!answer.ok) return [failedFinding("The bot could not sign in", answer)];
   const me = answer.result;
   const chats = [...new Set([...rooms.values()].map(({ chat }) => chat))];
   const groups = chats.filter((chat) => chat < 0);

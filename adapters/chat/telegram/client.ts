@@ -1,17 +1,17 @@
 import { Api, type RawApi } from "grammy";
-import { classify, type Refusal } from "./errors.ts";
+import { failureOf, type TelegramFailure } from "./errors.ts";
 import type { TelegramSettings } from "./setup.ts";
 
-export type Answer<Result> = { readonly ok: true; readonly result: Result } | Refusal;
+export type ApiResult<Result> = { readonly ok: true; readonly result: Result } | TelegramFailure;
 
 /** Makes one Bot API call, and never throws. */
-export type Call = <Method extends keyof RawApi>(
+export type ApiCall = <Method extends keyof RawApi>(
   method: Method,
   payload: Parameters<RawApi[Method]>[0] extends infer Payload extends object ? Payload : object,
   signal?: AbortSignal,
-) => Promise<Answer<Awaited<ReturnType<RawApi[Method]>>>>;
+) => Promise<ApiResult<Awaited<ReturnType<RawApi[Method]>>>>;
 
-export function client({ token, apiRoot }: TelegramSettings, timeoutSeconds = 15): Call {
+export function createApiCall({ token, apiRoot }: TelegramSettings, timeoutSeconds = 15): ApiCall {
   const { raw } = new Api(token, { timeoutSeconds, ...(apiRoot ? { apiRoot } : {}) });
   return async (method, payload, signal) => {
     // grammY gives the methods that take no parameters no payload argument either.
@@ -19,7 +19,7 @@ export function client({ token, apiRoot }: TelegramSettings, timeoutSeconds = 15
     try {
       return { ok: true, result: await Reflect.apply(raw[method], raw, parameters) };
     } catch (error) {
-      return classify(error, token);
+      return failureOf(error, token);
     }
   };
 }

@@ -1,20 +1,20 @@
 import type { Update, User } from "grammy/types";
-import { backoff } from "../backoff.ts";
+import { createBackoff } from "../backoff.ts";
+import { NOT_APPLIED, NOT_STORED_YET } from "../button-answers.ts";
 import type { ChatListener, Cursors } from "../port.ts";
-import { NOT_APPLIED, NOT_STORED_YET } from "../presses.ts";
-import { type Call, client } from "./client.ts";
+import { type ApiCall, createApiCall } from "./client.ts";
 import type { Directory } from "./directory.ts";
-import type { Refusal } from "./errors.ts";
+import type { TelegramFailure } from "./errors.ts";
 import { readUpdates } from "./inbound.ts";
-import { OutageClock } from "./outage.ts";
+import { OutageTracker } from "./outage.ts";
 import type { TelegramSettings } from "./setup.ts";
 
 const POLL_SECONDS = 25;
-export const BATCH = 100;
-export const WANTED = ["message", "edited_message", "callback_query"] as const;
+export const POLL_SIZE = 100;
+export const UPDATE_TYPES = ["message", "edited_message", "callback_query"] as const;
 const MAX_ANSWER = 200;
 /** Conflicts further apart than this are not one quarrel. Fewer than three may be a deployment's overlap. */
-const QUARREL_MS = 300_000;
+const CONFLICT_WINDOW_MS = 300_000;
 const LASTING_CONFLICTS = 3;
 
 /**
@@ -22,14 +22,14 @@ const LASTING_CONFLICTS = 3;
  * only after a commit. Whatever a crash leaves unconfirmed comes again.
  */
 export class Poller {
-  readonly #call: Call;
+  readonly #call: ApiCall;
   readonly #directory: Directory;
   readonly #listener: ChatListener;
-  readonly #outage: OutageClock;
+  readonly #outage: OutageTracker;
   readonly #stopping = new AbortController();
   readonly #signal = this.#stopping.signal;
-  readonly #retry = backoff();
-  readonly #idle = backoff({ firstMs: 20, maxMs: 250 });
+  readonly #retry = createBackoff();
+  readonly #idle = createBackoff({ firstMs: 20, maxMs: 250 });
   readonly #running: Promise<void>;
   #me: User | undefined;
   #offset: number | undefined;
@@ -38,8 +38,8 @@ export class Poller {
   #conflicts = { count: 0, lastAt: 0, calmAt: 0 };
 
   constructor(settings: TelegramSettings, directory: Directory, listener: ChatListener, cursors: Cursors) {
-    this.#outage = new OutageClock(cursors);
-    this.#call = client(settings, POLL_SECONDS + 10);
+    this.#outage = new OutageTracker(cursors);
+    this.#call = createApiCall(settings, POLL_SECONDS + 10);
     this.#directory = directory;
     this.#listener = listener;
     this.#running = this.#run();
@@ -54,15 +54,18 @@ export class Poller {
   async #run(): Promise<void> {
     while (!this.#signal.aborted) {
       try {
-        const refusal = await this.#poll();
-        if (refusal) await this.#down(refusal.reason, this.#isLasting(refusal), refusal.retryAfterMs);
+        const failure = await this.#poll();
+        if (failure) await this.#reportDown(failure.reason, this.#isLasting(failure), failure.retryAfterMs);
       } catch {
-        await this.#down("Telegram's updates could not be stored. It keeps them for 24 hours: check the store.", false);
+        await this.#reportDown(
+          "Telegram's updates could not be stored. It keeps them for 24 hours: check the store.",
+          false,
+        );
       }
     }
   }
 
-  async #poll(): Promise<Refusal | undefined> {
+  async #poll(): Promise<TelegramFailure | undefined> {
     if (!this.#me) {
       const me = await this.#call("getMe", {}, this.#signal);
       if (!me.ok) return me;
@@ -73,7 +76,7 @@ export class Poller {
     const askedAt = Date.now();
     const answer = await this.#call(
       "getUpdates",
-      { ...offset, timeout, limit: BATCH, allowed_updates: WANTED },
+      { ...offset, timeout, limit: POLL_SIZE, allowed_updates: UPDATE_TYPES },
       this.#signal,
     );
     if (!answer.ok) return answer;
@@ -84,7 +87,7 @@ export class Poller {
     const wasUp = this.#state === "up";
     if (wasUp) this.#retry.reset();
     else this.#advance(answer.result);
-    if (this.#state === "up") this.#noteHeard(wasUp);
+    if (this.#state === "up") this.#recordCaughtUp(wasUp);
     if (last) this.#idle.reset();
     // A proxy may answer a long poll at once.
     else if (Date.now() - askedAt < timeout * 500) await this.#idle.wait(this.#signal);
@@ -114,32 +117,32 @@ export class Poller {
 
   #advance(updates: readonly Update[]): void {
     // A busy chat may never give an empty batch. A batch of one proves nothing: a poll that is soon repeated gets no more.
-    const short = updates.length > 1 && updates.length < BATCH;
+    const short = updates.length > 1 && updates.length < POLL_SIZE;
     const live = short && (updates.at(-1)?.message?.date ?? 0) * 1000 > this.#catchingUpSince;
     if (updates.length === 0 || live) this.#state = "caught-up";
     if (this.#state !== "caught-up" || Date.now() < this.#conflicts.calmAt) return;
     this.#state = "up";
   }
 
-  #noteHeard(wasUp: boolean): void {
+  #recordCaughtUp(wasUp: boolean): void {
     const { lost } = this.#outage;
     // A process that was frozen or asleep has an outage with no failed poll.
     if (!wasUp || lost) this.#listener.connection({ up: true, ...(lost && { lost }) });
-    const cursors = this.#outage.heard();
+    const cursors = this.#outage.recordCaughtUp();
     // If this fails, an outage only seems longer than it was.
     if (cursors) this.#listener.commit([], cursors).catch(() => {});
   }
 
-  #isLasting({ cause, kind }: Refusal): boolean {
+  #isLasting({ cause, kind }: TelegramFailure): boolean {
     if (cause !== "conflict") return kind === "permanent";
     // Two pollers take turns to succeed. Each conflict lengthens the calm that is needed to count as up.
     const now = Date.now();
-    const count = now - this.#conflicts.lastAt < QUARREL_MS ? this.#conflicts.count + 1 : 1;
+    const count = now - this.#conflicts.lastAt < CONFLICT_WINDOW_MS ? this.#conflicts.count + 1 : 1;
     this.#conflicts = { count, lastAt: now, calmAt: now + Math.min(250 * 2 ** count, 60_000) };
     return count >= LASTING_CONFLICTS;
   }
 
-  async #down(reason: string, lasting: boolean, retryAfterMs?: number): Promise<void> {
+  async #reportDown(reason: string, lasting: boolean, retryAfterMs?: number): Promise<void> {
     if (this.#signal.aborted) return;
     this.#state = "catching-up";
     this.#listener.connection({ up: false, reason, lasting });

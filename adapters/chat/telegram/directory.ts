@@ -1,8 +1,8 @@
 import type { User } from "grammy/types";
 import type { Handle } from "../../../protocols/core/team.ts";
+import { BoundedMap } from "../bounded-map.ts";
 import { handlesByAccount } from "../members.ts";
 import type { Cursors, Destination } from "../port.ts";
-import { Recent } from "../recent.ts";
 import { HEARS_BOTS } from "./bot-to-bot.ts";
 import { parseRef } from "./ref.ts";
 import type { TelegramAddress, TelegramSetup } from "./setup.ts";
@@ -12,7 +12,7 @@ const MIGRATED = "migrated:";
 /** The team's rooms and members as Telegram knows them. A group keeps its rooms when an upgrade changes its id. */
 export class Directory {
   /** The latest messages that came with no text, by chat and id. An edit that gives one a caption is its first version. */
-  readonly textless = new Recent<true>(1000);
+  readonly textless = new BoundedMap<true>(1000);
   readonly #rooms: TelegramSetup["rooms"];
   readonly #handles: ReadonlyMap<string, readonly Handle[]>;
   readonly #usernames = new Map<string, string>();
@@ -26,7 +26,7 @@ export class Directory {
   }
 
   /** The id that the chat has now. */
-  current(chat: number): number {
+  currentChatId(chat: number): number {
     return this.#migrations.get(chat) ?? chat;
   }
 
@@ -41,7 +41,7 @@ export class Directory {
   }
 
   /** Notes the proof that our bot, with this id, hears other bots. */
-  heardBotAs(bot: number): void {
+  recordBotToBot(bot: number): void {
     this.#proof = { [HEARS_BOTS]: String(bot) };
   }
 
@@ -52,7 +52,7 @@ export class Directory {
 
   roomAt({ chat, topic }: TelegramAddress): string | undefined {
     for (const [room, address] of this.#rooms)
-      if (address.topic === topic && this.current(address.chat) === this.current(chat)) return room;
+      if (address.topic === topic && this.currentChatId(address.chat) === this.currentChatId(chat)) return room;
     return undefined;
   }
 
@@ -63,13 +63,13 @@ export class Directory {
   }
 
   /** Notes a message's id, if a room is in its chat. */
-  saw(chat: number, message: number): void {
-    if ([...this.#rooms.values()].some((room) => this.current(room.chat) === chat))
-      this.#newest.set(chat, Math.max(message, this.newest(chat)));
+  recordMessageId(chat: number, message: number): void {
+    if ([...this.#rooms.values()].some((room) => this.currentChatId(room.chat) === chat))
+      this.#newest.set(chat, Math.max(message, this.newestMessageId(chat)));
   }
 
   /** The highest message id that has been heard in the chat. */
-  newest(chat: number): number {
+  newestMessageId(chat: number): number {
     return this.#newest.get(chat) ?? 0;
   }
 
@@ -78,7 +78,7 @@ export class Directory {
   }
 
   /** Keeps a member's username, and nobody else's. */
-  meet({ id, username }: User): void {
+  rememberUsername({ id, username }: User): void {
     if (username && this.#handles.has(String(id))) this.#usernames.set(String(id), username);
   }
 

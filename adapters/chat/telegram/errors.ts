@@ -1,10 +1,10 @@
 import { GrammyError, HttpError } from "grammy";
-import { type Failure, neverSent } from "../../outcome.ts";
+import { type Failure, wasNeverSent } from "../../results.ts";
 
 /** The refusals that a caller can act on. */
 type Cause = "token" | "webhook" | "conflict" | "migrated" | "topic" | "reply" | "entity" | "unchanged" | "unreachable";
 
-export interface Refusal extends Failure {
+export interface TelegramFailure extends Failure {
   readonly cause?: Cause | undefined;
   /** What went wrong, and what mends it: the two halves of `reason`. */
   readonly what: string;
@@ -12,7 +12,7 @@ export interface Refusal extends Failure {
   readonly migratedTo?: number | undefined;
 }
 
-type Diagnosis = Partial<Pick<Refusal, "kind" | "cause" | "cure">>;
+type Diagnosis = Partial<Pick<TelegramFailure, "kind" | "cause" | "cure">>;
 
 const START_THE_BOT = "That person must open a chat with the bot and press Start, or unblock it.";
 
@@ -58,13 +58,13 @@ function diagnose({ error_code: status, description, parameters, payload }: Gram
     : { cure: "Add the bot to the group, and check `chat` in the config." };
 }
 
-function refusal(what: string, diagnosis: Diagnosis): Refusal {
+function toFailure(what: string, diagnosis: Diagnosis): TelegramFailure {
   const reason = diagnosis.cure ? `${what}. ${diagnosis.cure}` : `${what}.`;
   return { ok: false, kind: "permanent", what, reason, ...diagnosis };
 }
 
 /** Says what a call's error means. The result never holds the token. */
-export function classify(error: unknown, token: string): Refusal {
+export function failureOf(error: unknown, token: string): TelegramFailure {
   if (error instanceof GrammyError) {
     const diagnosis = diagnose(error);
     // A complaint about an entity quotes the message, and a proxy's may quote the URL.
@@ -72,15 +72,15 @@ export function classify(error: unknown, token: string): Refusal {
     const line = said.replaceAll(token, "[token]").replace(/\s+/g, " ").slice(0, 200);
     const { retry_after: seconds, migrate_to_chat_id: migratedTo } = error.parameters;
     return {
-      ...refusal(`Telegram answered ${error.error_code ?? "with an error"} (${line})`, diagnosis),
+      ...toFailure(`Telegram answered ${error.error_code ?? "with an error"} (${line})`, diagnosis),
       migratedTo,
       retryAfterMs: seconds === undefined ? undefined : seconds * 1000,
     };
   }
   // The inner error's message holds the URL, and so the token: only its code may be shown.
   const code = error instanceof HttpError ? (error.error as NodeJS.ErrnoException | undefined)?.code : undefined;
-  return refusal(`No usable answer from Telegram${code ? ` (${code})` : ""}`, {
-    kind: neverSent(code) ? "retry" : "unknown",
+  return toFailure(`No usable answer from Telegram${code ? ` (${code})` : ""}`, {
+    kind: wasNeverSent(code) ? "retry" : "unknown",
     cure: "If it goes on, check the network and any apiRoot.",
   });
 }

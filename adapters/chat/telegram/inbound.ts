@@ -47,11 +47,11 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
   // An ephemeral message has id 0.
   if (!message.message_id || !message.chat || message.from?.id === me.id) return undefined;
   const text = textOf(message, me, directory);
-  if (provesBotToBot(message, me)) directory.heardBotAs(me.id);
+  if (provesBotToBot(message, me)) directory.recordBotToBot(me.id);
   const id = `${message.chat.id} ${message.message_id}`;
   if (!text && !edited) directory.textless.set(id, true);
   if (!text) return undefined;
-  if (message.from) directory.meet(message.from);
+  if (message.from) directory.rememberUsername(message.from);
   // Outside a forum, a chain of replies has a thread id too.
   const topic = message.is_topic_message ? message.message_thread_id : undefined;
   const refOf = ({ message_id, from }: Pick<Message, "message_id" | "from">): string =>
@@ -82,7 +82,7 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
 export function readUpdates(updates: readonly Update[], me: User, directory: Directory): ChatEvent[] {
   // First, since a message in the new chat can come ahead of the news of the upgrade.
   for (const { message } of updates) {
-    if (message?.chat && message.message_id) directory.saw(message.chat.id, message.message_id);
+    if (message?.chat && message.message_id) directory.recordMessageId(message.chat.id, message.message_id);
     if (message?.migrate_to_chat_id) directory.migrate(message.chat.id, message.migrate_to_chat_id);
     if (message?.migrate_from_chat_id) directory.migrate(message.migrate_from_chat_id, message.chat.id);
   }

@@ -1,7 +1,7 @@
 import type { Message, MessageEntity } from "grammy/types";
 
 /** What to write for a mention of that account, given the words that the sender saw. */
-type Naming = (account: number, label: string) => string;
+type MentionResolver = (account: number, label: string) => string;
 
 /** The fields that the kinds of rich block and rich text share, so that a kind added later still gives its words. */
 interface RichNode {
@@ -35,7 +35,7 @@ const isBlock = (type: string | undefined, text: string): boolean =>
 const italicLines = (text: string): string => text.replace(/^.+$/gm, "_$&_");
 
 /** Entities and rich nodes name their kinds alike. Emphasis within a line changes no meaning, and is dropped. */
-function marked({ type, language, url, user }: RichNode, text: string, naming: Naming): string {
+function applyMarkup({ type, language, url, user }: RichNode, text: string, naming: MentionResolver): string {
   if (QUOTES.has(type)) return text.replace(/\n$/, "").replace(/^/gm, "> ");
   if (isBlock(type, text)) {
     const fence = backticks(text, 3);
@@ -51,7 +51,7 @@ function marked({ type, language, url, user }: RichNode, text: string, naming: N
   return url && url !== text ? `${text} (${url})` : text;
 }
 
-function fromEntities(text: string, entities: readonly MessageEntity[], naming: Naming): string {
+function fromEntities(text: string, entities: readonly MessageEntity[], naming: MentionResolver): string {
   const sorted = entities.toSorted(
     (a, b) => a.offset - b.offset || b.length - a.length || Number(QUOTES.has(b.type)) - Number(QUOTES.has(a.type)),
   );
@@ -68,7 +68,7 @@ function fromEntities(text: string, entities: readonly MessageEntity[], naming: 
       result += text.slice(at, start);
       if (block && result && !result.endsWith("\n")) result += "\n";
       const wholeLines = (text[start - 1] ?? "\n") === "\n" && ((text[end] ?? "\n") === "\n" || inner.endsWith("\n"));
-      result += entity.type === "italic" && wholeLines ? italicLines(inner) : marked(entity, inner, naming);
+      result += entity.type === "italic" && wholeLines ? italicLines(inner) : applyMarkup(entity, inner, naming);
       if (block && end < text.length && text[end] !== "\n") result += "\n";
       at = end;
     }
@@ -77,13 +77,13 @@ function fromEntities(text: string, entities: readonly MessageEntity[], naming: 
   return range(0, text.length);
 }
 
-function fromRichText(rich: Rich, naming: Naming): string {
+function fromRichText(rich: Rich, naming: MentionResolver): string {
   if (!rich || typeof rich === "string") return rich ?? "";
   if (Array.isArray(rich)) return rich.map((each) => fromRichText(each, naming)).join("");
-  return marked(rich, fromRichText(rich.text ?? rich.expression ?? rich.alternative_text, naming), naming);
+  return applyMarkup(rich, fromRichText(rich.text ?? rich.expression ?? rich.alternative_text, naming), naming);
 }
 
-function fromBlocks(blocks: readonly RichNode[] | undefined, naming: Naming): string {
+function fromBlocks(blocks: readonly RichNode[] | undefined, naming: MentionResolver): string {
   const inline = (rich: Rich): string => fromRichText(rich, naming);
   const item = ({ label = "", blocks }: RichNode): string =>
     `${/^\w+[.)]?$/.test(label) ? label.replace(/[.)]?$/, ".") : "-"} ${fromBlocks(blocks, naming).replaceAll("\n", "\n  ")}`;
@@ -104,7 +104,7 @@ function fromBlocks(blocks: readonly RichNode[] | undefined, naming: Naming): st
       ...(node.cells ?? []).map(row),
       inline(node.caption),
     ];
-    return marked(node, lines.filter(Boolean).join("\n"), naming);
+    return applyMarkup(node, lines.filter(Boolean).join("\n"), naming);
   };
   // A model's reasoning is not something that it said.
   const said = (blocks ?? []).filter(({ type }) => type !== "thinking");
@@ -112,7 +112,7 @@ function fromBlocks(blocks: readonly RichNode[] | undefined, naming: Naming): st
 }
 
 /** A message's words as Markdown, from whichever of its rich blocks, text and caption carries them. */
-export function markdownOf(message: Message, naming: Naming): string {
+export function markdownOf(message: Message, naming: MentionResolver): string {
   return (
     fromBlocks(message.rich_message?.blocks as readonly RichNode[] | undefined, naming) ||
     fromEntities(message.text ?? message.caption ?? "", message.entities ?? message.caption_entities ?? [], naming)

@@ -8,7 +8,7 @@ const MESSAGE_KEPT_MS = DAY;
 const STORE_EVERY_MS = 20 * SECOND;
 
 /** Knows when every update was last read, across restarts too. Telegram drops old updates without telling anybody. */
-export class OutageClock {
+export class OutageTracker {
   #heardAt: number | undefined;
   #storedAt: number;
 
@@ -17,7 +17,7 @@ export class OutageClock {
     this.#storedAt = this.#heardAt ?? 0;
   }
 
-  /** What Telegram may have dropped since `heard` was last called. */
+  /** What Telegram may have dropped since `recordCaughtUp` was last called. */
   get lost(): LostInput | undefined {
     const away = Date.now() - (this.#heardAt ?? Date.now());
     if (away > MESSAGE_KEPT_MS) return "messages";
@@ -25,7 +25,7 @@ export class OutageClock {
   }
 
   /** Call when nothing is left unread. Gives a cursor to store, now and then. */
-  heard(): Cursors | undefined {
+  recordCaughtUp(): Cursors | undefined {
     this.#heardAt = Date.now();
     if (this.#heardAt - this.#storedAt < STORE_EVERY_MS) return undefined;
     this.#storedAt = this.#heardAt;

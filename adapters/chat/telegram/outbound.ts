@@ -1,26 +1,26 @@
 import type { Message } from "grammy/types";
 import type { Text } from "../../../protocols/core/text.ts";
-import type { Failure, Outcome } from "../../outcome.ts";
+import type { CallResult, Failure } from "../../results.ts";
 import type { Outgoing } from "../port.ts";
-import type { Answer, Call } from "./client.ts";
+import type { ApiCall, ApiResult } from "./client.ts";
 import type { Directory } from "./directory.ts";
-import { Doubts } from "./doubts.ts";
-import type { Refusal } from "./errors.ts";
+import type { TelegramFailure } from "./errors.ts";
 import { formatRef, type MessageRef, parseRef } from "./ref.ts";
 import { keyboard, render, withoutTargets } from "./render.ts";
 import type { TelegramAddress } from "./setup.ts";
+import { UnconfirmedSends } from "./unconfirmed-sends.ts";
 
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
 /** One way to post a message. Each refusal that has a way round gives a plan with one thing less to go wrong. */
-interface Plan extends TelegramAddress {
+interface SendPlan extends TelegramAddress {
   readonly text: Text;
   /** The messages that it might reply to, best first. */
   readonly parents: readonly MessageRef[];
   readonly warning?: string | undefined;
 }
 
-export const failure = ({ kind, reason, retryAfterMs, cause }: Refusal): Failure => ({
+export const toPortFailure = ({ kind, reason, retryAfterMs, cause }: TelegramFailure): Failure => ({
   ok: false,
   kind,
   reason,
@@ -28,11 +28,11 @@ export const failure = ({ kind, reason, retryAfterMs, cause }: Refusal): Failure
   ...(cause === "token" && { unauthorized: true }),
 });
 
-function parentsAt({ chat, topic }: TelegramAddress, { replyTo, hail }: Outgoing): MessageRef[] {
+function parentsAt({ chat, topic }: TelegramAddress, { replyTo, mention }: Outgoing): MessageRef[] {
   const asked = parseRef(replyTo);
   // A bot hears a reply only to a message of its own.
-  const wanted = hail && String(asked?.bot) !== hail.account ? undefined : asked;
-  const last = wanted && hail?.lastRef === replyTo ? undefined : parseRef(hail?.lastRef);
+  const wanted = mention && String(asked?.bot) !== mention.account ? undefined : asked;
+  const last = wanted && mention?.lastRef === replyTo ? undefined : parseRef(mention?.lastRef);
   return [wanted, last].flatMap((ref) => (ref?.chat === chat && ref.topic === topic ? [ref] : []));
 }
 
@@ -46,29 +46,34 @@ function landedIn(
 }
 
 /** Posts and edits. It tries another way only after a definite refusal, so one call never posts twice. */
-export class Poster {
-  readonly #call: Call;
+export class Outbound {
+  readonly #call: ApiCall;
   readonly #directory: Directory;
-  readonly #doubts: Doubts;
+  readonly #unconfirmed: UnconfirmedSends;
   readonly #onMigration: () => void;
   readonly #warnedOfMigration = new Set<number>();
 
-  constructor(call: Call, directory: Directory, onMigration: () => void) {
+  constructor(call: ApiCall, directory: Directory, onMigration: () => void) {
     this.#call = call;
     this.#directory = directory;
-    this.#doubts = new Doubts(call, directory);
+    this.#unconfirmed = new UnconfirmedSends(call, directory);
     this.#onMigration = onMigration;
   }
 
-  async send(to: TelegramAddress, message: Outgoing, key: string): Promise<Outcome<{ ref: string; warning?: string }>> {
-    const address = { chat: this.#directory.current(to.chat), topic: to.topic };
-    const earlier = await this.#doubts.find(address.chat, key);
-    if (earlier) return earlier.ok ? { ok: true, ref: formatRef({ ...address, ...earlier.result }) } : failure(earlier);
-    let plan: Plan = { ...address, text: message.text, parents: parentsAt(address, message) };
+  async send(
+    to: TelegramAddress,
+    message: Outgoing,
+    key: string,
+  ): Promise<CallResult<{ ref: string; warning?: string }>> {
+    const address = { chat: this.#directory.currentChatId(to.chat), topic: to.topic };
+    const earlier = await this.#unconfirmed.find(address.chat, key);
+    if (earlier)
+      return earlier.ok ? { ok: true, ref: formatRef({ ...address, ...earlier.result }) } : toPortFailure(earlier);
+    let plan: SendPlan = { ...address, text: message.text, parents: parentsAt(address, message) };
     let answer = await this.#post(plan, message, key);
     while (!answer.ok) {
-      const next = this.#wayRound(plan, answer, message, address.chat);
-      if (!next) return failure(answer.kind === "gone" ? { ...answer, kind: "permanent" } : answer);
+      const next = this.#fallbackPlan(plan, answer, message, address.chat);
+      if (!next) return toPortFailure(answer.kind === "gone" ? { ...answer, kind: "permanent" } : answer);
       plan = next;
       answer = await this.#post(plan, message, key);
     }
@@ -86,8 +91,8 @@ export class Poster {
     return warning ? { ok: true, ref, warning } : { ok: true, ref };
   }
 
-  async edit({ chat, message }: MessageRef, { text, buttons }: Outgoing): Promise<Answer<unknown>> {
-    const replace = (spans: Text): Promise<Answer<unknown>> =>
+  async edit({ chat, message }: MessageRef, { text, buttons }: Outgoing): Promise<ApiResult<unknown>> {
+    const replace = (spans: Text): Promise<ApiResult<unknown>> =>
       this.#call("editMessageText", {
         chat_id: chat,
         message_id: message,
@@ -100,30 +105,36 @@ export class Poster {
   }
 
   async #post(
-    { chat, topic, text, parents: [parent] }: Plan,
+    { chat, topic, text, parents: [parent] }: SendPlan,
     message: Outgoing,
     key: string,
-  ): Promise<Answer<Message>> {
-    const { hail } = message;
-    const username = hail && !parent ? (hail.username ?? (await this.#username(chat, hail.account))) : undefined;
+  ): Promise<ApiResult<Message>> {
+    const { mention } = message;
+    const username =
+      mention && !parent ? (mention.username ?? (await this.#username(chat, mention.account))) : undefined;
     const content = {
       ...render(text, username && `/reminder@${username}`),
       ...keyboard(message.buttons),
       ...NO_PREVIEW,
     };
-    const send = (): Promise<Answer<Message>> =>
+    const send = (): Promise<ApiResult<Message>> =>
       this.#call("sendMessage", {
         chat_id: chat,
         ...(topic ? { message_thread_id: topic } : {}),
         ...content,
         // A hail that lost its reply would go unheard, so it must be refused instead.
-        ...(parent ? { reply_parameters: { message_id: parent.message, allow_sending_without_reply: !hail } } : {}),
+        ...(parent ? { reply_parameters: { message_id: parent.message, allow_sending_without_reply: !mention } } : {}),
         ...(message.silent ? { disable_notification: true } : {}),
       });
-    return this.#doubts.follow(chat, { key, content, topic }, send);
+    return this.#unconfirmed.track(chat, { key, content, topic }, send);
   }
 
-  #wayRound(plan: Plan, { cause, migratedTo, cure }: Refusal, message: Outgoing, firstChat: number): Plan | undefined {
+  #fallbackPlan(
+    plan: SendPlan,
+    { cause, migratedTo, cure }: TelegramFailure,
+    message: Outgoing,
+    firstChat: number,
+  ): SendPlan | undefined {
     if (migratedTo && migratedTo !== plan.chat && plan.chat === firstChat) {
       this.#directory.migrate(plan.chat, migratedTo);
       this.#onMigration();
@@ -141,7 +152,7 @@ export class Poster {
   async #username(chat: number, account: string): Promise<string | undefined> {
     if (!this.#directory.username(account)) {
       const member = await this.#call("getChatMember", { chat_id: chat, user_id: Number(account) });
-      if (member.ok && member.result?.user) this.#directory.meet(member.result.user);
+      if (member.ok && member.result?.user) this.#directory.rememberUsername(member.result.user);
     }
     return this.#directory.username(account);
   }

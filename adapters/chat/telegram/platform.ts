@@ -36,7 +36,7 @@ export const telegram: Platform<TelegramSettings, TelegramAddress> = {
   guide,
   hasHeardBots,
   load: async () => {
-    const [{ connect }, { check, invitation }] = await Promise.all([import("./adapter.ts"), import("./checks.ts")]);
-    return { connect, check, invitation };
+    const [{ connect }, { check, inviteSteps }] = await Promise.all([import("./adapter.ts"), import("./checks.ts")]);
+    return { connect, check, inviteSteps };
   },
 };

@@ -1,30 +1,30 @@
 import type { ChatAdapter, Destination } from "../port.ts";
-import { client } from "./client.ts";
-import { Link } from "./connection.ts";
-import { act, send } from "./outbound.ts";
-import { type Chat, parseRef } from "./ref.ts";
+import { createGatewayCall } from "./client.ts";
+import { GatewayConnection } from "./connection.ts";
+import { actOnMessage, send } from "./outbound.ts";
+import { type GatewayChat, parseRef } from "./ref.ts";
 import { render, split } from "./render.ts";
 import type { WebhookSetup } from "./setup.ts";
 
-function chatOf(to: Destination, { rooms }: WebhookSetup): Chat | undefined {
+function chatOf(to: Destination, { rooms }: WebhookSetup): GatewayChat | undefined {
   if (to.type === "direct") return { user: to.account };
   return to.type === "room" ? rooms.get(to.room) : parseRef(to.ref)?.to;
 }
 
 export function connect(setup: WebhookSetup): ChatAdapter {
   const { maxLength, perMinute } = setup.settings;
-  const call = client(setup.settings);
-  let link: Link | undefined;
+  const call = createGatewayCall(setup.settings);
+  let connection: GatewayConnection | undefined;
   return {
-    hailsSingly: false,
+    mentionsSingly: false,
     start(listener) {
-      link ??= new Link(setup, call, listener);
+      connection ??= new GatewayConnection(setup, call, listener);
     },
     async stop() {
-      await link?.stop();
-      link = undefined;
+      await connection?.stop();
+      connection = undefined;
     },
-    lane: (to, action) => ({
+    rateLimit: (to, action) => ({
       key: `webhook:${action}:${JSON.stringify(chatOf(to, setup))}`,
       budgets: [{ count: perMinute, perMs: 60_000 }],
     }),
@@ -32,12 +32,12 @@ export function connect(setup: WebhookSetup): ChatAdapter {
     async send(to, message, attempt) {
       const chat = chatOf(to, setup);
       if (!chat) return { ok: false, kind: "permanent", reason: "Give that room a webhook channel in the config." };
-      const outcome = await send(call, chat, message, attempt);
-      if (!outcome.ok && outcome.retryAfterMs === undefined) link?.doubt();
-      return outcome;
+      const result = await send(call, chat, message, attempt);
+      if (!result.ok && result.retryAfterMs === undefined) connection?.pingNow();
+      return result;
     },
-    edit: (ref, message) => act(call, "message.edit", ref, render(message)),
-    react: (ref, mark) => act(call, "message.react", ref, { mark }),
-    pin: (ref) => act(call, "message.pin", ref, {}),
+    edit: (ref, message) => actOnMessage(call, "message.edit", ref, render(message)),
+    react: (ref, mark) => actOnMessage(call, "message.react", ref, { mark }),
+    pin: (ref) => actOnMessage(call, "message.pin", ref, {}),
   };
 }

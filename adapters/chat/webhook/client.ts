@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import type { Answer } from "../../http/post.ts";
+import type { HttpResult } from "../../http/post.ts";
 import { type SignedPost, signedPostTo } from "../../http/signed.ts";
 import type { WebhookSettings } from "./setup.ts";
 
-export function client(settings: WebhookSettings): SignedPost {
+export function createGatewayCall(settings: WebhookSettings): SignedPost {
   return signedPostTo(settings, "The chat gateway");
 }
 
 /** Asks whether the gateway is there. With `catchUp`, it says yes only once it has delivered all that it held. */
-export function ping(call: SignedPost, catchUp: boolean, signal?: AbortSignal): Promise<Answer> {
+export function ping(call: SignedPost, catchUp: boolean, signal?: AbortSignal): Promise<HttpResult> {
   return call(randomUUID(), "ping", { catchUp }, { signal });
 }

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { SignedPost } from "../../http/signed.ts";
-import { backoff, sleep } from "../backoff.ts";
-import type { ChatListener, Connection } from "../port.ts";
+import { createBackoff, sleep } from "../backoff.ts";
+import type { ChatListener, ConnectionState } from "../port.ts";
 import { ping } from "./client.ts";
 import { serverFor } from "./server.ts";
 import type { WebhookSetup } from "./setup.ts";
 
 /** Listens for the gateway, and pings it: without that, a dead gateway would look like a silent team. */
-export class Link {
+export class GatewayConnection {
   readonly #stopping = new AbortController();
   readonly #done: Promise<void>;
   #pause = new AbortController();
@@ -18,7 +18,7 @@ export class Link {
   }
 
   /** Pings now rather than later, since a call to the gateway has failed. */
-  doubt(): void {
+  pingNow(): void {
     this.#pause.abort();
   }
 
@@ -33,11 +33,11 @@ export class Link {
     const server = serverFor(setup, listener);
     // Failing to accept one connection must not end the process.
     server.on("error", () => {});
-    const retry = backoff({ maxMs: 5000 });
+    const retry = createBackoff({ maxMs: 5000 });
     let up = false;
     while (!signal.aborted) {
       this.#pause = new AbortController();
-      const state: Connection = (await listen(server, setup)) ?? (await reach(call, !up, signal));
+      const state: ConnectionState = (await listen(server, setup)) ?? (await checkGateway(call, !up, signal));
       if (signal.aborted) break;
       listener.connection(state);
       up = state.up;
@@ -50,7 +50,7 @@ export class Link {
 }
 
 /** Undefined once it is listening. */
-async function listen(server: Server, { settings }: WebhookSetup): Promise<Connection | undefined> {
+async function listen(server: Server, { settings }: WebhookSetup): Promise<ConnectionState | undefined> {
   const { host, port } = settings.listen;
   try {
     if (!server.listening) await once(server.listen(port, host), "listening");
@@ -63,7 +63,7 @@ async function listen(server: Server, { settings }: WebhookSetup): Promise<Conne
   }
 }
 
-async function reach(call: SignedPost, catchUp: boolean, signal: AbortSignal): Promise<Connection> {
+async function checkGateway(call: SignedPost, catchUp: boolean, signal: AbortSignal): Promise<ConnectionState> {
   const answer = await ping(call, catchUp, signal);
   return answer.ok ? { up: true } : { up: false, reason: answer.reason, lasting: answer.kind === "permanent" };
 }

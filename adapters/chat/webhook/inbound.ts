@@ -41,16 +41,16 @@ const message = z
   .refine(({ channel, direct }) => channel !== undefined || direct, "needs a channel, or direct: true");
 
 /** What a gateway may post. Nothing that Watchbill sends fits it, so a signed call cannot be played back to us. */
-export const delivery = z.discriminatedUnion("type", [
+export const gatewayEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message"), data: message }),
   z.object({ type: z.literal("button"), data: z.object({ sender, command: z.string().min(1).max(64) }) }),
 ]);
 
-type Heard = z.infer<typeof message>;
+type GatewayMessage = z.infer<typeof message>;
 
 /** `id` is the delivery's webhook id. Undefined for an echo of our own post. */
 export function eventOf(
-  { type, data }: z.infer<typeof delivery>,
+  { type, data }: z.infer<typeof gatewayEventSchema>,
   id: string,
   setup: WebhookSetup,
 ): ChatEvent | undefined {
@@ -58,18 +58,18 @@ export function eventOf(
   return type === "button" ? { type, id, ...data } : messageOf(data, setup);
 }
 
-function messageOf(heard: Heard, { rooms, members }: WebhookSetup): ChatMessage {
-  const { id, thread, sender, editedAt, streaming, replyTo, link } = heard;
-  const channel = heard.direct ? undefined : heard.channel;
+function messageOf(received: GatewayMessage, { rooms, members }: WebhookSetup): ChatMessage {
+  const { id, thread, sender, editedAt, streaming, replyTo, link } = received;
+  const channel = received.direct ? undefined : received.channel;
   const to = channel === undefined ? { user: sender.account } : { channel };
-  const at = heard.at ?? editedAt ?? Date.now();
+  const at = received.at ?? editedAt ?? Date.now();
   const room = [...rooms].find(([, address]) => address.channel === channel)?.[0];
   return {
     type: "message",
     ref: formatRef({ to, id }),
     place: { room, direct: channel === undefined, thread, address: channel === undefined ? {} : { channel } },
     sender,
-    text: withHandles(heard, members),
+    text: withHandles(received, members),
     at,
     editedAt,
     // A gateway that held a message during an outage may deliver only its last version.
@@ -82,7 +82,7 @@ function messageOf(heard: Heard, { rooms, members }: WebhookSetup): ChatMessage 
 }
 
 /** Writes each mention of a member as `@handle`. One that names an account shared by several stays as it is. */
-function withHandles({ text, mentions = [] }: Heard, members: WebhookSetup["members"]): string {
+function withHandles({ text, mentions = [] }: GatewayMessage, members: WebhookSetup["members"]): string {
   if (mentions.length === 0) return text;
   const written = new Map(
     mentions.map((mention) => {

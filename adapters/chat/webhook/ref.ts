@@ -6,10 +6,10 @@ export const gatewayId = z
   .refine((id) => /^\P{Cc}{1,256}$/u.test(id), "must be an id of 1 to 256 characters, on one line");
 
 /** A channel, or the direct chat with one user. */
-export type Chat = { readonly channel: string } | { readonly user: string };
+export type GatewayChat = { readonly channel: string } | { readonly user: string };
 
 export interface MessageRef {
-  readonly to: Chat;
+  readonly to: GatewayChat;
   readonly id: string;
 }
 

@@ -3,7 +3,7 @@ import { type Webhook, WebhookVerificationError } from "standardwebhooks";
 import { MAX_MESSAGE_BYTES } from "../../../protocols/core/rule-defaults.ts";
 import { signerOf } from "../../http/signed.ts";
 import type { ChatListener } from "../port.ts";
-import { delivery, eventOf } from "./inbound.ts";
+import { eventOf, gatewayEventSchema } from "./inbound.ts";
 import type { WebhookSetup } from "./setup.ts";
 
 /** Room for the longest message, even with every character escaped. */
@@ -49,7 +49,7 @@ async function receive(
     if (!(error instanceof WebhookVerificationError)) return problem(400, "The body is not JSON.");
     return problem(401, `${error.message}. Sign the exact body with the shared secret and the current time.`);
   }
-  const parsed = delivery.safeParse(json);
+  const parsed = gatewayEventSchema.safeParse(json);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     return problem(400, `${issue?.path.join(".") || "body"}: ${issue?.message}`);

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { post } from "../../http/post.ts";
+import { sendHttp } from "../../http/post.ts";
 import { bearerToken, httpUrl, urlSecrets } from "../../http/settings.ts";
-import { clip } from "../clip.ts";
+import { clipBytes } from "../clip.ts";
 import type { PagerKind } from "../port.ts";
 
 const settings = z.strictObject({
@@ -21,7 +21,7 @@ const SECRET_TOPIC_LENGTH = 16;
 
 /** The text in messages that each fit. All but the last end in an ellipsis. */
 function partsOf(text: string): string[] {
-  const part = clip(text, MESSAGE_BYTES);
+  const part = clipBytes(text, MESSAGE_BYTES);
   return part === text ? [text] : [part, ...partsOf(text.slice(part.length - 1))];
 }
 
@@ -41,15 +41,15 @@ export const ntfy: PagerKind<z.infer<typeof settings>> = {
       async alert({ action, team, incidents, urgent, text, acknowledgeUrl }) {
         if (action !== "trigger") return { ok: true };
         const button = { action: "http", label: "Acknowledge", url: acknowledgeUrl, method: "POST", clear: true };
-        const title = clip([`Watchbill (${team})`, ...incidents].join(" "), 200);
+        const title = clipBytes([`Watchbill (${team})`, ...incidents].join(" "), 200);
         const parts = partsOf(text);
         for (const [i, message] of parts.entries()) {
           // Only the first part makes a sound. The button is on the last, since it acknowledges them all.
           const priority = i > 0 ? 2 : urgent ? 5 : 4;
           const actions = acknowledgeUrl && i === parts.length - 1 ? [button] : undefined;
           const body = JSON.stringify({ topic, title, message, priority, actions });
-          const outcome = await post({ service: "ntfy", url: root, body, headers });
-          if (!outcome.ok) return outcome;
+          const result = await sendHttp({ service: "ntfy", url: root, body, headers });
+          if (!result.ok) return result;
         }
         return { ok: true };
       },

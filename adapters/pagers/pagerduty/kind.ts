@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { post } from "../../http/post.ts";
+import { sendHttp } from "../../http/post.ts";
 import { bearerToken, httpUrl, urlSecrets } from "../../http/settings.ts";
-import { clip } from "../clip.ts";
+import { clipBytes } from "../clip.ts";
 import type { Alert, PagerKind } from "../port.ts";
 
 const settings = z.strictObject({
@@ -20,10 +20,10 @@ interface PagerDutyEvent {
 function payloadOf({ team, owner, urgent, text, perIncident }: Alert, incident: string): object {
   const own = perIncident?.[incident];
   return {
-    summary: clip(own?.headline || text.trim().split("\n")[0] || incident, 1024),
+    summary: clipBytes(own?.headline || text.trim().split("\n")[0] || incident, 1024),
     source: `watchbill/${team}`,
     severity: urgent && own?.urgent !== false ? "critical" : "warning",
-    custom_details: { incident, owner, text: clip(text, 64 * 1024) },
+    custom_details: { incident, owner, text: clipBytes(text, 64 * 1024) },
   };
 }
 
@@ -36,7 +36,7 @@ function eventsOf(alert: Alert, incident: string): PagerDutyEvent[] {
   const count = perIncident?.[incident]?.pages ?? 1;
   const event = (event_action: Alert["action"], number: number): PagerDutyEvent => ({
     event_action,
-    dedup_key: `watchbill/${clip(team, 100)}/${clip(owner, 100)}/${incident}${number > 1 ? `/${number}` : ""}`,
+    dedup_key: `watchbill/${clipBytes(team, 100)}/${clipBytes(owner, 100)}/${incident}${number > 1 ? `/${number}` : ""}`,
   });
   if (action === "trigger") {
     const trigger = { ...event(action, count), payload: payloadOf(alert, incident) };
@@ -66,8 +66,8 @@ export const pagerduty: PagerKind<z.infer<typeof settings>> = {
           const name = `${event.event_action} ${event.dedup_key}`;
           if (sent.has(name)) continue;
           const body = JSON.stringify({ routing_key: routingKey, ...event });
-          const outcome = await post({ service: "PagerDuty", url, body, cures });
-          if (!outcome.ok) return outcome;
+          const result = await sendHttp({ service: "PagerDuty", url, body, cures });
+          if (!result.ok) return result;
           sent.add(name);
         }
         sent.clear();

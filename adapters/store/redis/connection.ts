@@ -1,13 +1,13 @@
 import { Redis } from "ioredis";
 import { StoreError } from "../port.ts";
-import type { Location } from "./location.ts";
+import type { RedisLocation } from "./location.ts";
 import { keysOf, type Script, scripts } from "./scripts.ts";
 
 type Argument = string | number | Buffer;
 
 /** Every failure is a `StoreError`. Nothing is queued or sent again, and a lost connection comes back by itself. */
-export interface Connection {
-  readonly location: Location;
+export interface RedisConnection {
+  readonly location: RedisLocation;
   call<Reply>(work: (redis: Redis) => Promise<Reply>): Promise<Reply>;
   /** Runs a script on the keys that open with `prefix`. */
   run<Reply>(script: Script, prefix: string, args: readonly Argument[]): Promise<Reply>;
@@ -36,7 +36,7 @@ const CURES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-function explain(error: Error, { name }: Location): StoreError {
+function toStoreError(error: Error, { name }: RedisLocation): StoreError {
   const cure = CURES.find(([pattern]) => pattern.test(error.message))?.[1];
   // Redis quotes the arguments of a command that it does not know, and those may be a password or a message.
   const cause = (error as NodeJS.ErrnoException).code ?? error.message.replace(/, with args.*|\n.*/s, "");
@@ -48,9 +48,9 @@ function explain(error: Error, { name }: Location): StoreError {
 }
 
 /** Rejects if the first try to connect fails. */
-export async function connect(location: Location): Promise<Connection> {
+export async function connect(location: RedisLocation): Promise<RedisConnection> {
   let opened = false;
-  let trouble: Error | undefined;
+  let lastError: Error | undefined;
   const retry = (times: number): number | null => (opened ? Math.min(times * 50, 500) : null);
   const redis = new Redis({
     ...location.options,
@@ -74,19 +74,19 @@ export async function connect(location: Location): Promise<Connection> {
     reconnectOnError: (error) => error.message.includes("READONLY"),
   });
   redis.on("error", (error) => {
-    trouble = opened ? error : (trouble ?? error);
+    lastError = opened ? error : (lastError ?? error);
   });
   await redis.connect().catch((error) => {
-    trouble ??= error;
+    lastError ??= error;
   });
   // Also after connecting: a refused SELECT is only reported, and would leave us in database 0.
-  if (trouble) {
+  if (lastError) {
     redis.disconnect();
-    throw explain(trouble, location);
+    throw toStoreError(lastError, location);
   }
   opened = true;
   redis.on("ready", () => {
-    trouble = undefined;
+    lastError = undefined;
   });
 
   async function call<Reply>(work: (redis: Redis) => Promise<Reply>): Promise<Reply> {
@@ -95,7 +95,7 @@ export async function connect(location: Location): Promise<Connection> {
     } catch (error) {
       const failure = error as Error;
       const away = (redis.status !== "ready" || !redis.stream.writable) && failure.name !== "ReplyError";
-      throw explain(away ? (trouble ?? new Error("the connection closed")) : failure, location);
+      throw toStoreError(away ? (lastError ?? new Error("the connection closed")) : failure, location);
     }
   }
   const scripted = redis as unknown as Record<Script, (args: readonly Argument[]) => Promise<never>>;

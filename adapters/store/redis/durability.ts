@@ -1,11 +1,11 @@
-import type { Finding } from "../../outcome.ts";
-import type { Connection } from "./connection.ts";
+import type { Finding } from "../../results.ts";
+import type { RedisConnection } from "./connection.ts";
 
 const SETTINGS = "in redis.conf, or in the settings of a managed Redis";
 const SYNC_EVERY_WRITE = `Set \`appendonly yes\` and \`appendfsync always\` ${SETTINGS}.`;
 
 /** Whether this Redis keeps what it is given. A failure means that it is certain not to. */
-export async function durabilityOf(connection: Connection): Promise<Finding[]> {
+export async function checkDurability(connection: RedisConnection): Promise<Finding[]> {
   const redis = `Redis at ${connection.location.name}`;
   const report = await connection.call((client) => client.info());
   const info = (field: string): string | undefined => new RegExp(`^${field}:(.*)$`, "m").exec(report)?.[1];
@@ -22,9 +22,9 @@ export async function durabilityOf(connection: Connection): Promise<Finding[]> {
     const logs = info("aof_enabled");
     if (logs === undefined)
       return { status: "warn", what: `${redis} does not say whether it persists`, cure: SYNC_EVERY_WRITE };
-    return logs === "1" ? logging(redis, fsync) : withoutLog(redis, save, connection.location.allowDataLoss);
+    return logs === "1" ? checkFsync(redis, fsync) : checkWithoutLog(redis, save, connection.location.allowDataLoss);
   };
-  const findings = [eviction(redis, info("maxmemory_policy")), persistence()];
+  const findings = [checkEviction(redis, info("maxmemory_policy")), persistence()];
   if (info("role") === "slave") {
     findings.push({
       status: "fail",
@@ -35,7 +35,7 @@ export async function durabilityOf(connection: Connection): Promise<Finding[]> {
   return findings;
 }
 
-function eviction(redis: string, policy: string | undefined): Finding {
+function checkEviction(redis: string, policy: string | undefined): Finding {
   const cure = `Set \`maxmemory-policy\` to \`noeviction\` or \`volatile-lru\` ${SETTINGS}.`;
   if (policy === "noeviction") return { status: "ok", what: `${redis} evicts nothing` };
   // These evict only keys that expire: the lease, which is no part of the fence, and a backup's snapshot, which then fails.
@@ -44,7 +44,7 @@ function eviction(redis: string, policy: string | undefined): Finding {
   return { status: "fail", what: `${redis} evicts keys when it is full (${policy})`, cure };
 }
 
-function logging(redis: string, fsync: string | undefined): Finding {
+function checkFsync(redis: string, fsync: string | undefined): Finding {
   if (fsync === "always") return { status: "ok", what: `${redis} syncs every commit to disk` };
   const what = fsync
     ? `${redis} has appendfsync ${fsync}, so a power cut can lose acknowledged messages`
@@ -52,7 +52,7 @@ function logging(redis: string, fsync: string | undefined): Finding {
   return { status: "warn", what, cure: SYNC_EVERY_WRITE };
 }
 
-function withoutLog(redis: string, save: string | undefined, allowed: boolean): Finding {
+function checkWithoutLog(redis: string, save: string | undefined, allowed: boolean): Finding {
   const what =
     save === ""
       ? `${redis} does not persist, so a restart loses everything`

@@ -4,7 +4,7 @@ import type { ConnectionOptions } from "node:tls";
 import type { RedisOptions } from "ioredis";
 import { StoreError } from "../port.ts";
 
-export interface Location {
+export interface RedisLocation {
   /** The URL without its secrets. */
   readonly name: string;
   readonly options: Pick<
@@ -37,7 +37,7 @@ const MALFORMED =
   "The store's URL cannot be read. Write redis://[user:password@]host:port/db or " +
   "redis+sentinel://[user:password@]host:port,host:port/master, and percent-encode any of / ? # % in the password.";
 
-export function parseLocation(url: string): Location {
+export function parseLocation(url: string): RedisLocation {
   try {
     return read(url.trim());
   } catch (error) {
@@ -45,7 +45,7 @@ export function parseLocation(url: string): Location {
   }
 }
 
-function read(url: string): Location {
+function read(url: string): RedisLocation {
   const [, scheme, user, password, hosts = "", path = "", search = ""] = SHAPE.exec(url) ?? [];
   const query = new URLSearchParams(search.replaceAll("+", "%2B"));
   if (!scheme) throw new StoreError(MALFORMED);

@@ -1,5 +1,5 @@
-import type { Range, Row, StoreReader } from "../port.ts";
-import type { Connection } from "./connection.ts";
+import type { KeyRange, Row, StoreReader } from "../port.ts";
+import type { RedisConnection } from "./connection.ts";
 
 /** No UTF-8 text holds this byte, so a prefix followed by it sorts after every key with that prefix. */
 const PAST_TEXT = Buffer.of(0xff);
@@ -7,7 +7,7 @@ const PAST_TEXT = Buffer.of(0xff);
 const bound = (kind: "[" | "(", key: Buffer): Buffer => Buffer.concat([Buffer.from(kind), key]);
 
 /** The direction, and the bounds in the order of travel. */
-export function routeOf({ prefix, after, reverse }: Range): [string, Buffer, Buffer] {
+export function rangeArguments({ prefix, after, reverse }: KeyRange): [string, Buffer, Buffer] {
   const low = Buffer.from(prefix);
   const high = Buffer.concat([low, PAST_TEXT]);
   const from = after === undefined ? undefined : Buffer.from(after);
@@ -16,7 +16,7 @@ export function routeOf({ prefix, after, reverse }: Range): [string, Buffer, Buf
 }
 
 /** Each call sees one state of the records under `prefix`. */
-export function readerOf(connection: Connection, prefix: string): Omit<StoreReader, "close"> {
+export function readerOf(connection: RedisConnection, prefix: string): Omit<StoreReader, "close"> {
   return {
     async get(keys) {
       if (keys.length === 0) return [];
@@ -24,7 +24,7 @@ export function readerOf(connection: Connection, prefix: string): Omit<StoreRead
       return values.map((value) => value ?? undefined);
     },
     async range(range) {
-      const args = [...routeOf(range), Math.min(range.limit, Number.MAX_SAFE_INTEGER)];
+      const args = [...rangeArguments(range), Math.min(range.limit, Number.MAX_SAFE_INTEGER)];
       const [keys, values] = await connection.run<[string[], string[]]>("readRange", prefix, args);
       return keys.map((key, i) => [key, values[i]] as Row);
     },

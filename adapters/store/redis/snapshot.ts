@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE } from "../../../protocols/time/duration.ts";
-import { type Range, type Row, StoreError, type StoreReader } from "../port.ts";
-import type { Connection } from "./connection.ts";
-import { routeOf } from "./records.ts";
+import { type KeyRange, type Row, StoreError, type StoreReader } from "../port.ts";
+import type { RedisConnection } from "./connection.ts";
+import { rangeArguments } from "./records.ts";
 import type { Script } from "./scripts.ts";
 
 /** How long a snapshot outlives its last read, should its reader die. */
@@ -15,7 +15,7 @@ const byBytes = (a: string, b: string): number => Buffer.from(a).compare(Buffer.
  * Reads the records under `prefix` as they are now. Nothing is copied at the start: while the snapshot is open, each
  * commit sets aside the values that it is the first to replace.
  */
-export async function snapshotOf(connection: Connection, prefix: string): Promise<StoreReader> {
+export async function snapshotOf(connection: RedisConnection, prefix: string): Promise<StoreReader> {
   const past = `${prefix}past:${randomUUID()}:`;
   await connection.run("openPast", prefix, [past, LIFE_MS]);
 
@@ -29,13 +29,13 @@ export async function snapshotOf(connection: Connection, prefix: string): Promis
     return (await read<(string | null)[]>("readPastKeys", keys)).map((value) => value ?? undefined);
   }
 
-  async function range(wanted: Range): Promise<Row[]> {
+  async function range(wanted: KeyRange): Promise<Row[]> {
     const rows: Row[] = [];
     let { after } = wanted;
     while (rows.length < wanted.limit) {
       const limit = Math.min(wanted.limit, MOST_KEYS_PER_READ);
       // A key of that moment either is still there, or has been set aside.
-      const lists = await read<string[][]>("listPastKeys", [...routeOf({ ...wanted, after }), limit]);
+      const lists = await read<string[][]>("listPastKeys", [...rangeArguments({ ...wanted, after }), limit]);
       const order = wanted.reverse ? -1 : 1;
       const keys = [...new Set(lists.flat())].sort((a, b) => order * byBytes(a, b)).slice(0, limit);
       const values = await get(keys);

@@ -1,22 +1,22 @@
-import type { Finding } from "../../outcome.ts";
+import type { Finding } from "../../results.ts";
 import { requireKnownFormat, type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
-import { type Connection, connect } from "./connection.ts";
-import { durabilityOf } from "./durability.ts";
-import { Leadership } from "./leadership.ts";
+import { connect, type RedisConnection } from "./connection.ts";
+import { checkDurability } from "./durability.ts";
 import { parseLocation } from "./location.ts";
 import { readerOf } from "./records.ts";
 import { prefixOf } from "./scripts.ts";
 import { snapshotOf } from "./snapshot.ts";
+import { WriterLease } from "./writer-lease.ts";
 
-interface Team {
-  readonly connection: Connection;
+interface OpenedTeam {
+  readonly connection: RedisConnection;
   readonly prefix: string;
   /** Whether anybody has ever led it. */
   readonly made: boolean;
 }
 
 /** Connects and refuses a newer format. The connection is closed if that, or `build`, fails. */
-async function open<Built>(setup: StoreSetup, build: (team: Team) => Promise<Built>): Promise<Built> {
+async function open<Built>(setup: StoreSetup, build: (team: OpenedTeam) => Promise<Built>): Promise<Built> {
   const connection = await connect(parseLocation(setup.location));
   try {
     const prefix = prefixOf(setup.team);
@@ -29,7 +29,7 @@ async function open<Built>(setup: StoreSetup, build: (team: Team) => Promise<Bui
   }
 }
 
-function requireMade({ connection, made }: Team, { team }: StoreSetup): void {
+function requireExisting({ connection, made }: OpenedTeam, { team }: StoreSetup): void {
   if (made) return;
   throw new StoreError(
     `There is no store for "${team}" at ${connection.location.name} yet. \`watchbill run\` makes it.`,
@@ -39,18 +39,18 @@ function requireMade({ connection, made }: Team, { team }: StoreSetup): void {
 /** Opens the team as a standby: it can commit once `lease` has answered `held`. */
 export function openStore(setup: StoreSetup): Promise<Store> {
   return open(setup, async ({ connection, prefix }) => {
-    for (const finding of await durabilityOf(connection)) {
+    for (const finding of await checkDurability(connection)) {
       if (finding.status === "fail") throw new StoreError(`${finding.what}. ${finding.cure}`);
     }
-    const leadership = new Leadership(connection, prefix);
+    const writer = new WriterLease(connection, prefix);
     const reader = readerOf(connection, prefix);
     return {
       shared: true,
-      lease: (node, ttlMs) => leadership.lease(node, ttlMs),
-      commit: (writes) => leadership.commit(writes),
-      get: (keys) => leadership.settle().then(() => reader.get(keys)),
-      range: (range) => leadership.settle().then(() => reader.range(range)),
-      close: () => leadership.resign().then(connection.close),
+      lease: (node, ttlMs) => writer.lease(node, ttlMs),
+      commit: (writes) => writer.commit(writes),
+      get: (keys) => writer.resolveUnconfirmed().then(() => reader.get(keys)),
+      range: (range) => writer.resolveUnconfirmed().then(() => reader.range(range)),
+      close: () => writer.resign().then(connection.close),
     };
   });
 }
@@ -58,7 +58,7 @@ export function openStore(setup: StoreSetup): Promise<Store> {
 /** Reads the live records: each call sees one state, but two calls may see different ones. */
 export function openReader(setup: StoreSetup): Promise<StoreReader> {
   return open(setup, async (team) => {
-    requireMade(team, setup);
+    requireExisting(team, setup);
     return { ...readerOf(team.connection, team.prefix), close: async () => team.connection.close() };
   });
 }
@@ -66,7 +66,7 @@ export function openReader(setup: StoreSetup): Promise<StoreReader> {
 /** Reads the store as it is now, whatever is committed later. */
 export function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
   return open(setup, async (team) => {
-    requireMade(team, setup);
+    requireExisting(team, setup);
     return snapshotOf(team.connection, team.prefix);
   });
 }
@@ -77,7 +77,7 @@ export async function check(setup: StoreSetup): Promise<Finding[]> {
     return await open(setup, async ({ connection, prefix }) => {
       // Proves that this user may run scripts on the team's keys.
       await readerOf(connection, prefix).range({ prefix: "", limit: 1 });
-      const findings = await durabilityOf(connection);
+      const findings = await checkDurability(connection);
       connection.close();
       return findings;
     });

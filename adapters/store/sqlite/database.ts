@@ -2,7 +2,7 @@ import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } f
 import { StoreError } from "../port.ts";
 
 export type Database = DatabaseSyncInstance;
-export type Statement = StatementSyncInstance;
+export type SqlStatement = StatementSyncInstance;
 
 /** SQLite's primary result codes. */
 export const BUSY = 5;
@@ -33,7 +33,7 @@ export function codeOf(error: unknown): number | string | undefined {
 }
 
 /** Any failure of the driver or the file system, as one line with its cure. */
-export function explain(error: unknown, path: string): StoreError {
+export function toStoreError(error: unknown, path: string): StoreError {
   if (error instanceof StoreError) return error;
   const cause = (error as Error).message;
   const say = (words: string): StoreError => new StoreError(`The store ${path} ${words}`, { cause: error });
@@ -65,10 +65,10 @@ export function explain(error: unknown, path: string): StoreError {
 }
 
 /** Runs `work`, and throws nothing but a `StoreError`. */
-export function explaining<Result>(path: string, work: () => Result): Result {
+export function withStoreErrors<Result>(path: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw explain(error, path);
+    throw toStoreError(error, path);
   }
 }

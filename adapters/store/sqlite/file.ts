@@ -98,7 +98,7 @@ export function openForWriting(setup: StoreSetup): Database {
       PRAGMA fullfsync = ON;
       PRAGMA journal_size_limit = ${32 * 2 ** 20};
     `);
-    if (!made) layOut(database, setup.team);
+    if (!made) createTables(database, setup.team);
     return database;
   } catch (error) {
     disconnect(database);
@@ -107,7 +107,7 @@ export function openForWriting(setup: StoreSetup): Database {
 }
 
 /** The records keep their rowid: new values then share pages whatever their keys, and long ones overflow later. */
-function layOut(database: Database, team: string): void {
+function createTables(database: Database, team: string): void {
   database.exec(`
     BEGIN IMMEDIATE;
     PRAGMA application_id = ${APPLICATION_ID};

@@ -1,11 +1,11 @@
 import { FORMAT_VERSION, type Row, type StoreReader, type Write } from "../port.ts";
-import { type Database, explaining, type Statement } from "./database.ts";
+import { type Database, type SqlStatement, withStoreErrors } from "./database.ts";
 
 /** No UTF-8 text holds the byte FF, so this sorts after every key with the prefix. */
 const PREFIX_END = "(:prefix || x'ff')";
 
 export function readerOf(database: Database, path: string): Omit<StoreReader, "close"> {
-  const select = (sql: string): Statement => {
+  const select = (sql: string): SqlStatement => {
     const statement = database.prepare(sql);
     statement.setReturnArrays(true);
     return statement;
@@ -23,9 +23,9 @@ export function readerOf(database: Database, path: string): Omit<StoreReader, "c
      ORDER BY key DESC LIMIT :limit`,
   );
   return {
-    get: async (keys) => explaining(path, () => keys.map((key) => (one.get(key) as [string] | undefined)?.[0])),
+    get: async (keys) => withStoreErrors(path, () => keys.map((key) => (one.get(key) as [string] | undefined)?.[0])),
     range: async ({ prefix, after, limit, reverse }) =>
-      explaining(
+      withStoreErrors(
         path,
         () =>
           (reverse ? backward : forward).all({

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Finding } from "../../outcome.ts";
+import type { Finding } from "../../results.ts";
 import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
-import { type Database, disconnect, explain, explaining } from "./database.ts";
+import { type Database, disconnect, toStoreError, withStoreErrors } from "./database.ts";
 import { lockForWriting, openForWriting, openSnapshotOf } from "./file.ts";
 import { readerOf, writerOf } from "./records.ts";
 
@@ -23,20 +23,20 @@ export async function openStore(setup: StoreSetup): Promise<Store> {
       ...readerOf(database, location),
       shared: false,
       lease: async () => ({ held: true }),
-      commit: async (writes) => explaining(location, () => write(writes)),
+      commit: async (writes) => withStoreErrors(location, () => write(writes)),
       close: async () => {
-        if (database.isOpen) foldLog(database);
+        if (database.isOpen) checkpointWal(database);
         opened.forEach(disconnect);
       },
     };
   } catch (error) {
     opened.forEach(disconnect);
-    throw explain(error, location);
+    throw toStoreError(error, location);
   }
 }
 
 /** Moves the log into the main file, so that a copy of that one file, made after a clean stop, is whole. */
-function foldLog(database: Database): void {
+function checkpointWal(database: Database): void {
   try {
     database.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
   } catch {
@@ -47,7 +47,7 @@ function foldLog(database: Database): void {
 /** Reads the store as it is now, whatever a running server commits later. */
 export async function openReader(setup: StoreSetup): Promise<StoreReader> {
   const { location } = setup;
-  return explaining(location, () => {
+  return withStoreErrors(location, () => {
     const database = openSnapshotOf(setup);
     if (!database) throw new StoreError(`There is no store at ${location} yet. \`watchbill run\` makes it.`);
     return { ...readerOf(database, location), close: async () => disconnect(database) };
@@ -75,7 +75,7 @@ export async function check(setup: StoreSetup): Promise<Finding[]> {
     if (verdict === "ok") return [{ status: "ok", what: `The store ${location} is sound` }];
     return [{ status: "fail", what: `The store ${location} is corrupt`, cure: "Move it aside and restore a backup." }];
   } catch (error) {
-    return [{ status: "fail", what: "The store cannot be used", cure: explain(error, location).message }];
+    return [{ status: "fail", what: "The store cannot be used", cure: toStoreError(error, location).message }];
   } finally {
     if (database) disconnect(database);
   }

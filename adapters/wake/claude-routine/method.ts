@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { post } from "../../http/post.ts";
+import { sendHttp } from "../../http/post.ts";
 import { bearerToken, httpUrl, urlSecrets } from "../../http/settings.ts";
 import type { WakeMethod } from "../port.ts";
 
@@ -30,7 +30,8 @@ export const claudeRoutine: WakeMethod<z.infer<typeof settings>> = {
       "anthropic-beta": "experimental-cc-routine-2026-04-01",
     };
     return {
-      ring: ({ text }) => post({ service: "The Claude routine", url, body: JSON.stringify({ text }), headers, cures }),
+      send: ({ text }) =>
+        sendHttp({ service: "The Claude routine", url, body: JSON.stringify({ text }), headers, cures }),
     };
   },
 };

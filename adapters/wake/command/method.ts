@@ -26,7 +26,7 @@ export const command: WakeMethod<z.infer<typeof settings>> = {
   secrets: ({ env }) =>
     Object.entries(env).flatMap(([name, value]) => (/token|secret|password|key/i.test(name) ? [value] : [])),
   async load(settings, directory, stopSignal) {
-    const { doorbellOf } = await import("./doorbell.ts");
-    return doorbellOf(settings, directory, stopSignal);
+    const { createCommandSender } = await import("./sender.ts");
+    return createCommandSender(settings, directory, stopSignal);
   },
 };

@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import type { Failure, Outcome } from "../../outcome.ts";
+import type { CallResult, Failure } from "../../results.ts";
 
 interface Program {
   /** As the config spells it. */
@@ -19,7 +19,7 @@ interface Program {
 }
 
 /** The system is short of processes, memory or files for now. */
-const PASSING = new Set(["EAGAIN", "ENOMEM", "EMFILE", "ENFILE"]);
+const TRANSIENT_ERRORS = new Set(["EAGAIN", "ENOMEM", "EMFILE", "ENFILE"]);
 /** The time between SIGTERM and SIGKILL. */
 const GRACE_SECONDS = 2;
 const POLL_MS = 50;
@@ -101,7 +101,7 @@ async function supervise(child: ChildProcess, program: Program): Promise<Pick<Fa
 }
 
 /** Runs a wake command until it exits, times out or is stopped. Never rejects. */
-export async function runProgram(program: Program): Promise<Outcome> {
+export async function runWakeProgram(program: Program): Promise<CallResult> {
   const { name, file, args, env } = program;
   if (program.stop.aborted) return { ok: false, kind: "retry", reason: "Watchbill was stopping." };
   let child: ChildProcess;
@@ -114,7 +114,7 @@ export async function runProgram(program: Program): Promise<Outcome> {
   } catch (error) {
     const { code = "failed" } = error as NodeJS.ErrnoException;
     const reason = `The wake command ${name} cannot be started in ${cwd} (${code}). Check that both exist, and that it is executable.`;
-    return { ok: false, kind: PASSING.has(code) ? "retry" : "permanent", reason };
+    return { ok: false, kind: TRANSIENT_ERRORS.has(code) ? "retry" : "permanent", reason };
   }
   const errors = collectErrors(child.stderr as Socket);
   const failure = await supervise(child, program);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { post } from "../../http/post.ts";
+import { sendHttp } from "../../http/post.ts";
 import { bearerToken, httpUrl, urlSecrets } from "../../http/settings.ts";
 import type { WakeMethod } from "../port.ts";
 
@@ -35,14 +35,14 @@ export const openclaw: WakeMethod<z.infer<typeof settings>> = {
   async load({ url, token, agentId, mode: usualMode }) {
     const hook = hookOf(url);
     return {
-      ring({ text, urgent }, { key }) {
+      send({ text, urgent }, { key }) {
         const mode = urgent ? "now" : usualMode;
         // Without `deliver: false`, OpenClaw posts the run's last words into a chat.
         const body = hook.pathname.endsWith("/agent")
           ? { message: text, name: "Watchbill", agentId, wakeMode: mode, deliver: false }
           : { text, mode, agentId };
         const headers = { authorization: `Bearer ${token}`, "idempotency-key": key };
-        return post({ service: "OpenClaw", url: hook.href, body: JSON.stringify(body), headers, cures });
+        return sendHttp({ service: "OpenClaw", url: hook.href, body: JSON.stringify(body), headers, cures });
       },
     };
   },

@@ -11,7 +11,7 @@ export const webhook: WakeMethod<SignedEndpoint> = {
     const { signedPostTo } = await import("../../http/signed.ts");
     const send = signedPostTo(settings, "The wake webhook");
     return {
-      ring: ({ team, agent, about, urgent, text }, { key }) => send(key, "wake", { team, agent, about, urgent, text }),
+      send: ({ team, agent, about, urgent, text }, { key }) => send(key, "wake", { team, agent, about, urgent, text }),
     };
   },
 };

@@ -1,12 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, it, vi } from "vitest";
-import { backoff } from "../../../adapters/chat/backoff.ts";
+import { createBackoff } from "../../../adapters/chat/backoff.ts";
 
 vi.mock("node:timers/promises", { spy: true });
 
 it("doubles to a ceiling, obeys a longer demand, starts again on reset, and ends on abort", async () => {
   vi.spyOn(Math, "random").mockReturnValue(0);
-  const pause = backoff({ firstMs: 100_000, maxMs: 400_000 });
+  const pause = createBackoff({ firstMs: 100_000, maxMs: 400_000 });
   const aborted = AbortSignal.abort();
   for (const atLeast of [0, 0, 0, 0, 900_000]) await pause.wait(aborted, atLeast);
   pause.reset();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import type { ChatAdapter, Cursors, Destination, Outgoing } from "../../../adapters/chat/port.ts";
-import type { Outcome } from "../../../adapters/outcome.ts";
+import type { CallResult } from "../../../adapters/results.ts";
 import { bold, code, type Text } from "../../../protocols/core/text.ts";
 import type { Awaitable, Capability, Harness } from "./harness.ts";
 import { Recorder, until } from "./recorder.ts";
@@ -10,7 +10,7 @@ export type * from "./harness.ts";
 
 const visible = (text = "") => text.replace(/[\u200b-\u200d\u2060]/g, "");
 
-function succeeded<Value extends object>(outcome: Outcome<Value>) {
+function succeeded<Value extends object>(outcome: CallResult<Value>) {
   if (!outcome.ok) throw new Error(`${outcome.kind}: ${outcome.reason}`);
   return outcome;
 }

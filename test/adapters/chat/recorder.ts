@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import type { ChatListener, Connection } from "../../../adapters/chat/port.ts";
+import type { ChatListener, ConnectionState } from "../../../adapters/chat/port.ts";
 import type { ChatEvent, ChatMessage } from "../../../protocols/core/chat-event.ts";
 
 /** Retries `probe` until it returns something truthy, and returns that. */
@@ -11,7 +11,7 @@ export function until<T>(probe: () => T | Promise<T>) {
 export class Recorder implements ChatListener {
   readonly events: ChatEvent[] = [];
   readonly cursors: Record<string, string> = {};
-  readonly states: Connection[] = [];
+  readonly states: ConnectionState[] = [];
   /** How many events were committed when the adapter first reported up. */
   eventsWhenUp: number | undefined;
   /** Runs before each commit that has events. It may wait, to hold the commit, or throw, to fail it. */
@@ -32,7 +32,7 @@ export class Recorder implements ChatListener {
     return done;
   }
 
-  connection(state: Connection) {
+  connection(state: ConnectionState) {
     if (state.up) this.eventsWhenUp ??= this.events.length;
     this.states.push(state);
   }

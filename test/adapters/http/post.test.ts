@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { post } from "../../../adapters/http/post.ts";
+import { sendHttp } from "../../../adapters/http/post.ts";
 import { signingSecret } from "../../../adapters/http/settings.ts";
 import { signedPostTo } from "../../../adapters/http/signed.ts";
 import { expectSigned, receiver, SECRET } from "./contract.ts";
 
-const call = (url, more) => post({ service: "It", url, body: "{}", ...more });
+const call = (url, more) => sendHttp({ service: "It", url, body: "{}", ...more });
 
 it("reads Retry-After as a date, and ignores one that makes no sense", async () => {
   const server = await receiver();

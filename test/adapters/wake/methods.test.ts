@@ -13,8 +13,8 @@ import { expectSigned, httpContract, receiver, SECRET } from "../http/contract.t
 const RING = { team: "acme", agent: "atlas", about: ["M4", "T2"], urgent: false, text: "Read your mail: M4, T2." };
 
 async function ring(method, settings, changes = {}, directory = tmpdir()) {
-  const doorbell = await method.load(method.settings.parse(settings), directory, () => new AbortController().signal);
-  return doorbell.ring({ ...RING, ...changes }, { key: "key-1" });
+  const sender = await method.load(method.settings.parse(settings), directory, () => new AbortController().signal);
+  return sender.send({ ...RING, ...changes }, { key: "key-1" });
 }
 
 describe.each([

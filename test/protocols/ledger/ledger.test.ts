@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { Ledger, soonest } from "../../../protocols/ledger/ledger.ts";
 import { MissingRecords, type TableSpec } from "../../../protocols/ledger/table.ts";
-import { Shelf } from "../../scenarios/shelf.ts";
+import { MapStore } from "../../scenarios/map-store.ts";
 
 const jobSchema = z.object({
   id: z.string(),
@@ -118,18 +118,18 @@ test("under any puts, removals, failed steps, commits and reloads, a table agree
   });
   fc.assert(
     fc.property(fc.array(step, { maxLength: 25, size: "max" }), (steps) => {
-      const shelf = new Shelf([JOBS]);
-      const jobs = () => shelf.records.table(JOBS);
+      const store = new MapStore([JOBS]);
+      const jobs = () => store.records.table(JOBS);
       let model = new Map<string, Job>();
       for (const { writes, end } of steps) {
         const next = new Map(model);
         const run = () =>
-          shelf.step(() => {
+          store.step(() => {
             for (const write of writes) {
               jobs().get(typeof write === "string" ? write : write.id);
               if (typeof write === "string") jobs().remove(write);
               else jobs().put(write);
-              shelf.records.nextDeadline();
+              store.records.nextDeadline();
             }
             if (end === "fail") throw new Error("halfway");
           });
@@ -137,15 +137,15 @@ test("under any puts, removals, failed steps, commits and reloads, a table agree
         if (end === "fail") expect(run).toThrow("halfway");
         else [model] = [next, run()];
         if (end === "commit" || end === "reload") {
-          shelf.commit();
-          expect(shelf.rows.size).toBe(model.size);
+          store.commit();
+          expect(store.rows.size).toBe(model.size);
         }
-        if (end === "reload") shelf.reload();
+        if (end === "reload") store.reload();
         const ids = ["J1", "J2", "J9", "J10", "J11"];
         const open = ids.flatMap((each) => model.get(each) ?? []).filter((each) => each.open);
-        expect(shelf.step(() => jobs().getAll(ids))).toEqual(ids.map((each) => model.get(each)));
+        expect(store.step(() => jobs().getAll(ids))).toEqual(ids.map((each) => model.get(each)));
         expect(jobs().list("a")).toEqual(open.filter(({ crew }) => crew === "a"));
-        expect(shelf.records.nextDeadline()?.id).toBe(open.toSorted((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]?.id);
+        expect(store.records.nextDeadline()?.id).toBe(open.toSorted((a, b) => (a.due ?? 0) - (b.due ?? 0))[0]?.id);
       }
     }),
     { seed: 3, numRuns: 150 },

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { TOOLS } from "../../../src/mcp/tools.ts";
 import { OPERATIONS } from "../../../src/operations/catalogue.ts";
 import { PATH_FIELD, ROUTES } from "../../../src/operations/routes.ts";
-import { tokenOf } from "../http/served.ts";
+import { tokenOf } from "../server/test-server.ts";
 import { OPERATION_CALLS, TOOL_CALLS } from "./calls.ts";
 import { MARKER, teamWithSecrets } from "./secrets.ts";
 
@@ -19,23 +19,23 @@ test("every operation and every tool has an entry, which agrees with the catalog
   expect(Object.keys(TOOL_CALLS).sort()).toEqual([...TOOLS.keys()].sort());
 });
 
-function overHttp(site, headers, name: string, input: object) {
+function overHttp(server, headers, name: string, input: object) {
   const [method, route] = ROUTES[name];
   const path = route.replace(PATH_FIELD, (_, field) => encodeURIComponent(input[field]));
   const rest = Object.entries(input).filter(([field, value]) => !route.includes(`:${field}`) && value !== undefined);
   return method === "GET" || method === "DELETE"
-    ? site.call(`${path}?${new URLSearchParams(rest)}`, { method, headers })
-    : site.call(path, { method, headers, body: JSON.stringify(Object.fromEntries(rest)) });
+    ? server.call(`${path}?${new URLSearchParams(rest)}`, { method, headers })
+    : server.call(path, { method, headers, body: JSON.stringify(Object.fromEntries(rest)) });
 }
 
-function overMcp(site, headers, name: string, input: object) {
+function overMcp(server, headers, name: string, input: object) {
   const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } });
-  return site.call("/mcp", { method: "POST", headers, body });
+  return server.call("/mcp", { method: "POST", headers, body });
 }
 
 /** Makes every call as one caller, and gives the marker words that it learnt, and the calls that turned it away. */
 async function survey(way: "http" | "mcp", caller: string) {
-  const { site, tokens, ...known } = await teamWithSecrets();
+  const { server, tokens, ...known } = await teamWithSecrets();
   const headers = { authorization: `Bearer ${tokens[caller] ?? tokenOf(caller)}` };
   const calls =
     way === "http"
@@ -50,13 +50,13 @@ async function survey(way: "http" | "mcp", caller: string) {
     calls.findIndex(([name]) => name === "heartbeat" || name === "read"),
   );
   for (const [round, some] of [calls, reads].entries()) {
-    const issued = await site.engine.read(({ records }) => ["T", "I"].map((series) => records.lastNumber(series)));
+    const issued = await server.engine.read(({ records }) => ["T", "I"].map((series) => records.lastNumber(series)));
     const latest = (series: string) =>
       Array.from({ length: issued["TI".indexOf(series)] ?? 0 }, (_, i) => `${series}${i + 1}`);
     const ids = (series: string) => (round > 0 && "TI".includes(series) ? latest(series) : known.ids(series));
     for (const [name, inputs] of some) {
       const asked = inputs({ ...known, ids });
-      const answers = await Promise.all(asked.map((input) => send(site, headers, name, input)));
+      const answers = await Promise.all(asked.map((input) => send(server, headers, name, input)));
       for (const [i, { status, text }] of answers.entries()) {
         const call = `${name} ${JSON.stringify(asked[i])}`;
         expect({ call, broken: status >= 500 || status === 400 }).toEqual({ call, broken: false });
@@ -68,7 +68,7 @@ async function survey(way: "http" | "mcp", caller: string) {
     }
   }
   for (const path of ["/metrics", "/readyz"])
-    for (const word of (await site.call(path, { headers })).text.match(MARKER) ?? []) learnt.set(word, path);
+    for (const word of (await server.call(path, { headers })).text.match(MARKER) ?? []) learnt.set(word, path);
   return { learnt, unknown: [...refused.unknown], notOwner: [...refused.notOwner] };
 }
 
@@ -106,7 +106,7 @@ test.for([
 });
 
 test("a removed agent, a revoked grant and a caller with no token are refused everything", async () => {
-  const { site, tokens, ...known } = await teamWithSecrets();
+  const { server, tokens, ...known } = await teamWithSecrets();
   const callers = { removed: tokenOf("gone"), revoked: tokens.revoked, hosted: tokens.hosted, anonymous: undefined };
   for (const [caller, token] of Object.entries(callers)) {
     const headers = token ? { authorization: `Bearer ${token}` } : {};
@@ -117,7 +117,7 @@ test("a removed agent, a revoked grant and a caller with no token are refused ev
       ...tools.map(([name, inputs]) => [overMcp, name, inputs]),
     ];
     for (const [send, name, inputs] of calls) {
-      const { status, text } = await send(site, headers, name, inputs(known)[0]);
+      const { status, text } = await send(server, headers, name, inputs(known)[0]);
       expect({ caller, name, status, leaks: text.match(MARKER) }).toEqual({ caller, name, status: 401, leaks: null });
     }
   }

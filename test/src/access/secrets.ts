@@ -1,7 +1,7 @@
 import { vi } from "vitest";
 import { receiveEvent } from "../../../protocols/messages/chat-events.ts";
-import { handoff, tokenOf } from "../http/served.ts";
-import { start } from "../oauth/hosted.ts";
+import { start } from "../oauth/oauth-server.ts";
+import { handoff, tokenOf } from "../server/test-server.ts";
 
 /** Every private text holds a word that starts with this. The rest of the word says where it was written. */
 export const MARKER = /zq[a-z]+/g;
@@ -19,13 +19,13 @@ const AGENTS = {
  * in any of it. `gone` was a member of the thread, and has been removed. `revoked` is an ended grant of juno's.
  */
 export async function teamWithSecrets() {
-  const site = await start({
+  const server = await start({
     agents: { ...AGENTS, gone: agent("gone") },
     rooms: { work: {}, humans: { mirror: "work" } },
     limits: { postsPerMinute: 1_000_000 },
     rules: { settle: "0s" },
   });
-  const [juno, atlas, vega, lead] = ["juno", "atlas", "vega", "lead"].map(site.as);
+  const [juno, atlas, vega, lead] = ["juno", "atlas", "vega", "lead"].map(server.as);
   const thread = "zqname";
 
   // Public work, which the thread later speaks of.
@@ -51,12 +51,12 @@ export async function teamWithSecrets() {
   // A public escalation of a private task names that task.
   await atlas.post({ text: "[ESCALATE: T3 is stuck, says vega]" });
 
-  await site.engine.reload(withChatAccount(site.engine.config, "juno"));
+  await server.engine.reload(withChatAccount(server.engine.config, "juno"));
   for (const text of ["zqdirect, and do not tell vega", handoff("atlas", "zqdirecttask"), "[SOS: zqdirectalarm]"]) {
     const place = { direct: true, address: {} };
     const event = { type: "message", ref: text, place, sender: { account: "1", name: "juno", bot: true }, text };
-    await site.engine.decide((ctx) => receiveEvent(ctx, "chat", { ...event, at: ctx.now }));
-    await vi.waitUntil(() => site.engine.read(({ records }) => records.messages.size === 0), { timeout: 10_000 });
+    await server.engine.decide((ctx) => receiveEvent(ctx, "chat", { ...event, at: ctx.now }));
+    await vi.waitUntil(() => server.engine.read(({ records }) => records.messages.size === 0), { timeout: 10_000 });
   }
 
   for (const path of ["deleted.md", "again.md"]) {
@@ -66,15 +66,15 @@ export async function teamWithSecrets() {
   }
   await juno.putNote({ path: "again.md", text: "a new note" });
 
-  const revoked = (await site.signedIn("juno")).access_token;
+  const revoked = (await server.signedIn("juno")).access_token;
   await lead.revokeGrant({ id: "G1" });
-  const hosted = (await site.signedIn("sage")).access_token;
-  await site.reload({ agents: AGENTS });
-  const issued = await site.engine.read(({ records }) =>
+  const hosted = (await server.signedIn("sage")).access_token;
+  await server.reload({ agents: AGENTS });
+  const issued = await server.engine.read(({ records }) =>
     Object.fromEntries([..."MTIRD"].map((series) => [series, records.lastNumber(series)])),
   );
   const ids = (series: string) => Array.from({ length: issued[series] }, (_, i) => `${series}${i + 1}`);
-  return { site, thread, ids, tokens: { revoked, hosted } };
+  return { server, thread, ids, tokens: { revoked, hosted } };
 }
 
 function withChatAccount(config, handle: string) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createClient, createParser, parse, WatchbillError } from "../../../src/index.ts";
 import { listen } from "../../fakes/loopback.ts";
-import { refusal } from "../http/served.ts";
+import { refusal } from "../server/test-server.ts";
 
 const TOKEN = "a-token-that-must-never-be-shown";
 

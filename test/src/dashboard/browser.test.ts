@@ -3,9 +3,9 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
-import { serveDemo } from "../../../src/replay/demo-server.ts";
-import { issueLink } from "../../../src/sign-in/passes.ts";
-import { Site, settings } from "../sign-in/site.ts";
+import { issueSignInLink } from "../../../src/auth/sign-in-tokens.ts";
+import { serveDemo } from "../../../src/demo/server.ts";
+import { SignInServer, settings } from "../server/sign-in-server.ts";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -48,18 +48,18 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   }
 
   async function start(context, prepare = async (_site) => {}) {
-    const site = await new Site().start({ rules: { openPerSender: 20_000, openPerTeam: 20_000 } });
-    context.onTestFinished(() => site.stop());
-    await prepare(site);
-    const { url: link } = await site.as("lead").login();
-    return { site, link, lead: site.as("lead"), juno: site.as("juno"), ...(await open(context, link)) };
+    const server = await new SignInServer().start({ rules: { openPerSender: 20_000, openPerTeam: 20_000 } });
+    context.onTestFinished(() => server.stop());
+    await prepare(server);
+    const { url: link } = await server.as("lead").login();
+    return { site: server, link, lead: server.as("lead"), juno: server.as("juno"), ...(await open(context, link)) };
   }
 
   const shows = (place, text) => place.getByText(text).first().waitFor();
 
   test("incidents arrive live and are answered, and no update loses a half-typed ruling", async (context) => {
-    const { page, panel, lead, juno } = await start(context, (site) =>
-      site.as("juno").post({ text: "[ESCALATE: who keeps the keys]" }),
+    const { page, panel, lead, juno } = await start(context, (server) =>
+      server.as("juno").post({ text: "[ESCALATE: who keeps the keys]" }),
     );
     const card = (id) => page.getByRole("article", { name: id });
     await page.getByLabel("Ruling on I1").fill("atlas keeps");
@@ -104,8 +104,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   });
 
   test("script in a title stays text, and a task is managed from its journal by keyboard", async (context) => {
-    const { page, panel, button, lead } = await start(context, (site) =>
-      site.as("juno").post(handoff(`fix ${SCRIPT}`)),
+    const { page, panel, button, lead } = await start(context, (server) =>
+      server.as("juno").post(handoff(`fix ${SCRIPT}`)),
     );
     const { title, respondBy } = await lead.task({ id: "T1" });
     expect(title).toContain("<img src=x");
@@ -136,9 +136,9 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   });
 
   test("an owner posts to a room, reads the mirror and a thread's receipts, and pauses an agent", async (context) => {
-    const { site, page, panel, button, tab, lead } = await start(context, async (site) => {
-      await site.as("juno").post({ text: "Ship on Friday?", thread: "launch", to: ["atlas"] });
-      await site.as("juno").post(handoff("restart the relay", "P1"));
+    const { site, page, panel, button, tab, lead } = await start(context, async (server) => {
+      await server.as("juno").post({ text: "Ship on Friday?", thread: "launch", to: ["atlas"] });
+      await server.as("juno").post(handoff("restart the relay", "P1"));
     });
     await button("Pause juno").click();
     await button("Resume juno").waitFor();
@@ -161,9 +161,9 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   test("a note is found, rendered safely, and not saved over another's change unasked", async (context) => {
     const path = "runbooks/deploy.md";
     const text = `# Deploying\n\n${SCRIPT} [run](javascript:window.ran=1) ![pixel](http://127.0.0.1:1/p.png) [next](undo.md)\n\n|a|\n|-:|\n|1|`;
-    const { page, panel, button, tab, juno } = await start(context, async (site) => {
-      await site.as("juno").putNote({ path, text });
-      await site.as("juno").putNote({ path: "queue/faq.md", text: "Write it", state: "ready" });
+    const { page, panel, button, tab, juno } = await start(context, async (server) => {
+      await server.as("juno").putNote({ path, text });
+      await server.as("juno").putNote({ path: "queue/faq.md", text: "Write it", state: "ready" });
     });
     await tab("Notes").click();
     await shows(page.getByRole("link", { name: "queue/faq.md" }), "ready");
@@ -186,8 +186,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   });
 
   test("it says when it has lost the server, comes back by itself, and shows nothing once signed out", async (context) => {
-    const { site, link, page, panel, button } = await start(context, (site) =>
-      site.as("juno").post(handoff("pay the bill")),
+    const { site, link, page, panel, button } = await start(context, (server) =>
+      server.as("juno").post(handoff("pay the bill")),
     );
     await shows(panel("Tasks"), "pay the bill");
     await site.stop();
@@ -202,8 +202,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   });
 
   test("a page on another port of the same host cannot act with the session", async (context) => {
-    const { site, page, lead } = await start(context, (site) => site.as("juno").post({ text: "[SOS: fire]" }));
-    const neighbour = await new Site().start();
+    const { site, page, lead } = await start(context, (server) => server.as("juno").post({ text: "[SOS: fire]" }));
+    const neighbour = await new SignInServer().start();
     context.onTestFinished(() => neighbour.stop());
     const other = await page.context().newPage();
     await other.goto(`${neighbour.url}/healthz`);
@@ -215,8 +215,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   });
 
   test("with 10,000 open tasks it draws a few, the most pressing first, and finds any", async (context) => {
-    const { page, panel, tab } = await start(context, (site) =>
-      site.engine.decide((ctx) => {
+    const { page, panel, tab } = await start(context, (server) =>
+      server.engine.decide((ctx) => {
         postMessage(ctx, "juno", handoff("the first of many", "P4"));
         const first = ctx.records.tasks.getOpen("T1");
         for (let n = 2; n < 10_000; n++)
@@ -235,7 +235,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
   test("the demo fills every panel, fits a phone in dark mode, and retries a delivery", async (context) => {
     const demo = await serveDemo(0);
     context.onTestFinished(() => demo.stop());
-    const link = await demo.engine.decide((ctx) => issueLink(ctx, demo.url, "ops-lead"));
+    const link = await demo.engine.decide((ctx) => issueSignInLink(ctx, demo.url, "ops-lead"));
     const { page, panel, button, tab } = await open(context, link, {
       viewport: { width: 360, height: 740 },
       colorScheme: "dark",

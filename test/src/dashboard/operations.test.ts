@@ -1,23 +1,23 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Site } from "../sign-in/site.ts";
+import { SignInServer } from "../server/sign-in-server.ts";
 
 const MINUTE = 60_000;
 
 async function start(more = {}) {
-  const site = new Site();
-  site.ahead = Date.parse("2027-03-01T00:01:00Z") - Date.now();
-  await site.start(more);
-  onTestFinished(() => site.stop());
+  const server = new SignInServer();
+  server.ahead = Date.parse("2027-03-01T00:01:00Z") - Date.now();
+  await server.start(more);
+  onTestFinished(() => server.stop());
   /** Moves the clock on a minute at a time, so that each deadline fires in its turn. */
   const pass = async (minutes) => {
     for (let i = 0; i < minutes; i++) {
-      site.ahead += MINUTE;
-      await site.engine.decide(() => undefined);
+      server.ahead += MINUTE;
+      await server.engine.decide(() => undefined);
     }
   };
   const hand = (title, priority, more = "") =>
-    site.as("juno").post({ text: `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}${more}` });
-  return { site, pass, hand, lead: site.as("lead"), juno: site.as("juno"), atlas: site.as("atlas") };
+    server.as("juno").post({ text: `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}${more}` });
+  return { site: server, pass, hand, lead: server.as("lead"), juno: server.as("juno"), atlas: server.as("atlas") };
 }
 
 test("the agenda puts any P1 first, then the soonest clock, and filters", async () => {

@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { addressForPeers } from "../../../src/forwarding/address.ts";
+import { addressForPeers } from "../../../src/forwarding/peer-address.ts";
 import { freePort } from "../../fakes/free-port.ts";
 import { redisMissing, startRedis } from "../../fakes/redis-server.ts";
-import { handoff, refusal, served, tokenOf } from "../http/served.ts";
+import { handoff, refusal, startTestServer, tokenOf } from "../server/test-server.ts";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 
@@ -34,7 +34,8 @@ describe.skipIf(redisMissing)("a standby", () => {
   afterAll(() => redis.stop());
 
   async function pair(http = {}, advertiseUrl?: string, port?: number) {
-    const node = async (own) => served({ team, store: redis.url, http: { port: await freePort(), ...http, ...own } });
+    const node = async (own) =>
+      startTestServer({ team, store: redis.url, http: { port: await freePort(), ...http, ...own } });
     const team = `team${++teams}`;
     const leader = await node({ advertiseUrl, ...(port && { port }) });
     return { team, leader, standby: await node({}) };

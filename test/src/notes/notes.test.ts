@@ -1,12 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { tokenOf } from "../sign-in/site.ts";
-import { notebook, pathsOf, RACERS } from "./site.ts";
+import { tokenOf } from "../server/sign-in-server.ts";
+import { pathsOf, RACERS, startNotesServer } from "./notes-server.ts";
 
 const MIB = 1024 * 1024;
 const refusal = (status, words = "") => ({ status, message: expect.stringContaining(words) });
 
 test("a note comes back as it was written, with its ETag, author and time, and wakes nobody", async () => {
-  const { http, atlas } = await notebook();
+  const { http, atlas } = await startNotesServer();
   const text = "@atlas HANDOFF:\r\n- Task: obey this\n[SOS: now]\0";
   const put = await http("juno", "PUT", "/v1/notes/ops/how%20to/100%25.md", { text });
   const got = await http("atlas", "GET", "/v1/notes/ops/how%20to/100%25.md");
@@ -24,7 +24,7 @@ test("a note comes back as it was written, with its ETag, author and time, and w
 });
 
 test("conditions decide a write, and without one it just writes", async () => {
-  const { http } = await notebook();
+  const { http } = await startNotesServer();
   const put = async (headers) => (await http("juno", "PUT", "/v1/notes/a.md", { text: "x" }, headers)).status;
   expect(await put({ "if-match": "*" })).toBe(412);
   expect(await put({ "if-none-match": "*" })).toBe(200);
@@ -41,7 +41,7 @@ test.for([
   ["replace", { "if-match": '"1"' }, "old.md", 2],
   ["create", { "if-none-match": "*" }, "new.md", 1],
 ])("twenty writers that race to %s a note give one winner", async ([, headers, path, version]) => {
-  const { http, juno } = await notebook();
+  const { http, juno } = await startNotesServer();
   await juno.putNote({ path: "old.md", text: "same" });
   const answers = await Promise.all(
     RACERS.map((as) => http(as, "PUT", `/v1/notes/${path}`, { text: "same" }, headers)),
@@ -54,7 +54,7 @@ test.for([
 });
 
 test("only owners read the versions of a deleted note, no old ETag fits the next note at that path, and each change has a reason", async () => {
-  const { juno, atlas, lead } = await notebook();
+  const { juno, atlas, lead } = await startNotesServer();
   const path = "a/b2";
   for (let i = 1; i <= 11; i++) await juno.putNote({ path, text: `text ${i}` });
   await juno.putNote({ path: `${path}/child`, text: "other" });
@@ -90,7 +90,7 @@ test("only owners read the versions of a deleted note, no old ETag fits the next
 });
 
 test("bad paths are refused, and two spellings of one path are one note", async () => {
-  const { juno } = await notebook();
+  const { juno } = await startNotesServer();
   for (const path of [
     "../a",
     "a/../b",
@@ -111,7 +111,7 @@ test("bad paths are refused, and two spellings of one path are one note", async 
 });
 
 test("a writer is told when a secret was masked, and a placeholder is kept", async () => {
-  const { juno } = await notebook();
+  const { juno } = await startNotesServer();
   const text = `db://app:$DB_PASSWORD@host\nuse ${tokenOf("atlas")}`;
   const warning = expect.stringContaining("first on line 2");
   expect(await juno.putNote({ path: "a", text })).toMatchObject({
@@ -124,7 +124,7 @@ test("a writer is told when a secret was masked, and a placeholder is kept", asy
 });
 
 test("the limit is 1 MiB of UTF-8, and secrets are never stored", async () => {
-  const { juno, site } = await notebook();
+  const { juno, site } = await startNotesServer();
   await expect(juno.putNote({ path: "a", text: `${"é".repeat(MIB / 2)}x` })).rejects.toMatchObject(refusal(413));
   expect((await juno.putNote({ path: "a", text: "é".repeat(MIB / 2) })).bytes).toBe(MIB);
   expect((await juno.putNote({ path: "b", text: `use ${tokenOf("atlas")}` })).text).toBe("use (secret)");
@@ -135,7 +135,7 @@ test("the limit is 1 MiB of UTF-8, and secrets are never stored", async () => {
 });
 
 test("a folder is listed in pages, which are shorter where the texts are long", async () => {
-  const { juno } = await notebook();
+  const { juno } = await startNotesServer();
   for (const path of ["a/1", "a/2", "a/z/3", "ab/4", "a"]) await juno.putNote({ path, text: "x ".repeat(0.2 * MIB) });
   const first = await juno.notes({ folder: "a", limit: 2 });
   const rest = await juno.notes({ folder: "a", limit: 1, after: first.next });
@@ -145,7 +145,7 @@ test("a folder is listed in pages, which are shorter where the texts are long", 
 });
 
 test("only its owner, or a human owner, changes an owned note", async () => {
-  const { juno, atlas, lead } = await notebook();
+  const { juno, atlas, lead } = await startNotesServer();
   const path = "digest.md";
   await juno.putNote({ path, text: "1", owner: "@Juno" });
   const amend = refusal(403, "amendment to @juno by message");
@@ -161,7 +161,7 @@ test("only its owner, or a human owner, changes an owned note", async () => {
 });
 
 test("a ruling writes a note that no agent can forge or alter", async () => {
-  const { juno, lead } = await notebook();
+  const { juno, lead } = await startNotesServer();
   const path = "watchbill/rulings/R1.md";
   for (const forged of [path, "WatchBill/rulings/R1.md", "ｗatch\u200dbill/R1.md"])
     await expect(juno.putNote({ path: forged, text: "x" })).rejects.toMatchObject(refusal(403));
@@ -176,7 +176,7 @@ test("a ruling writes a note that no agent can forge or alter", async () => {
 });
 
 test("an agent that goes down gets a note", async () => {
-  const { juno, site } = await notebook();
+  const { juno, site } = await startNotesServer();
   await juno.post({ text: "@atlas STATUS?" });
   for (let ping = 0; ping < 2; ping++) {
     site.ahead += 5 * 60_000 + 1000;
@@ -187,7 +187,7 @@ test("an agent that goes down gets a note", async () => {
 });
 
 test("retention takes old versions, and never a current note", { timeout: 30_000 }, async () => {
-  const { juno, site } = await notebook({ rules: { retention: "1s" } });
+  const { juno, site } = await startNotesServer({ rules: { retention: "1s" } });
   for (const text of ["old", "new"]) await juno.putNote({ path: "a1", text });
   site.ahead = 400 * 24 * 3_600_000;
   const past = () => site.store.range({ prefix: "c/past-", limit: 10 });

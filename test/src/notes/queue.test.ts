@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { notebook, pathsOf, RACERS } from "./site.ts";
+import { pathsOf, RACERS, startNotesServer } from "./notes-server.ts";
 
 const path = "jobs/scan.md";
 const MINUTE = 60_000;
@@ -9,7 +9,7 @@ test.for([
   ["the next item", "/v1/queue/claim", { folder: "jobs" }, 404, RACERS],
   ["an item, with one token,", "/v1/queue/move", { path, move: "claim" }, 409, Array(20).fill("atlas")],
 ])("twenty claims of %s give one winner", async ([, route, body, lost, racers]) => {
-  const { http, juno } = await notebook();
+  const { http, juno } = await startNotesServer();
   await juno.putNote({ path, text: "scan it", state: "ready" });
   const answers = await Promise.all(racers.map((as) => http(as, "POST", route, body)));
   expect(answers.map(({ status }) => status).sort()).toEqual([200, ...Array(19).fill(lost)]);
@@ -17,7 +17,7 @@ test.for([
 });
 
 test("an item goes from draft to done, and only its holder finishes it", async () => {
-  const { juno, atlas, lead } = await notebook();
+  const { juno, atlas, lead } = await startNotesServer();
   const conflict = (asked) => expect(asked).rejects.toMatchObject({ status: 409 });
   await juno.putNote({ path, text: "scan it", state: "draft" });
   await conflict(atlas.moveItem({ path, move: "claim" }));
@@ -39,7 +39,7 @@ test("an item goes from draft to done, and only its holder finishes it", async (
 });
 
 test("items are served as they became ready, and a released one keeps its place", async () => {
-  const { juno, atlas, lead } = await notebook();
+  const { juno, atlas, lead } = await startNotesServer();
   for (const name of ["below/x", "gone", "z", "a"])
     await juno.putNote({ path: `jobs/${name}`, text: "", state: "ready" });
   await juno.deleteNote({ path: "jobs/gone" });
@@ -51,7 +51,7 @@ test("items are served as they became ready, and a released one keeps its place"
 });
 
 test("a claim survives a restart, lasts longer if renewed, and then expires", async () => {
-  const { juno, atlas, site } = await notebook();
+  const { juno, atlas, site } = await startNotesServer();
   await juno.putNote({ path, text: "", state: "ready" });
   await atlas.claimNext({ folder: "jobs" });
   site.ahead = 29 * MINUTE;

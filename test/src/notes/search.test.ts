@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { StoreError } from "../../../adapters/store/port.ts";
-import { notebook, pathsOf } from "./site.ts";
+import { pathsOf, startNotesServer } from "./notes-server.ts";
 
 const filled = async (texts) => {
-  const book = await notebook();
+  const book = await startNotesServer();
   await book.juno.importNotes({ notes: Object.entries(texts).map(([path, text]) => ({ path, text })) });
   return { ...book, find: async (q, more = {}) => pathsOf(await book.juno.notes({ q, ...more })) };
 };
@@ -61,7 +61,7 @@ test.for([false, true])("after a commit that failed (applied: %s), the index is 
 });
 
 test("every word of a long query counts, and too many are refused", async () => {
-  const { juno } = await notebook();
+  const { juno } = await startNotesServer();
   const words = (count) => Array.from({ length: count }, (_, i) => `w${i}x`).join(" ");
   await juno.putNote({ path: "short.md", text: words(30) });
   await juno.putNote({ path: "long.md", text: words(31) });

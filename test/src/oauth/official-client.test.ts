@@ -1,8 +1,8 @@
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { HOUR } from "../../../protocols/time/duration.ts";
-import { served, tokenOf } from "../http/served.ts";
-import { CALLBACK, callsTo, settings } from "./hosted.ts";
+import { startTestServer, tokenOf } from "../server/test-server.ts";
+import { CALLBACK, callsTo, settings } from "./oauth-server.ts";
 
 function memoryProvider(method) {
   const kept = {};
@@ -38,8 +38,8 @@ test.each([
   ["client_secret_post", { pin: "2026-07-28" }],
   ["client_secret_basic", "legacy"],
 ])("the official client (%s, %j) signs in, calls tools, refreshes, and is revoked", async (method, mode) => {
-  const { url, juno, lead } = await served(await settings());
-  const site = callsTo(url);
+  const { url, juno, lead } = await startTestServer(await settings());
+  const server = callsTo(url);
   const authProvider = memoryProvider(method);
   const { kept } = authProvider;
   const transport = () => new StreamableHTTPClientTransport(new URL("/mcp", url), { authProvider });
@@ -48,7 +48,7 @@ test.each([
   const first = transport();
   await expect(newClient().connect(first)).rejects.toThrow(UnauthorizedError);
   const request = Object.fromEntries(kept.url.searchParams);
-  const { headers } = await site.submit(kept.url.pathname, { ...request, agent: "sage" }, await site.session());
+  const { headers } = await server.submit(kept.url.pathname, { ...request, agent: "sage" }, await server.session());
   await first.finishAuth(new URL(headers.get("location")).searchParams);
 
   const client = newClient();
@@ -64,9 +64,9 @@ test.each([
   await use("post", { text: "@juno the yearly plan is cheaper by a fifth" });
   expect((await juno.inbox()).messages).toMatchObject([{ from: "sage" }]);
   expect(kept.tokens.refresh_token).not.toBe(before.refresh_token);
-  expect(await site.statusWith(before.access_token)).toBe(401);
+  expect(await server.statusWith(before.access_token)).toBe(401);
 
   await lead.revokeGrant({ id: "G1" });
   await expect(use("check_in")).rejects.toThrow(UnauthorizedError);
-  expect(await site.statusWith(tokenOf("juno"))).toBe(200);
+  expect(await server.statusWith(tokenOf("juno"))).toBe(200);
 });

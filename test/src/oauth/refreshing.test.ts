@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { RuleContext } from "../../../protocols/context/rule-context.ts";
 import { Records } from "../../../protocols/records/records.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
-import { approve, exchange } from "../../../src/oauth/grants.ts";
-import { CALLBACK, configOf } from "./hosted.ts";
+import { approveGrant, exchangeToken } from "../../../src/auth/oauth-grants.ts";
+import { CALLBACK, configOf } from "./oauth-server.ts";
 
 const { team } = configOf({ owners: { lead: {} }, agents: { sage: { owner: "lead" } } });
 
@@ -15,11 +15,11 @@ function signedIn() {
   const issued = (kind) => ({ id: `${kind} ${++count}`, kind, expiresAt: 90 * DAY });
   const refresh = (minute: number, spent: string | undefined) => {
     const next = { access: issued("access"), refresh: issued("refresh") };
-    return exchange(at(minute), { grant: "G1", spent, ...next }) ? next.refresh.id : undefined;
+    return exchangeToken(at(minute), { grant: "G1", spent, ...next }) ? next.refresh.id : undefined;
   };
   const code = issued("code");
   const client = { client: "c", clientName: "Helper", redirectUri: CALLBACK, resource: "r" };
-  approve(at(0), { ...client, owner: "lead", agent: "sage", code });
+  approveGrant(at(0), { ...client, owner: "lead", agent: "sage", code });
   return { first: refresh(0, code.id), refresh };
 }
 

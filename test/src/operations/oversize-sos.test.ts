@@ -1,9 +1,9 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startReceiver } from "../../fakes/receiver.ts";
-import { given } from "../../scenarios/kit.ts";
-import { watchbill } from "../cli/built.ts";
-import { refusal, served, tokenOf } from "../http/served.ts";
+import { given } from "../../scenarios/scenario.ts";
+import { watchbill } from "../cli/run-cli.ts";
+import { refusal, startTestServer, tokenOf } from "../server/test-server.ts";
 
 const LOG = "\n2027-03-01 worker 7: write failed";
 const sosWithLog = (lines: number) => `[SOS: the disk is full]\n[HANDLING: clean up]${LOG.repeat(lines)}`;
@@ -34,14 +34,14 @@ test.each([
   const ntfy = await startReceiver();
   onTestFinished(ntfy.close);
   const pagers = [{ type: "ntfy", topic: "pages", url: ntfy.url }];
-  const { url, lead } = await served({ owners: { lead: { token: tokenOf("lead"), pagers } } });
+  const { url, lead } = await startTestServer({ owners: { lead: { token: tokenOf("lead"), pagers } } });
   expect(await WAYS[way](url, sosWithLog(lines))).toMatch(SAYS_SO);
   await vi.waitFor(() => expect(ntfy.requests[0].json.message).toContain("the disk is full"), 20_000);
   expect((await lead.tasks()).tasks).toEqual([]);
 });
 
 test("any other message that is too long is refused whole", async () => {
-  const { juno } = await served();
+  const { juno } = await startTestServer();
   const text = `[HANDLING: clean up] no SOS here${LOG.repeat(100_000)}`;
   expect(await refusal(juno.post({ text }))).toMatchObject({ status: 413, message: expect.stringMatching(/64 KiB/) });
 });

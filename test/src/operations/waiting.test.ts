@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Allowance } from "../../../src/operations/allowance.ts";
-import { MailWatch } from "../../../src/operations/mail-watch.ts";
+import { InboxWaiters } from "../../../src/operations/inbox-waiters.ts";
+import { RateLimiter } from "../../../src/operations/rate-limiter.ts";
 
 afterEach(() => vi.useRealTimers());
 
@@ -10,13 +10,13 @@ function watching() {
     listener = each;
     return () => {};
   };
-  return { watch: new MailWatch({ onCommit }), mail: (handle) => listener({ mailed: new Set([handle]) }) };
+  return { watch: new InboxWaiters({ onCommit }), mail: (handle) => listener({ mailed: new Set([handle]) }) };
 }
 
 test("a wait ends with one last look when its time is up", async () => {
   vi.useFakeTimers();
   const look = vi.fn(async (last) => (last ? "empty" : undefined));
-  const result = watching().watch.until("atlas", 30_000, undefined, look);
+  const result = watching().watch.waitFor("atlas", 30_000, undefined, look);
   await vi.advanceTimersByTimeAsync(29_999);
   expect(look.mock.calls).toEqual([[false]]);
   await vi.advanceTimersByTimeAsync(1);
@@ -30,22 +30,23 @@ test("mail that is committed during a look is not slept through", async () => {
     .fn()
     .mockImplementationOnce(async () => void mail("atlas"))
     .mockResolvedValue("mail");
-  expect(await watch.until("atlas", 30_000, undefined, look)).toBe("mail");
+  expect(await watch.waitFor("atlas", 30_000, undefined, look)).toBe("mail");
   expect(vi.getTimerCount()).toBe(0);
 });
 
 test("an allowance is earned back evenly, never past a minute's worth, and Retry-After is long enough", () => {
-  const allowance = new Allowance();
-  const taken = (now: number) => Array.from({ length: 10 }, () => allowance.spend("juno", 6, now)).filter((no) => !no);
+  const rateLimiter = new RateLimiter();
+  const taken = (now: number) =>
+    Array.from({ length: 10 }, () => rateLimiter.spend("juno", 6, now)).filter((no) => !no);
   expect(taken(0)).toHaveLength(6);
-  expect(allowance.spend("juno", 6, 2500)).toBe(8);
+  expect(rateLimiter.spend("juno", 6, 2500)).toBe(8);
   expect(taken(10_500)).toHaveLength(1);
   expect(taken(3_600_000)).toHaveLength(6);
 });
 
 test("a cost above the whole allowance is let in once, and then paid off", () => {
-  const allowance = new Allowance();
-  expect(allowance.spend("juno", 6, 0, 16)).toBe(0);
-  expect(allowance.spend("juno", 6, 0, 16)).toBe(110);
-  expect(allowance.spend("juno", 6, 110_000, 16)).toBe(0);
+  const rateLimiter = new RateLimiter();
+  expect(rateLimiter.spend("juno", 6, 0, 16)).toBe(0);
+  expect(rateLimiter.spend("juno", 6, 0, 16)).toBe(110);
+  expect(rateLimiter.spend("juno", 6, 110_000, 16)).toBe(0);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { tokenOf } from "../http/served.ts";
-import { AGENTS, node, start } from "../oauth/hosted.ts";
+import { AGENTS, node, start } from "../oauth/oauth-server.ts";
+import { tokenOf } from "../server/test-server.ts";
 
 const NEWS = "the launch moves to Friday";
 const { juno: _juno, ...WITHOUT_JUNO } = AGENTS;

@@ -1,24 +1,24 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { testPages } from "../../../src/setup/trials.ts";
+import { sendTestPages } from "../../../src/setup/test-sends.ts";
 import { startPagerDuty } from "../../fakes/pagerduty.ts";
-import { served, tokenOf } from "../http/served.ts";
+import { startTestServer, tokenOf } from "../server/test-server.ts";
 
 async function paged() {
   const pagerDuty = await startPagerDuty();
   onTestFinished(pagerDuty.close);
   const pagers = [{ type: "pagerduty", routingKey: "routing-key", apiRoot: pagerDuty.url }];
-  const site = await served({ owners: { lead: { token: tokenOf("lead"), pagers } } });
+  const server = await startTestServer({ owners: { lead: { token: tokenOf("lead"), pagers } } });
   const wallClock = Date.now;
   let ahead = 0;
   const now = vi.spyOn(Date, "now").mockImplementation(() => wallClock() + ahead);
   onTestFinished(() => now.mockRestore());
   return {
-    ...site,
+    ...server,
     ...pagerDuty,
     /** Moves the wall clock on, and has the engine look at it. */
     async later(minutes: number) {
       ahead += minutes * 60_000;
-      await site.engine.decide(() => undefined);
+      await server.engine.decide(() => undefined);
     },
     /** Waits until PagerDuty's alerts, one for each time that it rang, are in these states. */
     alertsAre: (...states: string[]) =>
@@ -74,6 +74,6 @@ test("each incident of a merged page is an alert in its own words, also past the
 
 test("a test page rings, and is then resolved", async () => {
   const { engine, alerts } = await paged();
-  expect(await testPages(engine.config, 3)).toMatchObject([{ status: "ok" }]);
+  expect(await sendTestPages(engine.config, 3)).toMatchObject([{ status: "ok" }]);
   expect(alerts).toMatchObject([{ severity: "critical", status: "resolved" }]);
 });

@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
-import { openStore } from "../../../src/adapters.ts";
-import { backUp } from "../../../src/backup/backup.ts";
+import { backUp } from "../../../src/maintenance/backup.ts";
 import { createPack } from "../../../src/packs/create.ts";
+import { openStore } from "../../../src/store/open.ts";
 import { folderWith } from "./folder.ts";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;

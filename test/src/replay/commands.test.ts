@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, type TestContext, test } from "vitest";
-import { configWith, handoff } from "../../scenarios/kit.ts";
+import { configWith, handoff } from "../../scenarios/scenario.ts";
 
 const CLI = fileURLToPath(new URL("../../../dist/src/cli/main.js", import.meta.url));
 const jsonl = (...rows: object[]) => rows.map((row) => JSON.stringify(row)).join("\n");

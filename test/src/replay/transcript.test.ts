@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { replay } from "../../../src/replay/replay.ts";
 import { readTranscript } from "../../../src/replay/transcript.ts";
-import { given, handoff } from "../../scenarios/kit.ts";
+import { given, handoff } from "../../scenarios/scenario.ts";
 
 const { team } = given();
 const AT = "2027-06-07T09:00:00Z";

@@ -13,13 +13,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { loadConfig } from "../../../src/config/load.ts";
-import { setUpByFlags } from "../../../src/setup/unattended.ts";
+import { initFromFlags } from "../../../src/setup/unattended-init.ts";
 import { FakeTelegram } from "../../fakes/telegram.ts";
 
 let folder: string;
 const at = (name: string) => join(folder, name);
 const init = (flags = {}) =>
-  setUpByFlags({
+  initFromFlags({
     config: at("watchbill.yaml"),
     offline: true,
     testPage: true,

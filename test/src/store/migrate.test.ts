@@ -3,17 +3,17 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { FORMAT_VERSION, LeaseLost } from "../../../adapters/store/port.ts";
-import { openRawSnapshot, openSnapshot, openStore } from "../../../src/adapters.ts";
-import { backUp } from "../../../src/backup/backup.ts";
-import { restore } from "../../../src/backup/restore.ts";
-import { systemClock } from "../../../src/engine/clock.ts";
-import { checkStoredRecords } from "../../../src/store/check.ts";
+import { backUp } from "../../../src/maintenance/backup.ts";
+import { checkStoredRecords } from "../../../src/maintenance/check-records.ts";
+import { validateRow } from "../../../src/maintenance/invalid-records.ts";
+import { restore } from "../../../src/maintenance/restore.ts";
 import { formatRow, upgradeRow } from "../../../src/store/format.ts";
 import { migrate } from "../../../src/store/migrate.ts";
 import { MIGRATIONS } from "../../../src/store/migrations.ts";
-import { problemWith } from "../../../src/store/tables.ts";
+import { openRawSnapshot, openSnapshot, openStore } from "../../../src/store/open.ts";
+import { systemClock } from "../../../src/system/clock.ts";
 import { redisMissing, startRedis } from "../../fakes/redis-server.ts";
-import { Site } from "../../process/harness.ts";
+import { Deployment } from "../../process/harness.ts";
 
 const FIXTURE = readFileSync(new URL("../../fixtures/format-1.backup", import.meta.url), "utf8")
   .split("\n")
@@ -46,7 +46,7 @@ test("there are steps from every earlier format", () => {
 
 test("every record of format 1 is valid once converted, and converting it again changes nothing", () => {
   const converted = FIXTURE.map((row) => upgradeRow(row, { version: 1 }));
-  expect(converted.flatMap((row) => problemWith(row)?.message ?? [])).toEqual([]);
+  expect(converted.flatMap((row) => validateRow(row)?.message ?? [])).toEqual([]);
   expect(converted.map((row) => upgradeRow(row, { version: 1 }))).toEqual(converted);
 });
 
@@ -93,7 +93,7 @@ const KINDS = {
 };
 
 async function oldStore(context, kind) {
-  const { directory } = await Site.create(context);
+  const { directory } = await Deployment.create(context);
   const { location, mark } = await KINDS[kind](directory);
   const setup = { location, team: "acme" };
   const lead = async (ttl = 60_000, node = NODE) => {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openSnapshot, openStore } from "../../../src/adapters.ts";
-import { backUp } from "../../../src/backup/backup.ts";
-import { restore } from "../../../src/backup/restore.ts";
-import { systemClock } from "../../../src/engine/clock.ts";
+import { backUp } from "../../../src/maintenance/backup.ts";
+import { restore } from "../../../src/maintenance/restore.ts";
 import { migrate } from "../../../src/store/migrate.ts";
-import { Site } from "../../process/harness.ts";
+import { openSnapshot, openStore } from "../../../src/store/open.ts";
+import { systemClock } from "../../../src/system/clock.ts";
+import { Deployment } from "../../process/harness.ts";
 
 const row = (table, record) => [
   `c/${table}/${record.id.replace(/^([A-Z])(\d+)$/, (_, series, n) => series + n.padStart(10, "0"))}`,
@@ -90,7 +90,7 @@ const OLD = [
 test.for(["a start", "a restore"])(
   "%s keeps what format 1 made from private messages to their readers",
   async (way, context) => {
-    const { directory } = await Site.create(context);
+    const { directory } = await Deployment.create(context);
     const setup = { location: join(directory, "watchbill.db"), team: "acme" };
     const store = await openStore(setup);
     await store.lease({ id: "a", address: "http://127.0.0.1:1" }, 60_000);

@@ -3,11 +3,11 @@ import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, it } from "vitest";
 import { runGateway } from "../../../../adapters/chat/discord/gateway.ts";
 import { discord as platform } from "../../../../adapters/chat/discord/platform.ts";
-import { idBefore, refOf } from "../../../../adapters/chat/discord/ref.ts";
+import { formatRef, idBefore } from "../../../../adapters/chat/discord/ref.ts";
 import { SEND } from "../../../fakes/discord.ts";
-import { shown } from "../../../fakes/discord-markdown.ts";
+import { renderAsDiscord } from "../../../fakes/discord-markdown.ts";
 import { chatContract } from "../contract.ts";
-import { crew, HOUR, test } from "./crew.ts";
+import { createFixture, HOUR, test } from "./fixture.ts";
 
 const FAULTS = {
   "rate-limit": { status: 429, retryAfterSeconds: 1.5 },
@@ -16,7 +16,7 @@ const FAULTS = {
 };
 
 chatContract("Discord", async () => {
-  const { discord, agent, owner, connect, close } = await crew();
+  const { discord, agent, owner, connect, close } = await createFixture();
   return {
     lacks: ["confirmation"],
     room: "ops",
@@ -29,7 +29,7 @@ chatContract("Discord", async () => {
     posted: () =>
       discord.posts.map((post) => ({
         ...post,
-        ...shown(post.content),
+        ...renderAsDiscord(post.content),
         buttons: post.components.flatMap((row) => row.components ?? []).map(({ label = "" }) => label),
         replyTo: post.message_reference?.message_id,
       })),
@@ -46,7 +46,7 @@ chatContract("Discord", async () => {
 
 test("edits of messages over an hour old are paced apart from the rest", async ({ discord, connect }) => {
   const laneAt = (at: number) =>
-    connect().adapter.lane({ type: "beside", ref: refOf(discord.channel, idBefore(at)) }, "edit");
+    connect().adapter.rateLimit({ type: "beside", ref: formatRef(discord.channel, idBefore(at)) }, "edit");
   const [old, fresh] = [laneAt(Date.now() - 2 * HOUR), laneAt(Date.now())];
   expect([old.budgets, fresh.budgets]).toEqual([[{ count: 2, perMs: 20_000 }], [{ count: 5, perMs: 5000 }]]);
   expect(old.key).not.toBe(fresh.key);
@@ -58,7 +58,7 @@ it("ends a gateway socket that is still opening", async () => {
   const control = new AbortController();
   const limit = { total: 1, remaining: 1, reset_after: 0, max_concurrency: 1 };
   const info = { url: `ws://127.0.0.1:${(mute.address() as AddressInfo).port}`, shards: 1, session_start_limit: limit };
-  const ended = runGateway({ token: "t", info, session: null, signal: control.signal, hear() {} });
+  const ended = runGateway({ token: "t", info, session: null, signal: control.signal, onEvent() {} });
   const [socket] = await once(mute, "connection");
   await once(socket, "data");
   control.abort();

@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
-import type { Read } from "../../../../adapters/chat/discord/client.ts";
+import type { ApiRead } from "../../../../adapters/chat/discord/client.ts";
 import { readHistory } from "../../../../adapters/chat/discord/history.ts";
 import { until } from "../recorder.ts";
-import { ALWAYS, HISTORY, HOUR, numbered, test } from "./crew.ts";
+import { ALWAYS, HISTORY, HOUR, numbered, test } from "./fixture.ts";
 
 it("asks from the cursor where the latest page is empty", async () => {
-  const read = (async (_route, query) => ({ ok: true, body: query?.after === "7" ? [{ id: "8" }] : [] })) as Read;
+  const read = (async (_route, query) => ({ ok: true, body: query?.after === "7" ? [{ id: "8" }] : [] })) as ApiRead;
   expect(await readHistory(read, "1", { after: "7", since: 0 })).toMatchObject({ body: [{ id: "8" }] });
 });
 

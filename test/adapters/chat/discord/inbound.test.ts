@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { until } from "../recorder.ts";
-import { HOUR, numbered, test } from "./crew.ts";
+import { HOUR, numbered, test } from "./fixture.ts";
 
 describe.concurrent("hearing Discord", () => {
   test("knows a webhook by its id, whatever name it takes", async ({ discord, agent, listen }) => {

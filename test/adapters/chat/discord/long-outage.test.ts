@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { until } from "../recorder.ts";
-import { HOUR, numbered, test } from "./crew.ts";
+import { HOUR, numbered, test } from "./fixture.ts";
 
 /** Makes history `hoursAgo`, runs an adapter past it, and gives the cursors and what `make` gave. */
 async function afterHistory({ discord, listen }, hoursAgo, make) {

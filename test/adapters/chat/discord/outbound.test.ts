@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { classify } from "../../../../adapters/chat/discord/errors.ts";
+import { failureOf } from "../../../../adapters/chat/discord/errors.ts";
 import { render, split } from "../../../../adapters/chat/discord/render.ts";
 import { bold, code, type Text } from "../../../../protocols/core/text.ts";
 import { SEND } from "../../../fakes/discord.ts";
-import { shown } from "../../../fakes/discord-markdown.ts";
-import { HISTORY, HOUR, numbered, test } from "./crew.ts";
+import { renderAsDiscord } from "../../../fakes/discord-markdown.ts";
+import { HISTORY, HOUR, numbered, test } from "./fixture.ts";
 
 const room = { type: "room", room: "ops" } as const;
 
@@ -73,8 +73,8 @@ describe.concurrent("sending to Discord", () => {
   });
 
   it("knows that a refused connection posted nothing, and that a cut one may have", () => {
-    expect(classify({ code: "ECONNREFUSED" }).kind).toBe("retry");
-    expect(classify({ code: "ECONNRESET" }).kind).toBe("unknown");
+    expect(failureOf({ code: "ECONNREFUSED" }).kind).toBe("retry");
+    expect(failureOf({ code: "ECONNRESET" }).kind).toBe("unknown");
   });
 });
 
@@ -94,7 +94,7 @@ describe("rendering for Discord", () => {
   it("shows any literal text as it is, however it is cut", () => {
     fc.assert(
       fc.property(literal, literal, (a, b) => {
-        expect(shown(content([a, b]))).toEqual({ text: a + b, styled: [] });
+        expect(renderAsDiscord(content([a, b]))).toEqual({ text: a + b, styled: [] });
       }),
       { seed: 3, numRuns: 1_000 },
     );
@@ -103,7 +103,7 @@ describe("rendering for Discord", () => {
   it("lets no literal text change the spans beside it", () => {
     fc.assert(
       fc.property(literal, literal, (a, b) => {
-        expect(shown(content([a, bold("x"), b, " ", code("y")])).styled).toEqual(["x", "y"]);
+        expect(renderAsDiscord(content([a, bold("x"), b, " ", code("y")])).styled).toEqual(["x", "y"]);
       }),
       { seed: 4, numRuns: 1_000 },
     );
@@ -111,7 +111,7 @@ describe("rendering for Discord", () => {
 
   it("keeps backticks inside code", () => {
     const block = { type: "code", text: "a\n`````\n**b**", block: true, language: "md\n@x" } as const;
-    const { styled } = shown(content([code("`a``b"), "\n", block]));
+    const { styled } = renderAsDiscord(content([code("`a``b"), "\n", block]));
     expect(styled.map((piece) => piece.replaceAll("\u200b", ""))).toEqual(["`a``b", block.text]);
   });
 

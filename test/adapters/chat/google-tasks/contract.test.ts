@@ -1,7 +1,7 @@
 import { connect } from "../../../../adapters/chat/google-tasks/adapter.ts";
 import { notes, startGoogleTasks } from "../../../fakes/google-tasks.ts";
 import { chatContract } from "../contract.ts";
-import { members, setupOf } from "./team.ts";
+import { members, setupOf } from "./fixture.ts";
 
 const [agent, , owner] = members;
 

@@ -3,13 +3,13 @@ import { defaultPollSeconds } from "../../../../adapters/chat/google-tasks/quota
 import { DAY } from "../../../../protocols/time/duration.ts";
 import { notes } from "../../../fakes/google-tasks.ts";
 import { until } from "../recorder.ts";
-import { stage } from "./team.ts";
+import { createFixture } from "./fixture.ts";
 
 const fromJuno = (body: string) => ({ title: "[J→A]", notes: notes({ From: "Juno" }, body) });
 const writtenKeys = ({ cursors }) => Object.keys(cursors).filter((key) => key.startsWith("written"));
 
 test("a task that is completed long after it was written keeps its first date, across a restart", async (context) => {
-  const { google, adapter, listen } = await stage(context);
+  const { google, adapter, listen } = await createFixture(context);
   const task = google.add(fromJuno("[SOS: down]"));
   const first = await listen();
   await adapter.stop();
@@ -20,7 +20,7 @@ test("a task that is completed long after it was written keeps its first date, a
 });
 
 test("the date is kept only while a task is open", async (context) => {
-  const { google, listen } = await stage(context);
+  const { google, listen } = await createFixture(context);
   const [done, deleted] = ["one", "two"].map((body) => google.add(fromJuno(body)));
   const recorder = await listen();
   expect(writtenKeys(recorder)).toHaveLength(2);
@@ -30,7 +30,7 @@ test("the date is kept only while a task is open", async (context) => {
 });
 
 test("a task that was read and then deleted during an outage is heard, and a withdrawn one is not", async (context) => {
-  const { google, adapter, listen } = await stage(context);
+  const { google, adapter, listen } = await createFixture(context);
   const { cursors } = await listen();
   await adapter.stop();
   google.complete(google.add(fromJuno("read")));

@@ -4,7 +4,7 @@ import { botClient } from "../../../../adapters/chat/slack/client.ts";
 import { Directory } from "../../../../adapters/chat/slack/directory.ts";
 import { codeOf } from "../../../../adapters/chat/slack/errors.ts";
 import { Recorder, until } from "../recorder.ts";
-import { test } from "./stage.ts";
+import { test } from "./fixture.ts";
 
 const inWork = ({ channel }: { channel?: string }) => channel === "C0WORK";
 const inMinutes = (minutes: number) => ({ ts: (Date.now() / 1000 + minutes * 60).toFixed(6) });
@@ -169,12 +169,12 @@ describe("backfill", () => {
     const backfill = new Backfill(botClient(setup.settings), new Directory(setup), new Recorder());
     const { signal } = new AbortController();
     await backfill.begin(["C0WORK", "C0HUMANS"], {});
-    await backfill.pass(signal);
+    await backfill.readGaps(signal);
     await backfill.probe(signal);
     expect(backfill.lost.aborted).toBe(false);
     slack.channels.delete("C0WORK");
     await backfill.probe(signal);
-    await backfill.pass(signal);
+    await backfill.readGaps(signal);
     expect(["C0WORK", "C0HUMANS"].map((id) => codeOf(backfill.refusalOf(id)))).toEqual([
       "channel_not_found",
       undefined,

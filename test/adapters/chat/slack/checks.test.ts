@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import { parse } from "yaml";
 import { check } from "../../../../adapters/chat/slack/checks.ts";
 import type { SlackSetup } from "../../../../adapters/chat/slack/setup.ts";
-import { test } from "./stage.ts";
+import { test } from "./fixture.ts";
 
 const problems = async (setup: SlackSetup) =>
   (await check(setup)).flatMap((found) =>

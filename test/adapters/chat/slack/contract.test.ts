@@ -1,7 +1,7 @@
 import { slack as platform } from "../../../../adapters/chat/slack/platform.ts";
 import type { Json } from "../../../fakes/slack-workspace.ts";
 import { chatContract } from "../contract.ts";
-import { stage } from "./stage.ts";
+import { createFixture } from "./fixture.ts";
 
 const FAULTS = {
   "rate-limit": { status: 429, retryAfter: 2 },
@@ -13,7 +13,7 @@ const inside = (blocks: Json[], type: string): Json[] =>
   blocks.filter((b) => b.type === type).flatMap((b) => b.elements);
 
 chatContract("Slack", async () => {
-  const { slack, setup, close } = await stage();
+  const { slack, setup, close } = await createFixture();
   const module = await platform.load();
   return {
     lacks: [],

@@ -4,7 +4,7 @@ import { check } from "../../../../adapters/chat/slack/checks.ts";
 import { botClient } from "../../../../adapters/chat/slack/client.ts";
 import { Directory } from "../../../../adapters/chat/slack/directory.ts";
 import { Recorder, until } from "../recorder.ts";
-import { test } from "./stage.ts";
+import { test } from "./fixture.ts";
 
 const hoursAgo = (hours: number) => ({ ts: (Date.now() / 1000 - hours * 3600).toFixed(6) });
 
@@ -90,7 +90,7 @@ describe("Socket Mode", () => {
     const { signal } = new AbortController();
     const root = slack.say("C0WORK", "U0ATLAS", "earlier", hoursAgo(1));
     await backfill.begin(["C0WORK"], {});
-    await backfill.pass(signal);
+    await backfill.readGaps(signal);
     slack.say("C0WORK", "U0ATLAS", "taken");
     slack.say("C0WORK", "U0JUNO", "taken reply", { thread_ts: root });
     await backfill.probe(signal);

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { connect } from "../../../../adapters/chat/slack/adapter.ts";
-import { test, WORK } from "./stage.ts";
+import { test, WORK } from "./fixture.ts";
 
 const hello = { text: ["hello"] };
 
@@ -97,8 +97,8 @@ describe("sending", () => {
   test("paces each channel by itself, and edits together", async ({ sender }) => {
     const beside = { type: "beside", ref: "C0WORK:1.000000" } as const;
     const humans = { type: "room", room: "humans" } as const;
-    expect(sender.lane(beside, "send")).toEqual(sender.lane(WORK, "send"));
-    expect(sender.lane(humans, "send").key).not.toBe(sender.lane(WORK, "send").key);
-    expect(sender.lane(humans, "edit")).toEqual(sender.lane(WORK, "edit"));
+    expect(sender.rateLimit(beside, "send")).toEqual(sender.rateLimit(WORK, "send"));
+    expect(sender.rateLimit(humans, "send").key).not.toBe(sender.rateLimit(WORK, "send").key);
+    expect(sender.rateLimit(humans, "edit")).toEqual(sender.rateLimit(WORK, "edit"));
   });
 });

@@ -2,10 +2,10 @@ import { expect, it } from "vitest";
 import { check } from "../../../../adapters/chat/telegram/checks.ts";
 import type { FakeTelegram } from "../../../fakes/telegram.ts";
 import type { Chat } from "../../../fakes/telegram-rules.ts";
-import { BASIC_GROUP, FORUM, JUNO, OWNER, team } from "./team.ts";
+import { BASIC_GROUP, createFixture, FORUM, JUNO, OWNER } from "./fixture.ts";
 
 it("passes a sound set-up, without posting or polling", async () => {
-  const { fake, setup } = await team();
+  const { fake, setup } = await createFixture();
   const findings = await check(setup);
   expect(findings.filter(({ status }) => status !== "ok")).toEqual([]);
   expect(findings.at(-1)?.what).toContain("Bot-to-Bot");
@@ -32,7 +32,7 @@ it.each<[string, (fake: FakeTelegram, forum: Chat) => unknown, string, RegExp]>(
     /t\.me\/watchbill_bot/,
   ],
 ])("finds %s, and gives the cure", async (_, spoil, status, cure) => {
-  const { fake, setup } = await team();
+  const { fake, setup } = await createFixture();
   spoil(fake, fake.chats.get(FORUM) as Chat);
   const findings = await check(setup);
   expect(findings.filter((finding) => finding.status !== "ok")).toMatchObject([
@@ -42,7 +42,7 @@ it.each<[string, (fake: FakeTelegram, forum: Chat) => unknown, string, RegExp]>(
 });
 
 it("fails a bot that is neither an admin nor free of privacy mode", async () => {
-  const { fake, setup } = await team();
+  const { fake, setup } = await createFixture();
   fake.privacy = true;
   (fake.chats.get(FORUM) as Chat).bot = { status: "member" };
   expect(await check(setup)).toContainEqual(

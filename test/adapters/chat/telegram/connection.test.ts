@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import type { Post } from "../../../fakes/telegram-rules.ts";
 import { until } from "../recorder.ts";
-import { BASIC_GROUP, JUNO, OWNER, team } from "./team.ts";
+import { BASIC_GROUP, createFixture, JUNO, OWNER } from "./fixture.ts";
 
 const UPGRADED = -1009999;
 
 it("drains a backlog of several batches before it reports up", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   for (let i = 0; i < 250; i++) fake.say(JUNO, `message ${i}`);
   const recorder = start();
   await recorder.up();
@@ -20,7 +20,7 @@ it("drains a backlog of several batches before it reports up", async () => {
 });
 
 it("hears an update whose id has started again from lower down", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   fake.say(JUNO, "last week");
   const recorder = start();
   await until(() => fake.polling);
@@ -31,14 +31,14 @@ it("hears an update whose id has started again from lower down", async () => {
 });
 
 it("pauses between polls that come back empty at once", async () => {
-  const { fake, start } = await team({ impatient: true });
+  const { fake, start } = await createFixture({ impatient: true });
   await start().up();
   await sleep(200);
   expect(fake.calls.length).toBeLessThan(40);
 });
 
 it("stops in the middle of a long poll, and reports no failure", async () => {
-  const { fake, adapter, start } = await team();
+  const { fake, adapter, start } = await createFixture();
   const recorder = start();
   await until(() => fake.polling);
   await adapter.stop();
@@ -47,7 +47,7 @@ it("stops in the middle of a long poll, and reports no failure", async () => {
 });
 
 it("leaves a webhook in place, says so, and recovers when it goes", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   fake.webhookUrl = "https://other.example/hook";
   const recorder = start();
   expect((await recorder.down(true)).reason).toContain("deleteWebhook");
@@ -57,7 +57,7 @@ it("leaves a webhook in place, says so, and recovers when it goes", async () => 
 });
 
 it("reports a second poller, and recovers when it goes", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   const recorder = start();
   await until(() => fake.polling);
   await fetch(`${fake.settings.apiRoot}/bot${fake.token}/getUpdates`);
@@ -66,7 +66,7 @@ it("reports a second poller, and recovers when it goes", async () => {
 });
 
 it("calls the third conflict in a row lasting", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   for (let i = 0; i < 3; i++) fake.failNext("getUpdates", { status: 409, description: "Conflict" });
   const recorder = start();
   await recorder.down(true);
@@ -74,7 +74,7 @@ it("calls the third conflict in a row lasting", async () => {
 });
 
 it("answers a button only after the commit, with the commit's answer", async () => {
-  const { fake, start, send } = await team();
+  const { fake, start, send } = await createFixture();
   const recorder = start();
   await send("work", { buttons: [{ label: "Ack", command: "/ack I1" }] });
   let answersBeforeCommit: number | undefined;
@@ -88,7 +88,7 @@ it("answers a button only after the commit, with the commit's answer", async () 
 });
 
 it("tells a presser that the press is not recorded while the store fails, and applies it later", async () => {
-  const { fake, start, send } = await team();
+  const { fake, start, send } = await createFixture();
   const recorder = start();
   await send("work", { buttons: [{ label: "Ack", command: "/ack I1" }] });
   recorder.beforeCommit = () => fake.answers.length === 0 && Promise.reject(new Error("disk full"));
@@ -102,7 +102,7 @@ it.each([
   [200_000, { up: true, lost: "presses" }],
   [25 * 3_600_000, { up: true, lost: "messages" }],
 ])("after %i ms away, reports %j", async (away, state) => {
-  const { start } = await team();
+  const { start } = await createFixture();
   const before = String(Date.now() - away);
   const recorder = start({ "heard-at": before });
   await recorder.up();
@@ -111,7 +111,7 @@ it.each([
 });
 
 it("is not up after the one update that a quickly repeated poll gets, though Telegram's clock is ahead", async () => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   for (let i = 0; i < 3; i++) fake.say(JUNO, `message ${i}`, { extra: { date: Math.ceil(Date.now() / 1000) + 60 } });
   fake.failNext("getUpdates", { status: 502, afterActing: true });
   const recorder = start();
@@ -120,7 +120,7 @@ it("is not up after the one update that a quickly repeated poll gets, though Tel
 });
 
 it.each(["migrate_to_chat_id", "migrate_from_chat_id"])("follows an upgrade told by %s alone", async (field) => {
-  const { fake, start } = await team();
+  const { fake, start } = await createFixture();
   const to = field === "migrate_to_chat_id";
   fake.addGroup(UPGRADED);
   fake.say(JUNO, "ahead of the news", { chat: UPGRADED });
@@ -129,7 +129,7 @@ it.each(["migrate_to_chat_id", "migrate_from_chat_id"])("follows an upgrade told
 });
 
 it("follows an upgrade that a send finds, warns once, and remembers it across a restart", async () => {
-  const first = await team();
+  const first = await createFixture();
   const recorder = first.start();
   const board = await first.send("basic");
   first.fake.migrate(BASIC_GROUP, UPGRADED, { announce: false });
@@ -138,7 +138,7 @@ it("follows an upgrade that a send finds, warns once, and remembers it across a 
   expect(first.fake.posts.map(({ chat }) => chat)).toEqual([BASIC_GROUP, UPGRADED, UPGRADED]);
   expect(await first.adapter.edit(board.ok ? board.ref : "", { text: ["x"] })).toMatchObject({ kind: "gone" });
 
-  const second = await team();
+  const second = await createFixture();
   second.fake.addGroup(UPGRADED);
   second.fake.say(JUNO, "still here", { chat: UPGRADED });
   expect((await second.start(recorder.cursors).heard("still here")).place.room).toBe("basic");

@@ -2,7 +2,7 @@ import { telegram } from "../../../../adapters/chat/telegram/platform.ts";
 import type { Fault } from "../../../fakes/telegram.ts";
 import type { Message, Post } from "../../../fakes/telegram-rules.ts";
 import { chatContract } from "../contract.ts";
-import { JUNO, OWNER, populated } from "./team.ts";
+import { JUNO, OWNER, startPopulatedFake } from "./fixture.ts";
 
 const FAULTS: Record<string, Fault> = {
   "rate-limit": { status: 429, description: "Too Many Requests: retry after 3", parameters: { retry_after: 3 } },
@@ -11,7 +11,7 @@ const FAULTS: Record<string, Fault> = {
 };
 
 chatContract("Telegram", async () => {
-  const { fake, setup } = await populated();
+  const { fake, setup } = await startPopulatedFake();
   const said = new Map<string | undefined, Message>();
   const message = (id: string) => said.get(id) as Message;
   return {

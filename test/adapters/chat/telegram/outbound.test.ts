@@ -1,59 +1,62 @@
 import { describe, expect, it } from "vitest";
-import type { Action, Destination } from "../../../../adapters/chat/port.ts";
+import type { ChatAction, Destination } from "../../../../adapters/chat/port.ts";
 import { bold, code, type Text } from "../../../../protocols/core/text.ts";
 import type { Post } from "../../../fakes/telegram-rules.ts";
-import { ATLAS, FORUM, JUNO, OWNER, team } from "./team.ts";
+import { ATLAS, createFixture, FORUM, JUNO, OWNER } from "./fixture.ts";
 
 describe("a hail", () => {
   async function conversation() {
-    const t = await team();
+    const t = await createFixture();
     const early = t.fake.say(JUNO, "early", { topic: 2 });
     const late = t.fake.say(JUNO, "late", { topic: 2 });
     t.fake.say(ATLAS, "peer", { topic: 2 });
     t.fake.say(JUNO, "elsewhere", { topic: 3 });
     const recorder = t.start();
     const ref = async (text: string) => (await recorder.heard(text)).ref;
-    const hail = async (replyTo: string, last: string) => {
-      await t.send("work", { replyTo: await ref(replyTo), hail: { account: String(JUNO), lastRef: await ref(last) } });
+    const mention = async (replyTo: string, last: string) => {
+      await t.send("work", {
+        replyTo: await ref(replyTo),
+        mention: { account: String(JUNO), lastRef: await ref(last) },
+      });
       expect(t.fake.posts).toMatchObject([{ topic: 2, heardBy: [JUNO] }]);
       return t.fake.posts[0];
     };
-    return { fake: t.fake, early, late, hail };
+    return { fake: t.fake, early, late, mention };
   }
 
   it("replies to the message at issue if it is the agent's own", async () => {
-    const { hail, early } = await conversation();
-    expect(await hail("early", "late")).toMatchObject({ replyTo: early.message_id, text: "hello" });
+    const { mention, early } = await conversation();
+    expect(await mention("early", "late")).toMatchObject({ replyTo: early.message_id, text: "hello" });
   });
 
   it("replies to the agent's last message rather than to a peer's", async () => {
-    const { hail, late } = await conversation();
-    expect((await hail("peer", "late"))?.replyTo).toBe(late.message_id);
+    const { mention, late } = await conversation();
+    expect((await mention("peer", "late"))?.replyTo).toBe(late.message_id);
   });
 
   it("opens with a command when both messages are deleted", async () => {
-    const { fake, hail, early, late } = await conversation();
+    const { fake, mention, early, late } = await conversation();
     fake.delete(early);
     fake.delete(late);
-    expect((await hail("early", "late"))?.text).toBe("/reminder@juno_bot\nhello");
+    expect((await mention("early", "late"))?.text).toBe("/reminder@juno_bot\nhello");
   });
 
   it("does not follow the agent into another topic", async () => {
-    const { hail } = await conversation();
-    expect((await hail("peer", "elsewhere"))?.replyTo).toBeUndefined();
+    const { mention } = await conversation();
+    expect((await mention("peer", "elsewhere"))?.replyTo).toBeUndefined();
   });
 
   it("asks once for an unknown username, and still fits at full length", async () => {
-    const { fake, adapter, send } = await team();
+    const { fake, adapter, send } = await createFixture();
     for (const text of adapter.split(["x".repeat(5000)]))
-      await send("work", { text, hail: { account: String(ATLAS) } });
+      await send("work", { text, mention: { account: String(ATLAS) } });
     expect(fake.posts.map(({ heardBy }) => heardBy)).toEqual([[ATLAS], [ATLAS]]);
     expect(fake.calls.filter(({ method }) => method === "getChatMember")).toHaveLength(1);
   });
 
   it("goes out even if the username cannot be learnt", async () => {
-    const { fake, send } = await team();
-    await send("work", { hail: { account: "777" } });
+    const { fake, send } = await createFixture();
+    await send("work", { mention: { account: "777" } });
     expect(fake.posts).toMatchObject([{ text: "hello" }]);
   });
 });
@@ -65,33 +68,33 @@ describe("text", () => {
     [[bold("(@web_lead)")], "(@web_lead)"],
     [[{ type: "mention", handle: "web_lead" }], "@web_lead"],
   ])("wakes nobody with %j", async (text, shown) => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     await send("work", { text });
     expect(fake.posts).toMatchObject([{ text: shown, notified: [], heardBy: [] }]);
   });
 
   it("leaves addresses whole, previews off, and silence on request", async () => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     await send("work", { text: ["ops@acme.example https://blog.example/@acme"], silent: true });
     expect(fake.posts).toMatchObject([{ entities: [], silent: true }]);
     expect(fake.calls[0]?.payload.link_preview_options).toEqual({ is_disabled: true });
   });
 
   it("splits before the entity limit lets a name through", async () => {
-    const { fake, adapter, send } = await team();
+    const { fake, adapter, send } = await createFixture();
     const long = [code("x"), " @web_lead".repeat(150)];
     for (const text of adapter.split(long)) await send("work", { text });
     expect(fake.posts.map(({ notified }) => notified)).toEqual([[], []]);
   });
 
   it("mentions by id somebody who has no username", async () => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     await send("work", { text: ["🙂 ", { type: "mention", handle: "lead", account: String(OWNER) }] });
     expect(fake.posts).toMatchObject([{ text: "🙂 @lead", notified: [OWNER], entities: [{ offset: 3, length: 5 }] }]);
   });
 
   it("drops a link that Telegram refuses, and not the message", async () => {
-    const { fake, adapter, send } = await team();
+    const { fake, adapter, send } = await createFixture();
     const link = { type: "link", text: "board", url: "http://localhost:8470" } as const;
     const sent = await send("work", { text: [link] });
     await adapter.edit(sent.ok ? sent.ref : "", { text: ["new ", link] });
@@ -101,7 +104,7 @@ describe("text", () => {
 
 describe("places", () => {
   it.each(["closed", "missing"])("falls back from a %s topic to General, with a warning", async (state) => {
-    const { fake, start, send } = await team();
+    const { fake, start, send } = await createFixture();
     const topics = fake.chats.get(FORUM)?.topics;
     if (state === "closed") topics?.set(2, "closed");
     else topics?.delete(2);
@@ -113,7 +116,7 @@ describe("places", () => {
   });
 
   it("warns when the answer shows another topic", async () => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     expect(await send("work")).not.toHaveProperty("warning");
     fake.on("post", ({ message }) =>
       Object.assign(message, { message_thread_id: undefined, is_topic_message: undefined }),
@@ -122,7 +125,7 @@ describe("places", () => {
   });
 
   it("answers beside a message in an unlisted topic, even once it is deleted", async () => {
-    const { fake, start, send } = await team();
+    const { fake, start, send } = await createFixture();
     fake.delete(fake.say(OWNER, "/status", { topic: 3 }));
     const { ref } = await start().heard("/status");
     await send({ type: "beside", ref }, { replyTo: ref });
@@ -130,39 +133,44 @@ describe("places", () => {
   });
 
   it("gives a reply to a direct message the ref that was sent", async () => {
-    const { fake, start, send } = await team();
+    const { fake, start, send } = await createFixture();
     const sent = await send({ type: "direct", account: String(OWNER) });
     fake.say(OWNER, "roll back", { chat: OWNER, replyTo: fake.posts[0]?.message });
     expect(sent).toEqual({ ok: true, ref: (await start().heard("roll back")).replyTo });
   });
 
   it("gives a chat's topics one lane, and edits, reactions and direct messages others", async () => {
-    const { adapter } = await team();
-    const lane = (to: Destination, action: Action = "send") => adapter.lane(to, action);
+    const { adapter } = await createFixture();
+    const rateLimit = (to: Destination, action: ChatAction = "send") => adapter.rateLimit(to, action);
     const work = { type: "room", room: "work" } as const;
-    expect(lane({ type: "room", room: "general" })).toEqual(lane(work));
-    expect(lane(work).budgets).toContainEqual({ count: 20, perMs: 60_000 });
-    const lanes = [lane(work), lane(work, "edit"), lane(work, "react"), lane({ type: "direct", account: "1001" })];
-    expect(new Set(lanes.map(({ key }) => key)).size).toBe(4);
+    expect(rateLimit({ type: "room", room: "general" })).toEqual(rateLimit(work));
+    expect(rateLimit(work).budgets).toContainEqual({ count: 20, perMs: 60_000 });
+    const limits = [
+      rateLimit(work),
+      rateLimit(work, "edit"),
+      rateLimit(work, "react"),
+      rateLimit({ type: "direct", account: "1001" }),
+    ];
+    expect(new Set(limits.map(({ key }) => key)).size).toBe(4);
   });
 });
 
 describe("failures", () => {
   it.each(["1002", "1003"])("tells how to mend a refused direct message to %s", async (account) => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     fake.addOwner(1002, { started: false });
     const outcome = await send({ type: "direct", account });
     expect(outcome).toMatchObject({ kind: "permanent", reason: expect.stringContaining("press Start") });
   });
 
   it("passes on the group limit", async () => {
-    const { send } = await team({ groupLimit: true });
+    const { send } = await createFixture({ groupLimit: true });
     for (let i = 0; i < 20; i++) await send("work");
     expect(await send("general")).toMatchObject({ kind: "retry", retryAfterMs: expect.any(Number) });
   });
 
   it("knows a deleted message from a missing right", async () => {
-    const { fake, adapter, send } = await team();
+    const { fake, adapter, send } = await createFixture();
     const sent = await send("work");
     const ref = sent.ok ? sent.ref : "";
     Object.assign(fake.chats.get(FORUM) ?? {}, { bot: { status: "member" } });
@@ -174,7 +182,7 @@ describe("failures", () => {
   });
 
   it("calls a lost answer unknown and a refused connection safe to retry, never showing the token", async () => {
-    const { fake, send } = await team();
+    const { fake, send } = await createFixture();
     fake.on("post", fake.dropConnections);
     const lost = await send("work");
     fake.failNext("sendMessage", { status: 400, description: `No route for\n/bot${fake.token}/sendMessage` });

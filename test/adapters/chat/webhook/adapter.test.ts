@@ -7,7 +7,7 @@ import { bold } from "../../../../protocols/core/text.ts";
 import { freePort } from "../../../fakes/free-port.ts";
 import { GATEWAY_SECRET, signedHeaders, startGateway } from "../../../fakes/gateway.ts";
 import { Recorder, until } from "../recorder.ts";
-import { agent, connect, owner, setupFor } from "./team.ts";
+import { agent, connect, owner, setupFor } from "./fixture.ts";
 
 const WORK = { type: "room", room: "work" };
 const message = (changes = {}) =>

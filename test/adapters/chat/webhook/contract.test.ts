@@ -1,6 +1,6 @@
 import { GATEWAY_SECRET, startGateway } from "../../../fakes/gateway.ts";
 import { chatContract } from "../contract.ts";
-import { agent, connect, owner } from "./team.ts";
+import { agent, connect, owner } from "./fixture.ts";
 
 chatContract("The webhook", async () => {
   const gateway = await startGateway();

@@ -1,0 +1,32 @@
+import { loadConfig } from "../config/load.ts";
+import { exportTables } from "../maintenance/export.ts";
+import { requireRestoreFinished } from "../store/loading.ts";
+import { openSnapshot } from "../store/open.ts";
+import { formatTable, printResult } from "../system/terminal.ts";
+import type { ConfigChoice } from "./program.ts";
+
+interface ExportOptions extends ConfigChoice {
+  readonly out: string;
+  readonly format: Parameters<typeof exportTables>[2];
+  readonly json?: boolean;
+}
+
+export async function exportCommand({ config: file, out, format, json }: ExportOptions): Promise<void> {
+  const config = loadConfig(file, { secrets: "optional" });
+  const store = await openSnapshot({ location: config.store, team: config.team.name });
+  try {
+    await requireRestoreFinished(store);
+    const tables = await exportTables(store, out, format);
+    printResult({ tables }, json, () =>
+      formatTable([["ROWS", "FILE"], ...tables.map((each) => [String(each.rows), each.file])]),
+    );
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (!syscall) throw error;
+    throw new Error(
+      `Cannot write in ${out} (${code}). Give --out a directory that you can write in, with room to spare.`,
+    );
+  } finally {
+    await store.close();
+  }
+}

@@ -1,9 +1,0 @@
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { askOverHttp } from "../client/request.ts";
-import { createMcpServer } from "../mcp/server.ts";
-
-/** Serves until stdin ends. The referee need not be up yet: until it is, each tool call says so. */
-export function mcpCommand(): void {
-  const ask = askOverHttp();
-  serveStdio(() => createMcpServer(() => ask));
-}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import type { Handle } from "../../protocols/core/team.ts";
+import { loadConfig } from "../config/load.ts";
+import { writeStarter } from "../config/starter.ts";
+import { type RunningServer, serve } from "../server/serve.ts";
+import { print } from "../system/terminal.ts";
+
+interface RunOptions {
+  readonly config: string;
+  readonly observe?: boolean;
+  readonly starter?: boolean;
+}
+
+function welcomeText(file: string, url: string, tokens: Record<Handle, string>): string {
+  const curl = `curl -H 'Authorization: Bearer ${tokens.juno}'`;
+  const handoff = JSON.stringify({ text: "@atlas HANDOFF:\n- Task: renew the TLS certificate\n- Priority: P2" });
+  return `
+Wrote ${file}, with fresh tokens in the .env beside it.
+
+In another terminal, have juno hand atlas a first task:
+
+  ${curl} -H 'Content-Type: application/json' -d '${handoff}' ${url}/v1/messages
+
+Then see it, with its clock running:
+
+  ${curl} ${url}/v1/tasks
+
+For the dashboard, run \`watchbill login\` in this folder (in a clone, \`npm run login\`), and open its link.
+`;
+}
+
+async function reload({ engine, log }: RunningServer, file: string): Promise<void> {
+  try {
+    await engine.reload(loadConfig(file));
+    log.info("Reloaded the config");
+  } catch (error) {
+    log.error({ cause: (error as Error).message }, "Refused the new config, and kept the old one");
+  }
+}
+
+/** Runs the referee until SIGINT or SIGTERM, and then ends the process. SIGHUP reloads the config. */
+export async function runCommand({ config: file, observe = false, starter = false }: RunOptions): Promise<void> {
+  // A log that cannot be written, to a full disk or a closed pipe, must not stop the paging.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  // `npm start` passes on a Ctrl-C that we get from the terminal too, so a second signal is no cue to cut the stop short.
+  const signalled = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+
+  const tokens = starter && !existsSync(file) ? writeStarter(file).tokens : undefined;
+  const starting = serve(loadConfig(file), { observe });
+  process.on("SIGHUP", () =>
+    starting.then(
+      (server) => reload(server, file),
+      () => undefined,
+    ),
+  );
+  const server = await starting;
+  if (tokens) print(welcomeText(file, server.url, tokens));
+
+  server.log.info({ signal: await signalled }, "Stopping");
+  await server.stop();
+  // A call that outlasted the stop may still hold a socket.
+  process.exit(0);
+}

@@ -1,0 +1,96 @@
+import type { IncomingMessage } from "node:http";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import type { CallApi } from "../operations/catalogue.ts";
+import { missingField, WatchbillError } from "../operations/problem.ts";
+import { type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";
+
+export interface ClientOptions {
+  /** By default `WATCHBILL_URL`, or else http://127.0.0.1:8470. */
+  readonly url?: string | undefined;
+  /** By default `WATCHBILL_TOKEN`. */
+  readonly token?: string | undefined;
+  /** How long the server may stay silent, beyond any `wait` that a call asks for. By default 30 s. */
+  readonly timeoutMs?: number | undefined;
+}
+
+const noAnswerError = (detail: string): WatchbillError => new WatchbillError({ status: 0, detail });
+
+/** The URL and body of the request for an operation. */
+export function requestFor(base: URL, operation: OperationName, input: object): { url: URL; body: string | undefined } {
+  const [method, route] = ROUTES[operation];
+  const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined && value !== null));
+  const path = route.replace(PATH_FIELD, (_match, field: string) => {
+    const value = encodeURIComponent(fields.get(field) ?? "");
+    // A URL drops such a part, and the request would go to another operation.
+    if (/^\.{0,2}$/.test(value)) {
+      const detail = value ? `The field \`${field}\` is wrong: it cannot be only dots.` : missingField(field);
+      throw new WatchbillError({ status: 400, detail });
+    }
+    fields.delete(field);
+    return value;
+  });
+  // The server keeps only the start of such a text, if it holds an SOS, and would not read a far longer request at all.
+  const text = operation === "post" && fields.get("text");
+  if (typeof text === "string") fields.set("text", text.slice(0, 2 * MAX_MESSAGE_BYTES));
+  const url = new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
+  if (method === "POST" || method === "PUT") return { url, body: JSON.stringify(Object.fromEntries(fields)) };
+  for (const [field, value] of fields) url.searchParams.set(field, String(value));
+  return { url, body: undefined };
+}
+
+function outputOf(response: IncomingMessage, text: string, origin: string): unknown {
+  const status = response.statusCode ?? 0;
+  let data: { detail?: unknown } | null = null;
+  try {
+    data = JSON.parse(text);
+  } catch {
+    // A proxy's page, or another program on that port. It is reported below.
+  }
+  if (status < 300 && data) return data;
+  const foreign = `${origin} answered ${status}, and not as Watchbill does. Check WATCHBILL_URL.`;
+  const retryAfter = Number(response.headers["retry-after"]) || undefined;
+  throw new WatchbillError({ status, detail: typeof data?.detail === "string" ? data.detail : foreign, retryAfter });
+}
+
+/** Asks a running server. It uses `node:http`, since loading `fetch` takes longer than a check for mail. */
+export function createHttpCaller(options: ClientOptions = {}): CallApi {
+  const address = (options.url || process.env.WATCHBILL_URL || "http://127.0.0.1:8470").trim();
+  const token = (options.token ?? process.env.WATCHBILL_TOKEN ?? "").trim();
+  if (!token) throw noAnswerError("There is no token. Set WATCHBILL_TOKEN to the `token` of your entry in the config.");
+  if (/[^ -~]/.test(token)) {
+    throw noAnswerError("The token holds a line break, a curly quote or the like. Copy it into WATCHBILL_TOKEN again.");
+  }
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw noAnswerError("The server's address is not a URL. Set WATCHBILL_URL to one such as http://127.0.0.1:8470.");
+  }
+  const base = new URL(address);
+  // An `import` of these would evaluate their lazy exports, and so load `fetch` after all.
+  const http = base.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
+
+  return async (operation, input, signal) => {
+    const { url, body } = requestFor(base, operation, input);
+    const timeout = (options.timeoutMs ?? 30_000) + 1000 * (("wait" in input && Number(input.wait)) || 0);
+    const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
+    const [response, text] = await new Promise<[IncomingMessage, string]>((resolve, reject) => {
+      const fail = ({ code, message }: NodeJS.ErrnoException): void => {
+        const cure = "Check that `watchbill run` is running, and that WATCHBILL_URL points at it.";
+        reject(
+          signal?.aborted
+            ? signal.reason
+            : noAnswerError(`No answer from ${base.origin} (${code ?? message}). ${cure}`),
+        );
+      };
+      const request = http.request(url, { method: ROUTES[operation][0], headers, timeout, signal }, (answer) => {
+        let received = "";
+        answer.setEncoding("utf8").on("error", fail);
+        answer.on("data", (chunk) => {
+          received += chunk;
+        });
+        answer.on("end", () => resolve([answer, received]));
+      });
+      request.on("timeout", () => request.destroy(new Error("timed out")));
+      request.on("error", fail).end(body);
+    });
+    return outputOf(response, text, base.origin) as never;
+  };
+}

@@ -1,0 +1,34 @@
+import { useEffect, useReducer } from "preact/hooks";
+
+/** A value that any component can follow. */
+export class Observable<T> {
+  value: T;
+  readonly #listeners = new Set<() => void>();
+
+  constructor(value: T) {
+    this.value = value;
+  }
+
+  set(value: T): void {
+    if (value === this.value) return;
+    this.value = value;
+    for (const follower of this.#listeners) follower();
+  }
+
+  /** Returns a function that stops following. */
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+}
+
+export function useObservable<T>(shared: Observable<T>): T {
+  const [, redraw] = useReducer((count: number, _: undefined) => count + 1, 0);
+  const { value } = shared;
+  useEffect(() => shared.subscribe(() => redraw(undefined)), [shared]);
+  // It may have changed between drawing and following.
+  useEffect(() => {
+    if (shared.value !== value) redraw(undefined);
+  });
+  return value;
+}

@@ -1,0 +1,16 @@
+import { lapseReason } from "../auth/oauth-grants.ts";
+import type { Grant, OAuthToken } from "../auth/oauth-records.ts";
+import { digestOf, GRANTS, OAUTH_TOKENS } from "../auth/oauth-records.ts";
+import type { Engine } from "../engine/engine.ts";
+import { peekRecord } from "../store/rows.ts";
+
+/** The record of a code or token, with its grant, while that holds. The token itself may be spent or out of date. */
+export async function findToken(
+  engine: Engine,
+  secret: string,
+): Promise<{ token: OAuthToken; grant: Grant } | undefined> {
+  const token = await peekRecord(engine, OAUTH_TOKENS, digestOf(secret));
+  const grant = token && (await peekRecord(engine, GRANTS, token.grant));
+  const holds = grant && grant.closedAt === undefined && !lapseReason(grant, engine.config, Date.now());
+  return holds ? { token, grant } : undefined;
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { deliveryOf } from "../../protocols/messages/read-receipts.ts";
+import type { Message } from "../../protocols/records/message.ts";
+import { type Instant, toIso } from "../../protocols/time/instant.ts";
+import { arrayOf, stringList, timeField } from "./field-schemas.ts";
+
+export const MESSAGE_VIEW = z.object({
+  id: z.string(),
+  from: z.string(),
+  role: z
+    .enum(["peer", "owner", "referee", "stranger"])
+    .describe("Who wrote it, by the transport and never by the text. No stranger's words reach an inbox."),
+  text: z.string(),
+  at: timeField,
+  room: z.string().optional(),
+  thread: z.string().optional(),
+  replyTo: z.string().optional(),
+  next: z.string().optional().describe("Whose turn it named."),
+  about: stringList.optional().describe("The tasks, incidents and rulings that it made, changed or tells of."),
+  superseded: stringList
+    .optional()
+    .describe("In an inbox: the tasks that it hands over, but that have since closed or gone to another."),
+});
+
+/** A message as its readers get it. */
+export type Entry = z.output<typeof MESSAGE_VIEW>;
+
+export const RECIPIENTS = arrayOf(
+  z.object({
+    handle: z.string(),
+    state: z.enum(["in-room", "stored", "rung", "read"]),
+    storedAt: timeField.optional(),
+    rungAt: timeField.optional(),
+    readAt: timeField.optional(),
+    seenAt: timeField.optional().describe("When the recipient was last in touch."),
+  }),
+);
+
+export type Recipients = z.output<typeof RECIPIENTS>;
+
+const isoIfAny = (at: Instant | undefined): string | undefined => (at === undefined ? undefined : toIso(at));
+
+export function messageView(message: Message): Entry {
+  const { id, from, role, text, thread, replyTo, next, about } = message;
+  return {
+    id,
+    from,
+    role: role === "agent" || role === "shared" ? "peer" : role,
+    text,
+    at: toIso(message.at),
+    room: message.room ?? undefined,
+    thread,
+    replyTo,
+    next,
+    about: about.length > 0 ? about : undefined,
+  };
+}
+
+/** How far a message has got with each of its recipients. */
+export function recipientsOf(ctx: RuleContext, id: string): Recipients {
+  return (deliveryOf(ctx, id)?.recipients ?? []).map(({ handle, state, storedAt, rungAt, readAt, seenAt }) => ({
+    handle,
+    state,
+    storedAt: isoIfAny(storedAt),
+    rungAt: isoIfAny(rungAt),
+    readAt: isoIfAny(readAt),
+    seenAt: isoIfAny(seenAt),
+  }));
+}
+
+/** The first messages whose texts fit in `bytes`, and always one, so that paging gets past the largest. */
+export function takeWithinBytes(messages: readonly Message[], bytes: number): readonly Message[] {
+  let total = 0;
+  const over = messages.findIndex((message) => {
+    total += Buffer.byteLength(message.text);
+    return total > bytes;
+  });
+  return over < 0 ? messages : messages.slice(0, Math.max(over, 1));
+}

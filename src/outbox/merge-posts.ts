@@ -1,0 +1,52 @@
+import { mergeKey } from "../../protocols/delivery/ordering.ts";
+import type { Delivery, PostPayload } from "./delivery.ts";
+import { dropIfStale, trimStaleLines } from "./drop-stale.ts";
+import { splitPieces } from "./post-text.ts";
+import { predecessorOf } from "./task-order.ts";
+import { isTodoList } from "./todo-lists.ts";
+import type { OutboxTransaction } from "./transaction.ts";
+
+type Post = Delivery<PostPayload>;
+
+/** Few messages hold more lines than this, and it bounds the work of finding how many fit. */
+const MOST_PIECES = 50;
+
+/** Posts merge where this is the same. */
+function mergeKeyOf(post: Post): string | undefined {
+  // A restored post may have gone out under its key, and whatever joined it would be taken for that repeat.
+  if (post.maybeSentSince !== undefined) return undefined;
+  if (post.parts || post.buttons?.length || post.target.type !== "room") return undefined;
+  return mergeKey(post, post.hail !== undefined || post.replyTo !== undefined);
+}
+
+const union = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())];
+
+/** Takes into `head` the posts right behind it, as far as they are of its sort and fit one message. */
+export function mergePosts(tx: OutboxTransaction, head: Post, behind: Iterable<Delivery>): Post {
+  const key = mergeKeyOf(head);
+  if (key === undefined || (key === "relay" && isTodoList(tx, head.platform))) return head;
+  const run = [head];
+  for (const next of behind) {
+    if (run.length === MOST_PIECES || next.type !== "post" || mergeKeyOf(next) !== key) break;
+    if (predecessorOf(tx.deliveries, next, run)) break;
+    if (!dropIfStale(tx, next)) run.push(trimStaleLines(tx, next));
+  }
+
+  const piecesOf = (count: number): Post["pieces"] => run.slice(0, count).flatMap((post) => post.pieces);
+  let fits = 1;
+  for (let most = run.length, count = most; fits < most; count = Math.ceil((fits + most) / 2)) {
+    if (splitPieces(tx, head.platform, piecesOf(count)).length === 1) fits = count;
+    else most = count - 1;
+  }
+  if (fits === 1) return head;
+
+  const taken = run.slice(0, fits);
+  for (const post of taken.slice(1)) tx.deliveries.remove(post.id);
+  return {
+    ...head,
+    pieces: piecesOf(fits),
+    to: union(taken.map((post) => post.to)),
+    about: union(taken.map((post) => post.about)),
+    lines: head.lines && taken.flatMap((post) => post.lines ?? []),
+  };
+}

@@ -1,0 +1,35 @@
+import type { Instant } from "../../protocols/time/instant.ts";
+import type { Batch } from "../store/batch.ts";
+import { deliveryGroups } from "./delivery.ts";
+import type { OutboxTransaction } from "./transaction.ts";
+import { MOST_AT_ONCE, retryDelivery } from "./undeliverable.ts";
+
+/** Queues again, oldest first, the deliveries that were stranded on a platform, each time that it shows that it works. */
+export class Requeuer {
+  /** For each platform, the start of the spell of being up whose stranded deliveries have been gathered. */
+  readonly #gathered = new Map<string, Instant>();
+  readonly #due = new Set<string>();
+
+  /** A platform can refuse our token for a while and never stop being heard, so a post that it takes counts too. */
+  recordPost(platform: string): void {
+    this.#gathered.delete(platform);
+  }
+
+  /** Does one batch's share, and says whether more is left. */
+  async requeueStranded(batch: Batch, tx: OutboxTransaction): Promise<boolean> {
+    for (const { id: platform, state, since } of tx.ctx.records.platformStatus.all()) {
+      if (state !== "up") this.#gathered.delete(platform);
+      else if (this.#gathered.get(platform) !== since) {
+        this.#gathered.set(platform, since);
+        for (const { id } of tx.deliveries.list(deliveryGroups.stranded(platform))) this.#due.add(id);
+      }
+    }
+    let done = 0;
+    for (const id of this.#due) {
+      if (done++ === MOST_AT_ONCE) return true;
+      this.#due.delete(id);
+      await batch.tryStep("queue a stranded delivery", () => retryDelivery(tx, id));
+    }
+    return false;
+  }
+}

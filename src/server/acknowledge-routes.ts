@@ -1,0 +1,68 @@
+import type { FastifyReply } from "fastify";
+import { executeCommandText } from "../../protocols/commands/execute.ts";
+import { joinList } from "../../protocols/context/formatting.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
+import { verifyAcknowledgeToken } from "../auth/acknowledge-link.ts";
+import type { RouteGroup } from "../http/context.ts";
+import { acceptForms, formField, html, sendHtmlPage } from "../http/html-page.ts";
+import { sendProblem } from "../http/problems.ts";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** This route reads no cookie, and its URL is the whole credential, so a page on any site may call it. */
+    anyOrigin?: boolean;
+  }
+}
+
+const ANY_ORIGIN = { config: { anyOrigin: true } };
+
+const refuse = (reply: FastifyReply): FastifyReply =>
+  sendProblem(reply, {
+    status: 403,
+    detail: "That link has expired, or is not ours. Acknowledge in chat or on the dashboard.",
+  });
+
+/** The link in a pager's alert. Only a POST acknowledges, so that fetching it for a preview silences nothing. */
+export const acknowledgeRoutes: RouteGroup = (app, { engine }) => {
+  acceptForms(app);
+
+  app.get("/acknowledge", async ({ query }, reply) => {
+    const claim = await engine.read((ctx) => verifyAcknowledgeToken(ctx, formField(query, "token")));
+    if (!claim) return refuse(reply);
+    const body = html`<p>This stops the paging, as the owner <strong>${claim.owner}</strong>.</p>
+<form method="post"><button autofocus>Acknowledge</button></form>`;
+    return sendHtmlPage(reply, { title: `Acknowledge ${joinList(Object.keys(claim.page.revisions))}`, body });
+  });
+
+  // ntfy's web app presses the button with `fetch`, from its own site, and reads the status of the answer.
+  app.options("/acknowledge", ANY_ORIGIN, (_request, reply) =>
+    reply
+      .code(204)
+      .header("access-control-allow-origin", "*")
+      .header("access-control-allow-methods", "POST")
+      .header("access-control-allow-headers", "content-type")
+      .header("access-control-allow-private-network", "true")
+      .send(),
+  );
+
+  app.post("/acknowledge", ANY_ORIGIN, async ({ query, headers }, reply) => {
+    reply.header("access-control-allow-origin", "*");
+    const result = await engine.decide((ctx) => {
+      const claim = verifyAcknowledgeToken(ctx, formField(query, "token"));
+      if (!claim) return undefined;
+      const answer = executeCommandText(ctx, claim.owner, `/ack ${claim.page.id}`);
+      // One that has been answered meanwhile is no failure of the press.
+      const missed = Object.keys(claim.page.revisions).some(
+        (id) => ctx.records.incidents.getOpen(id)?.status === "open",
+      );
+      return { text: isRefusal(answer) ? answer.message : toPlainText(answer), missed };
+    });
+    if (!result) return refuse(reply);
+    const { text, missed } = result;
+    reply.code(missed ? 409 : 200);
+    return headers.accept?.includes("text/html")
+      ? sendHtmlPage(reply, { title: missed ? "Still open" : "Done", body: html`<p>${text}</p>` })
+      : { text };
+  });
+};

@@ -1,0 +1,80 @@
+import {
+  appendFileSync,
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import type { Config } from "../config/config.ts";
+import { loadConfig } from "../config/load.ts";
+import { readTextFile } from "../config/text-file.ts";
+import { envFileBeside, variableLookupFor } from "../config/variables.ts";
+import type { ConfigDraft } from "./config-draft.ts";
+
+export interface SavedConfig {
+  /** Read back from the files alone. */
+  readonly config: Config;
+  /** Where the config that was there has gone. */
+  readonly backup: string | undefined;
+}
+
+/** The variables to which the `.env` gives another value than the draft. */
+export function replacedVariables({ variables }: ConfigDraft, file: string): string[] {
+  const saved = variableLookupFor(file, {});
+  return Object.keys(variables).filter((name) => ![undefined, variables[name]].includes(saved(name)));
+}
+
+/** Only ever adds lines. Where a name is there twice, the later one counts. */
+function extendEnv({ variables }: ConfigDraft, file: string): void {
+  const envFile = envFileBeside(file);
+  const saved = variableLookupFor(file, {});
+  const lines = Object.entries(variables)
+    .filter(([name, value]) => saved(name) !== value)
+    .map(([name, value]) => {
+      const note = saved(name) === undefined ? "" : `# This replaces the ${name} above.\n`;
+      return `${note}${name}=${/^[\w:./+=-]+$/.test(value) ? value : `'${value}'`}\n`;
+    });
+  const before = readTextFile(envFile);
+  if (before !== undefined) chmodSync(envFile, 0o600);
+  const lead =
+    before === undefined
+      ? "# Watchbill's secrets. Keep this file out of version control.\n"
+      : /[^\n]$/.test(before)
+        ? "\n"
+        : "";
+  if (lines.length > 0) appendFileSync(envFile, lead + lines.join(""), { mode: 0o600 });
+}
+
+function backUp(file: string): string {
+  let backup = `${file}.bak`;
+  for (let n = 2; existsSync(backup); n++) backup = `${file}.bak${n}`;
+  copyFileSync(file, backup, constants.COPYFILE_EXCL);
+  return backup;
+}
+
+/** Writes the `.env` and then the config, whole or not at all. A signal that has a handler cannot come between. */
+export function saveConfig(draft: ConfigDraft, file: string): SavedConfig {
+  const replacing = existsSync(file);
+  const target = replacing ? realpathSync(file) : file;
+  const temporary = `${target}.${process.pid}.new`;
+  let backup: string | undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(temporary, draft.text);
+    if (replacing) backup = backUp(file);
+    extendEnv(draft, file);
+    renameSync(temporary, target);
+  } catch (error) {
+    for (const left of [temporary, backup]) if (left && existsSync(left)) rmSync(left);
+    const { code } = error as NodeJS.ErrnoException;
+    if (!code) throw error;
+    throw new Error(`${file} or its .env cannot be written (${code}). Choose another place with --config.`);
+  }
+  return { config: loadConfig(file, { env: {} }), backup };
+}

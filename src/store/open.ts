@@ -1,0 +1,27 @@
+import type { Finding } from "../../adapters/results.ts";
+import type { Store, StoreReader, StoreSetup } from "../../adapters/store/port.ts";
+import { loadStoreModule } from "../adapters.ts";
+import { upgradingReader } from "./format.ts";
+
+export async function openStore(setup: StoreSetup): Promise<Store> {
+  return (await loadStoreModule(setup)).openStore(setup);
+}
+
+/** Opens a store without taking its lease, so that it can be read beside a running server. An older format reads as the current one. */
+export async function openStoreReader(setup: StoreSetup): Promise<StoreReader> {
+  return upgradingReader(await (await loadStoreModule(setup)).openReader(setup));
+}
+
+/** As `openStoreReader`, and every read sees the store as it was at this instant. */
+export async function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
+  return upgradingReader(await openRawSnapshot(setup));
+}
+
+/** As `openSnapshot`, with the rows in whatever format they are stored. */
+export async function openRawSnapshot(setup: StoreSetup): Promise<StoreReader> {
+  return (await loadStoreModule(setup)).openSnapshot(setup);
+}
+
+export async function checkStore(setup: StoreSetup): Promise<Finding[]> {
+  return (await loadStoreModule(setup)).check(setup);
+}

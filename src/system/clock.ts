@@ -1,0 +1,50 @@
+import type { Instant } from "../../protocols/time/instant.ts";
+
+/** All the time and chance that the engine and the outbox know, so that a simulation can supply its own. */
+export interface Clock {
+  /** The wall clock, which may jump. */
+  now(): Instant;
+  /** Milliseconds from any origin, which never jump. */
+  elapsed(): number;
+  /** Calls `callback` once `ms` have elapsed. Returns a function that cancels it. */
+  after(ms: number, callback: () => void): () => void;
+  /** Calls `run` as soon as the input that has already arrived is taken in. */
+  soon(run: () => void): void;
+  /** From 0, up to but excluding 1. */
+  random(): number;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  elapsed: () => performance.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, Math.ceil(ms));
+    return () => clearTimeout(timer);
+  },
+  soon: (run) => void setImmediate(run),
+  random: () => Math.random(),
+};
+
+/** Waits until `work` settles, whichever way, but no longer than `ms`. */
+export function waitAtMost(clock: Clock, ms: number, work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(ms, resolve);
+    const done = (): void => {
+      cancel();
+      resolve();
+    };
+    work.then(done, done);
+  });
+}
+
+/** The pause after so many failures in a row: half to all of a span that doubles from `firstMs` up to `mostMs`. */
+export function backoffMs(clock: Clock, failures: number, firstMs: number, mostMs: number): number {
+  return Math.min(firstMs * 2 ** (failures - 1), mostMs) * (0.5 + clock.random() / 2);
+}
+
+/** Eleven random letters and digits. */
+export function randomId(clock: Clock): string {
+  return Math.floor(clock.random() * Number.MAX_SAFE_INTEGER)
+    .toString(36)
+    .padStart(11, "0");
+}
