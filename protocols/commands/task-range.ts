@@ -19,7 +19,13 @@ export function closeRange({ ctx, by, cause, rest }: Command, status: "done" | "
   if (tasks.length === 0) return refuse("not-found", `There is no open task ${range}.`);
   const verb = status === "done" ? "closed as done" : "cancelled";
   for (const task of tasks)
-    saveTask(ctx, asClosed(task, status, ctx.now, words), `task.${status}`, `${verb} by ${by}`, cause);
+    saveTask(
+      ctx,
+      asClosed({ ...task, closedBy: by }, status, ctx.now, words),
+      `task.${status}`,
+      `${verb} by ${by}`,
+      cause,
+    );
   const about = tasks.slice(0, MOST_NAMED).map(({ id }) => id);
   const news = `Every open task ${range} was ${verb} by the owner ${by}${words ? `: ${quote(words, 300)}` : "."}`;
   sendNotice(ctx, {

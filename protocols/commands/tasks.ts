@@ -94,7 +94,13 @@ export function closeCommandFor(status: "done" | "cancelled", example: string): 
     if (isRefusal(found)) return found;
     const { task, words } = found;
     const verb = status === "done" ? "closed as done" : "cancelled";
-    saveTask(ctx, asClosed(task, status, ctx.now, words), `task.${status}`, `${verb} by ${by}`, cause);
+    saveTask(
+      ctx,
+      asClosed({ ...task, closedBy: by }, status, ctx.now, words),
+      `task.${status}`,
+      `${verb} by ${by}`,
+      cause,
+    );
     const news = `was ${verb} by the owner ${by}${words ? `: ${quote(words, 300)}` : "."}`;
     sendNotice(ctx, {
       kind: "notice",

@@ -77,7 +77,7 @@ export function heldLine({ records }: RuleContext, task: string, most?: number):
   const held = records.held.size > 0 ? records.held.getNewest(heldGroup.task(task)) : undefined;
   if (!held) return undefined;
   const doubt = held.question === "finished" ? `all of ${task} is finished` : `it means ${task}`;
-  return `${held.by} wrote ${heldLabel(held, most)}, and has yet to say whether ${doubt}`;
+  return `${held.by} wrote ${heldLabel(held, most)}, and has yet to answer, with yes or no, whether ${doubt}`;
 }
 
 /** Stands before a quotation of a program's output. That can repeat its agent's private mail, so it is for owners. */

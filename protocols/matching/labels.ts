@@ -2,7 +2,7 @@ import { unsharedTerms } from "./overlap.ts";
 import type { Phrase, Term } from "./phrase.ts";
 import { LABEL_SETS } from "./word-lists.ts";
 
-/** `certain`: each text has a label that excludes the other's. `possible`: each has a name where the other has another. */
+/** `certain`: each text has a label that excludes the other's. `possible`: one word or name stands in the place of another. */
 export type Clash = "certain" | "possible" | "none";
 
 interface Label {
@@ -56,9 +56,18 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
     if (rivals.length > 0 && !rivals.some(named)) return "certain";
   }
   const added = unsharedTerms(head, [title, ...background]);
-  if (added.length === 0 || added.length > 2 || !added.some((term) => term.isName && !DAY.test(term.word)))
-    return "none";
+  if (added.length === 0 || added.length > 2) return "none";
   const missing = unsharedTerms(title, [said]);
   const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
-  return kept >= 2 && missing.some((term) => term.isName) ? "possible" : "none";
+  const swapsAName = added.some((term) => term.isName && !DAY.test(term.word)) && missing.some((term) => term.isName);
+  const [ourWord, theirWord] = [added[0], missing[0]] as [Term, Term];
+  const swapsAWord = added.length === 1 && missing.length === 1 && takesPlaceOf(head, ourWord, title, theirWord);
+  return kept >= 2 && (swapsAName || swapsAWord) ? "possible" : "none";
+}
+
+/** Whether two words stand between the same neighbours. The first word is left out, since it is often a verb. */
+function takesPlaceOf(ours: Phrase, word: Term, theirs: Phrase, other: Term): boolean {
+  const [i, j] = [ours.terms.indexOf(word), theirs.terms.indexOf(other)];
+  const isSame = (step: number): boolean => ours.terms[i + step]?.stem === theirs.terms[j + step]?.stem;
+  return i > 0 && j > 0 && !word.runs && !/ed$/.test(word.word) && isSame(-1) && isSame(1);
 }

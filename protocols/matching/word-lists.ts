@@ -43,6 +43,8 @@ export const LABEL_SETS: readonly (readonly string[])[] = [
     "sandbox",
   ],
   ["eu europe european emea", "us usa america american", "uk", "apac asia", "latam", "canada", "australia"],
+  ["enable enabled", "disable disabled"],
+  ["install installed", "uninstall uninstalled"],
   ["east", "west"],
   ["north", "south"],
   ["blue", "green"],

@@ -1,12 +1,20 @@
-import { heldLabel, joinList } from "../context/formatting.ts";
+import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { saysCorrection, saysUnfinished } from "../matching/status-phrases.ts";
 import { heldGroup } from "../records/held-statement.ts";
 import { rememberRequest } from "../task-choice/plain-requests.ts";
-import { findAnswer } from "../task-statements/answers.ts";
+import { findAnswer, opensWithNo } from "../task-statements/answers.ts";
+import { mayTakeBack } from "../task-statements/take-back.ts";
+import { MINUTE } from "../time/duration.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { hintByState } from "./state-hints.ts";
+
+const DISPUTED_WITHIN = 30 * MINUTE;
+const DISPUTED = "disputed";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {
@@ -21,10 +29,36 @@ function remindOfHeld(incoming: MessageContext): void {
         ? `all of ${joinList(statement.tasks)} is finished`
         : "it means one of your tasks";
     incoming.echo(
-      [`The ${heldLabel(statement, 40)} has still changed nothing. If ${question}, write just `, ...ids],
+      [
+        `The ${heldLabel(statement, 40)} has still changed nothing. If ${question}, write just `,
+        ...ids,
+        ". If not, write ",
+        code("no"),
+      ],
       ...statement.tasks,
     );
   }
+}
+
+/** Tells an agent that objects, in plain words, to a task that it has just closed, how to open it again. */
+function hintAboutDisputedDone(incoming: MessageContext): void {
+  const { ctx, by, at, message, repliedAbout } = incoming;
+  const latest = ctx.records.recentlyClosed.getOpen(by.handle)?.tasks[0];
+  if (by.role !== "agent" || !latest || at - latest.at > DISPUTED_WITHIN) return;
+  const text = message.text.slice(0, 600);
+  const isNamed = [...repliedAbout, ...idsIn(text, "T")].includes(latest.id);
+  const isAboutIt = isNamed || evidenceFor(wordingOf(text), latest).inTag >= 1;
+  const objects = opensWithNo(incoming)
+    ? isAboutIt || text.length < 30
+    : saysUnfinished(text) && (isAboutIt || saysCorrection(text));
+  const task = objects ? ctx.records.tasks.get(latest.id) : undefined;
+  if (task?.status !== "done" || !mayTakeBack(incoming, task) || task.hinted?.includes(DISPUTED)) return;
+  ctx.records.tasks.put({ ...task, hinted: [DISPUTED] });
+  const words = [
+    `${taskLabel(task, 60)} is closed as done. If it is not finished, write `,
+    code(`[REOPEN: ${task.id}]`),
+  ];
+  incoming.hints.push({ text: words, about: [task.id] });
 }
 
 /**
@@ -41,5 +75,6 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   if (answer) return applyAnswer(incoming, answer);
   if (isNew && ctx.records.held.size > 0) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
+  if (isNew && isProse) hintAboutDisputedDone(incoming);
   hintByState(incoming);
 }

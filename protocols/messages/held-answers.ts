@@ -12,11 +12,11 @@ import { deliverToRecipients } from "./recipients.ts";
  * Applies a held statement as its sender's answer directs. Those whom it concerns get the message that held the
  * statement, since a bare "yes" would tell them nothing. Clocks run from the answer.
  */
-export function applyAnswer(incoming: MessageContext, { held, tasks: ids }: Answer): void {
+export function applyAnswer(incoming: MessageContext, { held, tasks: ids, unsure }: Answer): void {
   const { ctx, by, parsed, cause } = incoming;
   const { records } = ctx;
   if (ids === "unclear") {
-    incoming.notify("A yes does not say which.");
+    incoming.notify("That answer is not clear.");
     return askQuestion(incoming, held);
   }
   const found = records.tasks.getAll(ids);
@@ -40,7 +40,12 @@ export function applyAnswer(incoming: MessageContext, { held, tasks: ids }: Answ
   const inner = new MessageContext(ctx, by, timed, { ...parsed, statements: [statement] });
   const tasks = found.filter((task) => task !== undefined);
   const before = takeCheckpoint(ctx);
-  applyChoice(inner, statement, held.type, tasks.length > 0 ? { certainty: "sure", tasks } : { certainty: "none" });
+  applyChoice(
+    inner,
+    statement,
+    held.type,
+    tasks.length > 0 ? { certainty: unsure ? "likely" : "sure", tasks } : { certainty: "none" },
+  );
   const audience = audienceOf(inner);
   restrictRecords(inner, before, audience);
   limitToAudience(inner, audience, false);

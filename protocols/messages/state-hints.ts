@@ -38,8 +38,9 @@ function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
     // Work goes on while an escalation is open, so only words about the escalation itself can be its end.
     if (kind !== "sos" && !isProse && !/escalat/i.test(incoming.message.text)) continue;
     if (incoming.about.has(id) || at <= openedAt) continue;
-    const urgency = isProse && isPaging(incident) ? "hint" : "echo";
-    if (idempotency.getAll([`hint ${id}`, `${urgency} ${id}`]).some(Boolean)) continue;
+    const [hinted, echoed] = idempotency.getAll([`hint ${id}`, `echo ${id}`]);
+    const urgency = isProse && isPaging(incident) && !hinted ? "hint" : "echo";
+    if (urgency === "echo" && echoed) continue;
     idempotency.put({ id: `${urgency} ${id}`, at });
     const what = `${id} ${quote(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;
     add(incoming, urgency, [`${what}. Once it is over, write `, code(`[RESOLVED: ${id}]`)], [id]);

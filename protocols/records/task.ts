@@ -83,7 +83,7 @@ const taskSchema = z.object({
   /** The unresolved incidents that its own clocks opened or joined. */
   incidents: z.partialRecord(z.enum(TASK_FAULTS), z.string()).optional(),
   closedAt: instantField.optional(),
-  /** The member whose own statement closed it, and who can therefore take that back. */
+  /** Who closed it. An assignee can take back only its own DONE. Format 1 did not record this. */
   closedBy: handleField.optional(),
   /** The words that closed it. */
   outcome: z.string().optional(),

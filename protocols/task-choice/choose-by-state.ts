@@ -66,6 +66,12 @@ function forDone(input: ChoiceInput, candidates: readonly Candidate[]): Choice |
     return isAboutIt && isAlone ? likelyChoice(task) : doubtChoice(current);
   }
   const choice = chooseOnlyTask(input, tasks, candidates);
+  // "Status: Complete" under a line about something else may be pasted output.
+  if (input.statement.loose && namesWork(input.statement.before ?? "") && tasks.length > 0) return doubtChoice(tasks);
+  // A bare DONE just after another may be the same one again.
+  const lastClosed = incoming.ctx.records.recentlyClosed.getOpen(incoming.by.handle)?.tasks[0]?.at ?? 0;
+  const claimedAt = tasks[0]?.respondedAt ?? 0;
+  if (incoming.at - lastClosed <= 2 * MINUTE && claimedAt < lastClosed && tasks.length > 0) return doubtChoice(tasks);
   return wording.prose.length > 0 ? atMostLikely(choice) : choice;
 }
 

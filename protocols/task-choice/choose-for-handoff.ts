@@ -126,10 +126,9 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
     if (task.status === "offered" && asked && (task.assignee === null || passesOn))
       return { does: "pass-on", task, sure: false };
   }
-  // The same job, offered to somebody else, keeps its id and its history.
+  // The same job, offered again, keeps its id and its history.
   const declined = declinedLately(incoming, subject);
-  if (declined?.from === by.handle && declined.assignee !== asked)
-    return { does: "pass-on", task: declined, sure: false };
+  if (declined?.from === by.handle) return { does: "pass-on", task: declined, sure: false };
   const like = [
     ...sameTitle,
     ...own
@@ -137,5 +136,5 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
       .map(({ task }) => task),
     ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
   ];
-  return { does: "create", like: [...new Set([...like, ...(declined ? [declined] : [])])].slice(0, 2) };
+  return { does: "create", like: [...new Set(like)].slice(0, 2) };
 }

@@ -5,6 +5,7 @@ import { areSiblings, evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { opensWithAction } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysProgress, saysSideJob } from "../matching/status-phrases.ts";
+import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
 import { isClosed, type Task } from "../records/task.ts";
@@ -104,7 +105,9 @@ function chooseById(input: ChoiceInput, tasks: readonly Task[], loose: boolean):
   const [task] = tasks;
   if (!task || tasks.length > 1) return doubtChoice(tasks);
   // An agent that was never shown an id may guess one.
-  const other = input.type === "blocked" ? undefined : findContradiction(input, task);
+  const titledAfter = (other: Task): boolean =>
+    other !== task && other.title !== task.title && titleKey(other.title) === titleKey(input.statement.after ?? "");
+  const other = input.type === "blocked" ? undefined : (findContradiction(input, task) ?? input.open.find(titledAfter));
   if (other) return doubtChoice([task, other]);
   return loose ? likelyChoice(task) : sureChoice(task);
 }

@@ -7,6 +7,10 @@ import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
 
+/** Words that follow a DONE at once, and make it a promise, a failure or a part. */
+const TAKES_IT_BACK =
+  /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
+
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   return [...text.split(/[,;—]/).slice(1), ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(
@@ -40,7 +44,8 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   if (!isOwn(relationOf(incoming, task, "done")) || task.status === "in_review") return choice;
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
-  if (namesAPart(input, task)) return ask;
+  const opening = [text.split(/ [-—–] /).at(-1), sentencesOf(input.statement.after)[0]];
+  if (namesAPart(input, task) || opening.some((words = "") => TAKES_IT_BACK.test(words))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));

@@ -1,8 +1,13 @@
 import { idsIn, namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { prefixOf } from "../grammar/prefix.ts";
+import { sharedWeight } from "../matching/overlap.ts";
+import { namesWork, phraseOf } from "../matching/phrase.ts";
+import { PART, saysUnfinished } from "../matching/status-phrases.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
+import type { Message } from "../records/message.ts";
 import { requestsTo } from "../task-choice/plain-requests.ts";
+import { MINUTE } from "../time/duration.ts";
 
 const WORD_END = String.raw`(?![\p{L}\p{N}'’-])`;
 const YES = new RegExp(
@@ -20,10 +25,18 @@ const BREAK = /^[*_`"”'\])]*(?:$|\s*[\n,.;:!—–。，、！(-]|\s+(?:it|tha
 const ONLY_ORNAMENT = /^[^\p{L}\p{N}?？]*$/u;
 const AROUND_AN_ID = /\b(?:T\d+|task|i|mean|meant|it|is|was|that|s|the|one|and|for|about|sorry|please|thanks)\b/gi;
 
+/** Words after a yes or a no that put it in doubt. */
+const HEDGE = /\b(?:but|not|no|nothing|other|another|different|side job|only|wait|yes)\b|n['’]t|[?？]/i;
+const DENIED_ID = /\bnot (T\d+)/gi;
+/** A bare yes or no is taken for an answer only this soon after the question, once other messages have come between. */
+const BARE_ANSWER_WITHIN = 30 * MINUTE;
+
 export interface Answer {
   readonly held: HeldStatement;
-  /** The tasks that the statement means, none for `no`, or `unclear` for a `yes` to a choice of several. */
+  /** The tasks that the statement means: none for `no`. `unclear` is an answer that settles nothing. */
   readonly tasks: readonly string[] | "unclear";
+  /** It may have been meant for somebody else, so its effect is echoed. */
+  readonly unsure?: boolean;
 }
 
 function bodyOf({ ctx, message }: MessageContext): string {
@@ -48,23 +61,46 @@ export function findAnswer(incoming: MessageContext): Answer | undefined {
   // One message can draw several questions, which are answered in the order asked.
   const latest = pool.find((each) => each.message === pool.at(-1)?.message) as HeldStatement;
   const held = pool.findLast((each) => each.tasks.some((id) => ids.includes(id))) ?? latest;
-  if (ids.length > 0 && ONLY_ORNAMENT.test(body.replace(AROUND_AN_ID, ""))) return { held, tasks: ids };
+  const denied = idsIn(body.match(DENIED_ID)?.join(" ") ?? "", "T");
+  const meant = ids.filter((id) => !denied.includes(id));
+  if (ids.length > 0 && ONLY_ORNAMENT.test(body.replace(DENIED_ID, "").replace(AROUND_AN_ID, "")))
+    return { held, tasks: meant };
+  if (/^both\W*$/i.test(body) && held.tasks.length === 2) return { held, tasks: held.tasks };
 
   const [yes, no] = [YES.exec(body), NO.exec(body)];
   const rest = body.slice((yes ?? no)?.[0].length ?? 0);
   const isForTheReferee = repliedTo.length > 0 || /\bwatchbill/i.test(message.text);
   const namesItsTask = held.tasks.some((id) => ids.includes(id));
   if (!yes && !no)
-    return isForTheReferee && ids.length === 1 && !/\bnot\b|n['’]t|\?/i.test(body) ? { held, tasks: ids } : undefined;
-  if (!isForTheReferee && !namesItsTask) {
+    return isForTheReferee && ids.length === 1 && !HEDGE.test(body) ? { held, tasks: ids, unsure: true } : undefined;
+  const isAddressed = isForTheReferee || namesItsTask;
+  const asked = requestsTo(ctx, by.handle, at).filter(({ asks }) => asks);
+  const isBare = !namesWork(rest.replace(AROUND_AN_ID, ""));
+  if (!isAddressed) {
     // A "yes" to a peer's or an owner's question must not close a task.
     const isForAnother = parsed.mentions.length > 0 || (replied !== undefined && replied.from !== by.handle);
-    const wasAskedSince = requestsTo(ctx, by.handle, at).some((request) => request.asks && request.at > held.at);
-    if (isForAnother || wasAskedSince || (held.passedOver && !ONLY_ORNAMENT.test(rest))) return undefined;
+    const isElsewhere = placeOf(message) !== placeOf(ctx.records.messages.get(held.message) ?? message);
+    const isLate = held.passedOver && (!isBare || at - held.at > BARE_ANSWER_WITHIN);
+    if (isForAnother || isElsewhere || isLate || asked.some((request) => request.at > held.at)) return undefined;
   }
-  if (yes) return { held, tasks: ids.length === 1 ? ids : held.tasks.length === 1 ? held.tasks : "unclear" };
-  if (!BREAK.test(rest) && /^[a-z]/i.test(body)) return undefined;
-  // "No, T2" names the task that was meant. "No, T1 is still open" does not.
-  const other = ids.length === 1 && !namesItsTask && ONLY_ORNAMENT.test(rest.replace(AROUND_AN_ID, ""));
-  return { held, tasks: other ? ids : [] };
+  if (no) {
+    if (!BREAK.test(rest) && /^[a-z]/i.test(body)) return undefined;
+    // "No, T2" names the task that was meant. "No, T1 is still open" does not.
+    return { held, tasks: /\byes\b/i.test(rest) ? "unclear" : isBare && !namesItsTask ? meant : [] };
+  }
+  const tasks = ids.length === 1 ? ids : held.tasks;
+  if (tasks.length > 1 || HEDGE.test(rest) || saysUnfinished(rest) || PART.test(rest))
+    return { held, tasks: "unclear" };
+  if (isBare) return { held, tasks, unsure: !isAddressed && asked.some(({ text }) => /[?？]/.test(text)) };
+  const titles = ctx.records.tasks.getAll(tasks).map((task) => phraseOf(task?.title ?? ""));
+  const isAboutIt = sharedWeight(phraseOf(rest), [phraseOf(held.subject), ...titles]) >= 0.75;
+  return isAddressed || isAboutIt ? { held, tasks, unsure: true } : undefined;
+}
+
+const placeOf = ({ room, thread }: Message): string => `${room} ${thread}`;
+
+/** Whether a message opens with a plain no. */
+export function opensWithNo(incoming: MessageContext): boolean {
+  const body = bodyOf(incoming);
+  return NO.test(body) && BREAK.test(body.replace(NO, ""));
 }

@@ -21,7 +21,7 @@ function cancel(incoming: MessageContext, task: Task, statement: Statement): Eff
     return "unchanged";
   }
   // A DONE that was wrongly logged as new work is withdrawn in this way.
-  const wasLogged = task.status === "done" && task.closedBy === by.handle && task.closedAt === task.createdAt;
+  const wasLogged = task.status === "done" && task.from === task.assignee && task.closedAt === task.createdAt;
   if (isClosed(task.status) && !wasLogged) return refuseStatement(incoming, task);
   if (!isRequester(incoming, task))
     return refuseStatement(
@@ -54,11 +54,7 @@ function reopen(incoming: MessageContext, task: Task, statement: Statement): Eff
   const reviews = task.status === "in_review" && mayReview(ctx, task, by.handle);
   const undoesOwnWord = isClosed(task.status) && task.closedBy === by.handle;
   if (task.status !== "done" && task.status !== "in_review" && !undoesOwnWord)
-    return refuseStatement(
-      incoming,
-      task,
-      `${taskLabel(task)} is ${task.status}, and only a finished task can be reopened.`,
-    );
+    return refuseStatement(incoming, task, `${taskLabel(task)} is not finished, so it cannot be reopened.`);
   if (!reviews && !undoesOwnWord && !isRequester(incoming, task))
     return refuseStatement(
       incoming,

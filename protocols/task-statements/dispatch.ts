@@ -63,7 +63,7 @@ export function applyChoice(
     if (title !== undefined) replacedBy(incoming, type, undefined);
     const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
-    if (task) echoNewTask(incoming, task, choice.near);
+    if (task) echoNewTask(incoming, task, choice.near, title !== undefined);
     return task?.id;
   }
   for (const task of choice.tasks) {

@@ -15,7 +15,11 @@ import { describeHolder, type Effect, refuseStatement, type TaskRule } from "./t
 function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, after }: Statement): string {
   const inTag = withoutLeadingIds(subject);
   const onlyNames = [task.title, task.claim].some((name) => name !== undefined && titleKey(name) === titleKey(inTag));
-  const words = [onlyNames ? "" : inTag, after?.replace(/^[\s:—–-]+/, "")].filter(Boolean).join("\n");
+  const [name = "", ...rest] = inTag.split(/ [-—–] /);
+  const titled = titleKey(name) === titleKey(task.title);
+  const words = [onlyNames ? "" : titled ? rest.join(" - ") : inTag, after?.replace(/^[\s:—–-]+/, "")]
+    .filter(Boolean)
+    .join("\n");
   // Among several statements it could be any one's.
   const address = findUrl(parsed.statements.length === 1 ? `${words} ${message.text}` : words);
   return address && !truncate(words, 500).includes(address) ? `${truncate(words, 190)} ${address}`.trim() : words;

@@ -6,6 +6,7 @@ import type { TaskStatementType } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
+import { withoutLeadingIds } from "../task-choice/references.ts";
 import { describeHolder, type Effect } from "./task-rule.ts";
 
 const MOST_NAMED = 3;
@@ -25,7 +26,10 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender:
       ];
     case "handling":
       if (before.closedAt !== undefined || (before.status === "in_review" && effect === "changed"))
-        return ["which had ended and is now in hand again.", ...ifWrong(`[DONE: ${id}]`)];
+        return [
+          "which had ended and is now in hand again.",
+          ...ifWrong(`[${before.status === "declined" ? "DECLINE" : "DONE"}: ${id}]`),
+        ];
       if (before.status !== "offered")
         return ["which is in hand. If it is other work, write ", code("[HANDLING: new: <title>]")];
       return ["now in hand.", ...ifWrong(before.assignee ? `[DECLINE: ${id}]` : `[RELEASE: ${id}]`)];
@@ -55,12 +59,12 @@ export function echoChoice(
 ): void {
   // Progress is often told in several HANDLINGs, and one echo is enough.
   if (type === "handling" && effect === "unchanged" && (before.step !== undefined || loose)) return;
-  const lead = `${heldLabel({ type, subject }, 40)} was read as ${taskLabel(before, 60)}, `;
+  const lead = `${heldLabel({ type, subject: withoutLeadingIds(subject) }, 40)} was read as ${taskLabel(before, 60)}, `;
   incoming.echo([lead, ...resultOf(type, before, effect, incoming.by.handle)], before.id);
 }
 
-/** Says that a statement made a task, where its sender has other open work that it might have meant. */
-export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined): void {
+/** Says that a statement made a task, where its sender has other open work that it might have meant. With `saidSo`, the sender said that it is new. */
+export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined, saidSo: boolean): void {
   const others = ownTasks(incoming).filter(({ id }) => id !== task.id && !incoming.about.has(id));
   const shown = [...new Set([...others.filter(({ id }) => id === near?.id), ...others])].slice(0, MOST_NAMED);
   const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
@@ -76,9 +80,12 @@ export function echoNewTask(incoming: MessageContext, task: Task, near: Task | u
     `${taskLabel(task, 60)} is ${isDone ? "logged as done" : "started"}, as new work.`,
     shown.length > 0 ? ` Still open: ${names}.` : "",
     ...[like, ended].map((other) => (other ? ` ${describeHolder(other)}.` : "")),
-    " If it is not new, write ",
-    code(`[CANCEL: ${task.id}]`),
-    ...(shown.length > 0 ? [" and ", code(`[${isDone ? "DONE" : "HANDLING"}: ${meant}]`)] : []),
   ];
-  incoming.echo(text, task.id, ...[...shown, like, ended].flatMap((each) => each?.id ?? []));
+  const cure = [" If it is not new, write ", code(`[CANCEL: ${task.id}]`)];
+  if (shown.length > 0) cure.push(" and ", code(`[${isDone ? "DONE" : "HANDLING"}: ${meant}]`));
+  incoming.echo(
+    saidSo ? text : [...text, ...cure],
+    task.id,
+    ...[...shown, like, ended].flatMap((each) => each?.id ?? []),
+  );
 }

@@ -10,7 +10,10 @@ import type { Instant } from "../time/instant.ts";
 /** Whether the sender is the assignee, and its own DONE or DECLINE is what ended the task or sent it to review. */
 export function mayTakeBack({ by }: MessageContext, task: Task): boolean {
   if (task.assignee !== by.handle) return false;
-  return task.status === "in_review" || (task.closedBy === by.handle && task.status !== "cancelled");
+  return (
+    task.status === "in_review" ||
+    ((task.status === "done" || task.status === "declined") && (task.closedBy ?? by.handle) === by.handle)
+  );
 }
 
 /** A deadline that passed while the task counted as finished is nobody's fault, and opens no incident. */

@@ -18,7 +18,7 @@ const ROUNDS: Record<string, Round> = {
     ["kit", "[REOPEN: T1 it still fails]"],
   ],
   "declined and offered again": (priority, n) => [
-    ["moss", `[DECLINE: T${n + 1} not mine]`],
+    ["moss", "[DECLINE: T1 not mine]"],
     ["kit", handoff("moss", n % 2 ? TITLE : `please ${TITLE} today`, priority)],
   ],
 };
@@ -62,7 +62,7 @@ test.each([
 });
 
 test("the incident of a declined task ends once it is not offered again", () => {
-  const day = passed(ROUNDS["declined and offered again"], 6).say("09:20", "moss", "[DECLINE: T7]");
+  const day = passed(ROUNDS["declined and offered again"], 6).say("09:20", "moss", "[DECLINE: T1]");
   expect(day.until("10:19").incidents).toEqual(["loop open"]);
   expect(day.until("10:21").incidents).toEqual(["loop resolved"]);
 });

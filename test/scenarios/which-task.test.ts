@@ -174,6 +174,15 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
       "[DONE: Aldana quotes 900]\nNo answer yet from Brightwell.",
       "handling",
     ],
+    [
+      ["*Rotate the password for the billing service"],
+      "[DONE: Rotate the password for the search service]",
+      "handling",
+    ],
+    [["*Renew the cert for api.example.com"], "[DONE: renewed the cert for mail.example.com]", "handling"],
+    [["*Compress the audit logs"], "[DONE: T1] step 2 of 5", "handling"],
+    [["*Compress the audit logs"], "[DONE: T1] failed, the disk is full", "handling"],
+    [["*Compress the audit logs", "*Renew the domain"], "[DONE: T1] Renew the domain", "handling handling"],
     [["*Send the contract to Aldana"], "[DONE: contract sent to Brightwell]", "handling"],
     [["*Translate and publish the changelog"], "[DONE: changelog translated]\nNot published yet.", "handling"],
     [["*Upgrade the build hosts"], "[DONE: first batch of build hosts]", "handling"],
@@ -198,22 +207,39 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
     },
   );
 
-  test.each(["no", "No, that was something else.", "nein"])("%j logs it as other work", (text) => {
+  test.each(["no", "not T1", "No, that was something else.", "nein"])("%j logs it as other work", (text) => {
     const day = asked();
     expect(after(day, text)).toEqual({ tasks: "handling done", said: "echo" });
     expect(day.tasks[1]?.title).toBe("40 GB saved");
   });
 
-  test.each(["no problem", "@kit yes", "yesterday was slow", "T1 is slow going"])("%j is no answer", (text) => {
-    const day = asked();
-    expect(after(day, text).tasks).toBe("handling");
-    expect(day.records.held.size).toBe(1);
-  });
+  test.each(["Yes, the staging box is free", "no problem", "@kit yes", "yesterday was slow", "T1 is slow going"])(
+    "%j is no answer",
+    (text) => {
+      const day = asked();
+      expect(after(day, text).tasks).toBe("handling");
+      expect(day.records.held.size).toBe(1);
+    },
+  );
 
   test("a yes that may answer somebody else's question closes nothing, and the sender is asked again", () => {
     const day = asked().say("09:12", "bob", "moss, shall I order more disks?");
     expect(after(day, "yes")).toEqual({ tasks: "handling", said: "echo" });
     expect(day.say("09:32", "moss", "T1").until("09:33").work).toEqual(["done moss"]);
+  });
+
+  test.each(["Yes, it was other work", "Yes, but it is not finished yet", "No, wait, yes it is T1"])(
+    "%j is asked about again",
+    (text) => {
+      expect(after(asked(), text)).toEqual({ tasks: "handling", said: "notice" });
+    },
+  );
+
+  test("a yes in another room, or long after other talk, is no answer", () => {
+    expect(after(asked(), "yes", { room: "lab" }).tasks).toBe("handling");
+    expect(asked().say("09:11", "moss", "looking at metrics").say("14:00", "moss", "Yes").until("14:01").work).toEqual([
+      "handling moss",
+    ]);
   });
 
   test("only its sender's answer counts", () => {
@@ -282,6 +308,15 @@ describe("taking a statement back", () => {
       said: "echo",
     });
   });
+
+  test.each(["no", "No, that was not T1. T1 is still running.", "Sorry, the audit logs are not compressed yet."])(
+    "%j after a DONE is told how to take it back",
+    (text) => {
+      const day = holding(["*Compress the audit logs"]).say("09:20", "moss", "[DONE: gzip saved 40 GB of logs]");
+      expect(after(day, text)).toEqual({ tasks: "done", said: "hint" });
+      expect(day.texts("hint")).toEqual([expect.stringContaining("[REOPEN: T1]")]);
+    },
+  );
 
   test("but not after an owner has closed it", () => {
     const day = holding(["*Compress the audit logs"]).say("09:10", "bob", "/done T1");
