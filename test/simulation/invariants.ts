@@ -245,9 +245,11 @@ export class InvariantChecker {
     if (this.#all("incident").some(({ kind }) => kind === "loop")) return;
     for (const { mark, room, platform: origin } of this.#sayings.filter((saying) => saying.mark)) {
       const others = platforms.filter(({ name }) => name !== origin && team.rooms.get(room).platforms.includes(name));
-      // A backlog's messages about tasks that have closed may give way to one line.
+      // A backlog's messages about tasks that had closed may give way to one line, though one is reopened later.
       const { about } = this.#all("message").find(({ text }) => text.includes(mark)) ?? { about: [] };
-      const stale = about.length > 0 && about.every((id: string) => this.#table("task").get(id)?.closedAt);
+      const stale =
+        about.length > 0 &&
+        about.every((id: string) => this.#journal.some(({ subject, after }) => subject === id && after?.closedAt));
       const summedUp = ({ posts }) =>
         posts.some(({ to, first }) => to.room === room && first.includes("Left out here"));
       for (const platform of others.filter((each) => !(stale && summedUp(each))))

@@ -45,18 +45,19 @@ export class Platform {
     this.#budgets = random.pick(LANE_BUDGETS);
   }
 
-  /** Our messages as they were first posted, each with its parts, and with the time at which its last part arrived. */
+  /** Our messages as they were first posted, each with its parts, and with the time at which its last part first arrived. */
   messages() {
     const messages = new Map();
     for (const post of this.posts) {
       // The parts of one long message share their key, up to its last dash.
       const key = post.key.slice(0, post.key.lastIndexOf("-"));
-      const { text = "", parts = [] } = messages.get(key) ?? {};
+      const { text = "", parts = [], elapsed = 0 } = messages.get(key) ?? {};
+      const repeated = parts.some((part) => part.key === post.key);
       messages.set(key, {
         to: post.to,
         text: `${text}${post.first}\n`,
         parts: [...parts, post],
-        elapsed: post.elapsed,
+        elapsed: repeated ? elapsed : post.elapsed,
       });
     }
     return [...messages.values()];
