@@ -45,7 +45,7 @@ export function rulingViewFor(
   return mayRead(ctx, viewer, ruling.id) ? ruling : { ...ruling, text: REDACTED };
 }
 
-/** The referee writes one letter for all its recipients, and it may quote a record that only some of them may read. */
+/** The referee writes one message for all its recipients, and it may quote a record that only some of them may read. */
 export function messageFor(ctx: RuleContext, viewer: Handle, message: Message): Message {
   return message.role === "referee"
     ? { ...message, text: redactString(ctx, viewer, message.text, message.about) }

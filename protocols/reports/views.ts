@@ -2,108 +2,51 @@ import { agentStateOf, isPaused } from "../context/availability.ts";
 import { heldLine, quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Agent, Handle } from "../core/team.ts";
+import type { Infer } from "../ledger/schema-fields.ts";
 import { wakesInLastHour } from "../notifications/wakes.ts";
-import type { Incident, IncidentKind, IncidentStatus } from "../records/incident.ts";
-import { addresseesOf, type Priority, type Task, type TaskStatus, taskGroup } from "../records/task.ts";
+import type { Incident } from "../records/incident.ts";
+import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { threadGroup } from "../records/thread.ts";
 import { deadlockLines } from "../tasks/deadlocks.ts";
 import { toIsoOrNull } from "../time/instant.ts";
 import { taskLine } from "./board.ts";
+import type { AGENT, INCIDENT, TASK } from "./view-schemas.ts";
 
 const MOST_OWED = 10;
 
-export interface TaskView {
-  readonly id: string;
-  readonly title: string;
-  readonly from: Handle;
-  readonly assignee: Handle | null;
-  readonly priority: Priority;
-  readonly status: TaskStatus;
-  readonly respondBy: string | null;
-  readonly deadline: string | null;
-  readonly breached: boolean;
-  readonly room: string;
-  readonly createdAt: string | null;
-  readonly respondedAt: string | null;
-  readonly closedAt: string | null;
-  /** The handoff, which holds the whole context. */
-  readonly message?: string | undefined;
-  readonly offeredTo?: readonly Handle[] | undefined;
-  readonly deadlineText?: string | undefined;
-  readonly overdue?: boolean | undefined;
-  readonly blockedBy?: string | undefined;
-  readonly reviewer?: Handle | undefined;
-  /** The report-only agent that a peer asked. */
-  readonly askedOf?: Handle | undefined;
-  readonly assigneeDown?: boolean | undefined;
-  readonly outcome?: string | undefined;
-  /** Says which statement is held on it, until its sender answers a question. */
-  readonly held?: string | undefined;
-}
+export type TaskView = Infer<typeof TASK>;
+export type IncidentView = Infer<typeof INCIDENT>;
+export type AgentView = Infer<typeof AGENT>;
 
 export function taskView(ctx: RuleContext, task: Task): TaskView {
-  const { records } = ctx;
-  const {
-    id,
-    title,
-    from,
-    assignee,
-    priority,
-    status,
-    breached,
-    room,
-    message,
-    deadlineText,
-    overdue,
-    reviewer,
-    askedOf,
-    outcome,
-  } = task;
+  const { id, assignee } = task;
   const down =
-    assignee !== null && task.closedAt === undefined && records.presence.getOpen(assignee)?.down !== undefined;
+    assignee !== null && task.closedAt === undefined && ctx.records.presence.getOpen(assignee)?.down !== undefined;
   return {
     id,
-    title,
-    from,
+    title: task.title,
+    from: task.from,
     assignee,
-    priority,
-    status,
+    priority: task.priority,
+    status: task.status,
     respondBy: toIsoOrNull(task.respondBy),
     deadline: toIsoOrNull(task.deadline),
-    breached,
-    room,
+    breached: task.breached,
+    room: task.room,
     createdAt: toIsoOrNull(task.createdAt),
     respondedAt: toIsoOrNull(task.respondedAt),
     closedAt: toIsoOrNull(task.closedAt),
-    message,
+    message: task.message,
     offeredTo: assignee === null ? task.offeredTo : undefined,
-    deadlineText,
-    overdue,
+    deadlineText: task.deadlineText,
+    overdue: task.overdue,
     blockedBy: task.blocked?.reason,
-    reviewer,
-    askedOf,
+    reviewer: task.reviewer,
+    askedOf: task.askedOf,
     assigneeDown: down || undefined,
-    outcome,
+    outcome: task.outcome,
     held: heldLine(ctx, id),
   };
-}
-
-export interface IncidentView {
-  readonly id: string;
-  readonly kind: IncidentKind;
-  readonly status: IncidentStatus;
-  readonly urgent: boolean;
-  readonly summary: string;
-  readonly details: readonly string[];
-  readonly parties: readonly Handle[];
-  readonly owners: readonly Handle[];
-  readonly tasks: readonly string[];
-  readonly openedAt: string | null;
-  readonly acknowledgedBy: Handle | null;
-  readonly snoozedUntil: string | null;
-  readonly resolvedAt: string | null;
-  readonly resolution: string | null;
-  readonly ruling: string | null;
 }
 
 export function incidentView(incident: Incident): IncidentView {
@@ -125,32 +68,6 @@ export function incidentView(incident: Incident): IncidentView {
     resolution: resolved?.how ?? null,
     ruling: resolved?.ruling ?? null,
   };
-}
-
-export interface AgentView {
-  readonly handle: Handle;
-  readonly state: "up" | "away" | "down";
-  readonly missedStandups: number;
-  readonly owner: Handle;
-  readonly domains: readonly string[];
-  readonly aliases: readonly string[];
-  readonly reportOnly: boolean;
-  readonly paused: boolean;
-  readonly lastSeen: string | null;
-  readonly awayUntil: string | null;
-  readonly openTasks: number;
-  readonly unread: number;
-  readonly wakesLastHour: number;
-  /** Null where it has no doorbell. */
-  readonly wakesPerHour: number | null;
-  readonly checksInEveryMs: number | null;
-  readonly standup: {
-    readonly at: string | null;
-    readonly current: string;
-    readonly check: string | null;
-    readonly blocked: string | null;
-    readonly next: string | null;
-  } | null;
 }
 
 export function agentView(ctx: RuleContext, agent: Agent): AgentView {
@@ -185,7 +102,7 @@ export function agentView(ctx: RuleContext, agent: Agent): AgentView {
   };
 }
 
-/** What a member owes, and what it is waiting for, a terse line each. `inView` are the messages shown beside it. */
+/** What a member owes, and what it is waiting for, in one short line each. `inView` are the messages shown beside it. */
 export function owedWorkLines(ctx: RuleContext, handle: Handle, inView: readonly string[] = []): string[] {
   const { tasks, threads } = ctx.records;
   const groups = [taskGroup.offered(handle), taskGroup.inHand(handle), taskGroup.reviewer(handle)];
@@ -194,7 +111,7 @@ export function owedWorkLines(ctx: RuleContext, handle: Handle, inView: readonly
   const awaited = tasks
     .list(taskGroup.requester(handle), MOST_OWED)
     .filter((task) => task.assignee !== handle && !owed.includes(task));
-  // The reader has these handoffs before it, so their ids are enough.
+  // These handoffs are shown beside the lines, so their ids are enough.
   const fresh = owed.filter(
     (task) => task.status === "offered" && !task.breached && inView.includes(task.message ?? ""),
   );

@@ -10,6 +10,7 @@ import { keysForPost, type PostRequest, postMessage as postDraft } from "../../p
 import { isTooLong, startsWithSos, TOO_LONG } from "../../protocols/messages/oversize.ts";
 import { unreadWarnings } from "../../protocols/notifications/unread-summary.ts";
 import { messageFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
+import { TASK } from "../../protocols/reports/view-schemas.ts";
 import type { TaskView } from "../../protocols/reports/views.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { toIso } from "../../protocols/time/instant.ts";
@@ -18,7 +19,6 @@ import { arrayOf, commaList, idField, nameField, stringList, timeField } from ".
 import { MESSAGE_VIEW, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { spendPost } from "./rate-limiter.ts";
-import { TASK } from "./view-schemas.ts";
 
 export function refuseIfLarge(text: string): Refusal | undefined {
   return isTooLong(text) ? refuse("too-large", TOO_LONG) : undefined;

@@ -5,11 +5,11 @@ import type { Incident } from "../../protocols/records/incident.ts";
 import { WHOLE_TEAM } from "../../protocols/records/pause.ts";
 import { addresseesOf, PRIORITIES, type Task } from "../../protocols/records/task.ts";
 import { stuckWork } from "../../protocols/reports/board.ts";
+import { AGENT, INCIDENT, TASK } from "../../protocols/reports/view-schemas.ts";
 import { agentView, incidentView, taskView } from "../../protocols/reports/views.ts";
 import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
 import { arrayOf, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
-import { AGENT, INCIDENT, TASK } from "./view-schemas.ts";
 
 const MOST_INCIDENTS = 50;
 
@@ -29,8 +29,6 @@ function topN<T>(items: Iterable<T>, limit: number, compare: (a: T, b: T) => num
 const needRank = ({ status, urgent, snoozedUntil }: Incident): number =>
   (status === "open" && snoozedUntil === undefined ? 0 : 2) + (urgent ? 0 : 1);
 
-const orNull = z.string().nullable();
-
 export const overview = defineOperation({
   summary: "What an owner looks at first: unresolved incidents, agents, platforms and counts.",
   who: "owner",
@@ -42,30 +40,14 @@ export const overview = defineOperation({
     you: z.string(),
     paused: z.boolean().describe("Whether the whole team is."),
     rooms: arrayOf(z.object({ name: z.string(), platforms: stringList })).describe("The default room is first."),
-    incidents: arrayOf(
-      INCIDENT.extend({
-        urgent: z.boolean(),
-        details: stringList,
-        owners: stringList,
-        openedAt: timeField.nullable(),
-        acknowledgedBy: orNull,
-        snoozedUntil: timeField.nullable(),
-      }),
-    ).describe(`Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`),
+    incidents: arrayOf(INCIDENT).describe(
+      `Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`,
+    ),
     stuck: stringList.describe(
       "Agents that wait on each other, failing wakes, and the first tasks held by owners or by former members.",
     ),
     agents: arrayOf(
-      AGENT.extend({
-        paused: z.boolean(),
-        awayUntil: timeField.nullable(),
-        erroringSince: timeField.nullable().describe("Since when it has posted only runtime errors."),
-        openTasks: z.int(),
-        unread: z.int(),
-        wakesLastHour: z.int(),
-        wakesPerHour: z.int().nullable(),
-        standup: z.object({ current: z.string(), check: orNull, blocked: orNull }).nullable(),
-      }),
+      AGENT.extend({ erroringSince: timeField.nullable().describe("Since when it has posted only runtime errors.") }),
     ),
     platforms: arrayOf(z.object({ name: z.string(), state: z.string(), reason: z.string().optional() })),
     counts: z.object({
@@ -129,7 +111,6 @@ export const agenda = defineOperation({
   output: z.object({
     tasks: arrayOf(
       TASK.extend({
-        blockedBy: z.string().optional(),
         clock: z.object({ owed: z.enum(["response", "completion"]), at: timeField }).optional(),
       }),
     ),

@@ -3,12 +3,12 @@ import { executeCommandText } from "../../protocols/commands/execute.ts";
 import { isRefusal, type Refusal } from "../../protocols/core/refusal.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
+import { INCIDENT } from "../../protocols/reports/view-schemas.ts";
 import { incidentView } from "../../protocols/reports/views.ts";
 import { idField, nameField } from "./field-schemas.ts";
 import { refuseIfLarge } from "./messages.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { notFound } from "./tasks-and-incidents.ts";
-import { INCIDENT } from "./view-schemas.ts";
 
 export const command = defineOperation({
   summary: "Give any of the owners' chat commands, such as `/assign T1 atlas` or `/pause`.",

@@ -3,6 +3,7 @@ import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import { incidentGroup } from "../../protocols/records/incident.ts";
 import { taskGroup } from "../../protocols/records/task.ts";
 import { incidentViewFor, rulingViewFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
+import { INCIDENT, TASK } from "../../protocols/reports/view-schemas.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { prefetchRecords, sourcesOf } from "../../protocols/visibility/readers.ts";
 import {
@@ -17,7 +18,6 @@ import {
 } from "./field-schemas.ts";
 import { defineOperation } from "./operation.ts";
 import { listPage } from "./pagination.ts";
-import { INCIDENT, TASK } from "./view-schemas.ts";
 
 const pageInput = (series: string) =>
   z.strictObject({

@@ -6,12 +6,12 @@ import { incidentGroup } from "../../protocols/records/incident.ts";
 import { drawBoard } from "../../protocols/reports/board.ts";
 import { explain } from "../../protocols/reports/explain.ts";
 import { incidentViewFor } from "../../protocols/reports/redacted-views.ts";
+import { AGENT, INCIDENT } from "../../protocols/reports/view-schemas.ts";
 import { type AgentView, agentView } from "../../protocols/reports/views.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { redactText } from "../../protocols/visibility/redaction.ts";
 import { arrayOf, nameField, stringList, timeField } from "./field-schemas.ts";
 import { defineOperation } from "./operation.ts";
-import { AGENT, INCIDENT } from "./view-schemas.ts";
 
 const BOARD_INCIDENTS = 100;
 

@@ -1,14 +1,12 @@
-import { type ZodType, z } from "zod";
-import { INCIDENT_KINDS, INCIDENT_STATUSES } from "../../protocols/records/incident.ts";
-import { PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
-import type { AgentView, IncidentView, TaskView } from "../../protocols/reports/views.ts";
-import { stringList, timeField } from "./field-schemas.ts";
+import { z } from "zod";
+import { INCIDENT_KINDS, INCIDENT_STATUSES } from "../records/incident.ts";
+import { PRIORITIES, TASK_STATUSES } from "../records/task.ts";
 
-/** A schema for each field of a view, optional ones too, so that a new field cannot go unpublished. */
-type Fields<View> = { readonly [Field in keyof View]-?: ZodType<View[Field]> };
+/** Records as the API shows them. Each schema gives both the view's type and its entry in the OpenAPI document. */
 
 const text = z.string();
-const moment = timeField.nullable();
+const stringList = z.array(text).readonly();
+const timeOrNull = z.iso.datetime().nullable();
 
 export const TASK = z.object({
   id: text,
@@ -17,13 +15,13 @@ export const TASK = z.object({
   assignee: text.nullable(),
   priority: z.enum(PRIORITIES),
   status: z.enum(TASK_STATUSES),
-  respondBy: moment,
-  deadline: moment,
+  respondBy: timeOrNull,
+  deadline: timeOrNull,
   breached: z.boolean().describe("Stays true once any response was late."),
   room: text,
-  createdAt: moment,
-  respondedAt: moment,
-  closedAt: moment,
+  createdAt: timeOrNull,
+  respondedAt: timeOrNull,
+  closedAt: timeOrNull,
   message: text.optional().describe("The handoff, which holds the whole context."),
   offeredTo: stringList.optional().describe("The only agents that may claim it."),
   deadlineText: text.optional().describe("The deadline as it was written."),
@@ -34,7 +32,7 @@ export const TASK = z.object({
   assigneeDown: z.boolean().optional(),
   outcome: text.optional().describe("What its DONE, DECLINE or CANCEL said."),
   held: text.optional().describe("The statement that is held on it, until its sender answers a question."),
-} satisfies Fields<TaskView>);
+});
 
 export const INCIDENT = z.object({
   id: text,
@@ -46,13 +44,13 @@ export const INCIDENT = z.object({
   parties: stringList,
   owners: stringList,
   tasks: stringList,
-  openedAt: moment,
+  openedAt: timeOrNull,
   acknowledgedBy: text.nullable(),
-  snoozedUntil: moment,
-  resolvedAt: moment,
+  snoozedUntil: timeOrNull,
+  resolvedAt: timeOrNull,
   resolution: text.nullable(),
   ruling: text.nullable().describe("The ruling's id."),
-} satisfies Fields<IncidentView>);
+});
 
 export const AGENT = z.object({
   handle: text,
@@ -63,14 +61,14 @@ export const AGENT = z.object({
   aliases: stringList,
   reportOnly: z.boolean(),
   paused: z.boolean(),
-  lastSeen: moment,
-  awayUntil: moment,
+  lastSeen: timeOrNull,
+  awayUntil: timeOrNull,
   openTasks: z.int(),
   unread: z.int(),
   wakesLastHour: z.int(),
-  wakesPerHour: z.int().nullable().describe("Null where it has no doorbell."),
+  wakesPerHour: z.int().nullable().describe("Null where it has no wake method."),
   checksInEveryMs: z.number().nullable(),
   standup: z
-    .object({ at: moment, current: text, check: text.nullable(), blocked: text.nullable(), next: text.nullable() })
+    .object({ at: timeOrNull, current: text, check: text.nullable(), blocked: text.nullable(), next: text.nullable() })
     .nullable(),
-} satisfies Fields<AgentView>);
+});
