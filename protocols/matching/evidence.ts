@@ -40,6 +40,9 @@ export interface Evidence {
   readonly clash: Clash;
 }
 
+/** The least `weight` that one shared word gives, and two. A word that matches only by its root weighs a little under 1. */
+export const [ONE_WORD, TWO_WORDS] = [0.75, 1.5];
+
 const HEAD_END = /\s[-—–|→]+\s|[—→，；：、。]|[,;:.]\s/;
 /** A few words of such a title may name only one of its parts. */
 const SEVERAL_PARTS = /[,;&+、，和]| (?:and|then|und|et|y|e|и) /i;

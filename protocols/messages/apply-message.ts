@@ -37,7 +37,7 @@ function namedBy({ ctx, by, message, parsed, replied }: MessageContext): Handle[
 
 /**
  * Applies a member's message, or a new version of one, and stores it: its statements, then its delivery to inboxes,
- * doorbells and the room's other platforms. The caller answers the sender from the turn.
+ * wakes and the room's other platforms. The caller answers the sender.
  */
 export function applyMessage(
   ctx: RuleContext,
@@ -82,7 +82,7 @@ export function applyMessage(
   const quiet = noise !== null || (statements.length > 0 && statements.every(isQuiet));
   const everyone = parsed.everyone && !statements.some(({ type }) => type === "handoff");
   for (const handle of everyone ? [...named, ...ctx.team.agents.keys()] : named) {
-    // An edit rings only those whom it newly names, or to whom it changed something.
+    // An edit wakes only those whom it newly names, or to whom it changed something.
     if (!incoming.recipients.has(handle))
       incoming.addRecipient(
         handle,

@@ -1,5 +1,5 @@
 import type { MessageContext } from "../context/message-context.ts";
-import { type Evidence, evidenceFor, type Wording, type WorkDescription } from "../matching/evidence.ts";
+import { type Evidence, evidenceFor, TWO_WORDS, type Wording, type WorkDescription } from "../matching/evidence.ts";
 import { shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
@@ -157,7 +157,7 @@ function isNamed(
   if (type === "done" && task.assignee !== sender) return clash === "none" && inTag >= 1.3;
   return (
     clash === "none" &&
-    (restated || (inTag >= 1.5 && Math.min(covered, explained) >= 0.45) || (explained >= 0.9 && weight > inTag))
+    (restated || (inTag >= TWO_WORDS && Math.min(covered, explained) >= 0.45) || (explained >= 0.9 && weight > inTag))
   );
 }
 

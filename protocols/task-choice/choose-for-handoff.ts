@@ -2,7 +2,7 @@ import { truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { type Evidence, evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { type Evidence, evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { saysCorrection, saysPassedOn } from "../matching/status-phrases.ts";
@@ -132,7 +132,10 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   const like = [
     ...sameTitle,
     ...own
-      .filter(({ task, evidence }) => evidence.inTag >= 1.5 || (task.status === "offered" && evidence.inTag >= 0.75))
+      .filter(
+        ({ task, evidence }) =>
+          evidence.inTag >= TWO_WORDS || (task.status === "offered" && evidence.inTag >= ONE_WORD),
+      )
       .map(({ task }) => task),
     ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
   ];

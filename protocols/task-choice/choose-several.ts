@@ -1,5 +1,5 @@
 import { compareIds } from "../ledger/id-list.ts";
-import { evidenceFor, type Wording, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { Task } from "../records/task.ts";
@@ -22,7 +22,7 @@ function namedBy(part: string, own: readonly Candidate[], isDone: boolean): Task
     .map(({ task }) => ({ task, ...evidenceFor(wording, descriptionOf(task)) }))
     .filter(({ clash }) => clash !== "certain")
     .sort((a, b) => b.inTag - a.inTag);
-  if (!best || best.inTag < (next?.inTag ?? 0) + 0.75 || best.explained < 0.5) return undefined;
+  if (!best || best.inTag < (next?.inTag ?? 0) + ONE_WORD || best.explained < 0.5) return undefined;
   return !isDone || (best.covered >= 0.4 && best.explained >= 0.6) ? best.task : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { idsIn } from "../context/member-names.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { countsShort, PART, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
@@ -27,7 +27,7 @@ export function saysWorkGoesOn(input: ChoiceInput, candidates: readonly Candidat
   const inHand = candidates.filter(({ relation }) => relation === "handling" || relation === "blocked");
   const sentences = unfinishedSentences(input);
   return (
-    inHand.length > 0 && inHand.every(({ task }) => sentences.some((sentence) => weightIn(sentence, task) >= 0.75))
+    inHand.length > 0 && inHand.every(({ task }) => sentences.some((sentence) => weightIn(sentence, task) >= ONE_WORD))
   );
 }
 

@@ -1,7 +1,7 @@
 import { truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Task } from "../records/task.ts";
 import { descriptionOf } from "./candidates.ts";
@@ -25,5 +25,5 @@ export function findMentionedTask(incoming: MessageContext, text: string, tasks:
   const [best, next] = tasks
     .map((task) => ({ task, weight: evidenceFor(wording, descriptionOf(task)).inTag }))
     .sort((a, b) => b.weight - a.weight);
-  return best && best.weight >= 0.75 && best.weight > (next?.weight ?? 0) ? best.task : undefined;
+  return best && best.weight >= ONE_WORD && best.weight > (next?.weight ?? 0) ? best.task : undefined;
 }

@@ -1,6 +1,7 @@
 import { idsIn, namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { prefixOf } from "../grammar/prefix.ts";
+import { ONE_WORD } from "../matching/evidence.ts";
 import { sharedWeight } from "../matching/overlap.ts";
 import { namesWork, phraseOf } from "../matching/phrase.ts";
 import { PART, saysUnfinished } from "../matching/status-phrases.ts";
@@ -93,7 +94,7 @@ export function findAnswer(incoming: MessageContext): Answer | undefined {
     return { held, tasks: "unclear" };
   if (isBare) return { held, tasks, unsure: !isAddressed && asked.some(({ text }) => /[?？]/.test(text)) };
   const titles = ctx.records.tasks.getAll(tasks).map((task) => phraseOf(task?.title ?? ""));
-  const isAboutIt = sharedWeight(phraseOf(rest), [phraseOf(held.subject), ...titles]) >= 0.75;
+  const isAboutIt = sharedWeight(phraseOf(rest), [phraseOf(held.subject), ...titles]) >= ONE_WORD;
   return isAddressed || isAboutIt ? { held, tasks, unsure: true } : undefined;
 }
 

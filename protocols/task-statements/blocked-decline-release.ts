@@ -8,7 +8,7 @@ import { mayClaim } from "../task-choice/find-by-title.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { findBlockingAgents } from "../tasks/deadlocks.ts";
-import { asAnswered, asClosed, asOffered, saveTask } from "../tasks/lifecycle.ts";
+import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
@@ -54,7 +54,7 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
   const clock = task.blocked ?? { since: at, pageAt: blockedPageAt(ctx, task, at) };
   const blocked = { ...clock, reason, on: findBlockingAgents(ctx, by.handle, reason) };
   const detail = `answered by ${by.handle} as blocked${because(reason)}`;
-  saveTask(ctx, { ...asTaken(incoming, task), status: "blocked", blocked }, "task.blocked", detail, incoming.cause);
+  changeTask(incoming, { ...asTaken(incoming, task), status: "blocked", blocked }, "task.blocked", detail);
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
   incoming.changed(task.id, "stuck");
   incoming.addRecipient(task.from, wakeLevelOf(task));
@@ -84,11 +84,11 @@ function decline(incoming: MessageContext, task: Task, statement: Statement): Ef
     incoming.understood(task.id);
     return "unchanged";
   } else if (mayClaim(incoming, task) && others?.length) {
-    saveTask(ctx, { ...task, offeredTo: others }, "task.passed-over", detail, incoming.cause);
+    changeTask(incoming, { ...task, offeredTo: others }, "task.passed-over", detail);
     incoming.addRecipient(task.from, "none");
   } else if (mayClaim(incoming, task) || (task.assignee === by.handle && !isClosed(task.status))) {
     const ended = asClosed({ ...asAnswered(task, at), closedBy: by.handle }, "declined", at, reason);
-    saveTask(ctx, ended, "task.declined", detail, incoming.cause);
+    changeTask(incoming, ended, "task.declined", detail);
     mirrorWork(incoming, "Declined", `${taskLabel(task)} ${detail}`, [task.id]);
     incoming.addRecipient(task.from, wakeLevelOf(task));
   } else {
@@ -114,7 +114,7 @@ function release(incoming: MessageContext, task: Task): Effect {
     return refuseStatement(incoming, task);
   const returned = { ...asAnswered(task, at), assignee: null, offeredTo: undefined, askedOf: undefined };
   const detail = `released by ${by.handle}, and open to anyone`;
-  presentOffer(incoming, saveTask(ctx, asOffered(ctx.team, returned, at), "task.released", detail, incoming.cause));
+  presentOffer(incoming, changeTask(incoming, asOffered(ctx.team, returned, at), "task.released", detail));
   incoming.addRecipient(task.from, wakeLevelOf(task));
   return "changed";
 }

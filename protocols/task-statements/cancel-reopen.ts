@@ -5,7 +5,7 @@ import { mayOpen } from "../limits/admission.ts";
 import { uncountFinished } from "../notifications/digest-counts.ts";
 import { addresseesOf, isClosed, type Task } from "../records/task.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
-import { asClosed, asOffered, saveTask } from "../tasks/lifecycle.ts";
+import { asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { presentOffer } from "../tasks/offers.ts";
 import { mayReview } from "../tasks/review.ts";
 import { reasonIn } from "./blocked-decline-release.ts";
@@ -31,7 +31,7 @@ function cancel(incoming: MessageContext, task: Task, statement: Statement): Eff
     );
   if (wasLogged) uncountFinished(ctx, task);
   const ended = asClosed({ ...task, closedBy: by.handle }, "cancelled", at, reasonIn(statement, task));
-  saveTask(ctx, ended, "task.cancelled", `cancelled by ${by.handle}`, incoming.cause);
+  changeTask(incoming, ended, "task.cancelled", `cancelled by ${by.handle}`);
   incoming.changed(task.id, "done");
   // Only an agent that is at work on it needs interrupting.
   for (const handle of addresseesOf(task)) incoming.addRecipient(handle, task.status === "offered" ? "none" : "normal");
@@ -69,7 +69,7 @@ function reopen(incoming: MessageContext, task: Task, statement: Statement): Eff
     link: incoming.link,
   };
   const detail = `reopened by ${by.handle}${reason ? `: ${quote(reason, 300)}` : ""}`;
-  presentOffer(incoming, saveTask(ctx, asOffered(ctx.team, again, at), "task.reopened", detail, incoming.cause));
+  presentOffer(incoming, changeTask(incoming, asOffered(ctx.team, again, at), "task.reopened", detail));
   return "changed";
 }
 

@@ -5,7 +5,7 @@ import { titleKey } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
-import { asClosed, newTask, saveTask } from "../tasks/lifecycle.ts";
+import { asClosed, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import { mayReview, offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
@@ -26,12 +26,12 @@ function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, a
 }
 
 function logFinishedWork(incoming: MessageContext, statement: Statement): Task | undefined {
-  const { ctx, by, at, room, link, cause } = incoming;
+  const { ctx, by, at, room, link } = incoming;
   if (!statement.subject) return void incoming.notify("You have no open task. Name the work that you have finished.");
   const start = { title: statement.subject, from: by.handle, assignee: by.handle, createdAt: at };
   const draft = newTask(ctx, { ...start, room, link, message: incoming.message.id, closedBy: by.handle });
   const ended = asClosed(draft, "done", at, outcomeOf(incoming, draft, statement));
-  const task = saveTask(ctx, ended, "task.logged", `logged as done by ${by.handle}`, cause);
+  const task = changeTask(incoming, ended, "task.logged", `logged as done by ${by.handle}`);
   mirrorWork(incoming, "Finished", `${taskLabel(task)} by ${by.handle}`, [task.id]);
   incoming.changed(task.id, "done");
   return task;
@@ -70,12 +70,11 @@ function finish(incoming: MessageContext, task: Task, statement: Statement): Eff
   const detail = reviews ? `passed review by ${by.handle}` : `done by ${by.handle}`;
   const ended = { ...responded, link: incoming.link ?? task.link, closedBy: by.handle };
   // The assignee's account of the work comes before the reviewer's.
-  saveTask(
-    ctx,
+  changeTask(
+    incoming,
     asClosed(ended, "done", at, [task.outcome, outcome].filter(Boolean).join("\n")),
     "task.done",
     detail,
-    incoming.cause,
   );
   mirrorWork(incoming, "Finished", `${taskLabel(task)} ${detail}`, [task.id]);
   incoming.addRecipient(task.from, wakeLevelOf(task));

@@ -2,10 +2,10 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addresseesOf, type Priority, type Task } from "../records/task.ts";
-import { chooseTask } from "../task-choice/choose-task.ts";
+import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
-import { asClosed, asOffered, responseLimit, saveTask } from "../tasks/lifecycle.ts";
+import { asClosed, asOffered, changeTask, responseLimit } from "../tasks/lifecycle.ts";
 import {
   announceWithdrawal,
   describeOffer,
@@ -47,10 +47,7 @@ export function amendHandoff(incoming: MessageContext, statement: Statement, tas
   };
   const offer = asOffered(ctx.team, { ...task, ...changes, title, asked: onward ? task.asked : asked }, at);
   announceWithdrawal(ctx, task, offer, incoming.cause);
-  presentOffer(
-    incoming,
-    saveTask(ctx, offer, "task.amended", `${describeOffer(offer)} by ${by.handle}'s edit`, incoming.cause),
-  );
+  presentOffer(incoming, changeTask(incoming, offer, "task.amended", `${describeOffer(offer)} by ${by.handle}'s edit`));
 }
 
 export function reviseTask(
@@ -64,7 +61,7 @@ export function reviseTask(
   const priority = priorityOf(statement) ?? before.priority;
   let task: Task = { ...before, ...handoffFieldsOf(incoming, statement, before), title };
   if (priority !== before.priority) {
-    // A limit that had passed before anybody knew of it would be a trap.
+    // A limit that had passed before anybody knew of it would be unfair.
     const fair = (responseLimit(ctx.team, priority, since) ?? at) > at;
     task = withPriority(ctx, task, priority, fair ? since : at);
   }
@@ -75,7 +72,7 @@ export function reviseTask(
   const what = changed
     .map((key) => ({ deadlineText: "deadline", needsReview: "review" })[key as string] ?? key)
     .join(", ");
-  saveTask(ctx, task, "task.amended", `amended by ${incoming.by.handle}: ${what}`, incoming.cause);
+  changeTask(incoming, task, "task.amended", `amended by ${incoming.by.handle}: ${what}`);
   incoming.changed(task.id, "seen");
   if (changed.includes("deadlineText")) warnOfDeadline(incoming, task);
   if (priority >= before.priority || task.askedOf) return;
@@ -93,8 +90,8 @@ export function amendOwnWork(
   id: string,
   apply: (incoming: MessageContext, statement: Statement) => unknown,
 ): void {
-  const { ctx, by, at, cause } = incoming;
-  const { subject } = statement;
+  const { ctx, by, at } = incoming;
+  const subject = titleOfNewWork(statement) ?? statement.subject;
   const task = ctx.records.tasks.get(id);
   if (!task || !subject || task.title === subject || task.status === "cancelled") return;
   const choice = chooseTask(incoming, statement, statement.type === "done" ? "done" : "handling");
@@ -106,10 +103,10 @@ export function amendOwnWork(
     (addresseesOf(other).includes(by.handle) || mayClaim(incoming, other));
   if (untouched && meant.some(isWorkable)) {
     const detail = `withdrawn, since ${by.handle}'s edit names another task`;
-    saveTask(ctx, asClosed(task, "cancelled", at, detail), "task.cancelled", detail, cause);
+    changeTask(incoming, asClosed(task, "cancelled", at, detail), "task.cancelled", detail);
     apply(incoming, statement);
   } else if (task.closedAt === undefined) {
-    saveTask(ctx, { ...task, title: subject }, "task.amended", `amended by ${by.handle}: title`, cause);
+    changeTask(incoming, { ...task, title: subject }, "task.amended", `amended by ${by.handle}: title`);
   } else {
     ctx.records.tasks.put({ ...task, title: subject });
   }

@@ -14,7 +14,7 @@ import { isClosed, type Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
-import { asAnswered, newTask, saveTask } from "../tasks/lifecycle.ts";
+import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
 import { describeHolder, type Effect, type OtherWork, refuseStatement, type TaskRule } from "./task-rule.ts";
 
@@ -29,7 +29,7 @@ function startTask(
   { subject, after, fields }: Statement,
   { request }: OtherWork,
 ): Task | undefined {
-  const { ctx, by, at, room, link, cause } = incoming;
+  const { ctx, by, at, room, link } = incoming;
   if (!subject || fields.resumed)
     return void incoming.notify("You have no open task. Name the work that you are taking on.");
   if (!mayOpen(incoming, "tasks", subject)) return undefined;
@@ -42,7 +42,7 @@ function startTask(
     message: incoming.message.id,
   });
   const started = withRemarks({ ...asTaken(incoming, draft), status: "handling" }, request?.text, after);
-  const task = saveTask(ctx, started, "task.started", `started by ${by.handle}`, cause);
+  const task = changeTask(incoming, started, "task.started", `started by ${by.handle}`);
   incoming.changed(task.id, "taken");
   return task;
 }
@@ -77,7 +77,7 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
       status: "handling",
       blocked: undefined,
     } as const;
-    saveTask(ctx, inHand, `task.${verb}`, `${verb} by ${by.handle}`, incoming.cause);
+    changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}`);
     incoming.changed(task.id, "taken");
     return "changed";
   }
@@ -121,7 +121,7 @@ function resolveClaimRace(incoming: MessageContext, task: Task, holder: Handle):
       link: incoming.link,
     };
     const { id } = openEscalation(ctx, report, incoming.cause);
-    saveTask(ctx, { ...task, rivals }, "task.contested", `${rival} claimed it too: ${id}`, incoming.cause);
+    changeTask(incoming, { ...task, rivals }, "task.contested", `${rival} claimed it too: ${id}`);
     incoming.about.add(id);
     incoming.notify(
       `${holder} claimed ${taskLabel(task)} first, and keeps it until the owners decide (${id}). Leave it.`,
@@ -132,12 +132,11 @@ function resolveClaimRace(incoming: MessageContext, task: Task, holder: Handle):
   }
   const winner = owns(rival) ? rival : holder;
   const verdict = `${winner} has it, since it is in ${winner}'s domain`;
-  saveTask(
-    ctx,
+  changeTask(
+    incoming,
     { ...task, assignee: winner, rivals },
     "task.race-settled",
     `${holder} and ${rival} both claimed it: ${verdict}`,
-    incoming.cause,
   );
   postToMirror(ctx, "decisions", () => ({
     text: [

@@ -5,7 +5,7 @@ import type { Statement } from "../grammar/statement.ts";
 import { mayOpen } from "../limits/admission.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { chooseForHandoff } from "../task-choice/choose-for-handoff.ts";
-import { asAnswered, asOffered, newTask, saveTask } from "../tasks/lifecycle.ts";
+import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
 import { reviseTask } from "./edits.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
@@ -47,12 +47,11 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): st
     passedBy: earlier && by.handle,
   };
   const offer = asOffered(ctx.team, draft, at);
-  const task = saveTask(
-    ctx,
+  const task = changeTask(
+    incoming,
     offer,
     earlier ? "task.handed-on" : "task.offered",
     `${describeOffer(offer)} by ${by.handle}`,
-    incoming.cause,
   );
   if (earlier) incoming.addRecipient(task.from, "none");
   if (earlier && earlier.closedAt === undefined) announceWithdrawal(ctx, earlier, task, incoming.cause);

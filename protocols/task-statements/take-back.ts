@@ -3,7 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import { uncountFinished } from "../notifications/digest-counts.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import type { Task } from "../records/task.ts";
-import { saveTask } from "../tasks/lifecycle.ts";
+import { changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -23,7 +23,7 @@ export function withPastDeadlineExcused(task: Task, at: Instant): Task {
 
 /** Puts the task in its assignee's hands again, and tells those who were told that it had ended. */
 export function takeBack(incoming: MessageContext, before: Task): Task {
-  const { ctx, by, at, cause } = incoming;
+  const { ctx, by, at } = incoming;
   const tag = before.status === "declined" ? "DECLINE" : "DONE";
   const detail = `in hand again, since ${by.handle} took back its ${tag}`;
   const task: Task = {
@@ -43,5 +43,5 @@ export function takeBack(incoming: MessageContext, before: Task): Task {
   mirrorWork(incoming, "Not finished", `${taskLabel(task)} is ${detail}`, [task.id]);
   incoming.addRecipient(task.from, wakeLevelOf(task));
   incoming.changed(task.id, "taken");
-  return saveTask(ctx, task, "task.taken-back", detail, cause);
+  return changeTask(incoming, task, "task.taken-back", detail);
 }

@@ -1,5 +1,6 @@
 import { isUnreachable, seesOriginal } from "../context/availability.ts";
 import { joinList, pluralize, taskLabel, timeOf, truncate } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Handle, hasInbox, type Team } from "../core/team.ts";
 import { findIncident, resolveIncident } from "../incidents/lifecycle.ts";
@@ -118,7 +119,7 @@ export function asOffered(team: Team, task: Task, at: Instant): Task {
   };
 }
 
-/** The task after a response at `at`. One that was late counts as late, though no clock fired while we were away. */
+/** The task after a response at `at`. One that was late counts as late, though no clock fired while Watchbill was stopped. */
 export function asAnswered(task: Task, at: Instant): Task {
   const late = task.awaiting && task.stoppedAt === undefined && task.respondBy !== null && at > task.respondBy;
   const respondedAt = task.respondedAt ?? at;
@@ -164,7 +165,7 @@ function withDelivery(ctx: RuleContext, task: Task, reason: Reason, cause: Cause
 
 /**
  * Stops or restarts the response clock. It stands still while the task is parked, the offer has reached nobody, or
- * nobody who could answer is heard.
+ * nobody who could answer can be reached.
  */
 export function withClockSynced(ctx: RuleContext, task: Task): Task {
   const waitingOn = addresseesOf(task);
@@ -219,6 +220,11 @@ export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: 
   return task;
 }
 
+/** As `saveTask`, for a change that a member's message makes. */
+export function changeTask({ ctx, cause }: MessageContext, draft: Task, reason: Reason, detail: string): Task {
+  return saveTask(ctx, draft, reason, detail, cause);
+}
+
 function leaveIncident(ctx: RuleContext, id: string, how: string, cause: Cause | undefined): void {
   const { incidents, tasks } = ctx.records;
   const incident = incidents.getOpen(id);
@@ -234,7 +240,7 @@ function leaveIncident(ctx: RuleContext, id: string, how: string, cause: Cause |
   lowerUrgency(ctx, id, how, cause);
 }
 
-/** Takes an incident off the ladder once no P1 is left in it. */
+/** Makes an incident normal once no P1 is left in it. */
 function lowerUrgency(ctx: RuleContext, id: string, how: string, cause: Cause | undefined): void {
   const { incidents, tasks } = ctx.records;
   const incident = incidents.getOpen(id);

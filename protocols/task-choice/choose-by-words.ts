@@ -1,0 +1,190 @@
+import type { Statement } from "../grammar/statement.ts";
+import { areSiblings, evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { opensWithAction } from "../matching/implicit-reports.ts";
+import { namesWork } from "../matching/phrase.ts";
+import { saysCorrection, saysProgress, saysSideJob } from "../matching/status-phrases.ts";
+import type { TaskStatementType } from "../records/held-statement.ts";
+import type { PlainRequest } from "../records/plain-request.ts";
+import { isClosed, type Task } from "../records/task.ts";
+import { MINUTE } from "../time/duration.ts";
+import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
+import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
+import { chooseByState, chooseOnlyTask } from "./choose-by-state.ts";
+import { chooseAmongSeveral } from "./choose-several.ts";
+import { saysWorkGoesOn } from "./partial-done.ts";
+
+/** Less shared weight than this is chance. */
+const LEAST_EVIDENCE = 0.5;
+/** A candidate within this score of the best is as good. */
+const MARGIN = 0.4;
+const SOON_AFTER_DONE = 10 * MINUTE;
+
+export function isSideJob({ type, subject, before = "" }: Statement): boolean {
+  return (
+    (type === "done" || type === "handling") && (saysSideJob(before) || saysSideJob(subject.split(/[,;—]/)[0] ?? ""))
+  );
+}
+
+/** The request in plain words that the statement fits best. */
+export function bestRequest({ requests, wording }: ChoiceInput): { request: PlainRequest; weight: number } | undefined {
+  const [best] = requests
+    .filter(({ asks }) => asks)
+    .map((request) => ({ request, weight: evidenceFor(wording, { title: request.text }).weight }))
+    .sort((a, b) => b.weight - a.weight || b.request.at - a.request.at);
+  return best && best.weight >= ONE_WORD ? best : undefined;
+}
+
+/** Whether a closed task can be what a statement is about. Work that an agent starts by itself often comes round again. */
+function mayMeanClosed(
+  { incoming, type, statement }: ChoiceInput,
+  { task, restated, covered, explained }: Candidate,
+): boolean {
+  if (type === "reopen" || type === "cancel") return true;
+  if (type === "blocked") return restated && task.closedBy === incoming.by.handle;
+  const age = incoming.at - (task.closedAt ?? 0);
+  // A requester may confirm a DONE with one of its own.
+  if (task.assignee !== incoming.by.handle) return type === "done" && task.status === "done" && age <= SOON_AFTER_DONE;
+  const isRecent = age <= incoming.ctx.team.rules.repeatedDone;
+  const wasHandedOver = task.from !== task.assignee;
+  if (type === "done")
+    return task.closedAt === task.createdAt
+      ? isRecent && covered + explained > 1.9
+      : isRecent || (wasHandedOver && restated);
+  if (saysCorrection(`${statement.before ?? ""}\n${statement.subject}\n${statement.after ?? ""}`)) return true;
+  return restated && (wasHandedOver ? isRecent : age <= SOON_AFTER_DONE);
+}
+
+/** Whether a statement fits a request in plain words better than its best task, or says that it is a side job. */
+function isOtherWork({ type, text, statement }: ChoiceInput, best: Candidate | undefined, asked: number): boolean {
+  if (best?.restated || type === "cancel" || type === "reopen" || type === "release") return false;
+  // A reason often shares words with the message that led to it, so a request needs more to claim a BLOCKED.
+  const lead = (type === "blocked" ? 2 : 0) + (!best ? 0 : best.weight < 1 ? 0.2 : 0.6);
+  if (asked > 0 && asked >= (best?.weight ?? 0) + lead) return true;
+  const saysSoAfter = type === "done" && saysSideJob(statement.after ?? "") && opensWithAction(text);
+  return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (isSideJob(statement) && (best?.covered ?? 0) < 0.5);
+}
+
+/** Chooses among the sender's tasks by the words that they share with a statement. `replied` are tasks of the message that it replies to. */
+export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Choice {
+  const { incoming, type, wording, requests, open } = input;
+  const all = rankCandidates(incoming, type, open, wording, requests);
+  const fitting = all.filter(
+    (each) => each.clash !== "certain" && (each.relation !== "closed" || mayMeanClosed(input, each)),
+  );
+  const narrowed = replied.length > 1 ? fitting.filter(({ task }) => replied.includes(task)) : [];
+  const candidates = narrowed.length > 0 && !fitting[0]?.restated ? narrowed : fitting;
+  const hasEvidence = ({ weight }: Candidate): boolean => weight >= LEAST_EVIDENCE;
+  const best = candidates.find(hasEvidence);
+  const { request, weight: asked = 0 } = bestRequest(input) ?? {};
+  const choose = (): Choice | undefined => {
+    if (isOtherWork(input, best, asked)) return undefined;
+    const several = chooseAmongSeveral(input, candidates);
+    if (several || best) return several ?? chooseBest(input, best as Candidate, candidates, asked);
+    const clashes = (type === "done" || type === "handling") && all.some(({ clash }) => clash === "certain");
+    return clashes || (type === "done" && saysWorkGoesOn(input, candidates))
+      ? undefined
+      : chooseByState(input, candidates);
+  };
+  const near = (): Task | undefined =>
+    all.find(hasEvidence)?.task ?? open.find((task) => evidenceFor(wording, task).inTag >= TWO_WORDS);
+  return choose() ?? { certainty: "none", request, near: near() };
+}
+
+/** How certain the best candidate is. `asked` is the weight of the request in plain words that fits best. */
+function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate[], asked: number): Choice | undefined {
+  const { type, statement } = input;
+  const { task, restated } = best;
+  // The reason for declining an offer may be the work in hand.
+  const offers = all.filter(({ relation }) => relation === "offered").map((each) => each.task);
+  if (type === "decline" && best.relation !== "offered" && !restated && offers[0])
+    return offers.length === 1 ? likelyChoice(offers[0]) : doubtChoice(offers);
+  if (type === "handling" && best.touched && !restated) return undefined;
+  const rivals = all.filter((each) => each !== best && isRival(each, best, type));
+  if (rivals.length > 0) return doubtChoice([task, ...rivals.map((each) => each.task)]);
+  if (restated) return isClear(best, all) && !statement.loose ? sureChoice(task) : likelyChoice(task);
+  if (asked < best.weight && isPlainlyNamed(input, best, all)) return sureChoice(task);
+  if (best.clash === "possible") return asked > 0 ? undefined : doubtChoice([task]);
+  if (type === "done" && asked > best.weight && best.covered < 0.6) return doubtChoice([task]);
+  return type === "blocked" || type === "decline"
+    ? chooseOnlyTask(input, [task], all)
+    : chooseOnSomeWords(input, best, all);
+}
+
+/**
+ * Agents shorten and reword titles. That is sure where no other task comes near it, and either the sender has no other
+ * task, or the statement is mostly the task's own words. A DONE must hold most of the title or the claim.
+ */
+function isPlainlyNamed({ type }: ChoiceInput, best: Candidate, candidates: readonly Candidate[]): boolean {
+  const { relation, clash, inTag, covered, explained, onlyName } = best;
+  const others = candidates.filter((each) => each !== best && isOwn(each.relation));
+  if (clash !== "none" || !isOwn(relation) || others.some((each) => each.inTag > inTag - ONE_WORD)) return false;
+  if (type === "done") return relation === "handling" && covered >= 0.7 && inTag >= TWO_WORDS;
+  if (type === "handling" && relation === "offered")
+    return inTag >= ONE_WORD && ((others.length === 0 && !onlyName) || Math.max(explained, covered) >= 0.65);
+  return explained >= 0.75 && inTag >= 1;
+}
+
+function isRival(other: Candidate, best: Candidate, type: TaskStatementType): boolean {
+  // A DONE that is said again, of a task that has closed, must not close that task's sibling.
+  if (type === "done" && other.relation === "closed" && other.weight > best.weight + 0.3) return true;
+  if (other.score <= best.score - MARGIN) return false;
+  return other.relation === "closed" && best.relation === "closed"
+    ? !best.restated
+    : isOwn(other.relation) || !isOwn(best.relation);
+}
+
+/** Whether no other task fits the words as well. */
+function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
+  const fit = ({ covered, explained }: Candidate): number => covered + explained;
+  if (best.relation === "closed") return best.task.status === "done" && fit(best) >= 1.7;
+  const isEarlierRun = ({ task }: Candidate): boolean => isClosed(task.status) && task.title === best.task.title;
+  return candidates.every(
+    (each) =>
+      each === best ||
+      !each.restated ||
+      isEarlierRun(each) ||
+      each.relation === "foreign" ||
+      fit(each) < fit(best) - 0.1,
+  );
+}
+
+function opensWithOwnVerb(text: string, task: Task): boolean {
+  return evidenceFor(wordingOf(text.split(" ", 1)[0] ?? ""), descriptionOf(task)).inTag >= 0.5;
+}
+
+/** The best candidate shares some words with the statement, and no other comes close. */
+function chooseOnSomeWords(
+  { type, text, statement }: ChoiceInput,
+  best: Candidate,
+  all: readonly Candidate[],
+): Choice | undefined {
+  const { task, relation, covered, explained, weight } = best;
+  // A name is good evidence where it is what tells this task from a sibling.
+  const hasSibling = all.some(
+    (each) => each !== best && isOwn(each.relation) && areSiblings(each.task.title, task.title),
+  );
+  const onlyName = best.onlyName && !hasSibling;
+  const isMostlyNamed = covered >= 0.5 || explained >= 0.5;
+  if (type === "handling") {
+    const goesOn =
+      isMostlyNamed ||
+      task.step !== undefined ||
+      saysProgress(text) ||
+      statement.fields.resumed !== undefined ||
+      !namesWork(text);
+    if (relation === "handling" || relation === "waiting")
+      return goesOn || weight >= 1.4 ? likelyChoice(task) : undefined;
+    if (relation === "available") return isMostlyNamed ? likelyChoice(task) : doubtChoice([task]);
+    return onlyName && !goesOn ? doubtChoice([task]) : likelyChoice(task);
+  }
+  if (type !== "done") return likelyChoice(task);
+  if (relation === "available" && Math.min(covered, explained) < 0.4)
+    return isMostlyNamed ? doubtChoice([task]) : undefined;
+  const isFaint = covered < 0.5 && explained < 0.75 && weight < 1.4;
+  // A task that was never taken needs more evidence than one in hand.
+  const isThin = relation === "offered" ? isFaint && !(hasSibling && best.onlyName) : onlyName && !isMostlyNamed;
+  // "Fixed the vendor portal link" shares a word with "compare the payroll vendors", and is another job.
+  if ((best.oneWord || best.inTag < LEAST_EVIDENCE) && opensWithAction(text) && !opensWithOwnVerb(text, task))
+    return doubtChoice([task]);
+  return isThin ? doubtChoice([task]) : likelyChoice(task);
+}
