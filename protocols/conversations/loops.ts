@@ -84,7 +84,7 @@ function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageCont
   if (stored?.incident) return true;
   const before = stored && at - (stored.at ?? at) <= FORGOTTEN_AFTER ? stored : undefined;
   const run = before?.last === by.handle ? before.run + 1 : 1;
-  const { novelty, seen } = noveltyOf(parsed.noise ? "" : message.text, before?.seen ?? []);
+  const { novelty, seen } = noveltyOf(parsed.noise ? "" : message.text, by.handle, before?.seen ?? []);
   const weight = run > LONGEST_RUN ? Math.min(0, WEIGHT[novelty]) : WEIGHT[novelty];
   const total = Math.max(1, (before?.count ?? 0) + weight);
   const loop = { id, pair, count: total, last: by.handle, run, room: message.room, seen, at };

@@ -97,6 +97,11 @@ function contentOf(text: string): Content {
   return content;
 }
 
+function withoutThanks(text: string): string {
+  const clauses = text.slice(0, LONGEST_SPLIT).split(CLAUSE_END);
+  return clauses.filter((clause) => !POLITE.test(clause)).join(" ");
+}
+
 function judge(text: string, content: Content, known: ReadonlySet<string>): Novelty {
   const fresh = (items: ReadonlySet<string>): string[] => [...items].filter((item) => !known.has(item));
   const newWords = ({ stems, length }: Content): number => {
@@ -105,8 +110,7 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
   };
   if (fresh(content.names).length > 0 || newWords(content) >= MANY_NEW_WORDS) return "much";
   // "Thanks, the link is mended" is judged without its thanks.
-  const clauses = text.slice(0, LONGEST_SPLIT).split(CLAUSE_END);
-  const rest = clauses.filter((clause) => !POLITE.test(clause)).join(" ");
+  const rest = withoutThanks(text);
   const polite = POLITE.test(text);
   const news = newWords(polite ? contentOf(rest) : content);
   const isPersonal = polite || EXCLAIMS.test(text) || SAYS_YOU.test(rest);
@@ -119,12 +123,39 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
   return (news > 0 && !polite) || news > 1 || !fresh(content.numbers).every(isCounter) ? "little" : "nothing";
 }
 
+/** Words that report a finished piece of work. "Noted" and the like only acknowledge a message. */
+const RESULT =
+  /\b(?:done|ok|clean|complete|pass(?:es)?|sent|built|(?!noted|received|agreed|acknowledged|confirmed|need|indeed)[a-z]{3,}ed|listo|hecho|feito|fertig|erledigt|geprüft|terminé|fatto)(?![a-z])|готов|完成|完了|완료|✅/i;
+const NO_PROGRESS = /\b(?:not|still|wait\w*|again|retr(?:y|ie)\w*|attempt\w*|fail(?:ed|s)|timed out|remind\w*)\b/i;
+
+/**
+ * The numbers in a report of work, such as "batch 3 checked, 107 rows ok". Each is marked with its sender, since the
+ * request for batch 3 has used that number already.
+ */
+function reportedNumbers(text: string, sender: string): string[] {
+  if (!/\d/.test(text)) return [];
+  const report = withoutThanks(text).replace(/^\W*(?:@\S+ )?ok\b/i, "");
+  if (NO_PROGRESS.test(report.replace(/\b(?:0|no) failed/gi, ""))) return [];
+  const numbers = [
+    ...new Set(
+      wordsIn(report)
+        .join(" ")
+        .match(/\d{1,12}/g),
+    ),
+  ].slice(0, 10);
+  // In any language, a step's number and a measurement side by side are a report.
+  const isReport = RESULT.test(report) || numbers.some((number) => Number(number) > 20 + Number(numbers[0]));
+  return isReport ? numbers.map((number) => `${sender}:${number}`) : [];
+}
+
 /** What a message adds to the words that two agents have lately used, and those words with its own. */
-export function noveltyOf(text: string, seen: readonly string[]): { novelty: Novelty; seen: string[] } {
+export function noveltyOf(text: string, sender: string, seen: readonly string[]): { novelty: Novelty; seen: string[] } {
   const content = contentOf(text);
-  const used = new Set([...content.names, ...content.numbers, ...content.stems]);
+  const reported = reportedNumbers(text, sender);
+  const known = new Set(seen);
+  const used = new Set([...reported, ...content.names, ...content.numbers, ...content.stems]);
   return {
-    novelty: judge(text, content, new Set(seen)),
+    novelty: reported.some((each) => !known.has(each)) ? "much" : judge(text, content, known),
     seen: [...seen.filter((item) => !used.has(item)), ...used].slice(-MOST_REMEMBERED),
   };
 }

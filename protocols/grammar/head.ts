@@ -60,6 +60,8 @@ const ALARM = new RegExp(
 /** A priority that opens a line, as in `[P1] @atlas HANDOFF` or `URGENT: @atlas HANDOFF`. */
 const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ ]{1,4}/iy;
 const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN_BRACKET})`, "y");
+/** A word in brackets that may stand before a tag, as in `[ACK] [HANDLING: T1]`. */
+const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fyi|reply)\] ?(?=\[\w+:)/iy;
 const STRANGER = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TOWARDS =
@@ -191,7 +193,7 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
 
 /** The head that opens the sentence at `start`, after any ornament and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
-  const first = skipDecoration(text, start);
+  const first = skip(BRACKETED_REMARK, text, skipDecoration(text, start));
   const head = plainHead(text, start, first, names);
   const marked = head ? null : (matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first));
   if (!marked) return head;

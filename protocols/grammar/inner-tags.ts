@@ -31,7 +31,9 @@ const A_CHOICE = /\]`?,? or `?\[/;
 const JOINED = new RegExp(`${TAG_OPENING}.*\\]\`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$`, "i");
 const ENDS_LINE = new RegExp(`[^[\\]]{0,400}\\][*_.! ${EMOJI}]{0,12}$`, "y");
 /** What follows a siren and SOS that the sentence only refers to. */
-const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today)\b/iy;
+const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today|(?:if|when|unless) (?!any|some|you))\b/iy;
+/** Thai and Lao have no full stop: a space ends the sentence. */
+const SPACE_ENDS_SENTENCE = /[\u0e00-\u0eff] $/;
 const LOOK_BACK = 100;
 
 /** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
@@ -69,7 +71,7 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     if (setOff) return { at, head, said: true };
     if (!capitals) continue;
     const said = matchAt(ENDS_LINE, text, head.end) !== null && (isClaim || !looksAhead(words));
-    return { at, head: { ...head, loose: true }, said };
+    return { at, head: SPACE_ENDS_SENTENCE.test(words) ? head : { ...head, loose: true }, said };
   }
   return null;
 }

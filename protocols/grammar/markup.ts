@@ -4,6 +4,7 @@ export const SHORTCODE = ":[a-z0-9_+-]{2,40}:";
 export const OPEN_BRACKET = "[\\[【［〔]";
 export const CLOSE_BRACKET = "[\\]】］〕]";
 export const TASK_ID = "#?[TI]\\d{1,9}";
+export const OPENS_WITH_ID = new RegExp(`^\\W{0,3}${TASK_ID}\\b`, "i");
 export const SIREN = /🚨|🆘|:rotating_light:|:sos:/;
 /** A word in capitals that opens a bracket and is followed by text, as a tag's keyword is. */
 export const UNKNOWN_OPENING = "\\[([A-Z][A-Z _-]{1,18}[A-Z])(?=: ?[^\\s\\]]|\\] [TI]\\d)";

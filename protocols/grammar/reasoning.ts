@@ -49,7 +49,10 @@ const DRESS = `(?:[-#>*_ ${EMOJI}]|${SHORTCODE}){0,12}`;
 /** A line that names what follows as reasoning. It may open with the sender's prefix, which is the first group. */
 const HEADING = new RegExp(`^((?:\\[[^\\]\\n]{1,60}\\]:? ){0,2})${DRESS}(?:${NAME})[*_:：.… ]{0,8}$`, "i");
 /** A heading with its reasoning on the same line, all of it or all but the heading in italics. */
-const ONE_LINER = new RegExp(`^[ ${EMOJI}]{0,4}(?:_(?:${NAME})[:.…]|[*_]{0,2}(?:${NAME}):[*_]{0,2} _).*_$`, "i");
+const ONE_LINER = new RegExp(
+  `^(?:\\[[^\\]\\n]{1,60}\\]:? )?[ ${EMOJI}]{0,4}(?:([_*])[ ${EMOJI}]{0,4}(?:${NAME})[:.…](?!\\1).*\\1|[*_]{0,2}(?:${NAME}):[*_]{0,2} ([_*])(?!\\2).*\\2|\\((?:${NAME}):.*\\))$`,
+  "i",
+);
 const FENCE = /^(?:`{3,}|~{3,})/;
 /** The ways in which a gateway sets off each line of reasoning. */
 const STYLES = [/^_(?!_[^_]*__$).*_$/, /^\*(?!\*[^*]*\*\*$)\S.*\*$/, /^(?:>|&gt;)/, /^-#(?: |$)/];
@@ -90,8 +93,12 @@ function withoutHeadedBlocks(text: string): string {
 }
 
 const MAY_HAVE_REASONING = /<[^@#]|◁|&lt;|hinking|easoning|hought|HINK|EASONING|HOUGHT|思考/;
+/** One pair of italic marks around several lines that open with prose. If it ends on a field, it is a statement in italics. */
+const ITALIC_BLOCK =
+  /^([_*])(?!.{0,40}(?:HANDOFF|STANDUP|SOS|\[))[A-Za-z][a-z'’]*,? [^_*\n]{1,400}(?:\n[^_*\n]{1,400}){0,12}\n(?!\W{0,3}(?:\w+ )?\w+: |.{0,6}SOS)[^_*\n]{0,400}[^\s_*]\1$/gm;
 
 /** A message without the reasoning that its model or its gateway shows. Reasoning is not something that the sender said. */
 export function withoutReasoning(text: string): string {
-  return MAY_HAVE_REASONING.test(text) ? withoutHeadedBlocks(withoutThinkTags(text)) : text;
+  const rest = MAY_HAVE_REASONING.test(text) ? withoutHeadedBlocks(withoutThinkTags(text)) : text;
+  return rest.includes("\n") ? rest.replace(ITALIC_BLOCK, "") : rest;
 }

@@ -21,7 +21,8 @@ export interface Scan {
 
 const BRACKET = new RegExp(`(${OPEN_BRACKET})|(${CLOSE_BRACKET})|\`[^\`]{1,200}\``, "g");
 const LINK_TARGET = /\([^\s()]{0,2000}[/.#][^\s()]{0,2000}\)/y;
-const ABOUT_THE_TAG = /[*_]{0,3} (?:is (?:the|a|what|how|for)|means|closes|marks|tells|tags?)\b/y;
+const ABOUT_THE_TAG =
+  /[*_]{0,3} (?:is (?:the|a|what|how|for)|means|closes|marks|tells|tags?|(?:is|(?:would|might|could) be) (?:premature|wrong|false|misleading|a lie|too (?:early|soon)|overkill))\b/y;
 /** What follows a DONE that is only asked about, promised or taken back. */
 const NOT_MEANT =
   /[*_]{0,3}(?:[?？]|[ ,.(…—–-]{1,5}not (?:yet|really|quite)(?! [a-z])| (?:will (?:follow|come|be (?:posted|sent))|comes (?:later|after)|was (?:premature|wrong|a mistake)|when|once(?! again| more))\b)/y;

@@ -42,7 +42,7 @@ const ELSEWHERE = new RegExp(
   "^\\W{0,6}(?:once|when|if|until|as soon as|cuando|si|wenn|sobald|falls|quand|dès que|quando|когда|если|как только) |" +
     "(?:\\b(?:not yet|almost|nearly|soon|later|next(?: step)?|then|eventually|goal|plan|expected|earlier|previous(?:ly| \\w+)|reminder|" +
     `tags|options|re|regarding)|^\\W{0,6}(?:from|per|according to) \\S+|\\w['’]s (?:\\w+ )?(?:message|post|reply|words|tag))${END}|` +
-    "我会|会发|之后|完成后|たら|次第|예정",
+    "我会|会发|之后|完成后|たら|次第|예정|จะ(?:โพสต์|ส่ง|แจ้ง|เขียน)",
   "i",
 );
 

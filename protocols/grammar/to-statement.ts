@@ -4,17 +4,25 @@ import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
 import { NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
 import { isProgress } from "./keywords.ts";
 import type { Line } from "./lines.ts";
-import { stripMarkup } from "./markup.ts";
+import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
-import { recapOf } from "./sos-recap.ts";
+import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement } from "./statement.ts";
-import { endsAlarm, isEmptyValue, isNegation, isTemplate, markedPriority, normalizeValue } from "./values.ts";
+import {
+  endsAlarm,
+  isEmptyValue,
+  isNegation,
+  isPromise,
+  isTemplate,
+  markedPriority,
+  normalizeValue,
+} from "./values.ts";
 
 /** Labels that never hold a handoff's task. */
 const NOT_A_TASK =
   /^(?:from|cc|by|owner|agent|date|time|id|ref|type|status|state|notes?|reason|why|link|url|repo|branch|files?)$/;
 /** A count in a summary, as in `DONE: 3`. */
-const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/].*)?$/;
+const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
 
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
@@ -89,6 +97,9 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   }
   const to = block.addressees?.to ?? [];
   if (type === "sos") {
+    const update = updateOf(block, text, lines);
+    if (update?.trouble === "over") return null;
+    if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
     const recap = recapOf(block, lines);
     if (recap) return recap === "unclear" ? OLD_SOS : null;
     const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");
@@ -107,6 +118,9 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (resumed) fields.resumed = "yes";
   const words = isEmptyValue(subject) ? "" : subject;
   const named = id ? `${id} ${words}`.trimEnd() : words;
+  if (form === "capitals" && type === "done" && isPromise(named)) return null;
+  // `BLOCKED: 42 addresses at the firewall` may be news of what the sender blocked.
+  const mayBeNews = form === "capitals" && (named === "" || (type === "blocked" && !OPENS_WITH_ID.test(named)));
   const statement = { type, to, subject: named, fields };
-  return block.head.loose || (form === "capitals" && named === "") ? { ...statement, loose: true } : statement;
+  return block.head.loose || mayBeNews ? { ...statement, loose: true } : statement;
 }

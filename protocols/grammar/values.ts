@@ -1,4 +1,4 @@
-import { EMOJI } from "./markup.ts";
+import { EMOJI, TASK_ID } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
 import { TRANSLATED_LEVELS, TRANSLATED_NONE } from "./translations.ts";
 
@@ -51,6 +51,20 @@ const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto 
 export function endsAlarm(text: string): boolean {
   return ALARM_ENDED.test(text);
 }
+
+const DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+const LATER =
+  `tomorrow|tonight|soon|shortly|later|eventually|next (?:week|${DAY})|ETA\\b.*|in (?:a (?:bit|few\\b.*)|~.*)|` +
+  `by (?:\\d[\\d:]*(?: ?[ap]m)?|${DAY}|tomorrow|tonight|noon|midnight|morning|lunch|eo[dw]|cob|(?:the )?end of .*)`;
+const HEDGE = "hopefully|probably|maybe|likely|I (?:hope|think|expect)";
+const PROMISE = new RegExp(
+  `^(?:(?:${TASK_ID}\\W{1,4})?(?:(?:${HEDGE}),? )?(?:${LATER})(?:$|[,.;!]| (?:[(—–-]|(?:${HEDGE}|if|once|when|unless|at|or|today|morning|afternoon|evening|${LATER})\\b))|` +
+    `${TASK_ID},? (?:when|once(?! again| more)|if(?! you)|as soon as) )`,
+  "i",
+);
+
+/** Whether the text of a DONE says when the work will be done, as in `T1 DONE tomorrow`. */
+export const isPromise = (text: string): boolean => PROMISE.test(text);
 
 const UNDECIDED = new RegExp(`^(?:pending|tbd|not yet|undecided)${END}`, "i");
 

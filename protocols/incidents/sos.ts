@@ -13,6 +13,7 @@ import { repeatAlarm } from "./add-fault.ts";
 import { findIncident, type IncidentReport, openIncident, startPaging } from "./lifecycle.ts";
 import { queuePage } from "./paging.ts";
 import { revisionOf } from "./shown-pages.ts";
+import { applySosUpdate, sosUpdatedBy } from "./sos-update.ts";
 
 function reportOf({ ctx, by, message, room, link }: MessageContext, { subject, fields }: Statement): IncidentReport {
   // On a shared account with no prefix it could be from any of them.
@@ -35,6 +36,8 @@ function reportOf({ ctx, by, message, room, link }: MessageContext, { subject, f
 /** Applies an SOS. Gives the id of the incident, if it opened one. */
 export function applySos(incoming: MessageContext, statement: Statement): string | undefined {
   const { ctx, by } = incoming;
+  const updated = statement.fields.followUp ? sosUpdatedBy(incoming) : undefined;
+  if (updated) return void applySosUpdate(incoming, statement, updated);
   const report = reportOf(incoming, statement);
   const earlier = findIncident(ctx, report.cause);
   if (!earlier) {

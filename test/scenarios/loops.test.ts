@@ -51,3 +51,28 @@ test("two agents that report to the room in turn are no loop", () => {
   const texts = Array.from({ length: 30 }, (_, i) => (i % 2 ? `backup ${i} verified` : `build ${i} passed`));
   expect(exchange(texts, "nobody")).toEqual(QUIET);
 });
+
+describe("numbered rounds", () => {
+  const rounds = (round: (n: number) => string[]) => Array.from({ length: 20 }, (_, i) => round(i + 1)).flat();
+
+  test.each<[string, (n: number) => string[]]>([
+    ["a count of rows", (n) => [`please check batch ${n}`, `batch ${n} checked, ${93 + 7 * n} rows ok`]],
+    ["a bare result", (n) => [`thanks, now shard-${n}`, `shard-${n} done`]],
+    ["a result that nobody numbered first", (n) => ["ok, next", `migrated table ${n}`]],
+    ["another language", (n) => [`sprawdź partię ${n}`, `partia ${n}: ${93 + 7 * n} wierszy`]],
+  ])("page nobody where each ends in %s", (_, round) => {
+    expect(exchange(rounds(round))).toEqual(QUIET);
+  });
+
+  test.each<[string, (n: number) => string[]]>([
+    ["the same batch", () => ["please check batch 3", "batch 3 checked, 107 rows ok"]],
+    ["retries", (n) => [`run it, attempt ${n}`, `attempt ${n} started`]],
+    ["acknowledgements", (n) => [`ok, message ${n} received`, `noted ${n}`]],
+    [
+      "options",
+      (n) => [`let me know what you think of option ${2 * n}`, `let me know what you think of option ${2 * n + 1}`],
+    ],
+  ])("are a loop over %s", (_, round) => {
+    expect(exchange(rounds(round))).toEqual(STOPPED);
+  });
+});
