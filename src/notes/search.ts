@@ -21,13 +21,13 @@ export interface SearchQuery {
 
 export type SearchHit = Note & { readonly excerpt: string };
 
-/** An index, which is true for as long as the engine keeps the ledger that it was begun under. */
+/** An index. It is valid only while the engine still uses `records`, the ledger from which it was built. */
 interface IndexBuild {
   readonly records: Records;
   readonly words: WordIndex;
   /** The notes whose texts have been committed since they were last read. */
   readonly changed: Set<string>;
-  /** Ends when all the reading asked for so far has. */
+  /** Resolves once every read that was requested so far has finished. */
   ready: Promise<void>;
 }
 
@@ -77,7 +77,7 @@ class NoteSearch {
       }
     };
     const ready = readAll();
-    // The search that waits for it hears of a failure, unless the ledger has been replaced first.
+    // A search that waits for `ready` reports its failure. If the ledger is replaced first, no search waits.
     ready.catch(() => undefined);
     return { records, words, changed: new Set(), ready };
   }

@@ -1,16 +1,25 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import MiniSearch from "minisearch";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import SearchableMap from "minisearch/SearchableMap";
 import { termsOf } from "./search-terms.ts";
 
-/** A note's terms, parted by spaces. */
-interface IndexedNote {
-  readonly id: string;
-  readonly path: string;
-  readonly text: string;
+type Field = "path" | "text";
+
+/** How often one term occurs in one field, by the number of each note that has it there. */
+interface Postings {
+  readonly term: string;
+  readonly field: Field;
+  readonly counts: Map<number, number>;
 }
 
-/** How much a word counts in each field, in the order of `fields`. */
-const WEIGHTS = [3, 1];
+interface IndexedNote {
+  readonly path: string;
+  /** How many different terms each field has. */
+  readonly lengths: Record<Field, number>;
+  readonly postings: Postings[];
+}
+
+const FIELDS: readonly Field[] = ["path", "text"];
+const WEIGHTS: Record<Field, number> = { path: 3, text: 1 };
 /** BM25's constants: how soon repeats stop counting, and how much length counts against a note. */
 const K = 1.2;
 const B = 0.7;
@@ -19,65 +28,80 @@ const MOST_REPEATS = 12;
 const MOST_COMPLETIONS = 50;
 const SHORTEST_PREFIX = 3;
 const WORK_FOR_MS = 4;
-/** A stretch of text that is quick to read, ending at a space where there is one near. */
-const STRETCH = /.{1,16384}\S{0,256}/gs;
+/** A piece of text that is quick to index. It ends at a space, if there is one near. */
+const CHUNK = /.{1,16384}\S{0,256}/gs;
 
-/** The words of every note, kept by MiniSearch. */
-export class WordIndex extends MiniSearch<IndexedNote> {
-  #restedAt = performance.now();
-
-  constructor() {
-    super({ fields: ["path", "text"], tokenize: (terms) => terms.split(" "), processTerm: (term) => term });
-  }
+/**
+ * An inverted index of the notes, ranked by BM25. It uses only MiniSearch's prefix tree, because MiniSearch's own `search`
+ * builds and sorts an object for each match, which for a common word takes several times as long.
+ */
+export class WordIndex {
+  readonly #terms = new SearchableMap<Postings[]>();
+  /** A note's number is its position here. Each new text gets a new number. */
+  readonly #notes: (IndexedNote | undefined)[] = [];
+  readonly #numbers = new Map<string, number>();
+  readonly #totalLengths: Record<Field, number> = { path: 0, text: 0 };
+  #yieldedAt = performance.now();
 
   /** Takes a note's new text, or forgets the note. It lets other work run every few milliseconds. */
   async update(path: string, text: string | undefined): Promise<void> {
-    const counts = new Map<string, number>();
-    const terms: string[] = [];
-    for (const [stretch] of text?.matchAll(STRETCH) ?? []) {
-      for (const term of termsOf(stretch)) {
-        const count = counts.get(term) ?? 0;
-        counts.set(term, count + 1);
-        if (count < MOST_REPEATS) terms.push(term);
-      }
-      if (performance.now() - this.#restedAt < WORK_FOR_MS) continue;
-      await nextTurn();
-      this.#restedAt = performance.now();
-    }
-    if (this.has(path)) this.discard(path);
+    const counts = {
+      path: await this.#countTerms(path.replace(/\.md$/i, "")),
+      text: await this.#countTerms(text ?? ""),
+    };
+    this.#remove(path);
     if (text === undefined) return;
-    this.add({ id: path, path: termsOf(path.replace(/\.md$/i, "")).join(" "), text: terms.join(" ") });
+    const note: IndexedNote = {
+      path,
+      lengths: { path: counts.path.size || 1, text: counts.text.size || 1 },
+      postings: [],
+    };
+    const number = this.#notes.push(note) - 1;
+    this.#numbers.set(path, number);
+    for (const field of FIELDS) {
+      this.#totalLengths[field] += note.lengths[field];
+      for (const [term, count] of counts[field]) {
+        const lists = this.#terms.fetch(term, () => []);
+        let list = lists.find((each) => each.field === field);
+        if (!list) {
+          list = { term, field, counts: new Map() };
+          lists.push(list);
+        }
+        list.counts.set(number, Math.min(count, MOST_REPEATS));
+        note.postings.push(list);
+      }
+    }
   }
 
-  /**
-   * The paths of the best notes that hold every term, and the terms from the rarest on. MiniSearch's own `search` builds
-   * and sorts an object for each match, which for a common word takes several times as long.
-   */
+  /** The paths of the best notes that hold every term, and the terms from the rarest on. In a tie, the newer is first. */
   topMatches(terms: readonly string[], prefix: string, limit: number): { paths: string[]; terms: string[] } {
-    const words = terms.map((term) => ({ term, lists: this.#postingsOf(term) }));
-    const size = ({ lists }: (typeof words)[number]): number => lists.reduce((sum, [, list]) => sum + list.size, 0);
-    words.sort((a, b) => size(a) - size(b));
-    const scores = new Float64Array(this._nextId);
-    const matched = new Uint8Array(this._nextId);
-    for (const [round, word] of words.entries()) {
-      const rarity = Math.log(1 + this._documentCount / (size(word) + 1));
-      for (const [field, list] of word.lists) {
-        const weight = rarity * (WEIGHTS[field] ?? 1);
-        const usual = this._avgFieldLength[field] || 1;
-        list.forEach((count, id) => {
-          // A discarded note stays in the lists until MiniSearch sweeps them, but has no length.
-          const length = (matched[id] as number) < round ? undefined : this._fieldLength.get(id)?.[field];
-          if (length === undefined) return;
-          matched[id] = round + 1;
-          scores[id] = (scores[id] as number) + (weight * count) / (count + K * (1 - B + (B * length) / usual));
+    const notes = this.#notes;
+    const words = terms.map((term) => {
+      const lists = this.#postingsOf(term);
+      return { term, lists, size: lists.reduce((sum, { counts }) => sum + counts.size, 0) };
+    });
+    words.sort((a, b) => a.size - b.size);
+    const scores = new Float64Array(notes.length);
+    const matched = new Uint8Array(notes.length);
+    for (const [round, { lists, size }] of words.entries()) {
+      const rarity = Math.log(1 + this.#numbers.size / (size + 1));
+      for (const { field, counts } of lists) {
+        const weight = rarity * WEIGHTS[field];
+        const average = this.#totalLengths[field] / this.#numbers.size;
+        counts.forEach((count, number) => {
+          if ((matched[number] as number) < round) return;
+          matched[number] = round + 1;
+          const length = (notes[number] as IndexedNote).lengths[field];
+          scores[number] =
+            (scores[number] as number) + (weight * count) / (count + K * (1 - B + (B * length) / average));
         });
       }
     }
     const top: { path: string; score: number }[] = [];
-    for (let id = this._nextId - 1; id >= 0; id--) {
-      const score = scores[id] as number;
-      if (matched[id] !== words.length || score <= (top[limit - 1]?.score ?? 0)) continue;
-      const path: string = this._documentIds.get(id);
+    for (let number = notes.length - 1; number >= 0; number--) {
+      const score = scores[number] as number;
+      if (matched[number] !== words.length || score <= (top[limit - 1]?.score ?? 0)) continue;
+      const { path } = notes[number] as IndexedNote;
       if (!path.startsWith(prefix)) continue;
       top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { path, score });
       if (top.length > limit) top.pop();
@@ -85,13 +109,39 @@ export class WordIndex extends MiniSearch<IndexedNote> {
     return { paths: top.map(({ path }) => path), terms: words.map(({ term }) => term) };
   }
 
-  /** For each field, how often each note holds the term. A term that no note holds is the start of a word. */
-  #postingsOf(term: string): [field: number, counts: Map<number, number>][] {
-    const exact = [...(this._index.get(term) ?? [])];
-    for (const [, list] of exact) for (const id of list.keys()) if (this._documentIds.has(id)) return exact;
-    if (term.length < SHORTEST_PREFIX) return [];
-    const lists: typeof exact = [];
-    for (const fields of this._index.atPrefix(term).values()) if (lists.push(...fields) >= MOST_COMPLETIONS) break;
+  async #countTerms(text: string): Promise<Map<string, number>> {
+    const counts = new Map<string, number>();
+    for (const [chunk] of text.matchAll(CHUNK)) {
+      for (const term of termsOf(chunk)) counts.set(term, (counts.get(term) ?? 0) + 1);
+      if (performance.now() - this.#yieldedAt < WORK_FOR_MS) continue;
+      await yieldToEventLoop();
+      this.#yieldedAt = performance.now();
+    }
+    return counts;
+  }
+
+  #remove(path: string): void {
+    const number = this.#numbers.get(path);
+    if (number === undefined) return;
+    const { lengths, postings } = this.#notes[number] as IndexedNote;
+    this.#numbers.delete(path);
+    this.#notes[number] = undefined;
+    for (const field of FIELDS) this.#totalLengths[field] -= lengths[field];
+    for (const list of postings) {
+      list.counts.delete(number);
+      if (list.counts.size > 0) continue;
+      const others = this.#terms.get(list.term)?.filter((each) => each !== list);
+      if (others?.length) this.#terms.set(list.term, others);
+      else this.#terms.delete(list.term);
+    }
+  }
+
+  /** A term that no note holds is taken as the start of a word. */
+  #postingsOf(term: string): Postings[] {
+    const exact = this.#terms.get(term);
+    if (exact || term.length < SHORTEST_PREFIX) return exact ?? [];
+    const lists: Postings[] = [];
+    for (const each of this.#terms.atPrefix(term).values()) if (lists.push(...each) >= MOST_COMPLETIONS) break;
     return lists;
   }
 }
