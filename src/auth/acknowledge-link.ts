@@ -1,7 +1,10 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
+import { executeCommandText } from "../../protocols/commands/execute.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import type { Handle } from "../../protocols/core/team.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { findPage, isPageId } from "../../protocols/incidents/shown-pages.ts";
 import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
@@ -53,4 +56,14 @@ export function verifyAcknowledgeToken(ctx: RuleContext, token: string): Acknowl
   const [expiresAt, owner = "", id = ""] = Buffer.from(claim, "base64url").toString().split(" ");
   const page = findPage(ctx, [id]);
   return page && Number(expiresAt) > now && team.owners.has(owner) ? { owner, page } : undefined;
+}
+
+/** Acknowledges what the token's page showed. `missed` says that one of its incidents is still open. */
+export function acknowledgeByLink(ctx: RuleContext, token: string): { text: string; missed: boolean } | Refusal {
+  const claim = verifyAcknowledgeToken(ctx, token);
+  if (!claim) return refuse("forbidden", "That link has expired, or is not ours.");
+  const answer = executeCommandText(ctx, claim.owner, `/ack ${claim.page.id}`);
+  // The command is also refused when somebody else has answered first, and that is no failure.
+  const missed = Object.keys(claim.page.revisions).some((id) => ctx.records.incidents.getOpen(id)?.status === "open");
+  return { text: isRefusal(answer) ? answer.message : toPlainText(answer), missed };
 }

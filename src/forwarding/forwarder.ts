@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ClusterNode } from "../../adapters/store/port.ts";
 import { isRefusal } from "../../protocols/core/refusal.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import { readInput } from "../operations/input.ts";
 import type { Services } from "../operations/operation.ts";
 import { type OperationResult, perform } from "../operations/perform.ts";
-import type { Problem } from "../operations/problem.ts";
 import { ROUTES } from "../operations/routes.ts";
+import { Unavailable } from "../store/unavailable.ts";
 import { withIdempotencyKey } from "./idempotency.ts";
-import { IDEMPOTENT_CALLS, INTERNAL_CALLS, runInternalCall } from "./internal-calls.ts";
+import { type CallLeader, IDEMPOTENT_CALLS, INTERNAL_CALLS, runInternalCall } from "./internal-calls.ts";
 import {
   type ForwardedCall,
   type ForwardResult,
@@ -18,9 +16,8 @@ import {
   READY_WITHIN_MS,
   sendToLeader,
 } from "./peer-client.ts";
-import { proxyRequest } from "./proxy.ts";
 
-/** Twice what a takeover needs. */
+/** How long a call waits for a leader: twice the time that a takeover needs. */
 const HOLD_MS = 7000;
 const ANSWER_WITHIN_MS = 3000;
 const RETRY_AFTER_MS = 100;
@@ -51,7 +48,7 @@ function toForwardable(call: LeaderCall): LeaderCall | undefined {
 /** Takes each call to whichever node leads, and holds it while none does. */
 export class Forwarder {
   readonly #services: Services;
-  /** Each ends a try or a pause that a change of leader makes pointless. */
+  /** Each aborts one try, or one pause between tries. All are called when the leader changes. */
   readonly #aborts = new Set<() => void>();
   readonly #polls = new Set<() => void>();
   readonly #unsubscribe: () => void;
@@ -94,25 +91,17 @@ export class Forwarder {
     return "problem" in result && result.problem.status === 503 ? this.#notReadyResult(call) : result;
   }
 
-  /** Waits for a leader that answers, and gives it the whole request. If that is this node, the request is left unread. */
-  async proxy(
-    request: IncomingMessage,
-    begin: () => ServerResponse,
-    cancelled: AbortSignal,
-  ): Promise<"ours" | "answered" | Problem> {
-    const found = await this.#retryOnLeader(HOLD_MS, cancelled, (leader) => this.#probe(leader));
-    if ("problem" in found) return found.problem;
-    const leader = this.#services.engine.otherLeader;
-    if (!leader) return "ours";
-    const answered = await this.#withAbort(cancelled, request.method === "GET", (abort) =>
-      proxyRequest(leader, request, begin, abort),
-    );
-    return answered ? "answered" : { status: 503, detail: "The leader gave no answer. Try again.", retryAfter: 1 };
-  }
+  /** Runs an internal call on whichever node leads. */
+  readonly callLeader: CallLeader = async (internal, input) => {
+    const result = await this.perform({ internal, input });
+    if ("problem" in result) throw new Unavailable(result.problem.detail);
+    return result.output as never;
+  };
 
   /** Why a post through this node would fail now, if it would. */
   async notReadyReason(): Promise<string | undefined> {
-    const tried = await this.#probe(this.#services.engine.otherLeader);
+    const leader = this.#services.engine.otherLeader;
+    const tried = await (leader ? sendToLeader(leader, undefined, READY_WITHIN_MS) : this.performLocally(undefined));
     if ("again" in tried) return tried.again;
     return "problem" in tried ? tried.problem.detail : undefined;
   }
@@ -124,10 +113,10 @@ export class Forwarder {
     for (const abort of this.#polls) abort();
   }
 
-  /** A takeover is worth waiting for. A store that cannot commit is the caller's to know at once. */
+  /** During a takeover the call is tried again. If the store cannot commit, the caller is told at once. */
   #notReadyResult(call: LeaderCall | undefined): ForwardResult {
     const { storeError } = this.#services.engine;
-    // The standby that passed it on may have no trouble of its own, and so may page nobody.
+    // The standby that forwarded the call may still reach the store, and then it pages nobody.
     if (storeError && call) this.#reportUnstored(call);
     return storeError ? { problem: { status: 503, detail: storeError, retryAfter: 1 } } : { again: NO_LEADER };
   }
@@ -137,41 +126,28 @@ export class Forwarder {
       this.#services.engine.reportUnstored(call.caller, (call.input as { text: string }).text);
   }
 
-  #forward(call: LeaderCall, cancelled: AbortSignal | undefined): Promise<OperationResult> {
+  /** Tries the call on whichever node leads, which may be this one, until it has a result or has been held too long. */
+  async #forward(call: LeaderCall, cancelled: AbortSignal | undefined): Promise<OperationResult> {
+    const { engine } = this.#services;
     const key = isIdempotent(call) ? undefined : randomUUID();
     const asked = canWait(call) ? (call.input as { wait: number }).wait : 0;
-    return this.#retryOnLeader(HOLD_MS + asked * 1000, cancelled, (leader, spentMs) => {
-      const wait = this.#closed ? 0 : Math.max(0, asked - Math.floor(spentMs / 1000));
+    const began = performance.now();
+    for (;;) {
+      const last = this.#closed;
+      const leader = engine.otherLeader;
+      const wait = last ? 0 : Math.max(0, asked - Math.floor((performance.now() - began) / 1000));
       const forwarded = { call: asked > 0 ? { ...call, input: { ...(call.input as object), wait } } : call, key };
-      return this.#withAbort(cancelled, wait > 0, (abort) =>
+      const tried = await this.#withAbort(cancelled, wait > 0, (abort) =>
         leader
           ? sendToLeader(leader, forwarded, ANSWER_WITHIN_MS + Math.ceil(wait * 1000), abort)
           : this.performLocally(forwarded, abort),
       );
-    });
-  }
-
-  /** Tries on whichever node leads, which is this one where `leader` is undefined, until that has an outcome. */
-  async #retryOnLeader(
-    holdMs: number,
-    cancelled: AbortSignal | undefined,
-    attempt: (leader: ClusterNode | undefined, spentMs: number) => Promise<ForwardResult>,
-  ): Promise<OperationResult> {
-    const { engine } = this.#services;
-    const began = performance.now();
-    for (;;) {
-      const last = this.#closed;
-      const tried = await attempt(engine.otherLeader, performance.now() - began);
       if (!("again" in tried)) return tried;
-      if (last || engine.storeError || cancelled?.aborted || performance.now() - began > holdMs) {
+      if (last || engine.storeError || cancelled?.aborted || performance.now() - began > HOLD_MS + asked * 1000) {
         return { problem: { status: 503, detail: engine.storeError ?? tried.again, retryAfter: 1 } };
       }
       await this.#withAbort(cancelled, false, (signal) => sleep(RETRY_AFTER_MS, undefined, { signal }).catch(() => {}));
     }
-  }
-
-  #probe(leader: ClusterNode | undefined): Promise<ForwardResult> {
-    return leader ? sendToLeader(leader, undefined, READY_WITHIN_MS) : this.performLocally(undefined);
   }
 
   /** Runs `work` with a signal that aborts when the caller leaves, the leader changes or, for a poll, this node closes. */

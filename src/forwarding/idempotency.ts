@@ -8,7 +8,7 @@ import { HOUR } from "../../protocols/time/duration.ts";
 import type { KeysToFetch } from "../engine/batcher.ts";
 import type { Engine } from "../engine/engine.ts";
 
-/** What one decision of a forwarded call came to. */
+/** The stored result of one decision of a forwarded call. */
 const forwardedResultSchema = z.object({
   id: z.string(),
   at: instantField,

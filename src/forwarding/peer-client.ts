@@ -8,11 +8,9 @@ import type { InternalCall } from "./internal-calls.ts";
 export const PEER_PATH = "/peer";
 
 export const SECRET_HEADER = "watchbill-peer";
-/** The Host that the client named, on a request that is passed on whole. */
-export const HOST_HEADER = "watchbill-host";
 
-/** An `import` of these would load `fetch` too. */
-export const httpClientFor = ({ address }: ClusterNode): { request: typeof request } =>
+/** These modules are loaded on first use, because an `import` of them would load `fetch` too. */
+const httpClientFor = ({ address }: ClusterNode): { request: typeof request } =>
   address.startsWith("https:") ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
 
 export type LeaderCall = OperationCall | InternalCall;
@@ -23,7 +21,7 @@ export interface ForwardedCall {
   readonly key?: string | undefined;
 }
 
-/** What one try came to: the caller's answer, or why another try is called for. */
+/** The result of one try: the caller's answer, or the reason to try again. */
 export type ForwardResult = OperationResult | { readonly again: string };
 
 export const READY_WITHIN_MS = 1000;
@@ -48,7 +46,7 @@ export function sendToLeader(
       method: forwarded ? "POST" : "GET",
       headers: { [SECRET_HEADER]: leader.secret, "content-type": "application/json" },
       timeout: timeoutMs,
-      signal: signal,
+      signal,
     };
     const body = forwarded && JSON.stringify(forwarded);
     const request = httpClientFor(leader).request(leader.address + PEER_PATH, options, (response) => {
@@ -58,7 +56,7 @@ export function sendToLeader(
     request.on("timeout", () => request.destroy(new Error("timed out")));
     request.on("error", reject).end(body);
   }).catch(({ code, name, message }: NodeJS.ErrnoException) =>
-    // A parser's message quotes what it was given.
+    // A JSON parser's message would quote the answer, so only its name is given.
     failure(code ?? (name === "Error" ? message : name)),
   );
 }

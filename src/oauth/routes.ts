@@ -2,7 +2,6 @@ import { endLapsedGrants } from "../auth/oauth-grants.ts";
 import { GRANTS } from "../auth/oauth-records.ts";
 import { issuerOf } from "../config/urls.ts";
 import { cleanUpOnConfigChange } from "../engine/config-cleanup.ts";
-import { createLeaderCaller } from "../forwarding/internal-calls.ts";
 import type { RouteGroup } from "../http/context.ts";
 import { sendProblem } from "../http/problems.ts";
 import { OAUTH_PATHS, resourceMetadata, serverMetadata } from "./metadata.ts";
@@ -11,8 +10,7 @@ import type { OAuthRequest } from "./request.ts";
 const OFF = "Sign-in for hosted MCP clients is off. To turn it on, set http.publicUrl to an https address.";
 
 /** OAuth 2.1 for hosted MCP clients. The library is loaded by the first request that needs it. */
-export const oauthRoutes: RouteGroup = (app, { engine, forwarder }) => {
-  const callLeader = createLeaderCaller((internal) => forwarder.perform(internal));
+export const oauthRoutes: RouteGroup = (app, { engine, forwarder: { callLeader } }) => {
   const stopCleanup = cleanUpOnConfigChange(engine, GRANTS, (ctx) => endLapsedGrants(ctx, engine.config));
   app.addHook("onClose", async () => stopCleanup());
   app.removeAllContentTypeParsers();
@@ -23,7 +21,7 @@ export const oauthRoutes: RouteGroup = (app, { engine, forwarder }) => {
       method,
       url,
       // Only the consent page reads a cookie, so only there could another site borrow anybody's rights.
-      config: { anyNode: true, ownOriginCheck: url !== OAUTH_PATHS.authorize },
+      config: { ownOriginCheck: url !== OAUTH_PATHS.authorize },
       async handler(request, reply) {
         const issuer = issuerOf(engine.config.http);
         if (!issuer) return sendProblem(reply, { status: 404, detail: OFF });

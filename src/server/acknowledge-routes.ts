@@ -1,9 +1,6 @@
 import type { FastifyReply } from "fastify";
-import { executeCommandText } from "../../protocols/commands/execute.ts";
 import { joinList } from "../../protocols/context/formatting.ts";
 import { isRefusal } from "../../protocols/core/refusal.ts";
-import { toPlainText } from "../../protocols/core/text.ts";
-import { verifyAcknowledgeToken } from "../auth/acknowledge-link.ts";
 import type { RouteGroup } from "../http/context.ts";
 import { acceptForms, formField, html, sendHtmlPage } from "../http/html-page.ts";
 import { sendProblem } from "../http/problems.ts";
@@ -24,11 +21,11 @@ const refuse = (reply: FastifyReply): FastifyReply =>
   });
 
 /** The link in a pager's alert. Only a POST acknowledges, so that fetching it for a preview silences nothing. */
-export const acknowledgeRoutes: RouteGroup = (app, { engine }) => {
+export const acknowledgeRoutes: RouteGroup = (app, { forwarder }) => {
   acceptForms(app);
 
   app.get("/acknowledge", async ({ query }, reply) => {
-    const claim = await engine.read((ctx) => verifyAcknowledgeToken(ctx, formField(query, "token")));
+    const claim = await forwarder.callLeader("verifyAcknowledgeToken", formField(query, "token"));
     if (!claim) return refuse(reply);
     const body = html`<p>This stops the paging, as the owner <strong>${claim.owner}</strong>.</p>
 <form method="post"><button autofocus>Acknowledge</button></form>`;
@@ -48,17 +45,8 @@ export const acknowledgeRoutes: RouteGroup = (app, { engine }) => {
 
   app.post("/acknowledge", ANY_ORIGIN, async ({ query, headers }, reply) => {
     reply.header("access-control-allow-origin", "*");
-    const result = await engine.decide((ctx) => {
-      const claim = verifyAcknowledgeToken(ctx, formField(query, "token"));
-      if (!claim) return undefined;
-      const answer = executeCommandText(ctx, claim.owner, `/ack ${claim.page.id}`);
-      // One that has been answered meanwhile is no failure of the press.
-      const missed = Object.keys(claim.page.revisions).some(
-        (id) => ctx.records.incidents.getOpen(id)?.status === "open",
-      );
-      return { text: isRefusal(answer) ? answer.message : toPlainText(answer), missed };
-    });
-    if (!result) return refuse(reply);
+    const result = await forwarder.callLeader("acknowledgeByLink", formField(query, "token"));
+    if (isRefusal(result)) return refuse(reply);
     const { text, missed } = result;
     reply.code(missed ? 409 : 200);
     return headers.accept?.includes("text/html")

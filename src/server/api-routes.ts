@@ -27,7 +27,6 @@ export const apiRoutes: RouteGroup = (app, { perform, authenticate }) => {
       method,
       url: url.replace(/:path$/, "*"),
       onRequest: authenticate,
-      config: { anyNode: true },
       async handler(request, reply) {
         const call = { operation: name, caller: request.caller, input: inputOf(request, headers) };
         const result = await (waits

@@ -18,7 +18,7 @@ import { dashboardRoutes } from "./dashboard-routes.ts";
 import { healthRoutes } from "./health-routes.ts";
 import { mcpRoutes } from "./mcp-routes.ts";
 import { metricsRoutes } from "./metrics-routes.ts";
-import { isFromPeer, peerRoutes, proxyToLeader } from "./peer-routes.ts";
+import { isFromPeer, peerRoutes } from "./peer-routes.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 
 const ROUTE_GROUPS: readonly RouteGroup[] = [
@@ -60,11 +60,10 @@ function createApp(context: HttpContext): FastifyInstance {
     const route = request.headers.origin ? request.routeOptions.config : undefined;
     const anyOrigin = route?.anyOrigin || (route?.ownOriginCheck && issuerOf(http));
     const problem = checkHostAndOrigin(request.raw, http, Boolean(anyOrigin));
-    // The node that passed it on has judged it, by the address that it came in on.
+    // Another node may call this one by an address that the config does not list.
     if (problem && !isFromPeer(engine, request)) sendProblem(reply, problem);
     else next();
   });
-  if (engine.shared) app.addHook("onRequest", proxyToLeader(context));
 
   // `curl -d` calls its body a form, so every body is read as JSON whatever it is called.
   app.removeAllContentTypeParsers();

@@ -1,12 +1,6 @@
 import type { FastifyReply } from "fastify";
-import {
-  issueSignInToken,
-  ownerOfToken,
-  removeInvalidTokens,
-  revokeAllTokens,
-  revokeSignInToken,
-  SIGN_IN_TOKENS,
-} from "../auth/sign-in-tokens.ts";
+import { isRefusal } from "../../protocols/core/refusal.ts";
+import { removeInvalidTokens, SIGN_IN_TOKENS } from "../auth/sign-in-tokens.ts";
 import { cleanUpOnConfigChange } from "../engine/config-cleanup.ts";
 import type { RouteGroup } from "../http/context.ts";
 import { acceptForms, formField, html, sendHtmlPage } from "../http/html-page.ts";
@@ -21,7 +15,7 @@ import {
 } from "../http/session.ts";
 
 /** Owners' sign-in links and sessions. A session is as good as that owner's token, from our own pages. */
-export const signInRoutes: RouteGroup = (app, { engine, authenticators }) => {
+export const signInRoutes: RouteGroup = (app, { engine, forwarder, authenticators }) => {
   // A wrong token is refused, and not made good by a cookie that came along.
   authenticators.push((request) => (request.headers.authorization ? undefined : sessionOwner(engine, request)));
   acceptForms(app);
@@ -37,7 +31,7 @@ export const signInRoutes: RouteGroup = (app, { engine, authenticators }) => {
   app.get("/sign-in", async (request, reply) => {
     const token = formField(request.query, "token");
     if (!token) return sendSignInPage(engine.config, reply);
-    const owner = await engine.read((ctx) => ownerOfToken(ctx, "link", token));
+    const owner = await forwarder.callLeader("ownerOfLink", token);
     if (!owner) return refuseLink(reply);
     const body = html`<p>This browser will act as the owner <strong>${owner}</strong> until you sign out.</p>
 <form method="post" action="${publicPath(engine.config, "/sign-in")}">
@@ -50,15 +44,12 @@ export const signInRoutes: RouteGroup = (app, { engine, authenticators }) => {
     const { config } = engine;
     requireSameOrigin(config, request);
     const pasted = formField(request.body, "token");
-    const token = /token=(\w+)/.exec(pasted)?.[1] ?? pasted.trim();
-    const session = await engine.decide((ctx) => {
-      const owner = revokeSignInToken(ctx, "link", token);
-      if (!owner) return undefined;
-      revokeSignInToken(ctx, "session", readCookie(config, request, "session") ?? "");
-      ctx.journal(owner, "owner.signed-in", `${owner} signed in with a link`, { by: owner });
-      return issueSignInToken(ctx, "session", owner);
+    const link = /token=(\w+)/.exec(pasted)?.[1] ?? pasted.trim();
+    const session = await forwarder.callLeader("startSession", {
+      link,
+      session: readCookie(config, request, "session") ?? "",
     });
-    if (!session) return refuseLink(reply);
+    if (isRefusal(session)) return refuseLink(reply);
     writeCookie(config, reply, "session", session);
     if (readCookie(config, request, "return")) writeCookie(config, reply, "return", "");
     return reply.redirect(returnPath(config, request), 303);
@@ -68,12 +59,7 @@ export const signInRoutes: RouteGroup = (app, { engine, authenticators }) => {
     const { config } = engine;
     requireSameOrigin(config, request);
     const everywhere = formField(request.body, "everywhere") !== "";
-    await engine.decide((ctx) => {
-      const owner = revokeSignInToken(ctx, "session", readCookie(config, request, "session") ?? "");
-      if (!owner) return;
-      if (everywhere) revokeAllTokens(ctx, owner);
-      ctx.journal(owner, "owner.signed-out", `${owner} signed out${everywhere ? " everywhere" : ""}`, { by: owner });
-    });
+    await forwarder.callLeader("endSession", { session: readCookie(config, request, "session") ?? "", everywhere });
     writeCookie(config, reply, "session", "");
     return reply.redirect(publicPath(config, "/"), 303);
   });

@@ -134,6 +134,35 @@ describe.skipIf(redisMissing)("a standby", () => {
     expect(String(await redis.call("HVALS", `watchbill:{${team}}:records`))).not.toContain(link);
   });
 
+  test("signs an owner in once though the answer is lost, and stores nothing for a wrong link", async () => {
+    let lose = false;
+    const { team, leader, standby } = await wire(() => {
+      if (!lose) return "pass";
+      lose = false;
+      return "lose";
+    });
+    const post = (path, token) =>
+      fetch(`${standby.url}${path}?token=${token}`, {
+        method: "POST",
+        body: new URLSearchParams({ token }),
+        redirect: "manual",
+      });
+    const link = new URL((await leader.lead.login({})).url).searchParams.get("token");
+    expect((await post("/sign-in", "wrong")).status).toBe(403);
+    expect((await post("/acknowledge", "wrong")).status).toBe(403);
+    const storedKeys = async () => String(await redis.call("HKEYS", `watchbill:{${team}}:records`));
+    expect(await storedKeys()).not.toContain("c/answer/");
+
+    expect(await (await fetch(`${standby.url}/sign-in?token=${link}`)).text()).toContain("<strong>lead</strong>");
+    lose = true;
+    const cookie = (await post("/sign-in", link)).headers.getSetCookie()[0].split(";")[0];
+    expect(await (await fetch(`${leader.url}/v1/whoami`, { headers: { cookie } })).json()).toMatchObject({
+      handle: "lead",
+    });
+    expect(await storedKeys()).toContain("c/answer/");
+    expect((await post("/sign-in", link)).status).toBe(403);
+  });
+
   test("drops a long poll when its client leaves, and answers one when it stops", async () => {
     const { standby, open } = await wire(() => "pass");
     const leaving = new AbortController();

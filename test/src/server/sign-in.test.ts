@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { receiveEvent } from "../../../protocols/messages/chat-events.ts";
-import { ownerOfToken } from "../../../src/auth/sign-in-tokens.ts";
+import { ownerOfLink } from "../../../src/auth/sign-in-tokens.ts";
 import { runProgram } from "../../../src/cli/program.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { EngineHarness } from "../engine/harness.ts";
@@ -168,7 +168,7 @@ test("/login in a direct message sends a link that no record holds, even while i
   expect(sends.map(({ to, ok }) => [to, ok])).toEqual(
     [false, true].map((ok) => [{ type: "direct", account: "1" }, ok]),
   );
-  expect(await harness.decide((ctx) => ownerOfToken(ctx, "link", secretOf(sends[1].text)))).toBe("lead");
+  expect(await harness.decide((ctx) => ownerOfLink(ctx, secretOf(sends[1].text)))).toBe("lead");
   for (const { text } of sends)
     expect(stored + allOf(harness.disk) + JSON.stringify(harness.logged)).not.toContain(secretOf(text));
 });
