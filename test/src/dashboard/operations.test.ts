@@ -8,10 +8,10 @@ async function start(more = {}) {
   server.ahead = Date.parse("2027-03-01T00:01:00Z") - Date.now();
   await server.start(more);
   onTestFinished(() => server.stop());
-  /** Moves the clock on a minute at a time, so that each deadline fires in its turn. */
+  /** Moves the clock on half a minute at a time, so that each deadline fires in its turn and no gap counts as downtime. */
   const pass = async (minutes) => {
-    for (let i = 0; i < minutes; i++) {
-      server.ahead += MINUTE;
+    for (let i = 0; i < 2 * minutes; i++) {
+      server.ahead += MINUTE / 2;
       await server.engine.decide(() => undefined);
     }
   };

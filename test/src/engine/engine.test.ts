@@ -94,14 +94,17 @@ describe("clocks", () => {
     expect(breached(harness)).toBe(true);
   });
 
-  test("a jump of the wall clock is noticed within seconds, and one backwards fires nothing early", async () => {
+  test("a jump of the wall clock, either way, takes no response time from a handoff in an inbox", async () => {
     const harness = await new EngineHarness().start({ platforms: [] });
     await harness.clock.finish(handOff(harness, "restore the database", "P1"));
     harness.clock.jump(-10 * MINUTE);
-    await harness.clock.advance(5 * MINUTE - 1);
+    await harness.clock.advance(4 * MINUTE);
     expect(breached(harness)).toBe(false);
+    // A machine that slept looks the same, and its agents could not read their inboxes.
     harness.clock.jump(10 * MINUTE);
-    await harness.clock.advance(5000);
+    await harness.clock.advance(MINUTE - 1);
+    expect(breached(harness)).toBe(false);
+    await harness.clock.advance(40_000);
     expect(breached(harness)).toBe(true);
   });
 

@@ -38,8 +38,11 @@ test("/metrics needs a token, counts what has happened, and still answers while 
   expect((await server.call("/metrics")).status).toBe(401);
   await server.as("juno").post({ text: "@atlas HANDOFF:\n- Task: stop the leak\n- Priority: P1" });
   const before = await scrape();
-  server.ahead = 6 * 60_000;
-  await server.engine.decide(() => undefined);
+  // In steps of under a minute, since a longer gap counts as time in which Watchbill was not running.
+  for (let step = 0; step < 7; step++) {
+    server.ahead += 50_000;
+    await server.engine.decide(() => undefined);
+  }
   const after = await scrape();
   expect(after).toMatchObject({
     'tasks_open{priority="P1",status="offered"}': 1,
