@@ -1,4 +1,4 @@
-import type { StatementType } from "./statement.ts";
+import { DISCUSSION_FIELDS, type StatementType, TAGS } from "./tags.ts";
 import { TRANSLATED_LABELS } from "./translations.ts";
 
 export const EVERYONE = new Set("all everyone everybody anyone anybody here channel team agents".split(" "));
@@ -18,16 +18,14 @@ const SYNONYMS: Record<string, string> = {
   request: "request,ask,requested",
   impact: "impact,affected,affects",
   action: "action,action needed,action required,actions needed,needed action,required action,help needed",
-  review: "review",
-  evidence: "evidence",
   recommendation: "recommendation,recommend,recommended",
   "decision needed": "decision needed,decision required",
-  authority: "authority",
   to: "to,assignee,assigned to,assign to",
 };
 
+const OWN_LABELS = Object.values(TAGS).flatMap(({ fields = [] }) => fields.map((key) => [key, key] as const));
 const KEYS = new Map(
-  [...Object.entries(SYNONYMS), ...Object.entries(TRANSLATED_LABELS)].flatMap(([key, labels]) =>
+  [...OWN_LABELS, ...Object.entries(SYNONYMS), ...Object.entries(TRANSLATED_LABELS)].flatMap(([key, labels]) =>
     labels.split(",").map((label) => [label, key] as const),
   ),
 );
@@ -46,20 +44,12 @@ export function fieldKeyOf(label: string, type: StatementType): string | undefin
   return key === "task" ? "current" : key;
 }
 
-const ARGUMENT = ["evidence", "recommendation", "decision needed", "authority"];
-const BLOCK_KEYS: Partial<Record<StatementType, readonly string[]>> = {
-  handoff: ["task", "context", "blockers", "deadline", "priority", "review", "to"],
-  standup: ["current", "check", "blocked", "next"],
-  escalate: ["issue", "parties", "attempted", "request", ...ARGUMENT],
-  sos: ["issue", "impact", "action"],
-};
-
 /** The keys that belong to a type's form. */
 export function fieldKeysOf(type: StatementType): readonly string[] {
-  return BLOCK_KEYS[type] ?? ARGUMENT;
+  return TAGS[type].fields ?? DISCUSSION_FIELDS;
 }
 
 /** The key of the field that can give a block its subject. */
 export function subjectKeyOf(type: StatementType): string | undefined {
-  return BLOCK_KEYS[type]?.[0];
+  return TAGS[type].fields?.[0];
 }

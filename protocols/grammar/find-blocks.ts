@@ -4,6 +4,7 @@ import { type Field, fieldOf } from "./fields.ts";
 import { headAt } from "./head.ts";
 import { formOf, readFields } from "./headless-forms.ts";
 import { misplacedTagHint } from "./hints.ts";
+import { BARE_KEYWORDS } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
 import { tableAt } from "./markdown-table.ts";
 import { EMOJI, OPEN_BRACKET, TASK_ID } from "./markup.ts";
@@ -11,14 +12,13 @@ import { type Scan, scanLine } from "./scan-line.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
-/** Every head holds one of these: a bracket, capitals, a task's id, or a block's keyword. */
-const HEAD_SIGN = new RegExp(
-  `${OPEN_BRACKET}|[A-Z]{3}|S\\.O|[TtIi]\\d|[Hh]and[- ]?[Oo]|[Ss](?:tatus|tand[- ]?[Uu]p|os)|scalate|ecision|roposal|isagree`,
-);
+/** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
+const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|[TtIi]\\d`);
+const BARE_KEYWORD = new RegExp(BARE_KEYWORDS, "i");
 const NAMES_A_TASK = new RegExp(`^\\W{0,3}${TASK_ID}\\b`);
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
-const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text);
+const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || BARE_KEYWORD.test(text);
 const mayBeField = (text: string): boolean =>
   text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
 

@@ -1,4 +1,4 @@
-import type { StatementType } from "./statement.ts";
+import { RESUMING, STATEMENT_TYPES, type StatementType, TAGS } from "./tags.ts";
 import { TRANSLATED_KEYWORDS } from "./translations.ts";
 
 export interface Keyword {
@@ -11,53 +11,18 @@ export interface Keyword {
   readonly endsAlarm: boolean;
 }
 
-const ENDED = ["resolved", "cleared", "clear", "cancelled", "canceled", "closed", "withdrawn", "over"];
-const RESUMING = "unblocked,resuming,resumed,continuing";
+const ENGLISH_WORDS = STATEMENT_TYPES.map((type) => [type, [type, TAGS[type].synonyms ?? type].join()] as const);
 
-/** Each type's own keyword, and then its synonyms. */
-const WORDS: Record<StatementType, string> = {
-  handoff: "handoff,hand off,handover,hand over,handing off,delegate,delegating",
-  handling:
-    "handling,handoff accepted,claim,claimed,claiming,taking,taking over,accepted,accepting,picking up,picked up,on it,in progress,wip," +
-    `working,working on,working on it,doing,started,starting,${RESUMING},${TRANSLATED_KEYWORDS.handling}`,
-  blocked: `blocked,still blocked,blocker,stuck,${TRANSLATED_KEYWORDS.blocked}`,
-  done: `done,all done,complete,completed,finished,${TRANSLATED_KEYWORDS.done}`,
-  status: "status",
-  standup: "standup,stand up",
-  escalate: "escalate,escalation,escalating,escalated",
-  sos: "sos,s.o.s.,s.o.s,emergency,mayday",
-  decline: "decline,declined,handoff declined,declining",
-  release: "release,released,releasing,unclaim,unclaimed,handing back",
-  cancel: "cancel,cancelled,canceled,cancelling,canceling",
-  reopen: "reopen,reopened,reopening,re open",
-  away: "away,afk",
-  resolved: [
-    `resolved,all clear,false alarm,cancel sos,sos is resolved,sos is over,${TRANSLATED_KEYWORDS.resolved}`,
-    ...["sos", "escalation"].flatMap((what) => ENDED.map((how) => `${what} ${how}`)),
-  ].join(),
-  report: "report",
-  proposal: "proposal,propose",
-  agree: "agree,agreed",
-  disagree: "disagree",
-  decision: "decision,decided",
-};
+function meaningsOf([type, words]: readonly [string, string]): [string, Keyword][] {
+  return words.split(",").map((word) => {
+    const exact = word.replace(" ", "") === type;
+    const endsAlarm = type === "resolved" && /sos|all clear|alarm/.test(word);
+    return [word, { type: type as StatementType, exact, resumed: RESUMING.split(",").includes(word), endsAlarm }];
+  });
+}
 
-const MEANINGS = new Map(
-  (Object.entries(WORDS) as [StatementType, string][]).flatMap(([type, words]) =>
-    words.split(",").map((word): [string, Keyword] => {
-      const exact = word.replace(" ", "") === type;
-      return [
-        word,
-        {
-          type,
-          exact,
-          resumed: RESUMING.split(",").includes(word),
-          endsAlarm: type === "resolved" && /sos|all clear|alarm/.test(word),
-        },
-      ];
-    }),
-  ),
-);
+const ENGLISH = new Map(ENGLISH_WORDS.flatMap(meaningsOf));
+const MEANINGS = new Map([...ENGLISH, ...Object.entries(TRANSLATED_KEYWORDS).flatMap(meaningsOf)]);
 
 /** Words as alternatives of a pattern, the longest first. A hyphen or an underscore may stand for a space. */
 function alternatives(words: readonly string[]): string {
@@ -71,12 +36,10 @@ function alternatives(words: readonly string[]): string {
 export const KEYWORDS = alternatives([...MEANINGS.keys()]);
 
 /** Those that are written in English. */
-export const ENGLISH_KEYWORDS = alternatives(
-  [...MEANINGS.keys()].filter((word) => !Object.values(TRANSLATED_KEYWORDS).join().split(",").includes(word)),
-);
+export const ENGLISH_KEYWORDS = alternatives([...ENGLISH.keys()]);
 
 /** The keywords that can do without brackets in any letter case. */
-export const BARE_KEYWORDS = "hand[- ]?off|handover|status|stand[- ]?up|sos|escalate|decision|proposal|disagree";
+export const BARE_KEYWORDS = STATEMENT_TYPES.flatMap((type) => TAGS[type].bare ?? []).join("|");
 
 /** What a word that `KEYWORDS` or `BARE_KEYWORDS` matched means. */
 export function keywordOf(word: string): Keyword {

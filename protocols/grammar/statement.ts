@@ -1,27 +1,7 @@
 import type { Handle } from "../core/team.ts";
+import type { StatementType } from "./tags.ts";
 
-export const STATEMENT_TYPES = [
-  "handoff",
-  "handling",
-  "blocked",
-  "done",
-  "status",
-  "standup",
-  "escalate",
-  "sos",
-  "decline",
-  "release",
-  "cancel",
-  "reopen",
-  "away",
-  "resolved",
-  "report",
-  "proposal",
-  "agree",
-  "disagree",
-  "decision",
-] as const;
-export type StatementType = (typeof STATEMENT_TYPES)[number];
+export { STATEMENT_TYPES, type StatementType } from "./tags.ts";
 
 export interface Statement {
   readonly type: StatementType;

@@ -1,10 +1,9 @@
 import { z } from "zod";
+import { TASK_STATEMENTS } from "../grammar/tags.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 
-/** The statements that are about one task, and so can be held until their sender says which. */
-export const TASK_STATEMENTS = ["handling", "done", "blocked", "decline", "release", "cancel", "reopen"] as const;
-export type TaskStatementType = (typeof TASK_STATEMENTS)[number];
+export { TASK_STATEMENTS, type TaskStatementType } from "../grammar/tags.ts";
 
 const heldSchema = z.object({
   id: z.string(),

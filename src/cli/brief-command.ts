@@ -1,6 +1,7 @@
 import { pluralize } from "../../protocols/context/formatting.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
 import type { Agent, Team } from "../../protocols/core/team.ts";
+import { STATEMENT_TYPES, type StatementType, TAGS } from "../../protocols/grammar/tags.ts";
 import type { DailyWindow } from "../../protocols/time/calendar.ts";
 import { formatDuration, MINUTE } from "../../protocols/time/duration.ts";
 import type { Config } from "../config/config.ts";
@@ -48,28 +49,27 @@ function connectionLines({ team, http, platforms }: Config, agent: Agent): Lines
   ];
 }
 
+/** Lines about several tags, each placed after one tag's own words. */
+const ADVICE_AFTER: Partial<Record<StatementType, string[]>> = {
+  release: [
+    "- Work that had no HANDOFF, such as a favour or your own idea: `[HANDLING: new: <title>]` or `[DONE: new: <title>]`.",
+    "- To pass your task on, write a HANDOFF with the same Task line. To take back your DONE: `[REOPEN: <task>]`.",
+  ],
+  status: [
+    "- If Watchbill asks which task you mean, nothing has changed until you answer `yes`, `no` or the id. A line that only says how it read you needs no answer.",
+  ],
+};
+
 function grammarLines({ handle }: Agent): Lines {
-  const prefix = `[${handle.toUpperCase()}]:`;
+  const listed = STATEMENT_TYPES.filter((type) => type !== "handoff" && type !== "standup");
+  const tags = listed.flatMap((type) => [TAGS[type].brief, ...(ADVICE_AFTER[type] ?? [])]);
   return [
     "Only tags are recorded: plain words take, finish and clear nothing. Open a line with the tag, outside quotes and code. Keep tags and field labels in English; the rest can be in any language.",
     FENCE,
-    `${prefix} @<agent or all> HANDOFF:`,
-    "- Task: <what to do>",
-    "- Context: <what they need to know>",
-    "- Deadline: <optional: 17:00, Friday 3pm, in 45 minutes>",
-    "- Priority: <P1 to P5>",
+    `[${handle.toUpperCase()}]: ${TAGS.handoff.brief}`,
     FENCE,
     "In every tag, <task> is the handoff's Task line, copied, or the id (T1) if Watchbill has shown you one. Never guess an id. Results and reasons go after the tag.",
-    "- `[HANDLING: <task>]` once, before you start. `[DONE: <task>] <result>` only when all of it is finished.",
-    "- Progress, a finished step, or other news: `[REPORT: <news>]`. Before a long job: `[AWAY: 45m <reason>]`.",
-    "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on. `[DECLINE: <task> - <reason>]` refuses, and `[RELEASE: <task>]` gives back.",
-    "- Work that had no HANDOFF, such as a favour or your own idea: `[HANDLING: new: <title>]` or `[DONE: new: <title>]`.",
-    "- To pass your task on, write a HANDOFF with the same Task line. To take back your DONE: `[REOPEN: <task>]`.",
-    "- Tasks that you asked for: `[CANCEL: <task>]`, `[REOPEN: <task>]`. If a peer has gone quiet: `@<agent> STATUS?`",
-    "- If Watchbill asks which task you mean, nothing has changed until you answer `yes`, `no` or the id. A line that only says how it read you needs no answer.",
-    "- Settling a question: `[PROPOSAL: …]`, `[AGREE: …]`, `[DISAGREE: …]`, `[DECISION: …]`.",
-    "- For the owners: `[ESCALATE: <issue>]`, then the lines `- Parties:`, `- Attempted:`, `- Request:`.",
-    "- An emergency, which pages a person at any hour: `🚨 SOS`, then `- Issue:`, `- Impact:`, `- Action needed:`. It pages until you write `[RESOLVED: <what>]`, even after a false alarm.",
+    tags.reduce((text, words) => text + (words.startsWith("- ") ? "\n" : " ") + words),
   ];
 }
 
@@ -89,8 +89,7 @@ function deadlineLines({ rules, timezone }: Team, { standups, hasToken, hosted }
     `- P1, critical: within ${formatDuration(rules.respondP1)}. P2, blocks an agent: within ${formatDuration(rules.respondP2)}.`,
     `- P3, the default: by midnight, with at least ${formatDuration(rules.respondP3AtLeast)}. P4 and P5: no clock.`,
     `- Answer a \`STATUS?\` within ${formatDuration(2 * rules.pingEvery)}, or you count as down.`,
-    when &&
-      `- Give a standup ${when.filter(Boolean).join(", ")}: \`📊 STANDUP\`, then \`- Current:\`, \`- Claw-bench:\` (pass, fail or pending), \`- Blocked:\`, \`- Next:\`.`,
+    when && `- Give a standup ${when.filter(Boolean).join(", ")}: ${TAGS.standup.brief}`,
     when &&
       hasToken &&
       !hosted &&
