@@ -1,9 +1,9 @@
 import { isCatchingUp, mayHavePendingInput } from "./context/availability.ts";
 import type { RuleContext } from "./context/rule-context.ts";
 import { expireTopic } from "./conversations/disputes.ts";
-import { memberOf, ownersOf } from "./core/team.ts";
+import { memberOf } from "./core/team.ts";
 import { announceUnsentHandoffs } from "./delivery/handoffs.ts";
-import { addResponders, escalateNextStep, restartEscalation } from "./incidents/lifecycle.ts";
+import { escalateNextStep, replaceMissingOwners, restartEscalation } from "./incidents/lifecycle.ts";
 import { sendPages } from "./incidents/paging.ts";
 import type { StoredRecord, TableSpec } from "./ledger/table.ts";
 import { checkLimits } from "./limits/limit-incident.ts";
@@ -127,10 +127,7 @@ export function applyConfig(ctx: RuleContext, platforms: readonly string[]): voi
     if (assignee && !memberOf(team, assignee) && !records.presence.getOpen(assignee))
       records.presence.put(ctx.presenceOf(assignee));
   }
-  for (const incident of [...records.incidents.all()]) {
-    if (incident.status === "open" && !incident.owners.some((owner) => team.owners.has(owner)))
-      addResponders(ctx, incident, [], ownersOf(team, incident.parties));
-  }
+  for (const incident of [...records.incidents.all()]) replaceMissingOwners(ctx, incident);
   for (const owner of team.owners.keys())
     if (records.paging.getOpen(owner)?.releaseAt !== undefined) ctx.toNotify.add(owner);
   const board = records.board.getOpen("team");

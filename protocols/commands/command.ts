@@ -1,38 +1,67 @@
 import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { type IdKind, idsOfKind } from "../core/ids.ts";
 import type { Refusal } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import type { Text } from "../core/text.ts";
+import type { Priority } from "../records/task-status.ts";
 import type { Instant } from "../time/instant.ts";
 
-/** One command of an authenticated owner's. */
-export interface Command {
+/** The task or incident to act on. Without `id`, it is the one in the message that the command replies to. */
+export type Target = { id?: string | undefined };
+/** The id of the page whose button or link was pressed. */
+export type FromPage = { page?: string | undefined };
+/** The numbers of the first and last task, as in T10-T900. */
+export type TaskRange = { first: number; last: number };
+
+/**
+ * What an owner asks for. A new command is a line here and a row in `COMMANDS` (execute.ts). A value that could not be
+ * parsed is a `Refusal`, which the rule returns once it has found the task or incident.
+ */
+export type Command = Readonly<
+  | ({ type: "ack"; incidents?: readonly string[] | "all" | Refusal | undefined } & FromPage)
+  | ({ type: "resolve"; ruling: string } & Target & FromPage)
+  | ({ type: "snooze"; duration?: number | Refusal | undefined } & Target & FromPage)
+  | ({ type: "assign"; assignee: string } & Target)
+  | ({ type: "priority"; priority: Priority | Refusal } & Target)
+  | ({ type: "done" | "cancel"; range?: TaskRange; outcome?: string } & Target)
+  | { type: "pause" | "resume"; agent?: string | undefined }
+  | { type: "why"; subject: string }
+  | { type: "board" | "login" | "whoami" | "help" }
+>;
+export type CommandOf<Type extends Command["type"]> = Command & { readonly type: Type };
+
+/** Who gave a command, and how it came. */
+export interface CommandContext {
   readonly ctx: RuleContext;
   readonly by: Handle;
-  /** What follows the command's name. */
-  readonly rest: string;
-  /** What the message that it replies to was about, which stands in for an id. */
+  /** The ids in the message that the command replies to. They are used where it names none. */
   readonly implied: readonly string[];
   readonly cause: Cause;
   /** When it was written, if it came as a message. */
   readonly writtenAt?: Instant | undefined;
   /** It came by a page's button or link, and so covers only what that page showed. */
   readonly pressed?: boolean | undefined;
-  /** The platform, where it came in a direct message. */
+  /** The platform, if it came in a direct message. */
   readonly directOn?: string | undefined;
 }
 
+/** The context of a command that is not a message: one from the API, a button or a link. */
+export const commandContext = (ctx: RuleContext, by: Handle): CommandContext => ({
+  ctx,
+  by,
+  implied: [],
+  cause: { by },
+});
+
 /**
- * `changed` lists what the command changed. Without it, the text is all that there is to the answer. With
- * `mustBeRead`, a reaction is not enough of an answer in a chat.
+ * `changed` is set if the command took effect, and lists the records that it changed. A chat then shows only a
+ * reaction, unless `mustBeRead` is set.
  */
 export type CommandResult =
   { readonly text: Text; readonly changed?: readonly string[]; readonly mustBeRead?: boolean } | Refusal;
 
-/** The id of this series that opens the order, or else the only one that it implies, and the words after it. */
-export function targetOf({ rest, implied }: Command, series: "T" | "I"): { id: string | undefined; words: string } {
-  const [match, letter, number] = /^#?([TI])(\d{1,9})\b(?:\.$|[\s:,]*)/i.exec(rest) ?? [];
-  if (match && letter?.toUpperCase() === series)
-    return { id: series + Number(number), words: rest.slice(match.length).trim() };
-  const candidates = implied.filter((id) => id.startsWith(series));
-  return { id: candidates.length === 1 ? candidates[0] : undefined, words: rest };
+/** The id of this kind in the message that the command replies to, if there is exactly one. */
+export function impliedId({ implied }: CommandContext, kind: IdKind): string | undefined {
+  const ids = idsOfKind(implied, kind);
+  return ids.length === 1 ? ids[0] : undefined;
 }

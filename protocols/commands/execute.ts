@@ -1,27 +1,39 @@
 import { joinList, quote, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
+import { isRefusal, refuse } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Handle } from "../core/team.ts";
-import { bold, code, joinText, type Text } from "../core/text.ts";
+import { bold, code, joinText } from "../core/text.ts";
 import { drawBoard } from "../reports/board.ts";
 import { explain } from "../reports/explain.ts";
-import type { Command, CommandResult } from "./command.ts";
+import {
+  parseAck,
+  parseAssign,
+  parseClose,
+  parsePause,
+  parsePriority,
+  parseResolve,
+  parseSnooze,
+} from "./arguments.ts";
+import { type Command, type CommandContext, type CommandOf, type CommandResult, commandContext } from "./command.ts";
 import { ackCommand, resolveCommand, snoozeCommand } from "./incidents.ts";
 import { loginCommand } from "./login.ts";
 import { pauseCommand, resumeCommand } from "./pause.ts";
-import { assignCommand, closeCommandFor, priorityCommand } from "./tasks.ts";
+import { assignCommand, closeCommand, priorityCommand } from "./tasks.ts";
 
 const MOST_REASONS = 20;
 
-interface CommandSpec {
+interface CommandSpec<Type extends Command["type"]> {
+  /** `usage` and `does` make its line in /help. */
   readonly usage: string;
   readonly does: string;
-  run(command: Command): CommandResult;
+  /** Reads the text that follows the command's name. */
+  parse(text: string, type: Type): CommandOf<Type>;
+  run(context: CommandContext, command: CommandOf<Type>): CommandResult;
 }
 
-function why({ ctx, by, rest, implied }: Command): CommandResult {
-  const id = rest || implied[0];
+function whyCommand({ ctx, by, implied }: CommandContext, { subject }: CommandOf<"why">): CommandResult {
+  const id = subject || implied[0];
   const explanation = id
     ? explain(ctx, by, id)
     : refuse("invalid", "Say which task, incident or agent, as in /why T1.");
@@ -32,7 +44,7 @@ function why({ ctx, by, rest, implied }: Command): CommandResult {
   return { text: joinText([[bold(explanation.title)], ...lines], "\n") };
 }
 
-function whoami({ ctx, by }: Command): CommandResult {
+function whoamiCommand({ ctx, by }: CommandContext): CommandResult {
   const agents = [...ctx.team.agents.values()].filter(({ owner }) => owner === by).map(({ handle }) => handle);
   return {
     text: [
@@ -41,56 +53,61 @@ function whoami({ ctx, by }: Command): CommandResult {
   };
 }
 
-function help(): CommandResult {
-  const lines = [...COMMANDS.values()].map(({ usage, does }) => [code(usage), ` ${does}`]);
+function helpCommand(): CommandResult {
+  const lines = Object.values(COMMANDS).map(({ usage, does }) => [code(usage), ` ${does}`]);
   return { text: joinText([[bold("Owners' commands"), ", also written with !"], ...lines], "\n") };
 }
 
-const COMMANDS = new Map<string, CommandSpec>([
-  ["ack", { usage: "/ack I1", does: "stops the paging", run: ackCommand }],
-  ["resolve", { usage: "/resolve I1 ruling", does: "ends an incident, and tells the parties", run: resolveCommand }],
-  ["snooze", { usage: "/snooze I1 1h", does: "pages again later", run: snoozeCommand }],
-  ["assign", { usage: "/assign T1 agent", does: "gives a task to an agent", run: assignCommand }],
-  ["priority", { usage: "/priority T1 P2", does: "changes a task's priority", run: priorityCommand }],
-  ["done", { usage: "/done T1", does: "closes a task", run: closeCommandFor("done", "/done T1") }],
-  ["cancel", { usage: "/cancel T1", does: "withdraws a task", run: closeCommandFor("cancelled", "/cancel T1") }],
-  [
-    "pause",
-    { usage: "/pause", does: "holds wakes, relays and reminders, for all or for a named agent", run: pauseCommand },
-  ],
-  ["resume", { usage: "/resume", does: "ends a pause", run: resumeCommand }],
-  ["board", { usage: "/board", does: "shows what is going on", run: ({ ctx }) => ({ text: drawBoard(ctx) }) }],
-  ["why", { usage: "/why T1", does: "shows how something came about", run: why }],
-  ["login", { usage: "/login", does: "in a direct message, sends a link to the dashboard", run: loginCommand }],
-  ["whoami", { usage: "/whoami", does: "shows who Watchbill takes you for", run: whoami }],
-  ["help", { usage: "/help", does: "shows this", run: help }],
-]);
+const boardCommand = ({ ctx }: CommandContext): CommandResult => ({ text: drawBoard(ctx) });
+
+const noArguments = <Type>(_text: string, type: Type): { type: Type } => ({ type });
+
+// biome-ignore format: one row for each command
+const COMMANDS: { readonly [Type in Command["type"]]: CommandSpec<Type> } = {
+  ack: { usage: "/ack I1", does: "stops the paging", parse: parseAck, run: ackCommand },
+  resolve: { usage: "/resolve I1 ruling", does: "ends an incident, and tells the parties", parse: parseResolve, run: resolveCommand },
+  snooze: { usage: "/snooze I1 1h", does: "pages again later", parse: parseSnooze, run: snoozeCommand },
+  assign: { usage: "/assign T1 agent", does: "gives a task to an agent", parse: parseAssign, run: assignCommand },
+  priority: { usage: "/priority T1 P2", does: "changes a task's priority", parse: parsePriority, run: priorityCommand },
+  done: { usage: "/done T1", does: "closes a task", parse: parseClose, run: closeCommand },
+  cancel: { usage: "/cancel T1", does: "withdraws a task", parse: parseClose, run: closeCommand },
+  pause: { usage: "/pause", does: "holds wakes, relays and reminders, for all or for a named agent", parse: parsePause, run: pauseCommand },
+  resume: { usage: "/resume", does: "ends a pause", parse: parsePause, run: resumeCommand },
+  board: { usage: "/board", does: "shows what is going on", parse: noArguments, run: boardCommand },
+  why: { usage: "/why T1", does: "shows how something came about", parse: (subject, type) => ({ type, subject }), run: whyCommand },
+  login: { usage: "/login", does: "in a direct message, sends a link to the dashboard", parse: noArguments, run: loginCommand },
+  whoami: { usage: "/whoami", does: "shows who Watchbill takes you for", parse: noArguments, run: whoamiCommand },
+  help: { usage: "/help", does: "shows this", parse: noArguments, run: helpCommand },
+};
+
+const specOf = <Type extends Command["type"]>(type: Type): CommandSpec<Type> => COMMANDS[type];
 
 /** Chat apps send `/start` when somebody first opens a chat with a bot. */
-const SYNONYMS = new Map([
+const TYPES_BY_NAME = new Map<string, Command["type"]>([
   ["start", "whoami"],
   ["acknowledge", "ack"],
+  ...(Object.keys(COMMANDS) as Command["type"][]).map((type) => [type, type] as const),
 ]);
 
-function split(text: string): { spec: CommandSpec | undefined; rest: string } {
-  const [match = "", typed = ""] = /^\s*[/!]([a-z]+)(?:\s+|$)/i.exec(text) ?? [];
-  const name = typed.toLowerCase();
-  return { spec: COMMANDS.get(SYNONYMS.get(name) ?? name), rest: text.slice(match.length).trim() };
+/** Parses chat text or a button's payload. Undefined for any other text, such as a command for another bot. */
+export function parseCommand(text: string): Command | undefined {
+  const [match = "", name = ""] = /^\s*[/!]([a-z]+)(?:\s+|$)/i.exec(text) ?? [];
+  const type = TYPES_BY_NAME.get(name.toLowerCase());
+  return type && specOf(type).parse(text.slice(match.length).trim(), type);
 }
 
-export function isCommand(text: string): boolean {
-  return split(text).spec !== undefined;
-}
+export const isCommand = (text: string): boolean => parseCommand(text) !== undefined;
 
-export function executeCommand(command: Omit<Command, "rest">, text: string): CommandResult {
-  if (!command.ctx.team.owners.has(command.by))
+export function executeCommand(context: CommandContext, command: Command): CommandResult {
+  if (!context.ctx.team.owners.has(context.by))
     return refuse("forbidden", "Only an owner gives commands. Agents use the bracketed tags.");
-  const { spec, rest } = split(text);
-  return spec ? spec.run({ ...command, rest }) : refuse("invalid", `${quote(text, 40)} is not a command. See /help.`);
+  return specOf(command.type).run(context, command);
 }
 
-/** Carries out a command that came by a button or through the API, and gives the answer. */
-export function executeCommandText(ctx: RuleContext, by: Handle, text: string): Text | Refusal {
-  const result = executeCommand({ ctx, by, implied: [], cause: { by } }, maskSecrets(text, ctx.team.secrets));
-  return isRefusal(result) ? result : result.text;
+/** Parses and executes text that must be a command: a button's payload, or a line sent through the API. */
+export function executeCommandText(ctx: RuleContext, by: Handle, text: string, pressed = false): CommandResult {
+  const masked = maskSecrets(text, ctx.team.secrets);
+  const command = parseCommand(masked);
+  if (!command) return refuse("invalid", `${quote(masked, 40)} is not a command. See /help.`);
+  return executeCommand({ ...commandContext(ctx, by), pressed }, command);
 }

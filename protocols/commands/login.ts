@@ -1,9 +1,9 @@
 import { signText } from "../context/formatting.ts";
 import { refuse } from "../core/refusal.ts";
-import type { Command, CommandResult } from "./command.ts";
+import type { CommandContext, CommandResult } from "./command.ts";
 
-/** The rules only ask for the link. Its secret is made as the message leaves, so that no record ever holds it. */
-export function loginCommand({ ctx, by, cause, directOn }: Command): CommandResult {
+/** Asks for a sign-in link. Its secret is made only when the message is sent, so no record holds it. */
+export function loginCommand({ ctx, by, cause, directOn }: CommandContext): CommandResult {
   if (directOn === undefined)
     return refuse("forbidden", "A sign-in link is for you alone. Ask in a direct message, or run `watchbill login`.");
   ctx.journal(by, "owner.link-issued", `${by} asked for a sign-in link on ${directOn}`, cause);

@@ -1,27 +1,27 @@
 import { joinList, quote } from "../context/formatting.ts";
 import { handleOf } from "../context/member-names.ts";
+import type { RuleContext } from "../context/rule-context.ts";
 import { releaseRelays } from "../conversations/relay.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { WHOLE_TEAM } from "../records/pause.ts";
 import { releaseReminders } from "../tasks/deadlines.ts";
-import type { Command, CommandResult } from "./command.ts";
+import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 
-function scopeOf({ ctx, rest }: Command): string | Refusal {
-  if (/^@?(?:all|team|everyone)?$/i.test(rest)) return WHOLE_TEAM;
-  const handle = handleOf(ctx, rest);
+function scopeOf(ctx: RuleContext, agent: string | undefined): string | Refusal {
+  if (agent === undefined) return WHOLE_TEAM;
+  const handle = handleOf(ctx, agent);
   if (handle && ctx.team.agents.has(handle)) return handle;
   return refuse(
     "invalid",
-    `No agent is called ${quote(rest, 40)}. Name one of ${joinList([...ctx.team.agents.keys()], "or")}, or nobody for the whole team.`,
+    `No agent is called ${quote(agent, 40)}. Name one of ${joinList([...ctx.team.agents.keys()], "or")}, or nobody for the whole team.`,
   );
 }
 
 const whom = (scope: string): string => (scope === WHOLE_TEAM ? "the team" : scope);
 const subject = (scope: string): string => (scope === WHOLE_TEAM ? "team" : scope);
 
-export function pauseCommand(command: Command): CommandResult {
-  const { ctx, by, cause } = command;
-  const scope = scopeOf(command);
+export function pauseCommand({ ctx, by, cause }: CommandContext, { agent }: CommandOf<"pause">): CommandResult {
+  const scope = scopeOf(ctx, agent);
   if (isRefusal(scope)) return scope;
   ctx.records.pauses.put({ id: scope, by, at: ctx.now });
   ctx.journal(subject(scope), "pause.started", `paused by ${by}`, cause);
@@ -31,10 +31,9 @@ export function pauseCommand(command: Command): CommandResult {
   };
 }
 
-export function resumeCommand(command: Command): CommandResult {
-  const { ctx, by, cause } = command;
+export function resumeCommand({ ctx, by, cause }: CommandContext, { agent }: CommandOf<"resume">): CommandResult {
   const { pauses } = ctx.records;
-  const scope = scopeOf(command);
+  const scope = scopeOf(ctx, agent);
   if (isRefusal(scope)) return scope;
   if (scope !== WHOLE_TEAM && pauses.getOpen(WHOLE_TEAM))
     return refuse("conflict", "The whole team is paused. End that with /resume alone.");

@@ -3,18 +3,19 @@ import { refuse } from "../core/refusal.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { addresseesOf, taskGroup } from "../records/task.ts";
 import { asClosed, saveTask } from "../tasks/lifecycle.ts";
-import type { Command, CommandResult } from "./command.ts";
+import type { CommandContext, CommandResult, TaskRange } from "./command.ts";
 
-const RANGE = /^#?T(\d{1,9}) ?[-–] ?T(\d{1,9})\b[\s:,]*/i;
 const MOST_NAMED = 20;
 
-/** Closes every open task in the range, such as T10-T900, that opens the order. Undefined where it opens with none. */
-export function closeRange({ ctx, by, cause, rest }: Command, status: "done" | "cancelled"): CommandResult | undefined {
-  const [match, first, last] = RANGE.exec(rest) ?? [];
-  if (!match) return undefined;
+/** Closes every open task in a range, such as T10-T900. */
+export function closeRange(
+  { ctx, by, cause }: CommandContext,
+  { first, last }: TaskRange,
+  status: "done" | "cancelled",
+  words: string,
+): CommandResult {
   const range = `from T${first} to T${last}`;
-  const words = rest.slice(match.length).trim();
-  const isInRange = (number: number): boolean => number >= Number(first) && number <= Number(last);
+  const isInRange = (number: number): boolean => number >= first && number <= last;
   const tasks = ctx.records.tasks.list(taskGroup.all).filter(({ id }) => isInRange(Number(id.slice(1))));
   if (tasks.length === 0) return refuse("not-found", `There is no open task ${range}.`);
   const verb = status === "done" ? "closed as done" : "cancelled";

@@ -3,36 +3,35 @@ import { handleOf } from "../context/member-names.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { findIncident } from "../incidents/lifecycle.ts";
 import { sendNotice } from "../notifications/notices.ts";
-import { addresseesOf, isClosed, PRIORITIES, type Task } from "../records/task.ts";
+import { addresseesOf, isClosed, type Task } from "../records/task.ts";
 import { giveRuling } from "../rulings/rulings.ts";
 import { withPriority } from "../task-statements/edits.ts";
 import { asClosed, asOffered, saveTask } from "../tasks/lifecycle.ts";
 import { announceOffer, announceWithdrawal, eligibleAgents, mirrorOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { asUnparked } from "../tasks/parking.ts";
-import { type Command, type CommandResult, targetOf } from "./command.ts";
+import { type CommandContext, type CommandOf, type CommandResult, impliedId, type Target } from "./command.ts";
 import { closeRange } from "./task-range.ts";
 
-function findOpenTask(command: Command, example: string): { task: Task; words: string } | Refusal {
-  const { id, words } = targetOf(command, "T");
+function findOpenTask(context: CommandContext, target: Target, example: string): Task | Refusal {
+  const id = target.id ?? impliedId(context, "task");
   if (id === undefined) return refuse("invalid", `Say which task, as in ${example}.`);
-  const task = command.ctx.records.tasks.get(id);
+  const task = context.ctx.records.tasks.get(id);
   if (!task) return refuse("not-found", `There is no task ${id}.`);
-  return isClosed(task.status) ? refuse("conflict", `${id} is already ${task.status}.`) : { task, words };
+  return isClosed(task.status) ? refuse("conflict", `${id} is already ${task.status}.`) : task;
 }
 
-export function assignCommand(command: Command): CommandResult {
-  const { ctx, by, cause } = command;
-  const found = findOpenTask(command, "/assign T1 atlas");
+export function assignCommand(context: CommandContext, command: CommandOf<"assign">): CommandResult {
+  const { ctx, by, cause } = context;
+  const found = findOpenTask(context, command, "/assign T1 atlas");
   if (isRefusal(found)) return found;
-  const name = found.words.replace(/^to\s+/i, "");
-  const assignee = handleOf(ctx, name);
+  const assignee = handleOf(ctx, command.assignee);
   if (!assignee)
     return refuse(
       "invalid",
-      `Nobody on the roster is called ${quote(name, 40)}. The agents are ${joinList([...ctx.team.agents.keys()])}.`,
+      `Nobody on the roster is called ${quote(command.assignee, 40)}. The agents are ${joinList([...ctx.team.agents.keys()])}.`,
     );
-  const { id } = found.task;
-  // Naming the assignee is the answer to a contested claim.
+  const { id } = found;
+  // If two agents have claimed the task, this assignment is the ruling on that incident.
   const contest = findIncident(ctx, `claim ${id}`);
   if (contest) giveRuling(ctx, contest, by, `${id} goes to ${assignee}`, cause);
   const before = asUnparked(ctx, ctx.records.tasks.getOpen(id) as Task);
@@ -52,13 +51,12 @@ export function assignCommand(command: Command): CommandResult {
   return { text: [`${id} is now with ${assignee}.`], changed: [id] };
 }
 
-export function priorityCommand(command: Command): CommandResult {
-  const { ctx, by, cause } = command;
-  const found = findOpenTask(command, "/priority T1 P2");
-  if (isRefusal(found)) return found;
-  const before = found.task;
-  const priority = PRIORITIES.find((each) => each === `P${found.words.replace(/^p/i, "")}`);
-  if (!priority) return refuse("invalid", `${quote(found.words, 40)} is not a priority. Write one of P1 to P5.`);
+export function priorityCommand(context: CommandContext, command: CommandOf<"priority">): CommandResult {
+  const { ctx, by, cause } = context;
+  const before = findOpenTask(context, command, "/priority T1 P2");
+  if (isRefusal(before)) return before;
+  const { priority } = command;
+  if (isRefusal(priority)) return priority;
   if (priority === before.priority) return { text: [`${before.id} is already ${priority}.`] };
   const task = saveTask(
     ctx,
@@ -85,32 +83,30 @@ export function priorityCommand(command: Command): CommandResult {
   return { text: [`${task.id} is now ${priority}.`], changed: [task.id] };
 }
 
-export function closeCommandFor(status: "done" | "cancelled", example: string): (command: Command) => CommandResult {
-  return (command) => {
-    const { ctx, by, cause } = command;
-    const range = closeRange(command, status);
-    if (range) return range;
-    const found = findOpenTask(command, example);
-    if (isRefusal(found)) return found;
-    const { task, words } = found;
-    const verb = status === "done" ? "closed as done" : "cancelled";
-    saveTask(
-      ctx,
-      asClosed({ ...task, closedBy: by }, status, ctx.now, words),
-      `task.${status}`,
-      `${verb} by ${by}`,
-      cause,
-    );
-    const news = `was ${verb} by the owner ${by}${words ? `: ${quote(words, 300)}` : "."}`;
-    sendNotice(ctx, {
-      kind: "notice",
-      to: [task.from, ...addresseesOf(task)].filter((handle) => ctx.team.agents.has(handle)),
-      about: [task.id],
-      text: [`${taskLabel(task)} ${news}`],
-      room: task.room,
-      wake: wakeLevelOf(task) === "none" ? "none" : "normal",
-      owner: { handle: by, text: `${task.id} ${news}` },
-    });
-    return { text: [`${task.id} is ${status}.`], changed: [task.id] };
-  };
+export function closeCommand(context: CommandContext, command: CommandOf<"done" | "cancel">): CommandResult {
+  const { ctx, by, cause } = context;
+  const { type, range, outcome: words = "" } = command;
+  const status = type === "done" ? "done" : "cancelled";
+  if (range) return closeRange(context, range, status, words);
+  const task = findOpenTask(context, command, `/${type} T1`);
+  if (isRefusal(task)) return task;
+  const verb = status === "done" ? "closed as done" : "cancelled";
+  saveTask(
+    ctx,
+    asClosed({ ...task, closedBy: by }, status, ctx.now, words),
+    `task.${status}`,
+    `${verb} by ${by}`,
+    cause,
+  );
+  const news = `was ${verb} by the owner ${by}${words ? `: ${quote(words, 300)}` : "."}`;
+  sendNotice(ctx, {
+    kind: "notice",
+    to: [task.from, ...addresseesOf(task)].filter((handle) => ctx.team.agents.has(handle)),
+    about: [task.id],
+    text: [`${taskLabel(task)} ${news}`],
+    room: task.room,
+    wake: wakeLevelOf(task) === "none" ? "none" : "normal",
+    owner: { handle: by, text: `${task.id} ${news}` },
+  });
+  return { text: [`${task.id} is ${status}.`], changed: [task.id] };
 }

@@ -1,6 +1,6 @@
 import { fieldLines, joinList } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { type Handle, ownersOf } from "../core/team.ts";
+import type { Handle } from "../core/team.ts";
 import { openIncident } from "../incidents/lifecycle.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import type { LoopCount } from "../records/loop-count.ts";
@@ -102,7 +102,6 @@ function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageCont
     summary,
     details,
     parties: pair,
-    owners: ownersOf(team, pair),
     room: message.room ?? undefined,
     link,
   };

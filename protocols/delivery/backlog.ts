@@ -91,7 +91,6 @@ export function reportOverflow(ctx: RuleContext, place: string, limit: number): 
     summary: `More than ${limit} messages for ${place} have not been delivered`,
     details: ["Nothing is lost: the rest wait in the store. The list of undeliverable messages gives the cause."],
     parties: [],
-    owners: [...ctx.team.owners.keys()],
   });
 }
 

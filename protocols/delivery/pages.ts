@@ -1,6 +1,7 @@
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { isSilenced } from "../incidents/add-fault.ts";
+import { everyOwner } from "../incidents/owners.ts";
 import { queuePage, sendPages } from "../incidents/paging.ts";
 import { isShownTo, recordShown, revisionOf } from "../incidents/shown-pages.ts";
 import type { QueuedMessage } from "./queued-message.ts";
@@ -48,7 +49,7 @@ export function pageOtherOwners(ctx: RuleContext, owner: Handle, incidents: read
   for (const incident of incidents.flatMap((id) => ctx.records.incidents.getOpen(id) ?? [])) {
     const isShown = Object.values(incident.shown ?? {}).some(({ revision }) => revision === revisionOf(incident));
     if (isShown || isSilenced(incident)) continue;
-    const others = [...ctx.team.owners.keys()].filter((other) => !incident.paged.includes(other));
+    const others = everyOwner(ctx).filter((other) => !incident.paged.includes(other));
     queuePage(ctx, incident, others, `since ${owner} cannot be reached`);
     for (const other of others) paged.add(other);
   }

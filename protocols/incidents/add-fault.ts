@@ -1,17 +1,9 @@
 import type { RuleContext } from "../context/rule-context.ts";
-import type { Handle } from "../core/team.ts";
 import type { Incident } from "../records/incident.ts";
-import { startPaging } from "./lifecycle.ts";
+import { type Fault, startPaging } from "./lifecycle.ts";
+import { chooseOwners } from "./owners.ts";
 import { queuePage } from "./paging.ts";
 import { revisionOf } from "./shown-pages.ts";
-
-/** A further fault that belongs to an incident which is already there. */
-export interface Fault {
-  readonly parties: readonly Handle[];
-  /** The owners whom this fault concerns. */
-  readonly owners: readonly Handle[];
-  readonly urgent?: boolean | undefined;
-}
 
 /** Whether an owner has acknowledged or snoozed it. */
 export const isSilenced = ({ status, snoozedUntil }: Incident): boolean =>
@@ -27,7 +19,8 @@ export function wouldPageAgain(incident: Incident, { urgent }: Fault): boolean {
  * snooze covers it. While the incident is open anyway, only owners who are new to it are paged at once.
  */
 export function addFault(ctx: RuleContext, before: Incident, fault: Fault): Incident {
-  const added = fault.owners.filter((owner) => !before.owners.includes(owner));
+  const owners = chooseOwners(ctx, fault.responsible ?? fault.parties);
+  const added = owners.filter((owner) => !before.owners.includes(owner));
   const incident: Incident = {
     ...before,
     revision: revisionOf(before) + 1,
@@ -42,7 +35,7 @@ export function addFault(ctx: RuleContext, before: Incident, fault: Fault): Inci
   const remark = before.acknowledged ? `with more since ${before.acknowledged.by} acknowledged it` : "with another P1";
   if (fault.urgent) return startPaging(ctx, incident, remark);
   // The acknowledgement still covers the earlier faults, so neither their owners nor their ladder come back.
-  return queuePage(ctx, { ...incident, status: "open", acknowledged: undefined }, fault.owners, remark, false);
+  return queuePage(ctx, { ...incident, status: "open", acknowledged: undefined }, owners, remark, false);
 }
 
 /** Pages again for an alarm that its sender has repeated, if it was acknowledged long ago or its ladder has run out. */

@@ -1,5 +1,5 @@
 import type { Cause, RuleContext } from "../context/rule-context.ts";
-import { type Handle, ownersOf } from "../core/team.ts";
+import type { Handle } from "../core/team.ts";
 import { isSameIssue } from "../matching/same-issue.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { addFault, repeatAlarm } from "./add-fault.ts";
@@ -9,7 +9,7 @@ const MOST_DETAILS = 12;
 /** A new escalation is compared with this many of its sender's latest. */
 const MOST_COMPARED = 20;
 
-export type EscalationReport = Omit<IncidentReport, "kind" | "owners">;
+export type EscalationReport = Omit<IncidentReport, "kind" | "responsible">;
 
 /** An incident lets go of no task, since only its end unparks one. */
 const withTasks = (incident: Incident, { tasks = [] }: EscalationReport): string[] => [
@@ -39,7 +39,7 @@ function addsPartyOrTask(incident: Incident, report: EscalationReport): boolean 
   return report.parties.some(isNew) || withTasks(incident, report).length > incident.tasks.length;
 }
 
-function join(ctx: RuleContext, earlier: Incident, report: EscalationReport, owners: readonly Handle[]): Incident {
+function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): Incident {
   const { raised } = report;
   const before = earlier.raised;
   const again = raised !== undefined && raised.by === before?.by && isSameIssue(before.issue, raised.issue);
@@ -54,23 +54,21 @@ function join(ctx: RuleContext, earlier: Incident, report: EscalationReport, own
   const details = [...earlier.details, ...news];
   details.splice(MOST_DETAILS / 2, Math.max(0, details.length - MOST_DETAILS));
   const incident = { ...earlier, ...fuller, details, tasks: withTasks(earlier, report) };
-  if (wider || news.length > 0) return addFault(ctx, incident, { parties: report.parties, owners });
+  if (wider || news.length > 0) return addFault(ctx, incident, { parties: report.parties });
   return raised ? repeatAlarm(ctx, incident) : ctx.records.incidents.put(incident);
 }
 
 /** Puts a matter to the owners of all its parties. One that is already with them, by cause, task or words, is joined. */
 export function openEscalation(ctx: RuleContext, report: EscalationReport, cause: Cause): Incident {
   const { team, records, now } = ctx;
-  const owners = ownersOf(team, report.parties);
   const [task] = report.tasks ?? [];
   const earlier =
     findIncident(ctx, report.cause) ??
     (task ? records.incidents.list(incidentGroup.contesting(task), 1)[0] : undefined) ??
     findRestated(ctx, report);
-  if (!earlier)
-    return openIncident(ctx, { parkAt: now + team.rules.parkAfter, ...report, kind: "escalation", owners }, cause);
+  if (!earlier) return openIncident(ctx, { parkAt: now + team.rules.parkAfter, ...report, kind: "escalation" }, cause);
   ctx.journal(earlier.id, "incident.joined", report.summary, cause);
-  return join(ctx, earlier, report, owners);
+  return join(ctx, earlier, report);
 }
 
 /** Applies an edit of the ESCALATE that opened the incident. */
@@ -78,5 +76,5 @@ export function amendEscalation(ctx: RuleContext, before: Incident, report: Esca
   const incident = { ...before, ...report, parties: before.parties, tasks: withTasks(before, report) };
   if (!addsPartyOrTask(before, report) && isSameIssue(before.raised?.issue ?? "", report.raised?.issue ?? ""))
     return ctx.records.incidents.put(incident);
-  return addFault(ctx, incident, { parties: report.parties, owners: ownersOf(ctx.team, report.parties) });
+  return addFault(ctx, incident, { parties: report.parties });
 }

@@ -7,12 +7,22 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { formatDuration, MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
+import { chooseOwners, everyOwner } from "./owners.ts";
 import { headlineOf } from "./page-text.ts";
 import { dropPendingPages, queuePage, resetSosLimit } from "./paging.ts";
 import { isShownTo, revisionOf } from "./shown-pages.ts";
 
-export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties" | "owners"> &
-  Partial<Pick<Incident, "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "thread" | "parkAt">>;
+/** Something that has gone wrong. It opens an incident, or joins one. */
+export interface Fault {
+  readonly parties: readonly Handle[];
+  /** The members whose owners are paged, if they are not the parties. An empty list means every owner. */
+  readonly responsible?: readonly Handle[] | undefined;
+  readonly urgent?: boolean | undefined;
+}
+
+export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties"> &
+  Pick<Fault, "responsible"> &
+  Partial<Pick<Incident, "owners" | "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "thread" | "parkAt">>;
 
 /** The unresolved incident with this cause. */
 export function findIncident(ctx: RuleContext, dedupKey: string): Incident | undefined {
@@ -25,7 +35,7 @@ export function mirrorIncident(ctx: RuleContext, incident: Incident): void {
 }
 
 /** Opens an incident, mirrors it, and pages the owners concerned. */
-export function openIncident(ctx: RuleContext, report: IncidentReport, cause?: Cause): Incident {
+export function openIncident(ctx: RuleContext, { responsible, ...report }: IncidentReport, cause?: Cause): Incident {
   const incident: Incident = {
     id: ctx.records.nextId("I"),
     status: "open",
@@ -33,6 +43,7 @@ export function openIncident(ctx: RuleContext, report: IncidentReport, cause?: C
     urgent: false,
     tasks: [],
     openedAt: ctx.now,
+    owners: chooseOwners(ctx, responsible ?? report.parties),
     paged: [],
     delivered: false,
     ...report,
@@ -49,16 +60,11 @@ export function startPaging(ctx: RuleContext, incident: Incident, remark?: strin
   return queuePage(ctx, { ...incident, ...fresh, climb }, incident.owners, remark);
 }
 
-/** Adds members to an incident, and pages those of `owners` that it did not yet concern. */
-export function addResponders(
-  ctx: RuleContext,
-  incident: Incident,
-  parties: readonly Handle[],
-  owners: readonly Handle[],
-): Incident {
-  const added = owners.filter((owner) => !incident.owners.includes(owner));
-  const wider = { parties: [...new Set([...incident.parties, ...parties])], owners: [...incident.owners, ...added] };
-  return queuePage(ctx, { ...incident, ...wider }, added);
+/** Chooses and pages new owners for an open incident whose owners have all left the roster. */
+export function replaceMissingOwners(ctx: RuleContext, incident: Incident): void {
+  if (incident.status !== "open" || incident.owners.some((owner) => ctx.team.owners.has(owner))) return;
+  const added = chooseOwners(ctx, incident.parties);
+  queuePage(ctx, { ...incident, owners: [...incident.owners, ...added] }, added);
 }
 
 /** Counts an incident's first rung and its parking from now, while none of its pages has got through. */
@@ -86,7 +92,7 @@ export function escalateNextStep(ctx: RuleContext, incident: Incident): void {
   // The first step is for the other owners, and for one who has not been shown what has joined meanwhile.
   const isDue = (owner: Handle): boolean =>
     step > 1 || !incident.owners.includes(owner) || (revisionOf(incident) > 0 && !isShownTo(owner, incident));
-  const owners = [...team.owners.keys()].filter(isDue);
+  const owners = everyOwner(ctx).filter(isDue);
   const next = step > team.rules.pageAllTimes ? undefined : { rung: step + 1, at: now + team.rules.pageAllEvery };
   const waited = Math.max(1, Math.round((now - incident.openedAt) / MINUTE)) * MINUTE;
   const silent = step === 1 ? joinList(incident.owners) : "any owner";

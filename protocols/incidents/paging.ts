@@ -9,6 +9,7 @@ import { type PageClass, type Paging, type PendingPage, pendingPageGroup } from 
 import { isInWindow, nextTimeOfDay } from "../time/calendar.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
+import { ownersPagedFor } from "./owners.ts";
 import { buttonsOf, composePage, type PageItem } from "./page-text.ts";
 import { isShownTo, recordPage, recordShown } from "./shown-pages.ts";
 
@@ -24,10 +25,11 @@ const sosSenderOf = ({ kind, raised, parties }: Incident): Handle | undefined =>
 export function queuePage(
   ctx: RuleContext,
   incident: Incident,
-  owners: readonly Handle[],
+  to: readonly Handle[],
   remark?: string,
   urgent = incident.urgent,
 ): Incident {
+  const owners = ownersPagedFor(ctx, to);
   const sender = sosSenderOf(incident);
   const pageClass = incident.kind === "sos" ? "sos" : urgent ? "urgent" : "normal";
   for (const owner of owners) {

@@ -1,5 +1,5 @@
 import type { RuleContext } from "../context/rule-context.ts";
-import { type Handle, ownersOf } from "../core/team.ts";
+import type { Handle } from "../core/team.ts";
 import { addFault } from "../incidents/add-fault.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { compareIds } from "../ledger/id-list.ts";
@@ -33,7 +33,7 @@ function incidentWords(ctx: RuleContext, first: Limit): { summary: string; detai
 
 /** Tells the owners that a limit has been reached. All limits share one incident. */
 export function reportLimit(ctx: RuleContext, limit: Limit, sender?: Handle): void {
-  const { records, team, now } = ctx;
+  const { records, now } = ctx;
   const id = idOf(limit);
   const known = records.reachedLimits.getOpen(id);
   const incident = findIncident(ctx, DEDUP_KEY);
@@ -42,10 +42,10 @@ export function reportLimit(ctx: RuleContext, limit: Limit, sender?: Handle): vo
   const words = incidentWords(ctx, limit);
   const party = limit.member ?? sender;
   const parties = party === undefined ? [] : [party];
-  const owners = ownersOf(team, limit.member === undefined ? [] : parties);
-  if (!incident) return void openIncident(ctx, { kind: "limit", cause: DEDUP_KEY, ...words, parties, owners });
+  const fault = { parties, responsible: limit.member === undefined ? [] : parties };
+  if (!incident) return void openIncident(ctx, { kind: "limit", cause: DEDUP_KEY, ...words, ...fault });
   ctx.journal(incident.id, "incident.joined", words.summary);
-  addFault(ctx, { ...incident, ...words }, { parties, owners });
+  addFault(ctx, { ...incident, ...words }, fault);
 }
 
 /** Reports each agent's inbox that has filled up, and ends the incident once every count is well below its limit. */

@@ -1,6 +1,5 @@
 import { quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { ownersOf } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/add-fault.ts";
 import { findIncident, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
@@ -14,10 +13,10 @@ export function applySosOverLimit(incoming: MessageContext, { subject }: Stateme
   const { ctx, by, message, room, link } = incoming;
   const dedupKey = `sos-over-limit ${by.handle}`;
   const summary = `SOS from ${by.handle}: ${quote(subject || message.text, 300)}`;
-  const fault = { parties: [by.handle], owners: ownersOf(ctx.team, [by.handle]) };
+  const fault = { parties: [by.handle], urgent: true };
   const earlier = findIncident(ctx, dedupKey);
   if (!earlier) {
-    const report = { kind: "sos", cause: dedupKey, summary, urgent: true, room, link, ...fault } as const;
+    const report = { kind: "sos", cause: dedupKey, summary, room, link, ...fault } as const;
     return incoming.changed(openIncident(ctx, report, incoming.cause).id, "alarm");
   }
   incoming.understood(earlier.id, "alarm");
@@ -27,6 +26,6 @@ export function applySosOverLimit(incoming: MessageContext, { subject }: Stateme
   const others = before.filter((line) => withoutNumbers(line) !== withoutNumbers(`Before it: ${summary}`));
   const all = `/why ${earlier.id} lists the latest, and the mirror has them all.`;
   const details = [...others.filter((line) => line !== all).slice(0, MOST_EARLIER_SHOWN), all];
-  const incident = addFault(ctx, { ...earlier, summary, details, link }, { ...fault, urgent: true });
+  const incident = addFault(ctx, { ...earlier, summary, details, link }, fault);
   mirrorIncident(ctx, queuePage(ctx, incident, incident.owners, "with another SOS"));
 }

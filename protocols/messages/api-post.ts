@@ -1,4 +1,4 @@
-import { commandIn } from "../commands/chat-commands.ts";
+import { isCommand } from "../commands/execute.ts";
 import { joinList, quote } from "../context/formatting.ts";
 import { handleOf, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
@@ -126,7 +126,7 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
 
   const excess = parsed.hints.find(({ reason }) => reason === "too-many-statements");
   if (excess && !hasSos(parsed)) return refuse("too-large", excess.text);
-  if (by.role !== "owner" && commandIn({ text }) && !hasSos(parsed))
+  if (by.role !== "owner" && isCommand(text) && !hasSos(parsed))
     return refuse("forbidden", "Only an owner gives commands. Agents use the bracketed tags.");
   const barred = envelope.thread === undefined ? undefined : threadRefusal(ctx, envelope.thread, by);
   // Nothing drops an SOS: where its thread takes no more entries, it counts as a direct message.

@@ -1,4 +1,5 @@
-import { applyPageReply, commandIn, executeChatCommand } from "../commands/chat-commands.ts";
+import { applyPageReply, executeChatCommand } from "../commands/chat-commands.ts";
+import { parseCommand } from "../commands/execute.ts";
 import { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { detectLoops } from "../conversations/loops.ts";
@@ -51,12 +52,11 @@ export function applyMessage(
   const { noise, statements } = parsed;
 
   const sos = hasSos(parsed);
-  const command = sos && by.role !== "owner" ? undefined : commandIn(message);
+  const command = sos && by.role !== "owner" ? undefined : parseCommand(message.text);
   if (command || (message.chat?.answers?.page && by.role === "owner")) {
-    // A command is carried out once, though one that was refused may be mended by an edit.
-    if (!message.obeyed && command) executeChatCommand(incoming, command);
-    else if (!message.obeyed) applyPageReply(incoming);
-    const obeyed = message.obeyed || incoming.reaction !== undefined || undefined;
+    // A command takes effect only once. If it was refused, an edit can correct it.
+    const obeyed =
+      message.obeyed || (command ? executeChatCommand(incoming, command) : applyPageReply(incoming)) || undefined;
     return {
       incoming,
       stored: ctx.records.messages.put({ ...message, obeyed, about: [...message.about, ...incoming.about] }),

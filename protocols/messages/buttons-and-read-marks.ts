@@ -1,8 +1,7 @@
-import { executeCommand } from "../commands/execute.ts";
+import { executeCommandText } from "../commands/execute.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { ButtonPress, ReadMark } from "../core/chat-event.ts";
 import { isRefusal } from "../core/refusal.ts";
-import { maskSecrets } from "../core/secrets.ts";
 import { toPlainText } from "../core/text.ts";
 import { recordAlive } from "../presence/signs-of-life.ts";
 import { postId } from "../records/message.ts";
@@ -18,8 +17,7 @@ export function receivePress(ctx: RuleContext, platform: string, event: ButtonPr
   const id = pressId(platform, event);
   const earlier = ctx.records.idempotency.get(id);
   if (earlier) return earlier.receipt?.notes[0] ?? "";
-  const command = { ctx, by: by.handle, implied: [], cause: { by: by.handle }, pressed: true };
-  const result = executeCommand(command, maskSecrets(event.command, ctx.team.secrets));
+  const result = executeCommandText(ctx, by.handle, event.command, true);
   const words = isRefusal(result) ? result.message : toPlainText(result.text);
   ctx.records.idempotency.put({ id, at: ctx.now, receipt: { id, to: [], about: [], notes: [words] } });
   return words;

@@ -1,4 +1,4 @@
-import { commandIn } from "../commands/chat-commands.ts";
+import { isCommand } from "../commands/execute.ts";
 import { handleOf, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { ChatEvent, ChatMessage, ChatSender } from "../core/chat-event.ts";
@@ -113,14 +113,14 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
   }
   const stored = records.messages.put(asSettling(ctx, message, at, event.streaming));
   // People do not stream, so an owner's order need not wait, unless it may be about something that is still settling.
-  if (author.role === "owner" && records.messages.size === 1 && (answers?.page || commandIn(message)))
+  if (author.role === "owner" && records.messages.size === 1 && (answers?.page || isCommand(message.text)))
     settleMessage(ctx, stored);
 }
 
 /** In a place that the config does not list, a member's message is a sign of life, and only an SOS or a command is more. */
 function mattersAnywhere(ctx: RuleContext, author: Pick<Message, "from" | "role">, text: string, at: number): boolean {
   if (author.role === "stranger") return false;
-  if (author.role === "owner") return commandIn({ text }) !== undefined;
+  if (author.role === "owner") return isCommand(text);
   const parsed = parseCached(ctx, text, author.from);
   if (author.role === "agent") recordUnapplied(ctx, author.from, text, parsed, at);
   return hasSos(parsed);

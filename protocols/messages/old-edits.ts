@@ -1,4 +1,4 @@
-import { commandIn } from "../commands/chat-commands.ts";
+import { isCommand } from "../commands/execute.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { ChatMessage } from "../core/chat-event.ts";
 import { maskSecrets } from "../core/secrets.ts";
@@ -42,7 +42,7 @@ export function receiveOldEdit(
   const author = authorOf(ctx, senders, sender, event.text);
   const typesIn = (text: string): string[] => [
     ...new Set(parseCached(ctx, maskSecrets(text, ctx.team.secrets), author.from).statements.map(({ type }) => type)),
-    ...(author.role === "owner" && commandIn({ text }) ? ["command"] : []),
+    ...(author.role === "owner" && isCommand(text) ? ["command"] : []),
   ];
   const types = typesIn(event.text);
   const before = previousText === undefined ? known?.unapplied?.types : typesIn(previousText);

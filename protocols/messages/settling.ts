@@ -1,4 +1,4 @@
-import { commandIn } from "../commands/chat-commands.ts";
+import { parseCommand } from "../commands/execute.ts";
 import { joinList } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { relayMessage } from "../conversations/relay.ts";
@@ -91,14 +91,11 @@ export function settleMessage(ctx: RuleContext, waiting: Message): void {
 
 function settleStranger(ctx: RuleContext, message: Message, { statements, noise }: ParsedMessage): void {
   const sos = statements.find(({ type }) => type === "sos");
-  const command = commandIn(message);
+  const command = parseCommand(message.text);
+  const asksWhoami = command?.type === "whoami" && message.text.trim().startsWith("/");
   if (sos && message.room !== null) mirrorStrangerSos(ctx, message, sos);
   // Somebody who is setting Watchbill up needs their id, and has no other easy way to get it.
-  if (
-    message.chat?.direct &&
-    /^\/(?:whoami|start)\b/i.test(command ?? "") &&
-    tryCooldown(ctx, "stranger-whoami", 5000)
-  ) {
+  if (message.chat?.direct && asksWhoami && tryCooldown(ctx, "stranger-whoami", 5000)) {
     sendReply(ctx, message, "notice", [
       "You are not on the roster. Your account is ",
       code(`${message.chat.platform}: ${message.chat.account}`),

@@ -22,6 +22,5 @@ export function reportLostInput(ctx: RuleContext, platform: string, lost: LostIn
     summary: `Messages on ${platform} may have been lost: Watchbill was away for longer than it keeps them`,
     details: ["Read the rooms, and have any handoff or SOS that has no reaction posted again."],
     parties: [],
-    owners: [...team.owners.keys()],
   });
 }

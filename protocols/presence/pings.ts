@@ -9,7 +9,7 @@ import {
 import { fieldLines, joinList, pluralize, timeOf } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
-import { type Handle, hasAccountOn, hasInbox, ownersOf } from "../core/team.ts";
+import { type Handle, hasAccountOn, hasInbox } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/add-fault.ts";
 import { mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
@@ -144,7 +144,7 @@ function gatewayWords(ctx: RuleContext, handle: Handle): string[] {
 }
 
 function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
-  const { records, team, now } = ctx;
+  const { records, now } = ctx;
   const earlier = commonIncident(ctx, handles);
   const all = [...new Set([...(earlier?.parties.filter((handle) => ctx.presenceOf(handle).down) ?? []), ...handles])];
   const standing = (handle: Handle): string => {
@@ -166,16 +166,9 @@ function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
     summary: `${joinList(all)} ${all.length > 1 ? "are" : "is"} down: ${sign}`,
     details: [...common, ...all.slice(0, 10).flatMap((handle) => [standing(handle), ...gatewayWords(ctx, handle)])],
   };
-  const owners = ownersOf(team, handles);
   const incident = earlier
-    ? addFault(ctx, { ...earlier, ...words }, { parties: handles, owners })
-    : openIncident(ctx, {
-        kind: "agent-down",
-        cause: `down ${handles.join(" ")}`,
-        ...words,
-        parties: handles,
-        owners,
-      });
+    ? addFault(ctx, { ...earlier, ...words }, { parties: handles })
+    : openIncident(ctx, { kind: "agent-down", cause: `down ${handles.join(" ")}`, ...words, parties: handles });
   if (earlier) {
     ctx.journal(incident.id, "incident.joined", words.summary);
     mirrorIncident(ctx, incident);

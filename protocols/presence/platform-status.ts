@@ -86,6 +86,5 @@ export function onPlatformDeadline(ctx: RuleContext, status: PlatformStatus): vo
     summary: `Watchbill cannot reach ${id}: ${escapeTags(reason)}`,
     details: ["No agent is blamed for silence there, and their clocks stand still."],
     parties: [],
-    owners: [...ctx.team.owners.keys()],
   });
 }

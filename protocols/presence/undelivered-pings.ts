@@ -1,5 +1,5 @@
 import type { RuleContext } from "../context/rule-context.ts";
-import { type Handle, hasInbox, ownersOf } from "../core/team.ts";
+import { type Handle, hasInbox } from "../core/team.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import type { Presence } from "../records/presence.ts";
 
@@ -21,7 +21,6 @@ export function reportUndeliveredPing(ctx: RuleContext, presence: Presence): voi
     summary: `Watchbill has not been able to deliver a ping to ${id}`,
     details: [`${id} does not count as down. The list of undeliverable messages gives the cause.`],
     parties: [],
-    owners: ownersOf(ctx.team, [id]),
   });
 }
 

@@ -3,22 +3,7 @@ import type { Handle } from "../core/team.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
-
-export const INCIDENT_KINDS = [
-  "sos",
-  "breach",
-  "overdue",
-  "blocked",
-  "escalation",
-  "loop",
-  "check",
-  "standups",
-  "agent-down",
-  "platform",
-  "undelivered",
-  "limit",
-] as const;
-export type IncidentKind = (typeof INCIDENT_KINDS)[number];
+import { INCIDENT_KINDS, type IncidentKind } from "./incident-kinds.ts";
 
 export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved"] as const;
 export type IncidentStatus = (typeof INCIDENT_STATUSES)[number];

@@ -31,7 +31,6 @@ export function reportDataLoss(ctx: RuleContext, { empty, at, open }: DataLoss):
       "Restore a backup, or have the agents post their open work again. No id will be given out twice.",
     ],
     parties: [],
-    owners: [...ctx.team.owners.keys()],
   });
 }
 
@@ -46,6 +45,5 @@ export function reportInvalidRecord(ctx: RuleContext, { key, defect }: InvalidRe
     summary: `The stored record ${quote(key, 120)} is damaged`,
     details: [quote(defect, 200), "Only calls that read it fail. `watchbill doctor` lists all such records."],
     parties: [],
-    owners: [...ctx.team.owners.keys()],
   });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { INCIDENT_KINDS, INCIDENT_STATUSES } from "../records/incident.ts";
+import { INCIDENT_STATUSES } from "../records/incident.ts";
+import { INCIDENT_KINDS } from "../records/incident-kinds.ts";
 import { PRIORITIES, TASK_STATUSES } from "../records/task.ts";
 
 /** Records as the API shows them. Each schema gives both the view's type and its entry in the OpenAPI document. */

@@ -2,7 +2,7 @@ import { isPaused, platformsOf } from "../context/availability.ts";
 import { timeOf, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Rules } from "../core/rule-defaults.ts";
-import { type Agent, ownersOf, type StandupPolicy } from "../core/team.ts";
+import type { Agent, StandupPolicy } from "../core/team.ts";
 import { openIncident } from "../incidents/lifecycle.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { startPings } from "../presence/pings.ts";
@@ -109,6 +109,5 @@ function recordMiss(ctx: RuleContext, { handle }: Agent, slot: Instant, { early 
     summary: `${handle} is talking, but has missed ${most} standups in a row`,
     details: ["It gets no more reminders until it gives one."],
     parties: [handle],
-    owners: ownersOf(team, [handle]),
   });
 }

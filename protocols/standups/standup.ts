@@ -1,7 +1,7 @@
 import { fieldLines, joinList, truncate } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import { type Handle, ownersOf } from "../core/team.ts";
+import type { Handle } from "../core/team.ts";
 import { addFault, isSilenced } from "../incidents/add-fault.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { recordAlive } from "../presence/signs-of-life.ts";
@@ -74,8 +74,8 @@ function recordCheckFailure(
     const parties = [...new Set([...earlier.parties, agent])];
     const summary = `The Claw-bench check is failing for ${joinList(parties)}`;
     // The check is the whole team's, so one owner who is paged and has yet to answer is enough.
-    const owners = isSilenced(earlier) ? ownersOf(ctx.team, [agent]) : [];
-    addFault(ctx, { ...earlier, summary }, { parties, owners });
+    const responsible = isSilenced(earlier) ? [agent] : earlier.owners;
+    addFault(ctx, { ...earlier, summary }, { parties, responsible });
     ctx.journal(earlier.id, "incident.joined", `${agent}'s check fails too`, cause);
     return [earlier.id, ...earlier.tasks];
   }
@@ -102,16 +102,7 @@ function recordCheckFailure(
     ...fieldLines({ "It was working on": current, "It is stuck on": blocked }),
   ];
   const summary = `The Claw-bench check is failing for ${agent}`;
-  const report = {
-    cause: CHECK,
-    summary,
-    details,
-    parties: [agent],
-    owners: ownersOf(ctx.team, [agent]),
-    tasks: [task.id],
-    room,
-    link,
-  };
+  const report = { cause: CHECK, summary, details, parties: [agent], tasks: [task.id], room, link };
   return [openIncident(ctx, { kind: "check", ...report }, cause).id, task.id];
 }
 

@@ -1,7 +1,6 @@
 import { agentStateOf, isPaused } from "../context/availability.ts";
 import { fieldLines, joinList, taskLabel, timeOf, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import { ownersOf } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { addFault, wouldPageAgain } from "../incidents/add-fault.ts";
 import { findIncident, type IncidentReport, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
@@ -83,7 +82,7 @@ export function syncResponseClocks(ctx: RuleContext): void {
   }
 }
 
-function reportOf(ctx: RuleContext, task: Task, kind: TaskFault, summary: string): IncidentReport {
+function reportOf(task: Task, kind: TaskFault, summary: string): IncidentReport {
   const atFault = task.assignee ?? task.from;
   const isShared = kind === "breach" || kind === "undelivered";
   return {
@@ -92,7 +91,7 @@ function reportOf(ctx: RuleContext, task: Task, kind: TaskFault, summary: string
     summary,
     urgent: task.priority === "P1",
     parties: [...new Set([atFault, task.from])],
-    owners: ownersOf(ctx.team, [atFault]),
+    responsible: [atFault],
     tasks: [task.id],
     room: task.room,
     link: task.link,
@@ -107,7 +106,7 @@ const withIncident = (task: Task, fault: TaskFault, incident: Incident): Task =>
 /** Opens or joins the one incident that an agent has for all its tasks with this fault. */
 function sharedIncident(ctx: RuleContext, task: Task, fault: "breach" | "undelivered"): Incident {
   const { summary, details } = describeFault(ctx, task, 0);
-  const report = { ...reportOf(ctx, task, fault, summary), details };
+  const report = { ...reportOf(task, fault, summary), details };
   const earlier = findIncident(ctx, report.cause);
   return earlier ? joinIncident(ctx, earlier, report, task) : openIncident(ctx, report);
 }
@@ -163,10 +162,14 @@ export function blockedPageAt(ctx: RuleContext, task: Task, since: Instant): Ins
 function reportBlocked(ctx: RuleContext, task: Task): void {
   const { reason = "", since = ctx.now } = task.blocked ?? {};
   const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${timeOf(ctx, since)}`;
-  const report = { ...reportOf(ctx, task, "blocked", summary), details: fieldLines({ Reason: reason }) };
+  const report = { ...reportOf(task, "blocked", summary), details: fieldLines({ Reason: reason }) };
   const earlier = findIncident(ctx, report.cause);
   const incident = earlier
-    ? addFault(ctx, { ...earlier, ...report, urgent: earlier.urgent }, report)
+    ? addFault(
+        ctx,
+        { ...earlier, summary, details: report.details, parties: report.parties, room: task.room, link: task.link },
+        report,
+      )
     : openIncident(ctx, report);
   saveTask(
     ctx,
@@ -180,7 +183,7 @@ function reportOverdue(ctx: RuleContext, task: Task): void {
   const holder = task.assignee ? `with ${task.assignee}` : "unclaimed";
   const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder;
   const summary = `${taskLabel(task)} (${task.priority}, ${standing}) missed its deadline of ${timeOf(ctx, task.deadline ?? ctx.now)}`;
-  const incident = openIncident(ctx, reportOf(ctx, task, "overdue", summary));
+  const incident = openIncident(ctx, reportOf(task, "overdue", summary));
   saveTask(
     ctx,
     { ...withIncident(task, "overdue", incident), overdue: true },

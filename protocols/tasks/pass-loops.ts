@@ -1,6 +1,5 @@
 import { joinList, taskLabel, truncate } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
-import { ownersOf } from "../core/team.ts";
 import { openIncident, resolveIncident, startPaging } from "../incidents/lifecycle.ts";
 import { restates } from "../matching/titles.ts";
 import type { Reason } from "../records/journal.ts";
@@ -58,8 +57,7 @@ function reportPassLoop(ctx: RuleContext, task: Task, counter: PassCount, cause:
   const words = { summary, details, tasks: [task.id] };
   if (earlier && urgent && !earlier.urgent) return startPaging(ctx, { ...earlier, ...words, urgent }, "now a P1").id;
   if (earlier) return ctx.records.incidents.put({ ...earlier, ...words }).id;
-  const owners = ownersOf(ctx.team, parties);
-  const about = { cause: `passing ${task.id}`, urgent, parties, owners, room: task.room, link: task.link };
+  const about = { cause: `passing ${task.id}`, urgent, parties, room: task.room, link: task.link };
   return openIncident(ctx, { kind: "loop", ...words, ...about }, cause).id;
 }
 

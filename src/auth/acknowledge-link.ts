@@ -1,6 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
-import { executeCommandText } from "../../protocols/commands/execute.ts";
+import { commandContext } from "../../protocols/commands/command.ts";
+import { executeCommand } from "../../protocols/commands/execute.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import type { Handle } from "../../protocols/core/team.ts";
@@ -62,8 +63,8 @@ export function verifyAcknowledgeToken(ctx: RuleContext, token: string): Acknowl
 export function acknowledgeByLink(ctx: RuleContext, token: string): { text: string; missed: boolean } | Refusal {
   const claim = verifyAcknowledgeToken(ctx, token);
   if (!claim) return refuse("forbidden", "That link has expired, or is not ours.");
-  const answer = executeCommandText(ctx, claim.owner, `/ack ${claim.page.id}`);
+  const answer = executeCommand(commandContext(ctx, claim.owner), { type: "ack", page: claim.page.id });
   // The command is also refused when somebody else has answered first, and that is no failure.
   const missed = Object.keys(claim.page.revisions).some((id) => ctx.records.incidents.getOpen(id)?.status === "open");
-  return { text: isRefusal(answer) ? answer.message : toPlainText(answer), missed };
+  return { text: isRefusal(answer) ? answer.message : toPlainText(answer.text), missed };
 }

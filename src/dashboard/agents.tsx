@@ -14,7 +14,7 @@ function PauseButton({ agent, paused }: { agent?: string; paused: boolean }): JS
       type="button"
       class={paused ? undefined : "quiet"}
       aria-label={`${verb} ${agent ?? "all"}`}
-      onClick={() => act(() => sendCommand(`/${verb} ${agent ?? ""}`))}
+      onClick={() => act(() => sendCommand({ type: paused ? "resume" : "pause", agent }))}
     >
       {agent ? verb : `${verb} all`}
     </button>

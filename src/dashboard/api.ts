@@ -82,5 +82,8 @@ export function useAction(): (action: () => Promise<string>) => Promise<void> {
   };
 }
 
-/** Gives one of the owners' chat commands, and returns its answer. */
-export const sendCommand = async (text: string): Promise<string> => (await callApi("command", { command: text })).text;
+export type TypedCommand = Exclude<Input<"command">["command"], string>;
+
+/** Gives one of the owners' commands, and returns its answer. */
+export const sendCommand = async (command: TypedCommand): Promise<string> =>
+  (await callApi("command", { command })).text;

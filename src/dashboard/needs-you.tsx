@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
+import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
 import { callApi, useAction, usePolling } from "./api.ts";
 import {
   Badge,
@@ -18,21 +19,6 @@ import { useObservable } from "./observable.ts";
 import { Ago, Timestamp } from "./time.tsx";
 
 type Incident = Overview["incidents"][number];
-
-const KINDS: Readonly<Record<Incident["kind"], string>> = {
-  sos: "SOS",
-  breach: "No response",
-  overdue: "Overdue",
-  blocked: "Blocked",
-  escalation: "Escalation",
-  loop: "Loop",
-  check: "Failing check",
-  standups: "No standups",
-  "agent-down": "Agent down",
-  undelivered: "Not delivered",
-  platform: "Platform",
-  limit: "Limit reached",
-};
 
 const rulingOn = (id: string): string => `ruling ${id}`;
 
@@ -83,7 +69,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
   return (
     <article class={`incident ${answered ? "answered" : urgent ? "urgent" : ""}`} aria-label={id}>
       <p class="meta">
-        <Badge tone={answered ? "plain" : urgent ? "bad" : "warn"}>{KINDS[kind]}</Badge>
+        <Badge tone={answered ? "plain" : urgent ? "bad" : "warn"}>{INCIDENT_LABELS[kind]}</Badge>
         <IdLink id={id} />
         {openedAt && <Ago at={openedAt} />}
         <span>for {owners.join(", ")}</span>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
-import { sendCommand, useAction, usePolling } from "./api.ts";
+import { sendCommand, type TypedCommand, useAction, usePolling } from "./api.ts";
 import {
   Empty,
   IdLink,
@@ -96,23 +96,34 @@ export function AllTasks({ overview }: { overview: Overview }): JSX.Element {
   );
 }
 
-interface ChangeProps {
+interface ChangeProps<Value> {
   readonly label: string;
   readonly button: string;
-  readonly options: readonly string[];
+  readonly options: readonly Value[];
   readonly current: string | null;
-  /** The command, but for the chosen value. */
-  readonly order: string;
+  commandFor(value: Value): TypedCommand;
 }
 
 /** Choosing alone changes nothing, since arrow keys pass through every option. */
-function Change({ label, button, options, current, order }: ChangeProps): JSX.Element {
+function Change<Value extends string>({
+  label,
+  button,
+  options,
+  current,
+  commandFor,
+}: ChangeProps<Value>): JSX.Element {
   const act = useAction();
   const [chosen, choose] = useState<string>();
-  const value = chosen ?? (current !== null && options.includes(current) ? current : "");
+  const value = options.find((option) => option === (chosen ?? current));
   return (
-    <form class="joined" onSubmit={submitHandler(() => act(() => sendCommand(`${order} ${value}`)))}>
-      <Select label={label} none={value ? undefined : "Choose…"} options={options} value={value} onChoose={choose} />
+    <form class="joined" onSubmit={submitHandler(() => value && act(() => sendCommand(commandFor(value))))}>
+      <Select
+        label={label}
+        none={value ? undefined : "Choose…"}
+        options={options}
+        value={value ?? ""}
+        onChoose={choose}
+      />
       <button type="submit" disabled={!value}>
         {button}
       </button>
@@ -130,13 +141,19 @@ export function TaskActions({ task, overview }: { task: Output<"task">; overview
         button="Assign"
         options={handlesOf(overview)}
         current={assignee}
-        order={`/assign ${id}`}
+        commandFor={(assignee) => ({ type: "assign", id, assignee })}
       />
-      <Change label="New priority" button="Set" options={PRIORITIES} current={priority} order={`/priority ${id}`} />
-      <button type="button" onClick={() => act(() => sendCommand(`/done ${id}`))}>
+      <Change
+        label="New priority"
+        button="Set"
+        options={PRIORITIES}
+        current={priority}
+        commandFor={(priority) => ({ type: "priority", id, priority })}
+      />
+      <button type="button" onClick={() => act(() => sendCommand({ type: "done", id }))}>
         Mark done
       </button>
-      <button type="button" class="quiet" onClick={() => act(() => sendCommand(`/cancel ${id}`))}>
+      <button type="button" class="quiet" onClick={() => act(() => sendCommand({ type: "cancel", id }))}>
         Cancel task
       </button>
     </div>

@@ -14,7 +14,7 @@ const MOST_KEPT = 20_000;
 
 /** Closes a message that the rules throw on, and tells the owners of it: one incident, however many there are. */
 export function deadLetterMessage(ctx: RuleContext, message: Message): void {
-  const { records, team } = ctx;
+  const { records } = ctx;
   const { id, chat, room, role } = message;
   const from = role === "stranger" ? "a stranger" : message.from;
   const cause = { message: id };
@@ -22,20 +22,12 @@ export function deadLetterMessage(ctx: RuleContext, message: Message): void {
   // The words of a direct message are for no mirror.
   const words = fieldLines({ "It said": room === null ? undefined : message.text });
   const details = [...words, "This incident's journal lists any more such messages."];
-  const fault = { parties: [], owners: [...team.owners.keys()] };
   const earlier = findIncident(ctx, DEDUP_KEY);
   const incident = earlier
-    ? addFault(ctx, { ...earlier, summary: what, details, link: chat?.link }, fault)
+    ? addFault(ctx, { ...earlier, summary: what, details, link: chat?.link }, { parties: [] })
     : openIncident(
         ctx,
-        {
-          kind: "platform",
-          cause: DEDUP_KEY,
-          summary: what,
-          details,
-          ...fault,
-          link: chat?.link,
-        },
+        { kind: "platform", cause: DEDUP_KEY, summary: what, details, parties: [], link: chat?.link },
         cause,
       );
   for (const subject of [incident.id, id])

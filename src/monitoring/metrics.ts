@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
-import { INCIDENT_KINDS } from "../../protocols/records/incident.ts";
+import { INCIDENT_KINDS } from "../../protocols/records/incident-kinds.ts";
 import { isClosed, PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
 import { agentView } from "../../protocols/reports/views.ts";
 import type { Engine } from "../engine/engine.ts";

@@ -1,4 +1,5 @@
 import type { IncidentAlert } from "../../adapters/pagers/port.ts";
+import { parseCommand } from "../../protocols/commands/execute.ts";
 import { type Button, joinText, toPlainText } from "../../protocols/core/text.ts";
 import { RANK } from "../../protocols/delivery/ordering.ts";
 import { headlineOf } from "../../protocols/incidents/page-text.ts";
@@ -10,9 +11,6 @@ import { PAGE_COPIES, PAGED_INCIDENTS, type PageCopy, type PagedIncident } from 
 import type { OutboxTransaction } from "./transaction.ts";
 
 type UpdateRoute = Extract<Route, { via: "page-update" }>;
-
-/** The commands that only stop the paging, which an acknowledgement has already done. */
-const SILENCERS = ["/ack", "/snooze"];
 
 /** Drops the pages that are no longer needed, and brings each copy and pager up to date. */
 export function queuePageUpdate(tx: OutboxTransaction, send: Send, route: UpdateRoute): void {
@@ -38,11 +36,14 @@ export function queuePageUpdate(tx: OutboxTransaction, send: Send, route: Update
 }
 
 function isButtonUseful(tx: OutboxTransaction, button: Button, incidents: readonly string[]): boolean {
-  const [verb = "", ...words] = button.command.split(/[\s,]+/);
-  const named = incidents.filter((id) => words.includes(id));
+  const command = parseCommand(button.command);
+  const listed = command?.type === "ack" ? command.incidents : command && "id" in command && [command.id];
+  const named = incidents.filter((id) => Array.isArray(listed) && listed.includes(id));
+  // These only stop the paging, which an acknowledgement has already done.
+  const onlySilences = command?.type === "ack" || command?.type === "snooze";
   return (named.length > 0 ? named : incidents).some((id) => {
     const status = tx.ctx.records.incidents.getOpen(id)?.status;
-    return status === "open" || (status === "acknowledged" && !SILENCERS.includes(verb));
+    return status === "open" || (status === "acknowledged" && !onlySilences);
   });
 }
 

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { type Logger, pino } from "pino";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
-import { INCIDENT_KINDS } from "../../protocols/records/incident.ts";
+import { INCIDENT_KINDS } from "../../protocols/records/incident-kinds.ts";
 import { type JournalEntry, subjectOf } from "../../protocols/records/journal.ts";
 
 export type { Logger };

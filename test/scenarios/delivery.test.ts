@@ -15,7 +15,7 @@ const pageEntries = (day: Scenario) =>
 /** Adds a fault to I1, and pages an owner about it. */
 const pageWithNews = (owner: string) => (ctx: RuleContext) => {
   const incident = ctx.records.incidents.getOpen("I1") as Incident;
-  const fault = { parties: [], owners: [owner] };
+  const fault = { parties: [], responsible: [owner] };
   queuePage(ctx, addFault(ctx, { ...incident, details: ["The replica is gone too."] }, fault), [owner]);
 };
 
