@@ -7,7 +7,7 @@ import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 import type { RuleContext } from "./rule-context.ts";
 
-/** How well the referee hears each configured platform on which the member has an account. */
+/** The status of each configured platform on which the member has an account. */
 export function platformsOf({ team, records }: RuleContext, handle: Handle): PlatformStatus[] {
   const accounts = memberOf(team, handle)?.accounts ?? {};
   return [...records.platformStatus.all()].filter((status) => accounts[status.id] !== undefined);
@@ -36,8 +36,8 @@ export function agentStateOf(ctx: RuleContext, handle: Handle): "up" | "away" | 
 }
 
 /**
- * Whether a deadline that passed a while ago must wait for what was said while Watchbill could not hear. All such
- * deadlines wait together, so that each person gets one message for them.
+ * Whether a deadline that passed a while ago must wait until the platforms have caught up. All such deadlines wait
+ * together, so that each person gets one message for them.
  */
 export function isCatchingUp({ records, team, now }: RuleContext, due: Instant): boolean {
   if (now - due <= 2 * team.rules.settleAtMost) return false;

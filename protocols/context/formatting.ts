@@ -13,7 +13,7 @@ export function truncate(text: string, most: number): string {
     .trimEnd()}…`;
 }
 
-/** Users' words, fit to stand inside a line of the referee's. They must never open that line, and cannot end the quote. */
+/** Quotes users' text for a line of the referee's. The text cannot close the quote. Never start a line with the result. */
 export function quote(text: string, most = 120): string {
   return `“${escapeTags(truncate(text, most)).replaceAll("“", "‘").replaceAll("”", "’")}”`;
 }
@@ -80,5 +80,5 @@ export function heldLine({ records }: RuleContext, task: string, most?: number):
   return `${held.by} wrote ${heldLabel(held, most)}, and has yet to answer, with yes or no, whether ${doubt}`;
 }
 
-/** Stands before a quotation of a program's output. That can repeat its agent's private mail, so it is for owners. */
+/** Put before a quotation of a program's output. The output may repeat private messages, so only owners may read it. */
 export const OUTPUT_LABEL = "Its error output ended:";

@@ -13,7 +13,7 @@ export function rosterNames(team: Team): Map<string, Handle> {
 
 const known = new WeakMap<Records, { team: Team; version: number; names: Names }>();
 
-/** The config's names, and the usernames learnt from members' own messages, which never displace one. */
+/** The config's names, and the usernames learnt from members' own messages. A username never replaces a config name. */
 export function namesOf({ team, records }: RuleContext): Names {
   const cached = known.get(records);
   if (cached?.team === team && cached.version === records.usernamesVersion) return cached.names;

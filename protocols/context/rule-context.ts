@@ -5,7 +5,7 @@ import type { Records } from "../records/records.ts";
 import type { ReminderLine, Send } from "../records/send.ts";
 import type { Instant } from "../time/instant.ts";
 
-/** Who, and which message, brought a change about. Both are absent where the clock did. */
+/** The member and the message that caused a change. Both are absent if a deadline caused it. */
 export interface Cause {
   readonly by?: Handle | undefined;
   readonly message?: string | undefined;
@@ -30,7 +30,7 @@ export class RuleContext {
   readonly sends: Send[] = [];
   readonly journalEntries: JournalEntry[] = [];
   readonly reminders: Reminder[] = [];
-  /** The owners and agents that may be owed a page or a ring when the batch ends. */
+  /** The owners and agents that may need a page or a wake when the batch ends. */
   readonly toNotify = new Set<Handle>();
   /** The members whose inboxes may have grown. */
   readonly changedInboxes = new Set<Handle>();

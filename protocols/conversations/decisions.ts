@@ -21,7 +21,7 @@ export function applyAgree(incoming: MessageContext, { subject }: Statement): vo
   if (!topic || topic.closedAt !== undefined) return;
   const how = `${by.handle} agreed${subject ? `: ${quote(subject, 300)}` : ""}`;
   for (const side of topic.sides) incoming.addRecipient(side.agent, "normal");
-  // A bystander's support ends no dispute, and agreement is no substitute for an owner's authority.
+  // Only an agent in the dispute can end it by agreeing, and only if it does not need an owner's authority.
   const ends = topic.sides.length > 1 && sideOf(topic, by.handle) && !topic.needsAuthority;
   if (ends) closeTopic(incoming, topic, how);
   else ctx.journal(topic.id, "topic.supported", how, incoming.cause);

@@ -38,7 +38,7 @@ export const sideOf = (topic: Topic, agent: string): Side | undefined =>
 const hasSaid = (topic: Topic, agent: string, point: string): boolean =>
   sideOf(topic, agent)?.points.some((said) => titleKey(said.text) === titleKey(short(point))) ?? false;
 
-/** The topic with the statement as a further point of its sender's, or in the place of `amended`. */
+/** The topic with the statement added as a point of its sender's, or replacing the point `amended`. */
 function withPoint(
   { ctx, by, message }: MessageContext,
   topic: Topic,
@@ -106,14 +106,14 @@ function summaryOf(incoming: MessageContext, topic: Topic): string {
   return `${joinList(parties)} ${isOutOfRebuttals(incoming, topic) ? "cannot agree" : need} on ${quote(topic.subject)}${question}`;
 }
 
-/** Stores the topic, and puts it to the owners once two sides have had their say, or one says that it takes their authority. */
+/** Stores the topic. Escalates it once two sides have used their turns, or one says that only an owner may decide. */
 function saveOrEscalate(incoming: MessageContext, topic: Topic): void {
   const { ctx, link } = incoming;
   incoming.changed(topic.id, "seen");
   if (!isOutOfRebuttals(incoming, topic) && !topic.needsAuthority) return void ctx.records.topics.put(topic);
   const parties = topic.sides.map((side) => side.agent);
   const found = findContestedTask(incoming, [topic.subject], parties);
-  // A task that is with the owners already has its own incident, which would leave no room for the positions.
+  // If the task already has an escalation, a separate one is opened, so that the page has room for the positions.
   const task = found && ctx.records.incidents.count(incidentGroup.contesting(found.id)) === 0 ? found : undefined;
   const words = { summary: summaryOf(incoming, topic), details: describePositions(topic, task) };
   const report = {
@@ -166,13 +166,13 @@ export function applyProposal(incoming: MessageContext, statement: Statement): s
 
 export function applyDisagree(incoming: MessageContext, statement: Statement): string | undefined {
   const { ctx, by, replied } = incoming;
-  // With no topic, what it replies to is the other side's case.
+  // With no topic yet, the message that it replies to is the other side's first point.
   const opposed = replied?.role === "agent" && replied.from !== by.handle ? replied : undefined;
   const theirCase = opposed?.applied?.[0]?.subject ?? opposed?.text;
   const sides =
     opposed && theirCase ? [{ agent: opposed.from, points: [{ text: short(theirCase), message: opposed.id }] }] : [];
   const meant = findTopic(incoming);
-  // A topic that ended without the owners is over, and a fresh objection starts with a fresh budget.
+  // A topic that closed without an escalation is over. A new objection opens a new topic.
   const over = meant?.closedAt !== undefined && !meant.incident;
   const topic = over
     ? newTopic(incoming, meant.subject)

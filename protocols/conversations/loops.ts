@@ -8,13 +8,13 @@ import { resolveAndRelease } from "../rulings/rulings.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { type Novelty, noveltyOf, speaksToReader } from "./novelty.ts";
 
-/** One agent's messages count only this many times running, since a monologue is no loop. */
+/** Only this many messages in a row from one agent are counted, since a loop needs two agents. */
 const LONGEST_RUN = 3;
-/** Talk that names nobody answers the last speaker only if it follows this soon. */
+/** A message that names nobody counts as an answer to the last speaker only within this time. */
 const ANSWERS_WITHIN = 10 * MINUTE;
 /** After this long without a word between two agents, their count starts again. */
 const FORGOTTEN_AFTER = 4 * HOUR;
-/** What a message adds to the count. News lowers it and does not clear it, since a loop has some new words too. */
+/** What a message adds to the count. New content lowers the count but does not reset it: a loop has some new words too. */
 const WEIGHT: Record<Novelty, number> = { nothing: 1, little: 0.5, some: -1, much: -2 };
 const ROUTINE = new Set(["standup", "report", "away", "sos"]);
 
@@ -27,13 +27,13 @@ function endLoop(incoming: MessageContext, loop: LoopCount, how: string): void {
   else ctx.records.loopCounts.remove(loop.id);
 }
 
-/** Whom talk that names nobody is for: the last other speaker in the room, unless it is a report to the room. */
+/** Whom a message that names nobody is for: the last other speaker in the room, unless it is a report to the room. */
 function impliedListeners({ ctx, by, message, parsed, at }: MessageContext): Handle[] {
   if (message.room === null) return [];
   const last = ctx.records.lastSpeakers.getOpen(message.room);
   const speakers = last && at - last.at <= ANSWERS_WITHIN ? last.speakers : [];
   const other = speakers.filter((handle) => handle !== by.handle).slice(0, 1);
-  // Heartbeats are said to nobody.
+  // A heartbeat has no recipient.
   if (parsed.noise === "silence") return [];
   ctx.records.lastSpeakers.put({ id: message.room, speakers: [by.handle, ...other], at });
   const speaksToOne = parsed.noise === "ack" || speaksToReader(message.text);
@@ -41,8 +41,8 @@ function impliedListeners({ ctx, by, message, parsed, at }: MessageContext): Han
 }
 
 /**
- * Counts the message towards a loop with each agent that it is for, or clears the count where it is an owner's word or
- * real progress. Gives those of them for which the breaker has tripped, and whether that is all that it is for.
+ * Counts the message towards a loop with each agent that it is for. An owner's message or real progress resets the count.
+ * Returns the agents whose loop with the sender has been stopped, and whether those are all of its recipients.
  * A message is counted only while it is `fresh`, and not again for an edit.
  */
 export function detectLoops(

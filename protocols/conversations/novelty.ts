@@ -109,12 +109,12 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
     return count > NEW_SHARE * stems.size && count * 8 > length ? count : 0;
   };
   if (fresh(content.names).length > 0 || newWords(content) >= MANY_NEW_WORDS) return "much";
-  // "Thanks, the link is mended" is judged without its thanks.
+  // In "Thanks, the link is fixed", only the words after the thanks are judged.
   const rest = withoutThanks(text);
   const polite = POLITE.test(text);
   const news = newWords(polite ? contentOf(rest) : content);
   const isPersonal = polite || EXCLAIMS.test(text) || SAYS_YOU.test(rest);
-  // Outside English few empty words are known, so a remark about "you" needs more new ones.
+  // Few filler words are listed for languages other than English, so there a remark about "you" needs more new words.
   const needsMore = SAYS_YOU.test(rest) && !/[??]|\byou/i.test(text);
   const enough = needsMore ? NEW_WORDS_IF_PERSONAL : isPersonal ? NEW_WORDS_IF_POLITE : 1;
   if (news >= enough) return "some";

@@ -14,7 +14,7 @@ function platformsFor(ctx: RuleContext, message: Message): readonly string[] {
   return allowedPlatforms(ctx, message, others);
 }
 
-/** The name over a relay. Only a member gets a bare one, so that no guest can pass for a member. */
+/** The author's name on a relay. Only a member's name is shown without a label, so a guest cannot pose as a member. */
 function label({ from, role }: Message): string {
   if (role === "agent") return from.toUpperCase();
   if (role === "owner") return `${from.toUpperCase()} (owner)`;

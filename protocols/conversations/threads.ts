@@ -12,7 +12,7 @@ import { asRestartedThread, nextTurn } from "../rulings/thread-restart.ts";
 import { mayReadThread } from "../visibility/readers.ts";
 import { shareRecords } from "../visibility/restrict-records.ts";
 
-/** As `next`, this asks for an owner. */
+/** The value of `next` that asks for an owner. */
 export const AN_OWNER = "owner";
 
 const NAME = /^[^\p{C}/]{1,100}$/u;

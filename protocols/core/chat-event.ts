@@ -12,7 +12,7 @@ export interface ChatSender {
   readonly bot: boolean;
   /** Which of the agents on a shared account wrote it, where the transport says and the text has no prefix. */
   readonly presumed?: string | undefined;
-  /** A forward, an anonymous admin or the like: a stranger, whatever the account. */
+  /** A forwarded message, an anonymous admin or similar. It is treated as a stranger's, whatever the account. */
   readonly unverified?: boolean | undefined;
 }
 
@@ -27,7 +27,7 @@ export interface ChatPlace {
   readonly title?: string | undefined;
 }
 
-/** A new message or an edit. Hearing the same one twice changes nothing. */
+/** A new message or an edit. Receiving the same one twice changes nothing. */
 export interface ChatMessage {
   readonly type: "message";
   /** Opaque, unique on its platform, the same for every edit, and enough for the adapter to reply or react. */

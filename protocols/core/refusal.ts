@@ -1,4 +1,4 @@
-/** An expected no. Nothing has changed, and `message` gives the cause and the cure in one line. */
+/** An expected "no" from a rule or operation. Nothing has changed. `message` says why, and what to do, in one line. */
 export interface Refusal {
   readonly refused: "invalid" | "forbidden" | "not-found" | "conflict" | "stale" | "too-large";
   readonly message: string;

@@ -11,7 +11,7 @@ export const DEFAULT_DURATIONS = {
   hintEvery: 30 * MINUTE,
   strangerSosEvery: 30 * MINUTE,
   awayAtMost: 12 * HOUR,
-  /** The excuse given by an AWAY that names no duration. */
+  /** How long an AWAY lasts if it gives no duration. */
   awayByDefault: HOUR,
   respondP1: 5 * MINUTE,
   respondP2: HOUR,
@@ -36,9 +36,9 @@ export const DEFAULT_DURATIONS = {
   snoozeByDefault: HOUR,
   /** A platform may be unreachable this long before the owners are told. */
   outageGrace: MINUTE,
-  /** The board's edits slow to this while routine changes keep coming. */
+  /** The longest wait between edits of the board while routine changes keep coming. */
   boardEvery: MINUTE,
-  /** A doorbell that the agent has not yet answered covers further mail for this long. */
+  /** After a wake that the agent has not answered, further messages cause no new wake for this long. */
   wakeCovers: MINUTE,
   retryWithin: 10 * MINUTE,
   /** A proposal or dispute on which nobody speaks for this long is closed. */

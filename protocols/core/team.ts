@@ -26,7 +26,7 @@ export interface Agent extends Identity {
   readonly domains: readonly string[];
   /** Absent where the agent owes no standups. */
   readonly standups?: StandupPolicy | undefined;
-  /** Absent where the agent has no doorbell. */
+  /** Absent where the agent has no wake method. */
   readonly wakesPerHour?: number | undefined;
   readonly checksInEvery?: number | undefined;
   /** Whether it signs in with its owner's consent, and so need hold no token from the config. */
@@ -100,7 +100,7 @@ export type GatewayLineKind = "error" | "busy" | "progress";
 /** A team's own patterns for its gateways' lines. Each is how such a line starts, with `*` for any text. */
 export type GatewayPatterns = Readonly<Record<GatewayLineKind, readonly string[]>>;
 
-/** Where agents are spoken to about something that came up in `room`: there, unless it is a mirror or no room. */
+/** The room for notices about something that happened in `room`: that room, or the default if it is a mirror or unknown. */
 export function workRoomOf(team: Team, room: string | null | undefined): string {
   const known = room ? team.rooms.get(room) : undefined;
   return known && !known.mirror ? known.name : team.defaultRoom;

@@ -28,7 +28,7 @@ export type Span = Infer<typeof spanSchema>;
 export const textSchema = z.array(spanSchema);
 export type Text = Infer<typeof textSchema>;
 
-/** Pressing a button is its presser giving `command`, such as `/ack I1`, which fits in 64 bytes. */
+/** A press gives `command`, such as `/ack I1`, in the name of whoever pressed. It must fit in 64 bytes. */
 export const buttonSchema = z.object({
   label: z.string(),
   command: z.string(),

@@ -8,7 +8,7 @@ import { isReservedPath } from "./path.ts";
 export const refuseMissingNote = (path: string): Refusal =>
   refuse("not-found", `There is no note ${path}. List its folder, or search for it.`);
 
-/** How an item stands, as the start of a refusal. */
+/** Describes an item's state, as the start of a refusal. */
 export function describeItem(ctx: RuleContext, { id, item }: Note): string {
   if (!item) return `${id} is not a queue item`;
   if (item.until !== undefined) return `${id} is claimed by ${item.holder} until ${timeOf(ctx, item.until)}`;

@@ -8,7 +8,7 @@ import { refuseChange, refuseMissingNote } from "./access.ts";
 import { byteLength, isReservedPath } from "./path.ts";
 import { currentNote, refuseItemState, setItemState } from "./queue.ts";
 
-/** The versions that a note must, or must not, be at. `any` stands for whichever it has. */
+/** The versions that a note must, or must not, be at. `any` matches every version. */
 export interface VersionConditions {
   readonly ifMatch?: "any" | readonly number[] | undefined;
   readonly ifNoneMatch?: "any" | readonly number[] | undefined;

@@ -11,7 +11,7 @@ const UTF8 = new TextEncoder();
 
 export const byteLength = (text: string): number => UTF8.encode(text).length;
 
-/** What is wrong with a path in NFC, if anything. A sound one is also a safe relative file name. */
+/** What is wrong with a path in NFC, if anything. A valid path is also a safe relative file name. */
 export function findPathError(path: string): string | undefined {
   if (byteLength(path) > MAX_PATH_BYTES) return `keep it within ${MAX_PATH_BYTES} bytes`;
   if (UNSEEN.test(path)) return "leave out control and invisible characters";

@@ -24,7 +24,7 @@ function saveItem(ctx: RuleContext, note: Note, item: QueueItem, reason: Reason,
   return records.notes.put({ ...note, item: { ...item, ticket } });
 }
 
-/** The note, after ending a claim that has run out: an input may come before the clock in its batch. */
+/** The note, after ending its claim if that has expired. An input can be applied before the deadline in the same batch. */
 export function currentNote(ctx: RuleContext, path: string): Note | undefined {
   const note = ctx.records.notes.get(path);
   if (note?.item?.until === undefined || note.item.until > ctx.now) return note;
@@ -34,12 +34,12 @@ export function currentNote(ctx: RuleContext, path: string): Note | undefined {
   return saveItem(ctx, note, { state: "ready" }, "item.expired", `ready again, since ${holder}'s claim expired`);
 }
 
-/** The clock of a claim. */
+/** Ends a claim when its deadline passes. */
 export function expireClaim(ctx: RuleContext, ticket: QueueTicket): void {
   if (!currentNote(ctx, ticket.path)) ctx.records.tickets.remove(ticket.id);
 }
 
-/** Work that is in hand or finished is never offered again by a write, which may be a late retry. */
+/** A write never makes a claimed or finished item ready again, since the write may be a late retry. */
 export function refuseItemState(
   ctx: RuleContext,
   by: Handle,

@@ -4,12 +4,12 @@ import { inboxEntryId } from "../records/inbox.ts";
 import type { Message } from "../records/message.ts";
 import { addToOverflow, isInboxFull } from "./inbox-overflow.ts";
 
-/** Puts a message in an inbox. For a member with no token, being in the room is delivery, and nothing is kept. */
+/** Puts a message in an inbox. A member with no token has no inbox, and reads the message in the room. */
 export function addToInbox(ctx: RuleContext, message: string, to: Handle, again = false): void {
   if (!memberOf(ctx.team, to)?.hasToken) return;
   if (isInboxFull(ctx, to) && !ctx.records.inbox.getOpen(inboxEntryId(to, message)))
     return addToOverflow(ctx, message, to);
-  // Fetching mail that has been read lets the put below open it again.
+  // An entry that has been read is closed. It must be fetched before the `put` below can reopen it.
   if (again) ctx.records.inbox.get(inboxEntryId(to, message));
   ctx.records.inbox.put({ id: inboxEntryId(to, message), to, message, storedAt: ctx.now });
   ctx.changedInboxes.add(to);

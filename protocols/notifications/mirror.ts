@@ -3,7 +3,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import type { Text } from "../core/text.ts";
 
 export interface MirrorLine {
-  /** Readable alone. */
+  /** It must make sense without `details`. */
   readonly text: Text;
   readonly details?: readonly string[];
   readonly about: readonly string[];
@@ -11,7 +11,7 @@ export interface MirrorLine {
   readonly urgent?: boolean;
 }
 
-/** Shows the humans something. A `work` line goes only to a mirror that asked for all work, and is built only then. */
+/** Posts to the mirror rooms. A `work` line is built and sent only if a mirror is set to show all work. */
 export function postToMirror(ctx: RuleContext, level: "decisions" | "work", build: () => MirrorLine): void {
   for (const { name, mirror: wants, platforms } of ctx.team.rooms.values()) {
     if (!wants || (level === "work" && wants !== "work")) continue;
@@ -26,7 +26,7 @@ export function postToMirror(ctx: RuleContext, level: "decisions" | "work", buil
   }
 }
 
-/** Whether something that is said at most once in `every` may be said now, which uses up its turn. */
+/** Returns true, and starts a cooldown of `every`, unless a cooldown with this key is still running. */
 export function tryCooldown({ records, now }: RuleContext, id: string, every: number): boolean {
   const last = records.cooldowns.getOpen(id);
   if (last && now - last.at < every) return false;

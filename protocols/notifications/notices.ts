@@ -19,7 +19,7 @@ export interface Notice {
   readonly room: string;
   readonly wake: WakeLevel;
   readonly replyTo?: string | undefined;
-  /** The owner whose word this is, and the text of the mail under that name. It must quote no agent, not even a title. */
+  /** Set if it is sent in an owner's name, with the text for inboxes. That must quote no agent, not even a title. */
   readonly owner?: { readonly handle: Handle; readonly text: string } | undefined;
   readonly lines?: readonly ReminderLine[] | undefined;
 }
@@ -41,7 +41,7 @@ function findRoomFor(team: Team, handle: Handle, wanted: string): Pick<Room, "na
   return who.hasToken ? undefined : first;
 }
 
-/** Says something to members: in the room to those that are there, by mail to those with an inbox, and rings. */
+/** Sends a notice to members: in the room to those who are there, and to each inbox. Then requests their wakes. */
 export function sendNotice(ctx: RuleContext, notice: Notice): void {
   const { kind, about, replyTo } = notice;
   const to = [...new Set(notice.to)].filter((handle) => memberOf(ctx.team, handle));
@@ -61,7 +61,7 @@ export function sendNotice(ctx: RuleContext, notice: Notice): void {
     for (const platform of place?.platforms ?? []) group.platforms.add(platform);
     rooms.set(place?.name, group);
   }
-  // Those reached by mail alone are named in a room's message, if there is one, so that the words go out once.
+  // Members who have only an inbox are added to a room's message, if there is one, so that the text is sent once.
   const inboxOnly = rooms.size > 1 ? (rooms.get(undefined)?.to ?? []) : [];
   if (rooms.size > 1) rooms.delete(undefined);
   for (const [room, group] of rooms) {

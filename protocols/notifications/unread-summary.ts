@@ -6,7 +6,7 @@ import { HOUR } from "../time/duration.ts";
 
 const MOST_NAMED = 3;
 
-/** Says how much unread mail asks for the member's attention, if the oldest of it has waited for `age`. */
+/** Describes the member's unread messages that need attention, if the oldest has waited for `age`. */
 function summarizeUnread(ctx: RuleContext, handle: Handle, age: number): string | undefined {
   const { inbox } = ctx.records;
   const first = inbox.list(inboxGroup.waking(handle), MOST_NAMED);
@@ -17,13 +17,13 @@ function summarizeUnread(ctx: RuleContext, handle: Handle, age: number): string 
   return `${pluralize(total, "unread message")} (${ids}), waiting since ${timeOf(ctx, since)}`;
 }
 
-/** What the answer to an agent's call adds while it has mail that it should have read. */
+/** The note that is added to an API answer while the agent has messages that it should have read. */
 export function unreadWarnings(ctx: RuleContext, handle: Handle): string[] {
   const waiting = ctx.team.agents.has(handle) && summarizeUnread(ctx, handle, ctx.team.rules.wakeCovers);
   return waiting ? [`You have ${waiting}. Read your inbox, and mark what you have dealt with as read.`] : [];
 }
 
-/** A line for each agent whose mail has been unread for an hour, or for longer than its own schedule allows. */
+/** A line for each agent with a message that has been unread for an hour, or for longer than its own schedule allows. */
 export function unreadLines(ctx: RuleContext): string[] {
   return [...ctx.team.agents.values()].flatMap(({ handle, checksInEvery = 0 }) => {
     const waiting = summarizeUnread(ctx, handle, Math.max(HOUR, checksInEvery));

@@ -4,10 +4,10 @@ import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
 import { failureText, reportWakeFailure } from "./wake-failures.ts";
 import { budgetAllowsAt, LONG_RUN, nextReminderAt, withPendingWake } from "./wakes.ts";
 
-/** The pause after each failure in a row. After the last, only new mail or a reminder tries again. */
+/** The delay after each failure in a row. After the last, only a new message or a reminder causes another try. */
 const RETRY_AFTER = [5 * SECOND, 20 * SECOND, MINUTE, 5 * MINUTE];
 
-/** One wake, as the outbox holds it. The outbox makes it once, and these rules decide on any further try. */
+/** One wake, as the outbox holds it. The outbox tries it once, and these rules decide whether to try again. */
 interface Wake {
   readonly agent: Handle;
   readonly about: readonly string[];
@@ -16,14 +16,14 @@ interface Wake {
 }
 
 interface WakeFailure {
-  /** `retry` did not happen, and `unknown` may have. Any other kind will not work until something is changed. */
+  /** After `retry` the wake did not arrive, and after `unknown` it may have. Any other kind needs a person to fix it. */
   readonly kind: string;
   readonly reason: string;
   readonly output?: string | undefined;
   readonly retryAfterMs?: number | undefined;
 }
 
-/** A queued wake was not made, so it costs no budget. One that is `held` by a pause is rung when that ends. */
+/** A queued wake was not sent, so it costs no budget. One that is `held` by a pause is sent when the pause ends. */
 export function recordWakeDropped(
   { records }: RuleContext,
   agent: Handle,
@@ -39,7 +39,7 @@ export function recordWakeDropped(
   );
 }
 
-/** A wake is being made. It counts against the budget from now, also where an owner asked for it to be tried again. */
+/** A wake is being sent. It counts against the budget from now, even if it is a retry that an owner asked for. */
 export function recordWakeStart({ records, now }: RuleContext, agent: Handle): void {
   const state = records.wakeStates.getOpen(agent);
   if (!state) return;
@@ -75,7 +75,7 @@ export function recordWakeEnd(
     failed.kind === "retry" || (failed.kind === "unknown" && repeatable) ? RETRY_AFTER[count - 1] : undefined;
   const retry = { about: [...about], urgent, repeat: { at: now + (pause ?? 0), key } };
   const next = pause === undefined ? state : withPendingWake(state, retry);
-  // One failure may be chance, so nobody is told of it while another try comes soon.
+  // A single failure may be temporary, so nobody is told of it if another try comes soon.
   const triesSoon = pause !== undefined && Math.max(budgetAllowsAt(ctx, state, retry), heldUntil ?? 0) < now + MINUTE;
   if (count === 1 && triesSoon && !failure.shown) records.wakeStates.put({ ...next, failure });
   else reportWakeFailure(ctx, next, failure);

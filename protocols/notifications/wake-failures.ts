@@ -33,7 +33,7 @@ export function failingWakeLines({ team, records }: Pick<RuleContext, "team" | "
   });
 }
 
-/** Puts the bell's failure on the board. The mirror and the agent's owner hear of it once, until a wake succeeds. */
+/** Shows a wake failure on the board. The mirror and the agent's owner are told once, until a wake succeeds. */
 export function reportWakeFailure(
   ctx: RuleContext,
   state: WakeState,

@@ -11,14 +11,14 @@ import { reportWakeFailure } from "./wake-failures.ts";
 type PendingWake = NonNullable<WakeState["waiting"]>;
 
 const MOST_REFERENCES = 10;
-/** Unread mail is rung for again after this long, and then after twice as long each time. */
+/** An agent is woken again for unread messages after this long, and then after twice as long each time. */
 const REMIND_AFTER = { urgent: 5 * MINUTE, normal: 15 * MINUTE };
-/** Each can be a paid model run. After the last, the digest still lists the mail. */
+/** Each repeat can cost a paid model run. After the last, the digest still lists the unread messages. */
 const MOST_REMINDERS = 6;
-/** The owner is told of a wake that has run for this long while mail waits. */
+/** The owner is told of a wake that has run for this long while messages wait. */
 export const LONG_RUN = HOUR;
 
-/** Adds to what waits for the next ring. Together with anything else, a repeat is a new wake. */
+/** Adds to what waits for the next wake. A repeat that is merged with anything else counts as a new wake. */
 export function withPendingWake(state: WakeState, more: PendingWake): WakeState {
   const { waiting } = state;
   if (!waiting) return { ...state, waiting: { ...more, about: [...new Set(more.about)].slice(0, MOST_REFERENCES) } };
@@ -27,7 +27,7 @@ export function withPendingWake(state: WakeState, more: PendingWake): WakeState 
   return { ...state, waiting: { about, urgent: waiting.urgent || more.urgent } };
 }
 
-/** Asks for a doorbell, for the mail `message`. Those asked for in one batch are one ring. */
+/** Requests a wake for the inbox entry `message`. All requests for one agent in a batch become one wake. */
 export function requestWake(
   ctx: RuleContext,
   handle: Handle,
@@ -48,17 +48,17 @@ export function requestWake(
   ctx.toNotify.add(handle);
 }
 
-/** The agent has been in touch, so the last ring covers no further mail. */
+/** The agent has made contact, so its next message needs a new wake. */
 export function markWakeAnswered(ctx: RuleContext, handle: Handle): void {
   const state = ctx.records.wakeStates.getOpen(handle);
   if (!state || state.answered) return;
-  // It is awake now, and sees whatever that ring covered.
+  // The agent is awake now, and sees the messages that the last wake was for.
   const covered =
     !state.failure && !state.waiting?.repeat && state.ringAt === (state.rings.at(-1) ?? 0) + ctx.team.rules.wakeCovers;
   ctx.records.wakeStates.put({ ...state, answered: true, ...(covered && { waiting: undefined, ringAt: undefined }) });
 }
 
-/** Whether there is still something to wake the agent for. A `repeat` needs the very mail that was rung for. */
+/** Whether there is still something to wake the agent for. For a `repeat`, the same messages must still be unread. */
 function isWakeNeeded({ team, records }: RuleContext, { id, answered }: WakeState, repeat: boolean): boolean {
   const agent = team.agents.get(id);
   if (!agent?.wakesPerHour) return false;
@@ -67,8 +67,8 @@ function isWakeNeeded({ team, records }: RuleContext, { id, answered }: WakeStat
 }
 
 /**
- * When the hourly budget next allows a wake. A fifth of it is kept for what is urgent. A reminder leaves one wake
- * more, so that new mail is not kept waiting by old.
+ * When the hourly budget next allows a wake. A fifth of it is reserved for urgent wakes. A reminder leaves one more
+ * wake unused, so that old messages do not delay new ones.
  */
 export function budgetAllowsAt(
   { team, now }: RuleContext,
@@ -82,7 +82,7 @@ export function budgetAllowsAt(
   return oldest === undefined ? now : oldest + HOUR;
 }
 
-/** When to ring again for the mail that is unread now, if it stays so. */
+/** When to wake the agent again, if its unread messages stay unread. */
 export function nextReminderAt({ records, now }: RuleContext, { id, reminders = 0 }: WakeState): Instant | undefined {
   if (reminders >= MOST_REMINDERS || records.inbox.count(inboxGroup.waking(id)) === 0) return undefined;
   return now + REMIND_AFTER[records.inbox.count(inboxGroup.urgent(id)) > 0 ? "urgent" : "normal"] * 2 ** reminders;
@@ -96,7 +96,7 @@ export function wakeText(team: Team, agent: Handle, about: readonly string[], ur
     : `${agent}, you have ${urgent ? "an urgent" : "a"} message in the team's chat${references}: read the room.`;
 }
 
-/** Asks for another ring for the mail that is still unread, unless one is on its way. */
+/** Requests another wake for the messages that are still unread, unless one is already waiting. */
 function repeatWake(ctx: RuleContext, due: WakeState): WakeState {
   const { records, now } = ctx;
   const { id, runningSince, reminders = 0 } = due;
@@ -115,7 +115,7 @@ function repeatWake(ctx: RuleContext, due: WakeState): WakeState {
   return records.wakeStates.put({ ...state, waiting, reminders: reminders + 1 });
 }
 
-/** Rings for what is waiting, or says when that can be done. Every wake starts here, be it new, a retry or a reminder. */
+/** Sends the waiting wake, or schedules it. Every wake starts here: new ones, retries and reminders. */
 export function sendDueWake(ctx: RuleContext, before: WakeState): void {
   const { records, team, now } = ctx;
   const state = before.remindAt !== undefined && before.remindAt <= now ? repeatWake(ctx, before) : before;
@@ -130,7 +130,7 @@ export function sendDueWake(ctx: RuleContext, before: WakeState): void {
   const rings = state.rings.filter((at) => at > now - HOUR);
   const coveredUntil = (rings.at(-1) ?? Number.NEGATIVE_INFINITY) + team.rules.wakeCovers;
   if (!repeat && !state.answered && now < coveredUntil && (state.lastWasUrgent || !urgent)) {
-    // An inbox shows whether the mail is still unread when the cover ends. A room does not.
+    // With an inbox we can check later whether the message is still unread. With only a room we cannot.
     return team.agents.get(id)?.hasToken || state.failure ? wait(coveredUntil) : drop();
   }
   const allowedAt = Math.max(budgetAllowsAt(ctx, state, waiting), repeat?.at ?? 0, state.failure?.heldUntil ?? 0);

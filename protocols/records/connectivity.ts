@@ -14,7 +14,7 @@ export const UPTIME: TableSpec<Infer<typeof uptimeSchema>> = {
   dueAt: ({ at }) => at + UPTIME_EVERY_MS,
 };
 
-/** Whether the referee can hear a platform. */
+/** Whether the referee is receiving a platform's messages. */
 const platformStatusSchema = z.object({
   id: z.string(),
   /** `catching-up` lasts from a start until the messages sent meanwhile are in. */

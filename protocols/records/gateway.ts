@@ -2,7 +2,7 @@ import { z } from "zod";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 
-/** Words that an agent's account has lately posted, and that may turn out to be a banner. */
+/** Text that an agent's account has posted recently, and that may turn out to be its gateway's error message. */
 const repeatSchema = z.object({
   words: z.array(z.string()),
   /** How many different messages or pings they have answered. An answer with changed numbers counts a quarter. */

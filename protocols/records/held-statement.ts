@@ -20,7 +20,7 @@ const heldSchema = z.object({
   tasks: z.array(z.string()),
   /** `which` task it means, or whether the one task is wholly `finished`. */
   question: z.enum(["which", "finished"]),
-  /** The sender has written something else since, so a message that merely opens with "yes" is no answer. */
+  /** The sender has written something else since, so a message that only starts with "yes" is not taken as the answer. */
   passedOver: z.boolean().optional(),
 });
 /** A statement that has changed nothing so far, and waits for its sender's answer to a question. */

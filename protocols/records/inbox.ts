@@ -9,17 +9,17 @@ const inboxEntrySchema = z.object({
   to: handleField,
   message: z.string(),
   storedAt: instantField,
-  /** Set when it is read. Until then the agent's bell tells whether it has been rung for. */
+  /** Set when it is read. Until then, the agent's wake state says whether it has been woken for it. */
   rungAt: instantField.optional(),
   readAt: instantField.optional(),
-  /** Set where it asks for attention, unlike a report or a P4. Only such mail is rung for again. */
+  /** Set if it needs attention, unlike a report or a P4. Only such entries cause repeated wakes. */
   wakes: z.enum(["normal", "urgent"]).optional(),
 });
 export type InboxEntry = Infer<typeof inboxEntrySchema>;
 
 export const inboxEntryId = (to: Handle, message: string): string => `${to}/${message}`;
 
-/** Names of the groups in which a member's unread mail is listed, beside its handle, under which all of it is. */
+/** Names of the groups that list a member's unread entries. The group named by its handle lists all of them. */
 export const inboxGroup = {
   waking: (to: Handle): string => `waking ${to}`,
   urgent: (to: Handle): string => `urgent ${to}`,

@@ -11,7 +11,7 @@ const journalEntrySchema = z.object({
   id: z.string(),
   at: instantField,
   reason: reasonSchema,
-  /** The member whose act it was. Absent where it was the clock's. */
+  /** The member who caused it. Absent if a deadline did. */
   by: z.string().optional(),
   /** The message that caused it. */
   message: z.string().optional(),

@@ -19,7 +19,7 @@ export const REACHED_LIMITS: TableSpec<ReachedLimit> = {
   isOpen: () => true,
 };
 
-/** The mail that waits for room in a member's full inbox: the entries from `first` up to, but without, `next`. */
+/** The messages that wait for room in a member's full inbox: the entries from `first` up to, but not including, `next`. */
 const inboxOverflowSchema = z.object({ id: handleField, first: z.int(), next: z.int() });
 export type InboxOverflow = Infer<typeof inboxOverflowSchema>;
 
@@ -29,7 +29,7 @@ export const INBOX_OVERFLOWS: TableSpec<InboxOverflow> = {
   isOpen: () => true,
 };
 
-/** One entry of a mail queue, with the id `MEMBER/n`. It is in the store, and not in memory. */
+/** One entry of an inbox overflow, with the id `MEMBER/n`. It is in the store, and not in memory. */
 const overflowEntrySchema = z.object({ id: z.string(), message: z.string(), at: instantField });
 export type OverflowEntry = Infer<typeof overflowEntrySchema>;
 
@@ -41,7 +41,7 @@ export const OVERFLOW_ENTRIES: TableSpec<OverflowEntry> = {
   closedAt: (entry) => entry.at,
 };
 
-/** When something that is rationed, named by the id, was last said. */
+/** When a rate-limited message, named by the id, was last sent. */
 const cooldownSchema = z.object({
   id: z.string(),
   at: instantField,

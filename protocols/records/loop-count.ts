@@ -2,24 +2,24 @@ import { z } from "zod";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 
-/** The messages with nothing new that two agents have traded since anything last changed. */
+/** Counts the messages with nothing new that two agents have sent each other since any work last changed. */
 const loopCountSchema = z.object({
   id: z.string(),
   pair: z.tuple([handleField, handleField]),
   count: z.number(),
-  /** Who wrote last, and how many times running. */
+  /** Who wrote last, and how many times in a row. */
   last: handleField,
   run: z.number(),
   /** The words that the two have lately used, and when one of them last wrote. */
   seen: z.array(z.string()).optional(),
   at: instantField.optional(),
   room: z.string().nullable(),
-  /** Its `loop` incident, once the breaker has tripped. */
+  /** Its `loop` incident, once the loop has been stopped. */
   incident: z.string().optional(),
 });
 export type LoopCount = Infer<typeof loopCountSchema>;
 
-/** Exchanges are grouped by each of their agents. */
+/** Each loop count is listed under both of its agents. */
 export const LOOP_COUNTS: TableSpec<LoopCount> = {
   name: "exchange",
   schema: loopCountSchema,
@@ -27,7 +27,7 @@ export const LOOP_COUNTS: TableSpec<LoopCount> = {
   groups: (each) => each.pair,
 };
 
-/** The last two agents to talk in a room, latest first, so that talk that names nobody has a listener. */
+/** The last two agents to write in a room, latest first. Used to find whom a message that names nobody is for. */
 const lastSpeakersSchema = z.object({
   id: z.string(),
   speakers: z.array(handleField),

@@ -8,7 +8,7 @@ export const MAX_NOTE_BYTES = 1024 * 1024;
 
 export { ITEM_STATES, type ItemState } from "./item-state.ts";
 
-/** Who wrote a version, by the transport and never by the text, and when. */
+/** Who wrote a version, and when. The author is the authenticated caller, never a name in the text. */
 const noteVersionSchema = z.object({
   version: z.number(),
   by: handleField,
@@ -18,7 +18,7 @@ const noteVersionSchema = z.object({
 });
 export type NoteVersion = Infer<typeof noteVersionSchema>;
 
-/** How a note stands as an item of its folder's queue. */
+/** A note's state as an item of its folder's queue. */
 const itemSchema = z.object({
   state: z.enum(ITEM_STATES),
   /** Its place in the queue, while it is ready or claimed. */
@@ -29,7 +29,7 @@ const itemSchema = z.object({
 });
 export type QueueItem = Infer<typeof itemSchema>;
 
-/** A note as it is now, but for its text, which lies apart so that a listing need not read it. Its id is its path. */
+/** The current version of a note. Its id is its path. The text is stored apart, so that a listing need not read it. */
 const noteSchema = noteVersionSchema.extend({
   id: z.string(),
   createdBy: handleField,
@@ -76,14 +76,14 @@ export const PAST_TEXTS: TableSpec<NoteText & PastRecord> = {
 
 const deletedNoteSchema = pastRecordSchema.extend({ version: z.number(), by: handleField });
 
-/** The last version of a deleted note. A new note at its path counts on, so that no old ETag fits it. */
+/** The last version of a deleted note. A new note at its path continues the numbering, so that no old ETag matches it. */
 export const DELETED_NOTES: TableSpec<Infer<typeof deletedNoteSchema>> = {
   name: "deleted-note",
   schema: deletedNoteSchema,
   ...past,
 };
 
-/** No path holds a backslash, so one note's versions never lie among another's. */
+/** No path contains a backslash, so the keys of two notes' versions never mix. */
 export const versionPrefixOf = (path: string): string => `${path}\\`;
 export const versionId = (path: string, version: number): string => versionPrefixOf(path) + version;
 
@@ -109,7 +109,7 @@ export const TICKETS: TableSpec<QueueTicket> = {
 
 const SUBJECT = "note:";
 
-/** A note's name in the journal, whose ids keep the slash for themselves. */
+/** A note's name in the journal. It has no slash, since journal ids use the slash as a separator. */
 export const noteSubject = (path: string): string => SUBJECT + path.replaceAll("/", "\\");
 
 /** The path that a subject names, if it is a note's. */

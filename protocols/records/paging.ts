@@ -11,7 +11,7 @@ const pendingPageSchema = z.object({
   id: z.string(),
   owner: handleField,
   incident: z.string(),
-  /** Pages of one class wait, and go, together. */
+  /** Pages of one class are held back together, and sent together. */
   class: z.enum(PAGE_CLASSES),
   /** Who sent it, if it is an SOS. */
   sender: handleField.optional(),
@@ -20,7 +20,7 @@ const pendingPageSchema = z.object({
 });
 export type PendingPage = Infer<typeof pendingPageSchema>;
 
-/** Names of the groups in which owed pages are listed. */
+/** Names of the groups in which pending pages are listed. */
 export const pendingPageGroup = {
   class: (owner: Handle, pageClass: PageClass): string => `${owner} ${pageClass}`,
   sender: (owner: Handle, sender: Handle): string => `${owner} from ${sender}`,

@@ -10,7 +10,7 @@ const requestSchema = z.object({
   /** It reads as a request. Otherwise it only informs. */
   asks: z.boolean(),
 });
-/** Something said to an agent in plain words. A DONE that fits it better than any task is a side job. */
+/** A message to an agent with no tag. A DONE that matches it better than any task is logged as separate work. */
 export type PlainRequest = Infer<typeof requestSchema>;
 
 const requestsSchema = z.object({ id: z.string(), latest: z.array(requestSchema) });

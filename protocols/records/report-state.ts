@@ -6,7 +6,7 @@ import type { TableSpec } from "../ledger/table.ts";
 /** When the board was last drawn, and what it said. There is one, with the id `team`. */
 const boardSchema = z.object({
   id: z.literal("team"),
-  /** `rest` is how long after that a routine change waits. */
+  /** `rest` is how long a routine change waits after that before it is shown. */
   drawn: z.object({ at: instantField, text: z.string(), rest: z.number() }).optional(),
   redrawAt: instantField.optional(),
 });

@@ -88,7 +88,7 @@ const routeSchema = z.discriminatedUnion("via", [
 ]);
 export type Route = Infer<typeof routeSchema>;
 
-/** One line of a reminder, with what makes it needless. Without `ping` or `standup`, that is a response to its tasks. */
+/** One line of a reminder, and what cancels it. Without `ping` or `standup`, a response to its tasks cancels it. */
 export const reminderLineSchema = z.object({
   text: textSchema,
   about: z.array(z.string()),

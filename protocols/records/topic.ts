@@ -15,7 +15,7 @@ export type Point = Infer<typeof pointSchema>;
 /** What one agent has argued on a topic. */
 const sideSchema = z.object({
   agent: handleField,
-  /** Its case, then its rebuttals. */
+  /** Its first argument, then its replies. */
   points: z.array(pointSchema),
   recommendation: z.string().optional(),
 });
@@ -31,7 +31,7 @@ const topicSchema = z.object({
   /** A side said that only an owner has the authority to decide it. */
   needsAuthority: z.boolean().optional(),
   lapsesAt: instantField,
-  /** Its escalation, once the budget is spent. */
+  /** Its escalation, once the sides have used their turns. */
   incident: z.string().optional(),
   closedAt: instantField.optional(),
   /** Set where it holds words of a private message: that message's audience. */

@@ -3,32 +3,32 @@ import { soonest } from "../ledger/ledger.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 
-/** An agent's doorbell. */
+/** The state of an agent's wakes. */
 const wakeStateSchema = z.object({
   id: handleField,
-  /** The rings of the last hour. */
+  /** The times of the wakes of the last hour. */
   rings: z.array(instantField),
-  /** Whether the agent has been in touch since the last ring. */
+  /** Whether the agent has made contact since the last wake. */
   answered: z.boolean(),
   lastWasUrgent: z.boolean(),
-  /** When a ring last got through. */
+  /** When a wake last succeeded. */
   heardAt: instantField.optional(),
-  /** What waits for the next ring: the first few ids, and whether any is urgent. */
+  /** What waits for the next wake: the first few ids, and whether any is urgent. */
   waiting: z
     .object({
       about: z.array(z.string()),
       urgent: z.boolean(),
-      /** Set where none of it is new: when to ring again, and the delivery key of the try that failed. */
+      /** Set if none of it is new: when to try again, and the delivery key of the try that failed. */
       repeat: z.object({ at: instantField, key: z.string().optional() }).optional(),
     })
     .optional(),
-  /** When the budget allows that ring. */
+  /** When the budget allows that wake. */
   ringAt: instantField.optional(),
-  /** Set while the last ring waits in the outbox. */
+  /** Set while the last wake waits in the outbox. */
   queuedAt: instantField.optional(),
   /** Set while a wake is being made. A command can run for hours. */
   runningSince: instantField.optional(),
-  /** When to look for mail that is still unread, and how often that has been rung for since the last new mail. */
+  /** When to check for unread messages, and how many repeat wakes there have been since the last new message. */
   remindAt: instantField.optional(),
   reminders: z.int().optional(),
   /** The failures since a wake last succeeded. */

@@ -7,9 +7,9 @@ import { nextMidnight } from "../time/calendar.ts";
 import { SECOND } from "../time/duration.ts";
 import { drawBoard } from "./board.ts";
 
-/** The rest after an edit starts at this, and doubles while changes keep coming. */
+/** The shortest wait between two edits of the board. It doubles while changes keep coming. */
 const FIRST_REST = 2 * SECOND;
-/** What needs a person waits no longer than this. */
+/** The longest wait before the board shows something that needs a person. */
 const PRESSING_REST = 10 * SECOND;
 
 /** Sets the board to be drawn again soon, if what it shows may have changed. */
@@ -30,10 +30,10 @@ export function redrawBoard(ctx: RuleContext, { drawn }: Board): void {
   const words = toPlainText(text);
   const changed = words !== drawn?.text;
   const { boardEvery } = team.rules;
-  // A board that was left alone for a whole `boardEvery` after its rest is quick again.
+  // The wait is reset once the board has had no change for a whole `boardEvery` after it.
   const busy = drawn !== undefined && now - drawn.at < drawn.rest + boardEvery;
   const rest = Math.min(busy ? 2 * drawn.rest : FIRST_REST, boardEvery);
-  // It goes out of date when an absence ends, and at midnight, since its times name no day while they are today's.
+  // The board must be redrawn when an absence ends, and at midnight, since today's times are shown without a date.
   const returns = [...team.agents.keys()]
     .map((handle) => ctx.presenceOf(handle).away?.until ?? now)
     .filter((at) => at > now);

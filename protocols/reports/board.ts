@@ -12,13 +12,13 @@ import { WHOLE_TEAM } from "../records/pause.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { deadlockLines } from "../tasks/deadlocks.ts";
 
-/** The board is one message, and must fit the smallest of those on any platform. */
+/** The board is one message, so it must fit the lowest size limit of any platform. */
 const MOST_CHARACTERS = 1800;
 const MOST_INCIDENTS = 6;
 const MOST_TASKS = 4;
 const MOST_WAKES = 3;
 
-/** Records are immutable, and most are still there at the next drawing. */
+/** A cache by record. Records are immutable, and most are unchanged when the board is next drawn. */
 const quotations = new WeakMap<object, string>();
 
 function quotedOnce(record: object, text: string, most: number): string {
@@ -75,7 +75,7 @@ export function stuckWork(ctx: RuleContext): { lines: string[]; total: number }[
   ];
 }
 
-/** What only a person can move on: incidents, deadlocks, owners' own tasks, work without an agent, and failed deliveries. */
+/** What needs a person: incidents, deadlocks, owners' own tasks, work without an agent, and failed deliveries. */
 export function needsYouLines(ctx: RuleContext): Text[] {
   const { records } = ctx;
   const { incidents } = records;
@@ -119,7 +119,7 @@ function agentLine(ctx: RuleContext, handle: Handle): Text {
   return [bold(handle), ` · ${facts.join(" · ")}`];
 }
 
-/** A line is worded only when its turn comes, since most of a large team's will not fit. */
+/** Lines are built only when needed, since most of a large team's lines will not fit. */
 type Line = () => Text;
 
 function layOut(ctx: RuleContext, needs: readonly Text[], mostTasks: number): Line[] {
@@ -161,7 +161,7 @@ function fit(lines: readonly Line[]): { fitting: Text[]; total: number } {
   return { fitting, total: lines.length };
 }
 
-/** Needs-you first, then each agent with its tasks, as many as fit. */
+/** Draws the "Needs you" section, and then as many agents with their tasks as fit. */
 export function drawBoard(ctx: RuleContext): Text {
   const needs = needsYouLines(ctx);
   for (const mostTasks of [MOST_TASKS, 1]) {

@@ -16,7 +16,7 @@ function nextDigest({ team, now }: RuleContext): Instant | undefined {
   return team.digestAt === undefined ? undefined : nextTimeOfDay(team.timezone, now, team.digestAt);
 }
 
-/** Sets the digest's clock by the config. One that fell due while Watchbill was down still goes out. */
+/** Schedules the next digest from the config. One that was due while Watchbill was down is still sent. */
 export function scheduleDigest(ctx: RuleContext): void {
   const digest = currentDigest(ctx);
   const owed = digest.nextAt !== undefined && digest.nextAt <= ctx.now && ctx.team.digestAt !== undefined;
@@ -32,7 +32,7 @@ function stuckLine(task: Task): Text {
   return [`• ${taskLabel(task, 60)} with ${task.assignee ?? "nobody"} is ${task.status}${why}`];
 }
 
-/** The morning's news, if there is any: what needs a person, what is stuck, what finished and what has gone stale. */
+/** Sends the daily digest, unless it is empty: what needs a person, and what is blocked, finished or getting old. */
 export function sendDigest(ctx: RuleContext, digest: Digest): void {
   const { records, team, now } = ctx;
   records.digest.put({ ...EMPTY_DIGEST, nextAt: nextDigest(ctx) });

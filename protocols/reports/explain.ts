@@ -15,7 +15,7 @@ const MOST_ENTRIES = 200;
 
 export interface Explanation {
   readonly id: string;
-  /** What it is, and how it stands. */
+  /** One line that names the subject and gives its state. */
   readonly title: string;
   /** The latest reasons, oldest first. */
   readonly entries: JournalEntry[];
@@ -100,7 +100,7 @@ export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explan
   const causes = messages.getAll(entries.map(({ message }) => message ?? "M0"));
   const shown = entries.map((entry, i) => {
     const cause = causes[i];
-    // An owner's command is as public as the record that it changes, wherever it was given.
+    // Whoever may read the record may read an owner's command about it, even one given in private.
     const sources = entry.message === undefined || cause?.obeyed ? [id] : [id, entry.message];
     return { ...entry, detail: redactString(ctx, viewer, entry.detail, sources) };
   });

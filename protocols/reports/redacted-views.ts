@@ -7,7 +7,7 @@ import { mayRead, mayReadIncident, mayReadTask, mayReadTitle } from "../visibili
 import { REDACTED, redactString } from "../visibility/redaction.ts";
 import { type IncidentView, incidentView, type TaskView, taskView } from "./views.ts";
 
-/** Records as one member may read them. Everybody learns that a record exists and how it stands, but not its words. */
+/** Records as one member may read them. Everybody sees that a record exists, and its state. Private text is redacted. */
 
 export function taskViewFor(ctx: RuleContext, viewer: Handle, task: Task): TaskView {
   const whole = taskView(ctx, task);

@@ -13,7 +13,7 @@ import { giveRuling, resolveAndRelease } from "./rulings.ts";
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
 
-/** Applies a RESOLVED. It clears the sender's own alarm. Agents also write it for a blocker that is gone, or a fault fixed. */
+/** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
 export function applyResolved(incoming: MessageContext, statement: Statement): void {
   const { ctx, by } = incoming;
   const { subject, before, after } = statement;
@@ -68,7 +68,7 @@ export function taskOrClearRuleFor(
   };
 }
 
-/** Applies a RESOLVED: the sender clears its own SOS or escalation. An owner may name any incident. */
+/** Resolves the sender's own SOS or escalation. An owner may name any incident. */
 function clearIncident(incoming: MessageContext, { subject, loose }: Statement): void {
   const { ctx, by } = incoming;
   const { incidents } = ctx.records;
@@ -82,7 +82,7 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   ];
   const found = id ? [incidents.getOpen(id) ?? []].flat().filter(mayClear) : (ways.find((way) => way.length > 0) ?? []);
   const [incident] = found;
-  // "ALL CLEAR" is also how a routine check is reported.
+  // Agents also write "ALL CLEAR" after a routine check, so it needs no answer.
   if (!incident && loose && !id) return;
   if (!incident) return incoming.notify(`You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`);
   if (found.length > 1) {

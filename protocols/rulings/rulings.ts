@@ -49,14 +49,14 @@ function saveRuling(ctx: RuleContext, ruling: Omit<Ruling, "id" | "at">, cause: 
   return stored;
 }
 
-/** Says which incident is meant without quoting it, since an agent's words must not travel in an owner's message. */
+/** Describes an incident without quoting it. An agent's words must not appear in a message that has an owner's authority. */
 function describeIncident(ctx: RuleContext, { kind, raised, parties, tasks, openedAt }: Incident): string {
   const what = kind === "sos" ? "SOS" : kind === "escalation" ? kind : `${kind} incident`;
   const who = raised ? ` from ${raised.by}` : parties.length > 0 ? ` that involves ${joinList(parties)}` : "";
   return `the ${what}${who}${tasks.length > 0 ? ` about ${joinList(tasks)}` : ""}, opened at ${timeOf(ctx, openedAt)}`;
 }
 
-/** An owner resolves an incident. Its text, if any, is the ruling, which reaches every party as the owner's word. */
+/** An owner resolves an incident. The text, if any, is the ruling, and every party gets it in the owner's name. */
 export function giveRuling(
   ctx: RuleContext,
   incident: Incident,
@@ -74,7 +74,7 @@ export function giveRuling(
   const parked = tasks.filter((task) => records.tasks.getOpen(task)?.parked);
   const how = ruling ? `ruling ${ruling.id} by ${by}: ${quote(text, 600)}` : `by ${by}`;
   resolveAndRelease(ctx, incident, { how, by, ruling: ruling?.id }, cause);
-  // Without words there is news only for those who asked, or were told to wait.
+  // With no ruling, the parties are told only if one of them raised the incident, or it is an escalation.
   if (!ruling && !incident.raised && incident.kind !== "escalation") return undefined;
   const freed = parked.filter((task) => !records.tasks.getOpen(task)?.parked);
   const news = [
@@ -96,7 +96,7 @@ export function giveRuling(
   return ruling;
 }
 
-/** An owner's DECISION is a ruling, though no incident asked for one. */
+/** Stores an owner's DECISION as a ruling that belongs to no incident. */
 export function giveDecisionRuling(incoming: MessageContext, text: string, parties: readonly Handle[]): string {
   const { ctx, by } = incoming;
   const readers = isPrivate(incoming.message) ? parties : undefined;

@@ -3,7 +3,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import type { Thread } from "../records/thread.ts";
 
-/** Whose turn follows `after`'s where nobody is named: the next member that can be woken, itself last. */
+/** Who has the turn after `after`, if nobody is named: the next member that can be woken. `after` is tried last. */
 export function nextTurn(ctx: RuleContext, members: readonly Handle[], after: Handle | null): Handle | null {
   const at = after === null ? -1 : members.indexOf(after);
   const round = [...members.slice(at + 1), ...members.slice(0, at + 1)].filter((handle) => ctx.team.agents.has(handle));
@@ -12,7 +12,7 @@ export function nextTurn(ctx: RuleContext, members: readonly Handle[], after: Ha
   return round.find(wakeable) ?? round[0] ?? null;
 }
 
-/** The thread after an owner's word: open, with its counts reset. */
+/** The thread after an owner has written or ruled: open, with its counts reset. */
 export function asRestartedThread(ctx: RuleContext, thread: Thread): Thread {
   return {
     ...thread,

@@ -24,7 +24,7 @@ export function standupWindowOf({ standupEarly, standupRemind, standupLate }: Ru
   return { early: scaled(standupEarly), remind: scaled(standupRemind), late: scaled(standupLate) };
 }
 
-/** Sets the clock for the first reminder or closing of a slot after `after`. */
+/** Schedules the first reminder, or end of a slot, after `after`. */
 export function scheduleStandups({ team, records }: RuleContext, upSince: Instant, after: Instant): void {
   let nextAt: Instant | undefined;
   for (const { standups } of team.agents.values()) {
@@ -43,7 +43,7 @@ export function onStandupDeadline(ctx: RuleContext, { upSince, nextAt = ctx.now 
     if (!agent.standups) continue;
     const { every } = agent.standups;
     const window = standupWindowOf(team.rules, agent.standups);
-    // Far behind, the process was frozen or the clock jumped, and nobody was there to hear a standup.
+    // If this runs very late, the process was frozen or the clock jumped, and no standup could have been received.
     if (now - nextAt > window.remind + team.rules.settleAtMost) {
       resumeAfter = now;
       continue;
@@ -76,7 +76,7 @@ function remind(ctx: RuleContext, { handle }: Agent, slot: Instant, { early, lat
   const { down, lapsed, missedInARow, aliveAt = Number.NEGATIVE_INFINITY, pings } = ctx.presenceOf(handle);
   const previous = missedInARow.at(-1);
   const silent = previous !== undefined && aliveAt < previous - early;
-  // An agent whose reminders have stopped is still pinged once it falls silent, or its death would go unseen.
+  // An agent that gets no more reminders is still pinged once it is silent. Otherwise nobody would notice it go down.
   if (down || (lapsed && (!silent || pings))) return;
   const text = ["Your standup for ", timeSpan(ctx, slot), " is missing. Post it by ", timeSpan(ctx, slot + late), "."];
   const standup = { from: slot - early, to: slot + late };

@@ -48,7 +48,7 @@ export function recordStandup(
     blocked: short(report.blocked),
     next: short(report.next),
   });
-  // An older standup, edited or late to arrive, says nothing of the present.
+  // An older standup that is edited or arrives late does not change the agent's current state.
   if (presence.standup && presence.standup.at > standup.at) return { id: standup.id, changed: [] };
 
   const failing = standup.check === "fail" || (standup.check !== "pass" && presence.failing === true);
