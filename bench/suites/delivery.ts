@@ -57,6 +57,6 @@ export async function delivery(run: SuiteRun): Promise<Row[]> {
       figure: `${spread(poll.flat())}; ${times(lead)} as soon as BullMQ at p50`,
       ...atLeast(lead, 1.2, times),
     },
-    { work: "Post until the doorbell rings", figure: spread(doorbell.flat()), ...p99Under(doorbell.flat(), 25) },
+    { work: "Post until the wake arrives", figure: spread(doorbell.flat()), ...p99Under(doorbell.flat(), 25) },
   ];
 }
