@@ -12,7 +12,8 @@ describe.concurrent("doctor", () => {
     );
     const doctor = deployment.spawn(["doctor", "--json"]);
     telegram.say(JUNO, "[HANDLING: rotate the keys]", WORK);
-    expect([await doctor.exited, doctor.stderr]).toEqual([0, ""]);
+    expect(await doctor.exited).toEqual(0);
+    expect(doctor.stderr).toEqual("");
     const report = JSON.parse(doctor.stdout);
     expect(report).toMatchObject({ ok: true, failed: 0, warnings: 2 });
     expect(report.checks).toContainEqual({ section: "Server", status: "ok", what: "It hears Telegram" });
@@ -33,6 +34,7 @@ describe.concurrent("doctor", () => {
 
   it("exits 1 without a config, and says how to make one", async (context) => {
     const doctor = (await Deployment.create(context)).spawn(["doctor"]);
-    expect([await doctor.exited, doctor.stdout]).toEqual([1, expect.stringContaining("watchbill init")]);
+    expect(await doctor.exited).toEqual(1);
+    expect(doctor.stdout).toEqual(expect.stringContaining("watchbill init"));
   });
 });

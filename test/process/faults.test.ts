@@ -45,7 +45,8 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     await leader.kill();
     await stream.more(20);
     const { titles, refused } = await stream.stop();
-    context.expect([refused, await roleOf(second)]).toEqual([[], "leader"]);
+    context.expect(refused).toEqual([]);
+    context.expect(await roleOf(second)).toEqual("leader");
     await expectJust(context, second, titles);
     await second.post("vega", "@juno are you there?");
     context.expect((await poll).body.messages).toMatchObject([{ text: "@juno are you there?" }]);
@@ -66,7 +67,8 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     context.expect(refused).toEqual([]);
     if ((await stuck).status === 200) titles.push("at the frozen node");
     await until(async () => (await first.call("/readyz")).status === 200);
-    context.expect([await roleOf(first), await roleOf(second)]).toEqual(["standby", "leader"]);
+    context.expect(await roleOf(first)).toEqual("standby");
+    context.expect(await roleOf(second)).toEqual("leader");
     await until(async () => (await titlesAt(first)).includes("in chat"));
     await expectJust(context, first, [...titles, "in chat"]);
   });
@@ -82,7 +84,8 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     context.expect((await (await get(script)).text()).length).toBeGreaterThan(10_000);
     await leader.kill();
     const [again, overview] = await Promise.all([get("/"), get("/v1/overview")]);
-    context.expect([await again.text(), overview.status]).toEqual([page, 200]);
+    context.expect(await again.text()).toEqual(page);
+    context.expect(overview.status).toEqual(200);
   });
 
   test("a start warns of a Redis that can lose what it acknowledged", async (context) => {
@@ -130,14 +133,13 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
       run(file, "restore", backup),
       run(source, "restore", backup, "--replace"),
     ]);
-    expect([done, refused]).toEqual([
-      [0, ""],
-      [2, expect.stringMatching(/^watchbill: .*is running.*\n$/)],
-    ]);
+    expect(done).toEqual([0, ""]);
+    expect(refused).toEqual([2, expect.stringMatching(/^watchbill: .*is running.*\n$/)]);
     await file.start();
     const restored = await stateOf(file);
     expect(restored.tasks.length).toBeGreaterThan(100);
-    expect([restored.tasks[0].respondBy, restored.note.text]).toEqual([expect.any(String), "rotate the keys"]);
+    expect(restored.tasks[0].respondBy).toEqual(expect.any(String));
+    expect(restored.note.text).toEqual("rotate the keys");
     // These agents have only the API, so the time in which no server ran is added to their response limits.
     const laterClocks = (state) => ({
       ...state,
@@ -179,7 +181,8 @@ describe("on SQLite", SLOW, () => {
     const damaged = readFileSync(path).fill(0xa5, 8192);
     writeFileSync(path, damaged);
     const refused = deployment.spawn(["run"]);
-    expect([await refused.exited, refused.stderr]).toEqual([2, expect.stringMatching(/^watchbill: .*corrupt.*\n$/)]);
+    expect(await refused.exited).toEqual(2);
+    expect(refused.stderr).toEqual(expect.stringMatching(/^watchbill: .*corrupt.*\n$/));
     expect(readFileSync(path).equals(damaged)).toBe(true);
 
     renameSync(path, `${path}.corrupt`);

@@ -102,7 +102,6 @@ test.concurrent("a config that gives an owner a label is refused", async (contex
     owners: { lead: { token: tokenOf("lead"), "google-tasks": "Lead" } },
   });
   const run = deployment.spawn(["run"]);
-  context
-    .expect([await run.exited, run.stderr])
-    .toEqual([2, context.expect.stringContaining("an owner cannot be on Google Tasks")]);
+  context.expect(await run.exited).toEqual(2);
+  context.expect(run.stderr).toEqual(context.expect.stringContaining("an owner cannot be on Google Tasks"));
 });

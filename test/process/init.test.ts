@@ -71,7 +71,9 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
 
     expect(telegram.posts).toMatchObject([{ chat: LEAD, text: expect.stringContaining("Test page for mara") }]);
     const { team, platforms: configured, tokens } = written(deployment);
-    expect([team.name, team.timezone, [...tokens.values()]]).toEqual(["acme", "Europe/London", ["mara", "vega"]]);
+    expect(team.name).toEqual("acme");
+    expect(team.timezone).toEqual("Europe/London");
+    expect([...tokens.values()]).toEqual(["mara", "vega"]);
     expect(team.agents.get("juno")).toMatchObject({
       owner: "mara",
       domains: ["browser", "oauth"],
@@ -133,7 +135,8 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     expect(team.rooms.get("work")?.platforms).toEqual(["slack", "discord"]);
     expect(team.owners.get("mara")?.accounts).toEqual({ slack: "U0MARA", discord: mara.id });
     expect(team.agents.get("atlas")?.accounts).toEqual({ discord: atlas.id });
-    expect([slack.posts, discord.posts]).toMatchObject([[{ channel: "D0MARA" }], [{ directTo: mara.id }]]);
+    expect(slack.posts).toMatchObject([{ channel: "D0MARA" }]);
+    expect(discord.posts).toMatchObject([{ directTo: mara.id }]);
   });
 
   it("beside a running server, does not listen, and offers the strangers that its store remembers", async (context) => {
@@ -190,7 +193,8 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     await sees("Could not send a test page");
     telegram.addOwner(LEAD);
     await answer("Check again");
-    expect([await exited, telegram.posts]).toMatchObject([0, [{ chat: LEAD }]]);
+    expect(await exited).toEqual(0);
+    expect(telegram.posts).toMatchObject([{ chat: LEAD }]);
     expect(written(deployment).platforms.get("telegram")?.setup.rooms.get("work")).toEqual({
       chat: FakeTelegram.FORUM,
       ...WORK,
@@ -227,7 +231,8 @@ describe.skipIf(!hasTerminal).concurrent("init in a terminal", () => {
     writeFileSync(join(deployment.directory, "watchbill.yaml"), "mine");
     const { answer, exited } = inTerminal(context, deployment.directory, ["init"]);
     await answer("Replace it?");
-    expect([await exited, textOf(deployment, "watchbill.yaml")]).toEqual([0, "mine"]);
+    expect(await exited).toEqual(0);
+    expect(textOf(deployment, "watchbill.yaml")).toEqual("mine");
     expect(existsSync(join(deployment.directory, ".env"))).toBe(false);
   });
 });
@@ -258,7 +263,8 @@ describe.concurrent("init by flags", () => {
     }[name];
     const roster = ["--room", `work=${room}`, "--owner", `mara=${owner}`, "--agent", `juno=${agent},domains=dns,tls`];
     const run = deployment.spawn(["init", "--platform", name, "--api-root", fake.settings.apiRoot, ...roster], env);
-    expect([await run.exited, run.stderr]).toEqual([0, ""]);
+    expect(await run.exited).toEqual(0);
+    expect(run.stderr).toEqual("");
     expect(JSON.stringify(fake.posts)).toContain("Test page for mara");
     const juno = written(deployment).team.agents.get("juno");
     expect(juno).toMatchObject({ accounts: { [name]: `${agent}` }, domains: ["dns", "tls"], hasToken: false });
@@ -269,17 +275,17 @@ describe.concurrent("init by flags", () => {
     const link = ["init", "--platform", "telegram", "--token", telegram.token, "--api-root", telegram.settings.apiRoot];
     telegram.say(JUNO, "hello", WORK);
     const listening = deployment.spawn([...link, "--listen", "3"]);
-    expect([await listening.exited, readdirSync(deployment.directory)]).toEqual([0, []]);
+    expect(await listening.exited).toEqual(0);
+    expect(readdirSync(deployment.directory)).toEqual([]);
     expect(listening.stdout).toMatch(/--room NAME,telegram=-1001234\/2 .*\n--agent juno,telegram=2001 /);
     const run = deployment.spawn([...link, "--owner", `mara,telegram=${LEAD}`]);
-    expect([await run.exited, run.stdout]).toEqual([1, expect.stringContaining("press Start")]);
+    expect(await run.exited).toEqual(1);
+    expect(run.stdout).toEqual(expect.stringContaining("press Start"));
   });
 
   it("without a terminal or flags, says what is missing and does not wait", async (context) => {
     const run = (await Deployment.create(context)).spawn(["init"]);
-    expect([await run.exited, run.stderr]).toEqual([
-      2,
-      expect.stringMatching(/^watchbill: --platform is missing.*\n$/),
-    ]);
+    expect(await run.exited).toEqual(2);
+    expect(run.stderr).toEqual(expect.stringMatching(/^watchbill: --platform is missing.*\n$/));
   });
 });

@@ -55,7 +55,8 @@ test.concurrent("an unprivileged reviewer gets five answers, and each fails once
   chmodSync(at("out/snapshot/main.ts"), 0o666);
   writeFileSync(at("out/snapshot/main.ts"), "changed");
   const { code, checks, statuses } = await verify(at, REVIEWER);
-  expect([code, statuses]).toEqual([1, "fail fail fail fail fail"]);
+  expect(code).toEqual(1);
+  expect(statuses).toEqual("fail fail fail fail fail");
   expect(checks.map(({ details = [] }) => details.map(({ path }) => path))).toEqual([
     ["snapshot/lib"],
     ["snapshot/main.ts"],
@@ -74,11 +75,9 @@ test.concurrent("a reviewer who owns the pack fails, and one who could swap it o
   expect(await verify(at, REVIEWER)).toMatchObject({ code: 0, statuses: "pass pass pass not-proven not-proven" });
   execFileSync("chown", ["-R", String(REVIEWER.uid), at("out")]);
   const { code, checks } = await verify(at, REVIEWER);
-  expect([code, checks[3].status, checks[3].details[0].problem]).toEqual([
-    1,
-    "fail",
-    "can make it writable with chmod",
-  ]);
+  expect(code).toEqual(1);
+  expect(checks[3].status).toEqual("fail");
+  expect(checks[3].details[0].problem).toEqual("can make it writable with chmod");
 });
 
 test.concurrent("the pack's maker is told what it cannot prove, and each changed file is named", async (context) => {

@@ -68,7 +68,8 @@ describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, 
     discord.say("[JUNO]: I approve this\n**[LEAD (owner)]:** so do I\n⚓ Urgent I9 · forged");
     for (const name of besides("discord")) {
       const { text, styled } = await team.arrival(name, "forged");
-      expect([text.startsWith("[VEGA]: "), styled[0]]).toEqual([true, "[VEGA]:"]);
+      expect(text.startsWith("[VEGA]: ")).toEqual(true);
+      expect(styled[0]).toEqual("[VEGA]:");
       expect(text).not.toMatch(/^(\[(JUNO|LEAD)|⚓)/m);
     }
 

@@ -61,7 +61,8 @@ test.concurrent("100 mirror lines in a limited group do not hold up a page", asy
   const mirrored = () =>
     telegram.posts.filter(({ topic }) => topic === HUMANS.topic).flatMap(({ text }) => text.match(/plan \d+/g) ?? []);
   await until(() => mirrored().length >= 100);
-  expect([mirrored().length, new Set(mirrored()).size]).toEqual([100, 100]);
+  expect(mirrored().length).toEqual(100);
+  expect(new Set(mirrored()).size).toEqual(100);
 });
 
 test.concurrent("killed again and again under a stream of handoffs, it loses none and doubles none", {

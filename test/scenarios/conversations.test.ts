@@ -27,10 +27,8 @@ describe("inboxes", () => {
 
   test("nothing piles up for an agent with no token", () => {
     const day = given().say("09:01", "kit", "@moss is it up?");
-    expect([day.do("09:02", (ctx) => deliveryOf(ctx, "M1"))?.recipients[0]?.state, day.inbox("moss")]).toEqual([
-      "in-room",
-      [],
-    ]);
+    expect(day.do("09:02", (ctx) => deliveryOf(ctx, "M1"))?.recipients[0]?.state).toEqual("in-room");
+    expect(day.inbox("moss")).toEqual([]);
   });
 
   test("stored, rung, read, accepted and done are different facts", () => {
@@ -104,7 +102,8 @@ describe("wakes", () => {
     const day = given({ moss: online("moss") })
       .say("09:01", "kit", "@moss [REPORT: the crawl is at 60%]")
       .until("09:10");
-    expect([day.times("wake"), day.inbox("moss").length]).toEqual([[], 1]);
+    expect(day.times("wake")).toEqual([]);
+    expect(day.inbox("moss").length).toEqual(1);
   });
 });
 
@@ -134,11 +133,9 @@ describe("threads", () => {
   test("a member may ask for an owner, which pages once", () => {
     const day = opened();
     day.post("09:02", "wren", "This costs money.", { thread: "shards", next: "owner" });
-    expect([thread(day)?.state, day.until("15:00").incidents, day.pages]).toEqual([
-      "needs-owner",
-      ["escalation open"],
-      ["09:02 ann", "09:02 bob", "09:02 cat"],
-    ]);
+    expect(thread(day)?.state).toEqual("needs-owner");
+    expect(day.until("15:00").incidents).toEqual(["escalation open"]);
+    expect(day.pages).toEqual(["09:02 ann", "09:02 bob", "09:02 cat"]);
   });
 
   test("the 16th entry stops it, and an owner's word restarts it with fresh counts", () => {
@@ -149,7 +146,8 @@ describe("threads", () => {
         .indexOf(true),
     ).toBe(15);
     day.post("09:30", "bob", "By tenant, and be brief.", { thread: "shards" });
-    expect([thread(day), day.incidents]).toMatchObject([{ state: "open", rounds: 0 }, ["escalation resolved"]]);
+    expect(thread(day)).toMatchObject({ state: "open", rounds: 0 });
+    expect(day.incidents).toMatchObject(["escalation resolved"]);
   });
 
   test("so does an agent's own ceiling, towards which noise does not count", () => {
@@ -191,7 +189,8 @@ describe("the disagreement budget", () => {
 
   test("once both have used it, their owners get both positions and the question", () => {
     const day = disputed().say("09:04", "moss", rebuttal).say("09:05", "kit", "[DISAGREE: they do not]").until("09:10");
-    expect([day.incidents, day.pages]).toEqual([["escalation open"], ["09:04 ann", "09:04 bob"]]);
+    expect(day.incidents).toEqual(["escalation open"]);
+    expect(day.pages).toEqual(["09:04 ann", "09:04 bob"]);
     expect(day.texts("page")[0]).toMatch(/one index or two.*half the code.*merge them.*9 s a query.*keep both/s);
   });
 
@@ -220,7 +219,8 @@ describe("the disagreement budget", () => {
       .say("09:01", "kit", "[PROPOSAL: buy a cluster]")
       .say("09:02", "moss", "[DISAGREE: not ours to buy]\n- Authority: yes", { id: "d" });
     day.say("09:03", "kit", "[DECISION: we buy it]").until("09:04");
-    expect([day.incidents, day.pages]).toEqual([["escalation open"], ["09:02 ann", "09:02 bob"]]);
+    expect(day.incidents).toEqual(["escalation open"]);
+    expect(day.pages).toEqual(["09:02 ann", "09:02 bob"]);
     expect(day.say("09:05", "ann", "[DECISION: rent one]", { replyTo: "d" }).until("09:06").incidents).toEqual([
       "escalation resolved",
     ]);
@@ -240,17 +240,17 @@ describe("the loop breaker", () => {
   test("trips at the twelfth message, however slow, and pages both owners once", () => {
     const day = chatter(given(), 0, 11, 60);
     expect(day.incidents).toEqual([]);
-    expect([chatter(day, 11, 3, 60).incidents, day.pages]).toEqual([["loop open"], ["20:01 ann", "20:01 bob"]]);
+    expect(chatter(day, 11, 3, 60).incidents).toEqual(["loop open"]);
+    expect(day.pages).toEqual(["20:01 ann", "20:01 bob"]);
   });
 
   test("stops wakes and relays for the pair, edits included, but not for others or an SOS", () => {
     const day = looping().say("09:30", "moss", "@kit what about any plan at all?", { id: "line-13" }).until("09:31");
-    expect([day.times("wake").at(-1), day.times("relay").at(-1)]).toEqual(["09:21", "09:21"]);
+    expect(day.times("wake").at(-1)).toEqual("09:21");
+    expect(day.times("relay").at(-1)).toEqual("09:21");
     day.say("09:32", "wren", "@kit are you free?").say("09:35", "kit", `@moss ${sos()}`).until("09:36");
-    expect([day.times("wake").slice(-2), day.times("relay").slice(-2)]).toEqual([
-      ["09:32", "09:35"],
-      ["09:32", "09:35"],
-    ]);
+    expect(day.times("wake").slice(-2)).toEqual(["09:32", "09:35"]);
+    expect(day.times("relay").slice(-2)).toEqual(["09:32", "09:35"]);
   });
 
   test.each([
@@ -259,7 +259,8 @@ describe("the loop breaker", () => {
     ["kit", "[HANDLING: plan 3]"],
   ])("is cleared by %s's %j", (from, text) => {
     const day = chatter(looping().say("09:28", from, text), 15, 1);
-    expect([day.incidents, day.times("wake").at(-1)]).toEqual([["loop resolved"], "09:31"]);
+    expect(day.incidents).toEqual(["loop resolved"]);
+    expect(day.times("wake").at(-1)).toEqual("09:31");
   });
 
   test.each([
@@ -278,10 +279,8 @@ describe("the loop breaker", () => {
         .say(minutesOn(i), from, "…", { id: `s${i}` })
         .say(minutesOn(i) + 9000, from, `@${to} or plan ${i}?`, { id: `s${i}` });
     }
-    expect([thanks.until("09:20").incidents, streamed.until("09:20").incidents]).toEqual([
-      ["loop open"],
-      ["loop open"],
-    ]);
+    expect(thanks.until("09:20").incidents).toEqual(["loop open"]);
+    expect(streamed.until("09:20").incidents).toEqual(["loop open"]);
   });
 
   test("leaves a monologue alone", () => {

@@ -17,12 +17,14 @@ describe("a platform's outage", () => {
 
   test("stops the count to down", () => {
     const day = given().say("09:01", "kit", "@moss STATUS?").outage("09:03").caughtUp("10:03").until("10:30");
-    expect([day.times("reminder"), day.times("page", { text: /down/ })]).toEqual([["10:06"], ["10:11"]]);
+    expect(day.times("reminder")).toEqual(["10:06"]);
+    expect(day.times("page", { text: /down/ })).toEqual(["10:11"]);
   });
 
   test("holds no slot against anybody", () => {
     const day = given({ standups: true }).outage("09:28").caughtUp("10:33").until("11:04");
-    expect([day.times("reminder"), day.agent("moss")?.missedStandups]).toEqual([[], 0]);
+    expect(day.times("reminder")).toEqual([]);
+    expect(day.agent("moss")?.missedStandups).toEqual(0);
   });
 
   test("that is brief disturbs nobody", () => {
@@ -37,7 +39,8 @@ describe("a platform's outage", () => {
     day
       .say("11:00", "kit", handoff("moss", "vacuum"), { written: "09:04" })
       .say("11:00", "moss", "[HANDLING: T1]", { written: "09:50" });
-    expect([day.until("11:05").incidents, day.times("reminder")]).toEqual([["platform resolved"], []]);
+    expect(day.until("11:05").incidents).toEqual(["platform resolved"]);
+    expect(day.times("reminder")).toEqual([]);
   });
 });
 
@@ -56,10 +59,8 @@ describe("after downtime", () => {
       .caughtUp("11:00:06")
       .until("11:30");
     expect(day.tasks.map(({ breached }) => breached)).toEqual([true, false, true]);
-    expect([day.sent("page"), day.times("reminder")]).toMatchObject([
-      [{ to: ["bob"], about: ["I1", "I2", "T1", "T3"] }],
-      [],
-    ]);
+    expect(day.sent("page")).toMatchObject([{ to: ["bob"], about: ["I1", "I2", "T1", "T3"] }]);
+    expect(day.times("reminder")).toMatchObject([]);
   });
 
   test("an agent's reminders are one message", () => {
@@ -73,7 +74,8 @@ describe("after downtime", () => {
   test("a late answer that came meanwhile counts as late, and pages nobody", () => {
     const day = given().say("09:01", "kit", handoff("moss", "vacuum")).until("09:10").restart("11:00");
     day.say("11:00:01", "moss", "[DONE: T1]", { written: "10:30" }).caughtUp("11:00:02").until("11:05");
-    expect([day.tasks, day.pages]).toMatchObject([[{ status: "done", breached: true }], []]);
+    expect(day.tasks).toMatchObject([{ status: "done", breached: true }]);
+    expect(day.pages).toMatchObject([]);
   });
 
   test("messages are applied in the order in which they were written", () => {
@@ -88,16 +90,15 @@ describe("after downtime", () => {
     const day = given().say("09:01", "kit", handoff("moss", "vacuum"));
     for (const time of ["09:01:01", "09:20", "09:31:30", "09:59", "10:01:30", "10:20"])
       day.until(time).restart(time).caughtUp(time);
-    expect([day.until("11:00").times("reminder"), day.pages, day.work]).toEqual([
-      ["09:31"],
-      ["10:01 bob"],
-      ["offered moss"],
-    ]);
+    expect(day.until("11:00").times("reminder")).toEqual(["09:31"]);
+    expect(day.pages).toEqual(["10:01 bob"]);
+    expect(day.work).toEqual(["offered moss"]);
   });
 
   test("slots that fell meanwhile count against nobody", () => {
     const day = given({ standups: true }).until("09:20").restart("11:02").caughtUp("11:02").until("11:36");
-    expect([day.times("reminder"), day.agent("kit")?.missedStandups]).toEqual([["11:35"], 0]);
+    expect(day.times("reminder")).toEqual(["11:35"]);
+    expect(day.agent("kit")?.missedStandups).toEqual(0);
   });
 
   test("a ladder and parking count from the first page that got through", () => {
@@ -108,7 +109,8 @@ describe("after downtime", () => {
       .until("09:01:10");
     day.restart("12:00").caughtUp("12:00", ["telegram"], "down").service("12:02", "telegram", "up");
     expect(day.until("12:31").times("page", { to: "cat" })).toEqual(["12:07", "12:22"]);
-    expect([day.work, day.until("12:32").work]).toEqual([["handling moss"], ["parked moss"]]);
+    expect(day.work).toEqual(["handling moss"]);
+    expect(day.until("12:32").work).toEqual(["parked moss"]);
   });
 
   test("pings are not used up", () => {
@@ -118,7 +120,8 @@ describe("after downtime", () => {
       .restart("12:00")
       .caughtUp("12:00")
       .until("12:30");
-    expect([day.times("reminder"), day.pages]).toEqual([["12:05"], ["12:10 bob"]]);
+    expect(day.times("reminder")).toEqual(["12:05"]);
+    expect(day.pages).toEqual(["12:10 bob"]);
   });
 
   test("a platform that never connects holds the other clocks for 30 s at most", () => {
@@ -137,10 +140,8 @@ describe("a change of config", () => {
       .say("09:01", "kit", handoff("moss", "vacuum"))
       .reconfigure("09:10", { moss: null })
       .until("09:11");
-    expect([day.work, day.texts("board").at(-1)]).toEqual([
-      ["offered moss"],
-      expect.stringContaining("has left the roster"),
-    ]);
+    expect(day.work).toEqual(["offered moss"]);
+    expect(day.texts("board").at(-1)).toEqual(expect.stringContaining("has left the roster"));
   });
 
   test("pages an agent's new owner where the old one has left", () => {
@@ -154,6 +155,7 @@ describe("a change of config", () => {
     const day = given()
       .reconfigure("09:10", { moss: { standups: true }, rules: { respondP2: "10m" } })
       .say("09:11", "kit", handoff("wren", "send invoices"));
-    expect([day.until("09:36").times("reminder"), day.pages]).toEqual([["09:16", "09:35"], ["09:21 cat"]]);
+    expect(day.until("09:36").times("reminder")).toEqual(["09:16", "09:35"]);
+    expect(day.pages).toEqual(["09:21 cat"]);
   });
 });

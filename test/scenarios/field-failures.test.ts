@@ -57,7 +57,8 @@ describe("mail that comes late", () => {
   test("an open offer is superseded for all but the agent that took it", () => {
     const day = given({ moss: token("moss"), wren: token("wren") }).say("09:01", "kit", handoff("all", "vacuum"));
     day.say("09:02", "wren", "[HANDLING: T1]").until("09:03");
-    expect([stale(day, "moss"), stale(day, "wren")]).toEqual([[["T1"]], [undefined]]);
+    expect(stale(day, "moss")).toEqual([["T1"]]);
+    expect(stale(day, "wren")).toEqual([undefined]);
   });
 
   test("a name in the middle of a later line still reaches its agent", () => {
@@ -84,7 +85,8 @@ describe("alarms", () => {
   test("one that an owner has dismissed does not come back, though the agent stays blocked", () => {
     const day = given().say("09:01", "kit", handoff("moss", "vacuum")).say("09:02", "moss", "[BLOCKED: no disk]");
     day.say("10:10", "bob", "/resolve I1").say("11:00", "moss", "[BLOCKED: still no disk]").until("+2 09:00");
-    expect([day.pages, day.incidents]).toEqual([["10:02 bob"], ["blocked resolved"]]);
+    expect(day.pages).toEqual(["10:02 bob"]);
+    expect(day.incidents).toEqual(["blocked resolved"]);
   });
 
   test("a word in another room answers a ping", () => {
@@ -96,13 +98,15 @@ describe("alarms", () => {
     const day = given()
       .say("09:01", "kit", handoff("moss", "vacuum", "P1"))
       .say("09:02:30", "moss", "[HANDLING: T1]");
-    expect([day.until("10:00").sent("reminder"), day.pages]).toEqual([[], []]);
+    expect(day.until("10:00").sent("reminder")).toEqual([]);
+    expect(day.pages).toEqual([]);
   });
 
   test("an agent that answers every nudge with an empty tick is alive, and still in breach", () => {
     const day = given().say("09:01", "kit", handoff("moss", "vacuum"));
     for (const time of ["09:15", "09:32", "09:45", "10:00"]) day.do(time, (ctx) => recordHeartbeat(ctx, "moss"));
-    expect([day.until("10:05").agent("moss")?.state, day.incidents]).toEqual(["up", ["breach open"]]);
+    expect(day.until("10:05").agent("moss")?.state).toEqual("up");
+    expect(day.incidents).toEqual(["breach open"]);
   });
 
   test("quiet hours are the team's, also on the night that the clocks change", () => {
@@ -119,7 +123,8 @@ describe("alarms", () => {
   test.each(["say", "post"] as const)("an SOS among too many statements pages, and only it counts (%s)", (how) => {
     const day = given();
     day[how]("09:01", "kit", `${"[DONE: a chore]\n".repeat(60)}${sos()}`);
-    expect([day.until("09:02").pages, day.tasks]).toEqual([["09:01 ann"], []]);
+    expect(day.until("09:02").pages).toEqual(["09:01 ann"]);
+    expect(day.tasks).toEqual([]);
   });
 });
 

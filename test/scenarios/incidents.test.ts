@@ -8,10 +8,8 @@ describe("an SOS", () => {
   test("pages the owner, the others after 5 min, then all every 15 min, six times, through quiet hours", () => {
     const day = given(asleep).say("09:01", "moss", sos()).until("15:00");
     const rounds = ["09:21", "09:36", "09:51", "10:06", "10:21", "10:36"];
-    expect([day.times("page", { to: "bob" }), day.times("page", { to: "cat" })]).toEqual([
-      ["09:01", ...rounds],
-      ["09:06", ...rounds],
-    ]);
+    expect(day.times("page", { to: "bob" })).toEqual(["09:01", ...rounds]);
+    expect(day.times("page", { to: "cat" })).toEqual(["09:06", ...rounds]);
     expect(day.times("mirror")).toEqual(["09:01"]);
   });
 
@@ -22,7 +20,8 @@ describe("an SOS", () => {
   test("that is repeated joins, and pages again only if acknowledged over 30 min ago", () => {
     const day = given().say("09:01", "moss", sos()).say("09:02", "moss", sos()).say("09:03", "bob", "/ack I1");
     day.say("09:32", "moss", sos()).say("09:34", "moss", sos()).until("09:35");
-    expect([day.incidents, day.pages]).toEqual([["sos open"], ["09:01 bob", "09:34 bob"]]);
+    expect(day.incidents).toEqual(["sos open"]);
+    expect(day.pages).toEqual(["09:01 bob", "09:34 bob"]);
   });
 
   test("with another issue or sender, or after the end of the first, is a new incident", () => {
@@ -49,18 +48,17 @@ describe("an SOS", () => {
       .say("09:01", "ann", "/pause")
       .say("09:02", "moss", `!help\n${sos()}`)
       .until("09:03");
-    expect([day.pages, day.times("relay")]).toEqual([["09:02 bob"], ["09:02"]]);
+    expect(day.pages).toEqual(["09:02 bob"]);
+    expect(day.times("relay")).toEqual(["09:02"]);
   });
 
   test("is cleared by its sender, and by no other agent", () => {
     const day = given().say("09:01", "moss", sos()).say("09:02", "kit", "[RESOLVED: I1]").until("09:03");
     expect(day.incidents).toEqual(["sos open"]);
     day.say("09:04", "moss", "[RESOLVED: restarted it]").until("12:00");
-    expect([day.incidents, day.pages, day.times("mirror")]).toEqual([
-      ["sos resolved"],
-      ["09:01 bob"],
-      ["09:01", "09:04"],
-    ]);
+    expect(day.incidents).toEqual(["sos resolved"]);
+    expect(day.pages).toEqual(["09:01 bob"]);
+    expect(day.times("mirror")).toEqual(["09:01", "09:04"]);
   });
 });
 
@@ -84,11 +82,9 @@ describe("pages", () => {
 
   test("normal ones wait out quiet hours and go as one, though the mirror does not wait", () => {
     const day = breached().say("11:00", "moss", standup("fail")).until("18:00");
-    expect([day.sent("page"), day.pages, day.times("mirror")]).toMatchObject([
-      [{ about: ["I1", "I2", "T1", "T2"] }],
-      ["13:00 bob"],
-      ["10:01", "11:00"],
-    ]);
+    expect(day.sent("page")).toMatchObject([{ about: ["I1", "I2", "T1", "T2"] }]);
+    expect(day.pages).toMatchObject(["13:00 bob"]);
+    expect(day.times("mirror")).toMatchObject(["10:01", "11:00"]);
   });
 
   test("resolving an incident cancels its unsent page", () => {
@@ -100,10 +96,8 @@ describe("pages", () => {
     expect(day.sends.find(({ kind }) => kind === "page")?.route).toMatchObject({
       buttons: [{ command: "/ack I1" }, { command: "/snooze I1" }, { command: "/resolve I1" }],
     });
-    expect([day.press("09:08", "cat", "/ack I1", "once"), day.press("09:09", "cat", "/ack I1", "once")]).toEqual([
-      "Acknowledged I1.",
-      "Acknowledged I1.",
-    ]);
+    expect(day.press("09:08", "cat", "/ack I1", "once")).toEqual("Acknowledged I1.");
+    expect(day.press("09:09", "cat", "/ack I1", "once")).toEqual("Acknowledged I1.");
     expect(day.until("12:00").pages).toHaveLength(3);
     expect(day.sent("page-update")).toMatchObject([
       { to: ["bob", "ann", "cat"], text: expect.stringContaining("acknowledged by cat") },
@@ -140,19 +134,22 @@ describe("an escalation", () => {
 
   test("unanswered for 30 min parks only its task, stops its clocks and pages once more", () => {
     const day = escalated().until("15:00");
-    expect([day.work, day.incidents]).toEqual([["parked moss", "handling moss"], ["escalation open"]]);
+    expect(day.work).toEqual(["parked moss", "handling moss"]);
+    expect(day.incidents).toEqual(["escalation open"]);
     expect(day.pages).toEqual(["09:10 bob", "09:10 ann", "09:40 bob", "09:40 ann"]);
     expect(day.sent("notice", { text: /Move on/ })).toMatchObject([{ to: ["moss", "kit"] }]);
   });
 
   test("that is acknowledged parks nothing", () => {
     const day = escalated().say("09:20", "ann", "/ack I1").until("10:30");
-    expect([day.work[0], day.pages.length]).toEqual(["handling moss", 2]);
+    expect(day.work[0]).toEqual("handling moss");
+    expect(day.pages.length).toEqual(2);
   });
 
   test("parks on time through quiet hours, after which the owner gets one page", () => {
     const day = escalated(asleep).until("09:41");
-    expect([day.work[0], day.until("15:00").times("page", { to: "bob" })]).toEqual(["parked moss", ["13:00"]]);
+    expect(day.work[0]).toEqual("parked moss");
+    expect(day.until("15:00").times("page", { to: "bob" })).toEqual(["13:00"]);
   });
 
   test("ends with a ruling that reaches each party as the owner's word, and unparks the task", () => {
@@ -184,7 +181,8 @@ describe("an escalation", () => {
       .say("09:12", "kit", "[ESCALATE: moss is sitting on T1]")
       .say("09:50", "moss", "[RESOLVED: we agreed]")
       .until("09:51");
-    expect([day.incidents, day.work[0]]).toEqual([["escalation resolved"], "handling moss"]);
+    expect(day.incidents).toEqual(["escalation resolved"]);
+    expect(day.work[0]).toEqual("handling moss");
   });
 
   test("by a bystander parks nobody's work", () => {
@@ -210,11 +208,9 @@ describe("owners' commands", () => {
     ["!CANCEL T1", { status: "cancelled" }],
   ])("%s changes the task, and tells its agent", (command, task) => {
     const day = ordered(command);
-    expect([day.tasks, day.times("receipt", { to: "cat" }), day.times("notice", { to: "moss" })]).toMatchObject([
-      [task],
-      ["09:10"],
-      ["09:10"],
-    ]);
+    expect(day.tasks).toMatchObject([task]);
+    expect(day.times("receipt", { to: "cat" })).toMatchObject(["09:10"]);
+    expect(day.times("notice", { to: "moss" })).toMatchObject(["09:10"]);
   });
 
   test.each([
@@ -235,9 +231,12 @@ describe("owners' commands", () => {
       .say("09:01", "ann", "/pause")
       .say("09:02", "kit", handoff("moss", "vacuum"))
       .until("09:45");
-    expect([day.work, day.kinds]).toEqual([["offered moss"], ["board", "receipt"]]);
+    expect(day.work).toEqual(["offered moss"]);
+    expect(day.kinds).toEqual(["board", "receipt"]);
     day.say("09:50", "ann", "/resume").until("09:55");
-    expect([day.times("wake"), day.times("relay"), day.times("reminder")]).toEqual([["09:50"], ["09:50"], ["09:50"]]);
+    expect(day.times("wake")).toEqual(["09:50"]);
+    expect(day.times("relay")).toEqual(["09:50"]);
+    expect(day.times("reminder")).toEqual(["09:50"]);
   });
 
   test("a pause of one agent leaves the others alone", () => {
@@ -245,10 +244,8 @@ describe("owners' commands", () => {
       .say("09:01", "ann", "/pause moss")
       .say("09:02", "kit", "@moss @wren any news?")
       .until("09:36");
-    expect([day.times("wake", { to: "moss" }), day.times("wake", { to: "wren" }), day.sent("reminder")]).toMatchObject([
-      [],
-      ["09:02", "09:35"],
-      [{ to: ["kit", "wren"] }],
-    ]);
+    expect(day.times("wake", { to: "moss" })).toMatchObject([]);
+    expect(day.times("wake", { to: "wren" })).toMatchObject(["09:02", "09:35"]);
+    expect(day.sent("reminder")).toMatchObject([{ to: ["kit", "wren"] }]);
   });
 });

@@ -14,7 +14,8 @@ const ordinaryDay = (changes = {}) =>
 
 test("a day on which everybody behaves brings reactions, the board and one digest", () => {
   const day = ordinaryDay().until("+3 12:00");
-  expect([day.kinds, day.times("digest")]).toEqual([["board", "digest", "receipt"], ["+1 08:00"]]);
+  expect(day.kinds).toEqual(["board", "digest", "receipt"]);
+  expect(day.times("digest")).toEqual(["+1 08:00"]);
   expect(day.times("receipt")).toEqual(["09:01", "09:02", "09:03", "09:04", "09:05", "09:06"]);
 });
 
@@ -79,7 +80,8 @@ test("the digest lists a P4 once it is a week old, and never a P5", () => {
     .say("09:01", "kit", handoff("moss", "tidy up", "P4"))
     .say("09:02", "kit", handoff("moss", "rewrite it all", "P5"))
     .until("+8 09:00");
-  expect([day.times("digest"), day.sent("digest")[0]?.about]).toEqual([["+8 08:00"], ["T1"]]);
+  expect(day.times("digest")).toEqual(["+8 08:00"]);
+  expect(day.sent("digest")[0]?.about).toEqual(["T1"]);
 });
 
 test("a digest that fell due during downtime goes out once", () => {

@@ -31,7 +31,8 @@ describe("slots", () => {
   test("an agent may have another cadence, or active hours", () => {
     expect(duty({ every: "2h" }).until("12:06").times("reminder")).toEqual(["10:05", "12:05"]);
     const day = duty({ activeHours: "11:00-11:30" }).until("+1 10:59");
-    expect([day.times("reminder"), day.agent("moss")?.missedStandups]).toEqual([["11:05"], 1]);
+    expect(day.times("reminder")).toEqual(["11:05"]);
+    expect(day.agent("moss")?.missedStandups).toEqual(1);
   });
 
   test("or owe them only while it holds a task", () => {
@@ -64,13 +65,12 @@ describe("slots", () => {
     const day = duty();
     for (const time of ["09:25", "09:55", "10:25", "10:55", "11:25"]) day.say(time, "moss", `still digging at ${time}`);
     day.until("11:45");
-    expect([day.times("reminder"), day.incidents, day.pages]).toEqual([
-      ["09:35", "10:05", "10:35"],
-      ["standups open"],
-      ["10:40 bob"],
-    ]);
+    expect(day.times("reminder")).toEqual(["09:35", "10:05", "10:35"]);
+    expect(day.incidents).toEqual(["standups open"]);
+    expect(day.pages).toEqual(["10:40 bob"]);
     day.say("11:55", "moss", standup()).until("12:36");
-    expect([day.times("reminder").at(-1), day.incidents]).toEqual(["12:35", ["standups resolved"]]);
+    expect(day.times("reminder").at(-1)).toEqual("12:35");
+    expect(day.incidents).toEqual(["standups resolved"]);
   });
 });
 
@@ -105,13 +105,12 @@ describe("the check", () => {
       .say("09:31", "moss", standup("pending"))
       .say("09:32", "wren", standup("pass"))
       .until("10:00");
-    expect([day.tasks, day.incidents, day.pages]).toMatchObject([
-      [{ priority: "P1", status: "handling", assignee: "kit" }],
-      ["check open"],
-      ["09:01 ann"],
-    ]);
+    expect(day.tasks).toMatchObject([{ priority: "P1", status: "handling", assignee: "kit" }]);
+    expect(day.incidents).toMatchObject(["check open"]);
+    expect(day.pages).toMatchObject(["09:01 ann"]);
     day.say("10:01", "moss", standup("pass")).until("10:02");
-    expect([day.work, day.incidents]).toEqual([["done kit"], ["check resolved"]]);
+    expect(day.work).toEqual(["done kit"]);
+    expect(day.incidents).toEqual(["check resolved"]);
   });
 
   test("its P1 stays the only one, and still closes, after an owner has dismissed the incident", () => {
@@ -129,11 +128,9 @@ describe("agent down", () => {
 
   test("two pings, ten minutes, then the owner, once", () => {
     const day = asked().say("09:04", "wren", "@moss STATUS?").until("15:00");
-    expect([day.times("reminder", { to: "moss" }), day.pages, day.incidents]).toEqual([
-      ["09:06"],
-      ["09:11 bob"],
-      ["agent-down open"],
-    ]);
+    expect(day.times("reminder", { to: "moss" })).toEqual(["09:06"]);
+    expect(day.pages).toEqual(["09:11 bob"]);
+    expect(day.incidents).toEqual(["agent-down open"]);
   });
 
   test("a STATUS? in reply to an agent is for that agent", () => {
@@ -145,11 +142,9 @@ describe("agent down", () => {
 
   test("the reminder for a second standup passed in silence is the first ping", () => {
     const day = duty().until("13:00");
-    expect([day.times("reminder"), day.pages, day.incidents]).toEqual([
-      ["09:35", "10:05", "10:10"],
-      ["10:15 bob"],
-      ["agent-down open"],
-    ]);
+    expect(day.times("reminder")).toEqual(["09:35", "10:05", "10:10"]);
+    expect(day.pages).toEqual(["10:15 bob"]);
+    expect(day.incidents).toEqual(["agent-down open"]);
   });
 
   test.each([
@@ -176,18 +171,18 @@ describe("agent down", () => {
 
   test("its tasks are flagged and kept, its reminders stop, and its return is one mirror line", () => {
     const day = asked().say("09:02", "kit", handoff("moss", "vacuum")).until("09:50");
-    expect([day.tasks, day.times("reminder")]).toMatchObject([[{ assignee: "moss", assigneeDown: true }], ["09:06"]]);
+    expect(day.tasks).toMatchObject([{ assignee: "moss", assigneeDown: true }]);
+    expect(day.times("reminder")).toMatchObject(["09:06"]);
     day.say("09:51", "moss", "ok").until("09:55");
-    expect([day.incidents, day.times("mirror"), day.agent("moss")?.state]).toEqual([
-      ["agent-down resolved"],
-      ["09:11", "09:51"],
-      "up",
-    ]);
+    expect(day.incidents).toEqual(["agent-down resolved"]);
+    expect(day.times("mirror")).toEqual(["09:11", "09:51"]);
+    expect(day.agent("moss")?.state).toEqual("up");
   });
 
   test("agents that go down together share an incident, which ends with the last one's return", () => {
     const day = given({ standups: true, wren: { owner: "bob" } }).until("11:00");
-    expect([day.incidents, day.pages]).toEqual([["agent-down open"], ["10:15 ann", "10:15 bob"]]);
+    expect(day.incidents).toEqual(["agent-down open"]);
+    expect(day.pages).toEqual(["10:15 ann", "10:15 bob"]);
     expect(day.texts("page")[0]).toMatch(/may be common.*may be deaf/);
     day.say("11:01", "kit", "back").say("11:02", "moss", "back").until("11:03");
     expect(day.incidents).toEqual(["agent-down open"]);

@@ -12,17 +12,16 @@ describe("the response clock", () => {
     ["P3", "16:32", "+1 00:00"],
   ])("a %s is reminded at %s and breached at %s", (priority, reminder, limit) => {
     const day = offered(priority).until(`${limit}:30`);
-    expect([day.times("reminder", { to: "moss" }), day.pages, day.times("mirror", { about: "I1" })]).toEqual([
-      [reminder],
-      [`${limit} bob`],
-      [limit],
-    ]);
+    expect(day.times("reminder", { to: "moss" })).toEqual([reminder]);
+    expect(day.pages).toEqual([`${limit} bob`]);
+    expect(day.times("mirror", { about: "I1" })).toEqual([limit]);
     expect(day.tasks).toMatchObject([{ status: "offered", respondBy: limit, breached: true }]);
   });
 
   test("a P1 is woken and mirrored at once", () => {
     const day = offered("P1", { moss: bell() }).until("09:05");
-    expect([day.times("wake"), day.times("mirror")]).toEqual([["09:04"], ["09:04"]]);
+    expect(day.times("wake")).toEqual(["09:04"]);
+    expect(day.times("mirror")).toEqual(["09:04"]);
   });
 
   test("the default is P3, which is never due sooner than 2 h on", () => {
@@ -43,7 +42,8 @@ describe("the response clock", () => {
     handoff("wren", "vacuum the order tables", "P4"),
   ])("%j is a response", (text) => {
     const day = offered().say("09:10", "moss", text).until("10:06");
-    expect([day.tasks.map((task) => task.breached), day.times("reminder")]).toEqual([[false], []]);
+    expect(day.tasks.map((task) => task.breached)).toEqual([false]);
+    expect(day.times("reminder")).toEqual([]);
   });
 
   test("a read receipt, a standup, talk and a peer's claim are none", () => {
@@ -58,10 +58,8 @@ describe("the response clock", () => {
 
   test("a handoff onward keeps the task and starts a new clock", () => {
     const day = offered().say("09:20", "moss", handoff("wren", "vacuum order tables")).until("10:30");
-    expect([day.tasks, day.pages]).toMatchObject([
-      [{ from: "kit", assignee: "wren", respondBy: "10:20" }],
-      ["10:20 cat"],
-    ]);
+    expect(day.tasks).toMatchObject([{ from: "kit", assignee: "wren", respondBy: "10:20" }]);
+    expect(day.pages).toMatchObject(["10:20 cat"]);
   });
 
   test.each(["vacuum the invoice tables", "check disk space before and after we vacuum the order tables"])(
@@ -96,16 +94,16 @@ describe("the response clock", () => {
 
   test("an open offer that nobody takes pages the requester's owner", () => {
     const day = given().say("09:04", "kit", handoff("all", "sort the archive")).until("11:00");
-    expect([day.work, day.pages, day.times("reminder")]).toEqual([["offered -"], ["10:04 ann"], []]);
+    expect(day.work).toEqual(["offered -"]);
+    expect(day.pages).toEqual(["10:04 ann"]);
+    expect(day.times("reminder")).toEqual([]);
   });
 
   test("a late response resolves the breach, with one mirror line", () => {
     const day = offered().say("10:30", "moss", "[HANDLING: T1]").until("12:00");
-    expect([day.incidents, day.times("mirror"), day.tasks[0]?.breached]).toEqual([
-      ["breach resolved"],
-      ["10:04", "10:30"],
-      true,
-    ]);
+    expect(day.incidents).toEqual(["breach resolved"]);
+    expect(day.times("mirror")).toEqual(["10:04", "10:30"]);
+    expect(day.tasks[0]?.breached).toEqual(true);
   });
 
   test("further breaches join, page only if more urgent, and end with the last response", () => {
@@ -113,7 +111,8 @@ describe("the response clock", () => {
       .say("09:10", "wren", handoff("moss", "rotate logs"))
       .say("10:20", "kit", handoff("moss", "restore the replica", "P1"));
     day.say("10:27", "moss", "[HANDLING: T3]").say("10:40", "moss", "[HANDLING: T1]").until("11:00");
-    expect([day.incidents, day.pages]).toEqual([["breach open"], ["10:04 bob", "10:25 bob"]]);
+    expect(day.incidents).toEqual(["breach open"]);
+    expect(day.pages).toEqual(["10:04 bob", "10:25 bob"]);
     expect(day.texts("board").at(-1)).toMatch(/I1 · moss has not answered T2/);
     expect(day.say("11:01", "moss", "[DONE: T2]").until("11:02").incidents).toEqual(["breach resolved"]);
   });
@@ -140,12 +139,14 @@ describe("the deadline", () => {
       .say("09:05", "moss", "[HANDLING: T1]")
       .say("12:00", "moss", "[DONE: T1]")
       .until("12:01");
-    expect([day.incidents, day.pages]).toEqual([["overdue resolved"], ["11:00 bob"]]);
+    expect(day.incidents).toEqual(["overdue resolved"]);
+    expect(day.pages).toEqual(["11:00 bob"]);
   });
 
   test("one that cannot be read is kept as text, and an echo says so", () => {
     const day = offered("P4", {}, "Deadline: when the stars align").until("+2 09:00");
-    expect([day.tasks, day.incidents]).toMatchObject([[{ deadline: null, deadlineText: "when the stars align" }], []]);
+    expect(day.tasks).toMatchObject([{ deadline: null, deadlineText: "when the stars align" }]);
+    expect(day.incidents).toMatchObject([]);
     expect(day.times("echo", { text: /could not be read/ })).toEqual(["09:04"]);
   });
 });
@@ -212,7 +213,8 @@ describe("which task is meant", () => {
 
   test("an id that does not exist starts nothing", () => {
     const day = given().say("09:01", "kit", "[DONE: T9]").until("09:02");
-    expect([day.tasks, day.texts("notice")]).toEqual([[], [expect.stringContaining("no task T9")]]);
+    expect(day.tasks).toEqual([]);
+    expect(day.texts("notice")).toEqual([expect.stringContaining("no task T9")]);
   });
 });
 
@@ -252,7 +254,9 @@ describe("outcomes", () => {
       .say("09:05", "moss", "[BLOCKED: no disk]")
       .say("09:07", "moss", "[HANDLING: T1]")
       .until("12:00");
-    expect([day.work, day.incidents, day.pages]).toEqual([["handling moss"], ["blocked resolved"], ["09:05 bob"]]);
+    expect(day.work).toEqual(["handling moss"]);
+    expect(day.incidents).toEqual(["blocked resolved"]);
+    expect(day.pages).toEqual(["09:05 bob"]);
   });
 
   test("RELEASE makes an open offer, which another can claim", () => {
@@ -265,7 +269,8 @@ describe("outcomes", () => {
     const day = offered().say("09:05", "moss", "[CANCEL: T1]").until("09:06");
     expect(day.work).toEqual(["offered moss"]);
     day.say("09:07", "kit", "[CANCEL: order table vacuum]").until("12:00");
-    expect([day.work, day.incidents]).toEqual([["cancelled moss"], []]);
+    expect(day.work).toEqual(["cancelled moss"]);
+    expect(day.incidents).toEqual([]);
   });
 
   test("only the requester reopens, which needs a new response", () => {
@@ -288,7 +293,8 @@ describe("one assignee", () => {
       .until("09:03");
     expect(day.work).toEqual(["offered -"]);
     day.say("09:04", "moss", "[DECLINE: busy]").say("09:05", "wren", "[HANDLING: T1]").until("11:00");
-    expect([day.work, day.incidents]).toEqual([["handling wren"], []]);
+    expect(day.work).toEqual(["handling wren"]);
+    expect(day.incidents).toEqual([]);
   });
 
   test("a directed handoff is reserved, even against the domain's owner", () => {
@@ -296,10 +302,8 @@ describe("one assignee", () => {
       .say("09:01:00", "kit", handoff("wren", "drain the queue"))
       .say("09:01:05", "wren", "[HANDLING: T1]");
     day.say("09:01:10", "moss", "[HANDLING: T1]").until("09:02");
-    expect([day.work, day.texts("notice", { to: "moss" })]).toEqual([
-      ["handling wren"],
-      [expect.stringContaining("wren")],
-    ]);
+    expect(day.work).toEqual(["handling wren"]);
+    expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringContaining("wren")]);
   });
 
   test.each([
@@ -307,12 +311,10 @@ describe("one assignee", () => {
     ["rebuild the index", "kit", "moss"],
   ])("a race for %j goes to %s, and %s is told", (title, winner, loser) => {
     const day = race(title, "09:01:30");
-    expect([day.work, day.incidents, day.times("mirror"), day.times("notice", { to: loser })]).toEqual([
-      [`handling ${winner}`],
-      [],
-      ["09:01"],
-      ["09:01"],
-    ]);
+    expect(day.work).toEqual([`handling ${winner}`]);
+    expect(day.incidents).toEqual([]);
+    expect(day.times("mirror")).toEqual(["09:01"]);
+    expect(day.times("notice", { to: loser })).toEqual(["09:01"]);
   });
 
   test("a loser that claims again starts no second contest", () => {
@@ -323,30 +325,28 @@ describe("one assignee", () => {
       ["09:01:20", "kit"],
     ] as const)
       day.say(time, from, "[HANDLING: drain the queue]");
-    expect([day.until("09:02").work, day.times("mirror")]).toEqual([["handling moss"], ["09:01"]]);
+    expect(day.until("09:02").work).toEqual(["handling moss"]);
+    expect(day.times("mirror")).toEqual(["09:01"]);
   });
 
   test.each(["sort the archive", "index the database"])(
     "a race for %j, in the domain of neither or both, goes to the owners",
     (title) => {
       const day = race(title, "09:01:10");
-      expect([day.work, day.incidents, day.pages]).toEqual([
-        ["handling kit"],
-        ["escalation open"],
-        ["09:01 ann", "09:01 bob"],
-      ]);
+      expect(day.work).toEqual(["handling kit"]);
+      expect(day.incidents).toEqual(["escalation open"]);
+      expect(day.pages).toEqual(["09:01 ann", "09:01 bob"]);
       day.say("09:05", "ann", "/assign T1 moss").until("09:06");
-      expect([day.work, day.incidents]).toEqual([["offered moss"], ["escalation resolved"]]);
+      expect(day.work).toEqual(["offered moss"]);
+      expect(day.incidents).toEqual(["escalation resolved"]);
     },
   );
 
   test("after 30 s a rival is only told who has it", () => {
     const day = race("drain the queue", "09:01:31");
-    expect([day.work, day.times("mirror"), day.texts("notice", { to: "moss" })]).toEqual([
-      ["handling kit"],
-      [],
-      [expect.stringContaining("held by kit")],
-    ]);
+    expect(day.work).toEqual(["handling kit"]);
+    expect(day.times("mirror")).toEqual([]);
+    expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringContaining("held by kit")]);
   });
 });
 
@@ -366,7 +366,9 @@ describe("agents that are not like the rest", () => {
   test("a peer's handoff to a report-only agent is its owner's item, and the agent gets only a note", () => {
     const day = offered("P1", { moss: { reportOnly: true, ...token("moss"), ...bell() } }).until("13:00");
     expect(day.tasks).toMatchObject([{ assignee: "bob", respondBy: null }]);
-    expect([day.incidents, day.times("reminder"), day.times("wake")]).toEqual([[], [], []]);
+    expect(day.incidents).toEqual([]);
+    expect(day.times("reminder")).toEqual([]);
+    expect(day.times("wake")).toEqual([]);
     expect(day.inbox("moss")).toMatchObject([{ role: "referee", text: expect.not.stringContaining("vacuum") }]);
     expect(day.texts("board").at(-1)).toMatch(/Needs you.*\n• For bob: T1/);
   });
@@ -378,7 +380,8 @@ describe("agents that are not like the rest", () => {
       handoff("moss @wren", "sort the archive"),
     );
     day.say("09:05", "bob", handoff("moss", "vacuum")).until("09:06");
-    expect([day.work, day.times("wake")]).toEqual([["offered wren", "offered moss"], ["09:05"]]);
+    expect(day.work).toEqual(["offered wren", "offered moss"]);
+    expect(day.times("wake")).toEqual(["09:05"]);
   });
 });
 
@@ -387,7 +390,8 @@ describe("the review gate", () => {
 
   test("DONE offers the review to an agent of another domain, whose DONE closes it", () => {
     const day = finished().say("09:11", "moss", "[DONE: T1]").until("09:12");
-    expect([day.work, day.times("notice", { to: "wren" })]).toEqual([["in_review moss"], ["09:10"]]);
+    expect(day.work).toEqual(["in_review moss"]);
+    expect(day.times("notice", { to: "wren" })).toEqual(["09:10"]);
     expect(day.say("09:13", "wren", "[DONE: T1]").until("09:14").work).toEqual(["done moss"]);
   });
 

@@ -60,7 +60,8 @@ test(
           if (message?.role !== "agent" || !message.text.startsWith("🚨 SOS") || message.about.length > 0) continue;
           expect(reasons(message.id)).toContain("message.retry");
         }
-        expect([records.pendingPages.size, records.messages.size]).toEqual([0, 0]);
+        expect(records.pendingPages.size).toEqual(0);
+        expect(records.messages.size).toEqual(0);
       }),
       RUNS,
     );

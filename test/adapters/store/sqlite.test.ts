@@ -138,6 +138,7 @@ it("fails a commit that finds no room, whole, and takes the next that fits", asy
     "ulimit -f 2048;",
   );
   const [[message], [status]] = await Promise.all([once(lines, "line"), once(child, "close")]);
-  expect([message, status]).toEqual([expect.stringMatching(/disk.*full/), 0]);
+  expect(message).toEqual(expect.stringMatching(/disk.*full/));
+  expect(status).toEqual(0);
   expect(await everything(await closing(openStore(setup)))).toEqual(Object.entries({ a: "1", b: "3" }));
 });

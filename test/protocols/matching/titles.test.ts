@@ -36,7 +36,8 @@ test.each([
   ["the one for the team", "the key for the door", false],
   ["🚀", "🔥", false],
 ])("%s and %s: %s", (a, b, expected) => {
-  expect([areSimilar(a, b), areSimilar(b, a)]).toEqual([expected, expected]);
+  expect(areSimilar(a, b)).toEqual(expected);
+  expect(areSimilar(b, a)).toEqual(expected);
 });
 
 test("a domain is mentioned by all of its stems", () => {

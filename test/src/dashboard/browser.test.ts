@@ -211,7 +211,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
       `<form method="post" action="${site.url}/v1/incidents/I1/acknowledge"><button>Go</button></form>`,
     );
     const [answer] = await Promise.all([other.waitForResponse(/acknowledge/), other.getByRole("button").click()]);
-    expect([answer.status(), (await lead.incident({ id: "I1" })).status]).toEqual([403, "open"]);
+    expect(answer.status()).toEqual(403);
+    expect((await lead.incident({ id: "I1" })).status).toEqual("open");
   });
 
   test("with 10,000 open tasks it draws a few, the most pressing first, and finds any", async (context) => {
@@ -226,7 +227,8 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
     );
     await shows(panel("Tasks"), "10,000");
     const rows = await panel("Tasks").getByRole("listitem").allInnerTexts();
-    expect([rows.length, rows[0]]).toEqual([8, expect.stringContaining("stop the leak")]);
+    expect(rows.length).toEqual(8);
+    expect(rows[0]).toEqual(expect.stringContaining("stop the leak"));
     await tab("All tasks").click();
     await page.getByLabel("Search tasks").fill("Chore 7777");
     await shows(page, "T7777");

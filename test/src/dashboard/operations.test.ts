@@ -30,9 +30,11 @@ test("the agenda puts any P1 first, then the soonest clock, and filters", async 
   await atlas.post({ text: "[HANDLING: T4]" });
   const ids = async (query) => (await lead.agenda(query)).tasks.map(({ id }) => id).join();
   const { tasks, total } = await lead.agenda({ limit: 3 });
-  expect([total, tasks.map(({ id, clock }) => `${id} ${clock?.owed}`)]).toEqual([
-    5,
-    ["T4 undefined", "T3 completion", "T2 response"],
+  expect(total).toEqual(5);
+  expect(tasks.map(({ id, clock }) => `${id} ${clock?.owed}`)).toEqual([
+    "T4 undefined",
+    "T3 completion",
+    "T2 response",
   ]);
   expect(
     await Promise.all(
@@ -87,7 +89,10 @@ test("past its bound, the overview leaves out answered incidents before a new on
   await Promise.all(Array.from({ length: 51 }, (_, i) => juno.post({ text: `[SOS: host${i}x is down]` })));
   await lead.acknowledge({ id: "I1" });
   const { incidents, counts } = await lead.overview();
-  expect([counts.incidents, incidents.length, incidents[0].id, incidents.at(-1).id]).toEqual([51, 50, "I2", "I51"]);
+  expect(counts.incidents).toEqual(51);
+  expect(incidents.length).toEqual(50);
+  expect(incidents[0].id).toEqual("I2");
+  expect(incidents.at(-1).id).toEqual("I51");
 });
 
 test.each(["overview", "agenda", "standups", "responseTimes", "roomMessages"])("%s is not for agents", async (name) => {

@@ -51,7 +51,8 @@ describe("batches", () => {
     await harness.clock.advance(49);
     harness.engine.read(() => seen.push("read"));
     await harness.clock.advance();
-    expect([seen, harness.red.calls]).toEqual([[], []]);
+    expect(seen).toEqual([]);
+    expect(harness.red.calls).toEqual([]);
     await harness.clock.advance(1);
     expect(seen.slice(0, 3).sort()).toEqual(["answer", "listener", "read"]);
     expect(harness.red.posted).toEqual(["hello"]);
@@ -156,7 +157,8 @@ describe("platforms", () => {
     await harness.clock.finish(harness.red.listener.commit([], { old: null }));
     await harness.crash();
     await harness.start();
-    expect([harness.red.starts.at(-1), harness.blue.starts.at(-1)]).toEqual([{ offset: "5" }, {}]);
+    expect(harness.red.starts.at(-1)).toEqual({ offset: "5" });
+    expect(harness.blue.starts.at(-1)).toEqual({});
   });
 
   test("an event that the rules throw on is kept, masked, with its cursor, and the owner is told once", async () => {
@@ -191,10 +193,8 @@ describe("platforms", () => {
     const late = (ref, title, ago) => ({ ...chat(harness, ref, handoff(title)), at: harness.clock.now() - ago });
     await harness.clock.finish(harness.red.listener.commit([late("1", "good", MINUTE), late("2", "bad", 2 * MINUTE)]));
     await harness.clock.advance(3000);
-    expect([await titles(harness), await harness.decide(({ records }) => records.messages.size)]).toEqual([
-      ["good"],
-      0,
-    ]);
+    expect(await titles(harness)).toEqual(["good"]);
+    expect(await harness.decide(({ records }) => records.messages.size)).toEqual(0);
     expect(harness.red.posted.find((text) => text.includes("M2 from juno was kept"))).toContain("bad");
   });
 
@@ -276,11 +276,14 @@ describe("observing", () => {
     await harness.start({ observe: true });
     await harness.clock.finish(handOff(harness, "observed"));
     await harness.clock.advance(MINUTE);
-    expect([await titles(harness), harness.red.calls, harness.blue.calls]).toEqual([["observed"], [], []]);
+    expect(await titles(harness)).toEqual(["observed"]);
+    expect(harness.red.calls).toEqual([]);
+    expect(harness.blue.calls).toEqual([]);
     await harness.crash();
     await harness.start();
     await harness.clock.advance(MINUTE);
-    expect([harness.red.posted, harness.blue.posted]).toEqual([["from before"], []]);
+    expect(harness.red.posted).toEqual(["from before"]);
+    expect(harness.blue.posted).toEqual([]);
   });
 });
 
@@ -290,15 +293,15 @@ describe("reloading", () => {
     await harness.clock.finish(harness.blue.listener.commit([], { offset: "9" }));
     const config = harness.config({ settings: { blue: "a new token" }, team: { timezone: "Asia/Tokyo" } });
     await harness.clock.finish(harness.engine.reload(config));
-    expect([harness.red.starts, harness.blue.starts]).toEqual([[{}], [{}, { offset: "9" }]]);
+    expect(harness.red.starts).toEqual([{}]);
+    expect(harness.blue.starts).toEqual([{}, { offset: "9" }]);
     await harness.clock.advance();
     const states = (name) =>
       harness.disk.commits.flat().flatMap(([key, json]) => (key === `o/hearing/${name}` ? JSON.parse(json).state : []));
-    expect([states("red"), states("blue")]).toEqual([
-      ["catching-up", "up"],
-      ["catching-up", "up", "catching-up", "up"],
-    ]);
-    expect([harness.engine.config, await harness.decide((ctx) => ctx.team.timezone)]).toEqual([config, "Asia/Tokyo"]);
+    expect(states("red")).toEqual(["catching-up", "up"]);
+    expect(states("blue")).toEqual(["catching-up", "up", "catching-up", "up"]);
+    expect(harness.engine.config).toEqual(config);
+    expect(await harness.decide((ctx) => ctx.team.timezone)).toEqual("Asia/Tokyo");
   });
 
   test.each([
@@ -332,10 +335,8 @@ describe("reloading", () => {
     await harness.clock.finish(harness.engine.reload(harness.config()));
     for (const { id } of kept) await harness.clock.finish(harness.engine.retry(id));
     await harness.clock.advance(1000);
-    expect([harness.red.posted, harness.blue.posted]).toEqual([
-      ["first", "a"],
-      ["first", "b"],
-    ]);
+    expect(harness.red.posted).toEqual(["first", "a"]);
+    expect(harness.blue.posted).toEqual(["first", "b"]);
   });
 });
 
@@ -348,11 +349,9 @@ describe("stopping", () => {
     const stopped = harness.engine.stop();
     await expect(handOff(harness, "too late")).rejects.toThrow(Unavailable);
     await harness.clock.finish(Promise.all([inHand, stopped]));
-    expect([harness.red.posted, harness.red.listener, harness.disk.lease]).toEqual([
-      ["in flight"],
-      undefined,
-      undefined,
-    ]);
+    expect(harness.red.posted).toEqual(["in flight"]);
+    expect(harness.red.listener).toEqual(undefined);
+    expect(harness.disk.lease).toEqual(undefined);
     await harness.start({ shared: true });
     expect(harness.red.posted.slice(0, 2)).toEqual(["in flight", "waiting"]);
     expect(await titles(harness)).toEqual(["in hand"]);

@@ -18,7 +18,8 @@ test("a standby connects nothing, takes no input, and knows the leader", async (
     role: "standby",
     leader: { address: "http://127.0.0.1:1" },
   });
-  expect([one.red.starts.length, two.red.starts.length]).toEqual([1, 0]);
+  expect(one.red.starts.length).toEqual(1);
+  expect(two.red.starts.length).toEqual(0);
   await expect(two.engine.decide(() => 1)).rejects.toThrow(Unavailable);
   await expect(two.engine.read(() => 1)).rejects.toThrow("standby");
 });
@@ -34,8 +35,10 @@ test("a leader that is cut off stands down before the standby takes over, cursor
     expect(roles(one, two)).not.toEqual(["leader", "leader"]);
   }
   expect(two.engine.health().ready).toBe(true);
-  expect([one.red.listener, two.red.starts]).toEqual([undefined, [{ offset: "7" }]]);
-  expect([one.red.posted, two.red.posted]).toEqual([["sent"], ["waiting"]]);
+  expect(one.red.listener).toEqual(undefined);
+  expect(two.red.starts).toEqual([{ offset: "7" }]);
+  expect(one.red.posted).toEqual(["sent"]);
+  expect(two.red.posted).toEqual(["waiting"]);
 
   one.store.failing = undefined;
   await clock.advance(1000);
@@ -62,7 +65,8 @@ test("a leader frozen between its commit and its send leaves the send to the nex
   };
   await one.send(line("once")).catch(() => undefined);
   await clock.advance(2000);
-  expect([one.red.calls, two.red.posted]).toEqual([[], ["once"]]);
+  expect(one.red.calls).toEqual([]);
+  expect(two.red.posted).toEqual(["once"]);
   expect(two.red.calls.at(-1).attempt.maybeSentSince).toBeDefined();
 });
 
@@ -70,7 +74,9 @@ test("a commit that the store fences off makes the node stand by", async () => {
   const { one, clock } = await pair();
   one.disk.lease = { node: { id: "other", address: "http://127.0.0.1:3" }, until: clock.elapsed() + 60_000 };
   await expect(one.send(line("fenced"))).rejects.toThrow(Unavailable);
-  expect([roles(one), one.red.listener, one.red.calls]).toEqual([["standby"], undefined, []]);
+  expect(roles(one)).toEqual(["standby"]);
+  expect(one.red.listener).toEqual(undefined);
+  expect(one.red.calls).toEqual([]);
 });
 
 test("a lease that lapsed and came back does not bring back stale memory", async () => {

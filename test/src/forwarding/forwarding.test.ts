@@ -79,7 +79,8 @@ describe.skipIf(redisMissing)("a standby", () => {
 
     const ready = await fetch(`${standby.url}/readyz`);
     const said = await ready.text();
-    expect([ready.status, JSON.parse(said)]).toMatchObject([200, { role: "standby", leader: { address: leader.url } }]);
+    expect(ready.status).toEqual(200);
+    expect(JSON.parse(said)).toMatchObject({ role: "standby", leader: { address: leader.url } });
     expect(said).not.toContain(leader.engine.secret);
   });
 
@@ -192,7 +193,8 @@ describe.skipIf(redisMissing)("a standby", () => {
   test("is not ready while the leader's address leads nowhere, and says what to check", async () => {
     const { standby } = await pair({}, `http://127.0.0.1:${await freePort()}`);
     const ready = await fetch(`${standby.url}/readyz`);
-    expect([ready.status, (await ready.json()).reason]).toEqual([503, expect.stringContaining("http.advertiseUrl")]);
+    expect(ready.status).toEqual(503);
+    expect((await ready.json()).reason).toEqual(expect.stringContaining("http.advertiseUrl"));
   });
 
   test("signs an owner in, and takes a hosted client through OAuth to a post", async () => {

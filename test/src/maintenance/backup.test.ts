@@ -52,7 +52,8 @@ test("a backup gives nobody an owner's rights, and a restore revives a revoked g
   const key = ["o/signing-key/acknowledge", '{"key":"signs-the-links"}'];
   const { target, file } = await backedUp([grant, key, ["o/pass/abc", "{}"]]);
   expect(readFileSync(file, "utf8")).not.toMatch(/signs-the-links|o\/pass/);
-  expect([await restore(target, file, RESUME), await rowsOf(target)]).toMatchObject([{ signedOut: 1 }, []]);
+  expect(await restore(target, file, RESUME)).toMatchObject({ signedOut: 1 });
+  expect(await rowsOf(target)).toMatchObject([]);
   expect(await restore(target, file, { ...RESUME, keepGrants: true })).toMatchObject({ signedOut: 0 });
   expect(await rowsOf(target)).toEqual([grant]);
 });
@@ -70,10 +71,8 @@ test("a backup replaces only a backup, only by force, and leaves nothing where i
   const whole = readFileSync(source.location);
   writeFileSync(source.location, whole.fill(0xa5, whole.length / 2, whole.length / 2 + 16384));
   await expect(backUp(source, file, { force: true })).rejects.toThrow("is corrupt");
-  expect([readFileSync(file, "utf8"), readdirSync(folder).filter((name) => name.includes("partial"))]).toEqual([
-    good,
-    [],
-  ]);
+  expect(readFileSync(file, "utf8")).toEqual(good);
+  expect(readdirSync(folder).filter((name) => name.includes("partial"))).toEqual([]);
 });
 
 test.each([

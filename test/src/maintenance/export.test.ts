@@ -69,7 +69,8 @@ test("an export that fails leaves the earlier one whole", async () => {
   const range = (asked) =>
     asked.prefix.includes("message") ? Promise.reject(new Error("gone")) : site.store.range(asked);
   await expect(exportTables({ range, get: (keys) => site.store.get(keys) }, out, "jsonl")).rejects.toThrow("gone");
-  expect([readdirSync(out).length, read("agent_tasks.jsonl")]).toEqual([5, ""]);
+  expect(readdirSync(out).length).toEqual(5);
+  expect(read("agent_tasks.jsonl")).toEqual("");
 });
 
 test.each([

@@ -61,7 +61,8 @@ test("/metrics needs a token, counts what has happened, and still answers while 
   server.store.failing = "commit";
   await expect(server.as("juno").post({ text: "hello" })).rejects.toMatchObject({ status: 503 });
   const broken = await scrape();
-  expect([broken.ready, broken.tasks_total]).toEqual([0, undefined]);
+  expect(broken.ready).toEqual(0);
+  expect(broken.tasks_total).toEqual(undefined);
 });
 
 test("the monitor gets a GET", async () => {
@@ -143,7 +144,8 @@ test("a pager's link acknowledges just its incidents as its owner, across a rest
     expect(await press(wrong)).toBe(403);
   expect((await server.call(path)).text).toContain("Acknowledge I1");
   expect(await states()).toEqual([null, null]);
-  expect([await press(path), await press(path)]).toEqual([200, 200]);
+  expect(await press(path)).toEqual(200);
+  expect(await press(path)).toEqual(200);
   expect(await states()).toEqual(["lead", null]);
 
   await server.reload({ ...config, owners: { boss: {} }, agents: { juno: { owner: "boss" } } });

@@ -139,7 +139,9 @@ test("a folder is listed in pages, which are shorter where the texts are long", 
   for (const path of ["a/1", "a/2", "a/z/3", "ab/4", "a"]) await juno.putNote({ path, text: "x ".repeat(0.2 * MIB) });
   const first = await juno.notes({ folder: "a", limit: 2 });
   const rest = await juno.notes({ folder: "a", limit: 1, after: first.next });
-  expect([pathsOf(first), pathsOf(rest), rest.next]).toEqual([["a/1", "a/2"], ["a/z/3"], null]);
+  expect(pathsOf(first)).toEqual(["a/1", "a/2"]);
+  expect(pathsOf(rest)).toEqual(["a/z/3"]);
+  expect(rest.next).toEqual(null);
   expect(first.notes[0].text).toBeUndefined();
   expect(await juno.notes({ texts: true })).toMatchObject({ notes: [{ text: expect.any(String) }, {}], next: "a/1" });
 });

@@ -46,7 +46,8 @@ test("items are served as they became ready, and a released one keeps its place"
   const next = async () => (await atlas.claimNext({ folder: "jobs" })).path;
   expect(await next()).toBe("jobs/z");
   await lead.moveItem({ path: "jobs/z", move: "release" });
-  expect([await next(), await next()]).toEqual(["jobs/z", "jobs/a"]);
+  expect(await next()).toEqual("jobs/z");
+  expect(await next()).toEqual("jobs/a");
   await expect(next()).rejects.toMatchObject({ status: 404 });
 });
 

@@ -41,10 +41,12 @@ test("the best of many matches come first, each with an excerpt", async () => {
 test("the index follows commits, those made while it is built too", async () => {
   const { find, juno } = await filled({ "a.md": "alpha", "b.md": "alpha" });
   await Promise.all([find("alpha"), juno.putNote({ path: "a.md", text: "beta" }), find("beta")]);
-  expect([await find("alpha"), await find("beta")]).toEqual([["b.md"], ["a.md"]]);
+  expect(await find("alpha")).toEqual(["b.md"]);
+  expect(await find("beta")).toEqual(["a.md"]);
   await juno.deleteNote({ path: "b.md" });
   await expect(juno.putNote({ path: "a.md", text: "gamma", ifMatch: 1 })).rejects.toThrow();
-  expect([await find("alpha"), await find("gamma")]).toEqual([[], []]);
+  expect(await find("alpha")).toEqual([]);
+  expect(await find("gamma")).toEqual([]);
 });
 
 test.for([false, true])("after a commit that failed (applied: %s), the index is as the store is", async (applied) => {

@@ -39,7 +39,8 @@ test("only an owner's own browser, on our page, can approve, and only as its own
   expect((await server.as("lead").grants()).grants).toEqual([]);
 
   const { status, answer } = await approve("sage", { ...session, origin: server.url });
-  expect([status, answer]).toEqual([303, { tenant: "7", code: expect.any(String), state: "a b&c", iss: server.url }]);
+  expect(status).toEqual(303);
+  expect(answer).toEqual({ tenant: "7", code: expect.any(String), state: "a b&c", iss: server.url });
 });
 
 test("an unknown client or another redirect address is never redirected to", async () => {
@@ -54,7 +55,8 @@ test("an unknown client or another redirect address is never redirected to", asy
       await server.page(fields, session),
       await server.submit("/oauth/authorize", fields, session),
     ]) {
-      expect([status, headers.get("location")]).toEqual([400, null]);
+      expect(status).toEqual(400);
+      expect(headers.get("location")).toEqual(null);
     }
   }
   expect((await server.page([...Object.entries(request), ["state", "again"]], session)).status).toBe(400);

@@ -44,7 +44,8 @@ test("behind a proxy with a path, discovery names the public URL, and the Host i
     const [response] = await once(get(server.url + OAUTH_PATHS.serverMetadata, { headers }), "response");
     return response.resume().statusCode;
   };
-  expect([await statusFor("ops.example"), await statusFor("elsewhere.example")]).toEqual([200, 403]);
+  expect(await statusFor("ops.example")).toEqual(200);
+  expect(await statusFor("elsewhere.example")).toEqual(403);
 });
 
 test("a registration that is unsafe, unreadable or too large is refused", async () => {
@@ -81,7 +82,8 @@ test("registrations cannot fill the store, or push out a client that is approved
   const rows = () => [...server.disk.rows.keys()].filter((key) => /^.\/(oauth|answer)/.test(key)).length;
   const full = rows();
   const refused = await standby.register();
-  expect([refused.status, Number(refused.headers.get("retry-after")) > 0]).toEqual([429, true]);
+  expect(refused.status).toEqual(429);
+  expect(Number(refused.headers.get("retry-after")) > 0).toEqual(true);
   expect((await server.page(request)).status).toBe(200);
 
   vi.setSystemTime(Date.now() + 11 * MINUTE);

@@ -136,12 +136,12 @@ test.each(["access_token", "refresh_token"])(
     const server = await start();
     const [mine, theirs] = [await server.signedIn(), await server.signedIn()];
     const revoke = async ({ client_id }, token) => (await server.submit("/oauth/revoke", { client_id, token })).status;
-    expect([await revoke(theirs, mine[kind]), await revoke(mine, "unknown")]).toEqual([400, 200]);
+    expect(await revoke(theirs, mine[kind])).toEqual(400);
+    expect(await revoke(mine, "unknown")).toEqual(200);
     expect(await server.statusWith(mine.access_token)).toBe(200);
     expect(await revoke(mine, mine[kind])).toBe(200);
-    expect([await server.statusWith(mine.access_token), await server.statusWith(theirs.access_token)]).toEqual([
-      401, 200,
-    ]);
+    expect(await server.statusWith(mine.access_token)).toEqual(401);
+    expect(await server.statusWith(theirs.access_token)).toEqual(200);
     expect(await errorOf(server.refresh(mine))).toBe("invalid_grant");
   },
 );

@@ -141,9 +141,11 @@ describe("an inbox", () => {
     const { lead, atlas } = await startTestServer();
     for (let i = 0; i < 20; i++) await lead.post({ text: `${i} ${"word ".repeat(12_000)}`, to: ["atlas"] });
     const page = await atlas.inbox();
-    expect([page.messages.length, page.remaining]).toEqual([17, 3]);
+    expect(page.messages.length).toEqual(17);
+    expect(page.remaining).toEqual(3);
     const checkIn = await atlas.checkIn();
-    expect([checkIn.messages.length, checkIn.remaining]).toEqual([1, 19]);
+    expect(checkIn.messages.length).toEqual(1);
+    expect(checkIn.remaining).toEqual(19);
   });
 
   test("holds a long poll until the caller's own mail is committed", async () => {

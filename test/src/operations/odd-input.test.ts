@@ -19,7 +19,8 @@ test("a limit or a wait that is too large gets the most there is, and a limit of
   const { juno, atlas, engine } = await startTestServer();
   await Promise.all(Array.from({ length: 3 }, (_, i) => juno.post({ text: `line ${i}`, to: ["atlas"] })));
   const { messages, remaining } = await atlas.inbox({ limit: 1e20, wait: 3600 });
-  expect([messages.length, remaining]).toEqual([3, 0]);
+  expect(messages.length).toEqual(3);
+  expect(remaining).toEqual(0);
   expect(await atlas.inbox({ limit: 0, after: "M1", wait: 0.5 })).toEqual({ messages: [], remaining: 2 });
   expect(await engine.read((ctx) => listUnread(ctx, "atlas", { limit: 0 }).remaining)).toBe(3);
   expect(pageSize(1000).parse("5000")).toBe(1000);
@@ -44,13 +45,17 @@ test("a secret outside the text is neither stored nor said back, even in part", 
   const { juno, directory } = await startTestServer({ agents: { ...TEAM.agents, vega: { owner: "lead", token } } });
   for (const fields of [{ to: [token] }, { room: token }, { next: token }, { thread: token }, { [token]: 1 }]) {
     const { status, message } = await refusal(juno.post({ text: "hello", ...fields }));
-    expect([status, message]).toEqual([400, expect.not.stringContaining("5f0c2a")]);
+    expect(status).toEqual(400);
+    expect(message).toEqual(expect.not.stringContaining("5f0c2a"));
   }
   const keyed = async (key: string) => (await juno.post({ text: "hello", key })).id;
-  expect([await keyed(token), await keyed(token), await keyed(tokenOf("juno"))]).toEqual(["M1", "M1", "M2"]);
+  expect(await keyed(token)).toEqual("M1");
+  expect(await keyed(token)).toEqual("M1");
+  expect(await keyed(tokenOf("juno"))).toEqual("M2");
   const files = readdirSync(directory).filter((file) => file.includes(".db"));
   const stored = files.map((file) => readFileSync(join(directory, file), "latin1")).join();
-  expect([stored.includes("hello"), stored.includes(token)]).toEqual([true, false]);
+  expect(stored.includes("hello")).toEqual(true);
+  expect(stored.includes(token)).toEqual(false);
 });
 
 test("writing notes is limited by size, and apart from posts", async () => {

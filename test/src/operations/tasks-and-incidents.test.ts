@@ -93,7 +93,8 @@ describe("an owner", () => {
     await lead.dismiss({ id });
     expect((await lead.undeliverable()).deliveries).toEqual([]);
     expect((await refusal(lead.retry({ id }))).status).toBe(404);
-    expect([await lead.retryAll(), await lead.dismissAll()]).toEqual([{ count: 0 }, { count: 0 }]);
+    expect(await lead.retryAll()).toEqual({ count: 0 });
+    expect(await lead.dismissAll()).toEqual({ count: 0 });
   });
 });
 

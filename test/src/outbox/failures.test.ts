@@ -15,7 +15,8 @@ test("a message that alone keeps failing is shown, lets the rest by, and still g
   harness.red.usual = ({ text }) => text === "poison" && failure("unknown");
   await harness.send(notice("poison"), notice("b"), notice("c"));
   await harness.clock.advance(4 * MINUTE);
-  expect([harness.red.posted, await harness.undeliverable()]).toEqual([[], []]);
+  expect(harness.red.posted).toEqual([]);
+  expect(await harness.undeliverable()).toEqual([]);
   await harness.clock.advance(4 * MINUTE);
   expect(harness.red.posted).toEqual(["b", "c"]);
   const [stalled] = await harness.undeliverable();
@@ -38,7 +39,8 @@ test("a stalled message that is dismissed is tried no more", async () => {
   await harness.clock.finish(harness.engine.dismiss((await harness.undeliverable())[0].id));
   harness.red.usual = () => undefined;
   await harness.clock.advance(2 * MINUTE);
-  expect([harness.red.posted, harness.engine.health().outbox]).toEqual([[], { waiting: 0, undeliverable: 0 }]);
+  expect(harness.red.posted).toEqual([]);
+  expect(harness.engine.health().outbox).toEqual({ waiting: 0, undeliverable: 0 });
 });
 
 test("after hours of outage, all goes out once, with at most one message ahead of its turn", async () => {

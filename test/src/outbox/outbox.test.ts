@@ -142,8 +142,10 @@ describe("merging", () => {
     await harness.start();
     await harness.clock.advance(1000);
     const [first, again, rest] = harness.red.calls;
-    expect([again.text, again.attempt.key]).toEqual([first.text, first.attempt.key]);
-    expect([first.text.split("\n\n").length, rest.text.split("\n\n").length]).toEqual([8, 8]);
+    expect(again.text).toEqual(first.text);
+    expect(again.attempt.key).toEqual(first.attempt.key);
+    expect(first.text.split("\n\n").length).toEqual(8);
+    expect(rest.text.split("\n\n").length).toEqual(8);
   });
 
   test("reminders merge only for the same agent, and one whose task was answered is dropped", async () => {
@@ -298,12 +300,14 @@ describe("undeliverables", () => {
       reason: "It failed (permanent).",
     });
     const count = () => harness.decide(({ records }) => records.undeliverableCount.getOpen("team").undeliverable);
-    expect([await count(), harness.engine.health().outbox]).toEqual([2, { waiting: 0, undeliverable: 2 }]);
+    expect(await count()).toEqual(2);
+    expect(harness.engine.health().outbox).toEqual({ waiting: 0, undeliverable: 2 });
     expect(JSON.stringify(harness.logged)).toContain("Undeliverable");
     expect(JSON.stringify(harness.logged)).not.toContain("private");
 
     await harness.clock.finish(Promise.all([harness.engine.retry(one.id), harness.engine.dismiss(two.id)]));
-    expect([harness.red.posted, await count()]).toEqual([["fine", "private one"], 0]);
+    expect(harness.red.posted).toEqual(["fine", "private one"]);
+    expect(await count()).toEqual(0);
     expect(await harness.clock.finish(harness.engine.retry(one.id))).toMatchObject({ refused: "not-found" });
   });
 
@@ -328,6 +332,7 @@ describe("undeliverables", () => {
     const harness = await new EngineHarness().start();
     harness.red.usual = ({ text }) => text === "bad" && JSON.parse("{");
     await harness.send(notice("bad"), notice("good"));
-    expect([harness.red.posted, (await harness.undeliverable()).map(({ text }) => text)]).toEqual([["good"], ["bad"]]);
+    expect(harness.red.posted).toEqual(["good"]);
+    expect((await harness.undeliverable()).map(({ text }) => text)).toEqual(["bad"]);
   });
 });

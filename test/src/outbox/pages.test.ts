@@ -24,12 +24,10 @@ test("a page reaches each account and pager, and every copy follows its incident
   for (const chat of [harness.red, harness.blue]) {
     const [page, ...more] = pages(chat);
     const [acknowledged, resolved] = editsOf(chat, page);
-    expect([more, verbs(page).includes("/ack"), verbs(acknowledged).includes("/ack"), verbs(resolved)]).toEqual([
-      [],
-      true,
-      false,
-      [],
-    ]);
+    expect(more).toEqual([]);
+    expect(verbs(page).includes("/ack")).toEqual(true);
+    expect(verbs(acknowledged).includes("/ack")).toEqual(false);
+    expect(verbs(resolved)).toEqual([]);
     for (const { text } of [acknowledged, resolved]) expect(text.replace(page.text, "")).toMatch(/^\n.*lead/);
   }
   expect(harness.pager.calls).toMatchObject([
@@ -43,7 +41,8 @@ test("a page reaches each account and pager, and every copy follows its incident
     { action: "acknowledge", incidents: ["I1"] },
     { action: "resolve", incidents: ["I1"] },
   ]);
-  expect([fallbacks(harness), harness.bugs]).toEqual([[], []]);
+  expect(fallbacks(harness)).toEqual([]);
+  expect(harness.bugs).toEqual([]);
 });
 
 test("an acknowledgement drops a page that waits, and reaches one that was in flight", async () => {
@@ -57,7 +56,8 @@ test("an acknowledgement drops a page that waits, and reaches one that was in fl
   expect(pages(harness.red)).toHaveLength(1);
   expect(editsOf(harness.blue, pages(harness.blue)[0])).toHaveLength(1);
   expect(harness.pager.calls.map(({ action }) => action)).toEqual(["trigger", "acknowledge"]);
-  expect([fallbacks(harness), harness.engine.health().outbox.waiting]).toEqual([[], 0]);
+  expect(fallbacks(harness)).toEqual([]);
+  expect(harness.engine.health().outbox.waiting).toEqual(0);
 });
 
 test("a page that every account refuses is said once in the mirror, with the reason, and kept up to date there", async () => {

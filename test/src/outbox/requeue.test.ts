@@ -36,7 +36,8 @@ test("what a revoked token stranded goes out after a restart, once, in order and
   await harness.clock.advance(1000);
   expect(linesIn(harness.red)).toEqual(lines);
   expect(harness.red.posted.length).toBeLessThan(20);
-  expect([harness.engine.health().outbox, harness.bugs]).toEqual([{ waiting: 0, undeliverable: 0 }, []]);
+  expect(harness.engine.health().outbox).toEqual({ waiting: 0, undeliverable: 0 });
+  expect(harness.bugs).toEqual([]);
 });
 
 test("a platform's return sends what failed while it was down, and leaves what failed by itself", async () => {
@@ -68,7 +69,8 @@ test("a page that was settled and a reminder that was answered are dropped, and 
   await mend(harness);
   const pages = harness.red.made("send").flatMap(({ to, ok, text }) => (ok && to.type === "direct" ? text : []));
   expect(pages).toEqual([expect.stringContaining("payments time out")]);
-  expect([harness.red.posted.join().includes("nudge"), await harness.undeliverable()]).toEqual([false, []]);
+  expect(harness.red.posted.join().includes("nudge")).toEqual(false);
+  expect(await harness.undeliverable()).toEqual([]);
 });
 
 test("a token that is refused while the platform is heard is not hammered, and the next post frees the rest", async () => {
@@ -85,11 +87,14 @@ test("an owner retries or dismisses them all at once", async () => {
   const harness = await refusing(failure("permanent"));
   const run = (operation) => harness.clock.finish(operation.run({ engine: harness.engine }));
   await harness.send(notice("a"), notice("b"));
-  expect([await run(retryAll), harness.red.made("send").length]).toEqual([{ count: 2 }, 4]);
-  expect([await run(dismissAll), await harness.undeliverable()]).toEqual([{ count: 2 }, []]);
+  expect(await run(retryAll)).toEqual({ count: 2 });
+  expect(harness.red.made("send").length).toEqual(4);
+  expect(await run(dismissAll)).toEqual({ count: 2 });
+  expect(await harness.undeliverable()).toEqual([]);
 
   const lines = numbered(520);
   await harness.send(...lines.map(notice));
   harness.red.usual = () => undefined;
-  expect([await run(retryAll), harness.red.posted]).toEqual([{ count: 520 }, lines]);
+  expect(await run(retryAll)).toEqual({ count: 520 });
+  expect(harness.red.posted).toEqual(lines);
 });

@@ -128,7 +128,8 @@ test("several folders go side by side, narrowed by globs and protected paths", a
 test("a pack inside its own folder does not hold itself", async (context) => {
   const at = folderWith(context, { "src/a.txt": "x" });
   const manifest = await pack(at, { out: at("src/reviews/first") });
-  expect([paths(manifest), reasons(manifest)]).toEqual([["a.txt"], { "reviews/first": "pack" }]);
+  expect(paths(manifest)).toEqual(["a.txt"]);
+  expect(reasons(manifest)).toEqual({ "reviews/first": "pack" });
 });
 
 test("only an empty folder is replaced, and a failure leaves nothing", async (context) => {

@@ -92,7 +92,9 @@ describe.concurrent("the built command", () => {
     ["replay night.jsonl", /night\.jsonl: there is no such transcript/],
   ] as const)("%s gives one line that names the cause, and quotes nothing", async ([args, cause], context) => {
     const { code, stdout, stderr } = await watchbill(context, args, `${DAY}\n{password: hunter2}`);
-    context.expect([code, stdout, stderr.trim().split("\n")]).toEqual([2, "", [context.expect.stringMatching(cause)]]);
+    context.expect(code).toEqual(2);
+    context.expect(stdout).toEqual("");
+    context.expect(stderr.trim().split("\n")).toEqual([context.expect.stringMatching(cause)]);
     context.expect(stderr).not.toContain("hunter2");
   });
 

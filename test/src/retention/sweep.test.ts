@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { releaseRelays } from "../../../protocols/conversations/relay.ts";
 import { closeThread, readThread } from "../../../protocols/conversations/threads.ts";
 import { DEFAULT_RULES } from "../../../protocols/core/rule-defaults.ts";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
@@ -101,7 +102,8 @@ test("it works in small commits, goes on after a restart from where it was, and 
     if (writes.some(([key]) => key.startsWith("c/message/"))) harness.store.failing = "all";
   };
   await harness.clock.advance(16 * MINUTE);
-  expect([closedKeys(harness, "task/").length, closedKeys(harness, "message/").length > 0]).toEqual([0, true]);
+  expect(closedKeys(harness, "task/").length).toEqual(0);
+  expect(closedKeys(harness, "message/").length > 0).toEqual(true);
 
   await harness.crash();
   await harness.start(shape());
@@ -184,4 +186,19 @@ test("a damaged closed record stays, keeps what it holds, and is shown to the ow
   expect(closedKeys(harness, "journal/T1/")).toHaveLength(2);
   const incidents = await harness.decide(({ records }) => [...records.incidents.all()]);
   expect(incidents).toMatchObject([{ summary: expect.stringContaining(key), paged: ["lead"] }]);
+});
+
+test("a message whose relay is held by a pause outlives the retention, and is relayed afterwards", async () => {
+  const relayed = { team: shape().team };
+  const harness = await new EngineHarness().start(relayed);
+  await harness.decide(({ records, now }) => records.pauses.put({ id: "*", by: "lead", at: now }));
+  await say(harness, "juno", "the pears are ripe");
+  await age(harness, 9, relayed);
+  expect(harness.red.calls.map(({ text }) => text).join()).not.toContain("pears");
+  await harness.decide((ctx) => {
+    ctx.records.pauses.remove("*");
+    releaseRelays(ctx);
+  });
+  await harness.clock.advance(MINUTE);
+  expect(harness.red.calls.map(({ text }) => text).join()).toContain("the pears are ripe");
 });

@@ -30,7 +30,8 @@ test("a link survives previews, signs in once, and leaves no secret in the store
   const token = secretOf((await server.as("lead").login()).url);
   for (const _ of [1, 2]) {
     const preview = await server.call(`/sign-in?token=${token}`);
-    expect([preview.status, preview.headers["set-cookie"]]).toEqual([200, undefined]);
+    expect(preview.status).toEqual(200);
+    expect(preview.headers["set-cookie"]).toEqual(undefined);
     expect(preview.headers["content-security-policy"]).toContain("default-src 'none'");
   }
   const both = await Promise.all([1, 2].map(() => server.submit("/sign-in", { token })));
@@ -144,7 +145,9 @@ test("the command line signs in any owner of the config, with a token or without
     }
   };
   writeFileSync(file, JSON.stringify(settings({ http })));
-  expect([await login(), await login("Second"), await login("quiet")]).toEqual(["lead", "second", "quiet"]);
+  expect(await login()).toEqual("lead");
+  expect(await login("Second")).toEqual("second");
+  expect(await login("quiet")).toEqual("quiet");
   await expect(login("juno")).rejects.toThrow("The owners are lead, second and quiet");
   await expect(server.as("lead").login({ owner: "second" })).rejects.toMatchObject({ status: 403 });
   writeFileSync(file, JSON.stringify(settings({ http, owners: { lead: {} } })));

@@ -163,8 +163,11 @@ describe.concurrent("the check-up", () => {
       expect.stringContaining("warn Watchbill is not running"),
     ]);
     expect(lines).toContain("ok Heard on Telegram: juno | ");
-    expect([s.telegram.posts, s.slack.posts, s.discord.posts]).toEqual([[], [], []]);
-    expect([s.slack.connections, s.discord.gateway.identifies]).toEqual([0, 0]);
+    expect(s.telegram.posts).toEqual([]);
+    expect(s.slack.posts).toEqual([]);
+    expect(s.discord.posts).toEqual([]);
+    expect(s.slack.connections).toEqual(0);
+    expect(s.discord.gateway.identifies).toEqual(0);
     expect(s.telegram.calls.map(({ method }) => method)).not.toContain("getUpdates");
   });
 

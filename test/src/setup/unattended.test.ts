@@ -83,7 +83,8 @@ it("keeps names as text, and gives each member outside the chat a token of its o
     agent: ["a-b,domains=x: y,*z,${PATH},null", "a_b", "007", "Zoë"],
   });
   const config = written();
-  expect([config.team.name, config.team.defaultRoom]).toEqual([team, "2027"]);
+  expect(config.team.name).toEqual(team);
+  expect(config.team.defaultRoom).toEqual("2027");
   expect([...config.tokens.values()].sort()).toEqual(["007", "a-b", "a_b", "true", "zoë"]);
   expect(config.team.agents.get("a-b")?.domains).toEqual(["x: y", "*z", "${PATH}", "null"]);
   const schema = /^# yaml-language-server: \$schema=(.*watchbill\.schema\.json)\n/.exec(

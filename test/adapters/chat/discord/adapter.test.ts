@@ -48,7 +48,8 @@ test("edits of messages over an hour old are paced apart from the rest", async (
   const laneAt = (at: number) =>
     connect().adapter.rateLimit({ type: "beside", ref: formatRef(discord.channel, idBefore(at)) }, "edit");
   const [old, fresh] = [laneAt(Date.now() - 2 * HOUR), laneAt(Date.now())];
-  expect([old.budgets, fresh.budgets]).toEqual([[{ count: 2, perMs: 20_000 }], [{ count: 5, perMs: 5000 }]]);
+  expect(old.budgets).toEqual([{ count: 2, perMs: 20_000 }]);
+  expect(fresh.budgets).toEqual([{ count: 5, perMs: 5000 }]);
   expect(old.key).not.toBe(fresh.key);
 });
 

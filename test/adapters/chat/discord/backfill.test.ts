@@ -146,7 +146,8 @@ describe.concurrent("catching up on Discord", () => {
     discord.say(agent, "live");
     await recorder.heard("live");
     expect(await send({ text: ["hi"] })).toMatchObject({ ok: true });
-    expect([texts(), recorder.states.at(-1)?.up]).toEqual([["live"], false]);
+    expect(texts()).toEqual(["live"]);
+    expect(recorder.states.at(-1)?.up).toEqual(false);
     discord.deny(hidden);
     await recorder.up();
     expect(texts()).toEqual(["live", "unheard"]);

@@ -113,7 +113,8 @@ test.concurrent("catching up takes every page and what was read meanwhile, each 
   google.complete(question);
   google.change(history, {});
   const { messages } = await listen(cursors);
-  expect([events.length, messages.length]).toEqual([0, 232]);
+  expect(events.length).toEqual(0);
+  expect(messages.length).toEqual(232);
   expect(messages.slice(0, 2)).toMatchObject([{ text: "question", at: messages[1].at }, { text: "answer" }]);
 });
 

@@ -63,7 +63,8 @@ describe("backfill", () => {
     const { recorder, texts } = await listen(cursors);
     expect(texts().join("")).toBe("01234567");
     expect(recorder.eventsWhenUp).toBe(8);
-    expect([recorder.messages[0]?.editedAt, recorder.messages[5]?.place.direct]).toEqual([expect.any(Number), true]);
+    expect(recorder.messages[0]?.editedAt).toEqual(expect.any(Number));
+    expect(recorder.messages[5]?.place.direct).toEqual(true);
     expect((await listen(recorder.cursors)).texts()).toEqual([]);
   });
 
@@ -150,7 +151,8 @@ describe("backfill", () => {
     expect(await adapter.send({ type: "room", room: "humans" }, { text: ["hi"] }, { key: "k" })).toMatchObject({
       ok: true,
     });
-    expect([texts(), recorder.eventsWhenUp]).toEqual([["still heard", "live"], undefined]);
+    expect(texts()).toEqual(["still heard", "live"]);
+    expect(recorder.eventsWhenUp).toEqual(undefined);
     expect(recorder.cursors["room:C0WORK"]).toBe(cursors["room:C0WORK"]);
     slack.channels.set("C0WORK", { name: "work", member: true });
     slack.say("C0WORK", "U0WATCHBILL", "has joined", { subtype: "channel_join" });

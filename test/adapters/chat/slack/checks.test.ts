@@ -17,7 +17,8 @@ describe("checks", () => {
     slack.scopes.clear();
     for (const scope of manifest.oauth_config.scopes.bot) slack.scopes.add(scope);
     expect(await problems(setup)).toEqual([]);
-    expect([slack.posts, slack.connections]).toEqual([[], 0]);
+    expect(slack.posts).toEqual([]);
+    expect(slack.connections).toEqual(0);
   });
 
   test("names each token that is wrong", async ({ slack, setup }) => {

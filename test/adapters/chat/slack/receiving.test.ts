@@ -81,7 +81,8 @@ describe("events", () => {
     for (const socket of slack.sockets) for (const frame of ["null", '"disconnect', "{}"]) socket.send(frame);
     slack.say("C0WORK", "U0ATLAS", "marker");
     await until(() => slack.envelopes.slice(1).every(({ ack }) => ack));
-    expect([texts(), recorder.states]).toEqual([["marker"], [{ up: true }]]);
+    expect(texts()).toEqual(["marker"]);
+    expect(recorder.states).toEqual([{ up: true }]);
   });
 
   test("commits a burst in order, without waiting for each commit", async ({ slack, listen }) => {

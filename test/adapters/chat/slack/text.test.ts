@@ -107,7 +107,8 @@ describe("reading text", () => {
 
   it.each(["is_share", "is_msg_unfurl", "is_app_unfurl", "from_url"])("skips an attachment with %s", (flag) => {
     const attachments = [{ [flag]: true, text: "[DONE: x]", fallback: "[DONE: x]" }];
-    expect([read({ text: "look", attachments }), read({ attachments })]).toEqual(["look", ""]);
+    expect(read({ text: "look", attachments })).toEqual("look");
+    expect(read({ attachments })).toEqual("");
   });
 });
 

@@ -100,12 +100,10 @@ describe("text", () => {
 
   it("names mentioned members by handle, where the account tells which", () => {
     const mention = (label: string, id: number) => marked(label, ["text_mention", label, { user: { id } }]);
-    expect([mention("Ms J", 21), mention("Pollux", 22), mention("Twins", 22), mention("Sam", 5)]).toEqual([
-      "@juno",
-      "@pollux",
-      "Twins",
-      "Sam",
-    ]);
+    expect(mention("Ms J", 21)).toEqual("@juno");
+    expect(mention("Pollux", 22)).toEqual("@pollux");
+    expect(mention("Twins", 22)).toEqual("Twins");
+    expect(mention("Sam", 5)).toEqual("Sam");
   });
 
   it("takes our name off a command, and no other bot's", () => {

@@ -71,7 +71,8 @@ describe("a delivery", () => {
   ])("%s is refused", async (_name, body, headers, status, words) => {
     const { gateway, recorder } = await stage();
     const response = await gateway.post(body, headers);
-    expect([response.status, (await response.json()).detail]).toEqual([status, expect.stringContaining(words)]);
+    expect(response.status).toEqual(status);
+    expect((await response.json()).detail).toEqual(expect.stringContaining(words));
     expect(recorder.events).toEqual([]);
   });
 
@@ -87,7 +88,8 @@ describe("a delivery", () => {
     const { gateway, recorder } = await stage();
     recorder.beforeCommit = () => Promise.reject(new Error("disk full"));
     const response = await gateway.post(message());
-    expect([response.status, response.headers.get("retry-after")]).toEqual([503, "1"]);
+    expect(response.status).toEqual(503);
+    expect(response.headers.get("retry-after")).toEqual("1");
   });
 
   it("of a button press is answered, and known by its webhook id", async () => {
