@@ -4,21 +4,19 @@ import { type Field, fieldOf } from "./fields.ts";
 import { headAt } from "./head.ts";
 import { formOf, readFields } from "./headless-forms.ts";
 import { misplacedTagHint } from "./hints.ts";
-import { BARE_KEYWORDS } from "./keywords.ts";
+import { hasBareKeyword } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
 import { tableAt } from "./markdown-table.ts";
-import { EMOJI, OPEN_BRACKET, TASK_ID } from "./markup.ts";
+import { EMOJI, OPEN_BRACKET, OPENS_WITH_ID } from "./markup.ts";
 import { type Scan, scanLine } from "./scan-line.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
 const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|[TtIi]\\d`);
-const BARE_KEYWORD = new RegExp(BARE_KEYWORDS, "i");
-const NAMES_A_TASK = new RegExp(`^\\W{0,3}${TASK_ID}\\b`);
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
-const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || BARE_KEYWORD.test(text);
+const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || hasBareKeyword(text);
 const mayBeField = (text: string): boolean =>
   text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
 
@@ -41,7 +39,7 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
   if (field.known && (isForm || form === "fields" || fieldKeysOf(type).includes(field.key))) return true;
   if (!mayHaveHead(line.text)) return true;
   if (headAt(line.text, 0, names)?.form !== "capitals") return field.known && !/[[【]/.test(field.value);
-  return isForm && block.isUnbroken && !NAMES_A_TASK.test(field.value);
+  return isForm && block.isUnbroken && !OPENS_WITH_ID.test(field.value);
 }
 
 /** The hint for a fence that ends a message and holds only a tag, unless the words above it offer it as an example. */

@@ -69,22 +69,26 @@ const SIGN_IN_FAILURE =
 const TECHNICAL_DETAIL =
   /^(?:[\s.!]*$|\s*[:.(—–-]?\s*[{([]| for (?:model|gpt|claude|org)|[:.] (?:prompt|request id|retrying in))/i;
 
+const ANY_ADVICE = anyOf(...ADVICE.map(({ source }) => source));
+
 function isErrorBanner(mark: string, text: string): boolean {
   const command = GATEWAY_COMMAND.test(text);
   const marked = WARNING_MARK.test(mark);
   const opening = MACHINE_OPENING.exec(text)?.[0] ?? "";
+  const name = OPENS_WITH_ERROR_NAME.exec(text)?.[0];
+  const failsToSignIn = SIGN_IN_FAILURE.test(text);
+  if (!(command || marked || opening || name || failsToSignIn || ANY_ADVICE.test(text))) return false;
   // Some gateways say "I" too, but then they also name one of their commands.
   if (!(marked && command) && (FIRST_PERSON.test(text.slice(opening.length)) || NEWS.test(text))) return false;
   if (opening) return true;
   const advice = ADVICE.filter((kind) => kind.test(text)).length;
-  const name = OPENS_WITH_ERROR_NAME.exec(text)?.[0];
   if (name) {
     const rest = text.slice(name.length);
     if (TECHNICAL_DETAIL.test(rest) || (/^\s?[.:!,·∙—–-]/.test(rest) && (advice > 0 || command))) return true;
   }
   const subject = (RUNTIME.test(text) ? 2 : 0) + (MAYBE_RUNTIME.test(text) ? 1 : 0) + (command ? 2 : 0);
   const manner = (marked ? 1 : 0) + Math.min(advice, 2) + (command || name ? 1 : 0);
-  if (SIGN_IN_FAILURE.test(text) && subject > 0) return true;
+  if (failsToSignIn && subject > 0) return true;
   return subject > 0 && manner > 0 && subject + manner >= 3 && (FAILURE.test(text) || (marked && advice > 0));
 }
 
@@ -99,9 +103,11 @@ const RUN_STATE = anyOf(
 );
 
 function isBusyLine(mark: string, text: string): boolean {
-  if (text.length > 300 || WARNING_MARK.test(mark) || /\bT\d+\b|\?/.test(text)) return false;
-  if (WAIT_MARK.test(mark)) return QUEUED.test(text) || RUN_STATE.test(text);
-  return QUEUED.test(text) && !/\biteration\b/i.test(text) && !FIRST_PERSON.test(text);
+  if (text.length > 300) return false;
+  const fits = WAIT_MARK.test(mark)
+    ? QUEUED.test(text) || RUN_STATE.test(text)
+    : QUEUED.test(text) && !/\biteration\b/i.test(text) && !FIRST_PERSON.test(text);
+  return fits && !WARNING_MARK.test(mark) && !/\bT\d+\b|\?/.test(text);
 }
 
 const TOOL_LABEL =
@@ -120,7 +126,9 @@ const RESULT_MARK = /^(?:✅|✔|☑|❌|⚠|🚨|👍|🎉|❓|🤔)/;
 function isToolProgress(text: string): boolean {
   const isCall = (line: string): boolean =>
     line.length <= LONGEST_TOOL_LINE && TOOL_CALL.test(line) && !RESULT_MARK.test(line);
-  return isCall(text.split("\n", 1)[0] ?? "") && text.split("\n").every((line) => isCall(line.trim()));
+  return (
+    !/^\w/.test(text) && isCall(text.split("\n", 1)[0] ?? "") && text.split("\n").every((line) => isCall(line.trim()))
+  );
 }
 
 const LONGEST_BANNER = 1500;

@@ -1,7 +1,7 @@
 import { type Addressees, parseOpeningNames } from "./addressees.ts";
 import { fieldOf } from "./fields.ts";
 import { type Head, headAt } from "./head.ts";
-import { isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
+import { hasBareKeyword, isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
 import { EMOJI, matchAt, SHORTCODE, SIREN, skipDecoration, stripMarkup } from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
@@ -52,7 +52,8 @@ export function readFields(
     const key = field && (field.key === "blockers" ? "blocked" : STATUS.test(field.key) ? "status" : field.key);
     if (!field || !key || values.has(key)) break;
     // A heading, or a block's own head, is no field.
-    if ((index === first && !field.known && field.value === "") || headAt(line.text, 0, names)?.form === "bare") break;
+    if (index === first && !field.known && field.value === "") break;
+    if (hasBareKeyword(line.text) && headAt(line.text, 0, names)?.form === "bare") break;
     values.set(key, field.value);
     last = index;
   }
@@ -80,6 +81,7 @@ export function formOf(
   first: number,
   names: Names,
 ): Form | null {
+  if (values.size < 2 && !values.has("type") && !values.has("status")) return null;
   const above = lineAbove(lines, first);
   const form = (
     type: StatementType,

@@ -1,6 +1,6 @@
 import { type Head, headAt, TAG_OPENING } from "./head.ts";
 import { isCapitals, isProgress } from "./keywords.ts";
-import { EMOJI, matchAt, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
+import { EMOJI, matchAt, OPEN_BRACKET, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional, isOfAnotherTime, looksAhead } from "./tag-lead-ins.ts";
 
@@ -17,6 +17,8 @@ const CANDIDATE = new RegExp(
     `(?:DONE|COMPLETED|HANDLING|CLAIM(?:ED|ING)?|BLOCKED)\\b(?=[*_]{0,3}(?::| ${TASK_ID}\\b|[*_.! ${EMOJI}]{0,8}$)))`,
   "gi",
 );
+/** After its first character, a sentence with an inner tag has a bracket, a siren or capitals. */
+const MAY_HOLD_TAG = new RegExp(`.(?:${OPEN_BRACKET}|🚨|🆘|[A-Z]{4})`);
 const SET_OFF = new RegExp(
   `(?:[—–:：,，、;|${EMOJI}]| -{1,2}|[-=]>|${SHORTCODE}|[\\],;—–] {0,2}(?:and |so |now |next |then |also ){1,2})[*_ ]{0,6}$`,
   "i",
@@ -39,6 +41,7 @@ const LOOK_BACK = 100;
 /** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
 export function findInnerTag(text: string, from: number, to: number, names: Names): InnerTag | null {
   const sentence = text.slice(from, to);
+  if (!MAY_HOLD_TAG.test(sentence)) return null;
   CANDIDATE.lastIndex = 0;
   for (let match = CANDIDATE.exec(sentence); match; match = CANDIDATE.exec(sentence)) {
     const opening = match[1];

@@ -41,6 +41,9 @@ export const ENGLISH_KEYWORDS = alternatives([...ENGLISH.keys()]);
 /** The keywords that can do without brackets in any letter case. */
 export const BARE_KEYWORDS = STATEMENT_TYPES.flatMap((type) => TAGS[type].bare ?? []).join("|");
 
+const BARE_KEYWORD = new RegExp(BARE_KEYWORDS, "i");
+export const hasBareKeyword = (text: string): boolean => BARE_KEYWORD.test(text);
+
 /** What a word that `KEYWORDS` or `BARE_KEYWORDS` matched means. */
 export function keywordOf(word: string): Keyword {
   const lower = word.toLowerCase();

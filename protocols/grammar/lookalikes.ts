@@ -3,13 +3,15 @@ import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
 import { isProgress } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
-import { BULLET, EMOJI, TASK_ID } from "./markup.ts";
+import { BULLET, EMOJI, OPENS_WITH_ID } from "./markup.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
-const NAMES_A_TASK = new RegExp(`^[[(*_]{0,3}${TASK_ID}\\b`, "i");
-const hasId = ({ head, words }: Block): boolean => head.id !== undefined || NAMES_A_TASK.test(words);
+const hasId = ({ head, words }: Block): boolean => head.id !== undefined || OPENS_WITH_ID.test(words);
 const lineOf = (block: Block, lines: readonly Line[]): string => lines[block.start.line]?.text ?? "";
 const ownText = (line: Line | undefined): string => (line?.kind === "own" ? line.text : "");
+
+/** Whether any line of the message matches. Each pattern is tried once, which saves looking around every block. */
+type AnyLine = (pattern: RegExp) => boolean;
 
 const MOST_NEIGHBOURS = 12;
 
@@ -42,14 +44,15 @@ const NUMBERED_STEP = /^\W{0,4}(?:step|phase|part|stage) ?#?\d/i;
 const SECTION = /^\W{0,6}(?:to[ -]?do|next|next steps|pending|remaining|in progress|doing)\W{0,4}$/i;
 
 /** Whether a marker such as `[done]` or `DONE:` ticks one step of a list, and so says nothing of the whole task. */
-function isStep(block: Block, lines: readonly Line[], sections: () => boolean): boolean {
+function isStep(block: Block, lines: readonly Line[], anyLine: AnyLine): boolean {
   const { head, start, end, words } = block;
   if (!isProgress(head.type) || head.form === "open" || head.form === "fields" || hasId(block)) return false;
   const line = lineOf(block, lines);
   const listed = BULLET.test(line);
   if (NUMBERED_STEP.test(words) || (listed && /\[[a-z][a-z -]*\]/.test(start.text.slice(start.at, head.end))))
     return true;
-  if (head.form === "capitals" && head.end >= start.text.length && sections()) return true;
+  if (head.form === "capitals" && head.end >= start.text.length && anyLine(SECTION)) return true;
+  if (![STEP_TO_COME, LIST_OF_STEPS, STEP_UNDER_WAY].some(anyLine)) return false;
   const above = neighbours(lines, start.line, -1);
   const around = [...above, ...neighbours(lines, end.line, 1)];
   if (around.some((each) => STEP_TO_COME.test(each) && BULLET.test(each) === listed)) return true;
@@ -70,10 +73,10 @@ const LOG_LINE =
 const GOES_ON = /^(?:and|but|which|then|so|or|before|after|at the end|when|once|if)\b/;
 
 /** Whether a marker is part of a program's output that the sender pasted, or of a sentence that runs over several lines. */
-function isPasted(block: Block, lines: readonly Line[]): boolean {
+function isPasted(block: Block, lines: readonly Line[], anyLine: AnyLine): boolean {
   const { head, start, end, words } = block;
   if (hasId(block) || head.addressees || (subjectKeyOf(head.type) && block.hasFormFields)) return false;
-  const above = neighbours(lines, start.line, -1);
+  const above = anyLine(LOG_LINE) || anyLine(OUTPUT) ? neighbours(lines, start.line, -1) : [];
   const below = ownText(lines[end.line + 1]);
   const exact = head.form === "open" || (head.type === "sos" && head.form === "bare");
   if (exact) return LOG_LINE.test(above[0] ?? "") && LOG_LINE.test(below);
@@ -129,6 +132,8 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
   return above && BULLET.test(line) && head.type !== "sos";
 }
 
+const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned];
+
 /** Most statements are an exact tag or a whole form on the first line, which nothing around them puts in doubt. */
 const isPlain = (block: Block): boolean =>
   block.start.line === 0 && (block.head.form === "open" || (block.head.form === "bare" && block.hasFormFields));
@@ -136,16 +141,14 @@ const isPlain = (block: Block): boolean =>
 /** The blocks without those that only look like statements, given the lines around them. */
 export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line[]): readonly Block[] {
   if (blocks.every(isPlain)) return blocks;
-  let sectioned: boolean | undefined;
-  const sections = (): boolean => (sectioned ??= lines.filter(({ text }) => SECTION.test(text)).length > 0);
-  return blocks.filter(
-    (block) =>
-      !(
-        isStep(block, lines, sections) ||
-        isPasted(block, lines) ||
-        isIntroduced(block, lines) ||
-        isKey(block, lines) ||
-        isPlanned(block, lines)
-      ),
-  );
+  const known = new Map<RegExp, boolean>();
+  const anyLine: AnyLine = (pattern) => {
+    if (!known.has(pattern))
+      known.set(
+        pattern,
+        lines.some(({ text }) => pattern.test(text)),
+      );
+    return known.get(pattern) === true;
+  };
+  return blocks.filter((block) => !LOOKALIKES.some((isLookalike) => isLookalike(block, lines, anyLine)));
 }

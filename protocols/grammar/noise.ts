@@ -19,7 +19,8 @@ const PICTURES = new RegExp(`[${EMOJI}]|${SHORTCODE}|\\+1`, "g");
 const MUTE = /🔇|🤐|😶|🤫|🔕|:(?:mute|zipper_mouth_face|no_mouth|shushing_face):/;
 const MEANINGFUL =
   /[?？]|👎|❌|🚨|🆘|🛑|⛔|🚫|⚠|❓|❗|:(?:-1|thumbsdown|x|rotating_light|sos|warning|octagonal_sign|question):/;
-const PUNCTUATION = /[\s!-&(-/:-@[-`{-~…—–·•。，！]+/g;
+/** A single space before a word needs no replacing, so it is not matched. */
+const PUNCTUATION = /(?! [a-zA-Z])[\s!-&(-/:-@[-`{-~…—–·•。，！]+/g;
 const LONGEST_ACK = 160;
 
 function isAcknowledgement(words: string): boolean {

@@ -100,5 +100,5 @@ const ITALIC_BLOCK =
 /** A message without the reasoning that its model or its gateway shows. Reasoning is not something that the sender said. */
 export function withoutReasoning(text: string): string {
   const rest = MAY_HAVE_REASONING.test(text) ? withoutHeadedBlocks(withoutThinkTags(text)) : text;
-  return rest.includes("\n") ? rest.replace(ITALIC_BLOCK, "") : rest;
+  return /[*_]\n|[*_]$/.test(rest) ? rest.replace(ITALIC_BLOCK, "") : rest;
 }
