@@ -36,7 +36,7 @@ export function parseNameList(text: string, start: number, names: Names): Addres
     const name = written.toLowerCase();
     const handle = names.get(name);
     if (!marked && (handle ? matchAt(KEYWORD, text, at) : !EVERYONE.has(name) || name === "here")) break;
-    // Two words side by side are a list only if an `@` says so.
+    // Two names with only a space between them are a list only if one has an `@`.
     if (!marked && afterWord && !/[^ *_]/.test(text.slice(end, at))) break;
     if (handle) {
       if (!to.includes(handle)) to.push(handle);
@@ -58,9 +58,7 @@ const AFTER_NAMES = /[*_]{0,3} ?(?:[,:：，]|->|=>)?/y;
 export function parseOpeningNames(text: string, start: number, names: Names): Addressees | null {
   if (text[start] === "[") return null;
   const found = parseNameList(text, skip(GREETING, text, start), names);
-  if (!found) return null;
-  const { to, everyone, unknown, explicit } = found;
-  return { to, everyone, unknown, explicit, end: skipDecoration(text, skip(AFTER_NAMES, text, found.end)) };
+  return found && { ...found, end: skipDecoration(text, skip(AFTER_NAMES, text, found.end)) };
 }
 
 /** How many letters must be added, dropped or changed to turn one word into the other. */

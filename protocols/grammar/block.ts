@@ -3,14 +3,13 @@ import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { type Field, fieldOf, splitFields } from "./fields.ts";
 import type { Head } from "./head.ts";
 import type { Line } from "./lines.ts";
-import { BULLET } from "./markup.ts";
+import { BREAKS_OFF, BULLET } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
 import { isEmptyValue, isNegation } from "./values.ts";
 
 const RULE = /^[-=_*|: ─━]{3,}$/;
 const ONE_LINERS = new Set(["priority", "check", "deadline", "review", "authority", "to"]);
 const KEYWORD_LABEL = /^(?:hand-?off|sos|escalate|decision|proposal|disagree)$/;
-const BREAKS_OFF = /(?:,| (?:the|an?|and|or|of|to|for|in|on|at|by|with|from|that|is))$/;
 const RUNS_ON = /^[\p{Ll}\d(]/u;
 
 /** A position in a message: a line's index, that line as it was read, and an offset in it. */
@@ -33,12 +32,12 @@ export class Block {
   readonly head: Head;
   readonly addressees: Addressees | null;
   private readonly text: string;
-  /** The field that further lines would extend, and how deep its label lies. */
+  /** The field that further lines would extend, and the indent of its label. */
   private key: string | null = null;
   private indent = Number.POSITIVE_INFINITY;
   private lastValue = "";
   private listed = false;
-  /** Keys that came from the middle of a line, and so give way to a line of their own. */
+  /** Keys found in the middle of a line. A later line that starts with the same key replaces their value. */
   private joined: Set<string> | undefined;
   /** Prose since the last field. It is part of that field only if another field follows. */
   private pending: { readonly text: string; readonly index: number }[] = [];
@@ -59,7 +58,7 @@ export class Block {
     return this.text || this.lead;
   }
 
-  /** Whether it holds any field of its type's form. */
+  /** Whether it holds any of the fields that its tag declares. */
   get hasFormFields(): boolean {
     return this.values.size > 0 && fieldKeysOf(this.head.type).some((key) => this.values.has(key));
   }
@@ -74,15 +73,15 @@ export class Block {
     return this.isOpen && !this.afterGap;
   }
 
-  /** A call for help, or a bare `Decision:`, may have its text on the next line. */
+  /** An SOS, or a bare `Decision:`, may have its text on the next line. */
   private get takesLead(): boolean {
     const { type, form } = this.head;
-    return (
-      this.text === "" &&
-      (type === "sos" ||
-        (type === "blocked" && form === "capitals") ||
-        (form === "bare" && type !== "status" && !subjectKeyOf(type)))
-    );
+    const isBareTag = form === "bare" && type !== "status" && !subjectKeyOf(type);
+    return this.text === "" && (type === "sos" || (type === "blocked" && form === "capitals") || isBareTag);
+  }
+
+  private get inSubject(): boolean {
+    return this.key === subjectKeyOf(this.head.type);
   }
 
   /** Takes the fields that share a line, and returns what comes before them. */
@@ -99,19 +98,18 @@ export class Block {
     return first;
   }
 
-  /** Whether a line lies deeper than the label above it, and so is part of that value whatever it says. */
+  /** Whether a line is indented more than the label above it, and so is part of that value whatever it says. */
   encloses(line: Line): boolean {
     if (line.indent <= this.indent + 1 || this.pending.length > 0) return false;
-    if (this.key !== subjectKeyOf(this.head.type)) return true;
-    return !this.expects(fieldOf(line.text, this.head.type));
+    return !this.inSubject || !this.expects(fieldOf(line.text, this.head.type));
   }
 
-  /** The field that a line gives this block, if any. The further from the block, the plainer it must be. */
+  /** The field that a line gives this block, if any. After a blank line or prose, it must look more clearly like a field. */
   fieldIn(line: Line): Field | null {
     const field = fieldOf(line.text, this.head.type);
     if (!field) return null;
     if (!field.known && KEYWORD_LABEL.test(field.key)) {
-      // One more bullet of a form is a field even if its label is a keyword, unless it calls for help.
+      // The next bullet of a block is a field even if its label is a keyword, unless it is a real SOS.
       const continues = !this.afterGap && this.values.size > 0 && field.value !== "" && BULLET.test(line.text);
       return continues && (field.key !== "sos" || isNegation("sos", field.value)) ? { ...field, known: true } : null;
     }
@@ -123,13 +121,8 @@ export class Block {
   }
 
   addField(field: Field, line: Line, index: number): void {
-    if (
-      this.key !== null &&
-      !ONE_LINERS.has(this.key) &&
-      !(this.afterGap && this.key === subjectKeyOf(this.head.type))
-    ) {
-      for (const prose of this.pending) this.extend(prose.text, prose.index);
-    }
+    const takesProse = !ONE_LINERS.has(this.key ?? "") && !(this.afterGap && this.inSubject);
+    if (takesProse) for (const prose of this.pending) this.extend(prose.text, prose.index);
     if (this.pending.length > 0) this.pending = [];
     const { key } = field;
     const earlier = this.joined?.delete(key) ? undefined : this.values.get(key);
@@ -141,9 +134,7 @@ export class Block {
     if (this.key === key) this.lastValue = value;
     this.indent = line.indent;
     this.listed = field.listed;
-    this.afterGap = false;
-    this.lastLine = index;
-    this.lineIndexes.push(index);
+    this.takeLine(index);
   }
 
   /** Adds a line to the latest value. */
@@ -151,9 +142,13 @@ export class Block {
     if (this.key === null) return;
     const value = this.values.get(this.key) ?? "";
     const item = text.replace(BULLET, "");
-    const joint = item === text || /[:;,.]/.test(this.lastValue.slice(-1)) ? " " : "; ";
-    this.values.set(this.key, value === "" ? item : value + joint + item);
+    const separator = item === text || /[:;,.]/.test(this.lastValue.slice(-1)) ? " " : "; ";
+    this.values.set(this.key, value === "" ? item : value + separator + item);
     this.lastValue = item;
+    this.takeLine(index);
+  }
+
+  private takeLine(index: number): void {
     this.afterGap = false;
     this.lastLine = index;
     this.lineIndexes.push(index);
@@ -176,16 +171,17 @@ export class Block {
 
   private wraps(text: string): boolean {
     if (this.key === null || this.pending.length > 0) return false;
-    if (this.lastValue === "") return (!this.afterGap || this.key === subjectKeyOf(this.head.type)) && !noiseOf(text);
+    if (this.lastValue === "") return (!this.afterGap || this.inSubject) && !noiseOf(text);
     if (this.afterGap || ONE_LINERS.has(this.key) || isEmptyValue(this.lastValue)) return false;
     if (BULLET.test(text))
       return !this.listed || this.lastValue !== this.values.get(this.key) || this.lastValue.endsWith(":");
+    const end = this.lastValue.slice(-6);
     const unfinished =
-      BREAKS_OFF.test(this.lastValue.slice(-6)) || (RUNS_ON.test(text) && !/[.!?]/.test(this.lastValue.slice(-1)));
+      BREAKS_OFF.test(end) || / (?:that|is)$/.test(end) || (RUNS_ON.test(text) && !/[.!?]/.test(end.slice(-1)));
     return unfinished && !noiseOf(text);
   }
 
-  /** Whether a field belongs to this form and is still missing. */
+  /** Whether a field is one that this block's tag declares, and is still missing. */
   expects(field: Field | null): boolean {
     return field !== null && fieldKeysOf(this.head.type).includes(field.key) && !this.values.has(field.key);
   }

@@ -20,12 +20,12 @@ const AS_A_NOUN =
 const CAUSE = /(?:on|by|until|waiting|because|due|with)\b/iy;
 const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
-/** These have heads of their own, which need no capitals. */
+/** `head.ts` reads these without brackets, in any letter case. */
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
-/** The keywords that may run on into their text with only a space. */
+/** The keywords whose text may follow after only a space, with no colon. */
 const RUNS_ON =
   /^(?:done|handling|blocked|still blocked|completed|finished|claim(?:ed|ing)|taking|working on|picking up|resuming)$/i;
-/** In lower case, only a word that tells what the sender does can stand before an id. An order, such as "cancel", cannot. */
+/** Without capitals, a word before an id must say what the sender does ("Taking T1"), and not give an order ("Cancel T1"). */
 const OWN_ACT = /^(?:Done|[A-Z]\w*ing(?: \w+)?|Completed|Finished|Claimed|Declined|Picked up)$/;
 
 /** The head of a statement such as `DONE: pruned images`, `HANDLING T1` or `SOS resolved`, whose keyword is at `at`. */
@@ -44,7 +44,7 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
   };
   const ending = matchAt(ENDING, text, next);
   if (endsAlarm && /sos/i.test(word)) {
-    // "🚨 SOS cancelled: every order since noon" may be a call for help.
+    // "🚨 SOS cancelled: every order since noon" may be a real SOS about cancelled orders.
     if (text[next] === ":" && !/resolved|[A-Z]$/.test(word) && hasSiren()) return null;
     if (end > next || ending) return head(end + (ending?.[0].length ?? 0), true);
     return matchAt(AFTER_AN_END, text, next) ? head(skip(/, */y, text, next), true) : null;

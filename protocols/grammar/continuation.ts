@@ -14,7 +14,7 @@ const OPENING_MARKER = new RegExp(`^${MARKER}:?\\s*`, "i");
 const CLOSING_MARKER = new RegExp(`${MARKER}$`, "i");
 const CLOSING_BRACKET = new RegExp(CLOSE_BRACKET);
 const MAY_CONTINUE = new RegExp(`[:：)]|${CLOSE_BRACKET}`);
-const NEW_MATTER = /^[@>]|[:：?？][*_]{0,3}$/;
+const NEW_SUBJECT = /^[@>]|[:：?？][*_]{0,3}$/;
 /** A post this long may have been cut by a platform, the strictest of which allows 2,000 characters. */
 const CUT_LENGTH = 1500;
 
@@ -42,7 +42,7 @@ function chunkOf(post: string, names: Names): Chunk {
 
 /**
  * What goes between a block and a post that continues it, or null if the post does not. `split` says that a length limit
- * or a marker parted them, and `atEnd` that nothing stands between them.
+ * or a marker such as `(2/2)` split them, and `atEnd` that nothing stands between them.
  */
 function separatorOf(block: Block, { body, marked }: Chunk, split: boolean, atEnd: boolean): string | null {
   const { type } = block.head;
@@ -57,8 +57,8 @@ function separatorOf(block: Block, { body, marked }: Chunk, split: boolean, atEn
   const runsOn = /^\p{Ll}/u.test(body);
   if (firstNew < 0) return (split && atEnd && runsOn) || (marked && !opening) ? " " : null;
   if (split || runsOn) return opening?.listed ? "\n" : " ";
-  // A fresh paragraph above the missing fields is more of the last value, unless it brings up something else.
-  return lines.slice(0, firstNew).some((line) => NEW_MATTER.test(line.trim())) ? null : "\n\n";
+  // A new paragraph above the missing fields continues the last value, unless it starts another subject.
+  return lines.slice(0, firstNew).some((line) => NEW_SUBJECT.test(line.trim())) ? null : "\n\n";
 }
 
 /** The two posts as one text, if `next` only continues the block or tag that `previous` left open. Otherwise null. */
@@ -67,7 +67,7 @@ export function joinContinuation(previous: string, next: string, names: Names): 
   if ((!cut && !MAY_CONTINUE.test(next)) || previous.length + next.length > MAX_MESSAGE_BYTES) return null;
   const second = chunkOf(next, names);
   const alone = parse(second.body, names);
-  // Fields with no head can be a statement by themselves, but belong first to a head that still lacks them.
+  // Fields with no head can be a loose statement alone. If the previous post lacks those fields, they continue it.
   if (alone.statements.some(({ loose }) => !loose) || alone.hints.length > 0 || alone.noise) return null;
 
   const first = chunkOf(previous, names);
@@ -86,6 +86,6 @@ export function joinContinuation(previous: string, next: string, names: Names): 
   }
   const split = cut || first.marked || second.marked;
   const atEnd = block?.lastLine === lines.length - 1;
-  const joint = block && (split || atEnd) ? separatorOf(block, second, split, atEnd) : null;
-  return joint === null ? null : start + joint + second.body;
+  const separator = block && (split || atEnd) ? separatorOf(block, second, split, atEnd) : null;
+  return separator === null ? null : start + separator + second.body;
 }

@@ -6,7 +6,7 @@ import { BARE_KEYWORDS, ENGLISH_KEYWORDS, isCapitals } from "./keywords.ts";
 import { normalizeText } from "./lines.ts";
 import { CLOSE_BRACKET, matchAt, OPEN_BRACKET, UNKNOWN_OPENING } from "./markup.ts";
 
-const SUSPECT = new RegExp(`[^ -Z\\\\-~]|${ENGLISH_KEYWORDS}`, "i");
+const MAY_NEED_ESCAPING = new RegExp(`[^ -Z\\\\-~]|${ENGLISH_KEYWORDS}`, "i");
 const CONTROLS = /\p{Cc}[\p{Cc} ]*/gu;
 const TAG_START = new RegExp(TAG_OPENING, "iy");
 const UNKNOWN_START = new RegExp(UNKNOWN_OPENING, "y");
@@ -14,13 +14,13 @@ const WITHOUT_BRACKETS = new RegExp(`(?<![a-z0-9‘(])${UNBRACKETED}`, "gi");
 const BRACKETS = new RegExp(`(${OPEN_BRACKET})|${CLOSE_BRACKET}`, "g");
 const ORDINARY = "the|an?|this|that|of|in|on|no|its|their|your|our|is|was|with|about";
 const PLAIN_WORD = `(?!(?:${GREETINGS}|${QUALIFIERS}|or) )[a-z][a-z0-9]{0,30} `;
-// Unless it is announced, no statement opens after an article or the like, nor after two plain words, of which only one
-// could be a name.
+// A keyword needs no escaping after a word such as "the", or after two ordinary words (one could be a name), because the
+// parser reads no statement there. The exception is an announcement such as "here is my".
 const BARE = new RegExp(
   `(?:${BARE_KEYWORDS})(?![a-z0-9])(?<!(?:[a-z0-9‘(]|(?:^| )(?:(?:${ORDINARY}) |${PLAIN_WORD}${PLAIN_WORD})(?<!${ANNOUNCEMENT}))(?:${BARE_KEYWORDS}))`,
   "gi",
 );
-// A keyword that runs on into a lower-case word is only a noun. SOS is the exception: a siren makes it a statement.
+// A keyword followed by a lower-case word is only a noun. SOS is the exception, since 🚨 before it makes it a statement.
 const RUNS_ON = new RegExp(`(?<!sos) (?!to|for|from|at|update|report|note|time|${LABELS})[a-z]`, "iy");
 
 /** Turns the brackets of each tag into parentheses, and leaves other brackets alone. */
@@ -38,7 +38,7 @@ function withoutTags(text: string): string {
  * `[DONE: x]` becomes `(DONE: x)`, and a keyword that needs no brackets is put in quotation marks.
  */
 export function escapeTags(text: string): string {
-  if (!SUSPECT.test(text)) return text;
+  if (!MAY_NEED_ESCAPING.test(text)) return text;
   const plain = withoutTags(normalizeText(text).replace(CONTROLS, " ").trim());
   const line = plain.replace(WITHOUT_BRACKETS, (whole: string, _id: string, keyword: string, at: number) => {
     // What follows the text is not known here, and could complete a keyword at its end.

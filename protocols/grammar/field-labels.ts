@@ -44,7 +44,7 @@ export function fieldKeyOf(label: string, type: StatementType): string | undefin
   return key === "task" ? "current" : key;
 }
 
-/** The keys that belong to a type's form. */
+/** The keys of the fields that a tag takes. */
 export function fieldKeysOf(type: StatementType): readonly string[] {
   return TAGS[type].fields ?? DISCUSSION_FIELDS;
 }

@@ -22,17 +22,17 @@ const mayBeField = (text: string): boolean =>
 
 /** Gives a block a field. A second Task under one handoff's head starts another handoff, which is returned. */
 function addFieldTo(block: Block, field: Field, line: Line, index: number, scan: Scan): Block {
-  let taker = block;
+  let target = block;
   if (field.key === "task" && block.head.type === "handoff" && block.values.get("task")) {
     const start = { line: index, text: "", at: 0 };
-    taker = new Block(block.head, block.addressees, "", start, start);
-    scan.blocks.push(taker);
+    target = new Block(block.head, block.addressees, "", start, start);
+    scan.blocks.push(target);
   }
-  taker.addField(field, line, index);
-  return taker;
+  target.addField(field, line, index);
+  return target;
 }
 
-/** Whether a line that a block could take as a field is that, even if it also reads as a statement, as `BLOCKED: x` does. */
+/** Whether a line is a field of the block. Some lines, such as `BLOCKED: x`, could also be a new statement. */
 function isOwnField(block: Block, field: Field, line: Line, names: Names): boolean {
   const { type, form } = block.head;
   const isForm = subjectKeyOf(type) !== undefined;
@@ -59,7 +59,7 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
   let block: Block | undefined;
   /** Whether the code that is being read holds the block's fields. */
   let fenced = false;
-  /** The last line of the fields that were last looked at as a form with no head. */
+  /** Lines up to this one have already been tried as fields with no head. */
   let lookedAt = -1;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;

@@ -6,7 +6,7 @@ import type { Names } from "./statement.ts";
 const LABEL = new RegExp(
   `^(?:[*_\`${EMOJI}] ?){0,4}(?:\\[([^[\\]]{1,80})\\]|\\(([^()]{1,80})\\))[*_\`]{0,3}(?:: *| +|$|(?=\\[))`,
 );
-/** A model's name or a time: one word with a digit or a slash, which settings may follow. */
+/** A model's name or a time: one word with a digit or a slash, perhaps followed by settings. */
 const MACHINE_MADE = /^[\w.:@-]{0,40}[\d/][\w./:@+-]{0,60}(?: ?[|·,] .*| [\d:]{4,8}(?: [A-Z]{1,4})?)?$/;
 /** Labels that change what the words after them mean: a tag, an id, a priority, a log level or a word such as "example". */
 const MEANINGFUL = new RegExp(
@@ -27,7 +27,7 @@ export function withoutLabels(line: string, names: Names): string {
     if (!match) break;
     const label = match[1] ?? match[2] ?? "";
     const rest = text.slice(match[0].length);
-    // Any other label, such as the gateway's own name, is known by the tag or the name that follows it.
+    // Any other label, such as the gateway's own name, counts as a label only if a tag or a name follows it.
     const isLabel =
       MACHINE_MADE.test(label) || (match[1] !== undefined && /^\W{0,4}(?:[[【@]|[A-Z]{3}|T\d)/.test(rest));
     const named = names.has(/[^\s(|·,]*/.exec(label)?.[0].toLowerCase() ?? "");

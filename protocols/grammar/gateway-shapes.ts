@@ -113,7 +113,7 @@ function isBusyLine(mark: string, text: string): boolean {
 const TOOL_LABEL =
   "Exec|Bash|Shell|Terminal|Process|Read|Write|Edit|Grep|Glob|Browser|Canvas|Cron|Apply Patch|Tool(?: Call)?|Sub-?agents?|" +
   "(?:Web|Memory|Session) ?(?:Search|Fetch|Get|Send|History|Status)|Code Execution";
-/** A picture, then a tool's name with its argument. A word of prose in that place needs an argument in quotes. */
+/** An emoji, then a tool's name with its argument. If the name is an ordinary word, the argument must be in quotes. */
 const TOOL_CALL = new RegExp(
   `^(?:[${EMOJI}]{1,8}|${SHORTCODE}) ?[*\`]{0,2}(?:` +
     String.raw`[a-z]\w{1,60}[*\`]{0,2}(?:: ["“\`].*["”\`…)]$|(?<!ed|ing)(?:\.{3}|…)$|\(.*\)$)|` +
@@ -133,7 +133,7 @@ function isToolProgress(text: string): boolean {
 
 const LONGEST_BANNER = 1500;
 
-/** The kind of gateway line that a text has the shape of, if any. Prefix and mentions must be gone from it. */
+/** The kind of gateway line that a text has the shape of, if any. The caller removes the prefix and mentions first. */
 export function gatewayShapeOf(text: string): GatewayLineKind | null {
   if (isToolProgress(text)) return "progress";
   if (text.length > LONGEST_BANNER) return null;
@@ -150,10 +150,10 @@ const ERROR_WORD = anyOf(
   "错误|錯誤|失败|不可用|重试|稍后|エラー|再試行|利用できません|오류|다시 시도|خطأ|त्रुटि",
 );
 
-/** Whether a text, in any language, has a warning mark or a word for an error. Alone, that makes no banner. */
+/** Whether a text, in any language, has a warning mark or a word for an error. That alone does not make it a banner. */
 export function soundsLikeError(text: string): boolean {
   return WARNING_MARK.test(text) || ERROR_WORD.test(text) || GATEWAY_COMMAND.test(text);
 }
 
-/** Whether a text is in an agent's own voice. Only English is known. */
+/** Whether a text says "I" or "we", asks a question or names a task, as no banner does. Only English is known. */
 export const isFirstPerson = (text: string): boolean => FIRST_PERSON.test(text);

@@ -28,7 +28,7 @@ export interface Head {
    * brackets, and `capitals` a tag's, as in `DONE: x`. `fields` has no keyword, and is known by its fields alone.
    */
   readonly form: "open" | "closed" | "bare" | "capitals" | "fields";
-  /** Whether it is too deliberate to be ordinary prose. Otherwise only its fields can make it a statement. */
+  /** Whether it cannot be ordinary prose. If it can, it is a statement only when its fields follow. */
   readonly deliberate: boolean;
   /** A priority among its words, as in `P1 HANDOFF` or `HANDOFF (P1)`. */
   readonly level?: string | undefined;
@@ -62,22 +62,22 @@ const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ 
 const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN_BRACKET})`, "y");
 /** A word in brackets that may stand before a tag, as in `[ACK] [HANDLING: T1]`. */
 const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fyi|reply)\] ?(?=\[\w+:)/iy;
-const STRANGER = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
+const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
-const TOWARDS =
+const TO_NAMES =
   / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
 const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
 const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
 const CLOSING = new RegExp(CLOSE_BRACKET, "y");
 const EMPTY_COLON = new RegExp(`[:：] ?(?=${CLOSE_BRACKET})`, "y");
 const LABEL = new RegExp(`(?:• )?[*_]{0,3}(?:${LABELS})[*_]{0,3}[:：]`, "iy");
-const ASIDE = /(?:\([^()]{0,60}\)|for you\b)[*_ ]{0,4}/y;
+const REMARK = /(?:\([^()]{0,60}\)|for you\b)[*_ ]{0,4}/y;
 const STANDUP_TITLE =
   /(?:(?:update|report|notes?|time)\b|(?:for |at |@ ?|#|\[)?\d|@|\[)[^:]{0,40}(?::\d\d[^:]{0,20})?/iy;
 const SIGNATURE = /[A-Z][\w-]{1,30}[*_:]{0,4}$/y;
 const ABOUT_THE_WORD =
   /\?|-|(?:is(?! any)|was|means|tags?|format|received|acknowledged|messages? (?:are|is|go|should|must)|from(?! \S{1,40}:))\b/iy;
-/** With no siren, these too make SOS the subject of a sentence, or part of a longer noun. */
+/** With no 🚨, these words also make SOS the subject of a sentence, or part of a longer noun. */
 const AS_A_NOUN = new RegExp(
   "(?:are|were|has|had|will|would|should|must|can(?!['’]t| (?:you|some|any))|could|does|did|and|or|in|on|for|to|of|at|by|" +
     "about|that|only|always|never|still|now|just|already|I\\d+|(?!failed)\\w{2,20}ed|handling|paging|seen|sent|came|went|goes|works|looks|" +
@@ -90,15 +90,23 @@ const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
 const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
 const QUESTION = /[*_]{0,3} ?[?？]{1,3}[*_]{0,3}/y;
 
+const unknownName = (unknown: string, end: number): Addressees => ({
+  to: [],
+  everyone: false,
+  unknown,
+  explicit: false,
+  end,
+});
+
 /** The names after a keyword, as in `HANDOFF to @atlas`. */
-function towards(text: string, at: number, names: Names): Addressees | null {
-  const link = matchAt(TOWARDS, text, at);
+function namesAfter(text: string, at: number, names: Names): Addressees | null {
+  const link = matchAt(TO_NAMES, text, at);
   if (!link) return null;
   const start = at + link[0].length;
   const listed = parseNameList(text, start, names);
   if (listed || link[1]?.toLowerCase() !== "to") return listed;
   const unknown = matchAt(UNLISTED, text, start)?.[0];
-  return unknown ? { to: [], everyone: false, unknown, explicit: false, end: start + unknown.length } : null;
+  return unknown ? unknownName(unknown, start + unknown.length) : null;
 }
 
 function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, names: Names): Head | null {
@@ -113,26 +121,32 @@ function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, 
   if (type === "status") at = skip(QUESTION, text, at);
   const asks = at > tag.index + tag[0].length;
   const directed = isDirected(type);
-  const inside = directed && !before ? towards(text, at, names) : null;
+  const inside = directed && !before ? namesAfter(text, at, names) : null;
   at = skip(EMPTY_COLON, text, skip(TRAILER, text, inside?.end ?? at));
   if (matchAt(CLOSING, text, at)) {
     if (type === "status" && !asks && !before && !inside) return null;
     // A gateway shows its own progress in this way: `[working]`, `[started]`.
     if (!exact && type !== "done" && !isCapitals(keyword)) return null;
-    const after = directed && !before && !inside ? towards(text, at + 1, names) : null;
+    const after = directed && !before && !inside ? namesAfter(text, at + 1, names) : null;
     return head("closed", before ?? inside ?? after, after?.end ?? at + 1);
   }
   const end = skip(SEPARATOR, text, at);
-  const shouted = text[at - 1] === " " && isCapitals(keyword) && (exact || !matchAt(MORE_CAPITALS, text, at));
-  if ((type === "status" && !asks) || (end === at && !shouted && !inside)) return null;
+  const inCapitals = text[at - 1] === " " && isCapitals(keyword) && (exact || !matchAt(MORE_CAPITALS, text, at));
+  if ((type === "status" && !asks) || (end === at && !inCapitals && !inside)) return null;
   return head("open", before ?? inside, end);
 }
 
-function statusHead(text: string, at: number, shouted: boolean, before: Addressees | null, names: Names): Head | null {
+function statusHead(
+  text: string,
+  at: number,
+  inCapitals: boolean,
+  before: Addressees | null,
+  names: Names,
+): Head | null {
   const end = skip(QUESTION, text, at);
-  const addressees = before ?? towards(text, end, names);
-  const asks = end > at || (shouted && before !== null && skip(TRAILER, text, at) === text.length);
-  if (!asks || (!addressees && !shouted && end < text.length)) return null;
+  const addressees = before ?? namesAfter(text, end, names);
+  const asks = end > at || (inCapitals && before !== null && skip(TRAILER, text, at) === text.length);
+  if (!asks || (!addressees && !inCapitals && end < text.length)) return null;
   return { type: "status", addressees, form: "bare", deliberate: true, end: Math.max(end, addressees?.end ?? 0) };
 }
 
@@ -145,14 +159,14 @@ function bareHead(
 ): Head | null {
   const keyword = bare[2] ?? "";
   const { type } = keywordOf(keyword);
-  const shouted = isCapitals(keyword);
+  const inCapitals = isCapitals(keyword);
   let at = bare.index + bare[0].length;
-  if (type === "status") return statusHead(text, at, shouted, before, names);
+  if (type === "status") return statusHead(text, at, inCapitals, before, names);
 
-  const after = type === "handoff" && !before ? towards(text, at, names) : null;
+  const after = type === "handoff" && !before ? namesAfter(text, at, names) : null;
   const addressees = before ?? after;
   at = skip(TRAILER, text, after ? after.end + (text[after.end] === ")" ? 1 : 0) : at);
-  if (type === "handoff" || type === "standup") at = skip(ASIDE, text, at);
+  if (type === "handoff" || type === "standup") at = skip(REMARK, text, at);
   if (type === "standup") at = skip(STANDUP_TITLE, text, at);
   if (type === "sos" && text[at] === "," && SIREN.test(text.slice(start, at))) at++;
   const end = skip(SEPARATOR, text, at);
@@ -164,7 +178,7 @@ function bareHead(
   switch (type) {
     case "handoff":
       return setOff || after?.explicit
-        ? head((setOff && addressees !== null) || (shouted && isCapitals(bare[1] ?? "")))
+        ? head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")))
         : null;
     case "standup":
       if (setOff) return head(/📊|:bar_chart:/.test(text.slice(start, end)));
@@ -172,7 +186,7 @@ function bareHead(
     case "escalate":
       return setOff ? head(false) : null;
     case "sos": {
-      const spaced = shouted && text[at - 1] === " ";
+      const spaced = inCapitals && text[at - 1] === " ";
       const opensLine = spaced && start === 0 && !bare[1] && !BULLET.test(text) && !matchAt(AS_A_NOUN, text, at);
       const alarmed = (opensLine || SIREN.test(text.slice(start, end))) && !matchAt(ABOUT_THE_WORD, text, at);
       if (setOff || alarmed) return head(true);
@@ -191,7 +205,7 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
   return head && subjectKeyOf(head.type) && head.end === text.length ? { ...head, deliberate: false } : null;
 }
 
-/** The head that opens the sentence at `start`, after any ornament and addressees. */
+/** The head that opens the sentence at `start`, after any bullets, emphasis, emoji and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
   const first = skip(BRACKETED_REMARK, text, skipDecoration(text, start));
   const head = plainHead(text, start, first, names);
@@ -214,11 +228,10 @@ function plainHead(text: string, start: number, first: number, names: Names): He
     ? tagHead(text, tag, addressees, names)
     : ((addressees?.explicit ? capitalsHeadAt(text, at, addressees) : capitalsHeadAt(text, first, null)) ?? plain);
   if (head) return head;
-  const stranger = addressees ? null : matchAt(STRANGER, text, first);
+  const stranger = addressees ? null : matchAt(HANDOFF_TO_UNKNOWN, text, first);
   if (!stranger) return text.length - at > LONGEST_ANNOUNCEMENT ? null : announcedHead(text, at, addressees, names);
   const end = first + stranger[0].length;
-  const unlisted = { to: [], everyone: false, unknown: stranger[1] ?? "", explicit: false, end };
-  return { type: "handoff", addressees: unlisted, form: "bare", deliberate: false, end };
+  return { type: "handoff", addressees: unknownName(stranger[1] ?? "", end), form: "bare", deliberate: false, end };
 }
 
 /**
@@ -240,16 +253,16 @@ export function textAfter(head: Head, line: string, start: number, limit: number
   return { text: isTag ? words.replace(/(?<!\.)[.。]$/, "") : words, end: stop > 0 ? from + stop : limit };
 }
 
-const LANDMARK = new RegExp(
+const SENTENCE_END = new RegExp(
   `${QUOTED}|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|` + `([.!?…][)*_]{0,3}(?= |${OPEN_BRACKET})|[。！？])`,
   "gi",
 );
 
 /** Where the next sentence starts, or -1. Nothing ends inside inline code or quotation marks. */
 export function nextSentence(text: string, from: number): number {
-  LANDMARK.lastIndex = from;
-  for (let mark = LANDMARK.exec(text); mark; mark = LANDMARK.exec(text)) {
-    if (mark[1] !== undefined || /[.!?]["”»]$/.test(mark[0])) return LANDMARK.lastIndex;
+  SENTENCE_END.lastIndex = from;
+  for (let mark = SENTENCE_END.exec(text); mark; mark = SENTENCE_END.exec(text)) {
+    if (mark[1] !== undefined || /[.!?]["”»]$/.test(mark[0])) return SENTENCE_END.lastIndex;
   }
   return -1;
 }

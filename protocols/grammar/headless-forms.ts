@@ -7,7 +7,7 @@ import { EMOJI, matchAt, SHORTCODE, SIREN, skipDecoration, stripMarkup } from ".
 import type { Names, StatementType } from "./statement.ts";
 import { isNegation } from "./values.ts";
 
-/** Fields that make a statement though no keyword heads them. */
+/** Fields that make a statement with no keyword above them. */
 export interface Form {
   readonly head: Head;
   readonly words: string;
@@ -20,7 +20,7 @@ const VALUE = new RegExp(
 const SUBJECTS = ["task", "task id", "task_id", "current", "subject", "objective", "re", "issue", "summary"];
 const REASONS = ["reason", "blocked"];
 /** The labels that may stand above `Status:` in a report of the sender's own work. Any other makes it a record of something else. */
-const ENVELOPE =
+const REPORT_LABELS =
   /^(?:from|to|cc|agent|owner|type|date|time|timestamp|id|ref|priority|context|update|result|outcome|progress|notes?|check)$/;
 const OF_ANOTHER =
   /\b(?:example|template|format|sample)\b|\w['’]s (?:last |latest )?(?:stand-?up|update|report|status)/i;
@@ -37,7 +37,7 @@ export function keywordIn(value: string): (Keyword & { readonly rest: string }) 
   return { ...keywordOf(match[1] ?? ""), rest: match[0].endsWith("(") ? rest.replace(")", "") : rest };
 }
 
-/** The fields that follow one another from line `first`, by the keys of a standup, and the index of the last. */
+/** The fields that follow one another from line `first`, with their keys, and the index of the last. */
 export function readFields(
   lines: readonly Line[],
   first: number,
@@ -51,7 +51,7 @@ export function readFields(
     const field = line.kind === "own" && !/^\W{0,4}[[【]/.test(line.text) ? fieldOf(line.text, "handoff") : null;
     const key = field && (field.key === "blockers" ? "blocked" : STATUS.test(field.key) ? "status" : field.key);
     if (!field || !key || values.has(key)) break;
-    // A heading, or a block's own head, is no field.
+    // A heading is not a field, and nor is the head of a block.
     if (index === first && !field.known && field.value === "") break;
     if (hasBareKeyword(line.text) && headAt(line.text, 0, names)?.form === "bare") break;
     values.set(key, field.value);
@@ -74,7 +74,7 @@ function addressedBy(above: string, names: Names): Addressees | null {
   return isHeading || /^(?:please|can you|could you) (?:take|handle|do|pick up) this\b/i.test(rest) ? found : null;
 }
 
-/** The statement that fields amount to, given the line above them: `Type: HANDOFF`, `Status: DONE`, or a whole form. */
+/** The statement that fields make: by `Type: HANDOFF`, by `Status: DONE`, or by being the usual fields of one block. */
 export function formOf(
   values: ReadonlyMap<string, string>,
   lines: readonly Line[],
@@ -83,14 +83,10 @@ export function formOf(
 ): Form | null {
   if (values.size < 2 && !values.has("type") && !values.has("status")) return null;
   const above = lineAbove(lines, first);
-  const form = (
-    type: StatementType,
-    words = "",
-    addressees: Addressees | null = null,
-    resumed = false,
-  ): Form | null => {
+  if (OF_ANOTHER.test(above.slice(-100))) return null;
+  const form = (type: StatementType, words = "", addressees: Addressees | null = null, resumed = false): Form => {
     const head: Head = { type, addressees, form: "fields", deliberate: true, loose: true, resumed, end: 0 };
-    return OF_ANOTHER.test(above.slice(-100)) ? null : { head, words };
+    return { head, words };
   };
   const count = (...keys: string[]): number => keys.filter((key) => values.has(key)).length;
   const typed = keywordIn(values.get("type") ?? "");
@@ -112,7 +108,7 @@ export function formOf(
     const keys = [...values.keys()];
     const own = keys
       .slice(0, keys.indexOf("status"))
-      .every((key) => ENVELOPE.test(key) || SUBJECTS.includes(key) || !values.get(key));
+      .every((key) => REPORT_LABELS.test(key) || SUBJECTS.includes(key) || !values.get(key));
     if (!status || !own || !(isProgress(status.type) || status.type === "decline")) return null;
     if (status.rest !== "" && isNegation(status.type, status.rest) && !/^no/i.test(status.rest)) return null;
     const task = firstOf(values, SUBJECTS.slice(0, -2));

@@ -19,15 +19,15 @@ export const ONLY_SOS: Hint = {
 };
 export const OLD_SOS: Hint = {
   reason: "old-sos",
-  text: "That reads as an account of an earlier SOS, so nobody was paged: if you need help now, send the SOS by itself.",
+  text: "That seems to describe an earlier SOS, so nobody was paged: if you need help now, send the SOS by itself.",
 };
 
 export function unknownNameHint(name: string, names: Names): Hint {
   const nearest = nearestName(name, names);
-  const cure = nearest ? `did you mean ${nearest}?` : "send it again with a name from the roster.";
+  const advice = nearest ? `did you mean ${nearest}?` : "send it again with a name from the roster.";
   return {
     reason: "unknown-name",
-    text: `Nobody here is called "${escapeTags(name)}", so that handoff was not recorded: ${cure}`,
+    text: `Nobody here is called "${escapeTags(name)}", so that handoff was not recorded: ${advice}`,
   };
 }
 
@@ -57,23 +57,15 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
   [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
   [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],
 ];
-const MISSPELLABLE: readonly StatementType[] = [
-  "done",
-  "handling",
-  "blocked",
-  "handoff",
-  "escalate",
-  "decline",
-  "resolved",
-  "cancel",
-  "reopen",
-];
+const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(
+  " ",
+) as StatementType[];
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
-/** A hint, if the sentence at `start` opens with what looks like a tag but is none. */
+/** A hint, if the sentence at `start` opens with something that looks like a tag but is not one. */
 export function nearMissAt(text: string, start: number): Hint | null {
   const at = skipDecoration(text, start);
   const wrapped = start === 0 ? matchAt(OTHER_BRACKETS, text, at)?.[1] : undefined;

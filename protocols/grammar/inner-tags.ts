@@ -2,13 +2,13 @@ import { type Head, headAt, TAG_OPENING } from "./head.ts";
 import { isCapitals, isProgress } from "./keywords.ts";
 import { EMOJI, matchAt, OPEN_BRACKET, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
 import type { Names } from "./statement.ts";
-import { introducesTag, isConditional, isOfAnotherTime, looksAhead } from "./tag-lead-ins.ts";
+import { introducesTag, isConditional, isOfAnotherTime, LOOK_BACK, looksAhead } from "./tag-lead-ins.ts";
 
 /** A tag that does not open its sentence. */
 export interface InnerTag {
   readonly at: number;
   readonly head: Head;
-  /** Whether it is plainly said. Otherwise it may be an attempt at a statement, and earns a hint. */
+  /** Whether it is clearly meant as a statement. If not, the sender gets a hint. */
   readonly said: boolean;
 }
 
@@ -29,16 +29,15 @@ const AS_A_NOUN =
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
-/** A tag that is joined to one which was only mentioned is only mentioned too. */
+/** In "post [HANDLING: x] and then [DONE: x]", the second tag is only mentioned, as the first is. */
 const JOINED = new RegExp(`${TAG_OPENING}.*\\]\`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$`, "i");
 const ENDS_LINE = new RegExp(`[^[\\]]{0,400}\\][*_.! ${EMOJI}]{0,12}$`, "y");
-/** What follows a siren and SOS that the sentence only refers to. */
+/** Words after `🚨 SOS` which show that the sentence only talks about an SOS. */
 const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today|(?:if|when|unless) (?!any|some|you))\b/iy;
 /** Thai and Lao have no full stop: a space ends the sentence. */
 const SPACE_ENDS_SENTENCE = /[\u0e00-\u0eff] $/;
-const LOOK_BACK = 100;
 
-/** The first tag inside `text`, from `from` up to `to`, that is not plainly a promise, a quotation or a noun. */
+/** The first tag inside `text`, from `from` up to `to`, that is not clearly a promise, a quotation or a noun. */
 export function findInnerTag(text: string, from: number, to: number, names: Names): InnerTag | null {
   const sentence = text.slice(from, to);
   if (!MAY_HOLD_TAG.test(sentence)) return null;
@@ -52,13 +51,8 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     // The end of the tag before this one shows that "now" or "then" joins the two.
     const before = text.slice(Math.max(0, from - 6, at - LOOK_BACK), at);
     const words = sentence.slice(Math.max(0, match.index - LOOK_BACK), match.index);
-    if (
-      introducesTag(words) ||
-      AS_A_NOUN.test(words) ||
-      JOINED.test(words) ||
-      A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))
-    )
-      continue;
+    if (introducesTag(words) || AS_A_NOUN.test(words) || JOINED.test(words)) continue;
+    if (A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))) continue;
     const capitals = isCapitals(opening);
     const isAlarm = head.type === "sos" && head.form === "bare" && capitals;
     if (isAlarm && matchAt(REFERS, text, head.end)) continue;

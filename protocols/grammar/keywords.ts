@@ -7,11 +7,9 @@ export interface Keyword {
   readonly exact: boolean;
   /** It says that work goes on after a block, so its text is a reason and not a title. */
   readonly resumed: boolean;
-  /** It says that an SOS is over, and so says nothing of an escalation. */
+  /** It says that an SOS is over, so it does not clear an escalation. */
   readonly endsAlarm: boolean;
 }
-
-const ENGLISH_WORDS = STATEMENT_TYPES.map((type) => [type, [type, TAGS[type].synonyms ?? type].join()] as const);
 
 function meaningsOf([type, words]: readonly [string, string]): [string, Keyword][] {
   return words.split(",").map((word) => {
@@ -21,7 +19,9 @@ function meaningsOf([type, words]: readonly [string, string]): [string, Keyword]
   });
 }
 
-const ENGLISH = new Map(ENGLISH_WORDS.flatMap(meaningsOf));
+const ENGLISH = new Map(
+  STATEMENT_TYPES.flatMap((type) => meaningsOf([type, `${type},${TAGS[type].synonyms ?? type}`])),
+);
 const MEANINGS = new Map([...ENGLISH, ...Object.entries(TRANSLATED_KEYWORDS).flatMap(meaningsOf)]);
 
 /** Words as alternatives of a pattern, the longest first. A hyphen or an underscore may stand for a space. */
@@ -35,10 +35,10 @@ function alternatives(words: readonly string[]): string {
 /** Every keyword and synonym, as alternatives of a pattern. */
 export const KEYWORDS = alternatives([...MEANINGS.keys()]);
 
-/** Those that are written in English. */
+/** The English keywords and synonyms, as alternatives of a pattern. */
 export const ENGLISH_KEYWORDS = alternatives([...ENGLISH.keys()]);
 
-/** The keywords that can do without brackets in any letter case. */
+/** The keywords that need no brackets, in any letter case. */
 export const BARE_KEYWORDS = STATEMENT_TYPES.flatMap((type) => TAGS[type].bare ?? []).join("|");
 
 const BARE_KEYWORD = new RegExp(BARE_KEYWORDS, "i");
@@ -54,7 +54,7 @@ export function keywordOf(word: string): Keyword {
 /** Whether a word is in capitals. */
 export const isCapitals = (word: string): boolean => word === word.toUpperCase();
 
-/** Whether a statement of this type is always meant for somebody. */
+/** Whether a statement of this type is always addressed to somebody. */
 export function isDirected(type: StatementType): boolean {
   return type === "handoff" || type === "status";
 }

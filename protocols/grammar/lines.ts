@@ -7,7 +7,7 @@ import { withoutReasoning } from "./reasoning.ts";
 import type { Names } from "./statement.ts";
 
 export interface Line {
-  /** Only `own` lines are the sender's words. `other` is a quotation, a peer's turn or the referee's echo. */
+  /** Only `own` lines are the sender's words. `other` is a quotation, words written in a peer's name, or a copy of the referee's words. */
   readonly kind: "own" | "blank" | "code" | "other";
   /** Trimmed, and without the sender's prefix. */
   readonly text: string;
@@ -28,7 +28,7 @@ const BREAK = "\\r\\v\\f\\x85\\u2028\\u2029";
 const SPACE = "\\xa0\\u2000-\\u200a\\u202f\\u205f\\u3000";
 const INVISIBLE = "\\xad\\u061c\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff";
 const UNUSUAL = new RegExp(`[\\t${BREAK}${SPACE}${INVISIBLE}]`);
-const BREAKS = new RegExp(`\\r\\n|[${BREAK}]`, "g");
+export const BREAKS = new RegExp(`\\r\\n|[${BREAK}]`, "g");
 const SPACES = new RegExp(`[${SPACE}]`, "g");
 const INVISIBLES = new RegExp(`[${INVISIBLE}]`, "g");
 
@@ -79,11 +79,11 @@ export function stripRuntimeText(message: string): string {
   return isFooter(text.slice(last), last === 0) ? text.slice(0, last).trimEnd() : text;
 }
 
+export const ownText = (line: Line | undefined): string => (line?.kind === "own" ? line.text : "");
+
 /** The sender's own line above a line, with at most one blank line between them. Otherwise "". */
 export function lineAbove(lines: readonly Line[], index: number): string {
-  if (index < 1) return "";
-  const line = lines[index - 1]?.kind === "blank" ? lines[index - 2] : lines[index - 1];
-  return line?.kind === "own" ? line.text : "";
+  return index < 1 ? "" : ownText(lines[index - (lines[index - 1]?.kind === "blank" ? 2 : 1)]);
 }
 
 /** The speaker's label that opens a line, or an item of a list. */
@@ -94,7 +94,7 @@ function prefixAt(text: string, names: Names): (Prefix & { readonly listed: bool
   if (start > 0 && text[start] !== "[" && text[start + 2] !== "[") return null;
   const prefix = prefixOf(text.slice(start), names);
   if (!prefix || isRefereeLine(text)) return null;
-  return { handle: prefix.handle, weak: prefix.weak, end: start + prefix.end, listed: start > 0 };
+  return { ...prefix, end: start + prefix.end, listed: start > 0 };
 }
 
 /** Sorts a message's lines into the sender's own words and everything else. */
@@ -105,7 +105,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   let preamble = sender === undefined;
   let peersTurn = false;
   let fence = "";
-  let musing = false;
+  let inItalics = false;
   const written = stripFence(stripRuntimeText(message), names).split("\n");
   for (let index = 0; index < written.length; index++) {
     const raw = written[index] as string;
@@ -118,7 +118,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     let prefix = prefixAt(text, names);
     if (!opened && !prefix?.handle) {
       const unlabelled = withoutLabels(text, names);
-      // A message that is nothing but a label, such as `[404]`, says just that.
+      // A message that is nothing but a label, such as `[404]`, is kept as it is.
       if (unlabelled !== text && (unlabelled !== "" || written.length > 1))
         [text, prefix] = [unlabelled, prefixAt(unlabelled, names)];
     }
@@ -127,12 +127,12 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       continue;
     }
     // Several lines in italics that open with prose are reasoning, even with no heading.
-    musing = musing
+    inItalics = inItalics
       ? ITALIC.test(text)
       : text[0] === "_" &&
         ITALIC_PROSE.test(text) &&
         ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
-    if (musing) {
+    if (inItalics) {
       lines.push(OTHER);
       continue;
     }
@@ -144,7 +144,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
         text = withoutLabels(text.slice(prefix.end), names);
       }
     } else if (prefix?.handle) {
-      // Where nothing else says who is speaking, a prefix after mere preamble is the sender's own.
+      // If the sender is unknown, the first prefix is taken as the sender's, unless a statement comes before it.
       if (preamble && !speaker && !prefix.weak && !prefix.listed) {
         if (!lines.some((line) => STATES_SOMETHING.test(line.text))) speaker = prefix.handle;
         preamble = false;

@@ -2,30 +2,25 @@ import type { Block } from "./block.ts";
 import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
 import { isProgress } from "./keywords.ts";
-import { type Line, lineAbove } from "./lines.ts";
+import { type Line, lineAbove, ownText } from "./lines.ts";
 import { BULLET, EMOJI, OPENS_WITH_ID } from "./markup.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 const hasId = ({ head, words }: Block): boolean => head.id !== undefined || OPENS_WITH_ID.test(words);
 const lineOf = (block: Block, lines: readonly Line[]): string => lines[block.start.line]?.text ?? "";
-const ownText = (line: Line | undefined): string => (line?.kind === "own" ? line.text : "");
 
 /** Whether any line of the message matches. Each pattern is tried once, which saves looking around every block. */
 type AnyLine = (pattern: RegExp) => boolean;
 
 const MOST_NEIGHBOURS = 12;
 
-/** The lines that run on from a line, above (-1) or below (1), up to a blank line. */
+/** The lines next to a line, above (-1) or below (1), up to a blank line. */
 function neighbours(lines: readonly Line[], from: number, step: 1 | -1): string[] {
   const found: string[] = [];
+  const isItem = (index: number): boolean => BULLET.test(ownText(lines[index]));
   for (let index = from + step; found.length < MOST_NEIGHBOURS; index += step) {
     // Some models put a blank line between the items of a list.
-    if (
-      lines[index]?.kind === "blank" &&
-      BULLET.test(ownText(lines[index + step])) &&
-      BULLET.test(ownText(lines[index - step]))
-    )
-      continue;
+    if (lines[index]?.kind === "blank" && isItem(index - 1) && isItem(index + 1)) continue;
     if (lines[index]?.kind !== "own") break;
     found.push(ownText(lines[index]));
   }
@@ -43,7 +38,7 @@ const LIST_OF_STEPS =
 const NUMBERED_STEP = /^\W{0,4}(?:step|phase|part|stage) ?#?\d/i;
 const SECTION = /^\W{0,6}(?:to[ -]?do|next|next steps|pending|remaining|in progress|doing)\W{0,4}$/i;
 
-/** Whether a marker such as `[done]` or `DONE:` ticks one step of a list, and so says nothing of the whole task. */
+/** Whether a marker such as `[done]` or `DONE:` marks one step of a list, and not the whole task. */
 function isStep(block: Block, lines: readonly Line[], anyLine: AnyLine): boolean {
   const { head, start, end, words } = block;
   if (!isProgress(head.type) || head.form === "open" || head.form === "fields" || hasId(block)) return false;
@@ -99,7 +94,7 @@ function isIntroduced({ head, start }: Block, lines: readonly Line[]): boolean {
   if (start.line === 0 || head.addressees) return false;
   const intro = lineAbove(lines, start.line);
   if (!/[:：][*_]{0,3}$/.test(intro.slice(-4)) || !introducesTag(intro)) return false;
-  // "I need to report:" announces a real call for help.
+  // "I need to report:" announces a real SOS.
   return !subjectKeyOf(head.type) || isConditional(intro) || /example|template|format|syntax|like|would/i.test(intro);
 }
 
@@ -119,12 +114,7 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
   const line = lineOf(block, lines);
   const isOtherKey = (text: string): boolean => {
     const field = BULLET.test(text) === BULLET.test(line) ? fieldOf(text, head.type) : null;
-    return (
-      field !== null &&
-      field.value !== "" &&
-      !fieldKeysOf(head.type).includes(field.key) &&
-      !/^(?:proposal|decision|disagree)$/.test(field.key)
-    );
+    return !!field?.value && ![...fieldKeysOf(head.type), "proposal", "decision", "disagree"].includes(field.key);
   };
   const above = isOtherKey(ownText(lines[start.line - 1]));
   if (/^[\W\d]{0,8}[a-z]/.test(line))
@@ -134,7 +124,7 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
 
 const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned];
 
-/** Most statements are an exact tag or a whole form on the first line, which nothing around them puts in doubt. */
+/** An exact tag or a block with its fields, on the first line, is always a statement. Most statements are like this. */
 const isPlain = (block: Block): boolean =>
   block.start.line === 0 && (block.head.form === "open" || (block.head.form === "bare" && block.hasFormFields));
 

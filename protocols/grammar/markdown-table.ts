@@ -15,7 +15,7 @@ function cellsOf(text: string): string[] {
 }
 
 /**
- * The table at `first`, if its top row holds the labels of this type's form: the fields of each row below, with the
+ * The table at `first`, if its top row holds the labels of this tag's fields: the fields of each row below, with the
  * subject first, and the index of its last line.
  */
 export function tableAt(
@@ -29,7 +29,7 @@ export function tableAt(
   const keys = labels.map((label) => fieldKeyOf(label, type));
   const expected = keys.filter((key) => key !== undefined && fieldKeysOf(type).includes(key)).length;
   const ruled = RULE.test(lines[first + 1]?.text ?? "");
-  // `| Task | prune logs |` is a label and its value, unless a rule below makes it a row of headings.
+  // `| Task | prune logs |` is a label and its value, unless a `---` line below makes it a row of headings.
   if (labels.length > MOST_COLUMNS || expected < (ruled && labels.length > 2 ? 1 : 2)) return null;
   const subject = keys.indexOf(subjectKeyOf(type));
   const rows: Field[][] = [];

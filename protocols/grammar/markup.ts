@@ -5,6 +5,9 @@ export const OPEN_BRACKET = "[\\[【［〔]";
 export const CLOSE_BRACKET = "[\\]】］〕]";
 export const TASK_ID = "#?[TI]\\d{1,9}";
 export const OPENS_WITH_ID = new RegExp(`^\\W{0,3}${TASK_ID}\\b`, "i");
+export const WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+/** A comma or a word that cannot end a sentence, at the end of a text. */
+export const BREAKS_OFF = /(?:,| (?:the|an?|and|or|of|to|for|in|on|at|by|with|from))$/;
 export const SIREN = /🚨|🆘|:rotating_light:|:sos:/;
 /** A word in capitals that opens a bracket and is followed by text, as a tag's keyword is. */
 export const UNKNOWN_OPENING = "\\[([A-Z][A-Z _-]{1,18}[A-Z])(?=: ?[^\\s\\]]|\\] [TI]\\d)";
@@ -84,7 +87,7 @@ export function stripMarkup(marked: string): string {
       if (!isName && matchAt(OPENS, text, index)) opened.set(mark, parts.length);
       parts.push(mark);
     } else if (index === 0) {
-      // Bold at either end is markup even alone, since its other half may lie outside the value.
+      // A `**` at either end is removed even without a partner, which may be outside this text.
       opened.set(mark, parts.push("") - 1);
     }
   }

@@ -1,6 +1,7 @@
 import { escapeRegExp } from "../core/escapes.ts";
 import type { Handle } from "../core/team.ts";
 import { EVERYONE } from "./field-labels.ts";
+import { matchAt } from "./markup.ts";
 import type { Names } from "./statement.ts";
 
 export interface Mention {
@@ -39,10 +40,8 @@ export function mentionsIn(text: string, names: Names): Mention[] {
     const start = match.index;
     const end = pattern.lastIndex;
     const marked = text[start] === "@";
-    INSIDE_BEFORE.lastIndex = start;
-    INSIDE_AFTER.lastIndex = end;
     const listed = marked && found.at(-1)?.end === start - 1;
-    if (INSIDE_AFTER.test(text) || (!listed && INSIDE_BEFORE.test(text))) continue;
+    if (matchAt(INSIDE_AFTER, text, end) || (!listed && matchAt(INSIDE_BEFORE, text, start))) continue;
     const name = match[0].slice(marked ? 1 : 0).toLowerCase();
     const handle = names.get(name) ?? null;
     if (handle || EVERYONE.has(name)) found.push({ handle, start, end });

@@ -15,7 +15,7 @@ const SILENCE = new RegExp(
   "^(?:no ?reply|heartbeat ?ok|(?:announce|reply) skip|(?:(?:stays?|staying|remains?|remaining) )?(?:silen(?:t|ce)|quiet)|" +
     "no (?:response|reply)(?: (?:needed|required|necessary|requested))?|nothing to (?:add|say|report)|says nothing|empty)$",
 );
-const PICTURES = new RegExp(`[${EMOJI}]|${SHORTCODE}|\\+1`, "g");
+const EMOJIS = new RegExp(`[${EMOJI}]|${SHORTCODE}|\\+1`, "g");
 const MUTE = /🔇|🤐|😶|🤫|🔕|:(?:mute|zipper_mouth_face|no_mouth|shushing_face):/;
 const MEANINGFUL =
   /[?？]|👎|❌|🚨|🆘|🛑|⛔|🚫|⚠|❓|❗|:(?:-1|thumbsdown|x|rotating_light|sos|warning|octagonal_sign|question):/;
@@ -30,14 +30,14 @@ function isAcknowledgement(words: string): boolean {
   return true;
 }
 
-/** What kind of noise a text is, if it is nothing else. Prefix and mentions must be gone from it. */
+/** What kind of noise a text is, if it is nothing else. The caller removes the prefix and mentions first. */
 export function noiseOf(text: string): Noise | null {
   const gatewayLine = gatewayShapeOf(text);
   if (gatewayLine) return gatewayLine;
   if (text.length > LONGEST_ACK || MEANINGFUL.test(text)) return null;
-  const unpictured = text.replace(PICTURES, " ");
-  const words = unpictured.replace(PUNCTUATION, " ").trim().toLowerCase().replaceAll("’", "'");
-  if (words === "") return unpictured === text || MUTE.test(text) ? "silence" : "ack";
+  const withoutEmoji = text.replace(EMOJIS, " ");
+  const words = withoutEmoji.replace(PUNCTUATION, " ").trim().toLowerCase().replaceAll("’", "'");
+  if (words === "") return withoutEmoji === text || MUTE.test(text) ? "silence" : "ack";
   if (isAcknowledgement(words)) return "ack";
   return SILENCE.test(words) ? "silence" : null;
 }

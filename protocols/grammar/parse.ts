@@ -13,7 +13,7 @@ import type { Hint, Names, Noise, ParsedMessage, Statement } from "./statement.t
 import { withProse } from "./surrounding-prose.ts";
 import { toStatement } from "./to-statement.ts";
 
-/** No limit drops an SOS, so these are what is kept of a message with too many statements. */
+/** The SOS statements of a message. They are kept even when the message has too many statements. */
 function alarmsIn(blocks: readonly Block[], lines: readonly Line[], names: Names): Statement[] {
   const alarms: Statement[] = [];
   for (const block of blocks) {
@@ -46,7 +46,7 @@ function noiseIn(lines: readonly Line[], names: Names): Noise | null {
 
 /**
  * Reads a message. It never throws, and takes time in proportion to the text's length. `sender` is the authenticated
- * sender, whose prefix ends a turn written for a peer.
+ * sender, whose own prefix ends any lines written in a peer's name.
  */
 export function parse(text: string, names: Names, sender?: Handle): ParsedMessage {
   const { speaker, lines } = linesOf(text, names, sender);

@@ -8,7 +8,7 @@ export interface Prefix {
   /** Null where the label names nobody on the roster. */
   readonly handle: Handle | null;
   readonly end: number;
-  /** An unadorned `Atlas:`, which may as well address Atlas as speak for it. */
+  /** A plain `Atlas:`, which may mean either "to Atlas" or "from Atlas". */
   readonly weak: boolean;
 }
 

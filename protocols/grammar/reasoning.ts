@@ -1,4 +1,4 @@
-import { EMOJI, SHORTCODE } from "./markup.ts";
+import { EMOJI, matchAt, SHORTCODE } from "./markup.ts";
 
 const TAG_NAME =
   "(?:\\w{1,10}:)?(?:think(?:ing)?|thoughts?|antthinking|reasoning|reflection|scratchpad|inner_monologue)";
@@ -13,11 +13,6 @@ const STARTS_LINE = /(?<=(?:^|\n|[\]:]) {0,3})/y;
 const WHOLE_SOS = /^\n\n.{0,30}SOS\W{0,4}\n\W{0,6}Issue/;
 const ENDS_LINE = / *(?:\n|$|\[)/y;
 
-function holds(pattern: RegExp, text: string, at: number): boolean {
-  pattern.lastIndex = at;
-  return pattern.test(text);
-}
-
 /** The text without what lies between think tags. Either tag may be missing, where the other opens or ends a line. */
 function withoutThinkTags(text: string): string {
   let kept = "";
@@ -31,33 +26,33 @@ function withoutThinkTags(text: string): string {
     } else if (closes && opening >= 0) {
       kept += text.slice(from, opening);
       [from, opening, closed] = [end, -1, true];
-    } else if (closes && !closed && (holds(STARTS_LINE, text, index) || holds(ENDS_LINE, text, end))) {
+    } else if (closes && !closed && (matchAt(STARTS_LINE, text, index) || matchAt(ENDS_LINE, text, end))) {
       [kept, from, closed] = ["", end, true];
     } else if (wrapper && opening < 0) {
       kept += text.slice(from, index);
       from = end;
     }
   }
-  if (opening < 0 || !holds(STARTS_LINE, text, opening)) return kept + text.slice(from);
-  // A model that forgets its closing tag must still be able to call for help.
+  if (opening < 0 || !matchAt(STARTS_LINE, text, opening)) return kept + text.slice(from);
+  // A model that forgets its closing tag must still be able to raise an SOS.
   const ending = text.slice(Math.max(opening, text.trimEnd().lastIndexOf("\n\n")));
   return kept + text.slice(from, opening) + (WHOLE_SOS.test(ending) ? ending : "");
 }
 
 const NAME = "thinking|reasoning|thoughts?|thought process|thought for \\d{1,4} ?\\w{1,7}|思考(?:过程|中)?";
-const DRESS = `(?:[-#>*_ ${EMOJI}]|${SHORTCODE}){0,12}`;
+const DECORATION = `(?:[-#>*_ ${EMOJI}]|${SHORTCODE}){0,12}`;
 /** A line that names what follows as reasoning. It may open with the sender's prefix, which is the first group. */
-const HEADING = new RegExp(`^((?:\\[[^\\]\\n]{1,60}\\]:? ){0,2})${DRESS}(?:${NAME})[*_:：.… ]{0,8}$`, "i");
+const HEADING = new RegExp(`^((?:\\[[^\\]\\n]{1,60}\\]:? ){0,2})${DECORATION}(?:${NAME})[*_:：.… ]{0,8}$`, "i");
 /** A heading with its reasoning on the same line, all of it or all but the heading in italics. */
 const ONE_LINER = new RegExp(
   `^(?:\\[[^\\]\\n]{1,60}\\]:? )?[ ${EMOJI}]{0,4}(?:([_*])[ ${EMOJI}]{0,4}(?:${NAME})[:.…](?!\\1).*\\1|[*_]{0,2}(?:${NAME}):[*_]{0,2} ([_*])(?!\\2).*\\2|\\((?:${NAME}):.*\\))$`,
   "i",
 );
 const FENCE = /^(?:`{3,}|~{3,})/;
-/** The ways in which a gateway sets off each line of reasoning. */
+/** How gateways mark each line of reasoning: italics, a quotation or small print. */
 const STYLES = [/^_(?!_[^_]*__$).*_$/, /^\*(?!\*[^*]*\*\*$)\S.*\*$/, /^(?:>|&gt;)/, /^-#(?: |$)/];
 
-/** The index after the set-off lines that start at `first`, or `first` if there are none. */
+/** The index after the marked lines that start at `first`, or `first` if there are none. */
 function endOfBlock(lines: readonly string[], first: number): number {
   const opening = lines[first] ?? "";
   const fence = FENCE.exec(opening)?.[0];

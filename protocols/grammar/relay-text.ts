@@ -1,5 +1,5 @@
 import { code, mention, REFEREE_MARK, type Span, type Text } from "../core/text.ts";
-import { normalizeText } from "./lines.ts";
+import { BREAKS, normalizeText } from "./lines.ts";
 import { CLOSE_BRACKET, OPEN_BRACKET, skipDecoration, splitCode } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import { isRefereeLine, prefixOf } from "./prefix.ts";
@@ -50,10 +50,10 @@ function mergeStrings(spans: readonly Span[]): Text {
 
 /**
  * A member's message as a text tree, for relaying under its true name. The opening prefix is dropped, and a line that
- * poses as another speaker's or the referee's becomes a quotation.
+ * pretends to be another speaker's or the referee's becomes a quotation.
  */
 export function toRelayText(text: string, names: Names): Text {
-  const whole = text.replace(/\r\n|[\r\v\f\x85\u2028\u2029]/g, "\n").trim();
+  const whole = text.replace(BREAKS, "\n").trim();
   const [first = "", ...rest] = whole.split("\n");
   const opening = normalizeText(first);
   const prefix = prefixOf(opening, names);
@@ -72,12 +72,7 @@ export function toRelayText(text: string, names: Names): Text {
     }
     const start = ++i;
     while (i < lines.length && !lines[i]?.trim().startsWith(fence)) i++;
-    spans.push({
-      type: "code",
-      text: lines.slice(start, i).join("\n"),
-      block: true,
-      ...(language ? { language } : {}),
-    });
+    spans.push({ type: "code", text: lines.slice(start, i).join("\n"), block: true, ...(language && { language }) });
     // Words after the closing fence are read as a line of their own.
     const after = lines[i]?.trim().replace(/^[`~]+ */, "");
     if (after) lines[i--] = after;

@@ -8,7 +8,7 @@ const idOf = ({ head, words }: Block): string | undefined => head.id ?? ID.exec(
 const isBracketed = ({ head }: Block): boolean => head.form === "open" || head.form === "closed";
 const isExact = ({ head }: Block): boolean => head.form !== "capitals" && !head.loose;
 
-/** A claim whose own `Status:` field says that the work is done or blocked is that statement too. */
+/** A HANDLING with the field `Status: done` or `Status: blocked` is also a DONE or a BLOCKED. */
 function withStatus(block: Block): Block[] {
   const { head, words, end } = block;
   const status =
@@ -20,7 +20,7 @@ function withStatus(block: Block): Block[] {
 }
 
 /**
- * The blocks without those that say again what a plainer one says, as a `DONE` heading or `Status: Complete` does beside
+ * The blocks without those that repeat a clearer one, as a `DONE` heading or `Status: Complete` does beside
  * `[DONE: T1]`. Several `Status:` fields in one message are a list of records, and none of them is a statement.
  */
 export function withoutRepeats(found: readonly Block[]): readonly Block[] {

@@ -1,7 +1,6 @@
 import { withoutCursor } from "./gateway-decorations.ts";
 import { stripRuntimeText } from "./lines.ts";
-
-const BREAKS_OFF = /(?:[,:…-]|\.{3}| (?:the|an?|and|or|of|to|for|in|on|at|by|with|from))$/;
+import { BREAKS_OFF } from "./markup.ts";
 
 /** A gateway may send a draft as plain text, and the finished reply with its formatting. */
 const lettersOf = (text: string): string =>
@@ -23,7 +22,6 @@ export function isResentDraft(previous: string, next: string): boolean {
   const start = draft.replace(/(?:…|\.{3})$/, "");
   const whole = lettersOf(stripRuntimeText(next));
   if (start === "" || !whole.startsWith(start)) return false;
-  return (
-    hasCursor || BREAKS_OFF.test(draft.slice(-6)) || /^\p{L}{2}$/u.test(whole.slice(start.length - 1, start.length + 1))
-  );
+  const endsMidWord = /^\p{L}{2}$/u.test(whole.slice(start.length - 1, start.length + 1));
+  return hasCursor || endsMidWord || start !== draft || /[:-]$/.test(draft) || BREAKS_OFF.test(draft.slice(-6));
 }

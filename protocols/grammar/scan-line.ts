@@ -146,7 +146,7 @@ export function scanLine(lines: readonly Line[], first: number, names: Names, sc
     const closing = head.form === "open" ? closingOf(lines, index, text, head.end, names) : null;
     if (head.form === "open" && !closing) {
       if (!said) break;
-      // A call for help is worth more than its punctuation.
+      // An SOS counts even without its closing bracket.
       if (head.type === "sos") open(head, start, text.slice(head.end), text.length);
       scan.unclosed = { type: head.type, line: index };
       return index;

@@ -1,9 +1,9 @@
 import type { Block } from "./block.ts";
 import { type Line, lineAbove } from "./lines.ts";
+import { WEEKDAY } from "./markup.ts";
 import { isEmptyValue } from "./values.ts";
 
-const PAST =
-  "last (?:night|week|month|time|\\w{3,6}day)|yesterday|earlier|previous|prior|old|original|past|overnight|this morning|(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+const PAST = `last (?:night|week|month|time|${WEEKDAY})|yesterday|earlier|previous|prior|old|original|past|overnight|this morning|${WEEKDAY}`;
 const LOOKS_BACK =
   /\b(?:recap|post-?mortem|retro(?:spective)?|write-?up|debrief|for (?:the record|reference)|history|timeline|summary)\b/i;
 const OF_THE_PAST = new RegExp(`\\b(?:${PAST})\\b`, "i");

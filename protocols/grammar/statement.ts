@@ -25,7 +25,7 @@ export interface Statement {
   readonly loose?: true;
 }
 
-/** A near miss. `text` is one short sentence for the sender, and never itself parses as a statement. */
+/** Advice about something that was almost a statement. `text` is one short sentence for the sender, and never itself parses as a statement. */
 export interface Hint {
   readonly reason:
     | "no-task"
@@ -38,7 +38,7 @@ export interface Hint {
   readonly text: string;
 }
 
-/** An acknowledgement, acted silence, or a gateway's error banner, busy line or tool progress. */
+/** An acknowledgement, a message such as `NO_REPLY` that stands for silence, or a gateway's error banner, busy line or tool progress. */
 export const NOISES = ["ack", "silence", "error", "busy", "progress"] as const;
 export type Noise = (typeof NOISES)[number];
 

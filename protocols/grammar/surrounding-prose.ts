@@ -5,7 +5,7 @@ import type { Statement } from "./statement.ts";
 
 const MOST_BEFORE = 500;
 const MOST_AFTER = 1000;
-/** What a tag leaves behind on its line: the end of its emphasis, and the punctuation that sets the next words off. */
+/** The emphasis marks and punctuation between a tag and the words after it. */
 const LEFTOVER = /^[*_`]{0,3}(?:[\s.,;:|—–。，：]|-(?= ))*/;
 const HALF_CHARACTER = /^[\udc00-\udfff]|[\ud800-\udbff]$/;
 const HAS_WORDS = /[a-z0-9\xc0-\u1fff\u3040-\ud7af]/i;
@@ -16,7 +16,7 @@ function appendProse(prose: string, piece: string): string {
   return prose === "" ? stripMarkup(piece) : `${prose}\n${stripMarkup(piece)}`;
 }
 
-/** The sender's own lines after line `from` and before line `to`, without those that a block took, which are in order. */
+/** The sender's own lines after line `from` and before line `to`, except those in `taken`, which is sorted. */
 function proseBetween(lines: readonly Line[], from: number, to: number, taken: readonly number[]): string {
   let prose = "";
   for (let index = from + 1, next = 0; index < to; index++) {
@@ -52,11 +52,9 @@ export function withProse(
     if (next && !sharesLine) after = appendProse(after, next.text.slice(0, next.at));
 
     if (before === "" && after === "") return statement;
-    const told: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
-    if (before !== "")
-      told.before = before.length > MOST_BEFORE ? before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "") : before;
-    if (after !== "")
-      told.after = after.length > MOST_AFTER ? after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "") : after;
-    return told;
+    const result: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
+    if (before !== "") result.before = before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "");
+    if (after !== "") result.after = after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "");
+    return result;
   });
 }

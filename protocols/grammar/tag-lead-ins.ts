@@ -30,14 +30,15 @@ const INTRODUCES = new RegExp(
 const CONDITION = /\b(?:when|once|if|unless|until|as soon as|after)\b/i;
 const FUTURE = /\b(?:will|would|shall|going to|please|should)\b|['’](?:ll|d)\b/i;
 /** Far enough back for the words that matter, and short enough to keep the reading of a long line linear. */
-const LOOK_BACK = 100;
+export const LOOK_BACK = 100;
 
-/** Whether these words introduce a tag as something promised, asked for, quoted or described, and not as said now. */
-export function introducesTag(words: string): boolean {
-  return INTRODUCES.test(words.slice(-LOOK_BACK));
-}
+/** Tests the end of a text. */
+const testsEnd =
+  (pattern: RegExp) =>
+  (words: string): boolean =>
+    pattern.test(words.slice(-LOOK_BACK));
 
-/** Words that place what follows later, earlier or with somebody else, in several languages. */
+/** Words, in several languages, which show that the next tag is about the future, the past or another member. */
 const ELSEWHERE = new RegExp(
   "^\\W{0,6}(?:once|when|if|until|as soon as|cuando|si|wenn|sobald|falls|quand|dès que|quando|когда|если|как только) |" +
     "(?:\\b(?:not yet|almost|nearly|soon|later|next(?: step)?|then|eventually|goal|plan|expected|earlier|previous(?:ly| \\w+)|reminder|" +
@@ -46,18 +47,11 @@ const ELSEWHERE = new RegExp(
   "i",
 );
 
-/** Whether these words show that the tag after them tells of another time, or is another member's. */
-export function isOfAnotherTime(words: string): boolean {
-  return ELSEWHERE.test(words.slice(-LOOK_BACK));
-}
-
+/** Whether these words introduce a tag as something promised, asked for, quoted or described, and not as said now. */
+export const introducesTag = testsEnd(INTRODUCES);
+/** Whether these words show that the tag after them is about another time, or is another member's. */
+export const isOfAnotherTime = testsEnd(ELSEWHERE);
 /** Whether these words speak of what will or should happen. */
-export function looksAhead(words: string): boolean {
-  return FUTURE.test(words.slice(-LOOK_BACK));
-}
-
+export const looksAhead = testsEnd(FUTURE);
 /** Whether these words make what follows depend on something that has not happened yet. */
-export function isConditional(words: string): boolean {
-  const near = words.slice(-LOOK_BACK);
-  return CONDITION.test(near) && FUTURE.test(near);
-}
+export const isConditional = (words: string): boolean => looksAhead(words) && testsEnd(CONDITION)(words);

@@ -27,7 +27,7 @@ const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: 
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
 
-/** A handoff that names nobody, unless its heading does, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
+/** A handoff with no addressee before its keyword. Its text may name one, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
 function routedHandoff(task: string, heading: string, fields: Record<string, string>, names: Names): Statement | Hint {
   const route = FROM_TO.exec(heading) ?? TO_AT_END.exec(heading);
   const named = route && parseNameList(heading, route.index + route[0].length, names);
@@ -67,9 +67,9 @@ function impliedPriority(block: Block, heading: string, fields: Record<string, s
   return markedPriority(block.head.level ?? heading) || markedPriority(level ?? "");
 }
 
-const isChatter = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
+const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
 
-/** What a block amounts to: a statement, a near miss, or nothing. */
+/** Turns a block into a statement, a hint for its sender, or nothing. */
 export function toStatement(block: Block, lines: readonly Line[], names: Names): Statement | Hint | null {
   const { type, deliberate, form, id, resumed } = block.head;
   const subjectKey = subjectKeyOf(type);
@@ -91,7 +91,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (type === "handoff") {
     const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
     if (marked) fields.priority = marked;
-    const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isChatter(subject)));
+    const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isAckOrSilence(subject)));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
     return handoffOf(block, task, fields, names);
   }
@@ -113,7 +113,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     (COUNT.test(subject) || (subject === "" && !id && !formed && !isProgress(type) && type !== "resolved"))
   )
     return null;
-  // A line of a board, such as `T1: DONE (atlas)`, tells of somebody's work and changes nothing.
+  // A line of a board, such as `T1: DONE (atlas)`, reports somebody else's work and changes nothing.
   if (id && names.has(/^\(@?([\w-]+)\)/.exec(subject)?.[1]?.toLowerCase() ?? "")) return null;
   if (resumed) fields.resumed = "yes";
   const words = isEmptyValue(subject) ? "" : subject;

@@ -1,4 +1,4 @@
-import { EMOJI, TASK_ID } from "./markup.ts";
+import { EMOJI, TASK_ID, WEEKDAY } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
 import { TRANSLATED_LEVELS, TRANSLATED_NONE } from "./translations.ts";
 
@@ -39,6 +39,8 @@ const ENDS_NOT_DONE = new RegExp(
   `(?:(?:[,;:(—–]| -) ?(?:(?:still )?(?:not ${UNFINISHED}|in progress))|\\bnot (?:yet(?: ${UNFINISHED})?|${UNFINISHED} yet)|\\b(?:partially|partly)(?: ${UNFINISHED})?)\\)?${END}`,
   "i",
 );
+const isUnfinished = (text: string): boolean =>
+  NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
 const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
 const ALARM_ENDED = new RegExp(
   `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear)(?:[:)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
@@ -52,10 +54,9 @@ export function endsAlarm(text: string): boolean {
   return ALARM_ENDED.test(text);
 }
 
-const DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
 const LATER =
-  `tomorrow|tonight|soon|shortly|later|eventually|next (?:week|${DAY})|ETA\\b.*|in (?:a (?:bit|few\\b.*)|~.*)|` +
-  `by (?:\\d[\\d:]*(?: ?[ap]m)?|${DAY}|tomorrow|tonight|noon|midnight|morning|lunch|eo[dw]|cob|(?:the )?end of .*)`;
+  `tomorrow|tonight|soon|shortly|later|eventually|next (?:week|${WEEKDAY})|ETA\\b.*|in (?:a (?:bit|few\\b.*)|~.*)|` +
+  `by (?:\\d[\\d:]*(?: ?[ap]m)?|${WEEKDAY}|tomorrow|tonight|noon|midnight|morning|lunch|eo[dw]|cob|(?:the )?end of .*)`;
 const HEDGE = "hopefully|probably|maybe|likely|I (?:hope|think|expect)";
 const PROMISE = new RegExp(
   `^(?:(?:${TASK_ID}\\W{1,4})?(?:(?:${HEDGE}),? )?(?:${LATER})(?:$|[,.;!]| (?:[(—–-]|(?:${HEDGE}|if|once|when|unless|at|or|today|morning|afternoon|evening|${LATER})\\b))|` +
@@ -68,30 +69,23 @@ export const isPromise = (text: string): boolean => PROMISE.test(text);
 
 const UNDECIDED = new RegExp(`^(?:pending|tbd|not yet|undecided)${END}`, "i");
 
-/** Whether a tag's text takes the tag back, as in `[DONE: not yet]` or `[BLOCKED: none]`. */
+/** Besides a word for "none", what shows that each tag is not meant. For any other tag it is a plain "no". */
+const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
+  decline: () => false,
+  disagree: () => false,
+  decision: (text) => UNDECIDED.test(text),
+  proposal: (text) => UNDECIDED.test(text),
+  done: isUnfinished,
+  resolved: isUnfinished,
+  handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
+  release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
+  blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
+  sos: (text) => NO.test(text) || NO_EMERGENCY.test(text),
+};
+
+/** Whether a tag's text says the opposite of the tag, as in `[DONE: not yet]` or `[BLOCKED: none]`. */
 export function isNegation(type: StatementType, text: string): boolean {
-  if (text === "") return false;
-  switch (type) {
-    case "decline":
-    case "disagree":
-      return EMPTY.test(text);
-    case "decision":
-    case "proposal":
-      return EMPTY.test(text) || UNDECIDED.test(text);
-    case "done":
-    case "resolved":
-      return EMPTY.test(text) || NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
-    case "handoff":
-      return EMPTY.test(text) || NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text);
-    case "release":
-      return EMPTY.test(text) || NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text));
-    case "blocked":
-      return EMPTY.test(text) || NO.test(text) || NOT_BLOCKED.test(text);
-    case "sos":
-      return EMPTY.test(text) || NO.test(text) || NO_EMERGENCY.test(text);
-    default:
-      return EMPTY.test(text) || NO.test(text);
-  }
+  return text !== "" && (EMPTY.test(text) || (NEGATIONS[type]?.(text) ?? NO.test(text)));
 }
 
 const LEVEL = /\bp[- ]?([0-5])\b/i;
@@ -134,7 +128,7 @@ const PENDING =
 const PASS = /\b(?:pass(?:es|ed|ing)?|green|ok|okay|success(?:ful)?|good|clean)\b|✅|🟢|✔|✓|check_mark:/i;
 const OPENING_VERDICT = /^\W{0,4}(pass|pending)(?:ed|ing)?\b(?! ?[:=]? ?\d)/i;
 const COUNTED_FAILURE = /\b[1-9]\d{0,5} (?:\w{1,20} )?fail/i;
-const MENDED = /\b(?:fixed|resolved|retried)\b/i;
+const FIXED = /\b(?:fixed|resolved|retried)\b/i;
 const RESERVATION = /\b(?:still|remain\w{0,3}|(?:not|be|being)(?: yet)? (?:fixed|resolved|retried))\b/i;
 const SCORE = /\b(\d{1,6}) ?\/ ?(\d{1,6})\b/;
 
@@ -143,8 +137,8 @@ function checkOf(value: string): string {
   if (VERDICT_LIST.test(value)) return "";
   const present = value.replace(NO_FAILURES, " ok ").replace(PAST, "");
   const opening = OPENING_VERDICT.exec(present)?.[1];
-  const mended = MENDED.test(present) && !RESERVATION.test(present);
-  const qualified = /\bbut\b/i.test(present) || (COUNTED_FAILURE.test(present) && !mended);
+  const fixed = FIXED.test(present) && !RESERVATION.test(present);
+  const qualified = /\bbut\b/i.test(present) || (COUNTED_FAILURE.test(present) && !fixed);
   if (opening && !qualified) return opening.toLowerCase();
   if (FAIL.test(present)) return "fail";
   if (PENDING.test(present)) return "pending";
@@ -154,7 +148,7 @@ function checkOf(value: string): string {
   return PASS.test(present) ? "pass" : "";
 }
 
-/** A field's value in its settled form, or "" where it says nothing. */
+/** A field's value in its standard form, or "" where it says nothing. */
 export function normalizeValue(key: string, value: string): string {
   if (key === "priority") return priorityOf(value.normalize("NFKC"));
   if (key === "check") return checkOf(value);

@@ -1,14 +1,4 @@
-function editDistance(a: string, b: string): number {
-  let above = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const row = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      row.push(Math.min((above[j] ?? 0) + (a[i] === b[j] ? 0 : 1), (above[j + 1] ?? 0) + 1, (row[j] ?? 0) + 1));
-    }
-    above = row;
-  }
-  return above[b.length] ?? 0;
-}
+import { editDistance } from "../../protocols/grammar/addressees.ts";
 
 /** The choice of which a word is most likely a misspelling, if any is near enough. */
 export function nearestMatch(word: string, choices: readonly string[]): string | undefined {
