@@ -66,24 +66,27 @@ export function recapOf(block: Block, lines: readonly Line[]): "past" | "unclear
 const UPDATE =
   /^[([]?(?:I\d+\b[ :,]*)?(?:(?:status )?update|status|follow.?up|(?<=\d:? ))(?: #?\d+| (?:(?:on|for|to) )?\(?I\d+\)?)?(?:[)\]]:?|[*_]{0,3}(?:[:：?]| ?[—–]| -|$)|(?<=I\d+: ))\s*/i;
 const NOTHING_OPEN =
-  /^\W{0,3}(?:ok|fine|good|green|clear|quiet|normal|no(?:ne|thing)?(?: open| active| to report)*(?: (?:incident|emergenc|alarm|issue)\w*)?)\W{0,3}$|\?$/i;
+  /^\W{0,3}(?:ok|fine|good|green|clear|quiet|normal|no(?:ne|thing)?(?: open| active| to report)*(?: (?:incident|emergenc|alarm|issue)\w*)?)\W{0,3}$/i;
 const MORE_TROUBLE = /\b(?:but|however|except|down|fail\w*|cannot|can['’]t|broken|corrupt\w*|lost|need\w*|help)\b/i;
+const saysOver = (text: string): boolean => OVER.test(text) || NOTHING_OPEN.test(text);
 const WORSE = /\b(?:worse|spread\w*|also|as well|too(?! \w))\b/i;
 
 /**
  * Reads `SOS update: …` or `SOS status: …`: the words after that label, and whether they say that the trouble is over,
- * is worse, or goes on. Gives null for any other SOS.
+ * may be over, is worse, or goes on. Gives null for any other SOS.
  */
 export function updateOf(
   block: Block,
   text: string,
   lines: readonly Line[],
-): { readonly words: string; readonly trouble: "over" | "worse" | "ongoing" } | null {
+): { readonly words: string; readonly trouble: "over" | "unclear" | "worse" | "ongoing" } | null {
   const label = UPDATE.exec(text)?.[0];
   if (label === undefined) return null;
   const words = text.slice(label.length);
   const all = `${words}\n${textFrom(lines, block.end.line + 1)}`.trim();
   const isTrouble = MORE_TROUBLE.test(all) || GOING_ON.test(all);
-  const isOver = !isTrouble && (OVER.test(all) || NOTHING_OPEN.test(all || label));
-  return { words, trouble: isOver ? "over" : WORSE.test(all) ? "worse" : "ongoing" };
+  if (all === "" && label.includes("?")) return { words, trouble: "over" };
+  if (isTrouble || !saysOver(all)) return { words, trouble: WORSE.test(all) ? "worse" : "ongoing" };
+  // In "replica healthy, primary on fire", only one part is good news.
+  return { words, trouble: all.split(/[,;.] |\n/).every(saysOver) ? "over" : "unclear" };
 }

@@ -99,6 +99,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (type === "sos") {
     const update = updateOf(block, text, lines);
     if (update?.trouble === "over") return null;
+    if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
     const recap = recapOf(block, lines);
     if (recap) return recap === "unclear" ? OLD_SOS : null;

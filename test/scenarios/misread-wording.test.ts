@@ -30,6 +30,7 @@ describe("an SOS", () => {
     "SOS update: db is still down",
     "SOS status: db is back up but payments fail",
     "SOS update: db is not fully restored",
+    "SOS update: prod is on fire, anyone there?",
     "SOS status page is down",
     "SOS: update failed on every host",
     "Yesterday's incident:\n🚨 SOS\n- Issue: db down again",
@@ -44,9 +45,12 @@ describe("an SOS", () => {
     expect(after(text).incidents).toEqual(["sos open"]);
   });
 
-  test("that may be old earns a hint", () => {
-    expect(parse("Postmortem\nSOS: mail down", names).hints).toMatchObject([{ reason: "old-sos" }]);
-  });
+  test.each(["Postmortem\nSOS: mail down", "SOS status: replica healthy, primary on fire"])(
+    "earns a hint in %j",
+    (text) => {
+      expect(parse(text, names).hints).toMatchObject([{ reason: "old-sos" }]);
+    },
+  );
 
   const updated = (text: string) =>
     after("🚨 SOS\n- Issue: db down").say("09:04", "ann", "/ack I1").say("09:05", "kit", text).until("09:06");
