@@ -120,7 +120,8 @@ function chooseByReply(input: ChoiceInput, replied: readonly Task[]): Choice | u
   if (other) return doubtChoice([task, other]);
   const evidence = evidenceFor(wording, descriptionOf(task));
   const fitsARequest = (bestRequest(input)?.weight ?? 0) > evidence.weight + 1;
+  const choose = type === "blocked" && statement.loose ? likelyChoice : sureChoice;
   return evidence.clash !== "none" || fitsARequest || (isSideJob(statement) && !evidence.restated)
     ? undefined
-    : sureChoice(task);
+    : choose(task);
 }

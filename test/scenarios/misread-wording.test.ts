@@ -106,13 +106,14 @@ test.each([
 });
 
 test("a BLOCKED with no brackets and no id is echoed", () => {
-  const echoes = (text: string) =>
+  const echoes = (text: string, saying = {}) =>
     given()
-      .say("09:01", "kit", handoff("moss", "Rebuild the search index"))
+      .say("09:01", "kit", handoff("moss", "Rebuild the search index"), { id: "offer" })
       .say("09:02", "moss", "[HANDLING: T1]")
-      .say("09:10", "moss", text)
+      .say("09:10", "moss", text, saying)
       .until("09:11")
       .texts("echo");
   expect(echoes("BLOCKED: 42 IPs at the firewall")).toEqual([expect.stringContaining("was read as T1")]);
+  expect(echoes("BLOCKED: 42 IPs", { replyTo: "offer" })).toEqual([expect.stringContaining("was read as T1")]);
   expect(echoes("BLOCKED: T1 needs a key")).toEqual([]);
 });
