@@ -19,6 +19,8 @@ export class MessageContext {
   readonly parsed: ParsedMessage;
   /** The platform's time for these words, from which clocks run. */
   readonly at: Instant;
+  /** `at`, or the later time at which the words came live. What must not count against an agent runs from this. */
+  readonly heardAt: Instant;
   /** The room in which work that it starts is carried on. */
   readonly room: string;
   readonly cause: Cause;
@@ -49,6 +51,7 @@ export class MessageContext {
     this.message = message;
     this.parsed = parsed;
     this.at = message.chat?.changedAt ?? message.at;
+    this.heardAt = message.chat?.heardAt ?? this.at;
     this.room = workRoomOf(ctx.team, message.room);
     this.cause = { by: by.handle, message: message.id };
     this.replied = message.replyTo === undefined ? undefined : ctx.records.messages.get(message.replyTo);

@@ -1,5 +1,5 @@
 import type { RuleContext } from "../context/rule-context.ts";
-import { hasAccountOn } from "../core/team.ts";
+import { hasAccountOn, memberOf } from "../core/team.ts";
 import type { Send } from "../records/send.ts";
 import { saveTask, withClockRestarted } from "../tasks/lifecycle.ts";
 import { announceOffer, offerRecipients } from "../tasks/offers.ts";
@@ -15,7 +15,7 @@ export function recordHandoffsDelivered(ctx: RuleContext, { kind, to, about }: Q
       (handle) => to.includes(handle) && hasAccountOn(ctx.team, handle, platform),
     );
     if (reader === undefined) continue;
-    const delivered = { ...task, delivery: undefined };
+    const delivered = { ...task, delivery: undefined, obstacle: undefined };
     if (task.delivery === "inbox") ctx.records.tasks.put(delivered);
     else saveTask(ctx, withClockRestarted(ctx, delivered), "task.delivered", `reached ${reader} on ${platform}`);
   }
@@ -29,7 +29,10 @@ export function announceUnsentHandoffs(ctx: RuleContext): void {
   for (const [id, sends] of sendsAbout) {
     const task = records.tasks.getOpen(id);
     if (task?.delivery !== "pending" || !task.awaiting || records.heldRelays.getOpen(task.message ?? "")) continue;
-    const readers = offerRecipients(ctx, task);
+    // A notice would only wait behind the handoff for an agent that has nothing but its full inbox.
+    const readers = offerRecipients(ctx, task).filter(
+      (handle) => !task.obstacle || Object.keys(memberOf(team, handle)?.accounts ?? {}).length > 0,
+    );
     const isOnItsWay = ({ kind, to, route }: Send): boolean => {
       // An edit changes a post that its readers have passed already.
       const posts = (route.via === "relay" && !route.edit) || (route.via === "room" && kind === "notice");
@@ -37,6 +40,6 @@ export function announceUnsentHandoffs(ctx: RuleContext): void {
         posts && readers.some((each) => to.includes(each) && route.platforms.some((on) => hasAccountOn(team, each, on)))
       );
     };
-    if (!sends.some(isOnItsWay)) announceOffer(ctx, task, readers, task.passedBy ?? task.from);
+    if (readers.length > 0 && !sends.some(isOnItsWay)) announceOffer(ctx, task, readers, task.passedBy ?? task.from);
   }
 }

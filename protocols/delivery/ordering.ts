@@ -3,6 +3,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import type { Send } from "../records/send.ts";
 import { addresseesOf } from "../records/task.ts";
+import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 import type { QueuedMessage } from "./queued-message.ts";
 
@@ -12,7 +13,7 @@ export type Rank = (typeof RANK)[keyof typeof RANK];
 
 export const isTaskId = (id: string): boolean => /^T\d+$/.test(id);
 
-export function rankOf({ records }: RuleContext, { route, about }: Send): Rank {
+export function rankOf({ records, now }: RuleContext, { kind, route, about }: Send): Rank {
   if (route.via === "page" || route.via === "board") return RANK[route.via];
   // One rank for wakes, so that an urgent one does not hammer a doorbell that is backing off.
   if (route.via !== "wake" && "urgent" in route && route.urgent) return RANK.urgent;
@@ -20,6 +21,12 @@ export function rankOf({ records }: RuleContext, { route, about }: Send): Rank {
     const task = records.tasks.getOpen(id);
     return task?.priority === "P1" && task.awaiting;
   };
+  // Its agent may be at work on it.
+  const isJustCancelledP1 = (id: string): boolean => {
+    const task = isTaskId(id) ? records.tasks.get(id) : undefined;
+    return task?.priority === "P1" && task.status === "cancelled" && now - (task.closedAt ?? 0) < MINUTE;
+  };
+  if ((kind === "relay" || kind === "notice") && about.some(isJustCancelledP1)) return RANK.urgent;
   return route.via === "relay" && about.some(isUnansweredP1) ? RANK.urgent : RANK.usual;
 }
 

@@ -2,7 +2,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { isSilenced } from "../incidents/add-fault.ts";
 import { everyOwner } from "../incidents/owners.ts";
-import { queuePage, sendPages } from "../incidents/paging.ts";
+import { canBePaged, queuePage, sendPages } from "../incidents/paging.ts";
 import { isShownTo, recordShown, revisionOf } from "../incidents/shown-pages.ts";
 import type { QueuedMessage } from "./queued-message.ts";
 
@@ -47,7 +47,8 @@ export function recordPaged(ctx: RuleContext, { to, about, incidents }: QueuedPa
 export function pageOtherOwners(ctx: RuleContext, owner: Handle, incidents: readonly string[]): void {
   const paged = new Set<Handle>();
   for (const incident of incidents.flatMap((id) => ctx.records.incidents.getOpen(id) ?? [])) {
-    const isShown = Object.values(incident.shown ?? {}).some(({ revision }) => revision === revisionOf(incident));
+    // A page that only lies in an inbox has alerted nobody.
+    const isShown = [...ctx.team.owners.values()].some((each) => canBePaged(each) && isShownTo(each.handle, incident));
     if (isShown || isSilenced(incident)) continue;
     const others = everyOwner(ctx).filter((other) => !incident.paged.includes(other));
     queuePage(ctx, incident, others, `since ${owner} cannot be reached`);

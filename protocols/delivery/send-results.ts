@@ -7,6 +7,7 @@ import { isPageId } from "../incidents/shown-pages.ts";
 import { recordPingDelivered } from "../presence/pings.ts";
 import { postId } from "../records/message.ts";
 import type { Presence } from "../records/presence.ts";
+import { startClocksOnWake } from "../tasks/inbox-delivery.ts";
 import { recordHandoffsDelivered } from "./handoffs.ts";
 import { pageOtherOwners, recordPaged } from "./pages.ts";
 import type { QueuedMessage } from "./queued-message.ts";
@@ -46,6 +47,7 @@ export function recordSent(ctx: RuleContext, sent: SentMessage): void {
   for (const handle of to) {
     const state = kind === "wake" && records.wakeStates.getOpen(handle);
     if (state) records.wakeStates.put({ ...state, heardAt: now });
+    if (state) startClocksOnWake(ctx, handle);
     const presence = records.presence.getOpen(handle);
     if (presence?.pings && showsPing(ctx, sent, presence)) recordPingDelivered(ctx, presence);
   }

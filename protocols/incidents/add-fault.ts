@@ -32,7 +32,11 @@ export function addFault(ctx: RuleContext, before: Incident, fault: Fault): Inci
   if (incident.urgent && !before.urgent)
     return startPaging(ctx, incident, incident.kind === "breach" ? "now with a P1" : "now a P1");
   if (before.snoozedUntil !== undefined) return startPaging(ctx, incident, "with more since it was snoozed");
-  const remark = before.acknowledged ? `with more since ${before.acknowledged.by} acknowledged it` : "with another P1";
+  const remark = before.acknowledged
+    ? `with more since ${before.acknowledged.by} acknowledged it`
+    : incident.kind === "blocked"
+      ? "with another reason"
+      : "with another P1";
   if (fault.urgent) return startPaging(ctx, incident, remark);
   // The acknowledgement still covers the earlier faults, so neither their owners nor their ladder come back.
   return queuePage(ctx, { ...incident, status: "open", acknowledged: undefined }, owners, remark, false);

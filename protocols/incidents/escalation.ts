@@ -3,13 +3,17 @@ import type { Handle } from "../core/team.ts";
 import { isSameIssue } from "../matching/same-issue.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { addFault, repeatAlarm } from "./add-fault.ts";
+import { type AlarmPart, linesOfParts, newParts, withPartsSaid } from "./alarm-words.ts";
 import { findIncident, type IncidentReport, openIncident } from "./lifecycle.ts";
 
 const MOST_DETAILS = 12;
 /** A new escalation is compared with this many of its sender's latest. */
 const MOST_COMPARED = 20;
 
-export type EscalationReport = Omit<IncidentReport, "kind" | "responsible">;
+export type EscalationReport = Omit<IncidentReport, "kind" | "responsible"> & {
+  /** What a member's ESCALATE says besides its issue. `details` has the lines for these. */
+  readonly parts?: readonly AlarmPart[];
+};
 
 /** An incident lets go of no task, since only its end unparks one. */
 const withTasks = (incident: Incident, { tasks = [] }: EscalationReport): string[] => [
@@ -40,20 +44,31 @@ function addsPartyOrTask(incident: Incident, report: EscalationReport): boolean 
 }
 
 function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): Incident {
-  const { raised } = report;
+  const { raised, parts = [] } = report;
+  const ownLines = linesOfParts(parts);
   const before = earlier.raised;
   const again = raised !== undefined && raised.by === before?.by && isSameIssue(before.issue, raised.issue);
   // A second party's account of the same task is part of what the owners rule on.
-  const said = [...(again ? [] : [report.summary]), ...(report.details ?? [])];
+  const said = [
+    ...(again ? [] : [report.summary]),
+    ...(report.details ?? []).filter((line) => !ownLines.includes(line)),
+  ];
   const known = [earlier.summary, ...earlier.details];
   const isKnown = (line: string): boolean => known.some((each) => isSameIssue(each, line));
   const wider = addsPartyOrTask(earlier, report);
   const news = raised || wider || earlier.cause !== report.cause ? said.filter((line) => !isKnown(line)) : [];
+  news.push(...linesOfParts(newParts(parts, earlier.said)));
   // The fuller wording stands, so that a third wording is compared with all that was said.
   const fuller = again && raised.issue.length > before.issue.length && { summary: report.summary, raised };
   const details = [...earlier.details, ...news];
   details.splice(MOST_DETAILS / 2, Math.max(0, details.length - MOST_DETAILS));
-  const incident = { ...earlier, ...fuller, details, tasks: withTasks(earlier, report) };
+  const incident = {
+    ...earlier,
+    ...fuller,
+    details,
+    said: withPartsSaid(parts, earlier.said),
+    tasks: withTasks(earlier, report),
+  };
   if (wider || news.length > 0) return addFault(ctx, incident, { parties: report.parties });
   return raised ? repeatAlarm(ctx, incident) : ctx.records.incidents.put(incident);
 }
@@ -66,15 +81,19 @@ export function openEscalation(ctx: RuleContext, report: EscalationReport, cause
     findIncident(ctx, report.cause) ??
     (task ? records.incidents.list(incidentGroup.contesting(task), 1)[0] : undefined) ??
     findRestated(ctx, report);
-  if (!earlier) return openIncident(ctx, { parkAt: now + team.rules.parkAfter, ...report, kind: "escalation" }, cause);
+  const { parts: _, ...fields } = report;
+  if (!earlier) return openIncident(ctx, { parkAt: now + team.rules.parkAfter, ...fields, kind: "escalation" }, cause);
   ctx.journal(earlier.id, "incident.joined", report.summary, cause);
   return join(ctx, earlier, report);
 }
 
 /** Applies an edit of the ESCALATE that opened the incident. */
 export function amendEscalation(ctx: RuleContext, before: Incident, report: EscalationReport): Incident {
-  const incident = { ...before, ...report, parties: before.parties, tasks: withTasks(before, report) };
-  if (!addsPartyOrTask(before, report) && isSameIssue(before.raised?.issue ?? "", report.raised?.issue ?? ""))
+  const { parts = [], ...fields } = report;
+  const said = withPartsSaid(parts, before.said);
+  const incident = { ...before, ...fields, said, parties: before.parties, tasks: withTasks(before, report) };
+  const isSame = isSameIssue(before.raised?.issue ?? "", report.raised?.issue ?? "");
+  if (isSame && !addsPartyOrTask(before, report) && newParts(parts, before.said).length === 0)
     return ctx.records.incidents.put(incident);
   return addFault(ctx, incident, { parties: report.parties });
 }

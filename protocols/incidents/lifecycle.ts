@@ -22,7 +22,12 @@ export interface Fault {
 
 export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties"> &
   Pick<Fault, "responsible"> &
-  Partial<Pick<Incident, "owners" | "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "thread" | "parkAt">>;
+  Partial<
+    Pick<
+      Incident,
+      "owners" | "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "said" | "thread" | "parkAt"
+    >
+  >;
 
 /** The unresolved incident with this cause. */
 export function findIncident(ctx: RuleContext, dedupKey: string): Incident | undefined {
@@ -57,7 +62,7 @@ export function openIncident(ctx: RuleContext, { responsible, ...report }: Incid
 export function startPaging(ctx: RuleContext, incident: Incident, remark?: string): Incident {
   const climb = incident.urgent ? { rung: 1, at: ctx.now + ctx.team.rules.pageOthersAfter } : undefined;
   const fresh = { status: "open", acknowledged: undefined, snoozedUntil: undefined, delivered: false } as const;
-  return queuePage(ctx, { ...incident, ...fresh, climb }, incident.owners, remark);
+  return queuePage(ctx, { ...incident, ...fresh, climb, pagingSince: ctx.now }, incident.owners, remark);
 }
 
 /** Chooses and pages new owners for an open incident whose owners have all left the roster. */
@@ -94,7 +99,7 @@ export function escalateNextStep(ctx: RuleContext, incident: Incident): void {
     step > 1 || !incident.owners.includes(owner) || (revisionOf(incident) > 0 && !isShownTo(owner, incident));
   const owners = everyOwner(ctx).filter(isDue);
   const next = step > team.rules.pageAllTimes ? undefined : { rung: step + 1, at: now + team.rules.pageAllEvery };
-  const waited = Math.max(1, Math.round((now - incident.openedAt) / MINUTE)) * MINUTE;
+  const waited = Math.max(1, Math.round((now - (incident.pagingSince ?? incident.openedAt)) / MINUTE)) * MINUTE;
   const silent = step === 1 ? joinList(incident.owners) : "any owner";
   queuePage(ctx, { ...incident, climb: next }, owners, `no answer from ${silent} in ${formatDuration(waited)}`);
 }

@@ -58,8 +58,8 @@ function otherUnanswered({ records }: RuleContext, incident: Incident): string[]
 /** Equal for texts that differ only in their numbers, as the SOS of an agent that is stuck in a loop do. */
 export const withoutNumbers = (text: string): string => text.replace(NUMBERS, "#");
 
-function patternOf({ kind, id, summary, parties }: Incident): string {
-  return kind === "sos" ? `${parties.join()} ${withoutNumbers(summary)}` : id;
+function patternOf({ kind, id, summary, details, parties }: Incident): string {
+  return kind === "sos" ? `${parties.join()} ${withoutNumbers([summary, ...details].join("\n"))}` : id;
 }
 
 /** Urgent before normal, new before repeated, and each sender in turn, so that no flood pushes another alarm off the page. */

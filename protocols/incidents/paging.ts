@@ -15,6 +15,8 @@ import { isShownTo, recordPage, recordShown } from "./shown-pages.ts";
 
 const pendingId = (owner: Handle, incident: string): string => `${owner}/${incident}`;
 
+export const canBePaged = ({ hasPager, accounts }: Owner): boolean => hasPager || Object.keys(accounts).length > 0;
+
 const sosSenderOf = ({ kind, raised, parties }: Incident): Handle | undefined =>
   kind === "sos" ? (raised?.by ?? parties[0]) : undefined;
 
@@ -118,7 +120,7 @@ function sendPage(ctx: RuleContext, owner: Owner, items: readonly PageItem[]): r
   const { id } = recordPage(ctx, incidents);
   writeToInboxes(ctx, { to: [handle], about, text: toPlainText(text) });
   // The inbox is all that such an owner has.
-  if (!owner.hasPager && Object.keys(owner.accounts).length === 0) recordShown(ctx, handle, [id]);
+  if (!canBePaged(owner)) recordShown(ctx, handle, [id]);
   const urgent = incidents.some((incident) => incident.urgent);
   ctx.send({
     kind: "page",

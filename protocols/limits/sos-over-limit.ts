@@ -2,6 +2,7 @@ import { quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/add-fault.ts";
+import { partsOfAlarm } from "../incidents/alarm-words.ts";
 import { findIncident, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
 import { withoutNumbers } from "../incidents/page-text.ts";
 import { queuePage } from "../incidents/paging.ts";
@@ -9,10 +10,11 @@ import { queuePage } from "../incidents/paging.ts";
 const MOST_EARLIER_SHOWN = 10;
 
 /** Pages for an SOS from a sender that may open no more incidents. All such SOS of one sender share one incident. */
-export function applySosOverLimit(incoming: MessageContext, { subject }: Statement): void {
+export function applySosOverLimit(incoming: MessageContext, statement: Statement): void {
   const { ctx, by, message, room, link } = incoming;
   const dedupKey = `sos-over-limit ${by.handle}`;
-  const summary = `SOS from ${by.handle}: ${quote(subject || message.text, 300)}`;
+  const words = [statement.subject, ...partsOfAlarm(incoming, statement).map(({ text }) => text)].filter(Boolean);
+  const summary = `SOS from ${by.handle}: ${quote(words.join(" · ") || message.text, 300)}`;
   const fault = { parties: [by.handle], urgent: true };
   const earlier = findIncident(ctx, dedupKey);
   if (!earlier) {

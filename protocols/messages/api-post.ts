@@ -3,6 +3,7 @@ import { joinList, quote } from "../context/formatting.ts";
 import { handleOf, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { AN_OWNER, threadRefusal } from "../conversations/threads.ts";
+import { fingerprintOf } from "../core/fingerprint.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { maskingWarning, maskSecrets } from "../core/secrets.ts";
 import { type Handle, memberOf } from "../core/team.ts";
@@ -15,8 +16,8 @@ import type { Records } from "../records/records.ts";
 import { mayReadMessage } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
 import { applyMessage } from "./apply-message.ts";
-import { isTooLong, onlySos, SOS_WAS_CUT, startsWithSos, TOO_LONG, truncateOversize } from "./oversize.ts";
-import { earlierReply, fingerprintOf, replyKey } from "./retries.ts";
+import { isTooLong, onlySos, SOS_WAS_CUT, TOO_LONG, truncateOversize } from "./oversize.ts";
+import { earlierReply, replyKey } from "./retries.ts";
 
 export interface PostRequest {
   readonly text: string;
@@ -99,8 +100,8 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
   const { team, records, now } = ctx;
   const by = memberOf(team, from);
   if (!by) return refuse("forbidden", `${from} is no longer on the roster.`);
-  const cut = isTooLong(request.text);
-  if (cut && !startsWithSos(request.text, team, from)) return refuse("too-large", TOO_LONG);
+  const cut = isTooLong(request.text) ? truncateOversize(request.text, team, from) : undefined;
+  if (cut && !cut.hasSos) return refuse("too-large", TOO_LONG);
 
   const key = request.key === undefined ? undefined : keyOf(from, request.key);
   const print =
@@ -113,7 +114,7 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
     return refuse("conflict", "That idempotency key was used for another message. Give each message a key of its own.");
   if (keyed?.receipt) return { ...keyed.receipt, repeat: true };
 
-  const text = cut ? truncateOversize(request.text, team) : maskSecrets(request.text, team.secrets);
+  const text = cut ? cut.text : maskSecrets(request.text, team.secrets);
   const parsed = parse(text, namesOf(ctx), from);
   const asked = envelopeOf(ctx, from, request);
   // Nothing drops an SOS, so one that replies to an unknown message is taken as no reply.

@@ -2,6 +2,7 @@ import { quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { applyAgree, applyDecision } from "../conversations/decisions.ts";
 import { amendPoint, applyDisagree, applyProposal } from "../conversations/disputes.ts";
+import { fingerprintOf } from "../core/fingerprint.ts";
 import { bold } from "../core/text.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import { amendSos, applySos } from "../incidents/sos.ts";
@@ -16,7 +17,6 @@ import { taskRuleFor } from "../task-statements/dispatch.ts";
 import { amendHandoff, amendOwnWork } from "../task-statements/edits.ts";
 import { applyHandoff } from "../task-statements/handoff.ts";
 import { matchEarlierVersions, shortSubject } from "./edited-statements.ts";
-import { fingerprintOf } from "./retries.ts";
 
 interface StatementRule {
   /** Gives the id of the record that it made, if it made one, for a later edit to amend. */
@@ -25,7 +25,7 @@ interface StatementRule {
 }
 
 function applyStandup(incoming: MessageContext, { subject, fields }: Statement, amends?: string): string | undefined {
-  const { ctx, by, at, room, cause, link } = incoming;
+  const { ctx, by, heardAt: at, room, cause, link } = incoming;
   if (by.role !== "agent") return undefined;
   const { id, changed } = recordStandup(
     ctx,
@@ -100,8 +100,11 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     const { type, subject } = statement;
     const rule = RULES[type];
     const old = pairs[i];
+    // The prose around an alarm is part of what it tells the owners.
+    const words =
+      type === "sos" || type === "escalate" ? statement : { ...statement, before: undefined, after: undefined };
     // Only a chat message can be edited.
-    const digest = chat ? fingerprintOf(JSON.stringify({ ...statement, before: undefined, after: undefined })) : "";
+    const digest = chat ? fingerprintOf(JSON.stringify(words)) : "";
     let made: unknown = old?.made;
     if (old?.digest === digest) return old;
     if (old?.made !== undefined) rule.amend?.(incoming, statement, old.made);

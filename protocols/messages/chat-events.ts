@@ -54,7 +54,7 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
   const { records, team, now } = ctx;
   const { ref, place, sender, editedAt = event.at } = event;
   const tooLong = isTooLong(event.text);
-  const text = tooLong ? truncateOversize(event.text, team) : maskSecrets(event.text, team.secrets);
+  const text = tooLong ? truncateOversize(event.text, team).text : maskSecrets(event.text, team.secrets);
   const at = Math.min(event.at, now);
   const room = place.room !== undefined && team.rooms.has(place.room) ? place.room : null;
   const author = authorOf(ctx, senders, sender, text);
@@ -86,6 +86,7 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
     senders: senders.map(({ handle }) => handle),
     parts: undefined,
     changedAt: at,
+    heardAt: undefined,
     cut: tooLong || undefined,
     applied: undefined,
     answers,

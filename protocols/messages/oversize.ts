@@ -4,13 +4,36 @@ import { MAX_MESSAGE_BYTES } from "../core/rule-defaults.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Handle, Team } from "../core/team.ts";
 import { parse } from "../grammar/parse.ts";
-import type { ParsedMessage } from "../grammar/statement.ts";
+import type { ParsedMessage, Statement } from "../grammar/statement.ts";
 
 const KEPT_CHARACTERS = 2000;
+const KEPT_OF_FURTHER_SOS = 300;
 
-/** What is kept of a message that is too long. It is masked before the cut, so that no secret is left half there. */
-export function truncateOversize(text: string, { secrets }: Team): string {
-  return truncate(maskSecrets(text.slice(0, 2 * KEPT_CHARACTERS), secrets), KEPT_CHARACTERS);
+/** A quick test, which spares most texts the parser. */
+export const mayHoldSos = (text: string): boolean => /sos|ｓｏｓ|🆘/iu.test(text);
+
+/** An SOS in the form that the docs give, with the words that followed it. */
+function formatSos({ subject, fields, after }: Statement): string {
+  const values = Object.entries({ issue: subject, ...fields }).filter(([, value]) => value !== "");
+  const lines = values.map(([label, value]) => `- ${label}: ${truncate(value.replaceAll("\n", " "), 400)}`);
+  return ["🚨 SOS", ...lines, ...(after ? ["", after] : [])].join("\n");
+}
+
+/**
+ * What is kept of a message that is too long: its start, or else each SOS in it, where the start does not hold them all.
+ * It is masked before the cut, so that no secret is left half there.
+ */
+export function truncateOversize(text: string, team: Team, sender?: Handle): { text: string; hasSos: boolean } {
+  const start = truncate(maskSecrets(text.slice(0, 2 * KEPT_CHARACTERS), team.secrets), KEPT_CHARACTERS);
+  if (!mayHoldSos(text)) return { text: start, hasSos: false };
+  const read = (words: string): ParsedMessage => onlySos(parse(words, rosterNames(team), sender));
+  const { speaker, statements } = read(maskSecrets(text, team.secrets));
+  const inStart = read(start).statements;
+  const isInStart = ({ subject }: Statement, i: number): boolean =>
+    inStart[i]?.subject.slice(0, KEPT_OF_FURTHER_SOS) === subject.slice(0, KEPT_OF_FURTHER_SOS);
+  if (statements.every(isInStart)) return { text: start, hasSos: inStart.length > 0 };
+  const blocks = statements.map((sos, i) => truncate(formatSos(sos), i === 0 ? KEPT_CHARACTERS : KEPT_OF_FURTHER_SOS));
+  return { text: (speaker ? `[${speaker}]: ` : "") + blocks.join("\n\n"), hasSos: true };
 }
 
 /** The reading with no statement but its SOS. */
@@ -18,12 +41,7 @@ export function onlySos(parsed: ParsedMessage): ParsedMessage {
   return { ...parsed, statements: parsed.statements.filter(({ type }) => type === "sos") };
 }
 
-/** Whether what would be kept of a message holds an SOS. */
-export function startsWithSos(text: string, team: Team, sender: Handle): boolean {
-  return onlySos(parse(truncateOversize(text, team), rosterNames(team), sender)).statements.length > 0;
-}
-
-export const SOS_WAS_CUT = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB. Your SOS was raised from its first ${KEPT_CHARACTERS} characters. The rest was dropped, and no other statement in it was applied. Put the detail in a note.`;
+export const SOS_WAS_CUT = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB. Your SOS was raised, with at most ${KEPT_CHARACTERS} characters. The rest was dropped, and no other statement in it was applied. Put the detail in a note.`;
 
 const encoder = new TextEncoder();
 

@@ -7,6 +7,7 @@ import { recordAlive } from "../presence/signs-of-life.ts";
 import { type InboxEntry, inboxEntryId } from "../records/inbox.ts";
 import type { Message } from "../records/message.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
+import { startClocksOnRefill, startClocksOnWake } from "../tasks/inbox-delivery.ts";
 import type { Instant } from "../time/instant.ts";
 
 /** A page of unread mail, oldest first, and how many unread lie beyond it. It marks nothing. */
@@ -61,7 +62,8 @@ export function markRead(ctx: RuleContext, handle: Handle, ids: readonly string[
     if (entry && entry.readAt === undefined)
       ctx.records.inbox.put({ ...entry, rungAt: wokenAt(ctx, entry), readAt: ctx.now });
   }
-  refillInbox(ctx, handle);
+  startClocksOnRefill(ctx, handle, refillInbox(ctx, handle));
+  startClocksOnWake(ctx, handle);
   recordAlive(ctx, handle, ctx.now);
   return { read };
 }

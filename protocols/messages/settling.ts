@@ -19,7 +19,7 @@ import { earlierReply, replyKey } from "./retries.ts";
 
 /** The message set to be applied once its text, changed at `changedAt`, has been still for a while. */
 export function asSettling(
-  { team, now }: RuleContext,
+  { team, records, now }: RuleContext,
   message: Message,
   changedAt: Instant,
   streaming = false,
@@ -31,9 +31,10 @@ export function asSettling(
     latest,
     late: now - changedAt > settle + 1000,
   };
-  return message.settling || message.chat?.changedAt === changedAt
-    ? { ...message, settling }
-    : { ...message, settling, chat: { ...(message.chat as ChatOrigin), changedAt } };
+  if (message.settling) return { ...message, settling };
+  const chat = message.chat as ChatOrigin;
+  const isLive = records.platformStatus.getOpen(chat.platform)?.state === "up";
+  return { ...message, settling, chat: { ...chat, changedAt, heardAt: isLive && settling.late ? now : undefined } };
 }
 
 /** Applies a message whose wait is over. In a catch-up, one that was written earlier but arrived later goes first. */

@@ -1,6 +1,7 @@
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { inboxEntryId } from "../records/inbox.ts";
+import type { Message } from "../records/message.ts";
 
 const FETCHED_TOGETHER = 500;
 
@@ -17,13 +18,14 @@ export function addToOverflow({ records, now }: RuleContext, message: string, to
   records.inboxOverflows.put({ ...queue, next: queue.next + 1 });
 }
 
-/** Moves queued mail into the inbox, oldest first, for as long as there is room. */
-export function refillInbox(ctx: RuleContext, to: Handle): void {
+/** Moves queued mail into the inbox, oldest first, for as long as there is room. Gives what it moved. */
+export function refillInbox(ctx: RuleContext, to: Handle): Message[] {
   const { records, team, now } = ctx;
+  const moved: Message[] = [];
   for (let queue = records.inboxOverflows.getOpen(to); queue; queue = records.inboxOverflows.getOpen(to)) {
     const { first, next } = queue;
     const length = Math.min(team.rules.unreadPerInbox - records.inbox.count(to), next - first, FETCHED_TOGETHER);
-    if (length <= 0) return;
+    if (length <= 0) break;
     // Retention may have taken the oldest entries, or their messages.
     const entries = records.overflowEntries
       .getAll(Array.from({ length }, (_, i) => `${to}/${first + i}`))
@@ -38,5 +40,7 @@ export function refillInbox(ctx: RuleContext, to: Handle): void {
     if (first + length < next) records.inboxOverflows.put({ ...queue, first: first + length });
     else records.inboxOverflows.remove(to);
     ctx.changedInboxes.add(to);
+    moved.push(...messages);
   }
+  return moved;
 }

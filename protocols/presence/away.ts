@@ -8,14 +8,14 @@ const UNTIL = /^(?:until|till|back (?:at|by))\s+/i;
 
 /** Applies an AWAY, which gives a duration or the time of return. */
 export function applyAway(incoming: MessageContext, { subject }: Statement): void {
-  const { ctx, by, at } = incoming;
+  const { ctx, by, heardAt: at } = incoming;
   const { awayAtMost, awayByDefault } = ctx.team.rules;
   const back = UNTIL.test(subject) ? parseDeadline(subject.replace(UNTIL, ""), at, ctx.team.timezone) : undefined;
   const asked = back && back > at ? { ms: back - at, rest: subject } : findDuration(subject);
   const until = at + Math.min(asked?.ms ?? awayByDefault, awayAtMost);
   ctx.records.presence.put({
     ...ctx.presenceOf(by.handle),
-    away: { until, reason: truncate(asked?.rest ?? subject, 200) },
+    away: { since: at, until, reason: truncate(asked?.rest ?? subject, 200) },
     pings: undefined,
   });
   ctx.journal(by.handle, "agent.away", `away until ${timeOf(ctx, until)}`, incoming.cause);

@@ -29,6 +29,8 @@ const incidentSchema = z.object({
   link: z.string().optional(),
   /** The member whose SOS or ESCALATE opened it, and the issue in its words. */
   raised: z.object({ by: handleField, issue: z.string() }).optional(),
+  /** A key for each field and sentence of the SOS or ESCALATE and of its repeats, to tell new words from old. */
+  said: z.array(z.string()).optional(),
   thread: z.string().optional(),
   /** Set where it holds words of a private message: that message's audience. */
   readers: z.array(handleField).optional(),
@@ -43,6 +45,8 @@ const incidentSchema = z.object({
   delivered: z.boolean(),
   /** The next rung of an urgent incident's ladder: 1 is every other owner, and each later one is all of them. */
   climb: z.object({ rung: z.number(), at: instantField }).optional(),
+  /** When its paging last started afresh. */
+  pagingSince: instantField.optional(),
   parkAt: instantField.optional(),
   snoozedUntil: instantField.optional(),
   /** The length of that snooze, in milliseconds. */

@@ -33,7 +33,7 @@ const presenceSchema = z.object({
   aliveAt: instantField.optional(),
   /** The last runtime error banner, if nothing better has come since. */
   troubleAt: instantField.optional(),
-  away: z.object({ until: instantField, reason: z.string() }).optional(),
+  away: z.object({ since: instantField.optional(), until: instantField, reason: z.string() }).optional(),
   /** Pings that are unanswered, and when the next step falls. */
   pings: z
     .object({

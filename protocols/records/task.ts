@@ -49,6 +49,8 @@ const taskSchema = z.object({
    * `pending` while none can see it. `new` lasts only until the task is saved.
    */
   delivery: z.enum(["new", "pending", "inbox"]).optional(),
+  /** Why an offer to an agent with an inbox is `pending`. */
+  obstacle: z.enum(["full-inbox", "paused", "wake-failed", "wake-budget"]).optional(),
   /** Since when the response clock has stood still. */
   stoppedAt: instantField.optional(),
   respondedAt: instantField.optional(),

@@ -44,7 +44,11 @@ function clampAgentWaits(ctx: RuleContext): void {
     aliveAt: atMost(aliveAt, now),
     seenAt: atMost(seenAt, now),
     standup: standup && { ...standup, at: atMost(standup.at, now) },
-    away: away && { ...away, until: atMost(away.until, now + team.rules.awayAtMost) },
+    away: away && {
+      ...away,
+      since: atMost(away.since, now),
+      until: atMost(away.until, now + (away.since === undefined ? team.rules.awayAtMost : away.until - away.since)),
+    },
   }));
   update(records.wakeStates, (state) => {
     const { id, rings, waiting, remindAt } = state;

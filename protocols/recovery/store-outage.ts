@@ -1,9 +1,9 @@
 import { pluralize, quote } from "../context/formatting.ts";
 import { rosterNames } from "../context/member-names.ts";
-import { MAX_MESSAGE_BYTES } from "../core/rule-defaults.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Team } from "../core/team.ts";
 import { parse } from "../grammar/parse.ts";
+import { isTooLong, truncateOversize } from "../messages/oversize.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 
 const PAGE_AFTER = MINUTE;
@@ -39,6 +39,8 @@ export class StoreOutage {
   #cause = "";
   #pagedAt: number | undefined;
   #gap = GAP.nothingNew;
+  /** An SOS was refused through the API, so nothing will bring it back, and no page has named it yet. */
+  #hasUnpagedSos = false;
 
   constructor(now: number) {
     this.#since = now;
@@ -55,13 +57,17 @@ export class StoreOutage {
     this.#cause = cause;
   }
 
-  /** Remembers each SOS in a member's message that could not be stored or applied. */
-  recordMessage(team: Team, from: string, text: string): void {
-    const masked = maskSecrets(text.slice(0, MAX_MESSAGE_BYTES), team.secrets);
-    for (const { type, subject } of parse(masked, rosterNames(team), from).statements) {
-      const issue = quote(subject || masked, 160);
+  /** Remembers each SOS in a member's message that could not be stored or applied. A chat's is `readAgain` later. */
+  recordMessage(team: Team, from: string, text: string, readAgain: boolean): void {
+    const masked = isTooLong(text) ? truncateOversize(text, team, from).text : maskSecrets(text, team.secrets);
+    for (const { type, subject, fields, after } of parse(masked, rosterNames(team), from).statements) {
+      const issue = quote(
+        [...new Set([subject, ...Object.values(fields), after])].filter(Boolean).join(" · ") || masked,
+        240,
+      );
       const sender = this.#sos.get(from) ?? { issues: [], omitted: 0 };
       if (type !== "sos" || sender.issues.includes(issue)) continue;
+      this.#hasUnpagedSos ||= !readAgain;
       this.#gap = Math.min(this.#gap, this.#sos.has(from) ? GAP.newSos : GAP.newSender);
       if (sender.issues.push(issue) > MOST_SOS_PER_SENDER) sender.omitted += sender.issues.splice(1, 1).length;
       this.#sos.set(from, sender);
@@ -85,11 +91,23 @@ export class StoreOutage {
   /** The page that is due. `node` names the server, where a team has several. */
   takePage(now: number, node: string): OutagePage {
     this.#pagedAt = now;
+    this.#hasUnpagedSos = false;
     this.#gap = GAP.nothingNew;
     const lines = [
       `${node} has been unable to write to its store for ${this.#duration()}. ${this.#cause}`,
       ...this.#sosLines(),
       "Until that is fixed it takes no posts, reads no chat and sends no other page. Watch the rooms yourself.",
+    ];
+    return { over: false, text: lines.join("\n") };
+  }
+
+  /** The urgent page that is due at the end, however short the outage was, where an SOS would otherwise be lost. */
+  refusedSosPage(node: string): OutagePage | undefined {
+    if (!this.#hasUnpagedSos) return undefined;
+    const lines = [
+      `${node} refused an SOS while it could not write to its store.`,
+      ...this.#sosLines(),
+      "There is no incident for it unless its sender repeats it, so this page will not come again.",
     ];
     return { over: false, text: lines.join("\n") };
   }

@@ -1,9 +1,10 @@
-import { fieldLines, joinList, quote, taskLabel } from "../context/formatting.ts";
+import { joinList, quote, taskLabel } from "../context/formatting.ts";
 import { idsIn, namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { parse } from "../grammar/parse.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { linesOfParts, partsOfAlarm, withPartsSaid } from "../incidents/alarm-words.ts";
 import { amendEscalation, type EscalationReport, openEscalation } from "../incidents/escalation.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { Incident } from "../records/incident.ts";
@@ -37,11 +38,10 @@ export function findContestedTask(
   return undefined;
 }
 
-function reportOf(
-  incoming: MessageContext,
-  { subject, fields, to }: Statement,
-): EscalationReport & { task: Task | undefined } {
+function reportOf(incoming: MessageContext, statement: Statement): EscalationReport & { task: Task | undefined } {
   const { ctx, by } = incoming;
+  const { subject, fields, to } = statement;
+  const parts = partsOfAlarm(incoming, statement, ["parties"]);
   const texts = [...new Set([subject, fields.issue ?? ""])].filter(Boolean);
   const mentioned = parse(`with ${fields.parties ?? texts.join(" ")}`, namesOf(ctx)).mentions;
   // A private message makes nobody a party just by speaking of them.
@@ -56,8 +56,10 @@ function reportOf(
     details: [
       ...(parties.length > 1 ? [`Between: ${joinList(parties)}`] : []),
       ...(task ? [`Waiting: ${taskLabel(task)}`] : []),
-      ...fieldLines({ Issue: texts[1], Tried: fields.attempted, Asks: fields.request }),
+      ...linesOfParts(parts),
     ],
+    said: withPartsSaid(parts),
+    parts,
     parties,
     tasks: task ? [task.id] : [],
     room: incoming.room,

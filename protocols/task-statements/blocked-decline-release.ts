@@ -2,6 +2,7 @@ import { quote, taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { wordsKey } from "../matching/same-words.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
@@ -52,7 +53,9 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
     return "unchanged";
   }
   const clock = task.blocked ?? { since: at, pageAt: blockedPageAt(ctx, task, at) };
-  const blocked = { ...clock, reason, on: findBlockingAgents(ctx, by.handle, reason) };
+  // The owner was paged about another reason, and an acknowledgement of that does not cover this one.
+  const isNews = task.incidents?.blocked && reason !== "" && wordsKey(reason) !== wordsKey(task.blocked?.reason ?? "");
+  const blocked = { ...clock, ...(isNews && { pageAt: at }), reason, on: findBlockingAgents(ctx, by.handle, reason) };
   const detail = `answered by ${by.handle} as blocked${because(reason)}`;
   changeTask(incoming, { ...asTaken(incoming, task), status: "blocked", blocked }, "task.blocked", detail);
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);

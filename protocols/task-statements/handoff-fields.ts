@@ -32,7 +32,11 @@ export function assignmentOf(
 }
 
 /** What a handoff's fields say, leaving alone what they do not mention. */
-export function handoffFieldsOf({ ctx, at }: MessageContext, { fields }: Statement, task?: Task): Partial<Task> {
+export function handoffFieldsOf(
+  { ctx, heardAt: at }: MessageContext,
+  { fields }: Statement,
+  task?: Task,
+): Partial<Task> {
   const { deadline, context, review } = fields;
   const deadlineText = deadline && truncate(deadline, 200);
   return {

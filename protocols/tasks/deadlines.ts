@@ -7,6 +7,7 @@ import { findIncident, type IncidentReport, mirrorIncident, openIncident } from 
 import type { Incident } from "../records/incident.ts";
 import { addresseesOf, awaitsDelivery, type Task, type TaskFault, taskGroup } from "../records/task.ts";
 import type { Instant } from "../time/instant.ts";
+import { asUnwoken } from "./inbox-delivery.ts";
 import { describeFault, saveTask, withClockSynced } from "./lifecycle.ts";
 
 const MOST_TASKS_NAMED = 20;
@@ -15,7 +16,9 @@ const MOST_TASKS_NAMED = 20;
 export function onTaskDeadline(ctx: RuleContext, task: Task): void {
   const due = (at: Instant | null | undefined): boolean => typeof at === "number" && at <= ctx.now;
   const running = task.awaiting && task.stoppedAt === undefined;
-  if (running && due(task.respondBy)) reportBreach(ctx, task);
+  const unwoken = running && due(task.respondBy) && asUnwoken(ctx, task);
+  if (unwoken) reportUndelivered(ctx, unwoken);
+  else if (running && due(task.respondBy)) reportBreach(ctx, task);
   else if (running && due(task.remindAt)) remind(ctx, task);
   else if (awaitsDelivery(task) && due(task.respondBy)) reportUndelivered(ctx, task);
   else if (due(task.blocked?.pageAt)) reportBlocked(ctx, task);

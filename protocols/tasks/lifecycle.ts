@@ -5,6 +5,8 @@ import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Handle, hasInbox, type Team } from "../core/team.ts";
 import { findIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { countFinished } from "../notifications/digest-counts.ts";
+import { isInboxFull } from "../notifications/inbox-overflow.ts";
+import { inboxEntryId } from "../records/inbox.ts";
 import type { Reason } from "../records/journal.ts";
 import {
   addresseesOf,
@@ -54,6 +56,7 @@ export function newTask(
     remindAt: undefined,
     reminderHeld: undefined,
     delivery: undefined,
+    obstacle: undefined,
     stoppedAt: undefined,
     respondedAt: undefined,
     deadlineText: undefined,
@@ -105,6 +108,7 @@ export function asOffered(team: Team, task: Task, at: Instant): Task {
     remindAt,
     awaiting: respondBy !== null,
     delivery: respondBy === null ? undefined : "new",
+    obstacle: undefined,
     reminderHeld: undefined,
     stoppedAt: undefined,
     respondedAt: undefined,
@@ -122,7 +126,7 @@ export function asOffered(team: Team, task: Task, at: Instant): Task {
 /** The task after a response at `at`. One that was late counts as late, though no clock fired while Watchbill was stopped. */
 export function asAnswered(task: Task, at: Instant): Task {
   const late = task.awaiting && task.stoppedAt === undefined && task.respondBy !== null && at > task.respondBy;
-  const respondedAt = task.respondedAt ?? at;
+  const respondedAt = task.respondedAt ?? Math.max(at, task.offeredAt);
   return {
     ...task,
     awaiting: false,
@@ -152,10 +156,20 @@ function withDelivery(ctx: RuleContext, task: Task, reason: Reason, cause: Cause
   const readers = offerRecipients(ctx, task);
   // An owner's command is not addressed to the agent, who learns of it from a notice.
   const message = reason === "task.assigned" ? undefined : records.messages.getOpen(cause?.message ?? "");
-  if (readers.some((handle) => seesOriginal(ctx, handle, message))) return { ...task, delivery: undefined };
-  if (!readers.some((handle) => hasInbox(team, handle))) {
+  if (readers.some((handle) => seesOriginal(ctx, handle, message))) {
+    const heardAt = task.offeredAt === message?.chat?.changedAt ? message.chat.heardAt : undefined;
+    return { ...task, ...(heardAt !== undefined && responseClock(team, task, heardAt)), delivery: undefined };
+  }
+  const fitsInbox = (handle: Handle): boolean =>
+    hasInbox(team, handle) &&
+    (!isInboxFull(ctx, handle) || records.inbox.getOpen(inboxEntryId(handle, task.message ?? "")) !== undefined);
+  if (!readers.some(fitsInbox)) {
     ctx.pendingHandoffs.add(task.id);
-    return withClockRestarted(ctx, { ...task, delivery: "pending" });
+    return withClockRestarted(ctx, {
+      ...task,
+      delivery: "pending",
+      ...(readers.some((handle) => hasInbox(team, handle)) && { obstacle: "full-inbox" }),
+    });
   }
   if (!records.uptime.getOpen("team")) records.uptime.put({ id: "team", at: now });
   const inInbox = { ...task, delivery: "inbox" } as const;
@@ -262,6 +276,13 @@ function rememberClosed({ records, now }: RuleContext, task: Task): void {
   }
 }
 
+const OBSTACLES: Record<NonNullable<Task["obstacle"]>, string> = {
+  "full-inbox": "The agent's inbox is full, so the handoff waits until it reads its earlier messages.",
+  paused: "It is in the agent's inbox, but the agent is paused and has not been woken. /resume wakes it.",
+  "wake-failed": "It is in the agent's inbox, but the agent's wake is failing. The board gives the error.",
+  "wake-budget": "It is in the agent's inbox, but the agent has used up its wakes for this hour.",
+};
+
 /** What an incident says of `task`, which is undelivered or else unanswered, where `others` more are in it. */
 export function describeFault(ctx: RuleContext, task: Task, others: number): { summary: string; details: string[] } {
   if (task.delivery === "pending") {
@@ -270,6 +291,7 @@ export function describeFault(ctx: RuleContext, task: Task, others: number): { s
       summary: `Watchbill has not been able to deliver ${taskLabel(task)} (${task.priority}, from ${task.from}) to ${whom}`,
       details: [
         "No agent is at fault, and the response clock has not started. Tell the agent yourself, or use /assign.",
+        ...(task.obstacle ? [OBSTACLES[task.obstacle]] : []),
         ...(others > 0 ? [`Also undelivered: ${pluralize(others, "other task")}`] : []),
       ],
     };

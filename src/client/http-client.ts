@@ -1,8 +1,18 @@
 import type { IncomingMessage } from "node:http";
-import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import type { CallApi } from "../operations/catalogue.ts";
 import { missingField, WatchbillError } from "../operations/problem.ts";
 import { type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";
+
+/** The server reads no request over 2 MiB. This leaves room for a post's other fields. */
+const MOST_TEXT_BYTES = 2_000_000;
+/** No character takes more than six bytes in JSON. */
+const KEPT_AT_EACH_END = 160_000;
+
+/** A text that is too long for a request loses its middle, so that an SOS near either end is still raised. */
+function cutToFit(text: string): string {
+  if (Buffer.byteLength(JSON.stringify(text)) <= MOST_TEXT_BYTES) return text;
+  return `${text.slice(0, KEPT_AT_EACH_END)}\n…\n${text.slice(-KEPT_AT_EACH_END)}`;
+}
 
 export interface ClientOptions {
   /** By default `WATCHBILL_URL`, or else http://127.0.0.1:8470. */
@@ -29,9 +39,8 @@ export function requestFor(base: URL, operation: OperationName, input: object): 
     fields.delete(field);
     return value;
   });
-  // The server keeps only the start of such a text, if it holds an SOS, and would not read a far longer request at all.
   const text = operation === "post" && fields.get("text");
-  if (typeof text === "string") fields.set("text", text.slice(0, 2 * MAX_MESSAGE_BYTES));
+  if (typeof text === "string") fields.set("text", cutToFit(text));
   const url = new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
   if (method === "POST" || method === "PUT") return { url, body: JSON.stringify(Object.fromEntries(fields)) };
   for (const [field, value] of fields) url.searchParams.set(field, String(value));

@@ -188,9 +188,9 @@ export class Engine {
     return this.#asLeader(({ batcher }) => batcher.read(work));
   }
 
-  /** Takes a member's message that could not be stored, so that an SOS in it is named if the owners are paged. */
+  /** Takes a member's post that the API refused, so that an SOS in it still pages the owners. */
   reportUnstored(from: string, text: string): void {
-    this.#outagePager.recordUnstored(from, text);
+    this.#outagePager.recordUnstored(from, text, false);
   }
 
   /** Reads committed rows straight from the store, which a standby can do too. */
@@ -319,7 +319,7 @@ export class Engine {
           publicUrl: () => this.publicUrl,
           counters: this.counters,
           lossDetector: this.#lossDetector,
-          onUnstored: (from, text) => this.reportUnstored(from, text),
+          onUnstored: (from, text) => this.#outagePager.recordUnstored(from, text, true),
           onCommit: (ctx) => this.#afterCommit(ctx),
           onFailure: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
         },

@@ -53,10 +53,10 @@ export class OutagePager {
     this.#current().recordFailure(this.#setup.clock.elapsed(), cause);
   }
 
-  /** Call with a member's message that could not be stored or applied. */
-  recordUnstored(from: string, text: string): void {
+  /** Call with a member's message that could not be stored or applied. A chat's is `readAgain` later. */
+  recordUnstored(from: string, text: string, readAgain: boolean): void {
     const team = this.#setup.adapters()?.config.team;
-    if (team) this.#current().recordMessage(team, from, text);
+    if (team) this.#current().recordMessage(team, from, text, readAgain);
   }
 
   stop(): void {
@@ -89,6 +89,7 @@ export class OutagePager {
     if (outage?.isOver(now)) {
       this.#outage = undefined;
       this.#queue(outage.lastPage(name()));
+      this.#append(outage.refusedSosPage(name()));
     } else if (outage?.isPageDue(now)) {
       if (!outage.hasSos && (await leaderAnswers())) outage.postpone(now);
       else this.#queue(outage.takePage(now, name()));
@@ -103,9 +104,21 @@ export class OutagePager {
     const adapters = currentAdapters();
     if (!page || !adapters) return;
     if (!page.over) this.#alertIds.push(`store-${randomId(clock)}`);
-    for (const [to, calls] of outageCallsFor(adapters, page, this.#alertIds))
-      this.#pending.set(to, { calls, key: randomId(clock), failures: 0, unclear: 0, notBefore: 0 });
+    for (const [to, calls] of outageCallsFor(adapters, page, this.#alertIds)) this.#setPending(to, calls);
     if (page.over) this.#alertIds = [];
+  }
+
+  /** Sends a page after any that waits. Its alert is for an owner to resolve. */
+  #append(page: OutagePage | undefined): void {
+    const { clock, adapters: currentAdapters } = this.#setup;
+    const adapters = currentAdapters();
+    if (!page || !adapters) return;
+    for (const [to, calls] of outageCallsFor(adapters, page, [`store-${randomId(clock)}`]))
+      this.#setPending(to, [...(this.#pending.get(to)?.calls ?? []), ...calls]);
+  }
+
+  #setPending(to: string, calls: PageCall[]): void {
+    this.#pending.set(to, { calls, key: randomId(this.#setup.clock), failures: 0, unclear: 0, notBefore: 0 });
   }
 
   async #send(to: string, pending: PendingPage): Promise<void> {

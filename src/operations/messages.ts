@@ -7,7 +7,7 @@ import { maskingWarning, maskSecrets } from "../../protocols/core/secrets.ts";
 import type { Handle, Team } from "../../protocols/core/team.ts";
 import { parse } from "../../protocols/grammar/parse.ts";
 import { keysForPost, type PostRequest, postMessage as postDraft } from "../../protocols/messages/api-post.ts";
-import { isTooLong, startsWithSos, TOO_LONG } from "../../protocols/messages/oversize.ts";
+import { isTooLong, mayHoldSos, TOO_LONG } from "../../protocols/messages/oversize.ts";
 import { unreadWarnings } from "../../protocols/notifications/unread-summary.ts";
 import { messageFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
 import { TASK } from "../../protocols/reports/view-schemas.ts";
@@ -26,7 +26,7 @@ export function refuseIfLarge(text: string): Refusal | undefined {
 
 /** The first test spares a flooding client's other posts the parser. */
 function isSos(text: string, team: Team, sender: Handle): boolean {
-  if (!/sos|ｓｏｓ|🆘/iu.test(text)) return false;
+  if (!mayHoldSos(text)) return false;
   return parse(text, rosterNames(team), sender).statements.some(({ type }) => type === "sos");
 }
 
@@ -69,7 +69,7 @@ export const post = defineOperation({
   async run(services: Services, caller, given) {
     const { team } = services.engine.config;
     const large = refuseIfLarge(given.text);
-    if (large && !startsWithSos(given.text, team, caller)) return large;
+    if (large && !isSos(given.text, team, caller)) return large;
     const draft = withoutSecrets(given, team);
     if (isRefusal(draft)) return draft;
     const limited = spendPost(services, caller);

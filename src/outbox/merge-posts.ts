@@ -47,6 +47,7 @@ export function mergePosts(tx: OutboxTransaction, head: Post, behind: Iterable<D
     pieces: piecesOf(fits),
     to: union(taken.map((post) => post.to)),
     about: union(taken.map((post) => post.about)),
+    handoffAt: taken.every((post) => post.handoffAt !== undefined) ? head.handoffAt : undefined,
     lines: head.lines && taken.flatMap((post) => post.lines ?? []),
   };
 }

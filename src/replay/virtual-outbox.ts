@@ -124,7 +124,7 @@ export class VirtualOutbox {
       } else if (destinations.length === 0) {
         this.#report({ send, destination: undefined, outcome: "delivered", first: true });
       }
-      const rank = rankOf(ctx, send);
+      const rank = step(() => rankOf(ctx, send));
       for (const destination of destinations) this.#waiting.push({ send, queued, rank, destination, progress });
     }
   }

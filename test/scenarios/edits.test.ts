@@ -59,9 +59,12 @@ describe("streaming and splitting", () => {
     expect(day.until("09:06").tasks).toMatchObject([{ title: "crawl docs" }]);
   });
 
-  test("clocks run from the platform's timestamp", () => {
-    const day = given().say("09:20", "kit", handoff("moss", "vacuum tables"), { written: "09:05" }).until("09:21");
-    expect(day.tasks).toMatchObject([{ respondBy: "10:05" }]);
+  test("in a catch-up, clocks run from the platform's timestamp", () => {
+    const day = given()
+      .restart("09:20")
+      .say("09:20", "kit", handoff("moss", "vacuum tables"), { written: "09:05" })
+      .until("09:21");
+    expect(day.caughtUp("09:21").tasks).toMatchObject([{ respondBy: "10:05" }]);
   });
 
   test("a response that is still settling at the limit is in time", () => {

@@ -91,10 +91,20 @@ describe("after an outage", () => {
   test("an urgent notice about a task does not overtake its handoff", () => {
     const day = given({ kit: token("kit") }).service("09:00:02", "telegram", "down");
     day.post("09:01", "kit", handoff("moss", "vacuum"));
-    day.say("09:01:10", "ann", "/priority T1 P1").say("09:01:20", "ann", "/cancel T1");
+    day.say("09:01:10", "ann", "/priority T1 P1");
     day.service("09:01:40", "telegram", TELEGRAM).until("09:05");
     const toMoss = day.delivered().filter(({ to }) => to.includes("moss"));
-    expect(toMoss.map(({ text }) => /HANDOFF|P1|cancel/.exec(text)?.[0])).toEqual(["HANDOFF", "P1", "cancel"]);
+    expect(toMoss.map(({ text }) => /HANDOFF|P1/.exec(text)?.[0]).slice(0, 2)).toEqual(["HANDOFF", "P1"]);
+  });
+
+  test("a handoff that was cancelled while it waited is left out, and its cancellation passes the talk", () => {
+    const day = given({ kit: token("kit") }).service("09:00:02", "telegram", "down");
+    day.post("09:01", "kit", handoff("moss", "drop the table", "P1"));
+    day.post("09:01:05", "kit", "@moss lunch is at noon");
+    day.post("09:01:10", "kit", "[CANCEL: T1]");
+    day.service("09:01:40", "telegram", TELEGRAM).until("09:05");
+    const relays = day.delivered().filter(({ kind }) => kind === "relay");
+    expect(relays.map(({ text }) => /HANDOFF|CANCEL|lunch/.exec(text)?.[0])).toEqual(["CANCEL", "lunch"]);
   });
 
   test("a handoff that is heard late runs from then for an agent that has only an inbox", () => {

@@ -252,7 +252,13 @@ export class InvariantChecker {
         about.every((id: string) => this.#journal.some(({ subject, after }) => subject === id && after?.closedAt));
       const summedUp = ({ posts }) =>
         posts.some(({ to, first }) => to.room === room && first.includes("Left out here"));
-      for (const platform of others.filter((each) => !(stale && summedUp(each))))
+      // A late handoff is left out once its task is cancelled, and the journal says so.
+      const withdrawn = ({ name }) =>
+        stale &&
+        this.#journal.some(
+          ({ reason, detail }) => reason === "relay.dropped" && detail.includes(`${about[0]} in ${room} on ${name} `),
+        );
+      for (const platform of others.filter((each) => !(stale && summedUp(each)) && !withdrawn(each)))
         this.#checkCopies(platform, room, mark, `the relay of ${mark}`);
     }
   }

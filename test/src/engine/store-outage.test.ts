@@ -159,3 +159,20 @@ test("the page names an SOS that the API refused, whether it came directly or th
     { text: expect.stringMatching(/juno.*queue is jammed”\n.*vega.*payments are down/) },
   ]);
 });
+
+test.each([
+  { outage: "20 seconds", lasts: 20 * SECOND, urgentPages: 1 },
+  { outage: "five minutes", lasts: 5 * MINUTE, urgentPages: 3 },
+])("an SOS that the API refused at the end of an outage of $outage pages", async ({ lasts, urgentPages }) => {
+  const harness = await broken();
+  await harness.clock.advance(lasts / 2);
+  harness.engine.reportUnstored("juno", "[SOS: need a human]");
+  await harness.clock.advance(lasts / 2);
+  harness.engine.reportUnstored("juno", "[SOS: need a human] The backups are gone.");
+  harness.store.failing = undefined;
+  await harness.clock.advance(35 * SECOND);
+  const text = expect.stringMatching(/refused an SOS.*\n.*juno.*The backups are gone/);
+  expect(direct(harness).at(-1)).toMatchObject({ text });
+  expect(harness.pager.calls.at(-1)).toMatchObject({ action: "trigger", urgent: true, text });
+  expect(harness.pager.calls.filter(({ urgent }) => urgent)).toHaveLength(urgentPages);
+});

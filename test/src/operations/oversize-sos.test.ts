@@ -7,7 +7,7 @@ import { refusal, startTestServer, tokenOf } from "../server/test-server.ts";
 
 const LOG = "\n2027-03-01 worker 7: write failed";
 const sosWithLog = (lines: number) => `[SOS: the disk is full]\n[HANDLING: clean up]${LOG.repeat(lines)}`;
-const SAYS_SO = /SOS was raised from its first 2000 characters/;
+const SAYS_SO = /SOS was raised, with at most 2000 characters/;
 
 const WAYS = {
   async HTTP(url: string, text: string) {
@@ -25,6 +25,20 @@ const WAYS = {
     return (await watchbill(["post"], { env: { WATCHBILL_URL: url, WATCHBILL_TOKEN: tokenOf("juno") }, input })).stdout;
   },
 };
+
+test.each([
+  { lines: 3000, after: 0 },
+  { lines: 20_000, after: 20_000 },
+  { lines: 100_000, after: 0 },
+])("an SOS with $lines lines before it and $after after it is paged", async ({ lines, after }) => {
+  const ntfy = await startReceiver();
+  onTestFinished(ntfy.close);
+  const pagers = [{ type: "ntfy", topic: "pages", url: ntfy.url }];
+  const { url } = await startTestServer({ owners: { lead: { token: tokenOf("lead"), pagers } } });
+  const text = `${LOG.repeat(lines)}\n[SOS: the disk is full]${LOG.repeat(after)}`;
+  expect(await WAYS.CLI(url, text)).toMatch(SAYS_SO);
+  await vi.waitFor(() => expect(ntfy.requests[0].json.message).toContain("the disk is full"), 20_000);
+});
 
 test.each([
   ["HTTP", 3000],

@@ -173,12 +173,12 @@ describe("the order of one task", () => {
     harness.red.usual = ({ text }) => text?.includes("HANDOFF") && failure("retry");
     await say(harness, "juno", handoff("atlas", "stop the leak", "P1"));
     await harness.clock.advance(40_000);
-    await say(harness, "juno", "[CANCEL: T1]", "Lunch is at noon.");
+    await say(harness, "atlas", "[DONE: T1]", "Lunch is at noon.");
     await harness.clock.advance(1000);
     expect(texts(harness)).toEqual([expect.stringContaining("Lunch")]);
     harness.red.usual = () => undefined;
     await harness.clock.advance(MINUTE);
-    expect(texts(harness).slice(1)).toEqual([expect.stringContaining("HANDOFF"), expect.stringContaining("CANCEL")]);
+    expect(texts(harness).slice(1)).toEqual([expect.stringContaining("HANDOFF"), expect.stringContaining("DONE")]);
   });
 
   test("holds where the later message is urgent, and takes the handoff past the queue", async () => {
@@ -241,3 +241,23 @@ describe("past the limit of memory", () => {
     expect(await harness.clock.finish(dismissAll.run({ engine: harness.engine }))).toEqual({ count: 0 });
   });
 });
+
+test.each(["retry", "unknown"] as const)(
+  "a handoff that is cancelled while sends end in %s is left out, and its CANCEL is sent",
+  async (kind) => {
+    const harness = await start();
+    const { usual } = harness.red;
+    harness.red.usual = () => failure(kind);
+    await say(harness, "juno", handoff("atlas", "drop the table", "P1"));
+    await say(harness, "juno", "some talk");
+    await harness.clock.advance(10_000);
+    await say(harness, "juno", "[CANCEL: T1]");
+    await harness.clock.advance(MINUTE);
+    harness.red.usual = usual;
+    await harness.clock.advance(MINUTE);
+    expect(texts(harness).filter((text) => /HANDOFF|CANCEL/.test(text))).toEqual([
+      expect.stringContaining("CANCEL: T1"),
+    ]);
+    expect(texts(harness)).toContainEqual(expect.stringContaining("some talk"));
+  },
+);
