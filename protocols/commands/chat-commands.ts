@@ -13,10 +13,8 @@ const SAYS_ACK = /^\s*ack(?:nowledged?)?\W*$/i;
 export function executeChatCommand(incoming: MessageContext, command: Command): boolean {
   const { ctx, by, cause, message } = incoming;
   const directOn = message.chat?.direct ? message.chat.platform : undefined;
-  const result = executeCommand(
-    { ctx, by: by.handle, implied: incoming.repliedAbout, cause, directOn, writtenAt: incoming.at },
-    command,
-  );
+  const context = { ctx, by: by.handle, implied: incoming.repliedAbout, cause, directOn, writtenAt: incoming.at };
+  const result = executeCommand(context, command);
   if (isRefusal(result)) {
     incoming.notify(result.message);
     return false;

@@ -10,8 +10,6 @@ import type { Instant } from "../time/instant.ts";
 export type Target = { id?: string | undefined };
 /** The id of the page whose button or link was pressed. */
 export type FromPage = { page?: string | undefined };
-/** The numbers of the first and last task, as in T10-T900. */
-export type TaskRange = { first: number; last: number };
 
 /**
  * What an owner asks for. A new command is a line here and a row in `COMMANDS` (execute.ts). A value that could not be
@@ -23,7 +21,7 @@ export type Command = Readonly<
   | ({ type: "snooze"; duration?: number | Refusal | undefined } & Target & FromPage)
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
-  | ({ type: "done" | "cancel"; range?: TaskRange; outcome?: string } & Target)
+  | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
   | { type: "pause" | "resume"; agent?: string | undefined }
   | { type: "why"; subject: string }
   | { type: "board" | "login" | "whoami" | "help" }

@@ -15,11 +15,12 @@ import {
   parseResolve,
   parseSnooze,
 } from "./arguments.ts";
+import { closeCommand } from "./close-tasks.ts";
 import { type Command, type CommandContext, type CommandOf, type CommandResult, commandContext } from "./command.ts";
 import { ackCommand, resolveCommand, snoozeCommand } from "./incidents.ts";
 import { loginCommand } from "./login.ts";
 import { pauseCommand, resumeCommand } from "./pause.ts";
-import { assignCommand, closeCommand, priorityCommand } from "./tasks.ts";
+import { assignCommand, priorityCommand } from "./tasks.ts";
 
 const MOST_REASONS = 20;
 

@@ -11,9 +11,10 @@ function scopeOf(ctx: RuleContext, agent: string | undefined): string | Refusal 
   if (agent === undefined) return WHOLE_TEAM;
   const handle = handleOf(ctx, agent);
   if (handle && ctx.team.agents.has(handle)) return handle;
+  const names = joinList([...ctx.team.agents.keys()], "or");
   return refuse(
     "invalid",
-    `No agent is called ${quote(agent, 40)}. Name one of ${joinList([...ctx.team.agents.keys()], "or")}, or nobody for the whole team.`,
+    `No agent is called ${quote(agent, 40)}. Name one of ${names}, or nobody for the whole team.`,
   );
 }
 

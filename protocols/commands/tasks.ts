@@ -6,13 +6,12 @@ import { sendNotice } from "../notifications/notices.ts";
 import { addresseesOf, isClosed, type Task } from "../records/task.ts";
 import { giveRuling } from "../rulings/rulings.ts";
 import { withPriority } from "../task-statements/edits.ts";
-import { asClosed, asOffered, saveTask } from "../tasks/lifecycle.ts";
+import { asOffered, saveTask } from "../tasks/lifecycle.ts";
 import { announceOffer, announceWithdrawal, eligibleAgents, mirrorOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { asUnparked } from "../tasks/parking.ts";
 import { type CommandContext, type CommandOf, type CommandResult, impliedId, type Target } from "./command.ts";
-import { closeRange } from "./task-range.ts";
 
-function findOpenTask(context: CommandContext, target: Target, example: string): Task | Refusal {
+export function findOpenTask(context: CommandContext, target: Target, example: string): Task | Refusal {
   const id = target.id ?? impliedId(context, "task");
   if (id === undefined) return refuse("invalid", `Say which task, as in ${example}.`);
   const task = context.ctx.records.tasks.get(id);
@@ -39,11 +38,8 @@ export function assignCommand(context: CommandContext, command: CommandOf<"assig
   if (before.assignee === assignee && before.status !== "offered") {
     saveTask(ctx, { ...before, claimedAt: undefined }, "task.assigned", detail, cause);
   } else {
-    const offer = asOffered(
-      ctx.team,
-      { ...before, assignee, offeredTo: undefined, askedOf: undefined, passedBy: by },
-      ctx.now,
-    );
+    const moved = { ...before, assignee, offeredTo: undefined, askedOf: undefined, passedBy: by };
+    const offer = asOffered(ctx.team, moved, ctx.now);
     const task = saveTask(ctx, offer, "task.assigned", detail, cause);
     if (!contest) announceWithdrawal(ctx, before, task, cause);
     announceOffer(ctx, task, [assignee], by);
@@ -58,13 +54,8 @@ export function priorityCommand(context: CommandContext, command: CommandOf<"pri
   const { priority } = command;
   if (isRefusal(priority)) return priority;
   if (priority === before.priority) return { text: [`${before.id} is already ${priority}.`] };
-  const task = saveTask(
-    ctx,
-    withPriority(ctx, before, priority, ctx.now),
-    "task.reprioritised",
-    `made ${priority} by ${by}`,
-    cause,
-  );
+  const changed = withPriority(ctx, before, priority, ctx.now);
+  const task = saveTask(ctx, changed, "task.reprioritised", `made ${priority} by ${by}`, cause);
   if (priority === "P1") mirrorOffer(ctx, task, by);
   if (priority < before.priority) {
     if (task.awaiting && addresseesOf(task).length > 0) announceOffer(ctx, task, addresseesOf(task), by);
@@ -81,32 +72,4 @@ export function priorityCommand(context: CommandContext, command: CommandOf<"pri
     else announceOffer(ctx, task, eligibleAgents(ctx, task), by);
   }
   return { text: [`${task.id} is now ${priority}.`], changed: [task.id] };
-}
-
-export function closeCommand(context: CommandContext, command: CommandOf<"done" | "cancel">): CommandResult {
-  const { ctx, by, cause } = context;
-  const { type, range, outcome: words = "" } = command;
-  const status = type === "done" ? "done" : "cancelled";
-  if (range) return closeRange(context, range, status, words);
-  const task = findOpenTask(context, command, `/${type} T1`);
-  if (isRefusal(task)) return task;
-  const verb = status === "done" ? "closed as done" : "cancelled";
-  saveTask(
-    ctx,
-    asClosed({ ...task, closedBy: by }, status, ctx.now, words),
-    `task.${status}`,
-    `${verb} by ${by}`,
-    cause,
-  );
-  const news = `was ${verb} by the owner ${by}${words ? `: ${quote(words, 300)}` : "."}`;
-  sendNotice(ctx, {
-    kind: "notice",
-    to: [task.from, ...addresseesOf(task)].filter((handle) => ctx.team.agents.has(handle)),
-    about: [task.id],
-    text: [`${taskLabel(task)} ${news}`],
-    room: task.room,
-    wake: wakeLevelOf(task) === "none" ? "none" : "normal",
-    owner: { handle: by, text: `${task.id} ${news}` },
-  });
-  return { text: [`${task.id} is ${status}.`], changed: [task.id] };
 }

@@ -1,6 +1,7 @@
 import { fieldLines, joinList, quote, taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import { bold } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { openEscalation } from "../incidents/escalation.ts";
@@ -16,7 +17,7 @@ const YES = /^(?:yes|y|true|required|needed)\b/i;
 const short = (text: string): string => truncate(text, 400);
 
 export function repliedTopic({ ctx, repliedAbout }: MessageContext): Topic | undefined {
-  const id = repliedAbout.find((each) => each.startsWith("D"));
+  const [id] = idsOfKind(repliedAbout, "topic");
   return id === undefined ? undefined : ctx.records.topics.get(id);
 }
 
@@ -126,10 +127,10 @@ function saveOrEscalate(incoming: MessageContext, topic: Topic): void {
   };
   const { id } = openEscalation(ctx, report, incoming.cause);
   ctx.records.topics.put({ ...topic, incident: id });
-  ctx.journal(topic.id, "topic.escalated", `put to the owners: ${id}`, incoming.cause);
+  ctx.journal(topic.id, "topic.escalated", `escalated to the owners: ${id}`, incoming.cause);
   incoming.understood(id, "alarm");
   incoming.notify(
-    `The dispute on ${quote(topic.subject, 60)} is now with the owners (${id}). Say no more on it; you will hear the ruling.`,
+    `The dispute on ${quote(topic.subject, 60)} is now with the owners (${id}). Stop discussing it. You will get the ruling.`,
     id,
   );
 }
@@ -181,13 +182,13 @@ export function applyDisagree(incoming: MessageContext, statement: Statement): s
   if (topic.incident) {
     const state = topic.closedAt === undefined ? "is with the owners" : "has been settled";
     incoming.understood(topic.id);
-    return void incoming.notify(`That dispute ${state} (${topic.incident}). Say no more on it.`, topic.incident);
+    return void incoming.notify(`That dispute ${state} (${topic.incident}). Stop discussing it.`, topic.incident);
   }
   if (!urgent && hasSaid(topic, by.handle, statement.subject)) return void incoming.understood(topic.id);
   if (!urgent && (sideOf(topic, by.handle)?.points.length ?? 0) > ctx.team.rules.rebuttals) {
     incoming.understood(topic.id);
     return void incoming.notify(
-      "You have made your case and your rebuttal. Wait for the other side, or escalate.",
+      "You have given your argument and your reply. Wait for the other side, or escalate.",
       topic.id,
     );
   }

@@ -92,19 +92,12 @@ function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageCont
     records.loopCounts.put(loop);
     return false;
   }
-  const summary = `${joinList(pair)} are going round in circles: ${Math.floor(total)} messages to each other with nothing new`;
+  const summary = `${joinList(pair)} are in a loop: ${Math.floor(total)} messages to each other with nothing new`;
   const details = [
     ...fieldLines({ [`Last word, from ${by.handle}`]: message.text }),
     "Watchbill has stopped waking and relaying for the pair. It cannot stop them posting in the chat.",
   ];
-  const report = {
-    cause: `loop ${id}`,
-    summary,
-    details,
-    parties: pair,
-    room: message.room ?? undefined,
-    link,
-  };
+  const report = { cause: `loop ${id}`, summary, details, parties: pair, room: message.room ?? undefined, link };
   records.loopCounts.put({ ...loop, incident: openIncident(ctx, { kind: "loop", ...report }, cause).id });
   return true;
 }

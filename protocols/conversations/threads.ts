@@ -38,7 +38,7 @@ export function threadRefusal(ctx: RuleContext, id: string, by: Member): Refusal
   if (thread.state === "open") return undefined;
   return refuse(
     "conflict",
-    `Thread ${quote(id)} waits for an owner (${thread.incident}). You will hear the ruling; move on meanwhile.`,
+    `Thread ${quote(id)} waits for an owner (${thread.incident}). You will get the ruling. Do other work until then.`,
   );
 }
 
@@ -92,9 +92,9 @@ function replyCount({ replies }: Thread, handle: Handle): number {
 
 function stopReason({ team }: RuleContext, thread: Thread, handle: Handle, asked: boolean): string | undefined {
   const ceiling = team.agents.get(handle)?.maxReplies ?? Number.POSITIVE_INFINITY;
-  if (asked) return `${handle} asked for one`;
-  if (thread.rounds >= team.rules.roundCap) return `it has reached its cap of ${team.rules.roundCap} entries`;
-  return replyCount(thread, handle) >= ceiling ? `${handle} has reached its ceiling of ${ceiling} replies` : undefined;
+  if (asked) return `${handle} asked for an owner`;
+  if (thread.rounds >= team.rules.roundCap) return `it has reached its limit of ${team.rules.roundCap} entries`;
+  return replyCount(thread, handle) >= ceiling ? `${handle} has reached its limit of ${ceiling} replies` : undefined;
 }
 
 function stopThread(incoming: MessageContext, thread: Thread, why: string): Thread {

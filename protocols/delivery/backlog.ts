@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { pluralize, signText } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { kindOfId } from "../core/ids.ts";
 import { type Handle, memberOf } from "../core/team.ts";
 import type { Text } from "../core/text.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
@@ -8,7 +9,6 @@ import { compareIds } from "../ledger/id-list.ts";
 import type { Infer } from "../ledger/schema-fields.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
-import { isTaskId } from "./ordering.ts";
 import type { QueuedMessage } from "./queued-message.ts";
 
 /** A room has a backlog once its next message has waited this long. */
@@ -38,7 +38,7 @@ function findStale<B extends BacklogMessage>(ctx: RuleContext, platform: string,
       !started &&
       (kind === "relay" || kind === "notice" || kind === "mirror") &&
       about.length > 0 &&
-      about.every((id) => isTaskId(id) && !records.tasks.getOpen(id)),
+      about.every((id) => kindOfId(id) === "task" && !records.tasks.getOpen(id)),
   );
   records.tasks.getAll([...new Set(candidates.flatMap(({ about }) => about))]);
   const neverHandedOver = new Set<string>();

@@ -58,7 +58,7 @@ function refuseOwner({ team }: RuleContext, by: Handle, note: Note | undefined, 
     );
   return owner === by
     ? undefined
-    : refuse("forbidden", "You can name only yourself as its first owner. Then you can hand it on.");
+    : refuse("forbidden", "You can name only yourself as its first owner. Then you can give it to another member.");
 }
 
 function archive({ records, now }: RuleContext, { id: path, version, by, role, at, bytes }: Note): void {
@@ -90,7 +90,7 @@ export function writeNote(ctx: RuleContext, by: Handle, write: NoteWrite): Note 
   const tooLarge = refuse("too-large", "The note is larger than the limit of 1 MiB. Split it into several.");
   if (byteLength(write.text) > MAX_NOTE_BYTES) return tooLarge;
   if (maskSecrets(path, ctx.team.secrets) !== path)
-    return refuse("invalid", "The path holds a secret. Choose another.");
+    return refuse("invalid", "The path contains a secret. Choose another.");
   const note = currentNote(ctx, path);
   const refusal =
     refuseChange(ctx, by, path, note) ??

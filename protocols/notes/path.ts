@@ -15,9 +15,9 @@ export const byteLength = (text: string): number => UTF8.encode(text).length;
 export function findPathError(path: string): string | undefined {
   if (byteLength(path) > MAX_PATH_BYTES) return `keep it within ${MAX_PATH_BYTES} bytes`;
   if (UNSEEN.test(path)) return "leave out control and invisible characters";
-  if (path.includes("\\")) return "part folders with / and not with a backslash";
+  if (path.includes("\\")) return "separate folders with / and not with a backslash";
   for (const name of path.split("/")) {
-    if (name === "") return "give names parted by single slashes, such as runbooks/deploy.md";
+    if (name === "") return "give names separated by single slashes, such as runbooks/deploy.md";
     if (name.startsWith(".")) return "no name in it may start with a dot, as .. does";
     if (name !== name.trim()) return "no name in it may start or end with a space";
     if (byteLength(name) > MAX_NAME_BYTES) return `keep each name in it within ${MAX_NAME_BYTES} bytes`;

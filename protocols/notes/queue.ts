@@ -29,7 +29,7 @@ export function currentNote(ctx: RuleContext, path: string): Note | undefined {
   const note = ctx.records.notes.get(path);
   if (note?.item?.until === undefined || note.item.until > ctx.now) return note;
   const { holder = "" } = note.item;
-  const text = `Your claim on ${quote(path, 800)} has expired, so others can claim it. To go on, claim it again.`;
+  const text = `Your claim on ${quote(path, 800)} has expired, so others can claim it. To continue, claim it again.`;
   writeToInboxes(ctx, { to: [holder], about: [], text });
   return saveItem(ctx, note, { state: "ready" }, "item.expired", `ready again, since ${holder}'s claim expired`);
 }
@@ -46,7 +46,8 @@ export function refuseItemState(
   note: Note | undefined,
   state: "draft" | "ready",
 ): Refusal | undefined {
-  if (note?.item?.state === "claimed") return refuse("conflict", `${note.id} is claimed. Have it released first.`);
+  if (note?.item?.state === "claimed")
+    return refuse("conflict", `${note.id} is claimed. Ask its holder to release it first.`);
   if (note?.item?.state === "done") return refuse("conflict", `${note.id} is done. For more work, write a new item.`);
   return state === "ready" && !note?.item?.ticket ? refuseOverLimit(ctx, "items", by) : undefined;
 }

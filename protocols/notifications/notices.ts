@@ -99,10 +99,8 @@ export function sendReminders(ctx: RuleContext): void {
       ...sorted.slice(0, MOST_LINES).map(({ text, about, ping, standup }) => ({ text, about, ping, standup })),
       ...moreLine(all.length, MOST_LINES).map((text) => ({ text, about: hidden })),
     ];
-    const text = joinText(
-      lines.map((line) => line.text),
-      "\n",
-    );
+    const texts = lines.map((line) => line.text);
+    const text = joinText(texts, "\n");
     const key = `${room} ${toPlainText(text)}`;
     byWords.set(key, {
       kind: "reminder",

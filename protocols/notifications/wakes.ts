@@ -111,7 +111,7 @@ function repeatWake(ctx: RuleContext, due: WakeState): WakeState {
   }
   if (about.length === 0 || state.waiting) return state;
   const waiting = { about, urgent: records.inbox.count(inboxGroup.urgent(id)) > 0, repeat: { at: now } };
-  ctx.journal(id, "wake.repeated", `has not read ${about.join(", ")}, so it is due another wake`);
+  ctx.journal(id, "wake.repeated", `has not read ${about.join(", ")}, so it will be woken again`);
   return records.wakeStates.put({ ...state, waiting, reminders: reminders + 1 });
 }
 

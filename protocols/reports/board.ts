@@ -48,7 +48,7 @@ function incidentLine(ctx: RuleContext, incident: Incident): Text {
   const state = snoozedUntil
     ? ` (snoozed until ${timeOf(ctx, snoozedUntil)})`
     : acknowledged
-      ? ` (${acknowledged.by} is on it)`
+      ? ` (${acknowledged.by} has acknowledged it)`
       : "";
   return ["• ", ...headlineOf({ ...incident, summary: truncate(incident.summary, 130) }), state];
 }

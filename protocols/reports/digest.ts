@@ -43,19 +43,14 @@ export function sendDigest(ctx: RuleContext, digest: Digest): void {
     .list(taskGroup.niceToHave, MOST_LINES)
     .filter(({ createdAt }) => now - createdAt >= team.rules.staleP4);
   const unread = unreadLines(ctx).map((line) => [`• ${line}`]);
+  const finished = digest.lines.map((line) => ["• ", line].flat());
+  const staleLines = stale.map((task) => [`• ${taskLabel(task, 60)} with ${task.assignee ?? "nobody"}`]);
   const body = [
     ...section("Needs you", needs),
     ...section("Stuck", stuck.map(stuckLine), stuckCount),
     ...section("Unread mail", unread.slice(0, MOST_LINES), unread.length),
-    ...section(
-      "Finished",
-      digest.lines.map((line) => ["• ", line].flat()),
-      digest.finished,
-    ),
-    ...section(
-      "Nice to have, and getting old",
-      stale.map((task) => [`• ${taskLabel(task, 60)} with ${task.assignee ?? "nobody"}`]),
-    ),
+    ...section("Finished", finished, digest.finished),
+    ...section("Nice to have, and getting old", staleLines),
   ];
   if (body.length === 0 && digest.resolved === 0) return;
   const counts = [

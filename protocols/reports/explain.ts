@@ -3,11 +3,13 @@ import { quote, taskLabel } from "../context/formatting.ts";
 import { handleOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { readThread, threadSubject } from "../conversations/threads.ts";
+import { kindOfId } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { findPathError } from "../notes/path.ts";
 import type { JournalEntry } from "../records/journal.ts";
 import { noteSubject, pathOfSubject } from "../records/note.ts";
+import { tableOfId } from "../records/table-of-id.ts";
 import { mayRead, mayReadNoteHistory } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
 
@@ -22,23 +24,23 @@ export interface Explanation {
 }
 
 function titleOf({ records }: RuleContext, id: string): string | undefined {
-  switch (id[0]) {
-    case "T": {
+  switch (kindOfId(id)) {
+    case "task": {
       const task = records.tasks.get(id);
       return (
         task &&
         `${taskLabel(task)} (${task.priority}, ${task.from} to ${task.assignee ?? "anyone"}) is ${task.status.replace("_", " ")}`
       );
     }
-    case "I": {
+    case "incident": {
       const incident = records.incidents.get(id);
       return incident && `${id} is ${incident.status} · ${incident.summary}`;
     }
-    case "R": {
+    case "ruling": {
       const ruling = records.rulings.get(id);
       return ruling && `${id} is a ruling from the owner ${ruling.by}: ${quote(ruling.text, 3000)}`;
     }
-    case "D": {
+    case "topic": {
       const topic = records.topics.get(id);
       return topic && `${id} ${quote(topic.subject)} is ${topic.closedAt === undefined ? "open" : "closed"}`;
     }
@@ -60,11 +62,9 @@ function titleOf({ records }: RuleContext, id: string): string | undefined {
 function subjectOf(ctx: RuleContext, typed: string): { id: string; title: string | undefined } {
   const { records, team } = ctx;
   const handle = handleOf(ctx, typed);
-  if (/^[TIRDM]\d{1,9}$/i.test(typed)) {
-    const id = typed.toUpperCase();
-    const title = titleOf(ctx, id);
-    if (title) return { id, title };
-  }
+  const id = typed.toUpperCase();
+  const title = id.length <= 10 && tableOfId(records, id) && titleOf(ctx, id);
+  if (title) return { id, title };
   if (handle)
     return { id: handle, title: `${handle} is ${team.agents.has(handle) ? agentStateOf(ctx, handle) : "an owner"}` };
   const path = pathOfSubject(typed.normalize());
@@ -85,12 +85,12 @@ export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explan
   const { messages, notes, journal } = ctx.records;
   const path = pathOfSubject(id);
   const hidden =
-    (id.startsWith("M") && !mayRead(ctx, viewer, id)) ||
+    (kindOfId(id) === "message" && !mayRead(ctx, viewer, id)) ||
     (path !== undefined && !mayReadNoteHistory(ctx, viewer, notes.get(path)));
   if (!title || hidden)
     return refuse(
       "not-found",
-      `Nothing is known as ${quote(typed, 40)}. Give an id such as T1, I1 or R1, or an agent's name.`,
+      `Nothing is called ${quote(typed, 40)}. Give an id such as T1, I1 or R1, or an agent's name.`,
     );
   const prefix = threadSubject("");
   const thread = id.startsWith(prefix) && readThread(ctx, viewer, id.slice(prefix.length), { limit: 0 });

@@ -1,6 +1,7 @@
 import { joinList, quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { areSimilar } from "../matching/titles.ts";
@@ -14,7 +15,7 @@ const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
 
 /** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
-export function applyResolved(incoming: MessageContext, statement: Statement): void {
+export function applyResolved(incoming: MessageContext, statement: Statement): StatementResult {
   const { ctx, by } = incoming;
   const { subject, before, after } = statement;
   const tasks = ownTasks(incoming);
@@ -35,41 +36,40 @@ export function applyResolved(incoming: MessageContext, statement: Statement): v
       alarm &&
       alarm.weight >= (nextAlarm?.weight ?? Number.POSITIVE_INFINITY) + 0.5 &&
       incoming.repliedAbout.length === 0;
-    clearIncident(incoming, stands ? { ...statement, subject: `${alarm.incident.id} ${subject}` } : statement);
+    const named = stands ? { ...statement, subject: `${alarm.incident.id} ${subject}` } : statement;
+    const result = clearIncident(incoming, named);
     const isCleared = alarm && !ctx.records.incidents.getOpen(alarm.incident.id);
     const blocked = tasks.filter(({ status }) => status === "blocked");
-    if (!isCleared || (blocked.length === 0 && !stands && (tasks.length === 0 || alarm.weight >= 0.5))) return;
+    if (!isCleared || (blocked.length === 0 && !stands && (tasks.length === 0 || alarm.weight >= 0.5))) return result;
     const { id, raised, kind } = alarm.incident;
     const also = blocked.map((task) => ` ${task.id} is still blocked, until a HANDLING resumes it.`).join("");
-    return incoming.echo(
-      [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`],
-      id,
-      ...blocked.map((task) => task.id),
-    );
+    const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];
+    return void incoming.echo(text, id, ...blocked.map((task) => task.id));
   }
   const resumes = tasks.some(({ status }) => status === "blocked");
   const type = resumes ? "handling" : "done";
   const reread: Statement = { ...statement, type, fields: resumes ? { resumed: "yes" } : {} };
   const choice = chooseTask(incoming, reread, type);
   if (choice.certainty === "none") return clearIncident(incoming, statement);
-  applyChoice(incoming, reread, type, choice.certainty === "sure" ? { ...choice, certainty: "likely" } : choice);
+  const isSure = choice.certainty === "sure" && choice.tasks.length > 0;
+  return applyChoice(incoming, reread, type, isSure ? { ...choice, certainty: "likely" } : choice);
 }
 
 /** The rule for a DONE or CANCEL. One that names the sender's own open alarm, and no task, clears that alarm. */
 export function taskOrClearRuleFor(
   type: "done" | "cancel",
-): (incoming: MessageContext, statement: Statement) => string | undefined {
+): (incoming: MessageContext, statement: Statement) => StatementResult {
   const rule = taskRuleFor(type);
   return (incoming, statement) => {
     const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
     return hasAlarm && NAMES_AN_ALARM.test(statement.subject)
-      ? void clearIncident(incoming, statement)
+      ? clearIncident(incoming, statement)
       : rule(incoming, statement);
   };
 }
 
 /** Resolves the sender's own SOS or escalation. An owner may name any incident. */
-function clearIncident(incoming: MessageContext, { subject, loose }: Statement): void {
+function clearIncident(incoming: MessageContext, { subject, loose }: Statement): StatementResult {
   const { ctx, by } = incoming;
   const { incidents } = ctx.records;
   const own = incidents.list(incidentGroup.raisedBy(by.handle)).filter(({ kind }) => !loose || kind === "sos");
@@ -83,23 +83,20 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   const found = id ? [incidents.getOpen(id) ?? []].flat().filter(mayClear) : (ways.find((way) => way.length > 0) ?? []);
   const [incident] = found;
   // Agents also write "ALL CLEAR" after a routine check, so it needs no answer.
-  if (!incident && loose && !id) return;
-  if (!incident) return incoming.notify(`You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`);
-  if (found.length > 1) {
+  if (!incident && loose && !id) return undefined;
+  if (!incident || found.length > 1) {
     const shown = found.slice(0, 4);
     const names = shown.map((each) => `${each.id} ${quote(each.raised?.issue ?? each.kind, 50)}`);
-    return incoming.notify(
-      `Which do you mean: ${joinList(names, "or")}? Nothing has changed. Say it again with the id.`,
-      ...shown.map((each) => each.id),
-    );
+    const why = incident
+      ? `Which do you mean: ${joinList(names, "or")}? Nothing has changed. Say it again with the id.`
+      : `You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`;
+    incoming.notify(why, ...shown.map((each) => each.id));
+    return REFUSED;
   }
   incoming.changed(incident.id, "done");
   if (!own.includes(incident)) return void giveRuling(ctx, incident, by.handle, subject, incoming.cause);
-  resolveAndRelease(
-    ctx,
-    incident,
-    { how: `cleared by ${by.handle}${subject ? `: ${quote(subject, 300)}` : ""}` },
-    incoming.cause,
-  );
+  const how = `cleared by ${by.handle}${subject ? `: ${quote(subject, 300)}` : ""}`;
+  resolveAndRelease(ctx, incident, { how }, incoming.cause);
   for (const party of incident.parties) incoming.addRecipient(party, "normal");
+  return undefined;
 }

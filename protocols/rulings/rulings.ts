@@ -39,12 +39,8 @@ export function resolveAndRelease(ctx: RuleContext, incident: Incident, end: Res
 
 function saveRuling(ctx: RuleContext, ruling: Omit<Ruling, "id" | "at">, cause: Cause): Ruling {
   const stored = ctx.records.rulings.put({ id: ctx.records.nextId("R"), at: ctx.now, ...ruling });
-  ctx.journal(
-    stored.id,
-    "ruling.given",
-    `given by ${ruling.by}${ruling.incident ? ` on ${ruling.incident}` : ""}`,
-    cause,
-  );
+  const detail = `given by ${ruling.by}${ruling.incident ? ` on ${ruling.incident}` : ""}`;
+  ctx.journal(stored.id, "ruling.given", detail, cause);
   writeRulingNote(ctx, stored);
   return stored;
 }
@@ -80,7 +76,7 @@ export function giveRuling(
   const news = [
     ruling
       ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quote(text, LONGEST_RULING)}`
-      : `The owner ${by} has closed ${id}, with no ruling. Carry on.`,
+      : `The owner ${by} has closed ${id}, with no ruling. Continue your work.`,
     freed.length > 0 ? `\nWork on ${joinList(freed)} can go on.` : "",
     `\nIt settles ${describeIncident(ctx, incident)}.`,
   ].join("");

@@ -19,8 +19,8 @@ export interface ChoiceInput {
 
 /** Which tasks a statement means. Each certainty gets another answer, so that a miss never looks like a hit. */
 export type Choice =
-  /** Act, and react. */
-  | { readonly certainty: "sure"; readonly tasks: readonly Task[] }
+  /** Act, and react. `missing` are the ids that the statement gives and that no task has. */
+  | { readonly certainty: "sure"; readonly tasks: readonly Task[]; readonly missing?: readonly string[] | undefined }
   /** Act, and echo how it was read. */
   | { readonly certainty: "likely"; readonly tasks: readonly Task[] }
   /** Change nothing, hold the statement, and ask. */

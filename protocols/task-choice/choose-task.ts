@@ -65,7 +65,7 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const replied = referenced ? [] : findByReply(incoming);
   // The usual message needs no weighing.
   if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.after)))
-    return { certainty: "sure", tasks: referenced.tasks };
+    return { certainty: "sure", tasks: referenced.tasks, missing: referenced.missing };
 
   const input: ChoiceInput = {
     incoming,

@@ -1,5 +1,6 @@
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { TASK_STATEMENTS, type TaskStatementType } from "../records/held-statement.ts";
 import { isClosed, type Task } from "../records/task.ts";
@@ -68,6 +69,6 @@ export function findByReply(incoming: MessageContext): Task[] {
     ({ type }) => type === "handoff" || TASK_STATEMENTS.some((each) => each === type),
   );
   if (about.length > 1) return [];
-  const ids = incoming.repliedAbout.filter((id) => id.startsWith("T")).slice(0, 10);
+  const ids = idsOfKind(incoming.repliedAbout, "task").slice(0, 10);
   return incoming.ctx.records.tasks.getAll(ids).filter((task) => task !== undefined);
 }

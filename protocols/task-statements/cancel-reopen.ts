@@ -10,7 +10,7 @@ import { presentOffer } from "../tasks/offers.ts";
 import { mayReview } from "../tasks/review.ts";
 import { reasonIn } from "./blocked-decline-release.ts";
 import { mayTakeBack, takeBack, withPastDeadlineExcused } from "./take-back.ts";
-import { type Effect, refuseStatement, type TaskRule } from "./task-rule.ts";
+import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 const isRequester = ({ by }: MessageContext, task: Task): boolean => task.from === by.handle || by.role === "owner";
 
@@ -41,7 +41,7 @@ function cancel(incoming: MessageContext, task: Task, statement: Statement): Eff
 export const CANCEL: TaskRule = {
   apply: cancel,
   applyToNone: (incoming) =>
-    void incoming.notify("No open task of yours matches that, so nothing is cancelled. Say it again with the id."),
+    refuseWith(incoming, "No open task of yours matches that, so nothing is cancelled. Say it again with the id."),
 };
 
 function reopen(incoming: MessageContext, task: Task, statement: Statement): Effect {
@@ -76,5 +76,5 @@ function reopen(incoming: MessageContext, task: Task, statement: Statement): Eff
 export const REOPEN: TaskRule = {
   apply: reopen,
   applyToNone: (incoming) =>
-    void incoming.notify("No finished task of yours matches that, so nothing is reopened. Say it again with the id."),
+    refuseWith(incoming, "No finished task of yours matches that, so nothing is reopened. Say it again with the id."),
 };

@@ -1,4 +1,5 @@
 import type { MessageContext } from "../context/message-context.ts";
+import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { namesWork } from "../matching/phrase.ts";
@@ -49,24 +50,28 @@ function replacedBy(
   return replaced;
 }
 
-/** Applies a statement to the tasks chosen for it. Gives the id of the task, if it made one. */
+/** Applies a statement to the tasks chosen for it. */
 export function applyChoice(
   incoming: MessageContext,
   statement: Statement,
   type: TaskStatementType,
   choice: Choice,
-): string | undefined {
+): StatementResult {
   const rule = TASK_RULES[type];
-  if (choice.certainty === "doubt") return void holdAndAsk(incoming, statement, type, choice.tasks, choice.question);
+  if (choice.certainty === "doubt") {
+    holdAndAsk(incoming, statement, type, choice.tasks, choice.question);
+    return REFUSED;
+  }
   if (choice.certainty === "none") {
     const title = titleOfNewWork(statement);
     if (title !== undefined) replacedBy(incoming, type, undefined);
     const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
+    if (task === "refused") return REFUSED;
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
     if (task) echoNewTask(incoming, task, choice.near, title !== undefined);
     return task?.id;
   }
-  for (const task of choice.tasks) {
+  const effects = choice.tasks.map((task) => {
     const replaced = incoming.ctx.records.held.size > 0 ? replacedBy(incoming, type, task.id) : undefined;
     const saysMore = namesWork(withoutLeadingIds(statement.subject)) || statement.after !== undefined;
     const whole = replaced && !saysMore ? { ...statement, ...wordsOf(replaced) } : statement;
@@ -81,12 +86,15 @@ export function applyChoice(
       (type === "handling" || type === "blocked") &&
       effect === "changed" &&
       (task.closedAt !== undefined || task.status === "in_review");
-    if (choice.certainty === "likely" && effect === "refused" && (type === "handling" || type === "done"))
+    const isLikely = choice.certainty === "likely";
+    if (effect === "changed" || effect === "unchanged") {
+      if (isLikely || revives) echoChoice(incoming, statement, type, task, effect);
+    } else if (isLikely && (type === "handling" || type === "done"))
       incoming.notify(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);
-    if ((choice.certainty === "likely" || revives) && effect !== "refused")
-      echoChoice(incoming, statement, type, task, effect);
-  }
-  return undefined;
+    return effect;
+  });
+  const namesTasks = effects.length > 0 || (choice.certainty === "sure" && choice.missing?.length);
+  return namesTasks && effects.every((effect) => effect === "refused") ? REFUSED : undefined;
 }
 
 /** A held statement's own words. */
@@ -97,6 +105,6 @@ export function wordsOf({ subject, after }: HeldStatement): Pick<Statement, "sub
 /** The rule for a statement about one task: choose the task, and then act, echo or ask. */
 export function taskRuleFor(
   type: TaskStatementType,
-): (incoming: MessageContext, statement: Statement) => string | undefined {
+): (incoming: MessageContext, statement: Statement) => StatementResult {
   return (incoming, statement) => applyChoice(incoming, statement, type, chooseTask(incoming, statement, type));
 }

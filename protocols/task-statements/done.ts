@@ -9,7 +9,7 @@ import { asClosed, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import { mayReview, offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
-import { describeHolder, type Effect, refuseStatement, type TaskRule } from "./task-rule.ts";
+import { describeHolder, type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** What a DONE says beyond naming its task, with the first address in its message, which is most likely where the result is. */
 function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, after }: Statement): string {
@@ -25,9 +25,9 @@ function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, a
   return address && !truncate(words, 500).includes(address) ? `${truncate(words, 190)} ${address}`.trim() : words;
 }
 
-function logFinishedWork(incoming: MessageContext, statement: Statement): Task | undefined {
+function logFinishedWork(incoming: MessageContext, statement: Statement): Task | "refused" {
   const { ctx, by, at, room, link } = incoming;
-  if (!statement.subject) return void incoming.notify("You have no open task. Name the work that you have finished.");
+  if (!statement.subject) return refuseWith(incoming, "You have no open task. Name the work that you have finished.");
   const start = { title: statement.subject, from: by.handle, assignee: by.handle, createdAt: at };
   const draft = newTask(ctx, { ...start, room, link, message: incoming.message.id, closedBy: by.handle });
   const ended = asClosed(draft, "done", at, outcomeOf(incoming, draft, statement));

@@ -16,7 +16,14 @@ import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
 import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
-import { describeHolder, type Effect, type OtherWork, refuseStatement, type TaskRule } from "./task-rule.ts";
+import {
+  describeHolder,
+  type Effect,
+  type OtherWork,
+  refuseStatement,
+  refuseWith,
+  type TaskRule,
+} from "./task-rule.ts";
 
 /** The task in the sender's hands, as a response. */
 export function asTaken(incoming: MessageContext, task: Task): Task {
@@ -28,11 +35,11 @@ function startTask(
   incoming: MessageContext,
   { subject, after, fields }: Statement,
   { request }: OtherWork,
-): Task | undefined {
+): Task | "refused" {
   const { ctx, by, at, room, link } = incoming;
   if (!subject || fields.resumed)
-    return void incoming.notify("You have no open task. Name the work that you are taking on.");
-  if (!mayOpen(incoming, "tasks", subject)) return undefined;
+    return refuseWith(incoming, "You have no open task. Name the work that you are taking on.");
+  if (!mayOpen(incoming, "tasks", subject)) return "refused";
   const draft = newTask(ctx, {
     title: subject,
     from: by.handle,
@@ -128,7 +135,7 @@ function resolveClaimRace(incoming: MessageContext, task: Task, holder: Handle):
       task.id,
       id,
     );
-    return "refused";
+    return "contested";
   }
   const winner = owns(rival) ? rival : holder;
   const verdict = `${winner} has it, since it is in ${winner}'s domain`;

@@ -1,5 +1,6 @@
 import { joinList, taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { mayOpen } from "../limits/admission.ts";
@@ -12,7 +13,7 @@ import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorit
 import { describeHolder } from "./task-rule.ts";
 
 /** Applies a HANDOFF. Gives the id of the task, if it made one or handed one on. */
-export function applyHandoff(incoming: MessageContext, statement: Statement): string | undefined {
+export function applyHandoff(incoming: MessageContext, statement: Statement): StatementResult {
   const { ctx, by, at } = incoming;
   const to = handoffTargets(incoming, statement);
   const asked = to.toSorted().join(" ");
@@ -33,7 +34,7 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): st
   }
   for (const handle of to) if (isReportOnlyFor(incoming, handle)) incoming.withheld.add(handle);
   const earlier = choice.does === "pass-on" ? choice.task : undefined;
-  if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(incoming, "tasks", statement.subject)) return undefined;
+  if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(incoming, "tasks", statement.subject)) return REFUSED;
   const base = earlier
     ? asAnswered(earlier, at)
     : newTask(ctx, { title: statement.subject, from: by.handle, room: incoming.room, createdAt: at, asked });

@@ -4,8 +4,8 @@ import type { Statement } from "../grammar/statement.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import type { Choice } from "../task-choice/choice.ts";
 
-/** What a statement did to one task. On `refused`, its sender has been told why. */
-export type Effect = "changed" | "unchanged" | "refused";
+/** What a statement did to one task. On `refused` and `contested`, its sender has been told why it has no effect. */
+export type Effect = "changed" | "unchanged" | "refused" | "contested";
 
 export type OtherWork = Omit<Extract<Choice, { certainty: "none" }>, "certainty">;
 
@@ -13,7 +13,12 @@ export type OtherWork = Omit<Extract<Choice, { certainty: "none" }>, "certainty"
 export interface TaskRule {
   apply(incoming: MessageContext, task: Task, statement: Statement): Effect;
   /** The statement means no task that exists. Gives the task that it makes, if it makes one. */
-  applyToNone(incoming: MessageContext, statement: Statement, other: OtherWork): Task | undefined;
+  applyToNone(incoming: MessageContext, statement: Statement, other: OtherWork): Task | "refused" | undefined;
+}
+
+export function refuseWith(incoming: MessageContext, why: string, ...about: string[]): "refused" {
+  incoming.notify(why, ...about);
+  return "refused";
 }
 
 export function refuseStatement(
@@ -21,8 +26,7 @@ export function refuseStatement(
   task: Task,
   why = `${describeHolder(task)}. Nothing has changed.`,
 ): Effect {
-  incoming.notify(why, task.id);
-  return "refused";
+  return refuseWith(incoming, why, task.id);
 }
 
 /** Why a task is not the sender's to work on. */

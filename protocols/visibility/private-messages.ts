@@ -2,6 +2,7 @@ import { joinList, taskLabel } from "../context/formatting.ts";
 import { namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import { type Handle, type Member, memberOf } from "../core/team.ts";
 import { parseOpeningNames } from "../grammar/addressees.ts";
 import { prefixOf } from "../grammar/prefix.ts";
@@ -61,7 +62,7 @@ export function limitToAudience(
   if (!audience) return;
   const { ctx, by, message, parsed } = incoming;
   const isOutside = (handle: Handle): boolean => ctx.team.agents.has(handle) && !audience.includes(handle);
-  const tasks = [...incoming.about].flatMap((id) => (id.startsWith("T") && ctx.records.tasks.get(id)) || []);
+  const tasks = idsOfKind(incoming.about, "task").flatMap((id) => ctx.records.tasks.get(id) ?? []);
   for (const [handle, wake] of incoming.recipients) {
     if (!isOutside(handle)) continue;
     incoming.recipients.delete(handle);

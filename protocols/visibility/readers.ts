@@ -1,10 +1,12 @@
 import { OUTPUT_LABEL } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { kindOfId } from "../core/ids.ts";
 import type { Handle } from "../core/team.ts";
 import { MissingRecords } from "../ledger/table.ts";
 import type { Incident } from "../records/incident.ts";
 import type { Message } from "../records/message.ts";
 import type { Note, NoteVersion } from "../records/note.ts";
+import { tableOfId } from "../records/table-of-id.ts";
 import type { Task } from "../records/task.ts";
 import type { Thread } from "../records/thread.ts";
 
@@ -73,9 +75,7 @@ export function sourcesOf({ tasks, cause, summary, details, resolved }: Incident
 
 /** Has the ledger fetch these records in one go, before they are judged one by one. */
 export function prefetchRecords({ records }: RuleContext, ids: readonly string[]): void {
-  const { tasks: T, incidents: I, rulings: R, topics: D, messages: M } = records;
-  const tables = Object.entries({ T, I, R, D, M });
-  const keys = tables.flatMap(([series, table]) => table.missingKeys(ids.filter((id) => id.startsWith(series))));
+  const keys = ids.flatMap((id) => tableOfId(records, id)?.missingKeys([id]) ?? []);
   if (keys.length > 0) throw new MissingRecords([...new Set(keys)]);
 }
 
@@ -84,7 +84,9 @@ export function mayReadIncident(ctx: RuleContext, viewer: Viewer, incident: Inci
   if (isOwner(ctx, viewer)) return true;
   const { readers, thread, parties } = incident;
   if (readers !== undefined || thread !== undefined) return isAmong(viewer, readers ?? parties);
-  return sourcesOf(incident).every((id) => !/^[TD]/.test(id) || mayRead(ctx, viewer, id));
+  return sourcesOf(incident).every(
+    (id) => (kindOfId(id) !== "task" && kindOfId(id) !== "topic") || mayRead(ctx, viewer, id),
+  );
 }
 
 /**
@@ -92,23 +94,23 @@ export function mayReadIncident(ctx: RuleContext, viewer: Viewer, incident: Inci
  * private. Only owners may read what is left of a record that retention has removed, since it may have been private.
  */
 export function mayRead(ctx: RuleContext, viewer: Viewer, id: string): boolean {
-  if (isOwner(ctx, viewer) || !/^[TIRDM]\d+$/.test(id)) return true;
+  if (isOwner(ctx, viewer) || !tableOfId(ctx.records, id)) return true;
   const { tasks, incidents, rulings, topics, messages } = ctx.records;
-  switch (id[0]) {
-    case "T": {
+  switch (kindOfId(id)) {
+    case "task": {
       const task = tasks.get(id);
       return task !== undefined && mayReadTask(ctx, viewer, task);
     }
-    case "I": {
+    case "incident": {
       const incident = incidents.get(id);
       return incident !== undefined && mayReadIncident(ctx, viewer, incident);
     }
-    case "M": {
+    case "message": {
       const message = messages.get(id);
       return message !== undefined && mayReadMessage(ctx, viewer, message);
     }
     default: {
-      const record = id[0] === "R" ? rulings.get(id) : topics.get(id);
+      const record = kindOfId(id) === "ruling" ? rulings.get(id) : topics.get(id);
       return record !== undefined && isReader(ctx, viewer, record.readers);
     }
   }

@@ -1,39 +1,35 @@
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind, kindOfId, numberOfId } from "../core/ids.ts";
 import type { Handle } from "../core/team.ts";
 import type { Table } from "../ledger/table.ts";
 import { subjectOf } from "../records/journal.ts";
 import type { Message } from "../records/message.ts";
+import { tableOfId } from "../records/table-of-id.ts";
 import { union } from "./private-messages.ts";
 import { readersOf } from "./readers.ts";
 
 type Restricted = { readonly id: string; readonly readers?: readonly Handle[] | undefined };
 
 function tableOf({ records }: RuleContext, id: string): Pick<Table<Restricted>, "get" | "put"> | undefined {
-  const { tasks: T, incidents: I, rulings: R, topics: D } = records;
-  return /^[TIRD]\d+$/.test(id) ? { T, I, R, D }[id[0] as "T" | "I" | "R" | "D"] : undefined;
+  return kindOfId(id) === "message" ? undefined : tableOfId(records, id);
 }
 
 /** How far the records had got before a message was applied. */
 export interface Checkpoint {
   readonly journal: number;
-  readonly issued: Readonly<Record<string, number>>;
+  readonly lastIds: readonly string[];
 }
 
 export function takeCheckpoint({ records, journalEntries }: RuleContext): Checkpoint {
-  const issued = {
-    T: records.lastNumber("T"),
-    I: records.lastNumber("I"),
-    R: records.lastNumber("R"),
-    D: records.lastNumber("D"),
-  };
-  return { journal: journalEntries.length, issued };
+  const lastIds = ["T", "I", "R", "D"].map((series) => series + records.lastNumber(series));
+  return { journal: journalEntries.length, lastIds };
 }
 
 /** A DISAGREE copies the case that it answers into its topic. Gives that case's readers, where it is private. */
 function readersOfOpposedCase({ ctx, by, parsed, replied, repliedAbout }: MessageContext): Handle[] | undefined {
   if (!parsed.statements.some(({ type }) => type === "disagree")) return undefined;
-  const source = repliedAbout.find((id) => id.startsWith("D")) ?? (replied?.role === "agent" ? replied.id : undefined);
+  const source = idsOfKind(repliedAbout, "topic")[0] ?? (replied?.role === "agent" ? replied.id : undefined);
   const readers = source === undefined ? undefined : readersOf(ctx, source);
   return readers && union(readers, [by.handle]);
 }
@@ -54,8 +50,8 @@ export function restrictRecords(
     const table = tableOf(ctx, id);
     const record = table?.get(id);
     if (!table || !record) continue;
-    const isNew = Number(id.slice(1)) > (before.issued[id.charAt(0)] ?? 0);
-    const isTask = id.startsWith("T");
+    const isNew = before.lastIds.some((last) => kindOfId(last) === kindOfId(id) && numberOfId(id) > numberOfId(last));
+    const isTask = kindOfId(id) === "task";
     // An incident that only ended as a side effect has taken none of the message's words.
     if (!isNew && !isTask && !incoming.about.has(id)) continue;
     const earlier = record.readers;

@@ -3,10 +3,11 @@ import { z } from "zod";
 import { commandContext } from "../../protocols/commands/command.ts";
 import { executeCommand } from "../../protocols/commands/execute.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { idsOfKind } from "../../protocols/core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
-import { findPage, isPageId } from "../../protocols/incidents/shown-pages.ts";
+import { findPage } from "../../protocols/incidents/shown-pages.ts";
 import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import type { Page } from "../../protocols/records/paging.ts";
@@ -39,7 +40,7 @@ export function createAcknowledgeLink(
   owner: Handle,
   about: readonly string[],
 ): string | undefined {
-  const page = about.findLast(isPageId);
+  const page = idsOfKind(about, "page").at(-1);
   if (page === undefined) return undefined;
   const keys = records.table(SIGNING_KEYS);
   const { key } = keys.getOpen("acknowledge") ?? keys.put({ id: "acknowledge", key: randomBytes(32).toString("hex") });

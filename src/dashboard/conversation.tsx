@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { kindOfId } from "../../protocols/core/ids.ts";
 import type { Entry, Recipients } from "../operations/message-view.ts";
 import { callApi, useAction } from "./api.ts";
 import { Badge, DraftBox, IdLink, LinkedText, submitHandler } from "./components.tsx";
@@ -19,7 +20,7 @@ export function MessageItem({ message }: { message: Message }): JSX.Element {
         {(role === "owner" || role === "stranger") && <Badge tone={role === "owner" ? "good" : "warn"}>{role}</Badge>}
         <Timestamp at={at} />
         {thread && !recipients && <span>in {thread}</span>}
-        {/^M\d/.test(id) && <IdLink id={id} />}
+        {kindOfId(id) === "message" && <IdLink id={id} />}
         {about?.slice(0, 5).map((each) => (
           <IdLink key={each} id={each} />
         ))}

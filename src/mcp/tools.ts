@@ -1,5 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import { type ZodObject, z } from "zod";
+import { kindOfId } from "../../protocols/core/ids.ts";
 import { TAGS } from "../../protocols/grammar/tags.ts";
 import type { CallApi, Input } from "../operations/catalogue.ts";
 import { commaList } from "../operations/field-schemas.ts";
@@ -41,18 +42,16 @@ ${describeTags(true)}
 ${describeTags(false)}`;
 
 async function lookUp(call: CallApi, id: string): Promise<readonly string[]> {
-  switch (/^([MTIR])\d+$/i.exec(id)?.[1]?.toUpperCase() ?? id.toLowerCase()) {
-    case "board":
-      return [format.fenceText((await call("board", {})).text)];
-    case "roster":
-      return format.rosterLines(await call("roster", {}));
-    case "M":
+  if (id.toLowerCase() === "board") return [format.fenceText((await call("board", {})).text)];
+  if (id.toLowerCase() === "roster") return format.rosterLines(await call("roster", {}));
+  switch (kindOfId(id.toUpperCase())) {
+    case "message":
       return format.messageLines(await call("message", { id }));
-    case "T":
+    case "task":
       return format.taskLines(await call("task", { id }));
-    case "I":
+    case "incident":
       return format.incidentLines(await call("incident", { id }));
-    case "R":
+    case "ruling":
       return format.rulingLines(await call("ruling", { id }));
     default:
       return format.whyLines(await call("why", { id }));

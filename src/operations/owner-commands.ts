@@ -21,15 +21,12 @@ const TYPED_COMMAND = z.discriminatedUnion("type", [
   z.strictObject({ type: z.enum(["done", "cancel"]), id: idField("T") }),
   z.strictObject({ type: z.enum(["pause", "resume"]), agent: nameField.optional() }),
 ]);
+const EXAMPLES = 'give text such as "/done T1", or an object such as {"type": "done", "id": "T1"}';
 
 export const command = defineOperation({
   summary: "Give any of the owners' chat commands, such as `/assign T1 atlas` or `/pause`.",
   who: "owner",
-  input: z.strictObject({
-    command: z.union([z.string().trim().min(1), TYPED_COMMAND], {
-      error: 'give text such as "/done T1", or an object such as {"type": "done", "id": "T1"}',
-    }),
-  }),
+  input: z.strictObject({ command: z.union([z.string().trim().min(1), TYPED_COMMAND], EXAMPLES) }),
   output: z.object({ text: z.string() }),
   run: async ({ engine }: Services, caller, { command }) =>
     (typeof command === "string" ? refuseIfLarge(command) : undefined) ??

@@ -1,6 +1,6 @@
+import { kindOfId } from "../../protocols/core/ids.ts";
 import type { Team } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
-import { isPageId } from "../../protocols/incidents/shown-pages.ts";
 import type { Send, SendKind } from "../../protocols/records/send.ts";
 import {
   type AgentView,
@@ -33,7 +33,7 @@ export function sentView({ at, kind, to, about, text, route }: Send): SentView {
     at: toIso(at),
     kind,
     to,
-    about: about.filter((id) => !isPageId(id)),
+    about: about.filter((id) => kindOfId(id) !== "page"),
     text: toPlainText(route.via === "relay" ? [...route.lead, ...text] : text),
   };
 }

@@ -1,4 +1,5 @@
 import { threadSubject } from "../../protocols/conversations/threads.ts";
+import { kindOfId } from "../../protocols/core/ids.ts";
 import { MissingRecords, type StoredRecord, type Table, type TableSpec } from "../../protocols/ledger/table.ts";
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { INBOX, type InboxEntry, inboxEntryId } from "../../protocols/records/inbox.ts";
@@ -7,6 +8,7 @@ import { JOURNAL, subjectOf } from "../../protocols/records/journal.ts";
 import { IDEMPOTENCY, MESSAGES, type Message, PLATFORM_POSTS } from "../../protocols/records/message.ts";
 import { PAGES } from "../../protocols/records/paging.ts";
 import type { Records } from "../../protocols/records/records.ts";
+import { tableOfId } from "../../protocols/records/table-of-id.ts";
 import { TASKS } from "../../protocols/records/task.ts";
 import { THREAD_ENTRIES, THREADS, type ThreadEntry } from "../../protocols/records/thread.ts";
 import { TOPICS } from "../../protocols/records/topic.ts";
@@ -29,8 +31,7 @@ const hold = <R extends StoredRecord>(spec: TableSpec<R>, rule: Hold<R>): [strin
 
 function holderNamed(records: Records, id: string): Holder[] {
   if (id.startsWith(threadSubject(""))) return [[records.threads, id.slice(threadSubject("").length)]];
-  const { tasks: T, incidents: I, topics: D, messages: M } = records;
-  const table = /^[TIDM]\d+$/.test(id) ? { T, I, D, M }[id[0] as "T" | "I" | "D" | "M"] : undefined;
+  const table = kindOfId(id) === "ruling" ? undefined : tableOfId(records, id);
   return table ? [[table, id]] : [];
 }
 

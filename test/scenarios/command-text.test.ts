@@ -81,3 +81,16 @@ test("the API takes a command as an object", async () => {
     message: expect.stringContaining("`command"),
   });
 });
+
+test.each([
+  ["names a task that does not exist", "[DONE: T9]"],
+  ["names another agent's task", "[DONE: T2]"],
+])("a statement that %s is applied once an edit corrects it", (_, wrong) => {
+  const day = given()
+    .say("09:01", "kit", handoff("moss", "bind the port"))
+    .say("09:02", "kit", handoff("wren", "vacuum"));
+  day.say("09:03", "moss", wrong, { id: "m" }).until("09:04");
+  expect(day.records.messages.get("M3")?.applied).toMatchObject([{ refused: true }]);
+  day.say("09:05", "moss", "[DONE: T1]", { id: "m" }).until("09:06");
+  expect(day.work).toEqual(["done moss", "offered wren"]);
+});
