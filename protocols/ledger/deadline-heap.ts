@@ -1,7 +1,7 @@
 import type { Instant } from "../time/instant.ts";
 import { compareIds } from "./id-list.ts";
 
-/** A record's claim on the clock. It is stale, and is skipped, once the record gives another time. */
+/** The time at which a record is next due. Once the record gives another time, this is stale and is skipped. */
 export interface Deadline {
   readonly at: Instant;
   readonly table: string;

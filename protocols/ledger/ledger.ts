@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Instant } from "../time/instant.ts";
+import { ClosedRecords } from "./closed-records.ts";
 import { type Deadline, DeadlineHeap } from "./deadline-heap.ts";
 import type { Infer } from "./schema-fields.ts";
 import {
@@ -31,10 +32,7 @@ const STALE_ALLOWANCE = 10_000;
  * or not at all. After a failed commit, throw the ledger away and load another.
  */
 export class Ledger implements LedgerState {
-  readonly closed = new Map<string, StoredRecord | undefined>();
-  readonly invalid = new Map<string, InvalidRecord>();
-  readonly ranges = new Set<string>();
-  readonly inMemory: boolean;
+  readonly closed: ClosedRecords;
   readonly #tables = new Map<string, Table<StoredRecord>>();
   readonly #ranks = new Map<string, number>();
   readonly #deadlines = new DeadlineHeap();
@@ -43,9 +41,8 @@ export class Ledger implements LedgerState {
   #undo: (() => void)[] = [];
   #sweepAt = STALE_ALLOWANCE;
 
-  /** An `inMemory` ledger has no store behind it, and keeps its closed records too. */
-  constructor(inMemory: boolean) {
-    this.inMemory = inMemory;
+  constructor(closed = new ClosedRecords()) {
+    this.closed = closed;
     this.#counters = this.table(COUNTERS);
   }
 
@@ -81,14 +78,14 @@ export class Ledger implements LedgerState {
       const table = this.tableOf(key);
       if (!table || this.closed.has(key)) return;
       const record = json === undefined ? undefined : checkRecord(table.spec.schema, key, json);
-      if (record instanceof InvalidRecord) this.invalid.set(key, record);
+      if (record instanceof InvalidRecord) this.closed.invalid.set(key, record);
       else this.closed.set(key, record);
     });
   }
 
   /** Takes the store's answer for a `MissingRecords` range. */
   addFetchedRange(prefix: string, rows: readonly (readonly [key: string, value: string])[]): void {
-    this.ranges.add(prefix);
+    this.closed.ranges.add(prefix);
     this.addFetched(
       rows.map(([key]) => key),
       rows.map(([, value]) => value),
@@ -115,17 +112,19 @@ export class Ledger implements LedgerState {
   /** The writes of every step since the last call. Fetched records are forgotten, so commit before reading again. */
   drain(): Change[] {
     const changes: Change[] = [];
-    if (!this.inMemory) {
-      for (const table of this.#tables.values()) table.drain(changes);
-      this.closed.clear();
-      this.invalid.clear();
-      this.ranges.clear();
-    }
+    for (const table of this.#tables.values()) table.collectChanges(changes);
+    this.closed.clear();
+    this.endBatch();
+    return changes;
+  }
+
+  /** Forgets which records have changed. Use `drain` instead where a store needs the writes. */
+  endBatch(): void {
+    for (const table of this.#tables.values()) table.forgetChanges();
     if (this.#deadlines.size > this.#sweepAt) {
       this.#deadlines.prune((deadline) => this.#isCurrent(deadline));
       this.#sweepAt = 2 * this.#deadlines.size + STALE_ALLOWANCE;
     }
-    return changes;
   }
 
   /** The next id of a series, such as T1, T2… for `T`. */
@@ -161,7 +160,7 @@ export class Ledger implements LedgerState {
     this.#deadlines.push({ at, table, id, rank: this.#ranks.get(table) ?? 0 });
   }
 
-  /** The soonest deadline that stands and is not deferred. */
+  /** The soonest deadline that is neither stale nor deferred. */
   nextDeadline(): Deadline | undefined {
     for (let deadline = this.#deadlines.peek(); deadline; deadline = this.#deadlines.peek()) {
       if (this.#isCurrent(deadline)) return deadline;

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Instant } from "../time/instant.ts";
-import { compareIds, insertId, positionAfter, removeId } from "./id-list.ts";
-import type { InvalidRecord } from "./validation.ts";
+import type { ClosedRecords } from "./closed-records.ts";
+import { insertId, positionAfter, removeId } from "./id-list.ts";
 
 export interface StoredRecord {
   readonly id: string;
@@ -26,7 +26,7 @@ export interface TableSpec<R extends StoredRecord> {
   /** Ids end in a number, which keys pad so that the store keeps them in order. */
   readonly numbered?: boolean;
   isOpen(record: R): boolean;
-  /** When an open record next needs the clock. */
+  /** An open record's next deadline. */
   dueAt?(record: R): Instant | undefined;
   /** The distinct groups that an open record is listed in. */
   groups?(record: R): readonly string[];
@@ -39,7 +39,7 @@ export interface TableSpec<R extends StoredRecord> {
 /** Thrown by a read of a closed record that has not been fetched. The ledger undoes the step, to run it again. */
 export class MissingRecords {
   readonly keys: readonly string[];
-  /** The last `limit` rows under a prefix, wanted besides. */
+  /** The last `limit` rows under a prefix, if those are needed too. */
   readonly range: { readonly prefix: string; readonly limit: number } | undefined;
 
   constructor(keys: readonly string[], range?: MissingRecords["range"]) {
@@ -50,14 +50,7 @@ export class MissingRecords {
 
 /** What tables share with their ledger. */
 export interface LedgerState {
-  /** Closed records that were fetched or written since the last commit; undefined for one known to be absent. */
-  readonly closed: Map<string, StoredRecord | undefined>;
-  /** Closed records that were fetched and are invalid. Only a step that reads one fails. */
-  readonly invalid: Map<string, InvalidRecord>;
-  /** The prefixes whose last rows are in `closed`. */
-  readonly ranges: Set<string>;
-  /** Whether there is no store behind it, so that each table keeps its own closed records. */
-  readonly inMemory: boolean;
+  readonly closed: ClosedRecords;
   onUndo(undo: () => void): void;
   schedule(at: Instant, table: string, id: string): void;
 }
@@ -79,8 +72,6 @@ export class Table<R extends StoredRecord> {
   readonly closedPrefix: string;
   readonly #ledger: LedgerState;
   readonly #open = new Map<string, R>();
-  /** The closed records of a complete ledger, which need no store keys. */
-  readonly #closed = new Map<string, R>();
   readonly #groups = new Map<string, string[]>();
   readonly #watchers: ((before: R | undefined, after: R | undefined) => void)[] = [];
   /** Each id changed since the last commit, and where the store has it. */
@@ -108,11 +99,11 @@ export class Table<R extends StoredRecord> {
   /** Open or closed. Only for use in a step of the ledger, since it may throw `MissingRecords`. */
   get(id: string): R | undefined {
     const open = this.#open.get(id);
-    if (open || this.#ledger.inMemory) return open ?? this.#closed.get(id);
+    if (open) return open;
     const key = this.closedKey(id);
-    const closed = this.#ledger.closed.get(key);
-    if (closed || this.#ledger.closed.has(key)) return closed as R | undefined;
-    throw this.#ledger.invalid.get(key) ?? new MissingRecords([key]);
+    const { closed } = this.#ledger;
+    if (closed.needsFetch(key)) throw closed.invalid.get(key) ?? new MissingRecords([key]);
+    return closed.get(key) as R | undefined;
   }
 
   /** As `get`, with one fetch for all. */
@@ -122,16 +113,12 @@ export class Table<R extends StoredRecord> {
     return ids.map((id) => this.get(id));
   }
 
-  /** The last `limit` closed records whose ids open with `start`, in key order. It may throw, as `get` does. */
+  /** The last `limit` closed records whose ids begin with `start`, in key order. It may throw, as `get` does. */
   lastClosed(start: string, limit: number): R[] {
-    const { closed, inMemory, ranges } = this.#ledger;
+    const { closed } = this.#ledger;
     const prefix = this.closedPrefix + start;
-    if (inMemory) {
-      const ids = [...this.#closed.keys()].filter((id) => id.startsWith(start)).sort(compareIds);
-      return ids.slice(-limit).map((id) => this.#closed.get(id) as R);
-    }
-    if (!ranges.has(prefix)) throw new MissingRecords([], { prefix, limit });
-    for (const [key, error] of this.#ledger.invalid) if (key.startsWith(prefix) && !closed.has(key)) throw error;
+    if (closed.needsRangeFetch(prefix)) throw new MissingRecords([], { prefix, limit });
+    for (const [key, error] of closed.invalid) if (key.startsWith(prefix) && !closed.has(key)) throw error;
     const keys = [...closed.keys()].filter((key) => key.startsWith(prefix) && closed.get(key));
     return keys
       .sort()
@@ -141,9 +128,9 @@ export class Table<R extends StoredRecord> {
 
   /** The store keys that `get` would need for these ids. */
   missingKeys(ids: readonly string[]): string[] {
-    if (this.#ledger.inMemory) return [];
+    const { closed } = this.#ledger;
     const keys = ids.filter((id) => !this.#open.has(id)).map((id) => this.closedKey(id));
-    return keys.filter((key) => !this.#ledger.closed.has(key) && !this.#ledger.invalid.has(key));
+    return keys.filter((key) => closed.needsFetch(key) && !closed.invalid.has(key));
   }
 
   /** Every open record, in no set order. */
@@ -199,8 +186,8 @@ export class Table<R extends StoredRecord> {
     this.#setOpen(record.id, record);
   }
 
-  /** Adds what the store must be told to `changes`, and forgets it. */
-  drain(changes: Change[]): void {
+  /** Adds the writes that the store needs to `changes`. */
+  collectChanges(changes: Change[]): void {
     if (this.#dirty.size === 0) return;
     for (const [id, was] of this.#dirty) {
       const closedKey = this.closedKey(id);
@@ -211,19 +198,16 @@ export class Table<R extends StoredRecord> {
       if (was === CLOSED && (open || !record)) changes.push([closedKey, null]);
       if (record) changes.push([open ? openKey : closedKey, JSON.stringify(record)]);
     }
-    this.#dirty.clear();
+  }
+
+  forgetChanges(): void {
+    if (this.#dirty.size > 0) this.#dirty.clear();
   }
 
   #change(id: string, record: R | undefined): void {
     const ledger = this.#ledger;
     const wasOpen = this.#open.get(id);
     const open = record && this.spec.isOpen(record) ? record : undefined;
-    if (ledger.inMemory) {
-      const wasKept = wasOpen ? undefined : this.#closed.get(id);
-      this.#setInMemory(id, open, open ? undefined : record);
-      ledger.onUndo(() => this.#setInMemory(id, wasOpen, wasKept));
-      return;
-    }
     const first = !this.#dirty.has(id);
     let was = wasOpen && OPEN;
     if (!wasOpen || !open) {
@@ -242,12 +226,6 @@ export class Table<R extends StoredRecord> {
       if (first) this.#dirty.delete(id);
       this.#setOpen(id, wasOpen);
     });
-  }
-
-  #setInMemory(id: string, open: R | undefined, closed: R | undefined): void {
-    if (closed) this.#closed.set(id, closed);
-    else if (this.#closed.size > 0 && !(open && this.#open.has(id))) this.#closed.delete(id);
-    this.#setOpen(id, open);
   }
 
   #setOpen(id: string, after: R | undefined): void {

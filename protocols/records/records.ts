@@ -1,3 +1,4 @@
+import type { ClosedRecords } from "../ledger/closed-records.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { TitleIndex } from "../matching/title-index.ts";
 import { PLATFORM_STATUS, UPTIME } from "./connectivity.ts";
@@ -73,8 +74,8 @@ export class Records extends Ledger {
   /** Rises whenever a username is learnt. */
   usernamesVersion = 0;
 
-  constructor(inMemory: boolean) {
-    super(inMemory);
+  constructor(closed?: ClosedRecords) {
+    super(closed);
     for (const table of [this.incidents, this.platformStatus, this.pauses, this.undeliverableCount]) {
       table.watch(() => {
         this.boardStale = "pressing";

@@ -25,7 +25,7 @@ export interface ExportTable {
 }
 
 /** Only for the tables' keys: nothing is loaded into it. */
-const records = new Records(false);
+const records = new Records();
 
 /** A numbered table's open and closed records, in id order. Only the open ones are all in memory at once. */
 function allOf<R extends StoredRecord>(table: Table<R>): (store: StoreReader) => AsyncGenerator<R[]> {

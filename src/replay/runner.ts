@@ -1,5 +1,6 @@
 import { RuleContext } from "../../protocols/context/rule-context.ts";
 import { type Member, memberOf, type Team } from "../../protocols/core/team.ts";
+import { InMemoryRecords } from "../../protocols/ledger/closed-records.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import { MissingRecords } from "../../protocols/ledger/table.ts";
 import { receiveEvent } from "../../protocols/messages/chat-events.ts";
@@ -39,7 +40,7 @@ function withReplayAccounts(team: Team): Team {
   return { ...team, agents: addAccounts(team.agents), owners: addAccounts(team.owners) };
 }
 
-/** Where a stage keeps its records. */
+/** Where a replay keeps its records. */
 export interface ReplayStore {
   readonly records: Records;
   /** Runs `work` as one step of the ledger, with whatever fetching that takes. */
@@ -49,7 +50,7 @@ export interface ReplayStore {
 }
 
 function createMemoryStore(): ReplayStore {
-  const records = new Records(true);
+  const records = new Records(new InMemoryRecords());
   return {
     records,
     step<T>(work: () => T): T {
@@ -57,7 +58,7 @@ function createMemoryStore(): ReplayStore {
       if (result instanceof MissingRecords) throw new Error("A ledger with no store behind it asked for a fetch");
       return result;
     },
-    commit: () => void records.drain(),
+    commit: () => records.endBatch(),
   };
 }
 

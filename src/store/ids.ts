@@ -55,7 +55,7 @@ export function lastIdsIn(rows: readonly Row[]): LastIds {
 
 /** The writes that move these counters on to `lastIds`. One that is invalid stays, since its number is unknown. */
 export function skipWrites(lastIds: LastIds, counters: readonly Row[]): Write[] {
-  const ledger = new Ledger(false);
+  const ledger = new Ledger();
   const invalid = new Set<string>();
   for (const [key, json] of counters) {
     if (checkRecord(COUNTERS.schema, key, json) instanceof InvalidRecord) invalid.add(key);

@@ -14,7 +14,7 @@ export async function requireRestoreFinished(store: StoreReader): Promise<void> 
 
 /** A ledger with the rules' tables and `tables`, and no records. */
 export function emptyRecords(tables: readonly TableSpec<StoredRecord>[]): Records {
-  const records = new Records(false);
+  const records = new Records();
   for (const spec of tables) records.table(spec);
   return records;
 }

@@ -6,7 +6,7 @@ import { requireValid } from "../fakes/valid-writes.ts";
 /** A ledger over a map of rows, which fetches and commits as the engine does with a store. */
 export class MapStore implements ReplayStore {
   readonly rows = new Map<string, string>();
-  records = new Records(false);
+  records = new Records();
   /** Steps since the last commit, so that a clock that spins fails its test and does not hang it. */
   #steps = 0;
   readonly #specs: TableSpec<StoredRecord>[];
@@ -42,7 +42,7 @@ export class MapStore implements ReplayStore {
 
   /** Forgets all but the rows. */
   reload() {
-    this.records = new Records(false);
+    this.records = new Records();
     for (const spec of this.#specs) this.records.table(spec);
     for (const [key, json] of this.#under(OPEN)) this.records.load(key, json);
   }

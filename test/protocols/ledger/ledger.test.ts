@@ -23,7 +23,7 @@ const JOBS: TableSpec<Job> = {
 };
 
 function fresh(...initial: Job[]) {
-  const ledger = new Ledger(false);
+  const ledger = new Ledger();
   const jobs = ledger.table(JOBS);
   for (const job of initial) jobs.load(job);
   return { ledger, jobs };

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { RuleContext } from "../../../protocols/context/rule-context.ts";
+import { InMemoryRecords } from "../../../protocols/ledger/closed-records.ts";
 import { Records } from "../../../protocols/records/records.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
 import { approveGrant, exchangeToken } from "../../../src/auth/oauth-grants.ts";
@@ -9,7 +10,7 @@ const { team } = configOf({ owners: { lead: {} }, agents: { sage: { owner: "lead
 
 /** A grant whose client signed in at minute 0. `refresh` gives the next refresh token, or undefined where it is refused. */
 function signedIn() {
-  const records = new Records(true);
+  const records = new Records(new InMemoryRecords());
   const at = (minute: number) => new RuleContext(team, records, DAY + minute * MINUTE);
   let count = 0;
   const issued = (kind) => ({ id: `${kind} ${++count}`, kind, expiresAt: 90 * DAY });
