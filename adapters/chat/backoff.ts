@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { backoffMs } from "../../protocols/time/backoff.ts";
 
 /** Resolves after `ms`, or as soon as `signal` aborts. Never rejects. */
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
@@ -14,15 +15,11 @@ export interface Backoff {
 
 /** The pause between attempts to reconnect. */
 export function createBackoff({ firstMs = 250, maxMs = 30_000 }: { firstMs?: number; maxMs?: number } = {}): Backoff {
-  let spanMs = firstMs;
+  let failures = 0;
   return {
-    wait(signal, atLeastMs = 0) {
-      const ms = spanMs * (0.5 + Math.random() / 2);
-      spanMs = Math.min(spanMs * 2, maxMs);
-      return sleep(Math.max(ms, atLeastMs), signal);
-    },
+    wait: (signal, atLeastMs = 0) => sleep(Math.max(backoffMs(Math, ++failures, firstMs, maxMs), atLeastMs), signal),
     reset() {
-      spanMs = firstMs;
+      failures = 0;
     },
   };
 }

@@ -79,4 +79,5 @@ export const OAUTH_TABLES = [OAUTH_CLIENTS, GRANTS, OAUTH_TOKENS];
 /** The prefix lets the referee mask one that is posted by mistake. */
 export const newSecret = (): string => `wbo_${randomBytes(32).toString("base64url")}`;
 
+/** Stored ids have this encoding, so it cannot change. */
 export const digestOf = (secret: string): string => hash("sha256", secret, "base64url");

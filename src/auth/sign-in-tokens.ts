@@ -31,6 +31,7 @@ export const SIGN_IN_TOKENS: TableSpec<SignInToken> = {
   groups: ({ kind, owner }) => [`${kind} ${owner}`],
 };
 
+/** Stored ids have this encoding (hex), so it cannot change. */
 export const tokenIdOf = (secret: string): string => hash("sha256", secret);
 
 export const isValidToken = ({ team, now }: Pick<RuleContext, "team" | "now">, token: SignInToken): boolean =>

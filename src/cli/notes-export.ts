@@ -1,26 +1,14 @@
-import { randomUUID } from "node:crypto";
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findPathError } from "../../protocols/notes/path.ts";
 import { MAX_NOTE_BYTES } from "../../protocols/records/note.ts";
 import { decodeUtf8, fileNameOf, normalizeText } from "../notes/markdown-file.ts";
 import type { CallApi } from "../operations/catalogue.ts";
+import { replaceFile } from "../system/replace-file.ts";
 import type { TransferReport } from "./notes-transfer.ts";
 import { eachNote, emptyReport, fileErrorCode, folderPrefix } from "./notes-transfer.ts";
 
 type FileResult = "created" | "updated" | "unchanged" | { readonly reason: string };
-
-/** Writes whole or not at all, and replaces the name rather than what it is linked to. */
-function write(file: string, text: string): void {
-  const temporary = join(dirname(file), `.${randomUUID()}.tmp`);
-  try {
-    writeFileSync(temporary, text, { flag: "wx", mode: 0o600 });
-    renameSync(temporary, file);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
-  }
-}
 
 /** One export's directory. */
 class ExportDirectory {
@@ -48,7 +36,7 @@ class ExportDirectory {
       if (this.#taken.has(there.ino)) return { reason: "Another note has the same file name. Rename one." };
       if (!this.#force) return { reason: "The file differs from the note. Import it, or overwrite it with --force." };
     }
-    if (!same) write(file, text);
+    if (!same) replaceFile(file, text, { mode: 0o600 });
     this.#taken.add(lstatSync(file, { bigint: true }).ino);
     return same ? "unchanged" : there ? "updated" : "created";
   }

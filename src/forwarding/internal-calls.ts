@@ -2,8 +2,7 @@ import { acknowledgeByLink, verifyAcknowledgeToken } from "../auth/acknowledge-l
 import { approveGrant, exchangeToken, saveClient, signOutGrant } from "../auth/oauth-grants.ts";
 import { endSession, ownerOfLink, startSession } from "../auth/sign-in-tokens.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { OperationResult } from "../operations/perform.ts";
-import { Unavailable } from "../store/unavailable.ts";
+import { type OperationResult, unavailableResult } from "../operations/perform.ts";
 
 /**
  * What the OAuth, sign-in and acknowledge routes ask of the leader. No member is the caller, so they are not operations.
@@ -38,7 +37,7 @@ export interface InternalCall {
   readonly input: unknown;
 }
 
-/** Runs an internal call on whichever node leads. Like `Engine.decide`, it rejects with `Unavailable`. */
+/** Runs an internal call on whichever node leads. It rejects with `Unavailable` if none can commit. */
 export type CallLeader = <N extends Name>(
   internal: N,
   input: Parameters<(typeof INTERNAL_CALLS)[N]>[1],
@@ -48,7 +47,6 @@ export async function runInternalCall(engine: Engine, { internal, input }: Inter
   try {
     return { output: await engine.decide((ctx) => INTERNAL_CALLS[internal](ctx, input as never) ?? null) };
   } catch (error) {
-    if (error instanceof Unavailable) return { problem: { status: 503, detail: error.message, retryAfter: 1 } };
-    throw error;
+    return unavailableResult(error);
   }
 }

@@ -3,6 +3,7 @@ import type { StoredRecord, Table } from "../../protocols/ledger/table.ts";
 import { parseRecord, parseRows } from "../../protocols/ledger/validation.ts";
 import type { ItemState, Note, NoteText } from "../../protocols/records/note.ts";
 import type { Records } from "../../protocols/records/records.ts";
+import { takeWithinBytes } from "../store/rows.ts";
 
 /** These bound one read, so that none holds up the referee. */
 const SCAN_AT_MOST = 2000;
@@ -31,14 +32,8 @@ export async function withTexts(records: Records, store: StoreReader, notes: rea
 }
 
 /** The first notes whose texts make one page, and always one. */
-export function onePageOf(notes: readonly Note[]): readonly Note[] {
-  let bytes = 0;
-  const over = notes.findIndex((note) => {
-    bytes += note.bytes;
-    return bytes > TEXT_BYTES_A_PAGE;
-  });
-  return over < 0 ? notes : notes.slice(0, Math.max(over, 1));
-}
+export const onePageOf = (notes: readonly Note[]): readonly Note[] =>
+  takeWithinBytes(notes, TEXT_BYTES_A_PAGE, (note) => note.bytes);
 
 interface Listing {
   readonly folder?: string | undefined;

@@ -10,7 +10,7 @@ import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { redactString } from "../../protocols/visibility/redaction.ts";
 import { arrayOf, commaList, idField, pageSize, stringList } from "./field-schemas.ts";
-import { MESSAGE_VIEW, messageView, takeWithinBytes } from "./message-view.ts";
+import { MESSAGE_VIEW, messagesWithin, messageView } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 
 const PAGE_BYTES = 1024 * 1024;
@@ -50,7 +50,7 @@ function pollInbox<T>(
       if (!memberOf(ctx.team, caller)) return refuse("forbidden", "You are no longer on the roster.");
       const { messages, remaining } = listUnread(ctx, caller, { limit, after });
       if (!last && messages.length + remaining === 0) return undefined;
-      const shown = takeWithinBytes(messages, poll.bytes);
+      const shown = messagesWithin(messages, poll.bytes);
       const entries = shown.map((message) => {
         const stale = supersededTasks(ctx, caller, message);
         const entry = messageView(messageFor(ctx, caller, message));

@@ -3,6 +3,7 @@ import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { deliveryOf } from "../../protocols/messages/read-receipts.ts";
 import type { Message } from "../../protocols/records/message.ts";
 import { type Instant, toIso } from "../../protocols/time/instant.ts";
+import { takeWithinBytes } from "../store/rows.ts";
 import { arrayOf, stringList, timeField } from "./field-schemas.ts";
 
 export const MESSAGE_VIEW = z.object({
@@ -69,12 +70,6 @@ export function recipientsOf(ctx: RuleContext, id: string): Recipients {
   }));
 }
 
-/** The first messages whose texts fit in `bytes`, and always one, so that paging gets past the largest. */
-export function takeWithinBytes(messages: readonly Message[], bytes: number): readonly Message[] {
-  let total = 0;
-  const over = messages.findIndex((message) => {
-    total += Buffer.byteLength(message.text);
-    return total > bytes;
-  });
-  return over < 0 ? messages : messages.slice(0, Math.max(over, 1));
-}
+/** The first messages whose texts fit in `bytes`, and always one. */
+export const messagesWithin = (messages: readonly Message[], bytes: number): readonly Message[] =>
+  takeWithinBytes(messages, bytes, ({ text }) => Buffer.byteLength(text));

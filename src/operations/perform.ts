@@ -63,8 +63,7 @@ export async function perform(
     const result = isRefusal(input) ? input : await operation.run(services as Services, call.caller, input, cancelled);
     return isRefusal(result) ? { problem: problemOf(result, services.engine.config.team.secrets) } : { output: result };
   } catch (error) {
-    if (error instanceof Unavailable) return { problem: { status: 503, detail: error.message, retryAfter: 1 } };
-    throw error;
+    return unavailableResult(error);
   }
 }
 
@@ -75,4 +74,10 @@ export function createCaller<Names extends OperationName>(caller: Handle, throug
     if ("problem" in result) throw new WatchbillError(result.problem);
     return result.output as Output<typeof operation>;
   };
+}
+
+/** The result of a call that found the store or the leader unavailable. Any other error is thrown again. */
+export function unavailableResult(error: unknown): OperationResult {
+  if (error instanceof Unavailable) return { problem: { status: 503, detail: error.message, retryAfter: 1 } };
+  throw error;
 }

@@ -1,6 +1,5 @@
-import { Unavailable } from "../store/unavailable.ts";
 import { OPERATIONS } from "./catalogue.ts";
-import type { Perform } from "./perform.ts";
+import { type Perform, unavailableResult } from "./perform.ts";
 
 const WITHDRAWN = "Your access ended while this call waited. Sign in again, or use your current token.";
 
@@ -12,8 +11,7 @@ export function withCallerRecheck(perform: Perform, isStillCaller: () => Promise
     try {
       return (await isStillCaller()) ? result : { problem: { status: 401, detail: WITHDRAWN } };
     } catch (error) {
-      if (error instanceof Unavailable) return { problem: { status: 503, detail: error.message, retryAfter: 1 } };
-      throw error;
+      return unavailableResult(error);
     }
   };
 }

@@ -6,7 +6,7 @@ import { type Thread, threadGroup } from "../../protocols/records/thread.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadThread } from "../../protocols/visibility/readers.ts";
 import { arrayOf, cursorField, nameField, pageSize, stringList, timeField, wholeNumber } from "./field-schemas.ts";
-import { MESSAGE_VIEW, messageView, RECIPIENTS, recipientsOf, takeWithinBytes } from "./message-view.ts";
+import { MESSAGE_VIEW, messagesWithin, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { firstPage } from "./pagination.ts";
 
@@ -62,7 +62,7 @@ export const thread = defineOperation({
     engine.decide((ctx) => {
       const read = readThread(ctx, caller, id, { limit, after });
       if (isRefusal(read)) return read;
-      const shown = takeWithinBytes(read.messages, MAX_MESSAGE_BYTES);
+      const shown = messagesWithin(read.messages, MAX_MESSAGE_BYTES);
       const end = after + (shown.length < read.messages.length ? shown.length : limit);
       return {
         ...threadView(read.thread),

@@ -1,26 +1,14 @@
-import { type ZodType, z } from "zod";
-import { MOST_AT_ONCE, type Undeliverable, undeliverableIds } from "../outbox/undeliverable.ts";
-import { arrayOf, cursorField, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
+import { z } from "zod";
+import { MOST_AT_ONCE, UNDELIVERABLE, undeliverableIds } from "../outbox/undeliverable.ts";
+import { arrayOf, cursorField, nameField, pageSize } from "./field-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { firstPage } from "./pagination.ts";
-
-const DELIVERY = z.object({
-  id: z.string(),
-  kind: z.string(),
-  destination: z.string(),
-  to: stringList,
-  about: stringList,
-  text: z.string(),
-  reason: z.string(),
-  queuedAt: timeField,
-  failedAt: timeField,
-}) satisfies ZodType<Record<keyof Undeliverable, unknown>>;
 
 export const undeliverable = defineOperation({
   summary: "Deliveries that have failed for good, or have been failing for five minutes, oldest first.",
   who: "owner",
   input: z.strictObject({ limit: pageSize(1000).default(100), after: nameField.optional() }),
-  output: z.object({ deliveries: arrayOf(DELIVERY), next: cursorField }),
+  output: z.object({ deliveries: arrayOf(UNDELIVERABLE), next: cursorField }),
   async run({ engine }: Services, _caller, { limit, after }) {
     const { page, next } = firstPage(await engine.undeliverable({ limit: limit + 1, after }), limit);
     return { deliveries: page, next };
@@ -32,7 +20,7 @@ const deliveryOperation = (action: "retry" | "dismiss", summary: string) =>
     summary,
     who: "owner",
     input: z.strictObject({ id: nameField }),
-    output: DELIVERY,
+    output: UNDELIVERABLE,
     run: ({ engine }: Services, _caller, { id }) => engine[action](id),
   });
 

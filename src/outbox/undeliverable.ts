@@ -1,10 +1,9 @@
+import { z } from "zod";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
-import type { Handle } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
 import { recordDropped } from "../../protocols/delivery/relevance.ts";
 import type { Records } from "../../protocols/records/records.ts";
-import type { SendKind } from "../../protocols/records/send.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { CLEARED_ERRORS, DELIVERIES, type Delivery, deliveryGroups, isUnsent } from "./delivery.ts";
 import { joinPieces } from "./post-text.ts";
@@ -15,18 +14,19 @@ import type { OutboxTransaction } from "./transaction.ts";
 export const MOST_AT_ONCE = 500;
 
 /** A delivery that failed for good or has long been waiting, as plain JSON with ISO times. */
-export interface Undeliverable {
-  readonly id: string;
-  readonly kind: SendKind;
+export const UNDELIVERABLE = z.object({
+  id: z.string(),
+  kind: z.string(),
   /** In words, such as `the room work on PLATFORM`. */
-  readonly destination: string;
-  readonly to: readonly Handle[];
-  readonly about: readonly string[];
-  readonly text: string;
-  readonly reason: string;
-  readonly queuedAt: string;
-  readonly failedAt: string;
-}
+  destination: z.string(),
+  to: z.array(z.string()).readonly(),
+  about: z.array(z.string()).readonly(),
+  text: z.string(),
+  reason: z.string(),
+  queuedAt: z.iso.datetime(),
+  failedAt: z.iso.datetime(),
+});
+export type Undeliverable = z.output<typeof UNDELIVERABLE>;
 
 function viewOf(delivery: Delivery): Undeliverable {
   const { id, kind, to, about, queuedAt, stalledAt, failedAt = stalledAt ?? queuedAt, trouble = "" } = delivery;

@@ -6,15 +6,14 @@ import {
   existsSync,
   mkdirSync,
   realpathSync,
-  renameSync,
   rmSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { envFileBeside, variableLookupFor } from "../config/variables.ts";
+import { replaceFile } from "../system/replace-file.ts";
 import type { ConfigDraft } from "./config-draft.ts";
 
 export interface SavedConfig {
@@ -61,17 +60,17 @@ function backUp(file: string): string {
 /** Writes the `.env` and then the config, whole or not at all. A signal that has a handler cannot come between. */
 export function saveConfig(draft: ConfigDraft, file: string): SavedConfig {
   const replacing = existsSync(file);
-  const target = replacing ? realpathSync(file) : file;
-  const temporary = `${target}.${process.pid}.new`;
   let backup: string | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(temporary, draft.text);
-    if (replacing) backup = backUp(file);
-    extendEnv(draft, file);
-    renameSync(temporary, target);
+    replaceFile(replacing ? realpathSync(file) : file, draft.text, {
+      beforeRename() {
+        if (replacing) backup = backUp(file);
+        extendEnv(draft, file);
+      },
+    });
   } catch (error) {
-    for (const left of [temporary, backup]) if (left && existsSync(left)) rmSync(left);
+    if (backup) rmSync(backup, { force: true });
     const { code } = error as NodeJS.ErrnoException;
     if (!code) throw error;
     throw new Error(`${file} or its .env cannot be written (${code}). Choose another place with --config.`);

@@ -1,12 +1,10 @@
-import { hash, randomUUID } from "node:crypto";
-import { accessSync, constants, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { StoreSetup } from "../../adapters/store/port.ts";
 import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
-
-/** Process ids can be equal across containers that share a folder. */
-const WRITER = randomUUID().slice(0, 8);
+import { replaceFile } from "../system/replace-file.ts";
 
 const checkpointSchema = z.object({
   /** When the store was last seen to be this far. */
@@ -51,7 +49,5 @@ export function readCheckpoint(file: string): Checkpoint | undefined {
 
 /** The file changes whole or not at all, so nodes on one machine can share it. */
 export function writeCheckpoint(file: string, checkpoint: Checkpoint): void {
-  const partial = `${file}.${WRITER}`;
-  writeFileSync(partial, JSON.stringify(checkpoint), { mode: 0o600, flush: true });
-  renameSync(partial, file);
+  replaceFile(file, JSON.stringify(checkpoint), { mode: 0o600, flush: true });
 }

@@ -27,3 +27,13 @@ export async function peekRecord<R extends StoredRecord>(
     ? undefined
     : parseRecord(spec.schema, `${open === undefined ? CLOSED : OPEN}${spec.name}/${id}`, json);
 }
+
+/** The first items whose sizes add up to at most `bytes`. There is always one, so that paging gets past the largest. */
+export function takeWithinBytes<T>(items: readonly T[], bytes: number, sizeOf: (item: T) => number): readonly T[] {
+  let total = 0;
+  const over = items.findIndex((item) => {
+    total += sizeOf(item);
+    return total > bytes;
+  });
+  return over < 0 ? items : items.slice(0, Math.max(over, 1));
+}

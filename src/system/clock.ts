@@ -1,5 +1,7 @@
 import type { Instant } from "../../protocols/time/instant.ts";
 
+export { backoffMs } from "../../protocols/time/backoff.ts";
+
 /** All the time and chance that the engine and the outbox know, so that a simulation can supply its own. */
 export interface Clock {
   /** The wall clock, which may jump. */
@@ -35,11 +37,6 @@ export function waitAtMost(clock: Clock, ms: number, work: Promise<unknown>): Pr
     };
     work.then(done, done);
   });
-}
-
-/** The pause after so many failures in a row: half to all of a span that doubles from `firstMs` up to `mostMs`. */
-export function backoffMs(clock: Clock, failures: number, firstMs: number, mostMs: number): number {
-  return Math.min(firstMs * 2 ** (failures - 1), mostMs) * (0.5 + clock.random() / 2);
 }
 
 /** Eleven random letters and digits. */

@@ -35,7 +35,7 @@ export interface GatewayClose {
 
 /**
  * The `ws` socket that the library keeps private. Nothing public can end one that is still opening, or tell that it has
- * opened. The tests fail if a release of the library moves it.
+ * opened. So package.json pins `@discordjs/ws` exactly, and the tests fail if a new release moves the field.
  */
 interface Socket {
   on(event: "error", listener: () => void): void;
