@@ -20,7 +20,7 @@ export interface McpEndpoint {
   close(): Promise<void>;
 }
 
-const SPARE_SERVERS = 64;
+const MOST_IDLE_SERVERS = 64;
 
 /** Whether this is a tool call in a revision that opens with `initialize`. It needs nothing from that handshake. */
 function isPlainCall({ body, headers }: FastifyRequest): boolean {
@@ -35,8 +35,10 @@ function isPlainCall({ body, headers }: FastifyRequest): boolean {
 }
 
 /**
- * Streamable HTTP without sessions, so that any node can answer and a restart breaks no client. Building a server for
- * each request would halve the rate, so plain tool calls share one, and requests of later revisions take turns with a few.
+ * Streamable HTTP without sessions, so that any node can answer and a restart breaks no client. Every request is answered
+ * by a server from `createMcpServer`. The SDK's handler is the general way to it, and two shortcuts save CPU time:
+ * - Tool calls in revisions with `initialize` skip the handler and share one server, which halves their cost.
+ * - The handler reuses servers for later revisions, which keep no state in one. That saves about a quarter.
  */
 export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEndpoint> {
   const logged: Perform = (call, cancelled) =>
@@ -53,11 +55,11 @@ export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEn
   const transport = new SharedTransport();
   await create().connect(transport);
 
-  const spares: Server[] = [];
+  const idleServers: Server[] = [];
   const handler = createMcpHandler(({ era }) => {
     if (era === "legacy") return create();
-    const server = spares.pop() ?? create();
-    server.onclose = () => void (spares.length < SPARE_SERVERS && spares.push(server));
+    const server = idleServers.pop() ?? create();
+    server.onclose = () => void (idleServers.length < MOST_IDLE_SERVERS && idleServers.push(server));
     return server;
   });
   const handle = toNodeHandler(handler);

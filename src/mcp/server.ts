@@ -20,8 +20,8 @@ const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
   return { name, description, inputSchema, annotations } as ListedTool;
 });
 
-const said = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
-const failed = (text: string): CallToolResult => ({ ...said(text), isError: true });
+const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
+const errorResult = (text: string): CallToolResult => ({ ...textResult(text), isError: true });
 
 /** The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom. */
 export function createMcpServer(callerFor: (context: ServerContext) => CallApi): Server {
@@ -39,11 +39,11 @@ export function createMcpServer(callerFor: (context: ServerContext) => CallApi):
       );
     }
     const input = readInput(tool.input, params.arguments ?? {});
-    if (isRefusal(input)) return failed(input.message);
+    if (isRefusal(input)) return errorResult(input.message);
     try {
-      return said((await tool.run(callerFor(context), input, context.mcpReq.signal)).join("\n"));
+      return textResult((await tool.run(callerFor(context), input, context.mcpReq.signal)).join("\n"));
     } catch (error) {
-      if (error instanceof WatchbillError) return failed(error.message);
+      if (error instanceof WatchbillError) return errorResult(error.message);
       throw error;
     }
   });
