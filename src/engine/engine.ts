@@ -3,12 +3,13 @@ import { type ClusterNode, LeaseLost, type Store, StoreError, type StoreReader }
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import type { Refusal } from "../../protocols/core/refusal.ts";
 import type { StoredRecord, TableSpec } from "../../protocols/ledger/table.ts";
+import { backoffMs } from "../../protocols/time/backoff.ts";
 import type { Config } from "../config/config.ts";
 import type { InFlightSends, OutboxCounts } from "../outbox/outbox.ts";
 import { dismissDelivery, listUndeliverable, retryDelivery, type Undeliverable } from "../outbox/undeliverable.ts";
 import { LossDetector } from "../store/loss-detector.ts";
 import { toUnavailable, Unavailable } from "../store/unavailable.ts";
-import { backoffMs, type Clock, randomId, systemClock, waitAtMost } from "../system/clock.ts";
+import { type Clock, randomId, systemClock, waitAtMost } from "../system/clock.ts";
 import { type Logger, logJournal } from "../system/log.ts";
 import type { KeysToFetch } from "./batcher.ts";
 import { EngineCounters } from "./counters.ts";

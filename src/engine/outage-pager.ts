@@ -1,6 +1,7 @@
 import { type Failure, isTransient } from "../../adapters/results.ts";
 import { type OutagePage, StoreOutage } from "../../protocols/recovery/store-outage.ts";
-import { backoffMs, type Clock, randomId } from "../system/clock.ts";
+import { backoffMs } from "../../protocols/time/backoff.ts";
+import { type Clock, randomId } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
 import type { LoadedAdapters } from "./load-adapters.ts";
 import { outageCallsFor, type PageCall } from "./outage-recipients.ts";

@@ -3,8 +3,9 @@ import { isTransient } from "../../adapters/results.ts";
 import { RANK, type Rank } from "../../protocols/delivery/ordering.ts";
 import { compareIds, positionAfter } from "../../protocols/ledger/id-list.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
+import { backoffMs } from "../../protocols/time/backoff.ts";
 import { HOUR, MINUTE } from "../../protocols/time/duration.ts";
-import { backoffMs, type Clock } from "../system/clock.ts";
+import type { Clock } from "../system/clock.ts";
 import type { Delivery } from "./delivery.ts";
 import type { SendResult } from "./prepare-send.ts";
 

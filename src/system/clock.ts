@@ -1,7 +1,5 @@
 import type { Instant } from "../../protocols/time/instant.ts";
 
-export { backoffMs } from "../../protocols/time/backoff.ts";
-
 /** All the time and chance that the engine and the outbox know, so that a simulation can supply its own. */
 export interface Clock {
   /** The wall clock, which may jump. */
