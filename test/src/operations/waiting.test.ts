@@ -10,7 +10,7 @@ function watching() {
     listener = each;
     return () => {};
   };
-  return { watch: new InboxWaiters({ onCommit }), mail: (handle) => listener({ mailed: new Set([handle]) }) };
+  return { watch: new InboxWaiters({ onCommit }), mail: (handle) => listener({ changedInboxes: new Set([handle]) }) };
 }
 
 test("a wait ends with one last look when its time is up", async () => {
