@@ -3,6 +3,8 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { unsharedTerms } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { repeatAlarm } from "./add-fault.ts";
 import { startPaging } from "./lifecycle.ts";
@@ -15,7 +17,7 @@ export function sosUpdatedBy({ ctx, by, message, repliedAbout }: MessageContext)
   return own.find(({ id }) => named.includes(id)) ?? own.toSorted((a, b) => a.openedAt - b.openedAt).at(-1);
 }
 
-/** Adds an `SOS update:` to its incident. It pages as a repeat of that SOS would, or at once if the trouble is worse. */
+/** Adds an `SOS update:` to its incident. It pages as a repeat of that SOS would, or at once if it is worse or new. */
 export function applySosUpdate(incoming: MessageContext, { subject, fields }: Statement, before: Incident): void {
   const { ctx, by, message } = incoming;
   const { id } = before;
@@ -23,8 +25,14 @@ export function applySosUpdate(incoming: MessageContext, { subject, fields }: St
   const details = [...before.details.filter((line) => !line.startsWith("Update:")), ...fieldLines({ Update: news })];
   incoming.understood(id, "alarm");
   ctx.journal(id, "incident.repeated", `${by.handle} sent an update: ${quote(news, 300)}`, incoming.cause);
-  if (fields.followUp === "worse")
-    startPaging(ctx, { ...before, details, revision: revisionOf(before) + 1 }, "now worse");
+  // Several words that the incident has not had may tell of another fault, which no acknowledgement has covered.
+  const isNews = unsharedTerms(phraseOf(news), [before.summary, ...before.details].map(phraseOf)).length >= 3;
+  if (fields.followUp === "worse" || isNews)
+    startPaging(
+      ctx,
+      { ...before, details, revision: revisionOf(before) + 1 },
+      fields.followUp === "worse" ? "now worse" : "with news",
+    );
   else repeatAlarm(ctx, { ...before, details });
   const advice = `That update was added to ${id}. For another emergency, send a new SOS. Once ${id} is over, write `;
   incoming.echo([advice, code(`[RESOLVED: ${id}]`)], id);

@@ -66,6 +66,11 @@ describe("an SOS", () => {
     expect(day.say("09:07", "kit", "[RESOLVED: db is back]").until("09:08").incidents).toEqual(["sos resolved"]);
   });
 
+  test("pages again where its update tells of something else", () => {
+    const day = updated("SOS update: somebody is deleting customer backups");
+    expect(day.texts("page").at(-1)).toContain("deleting customer backups");
+  });
+
   test("pages again, with the news, where its update says that it is worse", () => {
     const day = updated("SOS update: payments are down too");
     expect(day.incidents).toEqual(["sos open"]);
