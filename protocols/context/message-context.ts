@@ -11,13 +11,13 @@ import type { Cause, RuleContext } from "./rule-context.ts";
 const REACTION_ORDER: readonly Reaction[] = ["seen", "taken", "done", "stuck", "alarm"];
 const WAKE_ORDER: readonly WakeLevel[] = ["none", "normal", "urgent"];
 
-/** One member's message while it is applied, and what its statements have come to so far. */
+/** One member's message while it is applied, and the results of its statements so far. */
 export class MessageContext {
   readonly ctx: RuleContext;
   readonly by: Member;
   readonly message: Message;
   readonly parsed: ParsedMessage;
-  /** The platform's time for these words, from which clocks run. */
+  /** The platform's time for this version of the message. Response clocks start from it. */
   readonly at: Instant;
   /** `at`, or the later time at which the words came live. What must not count against an agent runs from this. */
   readonly heardAt: Instant;
@@ -29,7 +29,7 @@ export class MessageContext {
   readonly repliedAbout: readonly string[];
 
   readonly about = new Set<string>();
-  /** Who gets the message because of what it did. These rings stand, whatever the text mentions. */
+  /** Who gets the message because of what it did, and how they are woken. Mentions in the text do not override this. */
   readonly recipients = new Map<Handle, WakeLevel>();
   /** Who must not get it, though it names them. */
   readonly withheld = new Set<Handle>();
@@ -40,7 +40,7 @@ export class MessageContext {
   /** What the sender should write, given the state of its work. */
   readonly hints: MessageContext["notices"] = [];
   reaction: Reaction | undefined;
-  /** Whether it changed the state of any work, which talk does not. */
+  /** Whether it changed the state of any work. Plain conversation does not. */
   madeProgress = false;
   /** Set where a limit on open work refused one of its statements. */
   overLimit: Refusal | undefined;

@@ -84,12 +84,6 @@ export function membersByAccount(team: Team, platform: string, account: string):
   return found;
 }
 
-/** The owners who answer for these members. Where none is on the roster any more, that is every owner. */
-export function ownersOf(team: Team, handles: readonly Handle[]): Handle[] {
-  const owners = handles.map((handle) => team.agents.get(handle)?.owner ?? handle).filter((o) => team.owners.has(o));
-  return owners.length > 0 ? [...new Set(owners)] : [...team.owners.keys()];
-}
-
 export function mirrorRooms(team: Team): Room[] {
   return [...team.rooms.values()].filter((room) => room.mirror);
 }

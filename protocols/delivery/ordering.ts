@@ -1,5 +1,6 @@
 import { taskLabel } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind, kindOfId } from "../core/ids.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import type { Send } from "../records/send.ts";
 import { addresseesOf } from "../records/task.ts";
@@ -11,8 +12,6 @@ import type { QueuedMessage } from "./queued-message.ts";
 export const RANK = { page: 0, urgent: 1, handoff: 1.5, usual: 2, board: 3 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
-export const isTaskId = (id: string): boolean => /^T\d+$/.test(id);
-
 export function rankOf({ records, now }: RuleContext, { kind, route, about }: Send): Rank {
   if (route.via === "page" || route.via === "board") return RANK[route.via];
   // One rank for wakes, so that an urgent one does not hammer a doorbell that is backing off.
@@ -23,7 +22,7 @@ export function rankOf({ records, now }: RuleContext, { kind, route, about }: Se
   };
   // Its agent may be at work on it.
   const isJustCancelledP1 = (id: string): boolean => {
-    const task = isTaskId(id) ? records.tasks.get(id) : undefined;
+    const task = kindOfId(id) === "task" ? records.tasks.get(id) : undefined;
     return task?.priority === "P1" && task.status === "cancelled" && now - (task.closedAt ?? 0) < MINUTE;
   };
   if ((kind === "relay" || kind === "notice") && about.some(isJustCancelledP1)) return RANK.urgent;
@@ -32,7 +31,7 @@ export function rankOf({ records, now }: RuleContext, { kind, route, about }: Se
 
 /** The tasks whose order a message must keep. A reminder needs none, since it is dropped once it is out of date. */
 export function orderedTasks({ kind, about }: QueuedMessage): string[] {
-  return kind === "relay" || kind === "notice" ? about.filter(isTaskId) : [];
+  return kind === "relay" || kind === "notice" ? idsOfKind(about, "task") : [];
 }
 
 /** Whether `later` waits for `earlier`, on one platform and whatever their ranks: one reader would get both. */

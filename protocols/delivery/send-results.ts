@@ -1,9 +1,9 @@
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import { type Handle, hasAccountOn, hasInbox, mirrorRooms } from "../core/team.ts";
 import { type Button, mention, type Text } from "../core/text.ts";
 import { escapeTags } from "../grammar/escape-tags.ts";
 import { restartEscalation } from "../incidents/lifecycle.ts";
-import { isPageId } from "../incidents/shown-pages.ts";
 import { recordPingDelivered } from "../presence/pings.ts";
 import { postId } from "../records/message.ts";
 import type { Presence } from "../records/presence.ts";
@@ -88,7 +88,7 @@ export function recordUndeliveredPage(
   ctx.send({
     kind: "mirror",
     to: [owner],
-    about: [...incidents, ...about.filter(isPageId)],
+    about: [...incidents, ...idsOfKind(about, "page")],
     text: [
       ...text,
       "\n",

@@ -10,6 +10,7 @@ const MOST_DETAILS = 12;
 /** A new escalation is compared with this many of its sender's latest. */
 const MOST_COMPARED = 20;
 
+type Escalated = { readonly id: string; readonly opened: boolean };
 export type EscalationReport = Omit<IncidentReport, "kind" | "responsible"> & {
   /** What a member's ESCALATE says besides its issue. `details` has the lines for these. */
   readonly parts?: readonly AlarmPart[];
@@ -74,7 +75,7 @@ function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): In
 }
 
 /** Puts a matter to the owners of all its parties. One that is already with them, by cause, task or words, is joined. */
-export function openEscalation(ctx: RuleContext, report: EscalationReport, cause: Cause): Incident {
+export function openEscalation(ctx: RuleContext, report: EscalationReport, cause: Cause): Escalated {
   const { team, records, now } = ctx;
   const [task] = report.tasks ?? [];
   const earlier =
@@ -82,9 +83,10 @@ export function openEscalation(ctx: RuleContext, report: EscalationReport, cause
     (task ? records.incidents.list(incidentGroup.contesting(task), 1)[0] : undefined) ??
     findRestated(ctx, report);
   const { parts: _, ...fields } = report;
-  if (!earlier) return openIncident(ctx, { parkAt: now + team.rules.parkAfter, ...fields, kind: "escalation" }, cause);
+  const fresh = { parkAt: now + team.rules.parkAfter, ...fields, kind: "escalation" } as const;
+  if (!earlier) return { id: openIncident(ctx, fresh, cause).id, opened: true };
   ctx.journal(earlier.id, "incident.joined", report.summary, cause);
-  return join(ctx, earlier, report);
+  return { id: join(ctx, earlier, report).id, opened: false };
 }
 
 /** Applies an edit of the ESCALATE that opened the incident. */

@@ -22,12 +22,7 @@ export interface Fault {
 
 export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties"> &
   Pick<Fault, "responsible"> &
-  Partial<
-    Pick<
-      Incident,
-      "owners" | "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "said" | "thread" | "parkAt"
-    >
-  >;
+  Partial<Pick<Incident, "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "said" | "thread" | "parkAt">>;
 
 /** The unresolved incident with this cause. */
 export function findIncident(ctx: RuleContext, dedupKey: string): Incident | undefined {

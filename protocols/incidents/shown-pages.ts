@@ -1,9 +1,8 @@
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import type { Handle } from "../core/team.ts";
 import type { Incident } from "../records/incident.ts";
 import { PAGES, type Page } from "../records/paging.ts";
-
-export const isPageId = (id: string): boolean => /^PG[1-9]\d{0,9}$/.test(id);
 
 export const revisionOf = (incident: Incident): number => incident.revision ?? 0;
 
@@ -18,7 +17,7 @@ export function recordPage({ records, now }: RuleContext, incidents: readonly In
 
 /** The page whose id is among these, unless retention has removed it. */
 export function findPage({ records }: RuleContext, ids: readonly string[]): Page | undefined {
-  const id = ids.findLast(isPageId);
+  const id = idsOfKind(ids, "page").at(-1);
   return id === undefined ? undefined : records.table(PAGES).get(id);
 }
 

@@ -1,7 +1,6 @@
 import { joinList, quote, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import { ownersOf } from "../core/team.ts";
 import { bold } from "../core/text.ts";
 import type { ParsedMessage, Statement } from "../grammar/statement.ts";
 import { isSameIssue } from "../matching/same-issue.ts";
@@ -26,7 +25,7 @@ import { applySosUpdate, sosUpdatedBy } from "./sos-update.ts";
 const NEW_WORDS = "with new words";
 
 function reportOf(
-  { ctx, by, message, room, link }: MessageContext,
+  { by, message, room, link }: MessageContext,
   { subject }: Statement,
   parts: readonly AlarmPart[],
 ): IncidentReport {
@@ -41,7 +40,6 @@ function reportOf(
     said: withPartsSaid(parts),
     urgent: true,
     parties: senders,
-    owners: ownersOf(ctx.team, senders),
     room,
     link,
     raised: { by: by.handle, issue: truncate(subject, 500) },

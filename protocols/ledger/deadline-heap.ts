@@ -51,7 +51,7 @@ export class DeadlineHeap {
     heap[i] = last;
   }
 
-  /** Keeps only the deadlines that pass. */
+  /** Keeps only the deadlines for which the test returns true. */
   prune(keep: (deadline: Deadline) => boolean): void {
     for (const deadline of this.#heap.splice(0).filter(keep)) this.push(deadline);
   }

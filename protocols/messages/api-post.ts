@@ -4,6 +4,7 @@ import { handleOf, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { AN_OWNER, threadRefusal } from "../conversations/threads.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
+import { kindOfId } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { maskingWarning, maskSecrets } from "../core/secrets.ts";
 import { type Handle, memberOf } from "../core/team.ts";
@@ -35,14 +36,13 @@ export interface PostRequest {
 type Envelope = Pick<Message, "room" | "addressed" | "thread" | "replyTo" | "next">;
 
 const EVERYONE = /^@?(?:all|everyone)$/i;
-const MESSAGE_ID = /^M\d+$/;
 
 const keyOf = (from: Handle, key: string): string => `key ${from} ${JSON.stringify(key)}`;
 
 /** The store keys that `postMessage` is sure to need. */
 export function keysForPost(records: Records, from: Handle, { key, replyTo = "" }: PostRequest): string[] {
   const keyed = key === undefined ? [] : records.idempotency.missingKeys([keyOf(from, key)]);
-  return MESSAGE_ID.test(replyTo) ? [...keyed, ...records.messages.missingKeys([replyTo])] : keyed;
+  return kindOfId(replyTo) === "message" ? [...keyed, ...records.messages.missingKeys([replyTo])] : keyed;
 }
 
 function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envelope | Refusal {
@@ -71,7 +71,7 @@ function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envel
   if (request.next !== undefined && !next) return nobody(request.next);
 
   const replyTo = request.replyTo?.toUpperCase();
-  const replied = replyTo !== undefined && MESSAGE_ID.test(replyTo) ? records.messages.get(replyTo) : undefined;
+  const replied = replyTo !== undefined && kindOfId(replyTo) === "message" ? records.messages.get(replyTo) : undefined;
   if (replyTo !== undefined && !(replied && mayReadMessage(ctx, from, replied)))
     return refuse("not-found", `There is no message ${quote(replyTo, 40)} to reply to. Give an id such as M12.`);
   const thread = request.thread ?? replied?.thread;

@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import { applyAgree, applyDecision } from "../conversations/decisions.ts";
 import { amendPoint, applyDisagree, applyProposal } from "../conversations/disputes.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
+import { REFUSED } from "../core/refusal.ts";
 import { bold } from "../core/text.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import { amendSos, applySos } from "../incidents/sos.ts";
@@ -19,7 +20,7 @@ import { applyHandoff } from "../task-statements/handoff.ts";
 import { matchEarlierVersions, shortSubject } from "./edited-statements.ts";
 
 interface StatementRule {
-  /** Gives the id of the record that it made, if it made one, for a later edit to amend. */
+  /** Returns a `StatementResult`: the id of a record that a later edit can amend, `REFUSED`, or nothing. */
   apply(incoming: MessageContext, statement: Statement): unknown;
   amend?(incoming: MessageContext, statement: Statement, made: string): void;
 }
@@ -108,13 +109,8 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     let made: unknown = old?.made;
     if (old?.digest === digest) return old;
     if (old?.made !== undefined) rule.amend?.(incoming, statement, old.made);
-    else if (!old || old.refused || REPEATABLE.has(type)) {
-      const asked = incoming.notices.length;
-      const touched = incoming.about.size;
-      made = rule.apply(incoming, statement);
-      if (incoming.notices.length > asked && incoming.about.size === touched)
-        return { type, subject: shortSubject(subject), digest, refused: true };
-    }
+    else if (!old || old.refused || REPEATABLE.has(type)) made = rule.apply(incoming, statement);
+    if (made === REFUSED) return { type, subject: shortSubject(subject), digest, refused: true };
     return { type, subject: shortSubject(subject), made: typeof made === "string" ? made : undefined, digest };
   });
   if (earlier.length === 0) return current;

@@ -1,5 +1,6 @@
 import { quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { idsOfKind, kindOfId } from "../core/ids.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { refillInbox } from "../notifications/inbox-overflow.ts";
@@ -54,7 +55,7 @@ function wokenAt({ records }: RuleContext, entry: InboxEntry): Instant | undefin
 /** The recipient's read receipts: all of them, or none where an id was never in its inbox. */
 export function markRead(ctx: RuleContext, handle: Handle, ids: readonly string[]): { read: string[] } | Refusal {
   const read = [...new Set(ids.map((id) => id.toUpperCase()))];
-  const all = ctx.records.inbox.getAll(read.map((id) => inboxEntryId(handle, /^M\d+$/.test(id) ? id : "M0")));
+  const all = ctx.records.inbox.getAll(read.map((id) => inboxEntryId(handle, kindOfId(id) === "message" ? id : "M0")));
   const missing = read.find((_, i) => !all[i]);
   if (missing !== undefined)
     return refuse("not-found", `${quote(missing, 40)} is not in your inbox, so nothing was marked as read.`);
@@ -84,7 +85,7 @@ export function deliveryOf(
   id: string,
 ): { message: Message; recipients: RecipientStatus[]; tasks: Task[] } | undefined {
   const { records } = ctx;
-  const message = /^M\d+$/.test(id) ? records.messages.get(id) : undefined;
+  const message = kindOfId(id) === "message" ? records.messages.get(id) : undefined;
   if (!message) return undefined;
   const all = records.inbox.getAll(message.to.map((handle) => inboxEntryId(handle, id)));
   const recipients = message.to.map((handle, i): RecipientStatus => {
@@ -103,8 +104,6 @@ export function deliveryOf(
       seenAt,
     };
   });
-  const tasks = records.tasks
-    .getAll(message.about.filter((each) => each.startsWith("T")))
-    .filter((task) => task !== undefined);
+  const tasks = records.tasks.getAll(idsOfKind(message.about, "task")).filter((task) => task !== undefined);
   return { message, recipients, tasks };
 }

@@ -18,7 +18,7 @@ export function addToOverflow({ records, now }: RuleContext, message: string, to
   records.inboxOverflows.put({ ...queue, next: queue.next + 1 });
 }
 
-/** Moves queued mail into the inbox, oldest first, for as long as there is room. Gives what it moved. */
+/** Moves waiting messages into the inbox, oldest first, for as long as there is room. */
 export function refillInbox(ctx: RuleContext, to: Handle): Message[] {
   const { records, team, now } = ctx;
   const moved: Message[] = [];
@@ -26,14 +26,14 @@ export function refillInbox(ctx: RuleContext, to: Handle): Message[] {
     const { first, next } = queue;
     const length = Math.min(team.rules.unreadPerInbox - records.inbox.count(to), next - first, FETCHED_TOGETHER);
     if (length <= 0) break;
-    // Retention may have taken the oldest entries, or their messages.
+    // Retention may have deleted the oldest entries, or their messages.
     const entries = records.overflowEntries
       .getAll(Array.from({ length }, (_, i) => `${to}/${first + i}`))
       .filter((entry) => entry !== undefined);
     const messages = records.messages
       .getAll(entries.map(({ message }) => message))
       .filter((each) => each !== undefined);
-    // An edited message may have been read before, and its mail must be fetched to be opened again.
+    // An edited message may have been read before. Its closed inbox entry must be fetched before it is reopened.
     records.inbox.getAll(messages.map(({ id }) => inboxEntryId(to, id)));
     for (const { id } of messages) records.inbox.put({ id: inboxEntryId(to, id), to, message: id, storedAt: now });
     for (const { id } of entries) records.overflowEntries.remove(id);

@@ -6,20 +6,19 @@ import type { TableSpec } from "../ledger/table.ts";
 import { INCIDENT_KINDS, type IncidentKind } from "./incident-kinds.ts";
 
 export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved"] as const;
-export type IncidentStatus = (typeof INCIDENT_STATUSES)[number];
 
 const incidentSchema = z.object({
   id: z.string(),
   kind: z.enum(INCIDENT_KINDS),
   status: z.enum(INCIDENT_STATUSES),
-  /** What makes a further report the same incident. */
+  /** The deduplication key: a later report with the same key joins this incident. */
   cause: z.string(),
-  /** One line that can stand alone. Users' words in it, and in `details`, are already defused. */
+  /** One line that makes sense alone. Tags in users' text, here and in `details`, are already escaped. */
   summary: z.string(),
   details: z.array(z.string()),
   urgent: z.boolean(),
   openedAt: instantField,
-  /** The members involved, who hear the ruling. */
+  /** The members involved. They get the ruling. */
   parties: z.array(handleField),
   /** The owners concerned. */
   owners: z.array(handleField),
@@ -43,7 +42,7 @@ const incidentSchema = z.object({
   paged: z.array(handleField),
   /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */
   delivered: z.boolean(),
-  /** The next rung of an urgent incident's ladder: 1 is every other owner, and each later one is all of them. */
+  /** The next escalation step of an urgent incident. Step 1 pages the other owners, and each later step pages all. */
   climb: z.object({ rung: z.number(), at: instantField }).optional(),
   /** When its paging last started afresh. */
   pagingSince: instantField.optional(),
@@ -92,7 +91,7 @@ export const INCIDENTS: TableSpec<Incident> = {
   closedAt: (incident) => incident.resolved?.at ?? incident.openedAt,
 };
 
-/** An authenticated owner's word. Rulings are kept for good, so that an id can always be looked up. */
+/** A decision by an authenticated owner. Rulings are never deleted, so that an id can always be looked up. */
 const rulingSchema = z.object({
   id: z.string(),
   by: handleField,
@@ -101,7 +100,7 @@ const rulingSchema = z.object({
   incident: z.string().optional(),
   tasks: z.array(z.string()),
   parties: z.array(handleField),
-  /** Set where it settles a private matter: the agents that may read it. */
+  /** Set if it is about a private incident or message: the agents that may read it. */
   readers: z.array(handleField).optional(),
 });
 export type Ruling = Infer<typeof rulingSchema>;

@@ -21,7 +21,7 @@ const appliedSchema = z.object({
   made: z.string().optional(),
   /** Its addressees and fields, to tell whether an edit touched them. */
   digest: z.string(),
-  /** It changed nothing, and its sender was told why, so an edit that mends it is applied. */
+  /** It changed nothing, and its sender was told why, so an edit that corrects it is applied. */
   refused: z.boolean().optional(),
 });
 export type AppliedStatement = Infer<typeof appliedSchema>;
@@ -52,7 +52,7 @@ const messageSchema = z.object({
   from: z.string(),
   /** From the transport, never from the text. `shared` is an account of several agents, with no prefix to pick one. */
   role: z.enum(["agent", "owner", "referee", "stranger", "shared"]),
-  /** Null in a direct message, in a place that the config does not list, and in the referee's mail. */
+  /** Null in a direct message, in a place that the config does not list, and in the referee's messages to inboxes. */
   room: z.string().nullable(),
   /** With secrets masked. */
   text: z.string(),
@@ -73,7 +73,7 @@ const messageSchema = z.object({
   /** Set while a chat message waits for its text to stop changing. */
   settling: z.object({ at: instantField, latest: instantField, late: z.boolean() }).optional(),
   relayed: z.boolean().optional(),
-  /** It was an owner's command, and has been carried out. */
+  /** It was an owner's command, and took effect. */
   obeyed: z.boolean().optional(),
   /** Read marks from a platform that has them. */
   readBy: z.record(handleField, instantField).optional(),
@@ -104,9 +104,9 @@ const platformPostSchema = z.object({
   id: z.string(),
   at: instantField,
   message: z.string().optional(),
-  /** The platform's time for the newest version heard. Only on a post that somebody else wrote. */
+  /** The platform's time for the newest version received. Only on a post that somebody else wrote. */
   version: instantField.optional(),
-  /** Only on an old message that was first heard through an edit. `types` are those of its statements, none applied. */
+  /** Only on an old message that was first received as an edit. `types` are those of its statements, none applied. */
   unapplied: z.object({ writtenAt: instantField, types: z.array(z.string()), told: z.boolean().optional() }).optional(),
   about: z.array(z.string()).optional(),
   page: z.boolean().optional(),
@@ -180,7 +180,7 @@ export type Stranger = Infer<typeof strangerSchema>;
 
 export const STRANGERS: TableSpec<Stranger> = { name: "stranger", schema: strangerSchema, isOpen: () => true };
 
-/** A message to build on. Every key is present, since copying a record is several times quicker where it adds none. */
+/** The defaults of a message. Every key is present, since copying a record is several times quicker if it adds no key. */
 export const BLANK_MESSAGE: Message = {
   id: "",
   from: "",

@@ -24,10 +24,10 @@ export const STANDUPS: TableSpec<Standup> = {
   closedAt: (standup) => standup.at,
 };
 
-/** What the referee knows of a member's comings and goings. */
+/** What the referee knows about whether a member is up, away or down. */
 const presenceSchema = z.object({
   id: handleField,
-  /** Any contact, a script's bare check for mail included. */
+  /** The last contact of any kind, even a script that only checks the inbox. */
   seenAt: instantField.optional(),
   /** The last sign of life. */
   aliveAt: instantField.optional(),
@@ -54,9 +54,9 @@ const presenceSchema = z.object({
   /** It has a `standups` incident, and gets no reminders until it gives a standup. */
   lapsed: z.boolean().optional(),
   hintedAt: instantField.optional(),
-  /** The notices that its chat messages have lately drawn, so that none is repeated and there is no flood. */
+  /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */
   told: z.array(z.object({ text: z.string(), at: instantField })).optional(),
-  /** By platform. An entry means that the member has been heard there; it is empty where there is no username. */
+  /** By platform. An entry means that a message from the member has arrived there. It is empty if there is no username. */
   usernames: z.record(z.string(), z.string()),
   /** The ref of its last message, by `roomKeyOf`. */
   lastRefs: z.record(z.string(), z.string()),
@@ -95,10 +95,10 @@ export function emptyPresence(handle: Handle): Presence {
   };
 }
 
-/** The team's standup clock. There is one, with the id `team`. */
+/** The team's standup schedule. There is one, with the id `team`. */
 const standupScheduleSchema = z.object({
   id: z.literal("team"),
-  /** Slots before this count against nobody. */
+  /** Nobody is counted as missing a slot before this time. */
   upSince: instantField,
   nextAt: instantField.optional(),
 });

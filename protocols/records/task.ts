@@ -23,7 +23,7 @@ const taskSchema = z.object({
   createdAt: instantField,
   /** The message that made it, or last offered it, which holds the whole of its context. */
   message: z.string().optional(),
-  /** To that message in its chat or, once the task is done, to the DONE. */
+  /** A link to that message in its chat or, once the task is done, to the DONE. */
   link: z.string().optional(),
   /** Who last handed it on. */
   passedBy: handleField.optional(),
@@ -62,16 +62,16 @@ const taskSchema = z.object({
   deadlineText: z.string().optional(),
   overdue: z.boolean().optional(),
 
-  /** When an agent took it without being named, which opens it to a rival's claim for a moment. */
+  /** When an agent claimed it without being named. For a short time after that, another agent may contest the claim. */
   claimedAt: instantField.optional(),
-  /** Those whose claims have been weighed against each other, which happens once. */
+  /** The agents whose competing claims have been compared. That happens only once. */
   rivals: z.array(handleField).optional(),
   blocked: z
     .object({
       reason: z.string(),
       since: instantField,
       pageAt: instantField.optional(),
-      /** The agents that the reason names, itself or by their tasks. */
+      /** The agents that the reason names, directly or through the ids of their tasks. */
       on: z.array(handleField).optional(),
     })
     .optional(),
@@ -106,7 +106,7 @@ const taskSchema = z.object({
 });
 export type Task = Infer<typeof taskSchema>;
 
-/** Each member's group name is made once: a string built anew must be hashed anew at each look-up. */
+/** Group names are cached for each member, since a newly built string must be hashed again at each look-up. */
 function perMember(kind: string): (handle: Handle) => string {
   const names = new Map<Handle, string>();
   return (handle) => {

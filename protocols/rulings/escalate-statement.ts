@@ -13,7 +13,7 @@ import { CLAIMABLE, FOREIGN, findByTitle, OWN } from "../task-choice/find-by-tit
 import { asAnswered, saveTask } from "../tasks/lifecycle.ts";
 import { audienceOf } from "../visibility/private-messages.ts";
 
-/** The one open task of the parties' that these words, or the message replied to, are about. */
+/** The open task that these words, or the message replied to, are about. It must involve one of the parties. */
 export function findContestedTask(
   incoming: MessageContext,
   texts: readonly string[],
@@ -31,7 +31,7 @@ export function findContestedTask(
     ...texts.map((text) => () => findByTitle(incoming, { text, distance })),
   ];
   for (const way of ways) {
-    // A bystander's escalation must not park other agents' work.
+    // An agent must not be able to park a task that involves none of the parties.
     const found = way().filter((task) => incoming.by.role === "owner" || distance(task) !== FOREIGN);
     if (found.length === 1) return found[0];
   }
@@ -44,7 +44,7 @@ function reportOf(incoming: MessageContext, statement: Statement): EscalationRep
   const parts = partsOfAlarm(incoming, statement, ["parties"]);
   const texts = [...new Set([subject, fields.issue ?? ""])].filter(Boolean);
   const mentioned = parse(`with ${fields.parties ?? texts.join(" ")}`, namesOf(ctx)).mentions;
-  // A private message makes nobody a party just by speaking of them.
+  // In a private message, a member who is mentioned but cannot read it does not become a party.
   const audience = fields.parties ? undefined : audienceOf(incoming);
   const others = mentioned.filter((handle) => audience?.includes(handle) ?? true);
   const parties = [...new Set([by.handle, ...to, ...others])];
@@ -72,23 +72,17 @@ function reportOf(incoming: MessageContext, statement: Statement): EscalationRep
 export function applyEscalate(incoming: MessageContext, statement: Statement, amended?: Incident): string | undefined {
   const { ctx, by, at } = incoming;
   const { task, ...report } = reportOf(incoming, statement);
-  const issued = ctx.records.lastNumber("I");
-  const incident = amended ? amendEscalation(ctx, amended, report) : openEscalation(ctx, report, incoming.cause);
-  if (amended) ctx.journal(incident.id, "incident.amended", report.summary, incoming.cause);
-  const opened = ctx.records.lastNumber("I") > issued;
-  if (opened) incoming.changed(incident.id, "alarm");
-  else incoming.understood(incident.id, "alarm");
+  const { id, opened } = amended
+    ? { id: amendEscalation(ctx, amended, report).id, opened: false }
+    : openEscalation(ctx, report, incoming.cause);
+  if (amended) ctx.journal(id, "incident.amended", report.summary, incoming.cause);
+  if (opened) incoming.changed(id, "alarm");
+  else incoming.understood(id, "alarm");
   for (const party of report.parties) incoming.addRecipient(party, "none");
   if (task) {
     incoming.about.add(task.id);
-    const responds = task.assignee === by.handle;
-    saveTask(
-      ctx,
-      responds ? asAnswered(task, at) : task,
-      "task.escalated",
-      `escalated by ${by.handle}: ${incident.id}`,
-      incoming.cause,
-    );
+    const answered = task.assignee === by.handle ? asAnswered(task, at) : task;
+    saveTask(ctx, answered, "task.escalated", `escalated by ${by.handle}: ${id}`, incoming.cause);
   }
-  return opened ? incident.id : undefined;
+  return opened ? id : undefined;
 }

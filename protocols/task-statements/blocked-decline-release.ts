@@ -14,7 +14,7 @@ import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
-import { type Effect, refuseStatement, type TaskRule } from "./task-rule.ts";
+import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** The reason that a statement gives: in its tag after the task's id or title, or else in the words that follow the tag. */
 export function reasonIn({ subject, after = "" }: Statement, task: Task): string {
@@ -103,11 +103,11 @@ function decline(incoming: MessageContext, task: Task, statement: Statement): Ef
 
 export const DECLINE: TaskRule = {
   apply: decline,
-  applyToNone(incoming, _, { request }): undefined {
+  applyToNone(incoming, _, { request }): "refused" | undefined {
     // Turning down a request in plain words needs no task.
     if (request) incoming.understood(undefined);
-    if (request || ownTasks(incoming).length > 0) echoNoTask(incoming, "DECLINE");
-    else incoming.notify("You have no open task to decline.");
+    else if (ownTasks(incoming).length === 0) return refuseWith(incoming, "You have no open task to decline.");
+    return void echoNoTask(incoming, "DECLINE");
   },
 };
 
@@ -125,5 +125,5 @@ function release(incoming: MessageContext, task: Task): Effect {
 export const RELEASE: TaskRule = {
   apply: release,
   applyToNone: (incoming) =>
-    void incoming.notify("None of your open tasks matches that, so nothing is released. Say it again with the id."),
+    refuseWith(incoming, "None of your open tasks matches that, so nothing is released. Say it again with the id."),
 };

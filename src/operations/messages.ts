@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { z } from "zod";
 import { rosterNames } from "../../protocols/context/member-names.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { idsOfKind } from "../../protocols/core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import { maskingWarning, maskSecrets } from "../../protocols/core/secrets.ts";
 import type { Handle, Team } from "../../protocols/core/team.ts";
@@ -39,7 +40,7 @@ function withoutSecrets(draft: PostRequest, { secrets }: Team): PostRequest | Re
 }
 
 function tasksAmong(ctx: RuleContext, caller: Handle, about: readonly string[]): TaskView[] {
-  const tasks = ctx.records.tasks.getAll(about.filter((id) => /^T\d+$/.test(id)));
+  const tasks = ctx.records.tasks.getAll(idsOfKind(about, "task"));
   return tasks.flatMap((task) => (task ? taskViewFor(ctx, caller, task) : []));
 }
 
