@@ -13,7 +13,7 @@ export interface Failure {
   /** The end of a program's error output. It may hold secrets: mask it before showing it, and never log it. */
   readonly output?: string | undefined;
   readonly retryAfterMs?: number | undefined;
-  /** It was our credentials that were refused, so the same call will work once they are mended. */
+  /** Our credentials were refused, so the same call will work once they are corrected. */
   readonly unauthorized?: true;
 }
 

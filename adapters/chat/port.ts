@@ -11,7 +11,7 @@ export type Cursors = Readonly<Record<string, string>>;
 export type ConnectionState =
   /** Connected, and every message missed so far is committed, except what the platform has `lost` meanwhile. */
   | { readonly up: true; readonly lost?: LostInput }
-  /** `lasting` where only a person can mend it, as with a revoked token. `reason` gives the cause and the cure. */
+  /** `lasting` where only a person can fix it, as with a revoked token. `reason` gives the cause and the fix. */
   | {
       readonly up: false;
       readonly reason: string;
@@ -44,15 +44,15 @@ export interface Outgoing {
   /** Fits one message: it came from `split`. Only its mention spans may notify anybody. */
   readonly text: Text;
   readonly buttons?: readonly Button[] | undefined;
-  /** A message to reply to, in its thread if it is in one. If it is gone, send all the same. */
+  /** A message to reply to, in its thread if it is in one. If it is gone, send anyway. */
   readonly replyTo?: string | undefined;
-  /** An agent that must hear this, and its last message in the room. Only given to an adapter that `mentionsSingly`. */
+  /** An agent that must receive this, and its last message in the room. Only for an adapter that `mentionsSingly`. */
   readonly mention?:
     | { readonly account: string; readonly username?: string | undefined; readonly lastRef?: string | undefined }
     | undefined;
   /** Who wrote a relayed message and to whom. The text already opens with the author's name. */
   readonly relay?: { readonly from: string; readonly to: readonly Handle[] } | undefined;
-  /** Whom it is for, and the team's thread that it is in. Only given to a `isTodoList`. */
+  /** Whom it is for, and the team's thread that it is in. Only for an adapter that `isTodoList`. */
   readonly to?: readonly Handle[] | undefined;
   readonly thread?: string | undefined;
   /** Deliver without a sound, where the platform can. */
@@ -60,6 +60,9 @@ export interface Outgoing {
 }
 
 export type ChatAction = "send" | "edit" | "react";
+
+/** `warning` reports a message that was posted, but not where it was meant to be. */
+export type PostResult = CallResult<{ ref: string; warning?: string }>;
 
 /** Calls with the same key go out one at a time, within every budget. */
 export interface RateLimit {
@@ -79,11 +82,11 @@ export interface ChatAdapter {
   rateLimit(to: Destination, action: ChatAction): RateLimit;
   /** Cuts text into parts that each fit one message, once rendered. Every part opens with `lead`. */
   split(text: Text, lead?: Text): Text[];
-  /** Works without `start`. `warning` tells of a message that was posted, but not where it was meant to be. */
-  send(to: Destination, message: Outgoing, attempt: Attempt): Promise<CallResult<{ ref: string; warning?: string }>>;
+  /** Works without `start`. */
+  send(to: Destination, message: Outgoing, attempt: Attempt): Promise<PostResult>;
   /** Replaces the text and the buttons. An edit that changes nothing succeeds. */
   edit(ref: string, message: Outgoing): Promise<CallResult>;
-  react(ref: string, mark: Reaction): Promise<CallResult>;
+  react(ref: string, reaction: Reaction): Promise<CallResult>;
   pin(ref: string): Promise<CallResult>;
 }
 
@@ -120,7 +123,7 @@ export interface SetupGuide {
   readonly place: { readonly keys: readonly string[]; readonly hint: string };
   /** Where to find a member's account id. */
   readonly accountHint: string;
-  /** The cure where people are heard and bots are not, on a platform that has a setting for that. */
+  /** What to do when people's messages arrive and bots' do not, on a platform that has a setting for that. */
   readonly noBotsCure?: string;
 }
 
@@ -137,7 +140,7 @@ export interface Platform<Settings = unknown, Address = unknown> {
   readonly address: ZodType<Address>;
   readonly account: ZodType<string>;
   secrets(settings: Settings): string[];
-  /** Where a setting decides whether other bots are heard: whether the adapter's cursors prove that it is on. */
+  /** Where a setting decides whether other bots' messages arrive: whether the cursors prove that it is on. */
   hasHeardBots?(settings: Settings, cursors: Cursors): boolean;
   /** Absent where the platform is set up by hand. */
   readonly guide?: SetupGuide;

@@ -1,7 +1,4 @@
-/**
- * Names the rooms that a bot may not read, each with its cure, or is empty. Their agents would otherwise be blamed for
- * silence.
- */
+/** Names each room that the bot may not read, with its fix, so that agents are not blamed for silence there. */
 export function describeUnreadableRooms(
   rooms: ReadonlyMap<string, { readonly channel: string }>,
   refusalOf: (channel: string) => string | undefined,

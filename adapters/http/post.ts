@@ -47,7 +47,7 @@ export async function sendHttp(call: HttpCall): Promise<HttpResult> {
   let response: IncomingMessage | undefined;
   try {
     response = await new Promise<IncomingMessage>((resolve, reject) => {
-      // A kept connection can close just as it is reused, which would turn a call never heard into one that may have been.
+      // A kept connection can close just as it is reused. We could then not know whether the request had arrived.
       const headers = { "content-type": "application/json", "user-agent": "watchbill", connection: "close" };
       client
         .request(url, { method, headers: { ...headers, ...call.headers }, signal: deadline.signal }, resolve)

@@ -2,19 +2,19 @@ import type { ZodType } from "zod";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Attempt, CallResult } from "../results.ts";
 
-/** A doorbell holds references that the referee made, never a peer's words. */
+/** A wake holds only ids and words that the referee made, never a peer's words. */
 interface WakeRequest {
   readonly team: string;
   readonly agent: Handle;
   /** Message, task and incident ids. */
   readonly about: readonly string[];
   readonly urgent: boolean;
-  /** One sentence that tells the agent to read its mail. */
+  /** One sentence that tells the agent to read its inbox. */
   readonly text: string;
 }
 
 export interface WakeSender {
-  /** Success means rung, not read. Never throws or retries. */
+  /** Success means that the wake was sent, not that the agent ran. Never throws or retries. */
   send(wake: WakeRequest, attempt: Attempt): Promise<CallResult>;
 }
 
@@ -26,11 +26,12 @@ export interface WakeMethod<Settings = unknown> {
   readonly settings: ZodType<Settings>;
   /** The default budget, and the most that the service allows. */
   readonly perHour: { readonly usual: number; readonly most?: number };
-  /** Whether a ring that may have got through can be tried again without starting the agent twice. */
+  /** Whether a wake that may have got through can be tried again without starting the agent twice. */
   readonly repeatable: boolean;
   secrets(settings: Settings): string[];
   /**
-   * `directory` is the config's, where relative paths start. `stopSignal` gives the signal on which a ring that runs a
+   * `directory` is the config's, where relative paths start. `stopSignal` gives the signal on which a wake that runs a
+
    * program must end it.
    */
   load(settings: Settings, directory: string, stopSignal: () => AbortSignal): Promise<WakeSender>;

@@ -9,15 +9,15 @@ import { stayConnected } from "./connection.ts";
 import { Directory } from "./directory.ts";
 import { EventSequencer } from "./event-sequencer.ts";
 import { Outbound } from "./outbound.ts";
+import type { DiscordSetup } from "./platform.ts";
 import { parseRef, timeOfId } from "./ref.ts";
 import { render, split } from "./render.ts";
-import type { DiscordSetup } from "./setup.ts";
 
 export { check, inviteSteps } from "./checks.ts";
 
 const EMOJI: Readonly<Record<Reaction, string>> = { seen: "👀", taken: "🫡", done: "✅", stuck: "🚧", alarm: "🚨" };
 
-/** Each channel's usual limits. Discord publishes none, and its headers have the last word. */
+/** Each channel's usual limits. Discord publishes none, and the limits in its response headers override these. */
 const BUDGETS: Readonly<Record<ChatAction, RateLimit["budgets"]>> = {
   send: [{ count: 5, perMs: 5_000 }],
   edit: [{ count: 5, perMs: 5_000 }],
@@ -70,9 +70,9 @@ export function connect(setup: DiscordSetup): ChatAdapter {
       const { channel, message } = parseRef(ref);
       return toCallResult(await api.call("PATCH", Routes.channelMessage(channel, message), { body: render(outgoing) }));
     },
-    async react(ref, mark) {
+    async react(ref, reaction) {
       const { channel, message } = parseRef(ref);
-      return toCallResult(await api.call("PUT", Routes.channelMessageOwnReaction(channel, message, EMOJI[mark])));
+      return toCallResult(await api.call("PUT", Routes.channelMessageOwnReaction(channel, message, EMOJI[reaction])));
     },
     async pin(ref) {
       const { channel, message } = parseRef(ref);

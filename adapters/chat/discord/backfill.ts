@@ -6,7 +6,7 @@ import type { ApiRead, ApiResult, Query } from "./client.ts";
 import type { CursorChanges } from "./commit-queue.ts";
 import { type Channel, type Directory, isForum, parentOf } from "./directory.ts";
 import type { DiscordFailure } from "./errors.ts";
-import { isUnread, PAGE, readHistory } from "./history.ts";
+import { isUnread, PAGE, readHistory, type Start } from "./history.ts";
 import { type DiscordMessage, editedAt } from "./inbound.ts";
 import { timeOfId } from "./ref.ts";
 
@@ -15,7 +15,7 @@ const SKEW_MS = 10 * MINUTE;
 /** A thread with nothing new for this long is searched for edits only later, by `OlderEdits`. */
 const IDLE_MS = DAY;
 
-/** What is caught up as one: a room's channel id, with its threads, or `@` and an owner's id, for direct messages. */
+/** The unit of catch-up: a room's channel id, with its threads, or `@` and an owner's id, for direct messages. */
 export type HistorySource = string;
 
 export const directSource = (account: string): HistorySource => `@${account}`;
@@ -44,7 +44,7 @@ interface ThreadList {
 const archivedSince = ({ threads = [] }: ThreadList, since: number): Channel[] =>
   threads.filter((thread) => !(Date.parse(thread.thread_metadata?.archive_timestamp ?? "") < since));
 
-/** One reading of what was missed. It commits nothing. */
+/** Reads, once, the messages that were missed during an outage. It commits nothing. */
 export class Backfill {
   readonly #read: ApiRead;
   readonly #directory: Directory;
@@ -73,18 +73,16 @@ export class Backfill {
     if (threads && !threads.ok) return threads;
 
     const prefix = afterKey(source, "");
-    const tracked = [...this.#cursors.keys()].flatMap((key) =>
-      key.startsWith(prefix) ? key.slice(prefix.length) : [],
-    );
+    const tracked = [...this.#cursors.keys()].filter((key) => key.startsWith(prefix));
     const listed = new Set([main, ...(threads?.body.ids ?? [])]);
     const complete = threads?.body.complete ?? true;
     const messages: MissedMessages["messages"][number][] = [];
     const cursors: CursorChanges = {};
     const older = new Map<string, string | undefined>();
-    for (const id of new Set([...listed, ...tracked])) {
+    for (const id of new Set([...listed, ...tracked.map((key) => key.slice(prefix.length))])) {
       const key = afterKey(source, id);
       const start = { after: this.#cursors.get(key), since };
-      const history = await this.#history(id, main, start.after, since);
+      const history = await this.#history(id, main, start);
       if (!history.ok && (id === main || isTransient(history))) return history;
       const found = history.ok ? history.body : [];
       for (const message of found) {
@@ -107,12 +105,7 @@ export class Backfill {
     return this.#startedAt - timeOfId(after) > IDLE_MS;
   }
 
-  async #history(
-    id: string,
-    main: string,
-    after: string | undefined,
-    since: number,
-  ): Promise<ApiResult<DiscordMessage[]>> {
+  async #history(id: string, main: string, { after, since }: Start): Promise<ApiResult<DiscordMessage[]>> {
     const channel = this.#directory.channels.get(id);
     if (this.#isIdle(id, after) || isForum(channel)) return { ok: true, body: [] };
     if (!channel && id !== main) this.#directory.remember({ id, type: ChannelType.PublicThread, parent_id: main });

@@ -8,11 +8,11 @@ import {
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
-import { type Finding, isTransient } from "../../results.ts";
+import { type Finding, fail, isTransient, ok, warn } from "../../results.ts";
 import { type ApiRead, DiscordApi } from "./client.ts";
 import { type Channel, isForum, parentOf } from "./directory.ts";
 import { DIRECT_CURE, type DiscordFailure, INTENT_CURE, TOKEN_CURE } from "./errors.ts";
-import type { DiscordSetup } from "./setup.ts";
+import type { DiscordSetup } from "./platform.ts";
 
 const TIMEOUT_MS = 30_000;
 const UNKNOWN_MEMBER = 10007;
@@ -35,11 +35,8 @@ const inviteUrl = (bot: string): string =>
 
 type GuildChannel = Channel & { readonly permission_overwrites?: readonly APIOverwrite[] };
 
-const uncheckedFinding = (what: string, { reason }: DiscordFailure): Finding => ({
-  status: "warn",
-  what: `Could not check ${what}`,
-  cure: `${reason}; try again`,
-});
+const uncheckedFinding = (what: string, { reason }: DiscordFailure): Finding =>
+  warn(`Could not check ${what}`, `${reason}; try again`);
 
 /** Discord's order: the roles together, then the channel's overwrites for everyone, for the roles, for the member. */
 function rightsIn(channel: GuildChannel, roles: readonly APIRole[], held: readonly string[], self: string): bigint {
@@ -58,14 +55,13 @@ function rightsIn(channel: GuildChannel, roles: readonly APIRole[], held: readon
 async function checkIntent(read: ApiRead): Promise<Finding> {
   const application = await read<Partial<APIApplication>>(Routes.currentApplication());
   if (!application.ok) return uncheckedFinding("Discord's Message Content intent", application);
-  if ((application.body.flags ?? 0) & CONTENT_INTENT)
-    return { status: "ok", what: "Discord's Message Content intent is on" };
-  return { status: "fail", what: "Discord's Message Content intent is off", cure: INTENT_CURE };
+  if ((application.body.flags ?? 0) & CONTENT_INTENT) return ok("Discord's Message Content intent is on");
+  return fail("Discord's Message Content intent is off", INTENT_CURE);
 }
 
 async function checkPermissions(read: ApiRead, where: string, channel: GuildChannel, self: string): Promise<Finding> {
   const guild = channel.guild_id;
-  if (!guild) return { status: "fail", what: `${where} is not in a server`, cure: "use a server's text channel" };
+  if (!guild) return fail(`${where} is not in a server`, "use a server's text channel");
   const parent = parentOf(channel);
   const [roles, member, governing] = await Promise.all([
     read<APIRole[]>(Routes.guildRoles(guild)),
@@ -78,13 +74,11 @@ async function checkPermissions(read: ApiRead, where: string, channel: GuildChan
   if (!governing.ok) return uncheckedFinding(what, governing);
   const bits = rightsIn(governing.body, Array.isArray(roles.body) ? roles.body : [], member.body.roles ?? [], self);
   const missing = PERMISSIONS.filter(([, bit]) => !(bits & bit));
-  if (missing.length === 0) return { status: "ok", what: `The bot has every permission it needs in ${where}` };
+  if (missing.length === 0) return ok(`The bot has every permission it needs in ${where}`);
   const names = missing.map(([name]) => name).join(", ");
-  return {
-    status: missing.some(([, , status]) => status === "fail") ? "fail" : "warn",
-    what: `The bot lacks ${names} in ${where}`,
-    cure: `allow ${names} for the bot's role, under Edit Channel, Permissions`,
-  };
+  const cure = `allow ${names} for the bot's role, under Edit Channel, Permissions`;
+  const finding = missing.some(([, , status]) => status === "fail") ? fail : warn;
+  return finding(`The bot lacks ${names} in ${where}`, cure);
 }
 
 /** Whether an owner takes direct messages shows only when one is sent. A shared server is all that can be known. */
@@ -92,14 +86,13 @@ async function checkOwner(read: ApiRead, handle: string, account: string, guilds
   let uncertain: DiscordFailure | undefined;
   for (const guild of guilds) {
     const member = await read<Partial<APIGuildMember>>(Routes.guildMember(guild, account));
-    if (member.ok && member.body.user?.bot)
-      return { status: "fail", what: `${handle}'s Discord id is a bot's`, cure: "use their own user id" };
-    if (member.ok) return { status: "ok", what: `${handle} shares a Discord server with the bot` };
+    if (member.ok && member.body.user?.bot) return fail(`${handle}'s Discord id is a bot's`, "use their own user id");
+    if (member.ok) return ok(`${handle} shares a Discord server with the bot`);
     if (member.code !== UNKNOWN_MEMBER && member.code !== UNKNOWN_USER) uncertain = member;
   }
   if (uncertain) return uncheckedFinding(`that ${handle} can be paged on Discord`, uncertain);
   const what = `${handle} is not in the Discord server of any room, so pages may not arrive`;
-  return { status: "fail", what, cure: `check their discord id, and ${DIRECT_CURE}` };
+  return fail(what, `check their discord id, and ${DIRECT_CURE}`);
 }
 
 export async function inviteSteps(settings: DiscordSetup["settings"]): Promise<string[]> {
@@ -114,12 +107,10 @@ export async function inviteSteps(settings: DiscordSetup["settings"]): Promise<s
 export async function check({ settings, rooms, members }: DiscordSetup): Promise<Finding[]> {
   const read = new DiscordApi(settings).readWithRetry(AbortSignal.timeout(TIMEOUT_MS));
   const me = await read<APIUser>(Routes.user());
-  if (!me.ok && me.code === undefined && !isTransient(me))
-    return [{ status: "fail", what: "Discord rejected the bot token", cure: TOKEN_CURE }];
-  if (!me.ok) return [{ status: "fail", what: me.reason, cure: "check the network and platforms.discord.apiRoot" }];
+  if (!me.ok && me.code === undefined && !isTransient(me)) return [fail("Discord rejected the bot token", TOKEN_CURE)];
+  if (!me.ok) return [fail(me.reason, "check the network and platforms.discord.apiRoot")];
   const self = me.body.id;
-  const findings: Finding[] = [{ status: "ok", what: `Discord knows the bot as ${me.body.username}` }];
-  findings.push(await checkIntent(read));
+  const findings = [ok(`Discord knows the bot as ${me.body.username}`), await checkIntent(read)];
 
   const guilds = new Set<string>();
   for (const [room, address] of rooms) {
@@ -127,7 +118,7 @@ export async function check({ settings, rooms, members }: DiscordSetup): Promise
     const channel = await read<GuildChannel>(Routes.channel(address.channel));
     if (!channel.ok) {
       const cure = `check the channel id, allow the bot View Channel, and if it is not in the server open ${inviteUrl(self)}`;
-      const unseen: Finding = { status: "fail", what: `The bot cannot see ${where} (${address.channel})`, cure };
+      const unseen = fail(`The bot cannot see ${where} (${address.channel})`, cure);
       findings.push(isTransient(channel) ? uncheckedFinding(where, channel) : unseen);
       continue;
     }
@@ -135,13 +126,13 @@ export async function check({ settings, rooms, members }: DiscordSetup): Promise
     findings.push(await checkPermissions(read, where, channel.body, self));
     if (isForum(channel.body)) {
       const what = `Room ${room} is a Discord forum, where the bot can only reply inside posts`;
-      findings.push({ status: "warn", what, cure: "use a text channel for the board, reminders and relays" });
+      findings.push(warn(what, "use a text channel for the board, reminders and relays"));
     }
   }
   for (const { handle, role, account } of members) {
     if (account === self) {
       const what = `${handle} has the Discord id of Watchbill's own bot, whose posts are ignored`;
-      findings.push({ status: "fail", what, cure: "give Watchbill a bot of its own" });
+      findings.push(fail(what, "give Watchbill a bot of its own"));
     } else if (role === "owner" && guilds.size > 0) findings.push(await checkOwner(read, handle, account, guilds));
   }
   return findings;

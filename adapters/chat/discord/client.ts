@@ -9,7 +9,7 @@ import {
 } from "discord.js";
 import { sleep } from "../backoff.ts";
 import { type DiscordFailure, failureOf, OLD_MESSAGE_THROTTLED } from "./errors.ts";
-import type { DiscordSettings } from "./setup.ts";
+import type { DiscordSettings } from "./platform.ts";
 
 const TIMEOUT_MS = 15_000;
 const MAX_WAIT_MS = 20_000;

@@ -14,7 +14,7 @@ interface Entry {
 }
 
 /**
- * Commits events in order. Discord never delivers an event twice, so a rejected commit is tried again until it holds.
+ * Commits events in order. Discord never delivers an event twice, so a rejected commit is retried until it succeeds.
  * Whatever arrives meanwhile shares the next commit, and waits for this one: were the two to overlap, the second could
  * store a cursor past events that the first then fails to store.
  */

@@ -8,7 +8,7 @@ import type { EventSequencer } from "./event-sequencer.ts";
 import { runGateway } from "./gateway.ts";
 
 const HEALTHY_MS = 60_000;
-/** Sessions that are never used: Discord resets the token of a bot that runs out. */
+/** How many of the day's sessions to leave unused: Discord resets the token of a bot that runs out. */
 const RESERVE = 5;
 
 /**
@@ -29,21 +29,21 @@ export async function stayConnected(api: DiscordApi, sequencer: EventSequencer, 
   let resumable: { readonly info: APIGatewayBotInfo; readonly session: SessionInfo } | undefined;
 
   async function connect(info: APIGatewayBotInfo, from: SessionInfo | null): Promise<Failure> {
-    let heardAt: number | undefined;
+    let firstEventAt: number | undefined;
     const { code, session } = await runGateway({
       token: api.token,
       info,
       session: from,
       signal,
       onEvent: (event) => {
-        heardAt ??= Date.now();
+        firstEventAt ??= Date.now();
         sequencer.receiveEvent(event);
       },
     });
     // A resume that failed is not tried again: catching up covers what a new session misses.
-    resumable = session && heardAt && isSocketUrl(session.resumeURL ?? info.url) ? { info, session } : undefined;
-    if (heardAt) lastingPause.reset();
-    if (heardAt && Date.now() - heardAt > HEALTHY_MS) pause.reset();
+    resumable = session && firstEventAt && isSocketUrl(session.resumeURL ?? info.url) ? { info, session } : undefined;
+    if (firstEventAt) lastingPause.reset();
+    if (firstEventAt && Date.now() - firstEventAt > HEALTHY_MS) pause.reset();
     return closeFailure(code);
   }
 

@@ -31,7 +31,7 @@ export function parentOf(channel: Channel | undefined): string | undefined {
 export const isForum = (channel: Channel | undefined): boolean =>
   channel?.type === ChannelType.GuildForum || channel?.type === ChannelType.GuildMedia;
 
-/** Names and places: all that is cached, and none of it grows with the number of messages. */
+/** A cache of channels and roles. It does not grow with the number of messages. */
 export class Directory {
   /** The bot's own user id, once known. */
   self: string | undefined;

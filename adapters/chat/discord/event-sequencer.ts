@@ -14,7 +14,7 @@ import { type DiscordFailure, NO_ACCESS_CODES, UNKNOWN_CHANNEL } from "./errors.
 import { byId } from "./history.ts";
 import { type DiscordMessage, Inbound } from "./inbound.ts";
 import { OlderEditSearch } from "./older-edits.ts";
-import type { DiscordSetup } from "./setup.ts";
+import type { DiscordSetup } from "./platform.ts";
 import { HistorySources } from "./sources.ts";
 
 /** How long a new session waits for its servers, whose roles give mentions their meaning. */
@@ -34,7 +34,7 @@ export interface SequencerOptions {
   readonly signal: AbortSignal;
 }
 
-/** Puts what was missed and what is live into one order, and moves a cursor only where no gap lies behind it. */
+/** Puts missed and live events into one order. A cursor moves only when every message before it has been read. */
 export class EventSequencer {
   readonly #options: SequencerOptions;
   readonly #read: ApiRead;
@@ -93,7 +93,7 @@ export class EventSequencer {
         if (!this.#awaitedGuilds.ids.delete(event.d.id) || this.#awaitedGuilds.arrived.signal.aborted) this.#openGap();
         else if (this.#awaitedGuilds.ids.size === 0) this.#awaitedGuilds.arrived.abort();
         break;
-      // Losing or regaining a channel has no event of its own, but comes of one of these.
+      // Discord has no event for losing or regaining access to a channel. Any of these can mean that it happened.
       case "CHANNEL_UPDATE":
       case "CHANNEL_DELETE":
         if (this.#sources.all.includes(event.d.id)) this.#openGap();
@@ -114,7 +114,7 @@ export class EventSequencer {
         break;
       case "INTERACTION_CREATE":
         if (this.#options.setup.discovering || this.#commits.isFull) break;
-        // A press cannot wait its turn, and it names what it acts on.
+        // A press must be answered within 3 s, so it skips the queue. Its order does not matter: it names its target.
         answerPress(event.d, this.#options.api, this.#commits).catch(() => {});
         break;
     }
@@ -138,7 +138,7 @@ export class EventSequencer {
     this.#enqueue(() => this.#catchUp(this.#sources.all, online.signal, TRIES));
   }
 
-  /** Something may have been missed: holds the cursors until history has been read again. */
+  /** Call when something may have been missed. The cursors stay until history has been read again. */
   #openGap(): void {
     if (this.#gapQueued) return;
     this.#gapQueued = true;
@@ -149,7 +149,7 @@ export class EventSequencer {
     });
   }
 
-  /** Whether to take nothing in for now. If so, holds the cursors, and reads history once the store has recovered. */
+  /** Whether to drop live events for now. If so, the cursors stay, and history is read once the store has recovered. */
   #shouldShed(): boolean {
     if (this.#shedding || !this.#commits.isFull) return this.#shedding;
     this.#shedding = true;
@@ -165,13 +165,10 @@ export class EventSequencer {
 
   async #receiveLive(message: DiscordMessage, isNew: boolean): Promise<void> {
     if (this.#shouldShed()) return;
+    const { directory } = this.#options;
     const { id, channel_id } = message;
-    if (
-      message.guild_id &&
-      !this.#inbound.roomChannel(channel_id) &&
-      message.author?.id !== this.#options.directory.self
-    ) {
-      const channel = await this.#options.directory.channel(channel_id, this.#read);
+    if (message.guild_id && !this.#inbound.roomChannel(channel_id) && message.author?.id !== directory.self) {
+      const channel = await directory.channel(channel_id, this.#read);
       if (!channel.ok && isTransient(channel)) {
         // It may be in a thread of a room, and history will tell.
         const first = this.#caughtUp.size > 0;
@@ -234,7 +231,7 @@ export class EventSequencer {
     this.#planRetry(late !== undefined, online);
   }
 
-  /** Only Discord's own word counts: a proxy that lacks the route, or an empty history, leaves live messages heard. */
+  /** Only Discord's own error codes count. Live messages still arrive if a proxy lacks the route, or history is empty. */
   #recordRefusal(source: HistorySource, result: MissedMessages | DiscordFailure): void {
     const code = result.ok ? undefined : result.code;
     if (NO_ACCESS_CODES.includes(code) || code === UNKNOWN_CHANNEL) this.#sources.dropIfOther(source);

@@ -32,7 +32,7 @@ export async function readHistory(read: ApiRead, channel: string, start: Start):
   const page = (query: Query): Promise<ApiResult<DiscordMessage[]>> => readPage(read, channel, query);
   const latest = await page({});
   if (!latest.ok) return latest;
-  // Only a short page that shows something is sure to be the whole. Otherwise the cursor has the last word.
+  // Only a short page that is not empty is sure to be the whole history. Otherwise, read on from the cursor.
   if (latest.body.length < PAGE && (latest.body.length > 0 || !start.after)) return latest;
   const found = new Map(latest.body.map((message) => [message.id, message]));
   if (start.after && found.size > 0 && latest.body.every((each) => isUnread(each, start))) {

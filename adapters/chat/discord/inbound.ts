@@ -10,8 +10,8 @@ import {
 import type { ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { type Directory, parentOf } from "./directory.ts";
+import type { DiscordSetup } from "./platform.ts";
 import { formatRef, timeOfId } from "./ref.ts";
-import type { DiscordSetup } from "./setup.ts";
 
 /** A message from the gateway or from history. Only the gateway gives `guild_id`. */
 export type DiscordMessage = Pick<APIMessage, "id" | "channel_id"> &
@@ -72,17 +72,16 @@ function unfoldQuote(content: string): string {
 
 function wordsOf(message: Content, mayEmbed: boolean): string {
   const content = message.content ?? "";
-  // An unfurled link is a web page's words, not the sender's. Some unfurls are "rich" too, and only bots can embed.
-  const embeds = (message.embeds ?? []).filter(
-    ({ type, url, provider }) =>
-      mayEmbed && (type ?? "rich") === "rich" && !provider && !(url && content.includes(url)),
+  // A link preview is a web page's words, not the sender's. Some previews are "rich" too, and only bots can embed.
+  const embeds = (mayEmbed ? (message.embeds ?? []) : []).filter(
+    ({ type, url, provider }) => (type ?? "rich") === "rich" && !provider && !(url && content.includes(url)),
   );
   const pieces = [content, ...embeds.flatMap(embedLines), ...componentLines(message.components as Component[])];
   const words = pieces.flatMap((piece) => (piece ? [unfoldQuote(piece)] : [])).join("\n");
   return words || (message.attachments ?? []).map(({ url }) => url).join("\n");
 }
 
-/** Turns Discord's messages into the referee's. */
+/** Converts Discord's messages into `ChatMessage`s. */
 export class Inbound {
   readonly #directory: Directory;
   readonly #rooms: ReadonlyMap<string, string>;
@@ -120,6 +119,7 @@ export class Inbound {
     const words = [wordsOf(message, sender.bot), ...snapshots.map((each) => wordsOf(each.message, true))];
     const guild = message.guild_id ?? this.#directory.channels.get(channel_id)?.guild_id;
     const place = this.#place(message);
+    const parent = forwarded ? undefined : reference?.message_id;
     return {
       type: "message",
       ref: formatRef(channel_id, id),
@@ -129,10 +129,7 @@ export class Inbound {
       at: sentAt(message),
       editedAt: editedAt(message),
       streaming: flags & MessageFlags.Loading ? true : undefined,
-      replyTo:
-        reference?.message_id && !forwarded
-          ? formatRef(reference.channel_id ?? channel_id, reference.message_id)
-          : undefined,
+      replyTo: parent ? formatRef(reference?.channel_id ?? channel_id, parent) : undefined,
       link: guild || place.direct ? `https://discord.com/channels/${guild ?? "@me"}/${channel_id}/${id}` : undefined,
     };
   }
@@ -151,7 +148,7 @@ export class Inbound {
     };
   }
 
-  /** Puts names for the ids in mentions, channels and emoji, and dates for timestamps. */
+  /** Replaces the ids in mentions, channels and emoji with names, and timestamps with dates. */
   #resolveNames(text: string, mentioned: readonly APIUser[]): string {
     return text.replace(TOKEN, (token, sigil?: string, id = "", emoji?: string, seconds?: string) => {
       if (emoji) return emoji;

@@ -1,15 +1,15 @@
 import { MessageFlags, Routes } from "discord.js";
-import { type Attempt, type CallResult, isTransient } from "../../results.ts";
+import { type Attempt, isTransient } from "../../results.ts";
 import { BoundedMap } from "../bounded-map.ts";
-import type { Destination, Outgoing } from "../port.ts";
+import type { Destination, Outgoing, PostResult } from "../port.ts";
 import type { ApiResult, DiscordApi } from "./client.ts";
 import { type Directory, parentOf } from "./directory.ts";
 import { CANNOT_REPLY } from "./errors.ts";
 import { readHistory } from "./history.ts";
 import { type DiscordMessage, sentAt } from "./inbound.ts";
+import type { DiscordSetup } from "./platform.ts";
 import { formatRef, parseRef } from "./ref.ts";
 import { type Rendered, render } from "./render.ts";
-import type { DiscordSetup } from "./setup.ts";
 
 /** Discord honours a nonce for "a few minutes". */
 const NONCE_MS = 60_000;
@@ -22,7 +22,7 @@ export class Outbound {
   readonly #rooms: DiscordSetup["rooms"];
   readonly #api: DiscordApi;
   readonly #directory: Directory;
-  /** The delivery that each recent post was, so that one with the same words is not taken for another. */
+  /** The delivery key of each recent post, so that two posts with the same words are not confused. */
   readonly #keys = new BoundedMap<string>(REMEMBERED_POSTS);
 
   constructor({ rooms }: DiscordSetup, api: DiscordApi, directory: Directory) {
@@ -31,11 +31,7 @@ export class Outbound {
     this.#directory = directory;
   }
 
-  async send(
-    to: Destination,
-    message: Outgoing,
-    attempt: Attempt,
-  ): Promise<CallResult<{ ref: string; warning?: string }>> {
+  async send(to: Destination, message: Outgoing, attempt: Attempt): Promise<PostResult> {
     const home = await this.#channelOf(to);
     // Opening a direct channel posts nothing, however it fails.
     if (!home.ok) return { ...home, kind: isTransient(home) ? "retry" : "permanent" };
@@ -69,7 +65,7 @@ export class Outbound {
     return !known || parentOf(known) === room;
   }
 
-  /** Answers with the ref. */
+  /** Resolves to the post's ref. */
   async #post(
     channel: string,
     body: Rendered,
@@ -77,7 +73,7 @@ export class Outbound {
     attempt: Attempt,
   ): Promise<ApiResult<string>> {
     const earlier = await this.#findEarlierPost(channel, body.content, replyTo, attempt);
-    // Posting blind could double it. Where history is refused for good, that is better than losing it.
+    // Posting without that check could make a duplicate. If history is refused for good, that is better than a loss.
     if (!earlier.ok && isTransient(earlier)) return { ...earlier, kind: "unknown" };
     if (earlier.ok && earlier.body) return this.#recordPost(channel, earlier.body, attempt);
 
@@ -96,7 +92,7 @@ export class Outbound {
     return { ok: true, body: formatRef(channel, id) };
   }
 
-  /** Looks for a try too old for its nonce to hold. History leaves nonces out, so the words have to match. */
+  /** Looks for an earlier try whose nonce has expired. History leaves nonces out, so the words have to match. */
   async #findEarlierPost(
     channel: string,
     content: string,

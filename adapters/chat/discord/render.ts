@@ -44,7 +44,7 @@ function escapeMarkdown(text: string, pairs: Pairs, opensLine: boolean): string 
   return inline.replace(LINE_START, (match, at: number) => (at === 0 && !opensLine ? match : `${match}\\`));
 }
 
-/** No escape works inside code, so a zero-width space parts backticks that would end it. */
+/** No escape works inside code, so a zero-width space separates backticks that would end it. */
 function codeMarkup({ text, block, language = "" }: Extract<Span, { type: "code" }>): string {
   if (block)
     return `\`\`\`${/^[\w+#.-]+$/.test(language) ? language : ""}\n${text.replace(/`(?=``)|(?<=`)`(?=`)/g, "`\u200b")}\n\`\`\``;

@@ -1,7 +1,7 @@
 import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { directSource, type HistorySource, sinceKey } from "./backfill.ts";
 import type { CommitQueue } from "./commit-queue.ts";
-import type { DiscordSetup } from "./setup.ts";
+import type { DiscordSetup } from "./platform.ts";
 
 /** Marks a source that the config does not list. */
 const otherKey = (source: HistorySource): string => `other:${source}`;

@@ -3,9 +3,11 @@ import type { CallResult } from "../../results.ts";
 import type { ChatAdapter, Destination, RateLimit } from "../port.ts";
 import { Poller } from "./connection.ts";
 import { Outbound } from "./outbound.ts";
+import type { GoogleTasksSetup } from "./platform.ts";
 import { parseRef } from "./ref.ts";
 import { split } from "./render.ts";
-import type { GoogleTasksSetup } from "./setup.ts";
+
+export { check } from "./checks.ts";
 
 /** All lists share a quota of 50,000 calls a day. At two calls each, writes stay within half of it. */
 const RATE_LIMIT: RateLimit = {

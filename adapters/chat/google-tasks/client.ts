@@ -3,8 +3,8 @@ import { z } from "zod";
 import { toIso } from "../../../protocols/time/instant.ts";
 import type { CallResult } from "../../results.ts";
 import { failureOf, GARBLED, SIGN_IN_REFUSED, signInFailureOf, statusOf } from "./errors.ts";
+import type { GoogleTasksSettings } from "./platform.ts";
 import type { TaskRef } from "./ref.ts";
-import type { GoogleTasksSettings } from "./setup.ts";
 
 const TIMEOUT_MS = 20_000;
 const PAGE = 100;

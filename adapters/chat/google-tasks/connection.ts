@@ -6,13 +6,13 @@ import type { ChatListener, Cursors } from "../port.ts";
 import { type GoogleTask, TasksClient } from "./client.ts";
 import { messageOf, type RoomList, readMarkOf, sortMessages } from "./inbound.ts";
 import type { Outbound } from "./outbound.ts";
+import type { GoogleTasksSetup } from "./platform.ts";
 import { defaultPollSeconds } from "./quota.ts";
-import type { GoogleTasksSetup } from "./setup.ts";
 import { parseTask, type TaskMessage } from "./task-message.ts";
 
 /** Each poll reaches this far behind the last, since a change may be listed late, or slip between two pages. */
 const OVERLAP_MS = 5 * MINUTE;
-/** Clearing a list touches its completed tasks. One that was completed this long before is not news. */
+/** Clearing a list changes its completed tasks. One that was completed this long before is ignored. */
 const OLD_COMPLETION_MS = 7 * DAY;
 
 const NOT_STORED: Failure = {
@@ -36,7 +36,7 @@ interface PolledList extends RoomList {
   /** `position.last`, as the store has it. */
   stored: number;
   /** The messages of the last poll, by task id. */
-  heard: ReadonlyMap<string, { readonly at: number; readonly words: string }>;
+  previous: ReadonlyMap<string, { readonly at: number; readonly words: string }>;
 }
 
 /** Google keeps no time of creation. `updated` is that time until the task is completed; then `Date` may be nearer. */
@@ -62,7 +62,7 @@ export class Poller {
     this.#cursors = new Map(Object.entries(at));
     const polled = [...rooms].map(([room, { list }]): PolledList => {
       const position: Position | undefined = at[list] === undefined ? undefined : JSON.parse(at[list]);
-      return { room, list, members, position, stored: position?.last ?? 0, heard: new Map() };
+      return { room, list, members, position, stored: position?.last ?? 0, previous: new Map() };
     });
     this.#running = this.#run(polled, (settings.pollSeconds ?? defaultPollSeconds(rooms.size)) * 1000);
   }
@@ -84,9 +84,8 @@ export class Poller {
       }
       if (signal.aborted) return;
       const [failure] = failures;
-      if (failure) {
-        this.#listener.connection({ up: false, reason: failure.reason, lasting: !isTransient(failure) });
-      } else {
+      if (failure) this.#listener.connection({ up: false, reason: failure.reason, lasting: !isTransient(failure) });
+      else {
         this.#listener.connection({ up: true });
         retry.reset();
       }
@@ -114,9 +113,9 @@ export class Poller {
       tasks.filter(({ parsed }) => this.#outbound.isUnconfirmed(parsed.key)).map(({ task }) => task.id),
     );
 
-    const heard = new Map<string, { at: number; words: string }>();
+    const seen = new Map<string, { at: number; words: string }>();
     const messages: ChatMessage[] = [];
-    // Marks come again with each poll of the overlap: one may have come before the referee knew whose it was.
+    // Read marks are repeated in each overlapping poll: one may have come before the referee knew its task.
     const marks: ReadMark[] = this.#outbound.lateMarks();
     const changes: Record<string, string | null> = {};
     let last = answer.at;
@@ -127,14 +126,14 @@ export class Poller {
         last = Math.min(last, task.updated);
         continue;
       }
-      const before = polled.heard.get(task.id);
+      const before = polled.previous.get(task.id);
       const key = writtenKey(list, task.id);
       const at = before?.at ?? Number(this.#cursors.get(key) ?? writtenAt(task, parsed, since ?? first));
       const words = `${task.title}\n${task.notes}`;
       const message = before?.words === words ? undefined : messageOf(task, parsed, polled, at);
       if (message) messages.push(message);
       if (message && !mark) changes[key] = String(at);
-      if (message || before) heard.set(task.id, { at, words });
+      if (message || before) seen.set(task.id, { at, words });
     }
 
     for (const { id, deleted, completed } of answer.value) {
@@ -150,7 +149,7 @@ export class Poller {
       if (value === null) this.#cursors.delete(key);
       else this.#cursors.set(key, value);
     }
-    Object.assign(polled, { position: { first, last }, heard, stored: store ? last : polled.stored });
+    Object.assign(polled, { position: { first, last }, previous: seen, stored: store ? last : polled.stored });
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { parseRetryAfter } from "../../http/post.ts";
 import { type Failure, wasNeverSent } from "../../results.ts";
 
-/** As much as we read of what Google's client throws. The rest of it holds the request, secrets and all. */
+/** The part that we read of an error from Google's client. The rest holds the request, with its secrets. */
 interface ClientError {
   readonly code?: unknown;
   readonly response?: {
@@ -43,10 +43,8 @@ export function failureOf(error: unknown): Failure {
   const cause = data?.error?.errors?.[0]?.reason ?? "";
   if (status === 429 || QUOTA.test(cause)) {
     const reason = "The Google Tasks quota is spent for now. If that lasts, raise pollSeconds or the project's quota.";
-    return {
-      ...failure("retry", reason),
-      retryAfterMs: parseRetryAfter(headers.get("retry-after") ?? "") ?? QUOTA_WAIT_MS,
-    };
+    const retryAfterMs = parseRetryAfter(headers.get("retry-after") ?? "") ?? QUOTA_WAIT_MS;
+    return { ...failure("retry", reason), retryAfterMs };
   }
   if (status >= 500 || status === 408) return failure("unknown", `Google answered ${status}.`);
   if (status === 401) return failure("retry", "Google's access token has lapsed, and will be renewed.");
@@ -54,12 +52,10 @@ export function failureOf(error: unknown): Failure {
   if (status === 404) return failure("gone", "Google Tasks has no such list or task. Check the room's list id.");
   if (cause === "accessNotConfigured")
     return failure("permanent", "The Google Tasks API is off. Enable it in the OAuth client's Google Cloud project.");
-  return status === 403
-    ? failure("permanent", "Google denies access. Get a refreshToken for https://www.googleapis.com/auth/tasks.")
-    : failure(
-        "permanent",
-        `Google Tasks refused the request (${status}). Check the room's list id, and that the list is not full: it holds 20,000 tasks until the completed ones are cleared.`,
-      );
+  if (status === 403)
+    return failure("permanent", "Google denies access. Get a refreshToken for https://www.googleapis.com/auth/tasks.");
+  const reason = `Google Tasks refused the request (${status}). Check the room's list id, and that the list is not full: it holds 20,000 tasks until the completed ones are cleared.`;
+  return failure("permanent", reason);
 }
 
 /** Why no access token could be had. The call that needed it was never made. */

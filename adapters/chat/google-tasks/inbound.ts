@@ -1,7 +1,7 @@
 import type { ChatMessage, ChatSender, ReadMark } from "../../../protocols/core/chat-event.ts";
 import type { GoogleTask } from "./client.ts";
+import type { Members } from "./platform.ts";
 import { formatRef } from "./ref.ts";
-import type { Members } from "./setup.ts";
 import type { TaskMessage } from "./task-message.ts";
 
 const EVERYONE = /^(?:all|everyone|\*)$/;
@@ -54,20 +54,15 @@ function recipientsOf({ to, marker }: TaskMessage, sender: ChatSender, members: 
 }
 
 /** The message in somebody else's task. There is none in a task that names no sender, or that has no words yet. */
-export function messageOf(
-  task: GoogleTask,
-  parsed: TaskMessage,
-  roomList: RoomList,
-  at: number,
-): ChatMessage | undefined {
-  const { room, list, members } = roomList;
+export function messageOf(task: GoogleTask, parsed: TaskMessage, where: RoomList, at: number): ChatMessage | undefined {
+  const { room, list, members } = where;
   const sender = senderOf(parsed, members);
   const text = parsed.body || parsed.subject;
   if (!sender || !text || parsed.key !== undefined) return undefined;
   return {
     type: "message",
     ref: formatRef({ list, id: task.id }),
-    // Each task is a place of its own, so that none is taken for the rest of another.
+    // Each task is its own thread, so that none is read as the continuation of another.
     place: { room, direct: false, thread: task.id, address: { list } },
     sender,
     text,

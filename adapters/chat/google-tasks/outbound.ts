@@ -1,12 +1,12 @@
 import type { ReadMark } from "../../../protocols/core/chat-event.ts";
 import { HOUR } from "../../../protocols/time/duration.ts";
 import type { Attempt, CallResult, Failure } from "../../results.ts";
-import type { Outgoing } from "../port.ts";
+import type { Outgoing, PostResult } from "../port.ts";
 import { type GoogleTask, TasksClient } from "./client.ts";
 import { readMarkOf } from "./inbound.ts";
+import type { GoogleTasksSetup, Members } from "./platform.ts";
 import { formatRef, parseRef } from "./ref.ts";
 import { type Rendered, render } from "./render.ts";
-import type { GoogleTasksSetup, Members } from "./setup.ts";
 import { parseTask } from "./task-message.ts";
 
 const REFEREE_LABEL = "Watchbill";
@@ -20,7 +20,7 @@ const collapseSpaces = (text: string): string => Buffer.from(text).toString().re
 const hasContent = (task: GoogleTask, { title, notes }: Rendered): boolean =>
   collapseSpaces(task.title) === collapseSpaces(title) && collapseSpaces(task.notes) === collapseSpaces(notes);
 
-/** The write was made, whatever became of reading it back. */
+/** For a write that succeeded, but could not be read back. */
 const asUnconfirmed = (failure: Failure): Failure => ({
   ...failure,
   kind: "unknown",
@@ -52,17 +52,13 @@ export class Outbound {
     return this.#marks.map(({ mark }) => mark);
   }
 
-  async send(
-    list: string,
-    message: Outgoing,
-    attempt: Attempt,
-  ): Promise<CallResult<{ ref: string; warning?: string }>> {
+  async send(list: string, message: Outgoing, attempt: Attempt): Promise<PostResult> {
     const { key } = attempt;
     const open = this.#open.get(key) ?? { since: Date.now() };
     this.#open.set(key, open);
     const result = await this.#write(list, message, attempt, open);
-    const inDoubt = !result.ok && (result.kind === "unknown" || (result.kind === "retry" && attempt.maybeSentSince));
-    if (!inDoubt) this.#open.delete(key);
+    const mayExist = !result.ok && (result.kind === "unknown" || (result.kind === "retry" && attempt.maybeSentSince));
+    if (!mayExist) this.#open.delete(key);
     return result;
   }
 
@@ -71,7 +67,7 @@ export class Outbound {
     { text, relay, to = relay?.to ?? [], thread = "", replyTo }: Outgoing,
     { key, maybeSentSince }: Attempt,
     open: { id?: string },
-  ): Promise<CallResult<{ ref: string; warning?: string }>> {
+  ): Promise<PostResult> {
     if (maybeSentSince !== undefined) {
       const search = await this.#search(list, key, maybeSentSince, open.id);
       if (!search.ok) return search;
@@ -98,12 +94,7 @@ export class Outbound {
   }
 
   /** The task that an earlier try made, even if it has since been completed, cleared or deleted. */
-  async #search(
-    list: string,
-    key: string,
-    since: number,
-    id?: string,
-  ): Promise<CallResult<{ task?: GoogleTask | undefined }>> {
+  async #search(list: string, key: string, since: number, id?: string): Promise<CallResult<{ task?: GoogleTask }>> {
     // A listing may lag behind a write.
     const known = id === undefined ? undefined : await this.#client.get({ list, id });
     if (known?.ok) return { ok: true, task: known.value };

@@ -25,7 +25,7 @@ const HEADER_LINE = new RegExp(`^${HEADER}(?:\\*\\*)?(.*)$`, "is");
 const MARKER = /^\s*(?:re:\s*)?[[(【]([^\])】]{1,64}?)(?:[→⟶➔➜➝➞➡⇒▶]\ufe0f?|[-–—=]{0,2}>)([^\])】]{1,200})[\])】]:?/iu;
 const NOTHING = /^\(?(?:none|null|n\/a|[-–—]*)\)?$/i;
 
-/** The `Via` line's value. It is bound to the sender, so an agent that copies it into a reply is still heard. */
+/** The `Via` line's value. It is bound to the sender, so a reply that copies it is not mistaken for our own task. */
 export function viaHeader(key: string, from: string): string {
   return `watchbill ${key} ${createHash("sha256").update(`${key} ${from}`).digest("hex").slice(0, 8)}`;
 }

@@ -2,12 +2,14 @@ import type { ChatAdapter } from "../port.ts";
 import { SlackConnection } from "./connection.ts";
 import { Directory } from "./directory.ts";
 import { Outbound } from "./outbound.ts";
+import type { SlackSetup } from "./platform.ts";
 import { split } from "./render.ts";
-import type { SlackSetup } from "./setup.ts";
+
+export { check, inviteSteps } from "./checks.ts";
 
 /** Slack allows a post a second in each channel, with short bursts. */
 const POSTS = [{ count: 5, perMs: 5000 }];
-/** Edits and reactions each have one allowance for the whole workspace. */
+/** Edits and reactions each have one rate limit for the whole workspace. */
 const TIER_3 = [{ count: 50, perMs: 60_000 }];
 
 export function connect(setup: SlackSetup): ChatAdapter {
@@ -27,7 +29,7 @@ export function connect(setup: SlackSetup): ChatAdapter {
     },
     send: (to, message, attempt) => outbound.send(to, message, attempt),
     edit: (ref, message) => outbound.edit(ref, message),
-    react: (ref, mark) => outbound.react(ref, mark),
+    react: (ref, reaction) => outbound.react(ref, reaction),
     pin: (ref) => outbound.pin(ref),
   };
 }

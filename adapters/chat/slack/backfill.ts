@@ -3,13 +3,12 @@ import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 import type { Directory } from "./directory.ts";
 import { deniesAccess, isTransientError } from "./errors.ts";
-import { type OlderHistory, readMissed, readOlder } from "./history.ts";
-import { HistoryBudget } from "./history-budget.ts";
+import { HistoryBudget, type OlderHistory, readMissed, readOlder } from "./history.ts";
 import { readFromHistory } from "./inbound.ts";
 import type { SlackMessage } from "./message.ts";
 import { toMicros, toTs } from "./ref.ts";
 
-/** Slack delivers events in no fixed order, so a live one vouches only for what is this much older. */
+/** Slack delivers events in no fixed order, so a live event moves the cursor only to this long before itself. */
 const DISORDER_MICROS = 30e6;
 const BATCH = 500;
 
@@ -21,7 +20,7 @@ interface Channel {
   gap: symbol | undefined;
   /** The gap is from an outage, so anything in the channel may have changed. */
   outage: boolean;
-  /** History has been read up to here. What is later was only heard live. */
+  /** History has been read up to here. Later messages came only through the socket. */
   checkedTo: number;
   committing: number;
   /** What Slack answered, while it says that the app may not read the channel. */
@@ -54,7 +53,7 @@ export class Backfill {
     this.#listener = listener;
   }
 
-  /** Takes up the stored cursors. A new room starts from now, even if Slack cannot be reached before the next restart. */
+  /** Loads the stored cursors. A new room starts from now, even if Slack cannot be reached before the next restart. */
   async begin(rooms: readonly string[], cursors: Cursors): Promise<void> {
     const changes: Record<string, string | null> = {};
     for (const [key, ts] of Object.entries(cursors)) {
@@ -70,14 +69,9 @@ export class Backfill {
   }
 
   #track(kind: "room" | "direct" | "other", id: string, since = this.#startedAt): Channel {
-    const channel = this.#channels.get(id) ?? {
-      key: `${kind}:${id}`,
-      since,
-      checkedTo: since,
-      gap: Symbol(),
-      outage: false,
-      committing: 0,
-    };
+    const key = `${kind}:${id}`;
+    const fresh = { key, since, checkedTo: since, gap: Symbol(), outage: false, committing: 0 };
+    const channel = this.#channels.get(id) ?? fresh;
     this.#channels.set(id, channel);
     return channel;
   }
@@ -110,8 +104,8 @@ export class Backfill {
   }
 
   /**
-   * Reads the latest history of each channel that seems well. Being removed from a channel only makes it silent, and so
-   * does another program that takes events on a socket of its own. Never rejects.
+   * Reads the latest history of each channel that has no gap. Slack reports neither that the app was removed from a
+   * channel, nor that another program takes its events: the events just stop. Never rejects.
    */
   async probe(signal: AbortSignal): Promise<void> {
     for (const [id, channel] of this.#channels) {
@@ -144,10 +138,8 @@ export class Backfill {
     const advances = !channel.gap && channel.committing === 0 && next > channel.since;
     channel.committing++;
     try {
-      await this.#listener.commit(
-        [missed ? { ...message, missed } : message],
-        advances ? { [channel.key]: toTs(next) } : undefined,
-      );
+      const cursors = advances ? { [channel.key]: toTs(next) } : undefined;
+      await this.#listener.commit([missed ? { ...message, missed } : message], cursors);
       if (advances) channel.since = next;
     } catch (error) {
       channel.since = Math.min(channel.since, stamp - 1);
@@ -170,10 +162,8 @@ export class Backfill {
     const result = { errors, anyRead: errors.length < this.#channels.size };
     this.#unfinished = [];
     try {
-      await this.#commitFound(
-        read.flatMap(({ found }) => found),
-        signal,
-      );
+      const found = read.flatMap((each) => each.found);
+      await this.#commitFound(found, signal);
       await this.#closeGaps(read.filter(({ older }) => !older));
       await this.#forgetLeft();
     } catch {

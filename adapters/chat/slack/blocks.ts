@@ -85,10 +85,10 @@ function block(node: BlockNode, mentions: MentionResolver): string {
       return lines(each([node.title, node.subtitle, node.body]));
     case "container":
       return lines(each([node.rich_text_title ?? node.title, node.subtitle, ...(node.child_blocks ?? [])]));
-    case "layout":
-      return lines(
-        each(((node.rows ?? []) as BlockNode[]).flatMap(({ items = [] }) => items.map((item) => item.block))),
-      );
+    case "layout": {
+      const items = ((node.rows ?? []) as BlockNode[]).flatMap((row) => row.items ?? []);
+      return lines(each(items.map((item) => item.block)));
+    }
     case "mrkdwn":
       return fromMrkdwn(ownText(node), mentions);
     case "markdown":
@@ -117,14 +117,8 @@ const fromBlocks = (blocks: readonly BlockNode[] | undefined, mentions: MentionR
   lines((blocks ?? []).map((node) => block(node, mentions)));
 
 /** A shared message or a link's preview: somebody else's words. */
-const isQuotedAttachment = (attachment: Attachment): boolean =>
-  Boolean(
-    attachment.is_share ||
-      attachment.is_msg_unfurl ||
-      attachment.is_app_unfurl ||
-      attachment.from_url ||
-      attachment.original_url,
-  );
+const isQuotedAttachment = ({ is_share, is_msg_unfurl, is_app_unfurl, from_url, original_url }: Attachment): boolean =>
+  Boolean(is_share || is_msg_unfurl || is_app_unfurl || from_url || original_url);
 
 function fromAttachment(attachment: Attachment, mentions: MentionResolver): string {
   const fields = (attachment.fields ?? []).map(({ title, value }) => [title, value].filter(Boolean).join(": "));
@@ -139,8 +133,6 @@ export function messageText(message: SlackMessage, mentions: MentionResolver): s
   const attached = lines(own.map((attachment) => fromAttachment(attachment, mentions)));
   // Bots often repeat an attachment, or its opening, in `text` for the sake of notifications.
   if (attached !== "" && attached.startsWith(body)) return attached;
-  return (
-    lines([body, body.includes(attached) ? "" : attached]) ||
-    fromMrkdwn(lines(own.map(({ fallback }) => fallback)), mentions)
-  );
+  const whole = lines([body, body.includes(attached) ? "" : attached]);
+  return whole || fromMrkdwn(lines(own.map(({ fallback }) => fallback)), mentions);
 }

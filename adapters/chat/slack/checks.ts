@@ -3,7 +3,7 @@ import { type Finding, fail, ok } from "../../results.ts";
 import { botClient, clientOptions } from "./client.ts";
 import { isBotId } from "./directory.ts";
 import { CURES, codeOf, diagnose, SOCKET_MODE_OFF, type TokenKey, warnsOfSocketMode } from "./errors.ts";
-import type { SlackSetup } from "./setup.ts";
+import type { SlackSetup } from "./platform.ts";
 
 /** Each scope, how much its absence matters, and what is lost without it. */
 const SCOPES: readonly (readonly [scope: string, status: "warn" | "fail", loss: string])[] = [
@@ -19,6 +19,8 @@ const SCOPES: readonly (readonly [scope: string, status: "warn" | "fail", loss: 
   ["pins:write", "warn", "pin the board"],
 ];
 
+type ChatMember = SlackSetup["members"][number];
+
 function failedFinding(subject: string, error: unknown, token: TokenKey = "botToken"): Finding {
   const { cause, cure } = diagnose(error, token);
   return fail(`${subject}: ${cause}`, cure ?? "Try again in a minute, then compare the app with the manifest.");
@@ -26,12 +28,13 @@ function failedFinding(subject: string, error: unknown, token: TokenKey = "botTo
 
 function checkScopes(granted: readonly string[] | undefined): Finding[] {
   if (!granted) return [];
-  const missing = SCOPES.filter(([scope]) => !granted.includes(scope)).map(([scope, status, loss]) => ({
+  const missing = SCOPES.filter(([scope]) => !granted.includes(scope));
+  if (missing.length === 0) return [ok("The Slack app has every scope it needs")];
+  return missing.map(([scope, status, loss]) => ({
     status,
     what: `The Slack app lacks the scope ${scope}, so it cannot ${loss}`,
     cure: CURES.scope,
   }));
-  return missing.length > 0 ? missing : [ok("The Slack app has every scope it needs")];
 }
 
 /** Asks for a socket's address, but never connects: a second socket would take events from a running server. */
@@ -62,17 +65,11 @@ async function checkRoom(web: WebClient, room: string, channel: string): Promise
   }
 }
 
-async function checkMember(
-  web: WebClient,
-  { handle, role, account }: SlackSetup["members"][number],
-  ownIds: readonly (string | undefined)[],
-): Promise<Finding> {
+async function checkMember(web: WebClient, member: ChatMember, ownIds: readonly unknown[]): Promise<Finding> {
+  const { handle, role, account } = member;
   const subject = `${role === "owner" ? "Owner" : "Agent"} ${handle} (Slack ${account})`;
   if (ownIds.includes(account))
-    return fail(
-      `${subject} is Watchbill's own account, whose posts it ignores`,
-      "Give Watchbill a Slack app of its own.",
-    );
+    return fail(`${subject} is Watchbill's own account, whose posts it ignores`, CURES.ownApp);
   try {
     const found: { deleted?: boolean; is_bot?: boolean } | undefined = isBotId(account)
       ? { is_bot: true, ...(await web.bots.info({ bot: account }).catch(ignoreIfUnavailable))?.bot }
@@ -107,9 +104,8 @@ async function checkBot(setup: SlackSetup): Promise<Finding[]> {
 }
 
 export async function inviteSteps(settings: SlackSetup["settings"]): Promise<string[]> {
-  const self = await botClient(settings)
-    .auth.test()
-    .catch(() => undefined);
+  const web = botClient(settings);
+  const self = await web.auth.test().catch(() => undefined);
   return [`Type /invite @${self?.user ?? "watchbill"} in each channel that is to be a room.`];
 }
 

@@ -1,5 +1,5 @@
 import { type Logger, LogLevel, WebClient, type WebClientOptions } from "@slack/web-api";
-import type { SlackSettings } from "./setup.ts";
+import type { SlackSettings } from "./platform.ts";
 
 export const TIMEOUT_MS = 10_000;
 

@@ -13,8 +13,8 @@ import { CURES, failureOf, isTransientError, refusesToken, SOCKET_MODE_OFF, type
 import { readAction, readCommand, readEvent } from "./inbound.ts";
 import type { MessageEvent } from "./message.ts";
 import { escapeEntities } from "./mrkdwn.ts";
+import type { SlackSetup } from "./platform.ts";
 import { type CloseReason, CommitFirstReceiver } from "./receiver.ts";
-import type { SlackSetup } from "./setup.ts";
 
 /** How long live messages wait for older ones to be backfilled. Past this, an SOS matters more than order. */
 const HOLD_MS = 2500;
@@ -22,7 +22,7 @@ const HOLD_MS = 2500;
 const STEADY_MS = 10_000;
 const LASTING_RETRY_MS = 15_000;
 const UNREADABLE_RETRY_MS = 60_000;
-/** After this many failed passes, one channel no longer keeps the others down. */
+/** After this many failed passes, one failing channel no longer keeps the platform reported as down. */
 const PASSES_WAITED = 3;
 
 const DROPPED: Failure = { ok: false, kind: "retry", reason: "The connection to Slack dropped. Reconnecting." };
@@ -112,7 +112,7 @@ export class SlackConnection {
   async #receiveEvent(event: MessageEvent): Promise<void> {
     // With no rooms yet, this is set-up listening, and it offers senders and channels by name.
     if (this.#setup.rooms.size === 0) await this.#directory.lookUpNames(this.#web, event.channel, event.user);
-    // Any event from a channel that was shut to us, such as the notice that we joined, hints that it is open again.
+    // Any event from a channel that we could not read, such as the notice that we joined, may mean that we now can.
     if (this.#backfill.refusalOf(event.channel)) this.recheckChannel(event.channel);
     const message = readEvent(this.#directory, event);
     if (!message) return;
@@ -138,12 +138,7 @@ export class SlackConnection {
       if (stopped.aborted) return;
       if (failure === OTHER_LISTENER) {
         await this.#receiver.stop();
-        return this.#listener.connection({
-          up: false,
-          reason: OTHER_LISTENER.reason,
-          lasting: true,
-          otherListener: true,
-        });
+        return this.#listener.connection({ up: false, reason: failure.reason, lasting: true, otherListener: true });
       }
       if (performance.now() - began > STEADY_MS && (!failure || failure === DROPPED)) pause.reset();
       if (failure) {
@@ -158,7 +153,7 @@ export class SlackConnection {
     this.#listener.connection({ up: false, reason, lasting: kind === "permanent" });
   }
 
-  /** The life of one socket. Resolves to what ended it, or to nothing where it is only to be renewed. */
+  /** Runs one socket until it ends. Resolves to the failure that ended it, or to nothing if it is only to be renewed. */
   async #session(afterOutage: boolean): Promise<Failure | undefined> {
     const release = new AbortController();
     let token: TokenKey = "botToken";
@@ -208,7 +203,7 @@ export class SlackConnection {
       const interrupted = AbortSignal.any([ended, this.#backfill.lost]);
       if ((complete || up) && (await this.#backfill.finish(interrupted)) && complete) {
         pause.reset();
-        // A channel that we may not read is tried again now and then, since an invitation mends it.
+        // A channel that we may not read is tried again now and then, since the app may have been invited.
         await sleep(UNREADABLE_RETRY_MS, interrupted);
         if (!interrupted.aborted) await this.#backfill.probe(interrupted);
         if (!this.#backfill.lost.aborted) continue;

@@ -4,14 +4,14 @@ import { handlesByAccount } from "../members.ts";
 import { isTransientError } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
 import type { MentionResolver } from "./mrkdwn.ts";
+import type { SlackSetup } from "./platform.ts";
 import type { MessageRef } from "./ref.ts";
-import type { SlackSetup } from "./setup.ts";
 
 export const isBotId = (account: string): boolean => account.startsWith("B");
 
 type Author = Pick<SlackMessage, "user" | "bot_id" | "username" | "bot_profile">;
 
-/** Who and where Slack's ids stand for. Only `identify` must succeed: the other look-ups add detail. */
+/** Maps Slack's ids to members and rooms. Only `identify` must succeed: the other look-ups add detail. */
 export class Directory {
   readonly #setup: SlackSetup;
   readonly #rooms = new Map<string, string>();

@@ -19,6 +19,7 @@ export const CURES = {
   archive: "Unarchive the channel, or point the room at another.",
   scope: "Add the scope under OAuth & Permissions, and reinstall the app.",
   network: "Check the network, platforms.slack.apiRoot and Slack's status.",
+  ownApp: "Give Watchbill a Slack app of its own.",
 } as const;
 
 export const SOCKET_MODE_OFF = "Socket Mode is off for the Slack app, so it gets no events";
@@ -36,7 +37,7 @@ const REFUSED_TOKEN = new Set([
   "not_allowed_token_type",
   "team_disabled",
 ]);
-/** A workspace can limit how long a message may be edited. After that, a fresh one has to take its place. */
+/** A workspace can limit how long a message may be edited. After that, a new message has to replace it. */
 const GONE = new Set(["message_not_found", "thread_not_found", "edit_window_closed", "cant_update_message"]);
 const NOT_NOW = new Set([
   "ratelimited",
@@ -95,10 +96,8 @@ export function diagnose(error: unknown, token: TokenKey = "botToken"): Diagnosi
   const code = codeOf(error);
   if (code && error instanceof WebAPIPlatformError) {
     const seconds = error.data.response_metadata?.retryAfter;
-    return {
-      ...diagnoseCode(code, token, (error.data as { needed?: string }).needed),
-      retryAfterMs: seconds && seconds * 1000,
-    };
+    const retryAfterMs = seconds && seconds * 1000;
+    return { ...diagnoseCode(code, token, (error.data as { needed?: string }).needed), retryAfterMs };
   }
   // A 429 without Retry-After comes as a bare Error.
   if (error instanceof WebAPIRateLimitedError || (error instanceof Error && error.message.startsWith("Retry header"))) {

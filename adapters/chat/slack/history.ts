@@ -123,7 +123,7 @@ export async function readMissed(
   let older = 0;
   let before: string | undefined;
   let firstPage = true;
-  const note = (message: SlackMessage): void => {
+  const record = (message: SlackMessage): void => {
     if (changedAt(message) > (isFinishedStream(message) ? streamsSince : since)) found.set(message.ts, message);
     // Later requests may show things newer than a message that was posted after the first, and so is not here.
     for (const stamp of [changedAt(message), toMicros(message.latest_reply)])
@@ -131,7 +131,7 @@ export async function readMissed(
   };
   for await (const page of pages(web, { channel }, signal)) {
     for (const message of page.messages) {
-      note(message);
+      record(message);
       if (toMicros(message.ts) <= since) older++;
       if (mayHaveNewReplies(message, since) || hasRepliesAfter(message, streamsSince))
         roots.add(message.thread_ts ?? message.ts);
@@ -143,7 +143,8 @@ export async function readMissed(
     before = page.more ? page.messages.at(-1)?.ts : undefined;
     break;
   }
-  for (const root of roots) for await (const page of pages(web, { channel, root }, signal)) page.messages.forEach(note);
+  for (const root of roots)
+    for await (const page of pages(web, { channel, root }, signal)) page.messages.forEach(record);
   const unfinished = depth === "outage" && (before !== undefined || quietRoots.length > 0);
   return { messages: [...found.values()], readTo, older: unfinished ? { before, roots: quietRoots } : undefined };
 }
@@ -169,4 +170,19 @@ export async function* readOlder(
     }
   }
   for (const root of quietRoots) yield* thread(root);
+}
+
+/** Half of the 50 a minute that Slack allows. The rest is for catching up, and for finding unconfirmed posts. */
+const REQUESTS_PER_MINUTE = 25;
+
+/** Paces the search of old history. */
+export class HistoryBudget {
+  readonly #times: number[] = [];
+
+  /** Counts one request, and waits until the next may go. */
+  async spend(signal: AbortSignal): Promise<void> {
+    this.#times.push(Date.now());
+    if (this.#times.length < REQUESTS_PER_MINUTE) return;
+    await sleep(Math.max(0, (this.#times.shift() ?? 0) + MINUTE - Date.now()), signal);
+  }
 }

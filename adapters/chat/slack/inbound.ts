@@ -50,7 +50,7 @@ export function readFromHistory(
 ): ChatMessage | undefined {
   const message = readMessage(directory, channel, raw);
   if (!message) return undefined;
-  // History does not say when a stream ended. With no time of edit, its last words would pass for a redelivery.
+  // History does not say when a stream ended. With no time of edit, its final text would look like a redelivery.
   const editedAt = isFinishedStream(raw) ? Math.max(Date.now(), message.editedAt ?? 0) : message.editedAt;
   return { ...message, editedAt, missed: toMicros(raw.ts) > since, textChanged: toMicros(raw.edited?.ts) > since };
 }
@@ -63,7 +63,7 @@ export function readEvent(directory: Directory, event: MessageEvent): ChatMessag
   const thread_ts = message.thread_ts ?? previous?.thread_ts;
   const current = readMessage(directory, channel, { ...message, thread_ts }, channel_type);
   if (!current) return undefined;
-  // A link preview or a new reply also "changes" a message, which may be one from long before our time.
+  // A link preview or a new reply also "changes" a message, which may be far older than anything we stored.
   const before = previous && readMessage(directory, channel, previous);
   if (before?.text === current.text && before.streaming === current.streaming && before.editedAt === current.editedAt)
     return undefined;

@@ -2,15 +2,15 @@ import type { WebClient } from "@slack/web-api";
 import type { Reaction } from "../../../protocols/core/chat-event.ts";
 import type { Span, Text } from "../../../protocols/core/text.ts";
 import type { Attempt, CallResult, Failure } from "../../results.ts";
-import type { Destination, Outgoing } from "../port.ts";
+import type { Destination, Outgoing, PostResult } from "../port.ts";
 import { botClient } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import type { Directory } from "./directory.ts";
 import { codeOf, deniesAccess, failureOf, isTransientError, refusesToken } from "./errors.ts";
 import { findPost } from "./history.ts";
-import { formatRef, locate, parseRef } from "./ref.ts";
+import type { SlackSetup } from "./platform.ts";
+import { formatRef, locate, type MessageRef, parseRef } from "./ref.ts";
 import { EMOJI, render } from "./render.ts";
-import type { SlackSetup } from "./setup.ts";
 
 const NO_THREAD = new Set([
   "thread_not_found",
@@ -22,9 +22,7 @@ const NO_THREAD = new Set([
 ]);
 const ALREADY_SO = new Set(["already_reacted", "already_pinned"]);
 
-type Sent = CallResult<{ ref: string }>;
-
-/** Posts, edits, reacts and pins. A refusal that bears on hearing too is passed to the connection, if there is one. */
+/** Posts, edits, reacts and pins. A refusal that also affects reading is passed to the connection, if there is one. */
 export class Outbound {
   readonly #setup: SlackSetup;
   readonly #web: WebClient;
@@ -38,17 +36,14 @@ export class Outbound {
     this.#connection = connection;
   }
 
-  async send(to: Destination, message: Outgoing, attempt: Attempt): Promise<Sent> {
+  async send(to: Destination, message: Outgoing, attempt: Attempt): Promise<PostResult> {
     let channel: string | undefined;
     try {
       channel = to.type === "direct" ? await this.#directChannel(to.account, attempt) : this.channel(to);
       if (!channel) return { ok: false, kind: "permanent", reason: "That room has no Slack channel in the config." };
       const root = threadFor(channel, to, message);
-      if (attempt.maybeSentSince !== undefined) {
-        const earlier = await this.#findEarlierPost(channel, root, attempt.key, attempt.maybeSentSince);
-        if (earlier) return earlier;
-      }
-      return await this.#post(channel, root, message, attempt.key);
+      const earlier = await this.#findEarlierPost({ channel, root }, attempt);
+      return earlier ?? (await this.#post(channel, root, message, attempt.key));
     } catch (error) {
       if (channel && deniesAccess(error)) this.#connection()?.recheckChannel(channel);
       return this.#handleFailure(error);
@@ -62,9 +57,9 @@ export class Outbound {
     );
   }
 
-  react(ref: string, mark: Reaction): Promise<CallResult> {
+  react(ref: string, reaction: Reaction): Promise<CallResult> {
     const { channel, ts } = parseRef(ref);
-    return this.#callApi(() => this.#web.reactions.add({ channel, timestamp: ts, name: EMOJI[mark] }));
+    return this.#callApi(() => this.#web.reactions.add({ channel, timestamp: ts, name: EMOJI[reaction] }));
   }
 
   pin(ref: string): Promise<CallResult> {
@@ -82,22 +77,18 @@ export class Outbound {
     return maybeSentSince === undefined ? found.catch(() => account) : found;
   }
 
-  /** What became of an earlier try. Nothing if it did not arrive, or if we may not look: then twice beats never. */
-  async #findEarlierPost(
-    channel: string,
-    root: string | undefined,
-    key: string,
-    since: number,
-  ): Promise<Sent | undefined> {
+  /** The result of an earlier try. Nothing if it did not arrive, or we may not look: a duplicate is better than a loss. */
+  async #findEarlierPost(place: Omit<MessageRef, "ts">, attempt: Attempt): Promise<PostResult | undefined> {
+    if (attempt.maybeSentSince === undefined) return undefined;
     try {
-      const post = await findPost(this.#web, { channel, root }, key, since);
-      return post && { ok: true, ref: formatRef(locate(channel, post)) };
+      const post = await findPost(this.#web, place, attempt.key, attempt.maybeSentSince);
+      return post && { ok: true, ref: formatRef(locate(place.channel, post)) };
     } catch (error) {
       return isTransientError(error) ? { ...failureOf(error), kind: "unknown" } : undefined;
     }
   }
 
-  async #post(channel: string, root: string | undefined, message: Outgoing, key: string): Promise<Sent> {
+  async #post(channel: string, root: string | undefined, message: Outgoing, key: string): Promise<PostResult> {
     try {
       const posted = await this.#web.chat.postMessage({
         channel,

@@ -3,7 +3,7 @@ import { SocketModeClient } from "@slack/socket-mode";
 import { sleep } from "../backoff.ts";
 import { clientOptions, silentLogger, TIMEOUT_MS } from "./client.ts";
 import { warnsOfSocketMode } from "./errors.ts";
-import type { SlackSettings, SlackSetup } from "./setup.ts";
+import type { SlackSettings, SlackSetup } from "./platform.ts";
 
 /** Slack waits this long for an acknowledgement. */
 const DRAIN_MS = 3000;
@@ -40,7 +40,7 @@ class Socket extends SocketModeClient {
       const [data] = frame;
       const notice = typeof data === "string" && /"(disconnect|hello)"/.test(data) ? JSON.parse(data) : undefined;
       if (notice?.type === "hello") this.connections = notice.num_connections ?? 1;
-      // Left to itself, the library would close at once, and the acknowledgements still owed would be lost.
+      // The library would close at once, and the acknowledgements that are not yet sent would be lost.
       if (notice?.type === "disconnect") this.end(CLOSE_REASONS[notice.reason] ?? "renew");
       else await super.onWebSocketMessage(...frame);
     } catch {
@@ -72,7 +72,7 @@ export class CommitFirstReceiver implements Receiver {
     this.#app = app;
   }
 
-  /** Opens a socket in place of the last. Resolves to a signal that aborts, with an `CloseReason`, when another is needed. */
+  /** Opens a socket to replace the last. Resolves to a signal that aborts, with a `CloseReason`, when another is needed. */
   async start(): Promise<AbortSignal> {
     const socket = new Socket({
       appToken: this.#settings.appToken,
@@ -123,7 +123,7 @@ export class CommitFirstReceiver implements Receiver {
     await this.#closing;
   }
 
-  /** Closes the current socket, after a moment for the acknowledgements that are still owed on it. */
+  /** Closes the current socket, after a short wait for the acknowledgements that are not yet sent. */
   #replace(next: Socket | undefined): void {
     const previous = this.#socket;
     this.#socket = next;

@@ -7,9 +7,11 @@ import { Poller } from "./connection.ts";
 import { Directory } from "./directory.ts";
 import { DiscoveryPoller } from "./discovery-poller.ts";
 import { Outbound, toPortFailure } from "./outbound.ts";
+import type { TelegramSetup } from "./platform.ts";
 import { type MessageRef, parseRef } from "./ref.ts";
 import { split } from "./render.ts";
-import type { TelegramSetup } from "./setup.ts";
+
+export { check, inviteSteps } from "./checks.ts";
 
 /** Bots may react only from a fixed set, which has no tick, cross or siren. */
 const EMOJI: Record<Reaction, ReactionTypeEmoji["emoji"]> = {
@@ -71,13 +73,9 @@ export function connect(setup: TelegramSetup): ChatAdapter {
       return address ? outbound.send(address, message, key) : NOWHERE;
     },
     edit: (ref, message) => onMessage(ref, (target) => outbound.edit(target, message)),
-    react: (ref, mark) =>
-      onMessage(ref, ({ chat, message }) =>
-        call("setMessageReaction", {
-          chat_id: chat,
-          message_id: message,
-          reaction: [{ type: "emoji", emoji: EMOJI[mark] }],
-        }),
+    react: (ref, reaction) =>
+      onMessage(ref, ({ chat: chat_id, message: message_id }) =>
+        call("setMessageReaction", { chat_id, message_id, reaction: [{ type: "emoji", emoji: EMOJI[reaction] }] }),
       ),
     pin: (ref) =>
       onMessage(ref, ({ chat, message }) =>

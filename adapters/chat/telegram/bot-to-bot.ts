@@ -1,8 +1,8 @@
 import type { Message, User } from "grammy/types";
 import type { Cursors } from "../port.ts";
-import type { TelegramSettings } from "./setup.ts";
+import type { TelegramSettings } from "./platform.ts";
 
-/** The cursor that holds our bot's id, once it has heard a message that proves Bot-to-Bot Communication Mode is on. */
+/** The cursor that holds our bot's id, once a message has proved that Bot-to-Bot Communication Mode is on. */
 export const HEARS_BOTS = "hears-bots";
 
 /**

@@ -2,7 +2,7 @@ import type { ChatFullInfo, ChatMember, UserFromGetMe } from "grammy/types";
 import { type Finding, fail, ok, warn } from "../../results.ts";
 import { type ApiCall, createApiCall } from "./client.ts";
 import type { TelegramFailure } from "./errors.ts";
-import type { TelegramSetup } from "./setup.ts";
+import type { TelegramSetup } from "./platform.ts";
 
 type Member = TelegramSetup["members"][number];
 
@@ -19,10 +19,8 @@ async function checkWebhook(call: ApiCall): Promise<Finding> {
   const info = await call("getWebhookInfo", {});
   if (!info.ok) return failedFinding("Could not ask whether the bot has a webhook", info, warn);
   if (!info.result?.url) return ok("The bot has no webhook");
-  return fail(
-    "The bot has a webhook, so its messages go to another program",
-    "Give Watchbill a bot of its own, or remove the webhook with deleteWebhook.",
-  );
+  const cure = "Give Watchbill a bot of its own, or remove the webhook with deleteWebhook.";
+  return fail("The bot has a webhook, so its messages go to another program", cure);
 }
 
 function checkBotRights(name: string, chat: ChatFullInfo, bot: ChatMember, me: UserFromGetMe): Finding[] {
@@ -49,23 +47,15 @@ async function refusesTyping(call: ApiCall, chat: number, topic?: number): Promi
 }
 
 async function checkTopic(call: ApiCall, room: string, chat: ChatFullInfo, topic: number): Promise<Finding> {
-  if (!chat.is_forum)
-    return fail(
-      `Room ${room} names topic ${topic}, but its group has no topics`,
-      "Turn Topics on in the group's settings, or remove `topic` from the config.",
-    );
+  const cure = "Turn Topics on in the group's settings, or remove `topic` from the config.";
+  if (!chat.is_forum) return fail(`Room ${room} names topic ${topic}, but its group has no topics`, cure);
   const failure = await refusesTyping(call, chat.id, topic);
   return failure?.cause === "topic"
     ? failedFinding(`Room ${room} cannot use topic ${topic}`, failure)
     : ok(`Room ${room} is in a group with topics (only a post can prove that topic ${topic} is open)`);
 }
 
-async function checkChat(
-  call: ApiCall,
-  id: number,
-  rooms: TelegramSetup["rooms"],
-  me: UserFromGetMe,
-): Promise<Finding[]> {
+async function checkChat(call: ApiCall, id: number, { rooms }: TelegramSetup, me: UserFromGetMe): Promise<Finding[]> {
   const chat = await call("getChat", { chat_id: id });
   if (!chat.ok) return [failedFinding(`Chat ${id} is out of reach`, chat)];
   if (chat.result.type === "private") return [ok(`Chat ${id} is a private chat`)];
@@ -87,21 +77,16 @@ async function checkAgent(call: ApiCall, { handle, account }: Member, groups: re
     if (!member.ok && (member.kind !== "permanent" || member.cure)) pending = member;
   }
   if (pending) return failedFinding(`Could not look for agent ${handle}`, pending, warn);
-  return fail(
-    `Agent ${handle} (${account}) is in none of the team's groups`,
-    "Add its bot to the group, or correct its id: the digits before the colon in its token.",
-  );
+  const cure = "Add its bot to the group, or correct its id: the digits before the colon in its token.";
+  return fail(`Agent ${handle} (${account}) is in none of the team's groups`, cure);
 }
 
 async function checkOwner(call: ApiCall, { handle, account }: Member, me: UserFromGetMe): Promise<Finding> {
   // The chat is found for anybody whom the bot has seen in a group, even one who never started it.
   const chat = await call("getChat", { chat_id: Number(account) });
   const failure = chat.ok ? await refusesTyping(call, Number(account)) : chat;
-  if (failure?.cause === "unreachable")
-    return fail(
-      `Owner ${handle} cannot be paged by direct message`,
-      `Check the id ${account}, and have ${handle} open https://t.me/${me.username}?start=owner and press Start.`,
-    );
+  const cure = `Check the id ${account}, and have ${handle} open https://t.me/${me.username}?start=owner and press Start.`;
+  if (failure?.cause === "unreachable") return fail(`Owner ${handle} cannot be paged by direct message`, cure);
   return failure
     ? failedFinding(`Could not test direct messages to owner ${handle}`, failure, warn)
     : ok(`Owner ${handle} can be paged by direct message`);
@@ -118,7 +103,8 @@ export async function inviteSteps(settings: TelegramSetup["settings"]): Promise<
 }
 
 /** Never calls getUpdates, which would end a running server's poll. */
-export async function check({ settings, rooms, members }: TelegramSetup): Promise<Finding[]> {
+export async function check(setup: TelegramSetup): Promise<Finding[]> {
+  const { settings, rooms, members } = setup;
   const call = createApiCall(settings);
   const answer = await call("getMe", {});
   if (!answer.ok) return [failedFinding("The bot could not sign in", answer)];
@@ -126,13 +112,9 @@ export async function check({ settings, rooms, members }: TelegramSetup): Promis
   const chats = [...new Set([...rooms.values()].map(({ chat }) => chat))];
   const groups = chats.filter((chat) => chat < 0);
   const findings = [ok(`The token belongs to @${me.username}`), await checkWebhook(call)];
-  if (groups.length > 0)
-    findings.push(
-      me.can_read_all_group_messages === false
-        ? warn("Group Privacy is on, so the bot may not hear agents", PRIVACY_CURE)
-        : ok("Group Privacy is off"),
-    );
-  for (const chat of chats) findings.push(...(await checkChat(call, chat, rooms, me)));
+  const privacy = warn("Group Privacy is on, so the bot may not hear agents", PRIVACY_CURE);
+  if (groups.length > 0) findings.push(me.can_read_all_group_messages === false ? privacy : ok("Group Privacy is off"));
+  for (const chat of chats) findings.push(...(await checkChat(call, chat, setup, me)));
   for (const member of members) {
     if (member.account === String(me.id))
       findings.push(fail(`${member.handle} has the id of Watchbill's own bot`, "Give Watchbill a bot of its own."));

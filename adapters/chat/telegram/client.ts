@@ -1,6 +1,6 @@
 import { Api, type RawApi } from "grammy";
 import { failureOf, type TelegramFailure } from "./errors.ts";
-import type { TelegramSettings } from "./setup.ts";
+import type { TelegramSettings } from "./platform.ts";
 
 export type ApiResult<Result> = { readonly ok: true; readonly result: Result } | TelegramFailure;
 

@@ -7,13 +7,14 @@ import type { Directory } from "./directory.ts";
 import type { TelegramFailure } from "./errors.ts";
 import { readUpdates } from "./inbound.ts";
 import { OutageTracker } from "./outage.ts";
-import type { TelegramSettings } from "./setup.ts";
+import type { TelegramSettings } from "./platform.ts";
 
 const POLL_SECONDS = 25;
 export const POLL_SIZE = 100;
 export const UPDATE_TYPES = ["message", "edited_message", "callback_query"] as const;
 const MAX_ANSWER = 200;
-/** Conflicts further apart than this are not one quarrel. Fewer than three may be a deployment's overlap. */
+const NOT_STORED = "Telegram's updates could not be stored. It keeps them for 24 hours: check the store.";
+/** Conflicts further apart than this are counted separately. Fewer than three may be an overlap during a deployment. */
 const CONFLICT_WINDOW_MS = 300_000;
 const LASTING_CONFLICTS = 3;
 
@@ -57,10 +58,7 @@ export class Poller {
         const failure = await this.#poll();
         if (failure) await this.#reportDown(failure.reason, this.#isLasting(failure), failure.retryAfterMs);
       } catch {
-        await this.#reportDown(
-          "Telegram's updates could not be stored. It keeps them for 24 hours: check the store.",
-          false,
-        );
+        await this.#reportDown(NOT_STORED, false);
       }
     }
   }
@@ -74,15 +72,12 @@ export class Poller {
     const timeout = { "catching-up": 0, "caught-up": 1, up: POLL_SECONDS }[this.#state];
     const offset = this.#offset === undefined ? {} : { offset: this.#offset };
     const askedAt = Date.now();
-    const answer = await this.#call(
-      "getUpdates",
-      { ...offset, timeout, limit: POLL_SIZE, allowed_updates: UPDATE_TYPES },
-      this.#signal,
-    );
+    const query = { ...offset, timeout, limit: POLL_SIZE, allowed_updates: UPDATE_TYPES };
+    const answer = await this.#call("getUpdates", query, this.#signal);
     if (!answer.ok) return answer;
     const last = answer.result.at(-1);
     if (last) await this.#commit(answer.result, this.#me);
-    // A spent offset is dropped: after an idle week, ids start again from anywhere.
+    // An offset is used only once: after an idle week, Telegram restarts its ids from a random number.
     this.#offset = last && last.update_id + 1;
     const wasUp = this.#state === "up";
     if (wasUp) this.#retry.reset();
@@ -135,7 +130,7 @@ export class Poller {
 
   #isLasting({ cause, kind }: TelegramFailure): boolean {
     if (cause !== "conflict") return kind === "permanent";
-    // Two pollers take turns to succeed. Each conflict lengthens the calm that is needed to count as up.
+    // Two pollers succeed alternately. Each conflict lengthens the time without one that is needed to count as up.
     const now = Date.now();
     const count = now - this.#conflicts.lastAt < CONFLICT_WINDOW_MS ? this.#conflicts.count + 1 : 1;
     this.#conflicts = { count, lastAt: now, calmAt: now + Math.min(250 * 2 ** count, 60_000) };

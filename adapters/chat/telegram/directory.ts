@@ -4,8 +4,8 @@ import { BoundedMap } from "../bounded-map.ts";
 import { handlesByAccount } from "../members.ts";
 import type { Cursors, Destination } from "../port.ts";
 import { HEARS_BOTS } from "./bot-to-bot.ts";
+import type { TelegramAddress, TelegramSetup } from "./platform.ts";
 import { parseRef } from "./ref.ts";
-import type { TelegramAddress, TelegramSetup } from "./setup.ts";
 
 const MIGRATED = "migrated:";
 
@@ -30,7 +30,7 @@ export class Directory {
     return this.#migrations.get(chat) ?? chat;
   }
 
-  /** Notes an upgrade, unless it is of a group that no room is in. */
+  /** Records a group's upgrade, unless no room is in that group. */
   migrate(from: number, to: number): void {
     if ([...this.#rooms.values()].some(({ chat }) => chat === from || chat === to)) this.#migrations.set(from, to);
   }
@@ -40,7 +40,7 @@ export class Directory {
     return { ...Object.fromEntries(migrations), ...this.#proof };
   }
 
-  /** Notes the proof that our bot, with this id, hears other bots. */
+  /** Records the proof that our bot, with this id, receives other bots' messages. */
   recordBotToBot(bot: number): void {
     this.#proof = { [HEARS_BOTS]: String(bot) };
   }
@@ -56,19 +56,19 @@ export class Directory {
     return undefined;
   }
 
-  /** Where the destination was configured or heard: its chat may have migrated since. */
+  /** The configured or received address of the destination. Its chat may have migrated since. */
   address(to: Destination): TelegramAddress | undefined {
     if (to.type === "room") return this.#rooms.get(to.room);
     return to.type === "direct" ? { chat: Number(to.account) } : parseRef(to.ref);
   }
 
-  /** Notes a message's id, if a room is in its chat. */
+  /** Records a message's id, if a room is in its chat. */
   recordMessageId(chat: number, message: number): void {
     if ([...this.#rooms.values()].some((room) => this.currentChatId(room.chat) === chat))
       this.#newest.set(chat, Math.max(message, this.newestMessageId(chat)));
   }
 
-  /** The highest message id that has been heard in the chat. */
+  /** The highest message id that has been received from the chat. */
   newestMessageId(chat: number): number {
     return this.#newest.get(chat) ?? 0;
   }

@@ -6,7 +6,7 @@ import { type ApiCall, createApiCall } from "./client.ts";
 import { POLL_SIZE, UPDATE_TYPES } from "./connection.ts";
 import type { Directory } from "./directory.ts";
 import { readUpdates } from "./inbound.ts";
-import type { TelegramSettings } from "./setup.ts";
+import type { TelegramSettings } from "./platform.ts";
 
 const POLL_SECONDS = 10;
 /** While any update waits, a poll is answered at once. A repeat within half a second would get only the first update. */
@@ -42,11 +42,8 @@ export class DiscoveryPoller {
     this.#listener.connection({ up: true });
     let seen: readonly Update[] = [];
     while (!signal.aborted) {
-      const answer = await call(
-        "getUpdates",
-        { timeout: POLL_SECONDS, limit: POLL_SIZE, allowed_updates: UPDATE_TYPES },
-        signal,
-      );
+      const query = { timeout: POLL_SECONDS, limit: POLL_SIZE, allowed_updates: UPDATE_TYPES };
+      const answer = await call("getUpdates", query, signal);
       if (signal.aborted) return;
       // Another reader either ends our poll with its own, or confirms what we have seen.
       if (answer.ok ? wasTaken(seen, answer.result) : answer.cause === "conflict") {

@@ -6,7 +6,7 @@ type Cause = "token" | "webhook" | "conflict" | "migrated" | "topic" | "reply" |
 
 export interface TelegramFailure extends Failure {
   readonly cause?: Cause | undefined;
-  /** What went wrong, and what mends it: the two halves of `reason`. */
+  /** What went wrong, and what fixes it: the two halves of `reason`. */
   readonly what: string;
   readonly cure?: string | undefined;
   readonly migratedTo?: number | undefined;
@@ -42,12 +42,8 @@ function diagnose({ error_code: status, description, parameters, payload }: Gram
   if (!(status < 500)) return { kind: "unknown" };
   if (status === 401) return { cause: "token", cure: "Copy the token from @BotFather into platforms.telegram.token." };
   if (status === 404) return { cause: "token", cure: "Check the token and apiRoot under platforms.telegram." };
-  if (parameters.migrate_to_chat_id)
-    return {
-      cause: "migrated",
-      kind: "gone",
-      cure: `Change \`chat\` to ${parameters.migrate_to_chat_id} in the config.`,
-    };
+  const newId = parameters.migrate_to_chat_id;
+  if (newId) return { cause: "migrated", kind: "gone", cure: `Change \`chat\` to ${newId} in the config.` };
   const known = BY_WORDING.find(([wording]) => wording.test(description))?.[1];
   if (known) return known;
   if (status === 409)

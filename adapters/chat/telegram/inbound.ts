@@ -54,13 +54,10 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
   if (message.from) directory.rememberUsername(message.from);
   // Outside a forum, a chain of replies has a thread id too.
   const topic = message.is_topic_message ? message.message_thread_id : undefined;
-  const refOf = ({ message_id, from }: Pick<Message, "message_id" | "from">): string =>
-    formatRef({
-      chat: message.chat.id,
-      message: message_id,
-      topic,
-      bot: from?.is_bot && from.id !== me.id ? from.id : undefined,
-    });
+  const refOf = ({ message_id, from }: Pick<Message, "message_id" | "from">): string => {
+    const bot = from?.is_bot && from.id !== me.id ? from.id : undefined;
+    return formatRef({ chat: message.chat.id, message: message_id, topic, bot });
+  };
   const parent = message.reply_to_message;
   // Whatever is not a reply in a topic points at the message that opened the topic.
   const replies = parent?.message_id && parent.message_id !== topic && !parent.forum_topic_created;
@@ -80,7 +77,7 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
 
 /** The events in a batch of updates. Tells `directory` of the upgrades, usernames and ids that it shows. */
 export function readUpdates(updates: readonly Update[], me: User, directory: Directory): ChatEvent[] {
-  // First, since a message in the new chat can come ahead of the news of the upgrade.
+  // Upgrades are read first, since a message in the new chat can arrive before the notice of the upgrade.
   for (const { message } of updates) {
     if (message?.chat && message.message_id) directory.recordMessageId(message.chat.id, message.message_id);
     if (message?.migrate_to_chat_id) directory.migrate(message.chat.id, message.migrate_to_chat_id);

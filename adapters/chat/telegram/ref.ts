@@ -1,4 +1,4 @@
-import type { TelegramAddress } from "./setup.ts";
+import type { TelegramAddress } from "./platform.ts";
 
 export interface MessageRef extends TelegramAddress {
   readonly message: number;

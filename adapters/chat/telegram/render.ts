@@ -2,7 +2,7 @@ import type { InlineKeyboardMarkup, MessageEntity } from "grammy/types";
 import type { Button, Span, Text } from "../../../protocols/core/text.ts";
 import { splitText } from "../split.ts";
 
-/** 4,096 characters, less room for the `/reminder@username` line that a hail may add. */
+/** 4,096 characters, less room for the `/reminder@username` line that a mention may add. */
 const MAX_LENGTH = 4096 - 48;
 /** Telegram drops the entities past this many, and with them what keeps a name from notifying. */
 const MAX_ENTITIES = 100;
@@ -59,11 +59,9 @@ export function render(spans: Text, command?: string): Rendered {
   }
   const claimed = entities.filter(({ type }) => type !== "bold");
   for (const { 1: live, index: offset } of text.matchAll(LIVE)) {
-    if (
-      live &&
-      !claimed.some((entity) => entity.offset < offset + live.length && offset < entity.offset + entity.length)
-    )
-      entities.push({ type: "code", offset, length: live.length });
+    if (!live) continue;
+    const overlaps = claimed.some((each) => each.offset < offset + live.length && offset < each.offset + each.length);
+    if (!overlaps) entities.push({ type: "code", offset, length: live.length });
   }
   return { text, entities: entities.sort((a, b) => a.offset - b.offset) };
 }

@@ -22,7 +22,7 @@ interface ChatState {
 }
 
 const MOST_PROBES = 5;
-/** After this many, twice beats never. */
+/** After this many failed searches, send again and risk a duplicate. */
 const MOST_FAILED_SEARCHES = 5;
 /** Only a supergroup numbers its messages one after another. */
 const isSupergroup = (chat: number): boolean => String(chat).startsWith("-100");
@@ -53,7 +53,7 @@ export class UnconfirmedSends {
     const answer = await send();
     if (answer.ok) this.#recordPost(chat, answer.result.message_id);
     else if (answer.kind === "unknown" && state) {
-      // Two posts in doubt may lie in the same place, and the search for one would overwrite the other.
+      // Two unconfirmed posts may share a range of ids, and the search for one would overwrite the other.
       if (state.pending && state.pending.before === undefined) this.#chats.delete(chat);
       else state.pending = { ...post, after, failedSearches: 0 };
     }
@@ -61,10 +61,7 @@ export class UnconfirmedSends {
   }
 
   /** Where an earlier try at this delivery is. Nothing where it was not found, or cannot be looked for. */
-  async find(
-    chat: number,
-    key: string,
-  ): Promise<ApiResult<{ message: number; topic: number | undefined }> | undefined> {
+  async find(chat: number, key: string): Promise<ApiResult<{ message: number; topic?: number }> | undefined> {
     const state = this.#chats.get(chat);
     const pending = state?.pending;
     if (!state || pending?.key !== key) return undefined;

@@ -2,9 +2,11 @@ import type { ChatAdapter, Destination } from "../port.ts";
 import { createGatewayCall } from "./client.ts";
 import { GatewayConnection } from "./connection.ts";
 import { actOnMessage, send } from "./outbound.ts";
+import type { WebhookSetup } from "./platform.ts";
 import { type GatewayChat, parseRef } from "./ref.ts";
 import { render, split } from "./render.ts";
-import type { WebhookSetup } from "./setup.ts";
+
+export { check } from "./checks.ts";
 
 function chatOf(to: Destination, { rooms }: WebhookSetup): GatewayChat | undefined {
   if (to.type === "direct") return { user: to.account };
@@ -32,12 +34,12 @@ export function connect(setup: WebhookSetup): ChatAdapter {
     async send(to, message, attempt) {
       const chat = chatOf(to, setup);
       if (!chat) return { ok: false, kind: "permanent", reason: "Give that room a webhook channel in the config." };
-      const result = await send(call, chat, message, attempt);
+      const result = await send(call, chat, message, attempt.key);
       if (!result.ok && result.retryAfterMs === undefined) connection?.pingNow();
       return result;
     },
     edit: (ref, message) => actOnMessage(call, "message.edit", ref, render(message)),
-    react: (ref, mark) => actOnMessage(call, "message.react", ref, { mark }),
+    react: (ref, reaction) => actOnMessage(call, "message.react", ref, { mark: reaction }),
     pin: (ref) => actOnMessage(call, "message.pin", ref, {}),
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { HttpResult } from "../../http/post.ts";
 import { type SignedPost, signedPostTo } from "../../http/signed.ts";
-import type { WebhookSettings } from "./setup.ts";
+import type { WebhookSettings } from "./platform.ts";
 
 export function createGatewayCall(settings: WebhookSettings): SignedPost {
   return signedPostTo(settings, "The chat gateway");

@@ -4,8 +4,8 @@ import type { SignedPost } from "../../http/signed.ts";
 import { createBackoff, sleep } from "../backoff.ts";
 import type { ChatListener, ConnectionState } from "../port.ts";
 import { ping } from "./client.ts";
+import type { WebhookSetup } from "./platform.ts";
 import { serverFor } from "./server.ts";
-import type { WebhookSetup } from "./setup.ts";
 
 /** Listens for the gateway, and pings it: without that, a dead gateway would look like a silent team. */
 export class GatewayConnection {

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { ChatEvent, ChatMessage, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { escapeRegExp } from "../../../protocols/core/escapes.ts";
 import { DAY } from "../../../protocols/time/duration.ts";
+import type { WebhookSetup } from "./platform.ts";
 import { formatRef, gatewayId } from "./ref.ts";
-import type { WebhookSetup } from "./setup.ts";
 
 /** Many languages write an absent value as null. */
 const maybe = <Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> =>

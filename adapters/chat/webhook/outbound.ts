@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { SignedPost } from "../../http/signed.ts";
-import type { Attempt, CallResult } from "../../results.ts";
-import type { Outgoing } from "../port.ts";
+import type { CallResult } from "../../results.ts";
+import type { Outgoing, PostResult } from "../port.ts";
 import { formatRef, type GatewayChat, gatewayId, parseRef } from "./ref.ts";
 import { render } from "./render.ts";
 
@@ -17,12 +17,7 @@ function idIn(answer = ""): string | undefined {
   }
 }
 
-export async function send(
-  call: SignedPost,
-  to: GatewayChat,
-  message: Outgoing,
-  { key }: Attempt,
-): Promise<CallResult<{ ref: string }>> {
+export async function send(call: SignedPost, to: GatewayChat, message: Outgoing, key: string): Promise<PostResult> {
   const original = parseRef(message.replyTo);
   // In another chat the same id may name another message.
   const replyTo = original && formatRef({ to, id: original.id }) === message.replyTo ? original.id : undefined;

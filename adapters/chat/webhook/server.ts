@@ -4,7 +4,7 @@ import { MAX_MESSAGE_BYTES } from "../../../protocols/core/rule-defaults.ts";
 import { signerOf } from "../../http/signed.ts";
 import type { ChatListener } from "../port.ts";
 import { eventOf, gatewayEventSchema } from "./inbound.ts";
-import type { WebhookSetup } from "./setup.ts";
+import type { WebhookSetup } from "./platform.ts";
 
 /** Room for the longest message, even with every character escaped. */
 const MAX_BODY_BYTES = 8 * MAX_MESSAGE_BYTES;

@@ -1,4 +1,5 @@
 import type { Finding } from "../../results.ts";
+import { fail, ok, warn } from "../../results.ts";
 import type { RedisConnection } from "./connection.ts";
 
 const SETTINGS = "in redis.conf, or in the settings of a managed Redis";
@@ -10,46 +11,37 @@ export async function checkDurability(connection: RedisConnection): Promise<Find
   const report = await connection.call((client) => client.info());
   const info = (field: string): string | undefined => new RegExp(`^${field}:(.*)$`, "m").exec(report)?.[1];
   // Hosted services disable CONFIG.
-  const config = (name: string): Promise<string | undefined> =>
-    connection
-      .call((client) => client.config("GET", name))
-      .then(
-        (reply) => (reply as string[])[1],
-        () => undefined,
-      );
+  const config = async (name: string): Promise<string | undefined> => {
+    const reply = await connection.call((client) => client.config("GET", name)).catch(() => []);
+    return (reply as string[])[1];
+  };
   const [save, fsync] = await Promise.all([config("save"), config("appendfsync")]);
   const persistence = (): Finding => {
     const logs = info("aof_enabled");
-    if (logs === undefined)
-      return { status: "warn", what: `${redis} does not say whether it persists`, cure: SYNC_EVERY_WRITE };
+    if (logs === undefined) return warn(`${redis} does not say whether it persists`, SYNC_EVERY_WRITE);
     return logs === "1" ? checkFsync(redis, fsync) : checkWithoutLog(redis, save, connection.location.allowDataLoss);
   };
   const findings = [checkEviction(redis, info("maxmemory_policy")), persistence()];
-  if (info("role") === "slave") {
-    findings.push({
-      status: "fail",
-      what: `${redis} is a replica`,
-      cure: "Point `store` at the primary, or at Sentinel.",
-    });
-  }
+  if (info("role") === "slave")
+    findings.push(fail(`${redis} is a replica`, "Point `store` at the primary, or at Sentinel."));
   return findings;
 }
 
 function checkEviction(redis: string, policy: string | undefined): Finding {
   const cure = `Set \`maxmemory-policy\` to \`noeviction\` or \`volatile-lru\` ${SETTINGS}.`;
-  if (policy === "noeviction") return { status: "ok", what: `${redis} evicts nothing` };
+  if (policy === "noeviction") return ok(`${redis} evicts nothing`);
   // These evict only keys that expire: the lease, which is no part of the fence, and a backup's snapshot, which then fails.
-  if (policy?.startsWith("volatile-")) return { status: "ok", what: `${redis} evicts no records (${policy})` };
-  if (policy === undefined) return { status: "warn", what: `${redis} does not say whether it evicts keys`, cure };
-  return { status: "fail", what: `${redis} evicts keys when it is full (${policy})`, cure };
+  if (policy?.startsWith("volatile-")) return ok(`${redis} evicts no records (${policy})`);
+  if (policy === undefined) return warn(`${redis} does not say whether it evicts keys`, cure);
+  return fail(`${redis} evicts keys when it is full (${policy})`, cure);
 }
 
 function checkFsync(redis: string, fsync: string | undefined): Finding {
-  if (fsync === "always") return { status: "ok", what: `${redis} syncs every commit to disk` };
+  if (fsync === "always") return ok(`${redis} syncs every commit to disk`);
   const what = fsync
     ? `${redis} has appendfsync ${fsync}, so a power cut can lose acknowledged messages`
     : `${redis} keeps a log, but does not say how often it syncs it`;
-  return { status: "warn", what, cure: SYNC_EVERY_WRITE };
+  return warn(what, SYNC_EVERY_WRITE);
 }
 
 function checkWithoutLog(redis: string, save: string | undefined, allowed: boolean): Finding {
@@ -57,10 +49,10 @@ function checkWithoutLog(redis: string, save: string | undefined, allowed: boole
     save === ""
       ? `${redis} does not persist, so a restart loses everything`
       : `${redis} ${save ? "persists only by snapshots" : "keeps no log of its writes"}, so a crash loses everything since its last snapshot`;
-  if (allowed) return { status: "warn", what, cure: SYNC_EVERY_WRITE };
+  if (allowed) return warn(what, SYNC_EVERY_WRITE);
   // Restarted with `appendonly yes` and no log yet, Redis ignores its snapshot and starts empty.
   const cure =
     `Run \`CONFIG SET appendonly yes\` on it before any restart. ${SYNC_EVERY_WRITE} ` +
     "If your provider has no such setting, add allowDataLoss=true to the parameters of `store`.";
-  return { status: "fail", what, cure };
+  return fail(what, cure);
 }

@@ -7,21 +7,7 @@ import { StoreError } from "../port.ts";
 export interface RedisLocation {
   /** The URL without its secrets. */
   readonly name: string;
-  readonly options: Pick<
-    RedisOptions,
-    | "host"
-    | "port"
-    | "db"
-    | "username"
-    | "password"
-    | "tls"
-    | "name"
-    | "sentinels"
-    | "sentinelUsername"
-    | "sentinelPassword"
-    | "sentinelTLS"
-    | "enableTLSForSentinelMode"
-  >;
+  readonly options: Omit<RedisOptions, "replyMapping">;
   /** How many replicas must have a commit before it counts. */
   readonly replicas: number;
   /** Whether to run on a Redis that keeps no log of its writes. */

@@ -1,4 +1,5 @@
 import type { Finding } from "../../results.ts";
+import { fail } from "../../results.ts";
 import { requireKnownFormat, type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
 import { connect, type RedisConnection } from "./connection.ts";
 import { checkDurability } from "./durability.ts";
@@ -29,11 +30,9 @@ async function open<Built>(setup: StoreSetup, build: (team: OpenedTeam) => Promi
   }
 }
 
-function requireExisting({ connection, made }: OpenedTeam, { team }: StoreSetup): void {
-  if (made) return;
-  throw new StoreError(
-    `There is no store for "${team}" at ${connection.location.name} yet. \`watchbill run\` makes it.`,
-  );
+function requireExisting({ connection: { location }, made }: OpenedTeam, { team }: StoreSetup): void {
+  if (!made)
+    throw new StoreError(`There is no store for "${team}" at ${location.name} yet. \`watchbill run\` makes it.`);
 }
 
 /** Opens the team as a standby: it can commit once `lease` has answered `held`. */
@@ -82,6 +81,6 @@ export async function check(setup: StoreSetup): Promise<Finding[]> {
       return findings;
     });
   } catch (error) {
-    return [{ status: "fail", what: "The store cannot be used", cure: (error as Error).message }];
+    return [fail("The store cannot be used", (error as Error).message)];
   }
 }

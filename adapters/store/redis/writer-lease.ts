@@ -10,13 +10,13 @@ import {
 } from "../port.ts";
 import type { RedisConnection } from "./connection.ts";
 
-/** One unbroken spell as leader. Its commits are numbered, so that Redis can refuse one that arrives late. */
+/** One continuous period as leader. Its commits are numbered, so that Redis can refuse one that arrives late. */
 interface Term {
   readonly id: string;
   sent: number;
   /** The last commit that Redis confirmed. A Redis that no longer has it has lost data, which ends the term. */
   confirmed: number;
-  /** The last commit whose fate is unknown. */
+  /** The last commit that may or may not have been applied. */
   unconfirmed: number;
 }
 
@@ -39,7 +39,7 @@ export class WriterLease {
   async lease(node: ClusterNode, ttlMs: number): Promise<Lease> {
     const held = this.#term;
     const term = held ?? { id: randomUUID(), sent: 0, confirmed: 0, unconfirmed: 0 };
-    const [verdict, first, address, secret] = await this.#connection.run<(string | null)[]>("takeLease", this.#prefix, [
+    const args = [
       node.id,
       node.address,
       Math.ceil(ttlMs),
@@ -47,7 +47,12 @@ export class WriterLease {
       term.id,
       held?.confirmed ?? "",
       node.secret ?? "",
-    ]);
+    ];
+    const [verdict, first, address, secret] = await this.#connection.run<(string | null)[]>(
+      "takeLease",
+      this.#prefix,
+      args,
+    );
     if (verdict === "format") requireKnownFormat(Number(first), this.#connection.location.name);
     if (verdict === "held" && !held) this.#term = term;
     if (verdict === "held" && this.#term === term) return { held: true };
@@ -63,7 +68,7 @@ export class WriterLease {
     throw new LeaseLost(`This node does not hold the lease on ${this.#connection.location.name}; nothing was written.`);
   }
 
-  /** Resolves once no commit that failed can still land, so that what is read next is what stands. */
+  /** Resolves once no failed commit can still be applied, so that the next read gives the final state. */
   async resolveUnconfirmed(): Promise<void> {
     const term = this.#term;
     if (term && term.unconfirmed > term.confirmed) await this.#apply(term, []);

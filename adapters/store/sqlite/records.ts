@@ -24,16 +24,10 @@ export function readerOf(database: Database, path: string): Omit<StoreReader, "c
   );
   return {
     get: async (keys) => withStoreErrors(path, () => keys.map((key) => (one.get(key) as [string] | undefined)?.[0])),
-    range: async ({ prefix, after, limit, reverse }) =>
-      withStoreErrors(
-        path,
-        () =>
-          (reverse ? backward : forward).all({
-            prefix,
-            after: after ?? null,
-            limit: Math.min(limit, Number.MAX_SAFE_INTEGER),
-          }) as Row[],
-      ),
+    async range({ prefix, after = null, limit, reverse }) {
+      const bounds = { prefix, after, limit: Math.min(limit, Number.MAX_SAFE_INTEGER) };
+      return withStoreErrors(path, () => (reverse ? backward : forward).all(bounds) as Row[]);
+    },
   };
 }
 

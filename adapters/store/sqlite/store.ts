@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Finding } from "../../results.ts";
+import { fail, ok } from "../../results.ts";
 import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
 import { type Database, disconnect, toStoreError, withStoreErrors } from "./database.ts";
 import { lockForWriting, openForWriting, openSnapshotOf } from "./file.ts";
@@ -55,9 +56,7 @@ export async function openReader(setup: StoreSetup): Promise<StoreReader> {
 }
 
 /** Every reader of a SQLite store is a snapshot. */
-export async function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
-  return openReader(setup);
-}
+export const openSnapshot = (setup: StoreSetup): Promise<StoreReader> => openReader(setup);
 
 /** Reads the whole file for damage. Changes nothing, and is safe beside a running server. */
 export async function check(setup: StoreSetup): Promise<Finding[]> {
@@ -69,13 +68,13 @@ export async function check(setup: StoreSetup): Promise<Finding[]> {
     while (!existsSync(folder)) folder = dirname(folder);
     // The dot makes this fail where the nearest thing that exists is a file.
     accessSync(`${folder}/.`, constants.W_OK);
-    if (!database) return [{ status: "ok", what: `The store ${location} will be made at the first run` }];
+    if (!database) return [ok(`The store ${location} will be made at the first run`)];
     accessSync(location, constants.W_OK);
     const { quick_check: verdict } = database.prepare("PRAGMA quick_check(1)").get() as { quick_check: string };
-    if (verdict === "ok") return [{ status: "ok", what: `The store ${location} is sound` }];
-    return [{ status: "fail", what: `The store ${location} is corrupt`, cure: "Move it aside and restore a backup." }];
+    if (verdict === "ok") return [ok(`The store ${location} is sound`)];
+    return [fail(`The store ${location} is corrupt`, "Move it aside and restore a backup.")];
   } catch (error) {
-    return [{ status: "fail", what: "The store cannot be used", cure: toStoreError(error, location).message }];
+    return [fail("The store cannot be used", toStoreError(error, location).message)];
   } finally {
     if (database) disconnect(database);
   }

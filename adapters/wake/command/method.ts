@@ -18,7 +18,9 @@ const settings = z.strictObject({
     .describe("It is ended if it runs for longer. The default is no limit."),
 });
 
-export const command: WakeMethod<z.infer<typeof settings>> = {
+export type CommandSettings = z.infer<typeof settings>;
+
+export const command: WakeMethod<CommandSettings> = {
   type: "command",
   settings,
   perHour: { usual: 60 },

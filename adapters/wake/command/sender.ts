@@ -2,14 +2,8 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { WakeSender } from "../port.ts";
+import type { CommandSettings } from "./method.ts";
 import { runWakeProgram } from "./process.ts";
-
-interface CommandSettings {
-  readonly command: readonly string[];
-  readonly cwd?: string | undefined;
-  readonly env: Readonly<Record<string, string>>;
-  readonly timeoutSeconds?: number | undefined;
-}
 
 /** A config can take a secret from a variable of any name, so only those known to be harmless are passed on. */
 const INHERITED = new Set([

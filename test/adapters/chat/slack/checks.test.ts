@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
 import { check } from "../../../../adapters/chat/slack/checks.ts";
-import type { SlackSetup } from "../../../../adapters/chat/slack/setup.ts";
+import type { SlackSetup } from "../../../../adapters/chat/slack/platform.ts";
 import { test } from "./fixture.ts";
 
 const problems = async (setup: SlackSetup) =>

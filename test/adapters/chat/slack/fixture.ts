@@ -1,7 +1,7 @@
 import { test as base } from "vitest";
 import type { ChatAdapter, Cursors } from "../../../../adapters/chat/port.ts";
 import { connect } from "../../../../adapters/chat/slack/adapter.ts";
-import type { SlackSetup } from "../../../../adapters/chat/slack/setup.ts";
+import type { SlackSetup } from "../../../../adapters/chat/slack/platform.ts";
 import { FakeSlack } from "../../../fakes/slack.ts";
 import { Recorder } from "../recorder.ts";
 

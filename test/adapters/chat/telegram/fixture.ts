@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import type { Cursors, Destination, Outgoing } from "../../../../adapters/chat/port.ts";
 import { connect } from "../../../../adapters/chat/telegram/adapter.ts";
-import type { TelegramSetup } from "../../../../adapters/chat/telegram/setup.ts";
+import type { TelegramSetup } from "../../../../adapters/chat/telegram/platform.ts";
 import { FakeTelegram, type FakeTelegramOptions } from "../../../fakes/telegram.ts";
 import { Recorder } from "../recorder.ts";
 
