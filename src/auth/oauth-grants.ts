@@ -25,7 +25,7 @@ export function mayGrant(team: Team, owner: Handle, handle: Handle): boolean {
   return agent?.owner === owner && agent.hasToken;
 }
 
-/** Why an open grant no longer holds, if it does not. */
+/** Why an open grant is no longer valid, if it is not. */
 export function lapseReason(grant: Grant, { team, http }: Config, now: Instant): string | undefined {
   if (grant.expiresAt <= now) return "it went unused";
   if (!mayGrant(team, grant.owner, grant.agent)) return "the agent was removed, changed owner or lost its inbox";
@@ -34,9 +34,8 @@ export function lapseReason(grant: Grant, { team, http }: Config, now: Instant):
 }
 
 export function endGrant(ctx: RuleContext, grant: Grant, why: string, by?: Handle): Grant {
-  ctx.journal(grant.agent, "grant.ended", `The sign-in ${grant.id} of ${quote(grant.clientName)} ended: ${why}.`, {
-    by,
-  });
+  const detail = `The sign-in ${grant.id} of ${quote(grant.clientName)} ended: ${why}.`;
+  ctx.journal(grant.agent, "grant.ended", detail, { by });
   return ctx.records.table(GRANTS).put({ ...grant, closedAt: ctx.now });
 }
 
@@ -72,7 +71,7 @@ function saveGrant(ctx: RuleContext, grant: Grant, tokens: readonly IssuedToken[
 
 type Approval = Pick<Grant, "client" | "clientName" | "redirectUri" | "owner" | "agent" | "resource">;
 
-/** Opens a grant with its code. At an agent's limit, the grant nearest to lapsing gives way. */
+/** Opens a grant with its code. At an agent's limit, the grant that would lapse first is ended. */
 export function approveGrant(ctx: RuleContext, { code, ...approval }: Approval & { readonly code: IssuedToken }): void {
   const others = ctx.records.table(GRANTS).list(approval.agent);
   for (const stale of others.sort((a, b) => b.expiresAt - a.expiresAt).slice(MOST_GRANTS_PER_AGENT - 1)) {

@@ -16,7 +16,7 @@ const clientSchema = z.object({
 });
 export type OAuthClient = Infer<typeof clientSchema>;
 
-/** An owner's word that a client is one of its agents. Every token stands or falls with its grant. */
+/** An owner's approval of a client as one of its agents. Every token is valid only while its grant is. */
 const grantSchema = z.object({
   id: z.string(),
   client: z.string(),

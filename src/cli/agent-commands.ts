@@ -17,8 +17,9 @@ function receiptText({ id, to, about, tasks, notes, repeat }: Output<"post">): s
 
 export async function postCommand(
   words: readonly string[],
-  { json, ...draft }: Flags<Omit<Input<"post">, "text">>,
+  options: Flags<Omit<Input<"post">, "text">>,
 ): Promise<void> {
+  const { json, ...draft } = options;
   const call = createHttpCaller();
   const given = words.join(" ");
   if (words.length === 0 && process.stdin.isTTY) throw new Error("There is no text. Give it in quotes, or pipe it in.");

@@ -14,6 +14,9 @@ interface Options {
   readonly json?: boolean;
 }
 
+type BackupOptions = Options & { out?: string; force?: boolean };
+type RepairOptions = Options & { with?: string; remove?: boolean };
+
 const FIND_AND_REPAIR = "`watchbill doctor` lists such records, and `watchbill repair` corrects them.";
 
 /** What is printed can be edited and given back, so no character of it is dropped. */
@@ -24,18 +27,12 @@ function storeOf({ config }: Options): StoreSetup & { directory: string } {
   return { location: store, team: team.name, directory };
 }
 
-export async function backupCommand(
-  named: string | undefined,
-  options: Options & { out?: string; force?: boolean },
-): Promise<void> {
+export async function backupCommand(named: string | undefined, options: BackupOptions): Promise<void> {
   const [file, another] = [named, options.out].filter(Boolean);
   if (!file || another) throw new Error("Name one file to write, as in `watchbill backup team.backup`.");
   const made = await backUp(storeOf(options), file, options);
-  printResult(
-    { file, ...made },
-    options.json,
-    () => `Backed up ${pluralize(made.records, "record")} of ${made.team} to ${file}.`,
-  );
+  const words = `Backed up ${pluralize(made.records, "record")} of ${made.team} to ${file}.`;
+  printResult({ file, ...made }, options.json, () => words);
   if (made.damaged) printError(`The store, and so the backup, holds ${made.damaged}. ${FIND_AND_REPAIR}`);
 }
 
@@ -44,22 +41,18 @@ export async function restoreCommand(file: string, options: Options & RestoreOpt
   const restored = await restore(setup, file, { ...options, checkpointFile: checkpointFile(setup, setup.directory) });
   printResult(restored, options.json, ({ records, team, takenAt, waiting, held, signedOut, nextTask }) => {
     const keep = "If none was revoked since, you can restore with --replace --keep-grants";
-    return [
+    const lines = [
       `Restored ${pluralize(records, "record")} of ${team}, as of ${takenAt}. The next task will be ${nextTask}.`,
-      ...(held > 0
-        ? [`Waiting to be sent then, and now held as undeliverable for an owner to retry or dismiss: ${held}.`]
-        : []),
-      ...(waiting > held ? [`Waiting to be sent then, and going out at the next start: ${waiting - held}.`] : []),
-      ...(signedOut > 0 ? [`Hosted assistants that must sign in again: ${signedOut}. ${keep}.`] : []),
-    ].join("\n");
+      held > 0 && `Waiting to be sent then, and now held as undeliverable for an owner to retry or dismiss: ${held}.`,
+      waiting > held && `Waiting to be sent then, and going out at the next start: ${waiting - held}.`,
+      signedOut > 0 && `Hosted assistants that must sign in again: ${signedOut}. ${keep}.`,
+    ];
+    return lines.filter(Boolean).join("\n");
   });
   if (restored.damaged) printError(`The store now holds ${restored.damaged}. ${FIND_AND_REPAIR}`);
 }
 
-export async function repairCommand(
-  key: string,
-  options: Options & { with?: string; remove?: boolean },
-): Promise<void> {
+export async function repairCommand(key: string, options: RepairOptions): Promise<void> {
   const { with: file, remove } = options;
   if (file !== undefined && remove) throw new Error("Give either --with or --remove.");
   const setup = storeOf(options);

@@ -14,6 +14,7 @@ import type { ConfigChoice } from "./program.ts";
 type Lines = (string | false | undefined)[];
 
 const FENCE = "```";
+const SCRIPTED_STANDUP = '- A script can give it for you: `watchbill heartbeat --current "<work>" --check pass`.';
 
 function rosterLine({ handle, aliases, domains, owner, checksInEvery, reportOnly }: Agent): string {
   const facts = [
@@ -90,10 +91,7 @@ function deadlineLines({ rules, timezone }: Team, { standups, hasToken, hosted }
     `- P3, the default: by midnight, with at least ${formatDuration(rules.respondP3AtLeast)}. P4 and P5: no clock.`,
     `- Answer a \`STATUS?\` within ${formatDuration(2 * rules.pingEvery)}, or you count as down.`,
     when && `- Give a standup ${when.filter(Boolean).join(", ")}: ${TAGS.standup.brief}`,
-    when &&
-      hasToken &&
-      !hosted &&
-      '- A script can give it for you: `watchbill heartbeat --current "<work>" --check pass`.',
+    when && hasToken && !hosted && SCRIPTED_STANDUP,
   ];
 }
 

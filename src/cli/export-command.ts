@@ -17,15 +17,13 @@ export async function exportCommand({ config: file, out, format, json }: ExportO
   try {
     await requireRestoreFinished(store);
     const tables = await exportTables(store, out, format);
-    printResult({ tables }, json, () =>
-      formatTable([["ROWS", "FILE"], ...tables.map((each) => [String(each.rows), each.file])]),
-    );
+    const rows = tables.map((each) => [String(each.rows), each.file]);
+    printResult({ tables }, json, () => formatTable([["ROWS", "FILE"], ...rows]));
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
-    throw new Error(
-      `Cannot write in ${out} (${code}). Give --out a directory that you can write in, with room to spare.`,
-    );
+    const cure = "Give --out a directory that you can write in, with room to spare.";
+    throw new Error(`Cannot write in ${out} (${code}). ${cure}`);
   } finally {
     await store.close();
   }

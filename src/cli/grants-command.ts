@@ -14,11 +14,8 @@ export async function grantsCommand(options: ConfigChoice & { revoke?: string; j
   const call = await connectAsOwner(options);
   if (revoke !== undefined) {
     const grant = await call("revokeGrant", { id: revoke });
-    return printResult(
-      grant,
-      json,
-      ({ id, client, agent }) => `${id} is revoked, so ${oneLine(client)} is no longer ${agent}.`,
-    );
+    const words = `${grant.id} is revoked, so ${oneLine(grant.client)} is no longer ${grant.agent}.`;
+    return printResult(grant, json, () => words);
   }
   printResult(await call("grants", {}), json, ({ grants }) =>
     grants.length > 0 ? formatTable([HEADING, ...grants.map(grantRow)]) : "No hosted client is signed in.",

@@ -10,7 +10,7 @@ interface InboxOptions {
   readonly json?: boolean;
 }
 
-/** Every line of the text is set in behind a bar, so that none can pass for a heading. */
+/** Every line of the text starts with a bar, so that none can look like a heading. */
 function entryText({ id, role, from, at, room, thread, replyTo, about, superseded, text }: Entry): string {
   const facts = [
     `${role} ${from}`,

@@ -1,14 +1,11 @@
+import { constants } from "node:os";
 import type { InitFlags } from "../setup/init-flags.ts";
 import { exitAfterFlush } from "../setup/print-findings.ts";
 
 export async function initCommand(flags: InitFlags): Promise<void> {
   // With a handler, a signal waits for the event loop, and so cannot land between the writes.
-  for (const [signal, code] of [
-    ["SIGINT", 130],
-    ["SIGTERM", 143],
-    ["SIGHUP", 129],
-  ] as const)
-    process.on(signal, () => process.exit(code));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
   const { yes, offline, listen, room, mirror, owner, agent } = flags;
   const scripted = [yes, offline, listen, room, mirror, owner, agent].some((flag) => flag !== undefined);
   exitAfterFlush(

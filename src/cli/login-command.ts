@@ -10,11 +10,8 @@ async function fromConfig(file: string, owner: string | undefined): Promise<Clie
   const { team, tokens, http } = loadConfig(file, { secrets: "optional" });
   const held = [...tokens].filter(([, handle]) => team.owners.has(handle));
   const [token] = held.find(([, handle]) => handle === owner) ?? held[0] ?? [];
-  if (!token) {
-    throw new Error(
-      "No owner's token is set. Send /login to the bot in a direct message, or give an owner a `token` in the config and reload it.",
-    );
-  }
+  const cure = "Send /login to the bot in a direct message, or give an owner a `token` in the config and reload it.";
+  if (!token) throw new Error(`No owner's token is set. ${cure}`);
   if (http.port === 0 && !process.env.WATCHBILL_URL)
     throw new Error("http.port is 0, so the config does not say where the server is. Set WATCHBILL_URL.");
   return { token, url: process.env.WATCHBILL_URL || localUrlOf(http) };
@@ -22,9 +19,8 @@ async function fromConfig(file: string, owner: string | undefined): Promise<Clie
 
 /** Asks the running server as an owner: by `WATCHBILL_TOKEN` where there is no `--config`, or else by the config. */
 export async function connectAsOwner(options: ConfigChoice, owner?: string): Promise<CallApi> {
-  return createHttpCaller(
-    process.env.WATCHBILL_TOKEN && !options.configGiven ? {} : await fromConfig(options.config, owner),
-  );
+  const byToken = process.env.WATCHBILL_TOKEN && !options.configGiven;
+  return createHttpCaller(byToken ? {} : await fromConfig(options.config, owner));
 }
 
 export async function loginCommand(
@@ -33,9 +29,6 @@ export async function loginCommand(
 ): Promise<void> {
   const owner = typed?.replace(/^@/, "").toLowerCase();
   const link = await (await connectAsOwner(options, owner))("login", { owner });
-  printResult(
-    link,
-    options.json,
-    () => `Open this within 10 minutes to sign in as ${link.owner}. It works once.\n\n${link.url}`,
-  );
+  const words = `Open this within 10 minutes to sign in as ${link.owner}. It works once.\n\n${link.url}`;
+  printResult(link, options.json, () => words);
 }

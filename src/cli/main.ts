@@ -13,7 +13,7 @@ function fail(error: unknown): never {
 }
 
 process.on("uncaughtException", fail);
-// EPIPE only means that the reader, such as `head`, has had enough.
+// EPIPE only means that the reader, such as `head`, has stopped reading.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || report(error));
 
 const words = process.argv.slice(2);

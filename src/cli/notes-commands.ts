@@ -11,6 +11,7 @@ import type { TransferReport } from "./notes-transfer.ts";
 import { eachNote } from "./notes-transfer.ts";
 
 type Flags<Fields = object> = Fields & { readonly json?: boolean };
+type NotesFlags = Flags<Input<"notes">>;
 type ListedNote = Output<"notes">["notes"][number];
 
 function statusOf({ owner, state, holder, claimedUntil }: ListedNote): string[] {
@@ -21,27 +22,21 @@ function statusOf({ owner, state, holder, claimedUntil }: ListedNote): string[] 
 const summary = (note: ListedNote): string =>
   `${note.path}: ${[`version ${note.version}`, ...statusOf(note)].join(", ")}.`;
 
-export async function listNotesCommand(
-  folder: string | undefined,
-  { json, state }: Flags<Input<"notes">>,
-): Promise<void> {
+export async function listNotesCommand(folder: string | undefined, { json, state }: NotesFlags): Promise<void> {
   const notes: ListedNote[] = [];
   for await (const note of eachNote(createHttpCaller(), { folder, state })) notes.push(note);
-  const row = (note: ListedNote): string[] => [
+  const rows = notes.map((note) => [
     note.path,
     String(note.version),
     note.by,
     note.at,
     statusOf(note).join(", ") || "-",
-  ];
+  ]);
   const heading = ["PATH", "VERSION", "BY", "AT", "STANDING"];
-  printResult({ notes }, json, () => (notes.length > 0 ? formatTable([heading, ...notes.map(row)]) : "No notes."));
+  printResult({ notes }, json, () => (notes.length > 0 ? formatTable([heading, ...rows]) : "No notes."));
 }
 
-export async function searchNotesCommand(
-  words: readonly string[],
-  { json, ...query }: Flags<Input<"notes">>,
-): Promise<void> {
+export async function searchNotesCommand(words: readonly string[], { json, ...query }: NotesFlags): Promise<void> {
   const { notes } = await createHttpCaller()("notes", { ...query, q: words.join(" ") });
   const lines = notes.map(({ path, excerpt = "" }) => `${path}\n  | ${oneLine(excerpt)}`);
   printResult({ notes }, json, () => lines.join("\n") || "No note holds all of those words.");
@@ -115,11 +110,8 @@ function printTransfer(transfer: TransferReport, json: boolean | undefined): voi
   const { created, updated, unchanged, leftOut, masked = [] } = transfer;
   if (!json) for (const { path, warning } of masked) printError(`${path}: ${warning}`);
   if (!json) for (const { path, reason } of leftOut) printError(`${path}: ${reason}`);
-  printResult(
-    transfer,
-    json,
-    () => `${created} created, ${updated} updated, ${unchanged} unchanged, ${leftOut.length} left out.`,
-  );
+  const words = `${created} created, ${updated} updated, ${unchanged} unchanged, ${leftOut.length} left out.`;
+  printResult(transfer, json, () => words);
   if (leftOut.length > 0) process.exitCode = 1;
 }
 
@@ -144,7 +136,7 @@ export async function importNotesCommand(dir: string, { json, folder }: Flags<{ 
 
 export async function exportNotesCommand(
   dir: string,
-  { json, ...options }: Flags<{ folder?: string; force?: boolean }>,
+  flags: Flags<{ folder?: string; force?: boolean }>,
 ): Promise<void> {
-  printTransfer(await exportFolder(createHttpCaller(), dir, options), json);
+  printTransfer(await exportFolder(createHttpCaller(), dir, flags), flags.json);
 }

@@ -24,7 +24,7 @@ class ExportDirectory {
   }
 
   place(name: string, text: string): FileResult {
-    // The server checks paths too, but this disk is not the server's to trust.
+    // The server checks paths too, but it must not be trusted with this machine's files.
     if (findPathError(name.replace(/(?<=.)\.md$/, ""))) return { reason: "Its path is not safe as a file name." };
     if (!this.#make(dirname(name))) return { reason: "A link or a file is in the place of its folder." };
     const file = join(this.#root, name);

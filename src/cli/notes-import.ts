@@ -25,9 +25,8 @@ function read(file: string, path: string): Found {
   // CRLFs can double a file's size.
   if (stats.size > 2 * MAX_NOTE_BYTES + 3) return { path, reason: TOO_LARGE };
   const text = decodeUtf8(readFileSync(file));
-  return text === undefined
-    ? { path, reason: "It is not UTF-8 text. Save it as UTF-8." }
-    : { path, text: normalizeText(text) };
+  if (text === undefined) return { path, reason: "It is not UTF-8 text. Save it as UTF-8." };
+  return { path, text: normalizeText(text) };
 }
 
 /** A link is followed only to a visible Markdown file within `root`. A linked folder within it is read where it is. */
@@ -64,9 +63,8 @@ function rootOf(directory: string): string {
     readdirSync(directory);
     return realpathSync(directory);
   } catch (error) {
-    throw new Error(
-      `Cannot read the directory ${directory} (${fileErrorCode(error)}). Name a directory of Markdown files.`,
-    );
+    const cure = "Name a directory of Markdown files.";
+    throw new Error(`Cannot read the directory ${directory} (${fileErrorCode(error)}). ${cure}`);
   }
 }
 

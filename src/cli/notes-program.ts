@@ -8,7 +8,7 @@ const QUEUE_MOVES = {
   done: "finish an item that you hold",
 } as const;
 
-/** An unset shell variable must not turn a conditional write into a blind one. */
+/** An unset shell variable must not turn a conditional write into an unconditional one. */
 function version(text: string): string {
   if (!text) throw new InvalidArgumentError("Give the version that you read.");
   return text;

@@ -10,6 +10,7 @@ import { gatewayLineOf } from "../../protocols/presence/gateway-lines.ts";
 import { loadConfig } from "../config/load.ts";
 import { jsonLines } from "../replay/json-lines.ts";
 import { printJson, printResult } from "../system/terminal.ts";
+import type { ConfigChoice } from "./program.ts";
 
 interface ParseOutput extends Pick<ParsedMessage, "speaker" | "statements" | "mentions" | "noise"> {
   readonly hints: readonly string[];
@@ -41,12 +42,7 @@ function describeParse({ speaker, statements, hints, mentions, noise }: ParseOut
 }
 
 /** Without a config there is no roster, so a handoff to a name is a near miss. */
-export async function parseCommand(options: {
-  config: string;
-  configGiven: boolean;
-  jsonl?: boolean;
-  json?: boolean;
-}): Promise<void> {
+export async function parseCommand(options: ConfigChoice & { jsonl?: boolean; json?: boolean }): Promise<void> {
   const configured = options.configGiven || existsSync(options.config);
   const read = parserFor(configured ? loadConfig(options.config, { secrets: "optional" }).team : undefined);
   const input = await readAll(process.stdin);

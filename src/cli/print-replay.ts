@@ -23,7 +23,7 @@ const SENDS_PER_WRITE = 200;
 
 export interface PrintOptions {
   readonly json?: boolean | undefined;
-  /** A heading for each line at these times. A story with headings is also told in brief. */
+  /** A heading for each line at these times. With headings, the output is also condensed. */
   readonly headings?: ReadonlyMap<Instant, string>;
 }
 
@@ -62,7 +62,7 @@ function condenseRows(rows: readonly Row[]): Row[] {
       const line = told[i];
       if (line) told[i] = { ...line, text: `${line.text} ✓ ${about[0] ?? ""}`.trimEnd() };
     } else if (kind === "page" && last?.at === row.at && words(last) === words(row)) {
-      // The mirror's line goes without saying where a page repeats it.
+      // The mirror's line is left out where a page repeats it.
       told[told.length - 1] = last.send?.kind === "page" ? { ...row, text: `@${to[0]} ${last.text}` } : row;
     } else told.push(row);
   }
@@ -86,7 +86,7 @@ function replayAsJson(team: Team, lines: readonly TranscriptLine[], until: Insta
   process.stdout.write(`],${toJson(end).slice(1)}\n`);
 }
 
-/** Plays a transcript, and prints it as JSON or as a story. */
+/** Replays a transcript, and prints the result as JSON or as text. */
 export function printReplay(
   team: Team,
   lines: readonly TranscriptLine[],
@@ -122,7 +122,6 @@ export function printReplay(
     oneLine(task.title),
   ]);
   const incidents = end.incidents.map(({ id, kind, status }) => `${id} ${kind} ${status}`);
-  print(
-    `\n${formatTable(tasks) || "No tasks."}\n${incidents.length > 0 ? `Incidents: ${incidents.join(", ")}` : "No incidents."}`,
-  );
+  const summary = incidents.length > 0 ? `Incidents: ${incidents.join(", ")}` : "No incidents.";
+  print(`\n${formatTable(tasks) || "No tasks."}\n${summary}`);
 }

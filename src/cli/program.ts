@@ -13,96 +13,68 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-const handles = (text: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...text.split(/[,\s]+/).filter(Boolean),
-];
-
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+const handles = (text: string, earlier: string[] = []): string[] => earlier.concat(text.match(/[^,\s]+/g) ?? []);
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
 
 /** Each command loads its module only when it runs. */
 function addCommands(program: Command): void {
-  const chosen = (): ConfigChoice => ({
+  const add = (usage: string, description: string, parent = program): Command =>
+    parent.command(usage).description(description);
+  const withConfig = <Options>(options: Options): Options & ConfigChoice => ({
+    ...options,
     config: program.opts().config,
     configGiven: program.getOptionValueSource("config") === "cli",
   });
+  const port = new Option("--port <port>", "with --serve; by default any free one").argParser(wholeNumber);
 
   program.commandsGroup("The referee:");
-  program
-    .command("run")
-    .description("run the referee")
+  add("run", "run the referee")
     .option("--observe", "record and show, but send nothing")
     .option("--starter", "write a starter config if there is none")
-    .action(async (options) => (await import("./run-command.ts")).runCommand({ ...options, config: chosen().config }));
-  program
-    .command("demo")
-    .description("play a scripted day through the real rules")
+    .action(async (options) => (await import("./run-command.ts")).runCommand(withConfig(options)));
+  add("demo", "play a scripted day through the real rules")
     .option("--serve", "serve the dashboard, filled with a day that is still going on")
-    .addOption(
-      new Option("--port <port>", "with --serve; by default any free one")
-        .argParser(wholeNumber)
-        .implies({ serve: true }),
-    )
+    .addOption(port.implies({ serve: true }))
     .option(...JSON_FLAG)
     .action(async (options) =>
       options.serve
         ? (await import("./demo-serve-command.ts")).serveDemoCommand(options)
-        : (await import("./demo-command.ts")).demoCommand(options),
+        : (await import("./replay-command.ts")).demoCommand(options),
     );
-  program
-    .command("parse")
-    .description("show what the referee reads in a message on stdin")
+  add("parse", "show what the referee reads in a message on stdin")
     .option("--jsonl", 'read {"text"} lines, and print a result a line')
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./parse-command.ts")).parseCommand({ ...options, ...chosen() }));
-  program
-    .command("replay <file>")
-    .description("run a transcript on a virtual clock, with no store and no network")
+    .action(async (options) => (await import("./parse-command.ts")).parseCommand(withConfig(options)));
+  add("replay <file>", "run a transcript on a virtual clock, with no store and no network")
     .option("--until <time>", "run the clock on to this time")
     .option(...JSON_FLAG)
-    .action(async (file, options) =>
-      (await import("./replay-command.ts")).replayCommand(file, { ...options, config: chosen().config }),
-    );
+    .action(async (file, options) => (await import("./replay-command.ts")).replayCommand(file, withConfig(options)));
 
   program.commandsGroup("What is going on:");
-  program
-    .command("login [owner]")
-    .description("print a one-time link that signs an owner in to the dashboard")
+  add("login [owner]", "print a one-time link that signs an owner in to the dashboard")
     .option(...JSON_FLAG)
-    .action(async (owner, options) =>
-      (await import("./login-command.ts")).loginCommand(owner, { ...options, ...chosen() }),
-    );
-  program
-    .command("board")
-    .description("show what needs an owner, and each agent's state and tasks")
+    .action(async (owner, options) => (await import("./login-command.ts")).loginCommand(owner, withConfig(options)));
+  add("board", "show what needs an owner, and each agent's state and tasks")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./status-commands.ts")).boardCommand({ ...options, ...chosen() }));
-  program
-    .command("tasks")
-    .description("list tasks, open and closed")
+    .action(async (options) => (await import("./status-commands.ts")).boardCommand(withConfig(options)));
+  add("tasks", "list tasks, open and closed")
     .option("--open", "only open tasks")
     .option("--assignee <handle>", "only this member's tasks")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./status-commands.ts")).tasksCommand({ ...options, ...chosen() }));
-  program
-    .command("why <id>")
-    .description("explain a task, incident, ruling, message, thread or member")
+    .action(async (options) => (await import("./status-commands.ts")).tasksCommand(withConfig(options)));
+  add("why <id>", "explain a task, incident, ruling, message, thread or member")
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await import("./status-commands.ts")).whyCommand(id, { ...options, ...chosen() }));
-  program
-    .command("export")
-    .description("write tasks, standups, notes and messages as tables for PostgreSQL or a spreadsheet")
+    .action(async (id, options) => (await import("./status-commands.ts")).whyCommand(id, withConfig(options)));
+  add("export", "write tasks, standups, notes and messages as tables for PostgreSQL or a spreadsheet")
     .option("--out <dir>", "where to write them", "./watchbill-export")
     .addOption(new Option("--format <format>", "the files' format").choices(["jsonl", "csv"]).default("jsonl"))
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./export-command.ts")).exportCommand({ ...options, ...chosen() }));
+    .action(async (options) => (await import("./export-command.ts")).exportCommand(withConfig(options)));
 
   program.commandsGroup("For agents, through WATCHBILL_URL and WATCHBILL_TOKEN:");
-  program
-    .command("post [text...]")
-    .description("post a message; with no text, or -, it is read from stdin")
+  add("post [text...]", "post a message; with no text, or -, it is read from stdin")
     .option("--room <name>", "the room, if not the default one")
     .option("--to <handles>", "recipients besides those that the text names", handles)
     .option("--thread <name>", "the thread; its first entry opens it")
@@ -111,23 +83,17 @@ function addCommands(program: Command): void {
     .option("--key <key>", "an idempotency key, which makes a retry safe")
     .option(...JSON_FLAG)
     .action(async (text, options) => (await import("./agent-commands.ts")).postCommand(text, options));
-  program
-    .command("inbox")
-    .description("show unread mail, oldest first, and mark nothing")
+  add("inbox", "show unread mail, oldest first, and mark nothing")
     .option("--limit <count>", "how many messages to show (default: 50)", wholeNumber)
     .option("--after <id>", "start after this message")
     .option("--wait <seconds>", "wait up to 60 seconds for mail", wholeNumber)
     .option("--check", "only count: exit 0 with mail, 1 with none, 2 on error")
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./inbox-command.ts")).inboxCommand(options));
-  program
-    .command("read <ids...>")
-    .description("mark messages read")
+  add("read <ids...>", "mark messages read")
     .option(...JSON_FLAG)
     .action(async (ids, options) => (await import("./agent-commands.ts")).markReadCommand(ids, options));
-  program
-    .command("heartbeat")
-    .description("give a sign of life; with --current, it is a standup too")
+  add("heartbeat", "give a sign of life; with --current, it is a standup too")
     .option("--current <text>", "what you are working on")
     .option("--check <result>", "your latest check: pass, fail or pending")
     .option("--blocked <text>", "what holds you up")
@@ -135,47 +101,32 @@ function addCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./agent-commands.ts")).heartbeatCommand(options));
   addNotesCommands(program, wholeNumber);
-  program
-    .command("mcp")
-    .description("serve MCP over stdio, in front of the running server")
-    .action(async () => (await import("./mcp-command.ts")).mcpCommand());
+  add("mcp", "serve MCP over stdio, in front of the running server").action(async () =>
+    (await import("./mcp-command.ts")).mcpCommand(),
+  );
 
   program.commandsGroup("Keeping the data:");
-  program
-    .command("backup [file]")
-    .description("write all of the team's data to one file, whether or not the server runs")
+  add("backup [file]", "write all of the team's data to one file, whether or not the server runs")
     .option("--out <file>", "another way to name the file")
     .option("--force", "replace an earlier backup of that name")
     .option(...JSON_FLAG)
-    .action(async (file, options) =>
-      (await import("./backup-commands.ts")).backupCommand(file, { ...options, ...chosen() }),
-    );
-  program
-    .command("restore <file>")
-    .description("fill the config's store from a backup, with the server stopped")
+    .action(async (file, options) => (await import("./backup-commands.ts")).backupCommand(file, withConfig(options)));
+  add("restore <file>", "fill the config's store from a backup, with the server stopped")
     .option("--replace", "discard what the store holds")
     .option("--resume", "nothing has run since the backup: send what was waiting, and leave no gap in the ids")
     .option("--hold", "send nothing that was waiting, not even pages: list it as undeliverable")
     .option("--keep-damaged", "restore damaged records as they are, to repair them afterwards")
     .option("--keep-grants", "keep hosted assistants signed in, even any revoked since the backup")
     .option(...JSON_FLAG)
-    .action(async (file, options) =>
-      (await import("./backup-commands.ts")).restoreCommand(file, { ...options, ...chosen() }),
-    );
-  program
-    .command("repair <key>")
-    .description("print a stored record that is damaged, or with the server stopped, replace or remove it")
+    .action(async (file, options) => (await import("./backup-commands.ts")).restoreCommand(file, withConfig(options)));
+  add("repair <key>", "print a stored record that is damaged, or with the server stopped, replace or remove it")
     .option("--with <file>", "replace it with the JSON in this file")
     .option("--remove", "remove it from the store")
-    .action(async (key, options) =>
-      (await import("./backup-commands.ts")).repairCommand(key, { ...options, ...chosen() }),
-    );
+    .action(async (key, options) => (await import("./backup-commands.ts")).repairCommand(key, withConfig(options)));
 
   program.commandsGroup("Reviews:");
-  const pack = program.command("pack").description("make or check a read-only snapshot for a reviewing agent");
-  pack
-    .command("create <folders...>")
-    .description("copy folders, without their secrets, into a new review pack")
+  const pack = add("pack", "make or check a read-only snapshot for a reviewing agent");
+  add("create <folders...>", "copy folders, without their secrets, into a new review pack", pack)
     .requiredOption("--out <folder>", "where the pack goes; nothing may be there yet")
     .option("--include <glob>", "pack only what matches; may be repeated", repeated)
     .option("--exclude <glob>", "leave out what matches; may be repeated", repeated)
@@ -183,11 +134,9 @@ function addCommands(program: Command): void {
     .option("--protect <path>", "a path that the reviewer must not be able to read; may be repeated", repeated)
     .option(...JSON_FLAG)
     .action(async (folders, options) =>
-      (await import("./pack-commands.ts")).createPackCommand(folders, { ...options, ...chosen() }),
+      (await import("./pack-commands.ts")).createPackCommand(folders, withConfig(options)),
     );
-  pack
-    .command("verify <pack>")
-    .description("as the reviewer, check a pack and this user's access; exit 1 on a failed check")
+  add("verify <pack>", "as the reviewer, check a pack and this user's access; exit 1 on a failed check", pack)
     .option("--strict", "fail where a check is not proven")
     .option("--protect <path>", "a further path that must not be readable; may be repeated", repeated)
     .option("--manifest-sha256 <hash>", "the manifest's hash, as pack create gave it")
@@ -195,9 +144,7 @@ function addCommands(program: Command): void {
     .action(async (out, options) => (await import("./pack-commands.ts")).verifyPackCommand(out, options));
 
   program.commandsGroup("Setting up:");
-  program
-    .command("init")
-    .description("write a config and its .env: guided in a terminal, or else from flags")
+  add("init", "write a config and its .env: guided in a terminal, or else from flags")
     .option("--platform <names>", "the chat platforms, with commas between, or none", handles)
     .option("--token <[VARIABLE=]token>", "a platform's token, if it is not in the environment or the .env", repeated)
     .option("--api-root <[platform=]url>", "a self-hosted server or a proxy, in place of the platform's API", repeated)
@@ -215,42 +162,29 @@ function addCommands(program: Command): void {
     .option("--force", "replace a config that is there, keeping a copy")
     .option("--offline", "write the files, and contact nothing")
     .option("--no-test-page", "send no test page")
-    .action(async (options) =>
-      (await import("./init-command.ts")).initCommand({ ...options, config: chosen().config }),
-    );
-  program
-    .command("doctor")
-    .description("check everything that can be wrong, and give each cure; exit 1 on a failed check")
+    .action(async (options) => (await import("./init-command.ts")).initCommand(withConfig(options)));
+  add("doctor", "check everything that can be wrong, and give each cure; exit 1 on a failed check")
     .option("--test-page", "really page each owner, through chat and pagers")
-    .option("--test-wake", "really ring each agent's doorbell")
+    .option("--test-wake", "really wake each agent")
     .option("--timeout <seconds>", "how long a check may take (default: 30)", wholeNumber)
     .option(...JSON_FLAG)
-    .action(async (options) =>
-      (await import("./doctor-command.ts")).doctorCommand({ ...options, config: chosen().config }),
-    );
-  program
-    .command("grants")
-    .description("list the hosted MCP clients that are signed in")
+    .action(async (options) => (await import("./doctor-command.ts")).doctorCommand(withConfig(options)));
+  add("grants", "list the hosted MCP clients that are signed in")
     .option("--revoke <id>", "sign one out")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./grants-command.ts")).grantsCommand({ ...options, ...chosen() }));
-  program
-    .command("brief <agent>")
-    .description("print an agent's instructions as a SKILL.md")
+    .action(async (options) => (await import("./grants-command.ts")).grantsCommand(withConfig(options)));
+  add("brief <agent>", "print an agent's instructions as a SKILL.md")
     .option(...JSON_FLAG)
-    .action(async (agent, options) =>
-      (await import("./brief-command.ts")).briefCommand(agent, { ...options, ...chosen() }),
-    );
+    .action(async (agent, options) => (await import("./brief-command.ts")).briefCommand(agent, withConfig(options)));
 }
 
 /** Every command and its options. A mistake of usage is thrown, not printed. */
 export function createProgram(): Command {
+  const defaultConfig = process.env.WATCHBILL_CONFIG || "./watchbill.yaml";
   const program = new Command("watchbill")
     .description("A referee for AI agents in group chats.")
     .version(VERSION)
-    .addOption(
-      new Option("-c, --config <file>", "the config").default(process.env.WATCHBILL_CONFIG || "./watchbill.yaml"),
-    )
+    .addOption(new Option("-c, --config <file>", "the config").default(defaultConfig))
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {}, writeErr: () => {} })
     .exitOverride();

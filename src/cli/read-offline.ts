@@ -7,14 +7,13 @@ import { loadRecords, runStep } from "../store/loading.ts";
 import { openStoreReader } from "../store/open.ts";
 import { APPLICATION_TABLES } from "../tables.ts";
 
+export type ReadCall = CallApi<ReadOperationName>;
+
 /**
- * Lends `use` the operations that only look, on the config's store, whether or not a server has it open. Whoever can
- * read the store can read all of it, so they ask as an owner.
+ * Gives `use` the read-only operations on the config's store, whether or not a server has it open. Whoever can
+ * read the store can read all of it, so they run as an owner.
  */
-export async function readOffline<T>(
-  config: Config,
-  use: (call: CallApi<ReadOperationName>) => Promise<T>,
-): Promise<T> {
+export async function readOffline<T>(config: Config, use: (call: ReadCall) => Promise<T>): Promise<T> {
   const store = await openStoreReader({ location: config.store, team: config.team.name });
   try {
     const records = await loadRecords(store, APPLICATION_TABLES);

@@ -1,7 +1,8 @@
-import { loadConfig } from "../config/load.ts";
+import { loadConfig, readConfig } from "../config/load.ts";
 import { readTextFile } from "../config/text-file.ts";
+import { DEMO_CONFIG, DEMO_DAY, DEMO_HEADINGS } from "../demo/transcript.ts";
 import { AN_INSTANT, readInstant, readTranscript, strangerWarnings } from "../replay/transcript.ts";
-import { printError } from "../system/terminal.ts";
+import { print, printError } from "../system/terminal.ts";
 import { printReplay } from "./print-replay.ts";
 
 const MOST_MIB = 256;
@@ -14,6 +15,14 @@ export function replayCommand(file: string, options: { config: string; until?: s
   if (source === undefined) throw new Error(`${file}: there is no such transcript`);
   const lines = readTranscript(source, file, team);
   printReplay(team, lines, until, options);
-  // Last, so that a long story does not scroll them out of sight.
+  // Printed last, so that long output does not scroll them out of sight.
   for (const warning of strangerWarnings(lines, team)) printError(`${file}: ${warning}`);
+}
+
+export function demoCommand({ json }: { json?: boolean }): void {
+  const { team } = readConfig(DEMO_CONFIG, "demo.yaml", { env: {} });
+  const intro =
+    "A day with three agents and two owners. Indented lines are Watchbill's, cut\nto their first line. A ✓ is its reaction, with the id that it recorded.";
+  if (!json) print(intro);
+  printReplay(team, DEMO_DAY, undefined, { json, headings: DEMO_HEADINGS });
 }

@@ -42,17 +42,13 @@ async function reload({ engine, log }: RunningServer, file: string): Promise<voi
 export async function runCommand({ config: file, observe = false, starter = false }: RunOptions): Promise<void> {
   // A log that cannot be written, to a full disk or a closed pipe, must not stop the paging.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
-  // `npm start` passes on a Ctrl-C that we get from the terminal too, so a second signal is no cue to cut the stop short.
+  // `npm start` passes on a Ctrl-C that we also get from the terminal, so a second signal must not cut the stop short.
   const signalled = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 
   const tokens = starter && !existsSync(file) ? writeStarter(file).tokens : undefined;
   const starting = serve(loadConfig(file), { observe });
-  process.on("SIGHUP", () =>
-    starting.then(
-      (server) => reload(server, file),
-      () => undefined,
-    ),
-  );
+  const started = starting.catch(() => undefined);
+  process.on("SIGHUP", () => started.then((server) => server && reload(server, file)));
   const server = await starting;
   if (tokens) print(welcomeText(file, server.url, tokens));
 

@@ -1,18 +1,15 @@
 import { createHttpCaller } from "../client/http-client.ts";
-import type { CallApi, Output } from "../operations/catalogue.ts";
-import type { ReadOperationName } from "../operations/perform.ts";
+import type { Output } from "../operations/catalogue.ts";
 import { formatTable, oneLine, printResult } from "../system/terminal.ts";
 import type { ConfigChoice } from "./program.ts";
+import type { ReadCall } from "./read-offline.ts";
 
 interface StatusOptions extends ConfigChoice {
   readonly json?: boolean;
 }
 
 /** Asks the running server where there is a token and no `--config`, and otherwise reads the config's store. */
-async function withReadAccess<T>(
-  options: ConfigChoice,
-  use: (call: CallApi<ReadOperationName>) => Promise<T>,
-): Promise<T> {
+async function withReadAccess<T>(options: ConfigChoice, use: (call: ReadCall) => Promise<T>): Promise<T> {
   if (process.env.WATCHBILL_TOKEN && !options.configGiven) return use(createHttpCaller());
   const { loadConfig } = await import("../config/load.ts");
   const { readOffline } = await import("./read-offline.ts");
@@ -48,8 +45,8 @@ export async function tasksCommand(options: StatusOptions & { open?: boolean; as
 }
 
 export async function whyCommand(id: string, options: StatusOptions): Promise<void> {
-  printResult(await withReadAccess(options, (call) => call("why", { id })), options.json, (story) => {
-    const rows = story.entries.map(({ at, by, message, detail }) => [at, by ?? "-", message ?? "-", oneLine(detail)]);
-    return `${oneLine(story.title)}\n${rows.length > 0 ? formatTable(rows) : "Nothing more is recorded."}`;
+  printResult(await withReadAccess(options, (call) => call("why", { id })), options.json, ({ title, entries }) => {
+    const rows = entries.map(({ at, by, message, detail }) => [at, by ?? "-", message ?? "-", oneLine(detail)]);
+    return `${oneLine(title)}\n${rows.length > 0 ? formatTable(rows) : "Nothing more is recorded."}`;
   });
 }

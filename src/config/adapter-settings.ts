@@ -29,7 +29,7 @@ export class AdapterSettings {
     this.checker = checker;
   }
 
-  /** Returns the agent's hourly budget, if it has a doorbell. */
+  /** Returns the agent's hourly budget, if it has a wake method. */
   addWake(handle: Handle, wake: NonNullable<AgentEntry["wake"]>, path: ConfigPath): number | undefined {
     const { type, perHour, checksInEvery: _, ...own } = wake;
     if (type === NO_WAKE) {

@@ -43,12 +43,7 @@ export class Checker {
    * The value at `path` as the schema reads it, or undefined once its issues are reported. A value whose variable is
    * unset is not reported; where the schema refuses it, it counts as left out.
    */
-  parse<Value>(
-    schema: ZodType<Value>,
-    value: unknown,
-    path: ConfigPath,
-    siblings: readonly string[] = [],
-  ): Value | undefined {
+  parse<T>(schema: ZodType<T>, value: unknown, path: ConfigPath, siblings: readonly string[] = []): T | undefined {
     const top: Tree = { value: structuredClone(value) };
     for (let pass = 0; ; pass++) {
       const result = schema.safeParse(top.value, { error: describeIssue });

@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { ConfigError, type ConfigIssue } from "./error.ts";
-import { substitute } from "./variables.ts";
+import { substitute, type VariableLookup } from "./variables.ts";
 
 export type ConfigPath = readonly PropertyKey[];
 
@@ -55,11 +55,7 @@ function offsetOf(document: Document, path: ConfigPath): number {
 }
 
 /** Reads YAML or JSON. A number that would not print as it was typed, such as one past 2^53, stays text. */
-export function readDocument(
-  typed: string,
-  file: string,
-  lookUp: (name: string) => string | undefined,
-): ConfigDocument {
+export function readDocument(typed: string, file: string, lookUp: VariableLookup): ConfigDocument {
   // Text pasted from a web page or a chat brings no-break spaces, which YAML does not count as spaces.
   const source = typed.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const lineCounter = new LineCounter();
@@ -72,7 +68,7 @@ export function readDocument(
   const refuse = (offset: number, advice: Advice): never => {
     throw new ConfigError(file, [problemAt(offset, advice)]);
   };
-  // Only the first syntax error is told, since the rest usually follow from it.
+  // Only the first syntax error is reported, since the rest usually follow from it.
   const [fault] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (fault) {
     const line = source.split("\n")[lineCounter.linePos(fault.pos[0]).line - 1] ?? "";

@@ -32,7 +32,7 @@ function buildConfig(entries: ConfigOutline, file: string, checker: Checker): Co
   const { http, limits, digest } = entries;
   const deadMan =
     entries.deadMan === undefined ? undefined : checker.parse(deadManSchema, entries.deadMan, ["deadMan"]);
-  // Whoever has the monitor's URL can keep its alarm quiet.
+  // Whoever has the monitor's URL can stop it from raising the alarm.
   const secrets = [...tokens.keys(), ...adapters.secrets, ...passwords, deadMan?.url ?? ""];
   const overrides = Object.entries(entries.rules).filter(([, value]) => value !== undefined);
   const team: Team = {

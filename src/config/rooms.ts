@@ -29,9 +29,8 @@ export function readRooms(outline: ConfigOutline, checker: Checker): RoomsConfig
     const address = checker.parse(platform.address, typed, path);
     if (address === undefined) return;
     const known = addresses.get(platform) ?? new Map<string, unknown>();
-    const duplicate = [...known].find(([, other]) =>
-      isDeepStrictEqual(withoutUndefined(other), withoutUndefined(address)),
-    );
+    const wanted = withoutUndefined(address);
+    const duplicate = [...known].find(([, other]) => isDeepStrictEqual(withoutUndefined(other), wanted));
     if (duplicate) {
       const cause = `the rooms ${duplicate[0]} and ${name} are at the same place on ${platform.title}`;
       checker.report(path, cause, "Give each room its own, or make them one room");

@@ -14,6 +14,8 @@ const HANDLE = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_.-]{0,62}[\p{L}\p{N}\p{M}_])?$/
 const SHORTEST_TOKEN = 24;
 const STANDUP_EVERY = 30 * MINUTE;
 
+type Identity = Pick<Owner, "handle" | "accounts" | "hasToken">;
+
 export function normalizeName(typed: string): string {
   return typed.trim().replace(/^@/, "").normalize("NFC").toLowerCase();
 }
@@ -68,11 +70,7 @@ export class RosterReader {
     }
   }
 
-  private identity(
-    key: string,
-    entry: AgentEntry | OwnerEntry,
-    path: ConfigPath,
-  ): Pick<Owner, "handle" | "accounts" | "hasToken"> {
+  private identity(key: string, entry: AgentEntry | OwnerEntry, path: ConfigPath): Identity {
     const handle = normalizeName(key);
     if (HANDLE.test(handle)) this.reserveName(handle, path);
     else

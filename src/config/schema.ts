@@ -20,39 +20,26 @@ const LONGEST = 3650 * DAY;
 const NEVER_ZERO = /Every$|^retention$/;
 const MAY_BE_NONE = new Set(["pageAllTimes", "rebuttals"]);
 
+const durationRule = (key: string): z.ZodType<number, string> => duration(NEVER_ZERO.test(key) ? 1 : 0, LONGEST);
+const countRule = (key: string): z.ZodNumber => z.int().min(MAY_BE_NONE.has(key) ? 0 : 1);
+
 const rules = z.strictObject({
-  ...Object.fromEntries(
-    Object.keys(DEFAULT_DURATIONS).map((key) => [key, duration(NEVER_ZERO.test(key) ? 1 : 0, LONGEST).optional()]),
-  ),
-  ...Object.fromEntries(
-    Object.keys(DEFAULT_COUNTS).map((key) => [
-      key,
-      z
-        .int()
-        .min(MAY_BE_NONE.has(key) ? 0 : 1)
-        .optional(),
-    ]),
-  ),
+  ...Object.fromEntries(Object.keys(DEFAULT_DURATIONS).map((key) => [key, durationRule(key).optional()])),
+  ...Object.fromEntries(Object.keys(DEFAULT_COUNTS).map((key) => [key, countRule(key).optional()])),
 });
 
-const standups = z.union(
-  [
-    z.boolean(),
-    z.strictObject({
-      every: duration(MINUTE, DAY).optional(),
-      activeHours: dailyWindow.optional(),
-      onlyWithTask: z.boolean().optional(),
-    }),
-  ],
-  { error: "must be false, or a section such as { every: 30m }" },
-);
+const standupPolicy = z.strictObject({
+  every: duration(MINUTE, DAY).optional(),
+  activeHours: dailyWindow.optional(),
+  onlyWithTask: z.boolean().optional(),
+});
+const standups = z.union([z.boolean(), standupPolicy], { error: "must be false, or a section such as { every: 30m }" });
+
+const HOST = /^(?:[\w.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)$/i;
 
 const http = z.strictObject({
   host: nonEmptyText
-    .regex(
-      /^(?:[\w.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)$/i,
-      "must be a bare address or host name, such as 127.0.0.1",
-    )
+    .regex(HOST, "must be a bare address or host name, such as 127.0.0.1")
     .transform((host) => host.replace(/[[\]]/g, ""))
     .prefault("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(8470),

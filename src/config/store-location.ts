@@ -7,7 +7,7 @@ import type { Checker } from "./checker.ts";
 const SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
 /** Not `URL`, which refuses a list of hosts. */
 const PASSWORD = /(?<=^[^/]*\/\/[^:/]*:)(?:[^/?#]*|.*)(?=@)/g;
-/** Looked for apart, since an `@` in one would let the first pattern run on over it. */
+/** Matched separately, since an `@` in one would make the first pattern match too much. */
 const PARAMETERS = /(?<=[?&]\w*password=)[^&#]+/gi;
 
 /** The store as an absolute path or a URL, and the passwords in it, both as typed and as sent. */

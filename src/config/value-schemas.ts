@@ -56,19 +56,12 @@ export const baseUrl = webUrl
 
 export const nonEmptyText = z.string().trim().min(1);
 
+const splitAtCommas = (line: string): string[] => line.split(",").flatMap((item) => item.trim() || []);
+
 /** A list, or its items on one line with commas between. */
-export const textList = z.union(
-  [
-    z.array(nonEmptyText),
-    z.string().transform((line) =>
-      line
-        .split(",")
-        .map((item) => item.trim())
-        .filter(Boolean),
-    ),
-  ],
-  { error: "must be a list, such as [a, b]" },
-);
+export const textList = z.union([z.array(nonEmptyText), z.string().transform(splitAtCommas)], {
+  error: "must be a list, such as [a, b]",
+});
 
 /** This machine's time zone, or UTC where it has none that a config can name. */
 export const localZone = (): string =>

@@ -3,6 +3,7 @@ import { parse } from "dotenv";
 import { readTextFile } from "./text-file.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
+export type VariableLookup = (name: string) => string | undefined;
 
 const REFERENCE = /\$(\$)?\{(?:([A-Za-z_]\w*)(?::-([^{}]*))?\})?/g;
 
@@ -11,7 +12,7 @@ export function envFileBeside(file: string): string {
 }
 
 /** Looks a name up in `env`, then in the `.env` beside the config. An empty value counts as unset. */
-export function variableLookupFor(file: string, env: Variables): (name: string) => string | undefined {
+export function variableLookupFor(file: string, env: Variables): VariableLookup {
   let saved: Variables | undefined;
   const from = (values: Variables, name: string): string | undefined =>
     (Object.hasOwn(values, name) && values[name]?.trim()) || undefined;
@@ -32,7 +33,7 @@ export interface Substitution {
 }
 
 /** Fills in each `${NAME}` and `${NAME:-fallback}`. `$${` is a literal `${`. */
-export function substitute(template: string, lookUp: (name: string) => string | undefined): Substitution {
+export function substitute(template: string, lookUp: VariableLookup): Substitution {
   const unset: string[] = [];
   let malformed = false;
   const text = template.replace(REFERENCE, (whole, escaped?: string, name?: string, fallback?: string) => {

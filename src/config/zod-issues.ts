@@ -14,7 +14,7 @@ const KINDS: Readonly<Record<string, string>> = {
   boolean: "true or false",
 };
 
-/** Words for the issues that a schema gives none for. That of unknown keys is the list of known ones. */
+/** The message for an issue whose schema gives none. For unknown keys, the message is the list of known keys. */
 export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "unrecognized_keys":

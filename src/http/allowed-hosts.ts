@@ -20,9 +20,8 @@ function namesOf(http: Config["http"]): ReadonlySet<string> {
 
 function isAllowedHost(name: string, request: IncomingMessage, http: Config["http"]): boolean {
   // The address that the request came in on cannot be another site's.
-  return (
-    namesOf(http).has(name) || name === bracketIpv6(request.socket.localAddress?.replace(/^::ffff:/, "") ?? "localhost")
-  );
+  const local = request.socket.localAddress?.replace(/^::ffff:/, "") ?? "localhost";
+  return namesOf(http).has(name) || name === bracketIpv6(local);
 }
 
 /** Refuses a request that a browser could have been led to send: one for a name that is not ours, or from another site. */
@@ -33,20 +32,12 @@ export function checkHostAndOrigin(
 ): Problem | undefined {
   const { host = "", origin } = request.headers;
   const cure = "If that name is yours, add it to http.allowedHosts in the config, or set http.publicUrl.";
-  if (!isAllowedHost(withoutPort(host), request, http)) {
-    return {
-      status: 403,
-      detail: `This server does not answer to the Host ${JSON.stringify(host.slice(0, 100))}. ${cure}`,
-    };
-  }
-  if (
-    anyOrigin ||
-    origin === undefined ||
-    (URL.canParse(origin) && isAllowedHost(new URL(origin).hostname, request, http))
-  )
-    return undefined;
-  return {
+  const refuse = (what: string, value: string): Problem => ({
     status: 403,
-    detail: `This server takes no requests from the Origin ${JSON.stringify(origin.slice(0, 100))}. ${cure}`,
-  };
+    detail: `This server ${what} ${JSON.stringify(value.slice(0, 100))}. ${cure}`,
+  });
+  if (!isAllowedHost(withoutPort(host), request, http)) return refuse("does not answer to the Host", host);
+  if (anyOrigin || origin === undefined) return undefined;
+  const allowed = URL.canParse(origin) && isAllowedHost(new URL(origin).hostname, request, http);
+  return allowed ? undefined : refuse("takes no requests from the Origin", origin);
 }

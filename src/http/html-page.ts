@@ -65,12 +65,8 @@ export function sendHtmlPage(reply: FastifyReply, { title, body, formLeadsTo = "
 <style>${new Html(STYLE)}</style>
 <main><header>Watchbill</header><h1>${title}</h1>${body}</main>
 </html>`;
-  return setSecurityHeaders(
-    reply,
-    `style-src 'sha256-${hash("sha256", STYLE, "base64")}'; form-action 'self' ${formLeadsTo}`,
-  )
-    .type("text/html; charset=utf-8")
-    .send(page.markup);
+  const allowed = `style-src 'sha256-${hash("sha256", STYLE, "base64")}'; form-action 'self' ${formLeadsTo}`;
+  return setSecurityHeaders(reply, allowed).type("text/html; charset=utf-8").send(page.markup);
 }
 
 /** Lets the routes of one part take a browser's form, as an object of strings. */

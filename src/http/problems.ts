@@ -39,23 +39,19 @@ export function sendError(reply: FastifyReply, error: FastifyError, log: Logger)
   const status = error.statusCode ?? 500;
   // Closing on a client that is still sending resets the connection, and it would never see the refusal.
   reply.removeHeader("connection");
-  return sendProblem(
-    reply,
-    status < 500 ? { status, detail: DETAILS[error.code] ?? error.message } : internalErrorProblem(error, log),
-  );
+  if (status >= 500) return sendProblem(reply, internalErrorProblem(error, log));
+  return sendProblem(reply, { status, detail: DETAILS[error.code] ?? error.message });
 }
 
 const UNREADABLE: Readonly<Record<string, Problem>> = {
   HPE_HEADER_OVERFLOW: { status: 431, detail: "The request's headers are too large. Send fewer." },
   ERR_HTTP_REQUEST_TIMEOUT: { status: 408, detail: "The request took too long to arrive. Send it again." },
 };
+const NOT_HTTP: Problem = { status: 400, detail: "That is not valid HTTP. Use http://, not https://." };
 
 /** Answers bytes that never became a request. */
 export function refuseMalformedRequest(error: { code: string }, socket: Duplex): void {
-  const problem = UNREADABLE[error.code] ?? {
-    status: 400,
-    detail: "That is not valid HTTP. Use http://, not https://.",
-  };
+  const problem = UNREADABLE[error.code] ?? NOT_HTTP;
   const body = documentOf(problem);
   const head = `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}\r\nConnection: close`;
   if (socket.writable)

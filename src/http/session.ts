@@ -93,7 +93,6 @@ export function returnPath(config: Config, request: FastifyRequest): string {
 /** The owner whose session this is, by the store, so that a standby can tell too. */
 async function ownerOfSession(engine: Engine, secret: string): Promise<Handle | undefined> {
   const token = await peekRecord(engine, SIGN_IN_TOKENS, tokenIdOf(secret));
-  return token?.kind === "session" && isValidToken({ team: engine.config.team, now: engine.now() }, token)
-    ? token.owner
-    : undefined;
+  const valid = token?.kind === "session" && isValidToken({ team: engine.config.team, now: engine.now() }, token);
+  return valid ? token.owner : undefined;
 }

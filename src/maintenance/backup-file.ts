@@ -4,14 +4,14 @@ import { z } from "zod";
 import { FORMAT_VERSION, type Row } from "../../adapters/store/port.ts";
 
 /**
- * A backup is JSON Lines: a heading, a `[key, record]` for each row, and a seal, which counts the rows and holds the
+ * A backup is JSON Lines: a header, a `[key, record]` for each row, and a footer, which counts the rows and holds the
  * SHA-256 of every line before it, each ended by LF. This is the version of that layout.
  */
 const VERSION = 1;
 const ROWS_PER_PAGE = 1000;
 const BYTES_PER_PAGE = 1024 * 1024;
 
-/** What every version's heading has. */
+/** What every version's header has. */
 const VERSIONS = z.object({ watchbill: z.literal("backup"), version: z.int(), format: z.int().min(1) });
 const HEADER = VERSIONS.extend({ team: z.string(), takenAt: z.iso.datetime() });
 const FOOTER = z.object({ rows: z.int(), sha256: z.string() });
@@ -34,10 +34,7 @@ const lineOf = (data: unknown): string =>
 const rowLine = ([key, json]: Row): string => lineOf([key, parseJson(json) ?? json]);
 
 /** The text of a backup, a page at a time. */
-export async function* serializeBackup(
-  header: BackupHeader,
-  pages: AsyncIterable<readonly Row[]>,
-): AsyncGenerator<string> {
+export async function* serializeBackup(header: BackupHeader, pages: AsyncIterable<Row[]>): AsyncGenerator<string> {
   const sum = createHash("sha256");
   const addToChecksum = (text: string): string => {
     sum.update(text);
@@ -63,7 +60,7 @@ export async function readBackupHeader(file: string): Promise<BackupHeader | und
   return HEADER.safeParse(first).data;
 }
 
-/** A backup's rows, a page at a time. They count for nothing until it ends without throwing. */
+/** A backup's rows, a page at a time. They must not be trusted until it ends without throwing. */
 export async function* readBackupRows(file: string): AsyncGenerator<Row[]> {
   const unusable = (why: string): Error => new Error(`The backup ${file} ${why}. Use another copy of it.`);
   const sum = createHash("sha256");

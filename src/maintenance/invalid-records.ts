@@ -10,9 +10,7 @@ const MOST_NAMED = 20;
 const TABLES = emptyRecords(APPLICATION_TABLES);
 
 /** The table that a key belongs to, if this version knows it. */
-export function tableOf(key: string): Table<StoredRecord> | undefined {
-  return TABLES.tableOf(key);
-}
+export const tableOf = (key: string): Table<StoredRecord> | undefined => TABLES.tableOf(key);
 
 /** What is wrong with a row in the current format, if anything. A row of an unknown table is left alone. */
 export function validateRow([key, json]: Row): InvalidRecord | undefined {

@@ -5,16 +5,14 @@ import { LEASE_MS } from "../engine/leader-election.ts";
 
 const POLL_MS = 200;
 
-/** Takes the lease for a command, and gives a commit that keeps it. The lease of a node that has just died is waited out. */
+/** Takes the lease for a command, and gives a commit that renews it. It waits for a dead node's lease to expire. */
 export async function takeLease(store: Store, command: string): Promise<Store["commit"]> {
   const node = { id: randomUUID(), address: `watchbill ${command}` };
   for (let waited = 0; ; waited += POLL_MS) {
     const lease = await store.lease(node, LEASE_MS);
     if (lease.held) break;
-    if (waited > LEASE_MS)
-      throw new Error(
-        `Watchbill is running on this store (${lease.leader?.address}). Stop every node, then ${command}.`,
-      );
+    const cure = `Stop every node, then ${command}.`;
+    if (waited > LEASE_MS) throw new Error(`Watchbill is running on this store (${lease.leader?.address}). ${cure}`);
     await sleep(POLL_MS);
   }
   return async (writes) => {

@@ -53,7 +53,7 @@ export interface RestoreResult extends BackupHeader, Readonly<Counts> {
 
 async function holdsRecords(store: Store): Promise<boolean> {
   const firsts = await Promise.all([OPEN, CLOSED].map((prefix) => store.range({ prefix, limit: 1 })));
-  // What an unfinished restore left is nobody's data.
+  // Rows that an unfinished restore left do not count as data.
   return firsts.flat().length > 0 && (await store.get([RESTORING_KEY]))[0] === undefined;
 }
 
@@ -77,7 +77,7 @@ function idsAfter(backedUp: LastIds, used: LastIds, { takenAt }: BackupHeader, o
 }
 
 function restoredDelivery(delivery: Delivery, options: RestoreOptions, counts: Counts): Delivery {
-  // One that is stranded has failed, but goes by itself once its platform is back.
+  // A stranded delivery has failed, but is sent again automatically once its platform is back.
   if (delivery.failedAt !== undefined && !delivery.stranded) return delivery;
   counts.waiting++;
   const unconfirmed = { ...delivery, maybeSentSince: delivery.queuedAt };
@@ -117,7 +117,7 @@ async function validateBackup(
   file: string,
   team: string,
   { keepDamaged }: RestoreOptions,
-): Promise<{ heading: BackupHeader; counters: Row[]; damaged: string | undefined }> {
+): Promise<{ header: BackupHeader; counters: Row[]; damaged: string | undefined }> {
   const header = await readBackupHeader(file);
   if (!header) throw new Error(`${file} is not a Watchbill backup, or is corrupt. Give one from \`watchbill backup\`.`);
   if (header.team !== team)
@@ -131,16 +131,14 @@ async function validateBackup(
     }
   }
   const damaged = invalid.summary();
-  if (damaged && !keepDamaged)
-    throw new Error(
-      `The backup ${file} holds ${damaged}. Nothing was restored. Use another backup, or give --keep-damaged and then run \`watchbill repair\`.`,
-    );
-  return { heading: header, counters, damaged };
+  const cure = "Use another backup, or give --keep-damaged and then run `watchbill repair`.";
+  if (damaged && !keepDamaged) throw new Error(`The backup ${file} holds ${damaged}. Nothing was restored. ${cure}`);
+  return { header, counters, damaged };
 }
 
 /** Makes the store hold what the backup does, in the current format. The whole file is checked before the store is touched. */
 export async function restore(setup: StoreSetup, file: string, options: RestoreOptions = {}): Promise<RestoreResult> {
-  const { heading, counters, damaged } = await withFileErrors("read", file, () =>
+  const { header, counters, damaged } = await withFileErrors("read", file, () =>
     validateBackup(file, setup.team, options),
   );
   const store = await openStore(setup);
@@ -149,23 +147,22 @@ export async function restore(setup: StoreSetup, file: string, options: RestoreO
     if (!options.replace && (await holdsRecords(store)))
       throw new Error("The store already holds data. Back it up, then give --replace to discard it.");
     const used = await idsUsedIn(store);
-    const lastIds = idsAfter(lastIdsIn(counters), used, heading, options);
+    const lastIds = idsAfter(lastIdsIn(counters), used, header, options);
     const counts = { records: 0, waiting: 0, held: 0, signedOut: 0 };
 
     await commit([[RESTORING_KEY, JSON.stringify(used)]]);
     try {
       for (const prefix of [OPEN, CLOSED])
         for await (const page of readPages(store, prefix)) await commit(page.map(([key]) => [key, null]));
-      for await (const page of rowsOf(file, heading))
+      for await (const page of rowsOf(file, header))
         await commit(page.flatMap((row) => restoredRows(row, options, counts)));
-      if (heading.format === 1) await restrictFormat1Records({ ...store, commit });
+      if (header.format === 1) await restrictFormat1Records({ ...store, commit });
       await commit([...skipWrites(lastIds, counters), formatRow({ version: FORMAT_VERSION }), [RESTORING_KEY, null]]);
     } catch (error) {
-      throw new Error(
-        `${(error as Error).message} The restore did not finish: run it again before starting Watchbill.`,
-      );
+      const cure = "The restore did not finish: run it again before starting Watchbill.";
+      throw new Error(`${(error as Error).message} ${cure}`);
     }
-    return { ...heading, ...counts, nextTask: `T${(lastIds.T ?? 0) + 1}`, damaged };
+    return { ...header, ...counts, nextTask: `T${(lastIds.T ?? 0) + 1}`, damaged };
   } finally {
     await store.close();
   }

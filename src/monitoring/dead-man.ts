@@ -6,7 +6,7 @@ import type { Logger } from "../system/log.ts";
 /** How soon a reload, a takeover or a recovery is noticed. */
 const CHECK_EVERY_MS = 1000;
 
-/** With every platform down, Watchbill can neither hear nor tell anybody so. */
+/** With every platform down, Watchbill receives nothing, and cannot report that in any chat. */
 function isHealthy(engine: Engine): boolean {
   const { ready, store, platforms } = engine.health();
   const states = Object.values(platforms).map(({ state }) => state);
@@ -22,7 +22,7 @@ export function startDeadManPings(engine: Engine, clock: Clock, log: Logger): ()
   let cancel: () => void;
 
   const call = async (url: string): Promise<void> => {
-    // On a quiet day a full disk, or a commit that hangs, leaves the engine looking ready. A write finds it out.
+    // On a quiet day a full disk, or a commit that hangs, leaves the engine looking ready. Only a write shows it.
     await engine.decide(({ records }) => records.nextId("BEAT"));
     if (!isHealthy(engine)) return;
     last = { url, at: clock.elapsed() };

@@ -2,7 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { INCIDENT_KINDS } from "../../protocols/records/incident-kinds.ts";
 import { isClosed, PRIORITIES, TASK_STATUSES } from "../../protocols/records/task.ts";
-import { agentView } from "../../protocols/reports/views.ts";
+import { type AgentView, agentView } from "../../protocols/reports/views.ts";
 import type { Engine } from "../engine/engine.ts";
 import { Unavailable } from "../store/unavailable.ts";
 import { VERSION } from "../system/version.ts";
@@ -17,6 +17,14 @@ const PROCESS = new Registry();
 collectDefaultMetrics({ register: PROCESS });
 
 export const METRICS_TYPE: string = PROCESS.contentType;
+
+const AGENT_METRICS: readonly (readonly [name: string, help: string, value: (agent: AgentView) => number])[] = [
+  ["agent_paused", "1 while the agent is paused.", (agent) => Number(agent.paused)],
+  ["agent_last_seen_timestamp_seconds", "0 if never.", ({ lastSeen }) => (lastSeen ? Date.parse(lastSeen) / 1000 : 0)],
+  ["agent_unread_messages", "Unread mail.", (agent) => agent.unread],
+  ["agent_wakes_last_hour", "Wakes spent in the last hour.", (agent) => agent.wakesLastHour],
+  ["agent_missed_standups_total", "Missed standups.", (agent) => agent.missedStandups],
+];
 
 /** A sample for every pair of values, zeros included, so that a series does not vanish when it empties. */
 function countByLabels<R>(
@@ -37,51 +45,22 @@ function reportTeam(report: Report, ctx: RuleContext): void {
   const open = TASK_STATUSES.filter((status) => !isClosed(status));
   const unresolved = ["open", "acknowledged"];
   report("tasks_open", "Open tasks.", countByLabels(tasks.all(), ["priority", PRIORITIES], ["status", open]));
-  report(
-    "tasks_breached",
-    "Open tasks whose response was late.",
-    [...tasks.all()].filter((task) => task.breached).length,
-  );
-  report(
-    "incidents_unresolved",
-    "Unresolved incidents.",
-    countByLabels(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]),
-  );
+  const breached = [...tasks.all()].filter((task) => task.breached);
+  report("tasks_breached", "Open tasks whose response was late.", breached.length);
+  const byKind = countByLabels(incidents.all(), ["kind", INCIDENT_KINDS], ["status", unresolved]);
+  report("incidents_unresolved", "Unresolved incidents.", byKind);
   for (const [name, series] of Object.entries({ tasks: "T", incidents: "I", messages: "M" }))
     report(`${name}_total`, `All the ${name} that the store has ever had.`, ctx.records.issuedCount(series));
 
   const agents = [...ctx.team.agents.values()].map((agent) => agentView(ctx, agent));
-  const each = (value: (agent: (typeof agents)[number]) => number): Sample[] =>
-    agents.map((agent) => [{ agent: agent.handle }, value(agent)]);
   const states = agents.flatMap(({ handle, state: actual }) =>
     ["up", "away", "down"].map((state): Sample => [{ agent: handle, state }, Number(state === actual)]),
   );
   report("agent_state", "1 for the state that the agent is in.", states);
-  report(
-    "agent_paused",
-    "1 while the agent is paused.",
-    each(({ paused }) => Number(paused)),
-  );
-  report(
-    "agent_last_seen_timestamp_seconds",
-    "0 if never.",
-    each(({ lastSeen }) => (lastSeen ? Date.parse(lastSeen) / 1000 : 0)),
-  );
-  report(
-    "agent_unread_messages",
-    "Unread mail.",
-    each(({ unread }) => unread),
-  );
-  report(
-    "agent_wakes_last_hour",
-    "Wakes spent in the last hour.",
-    each(({ wakesLastHour }) => wakesLastHour),
-  );
-  report(
-    "agent_missed_standups_total",
-    "Missed standups.",
-    each(({ missedStandups }) => missedStandups),
-  );
+  for (const [name, help, valueFor] of AGENT_METRICS) {
+    const samples = agents.map((agent): Sample => [{ agent: agent.handle }, valueFor(agent)]);
+    report(name, help, samples);
+  }
 }
 
 function reportNode(report: Report, engine: Engine): void {
@@ -90,10 +69,8 @@ function reportNode(report: Report, engine: Engine): void {
   report("info", "Always 1.", [[{ version: VERSION, team: engine.config.team.name }, 1]]);
   report("ready", "1 while this node can take a post.", Number(ready));
   report("leader", "1 while this node leads.", Number(role === "leader"));
-  const heard = Object.entries(platforms).map(
-    ([platform, { state }]): Sample => [{ platform }, Number(state === "up")],
-  );
-  report("platform_up", "1 while the platform is connected and caught up.", heard);
+  const up = Object.entries(platforms).map(([platform, { state }]): Sample => [{ platform }, Number(state === "up")]);
+  report("platform_up", "1 while the platform is connected and caught up.", up);
   report("outbox_waiting", "Deliveries that are yet to be made.", outbox.waiting);
   report("outbox_undeliverable", "Deliveries that have failed for good.", outbox.undeliverable);
   report("commits_total", "Commits to the store.", counters.commits);

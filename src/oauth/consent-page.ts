@@ -15,7 +15,7 @@ interface ConsentQuestion {
   readonly redirectUri: string;
   /** The authorization request, which the form sends back. */
   readonly fields: OAuthParams;
-  /** Where a no leads. */
+  /** Where the browser goes if the owner refuses. */
   readonly denial: string;
 }
 

@@ -25,18 +25,11 @@ interface AuthRequest {
 async function readAuthorization({ engine, request }: OAuthRequest): Promise<AuthRequest> {
   const fields = paramsOf(request);
   const client = await findClient(engine, fields.client_id);
-  if (!client) {
-    throw oauthError(
-      "invalid_client",
-      "This client is not registered. Remove Watchbill from the assistant, and add it again.",
-    );
-  }
+  const cure = "Remove Watchbill from the assistant, and add it again.";
+  if (!client) throw oauthError("invalid_client", `This client is not registered. ${cure}`);
   const { redirect_uri: redirectUri = "" } = fields;
   if (client.redirectUris.some((uri) => matchesRedirect(uri, redirectUri))) return { client, redirectUri, fields };
-  throw oauthError(
-    "invalid_request",
-    "The redirect_uri is not one that this client registered. Remove Watchbill from the assistant, and add it again.",
-  );
+  throw oauthError("invalid_request", `The redirect_uri is not one that this client registered. ${cure}`);
 }
 
 /** The client's address with an answer. `iss` tells it which server answered, as in RFC 9207. */
@@ -48,11 +41,9 @@ function redirectUrl(issuer: string, { redirectUri, fields }: AuthRequest, answe
   return url.href;
 }
 
-/** Has the library check the request and draw up a code, which is worth nothing until it is stored. */
-function draftCode(
-  issuer: string,
-  { client, redirectUri, fields }: AuthRequest,
-): Promise<OAuth2Server.AuthorizationCode> {
+/** Has the library check the request and make a code, which works only once it is stored. */
+function draftCode(issuer: string, authorization: AuthRequest): Promise<OAuth2Server.AuthorizationCode> {
+  const { client, redirectUri, fields } = authorization;
   checkResource(issuer, fields);
   // The library would take a missing method for S256, where RFC 7636 says that it means `plain`.
   if (fields.code_challenge_method !== "S256" || !S256_CHALLENGE.test(fields.code_challenge ?? "")) {
@@ -86,18 +77,11 @@ async function handleConsent(oauth: OAuthRequest, authorization: AuthRequest, ow
   }
   const { agent = "" } = fields;
   if (!mayGrant(engine.config.team, owner, agent)) {
-    return sendRefusalPage(
-      reply,
-      403,
-      "You can choose only among your own agents that can sign in. Go back, and reload.",
-    );
+    const cause = "You can choose only among your own agents that can sign in. Go back, and reload.";
+    return sendRefusalPage(reply, 403, cause);
   }
-  const code = {
-    id: digestOf(authorizationCode),
-    kind: "code" as const,
-    expiresAt: expiresAt.getTime(),
-    challenge: codeChallenge,
-  };
+  const id = digestOf(authorizationCode);
+  const code = { id, kind: "code" as const, expiresAt: expiresAt.getTime(), challenge: codeChallenge };
   await oauth.callLeader("approve", { ...terms, client: client.id, agent, resource: resourceOf(issuer), code });
   return reply.redirect(redirectUrl(issuer, authorization, { code: authorizationCode }), 303);
 }

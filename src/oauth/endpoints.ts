@@ -47,8 +47,8 @@ function tokenModel({ engine, callLeader }: OAuthRequest, client: string): OAuth
     getClient: async () => ({ id: client, grants: GRANT_TYPES }),
     getAuthorizationCode: (code: string) => findPresented("code", code),
     getRefreshToken: (token: string) => findPresented("refresh", token),
-    // `saveToken` does the spending. So a failed commit costs the client nothing, and only a request that is right in
-    // every other way counts as a second use.
+    // `saveToken` marks the old token as used. So after a failed commit the client can try again, and only a request
+    // that is right in every other way counts as a second use.
     revokeAuthorizationCode: async () => true,
     revokeToken: async () => true,
     generateAccessToken: async () => newSecret(),
@@ -103,7 +103,7 @@ export async function serveEndpoint(endpoint: keyof typeof ENDPOINTS, oauth: OAu
   try {
     return await ENDPOINTS[endpoint](oauth);
   } catch (error) {
-    // Told of any other failure, a client would give up on its tokens and trouble its owner.
+    // After any other error, a client would discard its tokens and ask its owner to sign in again.
     const cause = (error as OAuth2Server.OAuthError).inner ?? error;
     const passing = cause instanceof Unavailable && oauthError("temporarily_unavailable", cause.message, 503);
     if (passing) oauth.reply.header("retry-after", 1);

@@ -4,7 +4,7 @@ import { digestOf, GRANTS, OAUTH_TOKENS } from "../auth/oauth-records.ts";
 import type { Engine } from "../engine/engine.ts";
 import { peekRecord } from "../store/rows.ts";
 
-/** The record of a code or token, with its grant, while that holds. The token itself may be spent or out of date. */
+/** The record of a code or token, with its grant, while the grant is valid. The token itself may be used or expired. */
 export async function findToken(
   engine: Engine,
   secret: string,

@@ -41,10 +41,8 @@ export function createMcpAuthHook({ engine, authenticate }: HttpContext): onRequ
       const error = secret ? ', error="invalid_token"' : "";
       reply.header("www-authenticate", `Bearer realm="watchbill", resource_metadata="${metadata}"${error}`);
       const cause = secret ? "That token is unknown, out of date or revoked." : "This needs a token.";
-      return sendProblem(reply, {
-        status: 401,
-        detail: `${cause} Sign in with OAuth, or send a token from the config.`,
-      });
+      const detail = `${cause} Sign in with OAuth, or send a token from the config.`;
+      return sendProblem(reply, { status: 401, detail });
     }
     // An app's own scheme has the origin "null", which any sandboxed page can send.
     const approvedSite =

@@ -21,7 +21,7 @@ const MAX_CHARACTERS = 16_384;
 export const oauthError = (name: string, message: string, code = 400): OAuth2Server.OAuthError =>
   new OAuth2Server.OAuthError(message, { name, code });
 
-/** The error, if it is one to tell the client. A fault of ours or of the store's is thrown, out of its wrapping. */
+/** The error, if it is one to tell the client. Our own error, or the store's, is unwrapped and thrown. */
 export function asOAuthError(error: unknown): OAuth2Server.OAuthError {
   if (error instanceof OAuth2Server.OAuthError && error.code < 500) return error;
   throw (error as OAuth2Server.OAuthError).inner ?? error;
@@ -36,9 +36,8 @@ export function rawParamsOf({ method, url, body = "" }: FastifyRequest): string 
 
 /** A request's parameters. An empty one counts as absent, and so does `scope`, since a grant is all that its agent can do. */
 export function paramsOf(request: FastifyRequest): OAuthParams {
-  const pairs = [...new URLSearchParams(rawParamsOf(request))].filter(
-    ([name, value]) => value !== "" && name !== "scope",
-  );
+  const all = [...new URLSearchParams(rawParamsOf(request))];
+  const pairs = all.filter(([name, value]) => value !== "" && name !== "scope");
   const fields = Object.fromEntries(pairs);
   if (Object.keys(fields).length < pairs.length) throw oauthError("invalid_request", "Send each parameter only once.");
   return fields;

@@ -46,7 +46,6 @@ export const stringList = arrayOf(z.string());
 
 export const timeField = z.iso.datetime();
 
-export const cursorField = z
-  .string()
-  .nullable()
-  .describe("Pass it as `after` for the next page. Null on the last one.");
+const NEXT_PAGE = "Pass it as `after` for the next page. Null on the last one.";
+export const cursorField = z.string().nullable().describe(NEXT_PAGE);
+export const numericCursorField = z.int().nullable().describe(NEXT_PAGE);

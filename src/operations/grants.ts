@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { refuse } from "../../protocols/core/refusal.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
-import { toIso } from "../../protocols/time/instant.ts";
+import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
 import { endGrant, lapseReason } from "../auth/oauth-grants.ts";
 import { GRANTS, type Grant } from "../auth/oauth-records.ts";
 import { arrayOf, idField, timeField } from "./field-schemas.ts";
@@ -19,16 +19,9 @@ const GRANT = z.object({
 });
 
 function grantView(grant: Grant): z.output<typeof GRANT> {
-  return {
-    id: grant.id,
-    agent: grant.agent,
-    owner: grant.owner,
-    client: grant.clientName,
-    redirectUri: grant.redirectUri,
-    createdAt: toIso(grant.createdAt),
-    renewedAt: grant.renewedAt === undefined ? null : toIso(grant.renewedAt),
-    expiresAt: toIso(grant.expiresAt),
-  };
+  const { id, agent, owner, clientName: client, redirectUri, createdAt, renewedAt, expiresAt } = grant;
+  const times = { createdAt: toIso(createdAt), renewedAt: toIsoOrNull(renewedAt), expiresAt: toIso(expiresAt) };
+  return { id, agent, owner, client, redirectUri, ...times };
 }
 
 export const grants = defineOperation({

@@ -50,11 +50,8 @@ export const standups = defineOperation({
       for (let last = slots[0] as number; last < slotOf(now); slots.push(last))
         last = nextSlot(team.timezone, last, every);
       const isPast = ({ at }: Standup): boolean => slotOf(at) < (slots[0] as number);
-      const recent = await findLatest(records.standups, store, {
-        limit: Infinity,
-        keep: (each) => !isPast(each),
-        isPast,
-      });
+      const keep = (standup: Standup): boolean => !isPast(standup);
+      const recent = await findLatest(records.standups, store, { limit: Infinity, keep, isPast });
       const byCell = new Map<string, Standup[]>();
       for (const standup of recent) {
         const key = `${standup.agent} ${slotOf(standup.at)}`;
@@ -97,7 +94,7 @@ export const responseTimes = defineOperation({
       const priorities = PRIORITIES.map((priority) => {
         const own = tasks.filter((task) => task.priority === priority);
         const samples = own.flatMap(({ id, offeredAt, respondedAt, respondBy }) =>
-          // Work that an agent began unasked was answered as it was made, and would flatter the figures.
+          // Work that an agent began unasked has a response time of zero, which would distort the figures.
           respondedAt === undefined || (respondBy === null && respondedAt === offeredAt)
             ? []
             : { id, tookMs: Math.max(respondedAt - offeredAt, 0), allowedMs: respondBy && respondBy - offeredAt },

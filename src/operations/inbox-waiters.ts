@@ -1,7 +1,7 @@
 import type { Handle, Team } from "../../protocols/core/team.ts";
 import type { Engine } from "../engine/engine.ts";
 
-/** Wakes long polls when a commit puts mail in their inboxes. */
+/** Resumes long polls when a commit puts a message in their inboxes. */
 export class InboxWaiters {
   readonly #waiting = new Map<Handle, Set<() => void>>();
   readonly #unsubscribe: () => void;
@@ -18,8 +18,8 @@ export class InboxWaiters {
   }
 
   /**
-   * Calls `look` at once, and again whenever `handle` may have new mail, until it gives something. When the time is up,
-   * the caller has left or the watch is closed, it looks once more with `last` set, and must then give an answer.
+   * Calls `look` at once, and again whenever `handle` may have a new message, until it gives something. When the time
+   * is up, the caller has left or `close` is called, it looks once more with `last` set, and must then give an answer.
    */
   async waitFor<T>(
     handle: Handle,
@@ -40,7 +40,7 @@ export class InboxWaiters {
     cancelled?.addEventListener("abort", end);
     try {
       for (;;) {
-        // Armed before looking, so that mail committed meanwhile is not slept through.
+        // Set before looking, so that a message that is committed meanwhile still ends the wait.
         const woken = new Promise<void>((resolve) => {
           resume = resolve;
         });

@@ -91,14 +91,10 @@ export const checkIn = defineOperation({
       // A model reads this page, and pays for all of it.
       bytes: MAX_MESSAGE_BYTES,
       onFirstRead: (ctx) => recordAlive(ctx, caller, ctx.now),
-      answer: (page, ctx) => ({
-        ...page,
-        owing: owedWorkLines(
-          ctx,
-          caller,
-          page.messages.map(({ id }) => id),
-        ).map((line) => redactString(ctx, caller, line)),
-      }),
+      answer(page, ctx) {
+        const shown = page.messages.map(({ id }) => id);
+        return { ...page, owing: owedWorkLines(ctx, caller, shown).map((line) => redactString(ctx, caller, line)) };
+      },
     }),
 });
 

@@ -15,20 +15,13 @@ export const login = defineOperation({
   output: z.object({ owner: z.string(), url: z.string(), expiresAt: timeField }),
   run: ({ engine }: Services, caller, { owner = caller }) =>
     engine.decide((ctx) => {
-      const { owners } = ctx.team;
-      const wanted = owners.get(owner);
-      if (!wanted)
-        return refuse(
-          "not-found",
-          `There is no owner ${quote(owner, 40)}. The owners are ${joinList([...owners.keys()])}.`,
-        );
+      const wanted = ctx.team.owners.get(owner);
+      const owners = joinList([...ctx.team.owners.keys()]);
+      if (!wanted) return refuse("not-found", `There is no owner ${quote(owner, 40)}. The owners are ${owners}.`);
       if (owner !== caller && wanted.hasToken)
         return refuse("forbidden", `${owner} has a token of their own. Ask for the link with that one.`);
       ctx.journal(owner, "owner.link-issued", `${caller} asked for a sign-in link for ${owner}`, { by: caller });
-      return {
-        owner,
-        url: issueSignInLink(ctx, engine.publicUrl, owner),
-        expiresAt: toIso(ctx.now + LIFETIME_MS.link),
-      };
+      const url = issueSignInLink(ctx, engine.publicUrl, owner);
+      return { owner, url, expiresAt: toIso(ctx.now + LIFETIME_MS.link) };
     }),
 });

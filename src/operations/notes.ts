@@ -13,7 +13,7 @@ import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
 import { fileNameOf, normalizeText } from "../notes/markdown-file.ts";
 import { fetchClosed, listNotes, listNotesWithText } from "../notes/read-notes.ts";
-import { arrayOf, booleanField, cursorField, pageSize, timeField } from "./field-schemas.ts";
+import { arrayOf, booleanField, cursorField, numericCursorField, pageSize, timeField } from "./field-schemas.ts";
 import {
   folderPath,
   NOTE,
@@ -84,10 +84,10 @@ export const note = defineOperation({
       const current = currentNote(ctx, path);
       if (version === undefined || version === current?.version)
         return viewWithText(ctx, current ?? refuseMissingNote(path));
-      const edition = ctx.records.pastVersions.get(versionId(path, version));
-      const text = edition && ctx.records.pastTexts.get(edition.id)?.text;
-      if (edition && text !== undefined && mayReadVersion(ctx, caller, current, edition))
-        return { ...noteView({ ...edition, id: path }), text };
+      const past = ctx.records.pastVersions.get(versionId(path, version));
+      const text = past && ctx.records.pastTexts.get(past.id)?.text;
+      if (past && text !== undefined && mayReadVersion(ctx, caller, current, past))
+        return { ...noteView({ ...past, id: path }), text };
       return refuse("not-found", `There is no version ${version} of ${path}. Its history lists those that are kept.`);
     }),
 });
@@ -100,10 +100,7 @@ export const noteHistory = defineOperation({
     path: z.string(),
     deleted: z.object({ by: z.string(), at: timeField }).optional(),
     versions: arrayOf(NOTE_VERSION),
-    next: z
-      .int()
-      .nullable()
-      .describe(cursorField.description ?? ""),
+    next: numericCursorField,
   }),
   run: ({ engine }, caller, { path, limit, after }) =>
     engine.read(async (ctx, store) => {
@@ -118,9 +115,8 @@ export const noteHistory = defineOperation({
         limit: limit + 1,
         reverse: true,
       });
-      const past = parseRows(pastVersions.spec.schema, rows).filter((each) =>
-        mayReadVersion(ctx, caller, current, each),
-      );
+      const stored = parseRows(pastVersions.spec.schema, rows);
+      const past = stored.filter((each) => mayReadVersion(ctx, caller, current, each));
       const all = current && (after === undefined || current.version < after) ? [current, ...past] : past;
       return {
         path,
@@ -201,9 +197,8 @@ const IMPORTED = z.object({
 /** The notes that a file may stand for: its own path, or one that an export added `.md` to. */
 function pathsOf(file: string): string[] {
   const path = file.normalize();
-  return [path, path.slice(0, -".md".length)].filter(
-    (each, i) => !findPathError(each) && (i === 0 || fileNameOf(each) === path),
-  );
+  const candidates = [path, path.slice(0, -".md".length)];
+  return candidates.filter((each, i) => !findPathError(each) && (i === 0 || fileNameOf(each) === path));
 }
 
 function importOne(ctx: RuleContext, caller: Handle, file: { path: string; text: string }): z.output<typeof IMPORTED> {
@@ -226,18 +221,14 @@ export const importNotes = defineOperation({
   who: "member",
   input: z.strictObject({ notes: z.array(z.strictObject({ path: z.string(), text: z.string() })).max(500) }),
   output: z.object({ notes: arrayOf(IMPORTED) }),
-  run: async (services: Services, caller, input) =>
-    spendOnNotes(
-      services,
-      caller,
-      input.notes.map(({ text }) => text),
-    ) ??
-    services.engine.decide(
-      (ctx) => ({ notes: input.notes.map((file) => importOne(ctx, caller, file)) }),
-      (records) =>
-        keysForNotes(
-          records,
-          input.notes.flatMap(({ path }) => pathsOf(path)),
-        ),
-    ),
+  async run(services: Services, caller, { notes: files }) {
+    const texts = files.map(({ text }) => text);
+    const limited = spendOnNotes(services, caller, texts);
+    if (limited) return limited;
+    const paths = files.flatMap(({ path }) => pathsOf(path));
+    return services.engine.decide(
+      (ctx) => ({ notes: files.map((file) => importOne(ctx, caller, file)) }),
+      (records) => keysForNotes(records, paths),
+    );
+  },
 });

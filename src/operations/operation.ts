@@ -5,7 +5,7 @@ import type { Engine } from "../engine/engine.ts";
 import type { InboxWaiters } from "./inbox-waiters.ts";
 import type { RateLimiter } from "./rate-limiter.ts";
 
-/** What an operation that only looks needs. A store that is read offline can give it. */
+/** What a read-only operation needs. A store that is read offline can give it. */
 export interface ReadServices {
   readonly engine: Pick<Engine, "config" | "decide" | "read">;
 }
@@ -17,7 +17,7 @@ export interface Services {
   readonly inboxWaiters: InboxWaiters;
 }
 
-/** A caller that has used up its allowance. */
+/** The refusal for a caller that is past its rate limit. */
 export interface RateLimited {
   readonly refused: "limited";
   readonly message: string;

@@ -99,6 +99,14 @@ function nextDeadlineOf(task: Task): { owed: "response" | "completion"; at: numb
   return at === undefined ? undefined : { owed: at === task.deadline ? "completion" : "response", at };
 }
 
+type RankedTask = { readonly task: Task; readonly at: number };
+
+const byUrgency = (a: RankedTask, b: RankedTask): number =>
+  Number(b.task.priority === "P1") - Number(a.task.priority === "P1") ||
+  a.at - b.at ||
+  PRIORITIES.indexOf(a.task.priority) - PRIORITIES.indexOf(b.task.priority) ||
+  compareIds(a.task.id, b.task.id);
+
 export const agenda = defineOperation({
   summary: "The open tasks that press most: any P1, then by the soonest clock, then by priority.",
   who: "owner",
@@ -110,32 +118,21 @@ export const agenda = defineOperation({
   }),
   output: z.object({
     tasks: arrayOf(
-      TASK.extend({
-        clock: z.object({ owed: z.enum(["response", "completion"]), at: timeField }).optional(),
-      }),
+      TASK.extend({ clock: z.object({ owed: z.enum(["response", "completion"]), at: timeField }).optional() }),
     ),
     total: z.int().describe("How many match."),
   }),
   run: ({ engine }: Services, _caller, { limit, assignee, priority, q }) =>
     engine.read((ctx) => {
       const words = q?.split(/\s+/) ?? [];
-      const matching: { task: Task; at: number }[] = [];
+      const matching: RankedTask[] = [];
       for (const task of ctx.records.tasks.all()) {
         if ((priority && task.priority !== priority) || (assignee && !addresseesOf(task).includes(assignee))) continue;
         const title = q ? task.title.toLowerCase() : "";
         if (q && task.id.toLowerCase() !== q && !words.every((word) => title.includes(word))) continue;
         matching.push({ task, at: nextDeadlineOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
       }
-      const first = topN(
-        matching,
-        limit,
-        (a, b) =>
-          Number(b.task.priority === "P1") - Number(a.task.priority === "P1") ||
-          a.at - b.at ||
-          PRIORITIES.indexOf(a.task.priority) - PRIORITIES.indexOf(b.task.priority) ||
-          compareIds(a.task.id, b.task.id),
-      );
-      const tasks = first.map(({ task }) => {
+      const tasks = topN(matching, limit, byUrgency).map(({ task }) => {
         const clock = nextDeadlineOf(task);
         return { ...taskView(ctx, task), clock: clock && { owed: clock.owed, at: toIso(clock.at) } };
       });

@@ -8,7 +8,7 @@ import type { Operation, RateLimited, ReadServices, Services } from "./operation
 import { type Problem, WatchbillError } from "./problem.ts";
 import type { OperationName } from "./routes.ts";
 
-/** Plain data, like its outcome, so that one node can pass it to another. `caller` is already authenticated. */
+/** Plain data, like its result, so that one node can pass it to another. `caller` is already authenticated. */
 export interface OperationCall<Name extends OperationName = OperationName> {
   readonly operation: Name;
   readonly caller: Handle;
@@ -23,7 +23,7 @@ export type Perform<Name extends OperationName = OperationName> = (
   cancelled?: AbortSignal,
 ) => Promise<OperationResult>;
 
-/** The operations that only look, and so can also run on a store that is read offline. */
+/** The read-only operations, which can also run on a store that is read offline. */
 export type ReadOperationName = {
   [Name in OperationName]: ReadServices extends Parameters<(typeof OPERATIONS)[Name]["run"]>[0] ? Name : never;
 }[OperationName];

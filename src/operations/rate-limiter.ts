@@ -26,12 +26,8 @@ export class RateLimiter {
   }
 }
 
-function spend(
-  { engine, rateLimiter }: Services,
-  caller: Handle,
-  on: "posts" | "notes",
-  cost: number,
-): RateLimited | undefined {
+function spend(services: Services, caller: Handle, on: "posts" | "notes", cost: number): RateLimited | undefined {
+  const { engine, rateLimiter } = services;
   const { team, limits } = engine.config;
   if (team.owners.has(caller)) return undefined;
   const retryAfter = rateLimiter.spend(`${on} ${caller}`, limits.postsPerMinute, performance.now(), cost);
@@ -45,12 +41,8 @@ function spend(
 export const spendPost = (services: Services, caller: Handle): RateLimited | undefined =>
   spend(services, caller, "posts", 1);
 
-/** Notes have a balance of their own, so that writing them silences nobody. It lets in as many bytes as posts could. */
-export function spendOnNotes(
-  services: Services,
-  caller: Handle,
-  texts: readonly string[] = [""],
-): RateLimited | undefined {
+/** Notes have a separate balance, so that writing them never blocks a post. It allows as many bytes as posts could. */
+export function spendOnNotes(services: Services, caller: Handle, texts = [""]): RateLimited | undefined {
   const bytes = texts.reduce((sum, text) => sum + Math.max(Buffer.byteLength(text), LEAST_NOTE_BYTES), 0);
   return spend(services, caller, "notes", bytes / MAX_MESSAGE_BYTES);
 }

@@ -75,16 +75,12 @@ export const why = defineOperation({
   }),
   run: ({ engine }, caller, input) =>
     engine.decide((ctx) => {
-      const story = explain(ctx, caller, input.id);
-      if (isRefusal(story)) return story;
-      const entries = story.entries.map(({ at, reason, by, message, detail }) => ({
-        at: toIso(at),
-        reason,
-        by,
-        message,
-        detail,
-      }));
-      return { id: story.id, title: story.title, entries };
+      const found = explain(ctx, caller, input.id);
+      if (isRefusal(found)) return found;
+      const entries = found.entries.map(({ at, reason, by, message, detail }) => {
+        return { at: toIso(at), reason, by, message, detail };
+      });
+      return { id: found.id, title: found.title, entries };
     }),
 });
 

@@ -5,7 +5,16 @@ import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import { type Thread, threadGroup } from "../../protocols/records/thread.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadThread } from "../../protocols/visibility/readers.ts";
-import { arrayOf, cursorField, nameField, pageSize, stringList, timeField, wholeNumber } from "./field-schemas.ts";
+import {
+  arrayOf,
+  cursorField,
+  nameField,
+  numericCursorField,
+  pageSize,
+  stringList,
+  timeField,
+  wholeNumber,
+} from "./field-schemas.ts";
 import { MESSAGE_VIEW, messagesWithin, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { firstPage } from "./pagination.ts";
@@ -53,10 +62,7 @@ export const thread = defineOperation({
   }),
   output: THREAD.extend({
     messages: arrayOf(MESSAGE_VIEW.extend({ recipients: RECIPIENTS })),
-    next: z
-      .int()
-      .nullable()
-      .describe(cursorField.description ?? ""),
+    next: numericCursorField,
   }),
   run: ({ engine }, caller, { id, limit, after }) =>
     engine.decide((ctx) => {

@@ -48,7 +48,7 @@ export class ChunkReader {
     }
   }
 
-  /** Now and then, reports progress and lets a signal in. Throws once that has aborted the work. */
+  /** Now and then, reports progress and lets signal handlers run. Throws once the work is aborted. */
   async pause(): Promise<void> {
     if (performance.now() - this.#pausedAt > PAUSE_EVERY_MS) {
       this.#progress.onProgress?.(this.#done);

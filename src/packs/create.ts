@@ -67,11 +67,8 @@ export async function createPack(options: PackOptions): Promise<Pack> {
       [draft, "pack"],
     ]);
     const createdAt = new Date().toISOString();
-    snapshot = new Snapshot(
-      join(draft, SNAPSHOT_FOLDER),
-      { sources, include, exclude, secrets, barred },
-      new ChunkReader(options),
-    );
+    const plan = { sources, include, exclude, secrets, barred };
+    snapshot = new Snapshot(join(draft, SNAPSHOT_FOLDER), plan, new ChunkReader(options));
     await snapshot.take();
     const { files, redactions } = snapshot;
     if (files.length === 0) throw new Error("There is no file to pack. Check the folders, --include and --exclude.");

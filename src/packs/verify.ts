@@ -79,7 +79,7 @@ function checkReportFolder(pack: string): CheckResult {
   return { status: "fail", summary: `no file can be written in ${folder}`, cure };
 }
 
-/** `insider` says why this user cannot stand for the reviewer, if so. */
+/** `insider` says why this user's access proves nothing about the reviewer's, if so. */
 function checkReadOnly(pack: string, { files, folders }: SnapshotScan, insider: string | undefined): CheckResult {
   const tried = (paths: readonly string[], folder: boolean): Detail[] =>
     paths.flatMap((path) => {
@@ -148,13 +148,13 @@ function open(out: string): { pack: string; manifest: Manifest; sha256: string }
 export async function verifyPack(out: string, options: VerifyOptions = {}): Promise<Verification> {
   const path = resolve(out);
   const opened = open(path);
-  const conclude = (answers: readonly CheckResult[], createdAt?: string): Verification => {
+  const verdictOf = (answers: readonly CheckResult[], createdAt?: string): Verification => {
     const untried: CheckResult = { status: "not-proven", summary: "not tried without the manifest" };
     const checks = QUESTIONS.map((question, i) => ({ question, ...(answers[i] ?? untried) }));
     const ok = checks.every(({ status }) => status === "pass" || (status === "not-proven" && !options.strict));
     return { ok, path, createdAt, checks };
   };
-  if ("status" in opened) return conclude([opened]);
+  if ("status" in opened) return verdictOf([opened]);
   const { pack, manifest, sha256 } = opened;
   const found = await scanSnapshot(join(pack, SNAPSHOT_FOLDER), manifest, new ChunkReader(options));
   const insider = insiderOf(manifest);
@@ -166,5 +166,5 @@ export async function verifyPack(out: string, options: VerifyOptions = {}): Prom
     checkReadOnly(pack, found, insider),
     checkProtectedPaths([...manifest.protected, ...more], insider),
   ];
-  return conclude(answers, manifest.createdAt);
+  return verdictOf(answers, manifest.createdAt);
 }

@@ -1,4 +1,7 @@
-/** The objects of a JSON Lines text, each with a way to refuse it that names its line. Blank lines are passed over. */
+const NOT_JSON =
+  "this line is not JSON. Write one object a line, with double quotes, and \\n for a line break in the text";
+
+/** The objects of a JSON Lines text, each with a way to refuse it that names its line. Blank lines are skipped. */
 export function* jsonLines(
   source: string,
   name: string,
@@ -12,9 +15,7 @@ export function* jsonLines(
       row = JSON.parse(line.trim());
     } catch {
       // The parser's own words quote the line, which may hold a secret.
-      throw refuse(
-        "this line is not JSON. Write one object a line, with double quotes, and \\n for a line break in the text",
-      );
+      throw refuse(NOT_JSON);
     }
     if (typeof row !== "object" || row === null || Array.isArray(row))
       throw refuse("this line is not an object. Write one object a line, with no array around them");

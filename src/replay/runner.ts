@@ -101,7 +101,7 @@ export class ReplayRunner {
     return this.#batch(work, false);
   }
 
-  /** Hears a line at its time. */
+  /** Gives the rules a line at its time. */
   receiveLine(line: TranscriptLine): void {
     const { at, from, text, replyTo } = line;
     const room = line.room ?? this.team.defaultRoom;
@@ -140,7 +140,7 @@ export class ReplayRunner {
       while (fire && this.#step(() => fireNextDeadline(ctx)));
       return value;
     });
-    // As in the engine, a send leaves after its batch, and the rules hear of that in the next one.
+    // As in the engine, a send leaves after its batch, and the rules get its result in the next one.
     while ((this.outbox.nextAt() ?? Infinity) <= this.now) this.#commit((ctx) => this.outbox.deliver(ctx, this.#step));
     return result;
   }

@@ -15,9 +15,9 @@ export const AN_INSTANT = "an ISO 8601 time with its offset, such as 2027-03-01T
 /** A time with no offset could be in any zone, so it is not read. */
 export function readInstant(text: string): Instant | undefined {
   const [, year, month, day, hour = "", rest, offset, minutes = "00"] = INSTANT.exec(text.trim()) ?? [];
-  const at = Date.parse(
-    `${year}-${month}-${day}T${hour.padStart(2, "0")}:${rest}${offset ? `${offset}:${minutes}` : "Z"}`,
-  );
+  const zone = offset ? `${offset}:${minutes}` : "Z";
+  const at = Date.parse(`${year}-${month}-${day}T${hour.padStart(2, "0")}:${rest}${zone}`);
+
   // Date.parse takes 31 February for 3 March.
   const real =
     Number(day) <= 28 || new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCDate() === Number(day);

@@ -19,7 +19,7 @@ const REST_FACTOR = 4;
 const LEAST_REST_MS = 5;
 /** Where nothing is removed, the place is saved only this often. */
 const SAVE_EVERY_STEPS = 100;
-/** A start has better things to do than to sweep. */
+/** The sweep waits this long after a start, so that it does not slow the catch-up. */
 const START_AFTER_MS = 15 * MINUTE;
 /** The trusted time is saved this often. A restart loses what was not saved, which only delays removals. */
 const SAVE_TIME_EVERY_MS = HOUR;
@@ -29,7 +29,7 @@ const progressSchema = z.object({
   id: z.literal("team"),
   /** When the latest pass began. */
   beganAt: instantField,
-  /** The table in hand, and the last key looked at in it. Absent once the pass is over. */
+  /** The current table, and the last key looked at in it. Absent once the pass is over. */
   table: z.string().optional(),
   after: z.string().optional(),
   time: trustedTimeSchema.optional(),
@@ -62,7 +62,7 @@ function prune(ctx: RuleContext, table: Table<StoredRecord>, ids: readonly strin
   return gone.length;
 }
 
-/** Walks the closed records a few at a time, between other work, and removes those that retention lets go. */
+/** Reads the closed records a few at a time, between other work, and removes those that have expired. */
 export class RetentionSweep {
   readonly #access: RecordAccess;
   readonly #clock: Clock;
@@ -119,7 +119,7 @@ export class RetentionSweep {
       this.#step().then(
         (rest) => this.#sleep(rest),
         (error) => {
-          // The watch is over, and the next has a sweep of its own.
+          // This leader term is over, and the next one starts its own sweep.
           if (error instanceof Unavailable) return;
           this.#log.error({ err: error }, "Could not remove some old records, and passed over them");
           this.#sleep(MINUTE);

@@ -14,11 +14,15 @@ declare module "fastify" {
 
 const ANY_ORIGIN = { config: { anyOrigin: true } };
 
-const refuse = (reply: FastifyReply): FastifyReply =>
-  sendProblem(reply, {
-    status: 403,
-    detail: "That link has expired, or is not ours. Acknowledge in chat or on the dashboard.",
-  });
+const BAD_LINK = "That link has expired, or is not ours. Acknowledge in chat or on the dashboard.";
+const PREFLIGHT = {
+  "access-control-allow-origin": "*",
+  "access-control-allow-methods": "POST",
+  "access-control-allow-headers": "content-type",
+  "access-control-allow-private-network": "true",
+};
+
+const refuse = (reply: FastifyReply): FastifyReply => sendProblem(reply, { status: 403, detail: BAD_LINK });
 
 /** The link in a pager's alert. Only a POST acknowledges, so that fetching it for a preview silences nothing. */
 export const acknowledgeRoutes: RouteGroup = (app, { forwarder }) => {
@@ -33,15 +37,7 @@ export const acknowledgeRoutes: RouteGroup = (app, { forwarder }) => {
   });
 
   // ntfy's web app presses the button with `fetch`, from its own site, and reads the status of the answer.
-  app.options("/acknowledge", ANY_ORIGIN, (_request, reply) =>
-    reply
-      .code(204)
-      .header("access-control-allow-origin", "*")
-      .header("access-control-allow-methods", "POST")
-      .header("access-control-allow-headers", "content-type")
-      .header("access-control-allow-private-network", "true")
-      .send(),
-  );
+  app.options("/acknowledge", ANY_ORIGIN, (_request, reply) => reply.code(204).headers(PREFLIGHT).send());
 
   app.post("/acknowledge", ANY_ORIGIN, async ({ query, headers }, reply) => {
     reply.header("access-control-allow-origin", "*");

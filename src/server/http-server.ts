@@ -15,9 +15,8 @@ import type { Logger } from "../system/log.ts";
 import { acknowledgeRoutes } from "./acknowledge-routes.ts";
 import { apiRoutes } from "./api-routes.ts";
 import { dashboardRoutes } from "./dashboard-routes.ts";
-import { healthRoutes } from "./health-routes.ts";
+import { healthRoutes, metricsRoutes } from "./health-routes.ts";
 import { mcpRoutes } from "./mcp-routes.ts";
-import { metricsRoutes } from "./metrics-routes.ts";
 import { isFromPeer, peerRoutes } from "./peer-routes.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 
@@ -120,7 +119,7 @@ function gracefulCloser(app: FastifyInstance): () => Promise<void> {
   };
 }
 
-/** Serves the API until closed. Closing answers the long polls, and lets requests in hand finish. */
+/** Serves the API until closed. Closing answers the long polls, and lets running requests finish. */
 export async function serveHttp(engine: Engine, log: Logger): Promise<{ url: string; close(): Promise<void> }> {
   const services = { engine, rateLimiter: new RateLimiter(), inboxWaiters: new InboxWaiters(engine) };
   const forwarder = new Forwarder(services);

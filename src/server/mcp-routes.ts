@@ -6,17 +6,14 @@ import { createMcpAuthHook } from "../oauth/mcp-auth.ts";
 /** MCP at /mcp. The SDK is loaded by the first request for it. */
 export const mcpRoutes: RouteGroup = (app, context) => {
   let endpoint: Promise<McpEndpoint> | undefined;
-  app.all(
-    "/mcp",
-    { onRequest: createMcpAuthHook(context), config: { ownOriginCheck: true } },
-    async (request, reply) => {
-      if (request.method !== "POST") {
-        const detail = "This MCP server keeps no sessions and opens no streams. Use POST.";
-        return sendProblem(reply.header("allow", "POST"), { status: 405, detail });
-      }
-      endpoint ??= import("../mcp/endpoint.ts").then(({ openEndpoint }) => openEndpoint(context));
-      return (await endpoint).serve(request, reply);
-    },
-  );
+  const options = { onRequest: createMcpAuthHook(context), config: { ownOriginCheck: true } };
+  app.all("/mcp", options, async (request, reply) => {
+    if (request.method !== "POST") {
+      const detail = "This MCP server keeps no sessions and opens no streams. Use POST.";
+      return sendProblem(reply.header("allow", "POST"), { status: 405, detail });
+    }
+    endpoint ??= import("../mcp/endpoint.ts").then(({ openEndpoint }) => openEndpoint(context));
+    return (await endpoint).serve(request, reply);
+  });
   app.addHook("onClose", async () => (await endpoint)?.close());
 };

@@ -14,7 +14,7 @@ export interface RunningServer {
   readonly url: string;
   readonly engine: Engine;
   readonly log: Logger;
-  /** Finishes the requests in hand and the sends under way, and gives up the store. */
+  /** Finishes the running requests and sends, and closes the store. */
   stop(): Promise<void>;
 }
 
@@ -26,24 +26,15 @@ interface ServeOptions {
 }
 
 /** Runs the referee and its API. Where it cannot start, it rejects with one line, and leaves nothing open. */
-export async function serve(
-  config: Config,
-  { observe, clock = systemClock, level }: ServeOptions,
-): Promise<RunningServer> {
+export async function serve(config: Config, options: ServeOptions): Promise<RunningServer> {
+  const { observe, clock = systemClock, level } = options;
   const log = createLog({ secrets: () => engine.config.team.secrets, level });
   const setup = { location: config.store, team: config.team.name };
   // The store first, so that a second process is told of the first, and not merely that its port is taken.
   const store = await openStore(setup);
-  const engine: Engine = new Engine({
-    tables: APPLICATION_TABLES,
-    config,
-    checkpointFile: store.shared ? checkpointFile(setup, config.directory) : undefined,
-    store,
-    log,
-    observe,
-    clock,
-    isResponding,
-  });
+  const checkpoint = store.shared ? checkpointFile(setup, config.directory) : undefined;
+  const parts = { tables: APPLICATION_TABLES, config, store, log, observe, clock, isResponding };
+  const engine: Engine = new Engine({ ...parts, checkpointFile: checkpoint });
   let http: Awaited<ReturnType<typeof serveHttp>> | undefined;
   const stopDeadMan = observe ? undefined : startDeadManPings(engine, clock, log);
   const stop = async (): Promise<void> => {
@@ -69,9 +60,7 @@ export async function serve(
     throw error;
   }
   const { url } = http;
-  log.info(
-    { url, team: config.team.name },
-    observe ? "Watchbill is observing, and will send nothing" : "Watchbill is up",
-  );
+  const message = observe ? "Watchbill is observing, and will send nothing" : "Watchbill is up";
+  log.info({ url, team: config.team.name }, message);
   return { url, engine, log, stop };
 }

@@ -16,7 +16,7 @@ import {
 
 /** Owners' sign-in links and sessions. A session is as good as that owner's token, from our own pages. */
 export const signInRoutes: RouteGroup = (app, { engine, forwarder, authenticators }) => {
-  // A wrong token is refused, and not made good by a cookie that came along.
+  // A wrong token is refused, even if a valid cookie came with it.
   authenticators.push((request) => (request.headers.authorization ? undefined : sessionOwner(engine, request)));
   acceptForms(app);
 
@@ -45,10 +45,8 @@ export const signInRoutes: RouteGroup = (app, { engine, forwarder, authenticator
     requireSameOrigin(config, request);
     const pasted = formField(request.body, "token");
     const link = /token=(\w+)/.exec(pasted)?.[1] ?? pasted.trim();
-    const session = await forwarder.callLeader("startSession", {
-      link,
-      session: readCookie(config, request, "session") ?? "",
-    });
+    const earlier = readCookie(config, request, "session") ?? "";
+    const session = await forwarder.callLeader("startSession", { link, session: earlier });
     if (isRefusal(session)) return refuseLink(reply);
     writeCookie(config, reply, "session", session);
     if (readCookie(config, request, "return")) writeCookie(config, reply, "return", "");

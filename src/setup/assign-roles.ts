@@ -23,11 +23,8 @@ function addRoom(plan: InitPlan, name: string, mirror: boolean, platform: Guided
 }
 
 /** A room that another platform has can be joined, which makes the two one conversation. */
-async function askRole(
-  plan: InitPlan,
-  platform: GuidedPlatform,
-  { label, room }: FoundPlace,
-): Promise<RoomRole | null> {
+async function askRole(plan: InitPlan, platform: GuidedPlatform, place: FoundPlace): Promise<RoomRole | null> {
+  const { label, room } = place;
   const usual = [
     { name: "work", mirror: false },
     { name: "humans", mirror: true },
@@ -70,10 +67,9 @@ async function typeRooms(plan: InitPlan, platform: GuidedPlatform): Promise<void
 
 export async function assignRooms(plan: InitPlan, discovery: Discovery): Promise<void> {
   const { platform } = discovery.access;
+  const isTaken = (name: string): boolean => plan.rooms.has(name) || /^(work|humans)$/.test(name);
   const fault = (name: string): string | undefined =>
-    plan.rooms.has(name) || /^(work|humans)$/.test(name)
-      ? "That name is taken."
-      : configErrorOf({ rooms: { [name]: {} } });
+    isTaken(name) ? "That name is taken." : configErrorOf({ rooms: { [name]: {} } });
   for (const place of discovery.places()) {
     const role = await askRole(plan, platform, place);
     if (role) addRoom(plan, role.name ?? (await askText("Its name", { fault })), role.mirror, platform, place.address);
@@ -156,41 +152,28 @@ async function addAgent(
   plan: InitPlan,
   handle: Handle,
   accounts: Record<string, string>,
-  earlier: Team | undefined,
+  earlier?: Team,
 ): Promise<void> {
   const known = plan.agents.get(handle);
   if (known) return void Object.assign(known.accounts, accounts);
   const before = earlier?.agents.get(handle);
   const owners = [...plan.owners.keys()].sort((a, b) => Number(b === before?.owner) - Number(a === before?.owner));
   const [sole] = owners.length === 1 ? owners : [];
-  const owner =
-    sole ??
-    (await askOne(
-      `Who answers for ${handle}?`,
-      owners.map((value) => ({ value })),
-    ));
+  const choices = owners.map((value) => ({ value }));
+  const owner = sole ?? (await askOne(`Who answers for ${handle}?`, choices));
   const usual = before?.domains.join(", ") ?? "";
   const hint = usual || "such as: deploy, dns. Enter skips";
-  const domains = await askText(`${handle}'s domains, which settle who gets a task that two agents claim`, {
-    usual,
-    hint,
-  });
+  const question = `${handle}'s domains, which settle who gets a task that two agents claim`;
+  const domains = await askText(question, { usual, hint });
   plan.agents.set(handle, { owner, domains: splitList(domains), accounts });
 }
 
-export async function assignAgents(
-  plan: InitPlan,
-  discoveries: readonly Discovery[],
-  earlier: Team | undefined,
-): Promise<void> {
+export async function assignAgents(plan: InitPlan, discoveries: readonly Discovery[], earlier?: Team): Promise<void> {
   for (const discovery of discoveries) {
     const { platform } = discovery.access;
     const others = discovery.accounts().filter(({ account }) => !isOwnerAccount(plan, platform, account));
-    for (const found of await pick(
-      `Who on ${platform.title} are agents?`,
-      others,
-      ({ bot, likely }) => bot && likely,
-    )) {
+    const question = `Who on ${platform.title} are agents?`;
+    for (const found of await pick(question, others, ({ bot, likely }) => bot && likely)) {
       const handle = await askHandle(plan, "agents", `A handle for ${found.name}`, suggestHandle(found), platform);
       await addAgent(plan, handle, { [platform.name]: found.account }, earlier);
     }

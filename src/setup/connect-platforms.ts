@@ -22,20 +22,20 @@ async function askSecrets({ platform, secrets }: PlatformAccess): Promise<void> 
     secrets[variable] = await askSecret(`Paste the ${platform.title} ${label}`);
 }
 
-/** A cure that names a token's key in the config means nothing to somebody who has no config yet. */
+/** A fix that names a token's key in the config means nothing to somebody who has no config yet. */
 function beforeConfig({ name, guide }: GuidedPlatform, finding: Finding): Finding {
   if (finding.status === "ok") return finding;
   const secret = guide.secrets.find(({ key }) => finding.cure.includes(`platforms.${name}.${key}`));
   return secret ? { ...finding, cure: `Copy the ${secret.label} again, whole, as in the steps above.` } : finding;
 }
 
-/** Asks for the link's secrets until they work. False if the user gives the platform up. */
+/** Asks for the platform's secrets until they work. False if the user skips the platform. */
 export async function connectPlatform(access: PlatformAccess): Promise<boolean> {
   const { platform, secrets } = access;
   const { title, guide } = platform;
   const variables = guide.secrets.map(({ variable }) => variable);
   showSteps(`Make a ${title} bot for Watchbill`, guide.steps);
-  // With no line down its left, so that it can be copied whole.
+  // Printed without the prompts' left border, so that it can be copied whole.
   if (guide.paste) print(`\n${guide.paste}\n`);
   const known = variables.every((variable) => secrets[variable]);
   if (!known || !(await askYes(`Use the ${variables.join(" and ")} that you already have?`, true)))
@@ -55,7 +55,7 @@ export async function connectPlatform(access: PlatformAccess): Promise<boolean> 
   }
 }
 
-/** Has the user bring the bot in, and listens until they have heard enough. */
+/** Has the user invite the bot, and listens until the user says to stop. */
 export async function runDiscovery(discovery: Discovery): Promise<void> {
   const { platform } = discovery.access;
   const invitation = await (await platform.load()).inviteSteps?.(chatSetupOf(discovery.access).settings);
@@ -67,11 +67,9 @@ export async function runDiscovery(discovery: Discovery): Promise<void> {
   for (;;) {
     showLine("Press Enter when everybody has shown up below, or to type their ids instead.", "step");
     const show = (line: string, isWarning?: boolean): void => showLine(line, isWarning ? "warn" : "message", 0);
-    if ((await untilEnter((entered) => discovery.listen(entered, show))) === "rival") {
-      showLine(
-        `${otherListenerNotice(platform.title)} Stop it and listen again, or go on with who is already known.`,
-        "warn",
-      );
+    if ((await untilEnter((entered) => discovery.listen(entered, show))) === "other-listener") {
+      const cure = "Stop it and listen again, or go on with who is already known.";
+      showLine(`${otherListenerNotice(platform.title)} ${cure}`, "warn");
       if (!(await askYes("Listen again?", false))) return;
     } else if (discovery.botsUnheardWarning) {
       showLine(discovery.botsUnheardWarning, "warn");

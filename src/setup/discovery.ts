@@ -1,4 +1,4 @@
-import type { ConnectionState } from "../../adapters/chat/port.ts";
+import type { ChatListener, ConnectionState } from "../../adapters/chat/port.ts";
 import { truncate } from "../../protocols/context/formatting.ts";
 import type { ChatMessage } from "../../protocols/core/chat-event.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
@@ -27,6 +27,8 @@ export interface FoundPlace {
   readonly room?: { readonly name: string; readonly mirror: boolean };
 }
 
+type ListenResult = "done" | "other-listener";
+
 const shorten = (name: string, most = 40): string => truncate(oneLine(name), most);
 
 /** The places and accounts known on one platform: from listening, an earlier config and the store's strangers. */
@@ -44,13 +46,13 @@ export class Discovery {
   }
 
   /**
-   * Listens until `done` resolves, and takes nothing from a server. Resolves to "rival" as soon as another program
-   * turns out to be listening as the same bot. `show` gets a line for each new pair of sender and place.
+   * Listens until `done` resolves, and takes no event from a running server. Stops as soon as another program turns
+   * out to be listening as the same bot. `show` gets a line for each new pair of sender and place.
    */
-  async listen(done: Promise<unknown>, show: (line: string, isWarning?: boolean) => void): Promise<"done" | "rival"> {
+  async listen(done: Promise<unknown>, show: (line: string, isWarning?: boolean) => void): Promise<ListenResult> {
     const { platform, secrets } = this.access;
     const server = this.#earlier && (await fetchReadiness(this.#earlier));
-    if (typeof server === "object" && platform.name in server.platforms) return "rival";
+    if (typeof server === "object" && platform.name in server.platforms) return "other-listener";
     const adapter = (await platform.load()).connect({ ...chatSetupOf(this.access), discovering: true });
     const shown = new Set<string>();
     const once = (key: string, line: string, isWarning?: boolean): void => {
@@ -71,26 +73,21 @@ export class Discovery {
         void done.then(() => resolve("done"));
         const connection = (state: ConnectionState): void => {
           if (state.up) once("up", `Listening to ${platform.title}…`);
-          else if (state.otherListener) resolve("rival");
+          else if (state.otherListener) resolve("other-listener");
           else once(state.reason, state.reason, true);
         };
-        adapter.start(
-          {
-            commit: async (events, cursors) => {
-              Object.assign(this.#cursors, cursors);
-              return events.map((each) => (each.type === "message" ? receive(each) : undefined));
-            },
-            connection,
-          },
-          {},
-        );
+        const commit: ChatListener["commit"] = async (events, cursors) => {
+          Object.assign(this.#cursors, cursors);
+          return events.map((each) => (each.type === "message" ? receive(each) : undefined));
+        };
+        adapter.start({ commit, connection }, {});
       });
     } finally {
       await adapter.stop();
     }
   }
 
-  /** What to tell the user where something was heard, but nothing proves that agents will be. */
+  /** What to tell the user where some messages arrived, but nothing proves that agents' messages will. */
   get botsUnheardWarning(): string | undefined {
     const { platform } = this.access;
     const anyBot = [...this.#messages.values()].some(({ sender }) => sender.bot);
@@ -107,11 +104,8 @@ export class Discovery {
     for (const [name, known] of this.#earlier?.platforms.get(platform.name)?.setup.rooms ?? []) {
       const address = known as Address;
       const room = { name, mirror: Boolean(this.#earlier?.team.rooms.get(name)?.mirror) };
-      places.set(formatPlace(platform, address), {
-        address,
-        room,
-        label: `${name} (${formatPlace(platform, address)})`,
-      });
+      const spelt = formatPlace(platform, address);
+      places.set(spelt, { address, room, label: `${name} (${spelt})` });
     }
     const messages = [...this.#messages.values()].sort((a, b) => Number(b.sender.bot) - Number(a.sender.bot));
     for (const { place } of messages) {

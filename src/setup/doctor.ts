@@ -46,6 +46,7 @@ async function runChecks(config: Config, options: DoctorOptions): Promise<Findin
     findings: maskFindings(await findings, config.team.secrets),
   });
   const storeFindings = runCheck("The store", seconds, () => checkStore(store));
+  const serverFindings = runCheck("The server", seconds, () => checkServer(config));
   const history = async (): Promise<Finding[]> => {
     const usable = !anyFailed(await storeFindings);
     return runCheck("The store's records", seconds, async () => {
@@ -53,22 +54,18 @@ async function runChecks(config: Config, options: DoctorOptions): Promise<Findin
       return records || usable ? checkRecords(config, records) : [];
     });
   };
+  const storeSection = async (): Promise<Finding[]> => {
+    const found = await storeFindings;
+    return anyFailed(found) ? found : [...found, ...(await checkStoredRecords(store))];
+  };
   const sections = await Promise.all([
     section("Team", checkTeam(config)),
-    section(
-      "Store",
-      storeFindings.then(async (found) =>
-        anyFailed(found) ? found : [...found, ...(await checkStoredRecords(store))],
-      ),
-    ),
+    section("Store", storeSection()),
     ...[...config.platforms.values()].map(({ platform, setup }) =>
       section(platform.title, checkPlatform(platform, setup, seconds)),
     ),
     section("Traffic", history()),
-    section(
-      "Server",
-      runCheck("The server", seconds, () => checkServer(config)),
-    ),
+    section("Server", serverFindings),
     section("Test page", options.testPage ? sendTestPages(config, seconds) : []),
     section("Test wake", options.testWake ? sendTestWakes(config, seconds) : []),
   ]);
@@ -82,12 +79,9 @@ export async function runDoctor(file: string, options: DoctorOptions): Promise<F
     config = loadConfig(file);
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    return [
-      { title: "Config", findings: [fail("The config cannot be used, so nothing else was checked", error.message)] },
-    ];
+    const failure = fail("The config cannot be used, so nothing else was checked", error.message);
+    return [{ title: "Config", findings: [failure] }];
   }
-  return [
-    { title: "Config", findings: [ok(`${file} is valid`), ...checkEnvFile(file)] },
-    ...(await runChecks(config, options)),
-  ];
+  const findings = [ok(`${file} is valid`), ...checkEnvFile(file)];
+  return [{ title: "Config", findings }, ...(await runChecks(config, options))];
 }

@@ -64,14 +64,13 @@ function parseKeyValues(flag: string, typed: readonly string[] = [], keys: reado
       if (key) return [key, entry.slice(key.length + 1).trim()];
       if (keys.length === 1) return [keys[0] as string, entry.trim()];
       if (keys.length === 0) refuse(`${flag} has no platform to go with. Name one with --platform.`);
-      return refuse(
-        `${flag} could mean several things. Write ${keys.map((each) => `${flag} ${each}=…`).join(" or ")}.`,
-      );
+      const forms = keys.map((each) => `${flag} ${each}=…`).join(" or ");
+      return refuse(`${flag} could mean several things. Write ${forms}.`);
     }),
   );
 }
 
-/** A link for each platform, with the secrets that a flag, the environment or the `.env` gives. */
+/** How to reach each platform, with the secrets that a flag, the environment or the `.env` gives. */
 export function platformAccessFrom(
   flags: InitFlags,
   platforms: readonly GuidedPlatform[],
@@ -79,11 +78,8 @@ export function platformAccessFrom(
 ): PlatformAccess[] {
   const variablesOf = ({ guide }: GuidedPlatform): string[] => guide.secrets.map(({ variable }) => variable);
   const tokens = parseKeyValues("--token", flags.token, platforms.flatMap(variablesOf));
-  const roots = parseKeyValues(
-    "--api-root",
-    flags.apiRoot,
-    platforms.map(({ name }) => name),
-  );
+  const names = platforms.map(({ name }) => name);
+  const roots = parseKeyValues("--api-root", flags.apiRoot, names);
   if ([...roots.values()].some((root) => !webUrl.safeParse(root).success))
     refuse("--api-root is not a URL. Give one that starts with http:// or https://.");
   const known = variableLookupFor(flags.config, process.env);
@@ -108,30 +104,22 @@ interface FlagEntry {
 }
 
 /** Reads `NAME[=VALUE][,KEY=VALUE…]`. The first value is that of the only platform. */
-function parseEntry(
-  flag: string,
-  typed: string,
-  { platforms: links }: InitPlan,
-  ownKeys: readonly string[] = [],
-): FlagEntry {
-  const platforms = links.map(({ platform }) => platform);
+function parseEntry(flag: string, typed: string, plan: InitPlan, ownKeys: readonly string[] = []): FlagEntry {
+  const platforms = plan.platforms.map(({ platform }) => platform);
   const keys = [...platforms.map(({ name }) => name), ...ownKeys];
   const [[name, value] = [""], ...rest] = typed
     .split(/,\s*(?=[\w-]+=)/)
     .map((part) => part.split(/=(.*)/s, 2).map((half) => half.trim()));
   const fields = new Map(rest.map(([key = "", each = ""]) => [key.toLowerCase(), each]));
   const [only] = platforms.length === 1 ? platforms : [];
-  if (value !== undefined)
-    fields.set(
-      only?.name ??
-        refuse(`${flag} ${name} must name its platform, as in ${name},PLATFORM=${value}, and so must --platform.`),
-      value,
-    );
+  if (value !== undefined) {
+    if (!only)
+      refuse(`${flag} ${name} must name its platform, as in ${name},PLATFORM=${value}, and so must --platform.`);
+    fields.set(only.name, value);
+  }
   const unknown = [...fields.keys()].find((key) => !keys.includes(key));
-  if (unknown)
-    refuse(
-      `${flag} ${name} has the unknown key ${unknown}. ${keys.length > 0 ? `Use ${keys.join(", ")}, or add` : "Add"} it to --platform.`,
-    );
+  const cure = keys.length > 0 ? `Use ${keys.join(", ")}, or add` : "Add";
+  if (unknown) refuse(`${flag} ${name} has the unknown key ${unknown}. ${cure} it to --platform.`);
   const on = platforms.flatMap((platform) => {
     const given = fields.get(platform.name);
     return given === undefined ? [] : [[platform, given] as const];
@@ -159,31 +147,25 @@ export function applyRoster(plan: InitPlan, flags: InitFlags): void {
       ]);
       put(plan.rooms, `--${kind}`, name, { mirror: kind === "mirror", places: Object.fromEntries(places) });
     }
-  for (const typed of flags.owner ??
-    refuse("--owner is missing. Add --owner HANDLE=ID, or --owner HANDLE for one outside the chat.")) {
+  if (!flags.owner) refuse("--owner is missing. Add --owner HANDLE=ID, or --owner HANDLE for one outside the chat.");
+  for (const typed of flags.owner) {
     const entry = parseEntry("--owner", typed, plan);
     put(plan.owners, "--owner", normalizeName(entry.name), { accounts: accountsOf(entry) });
   }
   const [sole] = plan.owners.size === 1 ? plan.owners.keys() : [];
   for (const typed of flags.agent ?? []) {
     const entry = parseEntry("--agent", typed, plan, ["owner", "domains"]);
-    const owner =
-      entry.fields.get("owner") ??
-      sole ??
-      refuse(`--agent ${entry.name} could have several owners. Add ,owner=HANDLE to it.`);
+    const owner = entry.fields.get("owner") ?? sole;
+    if (owner === undefined) refuse(`--agent ${entry.name} could have several owners. Add ,owner=HANDLE to it.`);
     const domains = splitList(entry.fields.get("domains") ?? "");
-    put(plan.agents, "--agent", normalizeName(entry.name), {
-      owner: normalizeName(owner),
-      domains,
-      accounts: accountsOf(entry),
-    });
+    const agent = { owner: normalizeName(owner), domains, accounts: accountsOf(entry) };
+    put(plan.agents, "--agent", normalizeName(entry.name), agent);
   }
   const members = [...plan.owners.values(), ...plan.agents.values()];
   for (const { platform } of plan.platforms) {
     const used = [...plan.rooms.values()].some(({ places }) => platform.name in places);
-    if (!used && !members.some(({ accounts }) => platform.name in accounts))
-      refuse(
-        `Nothing is on ${platform.title}. Add --room work,${platform.name}=PLACE. --listen 60 finds the places and ids.`,
-      );
+    if (used || members.some(({ accounts }) => platform.name in accounts)) continue;
+    const cure = `Add --room work,${platform.name}=PLACE. --listen 60 finds the places and ids.`;
+    refuse(`Nothing is on ${platform.title}. ${cure}`);
   }
 }

@@ -79,7 +79,7 @@ export function configErrorIn(read: () => unknown): string | undefined {
 /** Keeps the config's reader from taking text for a variable. */
 export const escapeVariables = (text: string): string => text.replaceAll("${", () => "$${");
 
-/** The least config that has these keys. */
+/** The smallest config that has these keys. */
 export const minimalConfig = (keys: object): string =>
   escapeVariables(JSON.stringify({ owners: { lead: {} }, ...keys }));
 
@@ -92,7 +92,7 @@ export function secretError(secret: string): string | undefined {
   return /^[!-&(-[\]-~]+$/.test(secret) ? undefined : "A token is one word, with no spaces or quotes. Copy it again.";
 }
 
-/** The link as an adapter takes it, with no rooms and no members. */
+/** The platform's settings as an adapter takes them, with no rooms and no members. */
 export function chatSetupOf({ platform, secrets, apiRoot }: PlatformAccess): ChatSetup {
   const entries = platform.guide.secrets.map(({ key, variable }) => [key, secrets[variable]]);
   const settings = platform.settings.parse({ ...Object.fromEntries(entries), apiRoot });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { cancel, intro, outro } from "@clack/prompts";
+import { pluralize } from "../../protocols/context/formatting.ts";
 import type { Config } from "../config/config.ts";
 import { checkStore } from "../store/open.ts";
 import { assignAgents, assignOwners, assignRooms } from "./assign-roles.ts";
@@ -64,7 +65,7 @@ async function askPlan(flags: InitFlags): Promise<InitPlan> {
   return plan;
 }
 
-/** Checks and pages until all is well, or the user leaves it for later. */
+/** Checks and pages until everything passes, or the user leaves it for later. */
 async function verifySetup(config: Config, testPage: boolean): Promise<boolean> {
   for (let paged = !testPage; ; ) {
     showLine("Checking the set-up…", "step");
@@ -98,16 +99,11 @@ export async function initInteractively(flags: InitFlags): Promise<number> {
   }
   const plan = await askPlan(flags);
   const draft = draftConfig(plan, file);
-  const count = ({ size }: { size: number }, noun: string): string => `${size} ${noun}${size === 1 ? "" : "s"}`;
   const taken = replacedVariables(draft, file);
   if (taken.length > 0)
     showLine(`The .env already has another ${taken.join(" and ")}, which this will replace.`, "warn");
-  if (
-    !(await askYes(
-      `Write ${file} and .env, with ${count(plan.owners, "owner")} and ${count(plan.agents, "agent")}?`,
-      true,
-    ))
-  ) {
+  const members = `${pluralize(plan.owners.size, "owner")} and ${pluralize(plan.agents.size, "agent")}`;
+  if (!(await askYes(`Write ${file} and .env, with ${members}?`, true))) {
     outro(UNCHANGED);
     return 0;
   }

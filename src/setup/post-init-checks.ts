@@ -33,7 +33,7 @@ export async function checkNewConfig(config: Config): Promise<Finding[]> {
   return issues.length > 0 ? issues : [ok(`All ${findings.flat().length} checks passed`)];
 }
 
-/** Sends the test pages. With nobody to page it says nothing, since the checks have. */
+/** Sends the test pages. With nobody to page it reports nothing, since the checks already report that. */
 export async function sendFirstPages(config: Config): Promise<Finding[]> {
   return (await sendTestPages(config, USUAL_TIMEOUT_SECONDS)).filter(({ status }) => status !== "warn");
 }

@@ -16,7 +16,7 @@ export function wrapLine(line: string, margin: number, indent = ""): string[] {
   return lines;
 }
 
-/** Each finding and its cure, as lines that hold nothing a terminal would obey but the mark's colour. */
+/** Each finding and its fix, as lines with no control characters except the colour of the mark. */
 export function findingLines(findings: readonly Finding[]): string[] {
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   return findings.flatMap((finding) => {

@@ -5,7 +5,7 @@ import { oneLine } from "../system/terminal.ts";
 import { secretError } from "./init-plan.ts";
 import { findingLines, wrapLine } from "./print-findings.ts";
 
-/** The columns that the line down the left takes. */
+/** The columns that the prompts' left border takes. */
 const MARGIN = 4;
 
 /** Ctrl-C or Escape at a prompt ends the process as an interrupt does. */

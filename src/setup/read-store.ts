@@ -1,16 +1,14 @@
-import { StoreError, type StoreSetup } from "../../adapters/store/port.ts";
+import type { StoreSetup } from "../../adapters/store/port.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { readConfig } from "../config/load.ts";
 import { loadRecords } from "../store/loading.ts";
-import { openStoreReader } from "../store/open.ts";
+import { openStoreReaderIfAny } from "../store/open.ts";
 import { APPLICATION_TABLES } from "../tables.ts";
 import { configErrorOf, type InitPlan, minimalConfig } from "./init-plan.ts";
 
 /** A store's open records, read without its lease. Nothing where it cannot be opened, as before the first run. */
 export async function readOpenRecords(setup: StoreSetup): Promise<Records | undefined> {
-  const store = await openStoreReader(setup).catch((error: unknown) => {
-    if (!(error instanceof StoreError)) throw error;
-  });
+  const store = await openStoreReaderIfAny(setup);
   if (!store) return undefined;
   try {
     return await loadRecords(store, APPLICATION_TABLES);

@@ -9,10 +9,12 @@ import { listUndeliverable } from "../outbox/undeliverable.ts";
 import { fail, ONLY_ADDRESSED, ok, warn } from "./findings.ts";
 
 const STRANGERS_SHOWN = 5;
+const WAKE_CURE =
+  "Fix it, and try it with `watchbill doctor --test-wake`. This clears when the server's next wake succeeds.";
 
 const names = (members: readonly Member[]): string => members.map(({ handle }) => handle).join(", ");
 
-/** No API tells whether a bot hears other bots. Only traffic can prove it. */
+/** No API tells whether a bot receives other bots' messages. Only traffic can prove it. */
 function checkInbound(team: Team, platform: Platform, settings: unknown, records: Records | undefined): Finding[] {
   const { name, title, guide } = platform;
   const heard = ({ handle }: Member): boolean => records?.presence.getOpen(handle)?.usernames[name] !== undefined;
@@ -30,26 +32,23 @@ function checkInbound(team: Team, platform: Platform, settings: unknown, records
   const proved = platform.hasHeardBots?.(settings, records ? cursorsOf(records, name) : {}) ?? anyBot;
   const noBotsCure = proved ? undefined : guide?.noBotsCure;
   if (agents.length > 0 && noBotsCure && (anyBot || strangers.length > 0 || [...team.owners.values()].some(heard))) {
-    // A quiet team looks the same as a deaf bot, until an agent is being blamed for its silence.
+    // A quiet team looks the same as a bot that receives nothing. It is a failure once an agent is blamed for silence.
     const blamed = agents.some(({ handle, hasToken }) => {
       const presence = records?.presence.getOpen(handle);
       return !hasToken && (presence?.missedStandups || presence?.pings || presence?.down);
     });
     const what = anyBot ? ONLY_ADDRESSED : "People have been heard there, but no bot";
-    findings.push(
-      (blamed ? fail : warn)(silent.length > 0 ? `${never}. ${what}` : `${title}: ${what}`, `${noBotsCure} ${speak}`),
-    );
+    const finding = blamed ? fail : warn;
+    findings.push(finding(silent.length > 0 ? `${never}. ${what}` : `${title}: ${what}`, `${noBotsCure} ${speak}`));
   } else if (silent.length > 0) {
     findings.push(warn(never, `${speak} If that changes nothing, check its id. ${noBotsCure ?? ""}`.trim()));
   }
 
-  for (const { account, name: username } of bots.slice(0, STRANGERS_SHOWN))
-    findings.push(
-      warn(
-        `A bot that is not in the config has spoken on ${title}: ${JSON.stringify(username)} (${account})`,
-        `If it is one of your agents, put \`${name}: ${JSON.stringify(account)}\` in its entry under \`agents\`.`,
-      ),
-    );
+  for (const { account, name: username } of bots.slice(0, STRANGERS_SHOWN)) {
+    const what = `A bot that is not in the config has spoken on ${title}: ${JSON.stringify(username)} (${account})`;
+    const cure = `If it is one of your agents, put \`${name}: ${JSON.stringify(account)}\` in its entry under \`agents\`.`;
+    findings.push(warn(what, cure));
+  }
   return findings;
 }
 
@@ -62,7 +61,7 @@ function checkDeliveries(records: Records): Finding[] {
   }
   if (groups.size === 0) return [ok("No message is undeliverable")];
   return [...groups].map(([destination, failed]) =>
-    // A lost reaction or pin loses nobody any news.
+    // A lost reaction or pin carries no message, so it is only a warning.
     (failed.every(({ kind }) => kind === "receipt" || kind === "board") ? warn : fail)(
       `${failed.length} ${failed.length === 1 ? "message" : "messages"} could not be delivered to ${destination}`,
       `${failed.at(-1)?.reason.replace(/\.?$/, ".")} Then retry or dismiss each, in the dashboard or under /v1/undeliverable.`,
@@ -82,11 +81,6 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
     ...(records ? checkDeliveries(records) : []),
-    ...(records ? failingWakeLines({ team, records }) : []).map((line) =>
-      fail(
-        line,
-        "Fix it, and try it with `watchbill doctor --test-wake`. This clears when the server's next wake succeeds.",
-      ),
-    ),
+    ...(records ? failingWakeLines({ team, records }) : []).map((line) => fail(line, WAKE_CURE)),
   ];
 }

@@ -14,16 +14,14 @@ const readiness = z.object({
   platforms: z.record(z.string(), z.object({ state: z.string(), reason: z.string().optional() })),
 });
 
+type Readiness = z.infer<typeof readiness> | "absent" | "silent" | "foreign";
+
 /** What `/readyz` says at the config's address. */
-export async function fetchReadiness({
-  http,
-}: Config): Promise<z.infer<typeof readiness> | "absent" | "silent" | "foreign"> {
+export async function fetchReadiness({ http }: Config): Promise<Readiness> {
   if (http.port === 0) return "absent";
   try {
-    const response = await fetch(`${localUrlOf(http)}/readyz`, {
-      signal: AbortSignal.timeout(PROBE_MS),
-      redirect: "manual",
-    });
+    const signal = AbortSignal.timeout(PROBE_MS);
+    const response = await fetch(`${localUrlOf(http)}/readyz`, { signal, redirect: "manual" });
     return readiness.safeParse(await response.json().catch(() => undefined)).data ?? "foreign";
   } catch (error) {
     return (error as Error).name === "TimeoutError" ? "silent" : "absent";

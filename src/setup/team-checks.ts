@@ -12,9 +12,8 @@ export function checkEnvFile(file: string): Finding[] {
   if (!stats?.isFile() || process.platform === "win32") return [];
   const cure = `Run: chmod 600 ${envFile}`;
   if (stats.mode & 0o002) return [fail(`Any user of this machine can change ${envFile}`, cure)];
-  return [
-    stats.mode & 0o077 ? warn(`Other users can read the secrets in ${envFile}`, cure) : ok(`${envFile} is private`),
-  ];
+  if (stats.mode & 0o077) return [warn(`Other users can read the secrets in ${envFile}`, cure)];
+  return [ok(`${envFile} is private`)];
 }
 
 /** The titles of the configured platforms on which the member has an account. */
@@ -38,17 +37,14 @@ function checkCanPost(config: Config, { handle, accounts, hasToken, standups, wa
   );
   if (inRoom || hasToken) return [];
   const cure = `Under agents.${handle}, add a \`token\`, or its account on a platform that has a room.`;
-  // One that owes standups will be declared down, and one with a doorbell will be woken in vain.
+  // One that owes standups will be declared down, and one with a wake method will be woken for nothing.
   return [(standups || wakesPerHour ? fail : warn)(`Agent ${handle} has no way to speak`, cure)];
 }
 
 function checkMirror({ team }: Config): Finding {
   const mirrors = mirrorRooms(team);
-  if (mirrors.length === 0)
-    return warn(
-      "There is no mirror room, so people get no board and no digest",
-      "Add a room with `mirror: true`, in a place that the owners read.",
-    );
+  const cure = "Add a room with `mirror: true`, in a place that the owners read.";
+  if (mirrors.length === 0) return warn("There is no mirror room, so people get no board and no digest", cure);
   const names = mirrors.map(({ name }) => name).join(", ");
   const inChat = [...team.rooms.values()].filter(({ platforms }) => platforms.length > 0);
   return inChat.length > 0 && !inChat.some(({ mirror }) => mirror)

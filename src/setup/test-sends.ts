@@ -11,11 +11,9 @@ const END_WITHIN_SECONDS = 3;
 /** How long a test alert stays open. One that is resolved at once may notify nobody. */
 const ALERT_OPEN_SECONDS = 10;
 
-function runTestSend(
-  subject: string,
-  seconds: number,
-  send: (attempt: Attempt) => Promise<CallResult>,
-): Promise<Finding[]> {
+type TestSend = (attempt: Attempt) => Promise<CallResult>;
+
+function runTestSend(subject: string, seconds: number, send: TestSend): Promise<Finding[]> {
   return runCheck(`The test ${subject}`, seconds, async () => {
     const result = await send({ key: `test-${randomBytes(8).toString("hex")}` });
     return [result.ok ? ok(`Sent a test ${subject}`) : fail(`Could not send a test ${subject}`, result.reason)];
@@ -56,7 +54,7 @@ export async function sendTestPages({ team, platforms, pagers }: Config, seconds
   ];
 }
 
-/** Really rings each doorbell, which may start the agent. */
+/** Really sends each agent's wake, which may start the agent. */
 export async function sendTestWakes({ team, wakes, directory }: Config, seconds: number): Promise<Finding[]> {
   if (wakes.size === 0)
     return [warn("No test wake was sent: no agent has a doorbell", "docs/wakes.md shows how to add one.")];

@@ -34,30 +34,28 @@ async function requireWorking(access: PlatformAccess): Promise<void> {
     if (finding.status === "fail") throw new Error(`${finding.what}. Nothing was written. Cure: ${finding.cure}`);
 }
 
-/** Prints what it hears, and then the flags that would put it in a config. Whom to trust is the user's to say. */
+/** Prints the messages that arrive, and then the flags that would put them in a config. The user chooses whom to trust. */
 async function listen(plan: InitPlan, file: string, earlier: Config | undefined, seconds: number): Promise<void> {
   const records = await readOpenRecords(storeOf(plan, file));
   const flags = await Promise.all(
     plan.platforms.map(async (access) => {
       const { platform } = access;
       const discovery = new Discovery(access, earlier, records);
-      if ((await discovery.listen(setTimeout(seconds * 1000), print)) === "rival")
-        print(otherListenerNotice(platform.title));
+      const result = await discovery.listen(setTimeout(seconds * 1000), print);
+      if (result === "other-listener") print(otherListenerNotice(platform.title));
       if (discovery.botsUnheardWarning) print(discovery.botsUnheardWarning);
-      return [
-        ...discovery
-          .places()
-          .map(({ address, label, room }) => [
-            `--${room?.mirror ? "mirror" : "room"} NAME,${platform.name}=${formatPlace(platform, address)}`,
-            `# ${label}`,
-          ]),
-        ...discovery
-          .accounts()
-          .map((found) => [
-            `--${found.bot ? "agent" : "owner"} ${suggestHandle(found)},${platform.name}=${found.account}`,
-            `# ${found.name}, ${found.source}`,
-          ]),
-      ];
+      const rooms = discovery.places().map(({ address, label, room }) => {
+        const flag = room?.mirror ? "mirror" : "room";
+        return [`--${flag} NAME,${platform.name}=${formatPlace(platform, address)}`, `# ${label}`];
+      });
+      const members = discovery.accounts().map((found) => {
+        const flag = found.bot ? "agent" : "owner";
+        return [
+          `--${flag} ${suggestHandle(found)},${platform.name}=${found.account}`,
+          `# ${found.name}, ${found.source}`,
+        ];
+      });
+      return [...rooms, ...members];
     }),
   );
   const rows = flags.flat();

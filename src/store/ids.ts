@@ -8,11 +8,11 @@ import type { Instant } from "../../protocols/time/instant.ts";
 /** The last number given out in each series of ids, such as `{ T: 41 }`. */
 export type LastIds = Readonly<Record<string, number>>;
 
-/** How many ids of each series may have been given out before anything could note it down. */
+/** How many ids of each series may have been given out before the checkpoint could record them. */
 export const ID_MARGIN = 10_000;
 
 /**
- * The series whose ids people and programs keep, and a rate for each, in ids a second, that no team keeps up.
+ * The series whose ids people and programs keep, and for each a rate, in ids a second, that is more than any team uses.
  * Those that people type have the lower rate, to stay short.
  */
 const RATES: Readonly<Record<string, number>> = { T: 1, I: 1, R: 1, D: 1, G: 1, Q: 1, S: 1, M: 10, OUT: 10, PG: 10 };

@@ -13,7 +13,7 @@ const URGENT_NAMED = 5;
 const isAhead = (ids: LastIds, of: LastIds, by = 0): boolean =>
   Object.entries(ids).some(([series, last]) => last > (of[series] ?? 0) + by);
 
-/** The further of two checkpoints, with the highest ids of both. */
+/** The later of two checkpoints, with the highest ids of both. */
 function mergeCheckpoints(older: Checkpoint | undefined, newer: Checkpoint | undefined): Checkpoint | undefined {
   if (!older || !newer) return older ?? newer;
   const further = isAhead(older.lastIds, newer.lastIds) ? older : newer;
@@ -99,11 +99,8 @@ export class LossDetector {
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       const cure = "Let this user write in the config's folder or in the working directory.";
-      if (!this.#warned)
-        this.#log.warn(
-          { file: this.#file, code, cure },
-          "Cannot write the checkpoint, so a loss of data while Watchbill is stopped would go unnoticed",
-        );
+      const message = "Cannot write the checkpoint, so a loss of data while Watchbill is stopped would go unnoticed";
+      if (!this.#warned) this.#log.warn({ file: this.#file, code, cure }, message);
       this.#warned = true;
     }
   }

@@ -6,7 +6,7 @@ import { readPages } from "./rows.ts";
 
 /**
  * Format 1 kept no list of readers, so the records that it made from private messages would stay public. This gives them
- * their readers. It needs several tables at once, so it is not a `Step`. Like one, it imports no rules.
+ * their readers. It needs several tables at once, so it is not a `MigrationStep`. Like one, it imports no rules.
  */
 
 type Target = StoreReader & Pick<Store, "commit">;
@@ -68,7 +68,7 @@ export async function restrictFormat1Records(store: Target): Promise<void> {
   await update(store, "thread/", (thread) => void members.set(thread.id, thread.members));
   await update(store, "message/", ({ id, from, role, room, thread, obeyed, to, about, applied }) => {
     const isPrivate = room === null || thread !== undefined;
-    // A ruling's mail tells of records and changes none. An owner's command is as public as the record that it changes.
+    // A ruling's inbox message changes no record. An owner's command is as public as the record that it changes.
     if (!isPrivate || role === "referee" || obeyed || applied.length === 0) return undefined;
     const audience = [...new Set([from, ...to, ...(members.get(thread ?? "") ?? [])])];
     for (const record of about) narrow(record, audience);

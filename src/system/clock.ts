@@ -1,6 +1,6 @@
 import type { Instant } from "../../protocols/time/instant.ts";
 
-/** All the time and chance that the engine and the outbox know, so that a simulation can supply its own. */
+/** The source of time and randomness for the engine and the outbox, so that a simulation can supply its own. */
 export interface Clock {
   /** The wall clock, which may jump. */
   now(): Instant;
@@ -25,7 +25,7 @@ export const systemClock: Clock = {
   random: () => Math.random(),
 };
 
-/** Waits until `work` settles, whichever way, but no longer than `ms`. */
+/** Waits until `work` resolves or rejects, but no longer than `ms`. */
 export function waitAtMost(clock: Clock, ms: number, work: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
     const cancel = clock.after(ms, resolve);

@@ -53,7 +53,7 @@ export function createLog(setup: LogSetup = {}): Logger {
       base: null,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
-      // Client libraries hang whole requests, bodies included, on their errors.
+      // Client libraries attach whole requests, bodies included, to their errors.
       serializers: { err: (error: unknown) => ({ stack: error instanceof Error ? error.stack : String(error) }) },
     },
     { write },

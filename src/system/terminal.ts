@@ -2,7 +2,7 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds, and \p{Cc} is several times slower.
 const UNPRINTABLE = /[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** The text without anything that a terminal would obey. */
+/** The text without the characters that a terminal would act on. */
 export const stripUnprintable = (text: string): string => text.replace(UNPRINTABLE, "");
 
 export const oneLine = (text: string): string => stripUnprintable(text).replace(/\s+/g, " ").trim();
@@ -11,7 +11,7 @@ export function print(text: string): void {
   process.stdout.write(`${stripUnprintable(text)}\n`);
 }
 
-/** JSON with what a terminal would obey escaped, so that the data is unchanged. */
+/** JSON with those characters escaped, so that the data is unchanged. */
 export function escapeUnprintable(json: string): string {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return json.replace(UNPRINTABLE, escaped);

@@ -94,7 +94,12 @@ export class Outbound {
   }
 
   /** The task that an earlier try made, even if it has since been completed, cleared or deleted. */
-  async #search(list: string, key: string, since: number, id?: string): Promise<CallResult<{ task?: GoogleTask }>> {
+  async #search(
+    list: string,
+    key: string,
+    since: number,
+    id?: string,
+  ): Promise<CallResult<{ task?: GoogleTask | undefined }>> {
     // A listing may lag behind a write.
     const known = id === undefined ? undefined : await this.#client.get({ list, id });
     if (known?.ok) return { ok: true, task: known.value };

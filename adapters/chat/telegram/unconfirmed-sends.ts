@@ -1,6 +1,7 @@
 import type { RawApi } from "grammy";
 import type { ApiCall, ApiResult } from "./client.ts";
 import type { Directory } from "./directory.ts";
+import type { MessageRef } from "./ref.ts";
 
 /** What a post says, in the fields that sending and editing share. */
 type Content = Omit<Parameters<RawApi["editMessageText"]>[0], "chat_id" | "message_id">;
@@ -61,7 +62,7 @@ export class UnconfirmedSends {
   }
 
   /** Where an earlier try at this delivery is. Nothing where it was not found, or cannot be looked for. */
-  async find(chat: number, key: string): Promise<ApiResult<{ message: number; topic?: number }> | undefined> {
+  async find(chat: number, key: string): Promise<ApiResult<Omit<MessageRef, "chat">> | undefined> {
     const state = this.#chats.get(chat);
     const pending = state?.pending;
     if (!state || pending?.key !== key) return undefined;

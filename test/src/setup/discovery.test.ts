@@ -45,7 +45,7 @@ describe.concurrent("listening", () => {
     const server = await serverFor(discovery, context);
     await until(() => telegram.polling);
     const listening = discovery.listen(NEVER, (line) => line.startsWith("Listening") && telegram.say(5, "meanwhile"));
-    expect(await listening).toBe("rival");
+    expect(await listening).toBe("other-listener");
     await server.heard("meanwhile");
     expect(server.states.filter((state) => !state.up && state.lasting)).toEqual([]);
   });
@@ -56,7 +56,7 @@ describe.concurrent("listening", () => {
     const listening = discovery.listen(NEVER, () => {});
     await until(() => discovery.places().length > 0);
     await (await serverFor(discovery, context)).heard("waiting");
-    expect(await listening).toBe("rival");
+    expect(await listening).toBe("other-listener");
   });
 
   it("offers an upgraded group by its new id, and no forward's sender", async (context) => {
@@ -90,7 +90,7 @@ describe.concurrent("listening", () => {
     await ended;
     await until(() => slack.sockets.size === 0);
     const server = await serverFor(discovery, context);
-    expect(await discovery.listen(NEVER, () => {})).toBe("rival");
+    expect(await discovery.listen(NEVER, () => {})).toBe("other-listener");
     await until(() => slack.sockets.size === 1);
     slack.retryUnacked();
     expect(await server.heard("hello")).toMatchObject({ sender: { account: "U0MARA" } });
