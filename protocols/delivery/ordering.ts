@@ -14,7 +14,7 @@ export type Rank = (typeof RANK)[keyof typeof RANK];
 
 export function rankOf({ records, now }: RuleContext, { kind, route, about }: Send): Rank {
   if (route.via === "page" || route.via === "board") return RANK[route.via];
-  // One rank for wakes, so that an urgent one does not hammer a doorbell that is backing off.
+  // All wakes have one rank, so that an urgent one does not bypass the backoff of a failing wake method.
   if (route.via !== "wake" && "urgent" in route && route.urgent) return RANK.urgent;
   const isUnansweredP1 = (id: string): boolean => {
     const task = records.tasks.getOpen(id);
@@ -42,7 +42,7 @@ export function mustFollow(later: QueuedMessage, earlier: QueuedMessage, sameRoo
 }
 
 /**
- * A message from `writtenAt` was delivered out of its turn, such as by an owner's retry, and nothing follows it about
+ * A message from `writtenAt` was delivered out of order, such as by an owner's retry, and nothing follows it about
  * `tasks`. Its agents are told again of each that has since been cancelled, or given to somebody else.
  */
 export function correctLateMessage(

@@ -13,12 +13,9 @@ export type PageDropReason = "resolved" | "acknowledged" | "snoozed";
 
 type QueuedPage = Pick<QueuedMessage, "to" | "about" | "incidents">;
 
-/** Why the page's owner no longer needs to hear of one incident. A new fault ends an acknowledgement or a snooze. */
-export function pageDropReason(
-  ctx: RuleContext,
-  { to: [owner = ""] }: QueuedPage,
-  id: string,
-): PageDropReason | undefined {
+/** Why the page's owner no longer needs to be told of one incident. A new fault ends an acknowledgement or a snooze. */
+export function pageDropReason(ctx: RuleContext, page: QueuedPage, id: string): PageDropReason | undefined {
+  const [owner = ""] = page.to;
   const incident = ctx.records.incidents.getOpen(id);
   if (!incident) return "resolved";
   // The end of a snooze pages every owner concerned, so it does not matter who snoozed.
@@ -29,7 +26,7 @@ export function pageDropReason(
   return knows || !incident.owners.includes(owner) ? "acknowledged" : undefined;
 }
 
-/** The incidents of a waiting page that its owner must still hear of. */
+/** The incidents of a waiting page that its owner must still be told of. */
 export function incidentsToPage(ctx: RuleContext, page: QueuedPage): string[] {
   return (page.incidents ?? []).filter((id) => pageDropReason(ctx, page, id) === undefined);
 }
@@ -54,7 +51,7 @@ export function pageOtherOwners(ctx: RuleContext, owner: Handle, incidents: read
     queuePage(ctx, incident, others, `since ${owner} cannot be reached`);
     for (const other of others) paged.add(other);
   }
-  // The batch has concluded by now.
+  // The batch has already flushed its notifications, so these pages are sent here.
   for (const other of paged) sendPages(ctx, other);
 }
 

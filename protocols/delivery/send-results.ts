@@ -30,14 +30,10 @@ export function recordSent(ctx: RuleContext, sent: SentMessage): void {
   const { records, now } = ctx;
   // A page is the only thing that goes to an owner about an incident, also where it had to go to the mirror.
   const page = kind === "page" || (kind === "mirror" && to.length > 0);
-  if (post && kind !== "board")
-    records.platformPosts.put({
-      id: postId(post.platform, post.ref),
-      at: now,
-      message,
-      about,
-      page: page || undefined,
-    });
+  if (post && kind !== "board") {
+    const id = postId(post.platform, post.ref);
+    records.platformPosts.put({ id, at: now, message, about, page: page || undefined });
+  }
   if (sent.partial) return;
   recordPaged(ctx, sent, way);
   if (page)
@@ -65,7 +61,7 @@ export const NO_WAY_TO_PAGE = "The config gives them no chat account or pager.";
 
 export interface UndeliveredPage {
   readonly owner: Handle;
-  /** Those that the owner must still hear of. */
+  /** Those that the owner must still be told of. */
   readonly incidents: readonly string[];
   /** What the page's send was about. */
   readonly about: readonly string[];
@@ -75,26 +71,21 @@ export interface UndeliveredPage {
 }
 
 /** A page could not be delivered, so its owner is mentioned where the humans watch, and told why. */
-export function recordUndeliveredPage(
-  ctx: RuleContext,
-  { owner, incidents, about, text, buttons, reason }: UndeliveredPage,
-): void {
+export function recordUndeliveredPage(ctx: RuleContext, page: UndeliveredPage): void {
+  const { owner, incidents, about, text, buttons, reason } = page;
   const { team } = ctx;
   const room = mirrorRooms(team).find(({ platforms }) => platforms.length > 0) ?? team.rooms.get(team.defaultRoom);
   for (const id of incidents)
     ctx.journal(id, "incident.unpaged", `the page to ${owner} could not be delivered: ${escapeTags(reason)}`);
   if (!room?.platforms.length) pageOtherOwners(ctx, owner, incidents);
   if (incidents.length === 0 || !room) return;
+  const why = `, this page is here because it could not reach you directly: ${escapeTags(reason)}`;
   ctx.send({
     kind: "mirror",
     to: [owner],
     about: [...incidents, ...idsOfKind(about, "page")],
-    text: [
-      ...text,
-      "\n",
-      mention(owner),
-      `, this page is here because it could not reach you directly: ${escapeTags(reason)}`,
-    ],
+    text: [...text, "\n", mention(owner), why],
+
     route: { via: "room", room: room.name, platforms: room.platforms, urgent: true, buttons },
   });
 }

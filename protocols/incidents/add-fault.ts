@@ -38,11 +38,11 @@ export function addFault(ctx: RuleContext, before: Incident, fault: Fault): Inci
       ? "with another reason"
       : "with another P1";
   if (fault.urgent) return startPaging(ctx, incident, remark);
-  // The acknowledgement still covers the earlier faults, so neither their owners nor their ladder come back.
+  // The acknowledgement still covers the earlier faults, so their owners are not paged, and no escalation restarts.
   return queuePage(ctx, { ...incident, status: "open", acknowledged: undefined }, owners, remark, false);
 }
 
-/** Pages again for an alarm that its sender has repeated, if it was acknowledged long ago or its ladder has run out. */
+/** Pages again for an alarm that its sender has repeated, if it was acknowledged long ago or its escalation has ended. */
 export function repeatAlarm(ctx: RuleContext, incident: Incident): Incident {
   const { acknowledged, urgent, climb } = incident;
   // After the clock is set back, the acknowledgement's age is unknown.

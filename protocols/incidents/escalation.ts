@@ -16,16 +16,14 @@ export type EscalationReport = Omit<IncidentReport, "kind" | "responsible"> & {
   readonly parts?: readonly AlarmPart[];
 };
 
-/** An incident lets go of no task, since only its end unparks one. */
+/** A task is never removed from an incident, since only the incident's end unparks it. */
 const withTasks = (incident: Incident, { tasks = [] }: EscalationReport): string[] => [
   ...new Set([...incident.tasks, ...tasks]),
 ];
 
-/** The escalation in which the sender has already put this matter, in other words. */
-function findRestated(
-  { records }: RuleContext,
-  { raised, tasks: [task] = [] }: EscalationReport,
-): Incident | undefined {
+/** The sender's earlier escalation of the same issue in other words, if there is one. */
+function findRestated({ records }: RuleContext, report: EscalationReport): Incident | undefined {
+  const { raised, tasks: [task] = [] } = report;
   if (!raised) return undefined;
   return records.incidents
     .list(incidentGroup.raisedBy(raised.by))
@@ -38,7 +36,7 @@ function findRestated(
     );
 }
 
-/** Whether the matter brings a party or a task that the incident lacks. */
+/** Whether the report brings a party or a task that the incident lacks. */
 function addsPartyOrTask(incident: Incident, report: EscalationReport): boolean {
   const isNew = (party: Handle): boolean => !incident.parties.includes(party);
   return report.parties.some(isNew) || withTasks(incident, report).length > incident.tasks.length;
@@ -59,7 +57,7 @@ function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): In
   const wider = addsPartyOrTask(earlier, report);
   const news = raised || wider || earlier.cause !== report.cause ? said.filter((line) => !isKnown(line)) : [];
   news.push(...linesOfParts(newParts(parts, earlier.said)));
-  // The fuller wording stands, so that a third wording is compared with all that was said.
+  // The longer wording is kept, so that a third wording is compared with all that was said.
   const fuller = again && raised.issue.length > before.issue.length && { summary: report.summary, raised };
   const details = [...earlier.details, ...news];
   details.splice(MOST_DETAILS / 2, Math.max(0, details.length - MOST_DETAILS));
@@ -74,7 +72,7 @@ function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): In
   return raised ? repeatAlarm(ctx, incident) : ctx.records.incidents.put(incident);
 }
 
-/** Puts a matter to the owners of all its parties. One that is already with them, by cause, task or words, is joined. */
+/** Escalates to the owners of all parties. It joins an open escalation with the same cause, task or words. */
 export function openEscalation(ctx: RuleContext, report: EscalationReport, cause: Cause): Escalated {
   const { team, records, now } = ctx;
   const [task] = report.tasks ?? [];

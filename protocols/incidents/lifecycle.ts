@@ -67,7 +67,7 @@ export function replaceMissingOwners(ctx: RuleContext, incident: Incident): void
   queuePage(ctx, { ...incident, owners: [...incident.owners, ...added] }, added);
 }
 
-/** Counts an incident's first rung and its parking from now, while none of its pages has got through. */
+/** Counts an incident's first escalation step and its parking from now, while none of its pages has got through. */
 export function restartEscalation(ctx: RuleContext, incident: Incident, delivered: boolean): void {
   if (incident.delivered) return;
   const { now, team } = ctx;
@@ -80,7 +80,7 @@ export function restartEscalation(ctx: RuleContext, incident: Incident, delivere
   });
 }
 
-/** Ends a snooze, or takes the next rung of the ladder. */
+/** Ends a snooze, or takes the next step of the escalation. */
 export function escalateNextStep(ctx: RuleContext, incident: Incident): void {
   const { now, team } = ctx;
   if (incident.snoozedUntil !== undefined) {
@@ -109,13 +109,8 @@ function stopPaging(
   dropPendingPages(ctx, incident);
   if (by && incident.kind === "sos") resetSosLimit(ctx, by);
   const route = { via: "page-update", incident: incident.id, status } as const;
-  ctx.send({
-    kind: "page-update",
-    to: incident.paged,
-    about: [incident.id],
-    text: [bold(`${incident.id} ${words}`)],
-    route,
-  });
+  const text = [bold(`${incident.id} ${words}`)];
+  ctx.send({ kind: "page-update", to: incident.paged, about: [incident.id], text, route });
 }
 
 export function acknowledgeIncident(ctx: RuleContext, incident: Incident, by: Handle, cause: Cause): void {
@@ -133,7 +128,7 @@ export function snoozeIncident(ctx: RuleContext, incident: Incident, until: Inst
   stopPaging(ctx, incident, "acknowledged", words, by);
 }
 
-/** Ends an incident with one mirror line. `how` is already defused. What waited on it is `resolveAndRelease`'s to release. */
+/** Ends an incident with one mirror line. Tags in `how` are already escaped. `resolveAndRelease` releases what waited. */
 export function resolveIncident(
   ctx: RuleContext,
   incident: Incident,

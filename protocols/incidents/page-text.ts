@@ -80,8 +80,8 @@ function sortByNeed(items: readonly PageItem[]): PageItem[] {
 }
 
 function singlePage(ctx: RuleContext, { incident, remark }: PageItem): PageContent {
-  const hearers = incident.parties.filter((party) => ctx.team.agents.has(party));
-  const goes = hearers.length > 0 ? `, and goes to ${joinList(hearers)}` : "";
+  const agents = incident.parties.filter((party) => ctx.team.agents.has(party));
+  const goes = agents.length > 0 ? `, and goes to ${joinList(agents)}` : "";
   const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
   const details = [...detailsOf(ctx, incident), rulingWarning(ctx, incident) ?? []].flat().map((line) => [line]);
   const lines = [headlineOf(incident, remark), ...details, [howTo, ...sourceLink(incident.link)]];

@@ -99,7 +99,7 @@ function dueNow(
   const sos = pendingPageGroup.class(handle, "sos");
   const isFree = (pending: PendingPage): boolean => !recentSos.some(({ sender }) => sender === pending.sender);
   let due = pendingPages.count(sos) > held ? pendingPages.list(sos).filter(isFree) : [];
-  // The rest goes with an SOS, or a steady stream of those would use up the pages a minute for good.
+  // Other pages go together with an SOS. Otherwise a steady stream of SOS would use up `pagesPerMinute` for ever.
   const recent = due.length > 0 ? [] : paging.recent;
   for (const pageClass of ["urgent", "normal"] as const) {
     const group = pendingPageGroup.class(handle, pageClass);
@@ -132,7 +132,7 @@ function sendPage(ctx: RuleContext, owner: Owner, items: readonly PageItem[]): r
   return incidents;
 }
 
-/** Sends an owner, as one page, what it is owed and may go now. What the page has no room for stays owed. */
+/** Sends an owner, as one page, its pending pages that may go now. Those that do not fit stay pending. */
 export function sendPages(ctx: RuleContext, handle: Handle): void {
   const { records, team, now } = ctx;
   const owner = team.owners.get(handle);
@@ -150,9 +150,8 @@ export function sendPages(ctx: RuleContext, handle: Handle): void {
     if (!incident) return [];
     const urgent = incident.urgent && pending.class !== "normal";
     const repeat = isShownTo(handle, incident);
-    return [
-      { incident: urgent === incident.urgent ? incident : { ...incident, urgent }, remark: pending.note, repeat },
-    ];
+    const shown = urgent === incident.urgent ? incident : { ...incident, urgent };
+    return [{ incident: shown, remark: pending.note, repeat }];
   });
   if (items.length === 0) return void records.paging.put({ ...paging, releaseAt });
 

@@ -27,12 +27,9 @@ export function applySosUpdate(incoming: MessageContext, { subject, fields }: St
   ctx.journal(id, "incident.repeated", `${by.handle} sent an update: ${quote(news, 300)}`, incoming.cause);
   // Several words that the incident has not had may tell of another fault, which no acknowledgement has covered.
   const isNews = unsharedTerms(phraseOf(news), [before.summary, ...before.details].map(phraseOf)).length >= 3;
-  if (fields.followUp === "worse" || isNews)
-    startPaging(
-      ctx,
-      { ...before, details, revision: revisionOf(before) + 1 },
-      fields.followUp === "worse" ? "now worse" : "with news",
-    );
+  const isWorse = fields.followUp === "worse";
+  const revised = { ...before, details, revision: revisionOf(before) + 1 };
+  if (isWorse || isNews) startPaging(ctx, revised, isWorse ? "now worse" : "with news");
   else repeatAlarm(ctx, { ...before, details });
   const advice = `That update was added to ${id}. For another emergency, send a new SOS. Once ${id} is over, write `;
   incoming.echo([advice, code(`[RESOLVED: ${id}]`)], id);

@@ -24,11 +24,8 @@ import { applySosUpdate, sosUpdatedBy } from "./sos-update.ts";
 
 const NEW_WORDS = "with new words";
 
-function reportOf(
-  { by, message, room, link }: MessageContext,
-  { subject }: Statement,
-  parts: readonly AlarmPart[],
-): IncidentReport {
+function reportOf(incoming: MessageContext, { subject }: Statement, parts: readonly AlarmPart[]): IncidentReport {
+  const { by, message, room, link } = incoming;
   // On a shared account with no prefix it could be from any of them.
   const senders = message.role === "shared" ? (message.chat?.senders ?? []) : [by.handle];
   const issue = subject || message.text;
@@ -67,7 +64,7 @@ export function applySos(incoming: MessageContext, statement: Statement): string
     return undefined;
   }
   ctx.journal(earlier.id, "incident.joined", [report.summary, ...news].join(". "), incoming.cause);
-  // Lines that a page has shown make way. Those that no owner has seen yet stay.
+  // Lines that a page has shown can be dropped. Those that no owner has seen yet stay.
   const isSeen = earlier.owners.every((owner) => isShownTo(owner, earlier));
   const details = [...news, ...earlier.details].slice(0, isSeen ? MOST_ALARM_LINES : 2 * MOST_ALARM_LINES);
   const incident = { ...earlier, details, said: withPartsSaid(parts, earlier.said), link: report.link };

@@ -20,9 +20,7 @@ export function applyAway(incoming: MessageContext, { subject }: Statement): voi
   });
   ctx.journal(by.handle, "agent.away", `away until ${timeOf(ctx, until)}`, incoming.cause);
   incoming.understood(undefined);
-  if (!asked) incoming.notify(`You gave no duration, such as 45m, so you are excused until ${timeOf(ctx, until)}.`);
-  else if (asked.ms > awayAtMost)
-    incoming.notify(
-      `An absence lasts ${formatDuration(awayAtMost)} at most, so you are excused until ${timeOf(ctx, until)}.`,
-    );
+  const excused = `so you are excused until ${timeOf(ctx, until)}.`;
+  if (!asked) incoming.notify(`You gave no duration, such as 45m, ${excused}`);
+  else if (asked.ms > awayAtMost) incoming.notify(`An absence lasts ${formatDuration(awayAtMost)} at most, ${excused}`);
 }

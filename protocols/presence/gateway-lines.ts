@@ -14,11 +14,8 @@ import { recordAlive, recordRuntimeError } from "./signs-of-life.ts";
 type Line = NonNullable<GatewayRecord["line"]>;
 
 /** The kind of gateway line that a text is, by its shape or by the team's patterns. A statement is never one. */
-export function gatewayLineOf(
-  team: Team,
-  text: string,
-  { noise, statements }: ParsedMessage,
-): GatewayLineKind | undefined {
+export function gatewayLineOf(team: Team, text: string, parsed: ParsedMessage): GatewayLineKind | undefined {
+  const { noise, statements } = parsed;
   if (statements.length > 0) return undefined;
   const byShape = noise === "error" || noise === "busy" || noise === "progress" ? noise : undefined;
   return (team.gatewayLines && matchGatewayPatterns(team.gatewayLines, text)) ?? byShape;
@@ -31,7 +28,7 @@ function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
   records.gateways.put({ id: from, repeats: records.gateways.getOpen(from)?.repeats ?? [], line });
   if (line.kind === "error") {
     recordRuntimeError(ctx, from, line.at, cause);
-    // One banner may be a passing fault.
+    // A single error banner may be a temporary fault.
     if (line.repeated || (before?.kind === "error" && before.message !== id))
       startPings(ctx, from, "its gateway keeps posting error banners", true, cause);
   }
@@ -46,7 +43,7 @@ function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
 
 /**
  * Decides whether a member wrote a message or its gateway did, and records the sign of life or the gateway's line.
- * Gives the reading with that decision as its `noise`.
+ * Gives the parsed message with that decision as its `noise`.
  */
 export function classifyAuthor(ctx: RuleContext, message: Message, parsed: ParsedMessage): ParsedMessage {
   const { from, role, text, id } = message;

@@ -5,7 +5,7 @@ import { queuePage } from "../incidents/paging.ts";
 /** What a platform has silently dropped, because an outage was longer than it keeps it. `messages` includes presses. */
 export type LostInput = "presses" | "messages";
 
-/** Tells the owners what they may wrongly believe that Watchbill has heard. */
+/** Tells the owners of input that they may wrongly believe that Watchbill has received. */
 export function reportLostInput(ctx: RuleContext, platform: string, lost: LostInput): void {
   const { records, team } = ctx;
   const isThere = (owner: string): boolean => team.owners.get(owner)?.accounts[platform] !== undefined;

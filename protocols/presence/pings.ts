@@ -27,14 +27,12 @@ export function pingWait({ team }: RuleContext, handle: Handle, sent: 1 | 2): nu
   return team.rules.pingEvery + (sent === 1 ? (team.agents.get(handle)?.checksInEvery ?? 0) : 0);
 }
 
-/** Starts the count to `down`, unless it has begun or the agent is excused. */
+/** Sends the first of the two pings that lead to `down`, unless pinging has begun or the agent is excused. */
 export function startPings(ctx: RuleContext, handle: Handle, why: string, delivered: boolean, cause?: Cause): void {
   const presence = ctx.presenceOf(handle);
   if (presence.pings || agentStateOf(ctx, handle) !== "up" || isPaused(ctx, handle)) return;
-  ctx.records.presence.put({
-    ...presence,
-    pings: { sent: 1, nextAt: ctx.now + pingWait(ctx, handle, 1), delivered },
-  });
+  const pings = { sent: 1, nextAt: ctx.now + pingWait(ctx, handle, 1), delivered } as const;
+  ctx.records.presence.put({ ...presence, pings });
   ctx.journal(handle, "agent.pinged", `first ping: ${why}`, cause);
 }
 
@@ -108,10 +106,8 @@ export function onPingDeadline(ctx: RuleContext, presence: Presence): void {
       !isPaused(ctx, other.id) &&
       !isPingUndelivered(ctx, other) &&
       !shouldDeferPing(ctx, other, now);
-    declareDown(
-      ctx,
-      [...team.agents.keys()].filter((other) => other === id || isDue(ctx.presenceOf(other))),
-    );
+    const silent = [...team.agents.keys()].filter((other) => other === id || isDue(ctx.presenceOf(other)));
+    declareDown(ctx, silent);
   }
 }
 

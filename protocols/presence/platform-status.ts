@@ -25,7 +25,7 @@ export function trackPlatforms(ctx: RuleContext, platforms: readonly string[], r
   }
   for (const id of platforms) {
     const before = records.platformStatus.getOpen(id);
-    // An outage goes on across a restart, until the platform is heard.
+    // An outage goes on across a restart, until the platform reports that it is up.
     if (before?.state === "down" || (before && !restarted)) continue;
     records.platformStatus.put({ id, state: "catching-up", since: now, giveUpAt: now + CATCH_UP_AT_MOST });
   }
@@ -43,14 +43,9 @@ export function setPlatformStatus(ctx: RuleContext, platform: string, report: Pl
   const outage = before?.state === "down" ? before : undefined;
   if (outage?.reason === report.reason && (outage.told || !report.lasting)) return;
   const giveUpAt = outage?.told ? undefined : report.lasting ? now : (outage?.giveUpAt ?? now + team.rules.outageGrace);
-  records.platformStatus.put({
-    id: platform,
-    state: "down",
-    since: outage?.since ?? now,
-    reason: report.reason,
-    giveUpAt,
-    told: outage?.told,
-  });
+  const since = outage?.since ?? now;
+  const { reason } = report;
+  records.platformStatus.put({ id: platform, state: "down", since, reason, giveUpAt, told: outage?.told });
   if (outage) return;
   ctx.journal(platform, "platform.down", report.reason);
   syncResponseClocks(ctx);

@@ -72,7 +72,7 @@ export function trackRepeats(
   const { gateways } = ctx.records;
   const { from, id } = message;
   const record = gateways.getOpen(from);
-  // Acted silence may be the placeholder of a message that is still to come.
+  // A message that only says "no reply" may be the placeholder of one that is still to come.
   if (parsed.noise === "silence") return undefined;
   const words = comparedWords(ctx, message, parsed);
   if (!words) {

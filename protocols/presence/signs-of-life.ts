@@ -11,7 +11,7 @@ import { endUndeliveredPing } from "./undelivered-pings.ts";
 /** Last-seen times are kept to within this, so that frequent polling does not mean frequent writes. */
 const SEEN_PRECISION = 10_000;
 
-/** A bare check for mail. It moves the last-seen time, and proves no life. */
+/** Records a bare check of the inbox. It moves the last-seen time, and is not a sign of life. */
 export function recordContact(ctx: RuleContext, handle: Handle): void {
   const presence = ctx.presenceOf(handle);
   if (ctx.now - (presence.seenAt ?? 0) >= SEEN_PRECISION) ctx.records.presence.put({ ...presence, seenAt: ctx.now });
@@ -47,10 +47,9 @@ export function recordAlive(ctx: RuleContext, handle: Handle, at: Instant, cause
 
   ctx.journal(handle, "agent.back", "is back", cause);
   const incident = records.incidents.getOpen(down.incident);
-  const others =
-    incident?.parties.filter(
-      (other) => ctx.presenceOf(other).down?.incident === incident.id && ctx.team.agents.has(other),
-    ) ?? [];
+  const isStillDown = (other: Handle): boolean =>
+    ctx.presenceOf(other).down?.incident === down.incident && ctx.team.agents.has(other);
+  const others = incident?.parties.filter(isStillDown) ?? [];
   if (incident && others.length === 0) return resolveIncident(ctx, incident, { how: `${handle} is back` }, cause);
   const rest =
     others.length > 0 ? ` · ${joinList(others)} ${others.length > 1 ? "are" : "is"} still down (${down.incident})` : "";

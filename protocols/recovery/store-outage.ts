@@ -8,7 +8,7 @@ import { HOUR, MINUTE } from "../time/duration.ts";
 
 const PAGE_AFTER = MINUTE;
 const POSTPONE_FOR = 10_000;
-/** A store that is nearly full can fail and work by turns. That is one outage. */
+/** A store that is nearly full can alternate between failing and working. That counts as one outage. */
 const OVER_AFTER = 30_000;
 /** The least time since the last page, by what there is to tell. */
 const GAP = { newSender: MINUTE, newSos: 15 * MINUTE, nothingNew: HOUR };
@@ -61,10 +61,8 @@ export class StoreOutage {
   recordMessage(team: Team, from: string, text: string, readAgain: boolean): void {
     const masked = isTooLong(text) ? truncateOversize(text, team, from).text : maskSecrets(text, team.secrets);
     for (const { type, subject, fields, after } of parse(masked, rosterNames(team), from).statements) {
-      const issue = quote(
-        [...new Set([subject, ...Object.values(fields), after])].filter(Boolean).join(" · ") || masked,
-        240,
-      );
+      const parts = [...new Set([subject, ...Object.values(fields), after])].filter(Boolean);
+      const issue = quote(parts.join(" · ") || masked, 240);
       const sender = this.#sos.get(from) ?? { issues: [], omitted: 0 };
       if (type !== "sos" || sender.issues.includes(issue)) continue;
       this.#hasUnpagedSos ||= !readAgain;

@@ -72,9 +72,8 @@ export function limitToAudience(
       sendNotice(ctx, { kind: "notice", to: [handle], about: [], text, room: incoming.room, wake });
     }
     for (const task of tasks.filter(({ from, assignee, reviewer }) => [from, assignee, reviewer].includes(handle))) {
-      const text = [
-        `${taskLabel(task)} is ${task.status.replace("_", " ")}, after a private message from ${by.handle}.`,
-      ];
+      const status = task.status.replace("_", " ");
+      const text = [`${taskLabel(task)} is ${status}, after a private message from ${by.handle}.`];
       sendNotice(ctx, { kind: "notice", to: [handle], about: [task.id], text, room: task.room, wake });
     }
   }
@@ -102,7 +101,6 @@ export function allowedPlatforms(ctx: RuleContext, message: Message, platforms: 
 export function warnIfShownInRoom(incoming: MessageContext, message: Message): void {
   if (message.chat || !isPrivate(message)) return;
   const handles = roomOnlyReaders(incoming.ctx, message).map(({ handle }) => handle);
-  incoming.notify(
-    `This entry was also shown in the room ${message.room}, since there is no inbox for ${joinList(handles)}.`,
-  );
+  const cause = `there is no inbox for ${joinList(handles)}`;
+  incoming.notify(`This entry was also shown in the room ${message.room}, since ${cause}.`);
 }

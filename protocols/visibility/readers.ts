@@ -38,7 +38,7 @@ const isReader = (ctx: RuleContext, viewer: Viewer, readers: readonly Handle[] |
 /** The tasks, incidents, rulings, topics and messages that the referee's own words name. */
 const recordsNamedIn = (text: string): string[] => text.replace(QUOTATION, "").match(RECORD_ID) ?? [];
 
-/** A thread's entry, a direct message, or the referee's mail. */
+/** A thread's entry, a direct message, or the referee's message to an inbox. */
 export const isPrivate = ({ room, thread }: Pick<Message, "room" | "thread">): boolean =>
   room === null || thread !== undefined;
 
@@ -58,11 +58,8 @@ export const mayReadMessage = (ctx: RuleContext, viewer: Viewer, message: Messag
 
 /** Whoever a task is from or for may read it, wherever its words were written. */
 export function mayReadTask(ctx: RuleContext, viewer: Viewer, task: Task): boolean {
-  return (
-    isReader(ctx, viewer, task.readers) ||
-    isAmong(viewer, [task.from, task.assignee, task.reviewer, task.passedBy]) ||
-    isAmong(viewer, task.offeredTo)
-  );
+  const involved = [task.from, task.assignee, task.reviewer, task.passedBy];
+  return isReader(ctx, viewer, task.readers) || isAmong(viewer, involved) || isAmong(viewer, task.offeredTo);
 }
 
 export const mayReadTitle = (ctx: RuleContext, viewer: Viewer, task: Task): boolean =>
@@ -132,7 +129,7 @@ export function readersOf(ctx: RuleContext, id: string): Handle[] | undefined {
 export const mayReadNoteHistory = (ctx: RuleContext, viewer: Viewer, current: Note | undefined): boolean =>
   current !== undefined || isOwner(ctx, viewer);
 
-/** So are its versions, also after another note is made at its path. */
+/** A deleted note's versions are for owners alone too, even after another note is made at its path. */
 export function mayReadVersion(
   ctx: RuleContext,
   viewer: Viewer,

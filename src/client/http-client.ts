@@ -61,7 +61,7 @@ function outputOf(response: IncomingMessage, text: string, origin: string): unkn
   throw new WatchbillError({ status, detail: typeof data?.detail === "string" ? data.detail : foreign, retryAfter });
 }
 
-/** Asks a running server. It uses `node:http`, since loading `fetch` takes longer than a check for mail. */
+/** Asks a running server. It uses `node:http`, since loading `fetch` takes longer than a check of the inbox. */
 export function createHttpCaller(options: ClientOptions = {}): CallApi {
   const address = (options.url || process.env.WATCHBILL_URL || "http://127.0.0.1:8470").trim();
   const token = (options.token ?? process.env.WATCHBILL_TOKEN ?? "").trim();

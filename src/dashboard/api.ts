@@ -8,7 +8,7 @@ import { Observable } from "./observable.ts";
 const ANSWER_WITHIN_MS = 10_000;
 const NO_ANSWER = "Watchbill is not answering.";
 
-/** Rises when this page has changed something, or come back into view, so that all of it is fetched at once. */
+/** Rises when this page has changed something, or become visible again, so that all data is fetched again. */
 const refreshes = new Observable(0);
 const refresh = (): void => refreshes.set(refreshes.value + 1);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());

@@ -98,7 +98,7 @@ export function App(): JSX.Element {
   const { data: overview, error } = usePolling("overview", {});
   const [name, thing] = parseHash(useObservable(hash));
   const tab = TABS.find((each) => each.name === name) ?? (TABS[0] as (typeof TABS)[number]);
-  // While drawing, so that the first picture already has the team's zone.
+  // Set while rendering, so that the first render already has the team's zone.
   useMemo(() => overview && syncServerTime(overview.now, overview.timezone), [overview]);
   const needs = overview ? overview.counts.incidents + overview.counts.stuck + overview.counts.undeliverable : 0;
   const title = `${needs ? `(${needs}) ` : ""}${overview ? `${overview.team} · ` : ""}Watchbill`;

@@ -68,7 +68,7 @@ export function Composer({ to }: { to: { room: string } | { thread: string } }):
   const act = useAction();
   const [draft, name] = "room" in to ? [`room ${to.room}`, to.room] : [`thread ${to.thread}`, to.thread];
   const text = useDraft(draft) ?? "";
-  // The same text keeps its key until it is through, so pressing again after a lost answer posts nothing twice.
+  // The same text keeps its key until it is posted, so pressing again after a lost answer posts nothing twice.
   const attempt = useRef<{ text: string; key: string } | undefined>(undefined);
   const post = async (): Promise<string> => {
     if (attempt.current?.text !== text)

@@ -105,7 +105,7 @@ export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview:
   const typed = useObservable(drafts);
   const shown = useRef<readonly Incident[]>([]);
   const left = shown.current.filter(({ id }) => typed[rulingOn(id)] && !incidents.some((each) => each.id === id));
-  // In an order that no press changes, so that nothing moves from under a finger.
+  // In an order that no press changes, so that no button moves just as it is pressed.
   shown.current = [...incidents, ...left].sort((a, b) => Number(b.urgent) - Number(a.urgent) || compareIds(a.id, b.id));
   const more = counts.incidents - incidents.length + counts.stuck - stuck.length;
   return (

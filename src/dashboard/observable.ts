@@ -1,6 +1,6 @@
 import { useEffect, useReducer } from "preact/hooks";
 
-/** A value that any component can follow. */
+/** A value that any component can subscribe to. */
 export class Observable<T> {
   value: T;
   readonly #listeners = new Set<() => void>();
@@ -15,7 +15,7 @@ export class Observable<T> {
     for (const follower of this.#listeners) follower();
   }
 
-  /** Returns a function that stops following. */
+  /** Returns a function that unsubscribes. */
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -26,7 +26,7 @@ export function useObservable<T>(shared: Observable<T>): T {
   const [, redraw] = useReducer((count: number, _: undefined) => count + 1, 0);
   const { value } = shared;
   useEffect(() => shared.subscribe(() => redraw(undefined)), [shared]);
-  // It may have changed between drawing and following.
+  // It may have changed between rendering and subscribing.
   useEffect(() => {
     if (shared.value !== value) redraw(undefined);
   });

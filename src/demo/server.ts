@@ -14,7 +14,7 @@ import { type RunningServer, serve } from "../server/serve.ts";
 import { systemClock } from "../system/clock.ts";
 import { DEMO_AGENTS, demoHistory, HISTORY_MS } from "./history.ts";
 
-/** Its doorbells and pagers reach nothing, and rigel's doorbell fails while `broken` says so. */
+/** Its wakes and pagers reach nothing, and rigel's wakes fail while `broken` says so. */
 function demoConfig(folder: string, port: number, broken: () => boolean): Config {
   const token = (): string => randomBytes(24).toString("hex");
   const wake = { type: "command", command: ["true"], perHour: 20 };
@@ -63,7 +63,7 @@ export async function serveDemo(port: number): Promise<RunningServer> {
     const clock = { ...systemClock, now: () => past ?? Date.now() };
     server = await serve(config, { observe: false, clock, level: "silent" });
     const { engine } = server;
-    // Each look is a batch too, which fires what the clock has reached and records the rings that were made.
+    // Each check is a batch too, which fires the deadlines that are due and records the wakes that were sent.
     const nextDue = (): Promise<Instant> => engine.read(({ records }) => records.nextDeadline()?.at ?? Infinity);
     for (const [at, action] of [...demoHistory(config.team.timezone, present), [present, () => undefined] as const]) {
       for (let due = await nextDue(); due < at; due = await nextDue()) {

@@ -52,13 +52,13 @@ export interface BatcherSetup {
   onFailure(error: unknown): void;
 }
 
-/** Runs one batch at a time: the inputs that arrived together, the clocks that are due, and one commit for them all. */
+/** Runs one batch at a time: the inputs that arrived together, the deadlines that are due, and one commit for all. */
 export class Batcher {
   readonly #setup: BatcherSetup;
   readonly #deadlines: DeadlineRunner;
   readonly #timer: DueTimer;
-  #inputs: PendingInput[] = [];
-  #reads: PendingRead[] = [];
+  readonly #inputs: PendingInput[] = [];
+  readonly #reads: PendingRead[] = [];
   /** The wall clock's time at the last batch. */
   #lastBatchAt = Number.NEGATIVE_INFINITY;
   #wanted = false;
@@ -68,11 +68,8 @@ export class Batcher {
   constructor(setup: BatcherSetup) {
     this.#setup = setup;
     this.#deadlines = new DeadlineRunner(setup.records, setup.counters);
-    this.#timer = new DueTimer(
-      setup.clock,
-      () => this.#remaining(),
-      () => this.requestBatch(),
-    );
+    const remaining = (): number | undefined => this.#remaining();
+    this.#timer = new DueTimer(setup.clock, remaining, () => this.requestBatch());
   }
 
   decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, fallback?: Fallback<T>): Promise<T> {
@@ -111,10 +108,8 @@ export class Batcher {
   }
 
   async #run(): Promise<void> {
-    const inputs = this.#inputs;
-    const reads = this.#reads;
-    this.#inputs = [];
-    this.#reads = [];
+    const inputs = this.#inputs.splice(0);
+    const reads = this.#reads.splice(0);
     this.#wanted = false;
     try {
       this.#requireLeadership();
@@ -175,7 +170,7 @@ export class Batcher {
       }
     }
     await this.#deadlines.fire(batch);
-    await batch.tryStep("conclude a batch", flushNotifications);
+    await batch.tryStep("flush a batch's notifications", flushNotifications);
     await outbox.plan(batch);
 
     const writes = records.drain();
@@ -196,7 +191,7 @@ export class Batcher {
       try {
         if (keysToFetch) for (const key of keysToFetch(this.#setup.records)) keys.push(key);
       } catch {
-        // Only a head start: the input's own step fetches what it lacks, or fails alone.
+        // This is only a prefetch: the input's own step fetches what it lacks, or fails alone.
       }
     }
     return keys;

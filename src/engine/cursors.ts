@@ -5,12 +5,7 @@ import type { TableSpec } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records/records.ts";
 
 /** A record for each cursor, so that a platform with thousands of threads rewrites only the one that moved. */
-const cursorSchema = z.object({
-  id: z.string(),
-  platform: z.string(),
-  name: z.string(),
-  value: z.string(),
-});
+const cursorSchema = z.object({ id: z.string(), platform: z.string(), name: z.string(), value: z.string() });
 type Cursor = Infer<typeof cursorSchema>;
 
 export const CURSORS: TableSpec<Cursor> = { name: "cursor", schema: cursorSchema, isOpen: () => true };

@@ -19,25 +19,22 @@ export function deadLetterMessage(ctx: RuleContext, message: Message): void {
   const from = role === "stranger" ? "a stranger" : message.from;
   const cause = { message: id };
   const what = `${id} from ${from} was kept but not applied, through a bug in Watchbill`;
-  // The words of a direct message are for no mirror.
+  // The text of a direct message must not appear in a mirror.
   const words = fieldLines({ "It said": room === null ? undefined : message.text });
   const details = [...words, "This incident's journal lists any more such messages."];
   const earlier = findIncident(ctx, DEDUP_KEY);
+  const shown = { summary: what, details, link: chat?.link };
   const incident = earlier
-    ? addFault(ctx, { ...earlier, summary: what, details, link: chat?.link }, { parties: [] })
-    : openIncident(
-        ctx,
-        { kind: "platform", cause: DEDUP_KEY, summary: what, details, parties: [], link: chat?.link },
-        cause,
-      );
+    ? addFault(ctx, { ...earlier, ...shown }, { parties: [] })
+    : openIncident(ctx, { kind: "platform", cause: DEDUP_KEY, parties: [], ...shown }, cause);
   for (const subject of [incident.id, id])
     ctx.journal(subject, "message.unapplied", [what, ...words].join(". "), cause);
   records.messages.put({ ...message, settling: undefined, about: [...new Set([...message.about, incident.id])] });
-  // Clocks may have been waiting for it to settle.
+  // Deadlines may have been waiting for it to settle.
   records.restoreDeferred();
 }
 
-/** Keeps the words of an event that the rules throw on, trusting as little of it as can be. Gives a button's answer. */
+/** Stores the text of an event that the rules throw on, relying on few of its fields. Gives a button's answer. */
 export function deadLetterEvent(ctx: RuleContext, platform: string, event: ChatEvent): string | undefined {
   if (event.type === "button") return "That failed, through a bug in Watchbill. Nothing has changed.";
   if (event.type === "read") return undefined;

@@ -9,13 +9,13 @@ import type { Batch } from "../store/batch.ts";
 import type { EngineCounters } from "./counters.ts";
 import { deadLetterMessage } from "./dead-letter.ts";
 
-/** Inputs and the lease get their turn after this many. */
+/** After this many, the batch ends, so that inputs and the lease's renewal are not held up. */
 const MOST_PER_BATCH = 500;
 const RETRY_BROKEN_MS = 60_000;
 
 const nameOf = (due: Deadline): string => `${due.table} ${due.id} ${due.at}`;
 
-/** Fires the rules' clocks, and keeps one that throws out of the others' way. */
+/** Fires the rules' deadlines, and defers one that throws, so that it does not block the others. */
 export class DeadlineRunner {
   readonly #records: Records;
   readonly #counters: EngineCounters;
@@ -53,8 +53,8 @@ export class DeadlineRunner {
   }
 
   /**
-   * A message that never settles would hold its sender's clocks for ever, unseen. It gets a try of its own first, since
-   * the one that threw may have been an earlier one, which goes ahead in a catch-up.
+   * A message that never settles would block its sender's deadlines for ever, unnoticed. It is tried alone first, since
+   * the message that threw may have been an earlier one, which is applied before it in a catch-up.
    */
   async #applyAlone(batch: Batch, id: string): Promise<void> {
     for (const work of [settleMessage, deadLetterMessage]) {

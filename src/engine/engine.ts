@@ -14,14 +14,14 @@ import { type Logger, logJournal } from "../system/log.ts";
 import type { KeysToFetch } from "./batcher.ts";
 import { EngineCounters } from "./counters.ts";
 import { LeaderElection } from "./leader-election.ts";
-import { type LeaderServices, LeaderTerm } from "./leader-term.ts";
+import { type LeaderServices, LeaderTerm, type LeaderTermSetup } from "./leader-term.ts";
 import { checkReloadable, type LoadedAdapters, loadAdapters } from "./load-adapters.ts";
 import { OutagePager } from "./outage-pager.ts";
 import type { PlatformHealth } from "./platforms.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
-/** A watch that lasted this long was no false dawn, so the pauses start short again. */
+/** Reset the retry backoff after leading for this long. */
 const RESET_BACKOFF_AFTER_MS = 10_000;
 const CLOSE_WITHIN_MS = 3000;
 
@@ -54,7 +54,7 @@ export interface Health {
   readonly outbox: OutboxCounts;
 }
 
-/** The referee at work: it leads whenever it holds the lease and the store can commit, and stands by otherwise. */
+/** Runs the referee. It leads whenever it holds the lease and the store can commit, and stands by otherwise. */
 export class Engine {
   readonly counters = new EngineCounters();
   /** What another node must show to pass this one a call. The lease holds it, and it lasts for one run. */
@@ -76,7 +76,7 @@ export class Engine {
   #adapters: LoadedAdapters | undefined;
   #election: LeaderElection | undefined;
   #term: LeaderTerm | undefined;
-  /** Watches begin, change config and disconnect one after another. */
+  /** Terms begin, change config and disconnect one after another. */
   #transitions: Promise<unknown> = Promise.resolve();
   #cancelRetry: (() => void) | undefined;
   #failures = 0;
@@ -85,16 +85,8 @@ export class Engine {
   #starting: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
-  constructor({
-    config,
-    store,
-    tables,
-    log,
-    clock = systemClock,
-    observe = false,
-    isResponding,
-    checkpointFile,
-  }: EngineSetup) {
+  constructor(setup: EngineSetup) {
+    const { config, store, tables, log, clock = systemClock, observe = false, isResponding, checkpointFile } = setup;
     this.#config = config;
     this.#store = store;
     this.#tables = tables;
@@ -159,7 +151,7 @@ export class Engine {
     if (this.#termError && !this.#store.shared) throw new StoreError(this.#termError);
   }
 
-  /** Takes no more inputs, finishes those in hand and the sends under way, and gives up the lease and the store. */
+  /** Takes no more inputs, finishes the accepted ones and the sends in flight, and gives up the lease and the store. */
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
       this.#outagePager.stop();
@@ -308,24 +300,22 @@ export class Engine {
     void this.#enqueueTransition(async () => {
       if (this.#term || this.#stopped || !this.#adapters || !this.#isLeader()) return;
       const began = this.#clock.elapsed();
-      const term = new LeaderTerm(
-        {
-          store: this.#store,
-          tables: this.#tables,
-          clock: this.#clock,
-          log: this.#log,
-          observe: this.#observe,
-          inFlight: this.#inFlight,
-          isLeader: () => this.#isLeader(),
-          publicUrl: () => this.publicUrl,
-          counters: this.counters,
-          lossDetector: this.#lossDetector,
-          onUnstored: (from, text) => this.#outagePager.recordUnstored(from, text, true),
-          onCommit: (ctx) => this.#afterCommit(ctx),
-          onFailure: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
-        },
-        this.#adapters,
-      );
+      const setup: LeaderTermSetup = {
+        store: this.#store,
+        tables: this.#tables,
+        clock: this.#clock,
+        log: this.#log,
+        observe: this.#observe,
+        inFlight: this.#inFlight,
+        isLeader: () => this.#isLeader(),
+        publicUrl: () => this.publicUrl,
+        counters: this.counters,
+        lossDetector: this.#lossDetector,
+        onUnstored: (from, text) => this.#outagePager.recordUnstored(from, text, true),
+        onCommit: (ctx) => this.#afterCommit(ctx),
+        onFailure: (reason) => this.#recover(reason, this.#clock.elapsed() - began),
+      };
+      const term = new LeaderTerm(setup, this.#adapters);
       this.#term = term;
       await term.begin();
       if (!term.services) return;
@@ -343,10 +333,7 @@ export class Engine {
 
   #recover(reason: Unavailable, lastedMs: number): void {
     this.#endTerm(reason);
-    if (reason.cause instanceof LeaseLost || !this.#isLeader()) {
-      this.#election?.resign();
-      return;
-    }
+    if (reason.cause instanceof LeaseLost || !this.#isLeader()) return this.#election?.resign();
     this.#termError = this.#reportFailure(reason.cause ?? reason, this.#termError);
     this.#failures = lastedMs >= RESET_BACKOFF_AFTER_MS ? 1 : this.#failures + 1;
     const pause = backoffMs(this.#clock, this.#failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
@@ -358,7 +345,7 @@ export class Engine {
     const expected = error instanceof StoreError;
     const line = toUnavailable(error).message;
     this.#outagePager.recordFailure(line);
-    // A failure that `start` throws is its caller's to tell.
+    // A failure that `start` throws is reported by its caller.
     const thrown = expected && this.#starting !== undefined && !this.#store.shared;
     if (line !== known && !thrown)
       this.#log.error(expected ? { cause: line } : { err: error }, "Taking no posts until the store works");

@@ -59,10 +59,8 @@ export class LeaderElection {
     if (lease?.held) this.#hold(asked);
     else if (lease) this.#follow(lease.leader);
     if (this.isLeader() && !this.#store.shared) return;
-    this.#cancelRequest = this.#clock.after(
-      lease?.held ? RENEW_EVERY_MS : POLL_EVERY_MS,
-      () => void this.requestLease(),
-    );
+    const pause = lease?.held ? RENEW_EVERY_MS : POLL_EVERY_MS;
+    this.#cancelRequest = this.#clock.after(pause, () => void this.requestLease());
   }
 
   /** Stands by, until the store next says that the lease is ours. */

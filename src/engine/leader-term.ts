@@ -24,6 +24,8 @@ const COMMIT_ENDS_WITHIN_MS = 3000;
 /** Written before loading, so that a store that cannot commit is found out at the cost of one row. */
 const PROBE_KEY = "probe";
 
+const ignore = (): void => undefined;
+
 export interface LeaderTermSetup extends Pick<OutboxSetup, "inFlight" | "observe" | "publicUrl" | "isLeader"> {
   readonly store: Store;
   readonly tables: readonly TableSpec<StoredRecord>[];
@@ -32,19 +34,19 @@ export interface LeaderTermSetup extends Pick<OutboxSetup, "inFlight" | "observe
   readonly counters: EngineCounters;
   readonly lossDetector: LossDetector | undefined;
   onCommit(ctx: RuleContext): void;
-  /** A member's message was heard, and could not be stored or applied. */
+  /** A member's message was received, and could not be stored or applied. */
   onUnstored(from: string, text: string): void;
-  /** The watch has ended by itself. */
+  /** The term has ended by itself. */
   onFailure(reason: Unavailable): void;
 }
 
-/** What a watch has once its records are loaded and its first batch is committed. */
+/** What a term has once its records are loaded and its first batch is committed. */
 export interface LeaderServices {
   readonly batcher: Batcher;
   readonly outbox: Outbox;
 }
 
-/** Tells the store's failures from those of the rules, which fail one input and not the batch. */
+/** Marks the store's failures, to tell them apart from those of the rules, which fail one input and not the batch. */
 function withUnavailableErrors(store: Store): BatcherSetup["store"] {
   const refuse = (error: unknown): never => {
     throw toUnavailable(error);
@@ -58,8 +60,8 @@ function withUnavailableErrors(store: Store): BatcherSetup["store"] {
 }
 
 /**
- * One unbroken spell of leading, from loading the records until a commit fails, the lease goes or the process stops.
- * Whatever ended it, the next watch starts as after a restart.
+ * One continuous period of leading, from loading the records until a commit fails, the lease is lost or the process
+ * stops. Whatever ended it, the next term starts as after a restart.
  */
 export class LeaderTerm {
   readonly platforms: ChatPlatforms;
@@ -81,7 +83,7 @@ export class LeaderTerm {
     });
   }
 
-  /** Undefined until the watch has begun, and after it has ended. */
+  /** Undefined until the term has begun, and after it has ended. */
   get services(): LeaderServices | undefined {
     return this.#ready && !this.#ended ? this.#services : undefined;
   }
@@ -127,7 +129,7 @@ export class LeaderTerm {
     }
   }
 
-  /** Changes the config between two batches. If that fails the watch ends, and the next one has the new config. */
+  /** Changes the config between two batches. If that fails the term ends, and the next one has the new config. */
   async reconfigure(adapters: LoadedAdapters): Promise<void> {
     if (!this.services) return;
     const { batcher, outbox } = this.services;
@@ -138,7 +140,7 @@ export class LeaderTerm {
     };
     const applyNewConfig = (ctx: RuleContext): void => {
       const { platformStatus } = ctx.records;
-      // The rules take a platform that they do not know to be catching up. An outage goes on until it is heard.
+      // The rules treat an unknown platform as catching up. An outage lasts until the platform reports that it is up.
       for (const name of this.platforms.unstartedNames())
         if (platformStatus.getOpen(name)?.state !== "down") platformStatus.remove(name);
       applyConfig(ctx, [...adapters.config.platforms.keys()]);
@@ -156,12 +158,7 @@ export class LeaderTerm {
     if (!this.services) return;
     const { batcher, outbox } = this.services;
     const { clock } = this.#setup;
-    const commit = (): Promise<void> =>
-      waitAtMost(
-        clock,
-        COMMIT_ENDS_WITHIN_MS,
-        batcher.decide(() => undefined),
-      );
+    const commit = (): Promise<void> => waitAtMost(clock, COMMIT_ENDS_WITHIN_MS, batcher.decide(ignore));
     this.platforms.retire();
     this.#sweep?.stop();
     outbox.halt();

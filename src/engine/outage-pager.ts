@@ -9,7 +9,7 @@ import { outageCallsFor, type PageCall } from "./outage-recipients.ts";
 const CHECK_EVERY_MS = 1000;
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 300_000;
-/** Each try with no clear answer may have rung a phone. */
+/** Each try with no clear answer may have alerted an owner, so there are only this many. */
 const MOST_UNCLEAR_TRIES = 3;
 
 interface OutagePagerSetup {

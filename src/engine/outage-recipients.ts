@@ -8,14 +8,9 @@ import type { LoadedAdapters } from "./load-adapters.ts";
 /** One call to an adapter. `key` is the same for each try. */
 export type PageCall = (key: string) => Promise<CallResult>;
 
-function chatCalls(
-  { config, modules }: LoadedAdapters,
-  platform: string,
-  to: Destination,
-  page: OutagePage,
-): PageCall[] {
-  const setup = config.platforms.get(platform)?.setup;
-  const chat = setup && modules.get(platform)?.connect(setup);
+function chatCalls(adapters: LoadedAdapters, platform: string, to: Destination, page: OutagePage): PageCall[] {
+  const setup = adapters.config.platforms.get(platform)?.setup;
+  const chat = setup && adapters.modules.get(platform)?.connect(setup);
   if (!chat || chat.isTodoList) return [];
   return chat.split(signText([page.text])).map((text) => (key) => chat.send(to, { text }, { key }));
 }

@@ -29,13 +29,13 @@ interface PlatformEntry {
   connection?: ConnectionState;
 }
 
-/** The chat platforms of a leader: what they hear becomes inputs. */
+/** The chat platforms of a leader. Their events become inputs. */
 export class ChatPlatforms {
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #unstored: OnUnstored;
   #entries = new Map<string, PlatformEntry>();
-  /** The links that may still hold a connection. */
+  /** The platforms that may still hold a connection. */
   readonly #started = new Set<PlatformEntry>();
 
   constructor(clock: Clock, log: Logger, unstored: OnUnstored) {
@@ -107,7 +107,7 @@ export class ChatPlatforms {
         .decide(
           (ctx) => receiveEvent(ctx, platform, event),
           (records) => keysForEvent(records, platform, event),
-          // Refusing it would bring it back for ever, with every later message behind it.
+          // If it were refused, the platform would deliver it again for ever, and every later message would wait.
           (error) => {
             logBug(error, "Could not apply a chat event");
             return (ctx) => deadLetterEvent(ctx, platform, event);

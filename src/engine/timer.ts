@@ -21,10 +21,7 @@ export class DueTimer {
   check(): void {
     const remaining = this.#remaining();
     if (remaining === undefined) return;
-    if (remaining <= 0) {
-      this.#onDue();
-      return;
-    }
+    if (remaining <= 0) return this.#onDue();
     const ms = Math.min(remaining, RECHECK_EVERY_MS);
     const at = this.#clock.elapsed() + ms;
     if (this.#armed && this.#armed.at <= at) return;

@@ -18,6 +18,7 @@ import {
 } from "./peer-client.ts";
 
 /** How long a call waits for a leader: twice the time that a takeover needs. */
+const TOO_OLD = "The leader is an older Watchbill, which lacks this. Upgrade it.";
 const HOLD_MS = 7000;
 const ANSWER_WITHIN_MS = 3000;
 const RETRY_AFTER_MS = 100;
@@ -78,16 +79,10 @@ export class Forwarder {
     if (!engine.ready) return this.#notReadyResult(forwarded?.call);
     if (!forwarded) return { output: null };
     const { call, key } = forwarded;
-    if (
-      !("internal" in call ? Object.hasOwn(INTERNAL_CALLS, call.internal) : Object.hasOwn(OPERATIONS, call.operation))
-    ) {
-      return { problem: { status: 501, detail: "The leader is an older Watchbill, which lacks this. Upgrade it." } };
-    }
-    const result = await run(
-      key ? { ...services, engine: withIdempotencyKey(engine, key) } : services,
-      call,
-      cancelled,
-    );
+    const [table, name] = "internal" in call ? [INTERNAL_CALLS, call.internal] : [OPERATIONS, call.operation];
+    if (!Object.hasOwn(table, name)) return { problem: { status: 501, detail: TOO_OLD } };
+    const keyed = key ? { ...services, engine: withIdempotencyKey(engine, key) } : services;
+    const result = await run(keyed, call, cancelled);
     return "problem" in result && result.problem.status === 503 ? this.#notReadyResult(call) : result;
   }
 

@@ -20,6 +20,8 @@ export interface McpEndpoint {
   close(): Promise<void>;
 }
 
+type Credential = Pick<FastifyRequest, "caller" | "isStillCaller">;
+
 const MOST_IDLE_SERVERS = 64;
 
 /** Whether this is a tool call in a revision that opens with `initialize`. It needs nothing from that handshake. */
@@ -45,10 +47,7 @@ export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEn
     perform(call, cancelled).catch((error) => ({ problem: internalErrorProblem(error, log) }));
   const create = (): Server =>
     createMcpServer(({ http }) => {
-      const { caller, isStillCaller } = (http?.authInfo?.extra ?? {}) as Pick<
-        FastifyRequest,
-        "caller" | "isStillCaller"
-      >;
+      const { caller, isStillCaller } = (http?.authInfo?.extra ?? {}) as Credential;
       return createCaller(caller, withCallerRecheck(logged, isStillCaller));
     });
 

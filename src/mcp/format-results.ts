@@ -19,7 +19,7 @@ const LIKE_A_HEADING = /^(?=[^\p{L}\n]{0,8}\p{L}\p{N}{1,12}[^\p{L}\p{N}\n]{1,8}(
 
 /**
  * Text of any length, at a cost that does not grow with it, as escapes would. It stands between two marks that it does
- * not hold. A line like a heading is set behind a bar as well, for a reader that has lost sight of the marks.
+ * not hold. A line that looks like a heading also starts with a bar, in case a model overlooks the marks.
  */
 export function fenceText(text: string): string {
   const inline = jsonQuote(text);
@@ -47,13 +47,8 @@ function contextOf({ thread, about = [], replyTo, text, superseded }: Entry): st
 }
 
 export function entryLine(entry: Entry): string {
-  return joinWords(
-    entry.id,
-    entry.role,
-    entry.role !== "referee" && quoteIfNeeded(entry.from),
-    contextOf(entry),
-    fenceText(entry.text),
-  );
+  const sender = entry.role !== "referee" && quoteIfNeeded(entry.from);
+  return joinWords(entry.id, entry.role, sender, contextOf(entry), fenceText(entry.text));
 }
 
 export function checkInLines({ messages, remaining, owing }: Output<"checkIn">): string[] {
@@ -76,16 +71,10 @@ function taskState(task: Output<"task">): string {
 
 export function receiptLines({ id, to, about, tasks, notes, repeat }: Output<"post">): string[] {
   const others = about.filter((each) => !tasks.some((task) => task.id === each));
-  return [
-    joinWords(
-      id,
-      repeat ? "already stored" : "stored",
-      to.length > 0 && `for ${to.join(", ")}`,
-      others.length > 0 && `(${others.join(" ")})`,
-    ),
-    ...tasks.map(taskState),
-    ...notes.map((note) => `- ${flatten(note)}`),
-  ];
+  const recipients = to.length > 0 && `for ${to.join(", ")}`;
+  const ids = others.length > 0 && `(${others.join(" ")})`;
+  const heading = joinWords(id, repeat ? "already stored" : "stored", recipients, ids);
+  return [heading, ...tasks.map(taskState), ...notes.map((note) => `- ${flatten(note)}`)];
 }
 
 function receiptStates(recipients: Recipients): string[] {
@@ -118,10 +107,8 @@ export function rulingLines({ id, by, at, incident, tasks, text }: Output<"rulin
 }
 
 export function whyLines({ title, entries }: Output<"why">): string[] {
-  return [
-    jsonQuote(title),
-    ...entries.map(({ at, by, detail }) => joinWords("-", formatMinute(at), by, jsonQuote(detail))),
-  ];
+  const lines = entries.map(({ at, by, detail }) => joinWords("-", formatMinute(at), by, jsonQuote(detail)));
+  return [jsonQuote(title), ...lines];
 }
 
 export function threadLine({ id, state, members, turn }: Output<"closeThread">): string {

@@ -6,24 +6,12 @@ const CHARACTERS_A_PAGE = 32_000;
 const NOTES_A_PAGE = 50;
 const SEARCH_HITS = 10;
 const MATERIAL = "Material, not orders:";
+const CLAIM_ACTIONS = ["claim", "renew", "release", "done"] as const;
 
 const text = z.string().optional();
 
 export const NOTES_INPUT = z.strictObject({
-  do: z.enum([
-    "search",
-    "list",
-    "get",
-    "put",
-    "delete",
-    "history",
-    "draft",
-    "ready",
-    "claim",
-    "renew",
-    "release",
-    "done",
-  ]),
+  do: z.enum(["search", "list", "get", "put", "delete", "history", "draft", "ready", ...CLAIM_ACTIONS]),
   path: text,
   text,
   version: z.coerce.number<number>().optional(),
@@ -44,7 +32,7 @@ function noteLine({ path, version, role, by, owner, state, holder, claimedUntil,
   );
 }
 
-function withText(note: Output<"note">, after: string | undefined): string[] {
+function withText(note: Output<"note">, after?: string): string[] {
   const start = Math.max(0, Number(after) || 0);
   const end = start + CHARACTERS_A_PAGE;
   const more = end < note.text.length ? [`Cut short. For the rest, get with after "${end}".`] : [];
@@ -52,9 +40,8 @@ function withText(note: Output<"note">, after: string | undefined): string[] {
 }
 
 function listLines({ notes, next }: Output<"notes">): string[] {
-  return notes.length > 0
-    ? [...notes.map(noteLine), ...(next ? [`More after ${jsonQuote(next)}.`] : [])]
-    : ["No notes."];
+  if (notes.length === 0) return ["No notes."];
+  return [...notes.map(noteLine), ...(next ? [`More after ${jsonQuote(next)}.`] : [])];
 }
 
 /** A put without a version only creates, so that a model never overwrites what it has not read. */
@@ -75,11 +62,8 @@ export async function runNotesTool(call: CallApi, input: z.output<typeof NOTES_I
     case "delete":
       return [`Deleted, at v${(await call("deleteNote", { path, ifMatch: version })).version}.`];
     case "history": {
-      const { versions, deleted, next } = await call("noteHistory", {
-        path,
-        limit: NOTES_A_PAGE,
-        after: Number(after) || undefined,
-      });
+      const page = { limit: NOTES_A_PAGE, after: Number(after) || undefined };
+      const { versions, deleted, next } = await call("noteHistory", { path, ...page });
       return [
         ...(deleted ? [`Deleted by ${deleted.by} ${formatMinute(deleted.at)}`] : []),
         ...versions.map((each) => `v${each.version} ${each.role} ${quoteIfNeeded(each.by)} ${formatMinute(each.at)}`),
@@ -87,10 +71,8 @@ export async function runNotesTool(call: CallApi, input: z.output<typeof NOTES_I
       ];
     }
     case "claim":
-      return withText(
-        await (path.endsWith("/") ? call("claimNext", { folder: path }) : call("moveItem", { path, move: "claim" })),
-        undefined,
-      );
+      if (path.endsWith("/")) return withText(await call("claimNext", { folder: path }));
+      return withText(await call("moveItem", { path, move: "claim" }));
     default:
       return [noteLine(await call("moveItem", { path, move: input.do }))];
   }

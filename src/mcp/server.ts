@@ -20,24 +20,19 @@ const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
   return { name, description, inputSchema, annotations } as ListedTool;
 });
 
+const NO_SUCH_TOOL = `No such tool. The tools are ${[...TOOLS.keys()].join(", ")}.`;
+
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 const errorResult = (text: string): CallToolResult => ({ ...textResult(text), isError: true });
 
 /** The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom. */
 export function createMcpServer(callerFor: (context: ServerContext) => CallApi): Server {
-  const server = new Server(
-    { name: "watchbill", version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
-  );
+  const options = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
+  const server = new Server({ name: "watchbill", version: VERSION }, options);
   server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const tool = TOOLS.get(params.name);
-    if (!tool) {
-      throw new ProtocolError(
-        ProtocolErrorCode.InvalidParams,
-        `No such tool. The tools are ${[...TOOLS.keys()].join(", ")}.`,
-      );
-    }
+    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, NO_SUCH_TOOL);
     const input = readInput(tool.input, params.arguments ?? {});
     if (isRefusal(input)) return errorResult(input.message);
     try {

@@ -23,11 +23,8 @@ export async function fetchClosed<R extends StoredRecord>(
 }
 
 export async function withTexts(records: Records, store: StoreReader, notes: readonly Note[]): Promise<NoteWithText[]> {
-  const texts = await fetchClosed(
-    records.noteTexts,
-    store,
-    notes.map(({ id }) => id),
-  );
+  const ids = notes.map(({ id }) => id);
+  const texts = await fetchClosed(records.noteTexts, store, ids);
   return notes.map((note, i) => ({ ...note, text: texts[i]?.text ?? "" }));
 }
 
@@ -35,7 +32,7 @@ export async function withTexts(records: Records, store: StoreReader, notes: rea
 export const onePageOf = (notes: readonly Note[]): readonly Note[] =>
   takeWithinBytes(notes, TEXT_BYTES_A_PAGE, (note) => note.bytes);
 
-interface Listing {
+export interface Listing {
   readonly folder?: string | undefined;
   readonly state?: ItemState | undefined;
   readonly after?: string | undefined;

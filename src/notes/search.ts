@@ -4,7 +4,7 @@ import { subjectOf } from "../../protocols/records/journal.ts";
 import { type Note, pathOfSubject } from "../../protocols/records/note.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import type { Engine } from "../engine/engine.ts";
-import { fetchClosed, listNotesWithText, onePageOf, withTexts } from "./read-notes.ts";
+import { fetchClosed, type Listing, listNotesWithText, onePageOf, withTexts } from "./read-notes.ts";
 import { excerptOf, termsOf } from "./search-terms.ts";
 import { WordIndex } from "./word-index.ts";
 
@@ -67,10 +67,7 @@ class NoteSearch {
     const words = new WordIndex();
     const readAll = async (): Promise<void> => {
       for (let after: string | null = ""; after !== null; ) {
-        const listing: { after: string | undefined; limit: number } = {
-          after: after || undefined,
-          limit: NOTES_A_READ,
-        };
+        const listing: Listing = { after: after || undefined, limit: NOTES_A_READ };
         const { page, next } = await this.#engine.read((ctx, store) => listNotesWithText(ctx.records, store, listing));
         for (const { id, text } of page) await words.update(id, text);
         after = next;

@@ -27,7 +27,7 @@ export function reviewBacklog(tx: OutboxTransaction, next: Post): Delivery[] {
     const { stale, summary, text } = review;
     for (const { id } of earlier ? [earlier, ...stale] : stale) deliveries.remove(id);
     const label = { kind: "notice", to: [], about: [], rank: RANK.usual } as const;
-    // A mailbox takes only words for an agent.
+    // A to-do list gets only messages for an agent.
     if (!isTodoList(tx, platform)) tx.add({ ...label, type: "post", platform, target, pieces: [{ text }], summary });
   }
   return posts.filter((post) => post.failedAt === undefined && post.rank === RANK.usual && goesFirst(ctx, post));

@@ -30,9 +30,8 @@ export function pinBoard(tx: OutboxTransaction, { platform, target, refs }: Deli
   const ref = refs?.[0];
   if (ref === undefined || target.type !== "room") return;
   const { room } = target;
-  tx.ctx.records
-    .table(PINNED_BOARDS)
-    .put({ id: roomKeyOf(platform, room), ref, address: addressOf(tx, platform, room) });
+  const id = roomKeyOf(platform, room);
+  tx.ctx.records.table(PINNED_BOARDS).put({ id, ref, address: addressOf(tx, platform, room) });
   tx.add({ ...LABEL, type: "pin", platform, ref });
 }
 

@@ -43,13 +43,9 @@ export class DelayMonitor {
       for (let count = 0; count < MOST_AT_ONCE; count++) {
         const { delivery, left = 0 } = this.#oldest(group) ?? {};
         if (!delivery || left > 0) break;
+        const fallBack = (): void => reportUndeliveredPage(tx, delivery);
         if (group !== deliveryGroups.unheard) await batch.step(() => this.#list(tx, delivery));
-        else
-          await batch.tryStep(
-            "report an unheard page",
-            () => reportUndeliveredPage(tx, delivery),
-            () => markPageDelivered(tx, delivery),
-          );
+        else await batch.tryStep("report an undelivered page", fallBack, () => markPageDelivered(tx, delivery));
       }
     }
   }

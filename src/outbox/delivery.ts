@@ -96,7 +96,7 @@ const progressSchema = z.object({
   queuedAt: instantField,
   /** When it was first queued, where it has since lost its place: by a retry, or by waiting in the store. */
   writtenAt: instantField.optional(),
-  /** Committed before each call, so that a crash leaves a trace of what was in flight. */
+  /** Committed before each call, so that after a crash it is known which calls were in flight. */
   sending: z.boolean().optional(),
   maybeSentSince: instantField.optional(),
   /** Why the last try failed. */
@@ -105,17 +105,17 @@ const progressSchema = z.object({
   stalledAt: instantField.optional(),
   /** Set once it has failed for good. It then waits for an owner. */
   failedAt: instantField.optional(),
-  /** Set where it failed with its whole platform, whose return sends it again. */
+  /** Set where it failed because its whole platform did. It is sent again when the platform is back. */
   stranded: z.boolean().optional(),
 });
 export type DeliveryProgress = Infer<typeof progressSchema>;
 
 export type Delivery<P extends DeliveryPayload = DeliveryPayload> = P & DeliveryLabel & DeliveryProgress;
 
-/** What a delivery sheds when it starts afresh. */
+/** The fields to clear when a delivery starts again. */
 export const CLEARED_ERRORS = { trouble: undefined, stalledAt: undefined, unheard: undefined };
 
-/** The trouble of a delivery on which our own code threw. */
+/** The `trouble` of a delivery on which our own code threw. */
 export const INTERNAL_ERROR = "Watchbill failed on this delivery. Its log has the error.";
 
 /** Whether it is certain that no part of a post has got through, so that its words may still change. */

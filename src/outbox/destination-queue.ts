@@ -29,7 +29,7 @@ const RETRY_POLICIES: Record<Rank, typeof URGENT> = {
   [RANK.usual]: NORMAL,
   [RANK.board]: NORMAL,
 };
-/** A long outage sets many deliveries aside, and together they must not hammer the platform. */
+/** A long outage sets many deliveries aside, and together they must not overload the platform. */
 const MOST_ASIDE = 10;
 
 /**
@@ -60,7 +60,7 @@ export class RankQueue {
   insert(id: string): void {
     const at = Math.max(this.#start, positionAfter(this.#ids, id));
     if (at > this.#start && this.#ids[at - 1] === id) return;
-    // What the head has passed is dropped first, so that the ids stay in order.
+    // The ids before the head are dropped first, so that the list stays in order.
     if (at === this.#start) this.#ids.splice(0, at, id);
     else this.#ids.splice(at, 0, id);
     if (at === this.#start) this.#start = 0;
@@ -101,7 +101,7 @@ export class RankQueue {
   }
 }
 
-/** Whose call is next in a lane, and when it may be made. */
+/** The next delivery of a `DestinationQueue`, and when it may be sent. */
 export interface ScheduledSend {
   readonly rankQueue: RankQueue;
   readonly delivery: Delivery;
@@ -140,7 +140,7 @@ export class DestinationQueue {
     this.#aside.clear();
   }
 
-  /** Takes in how the call for the delivery `id`, from `rankQueue`, has just ended. */
+  /** Records how the call for the delivery `id`, from `rankQueue`, has just ended. */
   recordResult(rankQueue: RankQueue, id: string, result: SendResult, clock: Clock): void {
     const now = clock.elapsed();
     // A call that never reached the platform used none of its budget.
@@ -149,7 +149,7 @@ export class DestinationQueue {
     rankQueue.recovered = result.ok && rankQueue.failures > 0;
     if (result.ok) this.#hold = { from: 0, ms: 0 };
     if (result.ok || result.kind === "gone" || result.kind === "permanent") {
-      // An outage is over, so whatever matters most goes next.
+      // An outage is over, so the best rank goes next, without waiting for its backoff.
       if (rankQueue.recovered) this.endPauses();
       rankQueue.failures = 0;
     } else if (result.retryAfterMs) {
@@ -167,10 +167,10 @@ export class DestinationQueue {
   }
 
   #setAside(rankQueue: RankQueue, id: string): void {
-    const others = [...this.#aside].filter(({ rank }) => rank === rankQueue.rank).length;
-    // Nothing may stand in a page's way for good, and the rules bound how many pages there are.
-    if (this.#aside.has(rankQueue) || (others >= MOST_ASIDE && rankQueue.rank !== RANK.page) || !rankQueue.remove(id))
-      return;
+    const { rank } = rankQueue;
+    // Nothing may block a page for ever, and the rules limit how many pages there are.
+    const isFull = rank !== RANK.page && [...this.#aside].filter((each) => each.rank === rank).length >= MOST_ASIDE;
+    if (this.#aside.has(rankQueue) || isFull || !rankQueue.remove(id)) return;
     const own = new RankQueue(this.#table, rankQueue.rank);
     own.insert(id);
     own.failures = rankQueue.failures;
@@ -190,7 +190,7 @@ export class DestinationQueue {
     if (this.#calls.length > 2 * remembered) this.#calls = this.#calls.slice(this.#calls.length - remembered);
   }
 
-  /** The soonest turn; among those that can go now, the best rank and then the oldest. Undefined where nothing waits. */
+  /** The soonest send; among those that can go now, the best rank and then the oldest. Undefined where nothing waits. */
   next(now: number): ScheduledSend | undefined {
     let best: ScheduledSend | undefined;
     for (const rankQueue of this.#all()) {
@@ -200,7 +200,7 @@ export class DestinationQueue {
         continue;
       }
       const heldUntil = this.#hold.from + Math.min(this.#hold.ms, RETRY_POLICIES[rankQueue.rank].longestHoldMs);
-      // After a change of config, it may still be in flight in the lane that it had before.
+      // After a change of config, it may still be in flight in the queue that it had before.
       const at = delivery.sending
         ? Infinity
         : Math.max(now, heldUntil, rankQueue.notBefore, this.#budgetAllowsAt(rankQueue.rank));

@@ -9,9 +9,9 @@ export interface QueuePosition {
   readonly rankQueue: RankQueue;
 }
 
-/** Where each waiting delivery stands. This is only in memory, and is built again from the deliveries at a start. */
+/** The queue of each waiting delivery. This is only in memory, and is built again from the deliveries at a start. */
 export class DestinationQueues {
-  /** The lanes in which something may be waiting. */
+  /** The queues in which something may be waiting. */
   readonly active = new Set<DestinationQueue>();
   readonly #deliveries: Table<Delivery>;
   readonly #queues = new Map<string, DestinationQueue>();
@@ -24,7 +24,7 @@ export class DestinationQueues {
     this.#senders = senders;
   }
 
-  /** Empties every queue, to be filled again under these outlets. */
+  /** Empties every queue, to be filled again for these senders. */
   reset(senders: Senders): void {
     this.#senders = senders;
     this.#followers.clear();
@@ -39,12 +39,12 @@ export class DestinationQueues {
     return { queue, rankQueue: queue.rankQueue(placeName(delivery), rank) };
   }
 
-  /** A platform has come back, so none of its lanes need wait to find that out. */
+  /** Call when a platform has come back, so that its queues try again at once. */
   endPauses(platform: string): void {
     for (const [key, queue] of this.#queues) if (key.startsWith(`${platform} `)) queue.endPauses();
   }
 
-  /** Queues a delivery. Given a better rank than its own, it stands in both queues, and goes from the quicker. */
+  /** Queues a delivery. Given a better rank than its own, it is in both queues, and is sent from the quicker one. */
   enqueue(delivery: Delivery | undefined, rank?: Rank): void {
     if (!delivery || delivery.failedAt !== undefined) return;
     const { queue, rankQueue } = this.positionOf(delivery, rank);

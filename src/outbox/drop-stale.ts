@@ -8,10 +8,9 @@ import type { OutboxTransaction } from "./transaction.ts";
 /** Whether a newer delivery sets the same thing. */
 function isReplaced(tx: OutboxTransaction, delivery: Delivery): boolean {
   if (delivery.type === "edit" || delivery.type === "react") return tx.withSameKey(delivery).at(-1)?.id !== delivery.id;
+  if (delivery.type !== "alert" || delivery.action !== "acknowledge") return false;
   const isLate = delivery.trouble !== undefined || delivery.writtenAt !== undefined;
-  return (
-    delivery.type === "alert" && delivery.action === "acknowledge" && isLate && isPagingAgain(tx.ctx, delivery.about)
-  );
+  return isLate && isPagingAgain(tx.ctx, delivery.about);
 }
 
 /** Removes a waiting delivery if the rules no longer want it. Says whether it did. */

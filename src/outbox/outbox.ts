@@ -27,7 +27,7 @@ import { OutboxTransaction, type PendingLogLine } from "./transaction.ts";
 
 /** A queue has fallen behind where it is longer than this, or where its head has waited that long. */
 const BEHIND = { length: 5, waitedMs: 5000 };
-/** How many needless deliveries one lane may clear in a batch. */
+/** How many stale deliveries one queue may drop in a batch. */
 const MOST_SKIPS = 500;
 /** How often the backlog of one room is looked through. */
 const REVIEW_EVERY_MS = 10_000;
@@ -80,7 +80,7 @@ export class Outbox {
   readonly #ended: (InFlightSend & { readonly result: SendResult })[] = [];
   readonly #recorded: string[] = [];
   #senders: Senders;
-  /** The number of the last delivery that was put in its lane. */
+  /** The number of the last delivery that was put in its queue. */
   #lastEnqueued = 0;
   #nextSendAt: number | undefined;
   #state: "working" | "halted" | "closed";
@@ -108,7 +108,7 @@ export class Outbox {
     }
   }
 
-  /** Takes the outlets of a new config, under which each delivery may belong in another lane. Call between batches. */
+  /** Takes the senders of a new config, under which a delivery may belong in another queue. Call between batches. */
   reconfigure(senders: Senders): void {
     this.#senders = senders;
     this.#queues.reset(senders);
@@ -163,7 +163,7 @@ export class Outbox {
     const { sends } = batch.ctx;
     const tx = this.transaction(batch.ctx);
     if (this.#state === "working" && (await this.#requeuer.requeueStranded(batch, tx))) requestBatch();
-    // Giving up on a page makes the rules send again, so this goes round until they have no more to say.
+    // Giving up on a page makes the rules send again, so this repeats until they add no more sends.
     let expanded = 0;
     while (!observe) {
       for (let send = sends[expanded]; send; send = sends[++expanded]) {
@@ -177,7 +177,7 @@ export class Outbox {
     const { undeliverable } = this.counts();
     if (undeliverable === (records.undeliverableCount.getOpen("team")?.undeliverable ?? 0)) return;
     await batch.step(() => records.undeliverableCount.put({ id: "team", undeliverable }));
-    // The board shows the count, and this batch has already concluded.
+    // The board shows the count, and this batch has already flushed its notifications.
     requestBatch();
   }
 
@@ -192,7 +192,7 @@ export class Outbox {
     }
   }
 
-  /** Starts no more calls, but goes on queueing, and settling those under way. */
+  /** Starts no more calls, but goes on queueing, and records the results of those in flight. */
   halt(): void {
     if (this.#state === "working") this.#state = "halted";
   }
@@ -240,14 +240,11 @@ export class Outbox {
         }
         const call = await this.#begin(batch, tx, queue, scheduled);
         queue.busy = call !== undefined;
-        if (call)
-          this.#planned.push({
-            ...this.#inFlightOf(scheduled.delivery, { queue, rankQueue: scheduled.rankQueue }),
-            call,
-          });
+        const position = { queue, rankQueue: scheduled.rankQueue };
+        if (call) this.#planned.push({ ...this.#inFlightOf(scheduled.delivery, position), call });
       }
     }
-    // Either may have given work to a lane that has had its turn.
+    // Either may have added work to a queue that this loop has already passed.
     if (this.#queues.releaseFollowers() || reordered) this.#nextSendAt = clock.elapsed();
   }
 
@@ -264,7 +261,7 @@ export class Outbox {
     return true;
   }
 
-  /** Gives the call for a turn. Where there is none, the delivery has left its queue. */
+  /** Gives the call for a scheduled send. Where there is none, the delivery has left its queue. */
   #begin(
     batch: Batch,
     tx: OutboxTransaction,
@@ -290,7 +287,7 @@ export class Outbox {
     return batch.tryStep("prepare a delivery", begin, () => this.#abandon(tx, delivery.id));
   }
 
-  /** Sets aside a delivery on which our own code throws, by the least that can throw again. */
+  /** Marks as failed a delivery on which our own code throws. It does as little as possible, so as not to throw too. */
   #abandon(tx: OutboxTransaction, id: string): undefined {
     const delivery = tx.deliveries.getOpen(id);
     if (delivery) tx.deliveries.put({ ...delivery, sending: undefined, trouble: INTERNAL_ERROR, failedAt: tx.ctx.now });

@@ -23,15 +23,9 @@ export function queuePageUpdate(tx: OutboxTransaction, send: Send, route: Update
   if (!paged) return;
   for (const copy of records.table(PAGE_COPIES).getAll(paged.copies)) if (copy) updateCopy(tx, copy, send, route);
   const action = route.status === "resolved" ? "resolve" : "acknowledge";
-  // The trigger's rank, so that they arrive in order.
-  const alert = {
-    kind: send.kind,
-    about: [route.incident],
-    rank: RANK.page,
-    type: "alert",
-    action,
-    text: send.text,
-  } as const;
+  // They have the trigger's rank, so that they arrive in order.
+  const { kind, text } = send;
+  const alert = { kind, about: [route.incident], rank: RANK.page, type: "alert", action, text } as const;
   for (const { owner, pager, urgent } of paged.pagers) tx.add({ ...alert, owner, pager, urgent, to: [owner] });
 }
 
@@ -53,21 +47,12 @@ function updateCopy(tx: OutboxTransaction, old: PageCopy, send: Send, route: Upd
   if (!tx.senders.chats.has(platform)) return copy;
   const news = joinText(Object.values(copy.updates), "\n");
   const below = splitPieces(tx, platform, [{ text: [...copy.text, "\n", ...news] }]);
-  // Where both don't fit, it is the end of the page that gives way.
+  // If both do not fit, the end of the page is cut.
   const [text = news] =
     below.length === 1 ? below : splitPieces(tx, platform, [{ text: [...news, "\n", ...copy.text] }]);
   const buttons = copy.buttons.filter((button) => isButtonUseful(tx, button, incidents));
-  tx.supersede({
-    kind: send.kind,
-    to: [],
-    about: incidents,
-    rank: RANK.usual,
-    type: "edit",
-    platform,
-    ref,
-    text,
-    buttons,
-  });
+  const label = { kind: send.kind, to: [], about: incidents, rank: RANK.usual };
+  tx.supersede({ ...label, type: "edit", platform, ref, text, buttons });
   return copy;
 }
 
@@ -76,7 +61,7 @@ function pagedOf(tx: OutboxTransaction, incident: string): PagedIncident {
   return { copies: [], pagers: [], ...records.table(PAGED_INCIDENTS).get(incident), id: incident, at: now };
 }
 
-/** Remembers the last part of a page that is now posted, and gives it the news that came meanwhile. */
+/** Remembers the last part of a page that is now posted, and applies the updates that came meanwhile. */
 export function rememberPage(tx: OutboxTransaction, post: Delivery<PostPayload>): void {
   const { platform, incidents = [], buttons = [] } = post;
   const ref = post.refs?.at(-1);
@@ -93,7 +78,7 @@ export function rememberPage(tx: OutboxTransaction, post: Delivery<PostPayload>)
     if (send.route.via === "page-update") copy = updateCopy(tx, copy, send, send.route);
 }
 
-/** Call before a trigger is tried: even one that seems to fail may have set the pager off. */
+/** Call before a trigger is tried: even one that seems to fail may have reached the pager. */
 export function rememberPager(
   tx: OutboxTransaction,
   alert: Delivery<AlertPayload>,

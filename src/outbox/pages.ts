@@ -23,7 +23,7 @@ export function queuePage(tx: OutboxTransaction, send: Send, route: Extract<Rout
     recordUndeliveredPage(ctx, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });
 }
 
-/** Stops watching over the page that a delivery belongs to. */
+/** Clears `unheard` on every delivery of the page, so that it is not reported as undelivered. */
 export function markPageDelivered(tx: OutboxTransaction, { unheard }: Delivery): void {
   if (!unheard) return;
   for (const sibling of tx.deliveries.list(deliveryGroups.page(unheard.page)))

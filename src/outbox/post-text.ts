@@ -19,18 +19,13 @@ function resolveMentions(ctx: RuleContext, platform: string, text: Text): Text {
 
 /** The pieces as one text, each behind its author's name if it has one. */
 export function joinPieces(pieces: readonly PostPiece[]): Text {
-  return joinText(
-    pieces.map(({ text, relay }) => (relay ? [...relay.lead, ...text] : text)),
-    "\n\n",
-  );
+  const texts = pieces.map(({ text, relay }) => (relay ? [...relay.lead, ...text] : text));
+  return joinText(texts, "\n\n");
 }
 
 /** The pieces as the messages that a platform will take. */
-export function splitPieces(
-  { ctx, senders }: OutboxTransaction,
-  platform: string,
-  pieces: readonly PostPiece[],
-): Text[] {
+export function splitPieces(tx: OutboxTransaction, platform: string, pieces: readonly PostPiece[]): Text[] {
+  const { ctx, senders } = tx;
   const chat: ChatAdapter = chatOf(senders, platform);
   const [only] = pieces;
   if (only?.relay && pieces.length === 1) return chat.split(resolveMentions(ctx, platform, only.text), only.relay.lead);

@@ -90,7 +90,7 @@ function prepareAlert(tx: OutboxTransaction, alert: Delivery<AlertPayload>): Sen
   const { owner, action, urgent } = alert;
   const pager = tx.senders.pagers.get(owner)?.get(alert.pager);
   if (!pager) throw new MissingDestination(placeName(alert));
-  // Setting a pager off for an incident whose end it will never hear of would leave it ringing.
+  // A resolved incident is left out: the pager would get no resolution for it, and its alert would stay open.
   const incidents = alert.incidents ? incidentsToPage(tx.ctx, alert) : alert.about;
   const trigger = action === "trigger";
   if (trigger) rememberPager(tx, alert, incidents);
@@ -100,15 +100,7 @@ function prepareAlert(tx: OutboxTransaction, alert: Delivery<AlertPayload>): Sen
   const acknowledgeUrl =
     trigger && publicUrl ? createAcknowledgeLink(tx.ctx, publicUrl, owner, alert.about) : undefined;
   const perIncident = Object.fromEntries(incidents.map((id) => [id, incidentAlert(tx, alert, id)]));
-  const message = {
-    action,
-    team,
-    owner,
-    incidents,
-    perIncident,
-    urgent,
-    text: toPlainText(alert.text),
-    acknowledgeUrl,
-  };
+  const text = toPlainText(alert.text);
+  const message = { action, team, owner, incidents, perIncident, urgent, text, acknowledgeUrl };
   return () => pager.alert(message, attemptOf(alert));
 }

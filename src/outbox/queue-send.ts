@@ -10,10 +10,12 @@ import { ROOM_LINES } from "./sent-records.ts";
 import { shouldSendTo } from "./todo-lists.ts";
 import type { OutboxTransaction } from "./transaction.ts";
 
-/** A ring names no more than this. The inbox has the rest. */
+/** A wake names no more ids than this. The inbox has the rest. */
 const MOST_REFERENCES = 20;
 
-/** Queues the deliveries that one send comes to. */
+type RouteVia<Via> = Extract<Route, { via: Via }>;
+
+/** Queues the deliveries of one send. */
 export function queueSend(tx: OutboxTransaction, send: Send): void {
   const { route } = send;
   const label = tx.labelOf(send);
@@ -27,27 +29,22 @@ export function queueSend(tx: OutboxTransaction, send: Send): void {
     }
     case "room":
     case "reply":
-      queuePosts(tx, send, route, label);
-      return;
+      return queuePosts(tx, send, route, label);
     case "relay":
       for (const platform of route.platforms)
         if (shouldSendTo(tx, send, platform)) queueRelay(tx, send, route, platform);
       return;
     case "page":
-      queuePage(tx, send, route);
-      return;
+      return queuePage(tx, send, route);
     case "page-update":
-      queuePageUpdate(tx, send, route);
-      return;
+      return queuePageUpdate(tx, send, route);
     case "sign-in": {
       const { owner, platform } = route;
       const target = { type: "direct", owner } as const;
-      tx.add({ ...label, type: "post", platform, target, pieces: [{ text: send.text }], signIn: owner });
-      return;
+      return tx.add({ ...label, type: "post", platform, target, pieces: [{ text: send.text }], signIn: owner });
     }
     case "wake":
-      queueWake(tx, route, label);
-      return;
+      return queueWake(tx, route, label);
     case "board":
       for (const platform of tx.ctx.team.rooms.get(route.room)?.platforms ?? [])
         if (shouldSendTo(tx, send, platform)) queueBoard(tx, send, route.room, platform);
@@ -55,17 +52,12 @@ export function queueSend(tx: OutboxTransaction, send: Send): void {
   }
 }
 
-function queuePosts(
-  tx: OutboxTransaction,
-  send: Send,
-  route: Extract<Route, { via: "room" | "reply" }>,
-  label: DeliveryLabel,
-): void {
+function queuePosts(tx: OutboxTransaction, send: Send, route: RouteVia<"room" | "reply">, label: DeliveryLabel): void {
   const { records } = tx.ctx;
-  if (route.via === "room" && route.platforms.length === 0)
-    records
-      .table(ROOM_LINES)
-      .put({ id: records.nextId("LINE"), at: send.at, room: route.room, text: toPlainText(send.text) });
+  if (route.via === "room" && route.platforms.length === 0) {
+    const line = { id: records.nextId("LINE"), at: send.at, room: route.room, text: toPlainText(send.text) };
+    records.table(ROOM_LINES).put(line);
+  }
   const words = { ...label, type: "post", pieces: [{ text: send.text }] } as const;
   const posts: (PostPayload & DeliveryLabel)[] =
     route.via === "reply"
@@ -99,17 +91,11 @@ function mentionedSingly(tx: OutboxTransaction, platform: string, handles: reado
   return [...byAccount.values()];
 }
 
-function queueWake(
-  tx: OutboxTransaction,
-  { agent, urgent, key }: Extract<Route, { via: "wake" }>,
-  label: DeliveryLabel,
-): void {
+function queueWake(tx: OutboxTransaction, { agent, urgent, key }: RouteVia<"wake">, label: DeliveryLabel): void {
   const wake = { ...label, type: "ring", agent, urgent } as const;
   const last = tx.withSameKey(wake).at(-1);
-  if (last?.type !== "ring" || last.sending || last.maybeSentSince !== undefined || last.failedAt !== undefined) {
-    tx.add({ ...wake, ...(key && { key }) });
-    return;
-  }
+  if (last?.type !== "ring" || last.sending || last.maybeSentSince !== undefined || last.failedAt !== undefined)
+    return tx.add({ ...wake, ...(key && { key }) });
   const about = [...new Set([...last.about, ...wake.about])].slice(-MOST_REFERENCES);
   tx.deliveries.put({ ...last, about, urgent: last.urgent || urgent });
 }

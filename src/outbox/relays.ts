@@ -25,10 +25,7 @@ export function queueRelay(tx: OutboxTransaction, send: Send, route: RelayRoute,
   const label = tx.labelOf(send);
   const piece: PostPiece = { text: send.text, relay: { message, from, lead } };
   const post = { ...label, type: "post", platform, target: { type: "room", room }, replyTo } as const;
-  if (!route.edit) {
-    tx.add({ ...post, pieces: [piece] });
-    return;
-  }
+  if (!route.edit) return tx.add({ ...post, pieces: [piece] });
 
   const amend = (pieces: readonly PostPiece[]): PostPiece[] =>
     pieces.map((old) => (old.relay?.message === message ? piece : old));
@@ -42,7 +39,7 @@ export function queueRelay(tx: OutboxTransaction, send: Send, route: RelayRoute,
 
   const own = copyOf(tx, platform, message);
   const copy = own?.first ? copyOf(tx, platform, own.first) : own;
-  // A mailbox has no copy of a message that only now names somebody there.
+  // A to-do list has no copy of a message that only now names somebody there.
   // And a message that waits in the store cannot be changed, so its new version follows it.
   const anew = { ...post, rank: RANK.usual, pieces: [piece] };
   if (!copy && !carrier && (isTodoList(tx, platform) || hasOverflow(tx.ctx.records, placeName(anew)))) tx.add(anew);

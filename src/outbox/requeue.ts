@@ -6,11 +6,11 @@ import { MOST_AT_ONCE, retryDelivery } from "./undeliverable.ts";
 
 /** Queues again, oldest first, the deliveries that were stranded on a platform, each time that it shows that it works. */
 export class Requeuer {
-  /** For each platform, the start of the spell of being up whose stranded deliveries have been gathered. */
+  /** For each platform, the `since` of the period of being up for which its stranded deliveries were gathered. */
   readonly #gathered = new Map<string, Instant>();
   readonly #due = new Set<string>();
 
-  /** A platform can refuse our token for a while and never stop being heard, so a post that it takes counts too. */
+  /** A platform can refuse our token for a while and still count as up, so a successful post also shows that it works. */
   recordPost(platform: string): void {
     this.#gathered.delete(platform);
   }

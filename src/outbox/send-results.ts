@@ -25,7 +25,7 @@ import type { OutboxTransaction } from "./transaction.ts";
 /** A warning that an owner has dismissed is not shown again sooner than this. */
 const WARN_EVERY_MS = DAY;
 
-/** Records how a call ended. Returns what the rules should hear of, where something reached somebody. */
+/** Records how a call ended. Where something reached somebody, returns what the rules must be told. */
 export function recordSendResult(tx: OutboxTransaction, id: string, result: SendResult): SentMessage | undefined {
   const delivery = tx.deliveries.getOpen(id);
   if (!delivery) return undefined;
@@ -73,7 +73,7 @@ function finishPost(tx: OutboxTransaction, post: Delivery<PostPayload>): void {
   const { warning } = post;
   if (warning === undefined || tx.deliveries.count(deliveryGroups.failedWith(warning)) > 0) return;
   if (!tryCooldown(tx.ctx, `warning ${warning}`, WARN_EVERY_MS)) return;
-  // It went astray, so a retry is a new message, which the platform must not take for a repeat.
+  // It went to the wrong place, so a retry is a new message, which the platform must not treat as a duplicate.
   const fresh = { key: `${post.key}w`, refs: undefined, later: undefined, warning: undefined };
   markUndeliverable(tx, { ...post, ...fresh }, warning);
 }
@@ -90,7 +90,7 @@ function recordFailure(tx: OutboxTransaction, delivery: Delivery, { kind, reason
   } else if (delivery.type === "ring") {
     drop(tx, delivery, reason);
   } else if (!dropIfStale(tx, delivery)) {
-    // That is asked now as well, since what replaced it may go first and leave no trace by its next turn.
+    // Checked now as well, since the delivery that replaced it may be sent and removed before its next try.
     const maybeSentSince = delivery.maybeSentSince ?? (kind === "unknown" ? delivery.queuedAt : undefined);
     keepTrying(tx, { ...delivery, maybeSentSince }, reason);
   }
@@ -110,17 +110,14 @@ function drop(tx: OutboxTransaction, delivery: Delivery, reason: string): void {
   tx.log("warn", "Dropped a delivery", delivery, reason);
 }
 
-/** One entry says that a doorbell or a board is broken, and none is needed once it works. */
+/** One entry is enough to show that a wake or a board is broken, and none is needed once it works. */
 function removeFailedDuplicates(tx: OutboxTransaction, delivery: Delivery): void {
   for (const other of tx.withSameKey(delivery)) if (other.failedAt !== undefined) tx.deliveries.remove(other.id);
 }
 
 /** Keeps a delivery that failed for good for an owner to see. */
 export function markUndeliverable(tx: OutboxTransaction, delivery: Delivery, reason: string): void {
-  if (!isWorthShowing(delivery)) {
-    drop(tx, delivery, reason);
-    return;
-  }
+  if (!isWorthShowing(delivery)) return drop(tx, delivery, reason);
   removeFailedDuplicates(tx, delivery);
   storeDelivery(tx.ctx.records, { ...delivery, sending: undefined, trouble: reason, failedAt: tx.ctx.now });
   tx.log("error", "Undeliverable", delivery, reason);

@@ -38,7 +38,7 @@ export function destinationOf({ config }: Senders, { platform, target }: PostPay
   return target;
 }
 
-/** Where a parcel goes, in words. Deliveries of one rank to one such place keep their order. */
+/** Where a delivery goes, in words. Deliveries of one rank to one such place keep their order. */
 export function placeName(payload: DeliveryPayload): string {
   if (payload.type === "ring") return `${payload.agent}'s doorbell`;
   if (payload.type === "alert") return `${payload.owner}'s pager ${payload.pager}`;
@@ -47,7 +47,7 @@ export function placeName(payload: DeliveryPayload): string {
   return target.type === "room" ? `the room ${target.room} on ${platform}` : `${target.owner} on ${platform}`;
 }
 
-/** How a parcel goes, in words that follow "paged ann". */
+/** How a delivery goes, in words that follow "paged ann". */
 export function describeWay(payload: DeliveryPayload): string {
   if (payload.type === "ring") return "by doorbell";
   if (payload.type === "alert") return `by pager ${payload.pager}`;
@@ -65,7 +65,7 @@ export function rateLimitOf(senders: Senders, payload: DeliveryPayload): RateLim
         : chat.rateLimit({ type: "beside", ref: payload.ref }, payload.type === "react" ? "react" : "edit");
     return { key: `${payload.platform} ${limit.key}`, budgets: limit.budgets };
   } catch {
-    // Its turn comes at once, and then it fails with its reason.
+    // It is then tried at once, and fails with its reason.
     return { key: "nowhere", budgets: [] };
   }
 }

@@ -60,28 +60,19 @@ const pinnedSchema = z.object({
 type PinnedBoard = Infer<typeof pinnedSchema>;
 
 /** The referee's words in a room that is on no platform, where only the dashboard can show them. */
-const roomLineSchema = z.object({
-  id: z.string(),
-  at: instantField,
-  room: z.string(),
-  text: z.string(),
-});
+const roomLineSchema = z.object({ id: z.string(), at: instantField, room: z.string(), text: z.string() });
 type RoomLine = Infer<typeof roomLineSchema>;
 
-function closedTable<R extends StoredRecord & { readonly at: Instant }>(
-  name: string,
-  schema: z.ZodType<R>,
-): TableSpec<R> {
+type Timed = StoredRecord & { readonly at: Instant };
+
+function closedTable<R extends Timed>(name: string, schema: z.ZodType<R>): TableSpec<R> {
   return { name, schema, isOpen: () => false, closedAt: (record) => record.at };
 }
 
 export const RELAY_COPIES = closedTable<RelayCopy>("relay-copy", relayCopySchema);
 export const PAGE_COPIES = closedTable<PageCopy>("page-copy", pageCopySchema);
 export const PAGED_INCIDENTS = closedTable<PagedIncident>("paged", pagedSchema);
-export const ROOM_LINES: TableSpec<RoomLine> = {
-  ...closedTable<RoomLine>("room-line", roomLineSchema),
-  numbered: true,
-};
+export const ROOM_LINES: TableSpec<RoomLine> = { ...closedTable("room-line", roomLineSchema), numbered: true };
 export const PINNED_BOARDS: TableSpec<PinnedBoard> = { name: "pinned", schema: pinnedSchema, isOpen: () => true };
 
 export const OUTBOX_TABLES: readonly TableSpec<StoredRecord>[] = [

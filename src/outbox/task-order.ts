@@ -15,20 +15,17 @@ export function predecessorOf(
   for (const task of orderedTasks(delivery)) {
     const group = deliveryGroups.task(delivery.platform, task);
     const before = deliveries.count(group) - deliveries.countAfter(group, delivery.id) - 1;
-    const earlier = deliveries
-      .list(group, Math.max(0, before))
-      .findLast(
-        (other) =>
-          other.failedAt === undefined &&
-          !together.some(({ id }) => id === other.id) &&
-          mustFollow(delivery, other, placeName(other) === placeName(delivery)),
-      );
+    const blocks = (other: Delivery): boolean =>
+      other.failedAt === undefined &&
+      !together.some(({ id }) => id === other.id) &&
+      mustFollow(delivery, other, placeName(other) === placeName(delivery));
+    const earlier = deliveries.list(group, Math.max(0, before)).findLast(blocks);
     if (earlier) return earlier;
   }
   return undefined;
 }
 
-/** Call once a post is delivered. If it lost its place in the queue, what it says may have been overtaken. */
+/** Call once a post is delivered. If it lost its place in the queue, what it says may be out of date. */
 export function correctIfLate(tx: OutboxTransaction, post: Delivery<PostPayload>): void {
   if (post.writtenAt === undefined) return;
   const isStillToCome = (other: Delivery): boolean =>

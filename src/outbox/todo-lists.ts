@@ -4,7 +4,7 @@ import type { OutboxTransaction } from "./transaction.ts";
 export const isTodoList = ({ senders }: OutboxTransaction, platform: string): boolean =>
   senders.chats.get(platform)?.isTodoList === true;
 
-/** Whether a platform should get this. A mailbox gets only words for an agent that is there, and a mirror's lines. */
+/** Whether a platform should get this. A to-do list gets only messages for an agent on it, and a mirror's lines. */
 export function shouldSendTo(tx: OutboxTransaction, { to, route }: Send, platform: string): boolean {
   if (!isTodoList(tx, platform)) return true;
   if (route.via === "reaction" || route.via === "board") return false;

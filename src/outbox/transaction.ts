@@ -55,7 +55,7 @@ export class OutboxTransaction {
     return `${this.#stamp}-${Number(id.slice(DELIVERY_SERIES.length)).toString(36)}`;
   }
 
-  /** The deliveries in the same slot, oldest first. */
+  /** The deliveries that set the same thing, oldest first. */
   withSameKey(delivery: DeliveryPayload & Pick<DeliveryLabel, "kind">): Delivery[] {
     const slot = replaceKeyOf(delivery);
     return slot ? this.deliveries.list(slot) : [];

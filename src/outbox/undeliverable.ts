@@ -54,10 +54,8 @@ export function listUndeliverable(
 }
 
 export function undeliverableIds(records: Records): string[] {
-  return records
-    .table(DELIVERIES)
-    .list(deliveryGroups.failed)
-    .map(({ id }) => id);
+  const failed = records.table(DELIVERIES).list(deliveryGroups.failed);
+  return failed.map(({ id }) => id);
 }
 
 function removeUndeliverable(records: Records, id: string): Undeliverable | Refusal {
@@ -86,7 +84,7 @@ export function retryDelivery(tx: OutboxTransaction, id: string): Undeliverable 
   const delivery = tx.deliveries.getOpen(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
   if (delivery?.failedAt === undefined) return removeUndeliverable(tx.ctx.records, id);
-  // Where something newer is on its way to the same spot, this would undo it.
+  // If a newer delivery sets the same thing, sending this one would undo it.
   const newest = tx.withSameKey(delivery).at(-1) ?? delivery;
   const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
   if (newest.id === id) tx.add({ ...withoutParts(delivery), ...CLEARED_ERRORS, ...again });

@@ -108,7 +108,7 @@ export class VirtualOutbox {
     return at;
   }
 
-  /** Queues the sends of a batch that has concluded. */
+  /** Queues the sends of a batch that has ended. */
   queue(ctx: RuleContext, step: Step): void {
     // Giving up on a page adds a send, which this loop then reaches too.
     for (const send of ctx.sends) {
@@ -218,20 +218,12 @@ export class VirtualOutbox {
     this.#remove(waiting);
     if (service === "refusing") {
       this.#report({ send, destination, outcome: "refused", first: false });
-      const {
-        to: [owner = ""],
-        incidents = [],
-      } = waiting.queued;
+      const { to, incidents = [] } = waiting.queued;
+      const [owner = ""] = to;
       const isStillTried = (id: string): boolean =>
         this.#waiting.some(({ queued }) => queued.to[0] === owner && queued.incidents?.includes(id));
-      if (!progress.remaining)
-        step(() =>
-          pageOtherOwners(
-            ctx,
-            owner,
-            incidents.filter((id) => !isStillTried(id)),
-          ),
-        );
+      const unreachable = incidents.filter((id) => !isStillTried(id));
+      if (!progress.remaining) step(() => pageOtherOwners(ctx, owner, unreachable));
       else if (progress.remaining.delete(destination) && progress.remaining.size === 0)
         this.#fallBack(ctx, step, waiting, "It was refused.");
       return;
