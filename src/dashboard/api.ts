@@ -44,23 +44,23 @@ export function usePolling<Name extends OperationName>(
   useEffect(() => {
     let timer: number | undefined;
     let latest = 0;
-    const look = async (): Promise<void> => {
-      const turn = ++latest;
+    const poll = async (): Promise<void> => {
+      const request = ++latest;
       clearTimeout(timer);
       const answer = await callApi(operation, JSON.parse(question)).then(
         (data) => ({ data, error: undefined }),
         (error: WatchbillError) => ({ error }),
       );
-      if (turn !== latest) return;
+      if (request !== latest) return;
       setLive((before) => ({ ...before, ...answer }));
-      timer = window.setTimeout(look, document.hidden ? 30_000 : everyMs);
+      timer = window.setTimeout(poll, document.hidden ? 30_000 : everyMs);
     };
-    void look();
-    const unfollow = refreshes.subscribe(look);
+    void poll();
+    const unsubscribe = refreshes.subscribe(poll);
     return () => {
       latest++;
       clearTimeout(timer);
-      unfollow();
+      unsubscribe();
     };
   }, [operation, question, everyMs]);
   return live;

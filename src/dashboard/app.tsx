@@ -81,10 +81,8 @@ function ConnectionError({ error, since }: { error: WatchbillError; since: strin
 function Toast(): JSX.Element {
   const shown = useObservable(toast);
   useEffect(() => {
-    const timer = setTimeout(
-      () => toast.set(undefined),
-      shown && (shown.failed || shown.text.length > 80) ? 12_000 : 5000,
-    );
+    const showMs = shown && (shown.failed || shown.text.length > 80) ? 12_000 : 5000;
+    const timer = setTimeout(() => toast.set(undefined), showMs);
     return () => clearTimeout(timer);
   }, [shown]);
   return (

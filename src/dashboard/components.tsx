@@ -47,6 +47,21 @@ export const Priority = ({ of }: { of: string }): JSX.Element => (
   <Badge tone={of === "P1" ? "bad" : of === "P2" ? "warn" : "plain"}>{of}</Badge>
 );
 
+interface ButtonProps {
+  readonly label: string;
+  readonly class?: string;
+  onClick(): void;
+}
+
+/** A button that does not submit its form. */
+export function Button({ label, ...rest }: ButtonProps): JSX.Element {
+  return (
+    <button type="button" {...rest}>
+      {label}
+    </button>
+  );
+}
+
 /** An id, or a name for it, that opens its journal. */
 export function IdLink({ id, children }: { id: string; children?: ComponentChildren }): JSX.Element {
   return (
@@ -121,15 +136,9 @@ export function SplitView({ list, children }: { list: ComponentChildren; childre
   );
 }
 
-export function ListLink({
-  href,
-  current,
-  children,
-}: {
-  href: string;
-  current: boolean;
-  children: ComponentChildren;
-}): JSX.Element {
+type ListLinkProps = { href: string; current: boolean; children: ComponentChildren };
+
+export function ListLink({ href, current, children }: ListLinkProps): JSX.Element {
   return (
     <a class="pick" href={href} aria-current={current}>
       {children}

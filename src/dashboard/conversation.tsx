@@ -68,6 +68,7 @@ export function Composer({ to }: { to: { room: string } | { thread: string } }):
   const act = useAction();
   const [draft, name] = "room" in to ? [`room ${to.room}`, to.room] : [`thread ${to.thread}`, to.thread];
   const text = useDraft(draft) ?? "";
+  const placeholder = `Write to ${name}. @name reaches an agent.`;
   // The same text keeps its key until it is posted, so pressing again after a lost answer posts nothing twice.
   const attempt = useRef<{ text: string; key: string } | undefined>(undefined);
   const post = async (): Promise<string> => {
@@ -80,12 +81,7 @@ export function Composer({ to }: { to: { room: string } | { thread: string } }):
   };
   return (
     <form class="actions composer" onSubmit={submitHandler(() => act(post))}>
-      <DraftBox
-        draft={draft}
-        label={`Message to ${name}`}
-        placeholder={`Write to ${name}. @name reaches an agent.`}
-        required
-      />
+      <DraftBox draft={draft} label={`Message to ${name}`} placeholder={placeholder} required />
       <button type="submit" class="primary">
         Post
       </button>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { isClosed } from "../../protocols/records/task-status.ts";
 import { toast, usePolling } from "./api.ts";
-import { Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
+import { Button, Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
 import { MessageItem } from "./conversation.tsx";
 import { IncidentActions } from "./needs-you.tsx";
 import { useObservable } from "./observable.ts";
@@ -76,9 +76,7 @@ export function Journal({ overview }: { overview: Overview }): JSX.Element {
     <dialog ref={dialog} aria-label="Journal" closedby="any" onClose={close}>
       <header>
         <h2>Journal</h2>
-        <button type="button" class="quiet" onClick={close}>
-          Close
-        </button>
+        <Button class="quiet" label="Close" onClick={close} />
       </header>
       {id !== undefined && <JournalEntries key={id} id={id} overview={overview} />}
     </dialog>

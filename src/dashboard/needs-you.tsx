@@ -5,6 +5,7 @@ import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
 import { callApi, useAction, usePolling } from "./api.ts";
 import {
   Badge,
+  Button,
   DraftBox,
   Empty,
   IdLink,
@@ -19,6 +20,8 @@ import { useObservable } from "./observable.ts";
 import { Ago, Timestamp } from "./time.tsx";
 
 type Incident = Overview["incidents"][number];
+
+const SNOOZES = ["15m", "1h", "4h", "1d"];
 
 const rulingOn = (id: string): string => `ruling ${id}`;
 
@@ -44,15 +47,8 @@ export function IncidentActions({ id, open }: { id: string; open: boolean }): JS
         Acknowledge
       </button>
       <span class="joined">
-        <button type="button" onClick={() => act(async () => (await callApi("snooze", { id, duration })).text)}>
-          Snooze
-        </button>
-        <Select
-          label={`Snooze ${id} for`}
-          options={["15m", "1h", "4h", "1d"]}
-          value={duration}
-          onChoose={setDuration}
-        />
+        <Button label="Snooze" onClick={() => act(async () => (await callApi("snooze", { id, duration })).text)} />
+        <Select label={`Snooze ${id} for`} options={SNOOZES} value={duration} onChoose={setDuration} />
       </span>
       <form class="ruling" onSubmit={submitHandler(() => act(resolve))}>
         <DraftBox draft={rulingOn(id)} label={`Ruling on ${id}`} placeholder="Your ruling…" />
@@ -91,9 +87,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
       {left && (
         <p class="notice">
           This was dealt with while you were writing. See <IdLink id={id} /> for how.{" "}
-          <button type="button" class="link" onClick={() => setDraft(rulingOn(id), undefined)}>
-            Discard my text
-          </button>
+          <Button class="link" label="Discard my text" onClick={() => setDraft(rulingOn(id), undefined)} />
         </p>
       )}
       <IncidentActions id={id} open={!left && incident.status === "open"} />
@@ -143,12 +137,8 @@ export function UndeliverablePanel({ count }: { count: number }): JSX.Element {
             {text && <p class="detail clamped">{text}</p>}
           </div>
           <div class="actions">
-            <button type="button" onClick={() => handleDelivery("retry", id, "Trying again.")}>
-              Retry
-            </button>
-            <button type="button" class="quiet" onClick={() => handleDelivery("dismiss", id, "Dismissed.")}>
-              Dismiss
-            </button>
+            <Button label="Retry" onClick={() => handleDelivery("retry", id, "Trying again.")} />
+            <Button class="quiet" label="Dismiss" onClick={() => handleDelivery("dismiss", id, "Dismissed.")} />
           </div>
         </article>
       ))}

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Output } from "../operations/catalogue.ts";
 import { callApi, useAction, usePolling } from "./api.ts";
-import { Badge, DraftBox, Loading, Panel, submitHandler } from "./components.tsx";
+import { Badge, Button, DraftBox, Loading, Panel, submitHandler } from "./components.tsx";
 import { clearSent, setDraft, useDraft } from "./drafts.ts";
 import { Ago, Timestamp } from "./time.tsx";
 
@@ -44,25 +44,16 @@ function RenderedNote({ text, path }: { text: string; path: string }): JSX.Eleme
   return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
-function Editor({
-  path,
-  text,
-  current,
-}: {
-  path: string;
-  text: string;
-  current: Output<"note"> | undefined;
-}): JSX.Element {
+type EditorProps = { path: string; text: string; current: Output<"note"> | undefined };
+
+function Editor({ path, text, current }: EditorProps): JSX.Element {
   const act = useAction();
   const base = Number(useDraft(baseOf(path)) ?? 0);
   const overtaken = current ? current.version > base : base > 0;
   const save = (over: number): Promise<void> =>
     act(async () => {
-      const { version, warning } = await callApi("putNote", {
-        path,
-        text,
-        ...(over ? { ifMatch: over } : { ifNoneMatch: "*" }),
-      });
+      const condition = over ? { ifMatch: over } : { ifNoneMatch: "*" };
+      const { version, warning } = await callApi("putNote", { path, text, ...condition });
       setDraft(baseOf(path), String(version));
       clearSent(textOf(path), text);
       return warning ? `Saved version ${version}. ${warning}` : `Saved version ${version}.`;
@@ -74,19 +65,14 @@ function Editor({
         <button type="submit" class="primary">
           Save
         </button>
-        <button type="button" class="quiet" onClick={() => setDraft(textOf(path), undefined)}>
-          Discard
-        </button>
+        <Button class="quiet" label="Discard" onClick={() => setDraft(textOf(path), undefined)} />
       </div>
       {overtaken && (
         <div class="notice" role="alert">
           <p>
             {current ? `${current.by} saved version ${current.version}, below,` : "This note was deleted"} while you
             were writing. Take in what you need, then{" "}
-            <button type="button" class="link" onClick={() => save(current?.version ?? 0)}>
-              save yours over it
-            </button>
-            .
+            <Button class="link" label="save yours over it" onClick={() => save(current?.version ?? 0)} />.
           </p>
           {current && <p class="words">{current.text}</p>}
         </div>
@@ -101,22 +87,13 @@ export function Note({ path }: { path: string }): JSX.Element {
   const draft = useDraft(textOf(path));
   const gone = error?.status === 404;
   const note = gone ? undefined : data;
-  const move = (to: "ready" | "release", label: string): JSX.Element => (
-    <button
-      type="button"
-      class="quiet"
-      onClick={() => act(async () => `It is now ${(await callApi("moveItem", { path, move: to })).state}.`)}
-    >
-      {label}
-    </button>
-  );
+  const move = (to: "ready" | "release"): Promise<void> =>
+    act(async () => `It is now ${(await callApi("moveItem", { path, move: to })).state}.`);
   const aside = draft === undefined && (note || gone) && (
     <>
-      {note?.state === "draft" && move("ready", "Mark ready")}
-      {note?.state === "claimed" && move("release", "Release")}
-      <button type="button" onClick={() => startEditing(path, note)}>
-        {note ? "Edit" : "Write it"}
-      </button>
+      {note?.state === "draft" && <Button class="quiet" label="Mark ready" onClick={() => move("ready")} />}
+      {note?.state === "claimed" && <Button class="quiet" label="Release" onClick={() => move("release")} />}
+      <Button label={note ? "Edit" : "Write it"} onClick={() => startEditing(path, note)} />
     </>
   );
   return (

@@ -2,7 +2,18 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { ITEM_STATES, type ItemState } from "../../protocols/records/item-state.ts";
 import { usePolling } from "./api.ts";
-import { Empty, ListLink, Loading, linkTo, Panel, SearchBox, Select, SplitView, submitHandler } from "./components.tsx";
+import {
+  Button,
+  Empty,
+  ListLink,
+  Loading,
+  linkTo,
+  Panel,
+  SearchBox,
+  Select,
+  SplitView,
+  submitHandler,
+} from "./components.tsx";
 import { Note, QueueState } from "./note.tsx";
 import { Ago } from "./time.tsx";
 
@@ -28,17 +39,13 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
   const query = { q: q.trim(), after, state: (state || undefined) as ItemState | undefined };
   const { data, error } = usePolling("notes", query, 5000);
   const next = data?.next;
+  const chooseState = (state: string): void => setFilter({ state });
+  const turnPage = (): void => setFilter(next ? { state, after: next } : { state });
   const list = (
     <Panel title="Notes">
       <div class="actions filters">
         <SearchBox label="Search notes" placeholder="Search" value={q} onType={(q) => setFilter({ q })} />
-        <Select
-          label="Queue state"
-          none="All"
-          options={ITEM_STATES}
-          value={state}
-          onChoose={(state) => setFilter({ state })}
-        />
+        <Select label="Queue state" none="All" options={ITEM_STATES} value={state} onChoose={chooseState} />
       </div>
       <div class="shelf">
         {data?.notes.map((note) => (
@@ -58,9 +65,7 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
         )}
         {(next || after) && (
           <Empty>
-            <button type="button" class="link" onClick={() => setFilter(next ? { state, after: next } : { state })}>
-              {next ? "Next page" : "Back to the start"}
-            </button>
+            <Button class="link" label={next ? "Next page" : "Back to the start"} onClick={turnPage} />
           </Empty>
         )}
       </div>

@@ -12,7 +12,7 @@ export class Observable<T> {
   set(value: T): void {
     if (value === this.value) return;
     this.value = value;
-    for (const follower of this.#listeners) follower();
+    for (const listener of this.#listeners) listener();
   }
 
   /** Returns a function that unsubscribes. */

@@ -4,6 +4,7 @@ import { PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
 import { sendCommand, type TypedCommand, useAction, usePolling } from "./api.ts";
 import {
+  Button,
   Empty,
   IdLink,
   Loading,
@@ -84,9 +85,7 @@ export function AllTasks({ overview }: { overview: Overview }): JSX.Element {
         <Empty>
           {more.toLocaleString("en")} more.{" "}
           {limit < LONGEST_PAGE ? (
-            <button type="button" class="link" onClick={() => setLimit(limit * 2)}>
-              Show more
-            </button>
+            <Button class="link" label="Show more" onClick={() => setLimit(limit * 2)} />
           ) : (
             "Search to find them."
           )}
@@ -105,25 +104,15 @@ interface ChangeProps<Value> {
 }
 
 /** Choosing alone changes nothing, since arrow keys pass through every option. */
-function Change<Value extends string>({
-  label,
-  button,
-  options,
-  current,
-  commandFor,
-}: ChangeProps<Value>): JSX.Element {
+function Change<Value extends string>(props: ChangeProps<Value>): JSX.Element {
+  const { label, button, options, current, commandFor } = props;
   const act = useAction();
   const [chosen, choose] = useState<string>();
   const value = options.find((option) => option === (chosen ?? current));
+  const none = value ? undefined : "Choose…";
   return (
     <form class="joined" onSubmit={submitHandler(() => value && act(() => sendCommand(commandFor(value))))}>
-      <Select
-        label={label}
-        none={value ? undefined : "Choose…"}
-        options={options}
-        value={value ?? ""}
-        onChoose={choose}
-      />
+      <Select label={label} none={none} options={options} value={value ?? ""} onChoose={choose} />
       <button type="submit" disabled={!value}>
         {button}
       </button>
@@ -150,12 +139,8 @@ export function TaskActions({ task, overview }: { task: Output<"task">; overview
         current={priority}
         commandFor={(priority) => ({ type: "priority", id, priority })}
       />
-      <button type="button" onClick={() => act(() => sendCommand({ type: "done", id }))}>
-        Mark done
-      </button>
-      <button type="button" class="quiet" onClick={() => act(() => sendCommand({ type: "cancel", id }))}>
-        Cancel task
-      </button>
+      <Button label="Mark done" onClick={() => act(() => sendCommand({ type: "done", id }))} />
+      <Button class="quiet" label="Cancel task" onClick={() => act(() => sendCommand({ type: "cancel", id }))} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { callApi, useAction, usePolling } from "./api.ts";
-import { Badge, Empty, IdLink, ListLink, Loading, linkTo, Panel, SplitView } from "./components.tsx";
+import { Badge, Button, Empty, IdLink, ListLink, Loading, linkTo, Panel, SplitView } from "./components.tsx";
 import { Composer, Transcript } from "./conversation.tsx";
 import { Ago } from "./time.tsx";
 
@@ -24,24 +24,10 @@ function Thread({ id, length }: { id: string; length: number }): JSX.Element {
   const close = (): Promise<void> => act(() => callApi("closeThread", { id }).then(() => `Closed ${id}.`));
   const aside = (
     <>
-      {after > 0 && (
-        <button type="button" class="quiet" onClick={() => setPaged(Math.max(0, after - PAGE))}>
-          Earlier
-        </button>
-      )}
-      {next !== null && (
-        <button type="button" class="quiet" onClick={() => setPaged(next)}>
-          Later
-        </button>
-      )}
+      {after > 0 && <Button class="quiet" label="Earlier" onClick={() => setPaged(Math.max(0, after - PAGE))} />}
+      {next !== null && <Button class="quiet" label="Later" onClick={() => setPaged(next)} />}
       <IdLink id={`thread:${id}`}>Journal</IdLink>
-      {state === "closed" ? (
-        <Badge>closed</Badge>
-      ) : (
-        <button type="button" class="quiet" onClick={close}>
-          Close thread
-        </button>
-      )}
+      {state === "closed" ? <Badge>closed</Badge> : <Button class="quiet" label="Close thread" onClick={close} />}
     </>
   );
   return (

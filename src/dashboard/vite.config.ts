@@ -10,7 +10,7 @@ export default defineConfig({
     // The Content-Security-Policy allows no data: URL.
     assetsInlineLimit: 0,
     license: { fileName: "licenses.md" },
-    // Older targets have light-dark() rewritten, and every browser that has <dialog> and :has() is past them.
+    // For older targets, the build would rewrite light-dark(). These versions support it.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
   },
 });

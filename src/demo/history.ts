@@ -61,6 +61,10 @@ If the disk fills, see [the gateway's notes](gateway.md).
 `;
 
 const thread = "launch-date";
+const LAUNCH_QUESTION = "Can we launch on Thursday? Sign-up is fixed.";
+const ESCALATION = "[ESCALATE: who owns the deploy script]\n- Parties: juno, atlas\n- Request: name one owner";
+const SOS =
+  "🚨 SOS\n- Issue: the gateway's disk is full\n- Impact: uploads are failing\n- Action needed: approve a larger volume";
 
 /** What is done, by how many minutes ago. */
 const SCRIPT: readonly (readonly [number, DemoAction])[] = [
@@ -87,28 +91,16 @@ const SCRIPT: readonly (readonly [number, DemoAction])[] = [
   [150, handoffAction("vega", "juno", "P4", "Tidy the help centre's screenshots")],
   [140, noteAction("juno", "queue/faq-pricing.md", "# Pricing FAQ\n\nAnswer the five commonest questions.\n", "ready")],
   [139, noteAction("juno", "queue/faq-privacy.md", "# Privacy FAQ\n\nSay where the data is kept.\n", "ready")],
-  [
-    120,
-    postAction("juno", "Can we launch on Thursday? Sign-up is fixed.", { thread, to: ["vega", "atlas"], next: "vega" }),
-  ],
+  [120, postAction("juno", LAUNCH_QUESTION, { thread, to: ["vega", "atlas"], next: "vega" })],
   [104, postAction("vega", "The email can be ready by Wednesday night.", { thread, next: "atlas" })],
   [95, postAction("rigel", "[BLOCKED: the billing export is empty]")],
   [70, postAction("juno", "[HANDLING: Rewrite the deploy script]")],
   [52, handoffAction("rigel", "atlas", "P2", "Restore the billing export from backup")],
-  [
-    24,
-    postAction("atlas", "[ESCALATE: who owns the deploy script]\n- Parties: juno, atlas\n- Request: name one owner"),
-  ],
+  [24, postAction("atlas", ESCALATION)],
   [15, (ctx) => applyItemAction(ctx, "vega", "queue/faq-pricing.md", "claim")],
   [12, handoffAction("juno", "rigel", "P2", "Add the new plan to the price list")],
   [8, postAction("atlas", "Thursday works, once the gateway has a larger disk.", { thread, next: "juno" })],
-  [
-    3,
-    postAction(
-      "atlas",
-      "🚨 SOS\n- Issue: the gateway's disk is full\n- Impact: uploads are failing\n- Action needed: approve a larger volume",
-    ),
-  ],
+  [3, postAction("atlas", SOS)],
 ];
 
 /** The standups that are not given, by how many slots ago. */
@@ -118,11 +110,8 @@ function standupAction(handle: string, work: readonly string[], slotsAgo: number
   const blocked = handle === "rigel" && slotsAgo < 2 ? "The billing export is empty" : undefined;
   return (ctx) => {
     recordHeartbeat(ctx, handle, { current: work[slotsAgo < 6 ? 1 : 0] ?? "", check: "pass", blocked });
-    return markRead(
-      ctx,
-      handle,
-      listUnread(ctx, handle, { limit: 100 }).messages.map(({ id }) => id),
-    );
+    const unread = listUnread(ctx, handle, { limit: 100 }).messages.map(({ id }) => id);
+    return markRead(ctx, handle, unread);
   };
 }
 
