@@ -104,13 +104,13 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
   if (cut && !cut.hasSos) return refuse("too-large", TOO_LONG);
 
   const key = request.key === undefined ? undefined : keyOf(from, request.key);
-  const print =
+  const fingerprint =
     key &&
     fingerprintOf(
       JSON.stringify([request.text, request.room, request.to, request.thread, request.replyTo, request.next]),
     );
   const keyed = key === undefined ? undefined : records.idempotency.get(key);
-  if (keyed && keyed.fingerprint !== print)
+  if (keyed && keyed.fingerprint !== fingerprint)
     return refuse("conflict", "That idempotency key was used for another message. Give each message a key of its own.");
   if (keyed?.receipt) return { ...keyed.receipt, repeat: true };
 
@@ -157,7 +157,7 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
   if (unlinked) notes.unshift(`The SOS was taken, but not as a reply. ${unlinked.message}`);
   if (cut) notes.unshift(SOS_WAS_CUT);
   const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };
-  if (key) records.idempotency.put({ id: key, at: now, receipt, fingerprint: print });
+  if (key) records.idempotency.put({ id: key, at: now, receipt, fingerprint });
   if (replyId) records.idempotency.put({ id: replyId, at: now, receipt });
   return receipt;
 }

@@ -96,7 +96,9 @@ function closedTasks(incoming: MessageContext, type: TaskStatementType, { whole 
   const { recentlyClosed, tasks } = incoming.ctx.records;
   const recent = (recentlyClosed.getOpen(incoming.by.handle)?.tasks ?? []).filter(({ id }) => !tasks.getOpen(id));
   const isAlike = (name: string | undefined): boolean =>
-    name !== undefined && (shareOf(phraseOf(name), [whole]) >= 0.35 || shareOf(whole, [phraseOf(name)]) >= 0.6);
+    name !== undefined &&
+    phraseOf(name).terms.some(({ stem, runs }) => whole.keys.has(runs?.[0] ?? stem)) &&
+    (shareOf(phraseOf(name), [whole]) >= 0.35 || shareOf(whole, [phraseOf(name)]) >= 0.6);
   const wanted =
     type === "reopen"
       ? recent
@@ -113,6 +115,8 @@ export function candidateTasks(incoming: MessageContext, type: TaskStatementType
     const relation = relationOf(incoming, task, type);
     return isOwn(relation) ? OWN : relation === "available" ? CLAIMABLE : FOREIGN;
   };
+  // A title may be followed by an outcome.
+  const titles = new Set([text, text.split(/[,;] | [-—–] /, 1)[0] ?? ""]);
   const requested =
     type === "cancel" || type === "reopen" ? tasks.listNewest(taskGroup.requester(incoming.by.handle), 10) : [];
   return [
@@ -122,7 +126,7 @@ export function candidateTasks(incoming: MessageContext, type: TaskStatementType
       ...tasks
         .listNewest(taskGroup.unassigned, 3)
         .filter((task) => mayReadTitle(incoming.ctx, incoming.by.handle, task)),
-      ...findByTitle(incoming, { text, distance }).slice(0, 4),
+      ...[...titles].flatMap((title) => findByTitle(incoming, { text: title, distance }).slice(0, 4)),
     ]),
   ];
 }

@@ -10,6 +10,7 @@ import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } 
 const FRESH_FOR = 2 * HOUR;
 /** A HANDLING this soon after the only offer can be its answer with no word in common. */
 const PROMPT_WITHIN = 15 * MINUTE;
+const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
 const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
 /** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
@@ -43,7 +44,9 @@ export function chooseOnlyTask(
   if (tasks.length > 1) return doubtChoice(tasks);
   const own = candidates.filter(({ relation }) => isOwn(relation));
   const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(input, task);
-  return isAlone && !input.statement.loose ? sureChoice(task) : likelyChoice(task);
+  return isAlone && !input.statement.loose && !(input.type === "blocked" && GIVES_UP.test(input.text))
+    ? sureChoice(task)
+    : likelyChoice(task);
 }
 
 const atMostLikely = (choice: Choice | undefined): Choice | undefined =>

@@ -64,6 +64,13 @@ function isOtherWork({ type, text, statement }: ChoiceInput, best: Candidate | u
   return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (isSideJob(statement) && (best?.covered ?? 0) < 0.5);
 }
 
+/** The task that has just been finished for the sender, whose DONE may only confirm that. */
+function justFinishedFor({ incoming: { ctx, by, at }, type }: ChoiceInput): Task | undefined {
+  const latest = type === "done" ? ctx.records.recentlyClosed.getOpen(by.handle)?.tasks[0] : undefined;
+  const task = latest && at - latest.at <= SOON_AFTER_DONE ? ctx.records.tasks.get(latest.id) : undefined;
+  return task?.status === "done" && task.assignee !== by.handle ? task : undefined;
+}
+
 /** Chooses among the sender's tasks by the words that they share with a statement. `replied` are tasks of the message that it replies to. */
 export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Choice {
   const { incoming, type, wording, requests, open } = input;
@@ -86,7 +93,9 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
       : chooseByState(input, candidates);
   };
   const near = (): Task | undefined =>
-    all.find(hasEvidence)?.task ?? open.find((task) => evidenceFor(wording, task).inTag >= TWO_WORDS);
+    all.find(hasEvidence)?.task ??
+    open.find((task) => evidenceFor(wording, task).inTag >= TWO_WORDS) ??
+    justFinishedFor(input);
   return choose() ?? { certainty: "none", request, near: near() };
 }
 

@@ -54,6 +54,14 @@ function askedIn({ replied, repliedAbout }: MessageContext): string | undefined 
   return repliedAbout.length === 0 ? replied?.text.slice(0, 300) : undefined;
 }
 
+/** The only open task with exactly this title, if it is the sender's. */
+function findByOwnTitle(incoming: MessageContext, type: TaskStatementType, text: string): Task | undefined {
+  const { titles, tasks } = incoming.ctx.records;
+  const [id, another] = type === "reopen" ? [] : titles.findSame(text);
+  const task = id && !another ? tasks.getOpen(id) : undefined;
+  return task && isOwn(relationOf(incoming, task, type)) ? task : undefined;
+}
+
 /** Which task a statement means, and how certain that is. */
 export function chooseTask(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
   const title = titleOfNewWork(statement);
@@ -66,6 +74,8 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   // The usual message needs no weighing.
   if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.after)))
     return { certainty: "sure", tasks: referenced.tasks, missing: referenced.missing };
+  const titled = referenced || replied.length > 0 || statement.loose ? undefined : findByOwnTitle(incoming, type, text);
+  if (titled && (type !== "done" || !(statement.before || statement.after))) return sureChoice(titled);
 
   const input: ChoiceInput = {
     incoming,

@@ -34,7 +34,7 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender:
         return ["which is in hand. If it is other work, write ", code("[HANDLING: new: <title>]")];
       return ["now in hand.", ...ifWrong(before.assignee ? `[DECLINE: ${id}]` : `[RELEASE: ${id}]`)];
     case "blocked":
-      return ["now blocked.", ...ifWrong(`[HANDLING: ${id}]`)];
+      return ["now blocked.", ...ifWrong(`[HANDLING: ${id}]`, ", or give it up with "), code(`[DECLINE: ${id}]`)];
     case "decline":
       return ["now declined.", ...ifWrong(`[HANDLING: ${id}]`)];
     case "release":

@@ -1,4 +1,4 @@
-const CURES: Readonly<Record<string, string>> = {
+const FIXES: Readonly<Record<string, string>> = {
   ENOENT: "it, or its folder, does not exist. Check the path",
   ENOTDIR: "a part of its path is a file. Check the path",
   EISDIR: "it is a folder. Name a file",
@@ -16,6 +16,6 @@ export async function withFileErrors<T>(verb: "read" | "write", file: string, wo
   } catch (error) {
     const { code, syscall, message } = error as NodeJS.ErrnoException;
     if (!code || !syscall) throw error;
-    throw new Error(`Cannot ${verb} ${file}: ${CURES[code] ?? message}.`);
+    throw new Error(`Cannot ${verb} ${file}: ${FIXES[code] ?? message}.`);
   }
 }

@@ -36,7 +36,7 @@ function validateReplacement(table: Table<StoredRecord>, key: string, json: stri
   throw new Error(`The new record belongs under ${ownKey}. Keep its id, and whether it is open. Nothing was changed.`);
 }
 
-/** Replaces one record, or with null removes it, and gives what it was. No server may be running. */
+/** Replaces one record, or with null removes it, and gives what it was. The server must be stopped. */
 export async function repairRecord(setup: StoreSetup, key: string, json: string | null): Promise<string> {
   const before = await readRawRecord(setup, key);
   if (json === null && tableNameOf(key) === COUNTERS.name)

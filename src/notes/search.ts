@@ -8,7 +8,7 @@ import { fetchClosed, type Listing, listNotesWithText, onePageOf, withTexts } fr
 import { excerptOf, termsOf } from "./search-terms.ts";
 import { WordIndex } from "./word-index.ts";
 
-const NOTES_A_READ = 250;
+const NOTES_PER_READ = 250;
 const MOST_TERMS = 100;
 
 type Source = Pick<Engine, "read" | "onCommit">;
@@ -67,7 +67,7 @@ class NoteSearch {
     const words = new WordIndex();
     const readAll = async (): Promise<void> => {
       for (let after: string | null = ""; after !== null; ) {
-        const listing: Listing = { after: after || undefined, limit: NOTES_A_READ };
+        const listing: Listing = { after: after || undefined, limit: NOTES_PER_READ };
         const { page, next } = await this.#engine.read((ctx, store) => listNotesWithText(ctx.records, store, listing));
         for (const { id, text } of page) await words.update(id, text);
         after = next;
@@ -94,7 +94,7 @@ class NoteSearch {
 
   async #reread(words: WordIndex, paths: readonly string[]): Promise<void> {
     for (let start = 0; start < paths.length; ) {
-      const some = paths.slice(start, start + NOTES_A_READ);
+      const some = paths.slice(start, start + NOTES_PER_READ);
       const texts = await this.#engine.read(async ({ records }, store) => {
         const notes = await notesAt(records, store, some);
         const beyond = notes[onePageOf(notes).length];

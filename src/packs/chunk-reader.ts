@@ -28,7 +28,7 @@ export class ChunkReader {
     this.#progress = progress;
   }
 
-  /** Each chunk is good until the next. */
+  /** The next chunk overwrites this one. */
   async *chunks(path: string): AsyncGenerator<Buffer> {
     let file: number | undefined;
     try {

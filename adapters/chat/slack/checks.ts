@@ -2,7 +2,7 @@ import { WebClient } from "@slack/web-api";
 import { type Finding, fail, ok } from "../../results.ts";
 import { botClient, clientOptions } from "./client.ts";
 import { isBotId } from "./directory.ts";
-import { CURES, codeOf, diagnose, SOCKET_MODE_OFF, type TokenKey, warnsOfSocketMode } from "./errors.ts";
+import { codeOf, diagnose, FIXES, SOCKET_MODE_OFF, type TokenKey, warnsOfSocketMode } from "./errors.ts";
 import type { SlackSetup } from "./platform.ts";
 
 /** Each scope, how much its absence matters, and what is lost without it. */
@@ -33,7 +33,7 @@ function checkScopes(granted: readonly string[] | undefined): Finding[] {
   return missing.map(([scope, status, loss]) => ({
     status,
     what: `The Slack app lacks the scope ${scope}, so it cannot ${loss}`,
-    cure: CURES.scope,
+    cure: FIXES.scope,
   }));
 }
 
@@ -41,7 +41,7 @@ function checkScopes(granted: readonly string[] | undefined): Finding[] {
 async function checkAppToken({ settings }: SlackSetup): Promise<Finding> {
   try {
     const opened = await new WebClient(settings.appToken, clientOptions(settings)).apps.connections.open();
-    return warnsOfSocketMode(opened) ? fail(SOCKET_MODE_OFF, CURES.socketMode) : ok("The Slack app-level token works");
+    return warnsOfSocketMode(opened) ? fail(SOCKET_MODE_OFF, FIXES.socketMode) : ok("The Slack app-level token works");
   } catch (error) {
     return failedFinding("Socket Mode", error, "appToken");
   }
@@ -56,8 +56,8 @@ async function checkRoom(web: WebClient, room: string, channel: string): Promise
   const subject = `Room ${room} (Slack channel ${channel})`;
   try {
     const info = (await web.conversations.info({ channel }).catch(ignoreIfUnavailable))?.channel;
-    if (info?.is_archived) return fail(`${subject} is archived`, CURES.archive);
-    if (info?.is_member === false) return fail(`${subject}: the app is not a member`, CURES.invite);
+    if (info?.is_archived) return fail(`${subject} is archived`, FIXES.archive);
+    if (info?.is_member === false) return fail(`${subject}: the app is not a member`, FIXES.invite);
     await web.conversations.history({ channel, limit: 1 });
     return ok(`${subject}: the app is a member, and can read it`);
   } catch (error) {
@@ -69,14 +69,14 @@ async function checkMember(web: WebClient, member: ChatMember, ownIds: readonly 
   const { handle, role, account } = member;
   const subject = `${role === "owner" ? "Owner" : "Agent"} ${handle} (Slack ${account})`;
   if (ownIds.includes(account))
-    return fail(`${subject} is Watchbill's own account, whose posts it ignores`, CURES.ownApp);
+    return fail(`${subject} is Watchbill's own account, whose posts it ignores`, FIXES.ownApp);
   try {
     const found: { deleted?: boolean; is_bot?: boolean } | undefined = isBotId(account)
       ? { is_bot: true, ...(await web.bots.info({ bot: account }).catch(ignoreIfUnavailable))?.bot }
       : (await web.users.info({ user: account }).catch(ignoreIfUnavailable))?.user;
-    if (found?.deleted) return fail(`${subject} is deactivated`, CURES.account);
+    if (found?.deleted) return fail(`${subject} is deactivated`, FIXES.account);
     if (role === "agent") return ok(`${subject} ${found ? "exists" : "was not looked up"}`);
-    if (found?.is_bot) return fail(`${subject} is a bot, and cannot be paged`, CURES.account);
+    if (found?.is_bot) return fail(`${subject} is a bot, and cannot be paged`, FIXES.account);
     await web.conversations.open({ users: account });
     return ok(`${subject} can be sent a direct message`);
   } catch (error) {
@@ -89,7 +89,7 @@ async function checkBot(setup: SlackSetup): Promise<Finding[]> {
   try {
     const self = await web.auth.test();
     if (setup.settings.botToken.startsWith("xoxp-"))
-      return [fail("The Slack bot token is a person's token, whose messages would be ignored", CURES.botToken)];
+      return [fail("The Slack bot token is a person's token, whose messages would be ignored", FIXES.botToken)];
     return [
       ok(`The Slack bot token works, as @${self.user ?? self.user_id}`),
       ...checkScopes(self.response_metadata?.scopes),

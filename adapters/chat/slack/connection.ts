@@ -9,7 +9,7 @@ import { describeUnreadableRooms } from "../unreadable-rooms.ts";
 import { Backfill } from "./backfill.ts";
 import { botClient, clientOptions, silentLogger } from "./client.ts";
 import type { Directory } from "./directory.ts";
-import { CURES, failureOf, isTransientError, refusesToken, SOCKET_MODE_OFF, type TokenKey } from "./errors.ts";
+import { FIXES, failureOf, isTransientError, refusesToken, SOCKET_MODE_OFF, type TokenKey } from "./errors.ts";
 import { readAction, readCommand, readEvent } from "./inbound.ts";
 import type { MessageEvent } from "./message.ts";
 import { escapeEntities } from "./mrkdwn.ts";
@@ -34,7 +34,7 @@ const OTHER_LISTENER: Failure = {
 const ENDINGS: Readonly<Record<CloseReason, Failure | undefined>> = {
   renew: undefined,
   dropped: DROPPED,
-  disabled: { ok: false, kind: "permanent", reason: `${SOCKET_MODE_OFF}. ${CURES.socketMode}` },
+  disabled: { ok: false, kind: "permanent", reason: `${SOCKET_MODE_OFF}. ${FIXES.socketMode}` },
   crowded: {
     ok: false,
     kind: "retry",

@@ -9,7 +9,7 @@ import { type Failure, isTransient, wasNeverSent } from "../../results.ts";
 
 export type TokenKey = "botToken" | "appToken";
 
-export const CURES = {
+export const FIXES = {
   botToken: "Reinstall the app, and set platforms.slack.botToken to its Bot User OAuth Token (xoxb-…).",
   appToken:
     "Turn Socket Mode on, and set platforms.slack.appToken to an app-level token (xapp-…) with connections:write.",
@@ -46,15 +46,15 @@ const NOT_NOW = new Set([
   "team_added_to_org",
   "org_login_required",
 ]);
-const PART_DONE = new Set(["internal_error", "fatal_error", "request_timeout"]);
+const MAY_HAVE_SUCCEEDED = new Set(["internal_error", "fatal_error", "request_timeout"]);
 
 const CURE_BY_CODE = new Map([
-  ["channel_not_found", CURES.invite],
-  ["not_in_channel", CURES.invite],
-  ["user_not_found", CURES.account],
-  ["bot_not_found", CURES.account],
-  ["missing_scope", CURES.scope],
-  ["is_archived", CURES.archive],
+  ["channel_not_found", FIXES.invite],
+  ["not_in_channel", FIXES.invite],
+  ["user_not_found", FIXES.account],
+  ["bot_not_found", FIXES.account],
+  ["missing_scope", FIXES.scope],
+  ["is_archived", FIXES.archive],
   ["messages_tab_disabled", "Turn on the Messages Tab on the app's App Home page."],
   ["restricted_action", "Let the app post there, in the channel's posting permissions."],
   ["too_many_pins", "Unpin something in the channel."],
@@ -82,12 +82,12 @@ export interface Diagnosis {
 function diagnoseCode(code: string, token: TokenKey, needed: string | undefined): Diagnosis {
   if (REFUSED_TOKEN.has(code) || (token === "appToken" && code === "missing_scope")) {
     const name = token === "botToken" ? "bot token" : "app-level token";
-    return { kind: "permanent", cause: `Slack refused the ${name} (${code})`, cure: CURES[token] };
+    return { kind: "permanent", cause: `Slack refused the ${name} (${code})`, cure: FIXES[token] };
   }
   const cause = `Slack answered ${code}${needed && /^[\w:.,]+$/.test(needed) ? ` (${needed})` : ""}`;
   if (GONE.has(code)) return { kind: "gone", cause };
   if (NOT_NOW.has(code)) return { kind: "retry", cause };
-  if (PART_DONE.has(code)) return { kind: "unknown", cause };
+  if (MAY_HAVE_SUCCEEDED.has(code)) return { kind: "unknown", cause };
   return { kind: "permanent", cause, cure: CURE_BY_CODE.get(code) };
 }
 
@@ -106,12 +106,12 @@ export function diagnose(error: unknown, token: TokenKey = "botToken"): Diagnosi
   }
   if (error instanceof WebAPIHTTPError) {
     const kind = error.statusCode >= 500 || error.statusCode === 408 ? "unknown" : "permanent";
-    return { kind, cause: `Slack answered HTTP ${error.statusCode}`, cure: CURES.network };
+    return { kind, cause: `Slack answered HTTP ${error.statusCode}`, cure: FIXES.network };
   }
   const system = error instanceof WebAPIRequestError && (error.original.cause as { code?: string } | undefined)?.code;
   return wasNeverSent(system)
-    ? { kind: "retry", cause: `Slack could not be reached (${system})`, cure: CURES.network }
-    : { kind: "unknown", cause: "Slack gave no usable answer", cure: CURES.network };
+    ? { kind: "retry", cause: `Slack could not be reached (${system})`, cure: FIXES.network }
+    : { kind: "unknown", cause: "Slack gave no usable answer", cure: FIXES.network };
 }
 
 export function failureOf(error: unknown, token: TokenKey = "botToken"): Failure {

@@ -16,7 +16,7 @@ export interface RedisConnection {
 
 const TIMEOUT_MS = 2000;
 
-const CURES: readonly (readonly [RegExp, string])[] = [
+const FIXES: readonly (readonly [RegExp, string])[] = [
   [/WRONGPASS|NOAUTH|invalid password/i, "refused the password. Check the user and password in `store`."],
   [
     /NOPERM|can't run this command/,
@@ -37,7 +37,7 @@ const CURES: readonly (readonly [RegExp, string])[] = [
 ];
 
 function toStoreError(error: Error, { name }: RedisLocation): StoreError {
-  const cure = CURES.find(([pattern]) => pattern.test(error.message))?.[1];
+  const cure = FIXES.find(([pattern]) => pattern.test(error.message))?.[1];
   // Redis quotes the arguments of a command that it does not know, and those may be a password or a message.
   const cause = (error as NodeJS.ErrnoException).code ?? error.message.replace(/, with args.*|\n.*/s, "");
   const words =
