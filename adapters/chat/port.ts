@@ -1,9 +1,10 @@
 import type { ZodType } from "zod";
-import type { ChatEvent, Reaction } from "../../protocols/core/chat-event.ts";
+import type { ChatEvent, ChatFile, Reaction } from "../../protocols/core/chat-event.ts";
+import { formatSize, MAX_FILE_BYTES } from "../../protocols/core/files.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Button, Text } from "../../protocols/core/text.ts";
 import type { LostInput } from "../../protocols/presence/lost-input.ts";
-import type { Attempt, CallResult, Finding } from "../results.ts";
+import type { Attempt, CallResult, Failure, Finding } from "../results.ts";
 
 /** Where an adapter has got to, and anything else that it must remember across restarts. */
 export type Cursors = Readonly<Record<string, string>>;
@@ -103,10 +104,24 @@ export interface ChatSetup<Settings = unknown, Address = unknown> {
   readonly discovering?: boolean;
 }
 
+/** `body` throws if the download breaks off, or passes the size limit. */
+export type FileResult =
+  | { readonly ok: true; readonly body: AsyncIterable<Uint8Array>; readonly size: number | undefined }
+  | (Failure & { readonly tooLarge?: true });
+
+export const TOO_LARGE: FileResult & Failure = {
+  ok: false,
+  kind: "permanent",
+  tooLarge: true,
+  reason: `Watchbill passes on files of at most ${formatSize(MAX_FILE_BYTES)}, and this one is larger. Open it in the chat.`,
+};
+
 export interface ChatModule<Settings = unknown, Address = unknown> {
   connect(setup: ChatSetup<Settings, Address>): ChatAdapter;
   /** Checks token, membership, permissions and reach. Posts nothing, and takes no event from a running server. */
   check(setup: ChatSetup<Settings, Address>): Promise<Finding[]>;
+  /** Starts to fetch a file of an event, on any node and with no connection. Absent where messages carry no files. */
+  openFile?(settings: Settings, file: ChatFile, signal: AbortSignal): Promise<FileResult>;
   /** The steps that bring the bot into its rooms and within reach of the owners, with links to this very bot. */
   inviteSteps?(settings: Settings): Promise<string[]>;
 }

@@ -19,16 +19,19 @@ export type SignedPost = (
   options?: Pick<HttpCall, "readAnswer" | "signal">,
 ) => Promise<HttpResult>;
 
+/** One event as the body and the headers of a request, signed now. */
+export function signEvent(signer: Webhook, id: string, type: string, data: object): Pick<HttpCall, "body" | "headers"> {
+  const now = new Date();
+  const body = JSON.stringify({ type, timestamp: now.toISOString(), data });
+  const headers = {
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": signer.sign(id, now, body),
+  };
+  return { body, headers };
+}
+
 export function signedPostTo({ url, secret }: SignedEndpoint, service: string): SignedPost {
   const signer = signerOf(secret);
-  return (id, type, data, options) => {
-    const now = new Date();
-    const body = JSON.stringify({ type, timestamp: now.toISOString(), data });
-    const headers = {
-      "webhook-id": id,
-      "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-      "webhook-signature": signer.sign(id, now, body),
-    };
-    return sendHttp({ service, url, body, headers, ...options });
-  };
+  return (id, type, data, options) => sendHttp({ service, url, ...signEvent(signer, id, type, data), ...options });
 }

@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { openIncident } from "../incidents/lifecycle.ts";
 import { compareIds } from "../ledger/id-list.ts";
+import { filesOf } from "../records/attachment.ts";
 import type { LoopCount } from "../records/loop-count.ts";
 import { resolveAndRelease } from "../rulings/rulings.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
@@ -84,7 +85,11 @@ function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageCont
   if (stored?.incident) return true;
   const before = stored && at - (stored.at ?? at) <= FORGOTTEN_AFTER ? stored : undefined;
   const run = before?.last === by.handle ? before.run + 1 : 1;
-  const { novelty, seen } = noveltyOf(parsed.noise ? "" : message.text, by.handle, before?.seen ?? []);
+  // Some gateways read each reply aloud, so a sound file is not news.
+  const files = filesOf(message).flatMap(({ name, type, size }) =>
+    type.startsWith("audio/") ? [] : `${name} ${size}`,
+  );
+  const { novelty, seen } = noveltyOf(parsed.noise ? "" : message.text, by.handle, before?.seen ?? [], files);
   const weight = run > LONGEST_RUN ? Math.min(0, WEIGHT[novelty]) : WEIGHT[novelty];
   const total = Math.max(1, (before?.count ?? 0) + weight);
   const loop = { id, pair, count: total, last: by.handle, run, room: message.room, seen, at };

@@ -149,9 +149,14 @@ function reportedNumbers(text: string, sender: string): string[] {
 }
 
 /** What a message adds to the words that two agents have lately used, and those words with its own. */
-export function noveltyOf(text: string, sender: string, seen: readonly string[]): { novelty: Novelty; seen: string[] } {
+export function noveltyOf(
+  text: string,
+  sender: string,
+  seen: readonly string[],
+  files: readonly string[] = [],
+): { novelty: Novelty; seen: string[] } {
   const content = contentOf(text);
-  const reported = reportedNumbers(text, sender);
+  const reported = [...reportedNumbers(text, sender), ...files];
   const known = new Set(seen);
   const used = new Set([...reported, ...content.names, ...content.numbers, ...content.stems]);
   return {

@@ -1,10 +1,12 @@
 import { isPaused } from "../context/availability.ts";
-import { truncate } from "../context/formatting.ts";
+import { quote, truncate } from "../context/formatting.ts";
 import { namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { fileFacts } from "../core/files.ts";
 import { bold, mention } from "../core/text.ts";
 import { toRelayText } from "../grammar/relay-text.ts";
 import { reportLimit } from "../limits/limit-incident.ts";
+import { filesOf } from "../records/attachment.ts";
 import type { Message } from "../records/message.ts";
 import { allowedPlatforms } from "../visibility/private-messages.ts";
 
@@ -21,6 +23,11 @@ function label({ from, role }: Message): string {
   return `guest ${truncate(from.replace(/[^\p{L}\p{N}_. -]/gu, ""), 40)}`;
 }
 
+/** One line for each file. A relay names a file, and does not carry it. */
+export function fileLines(files: readonly { name: string; type: string; size?: number | undefined }[]): string[] {
+  return files.map((file) => `📎 ${quote(file.name, 200)} (${fileFacts(file)})`);
+}
+
 function send(ctx: RuleContext, message: Message, urgent: boolean): void {
   const { id, room, from, replyTo, about } = message;
   const platforms = platformsFor(ctx, message);
@@ -29,12 +36,13 @@ function send(ctx: RuleContext, message: Message, urgent: boolean): void {
   const unnamed = message.addressed?.filter(
     (to) => !words.some((span) => typeof span !== "string" && span.type === "mention" && span.handle === to),
   );
+  const files = fileLines(filesOf(message)).map((line, i) => (i > 0 || message.text.trim() ? `\n${line}` : line));
   const lead = [bold(`[${label(message)}]:`), " "];
   ctx.send({
     kind: "relay",
     to: message.to,
     about,
-    text: [...(unnamed ?? []).flatMap((to) => [mention(to), " "]), ...words],
+    text: [...(unnamed ?? []).flatMap((to) => [mention(to), " "]), ...words, ...files],
     route: { via: "relay", room, platforms, message: id, from, lead, replyTo, edit: message.relayed === true, urgent },
   });
 }

@@ -27,6 +27,17 @@ export interface ChatPlace {
   readonly title?: string | undefined;
 }
 
+/** A photo or file on a message. */
+export interface ChatFile {
+  /** Opaque, and enough for the adapter to fetch the file at any later time. It is stored, so it holds no secret. */
+  readonly id: string;
+  readonly name?: string | undefined;
+  /** Its media type. */
+  readonly type?: string | undefined;
+  /** In bytes. */
+  readonly size?: number | undefined;
+}
+
 /** A new message or an edit. Receiving the same one twice changes nothing. */
 export interface ChatMessage {
   readonly type: "message";
@@ -36,6 +47,8 @@ export interface ChatMessage {
   readonly sender: ChatSender;
   /** Markdown as the sender meant it: code in backticks, quotes behind `> `, members' mentions as `@handle`. */
   readonly text: string;
+  /** All of this version's files. An edit without this leaves them as they were. */
+  readonly files?: readonly ChatFile[] | undefined;
   /** The platform's time for the first version. */
   readonly at: Instant;
   /** The platform's time for this version, on an edit. */

@@ -15,6 +15,7 @@ import type { Message } from "../records/message.ts";
 import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
 import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
 import { applyStatements } from "./apply-statements.ts";
+import { deliverPageReplyFiles } from "./attachments.ts";
 import { applyFollowUp } from "./follow-up.ts";
 import { deliverToRecipients } from "./recipients.ts";
 
@@ -57,9 +58,10 @@ export function applyMessage(
     // A command takes effect only once. If it was refused, an edit can correct it.
     const obeyed =
       message.obeyed || (command ? executeChatCommand(incoming, command) : applyPageReply(incoming)) || undefined;
+    const to = deliverPageReplyFiles(incoming);
     return {
       incoming,
-      stored: ctx.records.messages.put({ ...message, obeyed, about: [...message.about, ...incoming.about] }),
+      stored: ctx.records.messages.put({ ...message, obeyed, to, about: [...message.about, ...incoming.about] }),
     };
   }
 
@@ -86,7 +88,11 @@ export function applyMessage(
     if (!incoming.recipients.has(handle))
       incoming.addRecipient(
         handle,
-        quiet || (!wasNoise && message.to.includes(handle)) ? "none" : sos ? "urgent" : "normal",
+        quiet || (!wasNoise && !message.chat?.newFiles && message.to.includes(handle))
+          ? "none"
+          : sos
+            ? "urgent"
+            : "normal",
       );
   }
   restrictRecords(incoming, before, audience);

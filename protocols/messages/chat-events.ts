@@ -10,6 +10,7 @@ import { hasSos } from "../incidents/sos.ts";
 import { recordUnapplied } from "../presence/gateway-lines.ts";
 import { BLANK_MESSAGE, type ChatOrigin, type Message, type PlatformPost, postId } from "../records/message.ts";
 import type { Records } from "../records/records.ts";
+import { hasNewFiles, mergeFiles, recipientsOfBareFile } from "./attachments.ts";
 import { pressId, receivePress, receiveReadMark } from "./buttons-and-read-marks.ts";
 import { sendReply } from "./feedback.ts";
 import { authorOf, rememberSender, rememberStranger, sendersOf } from "./identity.ts";
@@ -69,13 +70,14 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
   const previous = tooLong || senders.length === 0 ? undefined : previousMessage(ctx, platform, event, author, at);
   const draft = previous && isResentDraft(previous.text, text) ? previous : undefined;
   if (draft) discardDraft(ctx, draft);
-  const whole = previous && !draft ? withContinuation(ctx, previous, ref, author.from, text) : undefined;
+  const whole = previous && !draft ? withContinuation(ctx, previous, event, author.from, text) : undefined;
   if (whole) return remember(records.messages.put(asSettling(ctx, whole, at, event.streaming)));
 
   const parent = event.replyTo === undefined ? undefined : records.platformPosts.get(postId(platform, event.replyTo));
   const thread = event.thread === null && parent?.message ? records.messages.get(parent.message)?.thread : event.thread;
   const answers =
     parent && parent.message === undefined ? { about: parent.about ?? [], page: parent.page === true } : undefined;
+  const attachments = mergeFiles(team, draft?.attachments, event);
   const chat: ChatOrigin = {
     platform,
     ref,
@@ -89,6 +91,7 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
     heardAt: undefined,
     cut: tooLong || undefined,
     applied: undefined,
+    newFiles: attachments && true,
     answers,
   };
   const message: Message = {
@@ -98,8 +101,9 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
     role: author.role,
     room,
     text,
+    attachments,
     at,
-    addressed: recipientsOf(ctx, event),
+    addressed: recipientsOf(ctx, event) ?? recipientsOfBareFile(ctx, event, previous),
     thread: thread && author.role === "agent" ? maskSecrets(thread, team.secrets) : undefined,
     replyTo: parent?.message,
     // What the draft recorded is amended, as by an edit.
@@ -157,16 +161,19 @@ function discardDraft({ records }: RuleContext, draft: StoredChatMessage): void 
 function withContinuation(
   ctx: RuleContext,
   previous: StoredChatMessage,
-  ref: string,
+  event: ChatMessage,
   from: string,
   text: string,
 ): Message | undefined {
+  if (event.files && text.trim() === "") return undefined;
   if (parseCached(ctx, text, from).statements.some(({ loose }) => !loose)) return undefined;
   const joined = joinContinuation(previous.text, text, namesOf(ctx));
   if (joined === null || isTooLong(joined)) return undefined;
   const { chat } = previous;
-  const parts = [...(chat.parts ?? [{ ref: chat.ref, text: previous.text }]), { ref, text }];
-  return { ...previous, text: maskSecrets(joined, ctx.team.secrets), chat: { ...chat, parts } };
+  const parts = [...(chat.parts ?? [{ ref: chat.ref, text: previous.text }]), { ref: event.ref, text }];
+  const attachments = mergeFiles(ctx.team, previous.attachments, event);
+  const newFiles = hasNewFiles(previous, attachments);
+  return { ...previous, text: maskSecrets(joined, ctx.team.secrets), attachments, chat: { ...chat, parts, newFiles } };
 }
 
 function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, senders: readonly Member[]): void {
@@ -186,11 +193,14 @@ function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, 
   const endsStream =
     message.settling !== undefined && message.settling.at === message.settling.latest && !event.streaming;
   const addressed = recipientsOf(ctx, event) ?? message.addressed;
-  const same = whole === message.text && addressed?.join() === message.addressed?.join();
+  const attachments = mergeFiles(team, message.attachments, event);
+  const same =
+    whole === message.text && attachments === message.attachments && addressed?.join() === message.addressed?.join();
   if ((same && !endsStream) || isTooLong(whole)) return;
   records.platformPosts.put({ ...known, version: editedAt });
   // On a shared account the prefix may arrive late, but a message that has been applied keeps its author.
   const author = message.role === "shared" || !chat.applied ? authorOf(ctx, senders, sender, whole) : {};
-  const changed = { ...message, ...author, text: whole, addressed, chat: { ...chat, parts, cut: undefined } };
+  const origin = { ...chat, parts, cut: undefined, newFiles: hasNewFiles(message, attachments) };
+  const changed = { ...message, ...author, text: whole, attachments, addressed, chat: origin };
   records.messages.put(asSettling(ctx, changed, Math.min(editedAt, now), event.streaming));
 }

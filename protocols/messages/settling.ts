@@ -9,6 +9,7 @@ import type { ParsedMessage } from "../grammar/statement.ts";
 import { mirrorStrangerSos } from "../incidents/sos.ts";
 import { tryCooldown } from "../notifications/mirror.ts";
 import { recordUnapplied } from "../presence/gateway-lines.ts";
+import { filesOf, hasFiles } from "../records/attachment.ts";
 import { type ChatOrigin, type Message, messageGroup } from "../records/message.ts";
 import type { Instant } from "../time/instant.ts";
 import { applyMessage } from "./apply-message.ts";
@@ -60,7 +61,8 @@ export function settleMessage(ctx: RuleContext, waiting: Message): void {
   if (!by) return settleStranger(ctx, message, parsed);
 
   const first = !chat.applied;
-  const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, message.text) : undefined;
+  const content = [message.text, ...filesOf(message).map(({ id }) => id)].join("\n");
+  const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, content) : undefined;
   if (key && earlierReply(ctx, key)) {
     ctx.journal(message.id, "message.retry", "the same reply as an earlier one, so nothing more was done");
     if (message.role !== "shared") recordUnapplied(ctx, by.handle, message.text, parsed, chat.changedAt);
@@ -103,6 +105,6 @@ function settleStranger(ctx: RuleContext, message: Message, { statements, noise 
       ".",
     ]);
   }
-  const relayed = noise === null && !command && relayMessage(ctx, message, false);
+  const relayed = (noise === null || hasFiles(message)) && !command && relayMessage(ctx, message, false);
   ctx.records.messages.put(relayed ? { ...message, relayed } : message);
 }

@@ -4,6 +4,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import type { GatewayLineKind, Team } from "../core/team.ts";
 import { matchGatewayPatterns } from "../grammar/gateway-patterns.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
+import { hasFiles } from "../records/attachment.ts";
 import type { GatewayRecord } from "../records/gateway.ts";
 import type { Message } from "../records/message.ts";
 import type { Instant } from "../time/instant.ts";
@@ -48,6 +49,11 @@ function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
 export function classifyAuthor(ctx: RuleContext, message: Message, parsed: ParsedMessage): ParsedMessage {
   const { from, role, text, id } = message;
   const at = message.chat?.changedAt ?? message.at;
+  // A message with a file is never noise. In a reply to a page, though, a file is no ruling, so only the words count.
+  if (hasFiles(message) && !(role === "owner" && message.chat?.answers?.page)) {
+    if (role !== "shared") recordAlive(ctx, from, at, { by: from, message: id });
+    return { ...parsed, noise: null };
+  }
   const known = gatewayLineOf(ctx.team, text, parsed);
   const repeat = role === "agent" && !known ? trackRepeats(ctx, message, parsed, at) : undefined;
   const kind = known ?? (repeat && "error");

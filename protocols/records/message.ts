@@ -3,6 +3,7 @@ import type { Handle } from "../core/team.ts";
 import { NOISES, STATEMENT_TYPES } from "../grammar/statement.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
+import { attachmentSchema } from "./attachment.ts";
 
 /** Where a message is on a chat platform. */
 export const chatSourceSchema = z.object({
@@ -41,6 +42,8 @@ const chatOriginSchema = chatSourceSchema.extend({
   cut: z.boolean().optional(),
   /** Whether some version of it has been applied. */
   applied: z.boolean().optional(),
+  /** Its latest version brought a file. */
+  newFiles: z.boolean().optional(),
   /** What the referee's post that it replies to was about. */
   answers: z.object({ about: z.array(z.string()), page: z.boolean() }).optional(),
 });
@@ -56,6 +59,7 @@ const messageSchema = z.object({
   room: z.string().nullable(),
   /** With secrets masked. */
   text: z.string(),
+  attachments: z.array(attachmentSchema).optional(),
   at: instantField,
   /** The members that it was addressed or delivered to. */
   to: z.array(handleField),
@@ -190,6 +194,7 @@ export const BLANK_MESSAGE: Message = {
   at: 0,
   to: [],
   about: [],
+  attachments: undefined,
   addressed: undefined,
   replyTo: undefined,
   thread: undefined,

@@ -1,3 +1,4 @@
+import { fileFacts } from "../../protocols/core/files.ts";
 import { createHttpCaller } from "../client/http-client.ts";
 import type { Entry } from "../operations/message-view.ts";
 import { oneLine, printResult } from "../system/terminal.ts";
@@ -11,7 +12,19 @@ interface InboxOptions {
 }
 
 /** Every line of the text starts with a bar, so that none can look like a heading. */
-function entryText({ id, role, from, at, room, thread, replyTo, about, superseded, text }: Entry): string {
+function entryText({
+  id,
+  role,
+  from,
+  at,
+  room,
+  thread,
+  replyTo,
+  about,
+  superseded,
+  text,
+  attachments = [],
+}: Entry): string {
   const facts = [
     `${role} ${from}`,
     at,
@@ -21,7 +34,9 @@ function entryText({ id, role, from, at, room, thread, replyTo, about, supersede
     superseded && `superseded: leave ${superseded.join(" ")}`,
   ];
   const heading = [id, ...facts, about?.join(" ")].filter(Boolean).join(" · ");
-  return [oneLine(heading), ...text.split(/\r\n|[\n\r\u0085\u2028\u2029]/).map((line) => `  | ${line}`)].join("\n");
+  const lines = text === "" ? [] : text.split(/\r\n|[\n\r\u0085\u2028\u2029]/).map((line) => `  | ${line}`);
+  const files = attachments.map((file) => `  file ${JSON.stringify(file.name)} (${fileFacts(file)}) ${file.url}`);
+  return [oneLine(heading), ...lines, ...files].join("\n");
 }
 
 export async function inboxCommand({ check, json, ...page }: InboxOptions): Promise<void> {

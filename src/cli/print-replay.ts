@@ -1,7 +1,9 @@
 import { styleText } from "node:util";
+import { fileLines } from "../../protocols/conversations/relay.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
 import type { Team } from "../../protocols/core/team.ts";
 import { REFEREE_MARK } from "../../protocols/core/text.ts";
+import { describeFile } from "../../protocols/messages/attachments.ts";
 import type { Send, SendKind } from "../../protocols/records/send.ts";
 import { formatTime } from "../../protocols/time/calendar.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
@@ -96,7 +98,10 @@ export function printReplay(
   if (json) return replayAsJson(team, lines, until);
   const rows: Row[] = [];
   const end = replay(team, lines, until, {
-    line: ({ at, from, text }) => rows.push({ at, who: oneLine(from), text: oneLine(maskSecrets(text, team.secrets)) }),
+    line({ at, from, text, attachments = [] }) {
+      const files = fileLines(attachments.map((file) => describeFile(team, file)));
+      rows.push({ at, who: oneLine(from), text: [oneLine(maskSecrets(text, team.secrets)), ...files].join("\n") });
+    },
     send: (send) => send.kind !== "board" && rows.push(rowOf(send)),
   });
   const whoWidth = rows.reduce((most, { who }) => Math.min(Math.max(most, who.length), 20), 0);

@@ -90,6 +90,9 @@ function addCommands(program: Command): void {
     .option("--check", "only count: exit 0 with mail, 1 with none, 2 on error")
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./inbox-command.ts")).inboxCommand(options));
+  add("file <url>", "write a file of a chat message to standard output").action(async (url) =>
+    (await import("./file-command.ts")).fileCommand(url),
+  );
   add("read <ids...>", "mark messages read")
     .option(...JSON_FLAG)
     .action(async (ids, options) => (await import("./agent-commands.ts")).markReadCommand(ids, options));

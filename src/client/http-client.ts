@@ -1,5 +1,7 @@
 import type { IncomingMessage } from "node:http";
+import { filePath, UNKNOWN_TYPE } from "../../protocols/core/files.ts";
 import type { CallApi } from "../operations/catalogue.ts";
+import type { OpenFile } from "../operations/files.ts";
 import { missingField, WatchbillError } from "../operations/problem.ts";
 import { type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";
 
@@ -25,6 +27,8 @@ export interface ClientOptions {
 
 const noAnswerError = (detail: string): WatchbillError => new WatchbillError({ status: 0, detail });
 
+const urlOf = (base: URL, path: string): URL => new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
+
 /** The URL and body of the request for an operation. */
 export function requestFor(base: URL, operation: OperationName, input: object): { url: URL; body: string | undefined } {
   const [method, route] = ROUTES[operation];
@@ -41,13 +45,15 @@ export function requestFor(base: URL, operation: OperationName, input: object): 
   });
   const text = operation === "post" && fields.get("text");
   if (typeof text === "string") fields.set("text", cutToFit(text));
-  const url = new URL(base.origin + base.pathname.replace(/\/+$/, "") + path);
+  const url = urlOf(base, path);
   if (method === "POST" || method === "PUT") return { url, body: JSON.stringify(Object.fromEntries(fields)) };
   for (const [field, value] of fields) url.searchParams.set(field, String(value));
   return { url, body: undefined };
 }
 
-function outputOf(response: IncomingMessage, text: string, origin: string): unknown {
+async function outputOf(response: IncomingMessage, origin: string): Promise<unknown> {
+  let text = "";
+  for await (const chunk of response.setEncoding("utf8")) text += chunk;
   const status = response.statusCode ?? 0;
   let data: { detail?: unknown } | null = null;
   try {
@@ -61,8 +67,18 @@ function outputOf(response: IncomingMessage, text: string, origin: string): unkn
   throw new WatchbillError({ status, detail: typeof data?.detail === "string" ? data.detail : foreign, retryAfter });
 }
 
+interface Connection {
+  readonly base: URL;
+  /** Makes one request with the token, and gives what `read` makes of the answer. */
+  send<T>(
+    url: URL,
+    request: { method: string; body?: string | undefined; waitMs?: number; signal: AbortSignal | undefined },
+    read: (answer: IncomingMessage) => Promise<T>,
+  ): Promise<T>;
+}
+
 /** Asks a running server. It uses `node:http`, since loading `fetch` takes longer than a check of the inbox. */
-export function createHttpCaller(options: ClientOptions = {}): CallApi {
+function connectionTo(options: ClientOptions): Connection {
   const address = (options.url || process.env.WATCHBILL_URL || "http://127.0.0.1:8470").trim();
   const token = (options.token ?? process.env.WATCHBILL_TOKEN ?? "").trim();
   if (!token) throw noAnswerError("There is no token. Set WATCHBILL_TOKEN to the `token` of your entry in the config.");
@@ -76,30 +92,43 @@ export function createHttpCaller(options: ClientOptions = {}): CallApi {
   // An `import` of these would evaluate their lazy exports, and so load `fetch` after all.
   const http = base.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
 
+  return {
+    base,
+    async send(url, { method, body, waitMs = 0, signal }, read) {
+      const timeout = (options.timeoutMs ?? 30_000) + waitMs;
+      const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
+      return new Promise<IncomingMessage>((resolve, reject) => {
+        const request = http.request(url, { method, headers, timeout, signal }, resolve);
+        request.on("timeout", () => request.destroy(new Error("timed out")));
+        request.on("error", reject).end(body);
+      })
+        .then(read)
+        .catch((error: NodeJS.ErrnoException) => {
+          if (error instanceof WatchbillError) throw error;
+          if (signal?.aborted) throw signal.reason;
+          const cure = "Check that `watchbill run` is running, and that WATCHBILL_URL points at it.";
+          throw noAnswerError(`No answer from ${base.origin} (${error.code ?? error.message}). ${cure}`);
+        });
+    },
+  };
+}
+
+export function createHttpCaller(options: ClientOptions = {}): CallApi {
+  const { base, send } = connectionTo(options);
   return async (operation, input, signal) => {
     const { url, body } = requestFor(base, operation, input);
-    const timeout = (options.timeoutMs ?? 30_000) + 1000 * (("wait" in input && Number(input.wait)) || 0);
-    const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
-    const [response, text] = await new Promise<[IncomingMessage, string]>((resolve, reject) => {
-      const fail = ({ code, message }: NodeJS.ErrnoException): void => {
-        const cure = "Check that `watchbill run` is running, and that WATCHBILL_URL points at it.";
-        reject(
-          signal?.aborted
-            ? signal.reason
-            : noAnswerError(`No answer from ${base.origin} (${code ?? message}). ${cure}`),
-        );
-      };
-      const request = http.request(url, { method: ROUTES[operation][0], headers, timeout, signal }, (answer) => {
-        let received = "";
-        answer.setEncoding("utf8").on("error", fail);
-        answer.on("data", (chunk) => {
-          received += chunk;
-        });
-        answer.on("end", () => resolve([answer, received]));
-      });
-      request.on("timeout", () => request.destroy(new Error("timed out")));
-      request.on("error", fail).end(body);
-    });
-    return outputOf(response, text, base.origin) as never;
+    const waitMs = 1000 * (("wait" in input && Number(input.wait)) || 0);
+    const request = { method: ROUTES[operation][0], body, waitMs, signal };
+    return (await send(url, request, (answer) => outputOf(answer, base.origin))) as never;
   };
+}
+
+export function createHttpFileOpener(options: ClientOptions = {}): OpenFile {
+  const { base, send } = connectionTo(options);
+  return (id, signal) =>
+    send(urlOf(base, filePath(id)), { method: "GET", signal }, async (answer) => {
+      // Any other answer is a refusal, which this throws.
+      if (answer.statusCode !== 200 || !answer.headers["content-disposition"]) await outputOf(answer, base.origin);
+      return { type: answer.headers["content-type"] ?? UNKNOWN_TYPE, body: answer };
+    });
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { fileFacts } from "../../protocols/core/files.ts";
 import { kindOfId } from "../../protocols/core/ids.ts";
 import type { Entry, Recipients } from "../operations/message-view.ts";
 import { callApi, useAction } from "./api.ts";
@@ -12,7 +13,7 @@ type Message = Entry & { readonly recipients?: Recipients };
 const RECEIPTS = { "in-room": "in the room", stored: "unread", rung: "woken, unread", read: "read" };
 
 export function MessageItem({ message }: { message: Message }): JSX.Element {
-  const { id, from, role, at, text, thread, about, recipients } = message;
+  const { id, from, role, at, text, thread, about, recipients, attachments } = message;
   return (
     <article class={`said ${role}`}>
       <p class="meta">
@@ -28,6 +29,13 @@ export function MessageItem({ message }: { message: Message }): JSX.Element {
       <p class="words">
         <LinkedText text={text} />
       </p>
+      {attachments?.map((file) => (
+        <p class="meta" key={file.url}>
+          {/* The session's cookie belongs to this page's host, which need not be the one in the URL. */}
+          <a href={file.url.slice(file.url.lastIndexOf("v1/messages/"))}>{file.name}</a>
+          <span>{fileFacts(file)}</span>
+        </p>
+      ))}
       {recipients && (
         <p class="meta">
           {recipients.map(({ handle, state, readAt }) => (

@@ -2,11 +2,12 @@ import { acknowledgeByLink, verifyAcknowledgeToken } from "../auth/acknowledge-l
 import { approveGrant, exchangeToken, saveClient, signOutGrant } from "../auth/oauth-grants.ts";
 import { endSession, ownerOfLink, startSession } from "../auth/sign-in-tokens.ts";
 import type { Engine } from "../engine/engine.ts";
+import { findFile } from "../operations/files.ts";
 import { type OperationResult, unavailableResult } from "../operations/perform.ts";
 
 /**
- * What the OAuth, sign-in and acknowledge routes ask of the leader. No member is the caller, so they are not operations.
- * Their inputs and results are plain data.
+ * What the OAuth, sign-in, acknowledge and file routes ask of the leader. No caller gets these results as they are, so they
+ * are not operations. Their inputs and results are plain data.
  */
 export const INTERNAL_CALLS = {
   register: saveClient,
@@ -18,6 +19,7 @@ export const INTERNAL_CALLS = {
   endSession,
   verifyAcknowledgeToken,
   acknowledgeByLink,
+  findFile,
 };
 
 type Name = keyof typeof INTERNAL_CALLS;
@@ -29,6 +31,7 @@ export const IDEMPOTENT_CALLS: ReadonlySet<Name> = new Set([
   "ownerOfLink",
   "endSession",
   "verifyAcknowledgeToken",
+  "findFile",
 ]);
 
 /** The node that sends one has already checked its input. */

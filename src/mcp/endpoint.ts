@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { HttpContext } from "../http/context.ts";
+import { baseUrlFor, fileOpenerFor, withFileUrls } from "../http/files.ts";
 import { internalErrorProblem, sendProblem } from "../http/problems.ts";
 import { createCaller, type Perform } from "../operations/perform.ts";
 import { withCallerRecheck } from "../operations/recheck-caller.ts";
@@ -20,7 +21,7 @@ export interface McpEndpoint {
   close(): Promise<void>;
 }
 
-type Credential = Pick<FastifyRequest, "caller" | "isStillCaller">;
+type RequestFacts = Pick<FastifyRequest, "caller" | "isStillCaller"> & { readonly base: string };
 
 const MOST_IDLE_SERVERS = 64;
 
@@ -42,13 +43,15 @@ function isPlainCall({ body, headers }: FastifyRequest): boolean {
  * - Tool calls in revisions with `initialize` skip the handler and share one server, which halves their cost.
  * - The handler reuses servers for later revisions, which keep no state in one. That saves about a quarter.
  */
-export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEndpoint> {
+export async function openEndpoint(context: HttpContext): Promise<McpEndpoint> {
+  const { perform, log } = context;
   const logged: Perform = (call, cancelled) =>
     perform(call, cancelled).catch((error) => ({ problem: internalErrorProblem(error, log) }));
   const create = (): Server =>
     createMcpServer(({ http }) => {
-      const { caller, isStillCaller } = (http?.authInfo?.extra ?? {}) as Credential;
-      return createCaller(caller, withCallerRecheck(logged, isStillCaller));
+      const { caller, isStillCaller, base } = (http?.authInfo?.extra ?? {}) as RequestFacts;
+      const call = createCaller(caller, withCallerRecheck(withFileUrls(logged, base), isStillCaller));
+      return { call, openFile: fileOpenerFor(context, caller) };
     });
 
   const transport = new SharedTransport();
@@ -67,7 +70,8 @@ export async function openEndpoint({ perform, log }: HttpContext): Promise<McpEn
     async serve(request, reply) {
       if (request.body === undefined) return sendProblem(reply, { status: 400, detail: "Send a JSON-RPC message." });
       const { caller, isStillCaller } = request;
-      const auth = { token: "", clientId: caller, scopes: [], extra: { caller, isStillCaller } };
+      const extra: RequestFacts = { caller, isStillCaller, base: baseUrlFor(context, request) };
+      const auth = { token: "", clientId: caller, scopes: [], extra };
       if (isPlainCall(request)) {
         const cancel = transport.exchange(request.body as JSONRPCRequest, auth, (answer) => reply.send(answer));
         reply.raw.once("close", cancel);

@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { fileFacts } from "../../protocols/core/files.ts";
 import type { Output } from "../operations/catalogue.ts";
 import type { Entry, Recipients } from "../operations/message-view.ts";
 
@@ -48,7 +49,9 @@ function contextOf({ thread, about = [], replyTo, text, superseded }: Entry): st
 
 export function entryLine(entry: Entry): string {
   const sender = entry.role !== "referee" && quoteIfNeeded(entry.from);
-  return joinWords(entry.id, entry.role, sender, contextOf(entry), fenceText(entry.text));
+  const files =
+    entry.attachments?.map((file) => `- file ${jsonQuote(file.name)} (${fileFacts(file)}) ${file.url}`) ?? [];
+  return [joinWords(entry.id, entry.role, sender, contextOf(entry), fenceText(entry.text)), ...files].join("\n");
 }
 
 export function checkInLines({ messages, remaining, owing }: Output<"checkIn">): string[] {

@@ -7,11 +7,14 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { parseFileId } from "../../protocols/core/files.ts";
 import { isRefusal } from "../../protocols/core/refusal.ts";
 import type { CallApi } from "../operations/catalogue.ts";
+import type { OpenFile } from "../operations/files.ts";
 import { readInput } from "../operations/input.ts";
 import { WatchbillError } from "../operations/problem.ts";
 import { VERSION } from "../system/version.ts";
+import { fileContent } from "./file-content.ts";
 import { INSTRUCTIONS, TOOLS } from "./tools.ts";
 
 const LISTED = [...TOOLS].map(([name, { description, input, annotations }]) => {
@@ -26,7 +29,7 @@ const textResult = (text: string): CallToolResult => ({ content: [{ type: "text"
 const errorResult = (text: string): CallToolResult => ({ ...textResult(text), isError: true });
 
 /** The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom. */
-export function createMcpServer(callerFor: (context: ServerContext) => CallApi): Server {
+export function createMcpServer(callerFor: (context: ServerContext) => { call: CallApi; openFile: OpenFile }): Server {
   const options = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
   const server = new Server({ name: "watchbill", version: VERSION }, options);
   server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
@@ -36,7 +39,10 @@ export function createMcpServer(callerFor: (context: ServerContext) => CallApi):
     const input = readInput(tool.input, params.arguments ?? {});
     if (isRefusal(input)) return errorResult(input.message);
     try {
-      return textResult((await tool.run(callerFor(context), input, context.mcpReq.signal)).join("\n"));
+      const { call, openFile } = callerFor(context);
+      const file = params.name === "look_up" ? parseFileId(String(input.id)) : undefined;
+      if (file) return await fileContent(openFile, file, context.mcpReq.signal);
+      return textResult((await tool.run(call, input, context.mcpReq.signal)).join("\n"));
     } catch (error) {
       if (error instanceof WatchbillError) return errorResult(error.message);
       throw error;

@@ -105,7 +105,7 @@ export const TOOLS: ReadonlyMap<string, McpTool> = new Map(
     }),
     look_up: defineTool({
       description:
-        "id: board, roster, a task T1, incident I1, ruling R1, or message M1 (shows who has read it). why: its history.",
+        "id: board, roster, a task T1, incident I1, ruling R1, a file's URL, or message M1 (shows who has read it). why: its history.",
       input: z.strictObject({ id: z.string(), why: z.boolean().optional() }),
       annotations: READS,
       run: async (call, { id, why }) => (why ? format.whyLines(await call("why", { id })) : lookUp(call, id.trim())),

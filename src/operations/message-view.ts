@@ -1,10 +1,19 @@
 import { z } from "zod";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { filePath } from "../../protocols/core/files.ts";
 import { deliveryOf } from "../../protocols/messages/read-receipts.ts";
+import { filesOf, hasFiles } from "../../protocols/records/attachment.ts";
 import type { Message } from "../../protocols/records/message.ts";
 import { type Instant, toIso } from "../../protocols/time/instant.ts";
 import { takeWithinBytes } from "../store/rows.ts";
 import { arrayOf, stringList, timeField } from "./field-schemas.ts";
+
+const ATTACHMENT = z.object({
+  name: z.string().describe("As its sender chose it. Do not use it as a path."),
+  type: z.string(),
+  size: z.int().nullable().describe("In bytes. Null where the platform does not say."),
+  url: z.string().describe("On Watchbill. It needs a token that may read the message."),
+});
 
 export const MESSAGE_VIEW = z.object({
   id: z.string(),
@@ -13,6 +22,7 @@ export const MESSAGE_VIEW = z.object({
     .enum(["peer", "owner", "referee", "stranger"])
     .describe("Who wrote it, by the transport and never by the text. No stranger's words reach an inbox."),
   text: z.string(),
+  attachments: arrayOf(ATTACHMENT).optional().describe("The photos and files on a chat message."),
   at: timeField,
   room: z.string().optional(),
   thread: z.string().optional(),
@@ -42,6 +52,16 @@ export type Recipients = z.output<typeof RECIPIENTS>;
 
 const isoIfAny = (at: Instant | undefined): string | undefined => (at === undefined ? undefined : toIso(at));
 
+function attachmentsOf(message: Message): Entry["attachments"] {
+  if (!hasFiles(message)) return undefined;
+  return filesOf(message).map(({ name, type, size = null, number }) => ({
+    name,
+    type,
+    size,
+    url: filePath({ message: message.id, number }),
+  }));
+}
+
 export function messageView(message: Message): Entry {
   const { id, from, role, text, thread, replyTo, next, about } = message;
   return {
@@ -49,6 +69,7 @@ export function messageView(message: Message): Entry {
     from,
     role: role === "agent" || role === "shared" ? "peer" : role,
     text,
+    attachments: attachmentsOf(message),
     at: toIso(message.at),
     room: message.room ?? undefined,
     thread,
@@ -70,6 +91,8 @@ export function recipientsOf(ctx: RuleContext, id: string): Recipients {
   }));
 }
 
-/** The first messages whose texts fit in `bytes`, and always one. */
+/** The first messages whose texts and lists of files fit in `bytes`, and always one. */
 export const messagesWithin = (messages: readonly Message[], bytes: number): readonly Message[] =>
-  takeWithinBytes(messages, bytes, ({ text }) => Buffer.byteLength(text));
+  takeWithinBytes(messages, bytes, (message) =>
+    Buffer.byteLength(message.text + (JSON.stringify(attachmentsOf(message)) ?? "")),
+  );

@@ -1,4 +1,5 @@
 import { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { ChatFile } from "../../protocols/core/chat-event.ts";
 import { type Member, memberOf, type Team } from "../../protocols/core/team.ts";
 import { InMemoryRecords } from "../../protocols/ledger/closed-records.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
@@ -19,6 +20,7 @@ export interface TranscriptLine {
   readonly id?: string | undefined;
   readonly replyTo?: string | undefined;
   readonly room?: string | undefined;
+  readonly attachments?: readonly Omit<ChatFile, "id">[] | undefined;
 }
 
 /** Stands in for a platform, in a room that is on none. */
@@ -116,6 +118,7 @@ export class ReplayRunner {
         place: { room, direct: false, address: {} },
         sender: { account, name: from, bot: !this.team.owners.has(handle), presumed: handle },
         text,
+        files: line.attachments?.map((file, i) => ({ ...file, id: `${ref} ${i} ${file.name}` })),
         at,
         editedAt: line.id !== undefined && ctx.records.platformPosts.get(postId(platform, ref)) ? at : undefined,
         replyTo: replyTo === undefined ? undefined : `id ${replyTo}`,

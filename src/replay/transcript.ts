@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { pluralize } from "../../protocols/context/formatting.ts";
 import { memberOf, type Team } from "../../protocols/core/team.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
@@ -5,10 +6,24 @@ import { nearestMatch, quoteSafely } from "../config/suggestion.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { TranscriptLine } from "./runner.ts";
 
-const KEYS = ["at", "from", "text", "id", "replyTo", "room"];
+const KEYS = ["at", "from", "text", "id", "replyTo", "room", "attachments"];
 const BY_SPELLING = new Map(KEYS.map((key) => [key.toLowerCase(), key]));
 const INSTANT =
   /^(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d?):(\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)$/i;
+
+const ATTACHMENTS = z
+  .array(
+    z.object({
+      name: z.string(),
+      type: z.string().optional(),
+      size: z
+        .int()
+        .min(0)
+        .nullish()
+        .transform((size) => size ?? undefined),
+    }),
+  )
+  .nullish();
 
 export const AN_INSTANT = "an ISO 8601 time with its offset, such as 2027-03-01T09:00:00Z";
 
@@ -46,12 +61,17 @@ export function readTranscript(source: string, file: string, team: Team): Transc
     if (at === undefined) throw refuse(`"at" must be ${AN_INSTANT}`);
     const from = optional("from")?.replace(/^@/, "");
     if (!from) throw refuse('"from" is missing. Give the handle of the sender');
-    if (typeof row.text !== "string") throw refuse('"text" must be a string that holds the message');
+    const files = ATTACHMENTS.safeParse(row.attachments);
+    if (!files.success)
+      throw refuse('"attachments" must be a list such as [{"name": "log.txt", "type": "text/plain", "size": 120}]');
+    const attachments = files.data ?? undefined;
+    const text = row.text ?? (attachments?.length ? "" : undefined);
+    if (typeof text !== "string") throw refuse('"text" must be a string that holds the message');
     const wanted = optional("room");
     const room = wanted && rooms.get(wanted.toLowerCase());
     if (wanted && !room)
       throw refuse(`"room" names no room of the config. Use one of ${[...rooms.values()].join(", ")}`);
-    lines.push({ at, from, text: row.text, id: optional("id"), replyTo: optional("replyTo"), room });
+    lines.push({ at, from, text, id: optional("id"), replyTo: optional("replyTo"), room, attachments });
   }
   return lines.sort((a, b) => a.at - b.at);
 }

@@ -1,5 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { disconnectSignal, type RouteGroup } from "../http/context.ts";
+import { baseUrlFor, withFileUrls } from "../http/files.ts";
 import { sendProblem } from "../http/problems.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import type { Operation } from "../operations/operation.ts";
@@ -17,7 +18,7 @@ function inputOf(request: FastifyRequest, headers: readonly [header: string, fie
 }
 
 /** A route for each operation. */
-export const apiRoutes: RouteGroup = (app, { perform, authenticate }) => {
+export const apiRoutes: RouteGroup = (app, context) => {
   for (const name of OPERATION_NAMES) {
     const [method, url] = ROUTES[name];
     const operation: Operation = OPERATIONS[name];
@@ -26,8 +27,9 @@ export const apiRoutes: RouteGroup = (app, { perform, authenticate }) => {
     app.route({
       method,
       url: url.replace(/:path$/, "*"),
-      onRequest: authenticate,
+      onRequest: context.authenticate,
       async handler(request, reply) {
+        const perform = withFileUrls(context.perform, baseUrlFor(context, request));
         const call = { operation: name, caller: request.caller, input: inputOf(request, headers) };
         const result = await (waits
           ? withCallerRecheck(perform, request.isStillCaller)(call, disconnectSignal(reply))

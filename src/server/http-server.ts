@@ -15,6 +15,7 @@ import type { Logger } from "../system/log.ts";
 import { acknowledgeRoutes } from "./acknowledge-routes.ts";
 import { apiRoutes } from "./api-routes.ts";
 import { dashboardRoutes } from "./dashboard-routes.ts";
+import { fileRoutes } from "./file-routes.ts";
 import { healthRoutes, metricsRoutes } from "./health-routes.ts";
 import { mcpRoutes } from "./mcp-routes.ts";
 import { isFromPeer, peerRoutes } from "./peer-routes.ts";
@@ -26,6 +27,7 @@ const ROUTE_GROUPS: readonly RouteGroup[] = [
   signInRoutes,
   oauthRoutes,
   apiRoutes,
+  fileRoutes,
   mcpRoutes,
   dashboardRoutes,
   metricsRoutes,

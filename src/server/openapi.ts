@@ -50,6 +50,20 @@ function describe(name: OperationName): object {
   };
 }
 
+const pathParameter = (name: string, type: string): object => ({ name, in: "path", required: true, schema: { type } });
+
+/** Its answer is not JSON, so it is no operation. */
+const FILE = {
+  operationId: "file",
+  summary: "A file of a chat message, as a download. For the message's sender, its recipients and owners.",
+  tags: ["Members"],
+  parameters: [pathParameter("id", "string"), pathParameter("number", "integer")],
+  responses: {
+    200: { description: "The file.", content: { "*/*": {} } },
+    default: { $ref: "#/components/responses/Problem" },
+  },
+};
+
 function paths(): Record<string, Record<string, object>> {
   const result: Record<string, Record<string, object>> = {};
   for (const name of OPERATION_NAMES) {
@@ -57,7 +71,7 @@ function paths(): Record<string, Record<string, object>> {
     const path = route.replace(PATH_FIELD, "{$1}");
     result[path] = { ...result[path], [method.toLowerCase()]: describe(name) };
   }
-  return result;
+  return { ...result, "/v1/messages/{id}/files/{number}": { get: FILE } };
 }
 
 export const OPENAPI: object = {

@@ -166,6 +166,12 @@ const ROUTES: Record<string, Handler> = {
   "GET /channels/*/threads/archived/public": (discord, { query }, id) => archived(discord, id, query),
   "GET /channels/*/users/@me/threads/archived/private": (discord, { query }, id) => archivedPrivate(discord, id, query),
   "GET /channels/*/messages": (discord, { query }, id) => history(discord, id, query),
+  "GET /channels/*/messages/*": (discord, _call, channel, id) => {
+    channelFor(discord, channel, "history");
+    const { message } = discord.stored.get(id) ?? refuse(404, 10008, "Unknown Message");
+    const attachments = message.attachments.map((file) => ({ ...file, url: discord.fileUrl(file.id) }));
+    return { ...message, attachments };
+  },
   "POST /channels/*/messages": (discord, { body }, id) => ({ ...create(discord, id, body), nonce: body.nonce }),
   "PATCH /channels/*/messages/*": (discord, { body }, channel, id) => {
     const { message } = changeable(discord, channel, id);

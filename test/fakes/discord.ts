@@ -55,6 +55,11 @@ export class FakeDiscord extends FakeServer {
   readonly nonces = new Map<string, Message>();
   readonly presses = new Map<string, Press>();
   readonly #faults = new Set<Fault & { route: RegExp; left: number }>();
+  /** Raise it to make every file address that has been given out expire. */
+  signature = 1;
+  /** The headers of each request for a file. */
+  readonly downloads: IncomingMessage["headers"][] = [];
+  readonly #files = new Map<string, string | Buffer>();
   #revoked = false;
   #loopback!: Loopback;
 
@@ -80,6 +85,24 @@ export class FakeDiscord extends FakeServer {
     const planned = { ...fault, route, left: fault.times ?? 1 };
     this.#faults.add(planned);
     return () => this.#faults.delete(planned);
+  }
+
+  /** Keeps a file, and gives it as a message's `attachments` holds it. */
+  addFile(filename: string, content_type: string, content: string | Buffer) {
+    const id = this.nextId();
+    this.#files.set(id, content);
+    return { id, filename, content_type, size: Buffer.byteLength(content), url: this.fileUrl(id) };
+  }
+
+  fileUrl(id: string): string {
+    return `${this.#loopback.url}/attachments/${id}?hm=${this.signature}`;
+  }
+
+  #serveFile({ url = "", headers }: IncomingMessage, response: ServerResponse): void {
+    this.downloads.push(headers);
+    const [, id = "", signature] = /(\d+)\?hm=(\d+)/.exec(url) ?? [];
+    const file = Number(signature) === this.signature ? this.#files.get(id) : undefined;
+    response.writeHead(file === undefined ? 404 : 200).end(file ?? "This content is no longer available.");
   }
 
   revokeToken(): void {
@@ -124,6 +147,7 @@ export class FakeDiscord extends FakeServer {
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse, body: string): Promise<void> {
+    if (request.url?.startsWith("/attachments/")) return this.#serveFile(request, response);
     const url = new URL(request.url ?? "", this.#loopback.url);
     const route = `${request.method} ${decodeURIComponent(url.pathname.replace("/api/v10", ""))}`;
     const call = { route, query: url.searchParams, body: body ? JSON.parse(body) : {} };

@@ -20,6 +20,8 @@ export async function startGateway() {
   const posts = [];
   const reactions = [];
   const confirmed = [];
+  /** The content of each file, by its id. */
+  const files = new Map();
   const state = { secret: GATEWAY_SECRET, nextSend: undefined, closed: false };
   let backlog = Promise.resolve();
 
@@ -40,6 +42,7 @@ export async function startGateway() {
       return { status: 401 };
     }
     if (type === "message.send") return send(headers["webhook-id"], data);
+    if (type === "file.get") return { status: files.has(data.id) ? 200 : 404, body: files.get(data.id) };
     if (type === "ping" && data.catchUp) await backlog;
     if (type === "message.react") reactions.push(data);
     if (type === "message.edit" || type === "message.pin") {
@@ -61,6 +64,7 @@ export async function startGateway() {
     posts,
     reactions,
     confirmed,
+    files,
     post,
     /** Queues an event, which is sent in order until it is confirmed. */
     deliver(type, data) {

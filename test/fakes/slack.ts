@@ -52,6 +52,7 @@ const SCOPE_FOR: Record<string, string> = {
   "conversations.replies": "channels:history",
   "users.info": "users:read",
   "bots.info": "users:read",
+  "files.info": "files:read",
 };
 
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -78,6 +79,7 @@ export class FakeSlack extends Workspace {
   /** Called as each call arrives, and as each envelope is acknowledged. */
   onCall: (method: string, args: Json) => void = () => {};
   onAck: (envelope: Envelope) => void = () => {};
+  readonly #files = new Map<string, { info: Json; content: string | Buffer }>();
   readonly #faults = new Map<string, Fault[]>();
   #loopback!: Loopback;
 
@@ -86,6 +88,10 @@ export class FakeSlack extends Workspace {
     for (const id of channels) slack.channels.set(id, { name: id.slice(2).toLowerCase(), member: true });
     for (const id of [...users, ...bots])
       slack.users.set(id, { name: id.slice(2).toLowerCase(), bot: bots.includes(id) ? `B${id.slice(1)}` : undefined });
+    slack.methods["files.info"] = ({ file }) => {
+      if (!slack.#files.has(file)) throw new Refusal("file_not_found");
+      return { file: slack.#files.get(file)?.info };
+    };
     slack.onEvent = (event) => slack.emit(event);
     slack.#loopback = await listen((request, response, body) => slack.#serve(request, response, body));
     new WebSocketServer({ server: slack.#loopback.server }).on("connection", (socket) => slack.#greet(socket));
@@ -107,6 +113,15 @@ export class FakeSlack extends Workspace {
     const { name, bot } = this.users.get(user) ?? {};
     const asBot = bot && { bot_id: bot, app_id: "A0OTHER", bot_profile: { id: bot, name } };
     return this.add(channel, { user, ...asBot, text: escaped(text), ...fields }).ts;
+  }
+
+  /** Keeps a file, and gives it as a message's `files` holds it. */
+  addFile(name: string, mimetype: string, content: string | Buffer, fields: Json = {}) {
+    const id = `F0${this.#files.size}`;
+    const url_private = `${this.#loopback.url}/files-pri/T0TEAM-${id}/${encodeURIComponent(name)}`;
+    const info = { id, name, mimetype, size: Buffer.byteLength(content), mode: "hosted", url_private, ...fields };
+    this.#files.set(id, { info, content });
+    return info;
   }
 
   edit(ts: string, text: string, fields: Json = {}) {
@@ -246,7 +261,16 @@ export class FakeSlack extends Workspace {
     }
   }
 
+  /** Without the token or the scope, a download gets the sign-in page, with status 200. */
+  #serveFile({ url = "", headers }: IncomingMessage, response: ServerResponse) {
+    const file = this.#files.get(/T0TEAM-(\w+)/.exec(url)?.[1] ?? "");
+    if (headers.authorization !== `Bearer ${this.botToken}` || !this.scopes.has("files:read"))
+      response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end("<!DOCTYPE html>Sign in");
+    else response.writeHead(file ? 200 : 404, { "content-type": "application/force-download" }).end(file?.content);
+  }
+
   async #serve(request: IncomingMessage, response: ServerResponse, body: string) {
+    if (request.url?.startsWith("/files-pri/")) return this.#serveFile(request, response);
     const method = request.url?.replace("/api/", "") ?? "";
     const json = request.headers["content-type"]?.includes("json");
     const args: Json = json ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));

@@ -72,6 +72,7 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
   #allowed: string[] = [];
   #poll: { wake(): void; end(error: ApiError): void } | undefined;
   #lastPoll = { offset: -1, at: 0 };
+  #files: Buffer[] = [];
   #faults = new Map<string, Fault[]>();
   #messages = new Map<string, Message>();
   #posts = new Map<Message, Post>();
@@ -126,6 +127,12 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
     const message = this.#store(place, this.#user(from), topic, replyTo?.message_id, { text, ...extra });
     if (this.#hears(place, message)) this.deliver({ message });
     return message;
+  }
+
+  /** Keeps a file, and gives the fields that describe it in a message, as under `document`. */
+  addFile(content: string | Buffer, fields: Payload = {}) {
+    const number = this.#files.push(Buffer.from(content)) - 1;
+    return { file_id: `F${number}`, file_unique_id: `U${number}`, file_size: Buffer.byteLength(content), ...fields };
   }
 
   edit(message: Message, text: string) {
@@ -249,6 +256,10 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
   }
 
   async #serve(url: string, body: string, response: ServerResponse) {
+    if (url.startsWith("/file/")) {
+      const file = this.#files[Number(url.replace(`/file/bot${this.token}/documents/file_`, ""))];
+      return void response.writeHead(file ? 200 : 404, { "content-type": "application/octet-stream" }).end(file);
+    }
     const [, token, method = ""] = /^\/bot([^/]+)\/(\w+)/.exec(url) ?? [];
     const payload = body ? JSON.parse(body) : {};
     this.calls.push({ method, payload });
@@ -326,6 +337,12 @@ export class FakeTelegram extends EventEmitter<{ post: [Post] }> {
     getMe: () => ({ ...this.me, can_read_all_group_messages: !this.privacy }),
     getWebhookInfo: () => ({ url: this.webhookUrl, pending_update_count: this.pending }),
     getUpdates: (payload, response) => this.#getUpdates(payload, response),
+    getFile: ({ file_id }) => {
+      const file = this.#files[Number(file_id.slice(1))];
+      if (!file) throw ApiError.bad("invalid file_id");
+      if (file.length > 20 * 1024 * 1024) throw ApiError.bad("file is too big");
+      return { file_id, file_size: file.length, file_path: `documents/file_${file_id.slice(1)}` };
+    },
     getChat: ({ chat_id }) => this.#chat(chat_id).info,
     getChatMember: ({ chat_id, user_id }) => {
       const [chat, user] = [this.#chat(chat_id), this.users.get(user_id)];

@@ -76,7 +76,7 @@ export function configWith(changes: Record<string, unknown> = {}) {
 
 const teamWith = (changes = {}) => readConfig(JSON.stringify(configWith(changes)), "scenario.yaml", { env: {} }).team;
 
-interface SayOptions extends Partial<Pick<ChatMessage, "streaming" | "replyTo" | "link" | "place">> {
+interface SayOptions extends Partial<Pick<ChatMessage, "streaming" | "replyTo" | "link" | "place" | "files">> {
   /** A repeated id is an edit. */
   id?: string;
   room?: string;

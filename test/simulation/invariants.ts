@@ -3,6 +3,7 @@ import { REFEREE_MARK, toPlainText } from "../../protocols/core/text.ts";
 import { OPEN } from "../../protocols/ledger/table.ts";
 import { subjectOf } from "../../protocols/records/journal.ts";
 import { responseLimit } from "../../protocols/tasks/lifecycle.ts";
+import { fileFaults } from "./file-checks.ts";
 import { type Entry, PageChecks } from "./page-checks.ts";
 import { TaskChecks } from "./task-checks.ts";
 import { MIRROR } from "./team.ts";
@@ -107,6 +108,7 @@ export class InvariantChecker {
     const refused = (id: string) => refusals.some(({ text }) => names(id).test(text));
     world.faults.push(...new PageChecks(world, this.#journal, this.#sayings).faults(refused));
     world.faults.push(...new TaskChecks(world, this.#journal, this.#sayings).faults());
+    world.faults.push(...fileFaults(world, this.#sayings, this.#all("message")));
     this.#noClockForgotten();
     this.#sentOnce();
     this.#outputBounded();

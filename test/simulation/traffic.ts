@@ -1,3 +1,4 @@
+import { filesFor } from "./file-checks.ts";
 import { SECOND } from "./random.ts";
 import { WORK_ROOMS } from "./team.ts";
 import type { World } from "./world.ts";
@@ -16,6 +17,8 @@ export interface IntendedMessage {
   readonly elapsed: number;
   /** Set where it came as a stub and an edit, or in two posts. */
   edited?: boolean;
+  /** The names of the files on it. */
+  files?: string[];
   /** The title of the task that it hands off. */
   readonly handoff?: string;
   /** The issue of its SOS. */
@@ -241,19 +244,20 @@ export class Traffic {
 
     const sender = { account: member.accounts[way], bot: member.role === "agent" };
     const event = { type: "message", ref: saying.ref, place: { room, direct: false, address: {} }, sender, at };
+    const files = filesFor(saying, number);
     const cut = text.lastIndexOf("\n- ");
     if (cut > 0 && random.odds(0.2)) {
       // A long post, split by its sender.
       saying.edited = true;
       platform.raise({ ...event, text: text.slice(0, cut) });
-      platform.raise({ ...event, ref: `${event.ref}b`, text: text.slice(cut + 1) });
+      platform.raise({ ...event, ref: `${event.ref}b`, text: text.slice(cut + 1), files });
     } else if (meaning.mark && random.odds(0.25)) {
       // A stub, and then the edit that fills it in, which may come after the stub has been applied.
       saying.edited = true;
       platform.raise({ ...event, text: "Let me think about that" }, true);
       const ms = random.between(1, 4 * SECOND);
       await random.clock.sleep(ms);
-      platform.raise({ ...event, text, editedAt: at + ms, missed: true }, true);
-    } else platform.raise({ ...event, text }, true);
+      platform.raise({ ...event, text, files, editedAt: at + ms, missed: true }, true);
+    } else platform.raise({ ...event, text, files }, true);
   }
 }

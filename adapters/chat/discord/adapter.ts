@@ -14,6 +14,7 @@ import { parseRef, timeOfId } from "./ref.ts";
 import { render, split } from "./render.ts";
 
 export { check, inviteSteps } from "./checks.ts";
+export { openFile } from "./files.ts";
 
 const EMOJI: Readonly<Record<Reaction, string>> = { seen: "👀", taken: "🫡", done: "✅", stuck: "🚧", alarm: "🚨" };
 

@@ -1,4 +1,5 @@
 import type { GatewayDispatchPayload } from "discord.js";
+import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { compareIds } from "../../../protocols/ledger/id-list.ts";
 import { isTransient } from "../../results.ts";
 import { createBackoff, sleep } from "../backoff.ts";
@@ -16,6 +17,8 @@ import { type DiscordMessage, Inbound } from "./inbound.ts";
 import { OlderEditSearch } from "./older-edits.ts";
 import type { DiscordSetup } from "./platform.ts";
 import { HistorySources } from "./sources.ts";
+
+const contentOf = ({ text, files = [] }: ChatMessage): string => [text, ...files.map(({ id }) => id)].join("\n");
 
 /** How long a new session waits for its servers, whose roles give mentions their meaning. */
 const GUILDS_MS = 2_000;
@@ -181,13 +184,13 @@ export class EventSequencer {
     if (!event) return;
     if (!isNew && !event.editedAt) {
       // Pins and unfurls are updates with no time of edit. So is the one that fills in a bot's deferred answer.
-      if ((this.#texts.get(id) ?? event.text) === event.text) return;
+      if ((this.#texts.get(id) ?? contentOf(event)) === contentOf(event)) return;
       event = { ...event, editedAt: Date.now() };
     }
     // The update for a pin or a link preview keeps the time of the last real edit.
     if (!isNew && Date.now() - (event.editedAt ?? 0) < JUST_EDITED_MS) event = { ...event, textChanged: true };
     if ((this.#fetched.get(id) ?? -1) >= (event.editedAt ?? 0)) return;
-    this.#texts.set(id, event.text);
+    this.#texts.set(id, contentOf(event));
     const source = event.place.direct ? directSource(event.sender.account) : String(event.place.address.channel);
     if (isNew && this.#sources.addIfNew(source, event)) this.#caughtUp.add(source);
     const key = isNew && this.#caughtUp.has(source) ? afterKey(source, channel_id) : undefined;
@@ -204,7 +207,7 @@ export class EventSequencer {
       const event = this.#inbound.read(message);
       if (!event) continue;
       void this.#commits.add({ ...event, missed: message.unread, textChanged: true });
-      this.#texts.set(message.id, event.text);
+      this.#texts.set(message.id, contentOf(event));
       this.#fetched.set(message.id, event.editedAt ?? 0);
     }
     this.#enqueue(async () => this.#fetched.clear());

@@ -10,6 +10,7 @@ import {
 import type { ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { type Directory, parentOf } from "./directory.ts";
+import { readFiles } from "./files.ts";
 import type { DiscordSetup } from "./platform.ts";
 import { formatRef, timeOfId } from "./ref.ts";
 
@@ -17,7 +18,7 @@ import { formatRef, timeOfId } from "./ref.ts";
 export type DiscordMessage = Pick<APIMessage, "id" | "channel_id"> &
   Partial<APIMessage> & { readonly guild_id?: string };
 
-type Content = Partial<Pick<APIMessage, "content" | "embeds" | "components" | "attachments">>;
+type Content = Partial<Pick<APIMessage, "content" | "embeds" | "components">>;
 
 interface Component {
   readonly type: ComponentType;
@@ -77,8 +78,7 @@ function wordsOf(message: Content, mayEmbed: boolean): string {
     ({ type, url, provider }) => (type ?? "rich") === "rich" && !provider && !(url && content.includes(url)),
   );
   const pieces = [content, ...embeds.flatMap(embedLines), ...componentLines(message.components as Component[])];
-  const words = pieces.flatMap((piece) => (piece ? [unfoldQuote(piece)] : [])).join("\n");
-  return words || (message.attachments ?? []).map(({ url }) => url).join("\n");
+  return pieces.flatMap((piece) => (piece ? [unfoldQuote(piece)] : [])).join("\n");
 }
 
 /** Converts Discord's messages into `ChatMessage`s. */
@@ -126,6 +126,7 @@ export class Inbound {
       place,
       sender: forwarded ? { ...sender, unverified: true } : sender,
       text: this.#resolveNames(words.filter(Boolean).join("\n"), message.mentions ?? []),
+      files: readFiles(message),
       at: sentAt(message),
       editedAt: editedAt(message),
       streaming: flags & MessageFlags.Loading ? true : undefined,

@@ -6,6 +6,7 @@ import type { SlackSetup } from "./platform.ts";
 import { split } from "./render.ts";
 
 export { check, inviteSteps } from "./checks.ts";
+export { openFile } from "./files.ts";
 
 /** Slack allows a post a second in each channel, with short bursts. */
 const POSTS = [{ count: 5, perMs: 5000 }];

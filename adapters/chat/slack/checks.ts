@@ -16,6 +16,7 @@ const SCOPES: readonly (readonly [scope: string, status: "warn" | "fail", loss: 
   ["groups:read", "warn", "check private channels"],
   ["users:read", "warn", "match a bot's two ids"],
   ["reactions:write", "warn", "give receipts"],
+  ["files:read", "warn", "fetch the files on messages"],
   ["pins:write", "warn", "pin the board"],
 ];
 

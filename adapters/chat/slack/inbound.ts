@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import type { BlockAction, SlashCommand } from "@slack/bolt";
 import type { ButtonPress, ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { messageText } from "./blocks.ts";
 import type { Directory } from "./directory.ts";
+import { readFiles } from "./files.ts";
 import { isFinishedStream } from "./history.ts";
 import type { MessageEvent, SlackMessage } from "./message.ts";
 import { decodeTokens } from "./mrkdwn.ts";
@@ -33,6 +35,7 @@ function readMessage(
     place: directory.place(location, channelType),
     sender,
     text: /^:?\s+[!/]\w/.test(afterName) ? afterName.slice(1).trimStart() : text,
+    files: readFiles(message),
     at: instant(toMicros(message.ts)),
     editedAt: instant(toMicros(message.edited?.ts)) || undefined,
     streaming: message.streaming_state === "in_progress" || undefined,
@@ -65,7 +68,13 @@ export function readEvent(directory: Directory, event: MessageEvent): ChatMessag
   if (!current) return undefined;
   // A link preview or a new reply also "changes" a message, which may be far older than anything we stored.
   const before = previous && readMessage(directory, channel, previous);
-  if (before?.text === current.text && before.streaming === current.streaming && before.editedAt === current.editedAt)
+  const sameFiles = isDeepStrictEqual(before?.files, current.files);
+  if (
+    sameFiles &&
+    before?.text === current.text &&
+    before.streaming === current.streaming &&
+    before.editedAt === current.editedAt
+  )
     return undefined;
   // A stream's steps set no `edited`, and its time may be in whole seconds.
   return {

@@ -40,6 +40,18 @@ export interface Attachment {
   readonly original_url?: string;
 }
 
+export interface SlackFile {
+  readonly id?: string;
+  readonly name?: string;
+  readonly title?: string;
+  readonly mimetype?: string;
+  readonly size?: number;
+  readonly mode?: string;
+  readonly is_external?: boolean;
+  readonly url_private?: string;
+  readonly url_private_download?: string;
+}
+
 /** A message, as both events and history give it. */
 export interface SlackMessage {
   readonly ts: string;
@@ -52,6 +64,7 @@ export interface SlackMessage {
   readonly text?: string;
   readonly blocks?: readonly BlockNode[];
   readonly attachments?: readonly Attachment[];
+  readonly files?: readonly SlackFile[];
   readonly thread_ts?: string | undefined;
   readonly reply_count?: number;
   readonly latest_reply?: string;

@@ -19,8 +19,8 @@ const MANIFEST = {
   oauth_config: {
     scopes: {
       bot: [
-        ...["channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read"],
-        ...["im:history", "im:write", "pins:write", "reactions:write", "users:read"],
+        ...["channels:history", "channels:read", "chat:write", "commands", "files:read", "groups:history"],
+        ...["groups:read", "im:history", "im:write", "pins:write", "reactions:write", "users:read"],
       ],
     },
   },

@@ -12,6 +12,7 @@ import { type MessageRef, parseRef } from "./ref.ts";
 import { split } from "./render.ts";
 
 export { check, inviteSteps } from "./checks.ts";
+export { openFile } from "./files.ts";
 
 /** Bots may react only from a fixed set, which has no tick, cross or siren. */
 const EMOJI: Record<Reaction, ReactionTypeEmoji["emoji"]> = {

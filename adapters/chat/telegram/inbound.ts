@@ -2,6 +2,7 @@ import type { Message, Update, User } from "grammy/types";
 import type { ChatEvent, ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { provesBotToBot } from "./bot-to-bot.ts";
 import type { Directory } from "./directory.ts";
+import { readFiles } from "./files.ts";
 import { markdownOf } from "./markdown.ts";
 import { formatRef } from "./ref.ts";
 
@@ -50,7 +51,8 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
   if (provesBotToBot(message, me)) directory.recordBotToBot(me.id);
   const id = `${message.chat.id} ${message.message_id}`;
   if (!text && !edited) directory.textless.set(id, true);
-  if (!text) return undefined;
+  const files = readFiles(message);
+  if (!text && !files) return undefined;
   if (message.from) directory.rememberUsername(message.from);
   // Outside a forum, a chain of replies has a thread id too.
   const topic = message.is_topic_message ? message.message_thread_id : undefined;
@@ -67,6 +69,7 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
     place: placeOf(message, topic, directory),
     sender: senderOf(message),
     text,
+    files,
     at: message.date * 1000,
     editedAt: edited ? (message.edit_date ?? message.date) * 1000 : undefined,
     missed: directory.textless.get(id),

@@ -7,6 +7,7 @@ import { type GatewayChat, parseRef } from "./ref.ts";
 import { render, split } from "./render.ts";
 
 export { check } from "./checks.ts";
+export { openFile } from "./files.ts";
 
 function chatOf(to: Destination, { rooms }: WebhookSetup): GatewayChat | undefined {
   if (to.type === "direct") return { user: to.account };

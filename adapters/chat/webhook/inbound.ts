@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ChatEvent, ChatMessage, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { escapeRegExp } from "../../../protocols/core/escapes.ts";
+import { MAX_FILES } from "../../../protocols/core/files.ts";
 import { DAY } from "../../../protocols/time/duration.ts";
 import type { WebhookSetup } from "./platform.ts";
 import { formatRef, gatewayId } from "./ref.ts";
@@ -23,6 +24,13 @@ const sender = z
   })
   .transform(({ id, bot = false, ...rest }): ChatSender => ({ account: id, bot, ...rest }));
 
+const file = z.object({
+  id: gatewayId,
+  name: maybe(z.string()),
+  type: maybe(z.string()),
+  size: maybe(z.int().min(0)),
+});
+
 const message = z
   .object({
     id: gatewayId,
@@ -30,7 +38,8 @@ const message = z
     direct: maybe(z.boolean()),
     thread: maybe(gatewayId),
     sender,
-    text: z.string(),
+    text: maybe(z.string()),
+    attachments: maybe(z.array(file).max(MAX_FILES)),
     mentions: maybe(z.array(z.object({ id: gatewayId, text: z.string().min(1).max(256) })).max(100)),
     at: maybe(instant),
     editedAt: maybe(instant),
@@ -38,7 +47,11 @@ const message = z
     replyTo: maybe(gatewayId),
     link: maybe(z.url({ protocol: /^https?$/ }).max(2048)),
   })
-  .refine(({ channel, direct }) => channel !== undefined || direct, "needs a channel, or direct: true");
+  .refine(({ channel, direct }) => channel !== undefined || direct, "needs a channel, or direct: true")
+  .refine(({ text, attachments }) => text !== undefined || attachments?.length, {
+    path: ["text"],
+    error: "is needed, unless the message has attachments",
+  });
 
 /** What a gateway may post. Nothing that Watchbill sends fits it, so a signed call cannot be played back to us. */
 export const gatewayEventSchema = z.discriminatedUnion("type", [
@@ -70,6 +83,7 @@ function messageOf(received: GatewayMessage, { rooms, members }: WebhookSetup): 
     place: { room, direct: channel === undefined, thread, address: channel === undefined ? {} : { channel } },
     sender,
     text: withHandles(received, members),
+    files: received.attachments,
     at,
     editedAt,
     // A gateway that held a message during an outage may deliver only its last version.
@@ -82,7 +96,7 @@ function messageOf(received: GatewayMessage, { rooms, members }: WebhookSetup): 
 }
 
 /** Writes each mention of a member as `@handle`. One that names an account shared by several stays as it is. */
-function withHandles({ text, mentions = [] }: GatewayMessage, members: WebhookSetup["members"]): string {
+function withHandles({ text = "", mentions = [] }: GatewayMessage, members: WebhookSetup["members"]): string {
   if (mentions.length === 0) return text;
   const written = new Map(
     mentions.map((mention) => {

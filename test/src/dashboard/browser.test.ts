@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { text as readAll } from "node:stream/consumers";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { issueSignInLink } from "../../../src/auth/sign-in-tokens.ts";
 import { serveDemo } from "../../../src/demo/server.ts";
+import { startGateway } from "../../fakes/gateway.ts";
 import { SignInServer, settings } from "../server/sign-in-server.ts";
 
 const executablePath = (process.env.PATH ?? "")
@@ -133,6 +135,23 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
     await page.keyboard.press("Enter");
     await button("Mark done").press("Enter");
     await shows(journal, "closed as done by lead");
+  });
+
+  test("a message's file is a link that downloads it, and its name is text", async (context) => {
+    const gateway = await startGateway();
+    const server = await new SignInServer().start({
+      platforms: { webhook: gateway.settings },
+      rooms: { work: { webhook: { channel: "work" } } },
+    });
+    context.onTestFinished(() => Promise.all([server.stop(), gateway.close()]));
+    gateway.files.set("f", SCRIPT);
+    const attachments = [{ id: "f", name: SCRIPT, type: "text/html" }];
+    gateway.deliver("message", { id: "1", channel: "work", sender: { id: "eve" }, attachments });
+    const { page, tab } = await open(context, (await server.as("lead").login()).url);
+    await tab("Rooms").click();
+    const [download] = await Promise.all([page.waitForEvent("download"), tab(SCRIPT).click()]);
+    expect(await readAll(await download.createReadStream())).toBe(SCRIPT);
+    expect(await page.evaluate(() => window.ran)).toBeUndefined();
   });
 
   test("an owner posts to a room, reads the mirror and a thread's receipts, and pauses an agent", async (context) => {

@@ -153,7 +153,7 @@ test("/openapi.json describes every operation", async () => {
   const { url } = await startTestServer();
   const { paths } = (await call(url, "GET /openapi.json", {})).body;
   const described = Object.values(paths).flatMap((methods) => Object.values(methods).map((each) => each.operationId));
-  expect(described.toSorted()).toEqual(Object.keys(ROUTES).toSorted());
+  expect(described.toSorted()).toEqual([...Object.keys(ROUTES), "file"].toSorted());
   expect(paths["/v1/messages"].post).toMatchObject({
     parameters: [{ name: "idempotency-key", in: "header", required: false }],
     requestBody: { content: { "application/json": { schema: { required: ["text"] } } } },

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import type { Infer } from "../ledger/schema-fields.ts";
+
+/** A file on a chat message. Its content stays on the platform. Its number is its place in the message's list, from 1. */
+export const attachmentSchema = z.object({
+  /** What the platform's adapter needs to fetch it. It is never shown. */
+  id: z.string(),
+  /** The `ref` of the post that carries it. */
+  post: z.string(),
+  /** On one line, with secrets masked. */
+  name: z.string(),
+  type: z.string(),
+  size: z.number().optional(),
+  /** An edit took it off the message. It keeps its place, so that the other files keep their numbers. */
+  removed: z.boolean().optional(),
+});
+export type Attachment = Infer<typeof attachmentSchema>;
+
+interface WithAttachments {
+  readonly attachments?: readonly Attachment[] | undefined;
+}
+
+/** The files that are on a message now, each with its number. */
+export function filesOf({ attachments = [] }: WithAttachments): (Attachment & { readonly number: number })[] {
+  return attachments.flatMap((file, i) => (file.removed ? [] : { ...file, number: i + 1 }));
+}
+
+export const hasFiles = ({ attachments }: WithAttachments): boolean =>
+  attachments?.some(({ removed }) => !removed) ?? false;
