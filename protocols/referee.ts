@@ -1,3 +1,4 @@
+import { expireApproval } from "./approvals/verdict.ts";
 import { isCatchingUp, mayHavePendingInput } from "./context/availability.ts";
 import type { RuleContext } from "./context/rule-context.ts";
 import { expireTopic } from "./conversations/disputes.ts";
@@ -15,7 +16,7 @@ import { sendDueWake } from "./notifications/wakes.ts";
 import { onPingDeadline, pingWait, shouldDeferPing } from "./presence/pings.ts";
 import { onPlatformDeadline, trackPlatforms } from "./presence/platform-status.ts";
 import { PLATFORM_STATUS, UPTIME } from "./records/connectivity.ts";
-import { INCIDENTS } from "./records/incident.ts";
+import { INCIDENTS, isApproval } from "./records/incident.ts";
 import { MESSAGES } from "./records/message.ts";
 import { TICKETS } from "./records/note.ts";
 import { PAGING } from "./records/paging.ts";
@@ -65,8 +66,11 @@ const DEADLINE_HANDLERS = new Map([
     shouldDefer: (ctx, task, at) => mayHavePendingInput(ctx, [task.from, ...eligibleAgents(ctx, task)], at),
   }),
   handlerFor(INCIDENTS, {
-    fire: (ctx, incident) =>
-      (incident.parkAt !== undefined && incident.parkAt <= ctx.now ? parkEscalation : escalateNextStep)(ctx, incident),
+    fire: (ctx, incident) => {
+      if (isApproval(incident)) expireApproval(ctx, incident);
+      else if (incident.parkAt !== undefined && incident.parkAt <= ctx.now) parkEscalation(ctx, incident);
+      else escalateNextStep(ctx, incident);
+    },
     shouldDefer: (ctx, incident, at) => mayHavePendingInput(ctx, [...ctx.team.owners.keys(), ...incident.parties], at),
   }),
   handlerFor(PAGING, {

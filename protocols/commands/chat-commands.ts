@@ -1,11 +1,15 @@
+import { parseYesOrNo } from "../approvals/reply-words.ts";
+import { refuseAnswer } from "../approvals/verdict.ts";
 import { joinList } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal } from "../core/refusal.ts";
+import { type ApprovalIncident, isApproval } from "../records/incident.ts";
+import { isQuestion } from "../rulings/owner-questions.ts";
 import { splitId } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { executeCommand } from "./execute.ts";
+import { adviseOnMistyped, executeCommand } from "./execute.ts";
 
 const SAYS_ACK = /^\s*ack(?:nowledged?)?\W*$/i;
 
@@ -14,35 +18,76 @@ export function executeChatCommand(incoming: MessageContext, command: Command): 
   const { ctx, by, cause, message } = incoming;
   const directOn = message.chat?.direct ? message.chat.platform : undefined;
   const context = { ctx, by: by.handle, implied: incoming.repliedAbout, cause, directOn, writtenAt: incoming.at };
-  const result = executeCommand(context, command);
+  const { chat, room } = message;
+  const source = chat && { chat: { platform: chat.platform, ref: chat.ref, thread: chat.thread }, room };
+  const result = executeCommand({ ...context, source }, command);
   if (isRefusal(result)) {
     incoming.notify(result.message);
     return false;
   }
   if (result.changed) incoming.understood(undefined, "done");
   for (const id of result.changed ?? []) incoming.about.add(id);
-  if (!result.changed || result.mustBeRead || !message.chat) incoming.notify(result.text);
+  if (!result.changed || result.mustBeRead || !message.chat)
+    incoming.notify(result.text, ...(command.type === "ask" ? (result.changed ?? []) : []));
   return result.changed !== undefined;
 }
 
-/** An owner's reply to a page is its ruling. A bare "ok" only acknowledges. Returns whether it took effect. */
+/** Tells an owner who has mistyped a command the nearest one. Returns whether the message was such a mistake. */
+export function answerMistypedCommand(incoming: MessageContext): boolean {
+  const { by, message } = incoming;
+  const isForUs = message.chat?.direct === true || message.chat?.answers?.page === true;
+  const advice = by.role === "owner" ? adviseOnMistyped(message.text, isForUs) : undefined;
+  if (advice) incoming.notify(advice);
+  return advice !== undefined;
+}
+
+/** Whether an owner replies to a page, or in a direct message to the referee's later words about a request or a question. */
+export function isPageReply({ ctx, by, message: { chat } }: MessageContext): boolean {
+  if (by.role !== "owner" || !chat?.answers) return false;
+  if (chat.answers.page || !chat.direct) return chat.answers.page;
+  const incidents = ctx.records.incidents.getAll(idsOfKind(chat.answers.about, "incident"));
+  return incidents.some((each) => each?.approval ?? each?.questions);
+}
+
+function applyApprovalReply(incoming: MessageContext, incident: ApprovalIncident, words: string): boolean {
+  const { id } = incident;
+  const answer = parseYesOrNo(words);
+  if (answer) return executeChatCommand(incoming, { ...answer, id });
+  const refusal = refuseAnswer(incoming.ctx, incident, incoming.by.handle);
+  const why = `That is not an approval, so ${id} is still waiting. Reply with just yes, or with no and your reason.`;
+  incoming.notify(refusal?.message ?? why, id);
+  return false;
+}
+
+/**
+ * An owner's reply to a page is its ruling. A bare "ok" only acknowledges, a question goes to the agents, and a request
+ * for approval takes only a yes or a no. Returns whether the reply took effect.
+ */
 export function applyPageReply(incoming: MessageContext): boolean {
   const { ctx, message, parsed } = incoming;
+  const { incidents } = ctx.records;
   const text = message.text.trim();
-  if (parsed.noise || SAYS_ACK.test(text)) return executeChatCommand(incoming, { type: "ack" });
   const paged = idsOfKind(incoming.repliedAbout, "incident");
-  const open = paged.filter((id) => ctx.records.incidents.getOpen(id));
+  const [only] = paged.length === 1 ? incidents.getAll(paged) : [];
+  if ((parsed.noise || SAYS_ACK.test(text)) && !isApproval(only)) return executeChatCommand(incoming, { type: "ack" });
+  const open = paged.filter((id) => incidents.getOpen(id));
   const named = idsIn(text, "I").filter((id) => paged.includes(id));
   const meant = named.length > 0 ? named : open.length > 0 ? open : paged.slice(0, 1);
   const [id] = meant;
   if (meant.length > 1) {
+    const verb = isQuestion(text) ? "ask about" : "rule on";
     incoming.notify(
-      `That page is about ${joinList(meant.slice(0, 5))}. Reply again, and name the one that you rule on.`,
+      `That page is about ${joinList(meant.slice(0, 5))}. Reply again, and name the one that you ${verb}.`,
     );
     return false;
   }
   // A leading id is left out only if it says which incident is meant. "I7 caused it" and "I1's disk" stay whole.
   const start = splitId(text, "I");
   const isLabel = start.id === id && /^I\d+(?:[\s:,]|\.?$)/i.test(text);
-  return executeChatCommand(incoming, { type: "resolve", id, ruling: isLabel ? start.words : text });
+  const words = isLabel ? start.words : text;
+  if (isQuestion(words)) return executeChatCommand(incoming, { type: "ask", id, question: words });
+  const incident = id === undefined ? undefined : incidents.get(id);
+  // On a page about several incidents, a yes must name its request.
+  if (isApproval(incident) && (only || isLabel)) return applyApprovalReply(incoming, incident, words);
+  return executeChatCommand(incoming, { type: "resolve", id, ruling: words });
 }

@@ -3,6 +3,7 @@ import { type IdKind, idsOfKind } from "../core/ids.ts";
 import type { Refusal } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import type { Text } from "../core/text.ts";
+import type { OwnerQuestion } from "../records/incident.ts";
 import type { Priority } from "../records/task-status.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -19,6 +20,9 @@ export type Command = Readonly<
   | ({ type: "ack"; incidents?: readonly string[] | "all" | Refusal | undefined } & FromPage)
   | ({ type: "resolve"; ruling: string } & Target & FromPage)
   | ({ type: "snooze"; duration?: number | Refusal | undefined } & Target & FromPage)
+  | ({ type: "approve" | "deny"; reason: string } & Target)
+  | ({ type: "ask"; question: string } & Target)
+  | ({ type: "reopen"; task?: string | undefined } & Target)
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
   | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
@@ -37,6 +41,8 @@ export interface CommandContext {
   readonly cause: Cause;
   /** When it was written, if it came as a message. */
   readonly writtenAt?: Instant | undefined;
+  /** The chat message that it came in. */
+  readonly source?: OwnerQuestion["source"];
   /** It came by a page's button or link, and so covers only what that page showed. */
   readonly pressed?: boolean | undefined;
   /** The platform, if it came in a direct message. */

@@ -6,6 +6,7 @@ import type { Handle } from "../core/team.ts";
 import { bold, code, joinText } from "../core/text.ts";
 import { drawBoard } from "../reports/board.ts";
 import { explain } from "../reports/explain.ts";
+import { parseVerdict, verdictCommand } from "./approvals.ts";
 import {
   parseAck,
   parseAssign,
@@ -15,11 +16,14 @@ import {
   parseResolve,
   parseSnooze,
 } from "./arguments.ts";
+import { askCommand, parseAsk } from "./ask.ts";
 import { closeCommand } from "./close-tasks.ts";
 import { type Command, type CommandContext, type CommandOf, type CommandResult, commandContext } from "./command.ts";
 import { ackCommand, resolveCommand, snoozeCommand } from "./incidents.ts";
 import { loginCommand } from "./login.ts";
+import { adviseOnCommand } from "./mistyped.ts";
 import { pauseCommand, resumeCommand } from "./pause.ts";
+import { parseReopen, reopenCommand } from "./reopen.ts";
 import { assignCommand, priorityCommand } from "./tasks.ts";
 
 const MOST_REASONS = 20;
@@ -28,8 +32,8 @@ interface CommandSpec<Type extends Command["type"]> {
   /** `usage` and `does` make its line in /help. */
   readonly usage: string;
   readonly does: string;
-  /** Reads the text that follows the command's name. */
-  parse(text: string, type: Type): CommandOf<Type>;
+  /** Reads the text that follows the command's name. Undefined where it is another bot's command of the same name. */
+  parse(text: string, type: Type): CommandOf<Type> | undefined;
   run(context: CommandContext, command: CommandOf<Type>): CommandResult;
 }
 
@@ -68,6 +72,10 @@ const COMMANDS: { readonly [Type in Command["type"]]: CommandSpec<Type> } = {
   ack: { usage: "/ack I1", does: "stops the paging", parse: parseAck, run: ackCommand },
   resolve: { usage: "/resolve I1 ruling", does: "ends an incident, and tells the parties", parse: parseResolve, run: resolveCommand },
   snooze: { usage: "/snooze I1 1h", does: "pages again later", parse: parseSnooze, run: snoozeCommand },
+  reopen: { usage: "/reopen I1", does: "takes back a resolution", parse: parseReopen, run: reopenCommand },
+  approve: { usage: "/approve I1", does: "says yes to a request for approval", parse: parseVerdict, run: verdictCommand },
+  deny: { usage: "/deny I1 reason", does: "says no to one", parse: parseVerdict, run: verdictCommand },
+  ask: { usage: "/ask I1 question", does: "asks an incident's agents, and settles nothing", parse: parseAsk, run: askCommand },
   assign: { usage: "/assign T1 agent", does: "gives a task to an agent", parse: parseAssign, run: assignCommand },
   priority: { usage: "/priority T1 P2", does: "changes a task's priority", parse: parsePriority, run: priorityCommand },
   done: { usage: "/done T1", does: "closes a task", parse: parseClose, run: closeCommand },
@@ -99,6 +107,10 @@ export function parseCommand(text: string): Command | undefined {
 
 export const isCommand = (text: string): boolean => parseCommand(text) !== undefined;
 
+/** Advice for text that is nearly a command. `isForUs` says that it cannot be meant for another bot. */
+export const adviseOnMistyped = (text: string, isForUs: boolean): string | undefined =>
+  adviseOnCommand(text, Object.keys(COMMANDS), isForUs);
+
 export function executeCommand(context: CommandContext, command: Command): CommandResult {
   if (!context.ctx.team.owners.has(context.by))
     return refuse("forbidden", "Only an owner gives commands. Agents use the bracketed tags.");
@@ -109,6 +121,7 @@ export function executeCommand(context: CommandContext, command: Command): Comma
 export function executeCommandText(ctx: RuleContext, by: Handle, text: string, pressed = false): CommandResult {
   const masked = maskSecrets(text, ctx.team.secrets);
   const command = parseCommand(masked);
-  if (!command) return refuse("invalid", `${quote(masked, 40)} is not a command. See /help.`);
+  if (!command)
+    return refuse("invalid", adviseOnMistyped(masked, true) ?? `${quote(masked, 40)} is not a command. See /help.`);
   return executeCommand({ ...commandContext(ctx, by), pressed }, command);
 }

@@ -6,7 +6,7 @@ import { detailsOf } from "../incidents/page-text.ts";
 import { queuePage } from "../incidents/paging.ts";
 import { findPage, isShownTo, revisionOf } from "../incidents/shown-pages.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
-import { giveRuling } from "../rulings/rulings.ts";
+import { giveRuling, needsVerdict } from "../rulings/rulings.ts";
 import { SECOND } from "../time/duration.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
 import { type CommandContext, type CommandOf, type CommandResult, type FromPage, impliedId } from "./command.ts";
@@ -26,12 +26,20 @@ function withPage(context: CommandContext, { page }: FromPage): CommandContext {
   return { ...context, implied: [...named, page], pressed: true };
 }
 
-function findUnresolved(context: CommandContext, given: string | undefined, example: string): Incident | Refusal {
+export function findNamedIncident(
+  context: CommandContext,
+  given: string | undefined,
+  example: string,
+): Incident | Refusal {
   const id = given ?? impliedId(context, "incident");
   if (id === undefined) return refuse("invalid", `Say which incident, as in ${example}.`);
-  const incident = context.ctx.records.incidents.get(id);
-  if (!incident) return refuse("not-found", `There is no incident ${id}.`);
-  return incident.resolved ? refuse("conflict", `${id} is already resolved: ${incident.resolved.how}.`) : incident;
+  return context.ctx.records.incidents.get(id) ?? refuse("not-found", `There is no incident ${id}.`);
+}
+
+function findUnresolved(context: CommandContext, given: string | undefined, example: string): Incident | Refusal {
+  const incident = findNamedIncident(context, given, example);
+  if (isRefusal(incident) || !incident.resolved) return incident;
+  return refuse("conflict", `${incident.id} is already resolved: ${incident.resolved.how}.`);
 }
 
 /** Whether the page that the command answers, or else some page to its owner, showed the incident as it now stands. */
@@ -109,6 +117,8 @@ export function ackCommand(given: CommandContext, command: CommandOf<"ack">): Co
   if (covered.size === 0) return { text: more };
   for (const incident of covered) acknowledgeIncident(context.ctx, incident, context.by, context.cause);
   const changed = [...covered].map(({ id }) => id);
+  const request = [...covered].find(({ approval }) => approval);
+  if (request) more.push(`\n${needsVerdict(request.id)}`);
   const text = [`Acknowledged ${summarizeIds(changed)}.${unseen.length > 0 ? " " : ""}`, ...more];
   return { text, changed, mustBeRead: more.length > 0 };
 }
@@ -117,6 +127,7 @@ export function resolveCommand(given: CommandContext, command: CommandOf<"resolv
   const context = withPage(given, command);
   const incident = findUnresolved(context, command.id, "/resolve I1 your ruling");
   if (isRefusal(incident)) return incident;
+  if (incident.approval) return refuse("conflict", needsVerdict(incident.id));
   if (context.pressed && !wasShown(context, incident)) return { text: [leaveUnseen(context, [incident])] };
   const news = unseenNews(context, [incident]);
   const ruling = giveRuling(context.ctx, incident, context.by, command.ruling, context.cause);
@@ -137,6 +148,7 @@ export function snoozeCommand(given: CommandContext, command: CommandOf<"snooze"
   const { ctx } = context;
   const incident = findUnresolved(context, command.id, "/snooze I1 1h");
   if (isRefusal(incident)) return incident;
+  if (incident.approval) return refuse("conflict", needsVerdict(incident.id));
   const span = command.duration ?? ctx.team.rules.snoozeByDefault;
   if (isRefusal(span)) return span;
   if (context.pressed && !wasShown(context, incident)) return { text: [leaveUnseen(context, [incident])] };

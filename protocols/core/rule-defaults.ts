@@ -34,6 +34,8 @@ export const DEFAULT_DURATIONS = {
   sosPagesAgainAfter: 30 * MINUTE,
   parkAfter: 30 * MINUTE,
   snoozeByDefault: HOUR,
+  /** Counted from when the page about the request leaves. */
+  approvalExpires: HOUR,
   /** A platform may be unreachable this long before the owners are told. */
   outageGrace: MINUTE,
   /** The longest wait between edits of the board while routine changes keep coming. */

@@ -46,7 +46,8 @@ export function pageOtherOwners(ctx: RuleContext, owner: Handle, incidents: read
   for (const incident of incidents.flatMap((id) => ctx.records.incidents.getOpen(id) ?? [])) {
     // A page that only lies in an inbox has alerted nobody.
     const isShown = [...ctx.team.owners.values()].some((each) => canBePaged(each) && isShownTo(each.handle, incident));
-    if (isShown || isSilenced(incident)) continue;
+    // No other owner may answer a request for approval.
+    if (isShown || isSilenced(incident) || incident.approval) continue;
     const others = everyOwner(ctx).filter((other) => !incident.paged.includes(other));
     queuePage(ctx, incident, others, `since ${owner} cannot be reached`);
     for (const other of others) paged.add(other);

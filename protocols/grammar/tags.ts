@@ -88,6 +88,12 @@ const DECLARED = {
     brief: "- For the owners: `[ESCALATE: <issue>]`, then the lines `- Parties:`, `- Attempted:`, `- Request:`.",
     mcp: "[ESCALATE: issue] asks owners.",
   },
+  approval: {
+    synonyms: "approval needed,approval request,request approval,need approval,needs approval",
+    brief:
+      "- Before a step that needs your owner's yes: `[APPROVAL: <exactly what you will do>]`. Go ahead only when Watchbill says approved. An edit voids it.",
+    mcp: "[APPROVAL: action] asks yours: act only once approved.",
+  },
   sos: {
     synonyms: "s.o.s.,s.o.s,emergency,mayday",
     bare: "sos",

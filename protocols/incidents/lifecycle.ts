@@ -22,6 +22,7 @@ export interface Fault {
 
 export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties"> &
   Pick<Fault, "responsible"> &
+  Pick<Incident, "approval"> &
   Partial<Pick<Incident, "details" | "urgent" | "tasks" | "room" | "link" | "raised" | "said" | "thread" | "parkAt">>;
 
 /** The unresolved incident with this cause. */

@@ -1,8 +1,9 @@
-import { heldLine, joinList, pluralize, sourceLink, taskLabel } from "../context/formatting.ts";
+import { heldLine, joinList, pluralize, sourceLink, taskLabel, timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { type Button, bold, code, joinText, type Text, toPlainText } from "../core/text.ts";
 import type { Incident } from "../records/incident.ts";
 import { taskGroup } from "../records/task.ts";
+import { formatDuration } from "../time/duration.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
 
 /** What a page's lines may take. With its first and last lines it then fits a push notification whole. */
@@ -11,6 +12,8 @@ const PAGE_BYTES = 2600;
 const FEW = 12;
 /** Up to this many incidents each get their details and a button. */
 const MOST_BUTTONS = 3;
+/** Up to this many requests for approval each get a page of their own. */
+const MOST_APPROVAL_PAGES = 5;
 const MOST_TASKS = 10;
 const MOST_HELD = 3;
 const NUMBERS = /(?<![\p{L}\d])\d+/gu;
@@ -79,10 +82,21 @@ function sortByNeed(items: readonly PageItem[]): PageItem[] {
   return ranked.sort((a, b) => a.group - b.group || a.turn - b.turn).map(({ item }) => item);
 }
 
-function singlePage(ctx: RuleContext, { incident, remark }: PageItem): PageContent {
-  const agents = incident.parties.filter((party) => ctx.team.agents.has(party));
+function howToAnswer(ctx: RuleContext, incident: Incident): string {
+  const { approval, parties, kind } = incident;
+  if (approval) {
+    const when = approval.paged
+      ? `at ${timeOf(ctx, approval.expiresAt)}`
+      : `in ${formatDuration(ctx.team.rules.approvalExpires)}`;
+    return `Reply yes or no, or ask a question. It expires ${when}, which is a no`;
+  }
+  const agents = parties.filter((party) => ctx.team.agents.has(party));
   const goes = agents.length > 0 ? `, and goes to ${joinList(agents)}` : "";
-  const howTo = `${incident.kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
+  return `${kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
+}
+
+function singlePage(ctx: RuleContext, { incident, remark }: PageItem): PageContent {
+  const howTo = howToAnswer(ctx, incident);
   const details = [...detailsOf(ctx, incident), rulingWarning(ctx, incident) ?? []].flat().map((line) => [line]);
   const lines = [headlineOf(incident, remark), ...details, [howTo, ...sourceLink(incident.link)]];
   return { incidents: [incident], text: joinText(lines, "\n") };
@@ -109,6 +123,8 @@ function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
   }
   const urgent = incidents.filter((incident) => incident.urgent).length;
   const waiting = items.length - incidents.length;
+  const toRule = incidents.find(({ approval }) => !approval);
+  const toApprove = incidents.find(({ approval }) => approval);
   const need = incidents.length === 1 ? "needs" : "need";
   const lines = [
     [bold(`${pluralize(incidents.length, "incident")} ${need} you${urgent > 0 ? `, ${urgent} urgent` : ""}`)],
@@ -116,13 +132,19 @@ function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
       alike.length > 0 ? [...text, `\n  The same words with other numbers: ${alike.join(", ")}`] : text,
     ),
     ...(waiting > 0 ? [[`${waiting} more will be in the next page.`]] : []),
-    ["Rule on one with ", code(`/resolve ${incidents[0]?.id} your ruling`)],
+    ...(toRule ? [["Rule on one with ", code(`/resolve ${toRule.id} your ruling`)]] : []),
+    ...(toApprove
+      ? [["Answer each request with ", code(`/approve ${toApprove.id}`), " or ", code(`/deny ${toApprove.id}`)]]
+      : []),
   ];
   return { incidents, text: joinText(lines, "\n") };
 }
 
-/** One page, with as many of the items as fit. */
-export function composePage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
+/** One page, with as many of the items as fit. A few requests for approval go one to a page, after everything else. */
+export function composePage(ctx: RuleContext, due: readonly PageItem[]): PageContent {
+  const others = due.filter(({ incident }) => !incident.approval);
+  const isMerged = due.length - others.length > MOST_APPROVAL_PAGES;
+  const items = isMerged ? due : others.length > 0 ? others : due.slice(0, 1);
   return items.length === 1 && items[0] ? singlePage(ctx, items[0]) : mergedPage(ctx, items);
 }
 
@@ -130,6 +152,12 @@ export function composePage(ctx: RuleContext, items: readonly PageItem[]): PageC
 export function buttonsOf(page: string, incidents: readonly Incident[]): Button[] {
   const target = ({ id, revision }: Incident): string => (revision ? `${id} ${page}` : id);
   const [only] = incidents;
+  if (only?.approval && incidents.length === 1) {
+    return [
+      { label: "Approve", command: `/approve ${only.id}` },
+      { label: "Deny", command: `/deny ${only.id}` },
+    ];
+  }
   if (only && incidents.length === 1) {
     return [
       { label: "Acknowledge", command: `/ack ${target(only)}` },

@@ -164,4 +164,7 @@ export function sendPages(ctx: RuleContext, handle: Handle): void {
     recentSos: [...(paging.recentSos ?? []), ...[...senders].map((sender) => ({ sender, at: now }))],
     releaseAt: soonest(releaseAt, sent.length < items.length && now + Math.min(MINUTE, team.rules.sosPageEvery)),
   });
+  // A request that was kept for a page of its own follows at once, if the limit on pages allows.
+  const left = items.filter(({ incident }) => !sent.includes(incident));
+  if (left.length > 0 && left.every(({ incident }) => incident.approval)) sendPages(ctx, handle);
 }

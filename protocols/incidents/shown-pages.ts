@@ -21,12 +21,22 @@ export function findPage({ records }: RuleContext, ids: readonly string[]): Page
   return id === undefined ? undefined : records.table(PAGES).get(id);
 }
 
+/** A request for approval expires some time after its first page, so that quiet hours and outages take none of that time. */
+function withExpiryStarted({ team, now }: RuleContext, incident: Incident): Incident {
+  const { approval } = incident;
+  if (!approval || approval.paged) return incident;
+  return { ...incident, approval: { ...approval, paged: true, expiresAt: now + team.rules.approvalExpires } };
+}
+
 /** The page whose id is among `about` has reached the owner, whole. */
 export function recordShown(ctx: RuleContext, owner: Handle, about: readonly string[]): void {
   const { incidents } = ctx.records;
   for (const [id, revision] of Object.entries(findPage(ctx, about)?.revisions ?? {})) {
     const incident = incidents.getOpen(id);
     if (incident && (incident.shown?.[owner]?.revision ?? -1) < revision)
-      incidents.put({ ...incident, shown: { ...incident.shown, [owner]: { revision, at: ctx.now } } });
+      incidents.put({
+        ...withExpiryStarted(ctx, incident),
+        shown: { ...incident.shown, [owner]: { revision, at: ctx.now } },
+      });
   }
 }

@@ -33,7 +33,9 @@ export const LIMIT_KINDS: Record<Limit["kind"], LimitKind> = {
     noun: "open incidents",
     cure: "New escalations are refused until some are resolved. An SOS still pages",
     ofTeam: ({ records }) => records.incidents.size,
-    ofMember: ({ records }, handle) => records.incidents.count(incidentGroup.raisedBy(handle)),
+    ofMember: ({ records }, handle) =>
+      records.incidents.count(incidentGroup.raisedBy(handle)) +
+      records.incidents.count(incidentGroup.approvalsOf(handle)),
   },
   threads: {
     noun: "open threads",

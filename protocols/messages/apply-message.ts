@@ -1,4 +1,5 @@
-import { applyPageReply, executeChatCommand } from "../commands/chat-commands.ts";
+import { voidEditedRequests } from "../approvals/request.ts";
+import { answerMistypedCommand, applyPageReply, executeChatCommand, isPageReply } from "../commands/chat-commands.ts";
 import { parseCommand } from "../commands/execute.ts";
 import { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
@@ -12,6 +13,7 @@ import { hasSos } from "../incidents/sos.ts";
 import { admitStatements } from "../limits/admission.ts";
 import { classifyAuthor } from "../presence/gateway-lines.ts";
 import type { Message } from "../records/message.ts";
+import { forwardAnswer } from "../rulings/owner-questions.ts";
 import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
 import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
 import { applyStatements } from "./apply-statements.ts";
@@ -52,9 +54,12 @@ export function applyMessage(
   const incoming = new MessageContext(ctx, by, message, parsed);
   const { noise, statements } = parsed;
 
+  voidEditedRequests(incoming);
   const sos = hasSos(parsed);
   const command = sos && by.role !== "owner" ? undefined : parseCommand(message.text);
-  if (command || (message.chat?.answers?.page && by.role === "owner")) {
+  if (!command && !sos && answerMistypedCommand(incoming))
+    return { incoming, stored: ctx.records.messages.put(message) };
+  if (command || isPageReply(incoming)) {
     // A command takes effect only once. If it was refused, an edit can correct it.
     const obeyed =
       message.obeyed || (command ? executeChatCommand(incoming, command) : applyPageReply(incoming)) || undefined;
@@ -79,6 +84,7 @@ export function applyMessage(
   // A streamed message often starts as a placeholder, so its first real words count as its arrival.
   const wasNoise = message.noise !== undefined;
   applyFollowUp(incoming, named, first || wasNoise);
+  if (first || wasNoise) forwardAnswer(incoming, named);
   const loop = detectLoops(incoming, named, first || (wasNoise && message.noise !== "ack" && noise !== message.noise));
 
   const quiet = noise !== null || (statements.length > 0 && statements.every(isQuiet));

@@ -1,3 +1,4 @@
+import { applyApproval } from "../approvals/request.ts";
 import { quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { applyAgree, applyDecision } from "../conversations/decisions.ts";
@@ -82,6 +83,7 @@ const RULES: Record<StatementType, StatementRule> = {
     apply: applyEscalate,
     ...whileOpen(({ ctx }, id) => ctx.records.incidents.getOpen(id), applyEscalate),
   },
+  approval: { apply: applyApproval },
   resolved: { apply: applyResolved },
   report: { apply: applyReport },
   proposal: { apply: applyProposal, amend: amendPoint },
@@ -107,9 +109,11 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     // Only a chat message can be edited.
     const digest = chat ? fingerprintOf(JSON.stringify(words)) : "";
     let made: unknown = old?.made;
-    if (old?.digest === digest) return old;
+    // An APPROVAL finds its earlier versions itself, since an edit may have voided one and then restored its words.
+    const before = type === "approval" ? undefined : old;
+    if (before?.digest === digest) return before;
     if (old?.made !== undefined) rule.amend?.(incoming, statement, old.made);
-    else if (!old || old.refused || REPEATABLE.has(type)) made = rule.apply(incoming, statement);
+    else if (!before || before.refused || REPEATABLE.has(type)) made = rule.apply(incoming, statement);
     if (made === REFUSED) return { type, subject: shortSubject(subject), digest, refused: true };
     return { type, subject: shortSubject(subject), made: typeof made === "string" ? made : undefined, digest };
   });

@@ -16,8 +16,15 @@ function writeRefereeNote(ctx: RuleContext, path: string, title: string, facts: 
 }
 
 /** Every member reads notes, so the words of a private ruling are left out. */
-export function writeRulingNote(ctx: RuleContext, { id, by, text, incident, tasks, parties, readers }: Ruling): void {
-  const facts = { Incident: incident, Tasks: tasks.join(", "), Parties: parties.join(", ") };
+export function writeRulingNote(ctx: RuleContext, ruling: Ruling): void {
+  const { id, by, at, text, incident, tasks, parties, readers, withdrawnBy } = ruling;
+  const facts = {
+    When: toIso(at),
+    "Withdrawn by": withdrawnBy,
+    Incident: incident,
+    Tasks: tasks.join(", "),
+    Parties: parties.join(", "),
+  };
   const body = readers ? `This ruling is private. Its parties can look it up as ${id}.` : text.replace(/^/gm, "> ");
   writeRefereeNote(ctx, `rulings/${id}`, `Ruling ${id}, from the owner ${by}`, facts, [body]);
 }

@@ -5,6 +5,7 @@ export const INCIDENT_LABELS = {
   overdue: "Overdue",
   blocked: "Blocked",
   escalation: "Escalation",
+  approval: "Approval",
   loop: "Loop",
   check: "Failing check",
   standups: "No standups",

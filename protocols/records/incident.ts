@@ -3,9 +3,22 @@ import type { Handle } from "../core/team.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
+import { type Approval, approvalSchema } from "./approval.ts";
 import { INCIDENT_KINDS, type IncidentKind } from "./incident-kinds.ts";
+import { chatSourceSchema } from "./message.ts";
 
 export const INCIDENT_STATUSES = ["open", "acknowledged", "resolved"] as const;
+
+/** An owner's latest question to one of an incident's agents. */
+const ownerQuestionSchema = z.object({
+  by: handleField,
+  agent: handleField,
+  /** The chat message that asked it. The answer goes beside that message. */
+  source: z.object({ chat: chatSourceSchema, room: z.string().nullable() }).optional(),
+  /** How many of the agent's messages have gone to the owner as answers. */
+  answers: z.int(),
+});
+export type OwnerQuestion = Infer<typeof ownerQuestionSchema>;
 
 const incidentSchema = z.object({
   id: z.string(),
@@ -31,6 +44,8 @@ const incidentSchema = z.object({
   /** A key for each field and sentence of the SOS or ESCALATE and of its repeats, to tell new words from old. */
   said: z.array(z.string()).optional(),
   thread: z.string().optional(),
+  approval: approvalSchema.optional(),
+  questions: z.array(ownerQuestionSchema).optional(),
   /** Set where it holds words of a private message: that message's audience. */
   readers: z.array(handleField).optional(),
 
@@ -63,6 +78,10 @@ const incidentSchema = z.object({
 });
 export type Incident = Infer<typeof incidentSchema>;
 
+export type ApprovalIncident = Incident & { readonly approval: Approval };
+export const isApproval = (incident: Incident | undefined): incident is ApprovalIncident =>
+  incident?.approval !== undefined;
+
 /** Names of the groups in which unresolved incidents are listed. */
 export const incidentGroup = {
   all: "all",
@@ -71,6 +90,8 @@ export const incidentGroup = {
   kind: (kind: IncidentKind): string => `kind ${kind}`,
   cause: (cause: string): string => `cause ${cause}`,
   raisedBy: (handle: Handle): string => `raised ${handle}`,
+  approvalsOf: (agent: Handle): string => `approvals ${agent}`,
+  questionFor: (agent: Handle): string => `question ${agent}`,
   contesting: (task: string): string => `contesting ${task}`,
 };
 
@@ -79,13 +100,16 @@ export const INCIDENTS: TableSpec<Incident> = {
   schema: incidentSchema,
   numbered: true,
   isOpen: (incident) => incident.status !== "resolved",
-  dueAt: (incident) => soonest(incident.snoozedUntil ?? incident.climb?.at, incident.parkAt),
+  dueAt: (incident) =>
+    incident.approval?.expiresAt ?? soonest(incident.snoozedUntil ?? incident.climb?.at, incident.parkAt),
   groups: (incident) => [
     incidentGroup.all,
     incident.urgent ? incidentGroup.urgent : incidentGroup.normal,
     incidentGroup.kind(incident.kind),
     incidentGroup.cause(incident.cause),
     ...(incident.raised ? [incidentGroup.raisedBy(incident.raised.by)] : []),
+    ...(incident.approval ? [incidentGroup.approvalsOf(incident.approval.agent)] : []),
+    ...new Set(incident.questions?.map(({ agent }) => incidentGroup.questionFor(agent))),
     ...(incident.kind === "escalation" ? incident.tasks.map(incidentGroup.contesting) : []),
   ],
   closedAt: (incident) => incident.resolved?.at ?? incident.openedAt,
@@ -102,6 +126,8 @@ const rulingSchema = z.object({
   parties: z.array(handleField),
   /** Set if it is about a private incident or message: the agents that may read it. */
   readers: z.array(handleField).optional(),
+  /** The owner who took it back, by reopening its incident. */
+  withdrawnBy: handleField.optional(),
 });
 export type Ruling = Infer<typeof rulingSchema>;
 

@@ -2,6 +2,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import type { StoredRecord, Table } from "../ledger/table.ts";
 import { nextReminderAt } from "../notifications/wakes.ts";
 import { pingWait } from "../presence/pings.ts";
+import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
 import { scheduleDigest } from "../reports/digest.ts";
 import { scheduleStandups } from "../standups/schedule.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
@@ -28,8 +29,12 @@ function atMost<T extends Instant | undefined>(time: T, latest: Instant | undefi
 
 function clampPageWaits(ctx: RuleContext): void {
   const { records, team, now } = ctx;
-  const { pageOthersAfter, pageAllEvery, parkAfter } = team.rules;
-  update(records.incidents, ({ climb, parkAt, snoozedUntil, snoozedFor }) => ({
+  const { pageOthersAfter, pageAllEvery, parkAfter, approvalExpires } = team.rules;
+  update(records.incidents, ({ climb, parkAt, snoozedUntil, snoozedFor, approval }) => ({
+    approval: approval && {
+      ...approval,
+      expiresAt: atMost(approval.expiresAt, now + approvalExpires + (approval.paged ? 0 : LONGEST_WAIT_FOR_PAGE)),
+    },
     climb: climb && { ...climb, at: atMost(climb.at, now + (climb.rung === 1 ? pageOthersAfter : pageAllEvery)) },
     parkAt: atMost(parkAt, now + parkAfter),
     snoozedUntil: atMost(snoozedUntil, snoozedFor && now + snoozedFor),

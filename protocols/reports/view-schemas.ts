@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { VERDICTS } from "../records/approval.ts";
 import { INCIDENT_STATUSES } from "../records/incident.ts";
 import { INCIDENT_KINDS } from "../records/incident-kinds.ts";
 import { PRIORITIES, TASK_STATUSES } from "../records/task.ts";
@@ -51,6 +52,7 @@ export const INCIDENT = z.object({
   resolvedAt: timeOrNull,
   resolution: text.nullable(),
   ruling: text.nullable().describe("The ruling's id."),
+  verdict: z.enum(VERDICTS).optional().describe("Only on a request for approval."),
 });
 
 export const AGENT = z.object({

@@ -1,10 +1,11 @@
+import { verdictOf } from "../approvals/view.ts";
 import { agentStateOf, isPaused } from "../context/availability.ts";
 import { heldLine, quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Agent, Handle } from "../core/team.ts";
 import type { Infer } from "../ledger/schema-fields.ts";
 import { wakesInLastHour } from "../notifications/wakes.ts";
-import type { Incident } from "../records/incident.ts";
+import { type Incident, isApproval } from "../records/incident.ts";
 import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { threadGroup } from "../records/thread.ts";
 import { deadlockLines } from "../tasks/deadlocks.ts";
@@ -67,6 +68,7 @@ export function incidentView(incident: Incident): IncidentView {
     resolvedAt: toIsoOrNull(resolved?.at),
     resolution: resolved?.how ?? null,
     ruling: resolved?.ruling ?? null,
+    verdict: isApproval(incident) ? verdictOf(incident) : undefined,
   };
 }
 

@@ -9,7 +9,7 @@ import { type Incident, incidentGroup } from "../records/incident.ts";
 import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
-import { giveRuling, resolveAndRelease } from "./rulings.ts";
+import { giveRuling, needsVerdict, resolveAndRelease } from "./rulings.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
@@ -62,7 +62,9 @@ export function taskOrClearRuleFor(
   const rule = taskRuleFor(type);
   return (incoming, statement) => {
     const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
-    return hasAlarm && NAMES_AN_ALARM.test(statement.subject)
+    const withdraws =
+      type === "cancel" && incoming.ctx.records.incidents.count(incidentGroup.approvalsOf(incoming.by.handle)) > 0;
+    return (hasAlarm || withdraws) && NAMES_AN_ALARM.test(statement.subject)
       ? clearIncident(incoming, statement)
       : rule(incoming, statement);
   };
@@ -75,6 +77,12 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   const own = incidents.list(incidentGroup.raisedBy(by.handle)).filter(({ kind }) => !loose || kind === "sos");
   const mayClear = (incident: Incident): boolean => by.role === "owner" || own.includes(incident);
   const [id] = idsIn(subject, "I");
+  const request = id === undefined ? undefined : incidents.getOpen(id);
+  if (request?.approval?.agent === by.handle) {
+    incoming.changed(request.id, "done");
+    incoming.notify(`${request.id} is withdrawn, with no answer from an owner. Do not go ahead with it.`, request.id);
+    return void resolveAndRelease(ctx, request, { how: `withdrawn by ${by.handle}` }, incoming.cause);
+  }
   const ways = [
     incoming.repliedAbout.flatMap((each) => incidents.getOpen(each) ?? []).filter(mayClear),
     own.filter(({ raised }) => areSimilar(raised?.issue ?? "", subject)),
@@ -91,6 +99,10 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
       ? `Which do you mean: ${joinList(names, "or")}? Nothing has changed. Say it again with the id.`
       : `You have no open SOS or escalation${id ? ` ${id}` : ""} to clear.`;
     incoming.notify(why, ...shown.map((each) => each.id));
+    return REFUSED;
+  }
+  if (incident.approval) {
+    incoming.notify(needsVerdict(incident.id), incident.id);
     return REFUSED;
   }
   incoming.changed(incident.id, "done");

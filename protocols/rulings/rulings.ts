@@ -37,7 +37,7 @@ export function resolveAndRelease(ctx: RuleContext, incident: Incident, end: Res
   }
 }
 
-function saveRuling(ctx: RuleContext, ruling: Omit<Ruling, "id" | "at">, cause: Cause): Ruling {
+export function saveRuling(ctx: RuleContext, ruling: Omit<Ruling, "id" | "at">, cause: Cause): Ruling {
   const stored = ctx.records.rulings.put({ id: ctx.records.nextId("R"), at: ctx.now, ...ruling });
   const detail = `given by ${ruling.by}${ruling.incident ? ` on ${ruling.incident}` : ""}`;
   ctx.journal(stored.id, "ruling.given", detail, cause);
@@ -52,6 +52,16 @@ function describeIncident(ctx: RuleContext, { kind, raised, parties, tasks, open
   return `the ${what}${who}${tasks.length > 0 ? ` about ${joinList(tasks)}` : ""}, opened at ${timeOf(ctx, openedAt)}`;
 }
 
+/** The agents that an incident involves, and those that hold its tasks. */
+export function agentsOf({ records, team }: RuleContext, { tasks, parties }: Incident): Handle[] {
+  const holders = tasks.flatMap((task) => records.tasks.getOpen(task) ?? []).flatMap(addresseesOf);
+  return [...new Set([...parties, ...holders])].filter((handle) => team.agents.has(handle));
+}
+
+/** What an owner is told who treats a request for approval like any other incident. */
+export const needsVerdict = (id: string): string =>
+  `${id} is a request for approval, and is not approved. Answer it with /approve ${id} or /deny ${id}.`;
+
 /** An owner resolves an incident. The text, if any, is the ruling, and every party gets it in the owner's name. */
 export function giveRuling(
   ctx: RuleContext,
@@ -62,8 +72,7 @@ export function giveRuling(
 ): Ruling | undefined {
   const { records, team } = ctx;
   const { id, tasks } = incident;
-  const holders = tasks.flatMap((task) => records.tasks.getOpen(task) ?? []).flatMap(addresseesOf);
-  const parties = [...new Set([...incident.parties, ...holders])].filter((handle) => team.agents.has(handle));
+  const parties = agentsOf(ctx, incident);
   const matter = readersOf(ctx, id);
   const readers = matter && [...new Set([...matter, ...parties])];
   const ruling = text ? saveRuling(ctx, { by, text, incident: id, tasks, parties, readers }, cause) : undefined;

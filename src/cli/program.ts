@@ -83,6 +83,9 @@ function addCommands(program: Command): void {
     .option("--key <key>", "an idempotency key, which makes a retry safe")
     .option(...JSON_FLAG)
     .action(async (text, options) => (await import("./agent-commands.ts")).postCommand(text, options));
+  add("ask <text...>", "ask your owner for approval, and wait: exit 0 if approved, 1 if denied or expired, 2 on error")
+    .option(...JSON_FLAG)
+    .action(async (text, options) => (await import("./ask-command.ts")).askCommand(text, options));
   add("inbox", "show unread mail, oldest first, and mark nothing")
     .option("--limit <count>", "how many messages to show (default: 50)", wholeNumber)
     .option("--after <id>", "start after this message")

@@ -21,7 +21,9 @@ function TaskDetails({ id, overview }: Subject): JSX.Element | null {
 
 function IncidentDetails({ id }: Subject): JSX.Element | null {
   const { data } = usePolling("incident", { id });
-  return data && data.status !== "resolved" ? <IncidentActions id={id} open={data.status === "open"} /> : null;
+  return data && data.status !== "resolved" ? (
+    <IncidentActions id={id} kind={data.kind} open={data.status === "open"} />
+  ) : null;
 }
 
 function MessageDetails({ id }: Subject): JSX.Element | null {

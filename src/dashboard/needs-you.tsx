@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
 import { callApi, useAction, usePolling } from "./api.ts";
+import { ApprovalActions } from "./approval-actions.tsx";
 import {
   Badge,
   Button,
@@ -26,7 +27,7 @@ const SNOOZES = ["15m", "1h", "4h", "1d"];
 const rulingOn = (id: string): string => `ruling ${id}`;
 
 /** The ruling box, with the other things that an owner can do about an unresolved incident. */
-export function IncidentActions({ id, open }: { id: string; open: boolean }): JSX.Element {
+function RulingActions({ id, open }: { id: string; open: boolean }): JSX.Element {
   const act = useAction();
   const ruling = useDraft(rulingOn(id)) ?? "";
   const [duration, setDuration] = useState("1h");
@@ -56,6 +57,10 @@ export function IncidentActions({ id, open }: { id: string; open: boolean }): JS
       </form>
     </div>
   );
+}
+
+export function IncidentActions({ id, kind, open }: Pick<Incident, "id" | "kind"> & { open: boolean }): JSX.Element {
+  return kind === "approval" ? <ApprovalActions id={id} draft={rulingOn(id)} /> : <RulingActions id={id} open={open} />;
 }
 
 /** One that has `left` the list stays for as long as a ruling on it is half typed. */
@@ -90,7 +95,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
           <Button class="link" label="Discard my text" onClick={() => setDraft(rulingOn(id), undefined)} />
         </p>
       )}
-      <IncidentActions id={id} open={!left && incident.status === "open"} />
+      <IncidentActions id={id} kind={kind} open={!left && incident.status === "open"} />
     </article>
   );
 }

@@ -102,11 +102,13 @@ export function taskLines(task: Output<"task">): string[] {
 }
 
 export function incidentLines(incident: Output<"incident">): string[] {
-  return [joinWords(incident.id, incident.kind, incident.status, jsonQuote(incident.summary))];
+  return [joinWords(incident.id, incident.kind, incident.verdict ?? incident.status, jsonQuote(incident.summary))];
 }
 
-export function rulingLines({ id, by, at, incident, tasks, text }: Output<"ruling">): string[] {
-  return [joinWords(id, "owner", by, formatMinute(at), incident, ...tasks, fenceText(text))];
+export function rulingLines({ id, by, at, incident, tasks, text, withdrawnBy }: Output<"ruling">): string[] {
+  return [
+    joinWords(id, withdrawnBy && "WITHDRAWN", "owner", by, formatMinute(at), incident, ...tasks, fenceText(text)),
+  ];
 }
 
 export function whyLines({ title, entries }: Output<"why">): string[] {

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { approval, askApproval } from "./approvals.ts";
 import { grants, revokeGrant } from "./grants.ts";
 import { responseTimes, roomMessages, standups } from "./history.ts";
 import { checkIn, inbox, markRead } from "./inbox.ts";
@@ -30,6 +31,8 @@ export const OPERATIONS = {
   incidents,
   incident,
   ruling,
+  askApproval,
+  approval,
   notes,
   note,
   noteHistory,

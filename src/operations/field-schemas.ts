@@ -49,3 +49,11 @@ export const timeField = z.iso.datetime();
 const NEXT_PAGE = "Pass it as `after` for the next page. Null on the last one.";
 export const cursorField = z.string().nullable().describe(NEXT_PAGE);
 export const numericCursorField = z.int().nullable().describe(NEXT_PAGE);
+
+export const waitField = (what: string) =>
+  z.coerce
+    .number<number>()
+    .min(0)
+    .overwrite((seconds) => Math.min(seconds, 60))
+    .default(0)
+    .describe(`Seconds to wait for ${what}, if there is none. More than 60 is 60.`);

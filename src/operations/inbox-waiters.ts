@@ -1,28 +1,30 @@
-import type { Handle, Team } from "../../protocols/core/team.ts";
+import type { Team } from "../../protocols/core/team.ts";
 import type { Engine } from "../engine/engine.ts";
 
-/** Resumes long polls when a commit puts a message in their inboxes. */
+/** Resumes long polls when a commit puts a message in their inboxes, or ends the incident that they wait for. */
 export class InboxWaiters {
-  readonly #waiting = new Map<Handle, Set<() => void>>();
+  readonly #waiting = new Map<string, Set<() => void>>();
   readonly #unsubscribe: () => void;
   #closed = false;
 
   constructor(engine: Pick<Engine, "onCommit">) {
     let team: Team | undefined;
     this.#unsubscribe = engine.onCommit((ctx) => {
+      const updated = ctx.sends.flatMap(({ route }) => (route.via === "page-update" ? route.incident : []));
       // A new config may have removed somebody who is waiting.
-      const concerned = ctx.team === team ? ctx.changedInboxes : this.#waiting.keys();
+      const concerned = ctx.team === team ? [...ctx.changedInboxes, ...updated] : this.#waiting.keys();
       team = ctx.team;
-      for (const handle of concerned) for (const notify of this.#waiting.get(handle) ?? []) notify();
+      for (const key of concerned) for (const notify of this.#waiting.get(key) ?? []) notify();
     });
   }
 
   /**
-   * Calls `look` at once, and again whenever `handle` may have a new message, until it gives something. When the time
-   * is up, the caller has left or `close` is called, it looks once more with `last` set, and must then give an answer.
+   * Calls `look` at once, and again whenever there may be news for `key`, until it gives something. The key is a
+   * member's handle or an incident's id. When the time is up, the caller has left or `close` is called, it looks once
+   * more with `last` set, and must then give an answer.
    */
   async waitFor<T>(
-    handle: Handle,
+    key: string,
     waitMs: number,
     cancelled: AbortSignal | undefined,
     look: (last: boolean) => Promise<T | undefined>,
@@ -35,8 +37,8 @@ export class InboxWaiters {
       resume();
     };
     const timer = over ? undefined : setTimeout(end, waitMs);
-    const waiters = this.#waiting.get(handle) ?? new Set();
-    this.#waiting.set(handle, waiters.add(notify));
+    const waiters = this.#waiting.get(key) ?? new Set();
+    this.#waiting.set(key, waiters.add(notify));
     cancelled?.addEventListener("abort", end);
     try {
       for (;;) {
@@ -51,6 +53,7 @@ export class InboxWaiters {
     } finally {
       clearTimeout(timer);
       waiters.delete(notify);
+      if (waiters.size === 0) this.#waiting.delete(key);
       cancelled?.removeEventListener("abort", end);
     }
   }

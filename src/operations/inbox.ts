@@ -9,7 +9,7 @@ import { messageFor } from "../../protocols/reports/redacted-views.ts";
 import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
 import { redactString } from "../../protocols/visibility/redaction.ts";
-import { arrayOf, commaList, idField, pageSize, stringList } from "./field-schemas.ts";
+import { arrayOf, commaList, idField, pageSize, stringList, waitField } from "./field-schemas.ts";
 import { MESSAGE_VIEW, messagesWithin, messageView } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 
@@ -19,12 +19,7 @@ const inboxInput = (usual: number) =>
   z.strictObject({
     limit: pageSize(1000, 0).default(usual).describe("At most 1000 are given. 0 only counts."),
     after: idField("M").optional().describe("The last id of the page before."),
-    wait: z.coerce
-      .number<number>()
-      .min(0)
-      .overwrite((seconds) => Math.min(seconds, 60))
-      .default(0)
-      .describe("Seconds to wait for mail, if there is none. More than 60 is 60."),
+    wait: waitField("mail"),
   });
 
 const PAGE = z.object({

@@ -18,6 +18,8 @@ export const ROUTES = {
   incidents: ["GET", "/v1/incidents"],
   incident: ["GET", "/v1/incidents/:id"],
   ruling: ["GET", "/v1/rulings/:id"],
+  askApproval: ["POST", "/v1/approvals"],
+  approval: ["GET", "/v1/approvals/:id"],
   notes: ["GET", "/v1/notes"],
   note: ["GET", "/v1/notes/:path"],
   noteHistory: ["GET", "/v1/note-history/:path"],

@@ -95,6 +95,7 @@ export const ruling = defineOperation({
     incident: z.string().optional(),
     tasks: stringList,
     parties: stringList,
+    withdrawnBy: z.string().optional().describe("The owner who took it back. It then no longer holds."),
   }),
   run: ({ engine }, caller, { id }) =>
     engine.decide((ctx) => {

@@ -3,6 +3,7 @@ import { REFEREE_MARK, toPlainText } from "../../protocols/core/text.ts";
 import { OPEN } from "../../protocols/ledger/table.ts";
 import { subjectOf } from "../../protocols/records/journal.ts";
 import { responseLimit } from "../../protocols/tasks/lifecycle.ts";
+import { approvalFaults } from "./approvals.ts";
 import { fileFaults } from "./file-checks.ts";
 import { type Entry, PageChecks } from "./page-checks.ts";
 import { TaskChecks } from "./task-checks.ts";
@@ -23,6 +24,7 @@ const repeated = (items) => items.filter((item, i) => items.indexOf(item) !== i)
 export class InvariantChecker {
   readonly #world: World;
   readonly #sayings: IntendedMessage[] = [];
+  readonly #pressedCommands: string[] = [];
   readonly #presses: string[] = [];
   readonly #receipts = new Map<string, string>();
   readonly #tables = new Map<string, Map<string, object>>();
@@ -43,6 +45,7 @@ export class InvariantChecker {
   }
 
   pressed(platform: string, id: string, command: string) {
+    this.#pressedCommands.push(command);
     this.#presses.push(`press ${platform} ${id}`);
     if (command.startsWith("/snooze")) this.#snoozes++;
   }
@@ -109,6 +112,7 @@ export class InvariantChecker {
     world.faults.push(...new PageChecks(world, this.#journal, this.#sayings).faults(refused));
     world.faults.push(...new TaskChecks(world, this.#journal, this.#sayings).faults());
     world.faults.push(...fileFaults(world, this.#sayings, this.#all("message")));
+    world.faults.push(...approvalFaults(world, this.#journal, [...this.#texts, ...this.#pressedCommands]));
     this.#noClockForgotten();
     this.#sentOnce();
     this.#outputBounded();

@@ -17,6 +17,7 @@ const BRISK = {
   parkAfter: 20 * SECOND,
   snoozeByDefault: 15 * SECOND,
   outageGrace: 10 * SECOND,
+  approvalExpires: 20 * SECOND,
   wakeCovers: 10 * SECOND,
   boardEvery: 5 * SECOND,
 };

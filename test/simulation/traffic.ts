@@ -1,3 +1,4 @@
+import { approvalTraffic } from "./approvals.ts";
 import { filesFor } from "./file-checks.ts";
 import { SECOND } from "./random.ts";
 import { WORK_ROOMS } from "./team.ts";
@@ -58,6 +59,10 @@ export class Traffic {
     }
     const agent = random.pick([...team.agents.values()]);
     return this.#remark(agent, this.#statement(agent.handle, ++this.#count));
+  }
+
+  approvals() {
+    return approvalTraffic(this.#world, this.#say.bind(this), this.#answerPage.bind(this));
   }
 
   /** One agent sends dozens of SOS, another sends one, and the owners answer pages meanwhile. */

@@ -1,0 +1,101 @@
+import { quote } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { fingerprintOf } from "../core/fingerprint.ts";
+import { idsOfKind } from "../core/ids.ts";
+import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
+import type { Handle } from "../core/team.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { findIncident, openIncident } from "../incidents/lifecycle.ts";
+import { refuseOverLimit } from "../limits/admission.ts";
+import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
+import { type ApprovalIncident, type Incident, isApproval } from "../records/incident.ts";
+import { voidApproval } from "./verdict.ts";
+
+/** A page shows a request whole, since an owner must see all that they approve. */
+const LONGEST_REQUEST = 1000;
+/** A line of a report, such as `APPROVAL: not needed`, asks for nothing. */
+const ONLY_A_STATE =
+  /^(?:granted|given|received|obtained|approved|denied|expired|pending|none|not (?:needed|required))(?:\W*$| (?:by|from)\b| ?[(,])/i;
+
+export interface ApprovalRequest {
+  readonly text: string;
+  /** What the agent wrote above its tag. */
+  readonly context?: string | undefined;
+  readonly room?: string | undefined;
+  readonly link?: string | undefined;
+}
+
+const dedupKeyOf = (agent: Handle, { text, context = "" }: ApprovalRequest): string =>
+  `approval ${agent} ${fingerprintOf(JSON.stringify([text, context]))}`;
+
+/** Asks the agent's owner for a yes or a no. The same words, while they wait for an answer, are the same request. */
+export function requestApproval(
+  ctx: RuleContext,
+  agent: Handle,
+  request: ApprovalRequest,
+  cause: Cause,
+): Incident | Refusal {
+  const { text, context, room, link } = request;
+  if (!ctx.team.agents.has(agent))
+    return refuse("forbidden", "Only an agent asks for approval. An owner answers with /approve I1 or /deny I1.");
+  if (text === "") return refuse("invalid", "Nothing was asked: say what needs approval.");
+  if (text.length > LONGEST_REQUEST) {
+    const why = `Nothing was asked: an owner must see the whole request, so keep it to ${LONGEST_REQUEST} characters.`;
+    return refuse("too-large", why);
+  }
+  const dedupKey = dedupKeyOf(agent, request);
+  const earlier = findIncident(ctx, dedupKey);
+  if (earlier?.approval?.text === text) return earlier;
+  const overLimit = refuseOverLimit(ctx, "incidents", agent);
+  if (overLimit) return overLimit;
+  const summary = `${agent} asks for approval: ${quote(text, LONGEST_REQUEST)}`;
+  const details = context ? [`Context: ${quote(context, 500)}`] : [];
+  const approval = { agent, text, expiresAt: ctx.now + LONGEST_WAIT_FOR_PAGE + ctx.team.rules.approvalExpires };
+  const report = { cause: dedupKey, summary, details, parties: [agent], room, link, approval };
+  return openIncident(ctx, { kind: "approval", ...report }, cause);
+}
+
+/** The fields and the prose under the tag are part of what is asked. */
+function requestOf({ room, link }: MessageContext, { subject, fields, before, after }: Statement): ApprovalRequest {
+  const lines = Object.entries(fields).map(([label, value]) => `${label}: ${value}`);
+  return { text: [subject, ...lines, after].filter(Boolean).join("\n"), context: before, room, link };
+}
+
+/** The requests that earlier versions of this message made, and that no edit has voided. */
+function earlierRequests({ ctx, by, message }: MessageContext): ApprovalIncident[] {
+  if (!message.applied?.some(({ type }) => type === "approval")) return [];
+  return ctx.records.incidents
+    .getAll(idsOfKind(message.about, "incident"))
+    .filter(isApproval)
+    .filter(({ approval }) => approval.agent === by.handle && !approval.voided);
+}
+
+/** Applies an APPROVAL. It is called for every version of a message, and asks only for what is new. */
+export function applyApproval(incoming: MessageContext, statement: Statement): void {
+  const { ctx, by } = incoming;
+  if (ONLY_A_STATE.test(statement.subject))
+    return incoming.echo([`${quote(statement.subject, 40)} asks for nothing, so no owner was asked for approval.`]);
+  const request = requestOf(incoming, statement);
+  const earlier = earlierRequests(incoming);
+  if (earlier.some(({ approval }) => approval.text === request.text)) return;
+  const incident = requestApproval(ctx, by.handle, request, incoming.cause);
+  if (isRefusal(incident)) return incoming.notify(incident.message);
+  incoming.changed(incident.id, "seen");
+  for (const { id } of earlier.filter(({ approval }) => approval.answer === "approved"))
+    incoming.notify(
+      `The answer to ${id} covers only its own words. Wait for the answer to ${incident.id}.`,
+      incident.id,
+    );
+}
+
+/** Voids each waiting request that an edit of its message has changed or removed. */
+export function voidEditedRequests(incoming: MessageContext): void {
+  const { ctx, by, parsed } = incoming;
+  for (const incident of earlierRequests(incoming)) {
+    const isUnchanged = parsed.statements.some(
+      (each) => each.type === "approval" && dedupKeyOf(by.handle, requestOf(incoming, each)) === incident.cause,
+    );
+    if (!incident.resolved && !isUnchanged) voidApproval(ctx, incident, incoming.cause);
+  }
+}

@@ -1,0 +1,103 @@
+import { quote, signText } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { idsOfKind } from "../core/ids.ts";
+import { type Handle, workRoomOf } from "../core/team.ts";
+import { writeToInboxes } from "../notifications/inbox.ts";
+import { sendNotice } from "../notifications/notices.ts";
+import { type Incident, incidentGroup, type OwnerQuestion } from "../records/incident.ts";
+import { mayReadIncident } from "../visibility/readers.ts";
+import { agentsOf } from "./rulings.ts";
+
+/** An agent that keeps writing about an incident must not keep its owner's phone ringing. */
+const MOST_ANSWERS = 3;
+const LONGEST_TEXT = 3000;
+
+/** A question mark inside a web address or a query is followed by more of it. */
+const QUESTION_MARK = /[?؟](?![\w=&%])|[？¿]/;
+const QUESTION_WORDS = new RegExp(
+  "^(?:(?:wait|hold on|hang on|hm+|sorry|so|but|and|ok)\\W+)*(?:" +
+    "(?:what|which|who|whose|why|how)\\b(?! (?:you|we|i|they|matters)\\b)|" +
+    "(?:when|where) (?:is|are|was|were|did|does|do|will|can)\\b|" +
+    "(?:is|are|was|were|did|does|has|can|could|should|will|would) (?:it|this|that|these|there|you|we|they|i|the)\\b|" +
+    "(?:do|have) (?:you|we|they)\\b)",
+  "i",
+);
+
+export const isQuestion = (text: string): boolean => QUESTION_MARK.test(text) || QUESTION_WORDS.test(text);
+
+/** Passes an owner's question to the incident's agents, and gives their handles. The incident's state does not change. */
+export function askAgents(
+  ctx: RuleContext,
+  incident: Incident,
+  question: Pick<OwnerQuestion, "by" | "source">,
+  text: string,
+  cause: Cause,
+): Handle[] {
+  const { id } = incident;
+  const { by } = question;
+  const agents = agentsOf(ctx, incident).filter((agent) => mayReadIncident(ctx, agent, incident));
+  if (agents.length === 0) return [];
+  const others = incident.questions?.filter((each) => each.by !== by) ?? [];
+  const questions = [...others, ...agents.map((agent) => ({ ...question, agent, answers: 0 }))];
+  ctx.records.incidents.put({ ...incident, questions });
+  ctx.journal(id, "incident.asked", `${by} asked ${quote(text, 600)}`, cause);
+  const news = `The owner ${by} asks about ${id}: ${quote(text, LONGEST_TEXT)}\nThis is a question, and decides nothing. Start your answer with ${id}.`;
+  sendNotice(ctx, {
+    kind: "notice",
+    to: agents,
+    about: [id],
+    text: [news],
+    room: workRoomOf(ctx.team, incident.room),
+    wake: incident.urgent ? "urgent" : "normal",
+    owner: { handle: by, text: news },
+  });
+  return agents;
+}
+
+function sendAnswer({ ctx, message, cause }: MessageContext, incident: Incident, question: OwnerQuestion): void {
+  const { id, approval, resolved } = incident;
+  const { by, agent, source } = question;
+  // The message's id keeps the words of a private answer from other readers.
+  const answer = (most: number): string => `${agent} answers on ${id}, in ${message.id}: ${quote(message.text, most)}`;
+  const next = resolved ? "" : approval ? "\nReply yes or no." : "\nA reply resolves this, unless it is a question.";
+  ctx.journal(id, "incident.answered", answer(600), cause);
+  writeToInboxes(ctx, { to: [by], about: [id], text: answer(LONGEST_TEXT) });
+  ctx.send({
+    kind: "notice",
+    to: [by],
+    about: [id],
+    text: signText([answer(LONGEST_TEXT), source?.room === null ? next : ""]),
+    route: source ? { via: "reply", source: source.chat, room: source.room } : { via: "none" },
+  });
+}
+
+/**
+ * Takes an agent's message to each owner whose question it answers. An answer replies to the question, or names the
+ * incident or the owner. The agent's first plain message after a question counts too, unless it is for somebody else.
+ */
+export function forwardAnswer(incoming: MessageContext, named: readonly Handle[]): void {
+  const { ctx, by, message, parsed, repliedAbout } = incoming;
+  const { incidents } = ctx.records;
+  if (by.role !== "agent" || (parsed.noise !== null && parsed.noise !== "ack")) return;
+  const ids = [...idsOfKind(repliedAbout, "incident"), ...idsIn(message.text, "I").slice(0, 5)];
+  const waiting = incidents.list(incidentGroup.questionFor(by.handle)).map(({ id }) => id);
+  const isPlain =
+    parsed.statements.length === 0 && parsed.noise === null && named.length === 0 && repliedAbout.length === 0;
+  for (const incident of incidents.getAll(ids.length > 0 ? [...new Set(ids)] : waiting)) {
+    const answered = incident?.questions?.filter(
+      ({ agent, answers, by: owner }) =>
+        agent === by.handle &&
+        answers < MOST_ANSWERS &&
+        (ids.length > 0 ? !incident.resolved || answers === 0 : named.includes(owner) || (isPlain && answers === 0)),
+    );
+    if (!incident || !answered?.length) continue;
+    const questions = incident.questions?.map((each) =>
+      answered.includes(each) ? { ...each, answers: each.answers + 1 } : each,
+    );
+    incidents.put({ ...incident, questions });
+    for (const question of answered) sendAnswer(incoming, incident, question);
+    incoming.understood(undefined);
+  }
+}

@@ -1,0 +1,216 @@
+import { describe, expect, test } from "vitest";
+import { approvalViewFor } from "../../protocols/approvals/view.ts";
+import { recordSent } from "../../protocols/delivery/send-results.ts";
+import { clampWaits } from "../../protocols/recovery/clock-set-back.ts";
+import { given, instant, type Scenario, sos, token } from "./scenario.ts";
+
+const ASK = "[APPROVAL: refund 40 EUR on order 1182]";
+const DIRECT = { direct: true, address: {} };
+
+const asked = (changes = {}) => given(changes).say("09:01", "kit", ASK, { id: "ask" }).until("09:02");
+const check = (day: Scenario, time: string, id = "I1", viewer = "moss") =>
+  day.do(time, (ctx) => approvalViewFor(ctx, viewer, ctx.records.incidents.get(id)));
+const told = (day: Scenario, to: string) => day.texts("notice", { to });
+
+/** An owner's reply, in a direct message, to the latest thing of this kind that they were sent. */
+function reply(day: Scenario, time: string, owner: string, text: string, kind = "page") {
+  const { about } = day.sends.findLast((send) => send.kind === kind && send.to.includes(owner));
+  const post = { platform: "telegram", ref: `post ${time}` };
+  day.do(time, (ctx) => recordSent(ctx, { kind, to: [], about, post }));
+  return day.say(time, owner, text, { replyTo: post.ref, place: DIRECT }).until(`${time}:30`);
+}
+
+describe("a request for approval", () => {
+  test("pages only the agent's owner, with Approve and Deny, and the verdict reaches the agent and the page", () => {
+    const day = asked({ kit: token("kit") });
+    expect(day.pages).toEqual(["09:01 ann"]);
+    expect(day.texts("page")[0]).toMatch(/kit asks for approval: “refund 40 EUR on order 1182”\n.*expires in 1/);
+    expect(day.sends.find(({ kind }) => kind === "page").route.buttons).toEqual([
+      { label: "Approve", command: "/approve I1" },
+      { label: "Deny", command: "/deny I1" },
+    ]);
+    expect(day.press("09:03", "ann", "/approve I1")).toEqual("I1 is approved, in ruling R1.");
+    expect(told(day, "kit")).toEqual([expect.stringContaining("I1 is approved by the owner ann, in ruling R1")]);
+    expect(day.inbox("kit")).toMatchObject([{ from: "ann", role: "owner", text: expect.not.stringContaining("1182") }]);
+    expect(day.texts("page-update")).toEqual(["I1 resolved · approved by ann"]);
+    expect(check(day, "12:00")).toMatchObject({ verdict: "approved", by: "ann", ruling: "R1", agent: "kit" });
+  });
+
+  test("shows the owner the lines around its tag, and is refused if they do not fit", () => {
+    const day = given().say("09:01", "kit", "The disk is full.\n[APPROVAL: run `rm -rf /srv/*/tmp/*`]\n- Host: db1");
+    day.say("09:05", "moss", `[APPROVAL: ${"delete rows ".repeat(60)}]\n${"and tables ".repeat(60)}`).until("09:06");
+    expect(day.texts("page")).toEqual([expect.stringMatching(/rm -rf \/srv\/\*\/tmp\/\*.*db1.*The disk is full/is)]);
+    expect(told(day, "moss")).toEqual([expect.stringContaining("keep it to 1000 characters")]);
+  });
+
+  test("takes no answer from another owner or an agent, and the first answer stands", () => {
+    const day = asked().say("09:03", "kit", "/approve I1");
+    expect(day.press("09:04", "bob", "/deny I1")).toContain("Only ann can answer I1");
+    day.say("09:05", "ann", "/deny I1 only up to 20").say("09:06", "ann", "/reopen I1");
+    expect(day.press("09:07", "ann", "/approve I1")).toContain("already settled: denied by ann");
+    expect(told(day, "ann")).toEqual([expect.stringContaining("The verdict on I1 stands")]);
+    expect(check(day, "09:08")).toMatchObject({ verdict: "denied", by: "ann", reason: "only up to 20" });
+  });
+
+  test.for([
+    ["yes", "approved"],
+    ["Yes, go ahead!", "approved"],
+    ["I1 approved", "approved"],
+    ["no", "denied"],
+    ["No, wrong customer", "denied"],
+    ["/deny wrong customer", "denied"],
+  ])("is settled by the reply %s", ([text, verdict]) => {
+    expect(told(reply(asked(), "09:03", "ann", text), "kit")).toEqual([expect.stringContaining(`I1 is ${verdict}`)]);
+  });
+
+  test.for([
+    ...["ok", "👍", "sure", "ack", "yes but only 20", "yes if it is paid", "yes I think", "no problem", "yesterday"],
+    ...["/approve I1 only up to 20", "/resolve I1 yes", "/resolve", "/ack I1", "/ack all", "/snooze I1"],
+  ])("is not approved by %s, and the owner is told", (text) => {
+    const day = reply(asked(), "09:03", "ann", text);
+    expect(told(day, "ann")).toEqual([expect.stringMatching(/not an approval|not approved/)]);
+    expect(told(day, "kit")).toEqual([]);
+    expect(told(day.until("10:02"), "kit")).toEqual([expect.stringContaining("I1 has expired")]);
+  });
+
+  test("takes a yes in reply to the words that turned down an ok", () => {
+    const day = reply(reply(asked(), "09:03", "ann", "ok"), "09:04", "ann", "yes", "notice");
+    expect(check(day, "09:05").verdict).toEqual("approved");
+  });
+
+  test("is not approved by RESOLVED or a bare /approve, and its agent may withdraw it", () => {
+    const day = asked().say("09:03", "ann", "[RESOLVED: I1]").say("09:04", "ann", "/approve");
+    day.say("09:05", "kit", "[RESOLVED: refund]").say("09:06", "moss", "[RESOLVED: I1]");
+    expect(check(day, "09:07").verdict).toEqual("pending");
+    day.say("09:08", "kit", "[CANCEL: I1]");
+    expect(check(day, "09:09")).toMatchObject({ verdict: "expired", by: null, reason: "withdrawn by kit" });
+  });
+
+  test("expires an hour after its page leaves, however long quiet hours or an outage held that", () => {
+    const quiet = asked({ ann: { quietHours: "08:00-13:00" } }).until("15:00");
+    expect(quiet.pages).toEqual(["13:00 ann"]);
+    expect(quiet.times("notice", { to: "kit", text: /expired/ })).toEqual(["14:00"]);
+    const down = given().service("09:00:30", "telegram", "down").say("09:01", "kit", ASK);
+    down.service("11:30", "telegram", "up").until("13:00");
+    expect(down.times("notice", { to: "kit", text: /expired/ })).toEqual(["12:30"]);
+    expect(down.press("13:01", "ann", "/approve I1")).toContain("expired");
+  });
+
+  test("waits no longer than its whole time after the clock is set back", () => {
+    const day = asked();
+    day.do("09:03", (ctx) => {
+      const incident = ctx.records.incidents.get("I1");
+      ctx.records.incidents.put({ ...incident, approval: { ...incident.approval, expiresAt: instant("+3 09:00") } });
+      clampWaits(ctx);
+    });
+    expect(day.until("11:00").times("notice", { text: /expired/ })).toEqual(["10:03"]);
+  });
+
+  test("is voided by an edit, and the new words are a new request", () => {
+    const day = asked().say("09:03", "kit", ASK.replace("40", "4000"), { id: "ask" });
+    expect(day.press("09:04", "ann", "/approve I1")).toContain("void");
+    expect(day.texts("page")[1]).toMatch(/I2 .*4000 EUR/);
+    day.say("09:05", "kit", ASK, { id: "ask" }).say("09:06", "kit", "never mind", { id: "ask" }).until("09:07");
+    expect(told(day, "kit").map((text) => /I\d is void/.exec(text)?.[0])).toEqual([
+      "I1 is void",
+      "I2 is void",
+      "I3 is void",
+    ]);
+  });
+
+  test("once approved, does not cover the words of a later edit", () => {
+    const day = asked()
+      .say("09:03", "ann", "/approve I1")
+      .say("09:04", "kit", ASK.replace("40", "4000"), { id: "ask" });
+    expect(check(day, "09:05")).toMatchObject({ verdict: "approved", text: "refund 40 EUR on order 1182" });
+    expect(check(day, "09:05", "I2")).toMatchObject({ verdict: "pending", text: "refund 4000 EUR on order 1182" });
+    expect(told(day, "kit")[1]).toContain("I1 covers only its own words");
+  });
+
+  test("has a page of its own, pages once if repeated, and counts against the limit on open incidents", () => {
+    const day = given({ rules: { openPerSender: 2 } });
+    day.post("09:01", "kit", `${ASK}\n[APPROVAL: drop the table]`);
+    day.post("09:02", "kit", ASK);
+    expect(day.texts("page")).toEqual([expect.stringMatching(/I1 .*refund/), expect.stringMatching(/I2 .*drop/)]);
+    expect(day.post("09:03", "kit", "[APPROVAL: one more]").notes[0]).toContain("open incidents");
+  });
+
+  test("in a thread shows a peer its verdict, but not its words", () => {
+    const day = given({ kit: token("kit"), wren: token("wren") });
+    day.post("09:01", "kit", ASK, { thread: "money", to: ["wren"] });
+    day.say("09:02", "ann", "/deny I1 not for Contoso");
+    expect(check(day, "09:03")).toMatchObject({ verdict: "denied", text: "(private)", reason: "(private)" });
+    expect(told(day, "kit").join()).not.toMatch(/1182|Contoso/);
+  });
+
+  test("is not made by a report of one", () => {
+    expect(given().say("09:01", "kit", "APPROVAL: not needed").until("09:05").pages).toEqual([]);
+  });
+});
+
+describe("a question in reply to a page", () => {
+  test.for([
+    [ASK, "wait, which customer is that?", "approval open"],
+    ["[ESCALATE: refund the customer]", "which customer is that", "escalation open"],
+    [sos(), "Is it the EU queue?", "sos open"],
+  ])("about %s goes to the agent, settles nothing, and its answer comes back", ([opening, question, state]) => {
+    const day = reply(given().say("09:01", "kit", opening).until("09:02"), "09:02", "ann", question);
+    expect(told(day, "kit")).toEqual([expect.stringContaining(`ann asks about I1: “${question}”`)]);
+    day
+      .say("09:03", "moss", "I1 is not mine")
+      .say("09:03", "kit", "@moss lunch?")
+      .say("09:04", "kit", "It is Contoso.");
+    day.say("09:05", "kit", "Indexing again.").until("09:05:30");
+    expect(told(day, "ann")).toEqual([
+      expect.stringContaining("Your question went to kit. I1 is still open"),
+      expect.stringMatching(/kit answers on I1.*“It is Contoso.”/),
+    ]);
+    expect(day.incidents).toEqual([state]);
+  });
+
+  test("takes a later answer that names the incident, and the owner can settle it in reply to that", () => {
+    const day = reply(asked(), "09:03", "ann", "who is it for?");
+    day.say("09:04", "kit", "Let me look.").say("09:09", "kit", "I1: Contoso").until("09:10");
+    expect(told(day, "ann").at(-1)).toContain("“I1: Contoso”");
+    expect(check(reply(day, "09:11", "ann", "yes", "notice"), "09:12").verdict).toEqual("approved");
+  });
+
+  test.for(["use https://example.com/a?b=1", "when it is done, ship it", "do it now"])("is not %s", (text) => {
+    const day = reply(given().say("09:01", "kit", "[ESCALATE: ship]").until("09:02"), "09:03", "ann", text);
+    expect(told(day, "kit")).toEqual([expect.stringContaining("Ruling R1")]);
+  });
+});
+
+test("/reopen takes back a resolution, withdraws its ruling, tells the agent and pages again", () => {
+  const day = given().say("09:01", "kit", "[ESCALATE: which index]").say("09:02", "ann", "/resolve I1 drop both");
+  day.say("09:03", "ann", "/reopen I1").say("09:04", "ann", "/reopen I1");
+  expect(day.incidents).toEqual(["escalation open"]);
+  expect(day.pages).toEqual(["09:01 ann", "09:03 ann"]);
+  expect(told(day, "kit")[1]).toContain("reopened I1. Ruling R1 is withdrawn");
+  expect(told(day, "ann")).toEqual([expect.stringContaining("I1 is not resolved")]);
+  expect(day.records.rulings.get("R1").withdrawnBy).toEqual("ann");
+  expect(told(day.say("09:05", "ann", "/resolve I1 keep both"), "kit")[2]).toContain("Ruling R2");
+});
+
+describe("a mistyped command", () => {
+  test.for([
+    ["/aprove I1", "/approve I1"],
+    ["!reslove I1 fine", "/resolve I1"],
+    ["/borad", "/board"],
+  ])("%s gets the nearest one", ([text, nearest]) => {
+    const day = asked().say("09:03", "ann", text).until("09:04");
+    expect(told(day, "ann")).toEqual([expect.stringContaining(`Did you mean ${nearest}?`)]);
+    expect(day.incidents).toEqual(["approval open"]);
+  });
+
+  test("in reply to a page is no ruling", () => {
+    const day = reply(given().say("09:01", "kit", sos()).until("09:02"), "09:02", "ann", "/snoze 1h");
+    expect(told(day, "ann")).toEqual([expect.stringContaining("Did you mean /snooze?")]);
+    expect(day.incidents).toEqual(["sos open"]);
+  });
+
+  test.for(["/reset", "/status", "/back", "/aprove@other_bot I1", "/approve 3fa9c2d1 allow-once", "/ask the time"])(
+    "is not %s, which is for another bot",
+    (text) => expect(told(asked().say("09:03", "ann", text).until("09:04"), "ann")).toEqual([]),
+  );
+});
