@@ -41,12 +41,16 @@ export function answerMistypedCommand(incoming: MessageContext): boolean {
   return advice !== undefined;
 }
 
-/** Whether an owner replies to a page, or in a direct message to the referee's later words about a request or a question. */
-export function isPageReply({ ctx, by, message: { chat } }: MessageContext): boolean {
+/**
+ * Whether an owner replies to a page. The referee's other words count as one where only owners read them: in a direct
+ * message about a request or a question, and in the mirror about a waiting request.
+ */
+export function isPageReply({ ctx, by, message: { chat, room } }: MessageContext): boolean {
   if (by.role !== "owner" || !chat?.answers) return false;
-  if (chat.answers.page || !chat.direct) return chat.answers.page;
+  if (chat.answers.page) return true;
   const incidents = ctx.records.incidents.getAll(idsOfKind(chat.answers.about, "incident"));
-  return incidents.some((each) => each?.approval ?? each?.questions);
+  if (chat.direct) return incidents.some((each) => each?.approval ?? each?.questions);
+  return Boolean(ctx.team.rooms.get(room ?? "")?.mirror) && incidents.some((each) => each?.approval && !each.resolved);
 }
 
 function applyApprovalReply(incoming: MessageContext, incident: ApprovalIncident, words: string): boolean {

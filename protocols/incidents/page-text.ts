@@ -111,7 +111,8 @@ function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
     const first = entries.get(key);
     // What has joined an incident is in its details, so those are never left out.
     const isHeld = incident.tasks.some((task) => heldLine(ctx, task));
-    const details = items.length <= MOST_BUTTONS || incident.revision || isHeld ? detailsOf(ctx, incident) : [];
+    const details =
+      items.length <= MOST_BUTTONS || incident.revision || incident.approval || isHeld ? detailsOf(ctx, incident) : [];
     const text = first
       ? [`${incident.id} (${incident.summary.match(NUMBERS)?.join(" ") ?? "same"})`]
       : [...headlineOf(incident, remark), ...details.map((line) => `\n  ${line}`)];

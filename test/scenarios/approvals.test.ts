@@ -78,6 +78,16 @@ describe("a request for approval", () => {
     expect(check(day, "09:05").verdict).toEqual("approved");
   });
 
+  test.for([
+    ["watch", "approved"],
+    ["work", "pending"],
+  ])("is, after a yes to a line about it in the room %s, %s", ([room, verdict]) => {
+    const day = asked();
+    const post = { platform: "telegram", ref: "line about I1" };
+    day.do("09:03", (ctx) => recordSent(ctx, { kind: "mirror", to: [], about: ["I1"], post }));
+    expect(check(day.say("09:04", "ann", "yes", { room, replyTo: post.ref }), "09:05").verdict).toEqual(verdict);
+  });
+
   test("is not approved by RESOLVED or a bare /approve, and its agent may withdraw it", () => {
     const day = asked().say("09:03", "ann", "[RESOLVED: I1]").say("09:04", "ann", "/approve");
     day.say("09:05", "kit", "[RESOLVED: refund]").say("09:06", "moss", "[RESOLVED: I1]");

@@ -59,6 +59,21 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, (
 
   const shows = (place, text) => place.getByText(text).first().waitFor();
 
+  test("a request for approval is asked about, denied with a reason, or approved", async (context) => {
+    const { page, juno } = await start(context, async (server) => {
+      for (const text of ["refund the order", "drop the table"]) await server.as("juno").askApproval({ text });
+    });
+    const press = (id, name) => page.getByRole("article", { name: id }).getByRole("button", { name }).click();
+    await page.getByLabel("Reason or question on I1").fill("which order?");
+    await press("I1", "Ask");
+    expect((await juno.inbox({ wait: 30 })).messages[0].text).toContain("which order?");
+    await page.getByLabel("Reason or question on I2").fill("still in use");
+    await press("I2", "Deny");
+    expect(await juno.approval({ id: "I2", wait: 30 })).toMatchObject({ verdict: "denied", reason: "still in use" });
+    await press("I1", "Approve");
+    expect(await juno.approval({ id: "I1", wait: 30 })).toMatchObject({ verdict: "approved", by: "lead" });
+  });
+
   test("incidents arrive live and are answered, and no update loses a half-typed ruling", async (context) => {
     const { page, panel, lead, juno } = await start(context, (server) =>
       server.as("juno").post({ text: "[ESCALATE: who keeps the keys]" }),

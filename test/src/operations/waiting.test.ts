@@ -10,7 +10,10 @@ function watching() {
     listener = each;
     return () => {};
   };
-  return { watch: new InboxWaiters({ onCommit }), mail: (handle) => listener({ changedInboxes: new Set([handle]) }) };
+  return {
+    watch: new InboxWaiters({ onCommit }),
+    mail: (handle) => listener({ sends: [], changedInboxes: new Set([handle]) }),
+  };
 }
 
 test("a wait ends with one last look when its time is up", async () => {
