@@ -35,6 +35,7 @@ import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
 import { eligibleAgents } from "./tasks/offers.ts";
 import { parkEscalation } from "./tasks/parking.ts";
 import { forgetPassCount } from "./tasks/pass-loops.ts";
+import { updateWaits } from "./tasks/waiting.ts";
 import type { Instant } from "./time/instant.ts";
 import { redactSends } from "./visibility/redaction.ts";
 
@@ -106,6 +107,7 @@ export function fireNextDeadline(ctx: RuleContext): boolean {
 /** Ends a batch: each member gets one message for all that it is owed. */
 export function flushNotifications(ctx: RuleContext): void {
   const { records, team } = ctx;
+  updateWaits(ctx);
   if (ctx.pendingHandoffs.size > 0) announceUnsentHandoffs(ctx);
   if (ctx.reminders.length > 0) sendReminders(ctx);
   checkLimits(ctx);

@@ -5,6 +5,7 @@ import { releaseRelays } from "../conversations/relay.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { WHOLE_TEAM } from "../records/pause.ts";
 import { releaseReminders } from "../tasks/deadlines.ts";
+import { syncStallClocks } from "../tasks/stall-clock.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 
 function scopeOf(ctx: RuleContext, agent: string | undefined): string | Refusal {
@@ -26,6 +27,7 @@ export function pauseCommand({ ctx, by, cause }: CommandContext, { agent }: Comm
   if (isRefusal(scope)) return scope;
   ctx.records.pauses.put({ id: scope, by, at: ctx.now });
   ctx.journal(subject(scope), "pause.started", `paused by ${by}`, cause);
+  syncStallClocks(ctx);
   return {
     text: [`Paused ${whom(scope)}: wakes, relays and reminders are held until /resume. Recording and pages go on.`],
     changed: [],

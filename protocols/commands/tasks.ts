@@ -5,10 +5,10 @@ import { findIncident } from "../incidents/lifecycle.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { addresseesOf, isClosed, type Task } from "../records/task.ts";
 import { giveRuling } from "../rulings/rulings.ts";
-import { withPriority } from "../task-statements/edits.ts";
 import { asOffered, saveTask } from "../tasks/lifecycle.ts";
 import { announceOffer, announceWithdrawal, eligibleAgents, mirrorOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { asUnparked } from "../tasks/parking.ts";
+import { ownPriorityOf, withPriority } from "../tasks/priority.ts";
 import { type CommandContext, type CommandOf, type CommandResult, impliedId, type Target } from "./command.ts";
 
 export function findOpenTask(context: CommandContext, target: Target, example: string): Task | Refusal {
@@ -53,9 +53,14 @@ export function priorityCommand(context: CommandContext, command: CommandOf<"pri
   if (isRefusal(before)) return before;
   const { priority } = command;
   if (isRefusal(priority)) return priority;
-  if (priority === before.priority) return { text: [`${before.id} is already ${priority}.`] };
+  if (priority === before.priority && priority === ownPriorityOf(before))
+    return { text: [`${before.id} is already ${priority}.`] };
   const changed = withPriority(ctx, before, priority, ctx.now);
   const task = saveTask(ctx, changed, "task.reprioritised", `made ${priority} by ${by}`, cause);
+  if (task.ownPriority) {
+    const text = [`${task.id} is ${task.priority} while more urgent work waits for it, and ${priority} after that.`];
+    return { text, changed: [task.id] };
+  }
   if (priority === "P1") mirrorOffer(ctx, task, by);
   if (priority < before.priority) {
     if (task.awaiting && addresseesOf(task).length > 0) announceOffer(ctx, task, addresseesOf(task), by);

@@ -19,6 +19,10 @@ export const DEFAULT_DURATIONS = {
   respondP3AtLeast: 2 * HOUR,
   staleP4: 7 * DAY,
   blockedP2: HOUR,
+  /** A task in hand with no progress for this long gets a reminder, and after half as long again an incident. */
+  stallP1: 30 * MINUTE,
+  stallP2: 4 * HOUR,
+  stallP3: DAY,
   claimRace: 30 * SECOND,
   /** A second DONE of the same work within this time is a repeat, not another finished task. */
   repeatedDone: HOUR,

@@ -3,8 +3,12 @@ import type { Handle } from "../core/team.ts";
 import { joinText, type Text } from "../core/text.ts";
 import { withMentions } from "../notifications/notices.ts";
 import type { ReminderLine } from "../records/send.ts";
-import { addresseesOf } from "../records/task.ts";
+import { addresseesOf, type Task } from "../records/task.ts";
 import type { QueuedMessage } from "./queued-message.ts";
+
+/** Whether the task still lacks the response or the progress that a reminder asks for. */
+const isUnanswered = (task: Task | undefined): task is Task =>
+  task !== undefined && (task.awaiting || task.stall?.stage !== undefined);
 
 function isNeeded(ctx: RuleContext, { about, standup, ping }: ReminderLine, agent: Handle): boolean {
   const presence = ctx.presenceOf(agent);
@@ -16,14 +20,14 @@ function isNeeded(ctx: RuleContext, { about, standup, ping }: ReminderLine, agen
   }
   return about.some((id) => {
     const task = ctx.records.tasks.getOpen(id);
-    return task?.awaiting === true && addresseesOf(task).includes(agent);
+    return isUnanswered(task) && addresseesOf(task).includes(agent);
   });
 }
 
 /** Whether nobody needs any line of a waiting reminder. */
 export function isReminderAnswered(ctx: RuleContext, { to, about, lines }: QueuedMessage): boolean {
   if (lines) return !lines.some((line) => to.some((agent) => isNeeded(ctx, line, agent)));
-  return about.length > 0 && !about.some((id) => ctx.records.tasks.getOpen(id)?.awaiting);
+  return about.length > 0 && !about.some((id) => isUnanswered(ctx.records.tasks.getOpen(id)));
 }
 
 /** A waiting reminder without the agents and the lines that have been answered. Undefined where that changes nothing. */

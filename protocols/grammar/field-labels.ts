@@ -8,6 +8,7 @@ const SYNONYMS: Record<string, string> = {
   current: "current,currently,current task,current work,working on,currently working on,doing,now,in progress",
   context: "context,background,ctx",
   blockers: "blockers,blocker,blocker(s),blocked,blocked by,blocked on",
+  after: "after,depends on,waits for",
   deadline: "deadline,eta,due,due by,due date,needed by",
   priority: "priority,prio,pri,urgency",
   check: "check,checks,claw bench,clawbench,test,tests,bench,benchmark,ci",

@@ -10,7 +10,7 @@ export interface Statement {
   /** The tag's text, or a block's Task, Current or Issue, without markup. May be empty. */
   readonly subject: string;
   /**
-   * Non-empty values by key. Known labels and their synonyms give `context`, `blockers`, `deadline`, `priority`
+   * Non-empty values by key. Known labels and their synonyms give `context`, `after`, `blockers`, `deadline`, `priority`
    * (`P1` to `P5`), `check` (`pass`, `fail` or `pending`), `blocked`, `next`, `parties`, `issue`, `attempted`,
    * `request`, `impact`, `action`, `review`, `evidence`, `recommendation`, `decision needed` and `authority`. Any other
    * label is kept in lower case. `resumed` is `yes` on a claim such as UNBLOCKED, whose text is a reason and not a title.

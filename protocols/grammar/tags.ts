@@ -23,13 +23,14 @@ const DECLARED = {
   handoff: {
     synonyms: "hand off,handover,hand over,handing off,delegate,delegating",
     bare: "hand[- ]?off|handover",
-    fields: ["task", "context", "blockers", "deadline", "priority", "review", "to"],
+    fields: ["task", "context", "after", "blockers", "deadline", "priority", "review", "to"],
     brief: `@<agent or all> HANDOFF:
 - Task: <what to do>
 - Context: <what they need to know>
+- After: <optional: ids of tasks that must be done first>
 - Deadline: <optional: 17:00, Friday 3pm, in 45 minutes>
 - Priority: <P1 to P5>`,
-    mcp: "@name HANDOFF:\n- Task: …\n- Context, Deadline, Priority (P1-P5): …",
+    mcp: "@name HANDOFF:\n- Task: …\n- Context, After (T1), Deadline, Priority (P1-P5): …",
   },
   standup: {
     synonyms: "stand up",
@@ -51,12 +52,16 @@ const DECLARED = {
     brief: "`[DONE: <task>] <result>` only when all of it is finished.",
     mcp: "[DONE: T1 result]",
   },
-  report: { brief: "- Progress, a finished step, or other news: `[REPORT: <news>]`." },
+  report: {
+    brief:
+      "- Progress, a finished step, or other news: `[REPORT: <news>]`. Name the task: one with no news draws a reminder, then a page.",
+  },
   away: { synonyms: "afk", brief: "Before a long job: `[AWAY: 45m <reason>]`." },
   blocked: {
     synonyms: "still blocked,blocker,stuck",
     aboutTask: true,
-    brief: "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on.",
+    brief:
+      "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on. Name a task's id to be told when it ends, or an owner to page them.",
     mcp: "[BLOCKED: T1 why]",
   },
   decline: {

@@ -43,11 +43,12 @@ export function headlineOf({ id, urgent, summary }: Incident, remark?: string): 
 /** The lines under an incident's headline, with any statement that is held on its tasks. */
 export function detailsOf(ctx: RuleContext, incident: Incident): readonly string[] {
   const held = incident.tasks.flatMap((task) => heldLine(ctx, task) ?? []).slice(0, MOST_HELD);
-  return [...(incident.kind === "breach" ? otherUnanswered(ctx, incident) : incident.details), ...held];
+  if (incident.kind === "stalled") return [...otherTasks(ctx, incident, "stalled"), ...incident.details, ...held];
+  return [...(incident.kind === "breach" ? otherTasks(ctx, incident, "unanswered") : incident.details), ...held];
 }
 
-/** A line that names a breach's other tasks: P1s first, then the newest. */
-function otherUnanswered({ records }: RuleContext, incident: Incident): string[] {
+/** A line that names the other tasks of a breach or a stall: P1s first, then the newest. */
+function otherTasks({ records }: RuleContext, incident: Incident, state: string): string[] {
   const others = records.tasks
     .list(taskGroup.incident(incident.id))
     .filter((task) => !incident.summary.includes(taskLabel(task)))
@@ -55,7 +56,7 @@ function otherUnanswered({ records }: RuleContext, incident: Incident): string[]
     .sort((a, b) => a.priority.localeCompare(b.priority));
   const shown = others.slice(0, MOST_TASKS).map((task) => `${taskLabel(task, 60)} (${task.priority})`);
   const rest = others.length > shown.length ? [pluralize(others.length - shown.length, "other task")] : [];
-  return others.length > 0 ? [`Also unanswered: ${joinList([...shown, ...rest])}`] : [];
+  return others.length > 0 ? [`Also ${state}: ${joinList([...shown, ...rest])}`] : [];
 }
 
 /** Equal for texts that differ only in their numbers, as the SOS of an agent that is stuck in a loop do. */

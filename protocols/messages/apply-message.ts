@@ -14,6 +14,7 @@ import { admitStatements } from "../limits/admission.ts";
 import { classifyAuthor } from "../presence/gateway-lines.ts";
 import type { Message } from "../records/message.ts";
 import { forwardAnswer } from "../rulings/owner-questions.ts";
+import { recordProgress } from "../task-statements/progress.ts";
 import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
 import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
 import { applyStatements } from "./apply-statements.ts";
@@ -102,6 +103,8 @@ export function applyMessage(
       );
   }
   restrictRecords(incoming, before, audience);
+  // This comes after `restrictRecords`, since progress copies no words into a task.
+  recordProgress(incoming);
   limitToAudience(incoming, audience, first);
   const delivered: Message = {
     ...message,

@@ -111,7 +111,10 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
     tasks
       .listNewest(group, MOST_WEIGHED)
       .filter(({ id, offeredAt }) => offeredAt < at && !incoming.about.has(id) && held.count(heldGroup.task(id)) === 0);
-  const [offers, inHand] = [earlier(taskGroup.offered(by.handle)), earlier(taskGroup.inHand(by.handle))];
+  const [offers, inHand] = [
+    earlier(taskGroup.offered(by.handle)).filter(({ waitsFor }) => !waitsFor),
+    earlier(taskGroup.inHand(by.handle)),
+  ];
   if (parsed.noise)
     return hintAboutOffers(
       incoming,

@@ -17,6 +17,7 @@ import { writeAgentDownNote } from "../notes/referee-notes.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import type { Presence } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
+import { foldStalls } from "../tasks/stalls.ts";
 import { formatDuration } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 import { mayRead, PUBLIC } from "../visibility/readers.ts";
@@ -173,5 +174,6 @@ function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
     records.presence.put({ ...ctx.presenceOf(handle), pings: undefined, down: { since: now, incident: incident.id } });
     ctx.journal(handle, "agent.down", `down, after two pings: ${incident.id}`);
     writeAgentDownNote(ctx, handle, incident);
+    foldStalls(ctx, handle, incident.id);
   }
 }

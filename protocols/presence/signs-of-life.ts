@@ -5,6 +5,7 @@ import { bold } from "../core/text.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { markWakeAnswered } from "../notifications/wakes.ts";
+import { restartStallsOnReturn } from "../tasks/stalls.ts";
 import type { Instant } from "../time/instant.ts";
 import { endUndeliveredPing } from "./undelivered-pings.ts";
 
@@ -46,6 +47,7 @@ export function recordAlive(ctx: RuleContext, handle: Handle, at: Instant, cause
   if (!down) return;
 
   ctx.journal(handle, "agent.back", "is back", cause);
+  restartStallsOnReturn(ctx, handle, cause);
   const incident = records.incidents.getOpen(down.incident);
   const isStillDown = (other: Handle): boolean =>
     ctx.presenceOf(other).down?.incident === down.incident && ctx.team.agents.has(other);

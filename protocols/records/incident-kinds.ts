@@ -4,6 +4,7 @@ export const INCIDENT_LABELS = {
   breach: "No response",
   overdue: "Overdue",
   blocked: "Blocked",
+  stalled: "Stalled",
   escalation: "Escalation",
   approval: "Approval",
   loop: "Loop",

@@ -9,7 +9,7 @@ const MOST_NAMES_KEPT = 10_000;
 
 export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "./task-status.ts";
 
-const TASK_FAULTS = ["breach", "overdue", "blocked", "undelivered"] as const;
+const TASK_FAULTS = ["breach", "overdue", "blocked", "undelivered", "stalled"] as const;
 export type TaskFault = (typeof TASK_FAULTS)[number];
 
 const taskSchema = z.object({
@@ -18,6 +18,8 @@ const taskSchema = z.object({
   from: handleField,
   assignee: handleField.nullable(),
   priority: z.enum(PRIORITIES),
+  /** The priority that it was given, while it has the higher one of a task that waits for it. */
+  ownPriority: z.enum(PRIORITIES).optional(),
   status: z.enum(TASK_STATUSES),
   room: z.string(),
   createdAt: instantField,
@@ -73,6 +75,27 @@ const taskSchema = z.object({
       pageAt: instantField.optional(),
       /** The agents that the reason names, directly or through the ids of their tasks. */
       on: z.array(handleField).optional(),
+      /** The blockers that the reason names. */
+      tasks: z.array(z.string()).optional(),
+      /** The owners that the reason names. */
+      owners: z.array(handleField).optional(),
+    })
+    .optional(),
+  /** Its blockers: the open tasks that it waits for. Never empty. */
+  waitsFor: z.array(z.string()).optional(),
+  /** When its last blocker closed. */
+  readyAt: instantField.optional(),
+  /** The stall clock of a P1 to P3 that is in hand. */
+  stall: z
+    .object({
+      /** The latest progress. */
+      since: instantField,
+      stage: z.enum(["reminded", "reported"]).optional(),
+      /** The next stage comes `left` milliseconds after `runsFrom`. Without `runsFrom`, the clock stands still. */
+      left: z.number(),
+      runsFrom: instantField.optional(),
+      /** Fingerprints of what the latest standups said of the task. */
+      standups: z.array(z.string()).optional(),
     })
     .optional(),
   parked: z.object({ since: instantField, was: z.enum(TASK_STATUSES) }).optional(),
@@ -128,6 +151,9 @@ export const taskGroup = {
   offered: perMember("offered"),
   reviewer: perMember("reviewer"),
   waiting: perMember("waiting"),
+  waitingFor: (id: string): string => `after ${id}`,
+  withBlockers: "with-blockers",
+  inheriting: "inheriting",
   stuck: "stuck",
   forCheck: "check",
   niceToHave: "P4",
@@ -148,13 +174,15 @@ function groups(task: Task): string[] {
   if (assignee && (status === "handling" || status === "blocked")) result.push(taskGroup.inHand(assignee));
   if (status === "blocked" || status === "parked") result.push(taskGroup.stuck);
   if (assignee && status === "blocked" && task.blocked?.on) result.push(taskGroup.waiting(assignee));
+  if (task.waitsFor) result.push(taskGroup.withBlockers, ...task.waitsFor.map(taskGroup.waitingFor));
+  if (task.ownPriority) result.push(taskGroup.inheriting);
   if (task.reviewer) result.push(taskGroup.reviewer(task.reviewer));
   if (task.priority === "P4") result.push(taskGroup.niceToHave);
   if (task.forCheck) result.push(taskGroup.forCheck);
   if (task.reminderHeld) result.push(taskGroup.reminderHeld);
   if (task.awaiting && (task.delivery === "pending" || task.delivery === "inbox"))
     result.push(taskGroup.delivery(task.delivery));
-  const shared = task.incidents?.breach ?? task.incidents?.undelivered;
+  const shared = task.incidents?.breach ?? task.incidents?.undelivered ?? task.incidents?.stalled;
   if (shared) result.push(taskGroup.incident(shared));
   if (shared && task.priority === "P1") result.push(taskGroup.criticalIn(shared));
   return result;
@@ -170,6 +198,11 @@ export function awaitsDelivery(task: Task): boolean {
   return task.awaiting && task.delivery === "pending" && !task.parked && !task.incidents?.undelivered;
 }
 
+/** When a task with no progress draws its reminder or, after that, its incident. */
+export function stallDueAt({ stall }: Task): number | undefined {
+  return stall?.runsFrom === undefined || stall.stage === "reported" ? undefined : stall.runsFrom + stall.left;
+}
+
 export const TASKS: TableSpec<Task> = {
   name: "task",
   schema: taskSchema,
@@ -181,6 +214,7 @@ export const TASKS: TableSpec<Task> = {
       awaitsDelivery(task) && task.respondBy,
       !task.parked && !task.overdue && task.deadline,
       !task.parked && task.blocked?.pageAt,
+      stallDueAt(task),
     ),
   groups,
   closedAt: (task) => task.closedAt ?? task.createdAt,

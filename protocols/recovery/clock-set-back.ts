@@ -7,6 +7,7 @@ import { scheduleDigest } from "../reports/digest.ts";
 import { scheduleStandups } from "../standups/schedule.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { responseLimit } from "../tasks/lifecycle.ts";
+import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { DAY, HOUR, MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -133,6 +134,7 @@ export function clampWaits(ctx: RuleContext): void {
   );
   clampPageWaits(ctx);
   clampAgentWaits(ctx);
+  syncStallClocks(ctx);
   clampCalendar(ctx);
   clampConversationWaits(ctx);
   records.restoreDeferred();

@@ -33,6 +33,8 @@ export function taskLine(ctx: RuleContext, task: Task): string {
   return [
     `${task.id} ${quotedOnce(task, task.title, 48)} ${task.priority} ${status === "in_review" ? `in review with ${task.reviewer}` : status}`,
     ...(status === "blocked" && task.blocked?.reason ? [quotedOnce(task.blocked, task.blocked.reason, 48)] : []),
+    ...(task.waitsFor ? [`waits for ${truncate(task.waitsFor.join(" "), 48)}`] : []),
+    ...(task.stall?.stage === "reported" ? ["stalled"] : []),
     ...(undelivered ? ["not yet delivered"] : []),
     ...(unanswered && !undelivered
       ? [task.awaiting ? `answer by ${timeOf(ctx, respondBy)}` : `unanswered since ${timeOf(ctx, respondBy)}`]

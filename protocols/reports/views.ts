@@ -42,6 +42,9 @@ export function taskView(ctx: RuleContext, task: Task): TaskView {
     deadlineText: task.deadlineText,
     overdue: task.overdue,
     blockedBy: task.blocked?.reason,
+    waitsFor: task.waitsFor,
+    ownPriority: task.ownPriority,
+    stalled: task.stall?.stage === "reported" || undefined,
     reviewer: task.reviewer,
     askedOf: task.askedOf,
     assigneeDown: down || undefined,
@@ -115,7 +118,7 @@ export function owedWorkLines(ctx: RuleContext, handle: Handle, inView: readonly
     .filter((task) => task.assignee !== handle && !owed.includes(task));
   // These handoffs are shown beside the lines, so their ids are enough.
   const fresh = owed.filter(
-    (task) => task.status === "offered" && !task.breached && inView.includes(task.message ?? ""),
+    (task) => task.status === "offered" && !task.breached && !task.waitsFor && inView.includes(task.message ?? ""),
   );
   return [
     ...(fresh.length > 0 ? [`You owe ${fresh.map(({ id }) => id).join(" ")}`] : []),

@@ -66,7 +66,9 @@ function owesStandup(ctx: RuleContext, { handle, standups }: Agent, slot: Instan
   if (standups?.activeHours && !isInWindow(ctx.team.timezone, slot, standups.activeHours)) return false;
   if (
     standups?.onlyWithTask &&
-    !ctx.records.tasks.list(taskGroup.inHand(handle), 5).some((task) => (task.respondedAt ?? 0) <= slot)
+    !ctx.records.tasks
+      .list(taskGroup.inHand(handle), 5)
+      .some((task) => !task.waitsFor && (task.respondedAt ?? 0) <= slot)
   )
     return false;
   return platformsOf(ctx, handle).every(({ state, since }) => state === "up" && since <= slot);

@@ -7,6 +7,7 @@ import { findIncident, openIncident, resolveIncident } from "../incidents/lifecy
 import { recordAlive } from "../presence/signs-of-life.ts";
 import type { Standup } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
+import { recordStandupProgress } from "../task-statements/progress.ts";
 import { asClosed, newTask, saveTask } from "../tasks/lifecycle.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -53,6 +54,7 @@ export function recordStandup(
 
   const failing = standup.check === "fail" || (standup.check !== "pass" && presence.failing === true);
   records.presence.put({ ...presence, standup, failing: failing || undefined, missedInARow: [], lapsed: undefined });
+  recordStandupProgress(ctx, standup, presence.standup, origin.cause);
   const lapse = presence.lapsed && findIncident(ctx, `standups ${agent}`);
   if (lapse) resolveIncident(ctx, lapse, { how: `${agent} gave a standup` }, origin.cause);
   const changed =

@@ -4,7 +4,7 @@ import { idsOfKind } from "../core/ids.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { TASK_STATEMENTS, type TaskStatementType } from "../records/held-statement.ts";
 import { isClosed, type Task } from "../records/task.ts";
-import { isOwn, relationOf } from "./candidates.ts";
+import { isOwn, ownTasks, relationOf } from "./candidates.ts";
 
 const IDS_ALONE = /^(?:[\s,;&+#.]|and|T\d+)*$/i;
 const OPENS_WITH_ID = /^(?:task\s+)?[#(]?T\d+\b/i;
@@ -17,6 +17,8 @@ const LOOSE_ID = /^(?:task ?#? ?|T[- ]|#)0*([1-9]\d{0,8})(?=$|[\s,:;)]|\.(?!\d))
 const LEADING_IDS = /^(?:(?:task\s+)?[#(]?T\d+\b\)?(?:[\s,;&+]|and\b)*)+[\s:.—–-]*/i;
 /** The text of these is a reason, in which another's task is only mentioned. */
 const GIVES_A_REASON = new Set<TaskStatementType>(["blocked", "decline"]);
+/** Ids that a BLOCKED gives as its blockers. */
+const AWAITED = /\b(?:wait(?:s|ing)? (?:for|on)|depends on|needs?|after|until|behind) T\d+(?:(?:,| and) T\d+)*/gi;
 
 export interface TaskReference {
   readonly tasks: readonly Task[];
@@ -58,6 +60,13 @@ export function findById(incoming: MessageContext, type: TaskStatementType, text
   if (all[0] && OPENS_WITH_ID.test(text)) return { tasks: [all[0]], meant: "all" };
   const open = known.filter((task) => !isClosed(task.status));
   const own = open.filter((task) => isOwn(relationOf(incoming, task, type)));
+  // Where the sender holds the blocker too, the task that is blocked is one of its others.
+  const awaited = type === "blocked" ? idsIn(text.match(AWAITED)?.join(" ") ?? "", "T") : [];
+  if (own.some(({ id }) => awaited.includes(id))) {
+    const [named, others] = [own, ownTasks(incoming)].map((tasks) => tasks.filter(({ id }) => !awaited.includes(id)));
+    const blocked = named?.length ? named : others;
+    if (blocked?.length) return { tasks: blocked, meant: "one" };
+  }
   const over = known.filter((task) => type === "reopen" || areSimilar(task.title, text));
   const tasks = own.length > 0 || reason ? own : open.length > 0 ? open : over;
   return tasks.length === 0 ? undefined : { tasks, meant: "one" };

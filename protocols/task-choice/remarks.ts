@@ -20,7 +20,11 @@ export function withRemarks(task: Task, ...texts: (string | undefined)[]): Task 
 export function findMentionedTask(incoming: MessageContext, text: string, tasks: readonly Task[]): Task | undefined {
   const ids = [...idsIn(text, "T"), ...incoming.repliedAbout];
   const [named] = ids.flatMap((id) => tasks.find((task) => task.id === id) ?? []);
-  if (named) return named;
+  return named ?? findTaskByWords(text, tasks);
+}
+
+/** The one of these tasks that a text's words fit better than any other. */
+export function findTaskByWords(text: string, tasks: readonly Task[]): Task | undefined {
   const wording = wordingOf(text);
   const [best, next] = tasks
     .map((task) => ({ task, weight: evidenceFor(wording, descriptionOf(task)).inTag }))

@@ -1,5 +1,7 @@
 import { quote, taskLabel, truncate } from "../context/formatting.ts";
+import { idsIn, namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { mentionsIn } from "../grammar/mentions.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
@@ -12,6 +14,7 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
+import { acceptBlockers, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
@@ -42,8 +45,38 @@ function echoNoTask(incoming: MessageContext, what: string): void {
   );
 }
 
-function block(incoming: MessageContext, found: Task, statement: Statement): Effect {
+/** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
+function asBlocked(incoming: MessageContext, task: Task, { subject, after = "" }: Statement, reason: string): Task {
   const { ctx, by, at } = incoming;
+  const earlier = task.blocked;
+  // A tag that holds only ids names the tasks that are blocked, not their blockers.
+  const words = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
+  const tasks = acceptBlockers(
+    incoming,
+    task,
+    idsIn(words, "T").filter((id) => id !== task.id),
+  );
+  const named = mentionsIn(reason, namesOf(ctx)).flatMap(({ handle }) => handle ?? []);
+  const owners = [...new Set(named)].filter((handle) => handle !== by.handle && ctx.team.owners.has(handle));
+  const blocked = {
+    reason,
+    since: earlier && !earlier.tasks ? earlier.since : at,
+    on: findBlockingAgents(ctx, by.handle, reason),
+    tasks: tasks.length > 0 ? tasks : undefined,
+    owners: owners.length > 0 ? owners : undefined,
+  };
+  const fromHandoff = task.waitsFor?.filter((id) => !earlier?.tasks?.includes(id)) ?? [];
+  const changed = withBlockers({ ...asTaken(incoming, task), status: "blocked", blocked }, [...fromHandoff, ...tasks]);
+  // An owner was paged about another reason, and an acknowledgement of that does not cover this one.
+  const isNews = reason !== "" && wordsKey(reason) !== wordsKey(earlier?.reason ?? "");
+  const isCorrectWait = changed.waitsFor !== undefined && owners.length === 0;
+  const repeatAt = isNews ? at : earlier?.pageAt;
+  const pageAt = task.incidents?.blocked && !isCorrectWait ? repeatAt : blockedPageAt(ctx, changed, blocked.since);
+  return { ...changed, blocked: { ...blocked, pageAt } };
+}
+
+function block(incoming: MessageContext, found: Task, statement: Statement): Effect {
+  const { by } = incoming;
   const task = found.status === "done" && mayTakeBack(incoming, found) ? takeBack(incoming, found) : found;
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
   const reason = reasonIn(statement, task);
@@ -52,15 +85,11 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
     incoming.understood(task.id, "stuck");
     return "unchanged";
   }
-  const clock = task.blocked ?? { since: at, pageAt: blockedPageAt(ctx, task, at) };
-  // The owner was paged about another reason, and an acknowledgement of that does not cover this one.
-  const isNews = task.incidents?.blocked && reason !== "" && wordsKey(reason) !== wordsKey(task.blocked?.reason ?? "");
-  const blocked = { ...clock, ...(isNews && { pageAt: at }), reason, on: findBlockingAgents(ctx, by.handle, reason) };
   const detail = `answered by ${by.handle} as blocked${because(reason)}`;
-  changeTask(incoming, { ...asTaken(incoming, task), status: "blocked", blocked }, "task.blocked", detail);
+  const blocked = changeTask(incoming, asBlocked(incoming, task, statement, reason), "task.blocked", detail);
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
   incoming.changed(task.id, "stuck");
-  incoming.addRecipient(task.from, wakeLevelOf(task));
+  incoming.addRecipient(task.from, wakeLevelOf(blocked));
   return "changed";
 }
 
@@ -93,7 +122,7 @@ function decline(incoming: MessageContext, task: Task, statement: Statement): Ef
     const ended = asClosed({ ...asAnswered(task, at), closedBy: by.handle }, "declined", at, reason);
     changeTask(incoming, ended, "task.declined", detail);
     mirrorWork(incoming, "Declined", `${taskLabel(task)} ${detail}`, [task.id]);
-    incoming.addRecipient(task.from, wakeLevelOf(task));
+    incoming.addRecipient(task.from, wakeLevelOf({ ...task, waitsFor: undefined }));
   } else {
     return refuseStatement(incoming, task);
   }

@@ -77,7 +77,7 @@ function finish(incoming: MessageContext, task: Task, statement: Statement): Eff
     detail,
   );
   mirrorWork(incoming, "Finished", `${taskLabel(task)} ${detail}`, [task.id]);
-  incoming.addRecipient(task.from, wakeLevelOf(task));
+  incoming.addRecipient(task.from, wakeLevelOf({ ...task, waitsFor: undefined }));
   incoming.addRecipient(task.assignee, works || reviews ? "none" : "normal");
   return "changed";
 }

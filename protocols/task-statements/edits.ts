@@ -1,7 +1,6 @@
 import type { MessageContext } from "../context/message-context.ts";
-import type { RuleContext } from "../context/rule-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { addresseesOf, type Priority, type Task } from "../records/task.ts";
+import { addresseesOf, type Task } from "../records/task.ts";
 import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
@@ -14,16 +13,10 @@ import {
   wakeLevelOf,
   warnOfDeadline,
 } from "../tasks/offers.ts";
+import { ownPriorityOf, withPriority } from "../tasks/priority.ts";
 import type { Instant } from "../time/instant.ts";
+import { withHandoffBlockers } from "./blockers.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, priorityOf } from "./handoff-fields.ts";
-
-/** The task at another priority, whose response clock, if it is still unanswered, runs from `from`. */
-export function withPriority(ctx: RuleContext, task: Task, priority: Priority, from: Instant): Task {
-  const changed = { ...task, priority };
-  if (task.status === "offered" && task.respondedAt === undefined) return asOffered(ctx.team, changed, from);
-  if (!task.blocked || (task.incidents?.blocked && priority !== "P1")) return changed;
-  return { ...changed, blocked: { ...task.blocked, pageAt: blockedPageAt(ctx, changed, task.blocked.since) } };
-}
 
 /** Applies an edit of the HANDOFF that made a task, or handed it on. */
 export function amendHandoff(incoming: MessageContext, statement: Statement, task: Task): void {
@@ -44,8 +37,10 @@ export function amendHandoff(incoming: MessageContext, statement: Statement, tas
     ...assignmentOf(incoming, to),
     ...handoffFieldsOf(incoming, statement, task),
     priority: priorityOf(statement) ?? task.priority,
+    ownPriority: priorityOf(statement) ? undefined : task.ownPriority,
   };
-  const offer = asOffered(ctx.team, { ...task, ...changes, title, asked: onward ? task.asked : asked }, at);
+  const draft = { ...task, ...changes, title, asked: onward ? task.asked : asked };
+  const offer = asOffered(ctx.team, withHandoffBlockers(incoming, draft, statement), at);
   announceWithdrawal(ctx, task, offer, incoming.cause);
   presentOffer(incoming, changeTask(incoming, offer, "task.amended", `${describeOffer(offer)} by ${by.handle}'s edit`));
 }
@@ -58,25 +53,39 @@ export function reviseTask(
   since: Instant,
 ): void {
   const { ctx, at } = incoming;
-  const priority = priorityOf(statement) ?? before.priority;
-  let task: Task = { ...before, ...handoffFieldsOf(incoming, statement, before), title };
-  if (priority !== before.priority) {
+  const priority = priorityOf(statement) ?? ownPriorityOf(before);
+  let task: Task = withHandoffBlockers(
+    incoming,
+    { ...before, ...handoffFieldsOf(incoming, statement, before), title },
+    statement,
+  );
+  const waitChanged = task.waitsFor?.join() !== before.waitsFor?.join();
+  if (waitChanged && task.status === "offered") task = asOffered(ctx.team, task, at);
+  if (waitChanged && task.blocked && !task.blocked.owners)
+    task = { ...task, blocked: { ...task.blocked, pageAt: blockedPageAt(ctx, task, at) } };
+  if (priority !== ownPriorityOf(before)) {
     // A limit that had passed before anybody knew of it would be unfair.
     const fair = (responseLimit(ctx.team, priority, since) ?? at) > at;
-    task = withPriority(ctx, task, priority, fair ? since : at);
+    task = withPriority(ctx, task, priority, fair && !waitChanged ? since : at);
   }
-  const changed = (["title", "priority", "deadlineText", "context", "needsReview"] as const).filter(
-    (key) => task[key] !== before[key],
-  );
+  const changed = (
+    ["title", "priority", "ownPriority", "deadlineText", "context", "needsReview", "waitsFor"] as const
+  ).filter((key) => (key === "waitsFor" ? waitChanged : task[key] !== before[key]));
   if (changed.length === 0) return;
   const what = changed
-    .map((key) => ({ deadlineText: "deadline", needsReview: "review" })[key as string] ?? key)
+    .map(
+      (key) =>
+        ({ deadlineText: "deadline", needsReview: "review", ownPriority: "own priority", waitsFor: "blockers" })[
+          key as string
+        ] ?? key,
+    )
     .join(", ");
   changeTask(incoming, task, "task.amended", `amended by ${incoming.by.handle}: ${what}`);
   incoming.changed(task.id, "seen");
   if (changed.includes("deadlineText")) warnOfDeadline(incoming, task);
-  if (priority >= before.priority || task.askedOf) return;
-  if (priority === "P1") mirrorOffer(ctx, task, incoming.by.handle);
+  const isRaised = task.priority < before.priority;
+  if (!(isRaised || waitChanged) || task.askedOf) return;
+  if (isRaised && task.priority === "P1") mirrorOffer(ctx, task, incoming.by.handle);
   for (const handle of addresseesOf(task)) incoming.addRecipient(handle, wakeLevelOf(task));
 }
 

@@ -83,6 +83,8 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
       ...asTaken(incoming, withWordsOf(task, statement)),
       status: "handling",
       blocked: undefined,
+      // Taking an offer early does not end its wait. Going on after a BLOCKED does.
+      waitsFor: task.status === "blocked" ? undefined : task.waitsFor,
     } as const;
     changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}`);
     incoming.changed(task.id, "taken");

@@ -8,6 +8,7 @@ import { addresseesOf, type Task } from "../records/task.ts";
 import { chooseForHandoff } from "../task-choice/choose-for-handoff.ts";
 import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
+import { withHandoffBlockers } from "./blockers.ts";
 import { reviseTask } from "./edits.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
 import { describeHolder } from "./task-rule.ts";
@@ -43,11 +44,12 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
     ...assignmentOf(incoming, to),
     ...handoffFieldsOf(incoming, statement, earlier),
     priority: priorityOf(statement) ?? base.priority,
+    ownPriority: priorityOf(statement) ? undefined : base.ownPriority,
     message: incoming.message.id,
     link: incoming.link,
     passedBy: earlier && by.handle,
   };
-  const offer = asOffered(ctx.team, draft, at);
+  const offer = asOffered(ctx.team, withHandoffBlockers(incoming, draft, statement), at);
   const task = changeTask(
     incoming,
     offer,

@@ -2,15 +2,15 @@ import { agentStateOf, isPaused } from "../context/availability.ts";
 import { fieldLines, joinList, taskLabel, timeOf, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { code } from "../core/text.ts";
-import { addFault, wouldPageAgain } from "../incidents/add-fault.ts";
-import { findIncident, type IncidentReport, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
-import type { Incident } from "../records/incident.ts";
-import { addresseesOf, awaitsDelivery, type Task, type TaskFault, taskGroup } from "../records/task.ts";
+import { addFault } from "../incidents/add-fault.ts";
+import { findIncident, openIncident } from "../incidents/lifecycle.ts";
+import { addresseesOf, awaitsDelivery, stallDueAt, type Task, taskGroup } from "../records/task.ts";
 import type { Instant } from "../time/instant.ts";
+import { reportOf, sharedIncident, withIncident } from "./fault-incidents.ts";
 import { asUnwoken } from "./inbox-delivery.ts";
-import { describeFault, saveTask, withClockSynced } from "./lifecycle.ts";
-
-const MOST_TASKS_NAMED = 20;
+import { saveTask, withClockSynced } from "./lifecycle.ts";
+import { syncStallClocks } from "./stall-clock.ts";
+import { onStallDeadline } from "./stalls.ts";
 
 /** Fires one of the task's clocks that is due. */
 export function onTaskDeadline(ctx: RuleContext, task: Task): void {
@@ -22,6 +22,7 @@ export function onTaskDeadline(ctx: RuleContext, task: Task): void {
   else if (running && due(task.remindAt)) remind(ctx, task);
   else if (awaitsDelivery(task) && due(task.respondBy)) reportUndelivered(ctx, task);
   else if (due(task.blocked?.pageAt)) reportBlocked(ctx, task);
+  else if (due(stallDueAt(task))) onStallDeadline(ctx, task);
   else reportOverdue(ctx, task);
 }
 
@@ -57,16 +58,18 @@ function remind(ctx: RuleContext, task: Task): void {
   }
 }
 
-/** Sets again the reminders that a pause held back. */
+/** Sets again the reminders and the stall clocks that a pause held back. */
 export function releaseReminders(ctx: RuleContext): void {
+  syncStallClocks(ctx);
   for (const task of ctx.records.tasks.list(taskGroup.reminderHeld)) {
     if (addresseesOf(task).every((handle) => isPaused(ctx, handle))) continue;
     ctx.records.tasks.put({ ...task, reminderHeld: undefined, remindAt: ctx.now });
   }
 }
 
-/** Stops or restarts the response clocks that depend on who can be heard. */
+/** Stops or restarts the response clocks, and with them the stall clocks, that depend on who can be heard. */
 export function syncResponseClocks(ctx: RuleContext): void {
+  syncStallClocks(ctx);
   const { tasks } = ctx.records;
   for (const group of [taskGroup.unassigned, ...[...ctx.team.agents.keys()].map(taskGroup.offered)]) {
     for (const before of tasks.list(group)) {
@@ -83,35 +86,6 @@ export function syncResponseClocks(ctx: RuleContext): void {
         );
     }
   }
-}
-
-function reportOf(task: Task, kind: TaskFault, summary: string): IncidentReport {
-  const atFault = task.assignee ?? task.from;
-  const isShared = kind === "breach" || kind === "undelivered";
-  return {
-    kind,
-    cause: `${kind} ${isShared ? (task.assignee ?? `offer ${task.from}`) : task.id}`,
-    summary,
-    urgent: task.priority === "P1",
-    parties: [...new Set([atFault, task.from])],
-    responsible: [atFault],
-    tasks: [task.id],
-    room: task.room,
-    link: task.link,
-  };
-}
-
-const withIncident = (task: Task, fault: TaskFault, incident: Incident): Task => ({
-  ...task,
-  incidents: { ...task.incidents, [fault]: incident.id },
-});
-
-/** Opens or joins the one incident that an agent has for all its tasks with this fault. */
-function sharedIncident(ctx: RuleContext, task: Task, fault: "breach" | "undelivered"): Incident {
-  const { summary, details } = describeFault(ctx, task, 0);
-  const report = { ...reportOf(task, fault, summary), details };
-  const earlier = findIncident(ctx, report.cause);
-  return earlier ? joinIncident(ctx, earlier, report, task) : openIncident(ctx, report);
 }
 
 function reportUndelivered(ctx: RuleContext, task: Task): void {
@@ -131,41 +105,21 @@ function reportBreach(ctx: RuleContext, task: Task): void {
   saveTask(ctx, late, "task.breached", `no response in time: ${incident.id}`);
 }
 
-function joinIncident(ctx: RuleContext, earlier: Incident, report: IncidentReport, task: Task): Incident {
-  const leads = wouldPageAgain(earlier, report);
-  const others = ctx.records.tasks.count(taskGroup.incident(earlier.id));
-  const incident: Incident = {
-    ...earlier,
-    ...(leads && { summary: report.summary, link: report.link }),
-    details: describeFault(ctx, task, others).details,
-    tasks:
-      earlier.tasks.length < MOST_TASKS_NAMED || (leads && report.urgent)
-        ? [...new Set([...earlier.tasks, task.id])]
-        : earlier.tasks,
-  };
-  ctx.journal(incident.id, "incident.joined", report.summary);
-  // Past the first few, the count on the board says enough.
-  if (incident.tasks !== earlier.tasks) {
-    mirrorIncident(ctx, {
-      ...incident,
-      summary: report.summary,
-      urgent: report.urgent === true,
-      tasks: [task.id],
-      link: report.link,
-    });
-  }
-  return addFault(ctx, incident, report);
-}
-
-/** When a task that has been blocked since `since` pages its owner. */
+/** When a task that has been blocked since `since` pages an owner. */
 export function blockedPageAt(ctx: RuleContext, task: Task, since: Instant): Instant | undefined {
+  if (task.blocked?.owners) return since;
+  if (task.waitsFor) return undefined;
   return task.priority === "P1" ? since : task.priority === "P2" ? since + ctx.team.rules.blockedP2 : undefined;
 }
 
 function reportBlocked(ctx: RuleContext, task: Task): void {
-  const { reason = "", since = ctx.now } = task.blocked ?? {};
+  const { reason = "", since = ctx.now, owners } = task.blocked ?? {};
   const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${timeOf(ctx, since)}`;
-  const report = { ...reportOf(task, "blocked", summary), details: fieldLines({ Reason: reason }) };
+  const usual = reportOf(task, "blocked", summary);
+  // An owner who is named gets a normal page. A P1 that waits for no task is urgent, whomever it names.
+  const urgent = usual.urgent === true && !task.waitsFor;
+  const responsible = [...(owners ?? []), ...(urgent || !owners ? (usual.responsible ?? []) : [])];
+  const report = { ...usual, urgent, responsible, details: fieldLines({ Reason: reason }) };
   const earlier = findIncident(ctx, report.cause);
   const incident = earlier
     ? addFault(
@@ -176,7 +130,7 @@ function reportBlocked(ctx: RuleContext, task: Task): void {
     : openIncident(ctx, report);
   saveTask(
     ctx,
-    { ...withIncident(task, "blocked", incident), blocked: { reason, since, on: task.blocked?.on } },
+    { ...withIncident(task, "blocked", incident), blocked: { ...task.blocked, reason, since, pageAt: undefined } },
     "task.stuck",
     `still blocked: ${incident.id}`,
   );
@@ -184,7 +138,8 @@ function reportBlocked(ctx: RuleContext, task: Task): void {
 
 function reportOverdue(ctx: RuleContext, task: Task): void {
   const holder = task.assignee ? `with ${task.assignee}` : "unclaimed";
-  const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder;
+  const waits = task.waitsFor ? `, waiting for ${joinList(task.waitsFor)}` : "";
+  const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder + waits;
   const summary = `${taskLabel(task)} (${task.priority}, ${standing}) missed its deadline of ${timeOf(ctx, task.deadline ?? ctx.now)}`;
   const incident = openIncident(ctx, reportOf(task, "overdue", summary));
   saveTask(

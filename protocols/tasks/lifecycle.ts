@@ -18,10 +18,12 @@ import {
   taskGroup,
 } from "../records/task.ts";
 import { nextMidnight } from "../time/calendar.ts";
+import { SECOND } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 import { dropFromHeld } from "./held-statements.ts";
 import { offerRecipients } from "./offers.ts";
 import { countPass } from "./pass-loops.ts";
+import { describeStall, withStallSynced } from "./stall-clock.ts";
 
 const MOST_RECENT = 12;
 
@@ -64,6 +66,10 @@ export function newTask(
     claimedAt: undefined,
     rivals: undefined,
     blocked: undefined,
+    waitsFor: undefined,
+    readyAt: undefined,
+    ownPriority: undefined,
+    stall: undefined,
     parked: undefined,
     forCheck: undefined,
     needsReview: undefined,
@@ -82,15 +88,20 @@ export function newTask(
 }
 
 function responseClock(team: Team, task: Task, at: Instant): Pick<Task, "offeredAt" | "respondBy" | "remindAt"> {
-  const respondBy = task.askedOf ? null : responseLimit(team, task.priority, at);
+  const respondBy = task.askedOf || task.waitsFor ? null : responseLimit(team, task.priority, at);
   const remindAt =
     respondBy !== null && addresseesOf(task).length > 0 ? at + Math.floor((respondBy - at) / 2) : undefined;
   return { offeredAt: at, respondBy, remindAt };
 }
 
-/** The task with its whole response time ahead of it. */
+/**
+ * The task with its whole response time ahead of it. Where a message has just ended its wait, the clock counts from
+ * that message, as it does from a handoff, and not from the moment later at which the message had settled.
+ */
 export function withClockRestarted({ team, now }: RuleContext, task: Task): Task {
-  return { ...task, ...responseClock(team, task, now), stoppedAt: undefined };
+  const { readyAt = now } = task;
+  const isJustReady = readyAt <= now && now - readyAt <= team.rules.settle + SECOND;
+  return { ...task, ...responseClock(team, task, isJustReady ? readyAt : now), stoppedAt: undefined };
 }
 
 export function withClockExtended(task: Task, by: number): Task {
@@ -143,6 +154,9 @@ export function asClosed(task: Task, status: TaskStatus, at: Instant, outcome: s
     awaiting: false,
     remindAt: undefined,
     blocked: undefined,
+    waitsFor: undefined,
+    priority: task.ownPriority ?? task.priority,
+    ownPriority: undefined,
     parked: undefined,
     status,
     closedAt: at,
@@ -203,15 +217,17 @@ export function withClockSynced(ctx: RuleContext, task: Task): Task {
 const PERSISTS: Record<TaskFault, (task: Task, before: Task | undefined) => boolean> = {
   breach: (task, before) => task.respondedAt === undefined && task.offeredAt === before?.offeredAt,
   overdue: (task) => task.overdue === true,
-  blocked: (task) => task.blocked !== undefined,
+  blocked: (task) => task.blocked !== undefined && (!task.waitsFor || task.blocked.owners !== undefined),
+  stalled: (task) => task.stall?.stage !== undefined,
   undelivered: (task, before) => task.awaiting && task.delivery === "pending" && task.offeredAt === before?.offeredAt,
 };
 
 /** Stores a change to a task with its reason, and ends the incidents whose cause the change removed. */
 export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: string, cause?: Cause): Task {
   const { records } = ctx;
-  const changed = draft.delivery === "new" ? withDelivery(ctx, draft, reason, cause) : draft;
-  const before = changed.incidents && records.tasks.getOpen(changed.id);
+  const before = records.tasks.getOpen(draft.id);
+  const delivered = draft.delivery === "new" ? withDelivery(ctx, draft, reason, cause) : draft;
+  const changed = withStallSynced(ctx, delivered, before);
   const over = isClosed(changed.status);
   const held = changed.incidents ? (Object.entries(changed.incidents) as [TaskFault, string][]) : [];
   const left = held.filter(([fault]) => over || !PERSISTS[fault](changed, before));
@@ -243,6 +259,8 @@ function leaveIncident(ctx: RuleContext, id: string, how: string, cause: Cause |
   const { incidents, tasks } = ctx.records;
   const incident = incidents.getOpen(id);
   if (!incident) return;
+  // The incident of an agent that is down lasts until the agent is back, whatever becomes of its tasks.
+  if (incident.kind === "agent-down") return lowerUrgency(ctx, id, how, cause);
   const [critical] = tasks.list(taskGroup.criticalIn(id), 1);
   const [worst] = critical ? [critical] : tasks.list(taskGroup.incident(id), 1);
   if (!worst) return resolveIncident(ctx, incident, { how }, cause);
@@ -283,8 +301,9 @@ const OBSTACLES: Record<NonNullable<Task["obstacle"]>, string> = {
   "wake-budget": "It is in the agent's inbox, but the agent has used up its wakes for this hour.",
 };
 
-/** What an incident says of `task`, which is undelivered or else unanswered, where `others` more are in it. */
+/** What an incident says of `task`, which is stalled, undelivered or else unanswered, where `others` more are in it. */
 export function describeFault(ctx: RuleContext, task: Task, others: number): { summary: string; details: string[] } {
+  if (task.stall) return describeStall(ctx, task);
   if (task.delivery === "pending") {
     const whom = joinList(addresseesOf(task), "or") || "any agent";
     return {

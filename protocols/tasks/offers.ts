@@ -11,7 +11,8 @@ import { isDeadlinePast } from "../time/deadline.ts";
 import { formatDuration } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 
-export function wakeLevelOf({ priority }: Task): WakeLevel {
+export function wakeLevelOf({ priority, waitsFor }: Task): WakeLevel {
+  if (waitsFor) return "none";
   return priority === "P1" ? "urgent" : priority === "P2" || priority === "P3" ? "normal" : "none";
 }
 
@@ -27,7 +28,7 @@ export function eligibleAgents(ctx: RuleContext, task: Task): readonly Handle[] 
 }
 
 export function describeOffer(task: Task): string {
-  return `offered to ${joinList(addresseesOf(task), "or") || "anyone"} as ${task.priority}`;
+  return `offered to ${joinList(addresseesOf(task), "or") || "anyone"} as ${task.priority}${task.waitsFor ? ` after ${joinList(task.waitsFor)}` : ""}`;
 }
 
 export function mirrorOffer(ctx: RuleContext, task: Task, by: Handle): void {
@@ -51,6 +52,7 @@ export function announceOffer(ctx: RuleContext, task: Task, to: readonly Handle[
   const text = [
     `${by} hands you ${taskLabel(task, 300)} (${task.priority}).`,
     ...due,
+    task.waitsFor ? ` It waits for ${joinList(task.waitsFor)}, and you will be told when it can start.` : "",
     " To take it, write ",
     code(`[HANDLING: ${task.id}]`),
   ];

@@ -34,7 +34,8 @@ function pickReviewer(ctx: RuleContext, task: Task): Handle {
   return able.sort((a, b) => cost(a) - cost(b))[0] ?? (chooseOwners(ctx, [task.assignee ?? task.from])[0] as Handle);
 }
 
-export function offerReview(ctx: RuleContext, task: Task, cause: Cause): Task {
+export function offerReview(ctx: RuleContext, finished: Task, cause: Cause): Task {
+  const task = { ...finished, waitsFor: undefined };
   const reviewer = pickReviewer(ctx, task);
   const text = [
     `Please review ${taskLabel(task)}, which ${task.assignee} has finished. Pass it with `,

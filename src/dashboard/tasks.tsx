@@ -26,31 +26,36 @@ const handlesOf = ({ agents }: Overview): string[] => agents.map(({ handle }) =>
 function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
   return (
     <ul>
-      {tasks.map(({ id, title, priority, status, from, assignee, blockedBy, held, clock }) => (
-        <li key={id} class="row task">
-          <Priority of={priority} />
-          <div>
-            <h3>
-              <IdLink id={id}>{title}</IdLink>
-            </h3>
-            <p class="meta">
-              <span class="id">{id}</span>
-              <span>{from === assignee ? from : `${from} → ${assignee ?? "anyone"}`}</span>
-              <span class={status === "blocked" || status === "parked" ? "warn" : undefined}>
-                {status.replace("_", " ")}
-                {blockedBy && `: ${blockedBy}`}
-              </span>
-              {held && <span class="warn">{held}</span>}
-            </p>
-          </div>
-          {clock && (
-            <p class="clock">
-              <Countdown to={clock.at} />
-              <small>{clock.owed === "response" ? "to respond" : "to finish"}</small>
-            </p>
-          )}
-        </li>
-      ))}
+      {tasks.map(
+        ({ id, title, priority, status, from, assignee, blockedBy, waitsFor, ownPriority, stalled, held, clock }) => (
+          <li key={id} class="row task">
+            <Priority of={priority} />
+            <div>
+              <h3>
+                <IdLink id={id}>{title}</IdLink>
+              </h3>
+              <p class="meta">
+                <span class="id">{id}</span>
+                <span>{from === assignee ? from : `${from} → ${assignee ?? "anyone"}`}</span>
+                <span class={status === "blocked" || status === "parked" ? "warn" : undefined}>
+                  {status.replace("_", " ")}
+                  {blockedBy && `: ${blockedBy}`}
+                </span>
+                {waitsFor && <span>waits for {waitsFor.join(", ")}</span>}
+                {ownPriority && <span>raised from {ownPriority}, since other work waits for it</span>}
+                {stalled && <span class="warn">stalled</span>}
+                {held && <span class="warn">{held}</span>}
+              </p>
+            </div>
+            {clock && (
+              <p class="clock">
+                <Countdown to={clock.at} />
+                <small>{clock.owed === "response" ? "to respond" : "to finish"}</small>
+              </p>
+            )}
+          </li>
+        ),
+      )}
     </ul>
   );
 }

@@ -98,7 +98,7 @@ describe("alarms", () => {
     const day = given()
       .say("09:01", "kit", handoff("moss", "vacuum", "P1"))
       .say("09:02:30", "moss", "[HANDLING: T1]");
-    expect(day.until("10:00").sent("reminder")).toEqual([]);
+    expect(day.until("09:30").sent("reminder")).toEqual([]);
     expect(day.pages).toEqual([]);
   });
 

@@ -69,7 +69,8 @@ describe("pages", () => {
     expect(breached("P1").until("09:12").pages).toEqual(["09:06 bob", "09:11 ann", "09:11 cat"]);
     const day = given()
       .say("09:01", "kit", handoff("moss", "vacuum", "P1", "Deadline: 10:00"))
-      .say("09:02", "moss", "[HANDLING: T1]");
+      .say("09:02", "moss", "[HANDLING: T1]")
+      .say("09:30", "moss", "[REPORT: T1 goes on]");
     expect(day.until("10:06").pages).toEqual(["10:00 bob", "10:05 ann", "10:05 cat"]);
   });
 

@@ -253,7 +253,7 @@ describe("outcomes", () => {
     const day = offered("P1")
       .say("09:05", "moss", "[BLOCKED: no disk]")
       .say("09:07", "moss", "[HANDLING: T1]")
-      .until("12:00");
+      .until("09:45");
     expect(day.work).toEqual(["handling moss"]);
     expect(day.incidents).toEqual(["blocked resolved"]);
     expect(day.pages).toEqual(["09:05 bob"]);

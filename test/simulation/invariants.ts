@@ -9,13 +9,14 @@ import { type Entry, PageChecks } from "./page-checks.ts";
 import { TaskChecks } from "./task-checks.ts";
 import { MIRROR } from "./team.ts";
 import type { IntendedMessage } from "./traffic.ts";
+import { waitingFaults } from "./waiting.ts";
 import type { World } from "./world.ts";
 
 const WATCHED = new Set(["journal", "message", "post", "once", "task", "incident"]);
 /** The only reasons for which a task may pass from one assignee to another. */
 const PASSING = /^task\.(assigned|handed-on|race-settled|released|declined|reopened|amended)$/;
 /** The only reasons for which a task's clocks may start again. */
-const RESTARTING = /^task\.(assigned|handed-on|released|declined|reopened|amended|reprioritised)$/;
+const RESTARTING = /^task\.(assigned|handed-on|released|declined|reopened|amended|reprioritised|wait-ended)$/;
 
 const names = (id: string) => new RegExp(`\\b${id}\\b`);
 const repeated = (items) => items.filter((item, i) => items.indexOf(item) !== i);
@@ -96,6 +97,10 @@ export class InvariantChecker {
     this.#receipts.set(key, receipt.id);
   }
 
+  taskIdOf(title: string): string | undefined {
+    return this.#all("task").find((task) => task.title === title)?.id;
+  }
+
   /** Whether deliveries are still being tried. */
   get delivering() {
     return this.#deliveries().some(({ failedAt }) => failedAt === undefined);
@@ -114,6 +119,7 @@ export class InvariantChecker {
     world.faults.push(...fileFaults(world, this.#sayings, this.#all("message")));
     world.faults.push(...approvalFaults(world, this.#journal, [...this.#texts, ...this.#pressedCommands]));
     this.#noClockForgotten();
+    world.faults.push(...waitingFaults(world, this.#journal, this.#all("task")));
     this.#sentOnce();
     this.#outputBounded();
   }

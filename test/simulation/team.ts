@@ -9,6 +9,7 @@ const BRISK = {
   respondP1: 8 * SECOND,
   respondP2: 20 * SECOND,
   blockedP2: 15 * SECOND,
+  stallP1: 16 * SECOND,
   claimRace: 5 * SECOND,
   pingEvery: 10 * SECOND,
   pageOthersAfter: 10 * SECOND,

@@ -2,6 +2,7 @@ import { approvalTraffic } from "./approvals.ts";
 import { filesFor } from "./file-checks.ts";
 import { SECOND } from "./random.ts";
 import { WORK_ROOMS } from "./team.ts";
+import { waitingScript } from "./waiting.ts";
 import type { World } from "./world.ts";
 
 /** One message that somebody meant to say, however many posts, edits and retries it took. */
@@ -110,6 +111,19 @@ export class Traffic {
     await random.clock.sleep(length - 10 * SECOND);
     said.push(this.#remark(from, { handoff: urgent, text: handoffText(to.handle, urgent, "P1") }, down.name));
     await Promise.all(said);
+  }
+
+  /** A task is taken and dropped while a P1 waits for it. */
+  async waiting() {
+    const { random, team, audit } = this.#world;
+    const [from, to] = team.agents.values();
+    const title = this.#title();
+    await this.#remark(from, { handoff: title, text: handoffText(to.handle, title, "P3") });
+    await random.clock.sleep(5 * SECOND);
+    for (const { by, ...words } of waitingScript(this.#world, audit.taskIdOf(title) ?? "T1", this.#title())) {
+      await this.#remark(by, words);
+      await random.clock.sleep(random.between(1, 30) * SECOND);
+    }
   }
 
   /** An agent misses a P1 and escalates it, the owners answer their pages, and then it all happens again. */

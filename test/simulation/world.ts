@@ -13,7 +13,7 @@ import { LONGEST_PAUSE_MS, Timeline } from "./timeline.ts";
 export type InjectedBug = "early-ack" | "no-fence" | "blind-resend";
 
 /** A longer story that some seeds have beside their random traffic, and how likely each is. */
-const EPISODES = { flood: 0.15, backlog: 0.15, relapse: 0.25, setBack: 0.1, approvals: 0.2 };
+const EPISODES = { flood: 0.15, backlog: 0.15, relapse: 0.25, setBack: 0.1, approvals: 0.2, waiting: 0.3 };
 export type Episode = keyof typeof EPISODES;
 
 export interface Options {
