@@ -3,7 +3,7 @@ import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { type Handle, workRoomOf } from "../core/team.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
-import { chooseOwners } from "../incidents/owners.ts";
+import { chooseOwners, ownersPagedFor } from "../incidents/owners.ts";
 import { type Notice, sendNotice } from "../notifications/notices.ts";
 import type { ApprovalIncident, Ruling } from "../records/incident.ts";
 import { saveRuling } from "../rulings/rulings.ts";
@@ -20,8 +20,8 @@ export interface Answer {
 
 /** The agent's own owner, and whoever is paged in that owner's place. */
 function approversOf(ctx: RuleContext, agent: Handle): Handle[] {
-  const own = ctx.team.agents.get(agent)?.owner;
-  return [...new Set([own ?? [], chooseOwners(ctx, [agent])].flat())];
+  const own = chooseOwners(ctx, [agent]);
+  return [...new Set([...own, ...ownersPagedFor(ctx, own)])];
 }
 
 function tellAgent(
