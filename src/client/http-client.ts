@@ -12,7 +12,7 @@ const KEPT_AT_EACH_END = 160_000;
 
 /** A text that is too long for a request loses its middle, so that an SOS near either end is still raised. */
 function cutToFit(text: string): string {
-  if (Buffer.byteLength(JSON.stringify(text)) <= MOST_TEXT_BYTES) return text;
+  if (new Blob([JSON.stringify(text)]).size <= MOST_TEXT_BYTES) return text;
   return `${text.slice(0, KEPT_AT_EACH_END)}\n…\n${text.slice(-KEPT_AT_EACH_END)}`;
 }
 
