@@ -4,6 +4,7 @@ import type { RuleContext } from "./context/rule-context.ts";
 import { expireTopic } from "./conversations/disputes.ts";
 import { memberOf } from "./core/team.ts";
 import { announceUnsentHandoffs } from "./delivery/handoffs.ts";
+import { endCoversOfFormerOwners, onCoverDeadline } from "./incidents/cover.ts";
 import { escalateNextStep, replaceMissingOwners, restartEscalation } from "./incidents/lifecycle.ts";
 import { sendPages } from "./incidents/paging.ts";
 import type { StoredRecord, TableSpec } from "./ledger/table.ts";
@@ -16,6 +17,7 @@ import { sendDueWake } from "./notifications/wakes.ts";
 import { onPingDeadline, pingWait, shouldDeferPing } from "./presence/pings.ts";
 import { onPlatformDeadline, trackPlatforms } from "./presence/platform-status.ts";
 import { PLATFORM_STATUS, UPTIME } from "./records/connectivity.ts";
+import { COVERS } from "./records/cover.ts";
 import { INCIDENTS, isApproval } from "./records/incident.ts";
 import { MESSAGES } from "./records/message.ts";
 import { TICKETS } from "./records/note.ts";
@@ -23,6 +25,7 @@ import { PAGING } from "./records/paging.ts";
 import { PASS_COUNTS } from "./records/pass-count.ts";
 import { PRESENCE, STANDUP_SCHEDULE } from "./records/presence.ts";
 import { BOARD, DIGEST } from "./records/report-state.ts";
+import { ROUTINE_STATES } from "./records/routine.ts";
 import { TASKS } from "./records/task.ts";
 import { TOPICS } from "./records/topic.ts";
 import { WAKE_STATES } from "./records/wake-state.ts";
@@ -30,6 +33,9 @@ import { clampWaits } from "./recovery/clock-set-back.ts";
 import { extendForDowntime, extendForFreeze, recordUptime } from "./recovery/downtime.ts";
 import { redrawBoard, scheduleBoard } from "./reports/board-schedule.ts";
 import { scheduleDigest, sendDigest } from "./reports/digest.ts";
+import { onRoutineDeadline, shouldDeferRoutine } from "./routines/firing.ts";
+import { scheduleRoutines } from "./routines/schedule.ts";
+import { resolveClearedSkips } from "./routines/skips.ts";
 import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
 import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
 import { eligibleAgents } from "./tasks/offers.ts";
@@ -82,6 +88,8 @@ const DEADLINE_HANDLERS = new Map([
   }),
   handlerFor(PRESENCE, { fire: onPingDeadline, shouldDefer: shouldDeferPing }),
   handlerFor(STANDUP_SCHEDULE, { fire: onStandupDeadline, shouldDefer: agentsMayHaveInput }),
+  handlerFor(COVERS, { fire: onCoverDeadline }),
+  handlerFor(ROUTINE_STATES, { fire: onRoutineDeadline, shouldDefer: shouldDeferRoutine }),
   handlerFor(PLATFORM_STATUS, { fire: onPlatformDeadline }),
   handlerFor(WAKE_STATES, { fire: sendDueWake }),
   handlerFor(PASS_COUNTS, { fire: forgetPassCount }),
@@ -111,6 +119,7 @@ export function flushNotifications(ctx: RuleContext): void {
   if (ctx.pendingHandoffs.size > 0) announceUnsentHandoffs(ctx);
   if (ctx.reminders.length > 0) sendReminders(ctx);
   checkLimits(ctx);
+  resolveClearedSkips(ctx);
   for (const handle of ctx.toNotify) {
     const state = records.wakeStates.getOpen(handle);
     if (state) sendDueWake(ctx, state);
@@ -127,6 +136,8 @@ export function applyConfig(ctx: RuleContext, platforms: readonly string[]): voi
   const schedule = records.standupSchedule.getOpen("team");
   scheduleStandups(ctx, schedule?.upSince ?? now, Math.min(now, (schedule?.nextAt ?? Number.POSITIVE_INFINITY) - 1));
   scheduleDigest(ctx);
+  scheduleRoutines(ctx);
+  endCoversOfFormerOwners(ctx);
   syncResponseClocks(ctx);
   for (const { assignee } of records.tasks.all()) {
     // The board finds the work of those who have left by their presence.

@@ -1,9 +1,10 @@
+import { coverChainOf } from "../context/cover-chain.ts";
 import { joinList, quote } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { type Handle, workRoomOf } from "../core/team.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
-import { chooseOwners, ownersPagedFor } from "../incidents/owners.ts";
+import { chooseOwners } from "../incidents/owners.ts";
 import { type Notice, sendNotice } from "../notifications/notices.ts";
 import type { ApprovalIncident, Ruling } from "../records/incident.ts";
 import { saveRuling } from "../rulings/rulings.ts";
@@ -18,10 +19,9 @@ export interface Answer {
   readonly at: Instant;
 }
 
-/** The agent's own owner, and whoever is paged in that owner's place. */
+/** The agent's own owner, and whoever covers for that owner. */
 function approversOf(ctx: RuleContext, agent: Handle): Handle[] {
-  const own = chooseOwners(ctx, [agent]);
-  return [...new Set([...own, ...ownersPagedFor(ctx, own)])];
+  return [...new Set(chooseOwners(ctx, [agent]).flatMap((owner) => coverChainOf(ctx, owner)))];
 }
 
 function tellAgent(

@@ -7,6 +7,7 @@ import { idsOfKind } from "../core/ids.ts";
 import { isRefusal } from "../core/refusal.ts";
 import { type ApprovalIncident, isApproval } from "../records/incident.ts";
 import { isQuestion } from "../rulings/owner-questions.ts";
+import { isPrivate } from "../visibility/readers.ts";
 import { splitId } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { adviseOnMistyped, executeCommand } from "./execute.ts";
@@ -20,7 +21,7 @@ export function executeChatCommand(incoming: MessageContext, command: Command): 
   const context = { ctx, by: by.handle, implied: incoming.repliedAbout, cause, directOn, writtenAt: incoming.at };
   const { chat, room } = message;
   const source = chat && { chat: { platform: chat.platform, ref: chat.ref, thread: chat.thread }, room };
-  const result = executeCommand({ ...context, source }, command);
+  const result = executeCommand({ ...context, source, room, isPrivate: isPrivate(message) }, command);
   if (isRefusal(result)) {
     incoming.notify(result.message);
     return false;

@@ -26,6 +26,8 @@ export type Command = Readonly<
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
   | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
+  | { type: "task"; assignee: string; priority?: string | undefined; words: string }
+  | { type: "cover"; colleague: string; length: string }
   | { type: "pause" | "resume"; agent?: string | undefined }
   | { type: "why"; subject: string }
   | { type: "board" | "login" | "whoami" | "help" }
@@ -39,6 +41,10 @@ export interface CommandContext {
   /** The ids in the message that the command replies to. They are used where it names none. */
   readonly implied: readonly string[];
   readonly cause: Cause;
+  /** The room that it was written in, if any. */
+  readonly room?: string | null | undefined;
+  /** It came in a private message. */
+  readonly isPrivate?: boolean | undefined;
   /** When it was written, if it came as a message. */
   readonly writtenAt?: Instant | undefined;
   /** The chat message that it came in. */

@@ -19,9 +19,11 @@ import {
 import { askCommand, parseAsk } from "./ask.ts";
 import { closeCommand } from "./close-tasks.ts";
 import { type Command, type CommandContext, type CommandOf, type CommandResult, commandContext } from "./command.ts";
+import { coverCommand, parseCover } from "./cover.ts";
 import { ackCommand, resolveCommand, snoozeCommand } from "./incidents.ts";
 import { loginCommand } from "./login.ts";
 import { adviseOnCommand } from "./mistyped.ts";
+import { parseTask, taskCommand } from "./new-task.ts";
 import { pauseCommand, resumeCommand } from "./pause.ts";
 import { parseReopen, reopenCommand } from "./reopen.ts";
 import { assignCommand, priorityCommand } from "./tasks.ts";
@@ -77,11 +79,13 @@ const COMMANDS: { readonly [Type in Command["type"]]: CommandSpec<Type> } = {
   deny: { usage: "/deny I1 reason", does: "says no to one", parse: parseVerdict, run: verdictCommand },
   ask: { usage: "/ask I1 question", does: "asks an incident's agents, and settles nothing", parse: parseAsk, run: askCommand },
   assign: { usage: "/assign T1 agent", does: "gives a task to an agent", parse: parseAssign, run: assignCommand },
+  task: { usage: "/task agent P2 what to do", does: "hands out a new task", parse: parseTask, run: taskCommand },
   priority: { usage: "/priority T1 P2", does: "changes a task's priority", parse: parsePriority, run: priorityCommand },
   done: { usage: "/done T1", does: "closes a task", parse: parseClose, run: closeCommand },
   cancel: { usage: "/cancel T1", does: "withdraws a task", parse: parseClose, run: closeCommand },
   pause: { usage: "/pause", does: "holds wakes, relays and reminders, for all or for a named agent", parse: parsePause, run: pauseCommand },
   resume: { usage: "/resume", does: "ends a pause", parse: parsePause, run: resumeCommand },
+  cover: { usage: "/cover owner 7d", does: "sends your pages to a colleague, until then or /cover off", parse: parseCover, run: coverCommand },
   board: { usage: "/board", does: "shows what is going on", parse: noArguments, run: boardCommand },
   why: { usage: "/why T1", does: "shows how something came about", parse: (subject, type) => ({ type, subject }), run: whyCommand },
   login: { usage: "/login", does: "in a direct message, sends a link to the dashboard", parse: noArguments, run: loginCommand },

@@ -3,7 +3,7 @@ import { idsOfKind } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { acknowledgeIncident, snoozeIncident } from "../incidents/lifecycle.ts";
 import { detailsOf } from "../incidents/page-text.ts";
-import { queuePage } from "../incidents/paging.ts";
+import { queuePageInPerson } from "../incidents/paging.ts";
 import { findPage, isShownTo, revisionOf } from "../incidents/shown-pages.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { giveRuling, needsVerdict } from "../rulings/rulings.ts";
@@ -61,7 +61,7 @@ function leaveUnseen({ ctx, by }: CommandContext, incidents: readonly Incident[]
   for (const incident of incidents) {
     const shown = incident.shown?.[by];
     if (isShownTo(by, incident) || incident.status !== "open" || incident.snoozedUntil !== undefined) continue;
-    queuePage(ctx, incident, [by], shown === undefined ? undefined : "with more since your last page");
+    queuePageInPerson(ctx, incident, [by], shown === undefined ? undefined : "with more since your last page");
   }
   const ids = summarizeIds(incidents.map(({ id }) => id));
   const [is, it] = incidents.length > 1 ? ["are", "them"] : ["is", "it"];

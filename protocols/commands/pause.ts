@@ -4,6 +4,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import { releaseRelays } from "../conversations/relay.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { WHOLE_TEAM } from "../records/pause.ts";
+import { releaseRoutines } from "../routines/firing.ts";
 import { releaseReminders } from "../tasks/deadlines.ts";
 import { syncStallClocks } from "../tasks/stall-clock.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
@@ -48,6 +49,7 @@ export function resumeCommand({ ctx, by, cause }: CommandContext, { agent }: Com
   }
   releaseRelays(ctx);
   releaseReminders(ctx);
+  releaseRoutines(ctx);
   for (const handle of ctx.team.agents.keys()) ctx.toNotify.add(handle);
   return { text: [`Resumed ${whom(scope)}.`], changed: [] };
 }

@@ -4,7 +4,7 @@ import type { Records } from "../records/records.ts";
 import type { RuleContext } from "./rule-context.ts";
 
 /** The names that the config gives. */
-export function rosterNames(team: Team): Map<string, Handle> {
+export function rosterNames(team: Pick<Team, "agents" | "owners">): Map<string, Handle> {
   const names = new Map<string, Handle>();
   for (const agent of team.agents.values()) for (const alias of agent.aliases) names.set(alias, agent.handle);
   for (const handle of [...team.agents.keys(), ...team.owners.keys()]) names.set(handle, handle);

@@ -1,4 +1,5 @@
 import type { DailyWindow } from "../time/calendar.ts";
+import type { Routine } from "./routine.ts";
 import type { Rules } from "./rule-defaults.ts";
 
 /** A member's unique name, in lower case. Agents and owners share one namespace. */
@@ -64,6 +65,7 @@ export interface Team {
   readonly digestAt?: number | undefined;
   /** Absent where the team adds no patterns of its own. */
   readonly gatewayLines?: GatewayPatterns | undefined;
+  readonly routines?: ReadonlyMap<string, Routine> | undefined;
   /** Configured secrets, masked wherever a message holds one. */
   readonly secrets: readonly string[];
 }

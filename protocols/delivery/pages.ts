@@ -1,8 +1,8 @@
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { isSilenced } from "../incidents/add-fault.ts";
-import { everyOwner } from "../incidents/owners.ts";
-import { canBePaged, queuePage, sendPages } from "../incidents/paging.ts";
+import { everyOwner, ownersPagedFor } from "../incidents/owners.ts";
+import { canBePaged, queuePageInPerson, sendPages } from "../incidents/paging.ts";
 import { isShownTo, recordShown, revisionOf } from "../incidents/shown-pages.ts";
 import type { QueuedMessage } from "./queued-message.ts";
 
@@ -23,7 +23,7 @@ export function pageDropReason(ctx: RuleContext, page: QueuedPage, id: string): 
   if (!incident.acknowledged) return undefined;
   // An owner who acknowledged it by its id knows at least what it was opened for.
   const knows = isShownTo(owner, incident) || (incident.acknowledged.by === owner && revisionOf(incident) === 0);
-  return knows || !incident.owners.includes(owner) ? "acknowledged" : undefined;
+  return knows || !ownersPagedFor(ctx, incident.owners).includes(owner) ? "acknowledged" : undefined;
 }
 
 /** The incidents of a waiting page that its owner must still be told of. */
@@ -49,7 +49,7 @@ export function pageOtherOwners(ctx: RuleContext, owner: Handle, incidents: read
     // No other owner may answer a request for approval.
     if (isShown || isSilenced(incident) || incident.approval) continue;
     const others = everyOwner(ctx).filter((other) => !incident.paged.includes(other));
-    queuePage(ctx, incident, others, `since ${owner} cannot be reached`);
+    queuePageInPerson(ctx, incident, others, `since ${owner} cannot be reached`);
     for (const other of others) paged.add(other);
   }
   // The batch has already flushed its notifications, so these pages are sent here.

@@ -7,9 +7,9 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { formatDuration, MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
-import { chooseOwners, everyOwner } from "./owners.ts";
+import { chooseOwners, everyOwner, ownersPagedFor } from "./owners.ts";
 import { headlineOf } from "./page-text.ts";
-import { dropPendingPages, queuePage, resetSosLimit } from "./paging.ts";
+import { dropPendingPages, queuePage, queuePageInPerson, resetSosLimit } from "./paging.ts";
 import { isShownTo, revisionOf } from "./shown-pages.ts";
 
 /** Something that has gone wrong. It opens an incident, or joins one. */
@@ -90,14 +90,15 @@ export function escalateNextStep(ctx: RuleContext, incident: Incident): void {
     return;
   }
   const step = incident.climb?.rung ?? 1;
+  const pagedFirst = ownersPagedFor(ctx, incident.owners);
   // The first step is for the other owners, and for one who has not been shown what has joined meanwhile.
   const isDue = (owner: Handle): boolean =>
-    step > 1 || !incident.owners.includes(owner) || (revisionOf(incident) > 0 && !isShownTo(owner, incident));
+    step > 1 || !pagedFirst.includes(owner) || (revisionOf(incident) > 0 && !isShownTo(owner, incident));
   const owners = everyOwner(ctx).filter(isDue);
   const next = step > team.rules.pageAllTimes ? undefined : { rung: step + 1, at: now + team.rules.pageAllEvery };
   const waited = Math.max(1, Math.round((now - (incident.pagingSince ?? incident.openedAt)) / MINUTE)) * MINUTE;
-  const silent = step === 1 ? joinList(incident.owners) : "any owner";
-  queuePage(ctx, { ...incident, climb: next }, owners, `no answer from ${silent} in ${formatDuration(waited)}`);
+  const silent = step === 1 ? joinList(pagedFirst) : "any owner";
+  queuePageInPerson(ctx, { ...incident, climb: next }, owners, `no answer from ${silent} in ${formatDuration(waited)}`);
 }
 
 function stopPaging(

@@ -20,10 +20,7 @@ export const canBePaged = ({ hasPager, accounts }: Owner): boolean => hasPager |
 const sosSenderOf = ({ kind, raised, parties }: Incident): Handle | undefined =>
   kind === "sos" ? (raised?.by ?? parties[0]) : undefined;
 
-/**
- * Queues a page to each of these owners. It goes when the batch ends, or when quiet hours and flood limits allow. With
- * `urgent` false, the page is a normal one though the incident is urgent.
- */
+/** As `queuePageInPerson`, but the page for an owner who has cover goes to the colleague. */
 export function queuePage(
   ctx: RuleContext,
   incident: Incident,
@@ -31,7 +28,20 @@ export function queuePage(
   remark?: string,
   urgent = incident.urgent,
 ): Incident {
-  const owners = ownersPagedFor(ctx, to);
+  return queuePageInPerson(ctx, incident, ownersPagedFor(ctx, to), remark, urgent);
+}
+
+/**
+ * Queues a page to each of these owners. It goes when the batch ends, or when quiet hours and flood limits allow. With
+ * `urgent` false, the page is a normal one though the incident is urgent.
+ */
+export function queuePageInPerson(
+  ctx: RuleContext,
+  incident: Incident,
+  owners: readonly Handle[],
+  remark?: string,
+  urgent = incident.urgent,
+): Incident {
   const sender = sosSenderOf(incident);
   const pageClass = incident.kind === "sos" ? "sos" : urgent ? "urgent" : "normal";
   for (const owner of owners) {
@@ -48,6 +58,15 @@ export function dropPendingPages({ records }: RuleContext, incident: Incident): 
     const id = pendingId(owner, incident.id);
     if (records.pendingPages.getOpen(id)) records.pendingPages.remove(id);
   }
+}
+
+/** Drops the owner's normal page about the incident, if one has not gone yet. Only then does it give the incident. */
+export function dropHeldPage({ records }: RuleContext, incident: Incident, owner: Handle): Incident | undefined {
+  const id = pendingId(owner, incident.id);
+  if (records.pendingPages.getOpen(id)?.class !== "normal") return undefined;
+  records.pendingPages.remove(id);
+  const paged = incident.paged.filter((each) => each !== owner || incident.shown?.[owner]);
+  return records.incidents.put({ ...incident, paged });
 }
 
 /** An owner who has dealt with an SOS is not in a flood, so the next one need not wait. */

@@ -1,3 +1,4 @@
+import { standInFor } from "../context/cover-chain.ts";
 import { OUTPUT_LABEL, quote, signText, truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { maskSecrets } from "../core/secrets.ts";
@@ -42,7 +43,8 @@ export function reportWakeFailure(
   const { records, team } = ctx;
   records.wakeStates.put({ ...state, failure: { ...failure, shown: true } });
   records.boardStale = "pressing";
-  const owner = team.agents.get(state.id)?.owner;
+  const agent = team.agents.get(state.id);
+  const owner = agent && standInFor(ctx, agent.owner);
   if (failure.shown || !owner || !tryCooldown(ctx, `wake-failure ${state.id}`, HOUR)) return;
   const text = lineOf(state.id, failure);
   writeToInboxes(ctx, { to: [owner], about: [], text });

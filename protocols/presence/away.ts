@@ -9,6 +9,10 @@ const UNTIL = /^(?:until|till|back (?:at|by))\s+/i;
 /** Applies an AWAY, which gives a duration or the time of return. */
 export function applyAway(incoming: MessageContext, { subject }: Statement): void {
   const { ctx, by, heardAt: at } = incoming;
+  if (by.role === "owner") {
+    const cure = "To send your pages to a colleague, write /cover OWNER 7d, or /cover OWNER until Friday.";
+    return incoming.notify(`AWAY is for agents, and does not stop your pages. ${cure}`);
+  }
   const { awayAtMost, awayByDefault } = ctx.team.rules;
   const back = UNTIL.test(subject) ? parseDeadline(subject.replace(UNTIL, ""), at, ctx.team.timezone) : undefined;
   const asked = back && back > at ? { ms: back - at, rest: subject } : findDuration(subject);

@@ -4,6 +4,7 @@ import { nextReminderAt } from "../notifications/wakes.ts";
 import { pingWait } from "../presence/pings.ts";
 import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
 import { scheduleDigest } from "../reports/digest.ts";
+import { scheduleRoutines } from "../routines/schedule.ts";
 import { scheduleStandups } from "../standups/schedule.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { responseLimit } from "../tasks/lifecycle.ts";
@@ -40,6 +41,7 @@ function clampPageWaits(ctx: RuleContext): void {
     parkAt: atMost(parkAt, now + parkAfter),
     snoozedUntil: atMost(snoozedUntil, snoozedFor && now + snoozedFor),
   }));
+  update(records.covers, ({ since, until }) => (since > now ? { since: now, until: now + until - since } : {}));
   for (const { id, releaseAt } of records.paging.all()) if (releaseAt !== undefined) ctx.toNotify.add(id);
 }
 
@@ -136,6 +138,7 @@ export function clampWaits(ctx: RuleContext): void {
   clampAgentWaits(ctx);
   syncStallClocks(ctx);
   clampCalendar(ctx);
+  scheduleRoutines(ctx);
   clampConversationWaits(ctx);
   records.restoreDeferred();
 }

@@ -11,6 +11,7 @@ import { type Incident, incidentGroup } from "../records/incident.ts";
 import { WHOLE_TEAM } from "../records/pause.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { deadlockLines } from "../tasks/deadlocks.ts";
+import { scheduleLines } from "./schedules.ts";
 
 /** The board is one message, so it must fit the lowest size limit of any platform. */
 const MOST_CHARACTERS = 1800;
@@ -131,7 +132,7 @@ function layOut(ctx: RuleContext, needs: readonly Text[], mostTasks: number): Li
     bold(needs.length > 0 ? "Needs you" : "Nothing needs you"),
     ` · ${pluralize(records.tasks.size, "open task")}${paused ? ` · paused by ${paused.by}` : ""}`,
   ];
-  const lines = [heading, ...needs, [""]].map(
+  const lines = [heading, ...needs, ...scheduleLines(ctx), [""]].map(
     (text): Line =>
       () =>
         text,

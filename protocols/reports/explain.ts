@@ -9,6 +9,7 @@ import type { Handle } from "../core/team.ts";
 import { findPathError } from "../notes/path.ts";
 import type { JournalEntry } from "../records/journal.ts";
 import { noteSubject, pathOfSubject } from "../records/note.ts";
+import { routineSubject } from "../records/routine.ts";
 import { tableOfId } from "../records/table-of-id.ts";
 import { mayRead, mayReadNoteHistory } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
@@ -67,6 +68,12 @@ function subjectOf(ctx: RuleContext, typed: string): { id: string; title: string
   if (title) return { id, title };
   if (handle)
     return { id: handle, title: `${handle} is ${team.agents.has(handle) ? agentStateOf(ctx, handle) : "an owner"}` };
+  const routine = team.routines?.get(typed.toLowerCase().replace(routineSubject(""), ""));
+  if (routine)
+    return {
+      id: routineSubject(routine.name),
+      title: `The routine ${routine.name} hands ${routine.to} ${quote(routine.task)}`,
+    };
   const path = pathOfSubject(typed.normalize());
   if (path && !findPathError(path)) {
     const note = records.notes.get(path);

@@ -5,6 +5,7 @@ import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { mayOpen } from "../limits/admission.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
+import { warnOfRepeat } from "../routines/repeat-field.ts";
 import { chooseForHandoff } from "../task-choice/choose-for-handoff.ts";
 import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
@@ -27,6 +28,7 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
       : `which is already with ${joinList(addresseesOf(repeated), "or") || "anyone"}`;
     if (!choice.sure) echoSameTask(incoming, repeated, state);
     incoming.understood(repeated.id);
+    warnOfRepeat(incoming, statement, repeated.id);
     for (const handle of addresseesOf(repeated))
       incoming.addRecipient(handle, corrects ? wakeLevelOf(repeated) : "none");
     if (repeated.askedOf) incoming.withheld.add(repeated.askedOf);
@@ -62,6 +64,7 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
   if (choice.does === "create" && choice.like.length > 0) echoLikeness(incoming, task, choice.like);
   if (choice.does === "pass-on" && !choice.sure) echoSameTask(incoming, task, `now ${describeOffer(task)}`);
   if (statement.fields.deadline) warnOfDeadline(incoming, task);
+  warnOfRepeat(incoming, statement, task.id);
   return task.id;
 }
 

@@ -3,7 +3,7 @@ import { taskLabel } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
-import { chooseOwners } from "../incidents/owners.ts";
+import { chooseOwners, ownersPagedFor } from "../incidents/owners.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
@@ -31,7 +31,8 @@ function pickReviewer(ctx: RuleContext, task: Task): Handle {
         !reportOnly && mayReview(ctx, task, handle) && !task.reviewDeclinedBy?.includes(handle),
     )
     .map(({ handle }) => handle);
-  return able.sort((a, b) => cost(a) - cost(b))[0] ?? (chooseOwners(ctx, [task.assignee ?? task.from])[0] as Handle);
+  const owners = ownersPagedFor(ctx, chooseOwners(ctx, [task.assignee ?? task.from]));
+  return able.sort((a, b) => cost(a) - cost(b))[0] ?? (owners[0] as Handle);
 }
 
 export function offerReview(ctx: RuleContext, finished: Task, cause: Cause): Task {

@@ -90,6 +90,7 @@ function deadlineLines({ rules, timezone }: Team, { standups, hasToken, hosted }
     `Answer a handoff with a tag: an "ok" or a read receipt is no response, and a late one pages your owner. Times are in ${timezone}.`,
     `- P1, critical: within ${formatDuration(rules.respondP1)}. P2, blocks an agent: within ${formatDuration(rules.respondP2)}.`,
     `- P3, the default: by midnight, with at least ${formatDuration(rules.respondP3AtLeast)}. P4 and P5: no clock.`,
+    "- A handoff runs once. An owner sets repeating work as a routine, which comes to you as an ordinary task.",
     `- Answer a \`STATUS?\` within ${formatDuration(2 * rules.pingEvery)}, or you count as down.`,
     when && `- Give a standup ${when.filter(Boolean).join(", ")}: ${TAGS.standup.brief}`,
     when && hasToken && !hosted && SCRIPTED_STANDUP,
@@ -120,7 +121,7 @@ function briefOf(config: Config, agent: Agent): string {
     section("Roster", [
       agent.domains.length > 0 && `- You: ${agent.domains.join(", ")}`,
       ...peers.map(rosterLine),
-      `- Owners, who are people: ${[...team.owners.keys()].join(", ")}`,
+      `- Owners, who are people: ${[...team.owners.keys()].join(", ")}${team.owners.size > 1 ? ". One may cover for another." : ""}`,
     ]),
     section("Grammar", grammarLines(agent)),
     section("Response times", deadlineLines(team, agent)),

@@ -8,6 +8,7 @@ import { readDocument } from "./document.ts";
 import { ConfigError } from "./error.ts";
 import { readRooms } from "./rooms.ts";
 import { RosterReader } from "./roster.ts";
+import { readRoutines } from "./routines.ts";
 import { type ConfigOutline, deadManSchema, outlineSchema } from "./schema.ts";
 import { readStore } from "./store-location.ts";
 import { readTextFile } from "./text-file.ts";
@@ -43,6 +44,7 @@ function buildConfig(entries: ConfigOutline, file: string, checker: Checker): Co
     owners,
     rooms,
     defaultRoom,
+    routines: readRoutines(entries, { owners, agents }, checker),
     gatewayLines: entries.gatewayLines,
     digestAt: digest === true ? DIGEST_AT : digest === false ? undefined : digest,
     secrets: [...new Set(secrets)].filter((secret) => secret !== "" && !checker.document.isUnset(secret)),

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Platform } from "../../adapters/chat/port.ts";
 import { DEFAULT_COUNTS, DEFAULT_DURATIONS } from "../../protocols/core/rule-defaults.ts";
+import { PRIORITIES } from "../../protocols/records/task-status.ts";
+import { LONGEST_CONTEXT, LONGEST_TITLE } from "../../protocols/tasks/create-offer.ts";
 import { DAY, MINUTE, SECOND } from "../../protocols/time/duration.ts";
 import { PLATFORMS } from "../adapters.ts";
 import { gatewayLines } from "./gateway-lines.ts";
@@ -34,6 +36,18 @@ const standupPolicy = z.strictObject({
   onlyWithTask: z.boolean().optional(),
 });
 const standups = z.union([z.boolean(), standupPolicy], { error: "must be false, or a section such as { every: 30m }" });
+
+const textOfAtMost = (most: number): z.ZodString => nonEmptyText.max(most, `must have at most ${most} characters`);
+
+const routine = z.strictObject({
+  cron: z.string({ error: 'must be a cron expression in quotes, such as "0 9 * * 1-5"' }).trim(),
+  to: z.string({ error: "must be the handle of one agent or owner" }),
+  task: textOfAtMost(LONGEST_TITLE),
+  priority: z.string().toUpperCase().pipe(z.enum(PRIORITIES)).prefault("P3"),
+  context: textOfAtMost(LONGEST_CONTEXT).optional(),
+  deadline: textOfAtMost(200).optional(),
+  from: nonEmptyText.optional(),
+});
 
 const HOST = /^(?:[\w.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)$/i;
 
@@ -117,6 +131,7 @@ export function configSchema<Wake, Pager>(parts: AdapterSchemas<Wake, Pager>) {
     owners: z.record(z.string(), owner).prefault({}).describe("The humans who answer for the agents, by handle."),
     agents: z.record(z.string(), agent).prefault({}).describe("The agents, by handle."),
     rules: rules.prefault({}).describe("Overrides of the rules' durations and counts."),
+    routines: z.record(z.string(), routine).prefault({}).describe("Tasks that are handed out on a schedule, by name."),
     gatewayLines,
     houseRules: z.string().trim().optional().describe("The team's own instructions, added to each agent's brief."),
     deadMan: parts

@@ -85,5 +85,5 @@ export function useAction(): (action: () => Promise<string>) => Promise<void> {
 export type TypedCommand = Exclude<Input<"command">["command"], string>;
 
 /** Gives one of the owners' commands, and returns its answer. */
-export const sendCommand = async (command: TypedCommand): Promise<string> =>
+export const sendCommand = async (command: TypedCommand | string): Promise<string> =>
   (await callApi("command", { command })).text;

@@ -12,6 +12,7 @@ import { NeedsYou, UndeliverablePanel } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
 import { Observable, useObservable } from "./observable.ts";
 import { Rooms } from "./rooms.tsx";
+import { Schedules } from "./schedules.tsx";
 import { AllTasks, UrgentTasks } from "./tasks.tsx";
 import { Threads } from "./threads.tsx";
 import { formatTime, syncServerTime } from "./time.tsx";
@@ -31,6 +32,7 @@ const Today: Tab = ({ overview }) => (
     </div>
     <div>
       <Agents overview={overview} />
+      <Schedules overview={overview} />
       <StandupGrid />
       <ResponseTimes />
       <Platforms overview={overview} />

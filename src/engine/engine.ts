@@ -353,6 +353,7 @@ export class Engine {
   }
 
   #afterCommit(ctx: RuleContext): void {
+    this.#outagePager.rememberCovers(ctx);
     logJournal(this.#log, ctx.journalEntries);
     for (const listener of this.#listeners) {
       try {

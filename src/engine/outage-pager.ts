@@ -1,4 +1,9 @@
 import { type Failure, isTransient } from "../../adapters/results.ts";
+import { standInFor } from "../../protocols/context/cover-chain.ts";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import type { Handle, Team } from "../../protocols/core/team.ts";
+import { canBePaged } from "../../protocols/incidents/paging.ts";
+import type { Cover } from "../../protocols/records/cover.ts";
 import { type OutagePage, StoreOutage } from "../../protocols/recovery/store-outage.ts";
 import { backoffMs } from "../../protocols/time/backoff.ts";
 import { type Clock, randomId } from "../system/clock.ts";
@@ -41,6 +46,10 @@ export class OutagePager {
   readonly #sending = new Set<string>();
   #outage: StoreOutage | undefined;
   #alertIds: string[] = [];
+  /** The covers at the last commit, each with the colleague at the end of its chain. */
+  #covers: Cover[] = [];
+  /** The owners who have had no page about this outage, because they have cover. */
+  #away: Handle[] = [];
   #checking = false;
   #stopped = false;
   #cancel: (() => void) | undefined;
@@ -58,6 +67,19 @@ export class OutagePager {
   recordUnstored(from: string, text: string, readAgain: boolean): void {
     const team = this.#setup.adapters()?.config.team;
     if (team) this.#current().recordMessage(team, from, text, readAgain);
+  }
+
+  /** Call after each commit, since the covers cannot be read during an outage. */
+  rememberCovers(ctx: RuleContext): void {
+    this.#covers = [...ctx.records.covers.all()].map((cover) => ({ ...cover, colleague: standInFor(ctx, cover.id) }));
+  }
+
+  #ownersWithCover({ owners }: Team): Handle[] {
+    const holds = ({ colleague, until }: Cover): boolean => {
+      const standIn = owners.get(colleague);
+      return standIn !== undefined && canBePaged(standIn) && until > this.#setup.clock.now();
+    };
+    return this.#covers.filter(holds).map(({ id }) => id);
   }
 
   stop(): void {
@@ -104,8 +126,13 @@ export class OutagePager {
     const { clock, adapters: currentAdapters } = this.#setup;
     const adapters = currentAdapters();
     if (!page || !adapters) return;
-    if (!page.over) this.#alertIds.push(`store-${randomId(clock)}`);
-    for (const [to, calls] of outageCallsFor(adapters, page, this.#alertIds)) this.#setPending(to, calls);
+    if (!page.over) {
+      // Nobody can acknowledge these pages, so only the first respects cover, and only if no SOS is waiting.
+      const respectsCover = this.#alertIds.length === 0 && !this.#outage?.hasSos;
+      this.#away = respectsCover ? this.#ownersWithCover(adapters.config.team) : [];
+      this.#alertIds.push(`store-${randomId(clock)}`);
+    }
+    for (const [to, calls] of outageCallsFor(adapters, page, this.#alertIds, this.#away)) this.#setPending(to, calls);
     if (page.over) this.#alertIds = [];
   }
 

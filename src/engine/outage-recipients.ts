@@ -1,7 +1,7 @@
 import type { Destination } from "../../adapters/chat/port.ts";
 import type { CallResult } from "../../adapters/results.ts";
 import { signText } from "../../protocols/context/formatting.ts";
-import { mirrorRooms } from "../../protocols/core/team.ts";
+import { type Handle, mirrorRooms } from "../../protocols/core/team.ts";
 import type { OutagePage } from "../../protocols/recovery/store-outage.ts";
 import type { LoadedAdapters } from "./load-adapters.ts";
 
@@ -17,16 +17,18 @@ function chatCalls(adapters: LoadedAdapters, platform: string, to: Destination, 
 
 /**
  * The calls that bring a page to each owner's accounts and pagers and to the mirrors, by recipient. `alertIds` name this
- * outage's pages so far, the latest last.
+ * outage's pages so far, the latest last. The owners in `away` are left out.
  */
 export function outageCallsFor(
   adapters: LoadedAdapters,
   page: OutagePage,
   alertIds: readonly string[],
+  away: readonly Handle[] = [],
 ): Map<string, PageCall[]> {
   const { team } = adapters.config;
   const calls = new Map<string, PageCall[]>();
   for (const { handle: owner, accounts } of team.owners.values()) {
+    if (away.includes(owner)) continue;
     for (const [platform, account] of Object.entries(accounts))
       calls.set(`${owner} on ${platform}`, chatCalls(adapters, platform, { type: "direct", account }, page));
     for (const [name, pager] of adapters.pagers.get(owner) ?? []) {

@@ -128,7 +128,7 @@ export function threadLines(thread: Output<"thread">): string[] {
   return [threadLine(thread), ...entries, ...(thread.next === null ? [] : [`More with after: ${thread.next}`])];
 }
 
-export function rosterLines({ agents, owners, rooms }: Output<"roster">): string[] {
+export function rosterLines({ agents, owners, rooms, covers, routines }: Output<"roster">): string[] {
   const lines = agents.map((agent) =>
     joinWords(
       agent.handle,
@@ -139,5 +139,13 @@ export function rosterLines({ agents, owners, rooms }: Output<"roster">): string
       agent.domains.length > 0 && `for ${agent.domains.join(", ")}`,
     ),
   );
-  return [...lines, `Owners: ${owners.join(", ")}`, `Rooms: ${rooms.join(", ")}`];
+  return [
+    ...lines,
+    `Owners: ${owners.join(", ")}`,
+    `Rooms: ${rooms.join(", ")}`,
+    ...covers.map(({ owner, colleague, until }) => `${colleague} covers for ${owner} until ${formatMinute(until)}`),
+    ...routines.map(
+      ({ name, to, nextAt }) => `Routine ${name} for ${to}${nextAt ? `, next ${formatMinute(nextAt)}` : ""}`,
+    ),
+  ];
 }

@@ -6,6 +6,7 @@ import { incidentGroup } from "../../protocols/records/incident.ts";
 import { drawBoard } from "../../protocols/reports/board.ts";
 import { explain } from "../../protocols/reports/explain.ts";
 import { incidentViewFor } from "../../protocols/reports/redacted-views.ts";
+import { COVER, coverViews, ROUTINE, routineViews } from "../../protocols/reports/schedules.ts";
 import { AGENT, INCIDENT } from "../../protocols/reports/view-schemas.ts";
 import { type AgentView, agentView } from "../../protocols/reports/views.ts";
 import { toIso } from "../../protocols/time/instant.ts";
@@ -27,11 +28,21 @@ export const roster = defineOperation({
     agents: arrayOf(AGENT),
     owners: stringList,
     rooms: stringList,
+    covers: arrayOf(COVER).describe("The owners whose pages go to a colleague."),
+    routines: arrayOf(ROUTINE),
   }),
   run: ({ engine }) =>
     engine.decide((ctx) => {
       const { name: team, timezone, owners, rooms } = ctx.team;
-      return { team, timezone, agents: agentsOf(ctx), owners: [...owners.keys()], rooms: [...rooms.keys()] };
+      return {
+        team,
+        timezone,
+        agents: agentsOf(ctx),
+        owners: [...owners.keys()],
+        rooms: [...rooms.keys()],
+        covers: coverViews(ctx),
+        routines: routineViews(ctx),
+      };
     }),
 });
 

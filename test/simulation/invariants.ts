@@ -6,6 +6,7 @@ import { responseLimit } from "../../protocols/tasks/lifecycle.ts";
 import { approvalFaults } from "./approvals.ts";
 import { fileFaults } from "./file-checks.ts";
 import { type Entry, PageChecks } from "./page-checks.ts";
+import { scheduleFaults } from "./schedules.ts";
 import { TaskChecks } from "./task-checks.ts";
 import { MIRROR } from "./team.ts";
 import type { IntendedMessage } from "./traffic.ts";
@@ -118,6 +119,7 @@ export class InvariantChecker {
     world.faults.push(...new TaskChecks(world, this.#journal, this.#sayings).faults());
     world.faults.push(...fileFaults(world, this.#sayings, this.#all("message")));
     world.faults.push(...approvalFaults(world, this.#journal, [...this.#texts, ...this.#pressedCommands]));
+    world.faults.push(...scheduleFaults(world, this.#journal));
     this.#noClockForgotten();
     world.faults.push(...waitingFaults(world, this.#journal, this.#all("task")));
     this.#sentOnce();

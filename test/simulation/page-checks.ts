@@ -77,7 +77,7 @@ export class PageChecks {
       return { ...usual, from: saying?.elapsed ?? elapsed, bound, words };
     }
     if (reason === "incident.overdue" || reason === "incident.blocked") return after.urgent ? usual : undefined;
-    const quiet = (handle: string) => team.owners.get(handle).quietHours;
+    const quiet = (handle: string) => this.#withColleagues(handle).some((each) => team.owners.get(each).quietHours);
     if (reason === "task.breached") {
       const incident = /I\d+$/.exec(detail)[0];
       const owners = [team.agents.get(after.assignee ?? after.from)?.owner ?? after.assignee ?? after.from];
@@ -94,8 +94,9 @@ export class PageChecks {
     return complaint && pages && !owners.some(quiet) ? { ...usual, owners, words: [complaint] } : undefined;
   }
 
-  *#checkNamed({ incident, owners, from, bound, words, task = undefined }) {
+  *#checkNamed({ incident, owners: own, from, bound, words, task = undefined }) {
     const { team, timeline } = this.#world;
+    const owners = own.flatMap((owner: string) => this.#withColleagues(owner));
     const direct = owners.every((handle: string) => isReachable(team.owners.get(handle)));
     const deadline = timeline.deadline(from, bound + (direct ? 0 : BOUND.mirror));
     const ends = ({ subject, reason, elapsed, after }: Entry) =>
@@ -134,6 +135,12 @@ export class PageChecks {
     for (const words of [subject, ...late, ...complaints])
       if (!pages.some(({ text }) => says(text, words)))
         yield `${subject} was silenced by ${by}, who never saw ${words}`;
+  }
+
+  /** The owner, and whoever has covered for them. */
+  #withColleagues(owner: string) {
+    const covers = this.#journal.filter(({ subject, reason }) => subject === owner && reason === "cover.started");
+    return [owner, ...covers.map(({ detail }) => detail.split(" ")[0])];
   }
 
   #pagesTo(owners: readonly string[]) {

@@ -56,6 +56,7 @@ export async function simulate(seed: number, options: Options = {}) {
     if (random.odds(0.7)) at = random.between(0, STORM_MS);
     schedule(at, () => traffic.act());
   }
+  if (world.team.routines) schedule(random.between(0, STORM_MS / 4), () => traffic.schedules());
   for (const episode of world.episodes) schedule(random.between(0, STORM_MS / 2), () => traffic[episode]());
   for (let left = random.between(0, 5); left > 0; left--) schedule(random.between(0, STORM_MS), () => upset(world));
 

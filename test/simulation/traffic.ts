@@ -1,6 +1,7 @@
 import { approvalTraffic } from "./approvals.ts";
 import { filesFor } from "./file-checks.ts";
 import { SECOND } from "./random.ts";
+import { scheduleCommands } from "./schedules.ts";
 import { WORK_ROOMS } from "./team.ts";
 import { waitingScript } from "./waiting.ts";
 import type { World } from "./world.ts";
@@ -64,6 +65,15 @@ export class Traffic {
 
   approvals() {
     return approvalTraffic(this.#world, this.#say.bind(this), this.#answerPage.bind(this));
+  }
+
+  /** The owners ask for cover and hand out tasks. */
+  async schedules() {
+    const { random } = this.#world;
+    for (const { owner, text } of scheduleCommands(this.#world)) {
+      await this.#say(owner, { text });
+      await random.clock.sleep(random.between(0, 8 * SECOND));
+    }
   }
 
   /** One agent sends dozens of SOS, another sends one, and the owners answer pages meanwhile. */

@@ -6,6 +6,7 @@ import { Host } from "./host.ts";
 import { InvariantChecker } from "./invariants.ts";
 import { Platform } from "./platform.ts";
 import { SECOND, SeededRandom } from "./random.ts";
+import { hasSchedules, routinesFor } from "./schedules.ts";
 import { randomTeam } from "./team.ts";
 import { LONGEST_PAUSE_MS, Timeline } from "./timeline.ts";
 
@@ -77,6 +78,7 @@ export class World {
     const names = ["red", "blue", "green"].slice(0, random.between(1, 3));
     this.platforms = names.map((name) => new Platform(this, name));
     this.team = randomTeam(random, names);
+    if (hasSchedules(seed) && !episode) this.team.routines = routinesFor(this.team, random.clock.now());
     this.audit = new InvariantChecker(this);
     for (let slot = 0; slot < nodes; slot++) this.#boot(slot);
   }

@@ -1,0 +1,54 @@
+import { isPaused, mayHavePendingInput } from "../context/availability.ts";
+import { timeOf } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Routine } from "../core/routine.ts";
+import { describeLimit, findReachedLimit } from "../limits/counts.ts";
+import { type RoutineState, routineSubject } from "../records/routine.ts";
+import { createOffer } from "../tasks/create-offer.ts";
+import { nextCronTime } from "../time/cron.ts";
+import { MINUTE } from "../time/duration.ts";
+import type { Instant } from "../time/instant.ts";
+import { endSkipIncident, recordSkip } from "./skips.ts";
+
+/** Makes the routine's task, unless a pause, its last task or a limit stops that. `remark` is for the journal. */
+function fireRoutine(ctx: RuleContext, routine: Routine, state: RoutineState, remark: string): void {
+  const { records, team } = ctx;
+  const { name } = routine;
+  if (isPaused(ctx, routine.to)) {
+    if (!state.held) ctx.journal(routineSubject(name), "routine.held", "held until the pause ends");
+    records.routines.put({ ...state, held: true });
+    return;
+  }
+  const limit = findReachedLimit(ctx, "tasks", routine.from);
+  const obstacle = records.tasks.getOpen(state.task ?? "") ?? (limit && describeLimit(ctx, limit));
+  if (obstacle) return recordSkip(ctx, routine, { ...state, held: undefined }, obstacle);
+  const task = createOffer(ctx, { ...routine, room: team.defaultRoom, origin: `the routine ${name}` });
+  records.routines.put({ id: name, nextAt: state.nextAt, lastAt: state.lastAt, task: task.id, skips: 0 });
+  ctx.journal(routineSubject(name), "routine.fired", `made ${task.id}${remark}`);
+  endSkipIncident(ctx, name, `the routine ${name} has made ${task.id}`);
+}
+
+/** The next time counts from now, so any number of firings that were missed give one. */
+export function onRoutineDeadline(ctx: RuleContext, state: RoutineState): void {
+  const { records, team, now } = ctx;
+  const routine = team.routines?.get(state.id);
+  if (!routine) return records.routines.remove(state.id);
+  const dueAt = state.nextAt ?? now;
+  const remark = now - dueAt > MINUTE ? `, to catch up for the time since ${timeOf(ctx, dueAt)}` : "";
+  fireRoutine(ctx, routine, { ...state, lastAt: now, nextAt: nextCronTime(routine.cron, team.timezone, now) }, remark);
+  records.boardStale ??= "routine";
+}
+
+/** Whether a message that closes the routine's last task may be on its way. */
+export function shouldDeferRoutine(ctx: RuleContext, state: RoutineState, at: Instant): boolean {
+  const task = ctx.records.tasks.getOpen(state.task ?? "");
+  return task !== undefined && mayHavePendingInput(ctx, [task.from, task.reviewer ?? task.assignee ?? task.from], at);
+}
+
+/** Fires once each routine that fell due during a pause that has now ended. */
+export function releaseRoutines(ctx: RuleContext): void {
+  for (const state of [...ctx.records.routines.all()]) {
+    const routine = state.held && ctx.team.routines?.get(state.id);
+    if (routine) fireRoutine(ctx, routine, state, ", to catch up after a pause");
+  }
+}
