@@ -52,6 +52,16 @@ describe("a request for approval", () => {
     expect(check(day, "09:08")).toMatchObject({ verdict: "denied", by: "ann", reason: "only up to 20" });
   });
 
+  test("may be answered by the owner's cover while that lasts, and by the owner throughout", () => {
+    const day = asked().say("09:03", "ann", "/cover bob 1d");
+    day.post("09:04", "kit", "[APPROVAL: drop the table]\n[APPROVAL: restart the gateway]");
+    expect(day.texts("page", { to: "bob" }).join()).toMatch(/refund.*drop the table.*restart the gateway/s);
+    expect(day.press("09:05", "cat", "/approve I1")).toContain("Only ann or bob");
+    expect(day.press("09:06", "bob", "/approve I1")).toContain("I1 is approved");
+    expect(day.press("09:07", "ann", "/deny I2")).toContain("I2 is denied");
+    expect(day.say("09:08", "ann", "/cover off").press("09:09", "bob", "/approve I3")).toContain("Only ann can");
+  });
+
   test.for([
     ["yes", "approved"],
     ["Yes, go ahead!", "approved"],
