@@ -71,6 +71,15 @@ describe("while a colleague covers", () => {
     expect(day.texts("notice", { to: "bob" }).at(-1)).toContain("Only ann can answer I2");
   });
 
+  test("a page that can reach the colleague nowhere goes to the owner after all", () => {
+    const day = given({ ann: { pagers: [{ type: "ntfy", url: "http://127.0.0.1:9", topic: "ann" }] } });
+    day.say("09:01", "ann", "/cover bob 7d").service("09:05", "telegram", "refusing");
+    day.say("09:10", "kit", ESCALATE).until("09:15");
+    expect(day.delivered("pager ann")).toMatchObject([
+      { text: expect.stringContaining("since bob cannot be reached") },
+    ]);
+  });
+
   test("a restart keeps the cover", () => {
     const day = given().say("09:01", "ann", "/cover bob 7d").until("09:02").restart("10:00").caughtUp("10:00");
     expect(day.say("10:10", "kit", ESCALATE).until("10:11").pages).toEqual(["10:10 bob"]);
