@@ -62,7 +62,7 @@ agents:
     domains: [infrastructure, deploy]
     token: "${ATLAS_TOKEN}"
     standups: { every: 1h, onlyWithTask: true }
-    wake: { type: webhook, url: "http://127.0.0.1:9000/ring", secret: "${ATLAS_SECRET}", perHour: 20 }
+    wake: { type: webhook, url: "http://127.0.0.1:9000/wake", secret: "${ATLAS_SECRET}", perHour: 20 }
   vega:
     owner: ops-lead
     discord: "234567890123456789"

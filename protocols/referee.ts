@@ -153,7 +153,7 @@ export function applyConfig(ctx: RuleContext, platforms: readonly string[]): voi
   records.restoreDeferred();
 }
 
-/** Takes up the watch, at a start or a failover. The time away is held against nobody. */
+/** Starts the rules on a new leader, at a start or a failover. The time away is held against nobody. */
 export function startRules(ctx: RuleContext, platforms: readonly string[]): void {
   const { records, now } = ctx;
   records.standupSchedule.put({ id: "team", upSince: now });

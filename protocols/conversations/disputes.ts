@@ -40,22 +40,14 @@ const hasSaid = (topic: Topic, agent: string, point: string): boolean =>
   sideOf(topic, agent)?.points.some((said) => titleKey(said.text) === titleKey(short(point))) ?? false;
 
 /** The topic with the statement added as a point of its sender's, or replacing the point `amended`. */
-function withPoint(
-  { ctx, by, message }: MessageContext,
-  topic: Topic,
-  { subject, fields }: Statement,
-  amended?: Point,
-): Topic {
+function withPoint(incoming: MessageContext, topic: Topic, { subject, fields }: Statement, amended?: Point): Topic {
+  const { ctx, by, message } = incoming;
   const point = { text: short(subject), evidence: fields.evidence && short(fields.evidence), message: message.id };
   const before = sideOf(topic, by.handle);
-  const side: Side = {
-    agent: by.handle,
-    points:
-      before && amended
-        ? before.points.map((each) => (each === amended ? point : each))
-        : [...(before?.points ?? []), point],
-    recommendation: fields.recommendation ? short(fields.recommendation) : before?.recommendation,
-  };
+  const said = before?.points ?? [];
+  const points = amended ? said.map((each) => (each === amended ? point : each)) : [...said, point];
+  const recommendation = fields.recommendation ? short(fields.recommendation) : before?.recommendation;
+  const side: Side = { agent: by.handle, points, recommendation };
   const question = fields["decision needed"];
   return {
     ...topic,
@@ -117,22 +109,14 @@ function saveOrEscalate(incoming: MessageContext, topic: Topic): void {
   // If the task already has an escalation, a separate one is opened, so that the page has room for the positions.
   const task = found && ctx.records.incidents.count(incidentGroup.contesting(found.id)) === 0 ? found : undefined;
   const words = { summary: summaryOf(incoming, topic), details: describePositions(topic, task) };
-  const report = {
-    cause: `topic ${topic.id}`,
-    ...words,
-    parties,
-    tasks: task ? [task.id] : [],
-    room: topic.room,
-    link,
-  };
+  const tasks = task ? [task.id] : [];
+  const report = { cause: `topic ${topic.id}`, ...words, parties, tasks, room: topic.room, link };
   const { id } = openEscalation(ctx, report, incoming.cause);
   ctx.records.topics.put({ ...topic, incident: id });
   ctx.journal(topic.id, "topic.escalated", `escalated to the owners: ${id}`, incoming.cause);
   incoming.understood(id, "alarm");
-  incoming.notify(
-    `The dispute on ${quote(topic.subject, 60)} is now with the owners (${id}). Stop discussing it. You will get the ruling.`,
-    id,
-  );
+  const notice = `The dispute on ${quote(topic.subject, 60)} is now with the owners (${id}). Stop discussing it. You will get the ruling.`;
+  incoming.notify(notice, id);
 }
 
 /** Applies an edit or a late continuation of a PROPOSAL or DISAGREE, which uses up no more of the budget. */
@@ -154,9 +138,8 @@ export function amendPoint(incoming: MessageContext, statement: Statement, id: s
 
 export function applyProposal(incoming: MessageContext, statement: Statement): string | undefined {
   const { ctx, by } = incoming;
-  const repeated = ctx.records.topics.getNewest(
-    topicGroup.proposed(incoming.room, by.handle, short(statement.subject)),
-  );
+  const sameProposals = topicGroup.proposed(incoming.room, by.handle, short(statement.subject));
+  const repeated = ctx.records.topics.getNewest(sameProposals);
   if (repeated) return void incoming.understood(repeated.id);
   const topic = withPoint(incoming, newTopic(incoming, statement.subject), statement);
   ctx.journal(topic.id, "topic.proposed", `${by.handle} proposed ${quote(statement.subject, 400)}`, incoming.cause);
@@ -187,10 +170,8 @@ export function applyDisagree(incoming: MessageContext, statement: Statement): s
   if (!urgent && hasSaid(topic, by.handle, statement.subject)) return void incoming.understood(topic.id);
   if (!urgent && (sideOf(topic, by.handle)?.points.length ?? 0) > ctx.team.rules.rebuttals) {
     incoming.understood(topic.id);
-    return void incoming.notify(
-      "You have given your argument and your reply. Wait for the other side, or escalate.",
-      topic.id,
-    );
+    const notice = "You have given your argument and your reply. Wait for the other side, or escalate.";
+    return void incoming.notify(notice, topic.id);
   }
   ctx.journal(topic.id, "topic.disputed", `${by.handle} disagreed: ${quote(statement.subject, 400)}`, incoming.cause);
   const on = topic.subject === short(statement.subject) ? "" : `, on ${quote(topic.subject, 80)}`;

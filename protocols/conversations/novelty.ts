@@ -82,19 +82,14 @@ interface Content {
 
 function contentOf(text: string): Content {
   const words = new Set(wordsIn(text));
-  const content = {
-    names: new Set<string>(),
-    numbers: new Set<string>(),
-    stems: new Set<string>(),
-    length: words.size,
-  };
+  const [names, numbers, stems] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const word of words) {
     const number = NUMBER.exec(word)?.[0];
-    if (isName(word)) content.names.add(word.replace(/\d+$/, "").slice(-24));
-    else if (number) content.numbers.add(number.slice(0, 12));
-    else if (isContent(word)) content.stems.add(stemOf(word.replace(/\d+/g, "")));
+    if (isName(word)) names.add(word.replace(/\d+$/, "").slice(-24));
+    else if (number) numbers.add(number.slice(0, 12));
+    else if (isContent(word)) stems.add(stemOf(word.replace(/\d+/g, "")));
   }
-  return content;
+  return { names, numbers, stems, length: words.size };
 }
 
 function withoutThanks(text: string): string {
@@ -136,13 +131,8 @@ function reportedNumbers(text: string, sender: string): string[] {
   if (!/\d/.test(text)) return [];
   const report = withoutThanks(text).replace(/^\W*(?:@\S+ )?ok\b/i, "");
   if (NO_PROGRESS.test(report.replace(/\b(?:0|no) failed/gi, ""))) return [];
-  const numbers = [
-    ...new Set(
-      wordsIn(report)
-        .join(" ")
-        .match(/\d{1,12}/g),
-    ),
-  ].slice(0, 10);
+  const words = wordsIn(report).join(" ");
+  const numbers = [...new Set(words.match(/\d{1,12}/g))].slice(0, 10);
   // In any language, a step's number and a measurement side by side are a report.
   const isReport = RESULT.test(report) || numbers.some((number) => Number(number) > 20 + Number(numbers[0]));
   return isReport ? numbers.map((number) => `${sender}:${number}`) : [];

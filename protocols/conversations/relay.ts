@@ -62,10 +62,7 @@ export function relayMessage(ctx: RuleContext, message: Message, urgent: boolean
 /** Relays, in order, what a pause that has now ended held back. */
 export function releaseRelays(ctx: RuleContext): void {
   const { heldRelays, messages } = ctx.records;
-  const ids = heldRelays
-    .list("all")
-    .filter(({ from }) => !isPaused(ctx, from))
-    .map(({ id }) => id);
+  const ids = heldRelays.list("all").flatMap(({ id, from }) => (isPaused(ctx, from) ? [] : id));
   for (const message of messages.getAll(ids)) {
     if (!message || message.settling) continue;
     send(ctx, message, false);

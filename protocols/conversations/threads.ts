@@ -36,10 +36,8 @@ export function threadRefusal(ctx: RuleContext, id: string, by: Member): Refusal
   if (thread.state === "closed")
     return refuse("conflict", `Thread ${quote(id)} is closed. Open another under a new name.`);
   if (thread.state === "open") return undefined;
-  return refuse(
-    "conflict",
-    `Thread ${quote(id)} waits for an owner (${thread.incident}). You will get the ruling. Do other work until then.`,
-  );
+  const why = `Thread ${quote(id)} waits for an owner (${thread.incident}). You will get the ruling. Do other work until then.`;
+  return refuse("conflict", why);
 }
 
 /** Adds the message to its thread, opening it if need be, and passes the turn. `named` are its explicit recipients, who join. */
@@ -102,15 +100,8 @@ function stopThread(incoming: MessageContext, thread: Thread, why: string): Thre
   const summary = `Thread ${quote(thread.id)} between ${joinList(thread.members)} needs an owner: ${why}`;
   const details = fieldLines({ [`Last word, from ${by.handle}`]: message.text });
   // A stopped thread holds no task, so there is nothing to park, and it pages once.
-  const report = {
-    cause: `thread ${thread.id}`,
-    summary,
-    details,
-    parties: thread.members,
-    room: thread.room,
-    thread: thread.id,
-    parkAt: undefined,
-  };
+  const { id: name, members: parties, room } = thread;
+  const report = { cause: `thread ${name}`, summary, details, parties, room, thread: name, parkAt: undefined };
   const { id } = openEscalation(ctx, report, incoming.cause);
   ctx.journal(threadSubject(thread.id), "thread.needs-owner", `${why}: ${id}`, incoming.cause);
   incoming.understood(id);

@@ -70,7 +70,7 @@ export interface UndeliveredPage {
   readonly reason: string;
 }
 
-/** A page could not be delivered, so its owner is mentioned where the humans watch, and told why. */
+/** A page could not be delivered, so its owner is mentioned in the mirror, and told why. */
 export function recordUndeliveredPage(ctx: RuleContext, page: UndeliveredPage): void {
   const { owner, incidents, about, text, buttons, reason } = page;
   const { team } = ctx;
@@ -85,7 +85,6 @@ export function recordUndeliveredPage(ctx: RuleContext, page: UndeliveredPage): 
     to: [owner],
     about: [...incidents, ...idsOfKind(about, "page")],
     text: [...text, "\n", mention(owner), why],
-
     route: { via: "room", room: room.name, platforms: room.platforms, urgent: true, buttons },
   });
 }

@@ -53,20 +53,12 @@ const MOST_FROM_PROSE = 1.2;
 export function wordingOf(text: string, prose: readonly (string | undefined)[] = []): Wording {
   const whole = phraseOf(text);
   const head = phraseOf(text.split(HEAD_END, 1)[0] ?? "");
-  return {
-    whole,
-    head: head.weight >= 0.7 ? head : whole,
-    prose: prose
-      .flatMap(sentencesOf)
-      .filter((sentence) => !saysUnfinished(sentence))
-      .map(phraseOf),
-  };
+  const finished = prose.flatMap(sentencesOf).filter((sentence) => !saysUnfinished(sentence));
+  return { whole, head: head.weight >= 0.7 ? head : whole, prose: finished.map(phraseOf) };
 }
 
-export function evidenceFor(
-  { whole, head, prose }: Wording,
-  { title, claim, background = [] }: WorkDescription,
-): Evidence {
+export function evidenceFor({ whole, head, prose }: Wording, work: WorkDescription): Evidence {
+  const { title, claim, background = [] } = work;
   const titled = phraseOf(title);
   const names = claim ? [titled, phraseOf(claim)] : [titled];
   const notes = background.map(phraseOf);
@@ -102,17 +94,11 @@ export function evidenceFor(
   // One more word, as "sent", may say how it ended. One more name or number may well say that it is other work.
   const isLengthened =
     covered >= 0.9 && explained >= 0.6 && added.every(({ isName, word }) => !isName && !/\d/.test(word));
-  return {
-    covered,
-    explained,
-    restated: clash === "none" && (isShortened || (isLengthened && added.length <= 1)),
-    inTag,
-    weight,
-    // Where most words have capitals, as in German, a capital marks no name.
-    onlyName: inNames > 0 && weight - inNames < 0.3 && inNames <= 1 && isMostlyLowerCase(titled),
-    oneWord: sharedWords <= 1 && weight - inTag < 0.75 && inTag < 0.34 * head.weight,
-    clash,
-  };
+  const restated = clash === "none" && (isShortened || (isLengthened && added.length <= 1));
+  // Where most words have capitals, as in German, a capital marks no name.
+  const onlyName = inNames > 0 && weight - inNames < 0.3 && inNames <= 1 && isMostlyLowerCase(titled);
+  const oneWord = sharedWords <= 1 && weight - inTag < 0.75 && inTag < 0.34 * head.weight;
+  return { covered, explained, restated, inTag, weight, onlyName, oneWord, clash };
 }
 
 /** Whether two titles are for work of one kind, such as the same job for two customers. */

@@ -47,28 +47,21 @@ export function keysForPost(records: Records, from: Handle, { key, replyTo = "" 
 
 function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envelope | Refusal {
   const { team, records } = ctx;
+  const agents = (): Handle[] => [...team.agents.keys()];
   const nobody = (name: string): Refusal =>
-    refuse(
-      "invalid",
-      `Nobody on the roster is called ${quote(name, 40)}. The agents are ${joinList([...team.agents.keys()])}.`,
-    );
+    refuse("invalid", `Nobody on the roster is called ${quote(name, 40)}. The agents are ${joinList(agents())}.`);
   const addressed = new Set<Handle>();
   for (const name of request.to ?? []) {
-    const handles = EVERYONE.test(name)
-      ? [...team.agents.keys()].filter((each) => each !== from)
-      : [handleOf(ctx, name)];
-    for (const handle of handles) {
+    for (const handle of EVERYONE.test(name) ? agents().filter((each) => each !== from) : [handleOf(ctx, name)]) {
       if (!handle) return nobody(name);
       addressed.add(handle);
     }
   }
-  const next =
-    request.next === undefined
-      ? undefined
-      : request.next.toLowerCase() === AN_OWNER
-        ? AN_OWNER
-        : handleOf(ctx, request.next);
-  if (request.next !== undefined && !next) return nobody(request.next);
+  let next: string | undefined;
+  if (request.next !== undefined) {
+    next = request.next.toLowerCase() === AN_OWNER ? AN_OWNER : handleOf(ctx, request.next);
+    if (!next) return nobody(request.next);
+  }
 
   const replyTo = request.replyTo?.toUpperCase();
   const replied = replyTo !== undefined && kindOfId(replyTo) === "message" ? records.messages.get(replyTo) : undefined;
@@ -78,13 +71,10 @@ function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envel
   if (next === AN_OWNER && thread === undefined)
     return refuse("invalid", "Only a thread can be handed to an owner. Name a thread, or escalate.");
 
-  const wanted = request.room?.toLowerCase();
-  const room = wanted === undefined ? undefined : [...team.rooms.keys()].find((name) => name.toLowerCase() === wanted);
+  const rooms = [...team.rooms.keys()];
+  const room = rooms.find((name) => name.toLowerCase() === request.room?.toLowerCase());
   if (request.room !== undefined && !room)
-    return refuse(
-      "invalid",
-      `There is no room ${quote(request.room, 40)}. The rooms are ${joinList([...team.rooms.keys()])}.`,
-    );
+    return refuse("invalid", `There is no room ${quote(request.room, 40)}. The rooms are ${joinList(rooms)}.`);
   const inherited = (thread === undefined ? undefined : records.threads.getOpen(thread)?.room) ?? replied?.room ?? "";
   return {
     room: room ?? (team.rooms.has(inherited) ? inherited : team.defaultRoom),
@@ -104,11 +94,8 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
   if (cut && !cut.hasSos) return refuse("too-large", TOO_LONG);
 
   const key = request.key === undefined ? undefined : keyOf(from, request.key);
-  const fingerprint =
-    key &&
-    fingerprintOf(
-      JSON.stringify([request.text, request.room, request.to, request.thread, request.replyTo, request.next]),
-    );
+  const content = [request.text, request.room, request.to, request.thread, request.replyTo, request.next];
+  const fingerprint = key && fingerprintOf(JSON.stringify(content));
   const keyed = key === undefined ? undefined : records.idempotency.get(key);
   if (keyed && keyed.fingerprint !== fingerprint)
     return refuse("conflict", "That idempotency key was used for another message. Give each message a key of its own.");
@@ -147,12 +134,11 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
   };
   const { incoming, stored, refusal } = applyMessage(ctx, by, message, cut ? onlySos(parsed) : parsed, true);
   if (refusal) return refusal;
+  const feedback = [...incoming.notices, ...incoming.hints, ...incoming.echoes];
   const notes = [
     ...[maskingWarning(request.text, text) ?? []].flat(),
     ...parsed.hints.map((hint) => hint.text),
-    ...[...incoming.notices, ...incoming.hints, ...incoming.echoes].map((note) =>
-      redactString(ctx, from, toPlainText(note.text)),
-    ),
+    ...feedback.map((line) => redactString(ctx, from, toPlainText(line.text))),
   ];
   if (unlinked) notes.unshift(`The SOS was taken, but not as a reply. ${unlinked.message}`);
   if (cut) notes.unshift(SOS_WAS_CUT);

@@ -24,12 +24,8 @@ import { deliverToRecipients } from "./recipients.ts";
 
 /** Whether a statement asks nothing of those whom it only mentions. */
 function isQuiet({ type, fields }: Statement): boolean {
-  return (
-    type === "report" ||
-    type === "standup" ||
-    type === "away" ||
-    (type === "handoff" && (fields.priority === "P4" || fields.priority === "P5"))
-  );
+  if (type === "handoff") return fields.priority === "P4" || fields.priority === "P5";
+  return type === "report" || type === "standup" || type === "away";
 }
 
 /** Whom the message names: beside its text, in it, or by replying to them. */
@@ -65,10 +61,8 @@ export function applyMessage(
     const obeyed =
       message.obeyed || (command ? executeChatCommand(incoming, command) : applyPageReply(incoming)) || undefined;
     const to = deliverPageReplyFiles(incoming);
-    return {
-      incoming,
-      stored: ctx.records.messages.put({ ...message, obeyed, to, about: [...message.about, ...incoming.about] }),
-    };
+    const about = [...message.about, ...incoming.about];
+    return { incoming, stored: ctx.records.messages.put({ ...message, obeyed, to, about }) };
   }
 
   const before = takeCheckpoint(ctx);
@@ -91,27 +85,17 @@ export function applyMessage(
   const quiet = noise !== null || (statements.length > 0 && statements.every(isQuiet));
   const everyone = parsed.everyone && !statements.some(({ type }) => type === "handoff");
   for (const handle of everyone ? [...named, ...ctx.team.agents.keys()] : named) {
+    if (incoming.recipients.has(handle)) continue;
     // An edit wakes only those whom it newly names, or to whom it changed something.
-    if (!incoming.recipients.has(handle))
-      incoming.addRecipient(
-        handle,
-        quiet || (!wasNoise && !message.chat?.newFiles && message.to.includes(handle))
-          ? "none"
-          : sos
-            ? "urgent"
-            : "normal",
-      );
+    const alreadyTold = !wasNoise && !message.chat?.newFiles && message.to.includes(handle);
+    incoming.addRecipient(handle, quiet || alreadyTold ? "none" : sos ? "urgent" : "normal");
   }
   restrictRecords(incoming, before, audience);
   // This comes after `restrictRecords`, since progress copies no words into a task.
   recordProgress(incoming);
   limitToAudience(incoming, audience, first);
-  const delivered: Message = {
-    ...message,
-    ...deliverToRecipients(incoming, loop.stopped),
-    applied,
-    noise: noise ?? undefined,
-  };
+  const reached = deliverToRecipients(incoming, loop.stopped);
+  const delivered: Message = { ...message, ...reached, applied, noise: noise ?? undefined };
   const relayed = noise === null && !loop.all && relayMessage(ctx, delivered, sos);
   if (relayed) warnIfShownInRoom(incoming, delivered);
   return { incoming, stored: ctx.records.messages.put(relayed ? { ...delivered, relayed } : delivered) };

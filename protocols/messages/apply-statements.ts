@@ -12,6 +12,7 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { applyAway } from "../presence/away.ts";
 import { applyStatus } from "../presence/pings.ts";
 import type { AppliedStatement } from "../records/message.ts";
+import type { Records } from "../records/records.ts";
 import { applyEscalate } from "../rulings/escalate-statement.ts";
 import { applyResolved, taskOrClearRuleFor } from "../rulings/resolved-statement.ts";
 import { recordStandup } from "../standups/standup.ts";
@@ -29,12 +30,8 @@ interface StatementRule {
 function applyStandup(incoming: MessageContext, { subject, fields }: Statement, amends?: string): string | undefined {
   const { ctx, by, heardAt: at, room, cause, link } = incoming;
   if (by.role !== "agent") return undefined;
-  const { id, changed } = recordStandup(
-    ctx,
-    by.handle,
-    { ...fields, current: subject },
-    { at, room, cause, link, amends },
-  );
+  const standup = { ...fields, current: subject };
+  const { id, changed } = recordStandup(ctx, by.handle, standup, { at, room, cause, link, amends });
   incoming.understood(undefined);
   for (const each of changed) incoming.changed(each, "seen");
   return id;
@@ -51,14 +48,12 @@ function applyReport(incoming: MessageContext, { subject }: Statement): void {
 
 /** Amends a record only while it is open. */
 function whileOpen<R>(
-  find: (incoming: MessageContext, id: string) => R | undefined,
+  tableOf: (records: Records) => { getOpen(id: string): R | undefined },
   amend: (incoming: MessageContext, statement: Statement, record: R) => unknown,
-): Pick<StatementRule, "amend"> {
-  return {
-    amend(incoming, statement, id): void {
-      const record = find(incoming, id);
-      if (record) amend(incoming, statement, record);
-    },
+): NonNullable<StatementRule["amend"]> {
+  return (incoming, statement, id) => {
+    const record = tableOf(incoming.ctx.records).getOpen(id);
+    if (record) amend(incoming, statement, record);
   };
 }
 
@@ -67,7 +62,7 @@ const finish = taskOrClearRuleFor("done");
 
 /** What each tag does. A new tag is a line here, and its rule. */
 const RULES: Record<StatementType, StatementRule> = {
-  handoff: { apply: applyHandoff, ...whileOpen(({ ctx }, id) => ctx.records.tasks.getOpen(id), amendHandoff) },
+  handoff: { apply: applyHandoff, amend: whileOpen(({ tasks }) => tasks, amendHandoff) },
   handling: { apply: handle, amend: (incoming, statement, id) => amendOwnWork(incoming, statement, id, handle) },
   done: { apply: finish, amend: (incoming, statement, id) => amendOwnWork(incoming, statement, id, finish) },
   blocked: { apply: taskRuleFor("blocked") },
@@ -78,11 +73,8 @@ const RULES: Record<StatementType, StatementRule> = {
   status: { apply: applyStatus },
   standup: { apply: applyStandup, amend: applyStandup },
   away: { apply: applyAway },
-  sos: { apply: applySos, ...whileOpen(({ ctx }, id) => ctx.records.incidents.getOpen(id), amendSos) },
-  escalate: {
-    apply: applyEscalate,
-    ...whileOpen(({ ctx }, id) => ctx.records.incidents.getOpen(id), applyEscalate),
-  },
+  sos: { apply: applySos, amend: whileOpen(({ incidents }) => incidents, amendSos) },
+  escalate: { apply: applyEscalate, amend: whileOpen(({ incidents }) => incidents, applyEscalate) },
   approval: { apply: applyApproval },
   resolved: { apply: applyResolved },
   report: { apply: applyReport },

@@ -117,7 +117,7 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
     return;
   }
   const stored = records.messages.put(asSettling(ctx, message, at, event.streaming));
-  // People do not stream, so an owner's order need not wait, unless it may be about something that is still settling.
+  // People do not stream, so an owner's command need not wait, unless it may be about something that is still settling.
   if (author.role === "owner" && records.messages.size === 1 && (answers?.page || isCommand(message.text)))
     settleMessage(ctx, stored);
 }
@@ -149,7 +149,7 @@ function previousMessage(
   return author.role === "shared" || author.from === previous.from ? (previous as StoredChatMessage) : undefined;
 }
 
-/** Sets aside a draft that has been sent again in full: it is not applied, and its later edits are not heard. */
+/** Sets aside a draft that has been sent again in full: it is not applied, and its later edits are ignored. */
 function discardDraft({ records }: RuleContext, draft: StoredChatMessage): void {
   const { platform, ref, parts = [{ ref }] } = draft.chat;
   for (const part of parts)
@@ -179,7 +179,7 @@ function withContinuation(
 function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, senders: readonly Member[]): void {
   const { records, team, now } = ctx;
   const { editedAt, ref, sender } = event;
-  // The first version again is a redelivery, an earlier version is out of date, and our own posts are not ours to hear.
+  // The first version again is a redelivery, an earlier version is out of date, and our own posts are not input.
   if (editedAt === undefined || known.version === undefined || editedAt < known.version || known.message === undefined)
     return;
   const message = records.messages.get(known.message);

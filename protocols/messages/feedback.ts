@@ -1,10 +1,10 @@
 import { moreLine, signText } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import type { Reaction } from "../core/chat-event.ts";
 import type { Handle } from "../core/team.ts";
 import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
 import type { ChatSource, Message } from "../records/message.ts";
+import type { Route } from "../records/send.ts";
 
 /** The most notices that one member's messages draw within `hintEvery`, so that no peer can keep the referee talking. */
 const MOST_NOTICES = 10;
@@ -34,36 +34,23 @@ export function sendReply(
   });
 }
 
-/** A reaction on a chat message. */
-function sendReaction(
-  ctx: RuleContext,
-  message: Message,
-  reaction: Reaction,
-  about: readonly string[],
-  words: readonly string[] = [],
-): void {
-  if (!message.chat) return;
+/** A reaction on the chat message, where it was understood. */
+function sendReaction({ ctx, message, reaction, about: ids }: MessageContext, words: readonly string[]): void {
+  if (!reaction || !message.chat) return;
+  const about = [...ids];
   const text = [[[reaction, ...about].join(" "), ...words].join(" · ")];
-  ctx.send({
-    kind: "receipt",
-    to: [message.from],
-    about,
-    text,
-    route: { via: "reaction", source: sourceOf(message.chat), mark: reaction },
-  });
+  const route = { via: "reaction", source: sourceOf(message.chat), mark: reaction } as const;
+  ctx.send({ kind: "receipt", to: [message.from], about, text, route });
 }
 
 /** Says how a message was read. It is no reply and names nobody, since either would start a turn of the agent's. */
 function sendEcho(ctx: RuleContext, { chat, room }: Message, { text, about }: Line): void {
   if (!chat) return;
   const inRoom = room !== null && chat.thread === undefined;
-  ctx.send({
-    kind: "echo",
-    to: [],
-    about,
-    text: signText(text),
-    route: inRoom ? { via: "room", room, platforms: [chat.platform] } : { via: "reply", source: sourceOf(chat), room },
-  });
+  const route: Route = inRoom
+    ? { via: "room", room, platforms: [chat.platform] }
+    : { via: "reply", source: sourceOf(chat), room };
+  ctx.send({ kind: "echo", to: [], about, text: signText(text), route });
 }
 
 /** One hint, unless this member has had one lately. Says whether it was sent. */
@@ -95,10 +82,10 @@ function feedbackModeOf({ ctx, by }: MessageContext, text: string): "send" | "ec
 
 /** Answers a chat message: a reaction where it was understood, and words only where its sender must learn something. */
 export function sendFeedback(incoming: MessageContext, hinting: boolean): void {
-  const { ctx, by, message, notices, hints, reaction, parsed } = incoming;
+  const { ctx, by, message, notices, hints, parsed } = incoming;
   const echoes = [...incoming.echoes];
   const words = notices.map(({ text }) => toPlainText(text));
-  if (reaction) sendReaction(ctx, message, reaction, [...incoming.about], words);
+  sendReaction(incoming, words);
   const [nearMiss] = hinting ? parsed.hints : [];
   if (hints.length > 0) {
     const { text, about } = mergeLines([...(nearMiss ? [{ text: [nearMiss.text], about: [] }] : []), ...hints]);

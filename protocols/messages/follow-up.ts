@@ -24,19 +24,10 @@ function remindOfHeld(incoming: MessageContext): void {
     held.put({ ...statement, passedOver: true });
     if (incoming.parsed.statements.length > 0) continue;
     const ids = statement.tasks.map(code).flatMap((id, i) => (i === 0 ? [id] : [" or ", id]));
-    const question =
-      statement.question === "finished"
-        ? `all of ${joinList(statement.tasks)} is finished`
-        : "it means one of your tasks";
-    incoming.echo(
-      [
-        `The ${heldLabel(statement, 40)} has still changed nothing. If ${question}, write just `,
-        ...ids,
-        ". If not, write ",
-        code("no"),
-      ],
-      ...statement.tasks,
-    );
+    const { question, tasks } = statement;
+    const condition = question === "finished" ? `all of ${joinList(tasks)} is finished` : "it means one of your tasks";
+    const lead = `The ${heldLabel(statement, 40)} has still changed nothing. If ${condition}, write just `;
+    incoming.echo([lead, ...ids, ". If not, write ", code("no")], ...tasks);
   }
 }
 
@@ -54,11 +45,8 @@ function hintAboutDisputedDone(incoming: MessageContext): void {
   const task = objects ? ctx.records.tasks.get(latest.id) : undefined;
   if (task?.status !== "done" || !mayTakeBack(incoming, task) || task.hinted?.includes(DISPUTED)) return;
   ctx.records.tasks.put({ ...task, hinted: [DISPUTED] });
-  const words = [
-    `${taskLabel(task, 60)} is closed as done. If it is not finished, write `,
-    code(`[REOPEN: ${task.id}]`),
-  ];
-  incoming.hints.push({ text: words, about: [task.id] });
+  const lead = `${taskLabel(task, 60)} is closed as done. If it is not finished, write `;
+  incoming.hints.push({ text: [lead, code(`[REOPEN: ${task.id}]`)], about: [task.id] });
 }
 
 /**

@@ -40,12 +40,8 @@ export function applyAnswer(incoming: MessageContext, { held, tasks: ids, unsure
   const inner = new MessageContext(ctx, by, timed, { ...parsed, statements: [statement] });
   const tasks = found.filter((task) => task !== undefined);
   const before = takeCheckpoint(ctx);
-  applyChoice(
-    inner,
-    statement,
-    held.type,
-    tasks.length > 0 ? { certainty: unsure ? "likely" : "sure", tasks } : { certainty: "none" },
-  );
+  const certainty = unsure ? "likely" : "sure";
+  applyChoice(inner, statement, held.type, tasks.length > 0 ? { certainty, tasks } : { certainty: "none" });
   const audience = audienceOf(inner);
   restrictRecords(inner, before, audience);
   limitToAudience(inner, audience, false);

@@ -46,34 +46,21 @@ export function rememberSender(
   const username = senders.length === 1 ? (sender.username ?? "") : "";
   for (const { handle } of senders) {
     const presence = ctx.presenceOf(handle);
-    const { usernames, lastRefs } = presence;
-    ctx.records.presence.put({
-      ...presence,
-      usernames:
-        usernames[platform] === username || (!username && usernames[platform])
-          ? usernames
-          : { ...usernames, [platform]: username },
-      lastRefs:
-        place.room === undefined || place.thread !== undefined
-          ? lastRefs
-          : { ...lastRefs, [roomKeyOf(platform, place.room)]: ref },
-    });
+    let { usernames, lastRefs } = presence;
+    if (usernames[platform] !== username && (username || !usernames[platform]))
+      usernames = { ...usernames, [platform]: username };
+    if (place.room !== undefined && place.thread === undefined)
+      lastRefs = { ...lastRefs, [roomKeyOf(platform, place.room)]: ref };
+    ctx.records.presence.put({ ...presence, usernames, lastRefs });
   }
 }
 
 export function rememberStranger({ records, now }: RuleContext, platform: string, sender: ChatSender): void {
   if (sender.unverified) return;
   const { account, bot } = sender;
-  records.strangers.put({
-    id: `${platform} ${account}`,
-    platform,
-    account,
-    name: truncate(sender.username ?? sender.name ?? "", 60),
-    bot,
-    at: now,
-  });
+  const name = truncate(sender.username ?? sender.name ?? "", 60);
+  records.strangers.put({ id: `${platform} ${account}`, platform, account, name, bot, at: now });
   if (records.strangers.size <= MOST_STRANGERS) return;
-  records.strangers.remove(
-    [...records.strangers.all()].reduce((oldest, each) => (each.at < oldest.at ? each : oldest)).id,
-  );
+  const oldest = [...records.strangers.all()].reduce((first, each) => (each.at < first.at ? each : first));
+  records.strangers.remove(oldest.id);
 }

@@ -36,7 +36,7 @@ export function truncateOversize(text: string, team: Team, sender?: Handle): { t
   return { text: (speaker ? `[${speaker}]: ` : "") + blocks.join("\n\n"), hasSos: true };
 }
 
-/** The reading with no statement but its SOS. */
+/** The parsed message with no statement but its SOS. */
 export function onlySos(parsed: ParsedMessage): ParsedMessage {
   return { ...parsed, statements: parsed.statements.filter(({ type }) => type === "sos") };
 }
@@ -46,10 +46,8 @@ export const SOS_WAS_CUT = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB
 const encoder = new TextEncoder();
 
 export function isTooLong(text: string): boolean {
-  return (
-    text.length * 3 > MAX_MESSAGE_BYTES &&
-    (text.length > MAX_MESSAGE_BYTES || encoder.encode(text).length > MAX_MESSAGE_BYTES)
-  );
+  if (text.length * 3 <= MAX_MESSAGE_BYTES) return false;
+  return text.length > MAX_MESSAGE_BYTES || encoder.encode(text).length > MAX_MESSAGE_BYTES;
 }
 
 export const TOO_LONG = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB, so nothing in that one was applied. Shorten it, or put the detail in a note.`;

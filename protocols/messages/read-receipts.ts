@@ -18,20 +18,15 @@ export function listUnread(
   page: { readonly limit: number; readonly after?: string | undefined },
 ): { messages: Message[]; remaining: number } {
   const after = page.after && inboxEntryId(handle, page.after);
-  const entry = records.inbox.list(handle, page.limit, after);
-  const messages = records.messages
-    .getAll(entry.map(({ message }) => message))
-    .filter((message) => message !== undefined);
-  const last = entry.at(-1)?.id ?? after;
+  const entries = records.inbox.list(handle, page.limit, after);
+  const messages = records.messages.getAll(entries.map(({ message }) => message)).filter((each) => each !== undefined);
+  const last = entries.at(-1)?.id ?? after;
   return { messages, remaining: last ? records.inbox.countAfter(handle, last) : records.inbox.count(handle) };
 }
 
 /** The tasks that a message handed to this reader, and that have since closed or gone to somebody else. */
-export function supersededTasks(
-  { records }: RuleContext,
-  reader: Handle,
-  { id, applied }: Message,
-): string[] | undefined {
+export function supersededTasks({ records }: RuleContext, reader: Handle, message: Message): string[] | undefined {
+  const { id, applied } = message;
   const ids = applied?.flatMap(({ type, made }) => {
     if (type !== "handoff" || made === undefined) return [];
     const task = records.tasks.getOpen(made);
@@ -44,12 +39,9 @@ export function supersededTasks(
 }
 
 function wokenAt({ records }: RuleContext, entry: InboxEntry): Instant | undefined {
+  if (entry.readAt !== undefined) return entry.rungAt;
   const heardAt = records.wakeStates.getOpen(entry.to)?.heardAt;
-  return entry.readAt !== undefined
-    ? entry.rungAt
-    : heardAt !== undefined && heardAt >= entry.storedAt
-      ? heardAt
-      : undefined;
+  return heardAt !== undefined && heardAt >= entry.storedAt ? heardAt : undefined;
 }
 
 /** The recipient's read receipts: all of them, or none where an id was never in its inbox. */
@@ -94,15 +86,9 @@ export function deliveryOf(
     const marked = message.readBy?.[handle];
     if (!entry) return { handle, state: marked === undefined ? "in-room" : "read", readAt: marked, seenAt };
     const { storedAt, readAt = marked } = entry;
-    const woken = wokenAt(ctx, entry);
-    return {
-      handle,
-      state: readAt !== undefined ? "read" : woken !== undefined ? "rung" : "stored",
-      storedAt,
-      rungAt: woken,
-      readAt,
-      seenAt,
-    };
+    const rungAt = wokenAt(ctx, entry);
+    const state = readAt !== undefined ? "read" : rungAt !== undefined ? "rung" : "stored";
+    return { handle, state, storedAt, rungAt, readAt, seenAt };
   });
   const tasks = records.tasks.getAll(idsOfKind(message.about, "task")).filter((task) => task !== undefined);
   return { message, recipients, tasks };

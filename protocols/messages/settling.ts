@@ -14,24 +14,17 @@ import { type ChatOrigin, type Message, messageGroup } from "../records/message.
 import type { Instant } from "../time/instant.ts";
 import { applyMessage } from "./apply-message.ts";
 import { sendFeedback, sendHint, sendReply } from "./feedback.ts";
-import { SOS_WAS_CUT } from "./oversize.ts";
+import { onlySos, SOS_WAS_CUT } from "./oversize.ts";
 import { parseCached } from "./parse-cache.ts";
 import { earlierReply, replyKey } from "./retries.ts";
 
 /** The message set to be applied once its text, changed at `changedAt`, has been still for a while. */
-export function asSettling(
-  { team, records, now }: RuleContext,
-  message: Message,
-  changedAt: Instant,
-  streaming = false,
-): Message {
+export function asSettling(ctx: RuleContext, message: Message, changedAt: Instant, streaming = false): Message {
+  const { team, records, now } = ctx;
   const { settle, settleAtMost } = team.rules;
   const latest = message.settling?.latest ?? now + settleAtMost;
-  const settling = {
-    at: streaming ? latest : Math.min(now + settle, latest),
-    latest,
-    late: now - changedAt > settle + 1000,
-  };
+  const at = streaming ? latest : Math.min(now + settle, latest);
+  const settling = { at, latest, late: now - changedAt > settle + 1000 };
   if (message.settling) return { ...message, settling };
   const chat = message.chat as ChatOrigin;
   const isLive = records.platformStatus.getOpen(chat.platform)?.state === "up";
@@ -43,10 +36,8 @@ export function onSettleDeadline(ctx: RuleContext, message: Message): void {
   const written = (each: Message): Instant => each.chat?.changedAt ?? each.at;
   // Looking a little way is enough: what lies further on is in order, or is fetched when its own turn comes.
   const late = ctx.records.messages.list(messageGroup.late, 500);
-  settleMessage(
-    ctx,
-    late.reduce((first, each) => (written(each) < written(first) ? each : first), message),
-  );
+  const earliest = late.reduce((first, each) => (written(each) < written(first) ? each : first), message);
+  settleMessage(ctx, earliest);
 }
 
 export function settleMessage(ctx: RuleContext, waiting: Message): void {
@@ -72,15 +63,10 @@ export function settleMessage(ctx: RuleContext, waiting: Message): void {
 
   const unlisted = message.room === null && !chat.direct;
   const unsure = message.role === "shared";
-  const statements =
-    unlisted || unsure || chat.cut ? parsed.statements.filter(({ type }) => type === "sos") : parsed.statements;
+  const { statements } = unlisted || unsure || chat.cut ? onlySos(parsed) : parsed;
   if (unsure && statements.length < parsed.statements.length) {
-    sendHint(
-      ctx,
-      message,
-      by.handle,
-      `Nothing has changed: ${joinList(chat.senders)} share this account, so open each message with your name in square brackets.`,
-    );
+    const hint = `Nothing has changed: ${joinList(chat.senders)} share this account, so open each message with your name in square brackets.`;
+    sendHint(ctx, message, by.handle, hint);
   }
   // What has been written in a chat cannot be refused, so it counts outside a thread that takes no entry from it.
   const barred = first && message.thread !== undefined ? threadRefusal(ctx, message.thread, by) : undefined;
@@ -99,11 +85,8 @@ function settleStranger(ctx: RuleContext, message: Message, { statements, noise 
   if (sos && message.room !== null) mirrorStrangerSos(ctx, message, sos);
   // Somebody who is setting Watchbill up needs their id, and has no other easy way to get it.
   if (message.chat?.direct && asksWhoami && tryCooldown(ctx, "stranger-whoami", 5000)) {
-    sendReply(ctx, message, "notice", [
-      "You are not on the roster. Your account is ",
-      code(`${message.chat.platform}: ${message.chat.account}`),
-      ".",
-    ]);
+    const account = code(`${message.chat.platform}: ${message.chat.account}`);
+    sendReply(ctx, message, "notice", ["You are not on the roster. Your account is ", account, "."]);
   }
   const relayed = (noise === null || hasFiles(message)) && !command && relayMessage(ctx, message, false);
   ctx.records.messages.put(relayed ? { ...message, relayed } : message);

@@ -74,32 +74,18 @@ function hintAboutOffers(incoming: MessageContext, offers: readonly Task[], urge
   if (!first) return;
   const id = tasks.length === 1 ? first.id : "<id>";
   const names = joinList(tasks.map((task) => taskLabel(task, 60)));
-  const text = [
-    `${names} still ${tasks.length === 1 ? "needs" : "need"} an answer in a tag: `,
-    code(`[HANDLING: ${id}]`),
-    ", ",
-    code(`[DONE: ${id}]`),
-    " or ",
-    code(`[DECLINE: ${id} <why>]`),
-  ];
-  add(
-    incoming,
-    urgency,
-    text,
-    tasks.map((task) => task.id),
-  );
+  const lead = `${names} still ${tasks.length === 1 ? "needs" : "need"} an answer in a tag: `;
+  const tags = [code(`[HANDLING: ${id}]`), ", ", code(`[DONE: ${id}]`), " or ", code(`[DECLINE: ${id} <why>]`)];
+  const about = tasks.map((task) => task.id);
+  add(incoming, urgency, [lead, ...tags], about);
 }
 
 function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], urgency: Urgency): void {
   for (const task of markHinted(incoming, inHand, urgency)) {
     const isBlocked = task.status === "blocked";
-    const text = [
-      `${taskLabel(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `,
-      code(`[DONE: ${task.id}]`),
-      " or ",
-      code(isBlocked ? `[HANDLING: ${task.id}]` : `[BLOCKED: ${task.id} <why>]`),
-    ];
-    add(incoming, urgency, text, [task.id]);
+    const lead = `${taskLabel(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `;
+    const other = isBlocked ? `[HANDLING: ${task.id}]` : `[BLOCKED: ${task.id} <why>]`;
+    add(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
   }
 }
 
@@ -111,41 +97,24 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
     tasks
       .listNewest(group, MOST_WEIGHED)
       .filter(({ id, offeredAt }) => offeredAt < at && !incoming.about.has(id) && held.count(heldGroup.task(id)) === 0);
-  const [offers, inHand] = [
-    earlier(taskGroup.offered(by.handle)).filter(({ waitsFor }) => !waitsFor),
-    earlier(taskGroup.inHand(by.handle)),
-  ];
-  if (parsed.noise)
-    return hintAboutOffers(
-      incoming,
-      offers.filter(({ awaiting }) => awaiting),
-      "echo",
-    );
-  const requested =
-    isProse && saysWithdrawn(text)
-      ? earlier(taskGroup.requester(by.handle)).filter((task) => task.assignee !== by.handle)
-      : [];
-  const claimable = isProse
-    ? earlier(taskGroup.unassigned).filter(
-        (task) => task.from !== by.handle && !task.offeredTo && mayReadTitle(ctx, by.handle, task),
-      )
-    : [];
+  const offers = earlier(taskGroup.offered(by.handle)).filter(({ waitsFor }) => !waitsFor);
+  const inHand = earlier(taskGroup.inHand(by.handle));
+  const awaited = offers.filter(({ awaiting }) => awaiting);
+  if (parsed.noise) return hintAboutOffers(incoming, awaited, "echo");
+  const isDelegated = (task: Task): boolean => task.assignee !== by.handle;
+  const requested = isProse && saysWithdrawn(text) ? earlier(taskGroup.requester(by.handle)).filter(isDelegated) : [];
+  const mayClaim = (task: Task): boolean =>
+    task.from !== by.handle && !task.offeredTo && mayReadTitle(ctx, by.handle, task);
+  const claimable = isProse ? earlier(taskGroup.unassigned).filter(mayClaim) : [];
   const spoken = findMentionedTask(incoming, text, [...offers, ...inHand, ...requested, ...claimable]);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
   const wouldBePublic = isPrivate(incoming.message) && spoken?.readers === undefined;
   if (spoken && inHand.includes(spoken) && !wouldBePublic) tasks.put(withRemarks(spoken, text));
 
-  if (isProse)
-    hintAboutOffers(
-      incoming,
-      offers.filter(({ respondBy }) => respondBy !== null),
-      "hint",
-    );
-  hintAboutOffers(
-    incoming,
-    isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken),
-    "echo",
-  );
+  const timed = offers.filter(({ respondBy }) => respondBy !== null);
+  if (isProse) hintAboutOffers(incoming, timed, "hint");
+  const mentioned = isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken);
+  hintAboutOffers(incoming, mentioned, "echo");
   const sentences = sentencesOf(text.replace(TAGS, " "));
   const ends = sentences.some((sentence) => saysFinished(sentence) && !saysUnfinished(sentence));
   const goesOn = sentences.some(saysUnfinished);
@@ -153,19 +122,14 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
   else if (ends || isProse) hintAboutHeldWork(incoming, concerned, "echo");
+  const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !LOOKS_AHEAD.test(text);
   const mayHaveChanged = (task: Task): boolean =>
-    task.status === "blocked" ||
-    (isProse &&
-      !goesOn &&
-      (task === spoken || parsed.mentions.includes(task.from)) &&
-      !countsShort(text) &&
-      !LOOKS_AHEAD.test(text));
+    task.status === "blocked" || ((task === spoken || parsed.mentions.includes(task.from)) && mayBeResult());
   hintAboutHeldWork(incoming, meant(inHand).filter(mayHaveChanged), "echo");
-  for (const task of markHinted(incoming, meant(requested), "echo"))
-    incoming.echo(
-      [`${taskLabel(task, 60)} is still open. To withdraw it, write `, code(`[CANCEL: ${task.id}]`)],
-      task.id,
-    );
+  for (const task of markHinted(incoming, meant(requested), "echo")) {
+    const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;
+    incoming.echo([lead, code(`[CANCEL: ${task.id}]`)], task.id);
+  }
 }
 
 /**
@@ -181,10 +145,6 @@ export function hintByState(incoming: MessageContext): void {
   const reports = statements.filter(({ type }) => type === "report");
   if (noise === null && statements.every(({ type }) => type === "report" || type === "done" || type === "cancel"))
     hintAboutAlarms(incoming, isProse);
-  if (isProse || reports.length > 0)
-    hintAboutOwnWork(
-      incoming,
-      isProse ? message.text.slice(0, 1000) : reports.map(({ subject }) => subject).join("\n"),
-      isProse,
-    );
+  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000), true);
+  else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(({ subject }) => subject).join("\n"), false);
 }

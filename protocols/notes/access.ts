@@ -22,11 +22,9 @@ export function refuseChange(ctx: RuleContext, by: Handle, path: string, note: N
   if (ctx.team.owners.has(by)) return undefined;
   if (isReservedPath(path))
     return refuse("forbidden", `The folder ${REFEREE}/ is the referee's own record. Write in another folder.`);
-  if (note?.owner && note.owner !== by)
-    return refuse(
-      "forbidden",
-      `Only ${note.owner} can change ${path}. Propose your amendment to @${note.owner} by message.`,
-    );
+  const owner = note?.owner;
+  if (owner && owner !== by)
+    return refuse("forbidden", `Only ${owner} can change ${path}. Propose your amendment to @${owner} by message.`);
   if (note?.item?.state === "claimed" && note.item.holder !== by)
     return refuse("conflict", `${describeItem(ctx, note)}. Wait, or ask its holder by message.`);
   return undefined;

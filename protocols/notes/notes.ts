@@ -32,33 +32,26 @@ export function keysForNotes({ notes, noteTexts, deletedNotes }: Records, paths:
 export const toStorableText = ({ team }: RuleContext, text: string): string =>
   maskSecrets(text.replace(/\p{Cs}/gu, "\ufffd"), team.secrets);
 
-function refuseStale(
-  path: string,
-  note: Note | undefined,
-  { ifMatch, ifNoneMatch }: VersionConditions,
-): Refusal | undefined {
+function refuseStale(path: string, note: Note | undefined, conditions: VersionConditions): Refusal | undefined {
+  const { ifMatch, ifNoneMatch } = conditions;
   if (!note) return ifMatch && refuse("stale", `There is no note ${path} now. To make it, write with no version.`);
   const fits = (versions: VersionConditions["ifMatch"]): boolean =>
     versions === "any" || !!versions?.includes(note.version);
   if ((!ifMatch || fits(ifMatch)) && !fits(ifNoneMatch)) return undefined;
-  return refuse(
-    "stale",
-    `${path} is at version ${note.version}, by ${note.by}, so nothing was changed. Read it, merge your change, and give that version.`,
-  );
+  const cure = "Read it, merge your change, and give that version.";
+  return refuse("stale", `${path} is at version ${note.version}, by ${note.by}, so nothing was changed. ${cure}`);
 }
 
 function refuseOwner({ team }: RuleContext, by: Handle, note: Note | undefined, owner: string): Refusal | undefined {
   if (owner && !memberOf(team, owner))
     return refuse("invalid", "The note's owner must be on the roster. Give a handle.");
   if (team.owners.has(by) || note?.owner === by || owner === (note?.owner ?? "")) return undefined;
-  if (note && note.createdBy !== by)
-    return refuse(
-      "forbidden",
-      `${note.id} is shared. Only ${note.createdBy}, who made it, or a human owner can give it an owner.`,
-    );
-  return owner === by
-    ? undefined
-    : refuse("forbidden", "You can name only yourself as its first owner. Then you can give it to another member.");
+  if (note && note.createdBy !== by) {
+    const rule = `Only ${note.createdBy}, who made it, or a human owner can give it an owner.`;
+    return refuse("forbidden", `${note.id} is shared. ${rule}`);
+  }
+  if (owner === by) return undefined;
+  return refuse("forbidden", "You can name only yourself as its first owner. Then you can give it to another member.");
 }
 
 function archive({ records, now }: RuleContext, { id: path, version, by, role, at, bytes }: Note): void {

@@ -53,9 +53,8 @@ export function refuseItemState(
 }
 
 export function setItemState(ctx: RuleContext, by: Handle, note: Note, state: "draft" | "ready"): Note {
-  return note.item?.state === state
-    ? note
-    : saveItem(ctx, note, { state }, `item.${state}`, `marked ${state} by ${by}`, by);
+  if (note.item?.state === state) return note;
+  return saveItem(ctx, note, { state }, `item.${state}`, `marked ${state} by ${by}`, by);
 }
 
 function claimItem(ctx: RuleContext, by: Handle, note: Note, how: "claimed" | "renewed"): Note {

@@ -6,9 +6,8 @@ import type { Message } from "../records/message.ts";
 const FETCHED_TOGETHER = 500;
 
 export function isInboxFull({ records, team }: RuleContext, handle: Handle): boolean {
-  return (
-    records.inbox.count(handle) >= team.rules.unreadPerInbox || records.inboxOverflows.getOpen(handle) !== undefined
-  );
+  if (records.inboxOverflows.getOpen(handle)) return true;
+  return records.inbox.count(handle) >= team.rules.unreadPerInbox;
 }
 
 /** Keeps a message in the store until its recipient's inbox has room. */
@@ -27,12 +26,10 @@ export function refillInbox(ctx: RuleContext, to: Handle): Message[] {
     const length = Math.min(team.rules.unreadPerInbox - records.inbox.count(to), next - first, FETCHED_TOGETHER);
     if (length <= 0) break;
     // Retention may have deleted the oldest entries, or their messages.
-    const entries = records.overflowEntries
-      .getAll(Array.from({ length }, (_, i) => `${to}/${first + i}`))
-      .filter((entry) => entry !== undefined);
-    const messages = records.messages
-      .getAll(entries.map(({ message }) => message))
-      .filter((each) => each !== undefined);
+    const entryIds = Array.from({ length }, (_, i) => `${to}/${first + i}`);
+    const entries = records.overflowEntries.getAll(entryIds).filter((each) => each !== undefined);
+    const messageIds = entries.map(({ message }) => message);
+    const messages = records.messages.getAll(messageIds).filter((each) => each !== undefined);
     // An edited message may have been read before. Its closed inbox entry must be fetched before it is reopened.
     records.inbox.getAll(messages.map(({ id }) => inboxEntryId(to, id)));
     for (const { id } of messages) records.inbox.put({ id: inboxEntryId(to, id), to, message: id, storedAt: now });

@@ -22,16 +22,10 @@ export function writeToInboxes(
 ): string | undefined {
   const to = draft.to.filter((handle) => memberOf(ctx.team, handle)?.hasToken);
   if (to.length === 0) return undefined;
-  const { id } = ctx.records.messages.put({
-    id: ctx.records.nextId("M"),
-    from: draft.owner ?? REFEREE,
-    role: draft.owner ? "owner" : "referee",
-    room: null,
-    text: draft.text,
-    at: ctx.now,
-    to,
-    about: draft.about,
-  });
+  const { owner, text, about } = draft;
+  const id = ctx.records.nextId("M");
+  const role = owner ? "owner" : "referee";
+  ctx.records.messages.put({ id, from: owner ?? REFEREE, role, room: null, text, at: ctx.now, to, about });
   for (const handle of to) addToInbox(ctx, id, handle);
   return id;
 }

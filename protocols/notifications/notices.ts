@@ -3,7 +3,7 @@ import { moreLine, signText } from "../context/formatting.ts";
 import type { Reminder, RuleContext } from "../context/rule-context.ts";
 import { type Handle, memberOf, type Room, type Team, workRoomOf } from "../core/team.ts";
 import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
-import type { ReminderLine } from "../records/send.ts";
+import type { ReminderLine, Route } from "../records/send.ts";
 import type { WakeLevel } from "../records/wake-state.ts";
 import { writeToInboxes } from "./inbox.ts";
 import { requestWake } from "./wakes.ts";
@@ -43,14 +43,10 @@ function findRoomFor(team: Team, handle: Handle, wanted: string): Pick<Room, "na
 
 /** Sends a notice to members: in the room to those who are there, and to each inbox. Then requests their wakes. */
 export function sendNotice(ctx: RuleContext, notice: Notice): void {
-  const { kind, about, replyTo } = notice;
+  const { kind, about, replyTo, owner, lines } = notice;
   const to = [...new Set(notice.to)].filter((handle) => memberOf(ctx.team, handle));
-  const messageId = writeToInboxes(ctx, {
-    to,
-    about,
-    text: notice.owner?.text ?? toPlainText(notice.text),
-    owner: notice.owner?.handle,
-  });
+  const text = owner?.text ?? toPlainText(notice.text);
+  const messageId = writeToInboxes(ctx, { to, about, text, owner: owner?.handle });
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
     requestWake(ctx, handle, about.length > 0 ? about : [messageId ?? kind], notice.wake, messageId);
@@ -67,17 +63,10 @@ export function sendNotice(ctx: RuleContext, notice: Notice): void {
   for (const [room, group] of rooms) {
     const addressed = [...group.to, ...inboxOnly.splice(0)];
     const platforms = [...group.platforms];
-    ctx.send({
-      kind,
-      to: addressed,
-      about,
-      text: withMentions(addressed, notice.text),
-      lines: notice.lines,
-      route:
-        room === undefined
-          ? { via: "none" }
-          : { via: "room", room, platforms, replyTo, hail: true, urgent: notice.wake === "urgent" },
-    });
+    const urgent = notice.wake === "urgent";
+    const route: Route =
+      room === undefined ? { via: "none" } : { via: "room", room, platforms, replyTo, hail: true, urgent };
+    ctx.send({ kind, to: addressed, about, text: withMentions(addressed, notice.text), lines, route });
   }
 }
 
@@ -102,16 +91,9 @@ export function sendReminders(ctx: RuleContext): void {
     const texts = lines.map((line) => line.text);
     const text = joinText(texts, "\n");
     const key = `${room} ${toPlainText(text)}`;
-    byWords.set(key, {
-      kind: "reminder",
-      to: [...(byWords.get(key)?.to ?? []), handle],
-      about: all.flatMap((each) => each.about),
-      text,
-      lines,
-      room,
-      replyTo,
-      wake: urgent ? "urgent" : "normal",
-    });
+    const to = [...(byWords.get(key)?.to ?? []), handle];
+    const about = all.flatMap((each) => each.about);
+    byWords.set(key, { kind: "reminder", to, about, text, lines, room, replyTo, wake: urgent ? "urgent" : "normal" });
   }
   for (const notice of byWords.values()) sendNotice(ctx, notice);
 }

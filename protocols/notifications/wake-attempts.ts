@@ -1,5 +1,6 @@
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
+import type { WakeState } from "../records/wake-state.ts";
 import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
 import { failureText, reportWakeFailure } from "./wake-failures.ts";
 import { budgetAllowsAt, LONG_RUN, nextReminderAt, withPendingWake } from "./wakes.ts";
@@ -23,27 +24,24 @@ interface WakeFailure {
   readonly retryAfterMs?: number | undefined;
 }
 
+/** The times of the wakes that were really sent. One that is only queued is left out. */
+const sentTimesOf = ({ rings, queuedAt }: WakeState): WakeState["rings"] =>
+  queuedAt === undefined ? rings : rings.slice(0, -1);
+
 /** A queued wake was not sent, so it costs no budget. One that is `held` by a pause is sent when the pause ends. */
-export function recordWakeDropped(
-  { records }: RuleContext,
-  agent: Handle,
-  about: readonly string[],
-  held: boolean,
-): void {
-  const state = records.wakeStates.getOpen(agent);
+export function recordWakeDropped(ctx: RuleContext, agent: Handle, about: readonly string[], held: boolean): void {
+  const { wakeStates } = ctx.records;
+  const state = wakeStates.getOpen(agent);
   if (!state) return;
-  const rings = state.queuedAt === undefined ? state.rings : state.rings.slice(0, -1);
-  const refunded = { ...state, rings, queuedAt: undefined, answered: true };
-  records.wakeStates.put(
-    held ? withPendingWake(refunded, { about: [...about], urgent: state.lastWasUrgent }) : refunded,
-  );
+  const refunded = { ...state, rings: sentTimesOf(state), queuedAt: undefined, answered: true };
+  wakeStates.put(held ? withPendingWake(refunded, { about: [...about], urgent: state.lastWasUrgent }) : refunded);
 }
 
 /** A wake is being sent. It counts against the budget from now, even if it is a retry that an owner asked for. */
 export function recordWakeStart({ records, now }: RuleContext, agent: Handle): void {
   const state = records.wakeStates.getOpen(agent);
   if (!state) return;
-  const rings = [...(state.queuedAt === undefined ? state.rings : state.rings.slice(0, -1)), now];
+  const rings = [...sentTimesOf(state), now];
   records.wakeStates.put({ ...state, rings, queuedAt: undefined, runningSince: now, remindAt: now + LONG_RUN });
 }
 

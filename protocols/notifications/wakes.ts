@@ -42,9 +42,8 @@ export function requestWake(
   if (entry) records.inbox.put({ ...entry, wakes: level });
   if (agent.wakesPerHour === undefined) return;
   const state = records.wakeStates.getOpen(handle) ?? { id: handle, rings: [], answered: true, lastWasUrgent: false };
-  records.wakeStates.put(
-    withPendingWake({ ...state, reminders: undefined }, { about: [...about], urgent: level === "urgent" }),
-  );
+  const pending = { about: [...about], urgent: level === "urgent" };
+  records.wakeStates.put(withPendingWake({ ...state, reminders: undefined }, pending));
   ctx.toNotify.add(handle);
 }
 
@@ -70,11 +69,8 @@ function isWakeNeeded({ team, records }: RuleContext, { id, answered }: WakeStat
  * When the hourly budget next allows a wake. A fifth of it is reserved for urgent wakes. A reminder leaves one more
  * wake unused, so that old messages do not delay new ones.
  */
-export function budgetAllowsAt(
-  { team, now }: RuleContext,
-  { id, rings }: WakeState,
-  { urgent, repeat }: PendingWake,
-): Instant {
+export function budgetAllowsAt({ team, now }: RuleContext, { id, rings }: WakeState, wake: PendingWake): Instant {
+  const { urgent, repeat } = wake;
   const perHour = team.agents.get(id)?.wakesPerHour ?? 0;
   const isReminder = repeat !== undefined && repeat.key === undefined;
   const kept = (urgent ? 0 : Math.floor(perHour / 5)) + (isReminder ? 1 : 0);
@@ -146,13 +142,8 @@ export function sendDueWake(ctx: RuleContext, before: WakeState): void {
     queuedAt: now,
     remindAt: nextReminderAt(ctx, state),
   });
-  ctx.send({
-    kind: "wake",
-    to: [id],
-    about,
-    text: [wakeText(team, id, about, urgent)],
-    route: { via: "wake", agent: id, urgent, key: repeat?.key },
-  });
+  const text = [wakeText(team, id, about, urgent)];
+  ctx.send({ kind: "wake", to: [id], about, text, route: { via: "wake", agent: id, urgent, key: repeat?.key } });
 }
 
 export function wakesInLastHour({ records, now }: RuleContext, handle: Handle): number {

@@ -118,12 +118,9 @@ function commonIncident(ctx: RuleContext, handles: readonly Handle[]): Incident 
   const silence = (handle: Handle): number => ctx.presenceOf(handle).aliveAt ?? Number.NaN;
   const together = (other: Handle): boolean =>
     handles.some((handle) => Math.abs(silence(handle) - silence(other)) <= downTogether);
-  return ctx.records.incidents
-    .list(incidentGroup.kind("agent-down"))
-    .find(
-      ({ openedAt, parties }) =>
-        ctx.now - openedAt <= downTogether || (ctx.now - openedAt <= 4 * downTogether && parties.some(together)),
-    );
+  const isCommon = ({ openedAt, parties }: Incident): boolean =>
+    ctx.now - openedAt <= downTogether || (ctx.now - openedAt <= 4 * downTogether && parties.some(together));
+  return ctx.records.incidents.list(incidentGroup.kind("agent-down")).find(isCommon);
 }
 
 /** The gateway's last line, which is most often the cause. */
@@ -155,7 +152,9 @@ function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
   };
   const erroring = all.every((handle) => ctx.presenceOf(handle).troubleAt !== undefined);
   const common =
-    all.length > 1 ? ["The cause may be common, such as a shared quota or host, or Watchbill may be deaf."] : [];
+    all.length > 1
+      ? ["The cause may be common, such as a shared quota or host, or Watchbill may not be receiving their messages."]
+      : [];
   const sign = erroring
     ? "only runtime errors, such as for a spent quota, and no answer to two pings"
     : "two pings went unanswered";

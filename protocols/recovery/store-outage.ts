@@ -91,44 +91,38 @@ export class StoreOutage {
     this.#pagedAt = now;
     this.#hasUnpagedSos = false;
     this.#gap = GAP.nothingNew;
-    const lines = [
-      `${node} has been unable to write to its store for ${this.#duration()}. ${this.#cause}`,
-      ...this.#sosLines(),
-      "Until that is fixed it takes no posts, reads no chat and sends no other page. Watch the rooms yourself.",
-    ];
-    return { over: false, text: lines.join("\n") };
+    const lead = `${node} has been unable to write to its store for ${this.#duration()}. ${this.#cause}`;
+    const end =
+      "Until that is fixed it takes no posts, reads no chat and sends no other page. Watch the rooms yourself.";
+    return { over: false, text: this.#textAround(lead, end) };
   }
 
   /** The urgent page that is due at the end, however short the outage was, where an SOS would otherwise be lost. */
   refusedSosPage(node: string): OutagePage | undefined {
     if (!this.#hasUnpagedSos) return undefined;
-    const lines = [
-      `${node} refused an SOS while it could not write to its store.`,
-      ...this.#sosLines(),
-      "There is no incident for it unless its sender repeats it, so this page will not come again.",
-    ];
-    return { over: false, text: lines.join("\n") };
+    const lead = `${node} refused an SOS while it could not write to its store.`;
+    const end = "There is no incident for it unless its sender repeats it, so this page will not come again.";
+    return { over: false, text: this.#textAround(lead, end) };
   }
 
   /** What owners who were paged are told at the end. */
   lastPage(node: string): OutagePage | undefined {
     if (this.#pagedAt === undefined) return undefined;
-    const lines = [
-      `${node} can write to its store again, after ${this.#duration()}.`,
-      ...this.#sosLines(),
-      "It reads the chat messages that it missed. A post that the API refused counts only if its sender repeats it.",
-    ];
-    return { over: true, text: lines.join("\n") };
+    const lead = `${node} can write to its store again, after ${this.#duration()}.`;
+    const end =
+      "It reads the chat messages that it missed. A post that the API refused counts only if its sender repeats it.";
+    return { over: true, text: this.#textAround(lead, end) };
   }
 
   #duration(): string {
     return pluralize(Math.round((this.#failedAt - this.#since) / MINUTE), "minute");
   }
 
-  #sosLines(): string[] {
-    return [...this.#sos].map(
-      ([from, { issues, omitted }]) =>
-        `• SOS from ${from}, which could not be stored: ${issues.join(", ")}${omitted > 0 ? ` and ${omitted} more` : ""}`,
-    );
+  /** A page's text: a line for each sender's SOS, between its first line and its last. */
+  #textAround(lead: string, end: string): string {
+    const lines = [...this.#sos].map(([from, { issues, omitted }]) => {
+      return `• SOS from ${from}, which could not be stored: ${issues.join(", ")}${omitted > 0 ? ` and ${omitted} more` : ""}`;
+    });
+    return [lead, ...lines, end].join("\n");
   }
 }

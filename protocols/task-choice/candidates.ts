@@ -99,49 +99,34 @@ function closedTasks(incoming: MessageContext, type: TaskStatementType, { whole 
     name !== undefined &&
     phraseOf(name).terms.some(({ stem, runs }) => whole.keys.has(runs?.[0] ?? stem)) &&
     (shareOf(phraseOf(name), [whole]) >= 0.35 || shareOf(whole, [phraseOf(name)]) >= 0.6);
-  const wanted =
-    type === "reopen"
-      ? recent
-      : recent.filter(
-          ({ at, title, claim }) => incoming.at - at <= CLOSED_REMEMBERED_FOR && (isAlike(title) || isAlike(claim)),
-        );
+  const isRepeated = ({ at, title, claim }: (typeof recent)[number]): boolean =>
+    incoming.at - at <= CLOSED_REMEMBERED_FOR && (isAlike(title) || isAlike(claim));
+  const wanted = type === "reopen" ? recent : recent.filter(isRepeated);
   return tasks.getAll(wanted.map(({ id }) => id)).filter((task) => task !== undefined);
 }
 
 /** The tasks that a statement could mean. Their number does not grow with open work. */
 export function candidateTasks(incoming: MessageContext, type: TaskStatementType, text: string): Task[] {
-  const { tasks } = incoming.ctx.records;
+  const { ctx, by } = incoming;
+  const { tasks } = ctx.records;
   const distance = (task: Task): number => {
     const relation = relationOf(incoming, task, type);
     return isOwn(relation) ? OWN : relation === "available" ? CLAIMABLE : FOREIGN;
   };
   // A title may be followed by an outcome.
   const titles = new Set([text, text.split(/[,;] | [-—–] /, 1)[0] ?? ""]);
-  const requested =
-    type === "cancel" || type === "reopen" ? tasks.listNewest(taskGroup.requester(incoming.by.handle), 10) : [];
-  return [
-    ...new Set([
-      ...ownTasks(incoming),
-      ...requested,
-      ...tasks
-        .listNewest(taskGroup.unassigned, 3)
-        .filter((task) => mayReadTitle(incoming.ctx, incoming.by.handle, task)),
-      ...[...titles].flatMap((title) => findByTitle(incoming, { text: title, distance }).slice(0, 4)),
-    ]),
-  ];
+  const titled = [...titles].flatMap((title) => findByTitle(incoming, { text: title, distance }).slice(0, 4));
+  const requested = type === "cancel" || type === "reopen" ? tasks.listNewest(taskGroup.requester(by.handle), 10) : [];
+  const unassigned = tasks.listNewest(taskGroup.unassigned, 3).filter((task) => mayReadTitle(ctx, by.handle, task));
+  return [...new Set([...ownTasks(incoming), ...requested, ...unassigned, ...titled])];
 }
 
 /** All that is known of a task. `requests` add what its requester has said since without asking for more. */
 export function descriptionOf(task: Task, requests: readonly PlainRequest[] = []): WorkDescription {
   const told = requests.filter(({ from, asks, at }) => !asks && from === task.from && at >= task.createdAt);
-  const background = [
-    task.context,
-    task.blocked?.reason,
-    task.step,
-    ...(task.remarks ?? []),
-    ...told.map(({ text }) => text),
-  ];
-  return { title: task.title, claim: task.claim, background: background.filter((each) => each !== undefined) };
+  const known = [task.context, task.blocked?.reason, task.step, ...(task.remarks ?? [])];
+  const background = [...known.filter((each) => each !== undefined), ...told.map(({ text }) => text)];
+  return { title: task.title, claim: task.claim, background };
 }
 
 /** The score of evidence alone. */
@@ -150,19 +135,14 @@ function scoreOf({ weight, covered, explained, restated, clash }: Evidence): num
 }
 
 /** Whether a task that is not the sender's open work is named well enough to count at all. */
-function isNamed(
-  { task, relation, covered, explained, restated, inTag, weight, clash }: Candidate,
-  type: TaskStatementType,
-  sender: string,
-): boolean {
-  if (relation === "foreign")
-    return clash === "none" && (restated || ((covered >= 0.5 || inTag >= 2) && explained >= 0.6));
-  if (relation !== "closed" || type === "reopen") return true;
-  if (type === "done" && task.assignee !== sender) return clash === "none" && inTag >= 1.3;
-  return (
-    clash === "none" &&
-    (restated || (inTag >= TWO_WORDS && Math.min(covered, explained) >= 0.45) || (explained >= 0.9 && weight > inTag))
-  );
+function isNamed(candidate: Candidate, type: TaskStatementType, sender: string): boolean {
+  const { task, relation, covered, explained, restated, inTag, weight, clash } = candidate;
+  if (relation !== "foreign" && (relation !== "closed" || type === "reopen")) return true;
+  if (clash !== "none") return false;
+  if (relation === "foreign") return restated || ((covered >= 0.5 || inTag >= 2) && explained >= 0.6);
+  if (type === "done" && task.assignee !== sender) return inTag >= 1.3;
+  if (restated || (explained >= 0.9 && weight > inTag)) return true;
+  return inTag >= TWO_WORDS && Math.min(covered, explained) >= 0.45;
 }
 
 /** The candidates for a statement, best first. */

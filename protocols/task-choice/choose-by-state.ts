@@ -56,9 +56,9 @@ function forDone(input: ChoiceInput, candidates: readonly Candidate[]): Choice |
   const { incoming, text, wording } = input;
   const tasks = firstOf(candidates, ["handling", "reviewing"], ["blocked"], ["offered"]);
   if (namesWork(text)) {
-    const current = tasks.filter(
-      ({ status, offeredAt }) => status !== "offered" || incoming.at - offeredAt <= FRESH_FOR,
-    );
+    const isCurrent = ({ status, offeredAt }: Task): boolean =>
+      status !== "offered" || incoming.at - offeredAt <= FRESH_FOR;
+    const current = tasks.filter(isCurrent);
     const [task] = current;
     if (!task) return undefined;
     // An agent that is still blocked reports some other job.
@@ -136,9 +136,8 @@ export function chooseByState(input: ChoiceInput, candidates: readonly Candidate
       const tasks = firstOf(untouched, ["requested"]);
       if (!namesWork(text)) return chooseOnlyTask(input, tasks, candidates);
       const givesAReason = saysStopped(`${text}\n${statement.before ?? ""}`);
-      return givesAReason || tasks.length === 0
-        ? atMostLikely(chooseOnlyTask(input, tasks, candidates))
-        : doubtChoice(tasks);
+      if (!givesAReason && tasks.length > 0) return doubtChoice(tasks);
+      return atMostLikely(chooseOnlyTask(input, tasks, candidates));
     }
     case "reopen": {
       const finished = firstOf(untouched, ["reviewing"], ["closed", "waiting", "requested"]).filter(

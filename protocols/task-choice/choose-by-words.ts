@@ -35,10 +35,8 @@ export function bestRequest({ requests, wording }: ChoiceInput): { request: Plai
 }
 
 /** Whether a closed task can be what a statement is about. Work that an agent starts by itself often comes round again. */
-function mayMeanClosed(
-  { incoming, type, statement }: ChoiceInput,
-  { task, restated, covered, explained }: Candidate,
-): boolean {
+function mayMeanClosed({ incoming, type, statement }: ChoiceInput, candidate: Candidate): boolean {
+  const { task, restated, covered, explained } = candidate;
   if (type === "reopen" || type === "cancel") return true;
   if (type === "blocked") return restated && task.closedBy === incoming.by.handle;
   const age = incoming.at - (task.closedAt ?? 0);
@@ -46,10 +44,8 @@ function mayMeanClosed(
   if (task.assignee !== incoming.by.handle) return type === "done" && task.status === "done" && age <= SOON_AFTER_DONE;
   const isRecent = age <= incoming.ctx.team.rules.repeatedDone;
   const wasHandedOver = task.from !== task.assignee;
-  if (type === "done")
-    return task.closedAt === task.createdAt
-      ? isRecent && covered + explained > 1.9
-      : isRecent || (wasHandedOver && restated);
+  if (type === "done" && task.closedAt === task.createdAt) return isRecent && covered + explained > 1.9;
+  if (type === "done") return isRecent || (wasHandedOver && restated);
   if (saysCorrection(`${statement.before ?? ""}\n${statement.subject}\n${statement.after ?? ""}`)) return true;
   return restated && (wasHandedOver ? isRecent : age <= SOON_AFTER_DONE);
 }
@@ -88,9 +84,8 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
     const several = chooseAmongSeveral(input, candidates);
     if (several || best) return several ?? chooseBest(input, best as Candidate, candidates, asked);
     const clashes = (type === "done" || type === "handling") && all.some(({ clash }) => clash === "certain");
-    return clashes || (type === "done" && saysWorkGoesOn(input, candidates))
-      ? undefined
-      : chooseByState(input, candidates);
+    if (clashes || (type === "done" && saysWorkGoesOn(input, candidates))) return undefined;
+    return chooseByState(input, candidates);
   };
   const near = (): Task | undefined =>
     all.find(hasEvidence)?.task ??
@@ -114,9 +109,8 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   if (asked < best.weight && isPlainlyNamed(input, best, all)) return sureChoice(task);
   if (best.clash === "possible") return asked > 0 ? undefined : doubtChoice([task]);
   if (type === "done" && asked > best.weight && best.covered < 0.6) return doubtChoice([task]);
-  return type === "blocked" || type === "decline"
-    ? chooseOnlyTask(input, [task], all)
-    : chooseOnSomeWords(input, best, all);
+  if (type === "blocked" || type === "decline") return chooseOnlyTask(input, [task], all);
+  return chooseOnSomeWords(input, best, all);
 }
 
 /**
@@ -137,9 +131,8 @@ function isRival(other: Candidate, best: Candidate, type: TaskStatementType): bo
   // A DONE that is said again, of a task that has closed, must not close that task's sibling.
   if (type === "done" && other.relation === "closed" && other.weight > best.weight + 0.3) return true;
   if (other.score <= best.score - MARGIN) return false;
-  return other.relation === "closed" && best.relation === "closed"
-    ? !best.restated
-    : isOwn(other.relation) || !isOwn(best.relation);
+  if (other.relation === "closed" && best.relation === "closed") return !best.restated;
+  return isOwn(other.relation) || !isOwn(best.relation);
 }
 
 /** Whether no other task fits the words as well. */
@@ -147,14 +140,8 @@ function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
   const fit = ({ covered, explained }: Candidate): number => covered + explained;
   if (best.relation === "closed") return best.task.status === "done" && fit(best) >= 1.7;
   const isEarlierRun = ({ task }: Candidate): boolean => isClosed(task.status) && task.title === best.task.title;
-  return candidates.every(
-    (each) =>
-      each === best ||
-      !each.restated ||
-      isEarlierRun(each) ||
-      each.relation === "foreign" ||
-      fit(each) < fit(best) - 0.1,
-  );
+  const restated = candidates.filter((each) => each !== best && each.restated && each.relation !== "foreign");
+  return restated.every((each) => isEarlierRun(each) || fit(each) < fit(best) - 0.1);
 }
 
 function opensWithOwnVerb(text: string, task: Task): boolean {
@@ -162,25 +149,17 @@ function opensWithOwnVerb(text: string, task: Task): boolean {
 }
 
 /** The best candidate shares some words with the statement, and no other comes close. */
-function chooseOnSomeWords(
-  { type, text, statement }: ChoiceInput,
-  best: Candidate,
-  all: readonly Candidate[],
-): Choice | undefined {
+function chooseOnSomeWords(input: ChoiceInput, best: Candidate, all: readonly Candidate[]): Choice | undefined {
+  const { type, text, statement } = input;
   const { task, relation, covered, explained, weight } = best;
   // A name is good evidence where it is what tells this task from a sibling.
-  const hasSibling = all.some(
-    (each) => each !== best && isOwn(each.relation) && areSiblings(each.task.title, task.title),
-  );
+  const others = all.filter((each) => each !== best && isOwn(each.relation));
+  const hasSibling = others.some((each) => areSiblings(each.task.title, task.title));
   const onlyName = best.onlyName && !hasSibling;
   const isMostlyNamed = covered >= 0.5 || explained >= 0.5;
   if (type === "handling") {
-    const goesOn =
-      isMostlyNamed ||
-      task.step !== undefined ||
-      saysProgress(text) ||
-      statement.fields.resumed !== undefined ||
-      !namesWork(text);
+    const isUnderWay = task.step !== undefined || statement.fields.resumed !== undefined;
+    const goesOn = isMostlyNamed || isUnderWay || saysProgress(text) || !namesWork(text);
     if (relation === "handling" || relation === "waiting")
       return goesOn || weight >= 1.4 ? likelyChoice(task) : undefined;
     if (relation === "available") return isMostlyNamed ? likelyChoice(task) : doubtChoice([task]);

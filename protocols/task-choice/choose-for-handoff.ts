@@ -86,16 +86,13 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
     if (sameTitle.push(task) >= MOST_COMPARED) break;
   }
   const named = passedById(incoming, subject);
-  if (named)
-    return {
-      does: wasHandedTo(incoming, named, asked) && named.status === "offered" ? "repeat" : "pass-on",
-      task: named,
-      sure: true,
-    };
+  if (named) {
+    const isRepeat = wasHandedTo(incoming, named, asked) && named.status === "offered";
+    return { does: isRepeat ? "repeat" : "pass-on", task: named, sure: true };
+  }
 
-  const held = [...new Set([...sameTitle, ...tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)])].filter(
-    (task) => task.assignee === by.handle && isMovable(task),
-  );
+  const nearby = new Set([...sameTitle, ...tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)]);
+  const held = [...nearby].filter((task) => task.assignee === by.handle && isMovable(task));
   const own = rankTasks(subject, held);
   // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
   const passed = own.filter(({ task }) =>
@@ -110,10 +107,9 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   if (passesOn && nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5)
     return { does: "pass-on", task: nearest.task, sure: false };
 
-  const requested = rankTasks(
-    subject,
-    tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED).filter(({ id }) => !incoming.about.has(id)),
-  );
+  const newest = tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED);
+  const untouched = newest.filter(({ id }) => !incoming.about.has(id));
+  const requested = rankTasks(subject, untouched);
   const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
   const corrects = saysCorrection(statement.before ?? "");
   for (const { task, evidence } of requested) {
@@ -129,15 +125,10 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   // The same job, offered again, keeps its id and its history.
   const declined = declinedLately(incoming, subject);
   if (declined?.from === by.handle) return { does: "pass-on", task: declined, sure: false };
-  const like = [
-    ...sameTitle,
-    ...own
-      .filter(
-        ({ task, evidence }) =>
-          evidence.inTag >= TWO_WORDS || (task.status === "offered" && evidence.inTag >= ONE_WORD),
-      )
-      .map(({ task }) => task),
-    ...requested.filter(({ task, evidence }) => isRewording(subject, task, evidence)).map(({ task }) => task),
-  ];
+  const ownLike = own.filter(
+    ({ task, evidence }) => evidence.inTag >= (task.status === "offered" ? ONE_WORD : TWO_WORDS),
+  );
+  const reworded = requested.filter(({ task, evidence }) => isRewording(subject, task, evidence));
+  const like = [...sameTitle, ...[...ownLike, ...reworded].map(({ task }) => task)];
   return { does: "create", like: [...new Set(like)].slice(0, 2) };
 }

@@ -28,18 +28,15 @@ function namedBy(part: string, own: readonly Candidate[], isDone: boolean): Task
 
 /** Whether the statement holds a word of this offer's title that no other candidate's title has. */
 function hasOwnWord({ whole }: Wording, { task, relation }: Candidate, all: readonly Candidate[]): boolean {
+  if (relation !== "offered") return false;
   const others = all.filter((each) => each.task !== task).map((each) => phraseOf(each.task.title));
-  return (
-    relation === "offered" &&
-    unsharedTerms(phraseOf(task.title), others).some((term) => term.weight >= 1 && occurrenceOf(term, whole) >= 0.8)
-  );
+  const ownTerms = unsharedTerms(phraseOf(task.title), others);
+  return ownTerms.some((term) => term.weight >= 1 && occurrenceOf(term, whole) >= 0.8);
 }
 
 /** A HANDLING or DONE that picks among the sender's tasks by count ("both"), by position, or by naming each. */
-export function chooseAmongSeveral(
-  { type, text, wording }: ChoiceInput,
-  candidates: readonly Candidate[],
-): Choice | undefined {
+export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Candidate[]): Choice | undefined {
+  const { type, text, wording } = input;
   if (type !== "done" && type !== "handling") return undefined;
   const own = candidates.filter(({ relation }) => isOwn(relation)).sort((a, b) => compareIds(a.task.id, b.task.id));
   if (own.length < 2) return undefined;
@@ -56,8 +53,6 @@ export function chooseAmongSeveral(
   if (singledOut.length > 1) return { certainty: "likely", tasks: singledOut.map(({ task }) => task) };
   const parts = text.split(CONJUNCTION);
   if (parts.length < 2 || parts.length > 5) return undefined;
-  const tasks = [...new Set(parts.map((part) => namedBy(part, own, type === "done")))].filter(
-    (task) => task !== undefined,
-  );
+  const tasks = [...new Set(parts.flatMap((part) => namedBy(part, own, type === "done") ?? []))];
   return tasks.length === parts.length ? { certainty: "likely", tasks } : undefined;
 }

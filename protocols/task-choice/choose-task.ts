@@ -6,7 +6,7 @@ import { namesWork } from "../matching/phrase.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { Task } from "../records/task.ts";
-import { candidateTasks, descriptionOf, isOwn, rankCandidates, relationOf } from "./candidates.ts";
+import { type Candidate, candidateTasks, descriptionOf, isOwn, rankCandidates, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
 import { checkPartialDone } from "./partial-done.ts";
@@ -23,13 +23,12 @@ export function titleOfNewWork({ type, subject }: Statement): string | undefined
 
 /** Work that had no handoff may still be open already: the sender started it a while ago, or a peer did. */
 function chooseForNewWork(incoming: MessageContext, type: TaskStatementType, title: string): Choice {
-  const [best] = rankCandidates(incoming, type, candidateTasks(incoming, type, title), wordingOf(title), []).filter(
-    ({ task, relation, covered, explained }) =>
-      relation !== "closed" &&
-      (task.from === incoming.by.handle && task.assignee === task.from
-        ? covered >= 0.6 && explained >= 0.6
-        : covered + explained > 1.9),
-  );
+  const isSameWork = ({ task, relation, covered, explained }: Candidate): boolean => {
+    const isSelfStarted = task.from === incoming.by.handle && task.assignee === task.from;
+    return relation !== "closed" && (isSelfStarted ? covered >= 0.6 && explained >= 0.6 : covered + explained > 1.9);
+  };
+  const open = candidateTasks(incoming, type, title);
+  const best = rankCandidates(incoming, type, open, wordingOf(title), []).find(isSameWork);
   if (best?.clash !== "none") return { certainty: "none" };
   return best.restated ? sureChoice(best.task) : likelyChoice(best.task);
 }
@@ -77,15 +76,10 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const titled = referenced || replied.length > 0 || statement.loose ? undefined : findByOwnTitle(incoming, type, text);
   if (titled && (type !== "done" || !(statement.before || statement.after))) return sureChoice(titled);
 
-  const input: ChoiceInput = {
-    incoming,
-    type,
-    statement,
-    text,
-    wording: wordingOf(text, [...proseOf(statement, incoming.parsed.statements), askedIn(incoming)]),
-    open: candidateTasks(incoming, type, text),
-    requests: requestsTo(incoming.ctx, incoming.by.handle, incoming.at),
-  };
+  const wording = wordingOf(text, [...proseOf(statement, incoming.parsed.statements), askedIn(incoming)]);
+  const open = candidateTasks(incoming, type, text);
+  const requests = requestsTo(incoming.ctx, incoming.by.handle, incoming.at);
+  const input: ChoiceInput = { incoming, type, statement, text, wording, open, requests };
   const choice = referenced
     ? chooseById(input, referenced.tasks, referenced.meant === "loose")
     : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
@@ -94,11 +88,9 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
 
 /** Another task of the sender's whose title the words restate, while they do not fit `task`. */
 function findContradiction({ incoming, type, open, wording }: ChoiceInput, task: Task): Task | undefined {
-  if (wording.whole.weight < 1 || evidenceFor(wording, descriptionOf(task)).restated) return undefined;
-  return open.find(
-    (other) =>
-      other !== task && isOwn(relationOf(incoming, other, type)) && evidenceFor(wording, descriptionOf(other)).restated,
-  );
+  const isRestated = (each: Task): boolean => evidenceFor(wording, descriptionOf(each)).restated;
+  if (wording.whole.weight < 1 || isRestated(task)) return undefined;
+  return open.find((other) => other !== task && isOwn(relationOf(incoming, other, type)) && isRestated(other));
 }
 
 function chooseById(input: ChoiceInput, tasks: readonly Task[], loose: boolean): Choice {
@@ -130,8 +122,6 @@ function chooseByReply(input: ChoiceInput, replied: readonly Task[]): Choice | u
   if (other) return doubtChoice([task, other]);
   const evidence = evidenceFor(wording, descriptionOf(task));
   const fitsARequest = (bestRequest(input)?.weight ?? 0) > evidence.weight + 1;
-  const choose = type === "blocked" && statement.loose ? likelyChoice : sureChoice;
-  return evidence.clash !== "none" || fitsARequest || (isSideJob(statement) && !evidence.restated)
-    ? undefined
-    : choose(task);
+  if (evidence.clash !== "none" || fitsARequest || (isSideJob(statement) && !evidence.restated)) return undefined;
+  return type === "blocked" && statement.loose ? likelyChoice(task) : sureChoice(task);
 }

@@ -13,9 +13,8 @@ const TAKES_IT_BACK =
 
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
-  return [...text.split(/[,;—]/).slice(1), ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(
-    saysUnfinished,
-  );
+  const clauses = text.split(/[,;—]/).slice(1);
+  return [...clauses, ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(saysUnfinished);
 }
 
 function weightIn(sentence: string, task: Task): number {
@@ -26,9 +25,8 @@ function weightIn(sentence: string, task: Task): number {
 export function saysWorkGoesOn(input: ChoiceInput, candidates: readonly Candidate[]): boolean {
   const inHand = candidates.filter(({ relation }) => relation === "handling" || relation === "blocked");
   const sentences = unfinishedSentences(input);
-  return (
-    inHand.length > 0 && inHand.every(({ task }) => sentences.some((sentence) => weightIn(sentence, task) >= ONE_WORD))
-  );
+  const goesOn = ({ task }: Candidate): boolean => sentences.some((sentence) => weightIn(sentence, task) >= ONE_WORD);
+  return inHand.length > 0 && inHand.every(goesOn);
 }
 
 function namesAPart({ text }: ChoiceInput, task: Task): boolean {
@@ -59,11 +57,8 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   if (left.length === 0 && !countsShort(text) && (isNamed || !countsShort(sentencesOf(input.statement.after)[0] ?? "")))
     return choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
-  const omitted = phraseOf(task.title).terms.filter(
-    (term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0,
-  );
-  const namesWhatIsLeft = left.some((sentence) =>
-    omitted.some((term) => occurrenceOf(term, phraseOf(sentence)) >= 0.8),
-  );
+  const { terms } = phraseOf(task.title);
+  const omitted = terms.filter((term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0);
+  const namesWhatIsLeft = left.some((each) => omitted.some((term) => occurrenceOf(term, phraseOf(each)) >= 0.8));
   return isNamed && !namesWhatIsLeft ? likelyChoice(task) : ask;
 }

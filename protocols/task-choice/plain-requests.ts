@@ -22,10 +22,8 @@ export function rememberRequest({ ctx, by, message, parsed, at }: MessageContext
   const ids = agents.length > 0 && !parsed.everyone ? agents : isOpenToAll ? [ANYONE] : [];
   for (const id of ids) {
     const earlier = requests.getOpen(id)?.latest.filter((each) => each.message !== message.id) ?? [];
-    requests.put({
-      id,
-      latest: [...earlier, { message: message.id, from: by.handle, text, at, asks }].slice(-MOST_KEPT),
-    });
+    const latest = [...earlier, { message: message.id, from: by.handle, text, at, asks }];
+    requests.put({ id, latest: latest.slice(-MOST_KEPT) });
   }
 }
 

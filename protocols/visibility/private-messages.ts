@@ -42,8 +42,10 @@ export function explicitRecipients(incoming: MessageContext): Handle[] {
   return all.filter((handle) => memberOf(ctx.team, handle) && !incoming.withheld.has(handle));
 }
 
-/** Who may read a private message that is being applied, apart from owners. Undefined where it is public. */
-export function audienceOf(incoming: MessageContext): Handle[] | undefined {
+/** Who may read a private message, apart from owners. Undefined where it is public. */
+export type Audience = readonly Handle[] | undefined;
+
+export function audienceOf(incoming: MessageContext): Audience {
   const { ctx, by, message, replied } = incoming;
   if (!isPrivate(message)) return undefined;
   if (message.thread !== undefined)
@@ -54,11 +56,7 @@ export function audienceOf(incoming: MessageContext): Handle[] | undefined {
 }
 
 /** Takes everybody outside `audience` off the message's recipients, and tells both sides what they must know of that. */
-export function limitToAudience(
-  incoming: MessageContext,
-  audience: readonly Handle[] | undefined,
-  first: boolean,
-): void {
+export function limitToAudience(incoming: MessageContext, audience: Audience, first: boolean): void {
   if (!audience) return;
   const { ctx, by, message, parsed } = incoming;
   const isOutside = (handle: Handle): boolean => ctx.team.agents.has(handle) && !audience.includes(handle);

@@ -6,7 +6,7 @@ import type { Table } from "../ledger/table.ts";
 import { subjectOf } from "../records/journal.ts";
 import type { Message } from "../records/message.ts";
 import { tableOfId } from "../records/table-of-id.ts";
-import { union } from "./private-messages.ts";
+import { type Audience, union } from "./private-messages.ts";
 import { readersOf } from "./readers.ts";
 
 type Restricted = { readonly id: string; readonly readers?: readonly Handle[] | undefined };
@@ -38,11 +38,7 @@ function readersOfOpposedCase({ ctx, by, parsed, replied, repliedAbout }: Messag
  * Limits to a private message's `audience` the records that it made, and those that it put its words into.
  * Every change is in the journal, so no rule has to remember to do this.
  */
-export function restrictRecords(
-  incoming: MessageContext,
-  before: Checkpoint,
-  audience: readonly Handle[] | undefined,
-): void {
+export function restrictRecords(incoming: MessageContext, before: Checkpoint, audience: Audience): void {
   const { ctx } = incoming;
   const readers = audience ?? readersOfOpposedCase(incoming);
   if (!readers) return;

@@ -45,7 +45,7 @@ export const DEMO_HEADINGS: ReadonlyMap<Instant, string> = new Map([
   [instant("10:00:00"), "An “ok” is no answer"],
   [instant("12:00:00"), "Two agents claim the same work"],
   [instant("13:00:00"), "A dispute waits for a person"],
-  [instant("23:10:00"), "An SOS climbs until somebody hears it"],
+  [instant("23:10:00"), "An SOS pages more owners until one answers"],
 ]);
 
 /** A day with a handoff, a breach, a claim race, an escalation and an SOS. */

@@ -54,15 +54,13 @@ function draftCode(issuer: string, authorization: AuthRequest): Promise<OAuth2Se
     generateAuthorizationCode: async () => newSecret(),
     saveAuthorizationCode: async (code: object) => code,
   };
-  return new OAuth2Server({ model: model as unknown as OAuth2Server.AuthorizationCodeModel }).authorize(
-    new OAuth2Server.Request({ method: "GET", headers: {}, query: fields }),
-    new OAuth2Server.Response(),
-    {
-      authenticateHandler: { handle: () => ({}) },
-      authorizationCodeLifetime: CODE_LIFETIME / SECOND,
-      allowEmptyState: true,
-    },
-  );
+  const server = new OAuth2Server({ model: model as unknown as OAuth2Server.AuthorizationCodeModel });
+  const request = new OAuth2Server.Request({ method: "GET", headers: {}, query: fields });
+  const options = { authorizationCodeLifetime: CODE_LIFETIME / SECOND, allowEmptyState: true };
+  return server.authorize(request, new OAuth2Server.Response(), {
+    ...options,
+    authenticateHandler: { handle: () => ({}) },
+  });
 }
 
 /** Shows the question on a GET, and takes the owner's answer on a POST. */

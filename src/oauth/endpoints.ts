@@ -75,11 +75,8 @@ async function issueTokens(oauth: OAuthRequest): Promise<object> {
   checkResource(issuer, fields);
   const body = { ...fields, client_id: client };
   const response = new OAuth2Server.Response();
-  await new OAuth2Server({ model: tokenModel(oauth, client) }).token(
-    new OAuth2Server.Request({ method: "POST", headers: request.headers, query: {}, body }),
-    response,
-    TOKEN_OPTIONS,
-  );
+  const tokenRequest = new OAuth2Server.Request({ method: "POST", headers: request.headers, query: {}, body });
+  await new OAuth2Server({ model: tokenModel(oauth, client) }).token(tokenRequest, response, TOKEN_OPTIONS);
   return response.body;
 }
 

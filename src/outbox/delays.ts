@@ -17,7 +17,7 @@ const LIMITS = new Map([
   [deliveryGroups.unlisted, 5 * MINUTE],
 ]);
 
-/** Watches how long deliveries wait, whether they are failing, held by their platform or only behind others. */
+/** Checks how long deliveries wait, whether they are failing, held by their platform or only behind others. */
 export class DelayMonitor {
   readonly #deliveries: Table<Delivery>;
   readonly #queues: DestinationQueues;

@@ -1,7 +1,7 @@
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { BACKLOG_AFTER_MS } from "../../protocols/delivery/backlog.ts";
 import { RANK } from "../../protocols/delivery/ordering.ts";
-import { recordSent } from "../../protocols/delivery/send-results.ts";
+import { recordSent, type SentMessage } from "../../protocols/delivery/send-results.ts";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import type { Table } from "../../protocols/ledger/table.ts";
@@ -140,11 +140,8 @@ export class Outbox {
   async recordResults(batch: Batch): Promise<void> {
     const tx = this.transaction(batch.ctx);
     for (const { id, key, queue, rankQueue, result } of this.#ended.splice(0)) {
-      const sent = await batch.tryStep(
-        "record a delivery",
-        () => recordSendResult(tx, id, result),
-        () => this.#abandon(tx, id),
-      );
+      const record = (): SentMessage | undefined => recordSendResult(tx, id, result);
+      const sent = await batch.tryStep("record a delivery", record, () => this.#abandon(tx, id));
       if (sent) await batch.tryStep("tell the rules of a delivery", (ctx) => recordSent(ctx, sent));
       if (sent?.post) this.#requeuer.recordPost(sent.post.platform);
       if (sent?.post && rankQueue.recovered) this.#queues.endPauses(sent.post.platform);
@@ -166,9 +163,9 @@ export class Outbox {
     // Giving up on a page makes the rules send again, so this repeats until they add no more sends.
     let expanded = 0;
     while (!observe) {
-      for (let send = sends[expanded]; send; send = sends[++expanded]) {
-        const next = send;
-        if (next.route.via !== "none") await batch.tryStep(`queue a ${next.kind}`, () => queueSend(tx, next));
+      for (; expanded < sends.length; expanded++) {
+        const send = sends[expanded];
+        if (send && send.route.via !== "none") await batch.tryStep(`queue a ${send.kind}`, () => queueSend(tx, send));
       }
       if (this.#state === "working") await this.#dispatch(batch, tx);
       if (expanded === sends.length) break;
@@ -240,8 +237,8 @@ export class Outbox {
         }
         const call = await this.#begin(batch, tx, queue, scheduled);
         queue.busy = call !== undefined;
-        const position = { queue, rankQueue: scheduled.rankQueue };
-        if (call) this.#planned.push({ ...this.#inFlightOf(scheduled.delivery, position), call });
+        const { delivery, rankQueue } = scheduled;
+        if (call) this.#planned.push({ ...this.#inFlightOf(delivery, { queue, rankQueue }), call });
       }
     }
     // Either may have added work to a queue that this loop has already passed.

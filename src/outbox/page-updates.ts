@@ -79,13 +79,9 @@ export function rememberPage(tx: OutboxTransaction, post: Delivery<PostPayload>)
 }
 
 /** Call before a trigger is tried: even one that seems to fail may have reached the pager. */
-export function rememberPager(
-  tx: OutboxTransaction,
-  alert: Delivery<AlertPayload>,
-  incidents: readonly string[],
-): void {
+export function rememberPager(tx: OutboxTransaction, alert: Delivery<AlertPayload>, ids: readonly string[]): void {
   const { owner, pager, urgent, key } = alert;
-  for (const incident of incidents) {
+  for (const incident of ids) {
     const paged = pagedOf(tx, incident);
     const known = paged.pagers.find((each) => each.owner === owner && each.pager === pager);
     if (known?.tried?.key === key) continue;

@@ -59,16 +59,14 @@ function queuePosts(tx: OutboxTransaction, send: Send, route: RouteVia<"room" | 
     records.table(ROOM_LINES).put(line);
   }
   const words = { ...label, type: "post", pieces: [{ text: send.text }] } as const;
-  const posts: (PostPayload & DeliveryLabel)[] =
-    route.via === "reply"
-      ? [{ ...words, platform: route.source.platform, target: { type: "beside", ref: route.source.ref } }]
-      : route.platforms.map((platform) => ({
-          ...words,
-          platform,
-          target: { type: "room", room: route.room },
-          replyTo: route.replyTo,
-          buttons: route.buttons,
-        }));
+  const posts: (PostPayload & DeliveryLabel)[] = [];
+  if (route.via === "reply") {
+    posts.push({ ...words, platform: route.source.platform, target: { type: "beside", ref: route.source.ref } });
+  } else {
+    const { room, platforms, replyTo, buttons } = route;
+    for (const platform of platforms)
+      posts.push({ ...words, platform, target: { type: "room", room }, replyTo, buttons });
+  }
   for (const post of posts) {
     if (!shouldSendTo(tx, send, post.platform)) continue;
     const mentioned = route.hail ? mentionedSingly(tx, post.platform, send.to) : [];

@@ -92,13 +92,9 @@ function recordFailure(tx: OutboxTransaction, delivery: Delivery, { kind, reason
   } else if (!dropIfStale(tx, delivery)) {
     // Checked now as well, since the delivery that replaced it may be sent and removed before its next try.
     const maybeSentSince = delivery.maybeSentSince ?? (kind === "unknown" ? delivery.queuedAt : undefined);
-    keepTrying(tx, { ...delivery, maybeSentSince }, reason);
+    if (reason !== delivery.trouble) tx.log("warn", "Will try a delivery again", delivery, reason);
+    tx.deliveries.put({ ...delivery, maybeSentSince, trouble: reason });
   }
-}
-
-function keepTrying(tx: OutboxTransaction, delivery: Delivery, reason: string): void {
-  if (reason !== delivery.trouble) tx.log("warn", "Will try a delivery again", delivery, reason);
-  tx.deliveries.put({ ...delivery, trouble: reason });
 }
 
 function isRepeatable({ senders }: OutboxTransaction, agent: string): boolean {

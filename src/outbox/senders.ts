@@ -40,7 +40,7 @@ export function destinationOf({ config }: Senders, { platform, target }: PostPay
 
 /** Where a delivery goes, in words. Deliveries of one rank to one such place keep their order. */
 export function placeName(payload: DeliveryPayload): string {
-  if (payload.type === "ring") return `${payload.agent}'s doorbell`;
+  if (payload.type === "ring") return `${payload.agent}'s wake method`;
   if (payload.type === "alert") return `${payload.owner}'s pager ${payload.pager}`;
   if (payload.type !== "post" || payload.target.type === "beside") return `a message on ${payload.platform}`;
   const { target, platform } = payload;
@@ -49,7 +49,7 @@ export function placeName(payload: DeliveryPayload): string {
 
 /** How a delivery goes, in words that follow "paged ann". */
 export function describeWay(payload: DeliveryPayload): string {
-  if (payload.type === "ring") return "by doorbell";
+  if (payload.type === "ring") return "by its wake method";
   if (payload.type === "alert") return `by pager ${payload.pager}`;
   const room = payload.type === "post" && payload.target.type === "room" ? `in ${payload.target.room} ` : "";
   return `${room}on ${payload.platform}`;

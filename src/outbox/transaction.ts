@@ -47,12 +47,8 @@ export class OutboxTransaction {
   add(delivery: DeliveryPayload & DeliveryLabel & Partial<DeliveryProgress>): void {
     const { records, now } = this.ctx;
     const id = records.nextId(DELIVERY_SERIES);
-    const key = delivery.key ?? this.newKey(id);
+    const key = delivery.key ?? `${this.#stamp}-${Number(id.slice(DELIVERY_SERIES.length)).toString(36)}`;
     storeDelivery(records, { ...delivery, id, key, queuedAt: now });
-  }
-
-  newKey(id: string): string {
-    return `${this.#stamp}-${Number(id.slice(DELIVERY_SERIES.length)).toString(36)}`;
   }
 
   /** The deliveries that set the same thing, oldest first. */

@@ -33,17 +33,9 @@ function viewOf(delivery: Delivery): Undeliverable {
   const text = delivery.type === "post" ? joinPieces(delivery.pieces) : "text" in delivery ? delivery.text : [];
   const stillTrying = delivery.failedAt === undefined && " (It is delayed, and Watchbill is still trying.)";
   const outlook = stillTrying || (delivery.stranded ? " (It will go by itself once the platform is back.)" : "");
-  return {
-    id,
-    kind,
-    destination: placeName(delivery),
-    to,
-    about,
-    text: toPlainText(text),
-    reason: trouble + outlook,
-    queuedAt: toIso(queuedAt),
-    failedAt: toIso(failedAt),
-  };
+  const times = { queuedAt: toIso(queuedAt), failedAt: toIso(failedAt) };
+  const destination = placeName(delivery);
+  return { id, kind, destination, to, about, text: toPlainText(text), reason: trouble + outlook, ...times };
 }
 
 export function listUndeliverable(

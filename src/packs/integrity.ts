@@ -33,7 +33,8 @@ export async function scanSnapshot(root: string, manifest: Manifest, reader: Chu
   async function walk(folder: string): Promise<void> {
     let children: Dirent[];
     try {
-      children = list(join(root, folder));
+      if (!lstatSync(join(root, folder)).isDirectory()) throw new Error("not a folder");
+      children = readdirSync(join(root, folder), { withFileTypes: true });
     } catch (error) {
       if (errorCodeOf(error) !== "ENOENT") found.unreadable.push(folder);
       return;
@@ -58,9 +59,4 @@ export async function scanSnapshot(root: string, manifest: Manifest, reader: Chu
   const closed = new Set(found.unreadable);
   const isHidden = (path: string): boolean => closed.has(path) || (path !== "." && isHidden(posix.dirname(path)));
   return { ...found, missing: [...expected.keys()].filter((path) => !isHidden(posix.join(".", path))) };
-}
-
-function list(folder: string): Dirent[] {
-  if (!lstatSync(folder).isDirectory()) throw new Error("not a folder");
-  return readdirSync(folder, { withFileTypes: true });
 }

@@ -3,8 +3,6 @@ const anyOf = (patterns: readonly string[]): RegExp => new RegExp(`(?:^|/)(?:${p
 /** A copy that an editor or a careful person left beside a file. */
 const BACKUP = /(?:~|\.(?:bak|backup|old|orig|save|swp))$/i;
 
-const HISTORY = anyOf(["\\.(?:git|hg|svn|bzr|jj)"]);
-
 const CREDENTIAL = anyOf([
   "\\.(?:ssh|gnupg|aws|azure|kube|docker|oci|gsutil|terraform|password-store|secrets?)",
   "\\.config/(?:gcloud|gh|hub|rclone|doctl|op)",
@@ -29,7 +27,7 @@ const CREDENTIAL_FILE = anyOf([
 const ARCHIVE = /\.(?:zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst|7z|rar|jar|war)$/i;
 
 /** Whether it is a version control system's own folder, which holds every secret that was ever committed. */
-export const isVcsFolder = (path: string): boolean => HISTORY.test(path);
+export const isVcsFolder = (path: string): boolean => /(?:^|\/)\.(?:git|hg|svn|bzr|jj)$/i.test(path);
 
 /** Whether the name says that it holds credentials, or is a store. `path` is written with `/`. */
 export function isCredential(path: string, folder: boolean): boolean {

@@ -124,12 +124,9 @@ function insiderOf({ createdBy }: Manifest): string | undefined {
 
 /** The pack's real path and its manifest, or the answer to "can read" where there is none to be had. */
 function open(out: string): { pack: string; manifest: Manifest; sha256: string } | CheckResult {
-  const failed = (problem: string, cure: string): CheckResult => ({
-    status: "fail",
-    summary: "the manifest is of no use",
-    details: [{ path: MANIFEST_FILE, problem }],
-    cure,
-  });
+  const failed = (problem: string, cure: string): CheckResult => {
+    return { status: "fail", summary: "the manifest is of no use", details: [{ path: MANIFEST_FILE, problem }], cure };
+  };
   try {
     if (!lstatSync(join(out, MANIFEST_FILE)).isFile()) return failed("is not a plain file", MAKE_AGAIN);
     const bytes = readFileSync(join(out, MANIFEST_FILE));

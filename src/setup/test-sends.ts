@@ -57,13 +57,13 @@ export async function sendTestPages({ team, platforms, pagers }: Config, seconds
 /** Really sends each agent's wake, which may start the agent. */
 export async function sendTestWakes({ team, wakes, directory }: Config, seconds: number): Promise<Finding[]> {
   if (wakes.size === 0)
-    return [warn("No test wake was sent: no agent has a doorbell", "docs/wakes.md shows how to add one.")];
+    return [warn("No test wake was sent: no agent has a wake method", "docs/wakes.md shows how to add one.")];
   const results = [...wakes].map(async ([agent, { method, settings }]) => {
     const subject = `wake to ${agent} through ${method.type}`;
     const stop = AbortSignal.timeout(seconds * 1000);
     let ended = false;
     const findings = await runTestSend(subject, seconds + END_WITHIN_SECONDS, async (attempt) => {
-      const text = `${agent}, this is a test of your Watchbill doorbell. There is nothing to do.`;
+      const text = `${agent}, this is a test wake from Watchbill. There is nothing to do.`;
       const sender = await method.load(settings, directory, () => stop);
       const result = await sender.send({ team: team.name, agent, about: [], urgent: false, text }, attempt);
       if (result.ok) return result;

@@ -183,7 +183,7 @@ describe("agent down", () => {
     const day = given({ standups: true, wren: { owner: "bob" } }).until("11:00");
     expect(day.incidents).toEqual(["agent-down open"]);
     expect(day.pages).toEqual(["10:15 ann", "10:15 bob"]);
-    expect(day.texts("page")[0]).toMatch(/may be common.*may be deaf/);
+    expect(day.texts("page")[0]).toMatch(/may be common.*may not be receiving/);
     day.say("11:01", "kit", "back").say("11:02", "moss", "back").until("11:03");
     expect(day.incidents).toEqual(["agent-down open"]);
     expect(day.say("11:04", "wren", "back").until("11:05").incidents).toEqual(["agent-down resolved"]);

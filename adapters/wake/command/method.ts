@@ -5,7 +5,7 @@ const word = z.union([z.string(), z.number().transform(String)], { error: "must 
 
 const settings = z.strictObject({
   command: z
-    .array(word, { error: 'must be a list of the program and its arguments, such as ["./ring.sh", "atlas"]' })
+    .array(word, { error: 'must be a list of the program and its arguments, such as ["./wake.sh", "atlas"]' })
     .refine(([program]) => Boolean(program), "must start with the program to run")
     .describe("The program and its arguments. No shell reads them."),
   cwd: z.string().min(1).optional().describe("Where it runs. The default is an empty temporary folder."),

@@ -56,7 +56,7 @@ describe("the examples", () => {
     expect(team.secrets.toSorted()).toEqual(Object.values(env).sort());
     expect([...platforms.get("telegram").setup.rooms.keys()]).toEqual(["work", "humans"]);
     expect(platforms.get("slack").setup.members).toEqual([{ handle: "ops-lead", role: "owner", account: "U0123OPS" }]);
-    expect(wakes.get("atlas").settings).toEqual({ url: "http://127.0.0.1:9000/ring", secret: env.ATLAS_SECRET });
+    expect(wakes.get("atlas").settings).toEqual({ url: "http://127.0.0.1:9000/wake", secret: env.ATLAS_SECRET });
     expect(pagers.get("ops-lead")[0].kind.type).toBe("pagerduty");
   });
 
