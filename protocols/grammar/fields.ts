@@ -36,13 +36,9 @@ export function fieldOf(text: string, type: StatementType): Field | null {
     const closes = text.slice(0, start + 1).includes(mark) && !match[0].slice(1).includes(mark);
     if (closes || (text[afterMark] ?? " ") === " ") end = afterMark;
   }
-  const value = dropClosingMark(text.slice(0, end), text.slice(end).trimStart());
-  return {
-    key: label,
-    known: key !== undefined,
-    listed: start > 0,
-    value: inTable ? trimEndOf(value, " |") : value,
-  };
+  const rest = dropClosingMark(text.slice(0, end), text.slice(end).trimStart());
+  const value = inTable ? trimEndOf(rest, " |") : rest;
+  return { key: label, known: key !== undefined, listed: start > 0, value };
 }
 
 const JOINED = new RegExp(

@@ -52,10 +52,8 @@ export function isFooter(line: string, alone: boolean): boolean {
   if (/^ |^[-*•|] |[[【]/.test(line) || (alone && !/~|token|\$/i.test(line))) return false;
   const parts = line.split(SEPARATOR);
   const readings = parts.filter((part) => MEASURE.test(part) || MODEL.test(part));
-  return (
-    readings.length >= 2 &&
-    parts.every((part) => part.split(" ").length <= 4 && !/[A-Z]{4}|[A-Z]\w+: [a-z]+ /.test(part))
-  );
+  const isTerse = (part: string): boolean => part.split(" ").length <= 4 && !/[A-Z]{4}|[A-Z]\w+: [a-z]+ /.test(part);
+  return readings.length >= 2 && parts.every(isTerse);
 }
 
 const CURSORS = "▉▊▋▌▍▎▏█▮";

@@ -126,9 +126,8 @@ const RESULT_MARK = /^(?:✅|✔|☑|❌|⚠|🚨|👍|🎉|❓|🤔)/;
 function isToolProgress(text: string): boolean {
   const isCall = (line: string): boolean =>
     line.length <= LONGEST_TOOL_LINE && TOOL_CALL.test(line) && !RESULT_MARK.test(line);
-  return (
-    !/^\w/.test(text) && isCall(text.split("\n", 1)[0] ?? "") && text.split("\n").every((line) => isCall(line.trim()))
-  );
+  if (/^\w/.test(text) || !isCall(text.split("\n", 1)[0] ?? "")) return false;
+  return text.split("\n").every((line) => isCall(line.trim()));
 }
 
 const LONGEST_BANNER = 1500;

@@ -90,13 +90,9 @@ const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
 const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
 const QUESTION = /[*_]{0,3} ?[?？]{1,3}[*_]{0,3}/y;
 
-const unknownName = (unknown: string, end: number): Addressees => ({
-  to: [],
-  everyone: false,
-  unknown,
-  explicit: false,
-  end,
-});
+function unknownName(unknown: string, end: number): Addressees {
+  return { to: [], everyone: false, unknown, explicit: false, end };
+}
 
 /** The names after a keyword, as in `HANDOFF to @atlas`. */
 function namesAfter(text: string, at: number, names: Names): Addressees | null {
@@ -177,9 +173,8 @@ function bareHead(
 
   switch (type) {
     case "handoff":
-      return setOff || after?.explicit
-        ? head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")))
-        : null;
+      if (!setOff && !after?.explicit) return null;
+      return head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")));
     case "standup":
       if (setOff) return head(/📊|:bar_chart:/.test(text.slice(start, end)));
       return matchAt(SIGNATURE, text, at) ? head(false) : null;

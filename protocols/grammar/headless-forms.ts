@@ -37,12 +37,10 @@ export function keywordIn(value: string): (Keyword & { readonly rest: string }) 
   return { ...keywordOf(match[1] ?? ""), rest: match[0].endsWith("(") ? rest.replace(")", "") : rest };
 }
 
+type FieldRun = { values: Map<string, string>; last: number };
+
 /** The fields that follow one another from line `first`, with their keys, and the index of the last. */
-export function readFields(
-  lines: readonly Line[],
-  first: number,
-  names: Names,
-): { values: Map<string, string>; last: number } {
+export function readFields(lines: readonly Line[], first: number, names: Names): FieldRun {
   const values = new Map<string, string>();
   let last = first;
   for (let index = first; index < lines.length && index < first + MOST_LINES; index++) {
@@ -60,7 +58,9 @@ export function readFields(
   return { values, last };
 }
 
-function firstOf(values: ReadonlyMap<string, string>, keys: readonly string[]): string {
+type Values = ReadonlyMap<string, string>;
+
+function firstOf(values: Values, keys: readonly string[]): string {
   return keys.map((key) => values.get(key)).find(Boolean) ?? "";
 }
 
@@ -75,12 +75,7 @@ function addressedBy(above: string, names: Names): Addressees | null {
 }
 
 /** The statement that fields make: by `Type: HANDOFF`, by `Status: DONE`, or by being the usual fields of one block. */
-export function formOf(
-  values: ReadonlyMap<string, string>,
-  lines: readonly Line[],
-  first: number,
-  names: Names,
-): Form | null {
+export function formOf(values: Values, lines: readonly Line[], first: number, names: Names): Form | null {
   if (values.size < 2 && !values.has("type") && !values.has("status")) return null;
   const above = lineAbove(lines, first);
   if (OF_ANOTHER.test(above.slice(-100))) return null;
@@ -106,9 +101,8 @@ export function formOf(
     return form("sos");
   if (values.has("status")) {
     const keys = [...values.keys()];
-    const own = keys
-      .slice(0, keys.indexOf("status"))
-      .every((key) => REPORT_LABELS.test(key) || SUBJECTS.includes(key) || !values.get(key));
+    const earlier = keys.slice(0, keys.indexOf("status"));
+    const own = earlier.every((key) => REPORT_LABELS.test(key) || SUBJECTS.includes(key) || !values.get(key));
     if (!status || !own || !(isProgress(status.type) || status.type === "decline")) return null;
     if (status.rest !== "" && isNegation(status.type, status.rest) && !/^no/i.test(status.rest)) return null;
     const task = firstOf(values, SUBJECTS.slice(0, -2));

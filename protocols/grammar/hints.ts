@@ -25,10 +25,8 @@ export const OLD_SOS: Hint = {
 export function unknownNameHint(name: string, names: Names): Hint {
   const nearest = nearestName(name, names);
   const advice = nearest ? `did you mean ${nearest}?` : "send it again with a name from the roster.";
-  return {
-    reason: "unknown-name",
-    text: `Nobody here is called "${escapeTags(name)}", so that handoff was not recorded: ${advice}`,
-  };
+  const text = `Nobody here is called "${escapeTags(name)}", so that handoff was not recorded: ${advice}`;
+  return { reason: "unknown-name", text };
 }
 
 export function unclosedTagHint(type: StatementType): Hint {
@@ -57,9 +55,7 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
   [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
   [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],
 ];
-const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(
-  " ",
-) as StatementType[];
+const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(" ");
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
@@ -82,7 +78,7 @@ export function nearMissAt(text: string, start: number): Hint | null {
   const near = MISSPELLABLE.find(
     (type) => type[0] === lower[0] && lower !== type && editDistance(lower, type) <= (type.length > 6 ? 2 : 1),
   );
-  return near ? unknownTagHint(word, [near]) : null;
+  return near ? unknownTagHint(word, [near as StatementType]) : null;
 }
 
 /** A hint, if a whole message is a statement written as JSON. */

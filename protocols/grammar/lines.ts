@@ -127,11 +127,8 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       continue;
     }
     // Several lines in italics that open with prose are reasoning, even with no heading.
-    inItalics = inItalics
-      ? ITALIC.test(text)
-      : text[0] === "_" &&
-        ITALIC_PROSE.test(text) &&
-        ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
+    const nextIsItalic = (): boolean => ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
+    inItalics = inItalics ? ITALIC.test(text) : text[0] === "_" && ITALIC_PROSE.test(text) && nextIsItalic();
     if (inItalics) {
       lines.push(OTHER);
       continue;

@@ -53,9 +53,8 @@ function isStep(block: Block, lines: readonly Line[], anyLine: AnyLine): boolean
   if (around.some((each) => STEP_TO_COME.test(each) && BULLET.test(each) === listed)) return true;
   const intro = above.findLast((each) => !BULLET.test(each)) ?? lineAbove(lines, start.line - above.length);
   if (LIST_OF_STEPS.test(intro.slice(-100)) && (listed || around.length > 1)) return true;
-  return (
-    listed && [line, ...around].some((each) => STEP_UNDER_WAY.test(each)) && around.some((each) => BULLET.test(each))
-  );
+  if (!listed || !around.some((each) => BULLET.test(each))) return false;
+  return [line, ...around].some((each) => STEP_UNDER_WAY.test(each));
 }
 
 const LEADS_ON = new RegExp(
@@ -82,11 +81,8 @@ function isPasted(block: Block, lines: readonly Line[], anyLine: AnyLine): boole
   const before = start.text.slice(Math.max(0, start.at - 100), start.at);
   const intro = lineAbove(lines, start.line).slice(-100);
   const next = lines[end.line + 1]?.kind === "blank" ? ownText(lines[end.line + 2]) : below;
-  return (
-    OUTPUT.test(before) ||
-    (LEADS_ON.test(intro) && !/[:：]/.test(intro.slice(-4))) ||
-    (intro !== "" && GOES_ON.test(next))
-  );
+  const leadsOn = LEADS_ON.test(intro) && !/[:：]/.test(intro.slice(-4));
+  return OUTPUT.test(before) || leadsOn || (intro !== "" && GOES_ON.test(next));
 }
 
 /** Whether the line above promises, asks for or quotes the statement, as in `When it ends I will post:`. */
@@ -133,12 +129,9 @@ export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line
   if (blocks.every(isPlain)) return blocks;
   const known = new Map<RegExp, boolean>();
   const anyLine: AnyLine = (pattern) => {
-    if (!known.has(pattern))
-      known.set(
-        pattern,
-        lines.some(({ text }) => pattern.test(text)),
-      );
-    return known.get(pattern) === true;
+    const found = known.get(pattern) ?? lines.some(({ text }) => pattern.test(text));
+    known.set(pattern, found);
+    return found;
   };
   return blocks.filter((block) => !LOOKALIKES.some((isLookalike) => isLookalike(block, lines, anyLine)));
 }

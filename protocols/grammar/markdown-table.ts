@@ -14,15 +14,13 @@ function cellsOf(text: string): string[] {
     .map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
+type TableRows = { readonly rows: Field[][]; readonly last: number };
+
 /**
  * The table at `first`, if its top row holds the labels of this tag's fields: the fields of each row below, with the
  * subject first, and the index of its last line.
  */
-export function tableAt(
-  lines: readonly Line[],
-  first: number,
-  type: StatementType,
-): { readonly rows: Field[][]; readonly last: number } | null {
+export function tableAt(lines: readonly Line[], first: number, type: StatementType): TableRows | null {
   const top = lines[first] as Line;
   if (!top.text.includes("|") && !top.text.includes("│")) return null;
   const labels = cellsOf(top.text).map((cell) => stripMarkup(cell).toLowerCase().replace(/:$/, ""));

@@ -72,7 +72,8 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   for (const { hint, type } of misses)
     if (!statements.some((each) => each.type === (type ?? each.type))) hints.push(hint);
   const inJson = statements.length === 0 && lines.find(({ text }) => text !== "")?.text[0] === "{";
-  if (inJson) hints.push(...[nearMissInJson(lines.map(({ text }) => text).join(""))].filter((hint) => hint !== null));
+  const jsonHint = inJson ? nearMissInJson(lines.map(({ text }) => text).join("")) : null;
+  if (jsonHint) hints.push(jsonHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];

@@ -28,12 +28,9 @@ export function withoutRepeats(found: readonly Block[]): readonly Block[] {
   const blocks = found.flatMap(withStatus);
   const isStatus = ({ head }: Block): boolean => head.form === "fields" && isProgress(head.type);
   const isList = blocks.filter(isStatus).length > 1;
-  const tagged = new Set(
-    blocks.filter((block) => isBracketed(block) && !block.head.loose).map(({ head }) => head.type),
-  );
-  const worded = new Set(
-    blocks.filter((block) => !block.head.loose && (block.words || block.head.id)).map(({ head }) => head.type),
-  );
+  const typesOf = (some: Block[]): Set<string> => new Set(some.flatMap(({ head }) => (head.loose ? [] : head.type)));
+  const tagged = typesOf(blocks.filter(isBracketed));
+  const worded = typesOf(blocks.filter(({ words, head }) => words || head.id));
   const ids = new Set(blocks.filter(isBracketed).map(idOf));
   return blocks.filter((block) => {
     const { type, form, loose } = block.head;

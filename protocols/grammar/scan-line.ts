@@ -50,9 +50,8 @@ function unwrapLine(line: string): string {
   const words = text.slice(0, tag?.index ?? 0).replace(/[.!] $/, "");
   const isSaid =
     tag && !introducesTag(words) && !isConditional(words) && !/\b(?:tags?|format|syntax|means)\b/i.test(text);
-  return (isSaid ? text.replace(TAG_IN_CODE, "$1$2$3") : text)
-    .replace(KEYWORD_IN_CODE, "$1")
-    .replace(LABEL_IN_CODE, "$1$2:");
+  const unwrapped = isSaid ? text.replace(TAG_IN_CODE, "$1$2$3") : text;
+  return unwrapped.replace(KEYWORD_IN_CODE, "$1").replace(LABEL_IN_CODE, "$1$2:");
 }
 
 interface Closing {

@@ -71,15 +71,13 @@ const MORE_TROUBLE = /\b(?:but|however|except|down|fail\w*|cannot|can['’]t|bro
 const saysOver = (text: string): boolean => OVER.test(text) || NOTHING_OPEN.test(text);
 const WORSE = /\b(?:worse|spread\w*|also|as well|too(?! \w))\b/i;
 
+type SosUpdate = { readonly words: string; readonly trouble: "over" | "unclear" | "worse" | "ongoing" };
+
 /**
  * Reads `SOS update: …` or `SOS status: …`: the words after that label, and whether they say that the trouble is over,
  * may be over, is worse, or goes on. Gives null for any other SOS.
  */
-export function updateOf(
-  block: Block,
-  text: string,
-  lines: readonly Line[],
-): { readonly words: string; readonly trouble: "over" | "unclear" | "worse" | "ongoing" } | null {
+export function updateOf(block: Block, text: string, lines: readonly Line[]): SosUpdate | null {
   const label = UPDATE.exec(text)?.[0];
   if (label === undefined) return null;
   const words = text.slice(label.length);

@@ -109,11 +109,8 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (type !== "standup" && isNegation(type, formed && type === "sos" ? text : subject)) return null;
   if (type === "status" && block.addressees?.unknown && block.addressees.to.length === 0) return null;
   if (form === "bare" && subject === "" && !subjectKey && type !== "status") return null;
-  if (
-    form === "capitals" &&
-    (COUNT.test(subject) || (subject === "" && !id && !formed && !isProgress(type) && type !== "resolved"))
-  )
-    return null;
+  const saysNothing = subject === "" && !id && !formed && !isProgress(type) && type !== "resolved";
+  if (form === "capitals" && (COUNT.test(subject) || saysNothing)) return null;
   // A line of a board, such as `T1: DONE (atlas)`, reports somebody else's work and changes nothing.
   if (id && names.has(/^\(@?([\w-]+)\)/.exec(subject)?.[1]?.toLowerCase() ?? "")) return null;
   if (resumed) fields.resumed = "yes";
