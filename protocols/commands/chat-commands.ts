@@ -5,6 +5,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal } from "../core/refusal.ts";
+import type { Noise } from "../grammar/statement.ts";
 import { type ApprovalIncident, isApproval } from "../records/incident.ts";
 import { isQuestion } from "../rulings/owner-questions.ts";
 import { isPrivate } from "../visibility/readers.ts";
@@ -66,15 +67,17 @@ function applyApprovalReply(incoming: MessageContext, incident: ApprovalIncident
 
 /**
  * An owner's reply to a page is its ruling. A bare "ok" only acknowledges, a question goes to the agents, and a request
- * for approval takes only a yes or a no. Returns whether the reply took effect.
+ * for approval takes only a yes or a no. `noise` is that of the words alone, since a file is no ruling. Returns
+ * whether the reply took effect.
  */
-export function applyPageReply(incoming: MessageContext): boolean {
-  const { ctx, message, parsed } = incoming;
+export function applyPageReply(incoming: MessageContext, noise: Noise | null): boolean {
+  const { ctx, message } = incoming;
   const { incidents } = ctx.records;
   const text = message.text.trim();
   const paged = idsOfKind(incoming.repliedAbout, "incident");
   const [only] = paged.length === 1 ? incidents.getAll(paged) : [];
-  if ((parsed.noise || SAYS_ACK.test(text)) && !isApproval(only)) return executeChatCommand(incoming, { type: "ack" });
+  if ((noise === "ack" || noise === "silence" || SAYS_ACK.test(text)) && !isApproval(only))
+    return executeChatCommand(incoming, { type: "ack" });
   const open = paged.filter((id) => incidents.getOpen(id));
   const named = idsIn(text, "I").filter((id) => paged.includes(id));
   const meant = named.length > 0 ? named : open.length > 0 ? open : paged.slice(0, 1);

@@ -18,7 +18,7 @@ import { recordProgress } from "../task-statements/progress.ts";
 import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
 import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
 import { applyStatements } from "./apply-statements.ts";
-import { deliverPageReplyFiles } from "./attachments.ts";
+import { deliverOwnersFiles } from "./attachments.ts";
 import { applyFollowUp } from "./follow-up.ts";
 import { deliverToRecipients } from "./recipients.ts";
 
@@ -59,8 +59,10 @@ export function applyMessage(
   if (command || isPageReply(incoming)) {
     // A command takes effect only once. If it was refused, an edit can correct it.
     const obeyed =
-      message.obeyed || (command ? executeChatCommand(incoming, command) : applyPageReply(incoming)) || undefined;
-    const to = deliverPageReplyFiles(incoming);
+      message.obeyed ||
+      (command ? executeChatCommand(incoming, command) : applyPageReply(incoming, original.noise)) ||
+      undefined;
+    const to = deliverOwnersFiles(incoming, command);
     const about = [...message.about, ...incoming.about];
     return { incoming, stored: ctx.records.messages.put({ ...message, obeyed, to, about }) };
   }

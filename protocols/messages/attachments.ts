@@ -1,3 +1,4 @@
+import type { Command } from "../commands/command.ts";
 import { truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
@@ -77,12 +78,22 @@ export function recipientsOfBareFile(
   return others.length > 0 ? others : undefined;
 }
 
-/** An owner's reply to a page reaches no inbox by itself. One with a file goes to the agents of the incident that it answers. */
-export function deliverPageReplyFiles(incoming: MessageContext): Message["to"] {
-  const { ctx, message } = incoming;
-  if (!hasFiles(message) || !message.chat?.answers?.page || !message.chat.newFiles) return message.to;
-  const [id, another] = idsOfKind(incoming.about.size > 0 ? incoming.about : incoming.repliedAbout, "incident");
+/** The commands whose words are meant for an agent. */
+const FOR_AGENTS: ReadonlySet<Command["type"]> = new Set(["task", "resolve", "approve", "deny"]);
+
+/**
+ * A command, or a reply to a page, reaches no inbox by itself. One with a file goes to the agents of the one task or
+ * incident that it is about. Gives the message's new `to`.
+ */
+export function deliverOwnersFiles(incoming: MessageContext, command: Command | undefined): Message["to"] {
+  const { ctx, message, about } = incoming;
+  if (!hasFiles(message) || !message.chat?.newFiles || (command && !FOR_AGENTS.has(command.type))) return message.to;
+  // Words that had no effect are not passed on, since an agent could take a refused "ok" for an approval.
+  const ids = about.size === 0 && message.text.trim() === "" ? incoming.repliedAbout : about;
+  const [id, another] = idsOfKind(ids, command?.type === "task" ? "task" : "incident");
   if (id === undefined || another !== undefined) return message.to;
-  for (const party of ctx.records.incidents.get(id)?.parties ?? []) incoming.addRecipient(party, "normal");
+  const { tasks, incidents } = ctx.records;
+  const agents = command?.type === "task" ? [tasks.get(id)?.assignee ?? []].flat() : incidents.get(id)?.parties;
+  for (const agent of agents ?? []) incoming.addRecipient(agent, "normal");
   return deliverToRecipients(incoming, []).to;
 }

@@ -49,8 +49,8 @@ function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
 export function classifyAuthor(ctx: RuleContext, message: Message, parsed: ParsedMessage): ParsedMessage {
   const { from, role, text, id } = message;
   const at = message.chat?.changedAt ?? message.at;
-  // A message with a file is never noise. In a reply to a page, though, a file is no ruling, so only the words count.
-  if (hasFiles(message) && !(role === "owner" && message.chat?.answers?.page)) {
+  // A message with a file is never noise.
+  if (hasFiles(message)) {
     if (role !== "shared") recordAlive(ctx, from, at, { by: from, message: id });
     return { ...parsed, noise: null };
   }

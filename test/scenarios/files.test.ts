@@ -84,6 +84,22 @@ describe("a message with a file", () => {
     expect(mail(day)).toContainEqual({ text: "", files: ["1 a.png"] });
   });
 
+  test("on an owner's /task reaches the agent that gets the task", () => {
+    const day = team().say("09:01", "ann", "/task moss P2 fix this chart", { files: [photo()] });
+    expect(mail(day.until("09:02")).flatMap(({ files }) => files)).toEqual(["1 a.png"]);
+    expect(mail(day, "wren")).toEqual([]);
+  });
+
+  test("in reply to a request for approval passes on no words that settled nothing", () => {
+    const day = team().say("09:01", "moss", "[APPROVAL: refund order 1182]").until("09:02");
+    day.do("09:02", ({ records, now }) => records.platformPosts.put({ id: "telegram card", at: now, about: ["I1"] }));
+    const reply = { replyTo: "card", place: { direct: true, address: {} } };
+    day.say("09:03", "bob", "ok", { ...reply, files: [photo("a")] });
+    day.say("09:07", "bob", "", { ...reply, files: [photo("b")] }).until("09:08");
+    expect(day.incidents).toEqual(["approval open"]);
+    expect(mail(day).filter(({ files }) => files.length > 0)).toEqual([{ text: "", files: ["1 b.png"] }]);
+  });
+
   test.each([
     { files: (i) => [photo(`draft${i}`)], incidents: [] },
     { files: () => [photo()], incidents: ["loop open"] },
