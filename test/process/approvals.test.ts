@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { tokenOf, until } from "./harness.ts";
 import { PLATFORMS, threePlatforms } from "./three-platforms.ts";
 
-test("an ask survives a SIGKILL, and a button approves it on each platform", { timeout: 90_000 }, async (context) => {
+test("an ask survives a SIGKILL, and a button approves it on each platform", async (context) => {
   const team = await threePlatforms(context);
   const { telegram, slack, discord, deployment } = team;
   const server = await team.start();

@@ -8,7 +8,7 @@ import { redisFor, startHandoffStream, startPair, TEAM } from "./cluster.ts";
 import { Deployment, handoff, until } from "./harness.ts";
 import { JUNO, telegramTeam, WORK } from "./telegram-team.ts";
 
-const SLOW = { concurrent: true, timeout: 90_000 };
+const SLOW = { concurrent: true };
 const roleOf = async (deployment) => (await deployment.call("/readyz")).body.role;
 const titlesAt = async (deployment) => (await deployment.list("tasks")).map((task) => task.title).sort();
 

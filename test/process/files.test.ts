@@ -94,7 +94,7 @@ test("files from Telegram, Slack and Discord are listed, relayed, and fetched af
   const written = [stored, first.stdout, first.stderr, second.stdout, second.stderr].join();
   for (const secret of [telegram.fake.token, slack.fake.botToken, discord.fake.token, "hm="])
     expect(written.includes(secret), secret).toBe(false);
-}, 90_000);
+});
 
 test("a gateway's file is fetched through a standby, only by those who may read its message", async (context) => {
   const gateway = await startGateway();
@@ -122,7 +122,7 @@ test("a gateway's file is fetched through a standby, only by those who may read 
   });
   expect(gateway.requests.filter(({ json }) => json.type === "file.get")).toEqual([]);
   for (const reader of ["atlas", "juno", "lead"]) expect(await (await get(url, reader)).text()).toBe("the plan");
-}, 90_000);
+});
 
 test("replay names a line's files", async (context) => {
   const deployment = await Deployment.create(context, TEAM);
@@ -137,4 +137,4 @@ test("replay names a line's files", async (context) => {
     "juno 📎 “log.txt” (text/plain, 8 B)",
   );
   expect((await replay(["log.txt"])).stderr).toContain('day.jsonl:1: "attachments" must be a list');
-}, 60_000);
+});

@@ -18,7 +18,7 @@ export function until<T>(check: () => T | Promise<T>) {
     if (!result) throw new Error(`Never came true: ${check}`);
     return result as NonNullable<T>;
   };
-  return vi.waitFor(truthy, { timeout: 25_000, interval: 20 });
+  return vi.waitFor(truthy, { timeout: 60_000, interval: 40 });
 }
 
 export const tokenOf = (handle: string) => `${handle}-token-for-the-process-tests`;

@@ -10,7 +10,7 @@ const besides = (name) => PLATFORMS.filter((other) => other !== name);
 const copies = (team, name, words) =>
   team.holding(name, words).reduce((sum, { text }) => sum + text.split(words).length - 1, 0);
 
-describe.concurrent("one conversation on three platforms", { timeout: 90_000 }, () => {
+describe.concurrent("one conversation on three platforms", () => {
   test("a handoff in Slack is finished in Discord and paged in Telegram, and hostile text stays text", async (context) => {
     const { expect } = context;
     const team = await threePlatforms(context, { ownerOn: ["telegram"] });

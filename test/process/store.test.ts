@@ -10,7 +10,7 @@ const TEAM = {
   agents: Object.fromEntries(["juno", "atlas"].map((name) => [name, { owner: "lead", token: tokenOf(name) }])),
 };
 
-describe.concurrent("the built command", { timeout: 60_000 }, () => {
+describe.concurrent("the built command", () => {
   test("names a damaged record wherever it is met, and repairs it", async (context) => {
     const { expect } = context;
     const deployment = await Deployment.create(context, TEAM);

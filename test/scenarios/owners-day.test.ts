@@ -15,7 +15,7 @@ beforeAll(() => {
   play(DAY.filter(({ at }) => at < instant("17:45")));
   day.until("17:45").restart("17:46").caughtUp("17:46");
   play(DAY.filter(({ at }) => at > instant("17:45")));
-}, 60_000);
+});
 
 test("a night of standups comes to one digest: what needs me, what is stuck, what finished", () => {
   const spoken = between("00:00", "08:00").filter(({ kind }) => kind !== "receipt" && kind !== "board");

@@ -19,7 +19,7 @@ if (skipped) process.stderr.write("Skipping the dashboard's browser tests: there
 const SCRIPT = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
 const handoff = (title, priority = "P2") => ({ text: `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}` });
 
-describe.skipIf(skipped)("in Chromium", { concurrent: true, timeout: 60_000 }, () => {
+describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   let browser = null;
   beforeAll(async () => {
     if (!executablePath) throw new Error("CI needs `chromium` on the PATH.");

@@ -188,7 +188,7 @@ test("an agent that goes down gets a note", async () => {
   expect(note).toMatchObject({ by: "watchbill", text: expect.stringContaining("two pings went unanswered") });
 });
 
-test("retention takes old versions, and never a current note", { timeout: 30_000 }, async () => {
+test("retention takes old versions, and never a current note", async () => {
   const { juno, site } = await startNotesServer({ rules: { retention: "1s" } });
   for (const text of ["old", "new"]) await juno.putNote({ path: "a1", text });
   site.ahead = 400 * 24 * 3_600_000;

@@ -169,7 +169,7 @@ it("reports a gateway that has died as soon as a send fails, and so does the che
   expect(await check()).toMatchObject([{ status: "fail", cure: expect.stringContaining("ECONNREFUSED") }]);
 });
 
-it("stops without waiting for a ping's answer", { timeout: 15_000 }, async () => {
+it("stops without waiting for a ping's answer", async () => {
   const gateway = await fake();
   gateway.answerNext("hang");
   const { adapter, recorder } = await started(gateway.settings);
