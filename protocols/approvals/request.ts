@@ -10,6 +10,7 @@ import { findIncident, openIncident } from "../incidents/lifecycle.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
 import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
 import { type ApprovalIncident, type Incident, isApproval } from "../records/incident.ts";
+import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { voidApproval } from "./verdict.ts";
 
 /** A page shows a request whole, since an owner must see all that they approve. */
@@ -53,7 +54,9 @@ export function requestApproval(
   const details = context ? [`Context: ${quote(context, 500)}`] : [];
   const approval = { agent, text, expiresAt: ctx.now + LONGEST_WAIT_FOR_PAGE + ctx.team.rules.approvalExpires };
   const report = { cause: dedupKey, summary, details, parties: [agent], room, link, approval };
-  return openIncident(ctx, { kind: "approval", ...report }, cause);
+  const incident = openIncident(ctx, { kind: "approval", ...report }, cause);
+  syncStallClocks(ctx, [agent]);
+  return incident;
 }
 
 /** The fields and the prose under the tag are part of what is asked. */

@@ -8,6 +8,7 @@ import { chooseOwners } from "../incidents/owners.ts";
 import { type Notice, sendNotice } from "../notifications/notices.ts";
 import type { ApprovalIncident, Ruling } from "../records/incident.ts";
 import { saveRuling } from "../rulings/rulings.ts";
+import { syncStallClocks } from "../tasks/stall-clock.ts";
 import type { Instant } from "../time/instant.ts";
 import { readersOf } from "../visibility/readers.ts";
 
@@ -24,12 +25,14 @@ function approversOf(ctx: RuleContext, agent: Handle): Handle[] {
   return [...new Set(chooseOwners(ctx, [agent]).flatMap((owner) => coverChainOf(ctx, owner)))];
 }
 
-function tellAgent(
+/** Tells the agent how its request ended, and lets its stall clocks run again. */
+function endWait(
   ctx: RuleContext,
   { id, approval, room }: ApprovalIncident,
   news: string,
   ruling?: Pick<Ruling, "id" | "by">,
 ): void {
+  syncStallClocks(ctx, [approval.agent]);
   const notice: Notice = {
     kind: "notice",
     to: [approval.agent],
@@ -45,13 +48,13 @@ function tellAgent(
 /** Nobody answered in time, which is a no. */
 export function expireApproval(ctx: RuleContext, incident: ApprovalIncident): void {
   resolveIncident(ctx, incident, { how: "expired with no answer, which is a no" });
-  tellAgent(ctx, incident, `${incident.id} has expired with no answer. That is a no: do not go ahead.`);
+  endWait(ctx, incident, `${incident.id} has expired with no answer. That is a no: do not go ahead.`);
 }
 
 export function voidApproval(ctx: RuleContext, incident: ApprovalIncident, cause: Cause): void {
   const voided = { ...incident, approval: { ...incident.approval, voided: true } };
   resolveIncident(ctx, voided, { how: "void, since the request was edited" }, cause);
-  tellAgent(ctx, incident, `${incident.id} is void and has expired, since you edited it. Do not go ahead with it.`);
+  endWait(ctx, incident, `${incident.id} is void and has expired, since you edited it. Do not go ahead with it.`);
 }
 
 /** Why this owner cannot answer the request, if they cannot. */
@@ -82,6 +85,6 @@ export function answerApproval(
   resolveIncident(ctx, answered, { how: `${verdict} by ${by}${because(600)}`, by, ruling: ruling.id }, cause);
   const next = verdict === "approved" ? "Go ahead with exactly what you asked." : "Do not go ahead.";
   const news = `${id} is ${verdict} by the owner ${by}, in ruling ${ruling.id}${because(3000)}. ${next}`;
-  tellAgent(ctx, incident, news, ruling);
+  endWait(ctx, incident, news, ruling);
   return ruling;
 }

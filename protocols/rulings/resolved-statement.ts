@@ -9,6 +9,7 @@ import { type Incident, incidentGroup } from "../records/incident.ts";
 import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
+import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { giveRuling, needsVerdict, resolveAndRelease } from "./rulings.ts";
 
 const NAMES_AN_ALARM =
@@ -81,7 +82,8 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   if (request?.approval?.agent === by.handle) {
     incoming.changed(request.id, "done");
     incoming.notify(`${request.id} is withdrawn, with no answer from an owner. Do not go ahead with it.`, request.id);
-    return void resolveAndRelease(ctx, request, { how: `withdrawn by ${by.handle}` }, incoming.cause);
+    resolveAndRelease(ctx, request, { how: `withdrawn by ${by.handle}` }, incoming.cause);
+    return void syncStallClocks(ctx, [by.handle]);
   }
   const ways = [
     incoming.repliedAbout.flatMap((each) => incidents.getOpen(each) ?? []).filter(mayClear),

@@ -1,7 +1,7 @@
 import { truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { type Evidence, evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import type { Task } from "../records/task.ts";
 import { descriptionOf } from "./candidates.ts";
@@ -23,11 +23,15 @@ export function findMentionedTask(incoming: MessageContext, text: string, tasks:
   return named ?? findTaskByWords(text, tasks);
 }
 
-/** The one of these tasks that a text's words fit better than any other. */
-export function findTaskByWords(text: string, tasks: readonly Task[]): Task | undefined {
+/** The one of these tasks that a text's words fit better than any other, if they fit well enough. */
+export function findTaskByWords(
+  text: string,
+  tasks: readonly Task[],
+  isEnough: (evidence: Evidence) => boolean = () => true,
+): Task | undefined {
   const wording = wordingOf(text);
   const [best, next] = tasks
-    .map((task) => ({ task, weight: evidenceFor(wording, descriptionOf(task)).inTag }))
-    .sort((a, b) => b.weight - a.weight);
-  return best && best.weight >= ONE_WORD && best.weight > (next?.weight ?? 0) ? best.task : undefined;
+    .map((task) => ({ task, ...evidenceFor(wording, descriptionOf(task)) }))
+    .sort((a, b) => b.inTag - a.inTag);
+  return best && best.inTag >= ONE_WORD && best.inTag > (next?.inTag ?? 0) && isEnough(best) ? best.task : undefined;
 }

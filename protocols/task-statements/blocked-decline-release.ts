@@ -1,7 +1,5 @@
-import { quote, taskLabel, truncate } from "../context/formatting.ts";
-import { idsIn, namesOf } from "../context/member-names.ts";
+import { joinList, quote, taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { mentionsIn } from "../grammar/mentions.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
@@ -14,6 +12,7 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
+import { ownersWaitedFor, saysItWaits, tasksWaitedFor } from "./blocked-reason.ts";
 import { acceptBlockers, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
@@ -51,13 +50,13 @@ function asBlocked(incoming: MessageContext, task: Task, { subject, after = "" }
   const earlier = task.blocked;
   // A tag that holds only ids names the tasks that are blocked, not their blockers.
   const words = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
-  const tasks = acceptBlockers(
-    incoming,
-    task,
-    idsIn(words, "T").filter((id) => id !== task.id),
-  );
-  const named = mentionsIn(reason, namesOf(ctx)).flatMap(({ handle }) => handle ?? []);
-  const owners = [...new Set(named)].filter((handle) => handle !== by.handle && ctx.team.owners.has(handle));
+  const ids = tasksWaitedFor(words).filter((id) => id !== task.id);
+  const tasks = acceptBlockers(incoming, task, ids);
+  if (tasks.length > 0 && !saysItWaits(words)) {
+    const reading = `${task.id} now waits for ${joinList(tasks)}, so nobody is paged for it.`;
+    incoming.echo([`${reading} If that is wrong, write the BLOCKED again without the other task's id.`], task.id);
+  }
+  const owners = ownersWaitedFor(ctx, reason).filter((handle) => handle !== by.handle);
   const blocked = {
     reason,
     since: earlier && !earlier.tasks ? earlier.since : at,

@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
 import type { Handle } from "../core/team.ts";
+import { type Evidence, TWO_WORDS } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { wordsKey } from "../matching/same-words.ts";
 import type { Standup } from "../records/presence.ts";
@@ -18,15 +19,30 @@ const CLAUSE_END = /[;\n]|[.!?]\s|,\s(?=T\d)/;
 /** A number that is no part of a date or a time of day. */
 const NUMBER = /(?<![\d:-])\d+(?![\d:-])/g;
 
+/** Whether the words of a clause are enough to count as news of the task that they fit best. */
+type Threshold = (evidence: Evidence) => boolean;
+/** A standup is about the agent's own work, so any shared word will do. */
+const IN_STANDUP: Threshold = () => true;
+const IN_REPORT: Threshold = ({ oneWord }) => !oneWord;
+/** Talk with another member is often about other things, so one shared word is too little. */
+const IN_TALK: Threshold = ({ inTag }) => inTag >= TWO_WORDS;
+
 /** The ids of the tasks that each clause speaks of. A clause that names none goes on with those of the one before. */
-function clausesOf(ctx: RuleContext, agent: Handle, text: string): { clause: string; ids: readonly string[] }[] {
+function clausesOf(
+  ctx: RuleContext,
+  agent: Handle,
+  text: string,
+  isEnough: Threshold,
+): { clause: string; ids: readonly string[] }[] {
   const { tasks } = ctx.records;
   const group = taskGroup.inHand(agent);
-  const inHand = [...new Set([...tasks.list(group, MOST_WEIGHED), ...tasks.listNewest(group, MOST_WEIGHED)])];
+  const weighed = new Set([...tasks.list(group, MOST_WEIGHED), ...tasks.listNewest(group, MOST_WEIGHED)]);
+  // A task's remarks may already hold this very message.
+  const inHand = [...weighed].map((task) => ({ ...task, remarks: undefined }));
   let ids: readonly string[] = [];
   return text.split(CLAUSE_END, MOST_CLAUSES).map((clause) => {
     const named = idsIn(clause, "T");
-    const match = named.length > 0 ? undefined : findTaskByWords(clause.slice(0, 500), inHand);
+    const match = named.length > 0 ? undefined : findTaskByWords(clause.slice(0, 500), inHand, isEnough);
     ids = named.length > 0 ? named : match ? [match.id] : ids;
     return { clause, ids };
   });
@@ -38,13 +54,14 @@ function findWatchedTask({ records }: RuleContext, agent: Handle, id: string): T
   return task?.stall && task.assignee === agent ? task : undefined;
 }
 
-/** The ids of the tasks that a message gives news of in a REPORT or in prose. */
+/** The ids of the tasks that a message gives news of in a REPORT, an APPROVAL or prose. */
 function idsSpokenOf({ ctx, by, message, parsed, repliedAbout }: MessageContext): readonly string[] {
-  const reports = parsed.statements.filter(({ type }) => type === "report");
+  const reports = parsed.statements.filter(({ type }) => type === "report" || type === "approval");
   const isProse = parsed.statements.length === 0;
   if (!isProse && reports.length === 0) return [];
   const text = isProse ? message.text : reports.map(({ subject, after = "" }) => `${subject}\n${after}`).join("\n");
-  const named = [...idsIn(text, "T"), ...clausesOf(ctx, by.handle, text).flatMap(({ ids }) => ids)];
+  const isEnough = isProse && parsed.mentions.length > 0 ? IN_TALK : IN_REPORT;
+  const named = [...idsIn(text, "T"), ...clausesOf(ctx, by.handle, text, isEnough).flatMap(({ ids }) => ids)];
   if (named.length > 0) return named;
   const inHand = ctx.records.tasks.list(taskGroup.inHand(by.handle), 2);
   // A REPORT such as "still working on it" can only be about the agent's one task.
@@ -69,7 +86,7 @@ export function recordProgress(incoming: MessageContext): void {
 /** For each task that a standup speaks of, a key that changes with those words and their numbers, but not with times. */
 function keysOf(ctx: RuleContext, { agent, current, blocked = "", next = "" }: Standup): Map<string, string> {
   const words = new Map<string, string>();
-  for (const { clause, ids } of [current, blocked, next].flatMap((field) => clausesOf(ctx, agent, field)))
+  for (const { clause, ids } of [current, blocked, next].flatMap((field) => clausesOf(ctx, agent, field, IN_STANDUP)))
     for (const id of ids) words.set(id, `${words.get(id) ?? ""} ${clause}`);
   return new Map([...words].map(([id, text]) => [id, fingerprintOf(`${wordsKey(text)} ${text.match(NUMBER)}`)]));
 }

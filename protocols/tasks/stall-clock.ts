@@ -2,6 +2,7 @@ import { isPaused, isUnreachable } from "../context/availability.ts";
 import { taskLabel, timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
+import { incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -19,7 +20,11 @@ function stallLimitOf({ team }: RuleContext, task: Task): number | undefined {
 /** From when the agent's stall clocks run. Undefined while they stand still with no known end. */
 function runsFromOf(ctx: RuleContext, agent: Handle): Instant | undefined {
   if (isPaused(ctx, agent) || isUnreachable(ctx, agent)) return undefined;
-  return Math.max(ctx.now, ctx.presenceOf(agent).away?.until ?? ctx.now);
+  // A request whose page is held overnight must not hide a stalled P1 until the morning.
+  const approvalsEnd = ctx.records.incidents
+    .listNewest(incidentGroup.approvalsOf(agent), 1)
+    .map(({ openedAt }) => openedAt + ctx.team.rules.approvalExpires);
+  return Math.max(ctx.now, ctx.presenceOf(agent).away?.until ?? ctx.now, ...approvalsEnd);
 }
 
 /** The task with the whole time of a stage ahead of it. With no stage, its time without progress starts now. */
@@ -54,7 +59,7 @@ export function withStallSynced(ctx: RuleContext, task: Task, before: Task | und
   return { ...task, stall: { ...stall, since: Math.min(stall.since, now), left, runsFrom } };
 }
 
-/** Call when these agents may have gone away, been paused or become unreachable, or the opposite. */
+/** Call when these agents may have gone away, been paused, become unreachable or asked for approval, or the opposite. */
 export function syncStallClocks(ctx: RuleContext, agents: Iterable<Handle> = ctx.team.agents.keys()): void {
   const { tasks } = ctx.records;
   for (const agent of agents) {

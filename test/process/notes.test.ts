@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Deployment, tokenOf } from "./harness.ts";
 
-test("the notes commands work a queue, and export reads the store with or without a server", {}, async (context) => {
+test("the notes commands work a queue, and export reads the store with or without a server", async (context) => {
   const deployment = await Deployment.create(context, {
     owners: { lead: {} },
     agents: { juno: { owner: "lead", token: tokenOf("juno") } },

@@ -65,7 +65,7 @@ test.concurrent("100 mirror lines in a limited group do not hold up a page", asy
   expect(new Set(mirrored()).size).toEqual(100);
 });
 
-test.concurrent("killed again and again under a stream of handoffs, it loses none and doubles none", {}, async (context) => {
+test.concurrent("killed again and again under a stream of handoffs, it loses none and doubles none", async (context) => {
   const { telegram, deployment } = await telegramTeam(context);
   const titles = [];
   let streaming = true;

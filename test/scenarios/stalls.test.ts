@@ -101,6 +101,8 @@ describe("progress", () => {
     ["moss", "ok"],
     ["moss", "The weather in Lisbon is lovely"],
     ["moss", "[REPORT: the CDN invoice arrived]"],
+    ["moss", "[REPORT: the coffee machine by the kitchen table is broken]"],
+    ["moss", "@wren can you book a table?"],
     ["moss", "[DONE: new: water the plants]"],
     ["moss", standup("reading mail")],
     ["kit", "[REPORT: T1 is half restored]"],
@@ -142,6 +144,20 @@ describe("the stall clock", () => {
   test("is held by AWAY, and goes on where it stood", () => {
     const day = taken().say("09:12", "moss", "[AWAY: 2h]").until("11:48");
     expect({ nudges: nudges(day), pages: day.pages }).toEqual({ nudges: ["11:32"], pages: ["11:47 bob"] });
+  });
+
+  test.each([
+    { ending: "answered", from: "bob", text: "/approve I1", nudge: "10:22" },
+    { ending: "withdrawn", from: "moss", text: "[CANCEL: I1]", nudge: "10:22" },
+    { ending: "expired", from: "kit", text: "good morning", nudge: "10:32" },
+  ])("is held by a request for approval until that is $ending", ({ from, text, nudge }) => {
+    const day = taken().say("09:12", "moss", "[APPROVAL: buy more disk space]").say("10:02", from, text).until("10:35");
+    expect({ nudges: nudges(day), pages: day.pages }).toEqual({ nudges: [nudge], pages: ["09:12 bob"] });
+  });
+
+  test("starts again after a request for approval that names the task", () => {
+    const day = taken().say("09:20", "moss", "[APPROVAL: overwrite the replica for T1]");
+    expect(nudges(day.say("09:40", "bob", "/approve I1").until("10:15"))).toEqual(["10:10"]);
   });
 
   test("is held by a pause", () => {

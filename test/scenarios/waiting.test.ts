@@ -108,6 +108,31 @@ describe("a BLOCKED", () => {
     },
   );
 
+  test.each([
+    "prod credentials revoked, same error as in T1",
+    "the disk is full, nothing to do with T1",
+    "no key (see T1)",
+    "the vendor is down, which also blocks T1",
+    "401 from the API, like T1",
+  ])("that only mentions a task, as in %j, waits for nothing and pages", (reason) => {
+    const day = bothInHand("P1").say("09:05", "moss", `[BLOCKED: T2 ${reason}]`).until("09:06");
+    expect({ waitsFor: day.tasks[1]?.waitsFor, pages: day.pages }).toEqual({ pages: ["09:05 bob"] });
+  });
+
+  test("that holds an id and no word for waiting is told how it was read", () => {
+    const day = bothInHand().say("09:05", "moss", "[BLOCKED: T2 the export from T1 is missing]").until("09:06");
+    expect(day.texts("echo")).toEqual([expect.stringContaining("T2 now waits for T1, so nobody is paged")]);
+    day.say("09:07", "moss", "[BLOCKED: T2 waiting for T1, same as T9]").until("09:08");
+    expect({ echoes: day.texts("echo").length, notices: notices(day, "moss") }).toEqual({ echoes: 1, notices: [] });
+  });
+
+  test.each(["vendor API is down, already told ann", "vendor API is down (cc @ann)", "vendor is down, ann is aware"])(
+    "that only says an owner knows, as in %j, does not page that owner",
+    (reason) => {
+      expect(bothInHand("P3").say("09:05", "moss", `[BLOCKED: T2 ${reason}]`).until("09:30").pages).toEqual([]);
+    },
+  );
+
   test("on the sender's own task blocks its other one", () => {
     const day = started()
       .say("09:03", "kit", handoff("wren", "rotate the keys"))

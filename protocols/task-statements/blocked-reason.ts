@@ -1,0 +1,30 @@
+import { idsIn, namesOf } from "../context/member-names.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { mentionsIn } from "../grammar/mentions.ts";
+
+const WAITS =
+  /\b(?:a?wait\w*|need\w*|requir\w+|depend\w*|pending|after|until|till|before|first|once|blocked (?:on|by))\b/i;
+/** Tasks that are named for comparison, or as what this one holds up. */
+const OTHER_TASKS =
+  /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up)(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*/gi;
+const TOLD_BEFORE = /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to)\b[ :,]*$/i;
+const TOLD_AFTER = /^ (?:knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified))\b/i;
+
+/** The tasks that a BLOCKED's reason waits for. A task that it only compares with, as in "same error as T1", is not one. */
+export function tasksWaitedFor(reason: string): string[] {
+  return idsIn(reason.replace(OTHER_TASKS, ""), "T");
+}
+
+/** Whether the reason says in words that it waits, and does not only hold an id. */
+export function saysItWaits(reason: string): boolean {
+  return WAITS.test(reason);
+}
+
+/** The owners that a BLOCKED's reason waits for. An owner who has only been told is not one. */
+export function ownersWaitedFor(ctx: RuleContext, reason: string): Handle[] {
+  const owners = mentionsIn(reason, namesOf(ctx))
+    .filter(({ start, end }) => !TOLD_BEFORE.test(reason.slice(0, start)) && !TOLD_AFTER.test(reason.slice(end)))
+    .flatMap(({ handle }) => (handle && ctx.team.owners.has(handle) ? handle : []));
+  return [...new Set(owners)];
+}
