@@ -33,9 +33,9 @@ import { clampWaits } from "./recovery/clock-set-back.ts";
 import { extendForDowntime, extendForFreeze, recordUptime } from "./recovery/downtime.ts";
 import { redrawBoard, scheduleBoard } from "./reports/board-schedule.ts";
 import { scheduleDigest, sendDigest } from "./reports/digest.ts";
+import { reviewRoutines } from "./routines/declines.ts";
 import { onRoutineDeadline, shouldDeferRoutine } from "./routines/firing.ts";
 import { scheduleRoutines } from "./routines/schedule.ts";
-import { resolveClearedSkips } from "./routines/skips.ts";
 import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
 import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
 import { eligibleAgents } from "./tasks/offers.ts";
@@ -119,7 +119,7 @@ export function flushNotifications(ctx: RuleContext): void {
   if (ctx.pendingHandoffs.size > 0) announceUnsentHandoffs(ctx);
   if (ctx.reminders.length > 0) sendReminders(ctx);
   checkLimits(ctx);
-  resolveClearedSkips(ctx);
+  reviewRoutines(ctx);
   for (const handle of ctx.toNotify) {
     const state = records.wakeStates.getOpen(handle);
     if (state) sendDueWake(ctx, state);

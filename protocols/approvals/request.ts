@@ -1,4 +1,4 @@
-import { quote } from "../context/formatting.ts";
+import { fieldLines, fileNames, quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
@@ -9,6 +9,7 @@ import type { Statement } from "../grammar/statement.ts";
 import { findIncident, openIncident } from "../incidents/lifecycle.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
 import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
+import { filesKey } from "../records/attachment.ts";
 import { type ApprovalIncident, type Incident, isApproval } from "../records/incident.ts";
 import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { voidApproval } from "./verdict.ts";
@@ -23,21 +24,24 @@ export interface ApprovalRequest {
   readonly text: string;
   /** What the agent wrote above its tag. */
   readonly context?: string | undefined;
+  /** The `filesKey` and the `fileNames` of its message. */
+  readonly files?: string | undefined;
+  readonly names?: string | undefined;
   readonly room?: string | undefined;
   readonly link?: string | undefined;
 }
 
-const dedupKeyOf = (agent: Handle, { text, context = "" }: ApprovalRequest): string =>
-  `approval ${agent} ${fingerprintOf(JSON.stringify([text, context]))}`;
+const dedupKeyOf = (agent: Handle, { text, context = "", files }: ApprovalRequest): string =>
+  `approval ${agent} ${fingerprintOf(JSON.stringify([text, context]) + (files ?? ""))}`;
 
-/** Asks the agent's owner for a yes or a no. The same words, while they wait for an answer, are the same request. */
+/** Asks the agent's owner for a yes or a no. The same words and files, while they wait for an answer, are the same request. */
 export function requestApproval(
   ctx: RuleContext,
   agent: Handle,
   request: ApprovalRequest,
   cause: Cause,
 ): Incident | Refusal {
-  const { text, context, room, link } = request;
+  const { text, context, files, names, room, link } = request;
   if (!ctx.team.agents.has(agent))
     return refuse("forbidden", "Only an agent asks for approval. An owner answers with /approve I1 or /deny I1.");
   if (text === "") return refuse("invalid", "Nothing was asked: say what needs approval.");
@@ -51,18 +55,20 @@ export function requestApproval(
   const overLimit = refuseOverLimit(ctx, "incidents", agent);
   if (overLimit) return overLimit;
   const summary = `${agent} asks for approval: ${quote(text, LONGEST_REQUEST)}`;
-  const details = context ? [`Context: ${quote(context, 500)}`] : [];
-  const approval = { agent, text, expiresAt: ctx.now + LONGEST_WAIT_FOR_PAGE + ctx.team.rules.approvalExpires };
+  const details = [...fieldLines({ Files: names }), ...(context ? [`Context: ${quote(context, 500)}`] : [])];
+  const approval = { agent, text, files, expiresAt: ctx.now + LONGEST_WAIT_FOR_PAGE + ctx.team.rules.approvalExpires };
   const report = { cause: dedupKey, summary, details, parties: [agent], room, link, approval };
   const incident = openIncident(ctx, { kind: "approval", ...report }, cause);
   syncStallClocks(ctx, [agent]);
   return incident;
 }
 
-/** The fields and the prose under the tag are part of what is asked. */
-function requestOf({ room, link }: MessageContext, { subject, fields, before, after }: Statement): ApprovalRequest {
+/** The files, and the fields and the prose under the tag, are part of what is asked. */
+function requestOf(incoming: MessageContext, { subject, fields, before, after }: Statement): ApprovalRequest {
+  const { message, room, link } = incoming;
   const lines = Object.entries(fields).map(([label, value]) => `${label}: ${value}`);
-  return { text: [subject, ...lines, after].filter(Boolean).join("\n"), context: before, room, link };
+  const text = [subject, ...lines, after].filter(Boolean).join("\n");
+  return { text, context: before, files: filesKey(message), names: fileNames(message), room, link };
 }
 
 /** The requests that earlier versions of this message made, and that no edit has voided. */
@@ -81,7 +87,7 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
     return incoming.echo([`${quote(statement.subject, 40)} asks for nothing, so no owner was asked for approval.`]);
   const request = requestOf(incoming, statement);
   const earlier = earlierRequests(incoming);
-  if (earlier.some(({ approval }) => approval.text === request.text)) return;
+  if (earlier.some(({ approval }) => approval.text === request.text && approval.files === request.files)) return;
   const incident = requestApproval(ctx, by.handle, request, incoming.cause);
   if (isRefusal(incident)) return incoming.notify(incident.message);
   incoming.changed(incident.id, "seen");

@@ -1,6 +1,8 @@
 import { REFEREE_MARK, type Span, type Text } from "../core/text.ts";
 import { escapeTags } from "../grammar/escape-tags.ts";
+import { filesOf } from "../records/attachment.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
+import type { Message } from "../records/message.ts";
 import { formatTime } from "../time/calendar.ts";
 import type { Instant } from "../time/instant.ts";
 import type { RuleContext } from "./rule-context.ts";
@@ -26,6 +28,15 @@ export function taskLabel(task: { readonly id: string; readonly title: string },
 /** A `Label: “value”` line for each value that is there. */
 export function fieldLines(values: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(values).flatMap(([label, value]) => (value ? [`${label}: ${quote(value, 400)}`] : []));
+}
+
+const MOST_FILES_NAMED = 5;
+
+/** The names of a message's files, for a page. It is empty if there are none. */
+export function fileNames(message: Pick<Message, "attachments">): string {
+  const names = filesOf(message).map(({ name }) => truncate(name, 70));
+  const more = names.length > MOST_FILES_NAMED ? ` and ${names.length - MOST_FILES_NAMED} more` : "";
+  return names.slice(0, MOST_FILES_NAMED).join(", ") + more;
 }
 
 /** The first web address in a text, where it is short enough to repeat whole. */

@@ -1,4 +1,4 @@
-import { fieldLines } from "../context/formatting.ts";
+import { fieldLines, fileNames } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { escapeTags } from "../grammar/escape-tags.ts";
 import type { Statement } from "../grammar/statement.ts";
@@ -46,7 +46,8 @@ export function partsOfAlarm(
   const output = isAlone ? [...message.text.matchAll(CODE_BLOCK)].map(([, code = ""]) => code.trim()) : [];
   const partsOf = (label: string, texts: readonly string[]): AlarmPart[] =>
     texts.filter((text) => text && text !== subject).map((text) => ({ label, text, key: wordsKey(text) }));
-  return [...labelled, ...partsOf(PROSE_LABEL, `${above}\n${after}`.split(SENTENCE_END)), ...partsOf("Output", output)];
+  const prose = partsOf(PROSE_LABEL, `${above}\n${after}`.split(SENTENCE_END));
+  return [...partsOf("Files", [fileNames(message)]), ...labelled, ...prose, ...partsOf("Output", output)];
 }
 
 /** The parts that an incident, which remembers the keys in `said`, has not been told before. */

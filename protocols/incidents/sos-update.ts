@@ -1,4 +1,4 @@
-import { fieldLines, quote } from "../context/formatting.ts";
+import { fieldLines, fileNames, quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code } from "../core/text.ts";
@@ -22,7 +22,8 @@ export function applySosUpdate(incoming: MessageContext, { subject, fields }: St
   const { ctx, by, message } = incoming;
   const { id } = before;
   const news = subject || message.text;
-  const details = [...before.details.filter((line) => !line.startsWith("Update:")), ...fieldLines({ Update: news })];
+  const lines = fieldLines({ Update: news, "Update's files": fileNames(message) });
+  const details = [...before.details.filter((line) => !/^Update(?:'s files)?:/.test(line)), ...lines];
   incoming.understood(id, "alarm");
   ctx.journal(id, "incident.repeated", `${by.handle} sent an update: ${quote(news, 300)}`, incoming.cause);
   // Several words that the incident has not had may tell of another fault, which no acknowledgement has covered.

@@ -15,6 +15,7 @@ import { classifyAuthor } from "../presence/gateway-lines.ts";
 import type { Message } from "../records/message.ts";
 import { forwardAnswer } from "../rulings/owner-questions.ts";
 import { recordProgress } from "../task-statements/progress.ts";
+import { keepHandoffFiles } from "../tasks/handoff-files.ts";
 import { audienceOf, explicitRecipients, limitToAudience, warnIfShownInRoom } from "../visibility/private-messages.ts";
 import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.ts";
 import { applyStatements } from "./apply-statements.ts";
@@ -95,6 +96,7 @@ export function applyMessage(
   restrictRecords(incoming, before, audience);
   // This comes after `restrictRecords`, since progress copies no words into a task.
   recordProgress(incoming);
+  keepHandoffFiles(incoming);
   limitToAudience(incoming, audience, first);
   const reached = deliverToRecipients(incoming, loop.stopped);
   const delivered: Message = { ...message, ...reached, applied, noise: noise ?? undefined };

@@ -11,6 +11,7 @@ import { amendSos, applySos } from "../incidents/sos.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { applyAway } from "../presence/away.ts";
 import { applyStatus } from "../presence/pings.ts";
+import { filesKey } from "../records/attachment.ts";
 import type { AppliedStatement } from "../records/message.ts";
 import type { Records } from "../records/records.ts";
 import { applyEscalate } from "../rulings/escalate-statement.ts";
@@ -95,9 +96,11 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     const { type, subject } = statement;
     const rule = RULES[type];
     const old = pairs[i];
-    // The prose around an alarm is part of what it tells the owners.
+    // The files and the prose around an alarm are part of what it tells the owners.
     const words =
-      type === "sos" || type === "escalate" ? statement : { ...statement, before: undefined, after: undefined };
+      type === "sos" || type === "escalate"
+        ? { ...statement, files: filesKey(incoming.message) }
+        : { ...statement, before: undefined, after: undefined };
     // Only a chat message can be edited.
     const digest = chat ? fingerprintOf(JSON.stringify(words)) : "";
     let made: unknown = old?.made;

@@ -9,6 +9,7 @@ import { maskSecrets } from "../core/secrets.ts";
 import type { Handle, Team } from "../core/team.ts";
 import { type Attachment, hasFiles } from "../records/attachment.ts";
 import type { Message } from "../records/message.ts";
+import { keepHandoffFiles } from "../tasks/handoff-files.ts";
 import { union } from "../visibility/private-messages.ts";
 import { isPrivate } from "../visibility/readers.ts";
 import { parseCached } from "./parse-cache.ts";
@@ -90,10 +91,12 @@ export function deliverOwnersFiles(incoming: MessageContext, command: Command | 
   if (!hasFiles(message) || !message.chat?.newFiles || (command && !FOR_AGENTS.has(command.type))) return message.to;
   // Words that had no effect are not passed on, since an agent could take a refused "ok" for an approval.
   const ids = about.size === 0 && message.text.trim() === "" ? incoming.repliedAbout : about;
-  const [id, another] = idsOfKind(ids, command?.type === "task" ? "task" : "incident");
+  const isTask = command?.type === "task";
+  const [id, another] = isTask ? idsOfKind([...message.about, ...ids], "task") : idsOfKind(ids, "incident");
   if (id === undefined || another !== undefined) return message.to;
   const { tasks, incidents } = ctx.records;
-  const agents = command?.type === "task" ? [tasks.get(id)?.assignee ?? []].flat() : incidents.get(id)?.parties;
+  if (isTask) keepHandoffFiles(incoming, id);
+  const agents = isTask ? [tasks.get(id)?.assignee ?? []].flat() : incidents.get(id)?.parties;
   for (const agent of agents ?? []) incoming.addRecipient(agent, "normal");
   return deliverToRecipients(incoming, []).to;
 }

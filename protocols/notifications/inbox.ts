@@ -18,14 +18,14 @@ export function addToInbox(ctx: RuleContext, message: string, to: Handle, again 
 /** Writes to those of `to` that have an inbox, as the referee or, for a ruling, as the owner. Gives the message's id. */
 export function writeToInboxes(
   ctx: RuleContext,
-  draft: Pick<Message, "to" | "about" | "text"> & { readonly owner?: Handle | undefined },
+  draft: Pick<Message, "to" | "about" | "text" | "attachments" | "filesFrom"> & { readonly owner?: Handle | undefined },
 ): string | undefined {
   const to = draft.to.filter((handle) => memberOf(ctx.team, handle)?.hasToken);
   if (to.length === 0) return undefined;
-  const { owner, text, about } = draft;
+  const { owner, ...content } = draft;
   const id = ctx.records.nextId("M");
   const role = owner ? "owner" : "referee";
-  ctx.records.messages.put({ id, from: owner ?? REFEREE, role, room: null, text, at: ctx.now, to, about });
+  ctx.records.messages.put({ id, from: owner ?? REFEREE, role, room: null, at: ctx.now, ...content, to });
   for (const handle of to) addToInbox(ctx, id, handle);
   return id;
 }

@@ -13,6 +13,8 @@ export const approvalSchema = z.object({
   agent: handleField,
   /** What is asked for. It never changes. */
   text: z.string(),
+  /** The `filesKey` of the message that asked. */
+  files: z.string().optional(),
   expiresAt: instantField,
   /** Set once its first page has left. Until then, `expiresAt` includes `LONGEST_WAIT_FOR_PAGE`. */
   paged: z.boolean().optional(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fingerprintOf } from "../core/fingerprint.ts";
 import type { Infer } from "../ledger/schema-fields.ts";
 
 /** A file on a chat message. Its content stays on the platform. Its number is its place in the message's list, from 1. */
@@ -23,6 +24,12 @@ interface WithAttachments {
 /** The files that are on a message now, each with its number. */
 export function filesOf({ attachments = [] }: WithAttachments): (Attachment & { readonly number: number })[] {
   return attachments.flatMap((file, i) => (file.removed ? [] : { ...file, number: i + 1 }));
+}
+
+/** Differs between messages, or versions of one, that have different files. Undefined if there are none. */
+export function filesKey(message: WithAttachments): string | undefined {
+  const ids = filesOf(message).map(({ id }) => id);
+  return ids.length > 0 ? fingerprintOf(JSON.stringify(ids)) : undefined;
 }
 
 export const hasFiles = ({ attachments }: WithAttachments): boolean =>

@@ -9,7 +9,7 @@ export const INCIDENT_LABELS = {
   approval: "Approval",
   loop: "Loop",
   check: "Failing check",
-  routine: "Routine skipped",
+  routine: "Routine not done",
   standups: "No standups",
   "agent-down": "Agent down",
   platform: "Platform",

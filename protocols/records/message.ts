@@ -60,6 +60,8 @@ const messageSchema = z.object({
   /** With secrets masked. */
   text: z.string(),
   attachments: z.array(attachmentSchema).optional(),
+  /** Set where the referee passes on the files of a chat message: that message. */
+  filesFrom: z.string().optional(),
   at: instantField,
   /** The members that it was addressed or delivered to. */
   to: z.array(handleField),

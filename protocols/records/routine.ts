@@ -15,6 +15,10 @@ const routineStateSchema = z.object({
   skips: z.int(),
   /** When those skips last opened an incident. */
   reportedAt: instantField.optional(),
+  /** Set until it has been noted how `task` ended. */
+  isRunning: z.boolean().optional(),
+  /** How many of its tasks in a row were declined, and when that last opened an incident. */
+  declines: z.object({ count: z.int(), reportedAt: instantField.optional() }).optional(),
   /** It fell due during a pause, and fires once when the pause ends. */
   held: z.boolean().optional(),
 });

@@ -27,6 +27,8 @@ const taskSchema = z.object({
   message: z.string().optional(),
   /** A link to that message in its chat or, once the task is done, to the DONE. */
   link: z.string().optional(),
+  /** The messages that handed it out or on with files. */
+  filesIn: z.array(z.string()).optional(),
   /** Who last handed it on. */
   passedBy: handleField.optional(),
   /** The start of the handoff's Context. */

@@ -8,12 +8,14 @@ import { createOffer } from "../tasks/create-offer.ts";
 import { nextCronTime } from "../time/cron.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
-import { endSkipIncident, recordSkip } from "./skips.ts";
+import { noteOutcome } from "./declines.ts";
+import { endRoutineIncident, recordSkip } from "./skips.ts";
 
 /** Makes the routine's task, unless a pause, its last task or a limit stops that. `remark` is for the journal. */
-function fireRoutine(ctx: RuleContext, routine: Routine, state: RoutineState, remark: string): void {
+function fireRoutine(ctx: RuleContext, routine: Routine, due: RoutineState, remark: string): void {
   const { records, team } = ctx;
   const { name } = routine;
+  const state = noteOutcome(ctx, due);
   if (isPaused(ctx, routine.to)) {
     if (!state.held) ctx.journal(routineSubject(name), "routine.held", "held until the pause ends");
     records.routines.put({ ...state, held: true });
@@ -23,9 +25,11 @@ function fireRoutine(ctx: RuleContext, routine: Routine, state: RoutineState, re
   const obstacle = records.tasks.getOpen(state.task ?? "") ?? (limit && describeLimit(ctx, limit));
   if (obstacle) return recordSkip(ctx, routine, { ...state, held: undefined }, obstacle);
   const task = createOffer(ctx, { ...routine, room: team.defaultRoom, origin: `the routine ${name}` });
-  records.routines.put({ id: name, nextAt: state.nextAt, lastAt: state.lastAt, task: task.id, skips: 0 });
+  const { nextAt, lastAt, declines } = state;
+  records.routines.put({ id: name, nextAt, lastAt, declines, task: task.id, isRunning: true, skips: 0 });
   ctx.journal(routineSubject(name), "routine.fired", `made ${task.id}${remark}`);
-  endSkipIncident(ctx, name, `the routine ${name} has made ${task.id}`);
+  // A new task ends an incident about skips, but not one about declines.
+  if (declines?.reportedAt === undefined) endRoutineIncident(ctx, name, `the routine ${name} has made ${task.id}`);
 }
 
 /** The next time counts from now, so any number of firings that were missed give one. */

@@ -1,7 +1,7 @@
 import type { RuleContext } from "../context/rule-context.ts";
 import { nextCronTime } from "../time/cron.ts";
 import { HOUR } from "../time/duration.ts";
-import { endSkipIncident } from "./skips.ts";
+import { endRoutineIncident } from "./skips.ts";
 
 /** If the clock is set back by up to this much, no firing comes twice. After a longer step, the new time is trusted. */
 const SMALL_CLOCK_STEP = 3 * HOUR;
@@ -12,7 +12,7 @@ export function scheduleRoutines(ctx: RuleContext): void {
   for (const { id } of [...records.routines.all()]) {
     if (team.routines?.has(id)) continue;
     records.routines.remove(id);
-    endSkipIncident(ctx, id, `the routine ${id} was removed from the config`);
+    endRoutineIncident(ctx, id, `the routine ${id} was removed from the config`);
   }
   for (const { name, cron } of team.routines?.values() ?? []) {
     const state = records.routines.getOpen(name);

@@ -6,10 +6,17 @@ import { incidentGroup } from "../records/incident.ts";
 import { type RoutineState, routineSubject } from "../records/routine.ts";
 import type { Task } from "../records/task.ts";
 import { DAY } from "../time/duration.ts";
+import type { Instant } from "../time/instant.ts";
 
-const SKIPS_BEFORE_INCIDENT = 2;
-/** If an owner resolves the incident and the skips go on, a new one opens this long after it did. */
+const MISSES_BEFORE_INCIDENT = 2;
+/** If an owner resolves the incident and the skips or declines go on, a new one opens this long after it did. */
 const REPORT_AGAIN_AFTER = 7 * DAY;
+
+/** Whether so many skips or declines in a row open an incident now. */
+export function needsIncident(ctx: RuleContext, name: string, count: number, reportedAt: Instant | undefined): boolean {
+  const isReported = reportedAt !== undefined && Math.abs(ctx.now - reportedAt) < REPORT_AGAIN_AFTER;
+  return count >= MISSES_BEFORE_INCIDENT && !isReported && !findIncident(ctx, routineSubject(name));
+}
 
 /** Records a firing that made no task. `obstacle` is the routine's task that is still open, or else the reason in words. */
 export function recordSkip(ctx: RuleContext, routine: Routine, state: RoutineState, obstacle: Task | string): void {
@@ -20,8 +27,7 @@ export function recordSkip(ctx: RuleContext, routine: Routine, state: RoutineSta
   for (const each of task ? [subject, task.id] : [subject])
     ctx.journal(each, "routine.skipped", `the routine ${name} was skipped: ${reason}`);
   const skips = state.skips + 1;
-  const isReported = state.reportedAt !== undefined && Math.abs(ctx.now - state.reportedAt) < REPORT_AGAIN_AFTER;
-  const mustReport = skips >= SKIPS_BEFORE_INCIDENT && !isReported && !findIncident(ctx, subject);
+  const mustReport = needsIncident(ctx, name, skips, state.reportedAt);
   ctx.records.routines.put({ ...state, skips, reportedAt: mustReport ? ctx.now : state.reportedAt });
   if (!mustReport) return;
   const holder = task?.assignee ?? to;
@@ -38,12 +44,12 @@ export function recordSkip(ctx: RuleContext, routine: Routine, state: RoutineSta
   });
 }
 
-export function endSkipIncident(ctx: RuleContext, name: string, how: string): void {
+export function endRoutineIncident(ctx: RuleContext, name: string, how: string): void {
   const incident = findIncident(ctx, routineSubject(name));
   if (incident) resolveIncident(ctx, incident, { how });
 }
 
-/** Ends a batch: resolves the incident of each routine whose open task has been closed. */
+/** Resolves the incident of each routine whose open task has been closed. */
 export function resolveClearedSkips(ctx: RuleContext): void {
   for (const incident of ctx.records.incidents.list(incidentGroup.kind("routine"))) {
     const [task] = incident.tasks;

@@ -20,6 +20,7 @@ import {
 import { nextMidnight } from "../time/calendar.ts";
 import { SECOND } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
+import { passOnHandoffFiles } from "./handoff-files.ts";
 import { dropFromHeld } from "./held-statements.ts";
 import { offerRecipients } from "./offers.ts";
 import { countPass } from "./pass-loops.ts";
@@ -236,6 +237,7 @@ export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: 
   const task = records.tasks.put(withClockSynced(ctx, left.length > 0 ? { ...changed, incidents } : changed));
   ctx.journal(task.id, reason, detail, cause);
   countPass(ctx, task, reason, cause);
+  if (!over) passOnHandoffFiles(ctx, task, before, cause);
   if (over || task.offeredAt === ctx.now) dropFromHeld(ctx, task.id);
 
   for (const [, id] of left) leaveIncident(ctx, id, `${taskLabel(task, 60)} ${detail}`, cause);

@@ -20,8 +20,11 @@ export function findFile(
   ctx: RuleContext,
   { caller, message: id, number }: FileId & { readonly caller: Handle },
 ): { platform: string; file: Attachment } | null {
-  const message = ctx.records.messages.get(id);
-  if (!message?.chat || !memberOf(ctx.team, caller) || !isPartyTo(ctx, caller, message)) return null;
+  const listed = ctx.records.messages.get(id);
+  if (!listed || !memberOf(ctx.team, caller) || !isPartyTo(ctx, caller, listed)) return null;
+  const message = listed.filesFrom ? ctx.records.messages.get(listed.filesFrom) : listed;
+  // A file that an edit added to the chat message later was not passed on.
+  if (!message?.chat || number > (listed.attachments?.length ?? 0)) return null;
   const file = filesOf(message).find((each) => each.number === number);
   return file ? { platform: message.chat.platform, file } : null;
 }

@@ -51,6 +51,21 @@ describe("a routine", () => {
     expect(day.pages).toEqual(["+2 10:00 ann", "+9 10:00 ann"]);
   });
 
+  test("that is declined twice in a row pages once, until a later task is done", () => {
+    const day = given(backups({ cron: "0 * * * *" }), "09:30");
+    for (const n of [1, 2, 3]) day.say(`${9 + n}:05`, "kit", `[DECLINE: T${n} no access]`);
+    expect(day.until("13:01").incidents).toEqual(["routine open"]);
+    expect(day.pages).toEqual(["11:05 ann"]);
+    expect(day.texts("page")[0]).toMatch(/backups was declined 2 times in a row.*kit declined T2: “no access”/s);
+    expect(day.say("13:05", "kit", "[DONE: T4]").until("13:06").incidents).toEqual(["routine resolved"]);
+  });
+
+  test("that is declined only now and then pages nobody", () => {
+    const day = given(backups()).say("10:05", "kit", "[DECLINE: T1]").say("+1 10:05", "kit", "[DONE: T2]");
+    day.say("+2 10:05", "kit", "[DECLINE: T3]").until("+3 11:00");
+    expect(day.pages).toEqual([]);
+  });
+
   test("fires once after downtime, and then keeps its schedule", () => {
     const day = given(backups()).until("09:30").restart("+3 15:00").caughtUp("+3 15:00");
     day.say("+3 16:00", "kit", "[DONE: T1]").until("+4 11:00");
@@ -155,6 +170,16 @@ describe("/task", () => {
     const day = given().say("09:01", "ann", "/task kit restart it\nthen [DONE: T1]", { room: "lab" }).until("09:02");
     expect(day.records.tasks.getOpen("T1")).toMatchObject({ title: "restart it", room: "lab", status: "offered" });
     expect(day.texts("notice", { to: "kit" })).toEqual([expect.stringMatching(/Context: “then (?!\[DONE:)/)]);
+  });
+
+  test.each([
+    ["After: T99", [expect.stringMatching(/“after” line was not read.*HANDOFF/)]],
+    ["- Due: 17:00\nDepends on: T9", [expect.stringContaining("“after” and “deadline” lines were not read")]],
+    ["Repeat: daily", [expect.stringContaining("runs only once")]],
+    ["Host: db2", []],
+  ])("says whether the further line %j was left unread", (line, answers) => {
+    const day = given().say("09:01", "ann", `/task kit P2 ship it\n${line}`).until("09:02");
+    expect(day.texts("notice", { to: "ann" })).toEqual(answers);
   });
 
   test("in a private message makes a private task", () => {
