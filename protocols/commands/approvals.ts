@@ -8,8 +8,8 @@ import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 import { findNamedIncident } from "./incidents.ts";
 
 /** Agent runtimes have an `/approve` of their own, which takes a hexadecimal id or a word such as `allow-once`. */
-const FOR_ANOTHER_BOT =
-  /^(?:(?:\w+:)?(?=[a-f-]*\d)[\da-f-]{6,}(?:\s|$)|(?:all|always|session)$)|\ballow-(?:once|always)\b/i;
+const FOR_ANOTHER_BOT = /^(?:\w+:)?(?=[a-f-]*\d)[\da-f-]{6,}(?:\s|$)|\ballow-(?:once|always)\b/i;
+const SEVERAL = /^(?:all(?: of them| requests)?|them all|everything|both|always|session)\W*$/i;
 
 export function parseVerdict<Type extends "approve" | "deny">(text: string, type: Type): CommandOf<Type> | undefined {
   const { id, words } = splitId(text, "I");
@@ -19,6 +19,8 @@ export function parseVerdict<Type extends "approve" | "deny">(text: string, type
 export function verdictCommand(context: CommandContext, command: CommandOf<"approve" | "deny">): CommandResult {
   const { ctx, by, writtenAt = ctx.now } = context;
   const { type, reason } = command;
+  if (command.id === undefined && SEVERAL.test(reason))
+    return refuse("invalid", `Nothing has changed. Answer one request at a time, as in /${type} I1.`);
   const incident = findNamedIncident(context, command.id, `/${type} I1`);
   if (isRefusal(incident)) return incident;
   const { id } = incident;

@@ -5,10 +5,10 @@ import { splitId } from "./arguments.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 import { findNamedIncident } from "./incidents.ts";
 
-/** Many bots have an `/ask`, so only one with an incident's id is ours. */
-export function parseAsk(text: string): CommandOf<"ask"> | undefined {
+/** Many bots have an `/ask`, so only one with an incident's id is ours, unless no other bot can be meant. */
+export function parseAsk(text: string, type: "ask", isForUs: boolean): CommandOf<"ask"> | undefined {
   const { id, words } = splitId(text, "I");
-  return id === undefined ? undefined : { type: "ask", id, question: words };
+  return id === undefined && !isForUs ? undefined : { type, id, question: words };
 }
 
 export function askCommand(context: CommandContext, { id: given, question }: CommandOf<"ask">): CommandResult {

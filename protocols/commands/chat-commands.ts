@@ -5,6 +5,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal } from "../core/refusal.ts";
+import { isHoldingLine } from "../grammar/noise.ts";
 import type { Noise } from "../grammar/statement.ts";
 import { type ApprovalIncident, isApproval } from "../records/incident.ts";
 import { isQuestion } from "../rulings/owner-questions.ts";
@@ -34,11 +35,14 @@ export function executeChatCommand(incoming: MessageContext, command: Command): 
   return result.changed !== undefined;
 }
 
+/** Whether no other bot can be meant: the message is direct, or replies to a page. */
+export const isOnlyForUs = ({ message: { chat } }: MessageContext): boolean =>
+  chat?.direct === true || chat?.answers?.page === true;
+
 /** Tells an owner who has mistyped a command the nearest one. Returns whether the message was such a mistake. */
 export function answerMistypedCommand(incoming: MessageContext): boolean {
   const { by, message } = incoming;
-  const isForUs = message.chat?.direct === true || message.chat?.answers?.page === true;
-  const advice = by.role === "owner" ? adviseOnMistyped(message.text, isForUs) : undefined;
+  const advice = by.role === "owner" ? adviseOnMistyped(message.text, isOnlyForUs(incoming)) : undefined;
   if (advice) incoming.notify(advice);
   return advice !== undefined;
 }
@@ -66,8 +70,8 @@ function applyApprovalReply(incoming: MessageContext, incident: ApprovalIncident
 }
 
 /**
- * An owner's reply to a page is its ruling. A bare "ok" only acknowledges, a question goes to the agents, and a request
- * for approval takes only a yes or a no. `noise` is that of the words alone, since a file is no ruling. Returns
+ * An owner's reply to a page is its ruling. "ok" or "hold on" only acknowledges, a question goes to the agents, and a
+ * request for approval takes only a yes or a no. `noise` is that of the words alone, since a file is no ruling. Returns
  * whether the reply took effect.
  */
 export function applyPageReply(incoming: MessageContext, noise: Noise | null): boolean {
@@ -76,10 +80,10 @@ export function applyPageReply(incoming: MessageContext, noise: Noise | null): b
   const text = message.text.trim();
   const paged = idsOfKind(incoming.repliedAbout, "incident");
   const [only] = paged.length === 1 ? incidents.getAll(paged) : [];
-  if ((noise === "ack" || noise === "silence" || SAYS_ACK.test(text)) && !isApproval(only))
-    return executeChatCommand(incoming, { type: "ack" });
-  const open = paged.filter((id) => incidents.getOpen(id));
   const named = idsIn(text, "I").filter((id) => paged.includes(id));
+  if ((noise === "ack" || noise === "silence" || SAYS_ACK.test(text) || isHoldingLine(text)) && !isApproval(only))
+    return executeChatCommand(incoming, { type: "ack", incidents: named.length > 0 ? named : undefined });
+  const open = paged.filter((id) => incidents.getOpen(id));
   const meant = named.length > 0 ? named : open.length > 0 ? open : paged.slice(0, 1);
   const [id] = meant;
   if (meant.length > 1) {

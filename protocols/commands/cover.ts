@@ -6,7 +6,7 @@ import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { joinText } from "../core/text.ts";
 import { endCover, startCover } from "../incidents/cover.ts";
-import { canBePaged } from "../incidents/paging.ts";
+import { canBePaged, quietUntil } from "../incidents/paging.ts";
 import { coverLines } from "../reports/schedules.ts";
 import { parseDeadline } from "../time/deadline.ts";
 import { DAY, parseDuration } from "../time/duration.ts";
@@ -59,12 +59,16 @@ export function coverCommand(context: CommandContext, command: CommandOf<"cover"
   startCover(ctx, by, colleague, until, cause);
   const standIn = standInFor(ctx, by);
   const owner = ctx.team.owners.get(standIn);
+  const quietEnd = owner && quietUntil(ctx, owner);
   const text = [
     `${colleague} covers for you until `,
     timeSpan(ctx, until),
     ". An urgent page that nobody answers still reaches you. To end it sooner, send /cover off.",
     standIn === colleague ? "" : ` While ${colleague} is away too, your pages go to ${standIn}.`,
     owner && !canBePaged(owner) ? ` ${standIn} has no chat account or pager, so pages cannot reach them directly.` : "",
+    ...(quietEnd
+      ? [` ${standIn} is in quiet hours, so normal pages are held until `, timeSpan(ctx, quietEnd), "."]
+      : []),
   ];
   return { text, changed: [], mustBeRead: true };
 }

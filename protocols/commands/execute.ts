@@ -35,7 +35,7 @@ interface CommandSpec<Type extends Command["type"]> {
   readonly usage: string;
   readonly does: string;
   /** Reads the text that follows the command's name. Undefined where it is another bot's command of the same name. */
-  parse(text: string, type: Type): CommandOf<Type> | undefined;
+  parse(text: string, type: Type, isForUs: boolean): CommandOf<Type> | undefined;
   run(context: CommandContext, command: CommandOf<Type>): CommandResult;
 }
 
@@ -103,10 +103,10 @@ const TYPES_BY_NAME = new Map<string, Command["type"]>([
 ]);
 
 /** Parses chat text or a button's payload. Undefined for any other text, such as a command for another bot. */
-export function parseCommand(text: string): Command | undefined {
-  const [match = "", name = ""] = /^\s*[/!]([a-z]+)(?:\s+|$)/i.exec(text) ?? [];
+export function parseCommand(text: string, isForUs = false): Command | undefined {
+  const [match = "", name = ""] = /^\s*[/!]([a-z]+)[:,.!]?(?:\s+|$)/i.exec(text) ?? [];
   const type = TYPES_BY_NAME.get(name.toLowerCase());
-  return type && specOf(type).parse(text.slice(match.length).trim(), type);
+  return type && specOf(type).parse(text.slice(match.length).trim(), type, isForUs);
 }
 
 export const isCommand = (text: string): boolean => parseCommand(text) !== undefined;
@@ -124,7 +124,7 @@ export function executeCommand(context: CommandContext, command: Command): Comma
 /** Parses and executes text that must be a command: a button's payload, or a line sent through the API. */
 export function executeCommandText(ctx: RuleContext, by: Handle, text: string, pressed = false): CommandResult {
   const masked = maskSecrets(text, ctx.team.secrets);
-  const command = parseCommand(masked);
+  const command = parseCommand(masked, true);
   if (!command)
     return refuse("invalid", adviseOnMistyped(masked, true) ?? `${quote(masked, 40)} is not a command. See /help.`);
   return executeCommand({ ...commandContext(ctx, by), pressed }, command);

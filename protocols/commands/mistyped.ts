@@ -11,7 +11,10 @@ const sortLetters = (word: string): string => [...word].sort().join("");
 export function adviseOnCommand(text: string, names: readonly string[], isForUs: boolean): string | undefined {
   const [, written = "", id] = COMMAND_SHAPE.exec(text) ?? [];
   const typed = written.toLowerCase();
-  if (typed === "" || names.includes(typed)) return undefined;
+  if (typed === "") return undefined;
+  // The name is ours, but what follows it has the form of another bot's command.
+  if (names.includes(typed))
+    return isForUs ? `Nothing has changed. Say which incident, as in /${typed} I1.` : undefined;
   // Letters in the wrong order are one mistake.
   const distance = (name: string): number => (sortLetters(name) === sortLetters(typed) ? 1 : editDistance(typed, name));
   const isNear = (name: string): boolean =>

@@ -1,8 +1,8 @@
 import { isPaused } from "../context/availability.ts";
-import { quote, truncate } from "../context/formatting.ts";
+import { fileLines } from "../context/file-lines.ts";
+import { truncate } from "../context/formatting.ts";
 import { namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import { fileFacts } from "../core/files.ts";
 import { bold, mention } from "../core/text.ts";
 import { toRelayText } from "../grammar/relay-text.ts";
 import { reportLimit } from "../limits/limit-incident.ts";
@@ -21,11 +21,6 @@ function label({ from, role }: Message): string {
   if (role === "agent") return from.toUpperCase();
   if (role === "owner") return `${from.toUpperCase()} (owner)`;
   return `guest ${truncate(from.replace(/[^\p{L}\p{N}_. -]/gu, ""), 40)}`;
-}
-
-/** One line for each file. A relay names a file, and does not carry it. */
-export function fileLines(files: readonly { name: string; type: string; size?: number | undefined }[]): string[] {
-  return files.map((file) => `📎 ${quote(file.name, 200)} (${fileFacts(file)})`);
 }
 
 function send(ctx: RuleContext, message: Message, urgent: boolean): void {

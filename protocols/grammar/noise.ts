@@ -11,6 +11,16 @@ const ACK =
   "you too|(?:happy|glad) to help|(?:much )?appreciated?(?: it)?|good to know|makes sense|standing by|" +
   "(?:good|great|nice) (?:job|work)|well done|team|all|everyone|and";
 const ACKS = new RegExp(`(?:${ACK})(?: |$)`, "y");
+/** Words that ask for time, such as "hold on" and "let me check the logs". */
+const HOLDING =
+  "(?:hold|hang) on|(?:hold|hang|sit) tight|wait(?: up)?|stand ?by|bear with me|brb|omw|on my way|" +
+  "(?:(?:just|give me|gimme|wait) )?(?:a|one|two|a few|\\d+) ?(?:sec(?:ond)?|min(?:ute)?|moment|mo|bit)s?|sec|" +
+  "(?:(?:i'?m|i am|we'?re) )?(?:still )?(?:looking|checking|investigating|digging|thinking|searching|(?:working )?on it|taking a look)" +
+  "(?: into| at| on)?(?: (?:it|this|that)(?: out| up)?| the \\w+)?|" +
+  "(?:let me|lemme|i'?ll|i will|will) (?:(?:double )?check|look|see|think|investigate|find out|(?:take|have) a look|get back to you)" +
+  "(?: into| at| on| about)?(?: (?:it|this|that)(?: out| up)?| the \\w+)?";
+const HAS_HOLDING = new RegExp(`\\b(?:${HOLDING}|let me|good question)\\b`);
+const HOLDS = new RegExp(`(?:${HOLDING}|${ACK}|(?:right )?now|please|pls|sorry|hm+|good question)(?: |$)`, "y");
 const SILENCE = new RegExp(
   "^(?:no ?reply|heartbeat ?ok|(?:announce|reply) skip|(?:(?:stays?|staying|remains?|remaining) )?(?:silen(?:t|ce)|quiet)|" +
     "no (?:response|reply)(?: (?:needed|required|necessary|requested))?|nothing to (?:add|say|report)|says nothing|empty)$",
@@ -23,11 +33,26 @@ const MEANINGFUL =
 const PUNCTUATION = /(?! [a-zA-Z])[\s!-&(-/:-@[-`{-~…—–·•。，！]+/g;
 const LONGEST_ACK = 160;
 
-function isAcknowledgement(words: string): boolean {
-  if (/^(?:team|all|everyone|and)$/.test(words)) return false;
-  ACKS.lastIndex = 0;
-  while (ACKS.lastIndex < words.length) if (!ACKS.test(words)) return false;
+const wordsOf = (text: string): string =>
+  text.replace(EMOJIS, " ").replace(PUNCTUATION, " ").trim().toLowerCase().replaceAll("’", "'");
+
+function consistsOf(phrases: RegExp, words: string): boolean {
+  phrases.lastIndex = 0;
+  while (phrases.lastIndex < words.length) if (!phrases.test(words)) return false;
   return true;
+}
+
+const isAcknowledgement = (words: string): boolean =>
+  !/^(?:team|all|everyone|and)$/.test(words) && consistsOf(ACKS, words);
+
+/** Whether a text asks for time, whatever else it says. */
+export const asksForTime = (text: string): boolean => HAS_HOLDING.test(wordsOf(text));
+
+/** Whether a text only asks for time or acknowledges, apart from the incidents that it names. */
+export function isHoldingLine(text: string): boolean {
+  if (text.length > LONGEST_ACK || MEANINGFUL.test(text)) return false;
+  const words = wordsOf(text.replace(/\bI\d+\b/gi, " ").replace(/\s+/g, " "));
+  return isAcknowledgement(words) ? words !== "" : HAS_HOLDING.test(words) && consistsOf(HOLDS, words);
 }
 
 /** What kind of noise a text is, if it is nothing else. The caller removes the prefix and mentions first. */
@@ -35,9 +60,8 @@ export function noiseOf(text: string): Noise | null {
   const gatewayLine = gatewayShapeOf(text);
   if (gatewayLine) return gatewayLine;
   if (text.length > LONGEST_ACK || MEANINGFUL.test(text)) return null;
-  const withoutEmoji = text.replace(EMOJIS, " ");
-  const words = withoutEmoji.replace(PUNCTUATION, " ").trim().toLowerCase().replaceAll("’", "'");
-  if (words === "") return withoutEmoji === text || MUTE.test(text) ? "silence" : "ack";
+  const words = wordsOf(text);
+  if (words === "") return text.search(EMOJIS) < 0 || MUTE.test(text) ? "silence" : "ack";
   if (isAcknowledgement(words)) return "ack";
   return SILENCE.test(words) ? "silence" : null;
 }

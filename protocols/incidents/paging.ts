@@ -87,15 +87,15 @@ function recentPaging({ records, team, now }: RuleContext, id: Handle): Paging {
   };
 }
 
-function notBefore(
-  { team, now }: RuleContext,
-  { quietHours }: Owner,
-  recent: readonly Instant[],
-  pageClass: PageClass,
-): Instant {
-  if (pageClass === "normal" && quietHours && isInWindow(team.timezone, now, quietHours))
-    return nextTimeOfDay(team.timezone, now, quietHours.to);
-  return (recent.at(-team.rules.pagesPerMinute) ?? Number.NEGATIVE_INFINITY) + MINUTE;
+/** When the owner's quiet hours end, if they are in them now. */
+export function quietUntil({ team, now }: RuleContext, { quietHours }: Owner): Instant | undefined {
+  if (!quietHours || !isInWindow(team.timezone, now, quietHours)) return undefined;
+  return nextTimeOfDay(team.timezone, now, quietHours.to);
+}
+
+function notBefore(ctx: RuleContext, owner: Owner, recent: readonly Instant[], pageClass: PageClass): Instant {
+  const quietEnd = pageClass === "normal" ? quietUntil(ctx, owner) : undefined;
+  return quietEnd ?? (recent.at(-ctx.team.rules.pagesPerMinute) ?? Number.NEGATIVE_INFINITY) + MINUTE;
 }
 
 /** What the owner may be paged about now, and when the first of the rest may go. Each sender of SOS has its own limit. */

@@ -1,5 +1,11 @@
 import { voidEditedRequests } from "../approvals/request.ts";
-import { answerMistypedCommand, applyPageReply, executeChatCommand, isPageReply } from "../commands/chat-commands.ts";
+import {
+  answerMistypedCommand,
+  applyPageReply,
+  executeChatCommand,
+  isOnlyForUs,
+  isPageReply,
+} from "../commands/chat-commands.ts";
 import { parseCommand } from "../commands/execute.ts";
 import { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
@@ -54,7 +60,7 @@ export function applyMessage(
 
   voidEditedRequests(incoming);
   const sos = hasSos(parsed);
-  const command = sos && by.role !== "owner" ? undefined : parseCommand(message.text);
+  const command = sos && by.role !== "owner" ? undefined : parseCommand(message.text, isOnlyForUs(incoming));
   if (!command && !sos && answerMistypedCommand(incoming))
     return { incoming, stored: ctx.records.messages.put(message) };
   if (command || isPageReply(incoming)) {

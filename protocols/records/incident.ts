@@ -17,6 +17,8 @@ const ownerQuestionSchema = z.object({
   source: z.object({ chat: chatSourceSchema, room: z.string().nullable() }).optional(),
   /** How many of the agent's messages have gone to the owner as answers. */
   answers: z.int(),
+  /** One of those did more than acknowledge or ask for time. */
+  answered: z.boolean().optional(),
 });
 export type OwnerQuestion = Infer<typeof ownerQuestionSchema>;
 

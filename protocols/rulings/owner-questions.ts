@@ -1,17 +1,22 @@
+import { fileLines } from "../context/file-lines.ts";
 import { quote, signText } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { type Handle, workRoomOf } from "../core/team.ts";
+import { asksForTime, isHoldingLine } from "../grammar/noise.ts";
 import { writeToInboxes } from "../notifications/inbox.ts";
 import { sendNotice } from "../notifications/notices.ts";
+import { filesOf, hasFiles } from "../records/attachment.ts";
 import { type Incident, incidentGroup, type OwnerQuestion } from "../records/incident.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
 import { agentsOf } from "./rulings.ts";
 
 /** An agent that keeps writing about an incident must not keep its owner's phone ringing. */
-const MOST_ANSWERS = 3;
+const MOST_ANSWERS = 10;
+/** Lines such as "still looking" stop sooner, which leaves room for the answer. */
+const MOST_HOLDING_LINES = 3;
 const LONGEST_TEXT = 3000;
 
 /** A question mark inside a web address or a query is followed by more of it. */
@@ -62,20 +67,21 @@ function sendAnswer({ ctx, message, cause }: MessageContext, incident: Incident,
   // The message's id keeps the words of a private answer from other readers.
   const answer = (most: number): string => `${agent} answers on ${id}, in ${message.id}: ${quote(message.text, most)}`;
   const next = resolved ? "" : approval ? "\nReply yes or no." : "\nA reply resolves this, unless it is a question.";
+  const whole = [answer(LONGEST_TEXT), ...fileLines(filesOf(message))].join("\n");
   ctx.journal(id, "incident.answered", answer(600), cause);
-  writeToInboxes(ctx, { to: [by], about: [id], text: answer(LONGEST_TEXT) });
+  writeToInboxes(ctx, { to: [by], about: [id], text: whole });
   ctx.send({
     kind: "notice",
     to: [by],
     about: [id],
-    text: signText([answer(LONGEST_TEXT), source?.room === null ? next : ""]),
+    text: signText([whole, source?.room === null ? next : ""]),
     route: source ? { via: "reply", source: source.chat, room: source.room } : { via: "none" },
   });
 }
 
 /**
  * Takes an agent's message to each owner whose question it answers. An answer replies to the question, or names the
- * incident or the owner. The agent's first plain message after a question counts too, unless it is for somebody else.
+ * incident or the owner. Until the agent has answered, its plain messages count too, unless they are for somebody else.
  */
 export function forwardAnswer(incoming: MessageContext, named: readonly Handle[]): void {
   const { ctx, by, message, parsed, repliedAbout } = incoming;
@@ -85,19 +91,26 @@ export function forwardAnswer(incoming: MessageContext, named: readonly Handle[]
   const waiting = incidents.list(incidentGroup.questionFor(by.handle)).map(({ id }) => id);
   const isPlain =
     parsed.statements.length === 0 && parsed.noise === null && named.length === 0 && repliedAbout.length === 0;
+  const isHolding = !hasFiles(message) && (parsed.noise === "ack" || isHoldingLine(message.text));
+  const isAnswer = !isHolding && !asksForTime(message.text);
   for (const incident of incidents.getAll(ids.length > 0 ? [...new Set(ids)] : waiting)) {
-    const answered = incident?.questions?.filter(
-      ({ agent, answers, by: owner }) =>
-        agent === by.handle &&
-        answers < MOST_ANSWERS &&
-        (ids.length > 0 ? !incident.resolved || answers === 0 : named.includes(owner) || (isPlain && answers === 0)),
-    );
-    if (!incident || !answered?.length) continue;
-    const questions = incident.questions?.map((each) =>
-      answered.includes(each) ? { ...each, answers: each.answers + 1 } : each,
-    );
-    incidents.put({ ...incident, questions });
-    for (const question of answered) sendAnswer(incoming, incident, question);
-    incoming.understood(undefined);
+    if (!incident?.questions) continue;
+    const questions = incident.questions.map((question) => {
+      const { agent, answers, answered, by: owner } = question;
+      const isExplicit = ids.length > 0 || named.includes(owner);
+      if (agent !== by.handle || !(isExplicit || (isPlain && !answered))) return question;
+      const isOver = incident.resolved !== undefined && answered;
+      if (isOver || answers >= (isHolding ? MOST_HOLDING_LINES : MOST_ANSWERS)) {
+        const why = isOver ? "it is resolved" : `${answers} of your messages already were`;
+        const cure = isHolding ? "Send the answer when you have it." : `If ${owner} must see it, escalate.`;
+        if (isExplicit && parsed.noise === null && parsed.statements.length === 0)
+          incoming.notify(`This was not passed on to ${owner} as an answer on ${incident.id}: ${why}. ${cure}`);
+        return question;
+      }
+      sendAnswer(incoming, incident, question);
+      incoming.understood(undefined);
+      return { ...question, answers: answers + 1, answered: answered || isAnswer };
+    });
+    if (questions.some((each) => !incident.questions?.includes(each))) incidents.put({ ...incident, questions });
   }
 }

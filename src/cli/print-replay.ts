@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { fileLines } from "../../protocols/conversations/relay.ts";
+import { fileLines } from "../../protocols/context/file-lines.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
 import type { Team } from "../../protocols/core/team.ts";
 import { REFEREE_MARK } from "../../protocols/core/text.ts";

@@ -201,6 +201,76 @@ describe("a question in reply to a page", () => {
   });
 });
 
+const paged = () => given().say("09:01", "kit", sos()).until("09:02");
+
+describe("an agent's answer", () => {
+  const questioned = () => paged().say("09:02", "ann", "/ask I1 which flat?");
+
+  test.for(["Let me check.", "ok", "One moment, pulling up the lease"])("is not used up by %s", (line) => {
+    const day = questioned().say("09:03", "kit", line).say("09:04", "kit", "It is the Baker Street flat.");
+    expect(told(day.say("09:05", "kit", "Indexing again.").until("09:06"), "ann").at(-1)).toContain("Baker Street");
+  });
+
+  test("comes through after any number of holding lines", () => {
+    const day = questioned();
+    for (let minute = 10; minute < 22; minute++) day.say(`09:${minute}`, "kit", "I1 still looking");
+    day.say("09:30", "kit", "I1 the zone is example.com").until("09:31");
+    const answers = day.texts("notice", { to: "ann", text: /kit answers/ }).map((text) => /“(.*)”/.exec(text)?.[1]);
+    expect(answers).toEqual([...Array(3).fill("I1 still looking"), "I1 the zone is example.com"]);
+  });
+
+  test("that is over the limit is reported to the agent", () => {
+    const day = questioned();
+    for (let minute = 10; minute <= 20; minute++) day.say(`09:${minute}`, "kit", `I1 flat ${minute} is one`);
+    expect(day.until("09:21").texts("notice", { to: "ann", text: /kit answers/ })).toHaveLength(10);
+    expect(told(day, "kit").at(-1)).toContain("not passed on to ann as an answer on I1");
+  });
+
+  test("names its files", () => {
+    const files = [{ id: "f1", name: "lease.pdf", type: "application/pdf", size: 900 }];
+    const day = questioned().say("09:03", "kit", "I1 see this", { files }).until("09:04");
+    expect(told(day, "ann").at(-1)).toContain("“lease.pdf” (application/pdf, 900 B)");
+  });
+});
+
+describe("a reply to an SOS page", () => {
+  test.for(["hold on", "One sec", "looking", "on it", "checking the logs", "wait", "ok, give me 5 min", "I1 hang on"])(
+    "only acknowledges it, if it is %s",
+    (text) => {
+      const day = reply(paged(), "09:02", "ann", text);
+      expect({ incidents: day.incidents, kit: told(day, "kit").join() }).toEqual({
+        incidents: ["sos acknowledged"],
+        kit: expect.not.stringContaining("Ruling"),
+      });
+    },
+  );
+
+  test.for(["wait until Monday", "hold on to the old queue", "looking good, ship it"])("is a ruling: %s", (text) => {
+    expect(told(reply(paged(), "09:02", "ann", text), "kit")).toEqual([expect.stringContaining("Ruling R1")]);
+  });
+
+  test("of /ask needs no id", () => {
+    const day = reply(paged(), "09:02", "ann", "/ask name the queue");
+    expect(told(day, "kit")).toEqual([expect.stringContaining("asks about I1: “name the queue”")]);
+  });
+});
+
+describe("a command that names no request", () => {
+  test.for(["/approve all", "/deny all", "/approve always", "/approve session", "/approve: all"])(
+    "is refused in words, in a room and in reply to a page: %s",
+    (text) => {
+      const day = reply(asked().say("09:03", "ann", text), "09:04", "ann", text);
+      expect(told(day, "ann")).toEqual(Array(2).fill(expect.stringContaining("one request at a time")));
+      expect(told(day, "kit")).toEqual([]);
+    },
+  );
+
+  test.for(["/ask the time", "/approve 3fa9c2d1"])("is answered in a direct message: %s", (text) => {
+    const day = asked().say("09:03", "ann", text, { place: DIRECT }).until("09:04");
+    expect(told(day, "ann")).toEqual([expect.stringContaining("Say which incident")]);
+  });
+});
+
 test("/reopen takes back a resolution, withdraws its ruling, tells the agent and pages again", () => {
   const day = given().say("09:01", "kit", "[ESCALATE: which index]").say("09:02", "ann", "/resolve I1 drop both");
   day.say("09:03", "ann", "/reopen I1").say("09:04", "ann", "/reopen I1");

@@ -35,6 +35,14 @@ describe("while a colleague covers", () => {
     expect(day.say("09:10", "ann", "/cover bob 7d").until("13:00").pages).toEqual(["09:10 bob"]);
   });
 
+  test("the owner is told if the colleague's quiet hours hold pages now", () => {
+    const day = given({ bob: { quietHours: "08:00-11:00" } }).say("09:01", "ann", "/cover bob 3h");
+    expect(day.say("11:01", "ann", "/cover bob 3h").texts("notice", { to: "ann" })).toEqual([
+      expect.stringMatching(/bob is in quiet hours, so normal pages are held until .*11:00/),
+      expect.not.stringContaining("quiet hours"),
+    ]);
+  });
+
   test("a snooze is kept, and ends with a page to the colleague", () => {
     const day = given(NO_PARKING).say("09:01", "kit", ESCALATE).say("09:02", "ann", "/snooze I1 1h");
     expect(day.say("09:10", "ann", "/cover bob 7d").until("11:00").pages).toEqual(["09:01 ann", "10:02 bob"]);
