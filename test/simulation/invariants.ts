@@ -227,8 +227,16 @@ export class InvariantChecker {
       const incident = this.#once(raised, `the SOS "${sos}" was raised`);
       if (!incident) continue;
       const { id } = incident;
+      // A long page that was dropped before its last part looks like a mirror line.
+      const cutPages = this.#journal.filter((each) => each.subject === id && each.reason === "incident.page-dropped");
       for (const platform of platforms.filter(({ name }) => team.rooms.get(MIRROR).platforms.includes(name)))
-        this.#checkCopies(platform, MIRROR, `${REFEREE_MARK} Urgent ${id} · SOS`, `the mirror line of ${id}`);
+        this.#checkCopies(
+          platform,
+          MIRROR,
+          `${REFEREE_MARK} Urgent ${id} · SOS`,
+          `the mirror line of ${id}`,
+          cutPages.length,
+        );
     }
   }
 
@@ -239,14 +247,14 @@ export class InvariantChecker {
   }
 
   /** Words that belong in a room are there, or are shown as undeliverable; and just once, where the platform allows. */
-  #checkCopies(platform, room: string, words: string, what: string) {
+  #checkCopies(platform, room: string, words: string, what: string, lookalikes = 0) {
     const isPageOrBoard = /this page is here|resolves this|Rule on one|Needs you/;
     const messages = platform.messages().filter(({ to, text }) => to.room === room && !isPageOrBoard.test(text));
     const posts = messages.flatMap(({ parts }) => parts);
     const copies = posts.reduce((sum, { text }) => sum + text.split(words).length - 1, 0);
     const shown = this.#shown(platform.name).some(({ text }) => text.includes(words));
     this.#expect(copies > 0 || shown, `${what} never reached ${platform.name}`);
-    this.#expect(copies <= 1 || !platform.exactlyOnce, `${what} was sent twice on ${platform.name}`);
+    this.#expect(copies <= 1 + lookalikes || !platform.exactlyOnce, `${what} was sent twice on ${platform.name}`);
   }
 
   #sentOnce() {
