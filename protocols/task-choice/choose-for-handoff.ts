@@ -51,9 +51,9 @@ function passedById({ by, ctx }: MessageContext, subject: string): Task | undefi
 
 /** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
 function isRewording(subject: string, task: Task, { covered, explained, clash }: Evidence): boolean {
+  if (clash !== "none" || Math.min(covered, explained) < 0.6) return false;
   const [said, title] = [phraseOf(subject), phraseOf(task.title)];
-  const swapsAWord = unsharedTerms(said, [title]).length > 0 && unsharedTerms(title, [said]).length > 0;
-  return clash === "none" && !swapsAWord && Math.min(covered, explained) >= 0.6;
+  return unsharedTerms(said, [title]).length === 0 || unsharedTerms(title, [said]).length === 0;
 }
 
 function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
