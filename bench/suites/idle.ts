@@ -12,8 +12,8 @@ const percent = (value: number): string => `${value.toFixed(2)}% of a core`;
 export async function idle(run: SuiteRun): Promise<Row[]> {
   const config = teamConfig({ chat: await startTelegram(run), standups: true, digest: true });
   const referee = await RefereeProcess.start(run, config);
-  // V8 collects the garbage of a start in the first seconds of quiet.
-  await sleep(run.size(12_000));
+  // V8 collects the garbage of a start in the first half minute of quiet.
+  await sleep(run.size(45_000));
   const before = referee.busy;
   const elapsed = await timed(() => sleep(run.size(15_000)));
   const share = (100 * (referee.busy - before)) / elapsed;
