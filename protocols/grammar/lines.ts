@@ -94,7 +94,7 @@ function prefixAt(text: string, names: Names): (Prefix & { readonly listed: bool
   if (start > 0 && text[start] !== "[" && text[start + 2] !== "[") return null;
   const prefix = prefixOf(text.slice(start), names);
   if (!prefix || isRefereeLine(text)) return null;
-  return { ...prefix, end: start + prefix.end, listed: start > 0 };
+  return { handle: prefix.handle, weak: prefix.weak, end: start + prefix.end, listed: start > 0 };
 }
 
 /** Sorts a message's lines into the sender's own words and everything else. */
@@ -127,8 +127,8 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       continue;
     }
     // Several lines in italics that open with prose are reasoning, even with no heading.
-    const nextIsItalic = (): boolean => ITALIC.test((written[index + 1] || written[index + 2])?.trim() ?? "");
-    inItalics = inItalics ? ITALIC.test(text) : text[0] === "_" && ITALIC_PROSE.test(text) && nextIsItalic();
+    const next = written[index + 1] || written[index + 2] || "";
+    inItalics = inItalics ? ITALIC.test(text) : text[0] === "_" && ITALIC_PROSE.test(text) && ITALIC.test(next.trim());
     if (inItalics) {
       lines.push(OTHER);
       continue;

@@ -104,8 +104,8 @@ export function applyMessage(
   recordProgress(incoming);
   keepHandoffFiles(incoming);
   limitToAudience(incoming, audience, first);
-  const reached = deliverToRecipients(incoming, loop.stopped);
-  const delivered: Message = { ...message, ...reached, applied, noise: noise ?? undefined };
+  const { to, about } = deliverToRecipients(incoming, loop.stopped);
+  const delivered: Message = { ...message, to, about, applied, noise: noise ?? undefined };
   const relayed = noise === null && !loop.all && relayMessage(ctx, delivered, sos);
   if (relayed) warnIfShownInRoom(incoming, delivered);
   return { incoming, stored: ctx.records.messages.put(relayed ? { ...delivered, relayed } : delivered) };
