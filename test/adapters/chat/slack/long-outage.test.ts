@@ -17,12 +17,15 @@ describe("a long outage on Slack", () => {
     slack.say("C0WORK", "U0JUNO", "late reply", { thread_ts: root });
     slack.edit(edited, "late edit");
     slack.say("C0WORK", "U0JUNO", "news");
-    slack.fail("conversations.history", { until: new Promise(() => {}), when: ({ latest }) => latest });
+    // A last request of the earlier run may still arrive, so every search of old history hangs.
+    const hang = { until: new Promise(() => {}), times: Number.POSITIVE_INFINITY };
+    slack.fail("conversations.history", { ...hang, when: ({ latest }) => latest });
     const cutShort = await c.listen(cursors);
     await until(() => slack.calls.some(({ args }) => args.latest));
     await cutShort.adapter.stop();
     expect(cutShort.texts()).toEqual(["news"]);
 
+    slack.mend();
     const { recorder, texts } = await c.listen(cutShort.recorder.cursors);
     await until(() => recorder.cursors["room:C0WORK"] !== cursors["room:C0WORK"]);
     expect(texts()).toEqual(["news", "late edit", "late reply"]);
