@@ -19,7 +19,7 @@ describe("a long outage on Slack", () => {
     slack.say("C0WORK", "U0JUNO", "news");
     // A last request of the earlier run may still arrive, so every search of old history hangs.
     const hang = { until: new Promise(() => {}), times: Number.POSITIVE_INFINITY };
-    slack.fail("conversations.history", { ...hang, when: ({ latest }) => latest });
+    slack.fail("conversations.history", { ...hang, when: ({ latest }) => latest !== undefined });
     const cutShort = await c.listen(cursors);
     await until(() => slack.calls.some(({ args }) => args.latest));
     await cutShort.adapter.stop();
