@@ -17,7 +17,7 @@ const WATCHED = new Set(["journal", "message", "post", "once", "task", "incident
 /** The only reasons for which a task may pass from one assignee to another. */
 const PASSING = /^task\.(assigned|handed-on|race-settled|released|declined|reopened|amended)$/;
 /** The only reasons for which a task's clocks may start again. */
-const RESTARTING = /^task\.(assigned|handed-on|released|declined|reopened|amended|reprioritised|wait-ended)$/;
+const RESTARTING = /^task\.(assigned|handed-on|released|declined|reopened|amended|reprioritised|wait-ended|delivered)$/;
 
 const names = (id: string) => new RegExp(`\\b${id}\\b`);
 const repeated = (items) => items.filter((item, i) => items.indexOf(item) !== i);
