@@ -1,66 +1,18 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { issueSignInLink } from "../../../src/auth/sign-in-tokens.ts";
 import { serveDemo } from "../../../src/demo/server.ts";
 import { startGateway } from "../../fakes/gateway.ts";
 import { SignInServer, settings } from "../server/sign-in-server.ts";
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
-const skipped = !executablePath && !process.env.CI;
-if (skipped) process.stderr.write("Skipping the dashboard's browser tests: there is no `chromium` on the PATH.\n");
+import { expectAccessible, inChromium, PHONE, shows, signIn, startTeam } from "./chromium.ts";
 
 const SCRIPT = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
 const handoff = (title, priority = "P2") => ({ text: `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}` });
 
-describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
-  let browser = null;
-  beforeAll(async () => {
-    if (!executablePath) throw new Error("CI needs `chromium` on the PATH.");
-    browser = await chromium.launch({ executablePath });
-  }, 60_000);
-  afterAll(() => browser?.close());
-
-  /** A page signed in by `link`. The test fails on an exception, a breach of the CSP, or a request to another server. */
-  async function open({ onTestFinished }, link, options = {}) {
-    const context = await browser.newContext({ timezoneId: "America/Denver", ...options });
-    const page = await context.newPage();
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
-    page.on(
-      "request",
-      (request) => new URL(request.url()).origin === new URL(link).origin || faults.push(request.url()),
-    );
-    onTestFinished(async () => {
-      await context.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(link);
-    await page.getByRole("button", { name: "Sign in" }).click();
-    await page.getByRole("region", { name: "Needs you" }).waitFor();
-    const within = (role) => (name) => page.getByRole(role, { name, exact: true });
-    return { page, panel: within("region"), button: within("button"), tab: within("link") };
-  }
-
-  async function start(context, prepare = async (_site) => {}) {
-    const server = await new SignInServer().start({ rules: { openPerSender: 20_000, openPerTeam: 20_000 } });
-    context.onTestFinished(() => server.stop());
-    await prepare(server);
-    const { url: link } = await server.as("lead").login();
-    return { site: server, link, lead: server.as("lead"), juno: server.as("juno"), ...(await open(context, link)) };
-  }
-
-  const shows = (place, text) => place.getByText(text).first().waitFor();
-
+inChromium(() => {
   test("a request for approval is asked about, denied with a reason, or approved", async (context) => {
-    const { page, juno } = await start(context, async (server) => {
+    const { page, juno } = await startTeam(context, async (server) => {
       for (const text of ["refund the order", "drop the table"]) await server.as("juno").askApproval({ text });
     });
     const press = (id, name) => page.getByRole("article", { name: id }).getByRole("button", { name }).click();
@@ -75,7 +27,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("incidents arrive live and are answered, and no update loses a half-typed ruling", async (context) => {
-    const { page, panel, lead, juno } = await start(context, (server) =>
+    const { page, panel, lead, juno } = await startTeam(context, (server) =>
       server.as("juno").post({ text: "[ESCALATE: who keeps the keys]" }),
     );
     const card = (id) => page.getByRole("article", { name: id });
@@ -102,7 +54,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("what the board says needs a person is shown too, until it is over", async (context) => {
-    const { site, page, panel, juno } = await start(context);
+    const { site, page, panel, juno } = await startTeam(context);
     const atlas = site.as("atlas");
     await juno.post({ text: "[HANDLING: write the schema]\n[BLOCKED: waiting for @atlas]" });
     await atlas.post({ text: "[HANDLING: load the data]\n[BLOCKED: waiting for @juno]" });
@@ -121,7 +73,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("script in a title stays text, and a task is managed from its journal by keyboard", async (context) => {
-    const { page, panel, button, lead } = await start(context, (server) =>
+    const { page, panel, button, lead } = await startTeam(context, (server) =>
       server.as("juno").post(handoff(`fix ${SCRIPT}`)),
     );
     const { title, respondBy } = await lead.task({ id: "T1" });
@@ -162,7 +114,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
     gateway.files.set("f", SCRIPT);
     const attachments = [{ id: "f", name: SCRIPT, type: "text/html" }];
     gateway.deliver("message", { id: "1", channel: "work", sender: { id: "eve" }, attachments });
-    const { page, tab } = await open(context, (await server.as("lead").login()).url);
+    const { page, tab } = await signIn(context, (await server.as("lead").login()).url);
     await tab("Rooms").click();
     const [download] = await Promise.all([page.waitForEvent("download"), tab(SCRIPT).click()]);
     expect(await readAll(await download.createReadStream())).toBe(SCRIPT);
@@ -170,7 +122,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("an owner posts to a room, reads the mirror and a thread's receipts, and pauses an agent", async (context) => {
-    const { site, page, panel, button, tab, lead } = await start(context, async (server) => {
+    const { site, page, panel, button, tab, lead } = await startTeam(context, async (server) => {
       await server.as("juno").post({ text: "Ship on Friday?", thread: "launch", to: ["atlas"] });
       await server.as("juno").post(handoff("restart the relay", "P1"));
     });
@@ -195,7 +147,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   test("a note is found, rendered safely, and not saved over another's change unasked", async (context) => {
     const path = "runbooks/deploy.md";
     const text = `# Deploying\n\n${SCRIPT} [run](javascript:window.ran=1) ![pixel](http://127.0.0.1:1/p.png) [next](undo.md)\n\n|a|\n|-:|\n|1|`;
-    const { page, panel, button, tab, juno } = await start(context, async (server) => {
+    const { page, panel, button, tab, juno } = await startTeam(context, async (server) => {
       await server.as("juno").putNote({ path, text });
       await server.as("juno").putNote({ path: "queue/faq.md", text: "Write it", state: "ready" });
     });
@@ -220,7 +172,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("it says when it has lost the server, comes back by itself, and shows nothing once signed out", async (context) => {
-    const { site, link, page, panel, button } = await start(context, (server) =>
+    const { site, link, page, panel, button } = await startTeam(context, (server) =>
       server.as("juno").post(handoff("pay the bill")),
     );
     await shows(panel("Tasks"), "pay the bill");
@@ -236,7 +188,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("a page on another port of the same host cannot act with the session", async (context) => {
-    const { site, page, lead } = await start(context, (server) => server.as("juno").post({ text: "[SOS: fire]" }));
+    const { site, page, lead } = await startTeam(context, (server) => server.as("juno").post({ text: "[SOS: fire]" }));
     const neighbour = await new SignInServer().start();
     context.onTestFinished(() => neighbour.stop());
     const other = await page.context().newPage();
@@ -250,7 +202,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
   });
 
   test("with 10,000 open tasks it draws a few, the most pressing first, and finds any", async (context) => {
-    const { page, panel, tab } = await start(context, (server) =>
+    const { page, panel, tab } = await startTeam(context, (server) =>
       server.engine.decide((ctx) => {
         postMessage(ctx, "juno", handoff("the first of many", "P4"));
         const first = ctx.records.tasks.getOpen("T1");
@@ -272,11 +224,10 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
     const demo = await serveDemo(0);
     context.onTestFinished(() => demo.stop());
     const link = await demo.engine.decide((ctx) => issueSignInLink(ctx, demo.url, "ops-lead"));
-    const { page, panel, button, tab } = await open(context, link, {
-      viewport: { width: 360, height: 740 },
+    const { page, panel, button, tab } = await signIn(context, link, {
+      ...PHONE,
       colorScheme: "dark",
     });
-    const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
     await shows(panel("Needs you"), "disk is full");
     await shows(panel("Agents"), /\d\/20 wakes/);
     await shows(panel("Response times"), "1 late");
@@ -284,7 +235,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
     expect(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor)).toBe(
       "rgb(20, 23, 28)",
     );
-    expect(await overflow()).toBe(0);
+    await expectAccessible(page);
     await button("Retry").click();
     await panel("Undeliverable").waitFor({ state: "detached" });
     for (const [name, text] of Object.entries({
@@ -295,7 +246,7 @@ describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
     })) {
       await tab(name).click();
       await shows(page.getByRole("main"), text);
-      expect(await overflow()).toBe(0);
+      await expectAccessible(page);
     }
   });
 });
