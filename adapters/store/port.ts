@@ -25,6 +25,8 @@ export interface ClusterNode {
   readonly address: string;
   /** What other nodes show it, to prove that they can read the store. */
   readonly secret?: string | undefined;
+  /** How far its confirmed commits have got, for the standbys. Each renewal of its lease replaces this. */
+  readonly checkpoint?: string | undefined;
 }
 
 /** A store that has lost its data, or its last commits, knows of no other leader. */

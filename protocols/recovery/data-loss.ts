@@ -11,22 +11,20 @@ export interface DataLoss {
   /** When it was last known to be whole. */
   readonly at: Instant;
   /** What was open then, with the id and summary of the first few urgent incidents. */
-  readonly open?:
-    | { readonly tasks: number; readonly incidents: number; readonly urgent: readonly string[] }
-    | undefined;
+  readonly open: { readonly tasks: number; readonly incidents: number; readonly urgent: readonly string[] };
 }
 
 /** Pages every owner, and names the alarms that may be gone. */
 export function reportDataLoss(ctx: RuleContext, { empty, at, open }: DataLoss): void {
   const what = empty ? "The store has lost all of its data" : "The store has lost its latest data";
-  const held = open && `${pluralize(open.tasks, "open task")} and ${pluralize(open.incidents, "open incident")}`;
+  const held = `${pluralize(open.tasks, "open task")} and ${pluralize(open.incidents, "open incident")}`;
   openIncident(ctx, {
     kind: "platform",
     cause: `data-loss ${ctx.now}`,
     urgent: true,
-    summary: held ? `${what}. It held ${held}` : what,
+    summary: `${what}. It held ${held}`,
     details: [
-      ...(open?.urgent.map((line) => `Urgent then: ${line}`) ?? []),
+      ...open.urgent.map((line) => `Urgent then: ${line}`),
       `It was last known to be whole at ${timeOf(ctx, at)}.`,
       "Restore a backup, or have the agents post their open work again. No id will be given out twice.",
     ],

@@ -13,6 +13,8 @@ export interface ElectionListener {
   onLost(): void;
   /** Another node leads, which is not the one that did before. */
   onNewLeader(leader: ClusterNode): void;
+  /** Told each time that another node is found to hold the lease. */
+  onFollowing(leader: ClusterNode): void;
   /** Told of each try: the error where the store could not be asked, else undefined. */
   onAttempt(error: unknown): void;
 }
@@ -23,7 +25,7 @@ export class LeaderElection {
   leader: ClusterNode | undefined;
   readonly #store: Store;
   readonly #clock: Clock;
-  readonly #node: ClusterNode;
+  readonly #node: () => ClusterNode;
   readonly #listener: ElectionListener;
   /** When we asked for the lease that we hold, by both clocks: a machine's sleep stops one, and a person may set the other. */
   #requestedAt: { readonly elapsed: number; readonly now: number } | undefined;
@@ -31,7 +33,7 @@ export class LeaderElection {
   #cancelExpiry: (() => void) | undefined;
   #stopped = false;
 
-  constructor(store: Store, clock: Clock, node: ClusterNode, listener: ElectionListener) {
+  constructor(store: Store, clock: Clock, node: () => ClusterNode, listener: ElectionListener) {
     this.#store = store;
     this.#clock = clock;
     this.#node = node;
@@ -49,7 +51,7 @@ export class LeaderElection {
     let lease: Lease | undefined;
     let failure: unknown;
     try {
-      lease = await this.#store.lease(this.#node, LEASE_MS);
+      lease = await this.#store.lease(this.#node(), LEASE_MS);
     } catch (error) {
       failure = error;
     }
@@ -91,13 +93,15 @@ export class LeaderElection {
       this.#cancelExpiry = this.#clock.after(left, () => this.resign());
     }
     this.#requestedAt = asked;
-    this.leader = this.#node;
+    this.leader = this.#node();
     if (!held) this.#listener.onGained();
   }
 
   #follow(leader: ClusterNode | undefined): void {
     const known = this.leader?.id === leader?.id;
     this.leader = leader;
-    if (leader && !known) this.#listener.onNewLeader(leader);
+    if (!leader) return;
+    this.#listener.onFollowing(leader);
+    if (!known) this.#listener.onNewLeader(leader);
   }
 }

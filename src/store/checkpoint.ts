@@ -10,8 +10,7 @@ const checkpointSchema = z.object({
   /** When the store was last seen to be this far. */
   at: z.number(),
   lastIds: z.record(z.string(), z.number()),
-  /** What was open. Only a leader knows. */
-  open: z.object({ tasks: z.int(), incidents: z.int(), urgent: z.array(z.string()) }).optional(),
+  open: z.object({ tasks: z.int(), incidents: z.int(), urgent: z.array(z.string()) }),
 });
 
 /** How far a shared store had got, noted outside it, so that a loss of its data can be told from a first start. */
@@ -37,11 +36,15 @@ export function checkpointFile({ location, team }: StoreSetup, configFolder: str
   return join(canWriteIn(configFolder) ? configFolder : process.cwd(), name);
 }
 
+export function parseCheckpoint(json: string): Checkpoint | undefined {
+  const checkpoint = checkRecord(checkpointSchema, "checkpoint", json);
+  return checkpoint instanceof InvalidRecord ? undefined : checkpoint;
+}
+
 /** Undefined where there is no such file, or it cannot be understood. */
 export function readCheckpoint(file: string): Checkpoint | undefined {
   try {
-    const checkpoint = checkRecord(checkpointSchema, file, readFileSync(file, "utf8"));
-    return checkpoint instanceof InvalidRecord ? undefined : checkpoint;
+    return parseCheckpoint(readFileSync(file, "utf8"));
   } catch {
     return undefined;
   }

@@ -1,11 +1,10 @@
-import type { StoreReader } from "../../adapters/store/port.ts";
 import { incidentGroup } from "../../protocols/records/incident.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import type { DataLoss } from "../../protocols/recovery/data-loss.ts";
 import type { Clock } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
-import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
-import { highestIds, ID_MARGIN, type LastIds, readLastIds, safeIdsAfter } from "./ids.ts";
+import { type Checkpoint, parseCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { highestIds, ID_MARGIN, type LastIds, safeIdsAfter } from "./ids.ts";
 
 const SAVE_EVERY_MS = 1000;
 const URGENT_NAMED = 5;
@@ -33,7 +32,6 @@ export class LossDetector {
   #unsaved = false;
   #warned = false;
   #cancel: (() => void) | undefined;
-  #stopped = false;
 
   constructor(file: string, clock: Clock, log: Logger) {
     this.#file = file;
@@ -41,23 +39,29 @@ export class LossDetector {
     this.#log = log;
   }
 
-  /** Saves what has been seen every second until `stop`. While `standingBy`, it reads the ids from the store. */
-  start(store: StoreReader, standingBy: () => boolean): void {
-    const tick = async (): Promise<void> => {
-      // The engine reports a store that cannot be read.
-      const lastIds = standingBy() ? await readLastIds(store).catch(() => undefined) : undefined;
-      if (this.#stopped) return;
-      if (lastIds && isAhead(lastIds, this.#seen?.lastIds ?? {})) this.#see({ at: this.#clock.now(), lastIds });
-      this.#save();
-      this.#cancel = this.#clock.after(SAVE_EVERY_MS, () => void tick());
-    };
-    void tick();
+  /** Saves what has been seen, now and every second until `stop`. */
+  start(): void {
+    this.#save();
+    this.#cancel = this.#clock.after(SAVE_EVERY_MS, () => this.start());
   }
 
   stop(): void {
-    this.#stopped = true;
     this.#cancel?.();
     this.#save();
+  }
+
+  /** What a leader tells its standbys. */
+  get checkpoint(): string | undefined {
+    return this.#seen && JSON.stringify(this.#seen);
+  }
+
+  /**
+   * Takes the leader's `checkpoint`. A standby must not read the ids from the store itself: they may come from a commit
+   * that reached no replica and was never confirmed, and a failover that drops such a commit is no loss.
+   */
+  recordLeader(json: string): void {
+    const checkpoint = parseCheckpoint(json);
+    if (checkpoint && isAhead(checkpoint.lastIds, this.#seen?.lastIds ?? {})) this.#see(checkpoint);
   }
 
   /** Call after each commit, before its callers are answered. */
@@ -92,9 +96,8 @@ export class LossDetector {
     this.#unsaved = false;
     this.#saved = this.#seen.lastIds;
     try {
-      // On a tie the file's version stays: it may be the leader's, which says what was open.
       const stored = readCheckpoint(this.#file);
-      if (!stored || isAhead(this.#seen.lastIds, stored.lastIds) || (this.#seen.open && !stored.open))
+      if (!stored || isAhead(this.#seen.lastIds, stored.lastIds))
         writeCheckpoint(this.#file, mergeCheckpoints(stored, this.#seen) ?? this.#seen);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;

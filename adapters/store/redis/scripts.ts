@@ -1,7 +1,7 @@
 import { FORMAT_VERSION } from "../port.ts";
 
 /**
- * A team is four keys: `meta` (a hash: format, and the latest leader's id, address, secret, term and commit serial), `lease`
+ * A team is four keys: `meta` (a hash: format, and the latest leader with its term and commit serial), `lease`
  * (which expires), `records` (a hash) and `index` (the records' keys, in a sorted set, for ranges). While a backup
  * runs, `snapshots` lists where commits must set aside what they replace: each has a `records` and an `index` of its own.
  *
@@ -49,18 +49,19 @@ end
 `;
 
 const SOURCES = {
-  /** Answers `held`, `format` and the stored version, or `led` and the latest leader's id, address and secret. */
+  /** Answers `held`, `format` and the stored version, or `led` and the latest leader's id, address, secret and checkpoint. */
   takeLease: `
-    local id, address, ttl, format, term, confirmed, secret = unpack(ARGV)
-    local last = redis.call('HMGET', meta, 'format', 'id', 'address', 'secret')
+    local id, address, ttl, format, term, confirmed, secret, checkpoint = unpack(ARGV)
+    local last = redis.call('HMGET', meta, 'format', 'id', 'address', 'secret', 'checkpoint')
     if last[1] and tonumber(last[1]) > tonumber(format) then return {'format', last[1]} end
     local renewing = confirmed ~= ''
     local allowed
     if renewing then allowed = unbroken(term, confirmed)
     else allowed = last[2] == id or redis.call('EXISTS', lease) == 0 end
-    if not allowed then return {'led', last[2], last[3], last[4]} end
+    if not allowed then return {'led', last[2], last[3], last[4], last[5]} end
     redis.call('DEL', lease)
     redis.call('SET', lease, id, 'PX', ttl)
+    redis.call('HSET', meta, 'checkpoint', checkpoint)
     if not renewing then
       redis.call('HSET', meta, 'format', last[1] or format, 'id', id, 'address', address, 'secret', secret, 'term', term, 'serial', 0)
     end

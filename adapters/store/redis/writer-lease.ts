@@ -47,8 +47,9 @@ export class WriterLease {
       term.id,
       held?.confirmed ?? "",
       node.secret ?? "",
+      node.checkpoint ?? "",
     ];
-    const [verdict, first, address, secret] = await this.#connection.run<(string | null)[]>(
+    const [verdict, first, address, secret, checkpoint] = await this.#connection.run<(string | null)[]>(
       "takeLease",
       this.#prefix,
       args,
@@ -58,7 +59,13 @@ export class WriterLease {
     if (verdict === "held" && this.#term === term) return { held: true };
     this.#end(term);
     if (!first || first === node.id) return { held: false };
-    return { held: false, leader: { id: first, address: address ?? "", secret: secret || undefined } };
+    const leader = {
+      id: first,
+      address: address ?? "",
+      secret: secret || undefined,
+      checkpoint: checkpoint || undefined,
+    };
+    return { held: false, leader };
   }
 
   async commit(writes: readonly Write[]): Promise<void> {

@@ -85,8 +85,27 @@ test("a standby on another machine notices a loss that its leader did not outliv
   await leader.crash();
   setBack(leader);
   await standby.clock.advance(5000);
-  expect(lossPages(standby)).toHaveLength(1);
+  expect(lossPages(standby)).toEqual([expect.stringContaining("1 open task")]);
   expect(await handOff(standby, "tidy the wiki")).toBeGreaterThan(10_001);
+});
+
+test("a failover that drops a commit which was never confirmed is no loss", async (context) => {
+  const leader = await start(new EngineHarness(), await fileFor(context));
+  const standby = await start(new EngineHarness({ clock: leader.clock, disk: leader.disk }), await fileFor(context));
+  await handOff(leader, "renew the cert");
+  const replicated = [...leader.disk.rows];
+  const commit = leader.store.commit.bind(leader.store);
+  leader.store.commit = async (writes) => {
+    await commit(writes);
+    throw new Error("no replica has it");
+  };
+  await expect(handOff(leader, "only on the old primary")).rejects.toThrow();
+  await leader.clock.advance(2500);
+  await leader.crash();
+  setBack(leader, replicated);
+  await standby.clock.advance(5000);
+  expect(lossPages(standby)).toEqual([]);
+  expect(await handOff(standby, "tidy the wiki")).toBe(2);
 });
 
 test("a commit that failed, a restart and a checkpoint that cannot be written are no loss", async (context) => {
