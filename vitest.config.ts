@@ -8,8 +8,8 @@ const ISOLATED = [
   "test/simulation/planted-rules.test.ts",
   "test/src/{maintenance/backup,monitoring/monitoring,oauth/tokens,operations/waiting,setup/unattended}.test.ts",
 ];
-/** These install programs, and run with `npm run test:real`. */
-const REAL = "test/real/**";
+/** These install programs, and run with `npm run test:real` and `npm run test:runtimes`. */
+const REAL = "test/{real,runtimes}/**";
 
 export default defineConfig({
   test: {
