@@ -3,7 +3,7 @@ import { posix, sep } from "node:path";
 
 /** The folders and top files of each root, lowest first. Each may import only those before it. */
 const LAYERS: Record<string, string> = {
-  protocols: `time ledger core grammar matching records context notifications visibility incidents limits notes
+  protocols: `time ledger core grammar matching records context statistics notifications visibility incidents limits notes
     tasks routines task-choice task-statements presence standups rulings approvals conversations reports commands messages
     delivery recovery referee.ts`,
   src: `system adapters.ts config store auth outbox retention engine notes monitoring operations forwarding tables.ts

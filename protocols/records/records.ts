@@ -1,6 +1,7 @@
 import type { ClosedRecords } from "../ledger/closed-records.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { TitleIndex } from "../matching/title-index.ts";
+import { ACTIVITY_BLOCKS, ACTIVITY_TOTALS, LATEST_ACTIVITY } from "./activity.ts";
 import { PLATFORM_STATUS, UPTIME } from "./connectivity.ts";
 import { COVERS } from "./cover.ts";
 import { GATEWAY_RECORDS } from "./gateway.ts";
@@ -71,6 +72,9 @@ export class Records extends Ledger {
   readonly deletedNotes = this.table(DELETED_NOTES);
   readonly tickets = this.table(TICKETS);
   readonly journal = this.table(JOURNAL);
+  readonly latestActivity = this.table(LATEST_ACTIVITY);
+  readonly activityBlocks = this.table(ACTIVITY_BLOCKS);
+  readonly activityTotals = this.table(ACTIVITY_TOTALS);
   /** The titles of open tasks. */
   readonly titles = new TitleIndex();
   /** What may have changed on the board since it was last set to be redrawn. `pressing` is what needs a person. */
