@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { WatchbillError } from "../operations/problem.ts";
+import { rememberAddress, useAddress } from "./address.ts";
 import { Agents, Platforms } from "./agents.tsx";
 import anchor from "./anchor.svg";
 import { toast, usePolling } from "./api.ts";
@@ -10,15 +11,12 @@ import { forgetDrafts } from "./drafts.ts";
 import { Journal } from "./journal.tsx";
 import { NeedsYou, UndeliverablePanel } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
-import { Observable, useObservable } from "./observable.ts";
+import { useObservable } from "./observable.ts";
 import { Rooms } from "./rooms.tsx";
 import { Schedules } from "./schedules.tsx";
 import { AllTasks, UrgentTasks } from "./tasks.tsx";
 import { Threads } from "./threads.tsx";
 import { formatTime, syncServerTime } from "./time.tsx";
-
-const hash = new Observable(location.hash);
-addEventListener("hashchange", () => hash.set(location.hash));
 
 /** `thing` is the room, thread or note that the address names, if any. */
 type Tab = (props: { overview: Overview; thing: string }) => JSX.Element;
@@ -48,15 +46,6 @@ const TABS: readonly { name: string; title: string; View: Tab }[] = [
   { name: "notes", title: "Notes", View: Notes },
 ];
 
-function parseHash(address: string): [tab: string, thing: string] {
-  const [, tab = "", thing = ""] = /^#\/(\w*)\/?(.*)$/.exec(address) ?? [];
-  try {
-    return [tab, decodeURIComponent(thing)];
-  } catch {
-    return [tab, thing];
-  }
-}
-
 function LookUp(): JSX.Element {
   const [id, setId] = useState("");
   return (
@@ -67,6 +56,10 @@ function LookUp(): JSX.Element {
 }
 
 function ConnectionError({ error, since }: { error: WatchbillError; since: string | undefined }): JSX.Element {
+  const address = useAddress();
+  useEffect(() => {
+    if (error.status === 401) rememberAddress();
+  }, [error.status, address]);
   return (
     <p class="trouble" role="alert">
       {error.status === 401 ? (
@@ -96,7 +89,7 @@ function Toast(): JSX.Element {
 
 export function App(): JSX.Element {
   const { data: overview, error } = usePolling("overview", {});
-  const [name, thing] = parseHash(useObservable(hash));
+  const { screen: name, thing } = useAddress();
   const tab = TABS.find((each) => each.name === name) ?? (TABS[0] as (typeof TABS)[number]);
   // Set while rendering, so that the first render already has the team's zone.
   useMemo(() => overview && syncServerTime(overview.now, overview.timezone), [overview]);

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { type DashboardAddress, formatAddress } from "../../protocols/core/dashboard-address.ts";
 import type { Output } from "../operations/catalogue.ts";
 import { setDraft, useDraft } from "./drafts.ts";
 import { Observable } from "./observable.ts";
@@ -9,8 +10,9 @@ export type Tone = "good" | "warn" | "bad" | "plain";
 /** The id whose journal is open. */
 export const inspectedId = new Observable<string | undefined>(undefined);
 
-/** The address of a tab, or of one thing in it. */
-export const linkTo = (tab: string, thing = ""): string => `#/${tab}${thing && `/${encodeURIComponent(thing)}`}`;
+/** The address of a screen, or of one thing in it. `params` holds its filters, and `open` names a drawer. */
+export const linkTo = (screen: string, thing = "", params: DashboardAddress["params"] = {}): string =>
+  formatAddress({ screen, thing, params });
 
 interface PanelProps {
   readonly title: string;

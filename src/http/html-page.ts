@@ -52,10 +52,12 @@ interface HtmlPage {
   readonly body: Html;
   /** A CSP source, beyond this server, to which the page's form may be redirected. */
   readonly formLeadsTo?: string;
+  /** The only script that the page may run. It must hold nothing that a user wrote. */
+  readonly script?: string | undefined;
 }
 
-/** Answers with a small page that runs no script. */
-export function sendHtmlPage(reply: FastifyReply, { title, body, formLeadsTo = "" }: HtmlPage): FastifyReply {
+/** Answers with a small page that loads nothing else. */
+export function sendHtmlPage(reply: FastifyReply, { title, body, formLeadsTo = "", script }: HtmlPage): FastifyReply {
   const page = html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -64,8 +66,9 @@ export function sendHtmlPage(reply: FastifyReply, { title, body, formLeadsTo = "
 <title>${title} · Watchbill</title>
 <style>${new Html(STYLE)}</style>
 <main><header>Watchbill</header><h1>${title}</h1>${body}</main>
-</html>`;
-  const allowed = `style-src 'sha256-${hash("sha256", STYLE, "base64")}'; form-action 'self' ${formLeadsTo}`;
+${script ? html`<script>${new Html(script)}</script>` : ""}</html>`;
+  const sourceOf = (code: string): string => `'sha256-${hash("sha256", code, "base64")}'`;
+  const allowed = `${script ? `script-src ${sourceOf(script)}; ` : ""}style-src ${sourceOf(STYLE)}; form-action 'self' ${formLeadsTo}`;
   return setSecurityHeaders(reply, allowed).type("text/html; charset=utf-8").send(page.markup);
 }
 

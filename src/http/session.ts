@@ -65,11 +65,12 @@ interface SignInPageOptions {
   /** A path of this server's, with any query, that the browser goes on to once it is signed in. */
   readonly returnTo?: string;
   readonly title?: string;
+  readonly script?: string;
 }
 
 /** Answers with the page that says how to sign in. It tells nothing of the team. */
 export function sendSignInPage(config: Config, reply: FastifyReply, options: SignInPageOptions = {}): FastifyReply {
-  const { returnTo, title = "Sign in" } = options;
+  const { returnTo, title = "Sign in", script } = options;
   if (returnTo && LOCAL_PATH.test(returnTo))
     writeCookie(config, reply, "return", Buffer.from(returnTo).toString("base64url"));
   const body = html`<p>Owners sign in with a link that works once, for ${String(LIFETIME_MS.link / 60_000)} minutes. To get one:</p>
@@ -81,7 +82,7 @@ export function sendSignInPage(config: Config, reply: FastifyReply, options: Sig
 <label for="link">Open the link in this browser, or paste it here:</label>
 <input id="link" name="token" required autocomplete="off" spellcheck="false"><button>Sign in</button>
 </form>`;
-  return sendHtmlPage(reply, { title, body });
+  return sendHtmlPage(reply, { title, body, script });
 }
 
 /** Where `sendSignInPage` was told to return to, else the dashboard. */

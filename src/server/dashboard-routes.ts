@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
+import { RETURN_ADDRESS_KEY } from "../../protocols/core/dashboard-address.ts";
 import type { RouteGroup } from "../http/context.ts";
 import { setSecurityHeaders } from "../http/html-page.ts";
 import { sendProblem } from "../http/problems.ts";
@@ -13,6 +14,9 @@ const TYPES: Readonly<Record<string, string>> = {
   ".css": "text/css; charset=utf-8",
   ".svg": "image/svg+xml",
 };
+
+/** A browser sends no server the fragment of an address, so the sign-in page itself keeps it for the dashboard. */
+const KEEP_ADDRESS = `if (location.hash) localStorage.setItem("${RETURN_ADDRESS_KEY}", JSON.stringify([Date.now(), location.hash]));`;
 
 async function readBuilt(): Promise<ReadonlyMap<string, Buffer>> {
   const folder = join(dirname(createRequire(import.meta.url).resolve("watchbill/package.json")), "dist/dashboard");
@@ -29,7 +33,7 @@ export const dashboardRoutes: RouteGroup = (app, { engine }) => {
   };
 
   app.get("/", async (request, reply) => {
-    if (!(await sessionOwner(engine, request))) return sendSignInPage(engine.config, reply);
+    if (!(await sessionOwner(engine, request))) return sendSignInPage(engine.config, reply, { script: KEEP_ADDRESS });
     const page = await built("index.html");
     return setSecurityHeaders(reply, ALLOWED).header("content-type", TYPES[".html"]).send(page);
   });
