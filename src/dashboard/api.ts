@@ -3,6 +3,7 @@ import { requestFor } from "../client/http-client.ts";
 import type { Input, Output } from "../operations/catalogue.ts";
 import { WatchbillError } from "../operations/problem.ts";
 import { type OperationName, ROUTES } from "../operations/routes.ts";
+import { drafts, setDraft } from "./drafts.ts";
 import { Observable } from "./observable.ts";
 
 const ANSWER_WITHIN_MS = 10_000;
@@ -13,8 +14,19 @@ const refreshes = new Observable(0);
 const refresh = (): void => refreshes.set(refreshes.value + 1);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
-/** The outcome of the last action. */
-export const toast = new Observable<{ text: string; failed: boolean } | undefined>(undefined);
+/** It gives the words to show, alone or with the action that takes it back. To fail, it throws. */
+export type Action = () => Promise<string | { text: string; undo: Action | undefined }>;
+export type ActionResult = { readonly text: string; readonly failed?: boolean; readonly undo?: Action | undefined };
+
+/** Every failure that has not been dismissed, and the last success. */
+export const results = new Observable<readonly ActionResult[]>([]);
+export const dismissResult = (result: ActionResult): void =>
+  results.set(results.value.filter((each) => each !== result));
+
+function showResult(result: ActionResult): void {
+  const stays = ({ failed, text }: ActionResult): boolean => (result.failed ? text !== result.text : failed === true);
+  results.set([...results.value.filter(stays), result]);
+}
 
 /** Performs an operation as the owner who is signed in. It rejects only with a `WatchbillError`. */
 export async function callApi<Name extends OperationName>(operation: Name, input: Input<Name>): Promise<Output<Name>> {
@@ -67,15 +79,16 @@ export function usePolling<Name extends OperationName>(
 }
 
 /** Runs an action and shows the words that it gives, or why it failed. While one runs, a second press does nothing. */
-export function useAction(): (action: () => Promise<string>) => Promise<void> {
+export function useAction(): (action: Action) => Promise<void> {
   const running = useRef(false);
   return async (action) => {
     if (running.current) return;
     running.current = true;
     try {
-      toast.set({ text: await action(), failed: false });
+      const done = await action();
+      showResult(typeof done === "string" ? { text: done } : done);
     } catch (error) {
-      toast.set({ text: (error as Error).message, failed: true });
+      showResult({ text: (error as Error).message, failed: true });
     }
     running.current = false;
     refresh();
@@ -87,3 +100,14 @@ export type TypedCommand = Exclude<Input<"command">["command"], string>;
 /** Gives one of the owners' commands, and returns its answer. */
 export const sendCommand = async (command: TypedCommand | string): Promise<string> =>
   (await callApi("command", { command })).text;
+
+/** Forgets half-typed text, and offers to bring it back. */
+export function discardDraft(name: string): void {
+  const text = drafts.value[name];
+  setDraft(name, undefined);
+  const undo: Action = async () => {
+    setDraft(name, text);
+    return "Your text is back.";
+  };
+  showResult({ text: "Discarded your text.", undo });
+}

@@ -4,14 +4,14 @@ import type { WatchbillError } from "../operations/problem.ts";
 import { rememberAddress, useAddress } from "./address.ts";
 import { Agents, Platforms } from "./agents.tsx";
 import anchor from "./anchor.svg";
-import { toast, usePolling } from "./api.ts";
+import { usePolling } from "./api.ts";
 import { ResponseTimes, StandupGrid } from "./charts.tsx";
 import { inspectedId, linkTo, type Overview, SearchBox, submitHandler } from "./components.tsx";
 import { forgetDrafts } from "./drafts.ts";
 import { Journal } from "./journal.tsx";
 import { NeedsYou, UndeliverablePanel } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
-import { useObservable } from "./observable.ts";
+import { Outcomes } from "./outcomes.tsx";
 import { Rooms } from "./rooms.tsx";
 import { Schedules } from "./schedules.tsx";
 import { AllTasks, UrgentTasks } from "./tasks.tsx";
@@ -73,20 +73,6 @@ function ConnectionError({ error, since }: { error: WatchbillError; since: strin
   );
 }
 
-function Toast(): JSX.Element {
-  const shown = useObservable(toast);
-  useEffect(() => {
-    const showMs = shown && (shown.failed || shown.text.length > 80) ? 12_000 : 5000;
-    const timer = setTimeout(() => toast.set(undefined), showMs);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  return (
-    <output class="toast">
-      {shown && <span class={shown.failed ? "outcome failed" : "outcome"}>{shown.text}</span>}
-    </output>
-  );
-}
-
 export function App(): JSX.Element {
   const { data: overview, error } = usePolling("overview", {});
   const { screen: name, thing } = useAddress();
@@ -137,7 +123,7 @@ export function App(): JSX.Element {
           <Journal overview={overview} />
         </>
       )}
-      <Toast />
+      <Outcomes overview={overview} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { isClosed } from "../../protocols/records/task-status.ts";
-import { toast, usePolling } from "./api.ts";
+import { usePolling } from "./api.ts";
 import { Button, Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
 import { MessageItem } from "./conversation.tsx";
 import { IncidentActions } from "./needs-you.tsx";
@@ -40,15 +40,12 @@ const DETAILS: Readonly<Record<string, (subject: Subject) => JSX.Element | null>
 
 function JournalEntries({ id, overview }: Subject): JSX.Element {
   const { data, error } = usePolling("why", { id });
-  // The page behind a modal dialog is inert, so its toast would not be read out.
-  const result = useObservable(toast);
   if (!data) return <Loading error={error} />;
   const Particulars = DETAILS[/^([A-Z])\d+$/.exec(data.id)?.[1] ?? ""];
   return (
     <>
       <h3>{data.title}</h3>
       {Particulars && <Particulars id={data.id} overview={overview} />}
-      <output class={result?.failed ? "bad" : "good"}>{result?.text}</output>
       <ol class="timeline">
         {data.entries.map(({ at, reason, detail, message }, i) => (
           <li key={`${i} ${reason}`}>
@@ -70,7 +67,6 @@ export function Journal({ overview }: { overview: Overview }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     if (id === undefined) return dialog.current?.close();
-    toast.set(undefined);
     if (!dialog.current?.open) dialog.current?.showModal();
   }, [id]);
   const close = (): void => inspectedId.set(undefined);

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
-import { callApi, useAction, usePolling } from "./api.ts";
+import { callApi, discardDraft, useAction, usePolling } from "./api.ts";
 import { ApprovalActions } from "./approval-actions.tsx";
 import {
   Badge,
@@ -16,7 +16,7 @@ import {
   Select,
   submitHandler,
 } from "./components.tsx";
-import { clearSent, drafts, setDraft, useDraft } from "./drafts.ts";
+import { clearSent, drafts, useDraft } from "./drafts.ts";
 import { useObservable } from "./observable.ts";
 import { Ago, Timestamp } from "./time.tsx";
 
@@ -92,7 +92,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
       {left && (
         <p class="notice">
           This was dealt with while you were writing. See <IdLink id={id} /> for how.{" "}
-          <Button class="link" label="Discard my text" onClick={() => setDraft(rulingOn(id), undefined)} />
+          <Button class="link" label="Discard my text" onClick={() => discardDraft(rulingOn(id))} />
         </p>
       )}
       <IncidentActions id={id} kind={kind} open={!left && incident.status === "open"} />
