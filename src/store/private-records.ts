@@ -6,7 +6,9 @@ import { readPages } from "./rows.ts";
 
 /**
  * Format 1 kept no list of readers, so the records that it made from private messages would stay public. This gives them
- * their readers. It needs several tables at once, so it is not a `MigrationStep`. Like one, it imports no rules.
+ * their readers. Where retention has removed what would tell whether a record was private, only its parties and the
+ * owners may read it. This needs several tables at once, so it is not a `MigrationStep`. Like one, it
+ * imports no rules.
  */
 
 type Target = StoreReader & Pick<Store, "commit">;
@@ -26,6 +28,9 @@ const fieldsSchema = z.object({
   message: z.string().optional(),
   incident: z.string().optional(),
   text: z.string().default(""),
+  detail: z.string().default(""),
+  cause: z.string().default(""),
+  sides: z.array(z.object({ agent: z.string(), points: z.array(z.object({ message: z.string() })) })).default([]),
   to: strings.default([]),
   about: strings.default([]),
   members: strings.default([]),
@@ -65,9 +70,17 @@ export async function restrictFormat1Records(store: Target): Promise<void> {
     return found && !readers ? { readers: found } : undefined;
   };
 
+  /** The messages, tasks, topics and incidents that retention has left. */
+  const stored = new Set<string>();
+  const isGone = (id: string | undefined): boolean => id !== undefined && !stored.has(id);
+  /** The rulings that an owner is known to have written in a room. */
+  const givenInRoom = new Set<string>();
+
   await update(store, "thread/", (thread) => void members.set(thread.id, thread.members));
   await update(store, "message/", ({ id, from, role, room, thread, obeyed, to, about, applied }) => {
+    stored.add(id);
     const isPrivate = room === null || thread !== undefined;
+    if (!isPrivate && role === "owner") for (const record of about) if (record.startsWith("R")) givenInRoom.add(record);
     // A ruling's inbox message changes no record. An owner's command is as public as the record that it changes.
     if (!isPrivate || role === "referee" || obeyed || applied.length === 0) return undefined;
     const audience = [...new Set([from, ...to, ...(members.get(thread ?? "") ?? [])])];
@@ -75,28 +88,62 @@ export async function restrictFormat1Records(store: Target): Promise<void> {
     for (const record of [id, ...applied.flatMap(({ made }) => made ?? [])]) bornPrivate.add(record);
     return undefined;
   });
+
+  // A record's journal lasts as long as the record, and names each message that made it or put words into it.
+  const madeByGone = new Set<string>();
+  const quotesGone = new Set<string>();
+  let previous: string | undefined;
+  for (const series of ["T", "I", "D"]) {
+    await update(store, `journal/${series}`, ({ id, message, detail }) => {
+      const subject = id.slice(0, id.lastIndexOf("/"));
+      if (isGone(message) && subject !== previous) madeByGone.add(subject);
+      if (isGone(message) && detail.includes("“")) quotesGone.add(subject);
+      previous = subject;
+      return undefined;
+    });
+  }
+  const hasGoneSource = (id: string): boolean => madeByGone.has(id) || quotesGone.has(id);
+
   const hasPrivateTitle = new Set<string>();
   await update(store, "task/", (task) => {
-    const isPrivate = bornPrivate.has(task.id) || bornPrivate.has(task.message ?? "");
-    if (isPrivate) hasPrivateTitle.add(task.id);
+    const { id, message } = task;
+    stored.add(id);
+    const isUnknown = madeByGone.has(id) || isGone(message);
+    // Those whom a task is from or for can always read it, so they need no place in the list.
+    if (isUnknown || quotesGone.has(id)) narrow(id, []);
+    const isPrivate = isUnknown || bornPrivate.has(id) || bornPrivate.has(message ?? "");
+    if (isPrivate) hasPrivateTitle.add(id);
     const change = readersFor(task);
     return change && { ...change, publicTitle: isPrivate ? undefined : true };
   });
-  await update(store, "incident/", readersFor);
-
-  // An incident about a private task, dispute or thread is private by rule, but its ruling needs a list of readers.
   await update(store, "topic/", (topic) => {
-    if (topic.incident) narrow(topic.incident, readersOf.get(topic.id));
+    const { id, sides } = topic;
+    stored.add(id);
+    const agents = sides.map(({ agent }) => agent);
+    const messages = sides.flatMap(({ points }) => points.map(({ message }) => message));
+    if (hasGoneSource(id) || messages.some(isGone)) narrow(id, agents);
     return readersFor(topic);
   });
+  await update(store, "incident/", (incident) => {
+    const { id, cause, tasks, parties } = incident;
+    stored.add(id);
+    if (hasGoneSource(id) || [...tasks, ...(cause.match(/\bD\d+\b/g) ?? [])].some(isGone)) narrow(id, parties);
+    return readersFor(incident);
+  });
+
+  // An incident about a private task, dispute or thread is private by rule, but its ruling needs a list of readers.
+  await update(store, "topic/", ({ id, incident }) => void (incident && narrow(incident, readersOf.get(id))));
   await update(store, "incident/", ({ id, thread, parties, tasks }) => {
     if (thread !== undefined) narrow(id, parties);
     for (const task of tasks) narrow(id, readersOf.get(task));
     return undefined;
   });
+  // Rulings are kept for ever, so most old ones have outlasted their incident and their message.
   await update(store, "ruling/", (ruling) => {
-    const matter = readersOf.get(ruling.incident ?? ruling.id);
-    if (matter) readersOf.set(ruling.id, [...new Set([...matter, ...ruling.parties])]);
+    const { id, incident, parties } = ruling;
+    const isUnknown = incident === undefined ? !givenInRoom.has(id) : isGone(incident);
+    const matter = readersOf.get(incident ?? id) ?? (isUnknown ? [] : undefined);
+    if (matter) readersOf.set(id, [...new Set([...matter, ...parties])]);
     return readersFor(ruling);
   });
 

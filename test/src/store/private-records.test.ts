@@ -62,6 +62,8 @@ const ruling = (id, incident) => [
   row("note-text", { id: `watchbill/rulings/${id}.md`, text: `# Ruling ${id}\n\n> the words\n> and more\n` }),
 ];
 
+const entry = (id, message, detail = "") => row("journal", { id, message, detail, at: 1, reason: "task.changed" });
+
 const OLD = [
   row("thread", {
     id: "plans",
@@ -84,6 +86,16 @@ const OLD = [
   ...[task("T1", "M1"), task("T2", "M2"), task("T3", "M3")],
   ...[incident("I1"), incident("I2"), incident("I3", ["T1"])],
   ...[...ruling("R1", "I1"), ...ruling("R2", "I2"), ...ruling("R3", "I3")],
+  // Retention has removed M90 and above, T90 and I90.
+  ...[task("T4", "M90"), task("T5", "M2"), task("T6", "M2"), incident("I5"), incident("I6", ["T90"])],
+  ...[entry("T5/J1", "M2"), entry("T5/J2", "M91", "blocked: “the words”"), entry("I5/J3", "M92")],
+  ...[entry("T6/J4", "M2"), entry("T6/J5", "M93", "unparked, since I90 is resolved")],
+  row("topic", {
+    ...{ id: "D1", room: "work", subject: "a plan", lapsesAt: 1, closedAt: 1 },
+    sides: [{ agent: "kit", points: [{ text: "a plan", message: "M94" }] }],
+  }),
+  ...[...ruling("R4", "I90"), ...ruling("R5"), ...ruling("R6"), ...ruling("R7", "I5")],
+  message("M7", "R6", false, { role: "owner", from: "lead" }),
   row("note-text", { id: "watchbill/agent-down/I4-atlas.md", text: "It held T1 “a title” and T2 “a title”" }),
 ];
 
@@ -112,11 +124,14 @@ test.for(["a start", "a restore"])(
       I1: ["juno", "atlas"],
       R1: ["juno", "atlas"],
       R3: ["juno", "atlas", "kit"],
+      ...{ T4: [], T5: [], D1: ["kit"], I5: ["juno"], I6: ["juno"], R4: ["juno"], R5: ["juno"], R7: ["juno"] },
     });
-    expect(field("publicTitle")).toEqual({ T3: true });
+    expect(field("publicTitle")).toEqual({ T3: true, T5: true });
     expect(field("text")).toMatchObject({
       "watchbill/rulings/R1.md": "# Ruling R1\n\nThis ruling is private. Its parties can look it up as R1.\n",
       "watchbill/rulings/R2.md": expect.stringContaining("the words"),
+      "watchbill/rulings/R4.md": "# Ruling R4\n\nThis ruling is private. Its parties can look it up as R4.\n",
+      "watchbill/rulings/R6.md": expect.stringContaining("the words"),
       "watchbill/agent-down/I4-atlas.md": "It held T1 (private) and T2 “a title”",
     });
   },
