@@ -88,10 +88,11 @@ describe.skipIf(redisMissing)("on Redis", SLOW, () => {
     context.expect(overview.status).toEqual(200);
   });
 
-  test("a start warns of a Redis that can lose what it acknowledged", async (context) => {
+  test("a start warns of a Redis that is allowed to lose what it acknowledged", async (context) => {
     const redis = await redisFor(context);
     await redis.call("CONFIG", "SET", "appendfsync", "everysec");
-    const server = await (await Deployment.create(context, { ...TEAM, store: redis.url })).start();
+    const store = `${redis.url}?allowDataLoss=true`;
+    const server = await (await Deployment.create(context, { ...TEAM, store })).start();
     const logged = () => server.stdout + server.stderr;
     await until(() => logged().includes("Watchbill is up"));
     context.expect(logged()).toMatch(/"level":"warn".*appendfsync always.*can lose acknowledged messages/);

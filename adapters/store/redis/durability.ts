@@ -4,8 +4,9 @@ import type { RedisConnection } from "./connection.ts";
 
 const SETTINGS = "in redis.conf, or in the settings of a managed Redis";
 const SYNC_EVERY_WRITE = `Set \`appendonly yes\` and \`appendfsync always\` ${SETTINGS}.`;
+const OR_ALLOW_LOSS = "If your provider has no such setting, add allowDataLoss=true to the parameters of `store`.";
 
-/** Whether this Redis keeps what it is given. A failure means that it is certain not to. */
+/** Whether this Redis keeps what it is given. A failure means that it is known to lose data in a crash. */
 export async function checkDurability(connection: RedisConnection): Promise<Finding[]> {
   const redis = `Redis at ${connection.location.name}`;
   const report = await connection.call((client) => client.info());
@@ -19,7 +20,8 @@ export async function checkDurability(connection: RedisConnection): Promise<Find
   const persistence = (): Finding => {
     const logs = info("aof_enabled");
     if (logs === undefined) return warn(`${redis} does not say whether it persists`, SYNC_EVERY_WRITE);
-    return logs === "1" ? checkFsync(redis, fsync) : checkWithoutLog(redis, save, connection.location.allowDataLoss);
+    const { allowDataLoss } = connection.location;
+    return logs === "1" ? checkFsync(redis, fsync, allowDataLoss) : checkWithoutLog(redis, save, allowDataLoss);
   };
   const findings = [checkEviction(redis, info("maxmemory_policy")), persistence()];
   if (info("role") === "slave")
@@ -36,12 +38,12 @@ function checkEviction(redis: string, policy: string | undefined): Finding {
   return fail(`${redis} evicts keys when it is full (${policy})`, cure);
 }
 
-function checkFsync(redis: string, fsync: string | undefined): Finding {
+/** WAITAOF is no cure for `everysec`: Redis answers it after a second, and Valkey 9.1 answers it before the sync. */
+function checkFsync(redis: string, fsync: string | undefined, allowed: boolean): Finding {
   if (fsync === "always") return ok(`${redis} syncs every commit to disk`);
-  const what = fsync
-    ? `${redis} has appendfsync ${fsync}, so a power cut can lose acknowledged messages`
-    : `${redis} keeps a log, but does not say how often it syncs it`;
-  return warn(what, SYNC_EVERY_WRITE);
+  if (!fsync) return warn(`${redis} keeps a log, but does not say how often it syncs it`, SYNC_EVERY_WRITE);
+  const what = `${redis} has appendfsync ${fsync}, so a power cut can lose acknowledged messages`;
+  return allowed ? warn(what, SYNC_EVERY_WRITE) : fail(what, `${SYNC_EVERY_WRITE} ${OR_ALLOW_LOSS}`);
 }
 
 function checkWithoutLog(redis: string, save: string | undefined, allowed: boolean): Finding {
@@ -51,8 +53,6 @@ function checkWithoutLog(redis: string, save: string | undefined, allowed: boole
       : `${redis} ${save ? "persists only by snapshots" : "keeps no log of its writes"}, so a crash loses everything since its last snapshot`;
   if (allowed) return warn(what, SYNC_EVERY_WRITE);
   // Restarted with `appendonly yes` and no log yet, Redis ignores its snapshot and starts empty.
-  const cure =
-    `Run \`CONFIG SET appendonly yes\` on it before any restart. ${SYNC_EVERY_WRITE} ` +
-    "If your provider has no such setting, add allowDataLoss=true to the parameters of `store`.";
+  const cure = `Run \`CONFIG SET appendonly yes\` on it before any restart. ${SYNC_EVERY_WRITE} ${OR_ALLOW_LOSS}`;
   return fail(what, cure);
 }

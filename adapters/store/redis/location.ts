@@ -10,7 +10,7 @@ export interface RedisLocation {
   readonly options: Omit<RedisOptions, "replyMapping">;
   /** How many replicas must have a commit before it counts. */
   readonly replicas: number;
-  /** Whether to run on a Redis that keeps no log of its writes. */
+  /** Whether to run on a Redis that does not sync each write to disk. */
   readonly allowDataLoss: boolean;
 }
 

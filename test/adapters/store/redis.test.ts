@@ -304,7 +304,8 @@ describe.skipIf(redisMissing).concurrent("on a Redis of its own", () => {
     [["appendonly no"], "fail", "appendonly yes"],
     [["appendonly no", "save 60 1"], "fail", "appendonly yes"],
     [["appendonly no", NO_CONFIG], "fail", "allowDataLoss=true"],
-    [["appendfsync everysec"], "warn", "appendfsync always"],
+    [["appendfsync everysec"], "fail", "appendfsync always"],
+    [["appendfsync no"], "fail", "allowDataLoss=true"],
     [[NO_CONFIG], "warn", "appendfsync always"],
   ])("judges %j", async ([config, status, cure], test) => {
     const setup = at((await running(test, startRedis({ config }))).url);
