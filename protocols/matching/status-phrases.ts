@@ -75,6 +75,11 @@ export const saysStopped = phraseTest(
   "卡住|无法|取消|できません|キャンセル|막혔|취소",
 );
 
+/** Something must happen first. */
+export const saysWaiting = phraseTest(
+  "a?wait\\w*|need\\w*|requir\\w+|depend\\w*|pending|after|until|till|before|first|once|blocked (?:on|by)",
+);
+
 /** The sender agrees to what it was asked. */
 export const saysAccepted = phraseTest(
   "on it|sure|will do|got it|acknowledged|understood|happy to|i['’]ll take|taking (?:this|it)|of course|roger|ok(?:ay)?|" +

@@ -12,7 +12,7 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
-import { ownersWaitedFor, saysItWaits, tasksWaitedFor } from "./blocked-reason.ts";
+import { ownersWaitedFor, saysItWaitsFor, tasksWaitedFor } from "./blocked-reason.ts";
 import { acceptBlockers, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
@@ -52,7 +52,7 @@ function asBlocked(incoming: MessageContext, task: Task, { subject, after = "" }
   const words = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
   const ids = tasksWaitedFor(words).filter((id) => id !== task.id);
   const tasks = acceptBlockers(incoming, task, ids);
-  if (tasks.length > 0 && !saysItWaits(words)) {
+  if (!tasks.every((id) => saysItWaitsFor(words, id))) {
     const reading = `${task.id} now waits for ${joinList(tasks)}, so nobody is paged for it.`;
     incoming.echo([`${reading} If that is wrong, write the BLOCKED again without the other task's id.`], task.id);
   }

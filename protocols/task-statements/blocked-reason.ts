@@ -2,9 +2,11 @@ import { idsIn, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
+import { saysWaiting } from "../matching/status-phrases.ts";
 
-const WAITS =
-  /\b(?:a?wait\w*|need\w*|requir\w+|depend\w*|pending|after|until|till|before|first|once|blocked (?:on|by))\b/i;
+/** Punctuation or a conjunction, except inside a list of ids. */
+const CLAUSE_END =
+  /(?<!\bT\d+,?)(?:,| and | or )|(?:,| and | or )(?! ?(?:and |or )?#?T\d)|[;:()\n—–，；。]|[.!?](?!\w)| - | (?:but|because|since|as|so|which|while|though|although) /i;
 /** Tasks that are named for comparison, or as what this one holds up. */
 const OTHER_TASKS =
   /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up)(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*/gi;
@@ -16,9 +18,9 @@ export function tasksWaitedFor(reason: string): string[] {
   return idsIn(reason.replace(OTHER_TASKS, ""), "T");
 }
 
-/** Whether the reason says in words that it waits, and does not only hold an id. */
-export function saysItWaits(reason: string): boolean {
-  return WAITS.test(reason);
+/** Whether the reason says, in a clause that holds the task's id, that it waits. */
+export function saysItWaitsFor(reason: string, id: string): boolean {
+  return reason.split(CLAUSE_END).some((clause) => idsIn(clause, "T").includes(id) && saysWaiting(clause));
 }
 
 /** The owners that a BLOCKED's reason waits for. An owner who has only been told is not one. */

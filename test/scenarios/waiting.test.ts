@@ -119,6 +119,18 @@ describe("a BLOCKED", () => {
     expect({ waitsFor: day.tasks[1]?.waitsFor, pages: day.pages }).toEqual({ pages: ["09:05 bob"] });
   });
 
+  test.each([
+    ["need creds; T1 had this too", 1],
+    ["waiting for the vendor, and T1 saw the same", 1],
+    ["need creds because T1 used them up", 1],
+    ["T1 broke it. Need a new key", 1],
+    ["no creds; waiting for T1", 0],
+    ["T1 must finish first", 0],
+  ])("as in %j counts a word for waiting only in the id's own clause", (reason, echoes) => {
+    const day = bothInHand("P1").say("09:05", "moss", `[BLOCKED: T2 ${reason}]`).until("09:06");
+    expect(day.texts("echo", { text: /T2 now waits for T1/ })).toHaveLength(echoes);
+  });
+
   test("that holds an id and no word for waiting is told how it was read", () => {
     const day = bothInHand().say("09:05", "moss", "[BLOCKED: T2 the export from T1 is missing]").until("09:06");
     expect(day.texts("echo")).toEqual([expect.stringContaining("T2 now waits for T1, so nobody is paged")]);
