@@ -21,6 +21,8 @@ export interface Statement {
   readonly before?: string;
   /** The sender's prose from its end to the next statement, without markup or its fields. At most 1,000 characters. */
   readonly after?: string;
+  /** The words of its own sentence, if it is not a sentence by itself. It may then be only promised or mentioned. */
+  readonly sentence?: { readonly before: string; readonly after: string };
   /** Set where the form leaves some doubt that a statement was meant, as in `Status: Complete` or `ALL CLEAR`. */
   readonly loose?: true;
 }

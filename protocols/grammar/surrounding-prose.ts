@@ -1,6 +1,7 @@
 import type { Block } from "./block.ts";
 import type { Line } from "./lines.ts";
 import { stripMarkup } from "./markup.ts";
+import { sentenceAround } from "./own-sentence.ts";
 import type { Statement } from "./statement.ts";
 
 const MOST_BEFORE = 500;
@@ -44,6 +45,8 @@ export function withProse(
     const lead =
       previous?.line === start.line ? restOf(start.text, previous.at, start.at) : start.text.slice(0, start.at);
     const before = appendProse(above, lead);
+    // A line that ends in a colon leads into the next.
+    const leadsIn = HAS_WORDS.test(lead) || (previous?.line !== start.line && /[:：]$/.test(above));
 
     const sharesLine = next?.line === end.line;
     above = proseBetween(lines, end.line, next?.line ?? lines.length, lineIndexes);
@@ -55,6 +58,9 @@ export function withProse(
     const result: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
     if (before !== "") result.before = before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "");
     if (after !== "") result.after = after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "");
+    const rest = end.text.slice(end.at, sharesLine ? next.at : undefined);
+    const sentence = sentenceAround(leadsIn ? before : "", rest);
+    if (sentence) result.sentence = sentence;
     return result;
   });
 }

@@ -20,6 +20,7 @@ import { recordStandup } from "../standups/standup.ts";
 import { taskRuleFor } from "../task-statements/dispatch.ts";
 import { amendHandoff, amendOwnWork } from "../task-statements/edits.ts";
 import { applyHandoff } from "../task-statements/handoff.ts";
+import { echoingIfUnsure } from "../task-statements/unsure-tags.ts";
 import { matchEarlierVersions, shortSubject } from "./edited-statements.ts";
 
 interface StatementRule {
@@ -73,16 +74,16 @@ const RULES: Record<StatementType, StatementRule> = {
   reopen: { apply: taskRuleFor("reopen") },
   status: { apply: applyStatus },
   standup: { apply: applyStandup, amend: applyStandup },
-  away: { apply: applyAway },
-  sos: { apply: applySos, amend: whileOpen(({ incidents }) => incidents, amendSos) },
-  escalate: { apply: applyEscalate, amend: whileOpen(({ incidents }) => incidents, applyEscalate) },
+  away: { apply: echoingIfUnsure(applyAway) },
+  sos: { apply: echoingIfUnsure(applySos), amend: whileOpen(({ incidents }) => incidents, amendSos) },
+  escalate: { apply: echoingIfUnsure(applyEscalate), amend: whileOpen(({ incidents }) => incidents, applyEscalate) },
   approval: { apply: applyApproval },
-  resolved: { apply: applyResolved },
+  resolved: { apply: echoingIfUnsure(applyResolved) },
   report: { apply: applyReport },
   proposal: { apply: applyProposal, amend: amendPoint },
   agree: { apply: applyAgree },
   disagree: { apply: applyDisagree, amend: amendPoint },
-  decision: { apply: applyDecision },
+  decision: { apply: echoingIfUnsure(applyDecision) },
 };
 
 /** Saying one of these again is harmless, so an edit that changes one, and has no record to amend, is applied anew. */
@@ -100,7 +101,7 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     const words =
       type === "sos" || type === "escalate"
         ? { ...statement, files: filesKey(incoming.message) }
-        : { ...statement, before: undefined, after: undefined };
+        : { ...statement, before: undefined, after: undefined, sentence: undefined };
     // Only a chat message can be edited.
     const digest = chat ? fingerprintOf(JSON.stringify(words)) : "";
     let made: unknown = old?.made;

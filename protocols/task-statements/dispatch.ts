@@ -4,8 +4,10 @@ import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { type HeldStatement, heldGroup, type TaskStatementType } from "../records/held-statement.ts";
+import { isClosed } from "../records/task.ts";
 import type { Choice } from "../task-choice/choice.ts";
 import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
+import { howMeant } from "../task-choice/only-mentioned.ts";
 import { forgetRequest } from "../task-choice/plain-requests.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { dropHeld } from "../tasks/held-statements.ts";
@@ -16,6 +18,7 @@ import { echoChoice, echoNewTask } from "./echoes.ts";
 import { HANDLING } from "./handling.ts";
 import { holdAndAsk } from "./questions.ts";
 import type { TaskRule } from "./task-rule.ts";
+import { echoAsUnsure, refuseAsUnsure } from "./unsure-tags.ts";
 
 const TASK_RULES: Record<TaskStatementType, TaskRule> = {
   handling: HANDLING,
@@ -26,6 +29,9 @@ const TASK_RULES: Record<TaskStatementType, TaskRule> = {
   cancel: CANCEL,
   reopen: REOPEN,
 };
+
+/** A mistake in one of these stops a task's clocks, so that nobody would be paged about it. */
+const ENDS_A_TASK = new Set<TaskStatementType>(["done", "decline", "release", "cancel"]);
 
 /**
  * A sender may answer a question by writing its statement again, with an id or with `new:`. Gives the held statement
@@ -58,6 +64,17 @@ export function applyChoice(
   choice: Choice,
 ): StatementResult {
   const rule = TASK_RULES[type];
+  const meant = howMeant(
+    incoming,
+    statement,
+    choice.certainty === "none" ? [{ title: statement.subject }] : choice.tasks,
+  );
+  if (meant === "doubt" && choice.certainty !== "doubt" && ENDS_A_TASK.has(type)) {
+    const open = choice.certainty === "none" ? [] : choice.tasks.filter(({ status }) => !isClosed(status));
+    if (type !== "done" || open.length !== 1) return refuseAsUnsure(incoming, statement, ...open.map(({ id }) => id));
+    holdAndAsk(incoming, statement, type, open, "finished");
+    return REFUSED;
+  }
   if (choice.certainty === "doubt") {
     holdAndAsk(incoming, statement, type, choice.tasks, choice.question);
     return REFUSED;
@@ -68,7 +85,9 @@ export function applyChoice(
     const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
     if (task === "refused") return REFUSED;
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
+    const echoed = incoming.echoes.length;
     if (task) echoNewTask(incoming, task, choice.near, title !== undefined);
+    if (task && meant !== "sure" && incoming.echoes.length === echoed) echoAsUnsure(incoming, statement, task.id);
     return task?.id;
   }
   const effects = choice.tasks.map((task) => {
@@ -88,7 +107,8 @@ export function applyChoice(
       (task.closedAt !== undefined || task.status === "in_review");
     const isLikely = choice.certainty === "likely";
     if (effect === "changed" || effect === "unchanged") {
-      if (isLikely || revives) echoChoice(incoming, statement, type, task, effect);
+      if (isLikely || revives || (meant !== "sure" && effect === "changed"))
+        echoChoice(incoming, statement, type, task, effect);
     } else if (isLikely && (type === "handling" || type === "done"))
       incoming.notify(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);
     return effect;

@@ -19,7 +19,7 @@ function wordsOf(held: HeldStatement, tasks: readonly Task[]): Text {
   const statement = heldLabel(held);
   if (held.question === "finished") {
     return [
-      `Is all of ${names} finished? Your ${statement} may be only a part, so nothing has changed. Answer `,
+      `Is all of ${names} finished? Your ${statement} may be only a part or a plan, so nothing has changed. Answer `,
       code("yes"),
       " to close it, or ",
       code("no"),
