@@ -26,7 +26,7 @@ export type Command = Readonly<
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
   | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
-  | { type: "task"; assignee: string; priority?: string | undefined; words: string }
+  | { type: "task"; assignee: string; priority?: string | undefined; words: string; deadline?: string | undefined }
   | { type: "cover"; colleague: string; length: string }
   | { type: "pause" | "resume"; agent?: string | undefined }
   | { type: "why"; subject: string }

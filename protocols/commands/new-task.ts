@@ -6,6 +6,7 @@ import { fieldKeyOf } from "../grammar/field-labels.ts";
 import { PRIORITIES } from "../records/task-status.ts";
 import { asksToRepeat } from "../routines/repeat-field.ts";
 import { createOffer, LONGEST_CONTEXT, LONGEST_TITLE } from "../tasks/create-offer.ts";
+import { parseDeadline } from "../time/deadline.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 
 /** The agent and the priority, in either order. "P2P" and "p99" are words of the task. */
@@ -43,7 +44,7 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
   const { ctx, by, cause, room, isPrivate } = commandContext;
   const agents = [...ctx.team.agents.keys()];
   const usage = `Say who and what, as in /task ${agents[0] ?? "agent"} P2 restart the gateway.`;
-  const { assignee, words } = command;
+  const { assignee, words, deadline } = command;
   if (assignee === "") return refuse("invalid", usage);
   const to = handleOf(ctx, assignee);
   if (!to)
@@ -56,12 +57,18 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
   if (words === "") return refuse("invalid", usage);
   if (words.length > LONGEST_CONTEXT)
     return refuse("invalid", `That is more than ${LONGEST_CONTEXT} characters. Write it as a HANDOFF instead.`);
+  if (deadline !== undefined && parseDeadline(deadline, ctx.now, ctx.team.timezone) === undefined)
+    return refuse(
+      "invalid",
+      `The deadline ${quote(deadline, 40)} is past or unclear. Write one such as "in 2 hours" or "Friday 17:00".`,
+    );
 
   const firstLine = (words.split("\n", 1)[0] ?? "").trim();
   const context = (firstLine.length > LONGEST_TITLE ? words : words.slice(firstLine.length)).trim() || undefined;
   const request = {
     task: truncate(firstLine, LONGEST_TITLE),
     context,
+    deadline,
     from: by,
     to,
     priority,

@@ -77,10 +77,10 @@ export function mirrorPoint(
 const isOutOfRebuttals = ({ ctx }: MessageContext, topic: Topic): boolean =>
   topic.sides.filter((side) => side.points.length > ctx.team.rules.rebuttals).length > 1;
 
-/** Each side's position, for the owners. */
-function describePositions(topic: Topic, task: Task | undefined): string[] {
+/** Each side's position, shortened for a page. */
+export function describeSides(topic: Topic): string[] {
   const quotes = (texts: readonly string[]): string => texts.map((text) => quote(text, 400)).join(", then ");
-  const sides = topic.sides.flatMap(({ agent, points, recommendation }) => {
+  return topic.sides.flatMap(({ agent, points, recommendation }) => {
     const evidence = points.flatMap((point) => point.evidence || []);
     return [
       `${agent} says ${quotes(points.map(({ text }) => text))}`,
@@ -88,7 +88,10 @@ function describePositions(topic: Topic, task: Task | undefined): string[] {
       ...(recommendation ? [`  It recommends: ${quote(recommendation, 400)}`] : []),
     ];
   });
-  return [...sides, ...(task ? [`Waiting: ${taskLabel(task)}`] : [])];
+}
+
+function describePositions(topic: Topic, task: Task | undefined): string[] {
+  return [...describeSides(topic), ...(task ? [`Waiting: ${taskLabel(task)}`] : [])];
 }
 
 /** The dispute in one line, with its question where a side has put one. */

@@ -33,6 +33,8 @@ export interface PageContent {
   /** The incidents that the text names, in its order. */
   readonly incidents: readonly Incident[];
   readonly text: Text;
+  /** The text for a pager, which takes no reply. Absent where `text` asks for none. */
+  readonly pagerText?: Text;
 }
 
 /** `remark` leads, since a phone's preview shows only the start, and a second page must not read like the first. */
@@ -83,24 +85,32 @@ function sortByNeed(items: readonly PageItem[]): PageItem[] {
   return ranked.sort((a, b) => a.group - b.group || a.turn - b.turn).map(({ item }) => item);
 }
 
-function howToAnswer(ctx: RuleContext, incident: Incident): string {
-  const { approval, parties, kind } = incident;
+function howToAnswer(ctx: RuleContext, incident: Incident): { inChat: string; onPager: string } {
+  const { id, approval, parties, kind } = incident;
   if (approval) {
     const when = approval.paged
       ? `at ${timeOf(ctx, approval.expiresAt)}`
       : `in ${formatDuration(ctx.team.rules.approvalExpires)}`;
-    return `Reply yes or no, or ask a question. It expires ${when}, which is a no`;
+    const expiry = `It expires ${when}, which is a no`;
+    return {
+      inChat: `Reply yes or no, or ask a question. ${expiry}`,
+      onPager: `Answer on the dashboard, or in chat with /approve ${id} or /deny ${id}. ${expiry}`,
+    };
   }
   const agents = parties.filter((party) => ctx.team.agents.has(party));
   const goes = agents.length > 0 ? `, and goes to ${joinList(agents)}` : "";
-  return `${kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`;
+  return {
+    inChat: `${kind === "escalation" ? "Reply with your ruling. It" : "A reply"} resolves this${goes}`,
+    onPager: `Resolve it on the dashboard, or in chat with /resolve ${id} and your ruling`,
+  };
 }
 
 function singlePage(ctx: RuleContext, { incident, remark }: PageItem): PageContent {
-  const howTo = howToAnswer(ctx, incident);
+  const { inChat, onPager } = howToAnswer(ctx, incident);
   const details = [...detailsOf(ctx, incident), rulingWarning(ctx, incident) ?? []].flat().map((line) => [line]);
-  const lines = [headlineOf(incident, remark), ...details, [howTo, ...sourceLink(incident.link)]];
-  return { incidents: [incident], text: joinText(lines, "\n") };
+  const endingIn = (howTo: string): Text =>
+    joinText([headlineOf(incident, remark), ...details, [howTo, ...sourceLink(incident.link)]], "\n");
+  return { incidents: [incident], text: endingIn(inChat), pagerText: endingIn(onPager) };
 }
 
 function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {

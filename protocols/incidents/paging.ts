@@ -133,7 +133,7 @@ function dueNow(
 /** Sends one page, and gives the incidents that it names. */
 function sendPage(ctx: RuleContext, owner: Owner, items: readonly PageItem[]): readonly Incident[] {
   const { handle } = owner;
-  const { incidents, text } = composePage(ctx, items);
+  const { incidents, text, pagerText } = composePage(ctx, items);
   const ids = incidents.map(({ id }) => id);
   const about = [...new Set([...ids, ...incidents.flatMap(({ tasks }) => tasks)])];
   const { id } = recordPage(ctx, incidents);
@@ -146,7 +146,14 @@ function sendPage(ctx: RuleContext, owner: Owner, items: readonly PageItem[]): r
     to: [handle],
     about: [...about, id],
     text: signText(text),
-    route: { via: "page", owner: handle, incidents: ids, urgent, buttons: buttonsOf(id, incidents) },
+    route: {
+      via: "page",
+      owner: handle,
+      incidents: ids,
+      urgent,
+      buttons: buttonsOf(id, incidents),
+      pagerText: pagerText && signText(pagerText),
+    },
   });
   return incidents;
 }

@@ -69,6 +69,8 @@ const routeSchema = z.discriminatedUnion("via", [
     incidents: z.array(z.string()),
     urgent: z.boolean(),
     buttons: z.array(buttonSchema),
+    /** What the pagers get, where that differs from the text. */
+    pagerText: textSchema.optional(),
   }),
   /**
    * The incident needs no more paging. Unsent pages that are only about such incidents are dropped; each sent copy

@@ -33,6 +33,8 @@ const taskSchema = z.object({
   passedBy: handleField.optional(),
   /** The start of the handoff's Context. */
   context: z.string().optional(),
+  /** All of a context that is longer than that, where no handoff message holds it. */
+  wholeContext: z.string().optional(),
   /** Whom the handoff first named, to know it again if it is repeated. */
   asked: z.string().optional(),
   /** The only agents that may claim it, or contest a claim, after a handoff to several. */

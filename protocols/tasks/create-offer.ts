@@ -10,6 +10,7 @@ import { describeOffer, mirrorOffer, wakeLevelOf } from "./offers.ts";
 
 export const LONGEST_TITLE = 300;
 export const LONGEST_CONTEXT = 3000;
+const CONTEXT_START = 300;
 
 /** A handoff that no message to its agent holds. */
 interface OfferRequest {
@@ -39,7 +40,8 @@ export function createOffer(ctx: RuleContext, request: OfferRequest, { by }: Cau
     asked: to,
     ...(request.readers && { readers: request.readers }),
     priority,
-    context: context && truncate(context, 300),
+    context: context && truncate(context, CONTEXT_START),
+    ...(context && context.length > CONTEXT_START && { wholeContext: context }),
     deadlineText: deadline,
     deadline: deadline === undefined ? null : (parseDeadline(deadline, now, team.timezone) ?? null),
   });

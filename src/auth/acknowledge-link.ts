@@ -7,9 +7,11 @@ import { idsOfKind } from "../../protocols/core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
-import { findPage } from "../../protocols/incidents/shown-pages.ts";
+import { detailsOf, headlineOf } from "../../protocols/incidents/page-text.ts";
+import { findPage, revisionOf } from "../../protocols/incidents/shown-pages.ts";
 import type { Infer } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
+import type { Incident } from "../../protocols/records/incident.ts";
 import type { Page } from "../../protocols/records/paging.ts";
 import { DAY } from "../../protocols/time/duration.ts";
 
@@ -49,7 +51,7 @@ export function createAcknowledgeLink(
 }
 
 /** What a token grants, unless it is forged or expired, or its owner has left. */
-export function verifyAcknowledgeToken(ctx: RuleContext, token: string): AcknowledgeClaim | undefined {
+function verifyAcknowledgeToken(ctx: RuleContext, token: string): AcknowledgeClaim | undefined {
   const { records, team, now } = ctx;
   const key = records.table(SIGNING_KEYS).getOpen("acknowledge")?.key;
   const [, claim, signature = ""] = /^([\w-]+)\.([\w-]{43})$/.exec(token) ?? [];
@@ -58,6 +60,47 @@ export function verifyAcknowledgeToken(ctx: RuleContext, token: string): Acknowl
   const [expiresAt, owner = "", id = ""] = Buffer.from(claim, "base64url").toString().split(" ");
   const page = findPage(ctx, [id]);
   return page && Number(expiresAt) > now && team.owners.has(owner) ? { owner, page } : undefined;
+}
+
+/** One incident of a page, as the holder of the page's link may see it. */
+export interface LinkedIncident {
+  readonly id: string;
+  readonly headline: string;
+  /** Empty once it has changed, since the link covers only what its page showed. */
+  readonly details: readonly string[];
+  /** What has happened to it since the page, if anything has. */
+  readonly since: string | undefined;
+  readonly needsAcknowledging: boolean;
+}
+
+function linkedIncident(ctx: RuleContext, incident: Incident, shownRevision: number | undefined): LinkedIncident {
+  const { id, resolved, acknowledged, approval } = incident;
+  const isAsShown = revisionOf(incident) === shownRevision;
+  const since =
+    (resolved && "It is resolved.") ??
+    (acknowledged && `${acknowledged.by} has acknowledged it.`) ??
+    (approval && `Acknowledging is no answer. Use the dashboard, or /approve ${id} or /deny ${id} in chat.`) ??
+    (isAsShown ? undefined : "It has changed since this page. Use the newer page, or the dashboard.");
+  return {
+    id,
+    headline: toPlainText(headlineOf(incident)),
+    details: isAsShown && !resolved ? detailsOf(ctx, incident) : [],
+    since,
+    needsAcknowledging: isAsShown && incident.status === "open",
+  };
+}
+
+/** Whose link it is, and the incidents of its page. Undefined for a bad link. */
+export function describeAcknowledgeLink(
+  ctx: RuleContext,
+  token: string,
+): { owner: Handle; incidents: LinkedIncident[] } | undefined {
+  const claim = verifyAcknowledgeToken(ctx, token);
+  if (!claim) return undefined;
+  const { revisions } = claim.page;
+  const found = ctx.records.incidents.getAll(Object.keys(revisions));
+  const incidents = found.flatMap((each) => (each ? linkedIncident(ctx, each, revisions[each.id]) : []));
+  return { owner: claim.owner, incidents };
 }
 
 /** Acknowledges what the token's page showed. `missed` says that one of its incidents is still open. */

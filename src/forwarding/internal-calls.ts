@@ -1,4 +1,4 @@
-import { acknowledgeByLink, verifyAcknowledgeToken } from "../auth/acknowledge-link.ts";
+import { acknowledgeByLink, describeAcknowledgeLink } from "../auth/acknowledge-link.ts";
 import { approveGrant, exchangeToken, saveClient, signOutGrant } from "../auth/oauth-grants.ts";
 import { endSession, ownerOfLink, startSession } from "../auth/sign-in-tokens.ts";
 import type { Engine } from "../engine/engine.ts";
@@ -17,7 +17,7 @@ export const INTERNAL_CALLS = {
   ownerOfLink,
   startSession,
   endSession,
-  verifyAcknowledgeToken,
+  describeAcknowledgeLink,
   acknowledgeByLink,
   findFile,
 };
@@ -30,7 +30,7 @@ export const IDEMPOTENT_CALLS: ReadonlySet<Name> = new Set([
   "signOut",
   "ownerOfLink",
   "endSession",
-  "verifyAcknowledgeToken",
+  "describeAcknowledgeLink",
   "findFile",
 ]);
 

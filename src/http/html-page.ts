@@ -20,17 +20,20 @@ export function html(parts: TemplateStringsArray, ...values: readonly (string | 
   return new Html(String.raw({ raw: parts }, ...values.map(markupOf)));
 }
 
+export const joinHtml = (parts: readonly Html[]): Html => new Html(parts.map(markupOf).join(""));
+
 const STYLE = `
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; background: light-dark(#f5f4f0, #14171c);
   color: light-dark(#1d232b, #e4e7eb); --line: light-dark(#dedcd4, #2e343d); --accent: light-dark(#1f5c8b, #86b9e4) }
 main { box-sizing: border-box; width: min(28rem, 100%); margin: 12vh auto 2rem; padding: 1.75rem; overflow-wrap: anywhere;
   background: light-dark(#fff, #1c2027); border: 1px solid var(--line); border-radius: 12px }
 header { color: var(--accent); font-weight: 650 }
-h1 { font-size: 1.35rem; margin: .75rem 0 .5rem }
+h1 { font-size: 1.35rem; margin: .75rem 0 .5rem } h2 { font-size: 1rem; margin: 0 }
+section { margin: 1rem 0; padding-left: .8rem; border-left: 3px solid var(--line) } section p { margin: .25rem 0 0 }
 code { padding: .1em .35em; border: 1px solid var(--line); border-radius: 5px; white-space: nowrap }
 ul { padding-left: 1.2rem } li { margin: .5rem 0 } a { color: var(--accent) }
 form { display: flex; flex-wrap: wrap; gap: .5rem; margin-top: 1.25rem } label { width: 100% }
-input, button { font: inherit; padding: .55rem .9rem; border: 1px solid var(--line); border-radius: 8px }
+input, button { font: inherit; min-height: 44px; box-sizing: border-box; padding: .55rem .9rem; border: 1px solid var(--line); border-radius: 8px }
 input { flex: 1; min-width: 0; background: none }
 button { cursor: pointer; font-weight: 600; background: var(--accent); color: light-dark(#fff, #10151b); border: 0 }
 `;

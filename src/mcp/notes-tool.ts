@@ -49,7 +49,7 @@ export async function runNotesTool(call: CallApi, input: z.output<typeof NOTES_I
   const { path = "", text = "", version, owner, after } = input;
   switch (input.do) {
     case "search":
-      return listLines(await call("notes", { q: text, folder: path, limit: SEARCH_HITS }));
+      return listLines(await call("notes", { q: text, folder: path, after, limit: SEARCH_HITS }));
     case "list":
       return listLines(await call("notes", { folder: path, after, limit: NOTES_A_PAGE }));
     case "get":

@@ -9,7 +9,7 @@ const EXCERPT_LEAD = 40;
 
 const stems = new Map<string, string>();
 
-const foldText = (text: string): string =>
+export const foldText = (text: string): string =>
   text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")

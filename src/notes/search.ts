@@ -16,6 +16,7 @@ type Source = Pick<Engine, "read" | "onCommit">;
 export interface SearchQuery {
   readonly q: string;
   readonly folder?: string | undefined;
+  readonly after?: string | undefined;
   readonly limit: number;
 }
 
@@ -46,14 +47,16 @@ class NoteSearch {
     });
   }
 
-  async find({ q, folder, limit }: SearchQuery): Promise<SearchHit[] | Refusal> {
+  async find({ q, folder, after, limit }: SearchQuery): Promise<SearchHit[] | Refusal> {
     const asked = [...new Set(termsOf(q))];
     if (asked.length > MOST_TERMS)
       return refuse("invalid", `A search takes at most ${MOST_TERMS} different words. Give fewer.`);
+    const pathPart = /[/.]/.test(q) ? q.trim() : undefined;
+    const query = { terms: asked, pathPart, prefix: folder ? `${folder}/` : "", after, limit };
     for (;;) {
       const build = this.#build;
       if (build) await this.#catchUp(build);
-      const { paths = [], terms = [] } = build?.words.topMatches(asked, folder ? `${folder}/` : "", limit) ?? {};
+      const { paths = [], terms = [] } = build?.words.topMatches(query) ?? {};
       const found = await this.#engine.read(async ({ records }, store) => {
         if (build?.records === records) return withTexts(records, store, await notesAt(records, store, paths));
         if (this.#build?.records !== records) this.#build = this.#begin(records);

@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import SearchableMap from "minisearch/SearchableMap";
-import { termsOf } from "./search-terms.ts";
+import { foldText, termsOf } from "./search-terms.ts";
 
 type Field = "path" | "text";
 
@@ -13,11 +13,25 @@ interface Postings {
 
 interface IndexedNote {
   readonly path: string;
+  readonly foldedPath: string;
   /** How many different terms each field has. */
   readonly lengths: Record<Field, number>;
   readonly postings: Postings[];
 }
 
+export interface WordQuery {
+  readonly terms: readonly string[];
+  /** A note whose path holds this matches too, and comes first. */
+  readonly pathPart: string | undefined;
+  /** The start of every path that is wanted. */
+  readonly prefix: string;
+  /** The last path of the page before. If that note no longer matches, the page starts from the best. */
+  readonly after: string | undefined;
+  readonly limit: number;
+}
+
+/** More than the words of any query can score. */
+const PATH_SCORE = 1e6;
 const FIELDS: readonly Field[] = ["path", "text"];
 const WEIGHTS: Record<Field, number> = { path: 3, text: 1 };
 /** BM25's constants: how soon repeats stop counting, and how much length counts against a note. */
@@ -53,6 +67,7 @@ export class WordIndex {
     if (text === undefined) return;
     const note: IndexedNote = {
       path,
+      foldedPath: foldText(path),
       lengths: { path: counts.path.size || 1, text: counts.text.size || 1 },
       postings: [],
     };
@@ -74,7 +89,7 @@ export class WordIndex {
   }
 
   /** The paths of the best notes that hold every term, and the terms from the rarest on. In a tie, the newer is first. */
-  topMatches(terms: readonly string[], prefix: string, limit: number): { paths: string[]; terms: string[] } {
+  topMatches({ terms, pathPart, prefix, after, limit }: WordQuery): { paths: string[]; terms: string[] } {
     const notes = this.#notes;
     const words = terms.map((term) => {
       const lists = this.#postingsOf(term);
@@ -97,10 +112,17 @@ export class WordIndex {
         });
       }
     }
+    const foldedPart = pathPart && foldText(pathPart);
+    const scoreOf = (number: number): number =>
+      (matched[number] === words.length ? (scores[number] as number) : 0) +
+      (foldedPart && notes[number]?.foldedPath.includes(foldedPart) ? PATH_SCORE : 0);
+    const last = this.#numbers.get(after ?? "") ?? -1;
+    const lastScore = scoreOf(last) || Infinity;
     const top: { path: string; score: number }[] = [];
     for (let number = notes.length - 1; number >= 0; number--) {
-      const score = scores[number] as number;
-      if (matched[number] !== words.length || score <= (top[limit - 1]?.score ?? 0)) continue;
+      const score = scoreOf(number);
+      if (score <= (top[limit - 1]?.score ?? 0)) continue;
+      if (score > lastScore || (score === lastScore && number >= last)) continue;
       const { path } = notes[number] as IndexedNote;
       if (!path.startsWith(prefix)) continue;
       top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { path, score });

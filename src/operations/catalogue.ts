@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import { approval, askApproval } from "./approvals.ts";
+import { incidentBackground, taskBackground } from "./backgrounds.ts";
+import { createTask } from "./create-task.ts";
 import { grants, revokeGrant } from "./grants.ts";
 import { responseTimes, roomMessages, standups } from "./history.ts";
 import { checkIn, inbox, markRead } from "./inbox.ts";
@@ -28,8 +30,11 @@ export const OPERATIONS = {
   closeThread,
   tasks,
   task,
+  createTask,
+  taskBackground,
   incidents,
   incident,
+  incidentBackground,
   ruling,
   askApproval,
   approval,

@@ -26,6 +26,7 @@ import {
   versionView,
 } from "./note-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
+import { firstPage } from "./pagination.ts";
 import { spendOnNotes } from "./rate-limiter.ts";
 
 const MOST_HITS = 100;
@@ -40,14 +41,15 @@ function decideOnNote<T>({ engine }: Services, path: string, work: (ctx: RuleCon
 }
 
 export const notes = defineOperation({
-  summary: "The notes in a folder and below it, by path. With `q`, those that hold every word, best first.",
+  summary:
+    "The notes in a folder and below it, by path. With `q`, those that hold every word or whose path holds it, best first.",
   who: "member",
   input: z.strictObject({
     q: z.string().max(1000).optional(),
     folder: folderPath.optional(),
     state: z.enum(ITEM_STATES).optional().describe("Only queue items in this state."),
     texts: booleanField.optional().describe("Give the texts too, about 1 MiB a page."),
-    limit: pageSize(1000).optional().describe(`By default 100. A search gives 20, and at most ${MOST_HITS}.`),
+    limit: pageSize(1000).optional().describe(`By default 100. A search gives 20 a page, and at most ${MOST_HITS}.`),
     after: notePath.optional(),
   }),
   output: z.object({
@@ -57,12 +59,14 @@ export const notes = defineOperation({
   async run({ engine }: Services, _caller, { q, texts, limit, ...listing }) {
     const { folder, state, after } = listing;
     if (q?.trim()) {
-      if (state || texts || after)
-        return refuse("invalid", "A search takes only `folder` and `limit`. Leave out the rest.");
+      if (state || texts)
+        return refuse("invalid", "A search takes only `folder`, `limit` and `after`. Leave out the rest.");
       const { searchNotes } = await import("../notes/search.ts");
-      const hits = await searchNotes(engine, { q, folder, limit: Math.min(limit ?? 20, MOST_HITS) });
+      const most = Math.min(limit ?? 20, MOST_HITS);
+      const hits = await searchNotes(engine, { q, folder, after, limit: most + 1 });
       if (isRefusal(hits)) return hits;
-      return { notes: hits.map((hit) => ({ ...noteView(hit), excerpt: hit.excerpt })), next: null };
+      const { page, next } = firstPage(hits, most);
+      return { notes: page.map((hit) => ({ ...noteView(hit), excerpt: hit.excerpt })), next };
     }
     if (folder && after && !after.startsWith(`${folder}/`))
       return refuse("invalid", "`after` is not in that folder. Give the `next` of the page before.");

@@ -8,6 +8,7 @@ import { stuckWork } from "../../protocols/reports/board.ts";
 import { AGENT, INCIDENT, TASK } from "../../protocols/reports/view-schemas.ts";
 import { agentView, incidentView, taskView } from "../../protocols/reports/views.ts";
 import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
+import { DISPUTE, disputeOf } from "./backgrounds.ts";
 import { arrayOf, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
 
@@ -40,7 +41,7 @@ export const overview = defineOperation({
     you: z.string(),
     paused: z.boolean().describe("Whether the whole team is."),
     rooms: arrayOf(z.object({ name: z.string(), platforms: stringList })).describe("The default room is first."),
-    incidents: arrayOf(INCIDENT).describe(
+    incidents: arrayOf(INCIDENT.extend({ dispute: DISPUTE.optional(), thread: z.string().optional() })).describe(
       `Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`,
     ),
     stuck: stringList.describe(
@@ -74,7 +75,11 @@ export const overview = defineOperation({
         rooms: [...team.rooms.values()]
           .map(({ name, platforms }) => ({ name, platforms }))
           .sort((a, b) => Number(b.name === team.defaultRoom) - Number(a.name === team.defaultRoom)),
-        incidents: topN(records.incidents.all(), MOST_INCIDENTS, byNeed).map(incidentView),
+        incidents: topN(records.incidents.all(), MOST_INCIDENTS, byNeed).map((incident) => ({
+          ...incidentView(incident),
+          dispute: disputeOf(ctx, incident),
+          thread: incident.thread,
+        })),
         stuck: stuck.flatMap(({ lines }) => lines),
         agents: [...team.agents.values()].map((agent) => ({
           ...agentView(ctx, agent),

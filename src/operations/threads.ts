@@ -1,7 +1,10 @@
 import { z } from "zod";
+import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { closeThread as close, readThread } from "../../protocols/conversations/threads.ts";
-import { isRefusal } from "../../protocols/core/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import type { Message } from "../../protocols/records/message.ts";
 import { type Thread, threadGroup } from "../../protocols/records/thread.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadThread } from "../../protocols/visibility/readers.ts";
@@ -52,6 +55,34 @@ export const threads = defineOperation({
     }),
 });
 
+/** The entries that follow the first `start`, up to entry number `end`. */
+interface ThreadPage {
+  readonly thread: Thread;
+  readonly messages: readonly Message[];
+  readonly start: number;
+  readonly end: number;
+}
+
+function pageAfter(ctx: RuleContext, caller: Handle, id: string, limit: number, start: number): ThreadPage | Refusal {
+  const read = readThread(ctx, caller, id, { limit, after: start });
+  if (isRefusal(read)) return read;
+  const messages = messagesWithin(read.messages, MAX_MESSAGE_BYTES);
+  const end = start + (messages.length < read.messages.length ? messages.length : limit);
+  return { thread: read.thread, messages, start, end };
+}
+
+function pageBefore(ctx: RuleContext, caller: Handle, id: string, limit: number, before: number): ThreadPage | Refusal {
+  const head = readThread(ctx, caller, id, { limit: 0 });
+  if (isRefusal(head)) return head;
+  const end = Math.min(before, head.thread.length);
+  const after = Math.max(0, end - limit);
+  const read = readThread(ctx, caller, id, { limit: end - after, after });
+  if (isRefusal(read)) return read;
+  const messages = messagesWithin(read.messages.toReversed(), MAX_MESSAGE_BYTES).toReversed();
+  const start = messages.length < read.messages.length ? end - messages.length : after;
+  return { thread: read.thread, messages, start, end };
+}
+
 export const thread = defineOperation({
   summary: "A thread's entries, up to 64 KiB a page, each with its receipts. For its members and owners.",
   who: "member",
@@ -59,21 +90,29 @@ export const thread = defineOperation({
     id: nameField,
     limit: pageSize(200).default(50),
     after: wholeNumber(0, 1e9).default(0).describe("How many entries to skip."),
+    before: wholeNumber(0, 1e9)
+      .optional()
+      .describe("In place of `after`: give the last of the first so many entries. 1000000000 gives the newest."),
   }),
   output: THREAD.extend({
     messages: arrayOf(MESSAGE_VIEW.extend({ recipients: RECIPIENTS })),
     next: numericCursorField,
+    previous: z.int().nullable().describe("Pass it as `before` for the entries before these. Null at the start."),
   }),
-  run: ({ engine }, caller, { id, limit, after }) =>
+  run: ({ engine }, caller, { id, limit, after, before }) =>
     engine.decide((ctx) => {
-      const read = readThread(ctx, caller, id, { limit, after });
-      if (isRefusal(read)) return read;
-      const shown = messagesWithin(read.messages, MAX_MESSAGE_BYTES);
-      const end = after + (shown.length < read.messages.length ? shown.length : limit);
+      if (before !== undefined && after > 0) return refuse("invalid", "Give `after` or `before`, but not both.");
+      const page =
+        before === undefined ? pageAfter(ctx, caller, id, limit, after) : pageBefore(ctx, caller, id, limit, before);
+      if (isRefusal(page)) return page;
       return {
-        ...threadView(read.thread),
-        messages: shown.map((message) => ({ ...messageView(message), recipients: recipientsOf(ctx, message.id) })),
-        next: end < read.thread.length ? end : null,
+        ...threadView(page.thread),
+        messages: page.messages.map((message) => ({
+          ...messageView(message),
+          recipients: recipientsOf(ctx, message.id),
+        })),
+        next: page.end < page.thread.length ? page.end : null,
+        previous: page.start > 0 ? page.start : null,
       };
     }),
 });

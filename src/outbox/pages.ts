@@ -7,7 +7,7 @@ import type { OutboxTransaction } from "./transaction.ts";
 /** Queues a direct message to each of the owner's accounts, and an alert to each of its pagers. */
 export function queuePage(tx: OutboxTransaction, send: Send, route: Extract<Route, { via: "page" }>): void {
   const { ctx, senders } = tx;
-  const { owner, incidents, urgent, buttons } = route;
+  const { owner, incidents, urgent, buttons, pagerText = send.text } = route;
   const { text } = send;
   const label = tx.labelOf(send);
   const unheard = { page: String(ctx.records.lastNumber(DELIVERY_SERIES)), owner, text, buttons };
@@ -17,7 +17,7 @@ export function queuePage(tx: OutboxTransaction, send: Send, route: Extract<Rout
   const post = { ...label, type: "post", target: { type: "direct", owner }, pieces: [{ text }], buttons } as const;
   for (const platform of platforms) tx.add({ ...post, platform, unheard });
   // A pager cannot take a ruling, so it stands in for the direct message only where there can be none.
-  const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text } as const;
+  const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text: pagerText } as const;
   for (const pager of pagers) tx.add({ ...alert, pager, unheard: platforms.length === 0 ? unheard : undefined });
   if (platforms.length + pagers.length === 0)
     recordUndeliveredPage(ctx, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });

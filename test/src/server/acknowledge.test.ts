@@ -13,7 +13,7 @@ async function paged() {
   const link = (page: number) =>
     vi.waitFor(() => ntfy.requests[page].json.actions[0].url.replace(PUBLIC, server.url), 20_000);
   const status = async () => (await server.lead.incidents()).incidents.map((each) => each.status);
-  return { ...server, link, status };
+  return { ...server, link, status, ntfy };
 }
 
 test("a page on another site, as ntfy's web app is, may press the link and read the answer", async () => {
@@ -42,4 +42,34 @@ test("a link does not acknowledge a fault that joined after its page, and says s
   expect(await status()).toEqual(["open"]);
   expect(await press(1)).toBe(200);
   expect(await status()).toEqual(["acknowledged"]);
+});
+
+test("a pager is told where to answer, since it takes no reply", async () => {
+  const { juno, link, ntfy } = await paged();
+  await juno.post({ text: "[SOS: the disk is full]" });
+  await link(0);
+  await juno.askApproval({ text: "refund the order" });
+  await link(1);
+  expect(ntfy.requests.map(({ json }) => json.message.split("\n").at(-1))).toEqual([
+    "Resolve it on the dashboard, or in chat with /resolve I1 and your ruling",
+    "Answer on the dashboard, or in chat with /approve I2 or /deny I2. It expires in 1 h, which is a no",
+  ]);
+});
+
+test("a link's page shows what its page showed, and then what has become of it", async () => {
+  const { juno, lead, link } = await paged();
+  const read = async () => (await fetch(await link(0))).text();
+  await juno.post({ text: "[HANDLING: vacuum]\n[ESCALATE: T1 needs a <b>bigger</b> disk]\n- Impact: uploads fail" });
+  const first = await read();
+  expect(first).toContain("needs a &#60;b&#62;bigger");
+  expect(first).toContain("uploads fail");
+  expect(first).toContain("<button>Acknowledge");
+  await juno.post({ text: "[ESCALATE: T1 has deleted customer rows]" });
+  const changed = await read();
+  expect(changed).toContain("It has changed since this page.");
+  expect(changed).not.toMatch(/customer rows|<button/);
+  await lead.resolve({ id: "I1", ruling: "buy the largest" });
+  const resolved = await read();
+  expect(resolved).toContain("It is resolved.");
+  expect(resolved).not.toMatch(/buy the largest|<button/);
 });
