@@ -7,6 +7,7 @@ import { Unavailable } from "../store/unavailable.ts";
 import type { Logger } from "../system/log.ts";
 
 export const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
+export const REQUEST_TOO_LARGE = `The request is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB. Send less at once.`;
 export const PROBLEM_TYPE = "application/problem+json";
 
 function documentOf({ status, detail }: Problem): string {
@@ -27,7 +28,7 @@ export function internalErrorProblem(error: unknown, log: Logger): Problem {
 }
 
 const DETAILS: Readonly<Record<string, string>> = {
-  FST_ERR_CTP_BODY_TOO_LARGE: `The request is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB. Send less at once.`,
+  FST_ERR_CTP_BODY_TOO_LARGE: REQUEST_TOO_LARGE,
   FST_ERR_CTP_INVALID_MEDIA_TYPE: "The Content-Type cannot be read. Send application/json.",
   FST_ERR_BAD_URL: "The path is not a valid URL. Percent-encode it.",
   FST_ERR_MAX_PARAM_LENGTH: "A part of the path is too long. Check the id.",

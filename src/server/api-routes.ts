@@ -1,6 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import { disconnectSignal, type RouteGroup } from "../http/context.ts";
 import { baseUrlFor, withFileUrls } from "../http/files.ts";
+import { createOversizePostHook } from "../http/oversize-post.ts";
 import { sendProblem } from "../http/problems.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import type { Operation } from "../operations/operation.ts";
@@ -28,6 +29,7 @@ export const apiRoutes: RouteGroup = (app, context) => {
       method,
       url: url.replace(/:path$/, "*"),
       onRequest: context.authenticate,
+      preParsing: name === "post" ? [createOversizePostHook(context)] : [],
       async handler(request, reply) {
         const perform = withFileUrls(context.perform, baseUrlFor(context, request));
         const call = { operation: name, caller: request.caller, input: inputOf(request, headers) };

@@ -1,5 +1,5 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startReceiver } from "../../fakes/receiver.ts";
 import { given } from "../../scenarios/scenario.ts";
 import { watchbill } from "../cli/run-cli.ts";
@@ -64,4 +64,46 @@ test("in a chat, its sender is told too", () => {
   const day = given().say("09:01", "moss", sosWithLog(3000)).until("09:02");
   expect(day.texts("page")).toEqual([expect.stringContaining("the disk is full")]);
   expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringMatching(SAYS_SO)]);
+});
+
+describe("a request over 2 MiB", () => {
+  async function send(body: (json: string) => BodyInit, text: string, token = tokenOf("juno")) {
+    const ntfy = await startReceiver();
+    onTestFinished(ntfy.close);
+    const pagers = [{ type: "ntfy", topic: "pages", url: ntfy.url }];
+    const server = await startTestServer({ owners: { lead: { token: tokenOf("lead"), pagers } } });
+    const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, duplex: "half" };
+    const answer = await fetch(`${server.url}/v1/messages`, { ...request, body: body(JSON.stringify({ text })) });
+    return { ...server, ntfy, answer: { status: answer.status, ...(await answer.json()) } };
+  }
+  const whole = (json: string) => json;
+  const chunked = (json: string) => new Blob([json]).stream();
+  const cutInAnEscape = (json: string) => json.replace(/"}$/, `${"\\u00e9".repeat(400_000)}"}`);
+  const longInAnotherField = (json: string) => json.replace(/}$/, `,"key":"${"k".repeat(3 << 20)}"}`);
+
+  test.each([
+    { body: whole, lines: 100_000 },
+    { body: chunked, lines: 100_000 },
+    { body: cutInAnEscape, lines: 1 },
+    { body: longInAnotherField, lines: 1 },
+  ])("is refused, but its SOS is paged and stays private: $body.name", async ({ body, lines }) => {
+    const { answer, ntfy, lead, atlas } = await send(body, sosWithLog(lines));
+    expect(answer).toMatchObject({ status: 413, detail: expect.stringMatching(/2 MiB.*SOS in it was raised/) });
+    await vi.waitFor(() => expect(ntfy.requests[0].json.message).toContain("the disk is full"), 20_000);
+    expect((await lead.tasks()).tasks).toEqual([]);
+    expect((await atlas.incidents()).incidents).toMatchObject([{ summary: expect.stringContaining("(private)") }]);
+  });
+
+  test.each([
+    { text: `no SOS here${LOG.repeat(100_000)}`, token: tokenOf("juno"), status: 413 },
+    { text: sosWithLog(100_000), token: "unknown", status: 401 },
+  ])("raises nothing with no SOS or no token: $status", async ({ text, token, status }) => {
+    const { answer, lead } = await send(whole, text, token);
+    expect(answer).toMatchObject({ status, detail: expect.not.stringContaining("raised") });
+    expect((await lead.incidents()).incidents).toEqual([]);
+  });
+
+  test("does not change how a small one in chunks is taken", async () => {
+    expect((await send(chunked, "[HANDLING: clean up]")).answer).toMatchObject({ status: 200, about: ["T1"] });
+  });
 });
