@@ -1,6 +1,7 @@
 import { joinList, pluralize, timeOf } from "../context/formatting.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
+import { isSilenced } from "../incidents/add-fault.ts";
 import { acknowledgeIncident, snoozeIncident } from "../incidents/lifecycle.ts";
 import { detailsOf } from "../incidents/page-text.ts";
 import { queuePageInPerson } from "../incidents/paging.ts";
@@ -68,15 +69,31 @@ function leaveUnseen({ ctx, by }: CommandContext, incidents: readonly Incident[]
   return `${ids} ${is} unchanged, since what you answered had not shown all of ${it}. Answer the newest page about ${it}.`;
 }
 
-/** A command with a typed id always applies. These lines show what was added to its incidents since the last page. */
+const describeNews = ({ ctx }: CommandContext, incident: Incident): string =>
+  [`${incident.id} had more than your last page showed: ${incident.summary}`, ...detailsOf(ctx, incident)].join("\n");
+
+/** For a command that names its incidents: lines that show what was added to them since the last page. */
 function unseenNews(context: CommandContext, incidents: readonly Incident[]): string[] {
   const grown = incidents.filter((incident) => revisionOf(incident) > 0 && !wasShown(context, incident));
-  return grown.map((incident) =>
-    [
-      `\n${incident.id} had more than your last page showed: ${incident.summary}`,
-      ...detailsOf(context.ctx, incident),
-    ].join("\n"),
-  );
+  return grown.map((incident) => `\n${describeNews(context, incident)}`);
+}
+
+/**
+ * Refuses a command that would stop the escalation of a fault that its owner has not been shown. The refusal shows the
+ * fault, so the same command works when it is repeated, even for an owner whom no page reaches.
+ */
+function refuseUnseenUrgent(context: CommandContext, incidents: readonly Incident[]): Refusal | undefined {
+  const { ctx, by } = context;
+  const isUnseen = (incident: Incident): boolean =>
+    revisionOf(incident) > 0 && !wasShown(context, incident) && !wasShown({ ...context, implied: [] }, incident);
+  const unseen = incidents.filter((incident) => incident.urgent && !isSilenced(incident) && isUnseen(incident));
+  if (unseen.length === 0) return undefined;
+  for (const incident of unseen.filter((each) => !isShownTo(by, each))) {
+    const shown = { ...incident.shown, [by]: { revision: revisionOf(incident), at: ctx.now } };
+    queuePageInPerson(ctx, { ...incident, shown }, [by], "with more since your last page");
+  }
+  const news = unseen.map((incident) => describeNews(context, incident));
+  return refuse("conflict", ["Nothing has changed. Read this, and then answer again.", ...news].join("\n"));
 }
 
 /** The incidents that an acknowledgement means: those listed, those of the page that it answers, all, or the only one. */
@@ -111,6 +128,8 @@ export function ackCommand(given: CommandContext, command: CommandOf<"ack">): Co
       ],
     };
   const typed = !context.pressed && Array.isArray(command.incidents) && command.incidents.length > 0;
+  const refusal = typed ? refuseUnseenUrgent(context, open) : undefined;
+  if (refusal) return refusal;
   const covered = new Set(open.filter((incident) => typed || wasShown(context, incident)));
   const unseen = open.filter((incident) => !covered.has(incident));
   const more = unseen.length > 0 ? [leaveUnseen(context, unseen)] : unseenNews(context, open);
@@ -129,6 +148,8 @@ export function resolveCommand(given: CommandContext, command: CommandOf<"resolv
   if (isRefusal(incident)) return incident;
   if (incident.approval) return refuse("conflict", needsVerdict(incident.id));
   if (context.pressed && !wasShown(context, incident)) return { text: [leaveUnseen(context, [incident])] };
+  const refusal = refuseUnseenUrgent(context, [incident]);
+  if (refusal) return refusal;
   const news = unseenNews(context, [incident]);
   const ruling = giveRuling(context.ctx, incident, context.by, command.ruling, context.cause);
   const warning = ruling && rulingWarning(context.ctx, incident);
@@ -152,6 +173,8 @@ export function snoozeCommand(given: CommandContext, command: CommandOf<"snooze"
   const span = command.duration ?? ctx.team.rules.snoozeByDefault;
   if (isRefusal(span)) return span;
   if (context.pressed && !wasShown(context, incident)) return { text: [leaveUnseen(context, [incident])] };
+  const refusal = refuseUnseenUrgent(context, [incident]);
+  if (refusal) return refusal;
   const news = unseenNews(context, [incident]);
   snoozeIncident(ctx, incident, ctx.now + span, context.by, context.cause);
   return {

@@ -141,3 +141,25 @@ test("an absence keeps its length when the clock is set back", () => {
   expect(day.until("09:11").agent("kit")).toMatchObject({ state: "away" });
   expect(day.until("09:13").agent("kit")).toMatchObject({ state: "up" });
 });
+
+describe.each(["/ack I1", "/snooze I1 2h", "/resolve I1 leave it"])(
+  "%s, where a P1 has joined since the page",
+  (text) => {
+    const answered = () =>
+      given()
+        .say("09:01", "kit", handoff("moss", "send mail", "P1"))
+        .say("09:03", "kit", handoff("moss", "restore the backups", "P1"))
+        .say("09:09", "bob", text);
+
+    test("shows that P1, and the paging goes on", () => {
+      const day = answered().until("09:12");
+      expect(day.texts("notice", { to: "bob" })).toEqual([expect.stringMatching(/Nothing has changed.*the backups/s)]);
+      expect(day.texts("page", { to: "bob" })).toEqual([containing("send mail"), containing("restore the backups")]);
+      expect(day.texts("page", { to: "ann" })).toEqual([containing("restore the backups")]);
+    });
+
+    test("works when it is repeated", () => {
+      expect(answered().say("09:10", "bob", text).until("09:30").texts("page", { to: "ann" })).toEqual([]);
+    });
+  },
+);
