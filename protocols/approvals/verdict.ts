@@ -45,16 +45,27 @@ function endWait(
   sendNotice(ctx, notice);
 }
 
+/** Ends a request that no owner has answered. That is never a yes. */
+function endUnanswered(ctx: RuleContext, incident: ApprovalIncident, how: string, news: string, cause?: Cause): void {
+  resolveIncident(ctx, incident, { how }, cause);
+  endWait(ctx, incident, `${incident.id} ${news}`);
+}
+
 /** Nobody answered in time, which is a no. */
 export function expireApproval(ctx: RuleContext, incident: ApprovalIncident): void {
-  resolveIncident(ctx, incident, { how: "expired with no answer, which is a no" });
-  endWait(ctx, incident, `${incident.id} has expired with no answer. That is a no: do not go ahead.`);
+  const news = "has expired with no answer. That is a no: do not go ahead.";
+  endUnanswered(ctx, incident, "expired with no answer, which is a no", news);
 }
 
 export function voidApproval(ctx: RuleContext, incident: ApprovalIncident, cause: Cause): void {
   const voided = { ...incident, approval: { ...incident.approval, voided: true } };
-  resolveIncident(ctx, voided, { how: "void, since the request was edited" }, cause);
-  endWait(ctx, incident, `${incident.id} is void and has expired, since you edited it. Do not go ahead with it.`);
+  const news = "is void and has expired, since you edited it. Do not go ahead with it.";
+  endUnanswered(ctx, voided, "void, since the request was edited", news, cause);
+}
+
+export function withdrawApproval(ctx: RuleContext, incident: ApprovalIncident, cause: Cause): void {
+  const news = "is withdrawn, with no answer from an owner. Do not go ahead with it.";
+  endUnanswered(ctx, incident, `withdrawn by ${incident.approval.agent}`, news, cause);
 }
 
 /** Why this owner cannot answer the request, if they cannot. */

@@ -31,6 +31,8 @@ export interface ChatPlace {
 export interface ChatFile {
   /** Opaque, and enough for the adapter to fetch the file at any later time. It is stored, so it holds no secret. */
   readonly id: string;
+  /** Where one file's `id` can change between versions of a message: an id that does not, and that no other file has. */
+  readonly stableId?: string | undefined;
   readonly name?: string | undefined;
   /** Its media type. */
   readonly type?: string | undefined;

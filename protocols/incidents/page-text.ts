@@ -152,11 +152,10 @@ function mergedPage(ctx: RuleContext, items: readonly PageItem[]): PageContent {
   return { incidents, text: joinText(lines, "\n") };
 }
 
-/** One page, with as many of the items as fit. A few requests for approval go one to a page, after everything else. */
+/** One page, with as many of the items as fit. Requests for approval follow all else, in pages with room for their buttons. */
 export function composePage(ctx: RuleContext, due: readonly PageItem[]): PageContent {
   const others = due.filter(({ incident }) => !incident.approval);
-  const isMerged = due.length - others.length > MOST_APPROVAL_PAGES;
-  const items = isMerged ? due : others.length > 0 ? others : due.slice(0, 1);
+  const items = others.length > 0 ? others : due.slice(0, due.length > MOST_APPROVAL_PAGES ? MOST_BUTTONS : 1);
   return items.length === 1 && items[0] ? singlePage(ctx, items[0]) : mergedPage(ctx, items);
 }
 
@@ -168,6 +167,12 @@ export function buttonsOf(page: string, incidents: readonly Incident[]): Button[
     return [
       { label: "Approve", command: `/approve ${only.id}` },
       { label: "Deny", command: `/deny ${only.id}` },
+    ];
+  }
+  if (only?.approval) {
+    return [
+      ...incidents.map(({ id }) => ({ label: `Approve ${id}`, command: `/approve ${id}` })),
+      ...incidents.map(({ id }) => ({ label: `Deny ${id}`, command: `/deny ${id}` })),
     ];
   }
   if (only && incidents.length === 1) {

@@ -33,10 +33,9 @@ export function describeFile(
   };
 }
 
-/** A platform may give one file a new id in each update. */
+/** A name, a type and a size prove nothing, since the sender can give another file the same. */
 const isSameFile = (a: Attachment, b: Attachment): boolean =>
-  a.post === b.post &&
-  (a.id === b.id || (a.size !== undefined && a.size === b.size && a.name === b.name && a.type === b.type));
+  a.post === b.post && (a.stableId ?? a.id) === (b.stableId ?? b.id);
 
 /**
  * A message's list of files once a post, or a new version of one, is part of it. Gives `earlier` itself where nothing
@@ -46,7 +45,7 @@ export function mergeFiles(team: Team, earlier: Message["attachments"], event: C
   if (!event.files) return earlier;
   const given = event.files
     .slice(0, MAX_FILES)
-    .map((file) => ({ id: file.id, post: event.ref, ...describeFile(team, file) }));
+    .map((file) => ({ id: file.id, stableId: file.stableId, post: event.ref, ...describeFile(team, file) }));
   const kept = (earlier ?? []).map((file) => {
     const isGone = file.post === event.ref && !file.removed && !given.some((each) => isSameFile(each, file));
     return isGone ? { ...file, removed: true } : file;

@@ -6,6 +6,8 @@ import type { Infer } from "../ledger/schema-fields.ts";
 export const attachmentSchema = z.object({
   /** What the platform's adapter needs to fetch it. It is never shown. */
   id: z.string(),
+  /** What tells it from other files, where the platform may give it another `id` in an edit. */
+  stableId: z.string().optional(),
   /** The `ref` of the post that carries it. */
   post: z.string(),
   /** On one line, with secrets masked. */

@@ -155,6 +155,17 @@ describe("a request for approval", () => {
     expect(day.post("09:03", "kit", "[APPROVAL: one more]").notes[0]).toContain("open incidents");
   });
 
+  test("has its own two buttons however many are waiting", () => {
+    const day = given();
+    day.post("09:01", "kit", Array.from({ length: 20 }, (_, i) => `[APPROVAL: refund order ${i + 1}]`).join("\n"));
+    const pages = day.until("09:05").sends.filter(({ kind }) => kind === "page");
+    for (const { route } of pages)
+      expect(route.buttons.map(({ command }) => command).sort()).toEqual(
+        route.incidents.flatMap((id) => [`/approve ${id}`, `/deny ${id}`]).sort(),
+      );
+    expect(pages.flatMap(({ route }) => route.incidents)).toEqual(Array.from({ length: 20 }, (_, i) => `I${i + 1}`));
+  });
+
   test("in a thread shows a peer its verdict, but not its words", () => {
     const day = given({ kit: token("kit"), wren: token("wren") });
     day.post("09:01", "kit", ASK, { thread: "money", to: ["wren"] });

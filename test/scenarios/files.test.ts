@@ -46,9 +46,11 @@ describe("a message with a file", () => {
   });
 
   test("is unread again when an edit replaces its file, and the new file gets a new number", () => {
-    const day = team().say("09:01", "kit", "@moss the graph", { id: "m", files: [photo("a")] });
+    const day = team().say("09:01", "kit", "@moss the graph", { id: "m", files: [photo("a", { stableId: "A" })] });
     day.do("09:02", (ctx) => markRead(ctx, "moss", ["M1"]));
-    day.say("09:03", "kit", "@moss the graphs", { id: "m", files: [photo("a", { id: "renewed" })] }).until("09:04");
+    day
+      .say("09:03", "kit", "@moss the graphs", { id: "m", files: [photo("a", { id: "renewed", stableId: "A" })] })
+      .until("09:04");
     expect(mail(day)).toEqual([]);
     day.say("09:05", "kit", "@moss the graphs", { id: "m", files: [photo("b")] }).until("09:06");
     expect(mail(day)).toEqual([{ text: "@moss the graphs", files: ["2 b.png"] }]);
@@ -176,6 +178,17 @@ describe("a page", () => {
       expect.stringMatching(/I1.*“a.png”/s),
       expect.stringMatching(/I2.*“b.png”/s),
     ]);
+  });
+
+  test.each([
+    { file: { id: "b" }, incidents: ["approval resolved", "approval open"] },
+    { file: { id: "b", stableId: "B" }, incidents: ["approval resolved", "approval open"] },
+    { file: { id: "b", stableId: "A" }, incidents: ["approval open"] },
+  ])("tells a request's file from another of the same name, type and size: $file", ({ file, incidents }) => {
+    const day = team().say("09:01", "moss", ask, { id: "m", files: [photo("a", { stableId: file.stableId && "A" })] });
+    day.say("09:05", "moss", ask, { id: "m", files: [{ ...photo("a"), ...file }] }).until("09:15");
+    expect(day.incidents).toEqual(incidents);
+    expect(day.texts("page")).toHaveLength(incidents.length);
   });
 
   test.each(["waiting", "approved"])("asks anew when an edit changes the file of a request that is %s", (state) => {

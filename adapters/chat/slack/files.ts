@@ -22,7 +22,7 @@ export function readFiles({ files }: SlackMessage): ChatFile[] | undefined {
     const id = addressOf(file)?.split("?")[0] ?? file.id;
     // A deleted file leaves a tombstone in its place.
     return id && file.mode !== "tombstone"
-      ? { id, name: file.name ?? file.title, type: file.mimetype, size: file.size }
+      ? { id, stableId: file.id, name: file.name ?? file.title, type: file.mimetype, size: file.size }
       : [];
   });
 }

@@ -7,6 +7,7 @@ import type { TelegramSettings } from "./platform.ts";
 
 interface Media {
   readonly file_id?: string;
+  readonly file_unique_id?: string;
   readonly file_name?: string;
   readonly mime_type?: string;
   readonly file_size?: number;
@@ -33,8 +34,9 @@ type Carrier = { readonly [Kind in (typeof KINDS)[number][0]]?: Media | readonly
 function filesIn(carrier: Carrier): ChatFile[] {
   const own = KINDS.flatMap(([kind, name, type]): ChatFile | [] => {
     // A photo comes in several sizes, the largest last.
-    const { file_id: id, file_name, mime_type, file_size: size } = [carrier[kind] ?? []].flat().at(-1) ?? {};
-    return id ? { id, name: file_name ?? name, type: mime_type ?? type, size } : [];
+    const media = [carrier[kind] ?? []].flat().at(-1) ?? {};
+    const { file_id: id, file_unique_id: stableId, file_name, mime_type, file_size: size } = media;
+    return id ? { id, stableId, name: file_name ?? name, type: mime_type ?? type, size } : [];
   });
   // An animation is given again as a document.
   return [...own.slice(0, 1), ...[...(carrier.blocks ?? []), ...(carrier.items ?? [])].flatMap(filesIn)];

@@ -1,3 +1,4 @@
+import { withdrawApproval } from "../approvals/verdict.ts";
 import { joinList, quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
@@ -5,12 +6,11 @@ import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { areSimilar } from "../matching/titles.ts";
-import { type Incident, incidentGroup } from "../records/incident.ts";
+import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
+import { giveRuling, needsVerdict, resolveAndRelease } from "../rulings/rulings.ts";
 import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
-import { syncStallClocks } from "../tasks/stall-clock.ts";
-import { giveRuling, needsVerdict, resolveAndRelease } from "./rulings.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
@@ -79,11 +79,9 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   const mayClear = (incident: Incident): boolean => by.role === "owner" || own.includes(incident);
   const [id] = idsIn(subject, "I");
   const request = id === undefined ? undefined : incidents.getOpen(id);
-  if (request?.approval?.agent === by.handle) {
+  if (isApproval(request) && request.approval.agent === by.handle) {
     incoming.changed(request.id, "done");
-    incoming.notify(`${request.id} is withdrawn, with no answer from an owner. Do not go ahead with it.`, request.id);
-    resolveAndRelease(ctx, request, { how: `withdrawn by ${by.handle}` }, incoming.cause);
-    return void syncStallClocks(ctx, [by.handle]);
+    return void withdrawApproval(ctx, request, incoming.cause);
   }
   const ways = [
     incoming.repliedAbout.flatMap((each) => incidents.getOpen(each) ?? []).filter(mayClear),
