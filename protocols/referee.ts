@@ -37,6 +37,7 @@ import { reviewRoutines } from "./routines/declines.ts";
 import { onRoutineDeadline, shouldDeferRoutine } from "./routines/firing.ts";
 import { scheduleRoutines } from "./routines/schedule.ts";
 import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
+import { recordPages } from "./statistics/pages.ts";
 import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
 import { eligibleAgents } from "./tasks/offers.ts";
 import { parkEscalation } from "./tasks/parking.ts";
@@ -125,6 +126,7 @@ export function flushNotifications(ctx: RuleContext): void {
     if (state) sendDueWake(ctx, state);
     if (!team.agents.has(handle)) sendPages(ctx, handle);
   }
+  recordPages(ctx);
   redactSends(ctx);
   scheduleBoard(ctx);
 }

@@ -63,6 +63,8 @@ export interface Team {
   readonly defaultRoom: string;
   /** Minutes after local midnight; absent where the digest is off. */
   readonly digestAt?: number | undefined;
+  /** Where owners reach the dashboard. Absent where the config gives no public address. */
+  readonly dashboardUrl?: string | undefined;
   /** Absent where the team adds no patterns of its own. */
   readonly gatewayLines?: GatewayPatterns | undefined;
   readonly routines?: ReadonlyMap<string, Routine> | undefined;

@@ -24,8 +24,17 @@ export type ActivityEntry = Infer<typeof activityEntrySchema>;
 const activitySchema = z.object({ id: z.string(), entries: z.array(activityEntrySchema) });
 export type Activity = Infer<typeof activitySchema>;
 
+const latestActivitySchema = activitySchema.extend({
+  /** The team's sums for the digest's next weekly line. */
+  week: z.object({ since: instantField, sums: z.partialRecord(z.enum(MEASURES), z.number()) }).optional(),
+});
+
 /** The latest entries. There is one, with the id `team`, so all the entries of a commit share one write. */
-export const LATEST_ACTIVITY: TableSpec<Activity> = { name: "activity", schema: activitySchema, isOpen: () => true };
+export const LATEST_ACTIVITY: TableSpec<Infer<typeof latestActivitySchema>> = {
+  name: "activity",
+  schema: latestActivitySchema,
+  isOpen: () => true,
+};
 
 /** The time of a block's last entry, with which its id begins. */
 const endOf = ({ id }: { readonly id: string }): number => Number.parseInt(id, 10);

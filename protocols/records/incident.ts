@@ -57,6 +57,8 @@ const incidentSchema = z.object({
   shown: z.record(handleField, z.object({ revision: z.int(), at: instantField })).optional(),
   /** The owners that have been paged, or are about to be. */
   paged: z.array(handleField),
+  /** The report has counted its first page. */
+  pageCounted: z.boolean().optional(),
   /** Whether any page has got through since paging began. Until one has, a restart starts its clocks again. */
   delivered: z.boolean(),
   /** The next escalation step of an urgent incident. Step 1 pages the other owners, and each later step pages all. */

@@ -11,6 +11,8 @@ const standupSchema = z.object({
   check: z.string().optional(),
   blocked: z.string().optional(),
   next: z.string().optional(),
+  /** The slot that it kept. Null if it kept none. Format 1 did not record this. */
+  slot: instantField.nullable().optional(),
   /** Set on the record of a slot that was missed, whose `at` is the slot. */
   missed: z.boolean().optional(),
 });

@@ -23,6 +23,8 @@ export const BOARD: TableSpec<Board> = {
 const digestSchema = z.object({
   id: z.literal("team"),
   nextAt: instantField.optional(),
+  /** When the last digest was drawn up. */
+  since: instantField.optional(),
   finished: z.number(),
   /** The first few finished tasks, a line each. */
   lines: z.array(z.union([z.string(), textSchema])),

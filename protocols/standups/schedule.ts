@@ -8,6 +8,7 @@ import { soonest } from "../ledger/ledger.ts";
 import { startPings } from "../presence/pings.ts";
 import type { StandupSchedule } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
+import { recordActivity } from "../statistics/activity.ts";
 import { isInWindow, nextSlot } from "../time/calendar.ts";
 import type { Instant } from "../time/instant.ts";
 
@@ -103,6 +104,7 @@ function recordMiss(ctx: RuleContext, { handle }: Agent, slot: Instant, { early 
     lapsed: presence.lapsed || lapses || undefined,
   });
   records.standups.put({ id: records.nextId("S"), agent: handle, at: slot, current: "", missed: true });
+  recordActivity(ctx, { at: slot, agent: handle, measure: "standupsMissed" });
   if (!presence.down) ctx.journal(handle, "standup.missed", `missed the standup for ${timeOf(ctx, slot)}`);
   if (!lapses) return;
   openIncident(ctx, {

@@ -2,14 +2,17 @@ import { fieldLines, joinList, truncate } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Handle } from "../core/team.ts";
+import { isEmptyValue } from "../grammar/values.ts";
 import { addFault, isSilenced } from "../incidents/add-fault.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
 import { recordAlive } from "../presence/signs-of-life.ts";
 import type { Standup } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
+import { recordActivity } from "../statistics/activity.ts";
 import { recordStandupProgress } from "../task-statements/progress.ts";
 import { asClosed, newTask, saveTask } from "../tasks/lifecycle.ts";
 import type { Instant } from "../time/instant.ts";
+import { slotKeptAt } from "./kept-slot.ts";
 
 export interface StandupReport {
   readonly current: string;
@@ -29,6 +32,16 @@ export interface StandupOrigin {
 
 const CHECK = "check";
 
+/** The slot that a new standup keeps. A slot counts once, and not after it has been recorded as missed. */
+function keepSlot(ctx: RuleContext, agent: Handle, at: Instant): Instant | null {
+  const { standup, missedInARow } = ctx.presenceOf(agent);
+  const slot = slotKeptAt(ctx.team, agent, at);
+  if (slot === undefined || missedInARow.includes(slot) || (standup && standup.at > at)) return null;
+  if (standup && slotKeptAt(ctx.team, agent, standup.at) === slot) return standup.slot === null ? null : slot;
+  recordActivity(ctx, { at, agent, measure: "standupsKept" });
+  return slot;
+}
+
 /** Records a standup. Gives its id, and the ids of what its check opened or closed. */
 export function recordStandup(
   ctx: RuleContext,
@@ -40,14 +53,16 @@ export function recordStandup(
   const presence = ctx.presenceOf(agent);
   const amended = origin.amends === undefined ? undefined : records.standups.get(origin.amends);
   const short = (value: string | undefined): string | undefined => value && truncate(value, 500);
+  const slot = amended ? amended.slot : keepSlot(ctx, agent, origin.at);
   const standup = records.standups.put({
     id: amended?.id ?? records.nextId("S"),
     agent,
     at: amended?.at ?? origin.at,
     current: short(report.current) ?? "",
     check: short(report.check),
-    blocked: short(report.blocked),
+    blocked: isEmptyValue(report.blocked?.trim() ?? "") ? undefined : short(report.blocked),
     next: short(report.next),
+    slot,
   });
   // An older standup that is edited or arrives late does not change the agent's current state.
   if (presence.standup && presence.standup.at > standup.at) return { id: standup.id, changed: [] };

@@ -7,6 +7,9 @@ import type { Instant } from "../time/instant.ts";
 /** A larger block makes each commit's write longer, and a smaller one gives a report more rows to read. */
 export const ENTRIES_PER_BLOCK = 48;
 
+/** A block's id ends in its id of this series. */
+export const BLOCK_SERIES = "activity";
+
 /** The start of the id of a block whose last entry is at this time. */
 export const blockIdAt = (at: Instant): string => String(Math.max(0, Math.ceil(at))).padStart(15, "0");
 
@@ -24,11 +27,17 @@ export function blockOf(entries: readonly ActivityEntry[], name: string): { bloc
 }
 
 export function recordActivity({ records }: RuleContext, entry: ActivityEntry): void {
-  const entries = (records.latestActivity.getOpen("team")?.entries ?? []).concat(entry);
+  const { at, measure, amount = 1 } = entry;
+  const latest = records.latestActivity.getOpen("team");
+  const entries = (latest?.entries ?? []).concat(entry);
+  const { since, sums } = latest?.week ?? { since: at, sums: undefined };
+  // An earlier week's line cannot be taken back.
+  const added = amount < 0 && at < since ? 0 : amount;
+  const week = { since, sums: { ...sums, [measure]: (sums?.[measure] ?? 0) + added } };
   const isFull = entries.length >= ENTRIES_PER_BLOCK;
-  records.latestActivity.put({ id: "team", entries: isFull ? [] : entries });
+  records.latestActivity.put({ id: "team", entries: isFull ? [] : entries, week });
   if (!isFull) return;
-  const { block, totals } = blockOf(entries, records.nextId("activity"));
+  const { block, totals } = blockOf(entries, records.nextId(BLOCK_SERIES));
   records.activityBlocks.put(block);
   records.activityTotals.put(totals);
 }

@@ -17,6 +17,7 @@ import {
   type TaskStatus,
   taskGroup,
 } from "../records/task.ts";
+import { recordTaskChange } from "../statistics/tasks.ts";
 import { nextMidnight } from "../time/calendar.ts";
 import { SECOND } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
@@ -236,6 +237,7 @@ export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: 
   const incidents = kept.length > 0 ? Object.fromEntries(kept) : undefined;
   const task = records.tasks.put(withClockSynced(ctx, left.length > 0 ? { ...changed, incidents } : changed));
   ctx.journal(task.id, reason, detail, cause);
+  if (before) recordTaskChange(ctx, before, draft, reason, cause);
   countPass(ctx, task, reason, cause);
   if (!over) passOnHandoffFiles(ctx, task, before, cause);
   if (over || task.offeredAt === ctx.now) dropFromHeld(ctx, task.id);

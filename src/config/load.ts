@@ -46,6 +46,7 @@ function buildConfig(entries: ConfigOutline, file: string, checker: Checker): Co
     defaultRoom,
     routines: readRoutines(entries, { owners, agents }, checker),
     gatewayLines: entries.gatewayLines,
+    dashboardUrl: http.publicUrl,
     digestAt: digest === true ? DIGEST_AT : digest === false ? undefined : digest,
     secrets: [...new Set(secrets)].filter((secret) => secret !== "" && !checker.document.isUnset(secret)),
   };

@@ -10,6 +10,7 @@ import { formatRow, upgradeRow } from "../store/format.ts";
 import { highestIds, type LastIds, lastIdsIn, readLastIds, safeIdsAfter, skipWrites } from "../store/ids.ts";
 import { RESTORING_KEY } from "../store/loading.ts";
 import { openStore } from "../store/open.ts";
+import { pastActivityRows } from "../store/past-activity.ts";
 import { restrictFormat1Records } from "../store/private-records.ts";
 import { readPages } from "../store/rows.ts";
 import { type BackupHeader, readBackupHeader, readBackupRows } from "./backup-file.ts";
@@ -156,7 +157,10 @@ export async function restore(setup: StoreSetup, file: string, options: RestoreO
         for await (const page of readPages(store, prefix)) await commit(page.map(([key]) => [key, null]));
       for await (const page of rowsOf(file, header))
         await commit(page.flatMap((row) => restoredRows(row, options, counts)));
-      if (header.format === 1) await restrictFormat1Records({ ...store, commit });
+      if (header.format === 1) {
+        await restrictFormat1Records({ ...store, commit });
+        for await (const rows of pastActivityRows(store)) await commit(rows);
+      }
       await commit([...skipWrites(lastIds, counters), formatRow({ version: FORMAT_VERSION }), [RESTORING_KEY, null]]);
     } catch (error) {
       const cure = "The restore did not finish: run it again before starting Watchbill.";

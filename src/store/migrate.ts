@@ -4,6 +4,7 @@ import type { Clock } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
 import { convertOnce, formatRow, readFormat } from "./format.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { pastActivityRows } from "./past-activity.ts";
 import { restrictFormat1Records } from "./private-records.ts";
 import { readPages } from "./rows.ts";
 
@@ -26,7 +27,10 @@ export async function migrate(
   const isNew = (await store.range({ prefix: OPEN, limit: 1 })).length === 0;
   if (!isNew) log?.info({ from: from.version, to: FORMAT_VERSION }, "Migrating the store");
   // This comes first, since a backup of a half-migrated store counts as migrated.
-  if (from.version === 1 && from.after === undefined) await restrictFormat1Records(store);
+  if (from.version === 1 && from.after === undefined) {
+    await restrictFormat1Records(store);
+    for await (const rows of pastActivityRows(store)) await store.commit(rows);
+  }
   let changed = 0;
   for (let version = from.version; version < FORMAT_VERSION; version++) {
     for (const prefix of prefixesOf(version)) {

@@ -26,5 +26,13 @@ export const MIGRATIONS: Readonly<Record<number, readonly MigrationStep[]>> = {
       convert: (task) =>
         typeof task.outcome === "string" && ONLY_TASK_IDS.test(task.outcome) ? { ...task, outcome: undefined } : task,
     },
+    {
+      // The migration counts the pages that got through, so a repeat must not count again.
+      table: "incident",
+      convert: (incident) =>
+        incident.delivered && incident.status !== "resolved" && !incident.pageCounted
+          ? { ...incident, pageCounted: true }
+          : incident,
+    },
   ],
 };

@@ -35,7 +35,7 @@ const OLD = [
 const NODE = { id: "a", address: "http://127.0.0.1:1" };
 const QUIET = { clock: systemClock };
 const recordsIn = async (store) =>
-  new Map((await store.range({ prefix: "", limit: 1e6 })).filter(([key]) => key !== "format"));
+  new Map((await store.range({ prefix: "", limit: 1e6 })).filter(([key]) => !/^format$|^c\/activity/.test(key)));
 const readWith = (opening) => opening.then((store) => recordsIn(store).finally(() => store.close()));
 const outcomes = (rows) =>
   new Set([...rows].filter(([key]) => key.startsWith("c/task/")).map(([, json]) => JSON.parse(json).outcome));
@@ -160,7 +160,10 @@ describe.for(redisMissing ? ["SQLite"] : ["SQLite", "Redis"])("a format 1 store 
   test("that is half migrated is backed up in the new format", async (context) => {
     const { directory, setup, lead } = await oldStore(context, kind);
     const store = await lead();
-    const commit = (writes) => store.commit(writes).then(() => Promise.reject(new Error("Killed")));
+    const commit = async (writes) => {
+      await store.commit(writes);
+      if (writes.some(([key]) => key === "format")) throw new Error("Killed");
+    };
     await expect(migrate({ ...store, commit }, QUIET).finally(() => store.close())).rejects.toThrow("Killed");
     const file = join(directory, "half.backup");
     expect(await backUp(setup, file)).toMatchObject({ format: FORMAT_VERSION });
