@@ -27,6 +27,9 @@ function runsFromOf(ctx: RuleContext, agent: Handle): Instant | undefined {
   return Math.max(ctx.now, ctx.presenceOf(agent).away?.until ?? ctx.now, ...approvalsEnd);
 }
 
+/** The whole time of a stage. */
+const lengthOf = (stage: Stall["stage"], limit: number): number => (stage ? Math.ceil(limit / 2) : limit);
+
 /** The task with the whole time of a stage ahead of it. With no stage, its time without progress starts now. */
 export function withStallStage(ctx: RuleContext, task: Task, stage: Stall["stage"]): Task {
   const limit = stallLimitOf(ctx, task);
@@ -34,7 +37,7 @@ export function withStallStage(ctx: RuleContext, task: Task, stage: Stall["stage
   const stall = {
     since: stage && task.stall ? task.stall.since : ctx.now,
     stage,
-    left: stage ? Math.ceil(limit / 2) : limit,
+    left: lengthOf(stage, limit),
     runsFrom: runsFromOf(ctx, task.assignee as Handle),
     standups: task.stall?.standups,
   };
@@ -45,13 +48,15 @@ export function withStallStage(ctx: RuleContext, task: Task, stage: Stall["stage
 export function withStallSynced(ctx: RuleContext, task: Task, before: Task | undefined): Task {
   const { now } = ctx;
   const { stall, priority } = task;
-  if (!stall || !before || before.assignee !== task.assignee || stallLimitOf(ctx, task) === undefined)
+  const limit = stallLimitOf(ctx, task);
+  if (!stall || !before || before.assignee !== task.assignee || limit === undefined)
     return withStallStage(ctx, task, undefined);
   if (priority > before.priority) return withStallStage(ctx, task, stall.stage);
   // The owners know of it only as a normal incident.
   if (stall.stage === "reported" && priority === "P1" && before.priority !== "P1")
     return withStallStage(ctx, task, "reminded");
-  const { runsFrom, left: whole } = withStallStage(ctx, task, stall.stage).stall as Stall;
+  const runsFrom = runsFromOf(ctx, task.assignee as Handle);
+  const whole = lengthOf(stall.stage, limit);
   const isRunning = runsFrom === now && stall.runsFrom !== undefined && stall.runsFrom <= now;
   if ((isRunning || runsFrom === stall.runsFrom) && stall.left <= whole) return task;
   const used = Math.max(0, now - (stall.runsFrom ?? now));
