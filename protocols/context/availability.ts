@@ -52,9 +52,10 @@ export function isCatchingUp({ records, team, now }: RuleContext, due: Instant):
 }
 
 /** Somebody has spoken to the agent, so its next message is an answer. */
-export function recordAsked({ records, now }: RuleContext, handle: Handle): void {
+export function recordAsked({ records, now }: RuleContext, handle: Handle, isReminder = false): void {
   const record = records.gateways.getOpen(handle);
-  if (record?.repeats.length && now - (record.askedAt ?? 0) > MINUTE) records.gateways.put({ ...record, askedAt: now });
+  const key = isReminder ? "remindedAt" : "askedAt";
+  if (record?.repeats.length && now - (record[key] ?? 0) > MINUTE) records.gateways.put({ ...record, [key]: now });
 }
 
 /** The gateway's latest line, unless the agent has given a sign of life since. */

@@ -154,5 +154,11 @@ export function soundsLikeError(text: string): boolean {
   return WARNING_MARK.test(text) || ERROR_WORD.test(text) || GATEWAY_COMMAND.test(text);
 }
 
+const SPENT_QUOTA =
+  /quota|\bcredits?\b|\bbilling\b|\btop (?:it )?up\b|\b(?:usage|session|weekly|daily|monthly|\d+-hour|spend\w*|your) limit/i;
+
+/** Whether an error banner says that a quota is used up, which does not end in a few minutes as other faults may. */
+export const saysQuotaIsSpent = (banner: string): boolean => SPENT_QUOTA.test(banner);
+
 /** Whether a text says "I" or "we", asks a question or names a task, as no banner does. Only English is known. */
 export const isFirstPerson = (text: string): boolean => FIRST_PERSON.test(text);

@@ -50,7 +50,7 @@ export function sendNotice(ctx: RuleContext, notice: Notice): void {
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
     requestWake(ctx, handle, about.length > 0 ? about : [messageId ?? kind], notice.wake, messageId);
-    recordAsked(ctx, handle);
+    recordAsked(ctx, handle, kind === "reminder");
     const place = findRoomFor(ctx.team, handle, notice.room);
     const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };
     group.to.push(handle);

@@ -1,12 +1,16 @@
 import { lastGatewayLine } from "../context/availability.ts";
 import { truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import type { GatewayLineKind, Team } from "../core/team.ts";
+import { fingerprintOf } from "../core/fingerprint.ts";
+import type { GatewayLineKind, Handle, Team } from "../core/team.ts";
 import { matchGatewayPatterns } from "../grammar/gateway-patterns.ts";
+import { saysQuotaIsSpent } from "../grammar/gateway-shapes.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
+import { wordsIn } from "../grammar/words.ts";
 import { hasFiles } from "../records/attachment.ts";
 import type { GatewayRecord } from "../records/gateway.ts";
 import type { Message } from "../records/message.ts";
+import { recordToolProgress } from "../task-statements/progress.ts";
 import type { Instant } from "../time/instant.ts";
 import { startPings } from "./pings.ts";
 import { trackRepeats } from "./repeated-answers.ts";
@@ -22,24 +26,43 @@ export function gatewayLineOf(team: Team, text: string, parsed: ParsedMessage): 
   return (team.gatewayLines && matchGatewayPatterns(team.gatewayLines, text)) ?? byShape;
 }
 
-function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
-  const { records, team } = ctx;
+const MOST_CALLS_KEPT = 8;
+
+function saveLine({ records }: RuleContext, from: Handle, line: Line, calls?: readonly string[]): void {
+  records.gateways.put({ id: from, repeats: records.gateways.getOpen(from)?.repeats ?? [], line, calls });
+}
+
+function recordBanner(ctx: RuleContext, { from, id, noise }: Message, line: Line): void {
   const cause = { by: from, message: id };
   const before = lastGatewayLine(ctx, from);
-  records.gateways.put({ id: from, repeats: records.gateways.getOpen(from)?.repeats ?? [], line });
-  if (line.kind === "error") {
-    recordRuntimeError(ctx, from, line.at, cause);
-    // A single error banner may be a temporary fault.
-    if (line.repeated || (before?.kind === "error" && before.message !== id))
-      startPings(ctx, from, "its gateway keeps posting error banners", true, cause);
-  }
+  saveLine(ctx, from, line);
+  recordRuntimeError(ctx, from, line.at, cause);
+  // A single error banner may be a temporary fault. But the placeholder that it replaces may have ended the pings.
+  if (line.repeated || (before?.kind === "error" && before.message !== id))
+    startPings(ctx, from, "its gateway keeps posting error banners", true, cause);
+  else if (saysQuotaIsSpent(line.text) || noise === "silence")
+    startPings(ctx, from, "its gateway posted an error banner", true, cause);
+}
+
+/** A new tool call shows that a run is moving. An agent cannot answer a ping, or give news, until its run ends. */
+function recordToolCall(ctx: RuleContext, { from, id }: Message, line: Line): void {
+  const { records, team } = ctx;
+  const earlier = records.gateways.getOpen(from)?.calls ?? [];
+  const call = fingerprintOf(line.text);
+  saveLine(ctx, from, line, [...earlier.filter((each) => each !== call), call].slice(-MOST_CALLS_KEPT));
+  if (!earlier.includes(call)) recordToolProgress(ctx, from, line.text, { by: from, message: id });
   const presence = ctx.presenceOf(from);
   const { pings } = presence;
-  // A new tool call shows that a run is moving, and an agent cannot answer a ping until its run ends.
-  if (line.kind === "progress" && pings && line.text !== before?.text) {
-    const nextAt = Math.max(pings.nextAt, line.at + team.rules.pingEvery);
-    records.presence.put({ ...presence, pings: { ...pings, nextAt } });
-  }
+  if (!pings || earlier.at(-1) === call) return;
+  const nextAt = Math.max(pings.nextAt, line.at + team.rules.pingEvery);
+  records.presence.put({ ...presence, pings: { ...pings, nextAt } });
+}
+
+/** Whether a message is only a placeholder such as "…", from a gateway whose last line was an error. */
+function isPlaceholderAfterError(ctx: RuleContext, { from, text }: Message, { noise }: ParsedMessage): boolean {
+  return (
+    noise === "silence" && lastGatewayLine(ctx, from)?.kind === "error" && wordsIn(text).every((word) => word === from)
+  );
 }
 
 /**
@@ -49,23 +72,35 @@ function recordLine(ctx: RuleContext, { from, id }: Message, line: Line): void {
 export function classifyAuthor(ctx: RuleContext, message: Message, parsed: ParsedMessage): ParsedMessage {
   const { from, role, text, id } = message;
   const at = message.chat?.changedAt ?? message.at;
+  const cause = { by: from, message: id };
   // A message with a file is never noise.
   if (hasFiles(message)) {
-    if (role !== "shared") recordAlive(ctx, from, at, { by: from, message: id });
+    if (role !== "shared") recordAlive(ctx, from, at, cause);
     return { ...parsed, noise: null };
   }
   const known = gatewayLineOf(ctx.team, text, parsed);
   const repeat = role === "agent" && !known ? trackRepeats(ctx, message, parsed, at) : undefined;
   const kind = known ?? (repeat && "error");
   if (role === "owner" || !kind) {
-    if (role !== "shared") recordAlive(ctx, from, at, { by: from, message: id });
+    if (role !== "shared" && !isPlaceholderAfterError(ctx, message, parsed)) recordAlive(ctx, from, at, cause);
     // A person has no gateway.
     return known && parsed.noise !== "ack" ? { ...parsed, noise: null } : parsed;
   }
-  // The earlier copies of a repeated banner were taken for signs of life.
+  // The earlier copies of a repeated answer were taken for signs of life.
   if (repeat) ctx.records.presence.put({ ...ctx.presenceOf(from), aliveAt: repeat.aliveBefore });
   const shown = truncate(kind === "progress" ? text.slice(text.lastIndexOf("\n") + 1) : text, 400);
-  if (role === "agent") recordLine(ctx, message, { kind, text: shown, message: id, at, repeated: !known });
+  const line = { kind, text: shown, message: id, at, repeated: !known };
+  if (repeat && !repeat.isBanner) {
+    // A terse agent can answer the ping in other words, and a gateway cannot.
+    saveLine(ctx, from, line);
+    startPings(ctx, from, "it keeps giving the same answer", true, cause);
+    return parsed;
+  }
+  if (role === "agent") {
+    if (kind === "error") recordBanner(ctx, message, line);
+    else if (kind === "progress") recordToolCall(ctx, message, line);
+    else saveLine(ctx, from, line, ctx.records.gateways.getOpen(from)?.calls);
+  }
   return { ...parsed, noise: kind, hints: [] };
 }
 

@@ -1,16 +1,23 @@
+import { lastGatewayLine } from "../context/availability.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { isFirstPerson, soundsLikeError } from "../grammar/gateway-shapes.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
 import { isUnspaced, wordsIn } from "../grammar/words.ts";
+import { saysAccepted, saysFinished } from "../matching/status-phrases.ts";
 import type { RepeatedAnswer } from "../records/gateway.ts";
 import type { Message } from "../records/message.ts";
 import { taskGroup } from "../records/task.ts";
+import { requestsTo } from "../task-choice/plain-requests.ts";
+import { isYesOrNo } from "../task-statements/answers.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 
-/** The same words are a banner once they have answered this many different messages or pings. */
-const SAME_ANSWERS = 3;
+/** What a message looks like: an error or an impersonal sentence, a few unknown words, or an agent's own talk. */
+type Form = "banner" | "short" | "talk";
+
+/** The same words are no sign of life once they have been the answer this many times. */
+const SAME_ANSWERS: Record<Form, number> = { banner: 3, short: 3, talk: 8 };
 /** Two are kept, since a gateway may switch between two banners. */
 const MOST_KEPT = 2;
 const ANSWERS_WITHIN = 10 * MINUTE;
@@ -19,6 +26,7 @@ const SHORTEST_BANNER_IN_WORDS = 5;
 const SHARED_AT_LEAST = 0.75;
 /** A request's id, which changes each time. */
 const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
+const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 
@@ -34,22 +42,25 @@ function wordsOfOwnWork(ctx: RuleContext, handle: Handle, words: readonly string
   return new Set(stems(words).filter((stem) => ofWork.has(stem))).size;
 }
 
-/** The words by which a message is compared with earlier ones. Undefined where it is plainly the agent's own. */
-function comparedWords(ctx: RuleContext, { from, text }: Message, parsed: ParsedMessage): string[] | undefined {
+/** What a message looks like, and the words by which it is compared. Undefined where only a model can have written it. */
+function formOf(
+  ctx: RuleContext,
+  { from, text }: Message,
+  parsed: ParsedMessage,
+): { form: Form; words: string[] } | undefined {
   if (parsed.noise || parsed.statements.length > 0 || text.length > LONGEST_BANNER || /\bT\d+\b/.test(text))
     return undefined;
-  const words = wordsIn(text).filter((word) => word !== from && !REQUEST_ID.test(word));
+  const all = wordsIn(text).filter((word) => word !== from && !REQUEST_ID.test(word));
+  const words = [...new Set(all)];
   const ofWork = wordsOfOwnWork(ctx, from, words);
+  if (ofWork >= 2) return undefined;
+  const isStatus = STATUS_WORDS.test(text) || PRESENT.test(all.join(" "));
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
-  if (soundsLikeError(text) && !STATUS_WORDS.test(text) && ofWork < 2)
-    return [...new Set(words.filter((word) => !/^\d/.test(word)))];
-  const own =
-    words.length < SHORTEST_BANNER_IN_WORDS ||
-    parsed.mentions.length > 0 ||
-    isFirstPerson(text) ||
-    STATUS_WORDS.test(text) ||
-    ofWork > 0;
-  return own ? undefined : [...new Set(words)];
+  if (!isStatus && soundsLikeError(text)) return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
+  if (isYesOrNo(all.join(" "))) return undefined;
+  if (isStatus || ofWork > 0 || parsed.mentions.length > 0 || isFirstPerson(text)) return { form: "talk", words };
+  if (all.length >= SHORTEST_BANNER_IN_WORDS) return { form: "banner", words };
+  return { form: saysFinished(text) || saysAccepted(text) ? "talk" : "short", words };
 }
 
 function areAlike(a: readonly string[], b: readonly string[]): boolean {
@@ -59,44 +70,50 @@ function areAlike(a: readonly string[], b: readonly string[]): boolean {
 
 const numbersOf = (words: readonly string[]): string => words.filter((word) => /^\d/.test(word)).join();
 
-/**
- * Compares an agent's message with its last ones. Gives the repeat where the message is a banner by repetition: the same
- * or nearly the same words in answer to different messages or pings.
- */
+/** An answer that has come too often to be a sign of life. */
+export interface Repeat {
+  /** It is taken for a banner. If not, it is still delivered as the agent's own words. */
+  readonly isBanner: boolean;
+  readonly aliveBefore: Instant | undefined;
+}
+
+/** Compares an agent's message with its last ones, for nearly the same words in answer to different messages or pings. */
 export function trackRepeats(
   ctx: RuleContext,
   message: Message,
   parsed: ParsedMessage,
   at: Instant,
-): RepeatedAnswer | undefined {
+): Repeat | undefined {
   const { gateways } = ctx.records;
   const { from, id } = message;
   const record = gateways.getOpen(from);
   // A message that only says "no reply" may be the placeholder of one that is still to come.
   if (parsed.noise === "silence") return undefined;
-  const words = comparedWords(ctx, message, parsed);
-  if (!words) {
+  const { form, words } = formOf(ctx, message, parsed) ?? {};
+  if (!form || !words) {
     if (record) gateways.remove(from);
     return undefined;
   }
   const { aliveAt, pings } = ctx.presenceOf(from);
-  const { repeats = [], askedAt = Number.NEGATIVE_INFINITY } = record ?? {};
+  const { repeats = [], askedAt, remindedAt } = record ?? {};
   const earlier = repeats.find((each) => areAlike(each.words, words));
-  const answers =
-    pings !== undefined ||
-    message.replyTo !== undefined ||
-    message.chat?.answers !== undefined ||
-    at - askedAt <= ANSWERS_WITHIN;
-  const counts = answers && earlier?.message !== id;
+  const isRecent = (time: Instant | undefined): boolean => time !== undefined && at - time <= ANSWERS_WITHIN;
+  const answersReferee = pings !== undefined || message.chat?.answers !== undefined || isRecent(remindedAt);
+  // Live agents repeat short words and their own talk to each other, so fewer of those count.
+  const answersMember = (since: Instant): boolean =>
+    form === "banner"
+      ? message.replyTo !== undefined || isRecent(askedAt)
+      : form === "short" && requestsTo(ctx, from, at).some((each) => each.asks && each.at > since && isRecent(each.at));
+  const counts = earlier && earlier.message !== id && (answersReferee || answersMember(earlier.at));
   const step = earlier && numbersOf(earlier.words) !== numbersOf(words) ? 0.25 : 1;
-  const repeat: RepeatedAnswer = {
-    words,
-    count: earlier ? earlier.count + (counts ? step : 0) : 1,
-    message: id,
-    at,
-    aliveBefore: earlier && earlier.at === aliveAt ? earlier.aliveBefore : aliveAt,
-  };
-  const others = repeats.filter((each) => each !== earlier && each.message !== id);
+  const count = earlier ? earlier.count + (counts ? step : 0) : 1;
+  const aliveBefore = earlier && earlier.at === aliveAt ? earlier.aliveBefore : aliveAt;
+  // New words show a model at work if they read like talk, or if the ping has asked for them.
+  const startsAnew = !earlier && (form === "talk" || (form === "short" && lastGatewayLine(ctx, from)?.repeated));
+  const others = startsAnew ? [] : repeats.filter((each) => each !== earlier && each.message !== id);
+  const repeat: RepeatedAnswer = { words, count, message: id, at, aliveBefore };
   gateways.put({ id: from, line: record?.line, repeats: [repeat, ...others].slice(0, MOST_KEPT) });
-  return repeat.count >= SAME_ANSWERS ? repeat : undefined;
+  const isBanner = form === "banner" && count >= SAME_ANSWERS.banner;
+  const provesNothing = count >= SAME_ANSWERS[form] || (form === "banner" && answersReferee && count >= 2);
+  return provesNothing ? { isBanner, aliveBefore } : undefined;
 }

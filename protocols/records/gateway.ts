@@ -32,6 +32,10 @@ const gatewayRecordSchema = z.object({
   repeats: z.array(repeatSchema),
   /** When somebody spoke to the agent, if it has not answered since. */
   askedAt: instantField.optional(),
+  /** The same, for the referee's reminders and pings. */
+  remindedAt: instantField.optional(),
+  /** Fingerprints of its latest tool calls. */
+  calls: z.array(z.string()).optional(),
 });
 export type GatewayRecord = Infer<typeof gatewayRecordSchema>;
 

@@ -26,7 +26,8 @@ const CLAUSE_END = /[,，、;；]/;
 const ENDS_IN_A_DASH = /(?:[—–;]| -{1,2})$/;
 /** A particle or an ending that makes the tag a noun of a Japanese or Korean sentence. */
 const PARTICLE = /^(?: ?[はをとがもっ]|[\uac00-\ud7af]| [은는을를] )/;
-const LONGEST_LABEL = 2;
+const KNOWN_LABEL = /^\W*(?:\w+ )?(?:update|status|results?|outcome|summary|correction|fyi|task|[TI]\d+)\W*$/i;
+const ANY_LABEL = /^[^\s,，]{1,20}[:：]$/;
 const SHORTEST_CLAUSE = 3;
 /** This many characters of prose before a tag, and a third as many after it, bury the tag. */
 const LONG_PROSE = 120;
@@ -52,7 +53,7 @@ function leadsIn(words: string, type: StatementType): boolean {
   const count = wordsIn(words).length;
   const isSetOff = /[:：,，]$/.test(words) || ENDS_IN_A_DASH.test(words);
   if (isSetOff && ENGLISH.test(words)) return false;
-  if (count <= LONGEST_LABEL && /[:：]$/.test(words)) return false;
+  if (KNOWN_LABEL.test(words)) return false;
   const gives = type === "handling" ? saysAccepted : type === "blocked" ? saysStopped : undefined;
   return !(count <= SHORTEST_CLAUSE && gives?.(words)) && !/^(?:and|also|now|so)$/i.test(words);
 }
@@ -76,7 +77,9 @@ function meantInSentence({ type, sentence }: Statement, works: readonly WorkDesc
   // Any words may follow the other tags, as a reason or a plan.
   const continues = (isLedIn || type === "done" || type === "resolved") && runsOn(after, works);
   if (!isLedIn) return continues ? "likely" : "sure";
-  if (ENDS_IN_A_DASH.test(before) || (ENGLISH.test(before) && !LOOKS_AHEAD.test(before))) return "likely";
+  const isMild =
+    ENDS_IN_A_DASH.test(before) || ((ANY_LABEL.test(before) || ENGLISH.test(before)) && !LOOKS_AHEAD.test(before));
+  if (isMild) return "likely";
   const clauses = before.split(CLAUSE_END).filter(Boolean);
   return !continues && (isAbout(clauses.at(-1) ?? "", works) || /\d/.test(before)) ? "likely" : "doubt";
 }
@@ -95,6 +98,8 @@ function meantInProse(statement: Statement, all: readonly Statement[]): Meant {
     if (all.slice(0, at).some((other) => other.type !== "handling" && contradicts(other))) return "likely";
   }
   if (after === "") return "sure";
+  // A bare marker between other lines may be part of pasted output or of a checklist.
+  if (type === "done" && statement.subject === "" && before !== "" && !tellsAFact(before)) return "likely";
   if (QUESTION.test(before)) return saysUnfinished(after) ? "doubt" : "likely";
   const isBuried = before.length >= LONG_PROSE && after.length >= LONG_PROSE / 3;
   return isBuried && !tellsAFact(before) ? "likely" : "sure";

@@ -100,6 +100,9 @@ export function findAnswer(incoming: MessageContext): Answer | undefined {
 
 const placeOf = ({ room, thread }: Message): string => `${room} ${thread}`;
 
+/** Whether words open with a yes, or are only a no. */
+export const isYesOrNo = (words: string): boolean => YES.test(words) || NO.exec(words)?.[0] === words;
+
 /** Whether a message opens with a plain no. */
 export function opensWithNo(incoming: MessageContext): boolean {
   const body = bodyOf(incoming);

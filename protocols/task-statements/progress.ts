@@ -1,3 +1,4 @@
+import { lastGatewayLine } from "../context/availability.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
@@ -21,24 +22,23 @@ const NUMBER = /(?<![\d:-])\d+(?![\d:-])/g;
 
 /** Whether the words of a clause are enough to count as news of the task that they fit best. */
 type Threshold = (evidence: Evidence) => boolean;
-/** A standup is about the agent's own work, so any shared word will do. */
-const IN_STANDUP: Threshold = () => true;
 const IN_REPORT: Threshold = ({ oneWord }) => !oneWord;
 /** Talk with another member is often about other things, so one shared word is too little. */
 const IN_TALK: Threshold = ({ inTag }) => inTag >= TWO_WORDS;
 
-/** The ids of the tasks that each clause speaks of. A clause that names none goes on with those of the one before. */
-function clausesOf(
-  ctx: RuleContext,
-  agent: Handle,
-  text: string,
-  isEnough: Threshold,
-): { clause: string; ids: readonly string[] }[] {
-  const { tasks } = ctx.records;
+/** The agent's oldest and newest tasks in hand. Their remarks are left out, since small talk ends up in those too. */
+function tasksToWeigh({ records: { tasks } }: RuleContext, agent: Handle): Task[] {
   const group = taskGroup.inHand(agent);
   const weighed = new Set([...tasks.list(group, MOST_WEIGHED), ...tasks.listNewest(group, MOST_WEIGHED)]);
-  // A task's remarks may already hold this very message.
-  const inHand = [...weighed].map((task) => ({ ...task, remarks: undefined }));
+  return [...weighed].map((task) => (task.remarks ? { ...task, remarks: undefined } : task));
+}
+
+/** The ids of the tasks that each clause speaks of. A clause that names none goes on with those of the one before. */
+function clausesOf(
+  text: string,
+  inHand: readonly Task[],
+  isEnough?: Threshold,
+): { clause: string; ids: readonly string[] }[] {
   let ids: readonly string[] = [];
   return text.split(CLAUSE_END, MOST_CLAUSES).map((clause) => {
     const named = idsIn(clause, "T");
@@ -61,9 +61,9 @@ function idsSpokenOf({ ctx, by, message, parsed, repliedAbout }: MessageContext)
   if (!isProse && reports.length === 0) return [];
   const text = isProse ? message.text : reports.map(({ subject, after = "" }) => `${subject}\n${after}`).join("\n");
   const isEnough = isProse && parsed.mentions.length > 0 ? IN_TALK : IN_REPORT;
-  const named = [...idsIn(text, "T"), ...clausesOf(ctx, by.handle, text, isEnough).flatMap(({ ids }) => ids)];
+  const inHand = tasksToWeigh(ctx, by.handle);
+  const named = [...idsIn(text, "T"), ...clausesOf(text, inHand, isEnough).flatMap(({ ids }) => ids)];
   if (named.length > 0) return named;
-  const inHand = ctx.records.tasks.list(taskGroup.inHand(by.handle), 2);
   // A REPORT such as "still working on it" can only be about the agent's one task.
   const only = !isProse && inHand.length === 1 && !namesWork(text) ? inHand.map(({ id }) => id) : [];
   return [...repliedAbout, ...only];
@@ -74,7 +74,9 @@ export function recordProgress(incoming: MessageContext): void {
   const { ctx, by, message, parsed, cause } = incoming;
   if (parsed.noise !== null || ctx.records.tasks.count(taskGroup.inHand(by.handle)) === 0) return;
   if (parsed.statements.some(({ type }) => type === "away")) syncStallClocks(ctx, [by.handle]);
-  if (message.role === "shared") return;
+  // An answer that keeps coming may be a banner.
+  if (message.role === "shared" || (parsed.statements.length === 0 && lastGatewayLine(ctx, by.handle)?.repeated))
+    return;
   // A standup that is repeated must not count through the tasks that its check changed.
   const changed = parsed.statements.every(({ type }) => type === "standup") ? [] : incoming.about;
   for (const id of new Set([...changed, ...idsSpokenOf(incoming)])) {
@@ -83,10 +85,20 @@ export function recordProgress(incoming: MessageContext): void {
   }
 }
 
+/** Restarts the stall clock of the task that a new tool call is for: the one that it names, or the agent's only one. */
+export function recordToolProgress(ctx: RuleContext, agent: Handle, call: string, cause: Cause): void {
+  const inHand = tasksToWeigh(ctx, agent).filter(({ status, waitsFor }) => status === "handling" && !waitsFor);
+  const ids = inHand.length === 1 ? inHand.map(({ id }) => id) : clausesOf(call, inHand).flatMap(({ ids }) => ids);
+  for (const id of new Set(ids)) {
+    const task = findWatchedTask(ctx, agent, id);
+    if (task) restartStallClock(ctx, task, `has a new tool call from ${agent}`, cause);
+  }
+}
+
 /** For each task that a standup speaks of, a key that changes with those words and their numbers, but not with times. */
-function keysOf(ctx: RuleContext, { agent, current, blocked = "", next = "" }: Standup): Map<string, string> {
+function keysOf({ current, blocked = "", next = "" }: Standup, inHand: readonly Task[]): Map<string, string> {
   const words = new Map<string, string>();
-  for (const { clause, ids } of [current, blocked, next].flatMap((field) => clausesOf(ctx, agent, field, IN_STANDUP)))
+  for (const { clause, ids } of [current, blocked, next].flatMap((field) => clausesOf(field, inHand)))
     for (const id of ids) words.set(id, `${words.get(id) ?? ""} ${clause}`);
   return new Map([...words].map(([id, text]) => [id, fingerprintOf(`${wordsKey(text)} ${text.match(NUMBER)}`)]));
 }
@@ -100,10 +112,14 @@ export function recordStandupProgress(
 ): void {
   const { agent } = standup;
   if (ctx.records.tasks.count(taskGroup.inHand(agent)) === 0) return;
-  const before = previous && keysOf(ctx, previous);
-  for (const [id, key] of keysOf(ctx, standup)) {
+  const inHand = tasksToWeigh(ctx, agent);
+  let before: Map<string, string> | undefined;
+  for (const [id, key] of keysOf(standup, inHand)) {
     const task = findWatchedTask(ctx, agent, id);
-    if (!task?.stall || before?.get(id) === key || task.stall.standups?.includes(key)) continue;
+    if (!task?.stall || task.stall.standups?.includes(key)) continue;
+    // The task has no key for a standup from before its clock started.
+    before ??= previous && keysOf(previous, inHand);
+    if (before?.get(id) === key) continue;
     const standups = [...(task.stall.standups ?? []), key].slice(-MOST_STANDUPS_KEPT);
     restartStallClock(ctx, { ...task, stall: { ...task.stall, standups } }, `has news in ${agent}'s standup`, cause);
   }

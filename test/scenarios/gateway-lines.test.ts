@@ -30,6 +30,7 @@ describe("a gateway whose model is dead", () => {
   test.each([
     ["a known shape", DEAD_KEY],
     ["an unknown language", "Palvelu ei vastaa juuri nyt, yritä hetken kuluttua uudelleen."],
+    ["two words", "Palvelu alhaalla"],
   ])("ends as down with one page that shows its banner in %s", (_, banner) => {
     const day = answersTheReferee(given({ standups: true, kit: null, wren: null }), banner, 150);
     expect(day.incidents).toEqual(["agent-down open"]);
@@ -39,6 +40,20 @@ describe("a gateway whose model is dead", () => {
   test("is pinged after a second banner, though nobody asks for its status", () => {
     const day = asked(given(), () => DEAD_KEY, ["which port?", "and which host?"]);
     expect(outcome(day)).toEqual({ state: "down", pages: ["09:14 bob"] });
+  });
+
+  test("is paged about after a single banner for a used-up quota", () => {
+    const day = asked(given(), () => "You've hit your usage limit. Try again at 3pm.", ["which port?"]);
+    expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
+  });
+
+  test("is paged about though each banner starts as a placeholder", () => {
+    const day = given().say("09:01", "kit", "@moss STATUS?");
+    for (const minute of [2, 9])
+      day
+        .say(minutesOn(minute), "moss", "…", { id: `m${minute}` })
+        .say(minutesOn(minute + 1), "moss", DEAD_KEY, { id: `m${minute}` });
+    expect(outcome(day)).toEqual({ state: "down", pages: ["09:13 bob"] });
   });
 
   test("is left alone after one banner, or where it speaks again", () => {
@@ -95,6 +110,26 @@ describe("the same answer to different messages", () => {
     expect(outcome(asked(day, () => answer, Array(6).fill("STATUS?")))).toEqual({ state: "up", pages: [] });
   });
 
+  test.each([
+    ["Palvelu ei vastaa juuri nyt, odota hetki.", 2],
+    ["Palvelu alhaalla", 3],
+    ["额度用尽", 3],
+    ["I'm taking a short break right now.", 8],
+    ["Still working on your previous message, hang on", 8],
+  ])("is no sign of life where %j has answered %i pings", (answer, times) => {
+    const after = (count: number) => outcome(asked(given(), () => answer, Array(count).fill("STATUS?"))).state;
+    expect({ sooner: after(times - 1), onTime: after(times) }).toEqual({ sooner: "up", onTime: "down" });
+  });
+
+  test("from a terse agent is still delivered, and other words end the pings", () => {
+    const day = given({ slack: true });
+    asked(day, () => "Paikalla", Array(3).fill("STATUS?")).until("09:12");
+    expect(day.times("relay", { text: /Paikalla/ })).toEqual(["09:02", "09:04", "09:06"]);
+    expect(day.texts("reminder", { to: "moss" })).toEqual([expect.stringContaining("Answer in other words")]);
+    day.say("09:12", "moss", "Olen hereillä").say("09:20", "kit", "@moss STATUS?").say("09:21", "moss", "Paikalla");
+    expect(outcome(day)).toEqual({ state: "up", pages: [] });
+  });
+
   test("is no banner where nobody asked", () => {
     const day = given();
     for (let i = 1; i < 6; i++) day.say(minutesOn(5 * i), "moss", "Sicherung auf allen Servern geprüft und abgelegt.");
@@ -121,6 +156,24 @@ describe("busy lines and tool progress", () => {
     const day = asked(given(), () => BUSY);
     expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
     expect(day.texts("page")[0]).toMatch(/long or stuck run.*Another run is active/);
+  });
+
+  test.each<[string, (i: number) => string, string]>([
+    ["new tool calls are progress", (i) => `📖 read_file: "part-${i}.csv"`, "10:30"],
+    ["the same two calls are progress only once", (i) => `📖 read_file: "part-${i % 2}.csv"`, "09:50"],
+    ["a busy line is no progress", () => BUSY, "09:32"],
+  ])("%s", (_, line, reminded) => {
+    const day = given().say("09:01", "kit", handoff("moss", "restore the orders table", "P1"));
+    day.say("09:02", "moss", "[HANDLING: T1]");
+    for (let i = 1; i <= 6; i++) day.say(minutesOn(10 * i), "moss", line(i));
+    expect(day.until("11:00").times("reminder", { text: /no progress/ })).toEqual([reminded]);
+  });
+
+  test("among several tasks, a tool call is progress only for the one that it names", () => {
+    const day = given().say("09:01", "kit", handoff("moss", "restore the orders table", "P1"));
+    day.say("09:01", "kit", handoff("moss", "rotate the keys", "P1")).say("09:02", "moss", "[HANDLING: T1, T2]");
+    day.say("09:20", "moss", '📖 read_file: "orders.sql"').until("09:40");
+    expect(day.sent("reminder", { text: /no progress/ }).map(({ about }) => about)).toEqual([["T2"]]);
   });
 
   test("new tool calls hold the count to down, until they stop", () => {

@@ -34,6 +34,8 @@ describe("a DONE", () => {
     "Zertifikat erneuert [DONE: T1]",
     "[DONE: T1] kommt von mir, sobald alles grün ist",
     "[DONE: T1], sobald der Build grün ist",
+    "Myöhemmin: [DONE: T1]",
+    "Skriptin tuloste\nkopioidaan tiedostoja\n[DONE]\nexit 0",
     "Skal jeg lukke den? [DONE: T1] Det tror jeg.",
     "Okay, let me think about what the user wants here. The request is about a certificate, and the protocol has a tag for the end of a task. [DONE: T1] That is the one. But first a look at the logs is in order.",
   ])("that is likely in %j is applied with an echo", (text) => {
