@@ -8,8 +8,8 @@ export interface RedisLocation {
   /** The URL without its secrets. */
   readonly name: string;
   readonly options: Omit<RedisOptions, "replyMapping">;
-  /** How many replicas must have a commit before it counts. */
-  readonly replicas: number;
+  /** How many replicas must have a commit before it counts. With Sentinel, the default is one while any is online. */
+  readonly replicas: number | "one-if-online";
   /** Whether to run on a Redis that does not sync each write to disk. */
   readonly allowDataLoss: boolean;
 }
@@ -65,7 +65,7 @@ function read(url: string): RedisLocation {
       { ...first, ...(tls && { tls: isIP(first.host) ? tls : { ...tls, servername: first.host } }) };
   return {
     name: `${scheme}://${hosts}${path}`,
-    replicas: Number(replicas),
+    replicas: sentinel && !query.has("replicas") ? "one-if-online" : Number(replicas),
     allowDataLoss: allowDataLoss === "true",
     options: {
       ...route,

@@ -111,8 +111,16 @@ export class WriterLease {
     }
   }
 
+  /** A primary that has just taken over may have no replica, and must still commit. */
+  async #replicasNeeded(): Promise<number> {
+    const { replicas } = this.#connection.location;
+    if (replicas !== "one-if-online") return replicas;
+    return (await this.#connection.call((redis) => redis.info("replication"))).includes("state=online") ? 1 : 0;
+  }
+
   async #replicated(): Promise<void> {
-    const { name, replicas } = this.#connection.location;
+    const { name } = this.#connection.location;
+    const replicas = await this.#replicasNeeded();
     if (replicas === 0) return;
     const reached = await this.#connection.call((redis) => redis.wait(replicas, REPLICA_WAIT_MS));
     if (reached >= replicas) return;

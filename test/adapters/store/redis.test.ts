@@ -224,6 +224,20 @@ describe.skipIf(redisMissing).concurrent("on a Redis of its own", () => {
     await eventually(async () => expect(await refusal(store.commit([["a", "2"]]))).toContain("0 of the 1 replicas"));
   });
 
+  it("with Sentinel, by default confirms no commit that an online replica lacks, and goes on with none", async (test) => {
+    const primary = await running(test, startRedis());
+    const replica = await running(test, startRedis({ config: [`replicaof 127.0.0.1 ${primary.port}`] }));
+    const sentinel = await running(test, startSentinel(primary));
+    const store = await closing(openStore(at(`redis+sentinel://127.0.0.1:${sentinel.port}/main`)), test.onTestFinished);
+    await store.lease(NODE, LONG);
+    await eventually(async () => expect(await primary.call("INFO", "replication")).toContain("state=online"));
+    replica.freeze();
+    expect(await refusal(store.commit([["a", "2"]]))).toContain("0 of the 1 replicas");
+    await replica.kill();
+    await eventually(() => store.commit([["a", "3"]]));
+    expect(await everything(store)).toEqual([["a", "3"]]);
+  });
+
   it("reaches Sentinel and its primary with TLS and passwords", async (test) => {
     const primary = await running(test, startRedis({ tls: true, password: "one" }));
     const { cert, key } = primary.pem;
