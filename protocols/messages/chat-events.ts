@@ -15,7 +15,7 @@ import { pressId, receivePress, receiveReadMark } from "./buttons-and-read-marks
 import { sendReply } from "./feedback.ts";
 import { authorOf, rememberSender, rememberStranger, sendersOf } from "./identity.ts";
 import { isOldEdit, receiveOldEdit } from "./old-edits.ts";
-import { isTooLong, TOO_LONG, truncateOversize } from "./oversize.ts";
+import { isTooLong, TOO_LONG, truncateOversize, withAddedSos } from "./oversize.ts";
 import { parseCached } from "./parse-cache.ts";
 import { asSettling, settleMessage } from "./settling.ts";
 
@@ -184,7 +184,15 @@ function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, 
     return;
   const message = records.messages.get(known.message);
   const chat = message?.chat;
-  if (!chat || chat.account !== sender.account || isTooLong(event.text)) return;
+  if (!chat || chat.account !== sender.account) return;
+  if (isTooLong(event.text)) {
+    // Further edits are ignored once the added SOS have taken the stored text over the limit too.
+    const withSos = !isTooLong(message.text) && withAddedSos(message.text, event.text, team, message.from);
+    if (!withSos) return;
+    records.platformPosts.put({ ...known, version: editedAt });
+    records.messages.put(asSettling(ctx, { ...message, text: withSos }, Math.min(editedAt, now)));
+    return;
+  }
   const text = maskSecrets(event.text, team.secrets);
   const parts = chat.parts?.map((part) => (part.ref === ref ? { ref, text } : part));
   const join = (sofar: string, next: string): string =>

@@ -36,6 +36,19 @@ export function truncateOversize(text: string, team: Team, sender?: Handle): { t
   return { text: (speaker ? `[${speaker}]: ` : "") + blocks.join("\n\n"), hasSos: true };
 }
 
+/**
+ * What is kept of an edit that is too long: the earlier text, after each SOS that the edit adds. Undefined if it adds none.
+ * The SOS comes first, since the earlier text may end inside a code block.
+ */
+export function withAddedSos(earlier: string, edited: string, team: Team, sender: Handle): string | undefined {
+  const sosIn = (text: string): readonly Statement[] => onlySos(parse(text, rosterNames(team), sender)).statements;
+  const issueOf = ({ subject }: Statement): string => subject.slice(0, KEPT_OF_FURTHER_SOS);
+  const known = new Set(sosIn(earlier).map(issueOf));
+  const added = sosIn(truncateOversize(edited, team, sender).text).filter((sos) => !known.has(issueOf(sos)));
+  if (added.length === 0) return undefined;
+  return [...added.map((sos) => truncate(formatSos(sos), KEPT_CHARACTERS)), earlier].join("\n\n");
+}
+
 /** The parsed message with no statement but its SOS. */
 export function onlySos(parsed: ParsedMessage): ParsedMessage {
   return { ...parsed, statements: parsed.statements.filter(({ type }) => type === "sos") };

@@ -49,16 +49,20 @@ function textIn(json: string): string {
   }
 }
 
-/** A hook for the route of posts, after authentication. It refuses a body over the limit, but raises an SOS in its start. */
-export function createOversizePostHook({ perform }: Pick<HttpContext, "perform">): preParsingAsyncHookHandler {
+/**
+ * A hook for a route that takes posts, after authentication. It refuses a body over the limit, but raises an SOS in its
+ * start. Where the route takes other calls too, the start of a post matches `marker`.
+ */
+export function createOversizePostHook({ perform }: HttpContext, marker = /^/): preParsingAsyncHookHandler {
   return async ({ headers, caller }, _reply, body) => {
     const isChunked = headers["transfer-encoding"] !== undefined;
     if (!isChunked && Number(headers["content-length"] ?? 0) <= MAX_REQUEST_BYTES) return body;
     const start = await readStart(body, isChunked ? undefined : READ_WITHIN_MS);
     if (isChunked && start.length <= MAX_REQUEST_BYTES) return Readable.from([start], { objectMode: false });
 
+    const json = start.toString();
     // Of a text that is too long, the rules apply only an SOS. The padding makes sure that this one is too long.
-    const text = textIn(start.toString()).padEnd(MAX_MESSAGE_BYTES + 1);
+    const text = (marker.test(json) ? textIn(json) : "").padEnd(MAX_MESSAGE_BYTES + 1);
     const input = { text, thread: NO_SUCH_THREAD };
     const result = mayHoldSos(text) ? await perform({ operation: "post", caller, input }) : undefined;
     const raised = result && "output" in result;

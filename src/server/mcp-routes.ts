@@ -1,4 +1,5 @@
 import type { RouteGroup } from "../http/context.ts";
+import { createOversizePostHook } from "../http/oversize-post.ts";
 import { sendProblem } from "../http/problems.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { createMcpAuthHook } from "../oauth/mcp-auth.ts";
@@ -6,7 +7,8 @@ import { createMcpAuthHook } from "../oauth/mcp-auth.ts";
 /** MCP at /mcp. The SDK is loaded by the first request for it. */
 export const mcpRoutes: RouteGroup = (app, context) => {
   let endpoint: Promise<McpEndpoint> | undefined;
-  const options = { onRequest: createMcpAuthHook(context), config: { ownOriginCheck: true } };
+  const preParsing = createOversizePostHook(context, /[{,]\s*"name"\s*:\s*"post"/);
+  const options = { onRequest: createMcpAuthHook(context), preParsing, config: { ownOriginCheck: true } };
   app.all("/mcp", options, async (request, reply) => {
     if (request.method !== "POST") {
       const detail = "This MCP server keeps no sessions and opens no streams. Use POST.";

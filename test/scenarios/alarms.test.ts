@@ -163,3 +163,14 @@ describe.each(["/ack I1", "/snooze I1 2h", "/resolve I1 leave it"])(
     });
   },
 );
+
+test("an SOS in an edit that takes its message over the limit pages once, and the earlier statements stand", () => {
+  const start = `[KIT]: ${handoff("moss", "send mail", "P3")}`;
+  const long = `${start}\n${"\nworker 7: write failed".repeat(3000)}\n\n[SOS: the disk is full]`;
+  const day = given().say("09:01", "kit", start, { id: "a" }).say("09:03", "kit", long, { id: "a" });
+  day.say("09:04", "kit", `${long}\nmore log`, { id: "a" }).until("09:06");
+  expect(day.texts("page")).toEqual([containing("the disk is full")]);
+  expect(day.do("09:07", ({ records }) => [...records.tasks.all()])).toMatchObject([
+    { title: "send mail", assignee: "moss", status: "offered" },
+  ]);
+});

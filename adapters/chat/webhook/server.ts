@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import { type Webhook, WebhookVerificationError } from "standardwebhooks";
 import { MAX_MESSAGE_BYTES } from "../../../protocols/core/rule-defaults.ts";
+import { mayHoldSos } from "../../../protocols/messages/oversize.ts";
 import { signerOf } from "../../http/signed.ts";
 import type { ChatListener } from "../port.ts";
 import { eventOf, gatewayEventSchema } from "./inbound.ts";
@@ -8,7 +9,6 @@ import type { WebhookSetup } from "./platform.ts";
 
 /** Room for the longest message, even with every character escaped. */
 const MAX_BODY_BYTES = 8 * MAX_MESSAGE_BYTES;
-const MAY_BE_SOS = /^.{0,2000}(?:sos|ｓｏｓ|🆘)/isu;
 const REQUEST_TIMEOUT_MS = 30_000;
 
 interface Reply {
@@ -55,8 +55,8 @@ async function receive(
     return problem(400, `${issue?.path.join(".") || "body"}: ${issue?.message}`);
   }
   const event = eventOf(parsed.data, String(request.headers["webhook-id"]), setup);
-  // The rules take the start of an SOS that is too long, and answer in the chat if it turns out to be none.
-  if (event?.type === "message" && Buffer.byteLength(event.text) > MAX_MESSAGE_BYTES && !MAY_BE_SOS.test(event.text)) {
+  // The rules take an SOS from a message that is too long, and answer in the chat if there turns out to be none.
+  if (event?.type === "message" && Buffer.byteLength(event.text) > MAX_MESSAGE_BYTES && !mayHoldSos(event.text)) {
     return problem(413, `A message is at most ${MAX_MESSAGE_BYTES} bytes.`);
   }
   const [answer] = event ? await listener.commit([event]) : [];

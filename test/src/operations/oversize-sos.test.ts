@@ -103,6 +103,13 @@ describe("a request over 2 MiB", () => {
     expect((await lead.incidents()).incidents).toEqual([]);
   });
 
+  test("over MCP raises its SOS too", async () => {
+    const { url, lead } = await startTestServer();
+    const text = sosWithLog(1) + " ".repeat(3 << 20);
+    await expect(WAYS.MCP(url, text)).rejects.toThrow("SOS in it was raised");
+    expect((await lead.incidents()).incidents).toMatchObject([{ summary: expect.stringContaining("disk is full") }]);
+  });
+
   test("does not change how a small one in chunks is taken", async () => {
     expect((await send(chunked, "[HANDLING: clean up]")).answer).toMatchObject({ status: 200, about: ["T1"] });
   });

@@ -84,6 +84,12 @@ describe("a delivery", () => {
     expect(recorder.events).toEqual([]);
   });
 
+  it("that is too long is taken, if an SOS is anywhere in it", async () => {
+    const { gateway, recorder } = await stage();
+    expect((await gateway.post(message({ text: `${"é".repeat(33_000)}\n[SOS: at the end]` }))).status).toBe(200);
+    expect(recorder.events).toMatchObject([{ text: expect.stringContaining("[SOS: at the end]") }]);
+  });
+
   it("gets 503 while it cannot be stored", async () => {
     const { gateway, recorder } = await stage();
     recorder.beforeCommit = () => Promise.reject(new Error("disk full"));
