@@ -8,8 +8,9 @@ import { usePolling } from "./api.ts";
 import { ResponseTimes, StandupGrid } from "./charts.tsx";
 import { inspectedId, linkTo, type Overview, SearchBox, submitHandler } from "./components.tsx";
 import { forgetDrafts } from "./drafts.ts";
+import { HostedAssistants } from "./hosted-assistants.tsx";
 import { Journal } from "./journal.tsx";
-import { NeedsYou, UndeliverablePanel } from "./needs-you.tsx";
+import { NeedsYou } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
 import { Outcomes } from "./outcomes.tsx";
 import { Rooms } from "./rooms.tsx";
@@ -17,6 +18,7 @@ import { Schedules } from "./schedules.tsx";
 import { AllTasks, UrgentTasks } from "./tasks.tsx";
 import { Threads } from "./threads.tsx";
 import { formatTime, syncServerTime } from "./time.tsx";
+import { UndeliverablePanel } from "./undeliverable.tsx";
 
 /** `thing` is the room, thread or note that the address names, if any. */
 type Tab = (props: { overview: Overview; thing: string }) => JSX.Element;
@@ -34,6 +36,7 @@ const Today: Tab = ({ overview }) => (
       <StandupGrid />
       <ResponseTimes />
       <Platforms overview={overview} />
+      <HostedAssistants />
     </div>
   </div>
 );

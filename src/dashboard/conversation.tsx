@@ -3,19 +3,38 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { fileFacts } from "../../protocols/core/files.ts";
 import { kindOfId } from "../../protocols/core/ids.ts";
 import type { Entry, Recipients } from "../operations/message-view.ts";
+import { useParam } from "./address.ts";
 import { callApi, useAction } from "./api.ts";
-import { Badge, DraftBox, IdLink, LinkedText, submitHandler } from "./components.tsx";
-import { clearSent, useDraft } from "./drafts.ts";
+import { Badge, Button, DraftBox, IdLink, LinkedText, submitHandler } from "./components.tsx";
+import { clearSent, setDraft, useDraft } from "./drafts.ts";
 import { Timestamp } from "./time.tsx";
 
 type Message = Entry & { readonly recipients?: Recipients };
 
 const RECEIPTS = { "in-room": "in the room", stored: "unread", rung: "woken, unread", read: "read" };
 
-export function MessageItem({ message }: { message: Message }): JSX.Element {
-  const { id, from, role, at, text, thread, about, recipients, attachments } = message;
+type Place = { room: string } | { thread: string };
+
+const draftOf = (place: Place): string => ("room" in place ? `room ${place.room}` : `thread ${place.thread}`);
+/** The draft that holds the id and the author of the message that is being answered. */
+const replyDraftOf = (place: Place): string => `reply in ${draftOf(place)}`;
+
+export function startReply(place: Place, { id, from }: Message): void {
+  setDraft(replyDraftOf(place), `${id} ${from}`);
+  document.querySelector<HTMLElement>(".composer textarea")?.focus();
+}
+
+interface MessageProps {
+  readonly message: Message;
+  /** It is the one that a link led to. */
+  readonly marked?: boolean;
+  readonly onReply?: ((message: Message) => void) | undefined;
+}
+
+export function MessageItem({ message, marked = false, onReply }: MessageProps): JSX.Element {
+  const { id, from, role, at, text, thread, replyTo, about, recipients, attachments } = message;
   return (
-    <article class={`said ${role}`}>
+    <article class={`said ${role}`} aria-current={marked}>
       <p class="meta">
         <strong>{from}</strong>
         {(role === "owner" || role === "stranger") && <Badge tone={role === "owner" ? "good" : "warn"}>{role}</Badge>}
@@ -25,6 +44,16 @@ export function MessageItem({ message }: { message: Message }): JSX.Element {
         {about?.slice(0, 5).map((each) => (
           <IdLink key={each} id={each} />
         ))}
+        {replyTo && (
+          <span>
+            replies to <IdLink id={replyTo} />
+          </span>
+        )}
+        {onReply && kindOfId(id) === "message" && (
+          <button type="button" class="link reply" aria-label={`Reply to ${id}`} onClick={() => onReply(message)}>
+            Reply
+          </button>
+        )}
       </p>
       <p class="words">
         <LinkedText text={text} />
@@ -49,10 +78,19 @@ export function MessageItem({ message }: { message: Message }): JSX.Element {
   );
 }
 
-/** Messages, oldest first. It follows the newest unless its reader has scrolled away. */
-export function Transcript({ messages }: { messages: readonly Message[] }): JSX.Element {
+type TranscriptProps = Pick<MessageProps, "onReply"> & { readonly messages: readonly Message[] };
+
+/** Messages, oldest first. It opens at the one that the address names, or else follows the newest until scrolled away. */
+export function Transcript({ messages, onReply }: TranscriptProps): JSX.Element {
+  const [wanted] = useParam("at");
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  useLayoutEffect(() => {
+    const marked = box.current?.querySelector<HTMLElement>("[aria-current=true]");
+    if (!marked) return;
+    following.current = false;
+    box.current?.scrollTo({ top: marked.offsetTop });
+  }, [wanted]);
   useLayoutEffect(() => {
     if (following.current) box.current?.scrollTo({ top: box.current.scrollHeight });
   });
@@ -61,30 +99,37 @@ export function Transcript({ messages }: { messages: readonly Message[] }): JSX.
       ref={box}
       class="transcript"
       role="log"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
         following.current = scrollHeight - scrollTop - clientHeight < 40;
       }}
     >
       {messages.map((message) => (
-        <MessageItem key={message.id} message={message} />
+        <MessageItem key={message.id} message={message} marked={message.id === wanted} onReply={onReply} />
       ))}
     </div>
   );
 }
 
-export function Composer({ to }: { to: { room: string } | { thread: string } }): JSX.Element {
+export function Composer({ to, onPosted }: { to: Place; onPosted?: () => void }): JSX.Element {
   const act = useAction();
-  const [draft, name] = "room" in to ? [`room ${to.room}`, to.room] : [`thread ${to.thread}`, to.thread];
+  const draft = draftOf(to);
+  const name = "room" in to ? to.room : to.thread;
+  const [replyTo, ...author] = useDraft(replyDraftOf(to))?.split(" ") ?? [];
+  const endReply = (): void => setDraft(replyDraftOf(to), undefined);
   const text = useDraft(draft) ?? "";
   const placeholder = `Write to ${name}. @name reaches an agent.`;
   // The same text keeps its key until it is posted, so pressing again after a lost answer posts nothing twice.
-  const attempt = useRef<{ text: string; key: string } | undefined>(undefined);
+  const attempt = useRef<{ text: string; replyTo: string | undefined; key: string } | undefined>(undefined);
   const post = async (): Promise<string> => {
-    if (attempt.current?.text !== text)
-      attempt.current = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    if (attempt.current?.text !== text || attempt.current.replyTo !== replyTo)
+      attempt.current = { text, replyTo, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     const { id, about, notes } = await callApi("post", { ...to, ...attempt.current });
     attempt.current = undefined;
     clearSent(draft, text);
+    endReply();
+    onPosted?.();
     return [`Posted ${id}${about.length > 0 ? ` (${about.join(", ")})` : ""}.`, ...notes].join("\n");
   };
   return (
@@ -93,6 +138,14 @@ export function Composer({ to }: { to: { room: string } | { thread: string } }):
       <button type="submit" class="primary">
         Post
       </button>
+      {replyTo && (
+        <p class="meta">
+          <span>
+            Replying to <IdLink id={replyTo} /> from {author.join(" ")}
+          </span>
+          <Button class="link" label="Cancel reply" onClick={endReply} />
+        </p>
+      )}
     </form>
   );
 }

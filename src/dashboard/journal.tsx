@@ -1,29 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { isClosed } from "../../protocols/records/task-status.ts";
 import { usePolling } from "./api.ts";
 import { Button, Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
 import { MessageItem } from "./conversation.tsx";
-import { IncidentActions } from "./needs-you.tsx";
+import { IncidentDetails } from "./incident-details.tsx";
 import { useObservable } from "./observable.ts";
-import { TaskActions } from "./tasks.tsx";
+import { TaskDetails } from "./task-details.tsx";
 import { Timestamp } from "./time.tsx";
 
 interface Subject {
   readonly id: string;
   readonly overview: Overview;
-}
-
-function TaskDetails({ id, overview }: Subject): JSX.Element | null {
-  const { data } = usePolling("task", { id });
-  return data && !isClosed(data.status) ? <TaskActions task={data} overview={overview} /> : null;
-}
-
-function IncidentDetails({ id }: Subject): JSX.Element | null {
-  const { data } = usePolling("incident", { id });
-  return data && data.status !== "resolved" ? (
-    <IncidentActions id={id} kind={data.kind} open={data.status === "open"} />
-  ) : null;
 }
 
 function MessageDetails({ id }: Subject): JSX.Element | null {
@@ -61,6 +48,14 @@ function JournalEntries({ id, overview }: Subject): JSX.Element {
   );
 }
 
+/** The id whose drawer led to this one, if any did. */
+function usePreviousId(id: string | undefined): string | undefined {
+  const trail = useRef<readonly string[]>([]);
+  const at = id === undefined ? 0 : trail.current.indexOf(id);
+  trail.current = id === undefined ? [] : [...(at < 0 ? trail.current : trail.current.slice(0, at)), id];
+  return trail.current.at(-2);
+}
+
 /** The journal behind whichever id is inspected, with what can be done about it. */
 export function Journal({ overview }: { overview: Overview }): JSX.Element {
   const id = useObservable(inspectedId);
@@ -69,11 +64,13 @@ export function Journal({ overview }: { overview: Overview }): JSX.Element {
     if (id === undefined) return dialog.current?.close();
     if (!dialog.current?.open) dialog.current?.showModal();
   }, [id]);
+  const previous = usePreviousId(id);
   const close = (): void => inspectedId.set(undefined);
   return (
     <dialog ref={dialog} aria-label="Journal" closedby="any" onClose={close}>
       <header>
         <h2>Journal</h2>
+        {previous && <Button class="quiet" label={`Back to ${previous}`} onClick={() => inspectedId.set(previous)} />}
         <Button class="quiet" label="Close" onClick={close} />
       </header>
       {id !== undefined && <JournalEntries key={id} id={id} overview={overview} />}

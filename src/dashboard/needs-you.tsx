@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
-import { callApi, discardDraft, useAction, usePolling } from "./api.ts";
+import { callApi, discardDraft, useAction } from "./api.ts";
 import { ApprovalActions } from "./approval-actions.tsx";
 import {
   Badge,
@@ -17,6 +17,8 @@ import {
   submitHandler,
 } from "./components.tsx";
 import { clearSent, drafts, useDraft } from "./drafts.ts";
+import { originLinks } from "./facts.tsx";
+import { IncidentWords } from "./incident-words.tsx";
 import { useObservable } from "./observable.ts";
 import { Ago, Timestamp } from "./time.tsx";
 
@@ -84,11 +86,8 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
       <h3>
         <LinkedText text={summary} />
       </h3>
-      {details.map((line) => (
-        <p key={line} class="detail">
-          <LinkedText text={line} />
-        </p>
-      ))}
+      <IncidentWords details={details} dispute={incident.dispute} />
+      {incident.thread && <p class="detail">{originLinks({ thread: incident.thread })}</p>}
       {left && (
         <p class="notice">
           This was dealt with while you were writing. See <IdLink id={id} /> for how.{" "}
@@ -119,34 +118,6 @@ export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview:
       ))}
       {shown.current.length + stuck.length === 0 && <Empty>No incident is open. All is quiet.</Empty>}
       {more > 0 && <Empty>{more} more will appear as these are answered.</Empty>}
-    </Panel>
-  );
-}
-
-export function UndeliverablePanel({ count }: { count: number }): JSX.Element {
-  const { data } = usePolling("undeliverable", { limit: 20 });
-  const act = useAction();
-  const handleDelivery = (action: "retry" | "dismiss", id: string, words: string): Promise<void> =>
-    act(() => callApi(action, { id }).then(() => words));
-  return (
-    <Panel title="Undeliverable" count={count}>
-      {data?.deliveries.map(({ id, kind, destination, reason, text, failedAt }) => (
-        <article key={id} class="row">
-          <div>
-            <h3>
-              A {kind} for {destination}
-            </h3>
-            <p class="meta">
-              <span class="bad">{reason}</span> <Ago at={failedAt} />
-            </p>
-            {text && <p class="detail clamped">{text}</p>}
-          </div>
-          <div class="actions">
-            <Button label="Retry" onClick={() => handleDelivery("retry", id, "Trying again.")} />
-            <Button class="quiet" label="Dismiss" onClick={() => handleDelivery("dismiss", id, "Dismissed.")} />
-          </div>
-        </article>
-      ))}
     </Panel>
   );
 }

@@ -1,9 +1,12 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import type { Output } from "../operations/catalogue.ts";
-import { callApi, useAction, usePolling } from "./api.ts";
-import { Badge, Button, DraftBox, Loading, Panel, submitHandler } from "./components.tsx";
+import { setParams, useParam } from "./address.ts";
+import { type Action, callApi, discardDraft, useAction, usePolling } from "./api.ts";
+import { Badge, Button, DraftBox, Empty, Loading, Panel, submitHandler } from "./components.tsx";
 import { clearSent, setDraft, useDraft } from "./drafts.ts";
+import { NoteVersions, saveNote } from "./note-versions.tsx";
+import { RenderedNote } from "./rendered-note.tsx";
 import { Ago, Timestamp } from "./time.tsx";
 
 type ListedNote = Output<"notes">["notes"][number];
@@ -33,39 +36,31 @@ export function QueueState({ note: { state, holder, claimedUntil } }: { note: Li
   );
 }
 
-function RenderedNote({ text, path }: { text: string; path: string }): JSX.Element {
-  const [html, setHtml] = useState<string>();
-  useEffect(() => {
-    // Loaded at the first note, being larger than the rest of the dashboard. Without it, the text is shown as it is.
-    import("./markdown.ts").then(({ renderNote }) => setHtml(renderNote(text, path))).catch(() => setHtml(undefined));
-  }, [text, path]);
-  if (html === undefined) return <p class="prose words">{text}</p>;
-  // renderNote escapes every character of the note.
-  return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
-}
-
 type EditorProps = { path: string; text: string; current: Output<"note"> | undefined };
 
 function Editor({ path, text, current }: EditorProps): JSX.Element {
   const act = useAction();
   const base = Number(useDraft(baseOf(path)) ?? 0);
+  const form = useRef<HTMLFormElement>(null);
+  // The button that opened the editor is gone, so the keyboard's focus goes here.
+  useEffect(() => form.current?.querySelector("textarea")?.focus({ preventScroll: true }), []);
   const overtaken = current ? current.version > base : base > 0;
-  const save = (over: number): Promise<void> =>
+  const save = (over: number, state?: "draft"): Promise<void> =>
     act(async () => {
-      const condition = over ? { ifMatch: over } : { ifNoneMatch: "*" };
-      const { version, warning } = await callApi("putNote", { path, text, ...condition });
+      const { version, warning } = await saveNote(path, text, over, state);
       setDraft(baseOf(path), String(version));
       clearSent(textOf(path), text);
       return warning ? `Saved version ${version}. ${warning}` : `Saved version ${version}.`;
     });
   return (
-    <form class="editor" onSubmit={submitHandler(() => save(base))}>
+    <form ref={form} class="editor" onSubmit={submitHandler(() => save(base))}>
       <DraftBox draft={textOf(path)} label={`Text of ${path}`} />
       <div class="actions">
         <button type="submit" class="primary">
           Save
         </button>
-        <Button class="quiet" label="Discard" onClick={() => setDraft(textOf(path), undefined)} />
+        {!current && <Button label="Save as a queue draft" onClick={() => save(base, "draft")} />}
+        <Button class="quiet" label="Discard" onClick={() => discardDraft(textOf(path))} />
       </div>
       {overtaken && (
         <div class="notice" role="alert">
@@ -81,18 +76,48 @@ function Editor({ path, text, current }: EditorProps): JSX.Element {
   );
 }
 
+/** The moves that an owner can make with a note in its folder's queue. */
+function QueueButtons({ note: { path, state } }: { note: ListedNote }): JSX.Element {
+  const act = useAction();
+  const move =
+    (to: "draft" | "ready" | "release", back?: "draft" | "ready"): Action =>
+    async () => {
+      const moved = await callApi("moveItem", { path, move: to });
+      return {
+        text: moved.state === "draft" ? "It is now a draft." : `It is now ${moved.state}.`,
+        undo: back && move(back),
+      };
+    };
+  return (
+    <>
+      {!state && <Button class="quiet" label="Make a queue draft" onClick={() => act(move("draft"))} />}
+      {state === "draft" && <Button class="quiet" label="Mark ready" onClick={() => act(move("ready", "draft"))} />}
+      {state === "ready" && <Button class="quiet" label="Back to draft" onClick={() => act(move("draft", "ready"))} />}
+      {state === "claimed" && <Button class="quiet" label="Release" onClick={() => act(move("release"))} />}
+    </>
+  );
+}
+
 export function Note({ path }: { path: string }): JSX.Element {
   const { data, error } = usePolling("note", { path }, 4000);
-  const act = useAction();
   const draft = useDraft(textOf(path));
+  const [showsVersions] = useParam("versions");
   const gone = error?.status === 404;
   const note = gone ? undefined : data;
-  const move = (to: "ready" | "release"): Promise<void> =>
-    act(async () => `It is now ${(await callApi("moveItem", { path, move: to })).state}.`);
-  const aside = draft === undefined && (note || gone) && (
+  if (!note && !gone) {
+    return (
+      <Panel title={path}>
+        <Loading error={error} />
+      </Panel>
+    );
+  }
+  const toggleVersions = (): void => setParams({ versions: showsVersions ? undefined : "1", version: undefined });
+  const aside = draft === undefined && (
     <>
-      {note?.state === "draft" && <Button class="quiet" label="Mark ready" onClick={() => move("ready")} />}
-      {note?.state === "claimed" && <Button class="quiet" label="Release" onClick={() => move("release")} />}
+      {note && <QueueButtons note={note} />}
+      <button type="button" class="quiet" aria-expanded={showsVersions !== ""} onClick={toggleVersions}>
+        Versions
+      </button>
       <Button label={note ? "Edit" : "Write it"} onClick={() => startEditing(path, note)} />
     </>
   );
@@ -108,12 +133,14 @@ export function Note({ path }: { path: string }): JSX.Element {
           {note.owner && <span>kept by {note.owner}</span>}
         </p>
       )}
-      {draft !== undefined && (note || gone) ? (
+      {draft !== undefined ? (
         <Editor path={path} text={draft} current={note} />
+      ) : showsVersions ? (
+        <NoteVersions path={path} current={note} />
       ) : note ? (
         <RenderedNote text={note.text} path={path} />
       ) : (
-        <Loading error={error} />
+        <Empty>There is no note at this path. If it was deleted, Versions can bring it back.</Empty>
       )}
     </Panel>
   );

@@ -1,20 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { ITEM_STATES, type ItemState } from "../../protocols/records/item-state.ts";
+import { ITEM_STATES } from "../../protocols/records/item-state.ts";
+import { setParams, useAddress } from "./address.ts";
 import { usePolling } from "./api.ts";
-import {
-  Button,
-  Empty,
-  ListLink,
-  Loading,
-  linkTo,
-  Panel,
-  SearchBox,
-  Select,
-  SplitView,
-  submitHandler,
-} from "./components.tsx";
+import { Empty, ListLink, Loading, linkTo, Panel, SearchBox, Select, SplitView, submitHandler } from "./components.tsx";
 import { Note, QueueState } from "./note.tsx";
+import { PageButtons, usePages } from "./pages.tsx";
 import { Ago } from "./time.tsx";
 
 function OpenByPath(): JSX.Element {
@@ -34,22 +25,23 @@ function OpenByPath(): JSX.Element {
 }
 
 export function Notes({ thing }: { thing: string }): JSX.Element {
-  const [filter, setFilter] = useState<{ q?: string; state?: string; after?: string }>({});
-  const { q = "", state = "", after } = filter;
-  const query = { q: q.trim(), after, state: (state || undefined) as ItemState | undefined };
+  const { q = "", state = "" } = useAddress().params;
+  const pages = usePages<string>(`${q} ${state}`);
+  const query = { q: q.trim(), after: pages.cursor, state: ITEM_STATES.find((each) => each === state) };
   const { data, error } = usePolling("notes", query, 5000);
   const next = data?.next;
-  const chooseState = (state: string): void => setFilter({ state });
-  const turnPage = (): void => setFilter(next ? { state, after: next } : { state });
+  // A search takes no state, so each clears the other.
+  const search = (q: string): void => setParams({ q, state: undefined });
+  const chooseState = (state: string): void => setParams({ state, q: undefined });
   const list = (
     <Panel title="Notes">
       <div class="actions filters">
-        <SearchBox label="Search notes" placeholder="Search" value={q} onType={(q) => setFilter({ q })} />
+        <SearchBox label="Search notes" placeholder="Words or a path" value={q} onType={search} />
         <Select label="Queue state" none="All" options={ITEM_STATES} value={state} onChoose={chooseState} />
       </div>
-      <div class="shelf">
+      <div class="shelf" key={pages.cursor}>
         {data?.notes.map((note) => (
-          <ListLink key={note.path} href={linkTo("notes", note.path)} current={note.path === thing}>
+          <ListLink key={note.path} href={linkTo("notes", note.path, { q, state })} current={note.path === thing}>
             <strong>{note.path}</strong>
             {note.excerpt && <span class="detail clamped">{note.excerpt}</span>}
             <span class="meta">
@@ -63,12 +55,8 @@ export function Notes({ thing }: { thing: string }): JSX.Element {
         {data?.notes.length === 0 && !next && (
           <Empty>{q || state ? "No note matches." : "There are no notes yet."}</Empty>
         )}
-        {(next || after) && (
-          <Empty>
-            <Button class="link" label={next ? "Next page" : "Back to the start"} onClick={turnPage} />
-          </Empty>
-        )}
       </div>
+      <PageButtons pages={pages} next={next} />
       <OpenByPath />
     </Panel>
   );

@@ -1,13 +1,17 @@
 import type { JSX } from "preact";
 import { usePolling } from "./api.ts";
 import { Empty, ListLink, Loading, linkTo, type Overview, Panel, SplitView } from "./components.tsx";
-import { Composer, Transcript } from "./conversation.tsx";
+import { Composer, startReply, Transcript } from "./conversation.tsx";
 
 function Room({ room }: { room: string }): JSX.Element {
   const { data, error } = usePolling("roomMessages", { room, limit: 100 });
   return (
     <Panel title={room}>
-      {data ? <Transcript messages={data.messages} /> : <Loading error={error} />}
+      {data ? (
+        <Transcript messages={data.messages} onReply={(message) => startReply({ room }, message)} />
+      ) : (
+        <Loading error={error} />
+      )}
       {data?.messages.length === 0 && <Empty>Nothing has been said here lately.</Empty>}
       <Composer to={{ room }} />
     </Panel>

@@ -16,6 +16,7 @@ import {
   Select,
   submitHandler,
 } from "./components.tsx";
+import { NewTask, NewTaskLink } from "./new-task.tsx";
 import { Countdown } from "./time.tsx";
 
 const FIRST_PAGE = 50;
@@ -63,7 +64,16 @@ function TaskRows({ tasks }: Pick<Output<"agenda">, "tasks">): JSX.Element {
 export function UrgentTasks(): JSX.Element {
   const { data, error } = usePolling("agenda", { limit: 8 });
   return (
-    <Panel title="Tasks" count={data?.total} aside={<a href={linkTo("tasks")}>All tasks</a>}>
+    <Panel
+      title="Tasks"
+      count={data?.total}
+      aside={
+        <>
+          <NewTaskLink />
+          <a href={linkTo("tasks")}>All tasks</a>
+        </>
+      }
+    >
       {data ? <TaskRows tasks={data.tasks} /> : <Loading error={error} />}
       {data?.total === 0 && <Empty>No task is open. A handoff in any room makes one.</Empty>}
     </Panel>
@@ -78,25 +88,34 @@ export function AllTasks({ overview }: { overview: Overview }): JSX.Element {
   const { data, error } = usePolling("agenda", { limit, q: q.trim(), assignee, priority });
   const more = data ? data.total - data.tasks.length : 0;
   return (
-    <Panel title="Open tasks" count={data?.total}>
-      <div class="actions filters">
-        <SearchBox label="Search tasks" placeholder="Search titles" value={q} onType={setQ} />
-        <Select label="Agent" none="Any agent" options={handlesOf(overview)} value={assignee} onChoose={setAssignee} />
-        <Select label="Priority" none="Any priority" options={PRIORITIES} value={priority} onChoose={setPriority} />
-      </div>
-      {data ? <TaskRows tasks={data.tasks} /> : <Loading error={error} />}
-      {data?.total === 0 && <Empty>No open task matches.</Empty>}
-      {more > 0 && (
-        <Empty>
-          {more.toLocaleString("en")} more.{" "}
-          {limit < LONGEST_PAGE ? (
-            <Button class="link" label="Show more" onClick={() => setLimit(limit * 2)} />
-          ) : (
-            "Search to find them."
-          )}
-        </Empty>
-      )}
-    </Panel>
+    <>
+      <NewTask overview={overview} />
+      <Panel title="Open tasks" count={data?.total} aside={<NewTaskLink />}>
+        <div class="actions filters">
+          <SearchBox label="Search tasks" placeholder="Search titles" value={q} onType={setQ} />
+          <Select
+            label="Agent"
+            none="Any agent"
+            options={handlesOf(overview)}
+            value={assignee}
+            onChoose={setAssignee}
+          />
+          <Select label="Priority" none="Any priority" options={PRIORITIES} value={priority} onChoose={setPriority} />
+        </div>
+        {data ? <TaskRows tasks={data.tasks} /> : <Loading error={error} />}
+        {data?.total === 0 && <Empty>No open task matches.</Empty>}
+        {more > 0 && (
+          <Empty>
+            {more.toLocaleString("en")} more.{" "}
+            {limit < LONGEST_PAGE ? (
+              <Button class="link" label="Show more" onClick={() => setLimit(limit * 2)} />
+            ) : (
+              "Search to find them."
+            )}
+          </Empty>
+        )}
+      </Panel>
+    </>
   );
 }
 

@@ -3,16 +3,17 @@ import { useState } from "preact/hooks";
 import { callApi, useAction, usePolling } from "./api.ts";
 import { Badge, Button, Empty, IdLink, ListLink, Loading, linkTo, Panel, SplitView } from "./components.tsx";
 import { Composer, Transcript } from "./conversation.tsx";
+import { PageButtons, usePages } from "./pages.tsx";
 import { Ago } from "./time.tsx";
 
 const PAGE = 50;
+const NEWEST = 1e9;
 const MOST_THREADS = 200;
 
-function Thread({ id, length }: { id: string; length: number }): JSX.Element {
+function Thread({ id }: { id: string }): JSX.Element {
   const act = useAction();
-  const [paged, setPaged] = useState<number>();
-  const after = paged ?? Math.max(0, length - PAGE);
-  const { data, error } = usePolling("thread", { id, after, limit: PAGE });
+  const pages = usePages<number>();
+  const { data, error } = usePolling("thread", { id, before: pages.cursor ?? NEWEST, limit: PAGE });
   if (!data) {
     return (
       <Panel title={id}>
@@ -20,20 +21,19 @@ function Thread({ id, length }: { id: string; length: number }): JSX.Element {
       </Panel>
     );
   }
-  const { state, messages, next } = data;
+  const { state, messages, previous } = data;
   const close = (): Promise<void> => act(() => callApi("closeThread", { id }).then(() => `Closed ${id}.`));
   const aside = (
     <>
-      {after > 0 && <Button class="quiet" label="Earlier" onClick={() => setPaged(Math.max(0, after - PAGE))} />}
-      {next !== null && <Button class="quiet" label="Later" onClick={() => setPaged(next)} />}
       <IdLink id={`thread:${id}`}>Journal</IdLink>
       {state === "closed" ? <Badge>closed</Badge> : <Button class="quiet" label="Close thread" onClick={close} />}
     </>
   );
   return (
     <Panel title={id} aside={aside}>
-      <Transcript messages={messages} />
-      <Composer to={{ thread: id }} />
+      <PageButtons pages={pages} next={previous} labels={["Later", "Earlier"]} />
+      <Transcript key={pages.cursor === undefined ? "newest" : messages[0]?.id} messages={messages} />
+      <Composer to={{ thread: id }} onPosted={pages.restart} />
     </Panel>
   );
 }
@@ -64,6 +64,5 @@ export function Threads({ thing }: { thing: string }): JSX.Element {
       {data?.next && <Empty>These are the first {MOST_THREADS} by name.</Empty>}
     </Panel>
   );
-  const length = threads.find(({ id }) => id === chosen)?.length ?? 0;
-  return <SplitView list={list}>{chosen && <Thread key={chosen} id={chosen} length={length} />}</SplitView>;
+  return <SplitView list={list}>{chosen && <Thread key={chosen} id={chosen} />}</SplitView>;
 }

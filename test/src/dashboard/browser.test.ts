@@ -92,7 +92,8 @@ inChromium(() => {
     await page.getByLabel("Assignee").selectOption("juno");
     await button("Assign").press("Enter");
     await shows(journal, "assigned to juno by lead");
-    await button("M1").press("Enter");
+    await button("M1").last().press("Enter");
+    await shows(journal, "M1 from juno");
     await shows(journal, "window.ran");
     await page.keyboard.press("Escape");
     await journal.waitFor({ state: "hidden" });
