@@ -12,7 +12,7 @@ const activityEntrySchema = z.object({
   measure: z.enum(MEASURES),
   /** One, if absent. Minus one takes back an earlier entry, and has that entry's time. */
   amount: z.number().optional(),
-  /** The task or incident. */
+  /** The task, incident or standup. */
   about: z.string().optional(),
   priority: z.enum(PRIORITIES).optional(),
   /** How long a response took, and how long it was allowed to take, in milliseconds. */

@@ -13,6 +13,7 @@ import { routineSubject } from "../records/routine.ts";
 import { tableOfId } from "../records/table-of-id.ts";
 import { mayRead, mayReadNoteHistory } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
+import { explainStandup, workEntriesOf } from "./agent-work.ts";
 
 const MOST_ENTRIES = 200;
 
@@ -89,6 +90,8 @@ function subjectOf(ctx: RuleContext, typed: string): { id: string; title: string
 /** How a task, incident, ruling, topic, message, thread, member or platform came to be as it is, in the words that `viewer` may read. */
 export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explanation | Refusal {
   const { id, title } = subjectOf(ctx, typed.trim());
+  const standup = title === undefined && explainStandup(ctx, viewer, typed.trim().toUpperCase());
+  if (standup) return standup;
   const { messages, notes, journal } = ctx.records;
   const path = pathOfSubject(id);
   const hidden =
@@ -111,5 +114,7 @@ export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explan
     const sources = entry.message === undefined || cause?.obeyed ? [id] : [id, entry.message];
     return { ...entry, detail: redactString(ctx, viewer, entry.detail, sources) };
   });
-  return { id, title: redactString(ctx, viewer, title), entries: shown };
+  const work = ctx.team.agents.has(id) ? workEntriesOf(ctx, viewer, id) : [];
+  const all = work.length > 0 ? [...shown, ...work].sort((a, b) => a.at - b.at) : shown;
+  return { id, title: redactString(ctx, viewer, title), entries: all };
 }

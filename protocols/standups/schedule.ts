@@ -103,8 +103,8 @@ function recordMiss(ctx: RuleContext, { handle }: Agent, slot: Instant, { early 
     missedInARow,
     lapsed: presence.lapsed || lapses || undefined,
   });
-  records.standups.put({ id: records.nextId("S"), agent: handle, at: slot, current: "", missed: true });
-  recordActivity(ctx, { at: slot, agent: handle, measure: "standupsMissed" });
+  const { id } = records.standups.put({ id: records.nextId("S"), agent: handle, at: slot, current: "", missed: true });
+  recordActivity(ctx, { at: slot, agent: handle, measure: "standupsMissed", about: id });
   if (!presence.down) ctx.journal(handle, "standup.missed", `missed the standup for ${timeOf(ctx, slot)}`);
   if (!lapses) return;
   openIncident(ctx, {

@@ -33,12 +33,12 @@ export interface StandupOrigin {
 const CHECK = "check";
 
 /** The slot that a new standup keeps. A slot counts once, and not after it has been recorded as missed. */
-function keepSlot(ctx: RuleContext, agent: Handle, at: Instant): Instant | null {
+function keepSlot(ctx: RuleContext, agent: Handle, id: string, at: Instant): Instant | null {
   const { standup, missedInARow } = ctx.presenceOf(agent);
   const slot = slotKeptAt(ctx.team, agent, at);
   if (slot === undefined || missedInARow.includes(slot) || (standup && standup.at > at)) return null;
   if (standup && slotKeptAt(ctx.team, agent, standup.at) === slot) return standup.slot === null ? null : slot;
-  recordActivity(ctx, { at, agent, measure: "standupsKept" });
+  recordActivity(ctx, { at, agent, measure: "standupsKept", about: id });
   return slot;
 }
 
@@ -53,9 +53,10 @@ export function recordStandup(
   const presence = ctx.presenceOf(agent);
   const amended = origin.amends === undefined ? undefined : records.standups.get(origin.amends);
   const short = (value: string | undefined): string | undefined => value && truncate(value, 500);
-  const slot = amended ? amended.slot : keepSlot(ctx, agent, origin.at);
+  const id = amended?.id ?? records.nextId("S");
+  const slot = amended ? amended.slot : keepSlot(ctx, agent, id, origin.at);
   const standup = records.standups.put({
-    id: amended?.id ?? records.nextId("S"),
+    id,
     agent,
     at: amended?.at ?? origin.at,
     current: short(report.current) ?? "",

@@ -4,12 +4,12 @@ import { formatTable, oneLine, printResult } from "../system/terminal.ts";
 import type { ConfigChoice } from "./program.ts";
 import type { ReadCall } from "./read-offline.ts";
 
-interface StatusOptions extends ConfigChoice {
+export interface StatusOptions extends ConfigChoice {
   readonly json?: boolean;
 }
 
 /** Asks the running server where there is a token and no `--config`, and otherwise reads the config's store. */
-async function withReadAccess<T>(options: ConfigChoice, use: (call: ReadCall) => Promise<T>): Promise<T> {
+export async function withReadAccess<T>(options: ConfigChoice, use: (call: ReadCall) => Promise<T>): Promise<T> {
   if (process.env.WATCHBILL_TOKEN && !options.configGiven) return use(createHttpCaller());
   const { loadConfig } = await import("../config/load.ts");
   const { readOffline } = await import("./read-offline.ts");

@@ -10,7 +10,6 @@ const EVERY_MS = 10_000;
 /** A mark as well as a colour, for those who cannot tell the colours apart. */
 const MARKS = {
   given: ["good", ""],
-  late: ["warn", "·"],
   blocked: ["warn", "–"],
   failing: ["bad", "!"],
   missed: ["hollow", "×"],

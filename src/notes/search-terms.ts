@@ -9,12 +9,18 @@ const EXCERPT_LEAD = 40;
 
 const stems = new Map<string, string>();
 
-export const foldText = (text: string): string =>
-  text
+/** Letters whose accent is no separate mark in Unicode, and those with two forms in lower case. */
+const PLAIN_LETTERS: Readonly<Record<string, string>> = { ø: "o", ł: "l", đ: "d", ħ: "h", ı: "i", ß: "ss", ς: "σ" };
+
+/** The text without case or accents. */
+export function foldText(text: string): string {
+  if (!/[^ -~]/.test(text)) return text.toLowerCase();
+  return text
     .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .normalize()
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|[øłđħıßς]/g, (char) => PLAIN_LETTERS[char] ?? "")
+    .normalize();
+}
 
 function stemOf(word: string): string {
   let stem = stems.get(word);

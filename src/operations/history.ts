@@ -1,38 +1,48 @@
 import { z } from "zod";
 import { joinList, quote, truncate } from "../../protocols/context/formatting.ts";
 import { refuse } from "../../protocols/core/refusal.ts";
-import { REFEREE } from "../../protocols/core/team.ts";
+import { REFEREE, type Team } from "../../protocols/core/team.ts";
+import { isEmptyValue } from "../../protocols/grammar/values.ts";
 import type { Standup } from "../../protocols/records/presence.ts";
 import { PRIORITIES } from "../../protocols/records/task.ts";
+import { slotKeptAt } from "../../protocols/standups/kept-slot.ts";
 import { standupWindowOf } from "../../protocols/standups/schedule.ts";
 import { nextSlot } from "../../protocols/time/calendar.ts";
 import { HOUR } from "../../protocols/time/duration.ts";
-import { toIso } from "../../protocols/time/instant.ts";
+import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
 import { ROOM_LINES } from "../outbox/sent-records.ts";
+import { findEntries } from "./activity-reader.ts";
 import { arrayOf, nameField, pageSize, timeField } from "./field-schemas.ts";
 import { MESSAGE_VIEW, messageView } from "./message-view.ts";
 import { defineOperation } from "./operation.ts";
 import { findLatest } from "./pagination.ts";
 
 const SLOTS = 16;
-const TASKS_MEASURED = 500;
+const RESPONSES_MEASURED = 500;
 const MOST_SAMPLES = 40;
 const MOST_CHARACTERS = 4000;
 
 const CELL = z.object({
-  result: z.enum(["given", "blocked", "failing", "late", "missed"]),
+  result: z.enum(["given", "blocked", "failing", "missed"]),
+  id: z.string(),
+  slot: timeField,
   current: z.string().optional(),
 });
 
-function cellOf(records: readonly Standup[]): z.output<typeof CELL> | null {
-  const given = records.find(({ missed }) => !missed);
-  if (!given) return records.length > 0 ? { result: "missed" } : null;
-  const usual = records.some(({ missed }) => missed) ? "late" : given.blocked ? "blocked" : "given";
-  return { result: given.check === "fail" ? "failing" : usual, current: truncate(given.current, 200) };
+/** The slot that a record is the verdict on. An agent that owes no standups has no slots, so its own time stands in. */
+function slotOf(team: Team, { agent, at, slot, missed }: Standup): number | undefined {
+  if (missed) return at;
+  return slot ?? (!team.agents.get(agent)?.standups ? at : slot === null ? undefined : slotKeptAt(team, agent, at));
+}
+
+function cellOf({ id, missed, check, blocked = "", current }: Standup, slot: number): z.output<typeof CELL> {
+  if (missed) return { id, result: "missed", slot: toIso(slot) };
+  const result = check === "fail" ? "failing" : isEmptyValue(blocked.trim()) ? "given" : "blocked";
+  return { id, result, slot: toIso(slot), current: truncate(current, 200) };
 }
 
 export const standups = defineOperation({
-  summary: `Each agent's standups over the last ${SLOTS} slots of the quickest cadence.`,
+  summary: `The verdict on each agent's standups over the last ${SLOTS} slots of the quickest cadence.`,
   who: "owner",
   input: z.strictObject({}),
   output: z.object({
@@ -45,34 +55,36 @@ export const standups = defineOperation({
       const cadences = agents.flatMap(({ standups }) => standups?.every ?? []);
       const every = cadences.length > 0 ? Math.min(...cadences) : HOUR;
       const { late } = standupWindowOf(team.rules, { every, onlyWithTask: false });
-      const slotOf = (at: number): number => nextSlot(team.timezone, at - late - 1, every);
-      const slots = [slotOf(now - (SLOTS - 1) * every)];
-      for (let last = slots[0] as number; last < slotOf(now); slots.push(last))
-        last = nextSlot(team.timezone, last, every);
-      const isPast = ({ at }: Standup): boolean => slotOf(at) < (slots[0] as number);
-      const keep = (standup: Standup): boolean => !isPast(standup);
-      const recent = await findLatest(records.standups, store, { limit: Infinity, keep, isPast });
-      const byCell = new Map<string, Standup[]>();
-      for (const standup of recent) {
-        const key = `${standup.agent} ${slotOf(standup.at)}`;
-        byCell.set(key, [...(byCell.get(key) ?? []), standup]);
+      const columnOf = (at: number): number => nextSlot(team.timezone, at - late - 1, every);
+      const first = columnOf(now - (SLOTS - 1) * every);
+      const slots = [first];
+      for (let last = first; last < columnOf(now); slots.push(last)) last = nextSlot(team.timezone, last, every);
+      const isPast = ({ at }: Standup): boolean => at < first - team.rules.standupEarly - every;
+      const recent = await findLatest(records.standups, store, { limit: Infinity, keep: () => true, isPast });
+      const cells = new Map<string, z.output<typeof CELL>>();
+      for (const standup of recent.reverse()) {
+        const slot = slotOf(team, standup);
+        if (slot === undefined) continue;
+        const key = `${standup.agent} ${Math.min(columnOf(slot), columnOf(now))}`;
+        if (cells.get(key)?.result !== "missed") cells.set(key, cellOf(standup, slot));
       }
       return {
         slots: slots.map(toIso),
         agents: agents.map(({ handle, standups }) => ({
           handle,
           owes: standups !== undefined,
-          cells: slots.map((slot) => cellOf(byCell.get(`${handle} ${slot}`) ?? [])),
+          cells: slots.map((slot) => cells.get(`${handle} ${slot}`) ?? null),
         })),
       };
     }),
 });
 
 export const responseTimes = defineOperation({
-  summary: `How soon the handoffs among the last ${TASKS_MEASURED} tasks were answered, by priority.`,
+  summary: `The last ${RESPONSES_MEASURED} responses and missed limits, by the priority that each offer had then.`,
   who: "owner",
   input: z.strictObject({}),
   output: z.object({
+    since: timeField.nullable().describe("The time of the earliest."),
     priorities: arrayOf(
       z.object({
         priority: z.enum(PRIORITIES),
@@ -81,38 +93,37 @@ export const responseTimes = defineOperation({
         breached: z.int().describe("Answered or not."),
         medianMs: z.int().nullable(),
         slowestMs: z.int().nullable(),
-        latest: arrayOf(z.object({ id: z.string(), tookMs: z.int(), allowedMs: z.int().nullable() })),
+        latest: arrayOf(
+          z.object({ id: z.string(), agent: z.string().nullable(), tookMs: z.int(), allowedMs: z.int().nullable() }),
+        ),
       }),
     ),
   }),
-  run: ({ engine }) =>
-    engine.read(({ team, records }) => {
-      const last = records.lastNumber("T");
-      const ids = Array.from({ length: Math.min(last, TASKS_MEASURED) }, (_, i) => `T${last - i}`);
-      const tasks = records.tasks.getAll(ids).filter((task) => task !== undefined);
-      const limits: Record<string, number> = { P1: team.rules.respondP1, P2: team.rules.respondP2 };
-      const priorities = PRIORITIES.map((priority) => {
-        const own = tasks.filter((task) => task.priority === priority);
-        const samples = own.flatMap(({ id, offeredAt, respondedAt, respondBy }) =>
-          // Work that an agent began unasked has a response time of zero, which would distort the figures.
-          respondedAt === undefined || (respondBy === null && respondedAt === offeredAt)
-            ? []
-            : { id, tookMs: Math.max(respondedAt - offeredAt, 0), allowedMs: respondBy && respondBy - offeredAt },
-        );
-        const took = samples.map(({ tookMs }) => tookMs).sort((a, b) => a - b);
-        const [low, high = 0] = [took[(took.length - 1) >> 1], took[took.length >> 1]];
-        return {
-          priority,
-          limitMs: limits[priority] ?? null,
-          answered: samples.length,
-          breached: own.filter(({ breached }) => breached).length,
-          medianMs: low === undefined ? null : Math.round((low + high) / 2),
-          slowestMs: took.at(-1) ?? null,
-          latest: samples.slice(0, MOST_SAMPLES),
-        };
-      });
-      return { priorities };
-    }),
+  async run({ engine }) {
+    const period = { since: 0, until: Infinity };
+    const measures = ["onTime", "late", "breaches"] as const;
+    const entries = await findEntries(engine, { period, measures, limit: RESPONSES_MEASURED });
+    const { respondP1, respondP2 } = engine.config.team.rules;
+    const limits: Record<string, number> = { P1: respondP1, P2: respondP2 };
+    const priorities = PRIORITIES.map((priority) => {
+      const own = entries.filter((entry) => entry.priority === priority);
+      const samples = own.flatMap(({ about = "", agent, took, allowed = null }) =>
+        took === undefined ? [] : { id: about, agent, tookMs: took, allowedMs: allowed },
+      );
+      const took = samples.map(({ tookMs }) => tookMs).sort((a, b) => a - b);
+      const [low, high = 0] = [took[(took.length - 1) >> 1], took[took.length >> 1]];
+      return {
+        priority,
+        limitMs: limits[priority] ?? null,
+        answered: samples.length,
+        breached: own.length - samples.length,
+        medianMs: low === undefined ? null : Math.round((low + high) / 2),
+        slowestMs: took.at(-1) ?? null,
+        latest: samples.slice(0, MOST_SAMPLES),
+      };
+    });
+    return { since: toIsoOrNull(entries.at(-1)?.at), priorities };
+  },
 });
 
 export const roomMessages = defineOperation({

@@ -11,6 +11,7 @@ import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
 import { DISPUTE, disputeOf } from "./backgrounds.ts";
 import { arrayOf, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
+import { matchesWords, wordsIn } from "./search.ts";
 
 const MOST_INCIDENTS = 50;
 
@@ -119,7 +120,7 @@ export const agenda = defineOperation({
     limit: pageSize(500).default(50),
     assignee: nameField.toLowerCase().optional(),
     priority: z.string().toUpperCase().pipe(z.enum(PRIORITIES)).optional(),
-    q: nameField.toLowerCase().optional().describe("An id, or words that the title holds."),
+    q: nameField.optional().describe("An id, or words that the title holds."),
   }),
   output: z.object({
     tasks: arrayOf(
@@ -129,12 +130,11 @@ export const agenda = defineOperation({
   }),
   run: ({ engine }: Services, _caller, { limit, assignee, priority, q }) =>
     engine.read((ctx) => {
-      const words = q?.split(/\s+/) ?? [];
+      const words = wordsIn(q);
       const matching: RankedTask[] = [];
       for (const task of ctx.records.tasks.all()) {
         if ((priority && task.priority !== priority) || (assignee && !addresseesOf(task).includes(assignee))) continue;
-        const title = q ? task.title.toLowerCase() : "";
-        if (q && task.id.toLowerCase() !== q && !words.every((word) => title.includes(word))) continue;
+        if (q && !matchesWords(words, task.id, task.title)) continue;
         matching.push({ task, at: nextDeadlineOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
       }
       const tasks = topN(matching, limit, byUrgency).map(({ task }) => {

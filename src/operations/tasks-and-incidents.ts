@@ -1,11 +1,18 @@
 import { z } from "zod";
-import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
-import { incidentGroup } from "../../protocols/records/incident.ts";
-import { taskGroup } from "../../protocols/records/task.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { INCIDENTS, incidentGroup } from "../../protocols/records/incident.ts";
+import { TASK_STATUSES, TASKS, taskGroup } from "../../protocols/records/task.ts";
 import { incidentViewFor, rulingViewFor, taskViewFor } from "../../protocols/reports/redacted-views.ts";
 import { INCIDENT, TASK } from "../../protocols/reports/view-schemas.ts";
 import { toIso } from "../../protocols/time/instant.ts";
-import { prefetchRecords, sourcesOf } from "../../protocols/visibility/readers.ts";
+import {
+  mayReadIncident,
+  mayReadTask,
+  mayReadTitle,
+  prefetchRecords,
+  sourcesOf,
+} from "../../protocols/visibility/readers.ts";
+import { REDACTED } from "../../protocols/visibility/redaction.ts";
 import {
   arrayOf,
   booleanField,
@@ -17,13 +24,15 @@ import {
   timeField,
 } from "./field-schemas.ts";
 import { defineOperation } from "./operation.ts";
-import { listPage } from "./pagination.ts";
+import { orderField, SEARCH_FIELDS, searchRecords } from "./search.ts";
 
 const pageInput = (series: string) =>
   z.strictObject({
     limit: pageSize(10_000).default(1000),
     after: idField(series).optional(),
     open: booleanField.optional().describe("True for open ones alone, false for closed ones alone."),
+    ...SEARCH_FIELDS,
+    order: orderField,
   });
 
 export function notFound(kind: string, id: string): Refusal {
@@ -31,19 +40,29 @@ export function notFound(kind: string, id: string): Refusal {
 }
 
 export const tasks = defineOperation({
-  summary: "Tasks, open and closed, in id order.",
+  summary: "Tasks, open and closed, in id order. `since` and `until` go by when a task closed, or else was made.",
   who: "member",
-  input: pageInput("T").extend({ assignee: nameField.toLowerCase().optional() }),
+  input: pageInput("T").extend({
+    assignee: nameField.toLowerCase().optional(),
+    status: z.enum(TASK_STATUSES).optional(),
+  }),
   output: z.object({ tasks: arrayOf(TASK), next: cursorField }),
-  run: ({ engine }, caller, { assignee, ...page }) =>
-    engine.read(async (ctx, store) => {
-      const { records, next } = await listPage(ctx.records.tasks, store, {
-        ...page,
-        group: assignee ? taskGroup.assignee(assignee) : taskGroup.all,
-        keep: assignee ? (task) => task.assignee === assignee : undefined,
-      });
-      return { tasks: records.map((task) => taskViewFor(ctx, caller, task)), next };
-    }),
+  async run({ engine }, caller, { assignee, status, ...query }) {
+    const found = await searchRecords(engine, query, {
+      spec: TASKS,
+      group: assignee ? taskGroup.assignee(assignee) : taskGroup.all,
+      holds: [assignee, status],
+      storedTime: /"closedAt":([\d.]+)/,
+      timeOf: (task) => task.closedAt ?? task.createdAt,
+      keep: (_ctx, task) => (!assignee || task.assignee === assignee) && (!status || task.status === status),
+      wordsOf: (ctx, task) => [
+        mayReadTitle(ctx, caller, task) ? task.title : "",
+        ...(mayReadTask(ctx, caller, task) ? [task.context, task.outcome, task.blocked?.reason] : []),
+      ],
+      viewOf: (ctx, task) => taskViewFor(ctx, caller, task),
+    });
+    return isRefusal(found) ? found : { tasks: found.page, next: found.next };
+  },
 });
 
 export const task = defineOperation({
@@ -59,16 +78,34 @@ export const task = defineOperation({
 });
 
 export const incidents = defineOperation({
-  summary: "Incidents, unresolved and resolved, in id order.",
+  summary: "Incidents, unresolved and resolved, in id order. `since` and `until` go by when one ended, or else opened.",
   who: "member",
-  input: pageInput("I"),
+  input: pageInput("I").extend({ agent: nameField.toLowerCase().optional().describe("One of its parties.") }),
   output: z.object({ incidents: arrayOf(INCIDENT), next: cursorField }),
-  run: ({ engine }, caller, page) =>
-    engine.read(async (ctx, store) => {
-      const { records, next } = await listPage(ctx.records.incidents, store, { ...page, group: incidentGroup.all });
-      prefetchRecords(ctx, [...records.map(({ id }) => id), ...records.flatMap(sourcesOf)]);
-      return { incidents: records.map((each) => incidentViewFor(ctx, caller, each)), next };
-    }),
+  async run({ engine }, caller, { agent, ...query }) {
+    const found = await searchRecords(engine, query, {
+      spec: INCIDENTS,
+      group: incidentGroup.all,
+      holds: [agent],
+      storedTime: /"resolved":\{(?:"\w+":"(?:[^"\\]|\\.)*",)*"at":([\d.]+)/,
+      timeOf: (incident) => incident.resolved?.at ?? incident.openedAt,
+      keep: (_ctx, { parties }) => !agent || parties.includes(agent),
+      prefetch: (ctx, records) => {
+        if (!ctx.team.owners.has(caller))
+          prefetchRecords(
+            ctx,
+            records.flatMap((each) => [each.id, ...sourcesOf(each)]),
+          );
+      },
+      wordsOf(ctx, incident) {
+        const { summary, details, resolution } = incidentViewFor(ctx, caller, incident);
+        const readable = mayReadIncident(ctx, caller, incident) ? [summary, ...details, resolution ?? ""] : [];
+        return readable.map((line) => line.replaceAll(REDACTED, ""));
+      },
+      viewOf: (ctx, incident) => incidentViewFor(ctx, caller, incident),
+    });
+    return isRefusal(found) ? found : { incidents: found.page, next: found.next };
+  },
 });
 
 export const incident = defineOperation({

@@ -5,11 +5,12 @@ import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts
 import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Message } from "../../protocols/records/message.ts";
-import { type Thread, threadGroup } from "../../protocols/records/thread.ts";
+import { THREADS, type Thread, threadGroup } from "../../protocols/records/thread.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadThread } from "../../protocols/visibility/readers.ts";
 import {
   arrayOf,
+  booleanField,
   cursorField,
   nameField,
   numericCursorField,
@@ -21,6 +22,7 @@ import {
 import { MESSAGE_VIEW, messagesWithin, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { firstPage } from "./pagination.ts";
+import { SEARCH_FIELDS, searchRecords } from "./search.ts";
 
 const THREAD = z.object({
   id: z.string(),
@@ -42,17 +44,34 @@ function threadView(thread: Thread): z.output<typeof THREAD> {
 }
 
 export const threads = defineOperation({
-  summary: "The threads that are not closed: an agent's own, or for an owner all of them.",
+  summary: "The threads that are not closed: an agent's own, or for an owner all of them. `q` searches their names.",
   who: "member",
-  input: z.strictObject({ limit: pageSize(1000).default(1000), after: nameField.optional() }),
+  input: z.strictObject({
+    limit: pageSize(1000).default(1000),
+    after: nameField.optional(),
+    open: booleanField.default(true).describe("False for the closed ones instead, the latest first."),
+    agent: nameField.toLowerCase().optional().describe("One of its members."),
+    ...SEARCH_FIELDS,
+  }),
   output: z.object({ threads: arrayOf(THREAD), next: cursorField }),
-  run: ({ engine }, caller, { limit, after }) =>
-    engine.decide((ctx) => {
-      const all = ctx.records.threads.list(threadGroup.all, undefined, after);
-      const own = all.filter((each) => mayReadThread(ctx, caller, each));
-      const { page, next } = firstPage(own, limit);
-      return { threads: page.map(threadView), next };
-    }),
+  async run({ engine }, caller, { agent, ...query }) {
+    // The store has closed threads by name, so all that match are read before they are put in order of time.
+    const found = await searchRecords(engine, query.open ? query : { ...query, limit: Infinity, after: undefined }, {
+      spec: THREADS,
+      group: threadGroup.all,
+      holds: [agent],
+      storedTime: /"lastAt":([\d.]+)/,
+      timeOf: ({ lastAt }) => lastAt,
+      keep: (ctx, each) => mayReadThread(ctx, caller, each) && (!agent || each.members.includes(agent)),
+      wordsOf: (_ctx, { id }) => [id],
+      viewOf: (_ctx, each) => threadView(each),
+    });
+    if (isRefusal(found)) return found;
+    if (query.open) return { threads: found.page, next: found.next };
+    const latest = found.page.sort((a, b) => Number(a.lastAt < b.lastAt) - Number(a.lastAt > b.lastAt));
+    const { page, next } = firstPage(latest.slice(latest.findIndex(({ id }) => id === query.after) + 1), query.limit);
+    return { threads: page, next };
+  },
 });
 
 /** The entries that follow the first `start`, up to entry number `end`. */

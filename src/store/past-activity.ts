@@ -60,12 +60,12 @@ async function* rowsFor<R extends StoredRecord>(
  */
 export async function* pastActivityRows(store: StoreReader): AsyncGenerator<Row[]> {
   const lastSlots = new Map<string, number>();
-  const standupEntries = ({ agent, at, missed }: Standup): ActivityEntry[] => {
+  const standupEntries = ({ id: about, agent, at, missed }: Standup): ActivityEntry[] => {
     const slot = Math.round(at / SLOT);
     const isRepeat = lastSlots.get(agent) === slot;
     lastSlots.set(agent, slot);
-    if (missed) return [{ at, agent, measure: "standupsMissed" }];
-    return isRepeat ? [] : [{ at, agent, measure: "standupsKept" }];
+    if (missed) return [{ at, agent, measure: "standupsMissed", about }];
+    return isRepeat ? [] : [{ at, agent, measure: "standupsKept", about }];
   };
   yield* rowsFor(store, TASKS, taskEntries);
   yield* rowsFor(store, INCIDENTS, incidentEntries);
