@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { explain } from "../../../protocols/reports/explain.ts";
-import { listPage } from "../../../src/operations/pagination.ts";
+import { tasks } from "../../../src/operations/tasks-and-incidents.ts";
 import { EngineHarness } from "../engine/harness.ts";
 
 const say = (harness, from, text) => harness.decide((ctx) => postMessage(ctx, from, { text }));
@@ -43,7 +43,7 @@ test("an invalid closed task fails only the calls that read it, even within one 
         (ctx) => explain(ctx, "lead", "T1"),
         () => [key],
       ),
-      harness.engine.read(({ records }, store) => listPage(records.tasks, store, { limit: 9, group: "all" })),
+      tasks.run(harness, "lead", { limit: 9 }),
       harness.engine.decide((ctx) => postMessage(ctx, "juno", { text: "🚨 SOS\n- Issue: the database is down" })),
     ]),
   );

@@ -6,7 +6,7 @@ import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { listUnread, markRead } from "../../../protocols/messages/read-receipts.ts";
 import { explain } from "../../../protocols/reports/explain.ts";
 import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
-import { listPage } from "../../../src/operations/pagination.ts";
+import { tasks as listTasks } from "../../../src/operations/tasks-and-incidents.ts";
 import { EngineHarness } from "../engine/harness.ts";
 
 const shape = (retention = 8 * DAY) => ({ platforms: [], team: { rules: { ...DEFAULT_RULES, retention } } });
@@ -117,9 +117,9 @@ test("it works in small commits, goes on after a restart from where it was, and 
 
   await finishTasks(harness, 1);
   ranges.length = 0;
-  const list = ({ records }, store) => listPage(records.tasks, store, { limit: 10, group: "all" });
-  expect(await harness.clock.finish(harness.engine.read(list))).toMatchObject({
-    records: [{ id: "T451" }],
+  const listing = listTasks.run(harness, "lead", { limit: 10 });
+  expect(await harness.clock.finish(listing)).toMatchObject({
+    tasks: [{ id: "T451" }],
     next: null,
   });
   expect(ranges).toHaveLength(1);
