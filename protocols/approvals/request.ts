@@ -15,7 +15,7 @@ import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { voidApproval } from "./verdict.ts";
 
 /** A page shows a request whole, since an owner must see all that they approve. */
-const LONGEST_REQUEST = 1000;
+export const LONGEST_REQUEST = 1000;
 /** A line of a report, such as `APPROVAL: not needed`, asks for nothing. */
 const ONLY_A_STATE =
   /^(?:granted|given|received|obtained|approved|denied|expired|pending|none|not (?:needed|required))(?:\W*$| (?:by|from)\b| ?[(,])/i;

@@ -23,12 +23,18 @@ function scopeOf(ctx: RuleContext, agent: string | undefined): string | Refusal 
 const whom = (scope: string): string => (scope === WHOLE_TEAM ? "the team" : scope);
 const subject = (scope: string): string => (scope === WHOLE_TEAM ? "team" : scope);
 
+/** Ends the wait of each runner, which may have a turn to cancel or to begin. */
+function tellRunners(ctx: RuleContext): void {
+  for (const { id } of ctx.records.runners.all()) ctx.changedInboxes.add(id);
+}
+
 export function pauseCommand({ ctx, by, cause }: CommandContext, { agent }: CommandOf<"pause">): CommandResult {
   const scope = scopeOf(ctx, agent);
   if (isRefusal(scope)) return scope;
   ctx.records.pauses.put({ id: scope, by, at: ctx.now });
   ctx.journal(subject(scope), "pause.started", `paused by ${by}`, cause);
   syncStallClocks(ctx);
+  tellRunners(ctx);
   return {
     text: [`Paused ${whom(scope)}: wakes, relays and reminders are held until /resume. Recording and pages go on.`],
     changed: [],
@@ -50,6 +56,7 @@ export function resumeCommand({ ctx, by, cause }: CommandContext, { agent }: Com
   releaseRelays(ctx);
   releaseReminders(ctx);
   releaseRoutines(ctx);
+  tellRunners(ctx);
   for (const handle of ctx.team.agents.keys()) ctx.toNotify.add(handle);
   return { text: [`Resumed ${whom(scope)}.`], changed: [] };
 }

@@ -70,6 +70,8 @@ export const DEFAULT_COUNTS = {
   /** The same for the whole team, and also for queue items and for relays that a pause holds. */
   openPerTeam: 5000,
   unreadPerInbox: 5000,
+  /** The most turns, failed ones included, that a runner starts for one agent in an hour. */
+  turnsPerHour: 120,
 };
 
 export type Rules = typeof DEFAULT_DURATIONS & typeof DEFAULT_COUNTS;

@@ -10,7 +10,12 @@ import type { QueuedMessage } from "./queued-message.ts";
 const isUnanswered = (task: Task | undefined): task is Task =>
   task !== undefined && (task.awaiting || task.stall?.stage !== undefined);
 
-function isNeeded(ctx: RuleContext, { about, standup, ping }: ReminderLine, agent: Handle): boolean {
+/** Whether the agent still needs this line of a reminder. */
+export function isReminderNeeded(
+  ctx: RuleContext,
+  { about, standup, ping }: Omit<ReminderLine, "text">,
+  agent: Handle,
+): boolean {
   const presence = ctx.presenceOf(agent);
   if (ping) return presence.pings !== undefined;
   if (standup) {
@@ -26,7 +31,7 @@ function isNeeded(ctx: RuleContext, { about, standup, ping }: ReminderLine, agen
 
 /** Whether nobody needs any line of a waiting reminder. */
 export function isReminderAnswered(ctx: RuleContext, { to, about, lines }: QueuedMessage): boolean {
-  if (lines) return !lines.some((line) => to.some((agent) => isNeeded(ctx, line, agent)));
+  if (lines) return !lines.some((line) => to.some((agent) => isReminderNeeded(ctx, line, agent)));
   return about.length > 0 && !about.some((id) => isUnanswered(ctx.records.tasks.getOpen(id)));
 }
 
@@ -36,8 +41,8 @@ export function trimReminder(
   queued: QueuedMessage,
 ): (Pick<QueuedMessage, "to" | "about" | "lines"> & { readonly text: Text }) | undefined {
   if (!queued.lines) return undefined;
-  const lines = queued.lines.filter((line) => queued.to.some((agent) => isNeeded(ctx, line, agent)));
-  const to = queued.to.filter((agent) => lines.some((line) => isNeeded(ctx, line, agent)));
+  const lines = queued.lines.filter((line) => queued.to.some((agent) => isReminderNeeded(ctx, line, agent)));
+  const to = queued.to.filter((agent) => lines.some((line) => isReminderNeeded(ctx, line, agent)));
   if (lines.length === queued.lines.length && to.length === queued.to.length) return undefined;
   const words = lines.map((line) => line.text);
   return { to, lines, about: lines.flatMap((line) => line.about), text: withMentions(to, joinText(words, "\n")) };

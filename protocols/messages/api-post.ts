@@ -1,6 +1,7 @@
 import { isCommand } from "../commands/execute.ts";
 import { joinList, quote } from "../context/formatting.ts";
 import { handleOf, namesOf } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { AN_OWNER, threadRefusal } from "../conversations/threads.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
@@ -31,6 +32,8 @@ export interface PostRequest {
   readonly next?: string | undefined;
   /** Posts by one sender with one key are one post. */
   readonly key?: string | undefined;
+  /** It answers a direct message, and so is in no room. */
+  readonly direct?: boolean | undefined;
 }
 
 type Envelope = Pick<Message, "room" | "addressed" | "thread" | "replyTo" | "next">;
@@ -85,8 +88,16 @@ function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envel
   };
 }
 
-/** A member's message through the API. It is applied at once and whole, or refused. Only an SOS is ever cut. */
-export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest): PostReceipt | Refusal {
+/**
+ * A member's message through the API. It is applied at once and whole, or refused. Only an SOS is ever cut.
+ * `onApplied` is for a caller that must tell the kinds of the receipt's notes apart.
+ */
+export function postMessage(
+  ctx: RuleContext,
+  from: Handle,
+  request: PostRequest,
+  onApplied?: (incoming: MessageContext) => void,
+): PostReceipt | Refusal {
   const { team, records, now } = ctx;
   const by = memberOf(team, from);
   if (!by) return refuse("forbidden", `${from} is no longer on the roster.`);
@@ -130,10 +141,11 @@ export function postMessage(ctx: RuleContext, from: Handle, request: PostRequest
     text,
     at: now,
     ...envelope,
-    ...(barred && { thread: undefined, room: null }),
+    ...((barred || request.direct) && { thread: undefined, room: null }),
   };
   const { incoming, stored, refusal } = applyMessage(ctx, by, message, cut ? onlySos(parsed) : parsed, true);
   if (refusal) return refusal;
+  onApplied?.(incoming);
   const feedback = [...incoming.notices, ...incoming.hints, ...incoming.echoes];
   const notes = [
     ...[maskingWarning(request.text, text) ?? []].flat(),

@@ -3,6 +3,7 @@ import { moreLine, signText } from "../context/formatting.ts";
 import type { Reminder, RuleContext } from "../context/rule-context.ts";
 import { type Handle, memberOf, type Room, type Team, workRoomOf } from "../core/team.ts";
 import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
+import { inboxEntryId } from "../records/inbox.ts";
 import type { ReminderLine, Route } from "../records/send.ts";
 import type { WakeLevel } from "../records/wake-state.ts";
 import { writeToInboxes } from "./inbox.ts";
@@ -50,6 +51,8 @@ export function sendNotice(ctx: RuleContext, notice: Notice): void {
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
     requestWake(ctx, handle, about.length > 0 ? about : [messageId ?? kind], notice.wake, messageId);
+    const entry = kind === "reminder" && messageId && ctx.records.inbox.getOpen(inboxEntryId(handle, messageId));
+    if (entry) ctx.records.inbox.put({ ...entry, reminder: true });
     recordAsked(ctx, handle, kind === "reminder");
     const place = findRoomFor(ctx.team, handle, notice.room);
     const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };

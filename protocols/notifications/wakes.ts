@@ -1,6 +1,7 @@
 import { isPaused } from "../context/availability.ts";
 import { timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { connectedRunnerOf } from "../context/runner-state.ts";
 import type { Handle, Team } from "../core/team.ts";
 import { inboxEntryId, inboxGroup } from "../records/inbox.ts";
 import type { WakeLevel, WakeState } from "../records/wake-state.ts";
@@ -58,9 +59,11 @@ export function markWakeAnswered(ctx: RuleContext, handle: Handle): void {
 }
 
 /** Whether there is still something to wake the agent for. For a `repeat`, the same messages must still be unread. */
-function isWakeNeeded({ team, records }: RuleContext, { id, answered }: WakeState, repeat: boolean): boolean {
+function isWakeNeeded(ctx: RuleContext, { id, answered }: WakeState, repeat: boolean): boolean {
+  const { team, records } = ctx;
   const agent = team.agents.get(id);
-  if (!agent?.wakesPerHour) return false;
+  // A runner starts the turn itself, and a wake would start a second.
+  if (!agent?.wakesPerHour || connectedRunnerOf(ctx, id)) return false;
   if (!agent.hasToken) return !(repeat && answered);
   return records.inbox.count(repeat ? inboxGroup.waking(id) : id) > 0;
 }

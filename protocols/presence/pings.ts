@@ -9,6 +9,7 @@ import {
 import { fieldLines, joinList, pluralize, timeOf } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { connectedRunnerOf, describeRunner } from "../context/runner-state.ts";
 import { type Handle, hasAccountOn, hasInbox } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/add-fault.ts";
@@ -50,8 +51,21 @@ export function applyStatus(incoming: MessageContext, { to }: Statement): void {
       incoming.notify(`${handle} has been down since ${timeOf(ctx, down.since)}, and its owner knows.`, down.incident);
     else if (away && away.until > ctx.now && to.length > 0)
       incoming.notify(`${handle} is away until ${timeOf(ctx, away.until)}.`);
-    else if (aliveAt <= at) pingByStatus(incoming, handle);
+    else if (aliveAt <= at && !answerForRunner(incoming, handle)) pingByStatus(incoming, handle);
   }
+}
+
+/**
+ * Answers a STATUS? for an agent whose runner cannot show it the question yet, and says whether that is enough. It is
+ * not where a turn has long shown no activity, since that turn may hang.
+ */
+function answerForRunner(incoming: MessageContext, handle: Handle): boolean {
+  const { ctx } = incoming;
+  const runner = connectedRunnerOf(ctx, handle);
+  if (!runner || (!runner.turn && runner.waitUntil === undefined)) return false;
+  incoming.notify(`${handle} is ${describeRunner(ctx, runner)}. It gets your message in its next turn.`);
+  const { turn } = runner;
+  return !turn || ctx.now - (turn.activeAt ?? turn.startedAt) < 2 * ctx.team.rules.pingEvery;
 }
 
 /** Counts a STATUS? as the first ping. Watchbill repeats it to an agent that is on none of its room's platforms. */

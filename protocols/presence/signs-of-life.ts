@@ -1,5 +1,6 @@
 import { joinList } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { connectedRunnerOf } from "../context/runner-state.ts";
 import type { Handle } from "../core/team.ts";
 import { bold } from "../core/text.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
@@ -29,23 +30,31 @@ export function recordRuntimeError(ctx: RuleContext, handle: Handle, at: Instant
 
 /** A message, a read receipt or a heartbeat. It answers any pings, and brings an agent that was down back. */
 export function recordAlive(ctx: RuleContext, handle: Handle, at: Instant, cause: Cause = { by: handle }): void {
+  // While its runner says that its turns fail, only a turn that succeeds shows that the model runs.
+  if (connectedRunnerOf(ctx, handle)?.failure) return recordContact(ctx, handle);
   const { records } = ctx;
   const presence = ctx.presenceOf(handle);
-  const { aliveAt = 0, seenAt = 0, pings, down } = presence;
+  const { aliveAt = 0, seenAt = 0, pings } = presence;
   records.presence.put({
     ...presence,
     aliveAt: Math.max(aliveAt, at),
     seenAt: Math.max(seenAt, at),
     troubleAt: undefined,
     pings: undefined,
-    down: undefined,
-    missedInARow: down ? [] : presence.missedInARow,
   });
   markWakeAnswered(ctx, handle);
   if (pings) ctx.journal(handle, "agent.answered", "gave a sign of life after a ping", cause);
   endUndeliveredPing(ctx, presence, `${handle} has given a sign of life`);
-  if (!down) return;
+  if (presence.down) recordBack(ctx, handle, cause);
+}
 
+/** Ends an agent's time as down, and its incident unless others in it are still down. */
+export function recordBack(ctx: RuleContext, handle: Handle, cause: Cause = { by: handle }): void {
+  const { records } = ctx;
+  const presence = ctx.presenceOf(handle);
+  const { down } = presence;
+  if (!down) return;
+  records.presence.put({ ...presence, down: undefined, missedInARow: [] });
   ctx.journal(handle, "agent.back", "is back", cause);
   restartStallsOnReturn(ctx, handle, cause);
   const incident = records.incidents.getOpen(down.incident);

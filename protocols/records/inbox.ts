@@ -14,6 +14,8 @@ const inboxEntrySchema = z.object({
   readAt: instantField.optional(),
   /** Set if it needs attention, unlike a report or a P4. Only such entries cause repeated wakes. */
   wakes: z.enum(["normal", "urgent"]).optional(),
+  /** Set on a reminder, which may no longer be needed when it is read. */
+  reminder: z.boolean().optional(),
 });
 export type InboxEntry = Infer<typeof inboxEntrySchema>;
 

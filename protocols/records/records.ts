@@ -20,6 +20,7 @@ import { REQUESTS } from "./plain-request.ts";
 import { PRESENCE, type Presence, STANDUP_SCHEDULE, STANDUPS } from "./presence.ts";
 import { BOARD, DIGEST, UNDELIVERABLE_COUNT } from "./report-state.ts";
 import { ROUTINE_STATES } from "./routine.ts";
+import { RUNNERS } from "./runner.ts";
 import { RECENTLY_CLOSED, TASKS } from "./task.ts";
 import { THREAD_ENTRIES, THREADS } from "./thread.ts";
 import { TOPICS } from "./topic.ts";
@@ -40,6 +41,7 @@ export class Records extends Ledger {
   readonly requests = this.table(REQUESTS);
   readonly routines = this.table(ROUTINE_STATES);
   readonly presence = this.table(PRESENCE);
+  readonly runners = this.table(RUNNERS);
   readonly standups = this.table(STANDUPS);
   readonly standupSchedule = this.table(STANDUP_SCHEDULE);
   readonly platformStatus = this.table(PLATFORM_STATUS);
@@ -94,6 +96,11 @@ export class Records extends Ledger {
       if (changed("usernames")) this.usernamesVersion++;
       if (changed("standup") || changed("away") || changed("down") || changed("troubleAt"))
         this.boardStale ??= "routine";
+    });
+    this.runners.watch((before, after) => {
+      if (before?.link !== after?.link || before?.failure?.cause !== after?.failure?.cause)
+        this.boardStale = "pressing";
+      else if (before?.turn?.number !== after?.turn?.number) this.boardStale ??= "routine";
     });
     this.held.watch(() => {
       this.boardStale ??= "routine";

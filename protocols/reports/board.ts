@@ -1,6 +1,7 @@
 import { agentStateOf } from "../context/availability.ts";
 import { heldLine, moreLine, pluralize, quote, taskLabel, timeOf, truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { describeRunner, runnerOf } from "../context/runner-state.ts";
 import { type Handle, memberOf } from "../core/team.ts";
 import { bold, joinText, type Text, toPlainText } from "../core/text.ts";
 import { escapeTags } from "../grammar/escape-tags.ts";
@@ -109,6 +110,13 @@ function agentLine(ctx: RuleContext, handle: Handle): Text {
     : state === "away" && away
       ? ` until ${timeOf(ctx, away.until)}`
       : "";
+  const runner = runnerOf(ctx, handle);
+  if (runner) {
+    // The runner knows more than "up" says, and is newer than the standup that was written from it.
+    const paused = ctx.records.pauses.getOpen(handle) && "paused";
+    const known = [state !== "up" && state + since, paused, describeRunner(ctx, runner, 120)];
+    return [bold(handle), ` · ${known.filter(Boolean).join(" · ")}`];
+  }
   const facts = [
     troubleAt !== undefined && state === "up" ? `only runtime errors since ${timeOf(ctx, troubleAt)}` : state + since,
     ...(ctx.records.pauses.getOpen(handle) ? ["paused"] : []),

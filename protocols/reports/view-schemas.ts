@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RUNNER_STATES } from "../context/runner-state.ts";
 import { VERDICTS } from "../records/approval.ts";
 import { INCIDENT_STATUSES } from "../records/incident.ts";
 import { INCIDENT_KINDS } from "../records/incident-kinds.ts";
@@ -74,6 +75,16 @@ export const AGENT = z.object({
   wakesLastHour: z.int(),
   wakesPerHour: z.int().nullable().describe("Null where it has no wake method."),
   checksInEveryMs: z.number().nullable(),
+  runner: z
+    .object({
+      state: z.enum(RUNNER_STATES),
+      text: text.describe("The state in words, with the cause of a failure."),
+      mode: text.nullable().describe("The permission mode in force."),
+      turnsLastHour: z.int(),
+      turnsPerHour: z.int(),
+    })
+    .optional()
+    .describe("Only for an agent that `watchbill acp` runs."),
   standup: z
     .object({ at: timeOrNull, current: text, check: text.nullable(), blocked: text.nullable(), next: text.nullable() })
     .nullable(),

@@ -2,6 +2,7 @@ import { verdictOf } from "../approvals/view.ts";
 import { agentStateOf, isPaused } from "../context/availability.ts";
 import { heldLine, quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { describeRunner, recentStarts, runnerOf, runnerStateOf } from "../context/runner-state.ts";
 import type { Agent, Handle } from "../core/team.ts";
 import type { Infer } from "../ledger/schema-fields.ts";
 import { wakesInLastHour } from "../notifications/wakes.ts";
@@ -75,6 +76,19 @@ export function incidentView(incident: Incident): IncidentView {
   };
 }
 
+function runnerView(ctx: RuleContext, handle: Handle): AgentView["runner"] {
+  const runner = runnerOf(ctx, handle);
+  return (
+    runner && {
+      state: runnerStateOf(runner),
+      text: describeRunner(ctx, runner),
+      mode: runner.mode ?? null,
+      turnsLastHour: recentStarts(ctx, runner).length,
+      turnsPerHour: ctx.team.rules.turnsPerHour,
+    }
+  );
+}
+
 export function agentView(ctx: RuleContext, agent: Agent): AgentView {
   const { handle, owner, domains, aliases, reportOnly } = agent;
   const { missedStandups, seenAt, away, standup } = ctx.presenceOf(handle);
@@ -95,6 +109,7 @@ export function agentView(ctx: RuleContext, agent: Agent): AgentView {
     wakesLastHour: wakesInLastHour(ctx, handle),
     wakesPerHour: agent.wakesPerHour ?? null,
     checksInEveryMs: agent.checksInEvery ?? null,
+    runner: runnerView(ctx, handle),
     standup: standup
       ? {
           at: toIsoOrNull(standup.at),

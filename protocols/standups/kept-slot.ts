@@ -1,7 +1,7 @@
 import type { Handle, Team } from "../core/team.ts";
 import { isInWindow, nextSlot } from "../time/calendar.ts";
 import type { Instant } from "../time/instant.ts";
-import { standupWindowOf } from "./schedule.ts";
+import { standupWindowOf } from "./window.ts";
 
 /** The agent's slot whose window holds this time. A standup outside every window counts for no slot. */
 export function slotKeptAt(team: Team, agent: Handle, at: Instant): Instant | undefined {

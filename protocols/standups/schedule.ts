@@ -1,8 +1,8 @@
 import { isPaused, platformsOf } from "../context/availability.ts";
 import { timeOf, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import type { Rules } from "../core/rule-defaults.ts";
-import type { Agent, StandupPolicy } from "../core/team.ts";
+import { connectedRunnerOf, describeRunner } from "../context/runner-state.ts";
+import type { Agent } from "../core/team.ts";
 import { openIncident } from "../incidents/lifecycle.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { startPings } from "../presence/pings.ts";
@@ -11,19 +11,10 @@ import { taskGroup } from "../records/task.ts";
 import { recordActivity } from "../statistics/activity.ts";
 import { isInWindow, nextSlot } from "../time/calendar.ts";
 import type { Instant } from "../time/instant.ts";
+import { recordStandup } from "./standup.ts";
+import { standupWindowOf, type Window } from "./window.ts";
 
-interface Window {
-  readonly early: number;
-  readonly remind: number;
-  readonly late: number;
-}
-
-/** How far around a slot a standup counts. At a cadence too quick for the usual window, it shrinks in proportion. */
-export function standupWindowOf({ standupEarly, standupRemind, standupLate }: Rules, { every }: StandupPolicy): Window {
-  const scale = Math.min(1, every / (standupEarly + standupLate));
-  const scaled = (span: number): number => Math.round(span * scale);
-  return { early: scaled(standupEarly), remind: scaled(standupRemind), late: scaled(standupLate) };
-}
+export { standupWindowOf };
 
 /** Schedules the first reminder, or end of a slot, after `after`. */
 export function scheduleStandups({ team, records }: RuleContext, upSince: Instant, after: Instant): void {
@@ -55,7 +46,7 @@ export function onStandupDeadline(ctx: RuleContext, { upSince, nextAt = ctx.now 
     ] as const) {
       const slot = nextAt - offset;
       if (slot >= upSince && nextSlot(team.timezone, slot - 1, every) === slot && owesStandup(ctx, agent, slot, window))
-        act(ctx, agent, slot, window);
+        if (!giveStandupForRunner(ctx, agent)) act(ctx, agent, slot, window);
     }
   }
   scheduleStandups(ctx, resumeAfter === nextAt ? upSince : now, resumeAfter);
@@ -73,6 +64,16 @@ function owesStandup(ctx: RuleContext, { handle, standups }: Agent, slot: Instan
   )
     return false;
   return platformsOf(ctx, handle).every(({ state, since }) => state === "up" && since <= slot);
+}
+
+/** Writes the standup of an agent that has a runner, from what that has reported. It is no sign of life, and has no check. */
+function giveStandupForRunner(ctx: RuleContext, { handle }: Agent): boolean {
+  const runner = connectedRunnerOf(ctx, handle);
+  if (!runner) return false;
+  const held = ctx.records.tasks.list(taskGroup.inHand(handle), 5).map(({ id }) => id);
+  const current = describeRunner(ctx, runner) + (held.length > 0 ? `; holds ${held.join(", ")}` : "");
+  recordStandup(ctx, handle, { current }, { at: ctx.now, room: ctx.team.defaultRoom, cause: {}, fromRunner: true });
+  return true;
 }
 
 function remind(ctx: RuleContext, { handle }: Agent, slot: Instant, { early, late }: Window): void {

@@ -28,6 +28,8 @@ export interface StandupOrigin {
   readonly cause: Cause;
   readonly link?: string | undefined;
   readonly amends?: string | undefined;
+  /** Set if Watchbill wrote it from a runner's state. Its words are then no news of any task. */
+  readonly fromRunner?: boolean;
 }
 
 const CHECK = "check";
@@ -70,7 +72,7 @@ export function recordStandup(
 
   const failing = standup.check === "fail" || (standup.check !== "pass" && presence.failing === true);
   records.presence.put({ ...presence, standup, failing: failing || undefined, missedInARow: [], lapsed: undefined });
-  recordStandupProgress(ctx, standup, presence.standup, origin.cause);
+  if (!origin.fromRunner) recordStandupProgress(ctx, standup, presence.standup, origin.cause);
   const lapse = presence.lapsed && findIncident(ctx, `standups ${agent}`);
   if (lapse) resolveIncident(ctx, lapse, { how: `${agent} gave a standup` }, origin.cause);
   const changed =

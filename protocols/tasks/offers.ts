@@ -1,6 +1,7 @@
 import { joinList, quote, taskLabel, timeOf, timeSpan } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
+import { runnerOf } from "../context/runner-state.ts";
 import type { Handle } from "../core/team.ts";
 import { bold, code, type Text } from "../core/text.ts";
 import { postToMirror } from "../notifications/mirror.ts";
@@ -103,6 +104,9 @@ function obstacleOf(ctx: RuleContext, task: Task, handle: Handle): string | unde
   const { down, away } = ctx.presenceOf(handle);
   if (down) return `${handle} has been down since ${timeOf(ctx, down.since)}`;
   if (away && away.until > task.respondBy) return `${handle} is away until ${timeOf(ctx, away.until)}`;
+  const runner = runnerOf(ctx, handle);
+  if (runner)
+    return runner.link === "connected" ? undefined : `${handle} has had no runner since ${timeOf(ctx, runner.seenAt)}`;
   const { checksInEvery = 0, wakesPerHour } = agent;
   if (wakesPerHour !== undefined || checksInEvery <= task.respondBy - task.offeredAt) return undefined;
   return `${handle} checks in only every ${formatDuration(checksInEvery)}`;

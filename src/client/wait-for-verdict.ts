@@ -7,7 +7,8 @@ const RETRY_AFTER_MS = 500;
 /** A server that gives no answer for this long is not restarting. */
 const GIVE_UP_AFTER_MS = 60 * 60_000;
 
-const isTemporary = (error: unknown): boolean =>
+/** Whether the same call may succeed a little later. */
+export const isTemporary = (error: unknown): boolean =>
   error instanceof WatchbillError && (error.status === 0 || error.status === 429 || error.status >= 500);
 
 /** Waits until a request for approval is settled. The request is stored, so the wait outlasts a restart of the server. */

@@ -24,7 +24,9 @@ function PauseButton({ agent, paused }: { agent?: string; paused: boolean }): JS
 function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; teamPaused: boolean }): JSX.Element {
   const { handle, state, paused, lastSeen, awayUntil, standup, openTasks, unread, wakesLastHour, wakesPerHour } = agent;
   const { erroringSince } = agent;
-  const whileUp = erroringSince ? "warn" : lastSeen ? "good" : "plain";
+  const { runner } = agent;
+  const isAmiss = runner !== undefined && runner.state !== "idle" && runner.state !== "turn";
+  const whileUp = erroringSince || isAmiss ? "warn" : lastSeen ? "good" : "plain";
   return (
     <li class="row">
       <span class={`dot ${state === "up" ? whileUp : TONES[state]}`} />
@@ -55,10 +57,21 @@ function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; te
             </span>
           </p>
         )}
-        {standup && <p class="detail clamped">{standup.current}</p>}
+        {runner && (
+          <p class="detail">
+            <span class={isAmiss ? "bad" : undefined}>{runner.text}</span>
+          </p>
+        )}
+        {standup && !runner && <p class="detail clamped">{standup.current}</p>}
         <p class="meta">
           <span>{openTasks.toLocaleString("en")} open</span>
           {unread > 0 && <span>{unread.toLocaleString("en")} unread</span>}
+          {runner && (
+            <span title="Turns started in the last hour">
+              {runner.turnsLastHour}/{runner.turnsPerHour} turns
+            </span>
+          )}
+          {runner?.mode && <span title="The permission mode in force">mode {runner.mode}</span>}
           {wakesPerHour !== null && (
             <span class={wakesLastHour >= wakesPerHour ? "bad" : undefined} title="Wakes spent in the last hour">
               {wakesLastHour}/{wakesPerHour} wakes

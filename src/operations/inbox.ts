@@ -5,6 +5,7 @@ import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import { type Handle, memberOf } from "../../protocols/core/team.ts";
 import { listUnread, markRead as markMailRead, supersededTasks } from "../../protocols/messages/read-receipts.ts";
 import { recordAlive, recordContact } from "../../protocols/presence/signs-of-life.ts";
+import type { Message } from "../../protocols/records/message.ts";
 import { messageFor } from "../../protocols/reports/redacted-views.ts";
 import { owedWorkLines } from "../../protocols/reports/views.ts";
 import { SECOND } from "../../protocols/time/duration.ts";
@@ -30,6 +31,19 @@ const PAGE = z.object({
 type InboxInput = z.output<ReturnType<typeof inboxInput>>;
 type Page = z.output<typeof PAGE>;
 
+/** Messages as their recipient gets them. */
+export function inboxEntriesOf(ctx: RuleContext, caller: Handle, messages: readonly Message[]): Page["messages"] {
+  return messages.map((message) => {
+    const stale = supersededTasks(ctx, caller, message);
+    const entry = messageView(messageFor(ctx, caller, message));
+    return stale ? { ...entry, superseded: stale } : entry;
+  });
+}
+
+export function owingLines(ctx: RuleContext, caller: Handle, shown: readonly string[]): string[] {
+  return owedWorkLines(ctx, caller, shown).map((line) => redactString(ctx, caller, line));
+}
+
 /** Waits as asked for a page of at most `bytes`, and gives what `answer` makes of it. `onFirstRead` runs at the first look. */
 function pollInbox<T>(
   { engine, inboxWaiters }: Services,
@@ -46,11 +60,7 @@ function pollInbox<T>(
       const { messages, remaining } = listUnread(ctx, caller, { limit, after });
       if (!last && messages.length + remaining === 0) return undefined;
       const shown = messagesWithin(messages, poll.bytes);
-      const entries = shown.map((message) => {
-        const stale = supersededTasks(ctx, caller, message);
-        const entry = messageView(messageFor(ctx, caller, message));
-        return stale ? { ...entry, superseded: stale } : entry;
-      });
+      const entries = inboxEntriesOf(ctx, caller, shown);
       return poll.answer({ messages: entries, remaining: remaining + messages.length - shown.length }, ctx);
     };
     // A later look changes nothing, so it need not wait for the next commit.
@@ -88,7 +98,7 @@ export const checkIn = defineOperation({
       onFirstRead: (ctx) => recordAlive(ctx, caller, ctx.now),
       answer(page, ctx) {
         const shown = page.messages.map(({ id }) => id);
-        return { ...page, owing: owedWorkLines(ctx, caller, shown).map((line) => redactString(ctx, caller, line)) };
+        return { ...page, owing: owingLines(ctx, caller, shown) };
       },
     }),
 });

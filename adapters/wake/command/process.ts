@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import { endGroup, startWatchdog } from "../../process-group.ts";
 import type { CallResult, Failure } from "../../results.ts";
 
 interface Program {
@@ -20,9 +21,6 @@ interface Program {
 
 /** The system is short of processes, memory or files for now. */
 const TRANSIENT_ERRORS = new Set(["EAGAIN", "ENOMEM", "EMFILE", "ENFILE"]);
-/** The time between SIGTERM and SIGKILL. */
-const GRACE_SECONDS = 2;
-const POLL_MS = 50;
 /** Far more than is shown, so that a secret near the end is whole when it is masked. */
 const KEPT_CHARACTERS = 16_384;
 /** A child of the program can keep its error output open after the program has exited. */
@@ -42,38 +40,6 @@ function collectErrors(stderr: Socket): () => Promise<string> {
     // The first word may be the second half of a secret, which masking would miss.
     return stripVTControlCharacters(cut ? kept.replace(/^\S{0,4096}/, "") : kept);
   };
-}
-
-/** Says whether the group still had a process. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
-}
-
-async function endGroup(child: ChildProcess, group: number): Promise<void> {
-  signalGroup(group, "SIGTERM");
-  for (let waited = 0; waited < GRACE_SECONDS * 1000 && signalGroup(group, 0); waited += POLL_MS) await sleep(POLL_MS);
-  // Windows has no process groups.
-  if (!signalGroup(group, "SIGKILL")) child.kill("SIGKILL");
-}
-
-/**
- * Ends the group if Watchbill is killed, so that the next start does not launch a second copy beside it. The watchdog
- * waits for a line on a pipe, which closes when Watchbill dies. Returns a function that sends the line.
- */
-function startWatchdog(group: number): () => void {
-  const script = `read -r _ || { kill -s TERM -- "-$1"; sleep ${GRACE_SECONDS}; kill -s KILL -- "-$1"; }`;
-  const watchdog = spawn("/bin/sh", ["-c", script, "watchbill-watchdog", String(group)], {
-    cwd: "/",
-    env: { PATH: process.env.PATH },
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
-  watchdog.on("error", () => undefined).stdin?.on("error", () => undefined);
-  return () => void watchdog.stdin?.end("\n");
 }
 
 async function supervise(child: ChildProcess, program: Program): Promise<Pick<Failure, "kind" | "reason"> | undefined> {
