@@ -1,3 +1,4 @@
+import { memoized } from "../core/memo.ts";
 import { GREETINGS } from "./addressees.ts";
 import { capitalsHeadAt, UNBRACKETED } from "./capital-tags.ts";
 import { LABELS } from "./field-labels.ts";
@@ -37,7 +38,7 @@ function withoutTags(text: string): string {
  * Users' text on one line, such that it never parses as a statement or a near miss inside a line of the referee's:
  * `[DONE: x]` becomes `(DONE: x)`, and a keyword that needs no brackets is put in quotation marks.
  */
-export function escapeTags(text: string): string {
+export const escapeTags = memoized(500, (text: string): string => {
   if (!MAY_NEED_ESCAPING.test(text)) return text;
   const plain = withoutTags(normalizeText(text).replace(CONTROLS, " ").trim());
   const line = plain.replace(WITHOUT_BRACKETS, (whole: string, _id: string, keyword: string, at: number) => {
@@ -49,4 +50,4 @@ export function escapeTags(text: string): string {
     const next = matchAt(RUNS_ON, line, at + keyword.length)?.[0];
     return next !== undefined && next === next.toLowerCase() ? keyword : `‘${keyword}’`;
   });
-}
+});

@@ -15,11 +15,12 @@ const LOOSE_LABEL = new RegExp(`(${LABELS})[*_]{0,3}(?:$| [-–—=|] )`, "iy");
 const CLOSING_MARK = /[*_`]{1,3}/y;
 const MOST_WORDS = 4;
 
+const labelOf = (match: RegExpExecArray): string => (match[1] ?? "").toLowerCase().trimEnd();
+
 /** The field that opens `text`: `- Task: x`, `**Task:** x`, a heading that is a known label, or `Task - x`. */
 export function fieldOf(text: string, type: StatementType): Field | null {
   const inTable = text[0] === "|";
   const start = skipDecoration(text, inTable ? 1 : 0);
-  const labelOf = (match: RegExpExecArray): string => (match[1] ?? "").toLowerCase().trimEnd();
   const exact = matchAt(LABEL, text, start);
   const known = exact ? fieldKeyOf(labelOf(exact), type) : undefined;
   const loose = known ? null : matchAt(LOOSE_LABEL, text, start);
@@ -41,6 +42,7 @@ export function fieldOf(text: string, type: StatementType): Field | null {
   return { key: label, known: key !== undefined, listed: start > 0, value };
 }
 
+const LABEL_END = /[:：](?!\/\/)/;
 const JOINED = new RegExp(
   `(?:^|([-–—•·|;,.*]|\\d[.)]) {1,4}|([|;；])| )([*_\`]{0,3})(${LABELS}|(?<=[-•|] [*_]{0,3})[a-z]{2,20})[*_\`]{0,3}[:：](?!//)`,
   "gi",
@@ -51,7 +53,7 @@ const JOINED = new RegExp(
  * takes punctuation, so that a value can mention a label.
  */
 export function splitFields(text: string, type: StatementType, spaced: boolean): [string, ...Field[]] {
-  if (!text.includes(":") && !text.includes("：")) return [text];
+  if (!LABEL_END.test(text)) return [text];
   const starts: number[] = [];
   const ends: number[] = [];
   let lowerCase = false;

@@ -202,7 +202,8 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
 
 /** The head that opens the sentence at `start`, after any bullets, emphasis, emoji and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
-  const first = skip(BRACKETED_REMARK, text, skipDecoration(text, start));
+  const bare = skipDecoration(text, start);
+  const first = text[bare] === "[" ? skip(BRACKETED_REMARK, text, bare) : bare;
   const head = plainHead(text, start, first, names);
   const marked = head ? null : (matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first));
   if (!marked) return head;

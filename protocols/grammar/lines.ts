@@ -57,7 +57,7 @@ export function stripFence(text: string, names: Names): string {
 function fenceAfter(text: string, before: string): string {
   if (!text.includes("```") && !text.startsWith("~~~")) return before;
   let open = before;
-  for (const [fence] of text.matchAll(FENCE)) {
+  for (const fence of text.match(FENCE) ?? []) {
     if (open === "") open = fence;
     else if (fence.startsWith(open)) open = "";
   }
@@ -127,8 +127,9 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       continue;
     }
     // Several lines in italics that open with prose are reasoning, even with no heading.
-    const next = written[index + 1] || written[index + 2] || "";
-    inItalics = inItalics ? ITALIC.test(text) : text[0] === "_" && ITALIC_PROSE.test(text) && ITALIC.test(next.trim());
+    if (text[0] !== "_") inItalics = false;
+    else if (inItalics) inItalics = ITALIC.test(text);
+    else inItalics = ITALIC_PROSE.test(text) && ITALIC.test((written[index + 1] || written[index + 2] || "").trim());
     if (inItalics) {
       lines.push(OTHER);
       continue;

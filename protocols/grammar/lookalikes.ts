@@ -120,9 +120,10 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
 
 const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned];
 
-/** An exact tag or a block with its fields, on the first line, is always a statement. Most statements are like this. */
+/** These are always statements: an addressed handoff, and an exact tag or a block with its fields on the first line. */
 const isPlain = (block: Block): boolean =>
-  block.start.line === 0 && (block.head.form === "open" || (block.head.form === "bare" && block.hasFormFields));
+  (block.head.type === "handoff" && block.head.addressees !== null) ||
+  (block.start.line === 0 && (block.head.form === "open" || (block.head.form === "bare" && block.hasFormFields)));
 
 /** The blocks without those that only look like statements, given the lines around them. */
 export function withoutLookalikes(blocks: readonly Block[], lines: readonly Line[]): readonly Block[] {

@@ -78,12 +78,11 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
 
   const mentions: Handle[] = [];
   let everyone = false;
-  for (const line of lines) {
-    if (line.kind !== "own") continue;
-    for (const { handle } of mentionsIn(withoutCode(line.text), names)) {
-      if (handle === null) everyone = true;
-      else if (!mentions.includes(handle)) mentions.push(handle);
-    }
+  let own = "";
+  for (const line of lines) if (line.kind === "own") own += `${withoutCode(line.text)} \n`;
+  for (const { handle } of mentionsIn(own, names)) {
+    if (handle === null) everyone = true;
+    else if (!mentions.includes(handle)) mentions.push(handle);
   }
   for (const { to } of statements) for (const handle of to) if (!mentions.includes(handle)) mentions.push(handle);
   const noise = statements.length > 0 || hints.length > 0 ? null : noiseIn(lines, names);

@@ -88,6 +88,7 @@ function withoutHeadedBlocks(text: string): string {
 }
 
 const MAY_HAVE_REASONING = /<[^@#]|◁|&lt;|hinking|easoning|hought|HINK|EASONING|HOUGHT|思考/;
+const MAY_HAVE_ITALICS = /^[*_][A-Za-z]/m;
 /** One pair of italic marks around several lines that open with prose. If it ends on a field, it is a statement in italics. */
 const ITALIC_BLOCK =
   /^([_*])(?!.{0,40}(?:HANDOFF|STANDUP|SOS|\[))[A-Za-z][a-z'’]*,? [^_*\n]{1,400}(?:\n[^_*\n]{1,400}){0,12}\n(?!\W{0,3}(?:\w+ )?\w+: |.{0,6}SOS)[^_*\n]{0,400}[^\s_*]\1$/gm;
@@ -95,5 +96,5 @@ const ITALIC_BLOCK =
 /** A message without the reasoning that its model or its gateway shows. Reasoning is not something that the sender said. */
 export function withoutReasoning(text: string): string {
   const rest = MAY_HAVE_REASONING.test(text) ? withoutHeadedBlocks(withoutThinkTags(text)) : text;
-  return /[*_]\n|[*_]$/.test(rest) ? rest.replace(ITALIC_BLOCK, "") : rest;
+  return rest.includes("\n") && MAY_HAVE_ITALICS.test(rest) ? rest.replace(ITALIC_BLOCK, "") : rest;
 }

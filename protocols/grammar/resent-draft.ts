@@ -18,7 +18,11 @@ export function isResentDraft(previous: string, next: string): boolean {
   const written = previous.trimEnd();
   const hasCursor = withoutCursor(written) !== written;
   if (!hasCursor && next.length <= previous.length) return false;
-  const draft = lettersOf(stripRuntimeText(written));
+  const first = stripRuntimeText(written);
+  // Most posts differ within their first words.
+  const opening = first.slice(0, 60).match(/[a-z]{4,}/g) ?? [];
+  if (!opening.every((word) => next.includes(word))) return false;
+  const draft = lettersOf(first);
   const start = draft.replace(/(?:…|\.{3})$/, "");
   const whole = lettersOf(stripRuntimeText(next));
   if (start === "" || !whole.startsWith(start)) return false;

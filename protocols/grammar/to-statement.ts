@@ -39,17 +39,18 @@ function routedHandoff(task: string, heading: string, fields: Record<string, str
 }
 
 function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
-  const { to: assignee, ...details } = fields;
+  const assignee = fields.to;
   let addressees: Addressees | null = block.addressees;
+  if (!addressees) delete fields.to;
   if (!addressees && assignee) {
     addressees = parseNameList(assignee, 0, names);
     if (!addressees) return unknownNameHint(assignee.slice(0, 40), names);
   }
-  if (!addressees) return routedHandoff(task, stripMarkup(block.words), details, names);
+  if (!addressees) return routedHandoff(task, stripMarkup(block.words), fields, names);
   if (addressees.unknown) return unknownNameHint(addressees.unknown, names);
   if (task === "") return NO_TASK;
   const to = addressees.everyone ? [] : addressees.to;
-  return { type: "handoff", to, subject: task, fields: block.addressees ? fields : details };
+  return { type: "handoff", to, subject: task, fields };
 }
 
 /** Takes a handoff's task from its first label, if that is unknown: models rename and translate labels. */

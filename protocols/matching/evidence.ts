@@ -52,7 +52,8 @@ const MOST_FROM_PROSE = 1.2;
 
 export function wordingOf(text: string, prose: readonly (string | undefined)[] = []): Wording {
   const whole = phraseOf(text);
-  const head = phraseOf(text.split(HEAD_END, 1)[0] ?? "");
+  const headEnd = text.search(HEAD_END);
+  const head = headEnd < 0 ? whole : phraseOf(text.slice(0, headEnd));
   const finished = prose.flatMap(sentencesOf).filter((sentence) => !saysUnfinished(sentence));
   return { whole, head: head.weight >= 0.7 ? head : whole, prose: finished.map(phraseOf) };
 }
@@ -65,10 +66,7 @@ export function evidenceFor({ whole, head, prose }: Wording, work: WorkDescripti
   let inTag = 0;
   let inNames = 0;
   let sharedWords = 0;
-  const counted = new Set<string>();
-  for (const term of whole.terms) {
-    if (!term.runs && counted.has(term.stem)) continue;
-    counted.add(term.stem);
+  for (const term of whole.distinct) {
     let best = 0;
     let named = term.isName;
     for (const name of names) best = Math.max(best, occurrenceOf(term, name));

@@ -31,6 +31,9 @@ function likeness(a: string, b: string): number {
   return length > least || (opensBoth && shorter <= least + 1) ? RELATED : FAINT;
 }
 
+/** Two words are related only if one holds the start of the other. */
+const mayBeRelated = (a: Term, b: Term): boolean => (a.start & ~b.letters) === 0 || (b.start & ~a.letters) === 0;
+
 /** How surely a term occurs in a phrase, from 0 to 1. */
 export function occurrenceOf(term: Term, phrase: Phrase): number {
   if (term.runs) return term.runs.some((run) => phrase.keys.has(run)) ? SAME : phrase.keys.has(term.stem) ? FAINT : 0;
@@ -39,7 +42,8 @@ export function occurrenceOf(term: Term, phrase: Phrase): number {
   if (term.isName && word.length >= 3 && word.length <= 5 && phrase.initials.includes(word)) return RELATED;
   let best = 0;
   for (const other of phrase.terms)
-    if (!other.runs && other.weight > 0.1) best = Math.max(best, likeness(term.stem, other.stem));
+    if (!other.runs && other.weight > 0.1 && mayBeRelated(term, other))
+      best = Math.max(best, likeness(term.stem, other.stem));
   return best;
 }
 

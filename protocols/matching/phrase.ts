@@ -1,3 +1,4 @@
+import { memoized } from "../core/memo.ts";
 import { stemOf, withPhrasalVerbsJoined } from "./stems.ts";
 import { COMMON_WORDS, FUNCTION_WORDS, STATUS_WORDS, UNSPACED_STATUS_WORDS } from "./word-lists.ts";
 
@@ -6,18 +7,23 @@ export interface Term {
   /** In lower case and without accents. */
   readonly word: string;
   readonly stem: string;
+  /** The letters of its stem, and of the stem's first three, as sets of bits. They rule out most pairs of words quickly. */
+  readonly letters: number;
+  readonly start: number;
   /** How much it says about which work is meant. An ordinary word has 1. */
   readonly weight: number;
   /** It is written with a capital where a sentence does not ask for one. */
   readonly isName: boolean;
   /** Only for a character: the short runs of neighbours that it is part of. */
-  readonly runs?: readonly string[];
+  readonly runs: readonly string[] | undefined;
 }
 
 /** A text, ready to be compared. */
 export interface Phrase {
   /** In the order written, without function words. */
   readonly terms: readonly Term[];
+  /** The same, without each word whose stem has come before. */
+  readonly distinct: readonly Term[];
   readonly weight: number;
   /** Every stem and run, for quick look-up. */
   readonly keys: ReadonlySet<string>;
@@ -46,13 +52,18 @@ const NOT_ASCII = /[^\n -~]/;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 const SENTENCE_START = /(?:^|[.!?:;\n—–])[\s"'(*-]*$/;
 const LONGEST_TEXT = 400;
-const MOST_CACHED = 5000;
 
 function weightOf(word: string, stem: string, isName: boolean): number {
   if (/^[\d.,]+$/.test(word)) return word.length >= 3 ? 1 : 0.4;
   if (STATUS_WORDS.has(word)) return 0.1;
   if (COMMON_WORDS.has(word) || COMMON_WORDS.has(stem)) return 0.35;
   return word.length > 2 || isName || /\d/.test(word) ? 1 : 0.3;
+}
+
+function bitsOf(letters: string): number {
+  let bits = 0;
+  for (let at = 0; at < letters.length; at++) bits |= 1 << (letters.charCodeAt(at) % 30);
+  return bits;
 }
 
 function wordTerm(written: string, opensSentence: boolean, allCapitals: boolean): Term | undefined {
@@ -65,8 +76,19 @@ function wordTerm(written: string, opensSentence: boolean, allCapitals: boolean)
   // "US", "IT" and the A of "plan A" are names, though their letters also spell function words.
   if (FUNCTION_WORDS.has(word) && !(inCapitals && isName && word.length <= 2)) return undefined;
   const stem = stemOf(word);
-  return { word, stem, weight: weightOf(word, stem, isName), isName };
+  return {
+    word,
+    stem,
+    letters: bitsOf(stem),
+    start: bitsOf(stem.slice(0, 3)),
+    weight: weightOf(word, stem, isName),
+    isName,
+    runs: undefined,
+  };
 }
+
+/** Most words are in lower case, and such a word is the same term wherever it stands. */
+const lowerCaseTerm = memoized(20_000, (word: string): Term | null => wordTerm(word, false, false) ?? null);
 
 function characterTerms(text: string, { weight, run }: (typeof UNSPACED)[number]): Term[] {
   const characters = [...text];
@@ -76,7 +98,7 @@ function characterTerms(text: string, { weight, run }: (typeof UNSPACED)[number]
     for (let start = Math.max(0, at - size + 1); start <= at && start + size <= characters.length; start++)
       runs.push(characters.slice(start, start + size).join(""));
     // One Han character has a meaning of its own. A character of the other scripts is only a sound.
-    return { word, stem: weight >= 0.5 ? word : "", weight, isName: false, runs };
+    return { word, stem: weight >= 0.5 ? word : "", letters: 0, start: 0, weight, isName: false, runs };
   });
 }
 
@@ -87,41 +109,39 @@ function termsOf(written: string): Term[] {
   );
   const allCapitals = text.includes(" ") && /[A-Z]{5}/.test(text) && text === text.toUpperCase();
   const terms: Term[] = [];
-  for (const found of text.matchAll(ascii ? ASCII_TOKEN : TOKEN)) {
-    const script = ascii ? undefined : UNSPACED.find((_, i) => found[i + 1] !== undefined);
+  const token = ascii ? ASCII_TOKEN : TOKEN;
+  token.lastIndex = 0;
+  for (let found = token.exec(text); found; found = token.exec(text)) {
+    const script = ascii ? undefined : UNSPACED[found.indexOf(found[0], 1) - 1];
     if (script) {
       terms.push(...characterTerms(found[0], script));
       continue;
     }
-    const capital = found[0] !== found[0].toLowerCase();
-    const lead = capital ? text.slice(Math.max(0, found.index - 6), found.index) : "";
-    const term = wordTerm(found[0], capital && SENTENCE_START.test(lead), allCapitals);
+    const term =
+      found[0] === found[0].toLowerCase()
+        ? lowerCaseTerm(found[0])
+        : wordTerm(found[0], SENTENCE_START.test(text.slice(Math.max(0, found.index - 6), found.index)), allCapitals);
     if (term) terms.push(term);
   }
   return terms;
 }
 
-const cache = new Map<string, Phrase>();
-
 /** Only the start of a long text is read. */
-export function phraseOf(text: string): Phrase {
-  const known = cache.get(text);
-  if (known) return known;
+export const phraseOf = memoized(2000, (text: string): Phrase => {
   const terms = termsOf(text.slice(0, LONGEST_TEXT));
   const keys = new Set<string>();
+  const distinct: Term[] = [];
   let weight = 0;
   let initials = "";
   for (const term of terms) {
     weight += term.weight;
     initials += term.word[0];
+    if (term.runs || !keys.has(term.stem)) distinct.push(term);
     if (term.stem) keys.add(term.stem);
-    for (const run of term.runs ?? []) keys.add(run);
+    if (term.runs) for (const run of term.runs) keys.add(run);
   }
-  const phrase = { terms, weight, keys, initials };
-  if (cache.size >= MOST_CACHED) cache.clear();
-  if (text.length <= LONGEST_TEXT) cache.set(text, phrase);
-  return phrase;
-}
+  return { terms, distinct, weight, keys, initials };
+});
 
 /** Whether a text could be the name of some work, unlike "on it" or "all done". */
 export function namesWork(text: string): boolean {

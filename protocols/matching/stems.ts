@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { memoized } from "../core/memo.ts";
 
 function pairsIn(text: string): Map<string, string> {
   return new Map(text.split(/\s+/).map((pair) => pair.split(":") as [string, string]));
@@ -24,9 +25,7 @@ const BRITISH_ENDING = /(?<=[a-z]{4})is(?=(?:e[ds]?|ing|ations?)$)/;
 /** Verbs that are one word as a noun. */
 const PHRASAL = /\b(back|set|clean)(?:s|ed|t?ing)?[ -]up\b/gi;
 
-const MEMO_SIZE = 20_000;
 const LONGEST_STEMMED = 40;
-const memo = new Map<string, string>();
 
 function rootOf(word: string): string {
   // Porter's rules part "deploy" (deploi) from "deployment" (deploy), and "verify" (verifi) from "verification" (verif).
@@ -37,17 +36,12 @@ function rootOf(word: string): string {
 const SHORT_ROOTS = new Map([...SHORT_FORMS].map(([long, short]) => [rootOf(long), rootOf(short)]));
 
 /** The English stem of a word in lower case. A word of another language comes back much as it was. */
-export function stemOf(word: string): string {
+export const stemOf = memoized(20_000, (word: string): string => {
   if (word.charCodeAt(0) <= 0x39 || word.length > LONGEST_STEMMED) return word;
-  let stem = memo.get(word);
-  if (stem === undefined) {
-    if (memo.size >= MEMO_SIZE) memo.clear();
-    const root = rootOf(word);
-    stem = /^v\d[\d.]*$/.test(word) ? word.slice(1) : (SHORT_ROOTS.get(root) ?? root);
-    memo.set(word, stem);
-  }
-  return stem;
-}
+  if (/^v\d[\d.]*$/.test(word)) return word.slice(1);
+  const root = rootOf(word);
+  return SHORT_ROOTS.get(root) ?? root;
+});
 
 /** Writes "backed up" as "backup", and the like. */
 export function withPhrasalVerbsJoined(text: string): string {

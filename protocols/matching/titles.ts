@@ -1,3 +1,4 @@
+import { memoized } from "../core/memo.ts";
 import { stemOf, withPhrasalVerbsJoined } from "./stems.ts";
 
 const STOP_WORDS = new Set(
@@ -16,10 +17,11 @@ const ANY_WORD = new RegExp(
 );
 const NOT_ASCII = /[^ -~]/;
 const END_PUNCTUATION = " .,;:!?。、؟।";
+const MOST_KEPT = 500;
 const NUMBER = /^\d[\d.]*$/;
 
 /** Equal for titles that differ only in case, spacing, quotes and end punctuation. */
-export function titleKey(title: string): string {
+export const titleKey = memoized(MOST_KEPT, (title: string): string => {
   const key = (NOT_ASCII.test(title) ? title.normalize("NFKC") : title)
     .toLowerCase()
     .replace(/["'`‘’“”„«»「」]/g, "")
@@ -28,7 +30,7 @@ export function titleKey(title: string): string {
   let end = key.length;
   while (end > 0 && END_PUNCTUATION.includes(key.charAt(end - 1))) end--;
   return end > 0 ? key.slice(0, end) : key;
-}
+});
 
 function wordsOf(key: string): string[] {
   if (!NOT_ASCII.test(key)) return key.match(ASCII_WORD) ?? [];
@@ -39,15 +41,15 @@ function wordsOf(key: string): string[] {
 }
 
 /** As `contentStems`, for a text that is already a `titleKey`. */
-export function stemsOfKey(key: string): string[] {
+export const stemsOfKey = memoized(MOST_KEPT, (key: string): readonly string[] => {
   const words = wordsOf(withPhrasalVerbsJoined(key));
   // A closing "a" is a label, as in "plan A".
   const content = words.filter((word, at) => !STOP_WORDS.has(word) || (word === "a" && at === words.length - 1));
   return [...new Set((content.length > 0 ? content : words).map(stemOf))];
-}
+});
 
 /** The distinct stems, without stop words unless there is nothing else. Unspaced scripts give pairs of characters. */
-export function contentStems(text: string): string[] {
+export function contentStems(text: string): readonly string[] {
   return stemsOfKey(titleKey(text));
 }
 

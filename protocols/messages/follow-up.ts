@@ -38,10 +38,10 @@ function hintAboutDisputedDone(incoming: MessageContext): void {
   if (by.role !== "agent" || !latest || at - latest.at > DISPUTED_WITHIN) return;
   const text = message.text.slice(0, 600);
   const isNamed = [...repliedAbout, ...idsIn(text, "T")].includes(latest.id);
-  const isAboutIt = isNamed || evidenceFor(wordingOf(text), latest).inTag >= 1;
+  const isAboutIt = (): boolean => isNamed || evidenceFor(wordingOf(text), latest).inTag >= 1;
   const objects = opensWithNo(incoming)
-    ? isAboutIt || text.length < 30
-    : saysUnfinished(text) && (isAboutIt || saysCorrection(text));
+    ? isAboutIt() || text.length < 30
+    : saysUnfinished(text) && (isAboutIt() || saysCorrection(text));
   const task = objects ? ctx.records.tasks.get(latest.id) : undefined;
   if (task?.status !== "done" || !mayTakeBack(incoming, task) || task.hinted?.includes(DISPUTED)) return;
   ctx.records.tasks.put({ ...task, hinted: [DISPUTED] });

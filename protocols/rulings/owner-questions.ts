@@ -89,6 +89,7 @@ export function forwardAnswer(incoming: MessageContext, named: readonly Handle[]
   if (by.role !== "agent" || (parsed.noise !== null && parsed.noise !== "ack")) return;
   const ids = [...idsOfKind(repliedAbout, "incident"), ...idsIn(message.text, "I").slice(0, 5)];
   const waiting = incidents.list(incidentGroup.questionFor(by.handle)).map(({ id }) => id);
+  if (ids.length === 0 && waiting.length === 0) return;
   const isPlain =
     parsed.statements.length === 0 && parsed.noise === null && named.length === 0 && repliedAbout.length === 0;
   const isHolding = !hasFiles(message) && (parsed.noise === "ack" || isHoldingLine(message.text));
