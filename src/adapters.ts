@@ -9,6 +9,9 @@ import { pagerduty } from "../adapters/pagers/pagerduty/kind.ts";
 import type { PagerKind } from "../adapters/pagers/port.ts";
 import { webhook as webhookPager } from "../adapters/pagers/webhook/kind.ts";
 import type { CallResult, Finding } from "../adapters/results.ts";
+import { claudeCode } from "../adapters/runtimes/claude-code/kind.ts";
+import { codex } from "../adapters/runtimes/codex/kind.ts";
+import type { RuntimeKind } from "../adapters/runtimes/port.ts";
 import type { Store, StoreReader, StoreSetup } from "../adapters/store/port.ts";
 import { claudeRoutine } from "../adapters/wake/claude-routine/method.ts";
 import { command } from "../adapters/wake/command/method.ts";
@@ -19,6 +22,8 @@ import { webhook as webhookWake } from "../adapters/wake/webhook/method.ts";
 export const PLATFORMS: readonly Platform[] = [telegram, slack, discord, googleTasks, webhookChat];
 
 export const WAKE_METHODS: readonly WakeMethod[] = [webhookWake, openclaw, claudeRoutine, command];
+
+export const RUNTIMES: readonly RuntimeKind[] = [claudeCode, codex];
 
 export const PAGER_KINDS: readonly PagerKind[] = [ntfy, pagerduty, webhookPager];
 

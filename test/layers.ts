@@ -7,7 +7,7 @@ const LAYERS: Record<string, string> = {
     tasks routines task-choice task-statements presence standups rulings approvals conversations reports commands messages
     delivery recovery referee.ts`,
   src: `system adapters.ts config store auth outbox retention engine notes monitoring operations forwarding tables.ts
-    http mcp oauth server maintenance setup packs replay demo client cli dashboard index.ts`,
+    connections http mcp oauth server maintenance setup packs replay demo client connect cli dashboard index.ts`,
 };
 
 const RELATIVE_IMPORT = /\b(?:from|import) ?\(?"(\.[^"]*)"/g;

@@ -105,6 +105,8 @@ const taskSchema = z.object({
   parked: z.object({ since: instantField, was: z.enum(TASK_STATUSES) }).optional(),
   /** It was opened by a failing check, and closes when the check passes. */
   forCheck: z.boolean().optional(),
+  /** Set on a test handoff: when it is cancelled, if it is still open. */
+  testUntil: instantField.optional(),
   needsReview: z.boolean().optional(),
   reviewer: handleField.optional(),
   reviewDeclinedBy: z.array(handleField).optional(),
@@ -219,6 +221,7 @@ export const TASKS: TableSpec<Task> = {
       !task.parked && !task.overdue && task.deadline,
       !task.parked && task.blocked?.pageAt,
       stallDueAt(task),
+      task.testUntil,
     ),
   groups,
   closedAt: (task) => task.closedAt ?? task.createdAt,

@@ -11,13 +11,15 @@ import { asUnwoken } from "./inbox-delivery.ts";
 import { saveTask, withClockSynced } from "./lifecycle.ts";
 import { syncStallClocks } from "./stall-clock.ts";
 import { onStallDeadline } from "./stalls.ts";
+import { endTestHandoff } from "./test-handoff.ts";
 
 /** Fires one of the task's clocks that is due. */
 export function onTaskDeadline(ctx: RuleContext, task: Task): void {
   const due = (at: Instant | null | undefined): boolean => typeof at === "number" && at <= ctx.now;
   const running = task.awaiting && task.stoppedAt === undefined;
   const unwoken = running && due(task.respondBy) && asUnwoken(ctx, task);
-  if (unwoken) reportUndelivered(ctx, unwoken);
+  if (due(task.testUntil)) endTestHandoff(ctx, task);
+  else if (unwoken) reportUndelivered(ctx, unwoken);
   else if (running && due(task.respondBy)) reportBreach(ctx, task);
   else if (running && due(task.remindAt)) remind(ctx, task);
   else if (awaitsDelivery(task) && due(task.respondBy)) reportUndelivered(ctx, task);

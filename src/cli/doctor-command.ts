@@ -1,14 +1,18 @@
 import { pluralize } from "../../protocols/context/formatting.ts";
+import { type AgentCheckOptions, checkAgents } from "../connect/agent-checks.ts";
 import { type DoctorOptions, runDoctor } from "../setup/doctor.ts";
+import { checkTimeout } from "../setup/findings.ts";
 import { exitAfterFlush, printFindings } from "../setup/print-findings.ts";
 import { print, printJson } from "../system/terminal.ts";
 
-const LONGEST_SECONDS = 3600;
-
-export async function doctorCommand(options: DoctorOptions & { config: string; json?: boolean }): Promise<void> {
-  if (options.timeout === 0 || (options.timeout ?? 0) > LONGEST_SECONDS)
-    throw new Error(`--timeout is out of range. Give from 1 to ${LONGEST_SECONDS} seconds.`);
-  const sections = await runDoctor(options.config, options);
+export async function doctorCommand(
+  options: DoctorOptions & AgentCheckOptions & { config: string; json?: boolean },
+): Promise<void> {
+  checkTimeout(options.timeout);
+  const sections = await runDoctor(options.config, {
+    ...options,
+    checkAgents: (config) => checkAgents(config, options),
+  });
   const checks = sections.flatMap(({ title, findings }) => findings.map((each) => ({ section: title, ...each })));
   const count = (status: string): number => checks.filter((check) => check.status === status).length;
   const [failed, warnings] = [count("fail"), count("warn")];

@@ -169,10 +169,28 @@ function addCommands(program: Command): void {
     .option("--offline", "write the files, and contact nothing")
     .option("--no-test-page", "send no test page")
     .action(async (options) => (await import("./init-command.ts")).initCommand(withConfig(options)));
+  add(
+    "connect <runtime> <agent>",
+    "set up claude-code, codex or openclaw as an agent, and test it; exit 1 if that fails",
+  )
+    .option("--owner <handle>", "who answers for a new agent (default: the only owner)")
+    .option("--folder <path>", "where the agent works (default: here)")
+    .option("--dry-run", "only show what would change")
+    .option("--remove", "undo it")
+    .option("--timeout <seconds>", "how long the test handoff may take (default: 120)", wholeNumber)
+    .option(...JSON_FLAG)
+    .action(async (runtime, agent, options) =>
+      (await import("./connect-command.ts")).connectCommand(runtime, agent, withConfig(options)),
+    );
+  // What `connect` has a runtime or the server start. Nobody types it.
+  program
+    .command("connected <job> <file>", { hidden: true })
+    .action(async (job, file) => (await import("./connected-command.ts")).connectedCommand(job, file));
   add("doctor", "check everything that can be wrong, and give each cure; exit 1 on a failed check")
     .option("--test-page", "really page each owner, through chat and pagers")
     .option("--test-wake", "really wake each agent")
-    .option("--timeout <seconds>", "how long a check may take (default: 30)", wholeNumber)
+    .option("--test-handoff [agents...]", "hand these agents, or all, a task that they must answer")
+    .option("--timeout <seconds>", "how long a check may take (default: 30, or 120 for a handoff)", wholeNumber)
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./doctor-command.ts")).doctorCommand(withConfig(options)));
   add("grants", "list the hosted MCP clients that are signed in")

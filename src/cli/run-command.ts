@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import type { Handle } from "../../protocols/core/team.ts";
 import { loadConfig } from "../config/load.ts";
 import { writeStarter } from "../config/starter.ts";
-import { type RunningServer, serve } from "../server/serve.ts";
+import { renewConnections } from "../connections/renew.ts";
+import { reloadConfig } from "../server/reload-routes.ts";
+import { serve } from "../server/serve.ts";
 import { print } from "../system/terminal.ts";
 
 interface RunOptions {
@@ -29,15 +31,6 @@ For the dashboard, run \`watchbill login\` in this folder (in a clone, \`npm run
 `;
 }
 
-async function reload({ engine, log }: RunningServer, file: string): Promise<void> {
-  try {
-    await engine.reload(loadConfig(file));
-    log.info("Reloaded the config");
-  } catch (error) {
-    log.error({ cause: (error as Error).message }, "Refused the new config, and kept the old one");
-  }
-}
-
 /** Runs the referee until SIGINT or SIGTERM, and then ends the process. SIGHUP reloads the config. */
 export async function runCommand({ config: file, observe = false, starter = false }: RunOptions): Promise<void> {
   // A log that cannot be written, to a full disk or a closed pipe, must not stop the paging.
@@ -48,8 +41,9 @@ export async function runCommand({ config: file, observe = false, starter = fals
   const tokens = starter && !existsSync(file) ? writeStarter(file).tokens : undefined;
   const starting = serve(loadConfig(file), { observe });
   const started = starting.catch(() => undefined);
-  process.on("SIGHUP", () => started.then((server) => server && reload(server, file)));
+  process.on("SIGHUP", () => started.then((server) => server && reloadConfig(server.engine, server.log, file)));
   const server = await starting;
+  await renewConnections(server.engine.config, server.log);
   if (tokens) print(welcomeText(file, server.url, tokens));
 
   server.log.info({ signal: await signalled }, "Stopping");

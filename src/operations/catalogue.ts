@@ -14,6 +14,7 @@ import { acknowledge, command, resolve, snooze } from "./owner-commands.ts";
 import type { OperationName } from "./routes.ts";
 import { incident, incidents, ruling, task, tasks } from "./tasks-and-incidents.ts";
 import { board, roster, whoami, why } from "./team.ts";
+import { endTest, startTest } from "./test-handoffs.ts";
 import { closeThread, thread, threads } from "./threads.ts";
 import { dismiss, dismissAll, retry, retryAll, undeliverable } from "./undeliverable.ts";
 
@@ -30,6 +31,8 @@ export const OPERATIONS = {
   closeThread,
   tasks,
   task,
+  startTest,
+  endTest,
   createTask,
   taskBackground,
   incidents,

@@ -17,6 +17,8 @@ export const ROUTES = {
   task: ["GET", "/v1/tasks/:id"],
   createTask: ["POST", "/v1/tasks"],
   taskBackground: ["GET", "/v1/tasks/:id/background"],
+  startTest: ["POST", "/v1/test-handoffs"],
+  endTest: ["POST", "/v1/test-handoffs/:id/end"],
   incidents: ["GET", "/v1/incidents"],
   incident: ["GET", "/v1/incidents/:id"],
   incidentBackground: ["GET", "/v1/incidents/:id/background"],

@@ -19,11 +19,13 @@ import { fileRoutes } from "./file-routes.ts";
 import { healthRoutes, metricsRoutes } from "./health-routes.ts";
 import { mcpRoutes } from "./mcp-routes.ts";
 import { isFromPeer, peerRoutes } from "./peer-routes.ts";
+import { reloadRoutes } from "./reload-routes.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
 
 const ROUTE_GROUPS: readonly RouteGroup[] = [
   healthRoutes,
   peerRoutes,
+  reloadRoutes,
   signInRoutes,
   oauthRoutes,
   apiRoutes,

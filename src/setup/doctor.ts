@@ -18,6 +18,8 @@ export interface DoctorOptions {
   readonly testWake?: boolean;
   /** For each check, in seconds. */
   readonly timeout?: number;
+  /** The checks of the agents themselves, which call the running server. */
+  readonly checkAgents?: (config: Config) => Promise<Finding[]>;
 }
 
 function maskFindings(findings: readonly Finding[], secrets: readonly string[]): Finding[] {
@@ -66,6 +68,7 @@ async function runChecks(config: Config, options: DoctorOptions): Promise<Findin
     ),
     section("Traffic", history()),
     section("Server", serverFindings),
+    section("Agents", options.checkAgents?.(config) ?? []),
     section("Test page", options.testPage ? sendTestPages(config, seconds) : []),
     section("Test wake", options.testWake ? sendTestWakes(config, seconds) : []),
   ]);

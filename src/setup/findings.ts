@@ -10,6 +10,13 @@ export interface FindingSection {
 
 export const USUAL_TIMEOUT_SECONDS = 30;
 
+const LONGEST_SECONDS = 3600;
+
+export function checkTimeout(seconds: number | undefined): void {
+  if (seconds === 0 || (seconds ?? 0) > LONGEST_SECONDS)
+    throw new Error(`--timeout is out of range. Give from 1 to ${LONGEST_SECONDS} seconds.`);
+}
+
 export const anyFailed = (findings: readonly Finding[]): boolean => findings.some(({ status }) => status === "fail");
 
 /** Runs a check. One that throws, or outlasts `seconds`, has failed. */

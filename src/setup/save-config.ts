@@ -30,7 +30,7 @@ export function replacedVariables({ variables }: ConfigDraft, file: string): str
 }
 
 /** Only ever adds lines. Where a name is there twice, the later one counts. */
-function extendEnv({ variables }: ConfigDraft, file: string): void {
+export function extendEnv({ variables }: Pick<ConfigDraft, "variables">, file: string): void {
   const envFile = envFileBeside(file);
   const saved = variableLookupFor(file, {});
   const lines = Object.entries(variables)

@@ -15,7 +15,7 @@ describe.concurrent("doctor", () => {
     expect(await doctor.exited).toEqual(0);
     expect(doctor.stderr).toEqual("");
     const report = JSON.parse(doctor.stdout);
-    expect(report).toMatchObject({ ok: true, failed: 0, warnings: 2 });
+    expect(report).toMatchObject({ ok: true, failed: 0, warnings: 3 });
     expect(report.checks).toContainEqual({ section: "Server", status: "ok", what: "It hears Telegram" });
     expect(report.checks).toContainEqual({ section: "Traffic", status: "ok", what: "Heard on Telegram: juno" });
     await until(async () => (await deployment.list("tasks")).length === 1);

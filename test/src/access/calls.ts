@@ -74,6 +74,8 @@ export const OPERATION_CALLS: Record<OperationName, Entry> = {
   markRead: member(({ ids }) => ids("M").map((id) => ({ ids: [id] }))),
   post: member(posts),
   askApproval: member(() => [{ text: "restart the gateway" }]),
+  startTest: member(),
+  endTest: member(each("T")),
   closeThread: member(({ thread }) => [{ id: thread }]),
   moveItem: member(() => NOTES.map((path) => ({ path, move: "ready" }))),
   claimNext: member(() => [{ folder: "watchbill/rulings" }]),

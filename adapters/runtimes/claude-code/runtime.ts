@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Change, ConnectTarget, Environment, Runtime } from "../port.ts";
+import { homeOf, planUnattendedRuns } from "../unattended.ts";
+import {
+  denyRulesFor,
+  otherConnections,
+  planSettings,
+  readSettings,
+  settingsFileIn,
+  withConnection,
+  withoutConnection,
+} from "./settings.ts";
+import { runClaudeTurn } from "./turn.ts";
+
+/** Credentials and settings. The variables that describe a running session are left out. */
+const SETTING =
+  /^(?:ANTHROPIC_|DISABLE_|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(?:USE_|SKIP_|DISABLE_|MAX_|CLIENT_|OAUTH_TOKEN$))/;
+
+const isNeeded = (env: Environment, variable: string): boolean =>
+  SETTING.test(variable) ||
+  (Boolean(env.CLAUDE_CODE_USE_BEDROCK) && variable.startsWith("AWS_")) ||
+  (Boolean(env.CLAUDE_CODE_USE_VERTEX) && /^(?:GOOGLE_|VERTEX_|CLOUD_ML_REGION$)/.test(variable));
+
+/** The MCP server as Claude Code has it. `claude mcp get` would start the server, and prints no JSON. */
+function savedServer({ env, name }: ConnectTarget): { command?: string; args?: string[] } | undefined {
+  const file = join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json");
+  const { projects = {} } = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+  return Object.values<{ mcpServers?: Record<string, object> }>(projects).find((each) => each.mcpServers?.[name])
+    ?.mcpServers?.[name];
+}
+
+function planServerRemoval(target: ConnectTarget): Change[] {
+  const args = ["mcp", "remove", "--scope", "local", target.name];
+  const apply = async (): Promise<void> => void (await target.run(args));
+  return savedServer(target) ? [{ description: `Run \`claude ${args.join(" ")}\``, apply }] : [];
+}
+
+function planServer(target: ConnectTarget): Change[] {
+  const [command, ...args] = target.helper("mcp");
+  const saved = savedServer(target);
+  if (isDeepStrictEqual([saved?.command, saved?.args], [command, args])) return [];
+  // Without `alwaysLoad`, each session spends a model call on finding the tools.
+  const server = JSON.stringify({ type: "stdio", command, args, alwaysLoad: true });
+  const words = ["mcp", "add-json", "--scope", "local", target.name];
+  const apply = async (): Promise<void> => void (await target.run([...words, server]));
+  return [...planServerRemoval(target), { description: `Run \`claude ${words.join(" ")}\`, for the tools`, apply }];
+}
+
+export const claudeCodeRuntime: Runtime = {
+  async plan(target) {
+    const { name, folder, env, agent } = target;
+    const file = settingsFileIn(folder);
+    const settings = readSettings(file);
+    const { note, ...unattended } = planUnattendedRuns(target, (variable) => isNeeded(env, variable));
+    const what = "allow the tools, deny reading the team's secrets, and add the hooks that reach an open session";
+    const changes = [
+      ...planServer(target),
+      ...target.keepOutOfGit(file),
+      ...planSettings(file, what, (before) => withConnection(before, target)),
+    ];
+    const notes = [note];
+    const others = otherConnections(settings, name);
+    if (others.length > 0)
+      notes.push(`A session that you open in ${folder} acts as ${agent} and as every other agent there.`);
+    if (settings.disableAllHooks) notes.push(`${file} has disableAllHooks, so every wake starts an unattended run.`);
+    // A rule that the user wrote must stay. One that another connection here needs goes with the last of them.
+    const own = others.length > 0 ? [] : (settings.permissions?.deny ?? []);
+    const saved = target.saved ?? denyRulesFor(target).filter((rule) => !own.includes(rule));
+    return { ...unattended, changes, notes, saved, briefFile: join(folder, ".claude", "skills", name, "SKILL.md") };
+  },
+
+  async planRemoval(target) {
+    const { name, folder, saved } = target;
+    const settings = planSettings(settingsFileIn(folder), "remove this agent's hooks and rules", (before) => {
+      const needed = JSON.stringify(withoutConnection(before, name, []).hooks ?? {});
+      const isShared = target.privatePaths.some((path) => needed.includes(`${path}/`));
+      return withoutConnection(before, name, isShared ? [] : (saved as string[]));
+    });
+    return [...planServerRemoval(target), ...settings];
+  },
+
+  runTurn: runClaudeTurn,
+};

@@ -1,0 +1,131 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import type { Change, RuntimeKind } from "../../adapters/runtimes/port.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import type { Config } from "../config/config.ts";
+import { normalizeName } from "../config/roster.ts";
+import { localUrlOf } from "../config/urls.ts";
+import { planBriefRemoval } from "../connections/briefs.ts";
+import {
+  type Connection,
+  connectionFile,
+  connectionName,
+  deleteConnection,
+  listConnections,
+} from "../connections/connection-file.ts";
+import { ownTokenOf, planConnectionFiles } from "../connections/renew.ts";
+import { AgentEntry } from "./agent-entry.ts";
+import { findProgram, isProgram, targetOf } from "./target.ts";
+import { planConfigSave, planEnvAdditions, planEnvRemovals } from "./team-files.ts";
+
+export interface ConnectRequest {
+  readonly config: Config;
+  readonly kind: RuntimeKind;
+  /** A handle or an alias, as it was typed. */
+  readonly agent: string;
+  readonly owner?: string | undefined;
+  readonly folder?: string | undefined;
+}
+
+/** All that `connect` will do, in order. Nothing has been changed yet. */
+export interface ConnectPlan {
+  readonly agent: Handle;
+  readonly changes: readonly Change[];
+  readonly notes: readonly string[];
+}
+
+/** The keys of a wake that belong to no one method. */
+const USERS_WAKE_KEYS = ["perHour", "checksInEvery"];
+
+export function handleIn({ team }: Config, typed: string): Handle {
+  const name = normalizeName(typed);
+  return [...team.agents.values()].find(({ aliases }) => aliases.includes(name))?.handle ?? name;
+}
+
+function begin({ config, kind, agent }: ConnectRequest): { entry: AgentEntry; earlier: Connection | undefined } {
+  const handle = handleIn(config, agent);
+  const earlier = listConnections(config).find((each) => each.agent === handle);
+  if (earlier && earlier.runtime !== kind.name) throw connectedElsewhere(earlier);
+  return { entry: new AgentEntry(config, readFileSync(config.file, "utf8"), handle, earlier?.edits), earlier };
+}
+
+function connectedElsewhere({ agent, runtime, folder }: Connection): Error {
+  const cure = `Run \`watchbill connect ${runtime} ${agent} --remove\` first.`;
+  return new Error(`${agent} is already connected to ${runtime} in ${folder}. ${cure}`);
+}
+
+function folderFor(typed: string | undefined, earlier: Connection | undefined): string {
+  const wanted = typed ?? earlier?.folder ?? ".";
+  if (!statSync(wanted, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`There is no folder ${wanted}. Create it, or name another with --folder.`);
+  const folder = realpathSync(wanted);
+  if (earlier && earlier.folder !== folder) throw connectedElsewhere(earlier);
+  return folder;
+}
+
+export async function planConnect(request: ConnectRequest): Promise<ConnectPlan> {
+  const { config, kind } = request;
+  if (config.http.port === 0) throw new Error("http.port is 0, so an agent cannot find the server. Set a fixed port.");
+  const { entry, earlier } = begin(request);
+  const agent = entry.handle;
+  const folder = folderFor(request.folder, earlier);
+  const program = findProgram(kind);
+  if (!program) throw new Error(`${kind.title}'s command, \`${kind.program}\`, is not on the path. ${kind.install}`);
+  entry.add(request.owner);
+  entry.provideToken();
+  // Each standup would cost an idle agent a turn, and one given for it would claim a model that has not run.
+  if (!entry.has("standups")) entry.set("standups", false);
+
+  const name = earlier?.name ?? connectionName(config, agent);
+  const place = { name, agent, folder, program };
+  const plan = await (await kind.load()).plan(targetOf(entry.load(), { ...place, saved: earlier?.saved }));
+  Object.assign(entry.variables, plan.secrets);
+  if (plan.wake) entry.set("wake", plan.wake, USERS_WAKE_KEYS);
+  const next = entry.load();
+  const connection: Connection = {
+    ...place,
+    runtime: kind.name,
+    config: realpathSync(config.file),
+    url: localUrlOf(next.http),
+    token: ownTokenOf(next, agent) as string,
+    briefFile: plan.briefFile,
+    saved: plan.saved,
+    turnEnv: plan.turnEnv,
+    edits: entry.edits,
+    variables: [...new Set([...(earlier?.variables ?? []), ...Object.keys(entry.variables)])],
+  };
+  const notes = [...(plan.notes ?? [])];
+  if (next.team.agents.get(agent)?.standups)
+    notes.push(`${agent} has its own \`standups\` in the config. Each one wakes it, even when it is idle.`);
+  if (plan.wake?.type === "command" && !relative(folder, realpathSync(config.directory)).startsWith(".."))
+    notes.push(`${agent}'s folder holds the team's .env, with the owners' tokens. --folder gives an agent its own.`);
+  // The connection comes first, so that `--remove` can undo a run that failed halfway.
+  const changes = [
+    ...planConnectionFiles(next, connection),
+    ...plan.changes,
+    ...planEnvAdditions(config, entry.variables),
+    ...planConfigSave(config, entry),
+  ];
+  return { agent, changes, notes };
+}
+
+export async function planDisconnect(request: ConnectRequest): Promise<ConnectPlan> {
+  const { config, kind } = request;
+  const { entry, earlier } = begin(request);
+  const agent = entry.handle;
+  if (!earlier) return { agent, changes: [], notes: [`${agent} is not connected to ${kind.title}.`] };
+  const program = isProgram(earlier.program) ? earlier.program : findProgram(kind);
+  const isThere = program !== undefined && existsSync(earlier.folder);
+  const inRuntime = isThere ? await (await kind.load()).planRemoval(targetOf(config, { ...earlier, program })) : [];
+  entry.undo();
+  const file = connectionFile(config, earlier.name);
+  const changes = [
+    ...inRuntime,
+    ...planBriefRemoval(earlier),
+    ...planConfigSave(config, entry),
+    ...planEnvRemovals(config, earlier.variables, entry.text),
+    { description: `Delete ${file}`, apply: () => deleteConnection(file) },
+  ];
+  const left = `${kind.title} or ${earlier.folder} is gone, so its own settings may still name ${earlier.name}.`;
+  return { agent, changes, notes: isThere ? [] : [left] };
+}

@@ -1,0 +1,26 @@
+import { spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import type { Change } from "../../adapters/runtimes/port.ts";
+
+/** Has git ignore a file that is in a repository, without changing a file that is committed. Throws if git tracks it. */
+export function keepOutOfGit(file: string): Change[] {
+  let cwd = dirname(file);
+  while (!existsSync(cwd)) cwd = dirname(cwd);
+  const name = relative(cwd, file);
+  const git = (...args: string[]): string | undefined => {
+    const { status, stdout } = spawnSync("git", args, { cwd, encoding: "utf8" });
+    return status === 0 ? stdout : undefined;
+  };
+  const [list, prefix] = git("rev-parse", "--git-path", "info/exclude", "--show-prefix")?.split("\n") ?? [];
+  if (list === undefined) return [];
+  if (git("ls-files", "--", name))
+    throw new Error(`Git tracks ${file}, which must stay on this machine. Run \`git rm --cached\` on it first.`);
+  if (git("check-ignore", "--", name)) return [];
+  const exclude = resolve(cwd, list);
+  const apply = (): void => {
+    mkdirSync(dirname(exclude), { recursive: true });
+    appendFileSync(exclude, `\n/${(prefix + name).replace(/[[\]*?\\]/g, "\\$&")}\n`);
+  };
+  return [{ description: `Have git ignore ${file}, in ${exclude}`, apply }];
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Finding, fail, ok } from "../../adapters/results.ts";
+import type { Handle } from "../../protocols/core/team.ts";
+import { createHttpCaller } from "../client/http-client.ts";
+import type { Config } from "../config/config.ts";
+import { localUrlOf } from "../config/urls.ts";
+import type { CallApi, Output } from "../operations/catalogue.ts";
+
+export const TEST_SECONDS = 120;
+const POLL_MS = 200;
+const STILL_OPEN: readonly string[] = ["offered", "handling"];
+/** The journal's reasons that say why an agent cannot answer. */
+const FAILURES: readonly string[] = ["wake.failed", "agent.erroring"];
+
+/** The agent's own token, or else an owner's. */
+export function tokenFor({ tokens, team }: Config, agent: Handle): string | undefined {
+  const held = [...tokens];
+  return (held.find(([, handle]) => handle === agent) ?? held.find(([, handle]) => team.owners.has(handle)))?.[0];
+}
+
+/** Waits until the task has its answer or has run out of time. Gives the cause, if the agent fails before that. */
+async function waitForAnswer(call: CallApi, agent: Handle, test: Output<"task">): Promise<string | undefined> {
+  while (STILL_OPEN.includes((await call("task", { id: test.id })).status)) {
+    const { entries } = await call("why", { id: agent });
+    const failure = entries.find(({ at, reason }) => at >= String(test.createdAt) && FAILURES.includes(reason));
+    if (failure) return failure.detail;
+    await sleep(POLL_MS);
+  }
+  return undefined;
+}
+
+/** Hands the agent a task through the running server, and waits for its DONE. No task is left open. */
+export async function runTestHandoff(config: Config, agent: Handle, seconds: number, cure: string): Promise<Finding> {
+  const token = tokenFor(config, agent);
+  if (!token) return fail(`${agent} cannot be tested without a token`, "Give it or an owner a `token` in the config.");
+  const call = createHttpCaller({ url: localUrlOf(config.http), token });
+  const again = `Then run \`watchbill doctor --test-handoff ${agent}\`.`;
+  const began = performance.now();
+  try {
+    const paused = (await call("roster", {})).agents.some((each) => each.handle === agent && each.paused);
+    if (paused) return fail(`${agent} is paused, so it was not tested`, `Give the command /resume. ${again}`);
+    const test = await call("startTest", { agent, seconds });
+    const cause = await waitForAnswer(call, agent, test);
+    const { id, status } = await call("endTest", { id: test.id });
+    const took = ((performance.now() - began) / 1000).toFixed(1);
+    if (status === "done") return ok(`${agent} answered the test handoff ${id} in ${took} s`);
+    const what = cause ? `: ${cause}` : ` within ${Math.round(Number(took))} s`;
+    return fail(`${agent} did not finish the test handoff ${id}${what}`, `${cure} ${again}`);
+  } catch (error) {
+    return fail(`The test handoff to ${agent} could not be made`, (error as Error).message);
+  }
+}

@@ -1,0 +1,101 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, type TestContext, test } from "vitest";
+import { handoff, until } from "../process/harness.ts";
+import { createHome } from "./home.ts";
+import { type Script, startModel } from "./model.ts";
+import type { Program } from "./programs.ts";
+import { startTeam } from "./team.ts";
+
+/** A model that checks in when it is woken, finishes each task that it owes, marks its messages read, and stops. */
+export const diligent: Script = ({ latest, afterTool, tools, entries }) => {
+  const use = (name: string, input: object) => {
+    const tool = tools.find(({ tool, namespace }) => new RegExp(`watchbill.*${name}$`).test(`${namespace}${tool}`));
+    return tool ? { call: { ...tool, input } } : `I have no tool ${name}.`;
+  };
+  if (latest.includes("mail in Watchbill")) return use("check_in", {});
+  const mail = entries.findLast(({ role, text }) => role === "tool" && /M\d+ (?:peer|owner|referee)/.test(text));
+  if (!afterTool || !mail || latest.includes("marked read")) return "Finished.";
+  const owed = /You owe (?:\w+ )?(T\d+)/.exec(latest)?.[1];
+  if (owed) return use("post", { text: `[DONE: ${owed}]` });
+  return use("read", { ids: mail.text.match(/M\d+(?= (?:peer|owner|referee))/g) });
+};
+
+/** A running team with standups on, and a home with the real program. `connect` connects the new agent `scout`. */
+export async function startWith(context: TestContext, runtime: string, program: Program) {
+  const model = await startModel(context, diligent);
+  const home = await createHome(context, model, [program]);
+  const team = await startTeam(context, { standups: { every: "30m" }, digest: true });
+  const { deployment } = team;
+  async function watchbill(...args: string[]) {
+    const run = deployment.spawn(args, home.env);
+    return { code: await run.exited, output: run.stdout + run.stderr };
+  }
+  const connect = (...more: string[]) =>
+    watchbill("connect", runtime, "scout", "--folder", home.project, "--timeout", "45", ...more);
+  const get = async (path: string) => (await deployment.call(`/v1/${path}`, { as: "lead" })).body;
+  /** Waits until the model has ended this many turns. */
+  const turnsEnded = (count: number) =>
+    until(() => model.calls.filter(({ latest }) => latest.includes("marked read")).length >= count);
+  /** Hands scout a task, waits for the end of its turn, and gives what that cost. */
+  async function handOver(title: string, turn: number) {
+    const [before, postedAt] = [model.calls.length, Date.now()];
+    const { body } = await deployment.post("juno", handoff("scout", title, "P1"));
+    await turnsEnded(turn);
+    const calls = model.calls.slice(before);
+    return {
+      status: (await get(`tasks/${body.tasks[0].id}`)).status,
+      turns: calls.filter(({ latest }) => latest.includes("mail in Watchbill")).length,
+      calls: calls.length,
+      firstCallMs: calls[0].at - postedAt,
+    };
+  }
+  return { ...team, model, home, watchbill, connect, get, turnsEnded, handOver };
+}
+
+export const passed = { code: 0, output: expect.stringContaining("scout answered the test handoff") };
+
+/** What every runtime that the server starts for each wake must do. */
+export function testUnattendedRuns(runtime: string, program: Program, settingsFile: string) {
+  test("one command takes a handoff to DONE, and --remove undoes it", async (context) => {
+    const { deployment, model, home, watchbill, connect, get, turnsEnded, handOver, pages } = await startWith(
+      context,
+      runtime,
+      program,
+    );
+    const configText = () => readFileSync(join(deployment.directory, "watchbill.yaml"), "utf8");
+    const before = configText();
+    expect(await connect()).toMatchObject(passed);
+    await turnsEnded(1);
+    expect(model.calls[0].text).toContain("You are @scout, and your owner is lead");
+
+    for (let turn = 2; turn <= 6; turn++) {
+      // The last run has to exit before the next can start, and that is not what is measured.
+      await new Promise((resolve) => setTimeout(resolve, 2000));
+      const cost = await handOver(`chore ${"abcdefg"[turn].repeat(5)}`, turn);
+      console.log(`${runtime}, unattended:`, JSON.stringify(cost));
+      expect(cost).toMatchObject({ status: "done", turns: 1 });
+    }
+
+    // Only a wake starts the program, so a day of the real rules under the written config gives an idle day's cost.
+    writeFileSync(
+      join(deployment.directory, "day.jsonl"),
+      '{"at":"2027-03-01T00:00:00Z","from":"juno","text":"hello"}\n',
+    );
+    const day = JSON.parse(
+      (await watchbill("replay", "day.jsonl", "--until", "2027-03-02T00:00:00Z", "--json")).output,
+    );
+    const sentTo = (agent: string) => day.sent.filter(({ to }) => to.includes(agent));
+    console.log(`${runtime}, an idle day: ${sentTo("scout").length} wakes and messages`);
+    expect(sentTo("scout")).toEqual([]);
+    expect(sentTo("juno")).not.toEqual([]);
+
+    expect(await connect()).toMatchObject({ ...passed, output: expect.stringContaining("Nothing needs to change.") });
+    await turnsEnded(7);
+    expect({ open: (await get("tasks?open=true")).tasks, pages: pages() }).toEqual({ open: [], pages: [] });
+    expect(readFileSync(join(home.directory, settingsFile), "utf8")).toContain("watchbill-acme-scout");
+    expect(await connect("--remove")).toMatchObject({ code: 0 });
+    expect(configText()).toBe(before);
+    expect((await home.run(program, ["mcp", "list"])).stdout).not.toContain("watchbill");
+  });
+}
