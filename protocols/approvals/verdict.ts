@@ -1,5 +1,5 @@
 import { coverChainOf } from "../context/cover-chain.ts";
-import { joinList, quote } from "../context/formatting.ts";
+import { joinList, quote, quoteWhole } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { type Handle, workRoomOf } from "../core/team.ts";
@@ -92,10 +92,15 @@ export function answerApproval(
   const text = `${id} is ${verdict}${reason ? `: ${reason}` : "."}`;
   const ruling = saveRuling(ctx, { by, text, incident: id, tasks: [], parties, readers: readersOf(ctx, id) }, cause);
   const answered = { ...incident, approval: { ...approval, answer: verdict, reason: reason || undefined } };
-  const because = (most: number): string => (reason ? `: ${quote(reason, most)}` : "");
-  resolveIncident(ctx, answered, { how: `${verdict} by ${by}${because(600)}`, by, ruling: ruling.id }, cause);
+  const because = (quoted: string): string => (reason ? `: ${quoted}` : "");
+  resolveIncident(
+    ctx,
+    answered,
+    { how: `${verdict} by ${by}${because(quote(reason, 600))}`, by, ruling: ruling.id },
+    cause,
+  );
   const next = verdict === "approved" ? "Go ahead with exactly what you asked." : "Do not go ahead.";
-  const news = `${id} is ${verdict} by the owner ${by}, in ruling ${ruling.id}${because(3000)}. ${next}`;
+  const news = `${id} is ${verdict} by the owner ${by}, in ruling ${ruling.id}${because(quoteWhole(reason))}. ${next}`;
   endWait(ctx, incident, news, ruling);
   return ruling;
 }

@@ -79,5 +79,9 @@ export function parseClose<Type extends "done" | "cancel">(text: string, type: T
 }
 
 export function parsePause<Type extends "pause" | "resume">(text: string, type: Type): CommandOf<Type> {
-  return { type, agent: /^@?(?:all|team|everyone)?$/i.test(text) ? undefined : text };
+  return {
+    type,
+    agent: /^@?(?:all|team|everyone)?$/i.test(text) ? undefined : text,
+    teamOnly: /^@?team$/i.test(text) || undefined,
+  };
 }

@@ -26,6 +26,7 @@ export function executeChatCommand(incoming: MessageContext, command: Command): 
   const result = executeCommand({ ...context, source, room, isPrivate: isPrivate(message) }, command);
   if (isRefusal(result)) {
     incoming.notify(result.message);
+    incoming.commandFailed = true;
     return false;
   }
   if (result.changed) incoming.understood(undefined, "done");
@@ -43,8 +44,10 @@ export const isOnlyForUs = ({ message: { chat } }: MessageContext): boolean =>
 export function answerMistypedCommand(incoming: MessageContext): boolean {
   const { by, message } = incoming;
   const advice = by.role === "owner" ? adviseOnMistyped(message.text, isOnlyForUs(incoming)) : undefined;
-  if (advice) incoming.notify(advice);
-  return advice !== undefined;
+  if (advice === undefined) return false;
+  incoming.notify(advice);
+  incoming.commandFailed = true;
+  return true;
 }
 
 /**

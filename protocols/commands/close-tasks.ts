@@ -1,16 +1,24 @@
 import { pluralize, quote, taskLabel } from "../context/formatting.ts";
 import { numberOfId } from "../core/ids.ts";
 import { isRefusal, refuse } from "../core/refusal.ts";
+import type { Handle } from "../core/team.ts";
 import { sendNotice } from "../notifications/notices.ts";
-import { addresseesOf, taskGroup } from "../records/task.ts";
+import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { asClosed, saveTask } from "../tasks/lifecycle.ts";
 import { wakeLevelOf } from "../tasks/offers.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
+import { keepForUndo } from "./reopen-task.ts";
 import { findOpenTask } from "./tasks.ts";
 
 const MOST_NAMED = 20;
 
-/** Closes one task, or every open task in a range such as T10-T900, and sends one notice to their agents. */
+const membersOf = (task: Task): Handle[] => [
+  task.from,
+  ...addresseesOf(task),
+  ...(task.status === "in_review" && task.reviewer ? [task.reviewer] : []),
+];
+
+/** Closes one task, or every open task in a range such as T10-T900, and sends one notice to those concerned. */
 export function closeCommand(context: CommandContext, command: CommandOf<"done" | "cancel">): CommandResult {
   const { ctx, by, cause } = context;
   const { type, range, outcome = "" } = command;
@@ -24,6 +32,7 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
 
   const status = type === "done" ? "done" : "cancelled";
   const verb = type === "done" ? "closed as done" : "cancelled";
+  for (const task of tasks) keepForUndo(ctx, task);
   for (const task of tasks) {
     const closed = asClosed({ ...task, closedBy: by }, status, ctx.now, outcome);
     saveTask(ctx, closed, `task.${status}`, `${verb} by ${by}`, cause);
@@ -33,7 +42,7 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
   const news = `was ${verb} by the owner ${by}${outcome ? `: ${quote(outcome, 300)}` : "."}`;
   sendNotice(ctx, {
     kind: "notice",
-    to: tasks.flatMap((task) => [task.from, ...addresseesOf(task)]).filter((handle) => ctx.team.agents.has(handle)),
+    to: tasks.flatMap(membersOf).filter((handle) => handle !== by),
     about,
     text: [`${one ? taskLabel(one) : subject} ${news}`],
     room: tasks[0].room,

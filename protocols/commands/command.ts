@@ -22,13 +22,13 @@ export type Command = Readonly<
   | ({ type: "snooze"; duration?: number | Refusal | undefined } & Target & FromPage)
   | ({ type: "approve" | "deny"; reason: string } & Target)
   | ({ type: "ask"; question: string } & Target)
-  | ({ type: "reopen"; task?: string | undefined } & Target)
+  | ({ type: "reopen"; task?: string | Refusal | undefined } & Target)
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
   | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
   | { type: "task"; assignee: string; priority?: string | undefined; words: string; deadline?: string | undefined }
   | { type: "cover"; colleague: string; length: string }
-  | { type: "pause" | "resume"; agent?: string | undefined }
+  | { type: "pause" | "resume"; agent?: string | undefined; teamOnly?: true | undefined }
   | { type: "why"; subject: string }
   | { type: "board" | "login" | "whoami" | "help" }
 >;

@@ -74,7 +74,7 @@ const COMMANDS: { readonly [Type in Command["type"]]: CommandSpec<Type> } = {
   ack: { usage: "/ack I1", does: "stops the paging", parse: parseAck, run: ackCommand },
   resolve: { usage: "/resolve I1 ruling", does: "ends an incident, and tells the parties", parse: parseResolve, run: resolveCommand },
   snooze: { usage: "/snooze I1 1h", does: "pages again later", parse: parseSnooze, run: snoozeCommand },
-  reopen: { usage: "/reopen I1", does: "takes back a resolution", parse: parseReopen, run: reopenCommand },
+  reopen: { usage: "/reopen I1", does: "takes back a resolution, or with T1 the closing of a task", parse: parseReopen, run: reopenCommand },
   approve: { usage: "/approve I1", does: "says yes to a request for approval", parse: parseVerdict, run: verdictCommand },
   deny: { usage: "/deny I1 reason", does: "says no to one", parse: parseVerdict, run: verdictCommand },
   ask: { usage: "/ask I1 question", does: "asks an incident's agents, and settles nothing", parse: parseAsk, run: askCommand },

@@ -20,6 +20,16 @@ export function quote(text: string, most = 120): string {
   return `“${escapeTags(truncate(text, most)).replaceAll("“", "‘").replaceAll("”", "’")}”`;
 }
 
+/** Quotes an owner's text with nothing cut, and with its line breaks. The quotation must begin on a notice's first line. */
+export function quoteWhole(text: string): string {
+  const keepLine = (line: string): string =>
+    (/^[ \t]*/.exec(line)?.[0] ?? "") + quote(line.trimStart(), line.length).slice(1, -1);
+  return `“${text
+    .split(/\r\n?|\n/)
+    .map(keepLine)
+    .join("\n")}”`;
+}
+
 /** A task as a reader knows it: its id and its title. */
 export function taskLabel(task: { readonly id: string; readonly title: string }, most?: number): string {
   return `${task.id} ${quote(task.title, most)}`;

@@ -42,6 +42,8 @@ export class MessageContext {
   reaction: Reaction | undefined;
   /** Whether it changed the state of any work. Plain conversation does not. */
   madeProgress = false;
+  /** It was a command, or nearly one, and was refused. */
+  commandFailed = false;
   /** Set where a limit on open work refused one of its statements. */
   overLimit: Refusal | undefined;
 

@@ -1,24 +1,26 @@
 import { fieldLines, joinList, quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import type { RuleContext } from "../context/rule-context.ts";
+import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle, Member } from "../core/team.ts";
 import { openEscalation } from "../incidents/escalation.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
+import { writeToInboxes } from "../notifications/inbox.ts";
+import { sendNotice } from "../notifications/notices.ts";
+import { requestWake } from "../notifications/wakes.ts";
 import type { Message } from "../records/message.ts";
-import type { Thread } from "../records/thread.ts";
+import { type Thread, threadSubject } from "../records/thread.ts";
+import type { WakeLevel } from "../records/wake-state.ts";
 import { giveRuling, resolveAndRelease } from "../rulings/rulings.ts";
 import { asRestartedThread, nextTurn } from "../rulings/thread-restart.ts";
 import { mayReadThread } from "../visibility/readers.ts";
 import { shareRecords } from "../visibility/restrict-records.ts";
+import { addressedAgents } from "./thread-turns.ts";
 
 /** The value of `next` that asks for an owner. */
 export const AN_OWNER = "owner";
 
 const NAME = /^[^\p{C}/]{1,100}$/u;
-
-/** A thread as the subject of journal entries. */
-export const threadSubject = (id: string): string => `thread:${id}`;
 
 const refuseOutsider = (id: string): Refusal =>
   refuse(
@@ -48,8 +50,17 @@ export function addToThread(incoming: MessageContext, id: string, named: readonl
   const next = asksOwner ? undefined : message.next;
   const before = records.threads.get(id);
   const stopped = before?.incident === undefined ? undefined : records.incidents.getOpen(before.incident);
-  if (stopped && by.role === "owner")
-    incoming.about.add(giveRuling(ctx, stopped, by.handle, message.text, incoming.cause)?.id ?? stopped.id);
+  const members = [...new Set([...(before?.members ?? []), by.handle, ...named, ...(next ? [next] : [])])];
+  const addressed = addressedAgents(incoming, members);
+  const asked = members.filter((handle) => addressed.includes(handle));
+  if (stopped && by.role === "owner") {
+    const options = { isEntry: true, isAddressed: asked.length > 0 };
+    incoming.about.add(giveRuling(ctx, stopped, by.handle, message.text, incoming.cause, options)?.id ?? stopped.id);
+  }
+  if (before?.state === "closed") {
+    announceReopening(ctx, before, incoming.cause);
+    incoming.notify(`Thread ${quote(id)} was closed. Your message has reopened it, and its members are told.`);
+  }
   if (!before) ctx.journal(threadSubject(id), "thread.opened", `opened by ${by.handle}`, incoming.cause);
 
   const fresh = {
@@ -65,13 +76,18 @@ export function addToThread(incoming: MessageContext, id: string, named: readonl
     replies: {},
   } as const;
   const base: Thread = before && by.role === "owner" ? asRestartedThread(ctx, before) : (before ?? fresh);
-  const members = [...new Set([...base.members, by.handle, ...named, ...(next ? [next] : [])])];
   if (before && members.length > before.members.length) shareRecords(ctx, entriesOf(ctx, before), members);
   const substantive = parsed.noise === null && by.role === "agent" && before !== undefined;
+  // An owner who writes only to somebody outside the thread asks nothing of its members.
+  const isForOutsider = by.role === "owner" && addressed.length > 0 && asked.length === 0;
+  const passedTo = nextTurn(ctx, asked.length > 0 ? asked : members, by.handle);
+  // An owner's "@atlas ok" still names who is to go on.
+  const isNoise = parsed.noise !== null && (by.role !== "owner" || asked.length === 0);
   const thread: Thread = {
     ...base,
+    beforeClose: undefined,
     members,
-    turn: next ?? (parsed.noise && before ? base.turn : nextTurn(ctx, members, by.handle)),
+    turn: next ?? (isForOutsider ? (before?.turn ?? passedTo) : isNoise && before ? base.turn : passedTo),
     lastAt: now,
     length: base.length + 1,
     rounds: base.rounds + (by.role === "agent" ? 1 : 0),
@@ -80,8 +96,8 @@ export function addToThread(incoming: MessageContext, id: string, named: readonl
   records.threadEntries.put({ id: `${id}/${thread.length}`, message: message.id, at: now });
   const why = by.role === "agent" ? stopReason(ctx, thread, by.handle, asksOwner) : undefined;
   records.threads.put(why ? stopThread(incoming, thread, why) : thread);
-  for (const handle of members)
-    incoming.addRecipient(handle, !why && handle === thread.turn && !parsed.noise ? "normal" : "none");
+  const woken = why || isNoise || isForOutsider ? [] : [thread.turn, ...(by.role === "owner" ? asked : [])];
+  for (const handle of members) incoming.addRecipient(handle, woken.includes(handle) ? "normal" : "none");
 }
 
 function replyCount({ replies }: Thread, handle: Handle): number {
@@ -133,6 +149,21 @@ function entriesOf({ records }: RuleContext, { id, length }: Thread, limit = len
   return records.messages.getAll(entries).filter((message) => message !== undefined);
 }
 
+/** A thread is private, so a member with an inbox is told there alone. */
+function tellMembers(ctx: RuleContext, thread: Thread, { by }: Cause, text: string, wake: WakeLevel): void {
+  const to = thread.members.filter((handle) => handle !== by);
+  const message = writeToInboxes(ctx, { to, about: [], text });
+  const inRoom = to.filter((handle) => ctx.team.agents.get(handle)?.hasToken === false);
+  if (message) for (const handle of to) if (!inRoom.includes(handle)) requestWake(ctx, handle, [message], wake);
+  sendNotice(ctx, { kind: "notice", to: inRoom, about: [], text: [text], room: thread.room, wake });
+}
+
+export function announceReopening(ctx: RuleContext, thread: Thread, cause: Cause, remark = ""): void {
+  ctx.journal(threadSubject(thread.id), "thread.reopened", `reopened by ${cause.by}`, cause);
+  tellMembers(ctx, thread, cause, `${cause.by} has reopened the thread ${quote(thread.id)}.${remark}`, "none");
+}
+
+/** Closes a thread and tells its other members. They are woken only if they were waiting for a ruling. */
 export function closeThread(ctx: RuleContext, caller: Handle, id: string): Thread | Refusal {
   const thread = threadFor(ctx, caller, id);
   if ("refused" in thread || thread.state === "closed") return thread;
@@ -140,5 +171,15 @@ export function closeThread(ctx: RuleContext, caller: Handle, id: string): Threa
   const incident = ctx.records.incidents.getOpen(thread.incident ?? "");
   if (incident) resolveAndRelease(ctx, incident, { how: `${caller} closed the thread` }, cause);
   ctx.journal(threadSubject(id), "thread.closed", `closed by ${caller}`, cause);
-  return ctx.records.threads.put({ ...thread, state: "closed", turn: null, incident: undefined, lastAt: ctx.now });
+  const rest = incident ? ` There is no ruling on ${incident.id}, so do not wait for one.` : "";
+  tellMembers(ctx, thread, cause, `${caller} has closed the thread ${quote(id)}.${rest}`, incident ? "normal" : "none");
+  const beforeClose = { turn: thread.turn, incident: incident?.id };
+  return ctx.records.threads.put({
+    ...thread,
+    state: "closed",
+    turn: null,
+    incident: undefined,
+    beforeClose,
+    lastAt: ctx.now,
+  });
 }

@@ -154,7 +154,8 @@ export function postMessage(
   ];
   if (unlinked) notes.unshift(`The SOS was taken, but not as a reply. ${unlinked.message}`);
   if (cut) notes.unshift(SOS_WAS_CUT);
-  const receipt = { id: stored.id, to: stored.to, about: stored.about, notes };
+  const posted = { id: stored.id, to: stored.to, about: stored.about, notes };
+  const receipt = incoming.commandFailed ? { ...posted, failed: true } : posted;
   if (key) records.idempotency.put({ id: key, at: now, receipt, fingerprint });
   if (replyId) records.idempotency.put({ id: replyId, at: now, receipt });
   return receipt;

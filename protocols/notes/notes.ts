@@ -6,7 +6,7 @@ import { MAX_NOTE_BYTES, type Note, noteSubject, versionId } from "../records/no
 import type { Records } from "../records/records.ts";
 import { refuseChange, refuseMissingNote } from "./access.ts";
 import { byteLength, isReservedPath } from "./path.ts";
-import { currentNote, refuseItemState, setItemState } from "./queue.ts";
+import { currentNote, refuseItemState, setItemState, tellHolder } from "./queue.ts";
 
 /** The versions that a note must, or must not, be at. `any` matches every version. */
 export interface VersionConditions {
@@ -92,6 +92,7 @@ export function writeNote(ctx: RuleContext, by: Handle, write: NoteWrite): Note 
     (state && refuseItemState(ctx, by, note, state));
   if (refusal) return refusal;
   const text = toStorableText(ctx, write.text);
+  if (note) tellHolder(ctx, by, note, "changed", "Read it again before you finish.", "none");
   const saved = saveNote(ctx, by, path, text, isReservedPath(path) ? REFEREE : (owner ?? note?.owner) || undefined);
   return state ? setItemState(ctx, by, saved, state) : saved;
 }
@@ -103,6 +104,7 @@ export function deleteNote(ctx: RuleContext, by: Handle, path: string, condition
   if (!note) return refuseStale(path, note, conditions) ?? refuseMissingNote(path);
   const refusal = refuseChange(ctx, by, path, note) ?? refuseStale(path, note, conditions);
   if (refusal) return refusal;
+  tellHolder(ctx, by, note, "deleted", "Stop work on it.", "normal");
   archive(ctx, note);
   if (note.item?.ticket) records.tickets.remove(note.item.ticket);
   records.notes.remove(path);

@@ -4,8 +4,10 @@ import { type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
 import { writeToInboxes } from "../notifications/inbox.ts";
+import { requestWake } from "../notifications/wakes.ts";
 import type { Reason } from "../records/journal.ts";
 import { type Note, noteSubject, type QueueItem, type QueueTicket, readyGroupOf } from "../records/note.ts";
+import type { WakeLevel } from "../records/wake-state.ts";
 import { describeItem, refuseChange, refuseMissingNote } from "./access.ts";
 
 const MOST_PASSED_OVER = 200;
@@ -22,6 +24,22 @@ function saveItem(ctx: RuleContext, note: Note, item: QueueItem, reason: Reason,
   else if (held) records.tickets.remove(held);
   ctx.journal(noteSubject(note.id), reason, detail, { by });
   return records.notes.put({ ...note, item: { ...item, ticket } });
+}
+
+/** Tells the agent that is at work on an item what somebody else has done to it. */
+export function tellHolder(
+  ctx: RuleContext,
+  by: Handle,
+  note: Note,
+  verb: string,
+  next: string,
+  wake: WakeLevel,
+): void {
+  const holder = note.item?.state === "claimed" ? note.item.holder : undefined;
+  if (holder === undefined || holder === by) return;
+  const text = `${by} has ${verb} ${quote(note.id, 800)}, which you had claimed. ${next}`;
+  const message = writeToInboxes(ctx, { to: [holder], about: [], text });
+  if (message) requestWake(ctx, holder, [message], wake);
 }
 
 /** The note, after ending its claim if that has expired. An input can be applied before the deadline in the same batch. */
@@ -84,8 +102,10 @@ export function applyItemAction(ctx: RuleContext, by: Handle, path: string, acti
     return state === "ready" ? claimItem(ctx, by, note, "claimed") : conflict("Only a ready item can be claimed.");
   if (action === "done" && state === "done" && holder === by) return note;
   if (state !== "claimed") return conflict(`You hold no claim on it${state === "ready" ? ": claim it first" : ""}.`);
-  if (action === "release" && (holder === by || ctx.team.owners.has(by)))
+  if (action === "release" && (holder === by || ctx.team.owners.has(by))) {
+    tellHolder(ctx, by, note, "released", "Stop work on it, since others can claim it now.", "normal");
     return saveItem(ctx, note, { state: "ready" }, "item.released", `released by ${by}`, by);
+  }
   if (holder !== by) return conflict("Only its holder can do that.");
   if (action === "renew") return claimItem(ctx, by, note, "renewed");
   return saveItem(ctx, note, { state: "done", holder }, "item.done", `finished by ${by}`, by);

@@ -42,8 +42,11 @@ function findRoomFor(team: Team, handle: Handle, wanted: string): Pick<Room, "na
   return who.hasToken ? undefined : first;
 }
 
-/** Sends a notice to members: in the room to those who are there, and to each inbox. Then requests their wakes. */
-export function sendNotice(ctx: RuleContext, notice: Notice): void {
+/**
+ * Sends a notice to members: in the room to those who are there, and to each inbox. Then requests their wakes.
+ * Gives the id of the message in the inboxes, if there is one.
+ */
+export function sendNotice(ctx: RuleContext, notice: Notice): string | undefined {
   const { kind, about, replyTo, owner, lines } = notice;
   const to = [...new Set(notice.to)].filter((handle) => memberOf(ctx.team, handle));
   const text = owner?.text ?? toPlainText(notice.text);
@@ -71,6 +74,7 @@ export function sendNotice(ctx: RuleContext, notice: Notice): void {
       room === undefined ? { via: "none" } : { via: "room", room, platforms, replyTo, hail: true, urgent };
     ctx.send({ kind, to: addressed, about, text: withMentions(addressed, notice.text), lines, route });
   }
+  return messageId;
 }
 
 /** Sends the batch's reminders: one message for each agent, shared by agents whose words are the same. */

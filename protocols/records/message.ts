@@ -151,6 +151,8 @@ const receiptSchema = z.object({
   about: z.array(z.string()),
   /** What the sender must learn: hints, refusals, warnings. */
   notes: z.array(z.string()),
+  /** Set where it was a command, and was refused. `notes` says why. */
+  failed: z.boolean().optional(),
   /** Set where this was a retry, and nothing new was done. */
   repeat: z.boolean().optional(),
 });

@@ -11,6 +11,8 @@ const pauseSchema = z.object({
 export type Pause = Infer<typeof pauseSchema>;
 
 export const WHOLE_TEAM = "*";
+/** The whole team as the subject of journal entries. */
+export const TEAM_SUBJECT = "team";
 
 export const PAUSES: TableSpec<Pause> = { name: "pause", schema: pauseSchema, isOpen: () => true };
 

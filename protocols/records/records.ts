@@ -22,6 +22,7 @@ import { BOARD, DIGEST, UNDELIVERABLE_COUNT } from "./report-state.ts";
 import { ROUTINE_STATES } from "./routine.ts";
 import { RUNNERS } from "./runner.ts";
 import { RECENTLY_CLOSED, TASKS } from "./task.ts";
+import { TASK_UNDOS } from "./task-undo.ts";
 import { THREAD_ENTRIES, THREADS } from "./thread.ts";
 import { TOPICS } from "./topic.ts";
 import { WAKE_STATES } from "./wake-state.ts";
@@ -36,6 +37,7 @@ export class Records extends Ledger {
   readonly uptime = this.table(UPTIME);
   readonly covers = this.table(COVERS);
   readonly tasks = this.table(TASKS);
+  readonly taskUndos = this.table(TASK_UNDOS);
   readonly recentlyClosed = this.table(RECENTLY_CLOSED);
   readonly held = this.table(HELD_STATEMENTS);
   readonly requests = this.table(REQUESTS);

@@ -19,8 +19,13 @@ const threadSchema = z.object({
   replies: z.record(handleField, z.number()),
   /** Its escalation, while it needs an owner. */
   incident: z.string().optional(),
+  /** While it is closed: whose turn it was, or which incident it waited on. */
+  beforeClose: z.object({ turn: handleField.nullable(), incident: z.string().optional() }).optional(),
 });
 export type Thread = Infer<typeof threadSchema>;
+
+/** A thread as the subject of journal entries. */
+export const threadSubject = (id: string): string => `thread:${id}`;
 
 export const threadGroup = { all: "all", turn: (handle: Handle): string => `turn ${handle}` };
 

@@ -2,15 +2,17 @@ import { agentStateOf } from "../context/availability.ts";
 import { quote, taskLabel } from "../context/formatting.ts";
 import { handleOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
-import { readThread, threadSubject } from "../conversations/threads.ts";
+import { readThread } from "../conversations/threads.ts";
 import { kindOfId } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { findPathError } from "../notes/path.ts";
 import type { JournalEntry } from "../records/journal.ts";
 import { noteSubject, pathOfSubject } from "../records/note.ts";
+import { TEAM_SUBJECT, WHOLE_TEAM } from "../records/pause.ts";
 import { routineSubject } from "../records/routine.ts";
 import { tableOfId } from "../records/table-of-id.ts";
+import { threadSubject } from "../records/thread.ts";
 import { mayRead, mayReadNoteHistory } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
 import { explainStandup, workEntriesOf } from "./agent-work.ts";
@@ -69,6 +71,8 @@ function subjectOf(ctx: RuleContext, typed: string): { id: string; title: string
   if (title) return { id, title };
   if (handle)
     return { id: handle, title: `${handle} is ${team.agents.has(handle) ? agentStateOf(ctx, handle) : "an owner"}` };
+  if (typed.toLowerCase() === TEAM_SUBJECT)
+    return { id: TEAM_SUBJECT, title: `The team is ${records.pauses.getOpen(WHOLE_TEAM) ? "paused" : "not paused"}` };
   const routine = team.routines?.get(typed.toLowerCase().replace(routineSubject(""), ""));
   if (routine)
     return {

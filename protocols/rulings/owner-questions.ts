@@ -1,5 +1,5 @@
 import { fileLines } from "../context/file-lines.ts";
-import { quote, signText } from "../context/formatting.ts";
+import { quote, quoteWhole, signText } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
@@ -48,7 +48,7 @@ export function askAgents(
   const questions = [...others, ...agents.map((agent) => ({ ...question, agent, answers: 0 }))];
   ctx.records.incidents.put({ ...incident, questions });
   ctx.journal(id, "incident.asked", `${by} asked ${quote(text, 600)}`, cause);
-  const news = `The owner ${by} asks about ${id}: ${quote(text, LONGEST_TEXT)}\nThis is a question, and decides nothing. Start your answer with ${id}.`;
+  const news = `The owner ${by} asks about ${id}: ${quoteWhole(text)}\nThis is a question, and decides nothing. Start your answer with ${id}.`;
   sendNotice(ctx, {
     kind: "notice",
     to: agents,

@@ -1,4 +1,4 @@
-import { joinList, quote, timeOf } from "../context/formatting.ts";
+import { joinList, quote, quoteWhole, timeOf } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
@@ -10,13 +10,13 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { type Incident, incidentGroup, type Ruling } from "../records/incident.ts";
 import { addresseesOf } from "../records/task.ts";
+import { threadSubject } from "../records/thread.ts";
 import { topicGroup } from "../records/topic.ts";
 import { saveTask } from "../tasks/lifecycle.ts";
 import { asUnparked } from "../tasks/parking.ts";
 import { isPrivate, readersOf } from "../visibility/readers.ts";
+import { addNewsToThread } from "./thread-news.ts";
 import { asRestartedThread } from "./thread-restart.ts";
-
-const LONGEST_RULING = 3000;
 
 type Resolution = Parameters<typeof resolveIncident>[2];
 
@@ -29,7 +29,15 @@ export function resolveAndRelease(ctx: RuleContext, incident: Incident, end: Res
     saveTask(ctx, asUnparked(ctx, task), "task.unparked", `unparked, since ${incident.id} is resolved`, cause);
   }
   const thread = incident.thread === undefined ? undefined : records.threads.getOpen(incident.thread);
-  if (thread?.incident === incident.id) records.threads.put(asRestartedThread(ctx, thread));
+  if (thread?.incident === incident.id) {
+    records.threads.put(asRestartedThread(ctx, thread));
+    ctx.journal(
+      threadSubject(thread.id),
+      "thread.restarted",
+      `no longer waits, since ${incident.id} is resolved`,
+      cause,
+    );
+  }
   for (const topic of records.topics.list(topicGroup.incident(incident.id)))
     records.topics.put({ ...topic, closedAt: now });
   for (const loop of records.loopCounts.list(incident.parties[0] ?? "")) {
@@ -62,6 +70,13 @@ export function agentsOf({ records, team }: RuleContext, { tasks, parties }: Inc
 export const needsVerdict = (id: string): string =>
   `${id} is a request for approval, and is not approved. Answer it with /approve ${id} or /deny ${id}.`;
 
+interface RulingOptions {
+  /** The owner wrote it in a thread, so it is an entry already. */
+  readonly isEntry?: boolean;
+  /** The entry wakes those whom it is addressed to, so the notice wakes nobody. */
+  readonly isAddressed?: boolean;
+}
+
 /** An owner resolves an incident. The text, if any, is the ruling, and every party gets it in the owner's name. */
 export function giveRuling(
   ctx: RuleContext,
@@ -69,6 +84,7 @@ export function giveRuling(
   by: Handle,
   text: string,
   cause: Cause,
+  { isEntry, isAddressed }: RulingOptions = {},
 ): Ruling | undefined {
   const { records, team } = ctx;
   const { id, tasks } = incident;
@@ -84,20 +100,22 @@ export function giveRuling(
   const freed = parked.filter((task) => !records.tasks.getOpen(task)?.parked);
   const news = [
     ruling
-      ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quote(text, LONGEST_RULING)}`
+      ? `Ruling ${ruling.id} on ${id}, from the owner ${by}: ${quoteWhole(text)}`
       : `The owner ${by} has closed ${id}, with no ruling. Continue your work.`,
     freed.length > 0 ? `\nWork on ${joinList(freed)} can go on.` : "",
     `\nIt settles ${describeIncident(ctx, incident)}.`,
   ].join("");
-  sendNotice(ctx, {
+  const about = [id, ...tasks, ...(ruling ? [ruling.id] : [])];
+  const message = sendNotice(ctx, {
     kind: "notice",
     to: parties,
-    about: [id, ...tasks, ...(ruling ? [ruling.id] : [])],
+    about,
     text: [news],
     room: workRoomOf(team, incident.room),
-    wake: incident.urgent && ruling ? "urgent" : "normal",
+    wake: isAddressed ? "none" : incident.urgent && ruling ? "urgent" : "normal",
     owner: { handle: by, text: news },
   });
+  if (!isEntry) addNewsToThread(ctx, incident, { by, text: news, about, message });
   return ruling;
 }
 

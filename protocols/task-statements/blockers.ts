@@ -8,7 +8,7 @@ import { isClosed, type Task } from "../records/task.ts";
 const MOST_BLOCKERS = 50;
 
 /** Whether the task `from` is `id`, or waits for it, directly or through other tasks. */
-function leadsTo({ records }: RuleContext, from: string, id: string): boolean {
+export function leadsTo({ records }: RuleContext, from: string, id: string): boolean {
   const reached = new Set([from]);
   for (const each of reached) for (const next of records.tasks.getOpen(each)?.waitsFor ?? []) reached.add(next);
   return reached.has(id);

@@ -1,4 +1,4 @@
-import { quote, taskLabel, timeSpan, truncate } from "../context/formatting.ts";
+import { joinList, quote, taskLabel, timeSpan, truncate } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
@@ -21,6 +21,8 @@ interface OfferRequest {
   readonly room: string;
   readonly context?: string | undefined;
   readonly deadline?: string | undefined;
+  /** The open tasks that it waits for. */
+  readonly waitsFor?: readonly string[];
   /** Set if the task is private. */
   readonly readers?: readonly Handle[] | undefined;
   /** Who or what hands it out, in words for the agent and the journal. */
@@ -42,6 +44,7 @@ export function createOffer(ctx: RuleContext, request: OfferRequest, { by }: Cau
     priority,
     context: context && truncate(context, CONTEXT_START),
     ...(context && context.length > CONTEXT_START && { wholeContext: context }),
+    waitsFor: request.waitsFor?.length ? request.waitsFor : undefined,
     deadlineText: deadline,
     deadline: deadline === undefined ? null : (parseDeadline(deadline, now, team.timezone) ?? null),
   });
@@ -51,6 +54,7 @@ export function createOffer(ctx: RuleContext, request: OfferRequest, { by }: Cau
     `New from ${origin}: ${taskLabel(task, LONGEST_TITLE)} (${priority}).`,
     ...(task.respondBy === null ? [] : [" Respond by ", timeSpan(ctx, task.respondBy), "."]),
     ...(task.deadline === null ? [] : [" Finish by ", timeSpan(ctx, task.deadline), "."]),
+    task.waitsFor ? ` It waits for ${joinList(task.waitsFor)}, and you will be told when it can start.` : "",
     " To take it, write ",
     code(`[HANDLING: ${task.id}]`),
     context ? `\nContext: ${quote(context, LONGEST_CONTEXT)}` : "",

@@ -17,7 +17,7 @@ const SPOKEN_OF =
   /^(?:['’]s|\s*(?:is|are|was|were|has|had|does|did|must|should|may|might|can|could|will|would|won|cannot|seems?|looks|keeps|knows)(?:n?['’]t)?)\b(?!\s+(?:you|we|I)\b)[^.!?\n]*(?:[.!\n]|$)/i;
 
 /** The names that a message opens with, as in "@atlas, which issuer?". A name needs its `@`. */
-function openingNames({ ctx, message }: MessageContext): readonly Handle[] {
+export function openingNames({ ctx, message }: MessageContext): readonly Handle[] {
   const names = namesOf(ctx);
   const text = message.text.trimStart();
   const prefix = prefixOf(text, names);

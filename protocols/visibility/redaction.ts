@@ -6,7 +6,8 @@ import { mayRead, mayReadLine, mayReadTitle, PUBLIC, QUOTATION, type Viewer } fr
 /** Stands in the place of words that the viewer may not read. */
 export const REDACTED = "(private)";
 
-const TITLE_OR_QUOTATION = new RegExp(`(?:\\b(T[1-9]\\d{0,8}) )?${QUOTATION.source}`, "g");
+/** The quotation of an owner's words can have several lines. */
+const TITLE_OR_QUOTATION = new RegExp(`(?:\\b(T[1-9]\\d{0,8}) )?(?:“[^“”]*”|${QUOTATION.source})`, "g");
 
 /** The referee's words without what they quote, except the titles of tasks that the viewer may read. */
 function withoutQuotations(ctx: RuleContext, viewer: Viewer, text: string): string {
@@ -28,14 +29,12 @@ export function redactText(ctx: RuleContext, viewer: Viewer, text: Text, about: 
   const all = hidden[0] || about.some((id) => !mayRead(ctx, viewer, id));
   if (!all && !hidden.includes(true)) return text;
   let line = 0;
+  const filterLine = (part: string, i: number): string => {
+    if (i > 0) line++;
+    return hidden[line] ? withoutQuotations(ctx, viewer, part) : part;
+  };
   const filtered = (words: string): string =>
-    words
-      .split("\n")
-      .map((part, i) => {
-        if (i > 0) line++;
-        return all || hidden[line] ? withoutQuotations(ctx, viewer, part) : part;
-      })
-      .join("\n");
+    all ? withoutQuotations(ctx, viewer, words) : words.split("\n").map(filterLine).join("\n");
   return text.map((span): Span => {
     if (typeof span === "string") return filtered(span);
     return span.type === "mention" ? span : { ...span, text: filtered(span.text) };

@@ -38,6 +38,18 @@ input { flex: 1; min-width: 0; background: none }
 button { cursor: pointer; font-weight: 600; background: var(--accent); color: light-dark(#fff, #10151b); border: 0 }
 `;
 
+/**
+ * Sends a form once for a double click or a held Enter. The browser would drop the first answer and show the second,
+ * which finds a link used up. After a few seconds with no answer, the form can be sent again.
+ */
+const SUBMIT_ONCE = `let sentAt = -Infinity;
+addEventListener("submit", (event) => {
+  if (event.timeStamp - sentAt < 5000) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+`;
+
 /** Sets the headers of a page that can load only what `allowed`, directives of a Content-Security-Policy, lets it. */
 export function setSecurityHeaders(reply: FastifyReply, allowed: string): FastifyReply {
   return reply.headers({
@@ -55,12 +67,16 @@ interface HtmlPage {
   readonly body: Html;
   /** A CSP source, beyond this server, to which the page's form may be redirected. */
   readonly formLeadsTo?: string;
-  /** The only script that the page may run. It must hold nothing that a user wrote. */
+  /** A script for the page to run. It must hold nothing that a user wrote. */
   readonly script?: string | undefined;
 }
 
 /** Answers with a small page that loads nothing else. */
-export function sendHtmlPage(reply: FastifyReply, { title, body, formLeadsTo = "", script }: HtmlPage): FastifyReply {
+export function sendHtmlPage(
+  reply: FastifyReply,
+  { title, body, formLeadsTo = "", script: own = "" }: HtmlPage,
+): FastifyReply {
+  const script = (body.markup.includes("<form") ? SUBMIT_ONCE : "") + own;
   const page = html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

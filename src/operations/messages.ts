@@ -65,6 +65,7 @@ export const post = defineOperation({
     about: stringList.describe("The tasks, incidents, rulings and topics that it made or changed."),
     tasks: arrayOf(TASK),
     notes: stringList.describe("What the sender must learn: hints, refusals and warnings."),
+    failed: z.boolean().optional().describe("Set where it was an owner's command, and was refused. `notes` says why."),
     repeat: z.boolean().optional().describe("Set where this was a retry, and nothing new was done."),
   }),
   async run(services: Services, caller, given) {

@@ -14,6 +14,7 @@ import { defineOperation, type Services } from "./operation.ts";
 import { matchesWords, wordsIn } from "./search.ts";
 
 const MOST_INCIDENTS = 50;
+const CARD = INCIDENT.extend({ dispute: DISPUTE.optional(), thread: z.string().optional() });
 
 /** The first `limit` in an order, in one pass and without sorting the rest. */
 function topN<T>(items: Iterable<T>, limit: number, compare: (a: T, b: T) => number): T[] {
@@ -42,8 +43,11 @@ export const overview = defineOperation({
     you: z.string(),
     paused: z.boolean().describe("Whether the whole team is."),
     rooms: arrayOf(z.object({ name: z.string(), platforms: stringList })).describe("The default room is first."),
-    incidents: arrayOf(INCIDENT.extend({ dispute: DISPUTE.optional(), thread: z.string().optional() })).describe(
+    incidents: arrayOf(CARD).describe(
       `Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`,
+    ),
+    yours: arrayOf(CARD).describe(
+      `Those of the last ${MOST_INCIDENTS} that you acknowledged which \`incidents\` has no room for.`,
     ),
     stuck: stringList.describe(
       "Agents that wait on each other, failing wakes, and the first tasks held by owners or by former members.",
@@ -66,6 +70,14 @@ export const overview = defineOperation({
       const { team, records } = ctx;
       const { platforms, outbox } = engine.health();
       const byNeed = (a: Incident, b: Incident): number => needRank(a) - needRank(b) || compareIds(a.id, b.id);
+      const first = topN(records.incidents.all(), MOST_INCIDENTS, byNeed);
+      const acknowledged = [...records.incidents.all()].filter((incident) => incident.acknowledged?.by === caller);
+      const yours = topN(acknowledged, MOST_INCIDENTS, (a, b) => (b.acknowledged?.at ?? 0) - (a.acknowledged?.at ?? 0));
+      const cardOf = (incident: Incident): z.output<typeof CARD> => ({
+        ...incidentView(incident),
+        dispute: disputeOf(ctx, incident),
+        thread: incident.thread,
+      });
       const stuck = stuckWork(ctx);
       return {
         now: toIso(ctx.now),
@@ -76,11 +88,8 @@ export const overview = defineOperation({
         rooms: [...team.rooms.values()]
           .map(({ name, platforms }) => ({ name, platforms }))
           .sort((a, b) => Number(b.name === team.defaultRoom) - Number(a.name === team.defaultRoom)),
-        incidents: topN(records.incidents.all(), MOST_INCIDENTS, byNeed).map((incident) => ({
-          ...incidentView(incident),
-          dispute: disputeOf(ctx, incident),
-          thread: incident.thread,
-        })),
+        incidents: first.map(cardOf),
+        yours: yours.filter((incident) => !first.includes(incident)).map(cardOf),
         stuck: stuck.flatMap(({ lines }) => lines),
         agents: [...team.agents.values()].map((agent) => ({
           ...agentView(ctx, agent),

@@ -1,4 +1,3 @@
-import { threadSubject } from "../../protocols/conversations/threads.ts";
 import { kindOfId } from "../../protocols/core/ids.ts";
 import { MissingRecords, type StoredRecord, type Table, type TableSpec } from "../../protocols/ledger/table.ts";
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
@@ -10,7 +9,7 @@ import { PAGES } from "../../protocols/records/paging.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { tableOfId } from "../../protocols/records/table-of-id.ts";
 import { TASKS } from "../../protocols/records/task.ts";
-import { THREAD_ENTRIES, THREADS, type ThreadEntry } from "../../protocols/records/thread.ts";
+import { THREAD_ENTRIES, THREADS, type ThreadEntry, threadSubject } from "../../protocols/records/thread.ts";
 import { TOPICS } from "../../protocols/records/topic.ts";
 import { DAY } from "../../protocols/time/duration.ts";
 import { PAGE_COPIES, PAGED_INCIDENTS } from "../outbox/sent-records.ts";

@@ -11,7 +11,7 @@ const withSos = () => given().say("09:01", "moss", sos()).until("09:02");
 /** The ruling as it is stored, and whether its agent was told all of it. */
 function rulingOf(day, text: string) {
   const [notice] = day.until("09:05").texts("notice", { to: "moss" });
-  return { stored: day.records.rulings.get("R1")?.text, told: notice.includes(text.replace(/\s+/g, " ")) };
+  return { stored: day.records.rulings.get("R1")?.text, told: notice.includes(text) };
 }
 
 describe.each(TEXTS)("the ruling %j is kept whole", (text) => {

@@ -173,8 +173,12 @@ describe("/task", () => {
   });
 
   test.each([
-    ["After: T99", [expect.stringMatching(/“after” line was not read.*HANDOFF/)]],
-    ["- Due: 17:00\nDepends on: T9", [expect.stringContaining("“after” and “deadline” lines were not read")]],
+    ["After: T99", [expect.stringContaining("does not wait for T99, which does not exist")]],
+    [
+      "- Due: soonish\nDepends on: lunch",
+      [expect.stringMatching(/“soonish” is past or unclear.*not wait for “lunch”/)],
+    ],
+    ["Review: required", [expect.stringContaining("“review” line was not read")]],
     ["Repeat: daily", [expect.stringContaining("runs only once")]],
     ["Host: db2", []],
   ])("says whether the further line %j was left unread", (line, answers) => {
