@@ -16,6 +16,8 @@ export interface HttpCall {
   readonly cures?: Readonly<Record<number, string>> | undefined;
   /** Waits for the answer's body. Without it, the status is enough. */
   readonly readAnswer?: boolean | undefined;
+  /** For a service that answers only when a long job ends. */
+  readonly timeoutMs?: number | undefined;
   /** Gives up early. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -40,7 +42,7 @@ export async function sendHttp(call: HttpCall): Promise<HttpResult> {
   const client: { request: typeof request } = await (secure ? import("node:https") : import("node:http"));
   const deadline = new AbortController();
   const giveUp = (): void => deadline.abort();
-  const timer = setTimeout(giveUp, TIMEOUT_MS);
+  const timer = setTimeout(giveUp, call.timeoutMs ?? TIMEOUT_MS);
   call.signal?.addEventListener("abort", giveUp);
   if (call.signal?.aborted) giveUp();
   let connected = false;

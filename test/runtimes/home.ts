@@ -51,7 +51,7 @@ env_key = "SCRIPTED_KEY"
   },
 });
 
-async function openclaw(modelUrl: string) {
+async function openclaw(modelUrl: string, home: string) {
   const models = [{ id: "scripted", name: "Scripted", contextWindow: 200_000 }];
   const config = {
     gateway: { mode: "local", bind: "loopback", port: await freePort(), auth: { mode: "token", token: DUMMY_KEY } },
@@ -60,6 +60,7 @@ async function openclaw(modelUrl: string) {
       providers: { scripted: { baseUrl: `${modelUrl}/v1`, apiKey: DUMMY_KEY, api: "openai-completions", models } },
     },
     agents: { defaults: { model: { primary: "scripted/scripted" } } },
+    logging: { file: join(home, "openclaw.log") },
     update: { checkOnStart: false },
     telemetry: { enabled: false },
     discovery: { mdns: { mode: "off" } },
@@ -91,7 +92,7 @@ export async function createHome(
   for (const folder of [project, temporary]) mkdirSync(folder);
   const env: Record<string, string> = { HOME: directory, TMPDIR: temporary, PATH: pathWith(programs) };
   for (const program of programs) {
-    const settings = await SETTINGS[program](model.url);
+    const settings = await SETTINGS[program](model.url, directory);
     Object.assign(env, settings.env);
     for (const [name, text] of Object.entries<string>(settings.files)) {
       mkdirSync(dirname(join(directory, name)), { recursive: true });

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { sendHttp } from "../../http/post.ts";
 import { bearerToken, httpUrl, urlSecrets } from "../../http/settings.ts";
 import type { WakeMethod } from "../port.ts";
+import { createRunner } from "./run.ts";
 
 const settings = z.strictObject({
   url: httpUrl
@@ -10,6 +11,10 @@ const settings = z.strictObject({
   token: bearerToken.describe("OpenClaw's hooks.token."),
   agentId: z.string().min(1).optional().describe("Which of the gateway's agents to wake."),
   mode: z.enum(["now", "next-heartbeat"]).default("now").describe("When a wake that is not urgent takes effect."),
+  waitForRun: z
+    .boolean()
+    .optional()
+    .describe("With the agent hook: a wake lasts until its run ends, and fails if that fails."),
 });
 
 const cures = {
@@ -18,10 +23,10 @@ const cures = {
   404: "Turn on hooks.enabled in OpenClaw, and check `url` against its hooks.path.",
 };
 
-function hookOf(address: string): URL {
+function hookOf(address: string, usual: "wake" | "agent"): URL {
   const url = new URL(address);
   const path = url.pathname.replace(/\/+$/, "") || "/hooks";
-  url.pathname = /\/(wake|agent)$/.test(path) ? path : `${path}/wake`;
+  url.pathname = /\/(wake|agent)$/.test(path) ? path : `${path}/${usual}`;
   return url;
 }
 
@@ -32,17 +37,19 @@ export const openclaw: WakeMethod<z.infer<typeof settings>> = {
   // The wake hook merges a repeat of the pending wake, and the agent hook takes an idempotency key.
   repeatable: true,
   secrets: ({ token, url }) => [token, ...urlSecrets(url)],
-  async load({ url, token, agentId, mode: usualMode }) {
-    const hook = hookOf(url);
+  async load({ url, token, agentId, mode: usualMode, waitForRun }, _directory, stopSignal) {
+    const hook = hookOf(url, waitForRun ? "agent" : "wake");
+    const startsRun = hook.pathname.endsWith("/agent");
+    const post = startsRun && waitForRun ? createRunner(stopSignal) : sendHttp;
     return {
       send({ text, urgent }, { key }) {
         const mode = urgent ? "now" : usualMode;
         // Without `deliver: false`, OpenClaw posts the run's last words into a chat.
-        const body = hook.pathname.endsWith("/agent")
-          ? { message: text, name: "Watchbill", agentId, wakeMode: mode, deliver: false }
+        const body = startsRun
+          ? { message: text, name: "Watchbill", agentId, wakeMode: mode, deliver: false, waitForCompletion: waitForRun }
           : { text, mode, agentId };
         const headers = { authorization: `Bearer ${token}`, "idempotency-key": key };
-        return sendHttp({ service: "OpenClaw", url: hook.href, body: JSON.stringify(body), headers, cures });
+        return post({ service: "OpenClaw", url: hook.href, body: JSON.stringify(body), headers, cures });
       },
     };
   },

@@ -60,6 +60,23 @@ describe("openclaw", () => {
       { headers: { "idempotency-key": "key-1" }, json: { message: RING.text, agentId: "ops", deliver: false } },
     ]);
   });
+
+  it("with waitForRun, fails if the run fails, and tries again under a key that starts a new run", async () => {
+    const { url, requests, answerNext } = await receiver();
+    const ended = (status) => ({ status: 200, body: JSON.stringify({ ok: true, completion: { status } }) });
+    answerNext(ended("error"), "drop", ended("ok"), { status: 200, body: '{"ok":true}' });
+    const settings = openclaw.settings.parse({ url, token: "t", waitForRun: true });
+    const sender = await openclaw.load(settings, tmpdir(), () => new AbortController().signal);
+    const send = () => sender.send(RING, { key: "key-1" });
+    expect(await send()).toMatchObject({ ok: false, kind: "retry", reason: expect.stringContaining("run failed") });
+    expect(await send()).toMatchObject({ ok: false, kind: "unknown" });
+    expect(await send()).toEqual({ ok: true });
+    expect(await send()).toMatchObject({ ok: false, kind: "permanent", reason: expect.stringContaining("Update it") });
+    expect(requests[0]).toMatchObject({ path: "/hooks/agent", json: { waitForCompletion: true } });
+    const [failed, dropped, repeated] = requests.map(({ headers }) => headers["idempotency-key"]);
+    expect(dropped).not.toBe(failed);
+    expect(repeated).toBe(dropped);
+  });
 });
 
 it("fires a routine with the headers that it requires", async () => {
