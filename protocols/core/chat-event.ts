@@ -49,6 +49,8 @@ export interface ChatMessage {
   readonly sender: ChatSender;
   /** Markdown as the sender meant it: code in backticks, quotes behind `> `, members' mentions as `@handle`. */
   readonly text: string;
+  /** The accounts that the platform notifies, each as its id or as `@username`. Absent where that is not known. */
+  readonly mentions?: readonly string[] | undefined;
   /** All of this version's files. An edit without this leaves them as they were. */
   readonly files?: readonly ChatFile[] | undefined;
   /** The platform's time for the first version. */

@@ -30,6 +30,10 @@ export interface Agent extends Identity {
   /** Absent where the agent has no wake method. */
   readonly wakesPerHour?: number | undefined;
   readonly checksInEvery?: number | undefined;
+  /** The platforms on which a mention of its account starts no turn. */
+  readonly ignoresMentionsOn?: readonly string[] | undefined;
+  /** Whether `@handle` in plain text starts its turn, as a mention of its account does. */
+  readonly hearsHandle?: boolean | undefined;
   /** Whether it signs in with its owner's consent, and so need hold no token from the config. */
   readonly hosted?: boolean | undefined;
   readonly reportOnly: boolean;

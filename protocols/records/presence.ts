@@ -56,6 +56,8 @@ const presenceSchema = z.object({
   /** It has a `standups` incident, and gets no reminders until it gives a standup. */
   lapsed: z.boolean().optional(),
   hintedAt: instantField.optional(),
+  /** It has answered, in a chat, a handoff that did not mention its account. */
+  hearsText: z.boolean().optional(),
   /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */
   told: z.array(z.object({ text: z.string(), at: instantField })).optional(),
   /** By platform. An entry means that a message from the member has arrived there. It is empty if there is no username. */

@@ -20,6 +20,8 @@ export interface TranscriptLine {
   readonly id?: string | undefined;
   readonly replyTo?: string | undefined;
   readonly room?: string | undefined;
+  /** The members whose accounts it mentions. */
+  readonly mentions?: readonly string[] | undefined;
   readonly attachments?: readonly Omit<ChatFile, "id">[] | undefined;
 }
 
@@ -118,6 +120,7 @@ export class ReplayRunner {
         place: { room, direct: false, address: {} },
         sender: { account, name: from, bot: !this.team.owners.has(handle), presumed: handle },
         text,
+        mentions: line.mentions?.flatMap((name) => memberOf(this.team, name.toLowerCase())?.accounts[platform] ?? []),
         files: line.attachments?.map((file, i) => ({ ...file, id: `${ref} ${i} ${file.name}` })),
         at,
         editedAt: line.id !== undefined && ctx.records.platformPosts.get(postId(platform, ref)) ? at : undefined,

@@ -6,7 +6,7 @@ import { nearestMatch, quoteSafely } from "../config/suggestion.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { TranscriptLine } from "./runner.ts";
 
-const KEYS = ["at", "from", "text", "id", "replyTo", "room", "attachments"];
+const KEYS = ["at", "from", "text", "id", "replyTo", "room", "attachments", "mentions"];
 const BY_SPELLING = new Map(KEYS.map((key) => [key.toLowerCase(), key]));
 const INSTANT =
   /^(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d?):(\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)$/i;
@@ -24,6 +24,8 @@ const ATTACHMENTS = z
     }),
   )
   .nullish();
+
+const MENTIONS = z.array(z.string());
 
 export const AN_INSTANT = "an ISO 8601 time with its offset, such as 2027-03-01T09:00:00Z";
 
@@ -71,7 +73,9 @@ export function readTranscript(source: string, file: string, team: Team): Transc
     const room = wanted && rooms.get(wanted.toLowerCase());
     if (wanted && !room)
       throw refuse(`"room" names no room of the config. Use one of ${[...rooms.values()].join(", ")}`);
-    lines.push({ at, from, text, id: optional("id"), replyTo: optional("replyTo"), room, attachments });
+    // A chat's own export may use this key for something else.
+    const mentions = row.mentions === undefined ? undefined : MENTIONS.safeParse(row.mentions).data;
+    lines.push({ at, from, text, id: optional("id"), replyTo: optional("replyTo"), room, attachments, mentions });
   }
   return lines.sort((a, b) => a.at - b.at);
 }

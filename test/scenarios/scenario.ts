@@ -76,7 +76,8 @@ export function configWith(changes: Record<string, unknown> = {}) {
 
 const teamWith = (changes = {}) => readConfig(JSON.stringify(configWith(changes)), "scenario.yaml", { env: {} }).team;
 
-interface SayOptions extends Partial<Pick<ChatMessage, "streaming" | "replyTo" | "link" | "place" | "files">> {
+interface SayOptions
+  extends Partial<Pick<ChatMessage, "streaming" | "replyTo" | "link" | "place" | "files" | "mentions">> {
   /** A repeated id is an edit. */
   id?: string;
   room?: string;

@@ -126,6 +126,7 @@ export class Inbound {
       place,
       sender: forwarded ? { ...sender, unverified: true } : sender,
       text: this.#resolveNames(words.filter(Boolean).join("\n"), message.mentions ?? []),
+      mentions: message.mentions?.map((user) => user.id),
       files: readFiles(message),
       at: sentAt(message),
       editedAt: editedAt(message),

@@ -123,6 +123,12 @@ export class Directory {
     return { account, otherAccounts, username: profile?.username, name, bot: Boolean(bot) };
   }
 
+  /** The id, and the bot id or user id that goes with it. */
+  accountsOf(id: string): string[] {
+    const paired = this.#pairedIds.get(id);
+    return paired ? [id, paired] : [id];
+  }
+
   /** A shared account stands for each of its agents. */
   readonly mentions: MentionResolver = (id, label) => {
     const handles = this.#handles.get(id) ?? this.#handles.get(this.#pairedIds.get(id) ?? "");

@@ -26,7 +26,11 @@ function readMessage(
   const sender = directory.sender(message);
   if (!sender) return undefined;
   const location = locate(channel, message);
-  const text = messageText(message, directory.mentions);
+  const mentions: string[] = [];
+  const text = messageText(message, (id, label) => {
+    mentions.push(...directory.accountsOf(id));
+    return directory.mentions(id, label);
+  });
   // People call a bot by name before a command.
   const afterName = text.startsWith(directory.ownMention) ? text.slice(directory.ownMention.length) : "";
   return {
@@ -35,6 +39,7 @@ function readMessage(
     place: directory.place(location, channelType),
     sender,
     text: /^:?\s+[!/]\w/.test(afterName) ? afterName.slice(1).trimStart() : text,
+    mentions,
     files: readFiles(message),
     at: instant(toMicros(message.ts)),
     editedAt: instant(toMicros(message.edited?.ts)) || undefined,

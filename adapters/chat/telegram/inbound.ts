@@ -32,22 +32,25 @@ function linkTo({ chat, message_id }: Message, topic: number | undefined): strin
   return id ? `https://t.me/c/${id}/${topic ? `${topic}/` : ""}${message_id}` : undefined;
 }
 
-function textOf(message: Message, me: User, directory: Directory): string {
-  const text = markdownOf(message, (account, label) => {
+function wordsOf(message: Message, me: User, directory: Directory): Pick<ChatMessage, "text" | "mentions"> {
+  const accounts: string[] = [];
+  const written = markdownOf(message, (account, label) => {
+    accounts.push(String(account));
     const handles = directory.handles(String(account));
     const typed = label.replace(/^@/, "").toLowerCase();
     const handle = handles.length === 1 ? handles[0] : handles.find((each) => each === typed);
     return handle ? `@${handle}` : label;
   });
-  return text.replace(/^(\/\w+)@(\w+)/gm, (whole, command: string, bot: string) =>
+  const text = written.replace(/^(\/\w+)@(\w+)/gm, (whole, command: string, bot: string) =>
     bot.toLowerCase() === me.username?.toLowerCase() ? command : whole,
   );
+  return { text, mentions: [...accounts, ...(written.match(/@\w+/g) ?? [])] };
 }
 
 function readMessage(message: Message, edited: boolean, me: User, directory: Directory): ChatMessage | undefined {
   // An ephemeral message has id 0.
   if (!message.message_id || !message.chat || message.from?.id === me.id) return undefined;
-  const text = textOf(message, me, directory);
+  const { text, mentions } = wordsOf(message, me, directory);
   if (provesBotToBot(message, me)) directory.recordBotToBot(me.id);
   const id = `${message.chat.id} ${message.message_id}`;
   if (!text && !edited) directory.textless.set(id, true);
@@ -69,6 +72,7 @@ function readMessage(message: Message, edited: boolean, me: User, directory: Dir
     place: placeOf(message, topic, directory),
     sender: senderOf(message),
     text,
+    mentions,
     files,
     at: message.date * 1000,
     editedAt: edited ? (message.edit_date ?? message.date) * 1000 : undefined,

@@ -83,6 +83,7 @@ function messageOf(received: GatewayMessage, { rooms, members }: WebhookSetup): 
     place: { room, direct: channel === undefined, thread, address: channel === undefined ? {} : { channel } },
     sender,
     text: withHandles(received, members),
+    mentions: received.mentions?.map((mention) => mention.id),
     files: received.attachments,
     at,
     editedAt,

@@ -81,6 +81,19 @@ describe.concurrent("hearing Discord", () => {
     expect((await recorder.heard("@")).text).toBe("@atlas @mara @guest #team :ship: 1970-01-02T00:00:00Z <@1>");
   });
 
+  test("lists the accounts that are mentioned, and none for a name in plain text", async ({
+    discord,
+    agent,
+    owner,
+    listen,
+  }) => {
+    const { recorder } = await listen();
+    discord.say(owner, `<@${agent.id}> first`);
+    discord.say(owner, "@atlas second");
+    await recorder.heard("second");
+    expect(recorder.messages).toMatchObject([{ mentions: [agent.id] }, { mentions: [] }]);
+  });
+
   test("hears an edit of a message that it never saw", async ({ discord, agent, listen }) => {
     discord.clockOffsetMs = -HOUR;
     const id = discord.say(agent, "old");

@@ -22,6 +22,14 @@ describe("senders and places", () => {
     expect((await recorder.heard("resolve")).sender).toMatchObject({ account: "B0CONNECTOR", otherAccounts: [] });
   });
 
+  test("lists the accounts that are mentioned, and none for a name in plain text", async ({ slack, listen }) => {
+    const { recorder } = await listen();
+    slack.say("C0WORK", "U0OPS", "x", { text: "<@U0JUNO> first" });
+    slack.say("C0WORK", "U0OPS", "x", { text: "@juno second" });
+    await recorder.heard("second");
+    expect(recorder.messages).toMatchObject([{ mentions: ["U0JUNO", "B0JUNO"] }, { mentions: [] }]);
+  });
+
   test("works with none of the optional methods", async ({ slack, listen }) => {
     for (const method of ["users.info", "bots.info", "conversations.open"]) delete slack.methods[method];
     const { recorder, adapter } = await listen();

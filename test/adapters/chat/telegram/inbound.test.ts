@@ -106,6 +106,11 @@ describe("text", () => {
     expect(mention("Sam", 5)).toEqual("Sam");
   });
 
+  it("lists the usernames and accounts that are mentioned", () => {
+    const entities = [{ type: "text_mention", offset: 0, length: 3, user: { id: 5 } }];
+    expect(read({ text: "Sam and @juno_bot, not atlas", entities }).mentions).toEqual(["5", "@juno_bot"]);
+  });
+
   it("takes our name off a command, and no other bot's", () => {
     expect(read({ text: "/ack@our_bot I1" }).text).toBe("/ack I1");
     expect(read({ text: "/ack@our_bot2 I1" }).text).toBe("/ack@our_bot2 I1");

@@ -139,6 +139,7 @@ describe("a delivery", () => {
     ];
     await gateway.post(message({ text: "@+44, @+445, Jo, Job and Jo March", mentions }));
     expect(recorder.messages[0].text).toBe("@mara, @+445, @juno, Job and Jo March");
+    expect(recorder.messages[0].mentions).toEqual([owner.account, agent.account, "stranger"]);
   });
 });
 
