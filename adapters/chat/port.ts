@@ -98,8 +98,8 @@ export interface ChatSetup<Settings = unknown, Address = unknown> {
   /** The members with an account here. Agents may share one. */
   readonly members: readonly { readonly handle: Handle; readonly role: "agent" | "owner"; readonly account: string }[];
   /**
-   * Set-up is only looking for places and senders. The adapter confirms and answers nothing, so that a server still gets
-   * every event, and it may commit a message again with a newer address.
+   * The caller only looks: set-up for places and senders, or a server with no store for an SOS. The adapter confirms and
+   * answers nothing, so that a server still gets every event. It may commit a message again, with a newer address.
    */
   readonly discovering?: boolean;
 }

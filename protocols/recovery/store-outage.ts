@@ -20,6 +20,12 @@ export interface OutagePage {
   readonly text: string;
 }
 
+/** A platform on which an SOS would not be seen. */
+export interface UnreadChat {
+  readonly platform: string;
+  readonly reason: string | undefined;
+}
+
 /** The SOS of one sender: the first, the latest few, and how many others were left out. */
 interface SenderSos {
   readonly issues: string[];
@@ -33,6 +39,9 @@ interface SenderSos {
 export class StoreOutage {
   readonly #since: number;
   readonly #sos = new Map<string, SenderSos>();
+  /** The platforms that a page has called unread. */
+  readonly #toldUnread = new Set<string>();
+  #unread: readonly UnreadChat[] = [];
   #failedAt: number;
   /** The first page is due at the first failure from this time on. */
   #firstPageAt: number;
@@ -72,6 +81,17 @@ export class StoreOutage {
     }
   }
 
+  /** Takes the platforms that cannot be read now. Owners who were told otherwise are paged again, once for each. */
+  recordUnread(unread: readonly UnreadChat[]): void {
+    this.#unread = unread;
+    if (unread.some(({ platform, reason }) => reason && !this.#toldUnread.has(platform))) this.#gap = GAP.newSender;
+  }
+
+  /** How long ago the store first failed. */
+  age(now: number): number {
+    return now - this.#since;
+  }
+
   isOver(now: number): boolean {
     return now - this.#failedAt >= OVER_AFTER;
   }
@@ -92,9 +112,14 @@ export class StoreOutage {
     this.#hasUnpagedSos = false;
     this.#gap = GAP.nothingNew;
     const lead = `${node} has been unable to write to its store for ${this.#duration()}. ${this.#cause}`;
-    const end =
-      "Until that is fixed it takes no posts, reads no chat and sends no other page. Watch the rooms yourself.";
-    return { over: false, text: this.#textAround(lead, end) };
+    for (const { platform } of this.#unread) this.#toldUnread.add(platform);
+    const end = [
+      "Until that is fixed it takes no posts and sends no other page. In chat, it looks only for an SOS.",
+      ...this.#unread.map(({ platform, reason = "" }) =>
+        `Chat on ${platform} is unread, so watch it yourself. ${reason}`.trim(),
+      ),
+    ];
+    return { over: false, text: this.#textAround(lead, end.join("\n")) };
   }
 
   /** The urgent page that is due at the end, however short the outage was, where an SOS would otherwise be lost. */

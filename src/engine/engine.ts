@@ -74,6 +74,7 @@ export class Engine {
       onUnstored: (from, text) => this.#outagePager.recordUnstored(from, text, true),
       onStoreError: (line) => this.#outagePager.recordFailure(line),
       onLeaderChange: () => {
+        if (this.otherLeader) this.#outagePager.forgetCursors();
         for (const listener of this.#leaderListeners) listener();
       },
     });
@@ -211,7 +212,7 @@ export class Engine {
   }
 
   #afterCommit(ctx: RuleContext): void {
-    this.#outagePager.rememberCovers(ctx);
+    this.#outagePager.rememberCommit(ctx);
     logJournal(this.#log, ctx.journalEntries);
     for (const listener of this.#listeners) {
       try {

@@ -9,9 +9,12 @@ import { backoffMs } from "../../protocols/time/backoff.ts";
 import { type Clock, randomId } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
 import type { LoadedAdapters } from "./load-adapters.ts";
+import { OutageListener } from "./outage-listener.ts";
 import { outageCallsFor, type PageCall } from "./outage-recipients.ts";
 
 const CHECK_EVERY_MS = 1000;
+/** The chats are read from memory once the store has failed for this long without a break. */
+const LISTEN_AFTER_MS = 5000;
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 300_000;
 /** Each try with no clear answer may have alerted an owner, so there are only this many. */
@@ -44,6 +47,9 @@ export class OutagePager {
   readonly #setup: OutagePagerSetup;
   readonly #pending = new Map<string, PendingPage>();
   readonly #sending = new Set<string>();
+  readonly #listener: OutageListener;
+  /** When to start reading the chats, if the store is still failing then. */
+  #listenAt: number | undefined;
   #outage: StoreOutage | undefined;
   #alertIds: string[] = [];
   /** The covers at the last commit, each with the colleague at the end of its chain. */
@@ -56,6 +62,7 @@ export class OutagePager {
 
   constructor(setup: OutagePagerSetup) {
     this.#setup = setup;
+    this.#listener = new OutageListener(setup.clock, (from, text) => this.recordUnstored(from, text, true));
   }
 
   /** Call on each failure of the store. */
@@ -69,8 +76,11 @@ export class OutagePager {
     if (team) this.#current().recordMessage(team, from, text, readAgain);
   }
 
-  /** Call after each commit, since the covers cannot be read during an outage. */
-  rememberCovers(ctx: RuleContext): void {
+  /** Call after each commit, since the covers and the cursors cannot be read during an outage. */
+  rememberCommit(ctx: RuleContext): void {
+    // A term commits before it listens, and a platform may allow only one listener.
+    this.#stopListening();
+    this.#listener.records = ctx.records;
     this.#covers = [...ctx.records.covers.all()].map((cover) => ({ ...cover, colleague: standInFor(ctx, cover.id) }));
   }
 
@@ -82,9 +92,37 @@ export class OutagePager {
     return this.#covers.filter(holds).map(({ id }) => id);
   }
 
+  /** Call when another node leads, since that moves the cursors on. */
+  forgetCursors(): void {
+    this.#listener.records = undefined;
+  }
+
+  #stopListening(): void {
+    this.#listenAt = undefined;
+    this.#listener.stop();
+  }
+
   stop(): void {
     this.#stopped = true;
     this.#cancel?.();
+    this.#stopListening();
+  }
+
+  /** Reads the chats while the store fails, unless a leader that answers is there to do that. */
+  async #syncListener(outage: StoreOutage): Promise<void> {
+    const { clock, storeError, leaderAnswers } = this.#setup;
+    const adapters = this.#setup.adapters();
+    const listeningWith = this.#listener.adapters;
+    if (!adapters || storeError() === undefined || (listeningWith && listeningWith !== adapters))
+      return this.#stopListening();
+    outage.recordUnread(this.#listener.unread(adapters));
+    this.#listenAt ??= clock.elapsed() + LISTEN_AFTER_MS;
+    if (listeningWith || clock.elapsed() < this.#listenAt) return;
+    const isLeftToLeader = await leaderAnswers();
+    // A term may have begun meanwhile.
+    if (this.#listenAt === undefined) return;
+    if (isLeftToLeader) this.#listenAt = undefined;
+    else this.#listener.start(adapters, outage.age(clock.elapsed()));
   }
 
   #current(): StoreOutage {
@@ -106,6 +144,7 @@ export class OutagePager {
   async #check(): Promise<void> {
     const { clock, storeError, name, leaderAnswers } = this.#setup;
     const outage = this.#outage;
+    if (outage) await this.#syncListener(outage);
     const now = clock.elapsed();
     const cause = storeError();
     if (cause !== undefined) outage?.recordFailure(now, cause);

@@ -14,6 +14,8 @@ interface Link {
   /** The place in the history up to which this adapter has committed. */
   cursor: number;
   busy: boolean;
+  /** Whether it only looks, and so confirms nothing. */
+  readonly looks: boolean;
 }
 
 const DIRECT_BUDGETS = [{ count: 5, perMs: 5 * SECOND }];
@@ -89,7 +91,7 @@ export class Platform {
     for (const link of this.#links) this.#offer(link);
   }
 
-  adapterFor(host: Host): ChatAdapter {
+  adapterFor(host: Host, looks = false): ChatAdapter {
     const world = this.#world;
     let link: Link;
     const call = (what: string, act: () => object) =>
@@ -97,7 +99,7 @@ export class Platform {
     return {
       mentionsSingly: !this.exactlyOnce,
       start: (listener, cursors) => {
-        link = { host, listener, cursor: this.#forgets ? 0 : Number(cursors.read ?? 0), busy: false };
+        link = { host, listener, cursor: this.#forgets ? 0 : Number(cursors.read ?? 0), busy: false, looks };
         this.#links.add(link);
         this.#offer(link);
       },
@@ -142,6 +144,10 @@ export class Platform {
         const events = entries.map(({ event }) => event);
         try {
           if (events.length > 0) await link.listener.commit(events, this.#forgets ? {} : { read: String(end) });
+          if (link.looks) {
+            link.cursor = end;
+            continue;
+          }
           this.#world.audit.confirmed(this.name, events);
           await link.host.step("before confirming events");
           for (const entry of entries) entry.confirmed = this.#forgets;

@@ -18,7 +18,7 @@ async function upset(world: World) {
     case "store":
       random.trace("the store is down");
       world.storeDown = true;
-      await random.clock.sleep(random.between(1, 6 * SECOND));
+      await random.clock.sleep(random.between(1, random.pick([6, 25]) * SECOND));
       world.storeDown = false;
       return;
     case "jump": {

@@ -138,7 +138,7 @@ export class World {
     const setUp = (platform: Platform) => {
       const rooms = [...team.rooms.values()].filter(({ platforms }) => platforms.includes(platform.name));
       return {
-        platform: { load: async () => ({ connect: () => platform.adapterFor(host) }) },
+        platform: { load: async () => ({ connect: ({ discovering }) => platform.adapterFor(host, discovering) }) },
         setup: { rooms: new Map(rooms.map(({ name }) => [name, name])), members: [] },
       };
     };

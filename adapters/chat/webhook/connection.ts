@@ -7,6 +7,12 @@ import { ping } from "./client.ts";
 import type { WebhookSetup } from "./platform.ts";
 import { serverFor } from "./server.ts";
 
+const HELD_BACK: ConnectionState = {
+  up: false,
+  reason: "The gateway holds back later events until the first is stored.",
+  lasting: true,
+};
+
 /** Listens for the gateway, and pings it: without that, a dead gateway would look like a silent team. */
 export class GatewayConnection {
   readonly #stopping = new AbortController();
@@ -39,7 +45,7 @@ export class GatewayConnection {
       this.#pause = new AbortController();
       const state: ConnectionState = (await listen(server, setup)) ?? (await checkGateway(call, !up, signal));
       if (signal.aborted) break;
-      listener.connection(state);
+      listener.connection(state.up && setup.discovering ? HELD_BACK : state);
       up = state.up;
       if (up) retry.reset();
       await (up ? sleep(setup.settings.pingSeconds * 1000, this.#pause.signal) : retry.wait(signal));

@@ -22,13 +22,13 @@ function problem(status: number, detail: string, headers = {}): Reply {
   return { status, body, headers: { "content-type": "application/problem+json", ...headers } };
 }
 
+const NOT_STORED = problem(503, "That was not stored. Send it again.", { "retry-after": "1" });
+
 /** Takes the gateway's signed deliveries, on any path, and answers 2xx only once one is committed. */
 export function serverFor(setup: WebhookSetup, listener: ChatListener): Server {
   const signer = signerOf(setup.settings.secret);
   return createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, async (request, response) => {
-    const { status, body, headers } = await receive(request, signer, setup, listener).catch(() =>
-      problem(503, "That was not stored. Send it again.", { "retry-after": "1" }),
-    );
+    const { status, body, headers } = await receive(request, signer, setup, listener).catch(() => NOT_STORED);
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
   });
 }
@@ -60,7 +60,7 @@ async function receive(
     return problem(413, `A message is at most ${MAX_MESSAGE_BYTES} bytes.`);
   }
   const [answer] = event ? await listener.commit([event]) : [];
-  return { status: 200, body: { answer } };
+  return setup.discovering ? NOT_STORED : { status: 200, body: { answer } };
 }
 
 /** Undefined as soon as it is past the limit. The rest is discarded, so that the sender can still read the refusal. */

@@ -224,7 +224,8 @@ describe("a failing store", () => {
     harness.store.failing = undefined;
     await harness.clock.advance(2000);
     expect(harness.engine.health()).toMatchObject({ ready: true, store: "ok" });
-    expect(harness.red.starts).toEqual([{}, {}]);
+    // The second start only looked for an SOS during the outage.
+    expect(harness.red.starts).toEqual([{}, { offset: "2" }, {}]);
     const onlyThePage = [expect.stringContaining("unable to write to its store")];
     expect({ tasks: await titles(harness), red: harness.red.posted, blue: harness.blue.posted }).toEqual({
       tasks: [],

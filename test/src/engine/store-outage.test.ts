@@ -139,6 +139,7 @@ test.each([
   store.failing = "all";
   await clock.advance(3 * MINUTE);
   expect(direct(standby)).toHaveLength(pages);
+  expect(standby.red.starts).toHaveLength(pages);
 
   await clock.finish(first.stop());
   store.failing = undefined;
@@ -175,4 +176,39 @@ test.each([
   expect(direct(harness).at(-1)).toMatchObject({ text });
   expect(harness.pager.calls.at(-1)).toMatchObject({ action: "trigger", urgent: true, text });
   expect(harness.pager.calls.filter(({ urgent }) => urgent)).toHaveLength(urgentPages);
+});
+
+test("an SOS that is written in chat during the outage is paged once from memory, and applied once afterwards", async () => {
+  const harness = await broken();
+  await harness.clock.advance(5 * MINUTE);
+  const sos = chat(harness, "[SOS: the queue is jammed]");
+  const old = { ...chat(harness, "[SOS: last week's]"), at: sos.at - 7 * 24 * HOUR, editedAt: sos.at };
+  for (let tries = 0; tries < 3; tries++) {
+    await harness.red.listener.commit([sos, old, chat(harness, "[SOS: forged]", "99")], { read: "lost" });
+    await harness.clock.advance(MINUTE);
+  }
+  expect(minutes(direct(harness))).toEqual([1, 5]);
+  expect(direct(harness)[1].text.split("\n").slice(1)).toEqual([
+    "• SOS from juno, which could not be stored: “the queue is jammed”",
+    expect.stringContaining("In chat, it looks only for an SOS"),
+  ]);
+
+  harness.store.failing = undefined;
+  await harness.clock.advance(5 * SECOND);
+  expect(harness.red.starts.at(-1)).toEqual({});
+  await harness.clock.finish(harness.red.listener.commit([sos]));
+  await harness.clock.advance(MINUTE);
+  const summaries = await harness.decide(({ records }) => [...records.incidents.all()].map(({ summary }) => summary));
+  expect({ summaries, bugs: harness.bugs }).toEqual({ summaries: ["SOS from juno: “the queue is jammed”"], bugs: [] });
+});
+
+test("the owners are told, once, of a chat that becomes unreadable during the outage", async () => {
+  const harness = await broken();
+  await harness.clock.advance(5 * MINUTE);
+  harness.blue.listener.connection({ up: false, reason: "Too many messages wait.", lasting: true });
+  await harness.clock.advance(10 * MINUTE);
+  expect(direct(harness).map(({ text }) => text.split("\n").slice(2))).toEqual([
+    [],
+    ["Chat on blue is unread, so watch it yourself. Too many messages wait."],
+  ]);
 });

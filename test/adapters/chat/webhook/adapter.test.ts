@@ -90,6 +90,20 @@ describe("a delivery", () => {
     expect(recorder.events).toMatchObject([{ text: expect.stringContaining("[SOS: at the end]") }]);
   });
 
+  it("is heard but not confirmed by an adapter that only looks, which says that it may miss later ones", async () => {
+    const gateway = await fake();
+    const adapter = (await webhook.load()).connect({ ...setupFor(gateway.settings), discovering: true });
+    const [recorder, states] = [new Recorder(), []];
+    adapter.start({ commit: (events) => recorder.commit(events), connection: (state) => states.push(state) }, {});
+    onTestFinished(() => adapter.stop());
+    await until(() => states.length > 0);
+    expect((await gateway.post(message())).status).toBe(503);
+    expect({ events: recorder.events, state: states[0] }).toMatchObject({
+      events: [{ type: "message" }],
+      state: { up: false, reason: expect.stringContaining("holds back") },
+    });
+  });
+
   it("gets 503 while it cannot be stored", async () => {
     const { gateway, recorder } = await stage();
     recorder.beforeCommit = () => Promise.reject(new Error("disk full"));
