@@ -9,11 +9,15 @@ export interface StatusOptions extends ConfigChoice {
 }
 
 /** Asks the running server where there is a token and no `--config`, and otherwise reads the config's store. */
-export async function withReadAccess<T>(options: ConfigChoice, use: (call: ReadCall) => Promise<T>): Promise<T> {
+export async function withReadAccess<T>(
+  options: ConfigChoice,
+  use: (call: ReadCall) => Promise<T>,
+  withPast = false,
+): Promise<T> {
   if (process.env.WATCHBILL_TOKEN && !options.configGiven) return use(createHttpCaller());
   const { loadConfig } = await import("../config/load.ts");
   const { readOffline } = await import("./read-offline.ts");
-  return readOffline(loadConfig(options.config, { secrets: "optional" }), use);
+  return readOffline(loadConfig(options.config, { secrets: "optional" }), use, withPast);
 }
 
 export async function boardCommand(options: StatusOptions): Promise<void> {

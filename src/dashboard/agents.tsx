@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
-import { sendCommand, useAction } from "./api.ts";
-import { Badge, Empty, IdLink, type Overview, Panel, type Tone } from "./components.tsx";
+import { useParam } from "./address.ts";
+import { sendCommand, useAction, usePolling } from "./api.ts";
+import { Badge, Empty, IdLink, inspectedId, Loading, linkTo, type Overview, Panel, type Tone } from "./components.tsx";
 import { Ago, Timestamp } from "./time.tsx";
 
+const MOST_WAITING = 20;
 const TONES: Readonly<Record<string, Tone>> = { up: "good", away: "warn", "catching-up": "warn", down: "bad" };
 
 /** Without an agent, it is for the whole team. */
@@ -21,15 +23,23 @@ function PauseButton({ agent, paused }: { agent?: string; paused: boolean }): JS
   );
 }
 
+/** Opens the drawer, as the name beside it does. So the keyboard and screen readers skip it. */
+function StateDot({ id, tone }: { id: string; tone: Tone | undefined }): JSX.Element {
+  return (
+    <button type="button" class={`dot ${tone}`} tabIndex={-1} aria-hidden="true" onClick={() => inspectedId.set(id)} />
+  );
+}
+
 function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; teamPaused: boolean }): JSX.Element {
   const { handle, state, paused, lastSeen, awayUntil, standup, openTasks, unread, wakesLastHour, wakesPerHour } = agent;
   const { erroringSince } = agent;
   const { runner } = agent;
   const isAmiss = runner !== undefined && runner.state !== "idle" && runner.state !== "turn";
+  const drawer = linkTo("", "", { open: handle });
   const whileUp = erroringSince || isAmiss ? "warn" : lastSeen ? "good" : "plain";
   return (
     <li class="row">
-      <span class={`dot ${state === "up" ? whileUp : TONES[state]}`} />
+      <StateDot id={handle} tone={state === "up" ? whileUp : TONES[state]} />
       <div>
         <h3>
           <IdLink id={handle}>{handle}</IdLink>{" "}
@@ -64,8 +74,14 @@ function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; te
         )}
         {standup && !runner && <p class="detail clamped">{standup.current}</p>}
         <p class="meta">
-          <span>{openTasks.toLocaleString("en")} open</span>
-          {unread > 0 && <span>{unread.toLocaleString("en")} unread</span>}
+          <a class="tally" href={linkTo("tasks", "", { agent: handle })}>
+            {openTasks.toLocaleString("en")} open
+          </a>
+          {unread > 0 && (
+            <a class="tally" href={drawer}>
+              {unread.toLocaleString("en")} unread
+            </a>
+          )}
           {runner && (
             <span title="Turns started in the last hour">
               {runner.turnsLastHour}/{runner.turnsPerHour} turns
@@ -73,9 +89,13 @@ function AgentRow({ agent, teamPaused }: { agent: Overview["agents"][number]; te
           )}
           {runner?.mode && <span title="The permission mode in force">mode {runner.mode}</span>}
           {wakesPerHour !== null && (
-            <span class={wakesLastHour >= wakesPerHour ? "bad" : undefined} title="Wakes spent in the last hour">
+            <a
+              class={wakesLastHour >= wakesPerHour ? "tally bad" : "tally"}
+              href={drawer}
+              title="Wakes spent in the last hour"
+            >
               {wakesLastHour}/{wakesPerHour} wakes
-            </span>
+            </a>
           )}
         </p>
       </div>
@@ -97,13 +117,39 @@ export function Agents({ overview: { agents, paused } }: { overview: Overview })
   );
 }
 
-export function Platforms({ overview: { platforms, counts } }: { overview: Overview }): JSX.Element {
+function WaitingDeliveries(): JSX.Element {
+  const { data, error } = usePolling("waitingDeliveries", { limit: MOST_WAITING });
+  if (!data) return <Loading error={error} />;
   return (
-    <Panel title="Platforms" aside={counts.waiting > 0 ? `${counts.waiting} waiting to go out` : "Nothing waiting"}>
+    <ul aria-label="Waiting to go out">
+      {data.deliveries.map(({ id, kind, destination, text, queuedAt }) => (
+        <li key={id} class="row">
+          <div>
+            <p class="meta">
+              <strong>{kind}</strong> <span>to {destination}</span> <Ago at={queuedAt} />
+            </p>
+            <p class="detail clamped">{text}</p>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Platforms({ overview: { platforms, counts } }: { overview: Overview }): JSX.Element {
+  const [shown, setShown] = useParam("waiting");
+  const waiting = counts.waiting > 0 && (
+    <button type="button" class="link" aria-expanded={shown !== ""} onClick={() => setShown(shown ? "" : "shown")}>
+      {counts.waiting} waiting to go out
+    </button>
+  );
+  return (
+    <Panel title="Platforms" aside={waiting || "Nothing waiting"}>
+      {waiting && shown && <WaitingDeliveries />}
       <ul>
         {platforms.map(({ name, state, reason }) => (
           <li key={name} class="row">
-            <span class={`dot ${TONES[state]}`} />
+            <StateDot id={name} tone={TONES[state]} />
             <div>
               <h3>
                 <IdLink id={name}>{name}</IdLink>

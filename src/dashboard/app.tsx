@@ -8,11 +8,13 @@ import { usePolling } from "./api.ts";
 import { ResponseTimes, StandupGrid } from "./charts.tsx";
 import { inspectedId, linkTo, type Overview, SearchBox, submitHandler } from "./components.tsx";
 import { forgetDrafts } from "./drafts.ts";
+import { History } from "./history.tsx";
 import { HostedAssistants } from "./hosted-assistants.tsx";
 import { Journal } from "./journal.tsx";
 import { NeedsYou } from "./needs-you.tsx";
 import { Notes } from "./notes.tsx";
 import { Outcomes } from "./outcomes.tsx";
+import { Report } from "./report.tsx";
 import { Rooms } from "./rooms.tsx";
 import { Schedules } from "./schedules.tsx";
 import { AllTasks, UrgentTasks } from "./tasks.tsx";
@@ -47,6 +49,8 @@ const TABS: readonly { name: string; title: string; View: Tab }[] = [
   { name: "rooms", title: "Rooms", View: Rooms },
   { name: "threads", title: "Threads", View: Threads },
   { name: "notes", title: "Notes", View: Notes },
+  { name: "history", title: "History", View: History },
+  { name: "report", title: "Report", View: Report },
 ];
 
 function LookUp(): JSX.Element {

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { Output } from "../operations/catalogue.ts";
 import { usePolling } from "./api.ts";
-import { Empty, Loading, Panel, Priority } from "./components.tsx";
+import { Empty, inspectedId, Loading, Panel, Priority } from "./components.tsx";
+import { linkToEntries } from "./figures.tsx";
 import { formatSpan, formatTime } from "./time.tsx";
 
 /** These read history from the store, and change slowly. */
@@ -15,12 +16,23 @@ const MARKS = {
   missed: ["hollow", "×"],
 } as const;
 
-function Mark({ result, label }: { result: keyof typeof MARKS; label: string }): JSX.Element {
+type Cell = NonNullable<Output<"standups">["agents"][number]["cells"][number]>;
+
+/** Cells and dots are out of the order of Tab. The link in their row lists the same things for the keyboard. */
+function StandupCell({ cell: { id, slot, result, current } }: { cell: Cell }): JSX.Element {
   const [tone, sign] = MARKS[result];
+  const label = [formatTime(slot, "clock"), result, current].filter(Boolean).join(" · ");
   return (
-    <span class={`cell ${tone}`} role="img" aria-label={label} title={label}>
+    <button
+      type="button"
+      class={`cell ${tone}`}
+      tabIndex={-1}
+      aria-label={label}
+      title={label}
+      onClick={() => inspectedId.set(id)}
+    >
       {sign}
-    </span>
+    </button>
   );
 }
 
@@ -46,27 +58,20 @@ function Grid({ slots, agents }: Output<"standups">): JSX.Element {
         <tbody>
           {shown.map(({ handle, cells }) => (
             <tr key={handle}>
-              <th scope="row">{handle}</th>
+              <th scope="row">
+                <a href={linkToEntries("standups", { agent: handle })}>{handle}</a>
+              </th>
               {cells.map((cell, i) => (
-                <td key={slots[i]}>
-                  {cell ? (
-                    <Mark
-                      result={cell.result}
-                      label={[times[i], cell.result, cell.current].filter(Boolean).join(" · ")}
-                    />
-                  ) : (
-                    <span class="cell" />
-                  )}
-                </td>
+                <td key={slots[i]}>{cell ? <StandupCell cell={cell} /> : <span class="cell" />}</td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
       <p class="meta legend" aria-hidden="true">
-        {(Object.keys(MARKS) as (keyof typeof MARKS)[]).map((result) => (
+        {Object.entries(MARKS).map(([result, [tone, sign]]) => (
           <span key={result}>
-            <Mark result={result} label={result} /> {result}
+            <span class={`cell ${tone}`}>{sign}</span> {result}
           </span>
         ))}
       </p>
@@ -82,11 +87,11 @@ export function StandupGrid(): JSX.Element {
 /** Where on the track the limit is drawn, as in the style sheet. */
 const LIMIT_PERCENT = 75;
 
-function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }): JSX.Element {
+function Track({ row, since }: { row: Output<"responseTimes">["priorities"][number]; since: string }): JSX.Element {
   const { priority, limitMs, answered, breached, medianMs, slowestMs, latest } = row;
   const limit = limitMs !== null ? `limit ${formatSpan(limitMs)}` : priority === "P3" ? "by midnight" : "no limit";
   const timed = latest.flatMap(({ id, tookMs, allowedMs }) =>
-    allowedMs ? { id, tookMs, share: tookMs / allowedMs } : [],
+    allowedMs ? { id, label: `${id}: ${formatSpan(tookMs)}`, share: tookMs / allowedMs } : [],
   );
   return (
     <li class="response">
@@ -94,18 +99,34 @@ function Track({ row }: { row: Output<"responseTimes">["priorities"][number] }):
       <div>
         <p class="meta">
           {medianMs === null ? <span>none answered</span> : <strong>median {formatSpan(medianMs)}</strong>}
-          {slowestMs !== null && <span title={`The slowest took ${formatSpan(slowestMs)}`}>of {answered}</span>}
-          {breached > 0 && <span class="bad">{breached} late</span>}
+          {slowestMs !== null && (
+            <a
+              class="tally"
+              href={linkToEntries("responses", { priority, since })}
+              title={`The slowest took ${formatSpan(slowestMs)}`}
+            >
+              of {answered}
+            </a>
+          )}
+          {breached > 0 && (
+            <a class="tally bad" href={linkToEntries("breaches", { priority, since })}>
+              {breached} late
+            </a>
+          )}
           <span class="limit">{limit}</span>
         </p>
         {timed.length > 0 && (
-          <div class="track" aria-hidden="true">
-            {timed.map(({ id, tookMs, share }) => (
-              <span
-                key={id}
+          <div class="track">
+            {timed.reverse().map(({ id, label, share }, i) => (
+              <button
+                key={`${id} ${i}`}
+                type="button"
                 class={share > 1 ? "bad" : undefined}
-                title={`${id}: ${formatSpan(tookMs)}`}
+                tabIndex={-1}
+                aria-label={label}
+                title={label}
                 style={{ left: `${Math.min(share * LIMIT_PERCENT, 100)}%` }}
+                onClick={() => inspectedId.set(id)}
               />
             ))}
           </div>
@@ -123,7 +144,7 @@ export function ResponseTimes(): JSX.Element {
       {rows ? (
         <ul class="chart">
           {rows.map((row) => (
-            <Track key={row.priority} row={row} />
+            <Track key={row.priority} row={row} since={data?.since ?? ""} />
           ))}
         </ul>
       ) : (

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { AgentDetails } from "./agent-details.tsx";
 import { usePolling } from "./api.ts";
 import { Button, Empty, IdLink, inspectedId, LinkedText, Loading, type Overview } from "./components.tsx";
 import { MessageItem } from "./conversation.tsx";
@@ -29,12 +30,16 @@ function JournalEntries({ id, overview }: Subject): JSX.Element {
   const { data, error } = usePolling("why", { id });
   if (!data) return <Loading error={error} />;
   const Particulars = DETAILS[/^([A-Z])\d+$/.exec(data.id)?.[1] ?? ""];
+  const agent = overview.agents.find(({ handle }) => handle === data.id);
+  // An agent's journal has no end, so its latest events come first.
+  const entries = agent ? data.entries.toReversed() : data.entries;
   return (
     <>
       <h3>{data.title}</h3>
       {Particulars && <Particulars id={data.id} overview={overview} />}
+      {agent && <AgentDetails agent={agent} />}
       <ol class="timeline">
-        {data.entries.map(({ at, reason, detail, message }, i) => (
+        {entries.map(({ at, reason, detail, message }, i) => (
           <li key={`${i} ${reason}`}>
             <Timestamp at={at} />
             <p>

@@ -7,6 +7,7 @@ import "./styles/details.css";
 import "./styles/frame.css";
 import "./styles/outcomes.css";
 import "./styles/panels.css";
+import "./styles/past.css";
 import "./styles/reading.css";
 
 guardPresses();

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
+import { useParam } from "./address.ts";
 import { sendCommand, type TypedCommand, useAction, usePolling } from "./api.ts";
 import {
   Button,
@@ -81,9 +82,9 @@ export function UrgentTasks(): JSX.Element {
 }
 
 export function AllTasks({ overview }: { overview: Overview }): JSX.Element {
-  const [q, setQ] = useState("");
-  const [assignee, setAssignee] = useState("");
-  const [priority, setPriority] = useState("");
+  const [q, setQ] = useParam("q");
+  const [assignee, setAssignee] = useParam("agent");
+  const [priority, setPriority] = useParam("priority");
   const [limit, setLimit] = useState(FIRST_PAGE);
   const { data, error } = usePolling("agenda", { limit, q: q.trim(), assignee, priority });
   const more = data ? data.total - data.tasks.length : 0;

@@ -35,6 +35,9 @@ export function formatTime(at: string | number, style: keyof typeof STYLES): str
   return format.format(new Date(at));
 }
 
+/** The date in the team's zone, as a date box takes it. */
+export const formatDate = (at: string): string => new Date(at).toLocaleDateString("sv-SE", { timeZone: zone });
+
 function TimeLabel({ at, children, tone }: { at: string; children: string; tone?: string | undefined }): JSX.Element {
   return (
     <time dateTime={at} title={formatTime(at, "whole")} class={tone}>

@@ -11,12 +11,14 @@ import { claimNext, deleteNote, importNotes, moveItem, note, noteHistory, notes,
 import type { Operation } from "./operation.ts";
 import { agenda, overview } from "./overview.ts";
 import { acknowledge, command, resolve, snooze } from "./owner-commands.ts";
+import { report, reportEntries } from "./report.ts";
 import type { OperationName } from "./routes.ts";
 import { incident, incidents, ruling, task, tasks } from "./tasks-and-incidents.ts";
 import { board, roster, whoami, why } from "./team.ts";
 import { endTest, startTest } from "./test-handoffs.ts";
 import { closeThread, thread, threads } from "./threads.ts";
 import { dismiss, dismissAll, retry, retryAll, undeliverable } from "./undeliverable.ts";
+import { unreadOf, waitingDeliveries } from "./waiting-mail.ts";
 
 /** All that can be asked of the referee. HTTP, MCP, the command line and the client are views of this. */
 export const OPERATIONS = {
@@ -57,6 +59,10 @@ export const OPERATIONS = {
   agenda,
   standups,
   responseTimes,
+  report,
+  reportEntries,
+  unreadOf,
+  waitingDeliveries,
   roomMessages,
   login,
   command,

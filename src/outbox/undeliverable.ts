@@ -45,6 +45,16 @@ export function listUndeliverable(
   return records.table(DELIVERIES).list(deliveryGroups.failed, page.limit, page.after).map(viewOf);
 }
 
+export function listWaiting(records: Records, limit: number): Omit<Undeliverable, "failedAt" | "reason">[] {
+  const waiting = [];
+  for (const delivery of records.table(DELIVERIES).all()) {
+    if ((delivery.failedAt ?? delivery.stalledAt) !== undefined) continue;
+    const { failedAt: _failedAt, reason: _reason, ...view } = viewOf(delivery);
+    if (waiting.push(view) === limit) break;
+  }
+  return waiting;
+}
+
 export function undeliverableIds(records: Records): string[] {
   const failed = records.table(DELIVERIES).list(deliveryGroups.failed);
   return failed.map(({ id }) => id);

@@ -1,14 +1,21 @@
 import type { Row, StoreReader } from "../../adapters/store/port.ts";
 import { CLOSED, OPEN, type StoredRecord, type TableSpec } from "../../protocols/ledger/table.ts";
-import { checkRecord, InvalidRecord } from "../../protocols/ledger/validation.ts";
-import { ACTIVITY_BLOCKS, ACTIVITY_TOTALS, type ActivityEntry } from "../../protocols/records/activity.ts";
+import { checkRecord, InvalidRecord, parseRows } from "../../protocols/ledger/validation.ts";
+import {
+  ACTIVITY_BLOCKS,
+  ACTIVITY_TOTALS,
+  type Activity,
+  type ActivityEntry,
+} from "../../protocols/records/activity.ts";
 import { INCIDENTS, type Incident } from "../../protocols/records/incident.ts";
 import { STANDUPS, type Standup } from "../../protocols/records/presence.ts";
+import type { Records } from "../../protocols/records/records.ts";
 import { TASKS, type Task } from "../../protocols/records/task.ts";
 import { blockOf, ENTRIES_PER_BLOCK } from "../../protocols/statistics/activity.ts";
 import { pageEntriesOf } from "../../protocols/statistics/pages.ts";
 import { doneEntryOf, responseEntryOf } from "../../protocols/statistics/tasks.ts";
 import { MINUTE } from "../../protocols/time/duration.ts";
+import { readFormat } from "./format.ts";
 import { readPages } from "./rows.ts";
 
 /** Format 1 did not record the slot that a standup kept, so at most one counts in each slot of the default length. */
@@ -70,4 +77,15 @@ export async function* pastActivityRows(store: StoreReader): AsyncGenerator<Row[
   yield* rowsFor(store, TASKS, taskEntries);
   yield* rowsFor(store, INCIDENTS, incidentEntries);
   yield* rowsFor(store, STANDUPS, standupEntries);
+}
+
+/** For reading a format 1 store without changing it: keeps in memory the entries that its migration would store. */
+export async function loadPastActivity(store: StoreReader, records: Records): Promise<void> {
+  if ((await readFormat(store)).version > 1) return;
+  const blocks: Activity[] = [];
+  for await (const rows of pastActivityRows(store)) {
+    const own = rows.filter(([key]) => key.startsWith(records.activityBlocks.closedPrefix));
+    blocks.push(...parseRows(ACTIVITY_BLOCKS.schema, own));
+  }
+  records.latestActivity.load({ id: "team", entries: blocks.flatMap(({ entries }) => entries) });
 }
