@@ -232,7 +232,7 @@ inChromium(() => {
     await shows(panel("Needs you"), "disk is full");
     await shows(panel("Agents"), /\d\/20 wakes/);
     await shows(panel("Response times"), "1 late");
-    await panel("Standups").getByRole("img", { name: "missed" }).first().waitFor();
+    await panel("Standups").getByRole("button", { name: "missed" }).first().waitFor();
     expect(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor)).toBe(
       "rgb(20, 23, 28)",
     );
