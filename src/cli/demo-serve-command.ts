@@ -9,7 +9,7 @@ export async function serveDemoCommand({ port = 0, json }: { port?: number; json
   );
   const { url, engine, stop } = await serveDemo(port);
   const link = await engine.decide((ctx) => issueSignInLink(ctx, url, "ops-lead"));
-  const words = `A team of four agents, eight hours into its day. Sign in as one of its owners:\n\n  ${link}\n
+  const words = `A team of six agents, after four weeks of work. Sign in as one of its owners:\n\n  ${link}\n
 The link works once. Nothing is sent anywhere. Ctrl-C stops the demo, and deletes its store.`;
   printResult({ url, link }, json, () => words);
   await signalled;
