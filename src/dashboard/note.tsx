@@ -90,10 +90,10 @@ function QueueButtons({ note: { path, state } }: { note: ListedNote }): JSX.Elem
     };
   return (
     <>
-      {!state && <Button class="quiet" label="Make a queue draft" onClick={() => act(move("draft"))} />}
-      {state === "draft" && <Button class="quiet" label="Mark ready" onClick={() => act(move("ready", "draft"))} />}
-      {state === "ready" && <Button class="quiet" label="Back to draft" onClick={() => act(move("draft", "ready"))} />}
-      {state === "claimed" && <Button class="quiet" label="Release" onClick={() => act(move("release"))} />}
+      {!state && <Button class="link" label="Make a queue draft" onClick={() => act(move("draft"))} />}
+      {state === "draft" && <Button class="link" label="Mark ready" onClick={() => act(move("ready", "draft"))} />}
+      {state === "ready" && <Button class="link" label="Back to draft" onClick={() => act(move("draft", "ready"))} />}
+      {state === "claimed" && <Button class="link" label="Release" onClick={() => act(move("release"))} />}
     </>
   );
 }
@@ -114,7 +114,6 @@ export function Note({ path }: { path: string }): JSX.Element {
   const toggleVersions = (): void => setParams({ versions: showsVersions ? undefined : "1", version: undefined });
   const aside = draft === undefined && (
     <>
-      {note && <QueueButtons note={note} />}
       <button type="button" class="quiet" aria-expanded={showsVersions !== ""} onClick={toggleVersions}>
         Versions
       </button>
@@ -131,6 +130,7 @@ export function Note({ path }: { path: string }): JSX.Element {
           </span>
           <Ago at={note.at} />
           {note.owner && <span>kept by {note.owner}</span>}
+          {draft === undefined && <QueueButtons note={note} />}
         </p>
       )}
       {draft !== undefined ? (

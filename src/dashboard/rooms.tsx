@@ -22,12 +22,14 @@ export function Rooms({ overview: { rooms }, thing }: { overview: Overview; thin
   const chosen = thing || (rooms[0]?.name ?? "");
   const list = (
     <Panel title="Rooms">
-      {rooms.map(({ name, platforms }) => (
-        <ListLink key={name} href={linkTo("rooms", name)} current={name === chosen}>
-          <strong>{name}</strong>
-          <span class="meta">{platforms.join(", ") || "only here and in the API"}</span>
-        </ListLink>
-      ))}
+      <div class="room-list">
+        {rooms.map(({ name, platforms }) => (
+          <ListLink key={name} href={linkTo("rooms", name)} current={name === chosen}>
+            <strong>{name}</strong>
+            <span class="meta">{platforms.join(", ") || "only here and in the API"}</span>
+          </ListLink>
+        ))}
+      </div>
     </Panel>
   );
   return (

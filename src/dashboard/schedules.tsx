@@ -31,7 +31,7 @@ function Routines({ routines }: Roster): JSX.Element {
                 )}
                 {lastTask && (
                   <span>
-                    <IdLink id={lastTask}>{lastTask}</IdLink> is {open ? "open" : "closed"}
+                    <IdLink id={lastTask} /> is {open ? "open" : "closed"}
                   </span>
                 )}
               </p>
@@ -49,13 +49,24 @@ function CoverForm({ colleagues }: { colleagues: readonly string[] }): JSX.Eleme
   const [length, setLength] = useState("7d");
   const submit = submitHandler(() => act(() => sendCommand(`/cover ${colleague} ${length}`)));
   return (
-    <form class="actions filters" onSubmit={submit}>
-      <select aria-label="Colleague" value={colleague} onChange={(event) => setColleague(event.currentTarget.value)}>
-        {colleagues.map((handle) => (
-          <option key={handle}>{handle}</option>
-        ))}
-      </select>
-      <input aria-label="How long" size={10} value={length} onInput={(event) => setLength(event.currentTarget.value)} />
+    <form class="actions cover-form" onSubmit={submit}>
+      <label>
+        Colleague
+        <select value={colleague} onChange={(event) => setColleague(event.currentTarget.value)}>
+          {colleagues.map((handle) => (
+            <option key={handle}>{handle}</option>
+          ))}
+        </select>
+      </label>
+      <label>
+        How long
+        <input
+          required
+          placeholder="until Friday"
+          value={length}
+          onInput={(event) => setLength(event.currentTarget.value)}
+        />
+      </label>
       <button type="submit">Cover for me</button>
     </form>
   );

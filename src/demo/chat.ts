@@ -7,19 +7,22 @@ export const DEMO_FILE = { id: "log", name: "upload-errors.log", type: "text/pla
 
 const succeed = async (): Promise<{ ok: true }> => ({ ok: true });
 
-/** A chat platform that reaches nothing. It takes every post, and holds one file. */
-export const demoChat: ChatModule = {
+/** A chat platform that reaches nothing. It holds one file, and refuses posts to its room while `broken` says so. */
+export const demoChat = (broken: () => boolean): ChatModule => ({
   connect: () => ({
     mentionsSingly: false,
     start: (listener) => listener.connection({ up: true }),
     stop: async () => {},
     rateLimit: () => ({ key: "demo", budgets: [] }),
     split: (text, lead = []) => [[...lead, ...text]],
-    send: async (_to, _message, { key }) => ({ ok: true, ref: key }),
+    send: async (to, _message, { key }) =>
+      to.type === "room" && broken()
+        ? { ok: false, kind: "permanent", reason: "The bot may not post in this channel." }
+        : { ok: true, ref: key },
     edit: succeed,
     react: succeed,
     pin: succeed,
   }),
   check: async () => [],
   openFile: async () => ({ ok: true, body: Readable.from([Buffer.from(LOG)]), size: LOG.length }),
-};
+});

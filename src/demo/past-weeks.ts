@@ -71,7 +71,7 @@ function dayOf(agent: string, day: number, midnight: Instant): TimedAction[] {
   const [title = "", outcome = ""] = chores[day % chores.length] ?? [];
   // It looks like chance, but is the same in every run.
   const roll = (day * 7 + number * 11 + day * day * (number + 1)) % PAST_DAYS;
-  const slips = roll < (PAST_DAYS - day) / 4;
+  const slips = roll < (PAST_DAYS - day) / 8;
   const standup: TimedAction[] = slips && day % 2 === 1 ? [] : [[midnight, standupAction(agent, title)]];
   if (roll > 14 + day / 2) return standup;
   const start = midnight + 9 * HOUR;

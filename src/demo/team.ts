@@ -28,7 +28,10 @@ function demoSettings(): object {
   };
 }
 
-/** The demo's settings, with `more` over them. Its chat, wakes and pagers reach nothing, and rigel's wakes fail while `broken` says so. */
+/**
+ * The demo's settings, with `more` over them. Its chat, wakes and pagers reach nothing. While `broken` says so, the
+ * chat's room and rigel's wakes fail.
+ */
 export function demoConfig(file: string, more: object, broken: () => boolean): Config {
   const config = readConfig(JSON.stringify({ ...demoSettings(), ...more }), file, { env: {} });
   const reason = "The webhook answered 404. Check the URL.";
@@ -45,7 +48,8 @@ export function demoConfig(file: string, more: object, broken: () => boolean): C
       [owner, setups.map((setup) => ({ ...setup, kind: { ...setup.kind, load: async () => pager } }))] as const,
   );
   const platforms = [...config.platforms].map(
-    ([name, { platform, setup }]) => [name, { setup, platform: { ...platform, load: async () => demoChat } }] as const,
+    ([name, { platform, setup }]) =>
+      [name, { setup, platform: { ...platform, load: async () => demoChat(broken) } }] as const,
   );
   return { ...config, wakes: new Map(wakes), pagers: new Map(paged), platforms: new Map(platforms) };
 }

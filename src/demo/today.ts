@@ -106,6 +106,7 @@ const SCRIPT: readonly (readonly [number, DemoAction])[] = [
   [11, waitingAction],
   [9, fileAction],
   [8, postAction("atlas", "Thursday works, once the gateway has a larger disk.", { thread, next: "juno" })],
+  [7, postAction("atlas", "Yes, it is ours. I am freeing space now.", { room: "support" })],
   [6, postAction("vega", "[APPROVAL: refund order 1182, which was charged twice]")],
   [3, postAction("atlas", SOS)],
 ];

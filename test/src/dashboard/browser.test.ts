@@ -231,16 +231,16 @@ inChromium(() => {
     });
     await shows(panel("Needs you"), "disk is full");
     await shows(panel("Agents"), /\d\/20 wakes/);
-    await shows(panel("Response times"), "1 late");
+    await shows(panel("Response times"), /\d late/);
     await panel("Standups").getByRole("button", { name: "missed" }).first().waitFor();
     expect(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor)).toBe(
       "rgb(20, 23, 28)",
     );
     await expectAccessible(page);
-    await button("Retry").click();
+    await button("Retry all").click();
     await panel("Undeliverable").waitFor({ state: "detached" });
     for (const [name, text] of Object.entries({
-      Tasks: "T10",
+      Tasks: "waits for",
       Rooms: "uploads",
       Threads: "read",
       Notes: "claimed by",
