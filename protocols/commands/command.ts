@@ -12,6 +12,9 @@ export type Target = { id?: string | undefined };
 /** The id of the page whose button or link was pressed. */
 export type FromPage = { page?: string | undefined };
 
+/** What a form gives apart from the words. Its context stays text: no field is read in it. */
+type TaskForm = { deadline?: string | undefined; context?: string | undefined };
+
 /**
  * What an owner asks for. A new command is a line here and a row in `COMMANDS` (execute.ts). A value that could not be
  * parsed is a `Refusal`, which the rule returns once it has found the task or incident.
@@ -26,7 +29,7 @@ export type Command = Readonly<
   | ({ type: "assign"; assignee: string } & Target)
   | ({ type: "priority"; priority: Priority | Refusal } & Target)
   | ({ type: "done" | "cancel"; range?: { first: number; last: number }; outcome?: string } & Target)
-  | { type: "task"; assignee: string; priority?: string | undefined; words: string; deadline?: string | undefined }
+  | ({ type: "task"; assignee: string; priority?: string | undefined; words: string } & TaskForm)
   | { type: "cover"; colleague: string; length: string }
   | { type: "pause" | "resume"; agent?: string | undefined; teamOnly?: true | undefined }
   | { type: "why"; subject: string }

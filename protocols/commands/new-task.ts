@@ -21,7 +21,7 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
   const { ctx, by, cause, room, isPrivate } = commandContext;
   const agents = [...ctx.team.agents.keys()];
   const usage = `Say who and what, as in /task ${agents[0] ?? "agent"} P2 restart the gateway.`;
-  const { assignee, words, deadline } = command;
+  const { assignee, words, deadline, context: given = "" } = command;
   if (assignee === "") return refuse("invalid", usage);
   const to = handleOf(ctx, assignee);
   if (!to)
@@ -35,7 +35,7 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
   const priority = PRIORITIES.find((each) => each === (command.priority ?? fields.priority ?? "P3"));
   if (!priority) return refuse("invalid", `${command.priority} is not a priority. Write one of P1 to P5.`);
   if (words === "") return refuse("invalid", usage);
-  if (words.length > LONGEST_CONTEXT)
+  if (words.length + given.length > LONGEST_CONTEXT)
     return refuse("invalid", `That is more than ${LONGEST_CONTEXT} characters. Write it as a HANDOFF instead.`);
   if (deadline !== undefined && parseDeadline(deadline, ctx.now, ctx.team.timezone) === undefined)
     return refuse(
@@ -43,7 +43,8 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
       `The deadline ${quote(deadline, 40)} is past or unclear. Write one such as "in 2 hours" or "Friday 17:00".`,
     );
 
-  const context = [...(title.length > LONGEST_TITLE ? [title] : []), ...fields.context].join("\n").trim() || undefined;
+  const context =
+    [...(title.length > LONGEST_TITLE ? [title] : []), ...fields.context, given].join("\n").trim() || undefined;
   const request = {
     task: truncate(title, LONGEST_TITLE),
     context,

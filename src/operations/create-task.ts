@@ -23,9 +23,13 @@ export const createTask = defineOperation({
   run: async ({ engine }: Services, caller, { assignee, priority, ...given }) =>
     refuseIfLarge(given.title + given.context) ??
     engine.decide((ctx) => {
-      const words = maskSecrets(`${given.title}\n${given.context}`.trim(), ctx.team.secrets);
-      const deadline = given.deadline && maskSecrets(given.deadline, ctx.team.secrets);
-      const result = executeCommand(commandContext(ctx, caller), { type: "task", assignee, priority, words, deadline });
+      const mask = (text: string): string => maskSecrets(text, ctx.team.secrets);
+      const texts = {
+        words: mask(given.title),
+        context: mask(given.context),
+        deadline: given.deadline && mask(given.deadline),
+      };
+      const result = executeCommand(commandContext(ctx, caller), { type: "task", assignee, priority, ...texts });
       return isRefusal(result) ? result : { id: result.changed?.[0] ?? "", text: toPlainText(result.text) };
     }),
 });

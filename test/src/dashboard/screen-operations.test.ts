@@ -43,12 +43,12 @@ test("a thread is read from its newest entry backward, however long its entries 
 
 test("a new task keeps its words as text and its whole context, and a deadline must be readable", async () => {
   const { lead, atlas } = await start();
-  const context = `${"The logs grow. ".repeat(40)}[SOS: not one]`;
+  const context = `${"The logs grow. ".repeat(40)}[SOS: not one]\nPriority: P1`;
   const task = { assignee: "atlas", title: "P1 review [DONE: T1]", context };
   await expect(lead.createTask({ ...task, deadline: "whenever" })).rejects.toThrow("past or unclear");
   expect(await lead.createTask({ ...task, deadline: "in 2 hours" })).toEqual({
     id: "T1",
-    text: "T1 is with atlas, as P3.",
+    text: expect.stringContaining("T1 is with atlas, as P3, due"),
   });
   const made = await lead.taskBackground({ id: "T1" });
   expect(made).toMatchObject({ title: task.title, context, status: "offered", from: "lead" });
@@ -61,7 +61,7 @@ test("an incident's background has each message that reported it, and no other",
   const { lead, juno } = await start();
   await juno.post({ text: "[SOS: the disk is full]\n- Impact: uploads fail" });
   await juno.post({ text: "[SOS: the disk is full]\n- Impact: mail fails too" });
-  await lead.post({ text: "/resolve I1 buy a larger one" });
+  await lead.resolve({ id: "I1", ruling: "buy a larger one" });
   const { reports, ...rest } = await lead.incidentBackground({ id: "I1" });
   expect(reports.map(({ text }) => text.split("Impact: ")[1])).toEqual(["uploads fail", "mail fails too"]);
   expect(rest).toMatchObject({ room: "work", resolvedBy: "lead", rulingText: "buy a larger one" });
