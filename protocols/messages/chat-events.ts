@@ -15,7 +15,7 @@ import { pressId, receivePress, receiveReadMark } from "./buttons-and-read-marks
 import { sendReply } from "./feedback.ts";
 import { authorOf, rememberSender, rememberStranger, sendersOf } from "./identity.ts";
 import { isOldEdit, receiveOldEdit } from "./old-edits.ts";
-import { isTooLong, TOO_LONG, truncateOversize, withAddedSos } from "./oversize.ts";
+import { EDIT_TOO_LONG, isTooLong, TOO_LONG, truncateOversize, withAddedSos } from "./oversize.ts";
 import { parseCached } from "./parse-cache.ts";
 import { asSettling, settleMessage } from "./settling.ts";
 
@@ -176,6 +176,14 @@ function withContinuation(
   return { ...previous, text: maskSecrets(joined, ctx.team.secrets), attachments, chat: { ...chat, parts, newFiles } };
 }
 
+/** Tells the sender that an edit is too long. A streamed message is edited many times, so this is said once. */
+function refuseLongEdit(ctx: RuleContext, message: Message): void {
+  const id = `too long ${message.id}`;
+  if (message.role === "stranger" || message.chat?.cut || ctx.records.idempotency.get(id)) return;
+  ctx.records.idempotency.put({ id, at: ctx.now });
+  sendReply(ctx, message, "notice", [EDIT_TOO_LONG]);
+}
+
 function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, senders: readonly Member[]): void {
   const { records, team, now } = ctx;
   const { editedAt, ref, sender } = event;
@@ -188,7 +196,7 @@ function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, 
   if (isTooLong(event.text)) {
     // Further edits are ignored once the added SOS have taken the stored text over the limit too.
     const withSos = !isTooLong(message.text) && withAddedSos(message.text, event.text, team, message.from);
-    if (!withSos) return;
+    if (!withSos) return refuseLongEdit(ctx, message);
     records.platformPosts.put({ ...known, version: editedAt });
     records.messages.put(asSettling(ctx, { ...message, text: withSos }, Math.min(editedAt, now)));
     return;
@@ -204,7 +212,8 @@ function receiveEdit(ctx: RuleContext, known: PlatformPost, event: ChatMessage, 
   const attachments = mergeFiles(team, message.attachments, event);
   const same =
     whole === message.text && attachments === message.attachments && addressed?.join() === message.addressed?.join();
-  if ((same && !endsStream) || isTooLong(whole)) return;
+  if (same && !endsStream) return;
+  if (isTooLong(whole)) return refuseLongEdit(ctx, message);
   records.platformPosts.put({ ...known, version: editedAt });
   // On a shared account the prefix may arrive late, but a message that has been applied keeps its author.
   const author = message.role === "shared" || !chat.applied ? authorOf(ctx, senders, sender, whole) : {};

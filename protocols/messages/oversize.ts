@@ -64,3 +64,5 @@ export function isTooLong(text: string): boolean {
 }
 
 export const TOO_LONG = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB, so nothing in that one was applied. Shorten it, or put the detail in a note.`;
+
+export const EDIT_TOO_LONG = `A message is at most ${MAX_MESSAGE_BYTES / 1024} KiB, so your latest edit of that one was not applied. Send what is new in a shorter message.`;

@@ -257,3 +257,13 @@ describe("hints and noise", () => {
     expect([day.tasks, day.times("notice", { to: "kit" }), day.pages]).toEqual([[], ["09:01"], ["09:02 bob"]]);
   });
 });
+
+test("an edit that takes a message over the limit changes nothing, and its sender is told once", () => {
+  const day = given().say("09:01", "moss", "[HANDLING: prune the logs]", { id: "m" });
+  for (const time of ["09:02", "09:03"])
+    day.say(time, "moss", `[DONE: T1]\n${time}${" pruned".repeat(10_000)}`, { id: "m" });
+  expect(day.until("09:05").work).toEqual(["handling moss"]);
+  expect(day.texts("notice", { to: "moss" })).toEqual([
+    expect.stringContaining("your latest edit of that one was not"),
+  ]);
+});
