@@ -84,7 +84,7 @@ export const saysWaiting = phraseTest(
 export const saysAccepted = phraseTest(
   "on it|sure|will do|got it|acknowledged|understood|happy to|i['’]ll take|taking (?:this|it)|of course|roger|ok(?:ay)?|" +
     "claro|vale|entendido|d['’]accord|je m['’]en occupe|alles klar|mache ich|certo|va bene|принято|хорошо|беру",
-  "收到|好的|承知|了解|かしこまり|알겠",
+  "收到|好的|承知|了解|かしこまり|รับทราบ|알겠",
 );
 
 /** It asks for something. */

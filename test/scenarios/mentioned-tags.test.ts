@@ -22,6 +22,8 @@ describe("a DONE", () => {
     "Testler geçince, [DONE: T1] yazacağım size hemen",
     "[DONE: T1] はビルドの後に書きます",
     "[DONE: T1]은 나중에 쓸게요",
+    "Se tudo estiver pronto, [DONE: T1]",
+    "等测试完成 [DONE: T1]",
     "Tomorrow morning: [DONE: T1]",
     "[HANDLING: T1], daarna volgt [DONE: T1]",
     "Kann ich abschließen? [DONE: T1] Nein, der Test fehlt noch.",
@@ -36,6 +38,9 @@ describe("a DONE", () => {
     "[DONE: T1], sobald der Build grün ist",
     "Myöhemmin: [DONE: T1]",
     "Skriptin tuloste\nkopioidaan tiedostoja\n[DONE]\nexit 0",
+    "The user asked about T1. I need to check the status. [DONE: T1] seems right but I have not verified.",
+    "Der Nutzer will T1. Ich denke nach. [DONE: T1] wäre falsch. Ich prüfe erst.",
+    "Not sure about this, [DONE: T1]",
     "Skal jeg lukke den? [DONE: T1] Det tror jeg.",
     "Okay, let me think about what the user wants here. The request is about a certificate, and the protocol has a tag for the end of a task. [DONE: T1] That is the one. But first a look at the logs is in order.",
   ])("that is likely in %j is applied with an echo", (text) => {
