@@ -61,6 +61,8 @@ test("an incident's background has each message that reported it, and no other",
   const { lead, juno } = await start();
   await juno.post({ text: "[SOS: the disk is full]\n- Impact: uploads fail" });
   await juno.post({ text: "[SOS: the disk is full]\n- Impact: mail fails too" });
+  // The first try is answered with the words that joined since the page.
+  await expect(lead.resolve({ id: "I1" })).rejects.toThrow("mail fails too");
   await lead.resolve({ id: "I1", ruling: "buy a larger one" });
   const { reports, ...rest } = await lead.incidentBackground({ id: "I1" });
   expect(reports.map(({ text }) => text.split("Impact: ")[1])).toEqual(["uploads fail", "mail fails too"]);
