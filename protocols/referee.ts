@@ -3,6 +3,7 @@ import { isCatchingUp, mayHavePendingInput } from "./context/availability.ts";
 import type { RuleContext } from "./context/rule-context.ts";
 import { expireTopic } from "./conversations/disputes.ts";
 import { memberOf } from "./core/team.ts";
+import { onFallbackDeadline } from "./delivery/fallbacks.ts";
 import { announceUnsentHandoffs } from "./delivery/handoffs.ts";
 import { endCoversOfFormerOwners, onCoverDeadline } from "./incidents/cover.ts";
 import { escalateNextStep, replaceMissingOwners, restartEscalation } from "./incidents/lifecycle.ts";
@@ -18,6 +19,7 @@ import { onPingDeadline, pingWait, shouldDeferPing } from "./presence/pings.ts";
 import { onPlatformDeadline, trackPlatforms } from "./presence/platform-status.ts";
 import { PLATFORM_STATUS, UPTIME } from "./records/connectivity.ts";
 import { COVERS } from "./records/cover.ts";
+import { FALLBACKS } from "./records/fallback.ts";
 import { INCIDENTS, isApproval } from "./records/incident.ts";
 import { MESSAGES } from "./records/message.ts";
 import { TICKETS } from "./records/note.ts";
@@ -92,6 +94,10 @@ const DEADLINE_HANDLERS = new Map([
   handlerFor(COVERS, { fire: onCoverDeadline }),
   handlerFor(ROUTINE_STATES, { fire: onRoutineDeadline, shouldDefer: shouldDeferRoutine }),
   handlerFor(PLATFORM_STATUS, { fire: onPlatformDeadline }),
+  handlerFor(FALLBACKS, {
+    fire: onFallbackDeadline,
+    shouldDefer: (ctx, { agent }, at) => mayHavePendingInput(ctx, [agent], at),
+  }),
   handlerFor(WAKE_STATES, { fire: sendDueWake }),
   handlerFor(PASS_COUNTS, { fire: forgetPassCount }),
   handlerFor(TOPICS, { fire: expireTopic }),

@@ -150,6 +150,8 @@ export interface Platform<Settings = unknown, Address = unknown> {
   readonly title: string;
   /** An account here is only a name that any writer can use, so no owner may have one. */
   readonly accountsAreLabels?: boolean;
+  /** Agents look here on a schedule, so a post starts no turn. */
+  readonly isPolled?: boolean;
   /** Strict schemas for `platforms.NAME`, `rooms.*.NAME` and a member's `NAME`. An integer past 2^53 is a string. */
   readonly settings: ZodType<Settings>;
   readonly address: ZodType<Address>;

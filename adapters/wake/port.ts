@@ -22,7 +22,7 @@ export interface WakeSender {
 export interface WakeMethod<Settings = unknown> {
   /** The config's `wake.type`. */
   readonly type: string;
-  /** A strict schema for the method's own keys, which are all but `type`, `perHour` and `checksInEvery`. */
+  /** A strict schema for the method's own keys, which are all but those that every wake has. */
   readonly settings: ZodType<Settings>;
   /** The default budget, and the most that the service allows. */
   readonly perHour: { readonly usual: number; readonly most?: number };

@@ -27,7 +27,8 @@ import { restrictRecords, takeCheckpoint } from "../visibility/restrict-records.
 import { applyStatements } from "./apply-statements.ts";
 import { deliverOwnersFiles } from "./attachments.ts";
 import { applyFollowUp } from "./follow-up.ts";
-import { deliverToRecipients } from "./recipients.ts";
+import { recordHandoffsHeard } from "./handoff-wakes.ts";
+import { addToInboxes, wakeRecipients } from "./recipients.ts";
 
 /** Whether a statement asks nothing of those whom it only mentions. */
 function isQuiet({ type, fields }: Statement): boolean {
@@ -104,9 +105,11 @@ export function applyMessage(
   recordProgress(incoming);
   keepHandoffFiles(incoming);
   limitToAudience(incoming, audience, first);
-  const { to, about } = deliverToRecipients(incoming, loop.stopped);
+  recordHandoffsHeard(incoming);
+  const { to, about } = addToInboxes(incoming);
   const delivered: Message = { ...message, to, about, applied, noise: noise ?? undefined };
   const relayed = noise === null && !loop.all && relayMessage(ctx, delivered, sos);
+  wakeRecipients(incoming, about, loop.stopped, !first);
   if (relayed) warnIfShownInRoom(incoming, delivered);
   return { incoming, stored: ctx.records.messages.put(relayed ? { ...delivered, relayed } : delivered) };
 }

@@ -97,5 +97,5 @@ export function deliverOwnersFiles(incoming: MessageContext, command: Command | 
   if (isTask) keepHandoffFiles(incoming, id);
   const agents = isTask ? [tasks.get(id)?.assignee ?? []].flat() : incidents.get(id)?.parties;
   for (const agent of agents ?? []) incoming.addRecipient(agent, "normal");
-  return deliverToRecipients(incoming, []).to;
+  return deliverToRecipients(incoming).to;
 }

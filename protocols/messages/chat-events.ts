@@ -13,7 +13,7 @@ import type { Records } from "../records/records.ts";
 import { hasNewFiles, mergeFiles, recipientsOfBareFile } from "./attachments.ts";
 import { pressId, receivePress, receiveReadMark } from "./buttons-and-read-marks.ts";
 import { sendReply } from "./feedback.ts";
-import { authorOf, rememberSender, rememberStranger, sendersOf } from "./identity.ts";
+import { authorOf, mentionedAgents, rememberSender, rememberStranger, sendersOf } from "./identity.ts";
 import { isOldEdit, receiveOldEdit } from "./old-edits.ts";
 import { EDIT_TOO_LONG, isTooLong, TOO_LONG, truncateOversize, withAddedSos } from "./oversize.ts";
 import { parseCached } from "./parse-cache.ts";
@@ -86,6 +86,7 @@ function receiveMessage(ctx: RuleContext, platform: string, event: ChatMessage, 
     account: sender.account,
     direct: place.direct,
     senders: senders.map(({ handle }) => handle),
+    mentioned: mentionedAgents(ctx, platform, event),
     parts: undefined,
     changedAt: at,
     heardAt: undefined,

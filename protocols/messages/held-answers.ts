@@ -45,7 +45,7 @@ export function applyAnswer(incoming: MessageContext, { held, tasks: ids, unsure
   const audience = audienceOf(inner);
   restrictRecords(inner, before, audience);
   limitToAudience(inner, audience, false);
-  const delivered = deliverToRecipients(inner, []);
+  const delivered = deliverToRecipients(inner);
   if (original) records.messages.put({ ...original, ...delivered });
   incoming.notices.push(...inner.notices);
   incoming.echoes.push(...inner.echoes);

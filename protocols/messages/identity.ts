@@ -2,7 +2,7 @@ import { truncate } from "../context/formatting.ts";
 import { namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { ChatMessage, ChatSender } from "../core/chat-event.ts";
-import { type Member, membersByAccount, type Team } from "../core/team.ts";
+import { type Handle, type Member, membersByAccount, type Team } from "../core/team.ts";
 import { speakerOf } from "../grammar/parse.ts";
 import type { Message } from "../records/message.ts";
 import { roomKeyOf } from "../records/presence.ts";
@@ -33,6 +33,19 @@ export function authorOf(
   const picked =
     senders.find(({ handle }) => handle === speaker) ?? senders.find(({ handle }) => handle === sender.presumed);
   return picked ? { from: picked.handle, role: picked.role } : { from: first.handle, role: "shared" };
+}
+
+/** The agents whose accounts a message mentions. Undefined where the platform does not say. */
+export function mentionedAgents(ctx: RuleContext, platform: string, { mentions }: ChatMessage): Handle[] | undefined {
+  if (!mentions?.length) return mentions && [];
+  const wanted = new Set(mentions.map((mention) => mention.toLowerCase()));
+  const isWanted = (name: string | undefined): boolean => name !== undefined && wanted.has(name.toLowerCase());
+  return [...ctx.team.agents.values()]
+    .filter(({ handle, accounts }) => {
+      const username = ctx.presenceOf(handle).usernames[platform];
+      return isWanted(accounts[platform]) || isWanted(username && `@${username}`);
+    })
+    .map(({ handle }) => handle);
 }
 
 /** Learns a member's username, and its last message in the room, to which a reminder can reply. */

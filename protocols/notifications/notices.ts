@@ -6,6 +6,7 @@ import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
 import { inboxEntryId } from "../records/inbox.ts";
 import type { ReminderLine, Route } from "../records/send.ts";
 import type { WakeLevel } from "../records/wake-state.ts";
+import { canMentionInstead, offersTo, planFallback } from "./fallbacks.ts";
 import { writeToInboxes } from "./inbox.ts";
 import { requestWake } from "./wakes.ts";
 
@@ -42,6 +43,20 @@ function findRoomFor(team: Team, handle: Handle, wanted: string): Pick<Room, "na
   return who.hasToken ? undefined : first;
 }
 
+/** Requests the member's wake, unless the notice brings a handoff and its mention on `platforms` starts the turn. */
+function wakeForNotice(
+  ctx: RuleContext,
+  { kind, about, wake }: Notice,
+  agent: Handle,
+  message: string | undefined,
+  platforms: readonly string[],
+): void {
+  const mayWait = kind === "notice" && wake !== "none" && canMentionInstead(ctx, agent, platforms);
+  const offers = mayWait ? offersTo(ctx, agent, about).filter(({ delivery }) => delivery !== undefined) : [];
+  if (offers.length > 0) planFallback(ctx, offers, { agent, message, first: "mention", urgent: wake === "urgent" });
+  else requestWake(ctx, agent, about.length > 0 ? about : [message ?? kind], wake, message);
+}
+
 /**
  * Sends a notice to members: in the room to those who are there, and to each inbox. Then requests their wakes.
  * Gives the id of the message in the inboxes, if there is one.
@@ -53,11 +68,11 @@ export function sendNotice(ctx: RuleContext, notice: Notice): string | undefined
   const messageId = writeToInboxes(ctx, { to, about, text, owner: owner?.handle });
   const rooms = new Map<string | undefined, { to: Handle[]; platforms: Set<string> }>();
   for (const handle of to) {
-    requestWake(ctx, handle, about.length > 0 ? about : [messageId ?? kind], notice.wake, messageId);
+    const place = findRoomFor(ctx.team, handle, notice.room);
+    wakeForNotice(ctx, notice, handle, messageId, place?.platforms ?? []);
     const entry = kind === "reminder" && messageId && ctx.records.inbox.getOpen(inboxEntryId(handle, messageId));
     if (entry) ctx.records.inbox.put({ ...entry, reminder: true });
     recordAsked(ctx, handle, kind === "reminder");
-    const place = findRoomFor(ctx.team, handle, notice.room);
     const group = rooms.get(place?.name) ?? { to: [], platforms: new Set() };
     group.to.push(handle);
     for (const platform of place?.platforms ?? []) group.platforms.add(platform);

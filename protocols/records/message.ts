@@ -32,6 +32,8 @@ const chatOriginSchema = chatSourceSchema.extend({
   direct: z.boolean(),
   /** The members that may have written it, by the account. */
   senders: z.array(handleField),
+  /** The agents whose accounts its first version mentioned. Absent where that is not known. */
+  mentioned: z.array(handleField).optional(),
   /** The posts that it is made of, where there is more than one. */
   parts: z.array(z.object({ ref: z.string(), text: z.string() })).optional(),
   /** The platform's time for the words that are settling: the first version's, or a later edit's. */

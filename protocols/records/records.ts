@@ -4,6 +4,7 @@ import { TitleIndex } from "../matching/title-index.ts";
 import { ACTIVITY_BLOCKS, ACTIVITY_TOTALS, LATEST_ACTIVITY } from "./activity.ts";
 import { PLATFORM_STATUS, UPTIME } from "./connectivity.ts";
 import { COVERS } from "./cover.ts";
+import { FALLBACKS } from "./fallback.ts";
 import { GATEWAY_RECORDS } from "./gateway.ts";
 import { HELD_STATEMENTS } from "./held-statement.ts";
 import { INBOX } from "./inbox.ts";
@@ -52,6 +53,7 @@ export class Records extends Ledger {
   readonly paging = this.table(PAGING);
   readonly rulings = this.table(RULINGS);
   readonly inbox = this.table(INBOX);
+  readonly fallbacks = this.table(FALLBACKS);
   readonly wakeStates = this.table(WAKE_STATES);
   readonly pauses = this.table(PAUSES);
   readonly heldRelays = this.table(HELD_RELAYS);

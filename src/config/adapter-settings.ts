@@ -31,11 +31,11 @@ export class AdapterSettings {
 
   /** Returns the agent's hourly budget, if it has a wake method. */
   addWake(handle: Handle, wake: NonNullable<AgentEntry["wake"]>, path: ConfigPath): number | undefined {
-    const { type, perHour, checksInEvery: _, ...own } = wake;
+    const { type, perHour, checksInEvery: _, hearsChat: __, ...own } = wake;
     if (type === NO_WAKE) {
       for (const key of Object.keys(own)) {
         const cause = `unknown key ${quoteSafely(key)} in ${formatPath(path)}, whose type is ${NO_WAKE}`;
-        this.checker.report([...path, key], cause, suggestFix(key, ["checksInEvery"]));
+        this.checker.report([...path, key], cause, suggestFix(key, ["checksInEvery", "hearsChat"]));
       }
       return undefined;
     }

@@ -31,6 +31,15 @@ function standupScheduleOf(agent: AgentEntry, team: ConfigOutline["standups"]): 
   };
 }
 
+function hearingOf(agent: AgentEntry): Pick<Agent, "ignoresMentionsOn" | "hearsHandle"> {
+  const hears = agent.wake?.hearsChat;
+  const ignored = PLATFORMS.filter((each) => platformEntry(agent, each) && (hears === "never" || each.isPolled));
+  return {
+    ...(ignored.length > 0 && { ignoresMentionsOn: ignored.map(({ name }) => name) }),
+    ...(hears === "handle" && { hearsHandle: true }),
+  };
+}
+
 /** The owners and agents of a config, checked so that each name, token and account means one thing. */
 export class RosterReader {
   readonly owners = new Map<Handle, Owner>();
@@ -64,6 +73,7 @@ export class RosterReader {
         standups: standupScheduleOf(entry, outline.standups),
         wakesPerHour: entry.wake && adapters.addWake(identity.handle, entry.wake, [...path, "wake"]),
         checksInEvery: entry.wake?.checksInEvery,
+        ...hearingOf(entry),
         reportOnly: entry.reportOnly,
         maxReplies: entry.maxReplies,
       });

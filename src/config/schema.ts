@@ -72,6 +72,7 @@ export const wakeKeys = {
   type: nonEmptyText.toLowerCase(),
   perHour: z.int().min(1).optional(),
   checksInEvery: duration(SECOND, LONGEST).optional(),
+  hearsChat: z.enum(["mention", "handle", "never"], { error: "must be mention, handle or never" }).optional(),
 };
 
 /** How to treat the parts of a config that describe the outside world. */

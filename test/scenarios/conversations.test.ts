@@ -32,7 +32,7 @@ describe("inboxes", () => {
   });
 
   test("stored, rung, read, accepted and done are different facts", () => {
-    const day = given({ moss: online("moss") });
+    const day = given({ moss: { ...online("moss"), telegram: undefined } });
     const facts = (time: string) => {
       const delivery = day.do(time, (ctx) => deliveryOf(ctx, "M1"));
       return `${delivery?.recipients[0]?.state} ${delivery?.tasks[0]?.status}`;

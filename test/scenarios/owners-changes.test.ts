@@ -7,7 +7,9 @@ import { bell, given, handoff, sos, token } from "./scenario.ts";
 
 const withInboxes = (more = {}) =>
   given({
-    ...Object.fromEntries(["kit", "moss", "wren"].map((handle) => [handle, { ...token(handle), ...bell() }])),
+    ...Object.fromEntries(
+      ["kit", "moss", "wren"].map((handle) => [handle, { ...token(handle), ...bell({ hearsChat: "never" }) }]),
+    ),
     rules: { wakeCovers: "1s" },
     ...more,
   });

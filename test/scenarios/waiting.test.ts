@@ -3,7 +3,7 @@ import { bell, given, handoff, type Scenario, token } from "./scenario.ts";
 
 /** wren has T1 in hand. */
 const started = (priority = "P2", config = {}) =>
-  given({ moss: { ...token("moss"), ...bell() }, ...config })
+  given({ moss: { ...token("moss"), ...bell({ hearsChat: "never" }) }, ...config })
     .say("09:01", "kit", handoff("wren", "export the contacts", priority))
     .say("09:02", "wren", "[HANDLING: T1]");
 const load = (priority: string, ...fields: string[]) => handoff("moss", "load the warehouse", priority, ...fields);

@@ -36,6 +36,7 @@ export const googleTasks: Platform<GoogleTasksSettings, GoogleTasksAddress> = {
   name: "google-tasks",
   title: "Google Tasks",
   accountsAreLabels: true,
+  isPolled: true,
   settings,
   address,
   account: z
