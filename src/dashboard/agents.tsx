@@ -16,7 +16,7 @@ function PauseButton({ agent, paused }: { agent?: string; paused: boolean }): JS
       type="button"
       class={paused ? undefined : "quiet"}
       aria-label={`${verb} ${agent ?? "all"}`}
-      onClick={() => act(() => sendCommand({ type: paused ? "resume" : "pause", agent }))}
+      onClick={() => act(() => sendCommand(agent ? { type: paused ? "resume" : "pause", agent } : `/${verb} team`))}
     >
       {agent ? verb : `${verb} all`}
     </button>

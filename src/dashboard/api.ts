@@ -14,18 +14,27 @@ const refreshes = new Observable(0);
 const refresh = (): void => refreshes.set(refreshes.value + 1);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
-/** It gives the words to show, alone or with the action that takes it back. To fail, it throws. */
-export type Action = () => Promise<string | { text: string; undo: Action | undefined }>;
-export type ActionResult = { readonly text: string; readonly failed?: boolean; readonly undo?: Action | undefined };
+export interface ActionResult {
+  readonly text: string;
+  readonly failed?: boolean;
+  /** It holds a warning, so it stays until it is dismissed, as a failure does. */
+  readonly stays?: boolean;
+  /** The action that takes it back. */
+  readonly undo?: Action | undefined;
+}
 
-/** Every failure that has not been dismissed, and the last success. */
+/** It gives the words to show. To fail, it throws. */
+export type Action = () => Promise<string | ActionResult>;
+
+/** Every failure and warning that has not been dismissed, and the last success. */
 export const results = new Observable<readonly ActionResult[]>([]);
 export const dismissResult = (result: ActionResult): void =>
   results.set(results.value.filter((each) => each !== result));
 
 function showResult(result: ActionResult): void {
-  const stays = ({ failed, text }: ActionResult): boolean => (result.failed ? text !== result.text : failed === true);
-  results.set([...results.value.filter(stays), result]);
+  const isKept = (each: ActionResult): boolean =>
+    each.text !== result.text && Boolean(each.failed || each.stays || result.failed);
+  results.set([...results.value.filter(isKept), result]);
 }
 
 /** Performs an operation as the owner who is signed in. It rejects only with a `WatchbillError`. */
@@ -106,7 +115,9 @@ export function discardDraft(name: string): void {
   const text = drafts.value[name];
   setDraft(name, undefined);
   const undo: Action = async () => {
-    setDraft(name, text);
+    // What was typed since is kept too.
+    const since = drafts.value[name];
+    setDraft(name, since && since !== text ? `${text}\n${since}` : text);
     return "Your text is back.";
   };
   showResult({ text: "Discarded your text.", undo });

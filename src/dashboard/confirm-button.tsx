@@ -11,7 +11,7 @@ interface ConfirmProps {
   readonly action: Action;
 }
 
-/** A button for an action that cannot be undone. It asks first, on a line of its own. */
+/** A button for an action that is wide or cannot be undone. It asks first, on a line of its own. */
 export function ConfirmButton({ label, name, question, action }: ConfirmProps): JSX.Element {
   const act = useAction();
   const [asking, setAsking] = useState(false);
@@ -34,7 +34,7 @@ export function ConfirmButton({ label, name, question, action }: ConfirmProps): 
       </button>
       {asking && (
         <div class="notice actions confirm">
-          <p role="alert">{question} This cannot be undone.</p>
+          <p role="alert">{question}</p>
           <Button class="danger" label={`Yes, ${label.toLowerCase()}`} onClick={() => act(action).then(stopAsking)} />
           <Button label="No" onClick={stopAsking} />
         </div>

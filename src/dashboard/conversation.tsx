@@ -4,7 +4,7 @@ import { fileFacts } from "../../protocols/core/files.ts";
 import { kindOfId } from "../../protocols/core/ids.ts";
 import type { Entry, Recipients } from "../operations/message-view.ts";
 import { useParam } from "./address.ts";
-import { callApi, useAction } from "./api.ts";
+import { type Action, callApi, useAction } from "./api.ts";
 import { Badge, Button, DraftBox, IdLink, LinkedText, submitHandler } from "./components.tsx";
 import { clearSent, setDraft, useDraft } from "./drafts.ts";
 import { Timestamp } from "./time.tsx";
@@ -122,15 +122,18 @@ export function Composer({ to, onPosted }: { to: Place; onPosted?: () => void })
   const placeholder = `Write to ${name}. @name reaches an agent.`;
   // The same text keeps its key until it is posted, so pressing again after a lost answer posts nothing twice.
   const attempt = useRef<{ text: string; replyTo: string | undefined; key: string } | undefined>(undefined);
-  const post = async (): Promise<string> => {
+  const post: Action = async () => {
     if (attempt.current?.text !== text || attempt.current.replyTo !== replyTo)
       attempt.current = { text, replyTo, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const { id, about, notes } = await callApi("post", { ...to, ...attempt.current });
+    const { id, about, notes, failed } = await callApi("post", { ...to, ...attempt.current });
     attempt.current = undefined;
+    if (failed) throw new Error(notes.join("\n"));
     clearSent(draft, text);
     endReply();
     onPosted?.();
-    return [`Posted ${id}${about.length > 0 ? ` (${about.join(", ")})` : ""}.`, ...notes].join("\n");
+    const posted = `Posted ${id}${about.length > 0 ? ` (${about.join(", ")})` : ""}.`;
+    // The notes of a command that worked are only its answer.
+    return { text: [posted, ...notes].join("\n"), stays: notes.length > 0 && !/^\s*[/!]/.test(text) };
   };
   return (
     <form class="actions composer" onSubmit={submitHandler(() => act(post))}>

@@ -33,7 +33,7 @@ function GrantRow({ grant }: { grant: Output<"revokeGrant"> }): JSX.Element {
       <ConfirmButton
         label="Revoke"
         name={`Revoke ${id}, ${client}`}
-        question={`Sign ${client} out? It can no longer act as ${agent}, until an owner connects it again.`}
+        question={`Sign ${client} out? It can no longer act as ${agent}, until an owner connects it again. This cannot be undone.`}
         action={revoke}
       />
     </li>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
-import { callApi, discardDraft, useAction } from "./api.ts";
+import { type Action, callApi, discardDraft, sendCommand, useAction } from "./api.ts";
 import { ApprovalActions } from "./approval-actions.tsx";
 import {
   Badge,
@@ -16,7 +16,7 @@ import {
   Select,
   submitHandler,
 } from "./components.tsx";
-import { clearSent, drafts, useDraft } from "./drafts.ts";
+import { clearSent, drafts, setDraft, useDraft } from "./drafts.ts";
 import { originLinks } from "./facts.tsx";
 import { IncidentWords } from "./incident-words.tsx";
 import { useObservable } from "./observable.ts";
@@ -33,14 +33,19 @@ function RulingActions({ id, open }: { id: string; open: boolean }): JSX.Element
   const act = useAction();
   const ruling = useDraft(rulingOn(id)) ?? "";
   const [duration, setDuration] = useState("1h");
-  const resolve = async (): Promise<string> => {
+  const undo: Action = async () => {
+    const text = await sendCommand(`/reopen ${id}`);
+    if (ruling && !drafts.value[rulingOn(id)]) setDraft(rulingOn(id), ruling);
+    return text;
+  };
+  const resolve: Action = async () => {
     const { text } = await callApi("resolve", { id, ruling });
     clearSent(rulingOn(id), ruling);
-    return text;
+    return { text, undo };
   };
   return (
     <div class="actions">
-      {/* It keeps its place once pressed, or a double click would land on Snooze. */}
+      {/* It stays once pressed, so that Snooze does not take its place. */}
       <button
         type="button"
         class={open ? "primary" : undefined}
@@ -90,7 +95,7 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
       {incident.thread && <p class="detail">{originLinks({ thread: incident.thread })}</p>}
       {left && (
         <p class="notice">
-          This was dealt with while you were writing. See <IdLink id={id} /> for how.{" "}
+          This left the list while you were writing. See <IdLink id={id} /> for how it stands.{" "}
           <Button class="link" label="Discard my text" onClick={() => discardDraft(rulingOn(id))} />
         </p>
       )}
@@ -99,7 +104,9 @@ function Card({ incident, left }: { incident: Incident; left: boolean }): JSX.El
   );
 }
 
-export function NeedsYou({ overview: { incidents, stuck, counts } }: { overview: Overview }): JSX.Element {
+export function NeedsYou({ overview }: { overview: Overview }): JSX.Element {
+  const { stuck, counts } = overview;
+  const incidents = [...overview.incidents, ...overview.yours];
   const typed = useObservable(drafts);
   const shown = useRef<readonly Incident[]>([]);
   const left = shown.current.filter(({ id }) => typed[rulingOn(id)] && !incidents.some((each) => each.id === id));

@@ -16,10 +16,10 @@ function DismissButton({ onClick }: { onClick(): void }): JSX.Element {
 }
 
 function Result({ result }: { result: ActionResult }): JSX.Element {
-  const { text, failed, undo } = result;
+  const { text, failed, stays, undo } = result;
   const act = useAction();
   useEffect(() => {
-    if (failed) return undefined;
+    if (failed || stays) return undefined;
     if (!undo) {
       const timer = setTimeout(() => dismissResult(result), text.length > SHORT_TEXT ? 12_000 : 5000);
       return () => clearTimeout(timer);

@@ -74,7 +74,7 @@ export function TaskDetails({ id, overview }: { id: string; overview: Overview }
   if (!task) return null;
   return (
     <>
-      {!isClosed(task.status) && <TaskActions task={task} overview={overview} />}
+      <TaskActions task={task} overview={overview} />
       <TaskFacts task={task} />
       {task.handoff && (
         <div class="quoted">

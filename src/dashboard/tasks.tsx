@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { PRIORITIES } from "../../protocols/records/task-status.ts";
+import { isClosed, PRIORITIES } from "../../protocols/records/task-status.ts";
 import type { Output } from "../operations/catalogue.ts";
 import { useParam } from "./address.ts";
 import { sendCommand, type TypedCommand, useAction, usePolling } from "./api.ts";
@@ -134,11 +134,13 @@ function Change<Value extends string>(props: ChangeProps<Value>): JSX.Element {
   const act = useAction();
   const [chosen, choose] = useState<string>();
   const value = options.find((option) => option === (chosen ?? current));
+  const isChanged = value !== undefined && value !== current;
   const none = value ? undefined : "Choose…";
   return (
-    <form class="joined" onSubmit={submitHandler(() => value && act(() => sendCommand(commandFor(value))))}>
+    <form class="joined" onSubmit={submitHandler(() => isChanged && act(() => sendCommand(commandFor(value))))}>
       <Select label={label} none={none} options={options} value={value ?? ""} onChoose={choose} />
-      <button type="submit" disabled={!value}>
+      {/* A button that is really disabled would lose the focus once its change is made. */}
+      <button type="submit" aria-disabled={!isChanged}>
         {button}
       </button>
     </form>
@@ -148,6 +150,16 @@ function Change<Value extends string>(props: ChangeProps<Value>): JSX.Element {
 export function TaskActions({ task, overview }: { task: Output<"task">; overview: Overview }): JSX.Element {
   const act = useAction();
   const { id, assignee, priority } = task;
+  const reopen = (): Promise<string> => sendCommand(`/reopen ${id}`);
+  const close = (type: "done" | "cancel"): Promise<void> =>
+    act(async () => ({ text: await sendCommand({ type, id }), undo: reopen }));
+  if (isClosed(task.status)) {
+    return (
+      <div key="closed" class="actions">
+        <Button label="Reopen" onClick={() => act(reopen)} />
+      </div>
+    );
+  }
   return (
     <div class="actions">
       <Change
@@ -164,8 +176,8 @@ export function TaskActions({ task, overview }: { task: Output<"task">; overview
         current={priority}
         commandFor={(priority) => ({ type: "priority", id, priority })}
       />
-      <Button label="Mark done" onClick={() => act(() => sendCommand({ type: "done", id }))} />
-      <Button class="quiet" label="Cancel task" onClick={() => act(() => sendCommand({ type: "cancel", id }))} />
+      <Button label="Mark done" onClick={() => close("done")} />
+      <Button class="quiet" label="Cancel task" onClick={() => close("cancel")} />
     </div>
   );
 }

@@ -22,17 +22,25 @@ function Thread({ id }: { id: string }): JSX.Element {
     );
   }
   const { state, messages, previous } = data;
-  const close = (): Promise<void> => act(() => callApi("closeThread", { id }).then(() => `Closed ${id}.`));
+  const reopen = (): Promise<string> => callApi("reopenThread", { id }).then(() => `Reopened ${id}.`);
+  const close = (): Promise<void> =>
+    act(() => callApi("closeThread", { id }).then(() => ({ text: `Closed ${id}.`, undo: reopen })));
   const aside = (
     <>
       <IdLink id={`thread:${id}`}>Journal</IdLink>
-      {state === "closed" ? <Badge>closed</Badge> : <Button class="quiet" label="Close thread" onClick={close} />}
+      {state === "closed" && <Badge>closed</Badge>}
+      {state === "closed" ? (
+        <Button class="quiet" label="Reopen thread" onClick={() => act(reopen)} />
+      ) : (
+        <Button class="quiet" label="Close thread" onClick={close} />
+      )}
     </>
   );
   return (
     <Panel title={id} aside={aside}>
       <PageButtons pages={pages} next={previous} labels={["Later", "Earlier"]} />
       <Transcript key={pages.cursor === undefined ? "newest" : messages[0]?.id} messages={messages} />
+      {state === "closed" && <Empty>This thread is closed. A message reopens it, and its members are told.</Empty>}
       <Composer to={{ thread: id }} onPosted={pages.restart} />
     </Panel>
   );

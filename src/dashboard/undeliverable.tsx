@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Output } from "../operations/catalogue.ts";
-import { callApi, useAction, usePolling } from "./api.ts";
+import { type Action, callApi, useAction, usePolling } from "./api.ts";
 import { Button, IdLink, Loading, Panel } from "./components.tsx";
 import { ConfirmButton } from "./confirm-button.tsx";
 import { PageButtons, usePages } from "./pages.tsx";
@@ -12,11 +12,32 @@ const PAGE = 20;
 const deliveries = (count: number): string =>
   `${count.toLocaleString("en")} ${count === 1 ? "delivery" : "deliveries"}`;
 
+const MOST_IDS = 1000;
+
+const restorer =
+  (ids: readonly string[]): Action =>
+  async () => {
+    let count = 0;
+    for (let at = 0; at < ids.length; at += MOST_IDS)
+      count += (await callApi("restore", { ids: ids.slice(at, at + MOST_IDS) })).count;
+    return `Put back ${deliveries(count)}.`;
+  };
+
+async function listIds(after?: string): Promise<string[]> {
+  const { deliveries: page, next } = await callApi("undeliverable", { limit: MOST_IDS, after });
+  return [...page.map(({ id }) => id), ...(next ? await listIds(next) : [])];
+}
+
+const dismissAll: Action = async () => {
+  const undo = restorer(await listIds());
+  return { text: `Dismissed ${deliveries((await callApi("dismissAll", {})).count)}.`, undo };
+};
+
 function DeliveryRow({ delivery }: { delivery: Output<"retry"> }): JSX.Element {
   const { id, kind, destination, reason, text, failedAt, about } = delivery;
   const act = useAction();
-  const handleDelivery = (action: "retry" | "dismiss", words: string): Promise<void> =>
-    act(() => callApi(action, { id }).then(() => words));
+  const retry: Action = () => callApi("retry", { id }).then(() => "Trying again.");
+  const dismiss: Action = () => callApi("dismiss", { id }).then(() => ({ text: "Dismissed.", undo: restorer([id]) }));
   return (
     <article class="row">
       <div>
@@ -35,8 +56,8 @@ function DeliveryRow({ delivery }: { delivery: Output<"retry"> }): JSX.Element {
         {text && <p class="detail clamped">{text}</p>}
       </div>
       <div class="actions">
-        <Button label="Retry" onClick={() => handleDelivery("retry", "Trying again.")} />
-        <Button class="quiet" label="Dismiss" onClick={() => handleDelivery("dismiss", "Dismissed.")} />
+        <Button label="Retry" onClick={() => act(retry)} />
+        <Button class="quiet" label="Dismiss" onClick={() => act(dismiss)} />
       </div>
     </article>
   );
@@ -50,7 +71,6 @@ export function UndeliverablePanel({ count }: { count: number }): JSX.Element {
     if (data?.deliveries.length === 0) pages.back();
   }, [data]);
   const retryAll = async (): Promise<string> => `Trying ${deliveries((await callApi("retryAll", {})).count)} again.`;
-  const dismissAll = async (): Promise<string> => `Dismissed ${deliveries((await callApi("dismissAll", {})).count)}.`;
   return (
     <Panel title="Undeliverable" count={count}>
       {count > 1 && (

@@ -201,14 +201,14 @@ export class Engine {
   }
 
   /** Queues an undeliverable again. */
-  retry(id: string): Promise<Undeliverable | Refusal> {
+  retry(id: string, by?: string): Promise<Undeliverable | Refusal> {
     return this.#leadership.asLeader(({ batcher, outbox }) =>
-      batcher.decide((ctx) => retryDelivery(outbox.transaction(ctx), id)),
+      batcher.decide((ctx) => retryDelivery(outbox.transaction(ctx), id, by)),
     );
   }
 
-  dismiss(id: string): Promise<Undeliverable | Refusal> {
-    return this.decide((ctx) => dismissDelivery(ctx, id));
+  dismiss(id: string, by?: string): Promise<Undeliverable | Refusal> {
+    return this.decide((ctx) => dismissDelivery(ctx, id, by));
   }
 
   #afterCommit(ctx: RuleContext): void {

@@ -16,8 +16,8 @@ import type { OperationName } from "./routes.ts";
 import { incident, incidents, ruling, task, tasks } from "./tasks-and-incidents.ts";
 import { board, roster, whoami, why } from "./team.ts";
 import { endTest, startTest } from "./test-handoffs.ts";
-import { closeThread, thread, threads } from "./threads.ts";
-import { dismiss, dismissAll, retry, retryAll, undeliverable } from "./undeliverable.ts";
+import { closeThread, reopenThread, thread, threads } from "./threads.ts";
+import { dismiss, dismissAll, restore, retry, retryAll, undeliverable } from "./undeliverable.ts";
 import { unreadOf, waitingDeliveries } from "./waiting-mail.ts";
 
 /** All that can be asked of the referee. HTTP, MCP, the command line and the client are views of this. */
@@ -31,6 +31,7 @@ export const OPERATIONS = {
   threads,
   thread,
   closeThread,
+  reopenThread,
   tasks,
   task,
   startTest,
@@ -74,6 +75,7 @@ export const OPERATIONS = {
   dismiss,
   retryAll,
   dismissAll,
+  restore,
   grants,
   revokeGrant,
 } satisfies Record<OperationName, Operation>;

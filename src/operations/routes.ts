@@ -13,6 +13,7 @@ export const ROUTES = {
   threads: ["GET", "/v1/threads"],
   thread: ["GET", "/v1/threads/:id"],
   closeThread: ["POST", "/v1/threads/:id/close"],
+  reopenThread: ["POST", "/v1/threads/:id/reopen"],
   tasks: ["GET", "/v1/tasks"],
   task: ["GET", "/v1/tasks/:id"],
   createTask: ["POST", "/v1/tasks"],
@@ -56,6 +57,7 @@ export const ROUTES = {
   dismiss: ["POST", "/v1/undeliverable/:id/dismiss"],
   retryAll: ["POST", "/v1/undeliverable/retry"],
   dismissAll: ["POST", "/v1/undeliverable/dismiss"],
+  restore: ["POST", "/v1/undeliverable/restore"],
   grants: ["GET", "/v1/grants"],
   revokeGrant: ["POST", "/v1/grants/:id/revoke"],
 } as const satisfies Record<string, readonly ["GET" | "POST" | "PUT" | "DELETE", string]>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { reopenThread as reopen } from "../../protocols/commands/reopen.ts";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { closeThread as close, readThread } from "../../protocols/conversations/threads.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
@@ -145,5 +146,17 @@ export const closeThread = defineOperation({
     engine.decide((ctx) => {
       const closed = close(ctx, caller, id);
       return isRefusal(closed) ? closed : threadView(closed);
+    }),
+});
+
+export const reopenThread = defineOperation({
+  summary: "Open a closed thread again, as it was.",
+  who: "owner",
+  input: z.strictObject({ id: nameField }),
+  output: THREAD,
+  run: ({ engine }: Services, caller, { id }) =>
+    engine.decide((ctx) => {
+      const opened = reopen(ctx, caller, id);
+      return isRefusal(opened) ? opened : threadView(opened);
     }),
 });

@@ -5,6 +5,7 @@ import type { StoredRecord, TableSpec } from "../../protocols/ledger/table.ts";
 import { PAGES } from "../../protocols/records/paging.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
 import { DELIVERIES, pieceSchema } from "./delivery.ts";
+import { DISMISSED_DELIVERIES } from "./dismissed.ts";
 import { OVERFLOWS, STORED_DELIVERIES } from "./overflow.ts";
 
 /** Where a relayed message was posted on one platform. Its id is the platform and the message. */
@@ -79,6 +80,7 @@ export const OUTBOX_TABLES: readonly TableSpec<StoredRecord>[] = [
   DELIVERIES,
   OVERFLOWS,
   STORED_DELIVERIES,
+  DISMISSED_DELIVERIES,
   RELAY_COPIES,
   PAGE_COPIES,
   PAGED_INCIDENTS,

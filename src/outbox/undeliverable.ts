@@ -1,11 +1,15 @@
 import { z } from "zod";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
+import { idsOfKind } from "../../protocols/core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import type { Handle } from "../../protocols/core/team.ts";
 import { toPlainText } from "../../protocols/core/text.ts";
 import { recordDropped } from "../../protocols/delivery/relevance.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { CLEARED_ERRORS, DELIVERIES, type Delivery, deliveryGroups, isUnsent } from "./delivery.ts";
+import { DISMISSED_DELIVERIES } from "./dismissed.ts";
+import { storeDelivery } from "./overflow.ts";
 import { joinPieces } from "./post-text.ts";
 import { describeWay, placeName } from "./senders.ts";
 import type { OutboxTransaction } from "./transaction.ts";
@@ -69,11 +73,45 @@ function removeUndeliverable(records: Records, id: string): Undeliverable | Refu
   return viewOf(delivery);
 }
 
-export function dismissDelivery(ctx: RuleContext, id: string): Undeliverable | Refusal {
+/** Records what an owner did with a delivery, in the journals of that owner and of the delivery's tasks and incidents. */
+function journalAction(
+  ctx: RuleContext,
+  delivery: Delivery,
+  verb: "retried" | "dismissed" | "restored",
+  by?: Handle,
+): void {
+  if (by === undefined) return;
+  const { kind, about, incidents } = delivery;
+  // `recordDropped` has told the incidents of a dismissed page.
+  const ofIncidents = incidents && verb === "dismissed" ? [] : idsOfKind(about, "incident");
+  const detail = `${by} ${verb} the undeliverable ${kind} for ${placeName(delivery)}`;
+  for (const subject of [by, ...idsOfKind(about, "task"), ...ofIncidents])
+    ctx.journal(subject, `delivery.${verb}`, detail, { by });
+}
+
+export function dismissDelivery(ctx: RuleContext, id: string, by?: Handle): Undeliverable | Refusal {
   const delivery = ctx.records.table(DELIVERIES).getOpen(id);
   const result = removeUndeliverable(ctx.records, id);
-  if (delivery?.incidents && !isRefusal(result)) recordDropped(ctx, delivery, "dismissed", describeWay(delivery));
+  if (!delivery || isRefusal(result)) return result;
+  if (delivery.incidents) recordDropped(ctx, delivery, "dismissed", describeWay(delivery));
+  ctx.records.table(DISMISSED_DELIVERIES).put({ id, at: ctx.now, delivery });
+  journalAction(ctx, delivery, "dismissed", by);
   return result;
+}
+
+/** Lists dismissed deliveries as undeliverable again, and gives their number. */
+export function restoreDeliveries(ctx: RuleContext, ids: readonly string[], by: Handle): number {
+  const dismissed = ctx.records.table(DISMISSED_DELIVERIES);
+  const found = dismissed.getAll([...new Set(ids)]).filter((each) => each !== undefined);
+  for (const { id, at, delivery } of found) {
+    dismissed.remove(id);
+    // A call that was in flight when it was dismissed may have got through.
+    const maybeSentSince = delivery.maybeSentSince ?? (delivery.sending ? delivery.queuedAt : undefined);
+    const stopped = { failedAt: delivery.failedAt ?? at, sending: undefined, unheard: undefined, maybeSentSince };
+    storeDelivery(ctx.records, { ...delivery, ...stopped });
+    journalAction(ctx, delivery, "restored", by);
+  }
+  return found.length;
 }
 
 /** A post of which nothing can have got through need not keep to its parts, and so can merge again. */
@@ -82,10 +120,11 @@ function withoutParts(delivery: Delivery): Delivery {
 }
 
 /** Queues it again under a new id, from the part at which it failed. One that has only stalled is being tried already. */
-export function retryDelivery(tx: OutboxTransaction, id: string): Undeliverable | Refusal {
+export function retryDelivery(tx: OutboxTransaction, id: string, by?: Handle): Undeliverable | Refusal {
   const delivery = tx.deliveries.getOpen(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
   if (delivery?.failedAt === undefined) return removeUndeliverable(tx.ctx.records, id);
+  journalAction(tx.ctx, delivery, "retried", by);
   // If a newer delivery sets the same thing, sending this one would undo it.
   const newest = tx.withSameKey(delivery).at(-1) ?? delivery;
   const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };

@@ -96,6 +96,8 @@ export const OPERATION_CALLS: Record<OperationName, Entry> = {
   dismiss: owner({ id: "1" }),
   retryAll: owner(),
   dismissAll: owner(),
+  restore: owner({ ids: ["OUT1"] }),
+  reopenThread: owner({ id: "nowhere" }),
   revokeGrant: owner({ id: "G1" }),
 };
 
