@@ -15,6 +15,8 @@ export interface Failure {
   readonly retryAfterMs?: number | undefined;
   /** Our credentials were refused, so the same call will work once they are corrected. */
   readonly unauthorized?: true;
+  /** A wake reached the agent's runtime, and the turn that it started failed. */
+  readonly turnFailed?: true;
 }
 
 export type CallResult<Value extends object = object> = ({ readonly ok: true } & Value) | Failure;

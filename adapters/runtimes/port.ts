@@ -68,7 +68,8 @@ export interface TurnRequest extends Pick<ConnectTarget, "name" | "folder" | "pr
 export interface TurnResult {
   /** Absent only if the model ran, and used one of Watchbill's tools. It may hold a secret. */
   readonly failure?: string | undefined;
-  readonly tokens?: { readonly input: number; readonly output: number } | undefined;
+  /** Read and written, together. */
+  readonly tokens?: number | undefined;
 }
 
 /** Sets one kind of agent program up. Planning changes nothing. Each method throws one line with a cause and a cure. */

@@ -23,7 +23,7 @@ export function planUnattendedRuns(
   const names = Object.keys(env).filter((name) => ALWAYS_KEPT.test(name) || isNeeded(name));
   const command = helper("wake").map((word) => word.replaceAll("${", () => "$${"));
   return {
-    wake: { type: "command", command },
+    wake: { type: "command", command, hearsChat: "never" },
     turnEnv: Object.fromEntries(names.map((name) => [name, env[name]])),
     note: `${agent}'s unattended runs get these variables as they are now: ${names.sort().join(", ")}.`,
   };

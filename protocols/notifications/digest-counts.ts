@@ -22,6 +22,7 @@ function finishedLine(task: Task): Text {
 }
 
 export function countFinished(ctx: RuleContext, task: Task): void {
+  if (task.testUntil !== undefined) return;
   recordActivity(ctx, doneEntryOf(task));
   const digest = currentDigest(ctx);
   const lines = digest.lines.length < MOST_LINES ? [...digest.lines, finishedLine(task)] : digest.lines;
@@ -30,6 +31,7 @@ export function countFinished(ctx: RuleContext, task: Task): void {
 
 /** Takes a task that is open again out of the report, and out of the next digest if it was counted there. */
 export function uncountFinished(ctx: RuleContext, task: Task): void {
+  if (task.testUntil !== undefined) return;
   recordActivity(ctx, doneEntryOf(task, -1));
   const digest = currentDigest(ctx);
   const lines = digest.lines.filter(([first]) => typeof first !== "string" || !first.startsWith(`${task.id} `));

@@ -9,19 +9,20 @@ import { budgetAllowsAt, LONG_RUN, nextReminderAt, withPendingWake } from "./wak
 const RETRY_AFTER = [5 * SECOND, 20 * SECOND, MINUTE, 5 * MINUTE];
 
 /** One wake, as the outbox holds it. The outbox tries it once, and these rules decide whether to try again. */
-interface Wake {
+export interface Wake {
   readonly agent: Handle;
   readonly about: readonly string[];
   readonly urgent: boolean;
   readonly key: string;
 }
 
-interface WakeFailure {
+export interface WakeFailure {
   /** After `retry` the wake did not arrive, and after `unknown` it may have. Any other kind needs a person to fix it. */
   readonly kind: string;
   readonly reason: string;
   readonly output?: string | undefined;
   readonly retryAfterMs?: number | undefined;
+  readonly turnFailed?: true;
 }
 
 /** The times of the wakes that were really sent. One that is only queued is left out. */

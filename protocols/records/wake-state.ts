@@ -28,6 +28,8 @@ const wakeStateSchema = z.object({
   queuedAt: instantField.optional(),
   /** Set while a wake is being made. A command can run for hours. */
   runningSince: instantField.optional(),
+  /** Why the turn of that wake failed, as its program reported. */
+  turnFailure: z.string().optional(),
   /** When to check for unread messages, and how many repeat wakes there have been since the last new message. */
   remindAt: instantField.optional(),
   reminders: z.int().optional(),

@@ -26,7 +26,8 @@ function answeredAt(ctx: RuleContext, offer: Task, after: Task, reason: Reason, 
 
 /** Records the response, missed limit or stall that a change to an open task amounts to. */
 export function recordTaskChange(ctx: RuleContext, before: Task, after: Task, reason: Reason, cause: Cause = {}): void {
-  const { id: about, assignee, priority } = before;
+  const { id: about, assignee, priority, testUntil } = before;
+  if (testUntil !== undefined) return;
   if (reason === "task.breached")
     recordActivity(ctx, { at: before.respondBy ?? ctx.now, agent: assignee, measure: "breaches", about, priority });
   if (reason === "task.stalled" && before.stall?.stage !== "reported")

@@ -1,10 +1,9 @@
 import { json as readJson } from "node:stream/consumers";
-import { type HookEvent, listenInSession, UNATTENDED } from "../connect/open-sessions.ts";
+import { type HookEvent, listenInSession } from "../connect/open-sessions.ts";
 import { readConnection } from "../connections/connection-file.ts";
 
 /** Claude Code wakes its model with the error output of a hook that exits 2, as every failed command of ours does. */
 async function runHook(file: string): Promise<void> {
-  if (process.env[UNATTENDED]) return;
   try {
     const line = await listenInSession(file, (await readJson(process.stdin)) as HookEvent);
     if (line === undefined) return;

@@ -83,19 +83,21 @@ export class AgentEntry {
     if (isDeepStrictEqual(this.#text.get(path), value)) return;
     const shown = typeof value === "object" ? "" : ` to ${value}`;
     this.changes.push(`${this.has(key) ? "replace" : "set"} ${path.join(".")}${shown}`);
-    this.#write(path, value);
+    this.#write(path, value, wanted);
   }
 
-  /** Takes back the edits of `connect`. An agent that it added stays if the user has since added to its entry. */
+  /** Takes back the edits of `connect`. What the user has since changed stays, and so does an agent with more keys. */
   undo(): void {
     for (const { path, value, source } of this.edits.toReversed()) {
-      const now = this.#text.get(path);
-      if (now === undefined || (path.length < 3 && !isDeepStrictEqual(now, value))) continue;
+      const found = this.#text.get(path);
+      const now = isDeepStrictEqual(found, {}) ? null : found;
+      // A section such as a wake is still ours if the user has only added to it, as with `perHour`.
+      const ours = path.length === 3 && typeof now === "object" ? { ...now, ...(value as object) } : value;
+      if (!isDeepStrictEqual(now, ours)) continue;
       const attempt = new ConfigText(this.text);
       attempt.restore(path, source);
       // A routine may name the agent.
       if (path.length < 3 && configErrorIn(() => this.#read(attempt.text))) continue;
-      if (path.at(-1) === "token" && now !== value) continue;
       this.#text.restore(path, source);
       if (path.length > 1) this.changes.push(`${source === undefined ? "remove" : "put back"} ${path.join(".")}`);
     }
@@ -111,10 +113,11 @@ export class AgentEntry {
     return readConfig(text.replace(/^\ufeff/, ""), this.#config.file, { secrets: "optional", env });
   }
 
-  #write(path: readonly string[], value: unknown): void {
+  #write(path: readonly string[], value: unknown, ours = value): void {
+    const index = this.edits.findIndex((edit) => isDeepStrictEqual(edit.path, path));
     // What the user had before the first run is what `undo` must put back.
-    if (!this.edits.some((edit) => isDeepStrictEqual(edit.path, path)))
-      this.edits.push({ path, value, source: this.#text.source(path) });
+    if (index < 0) this.edits.push({ path, value: ours, source: this.#text.source(path) });
+    else this.edits[index] = { ...this.edits[index], path, value: ours };
     this.#text.set(path, value);
   }
 }

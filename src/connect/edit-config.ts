@@ -59,12 +59,12 @@ export class ConfigText {
       const before = this.#text.slice(this.#text.lastIndexOf("\n", first) + 1, first).replace("\ufeff", "");
       const indent = /^\s*$/.test(before) && map.items.length > 0 ? before : undefined;
       const typed = this.#format(value, path.length, map.flow === true, indent);
-      if (pair) return this.#splice(endOf(pair.key, this.#text), endOf(pair, this.#text), typed);
+      if (pair) return this.#replace(pair, typed);
       const entry = (this.#isJson ? JSON.stringify(key) : stringify(key).trim()) + typed;
       const last = map.items.at(-1);
       const end = last ? endOf(last, this.#text) : startOf(map) + 1;
       const gap = indent === undefined ? " " : this.#eol + indent;
-      const at = map.flow ? end : this.#lineEnd(end);
+      const at = map.flow ? end : this.#afterComments(end, indent ?? "");
       this.#splice(at, at, last ? `${map.flow ? "," : ""}${gap}${entry}` : entry);
     });
     if (!isDeepStrictEqual(this.get(path), value)) throw this.#cannotEdit(path);
@@ -114,6 +114,20 @@ export class ConfigText {
     const line = ([key, each]: [string, unknown]): string =>
       this.#eol + inner + stringify(key).trim() + this.#format(each, depth + 1, false, inner);
     return `:${Object.entries(value).map(line).join("")}`;
+  }
+
+  /** A comment on the key's line stays there, if the new value starts on the next. */
+  #replace(pair: Pair, typed: string): void {
+    const [start, end] = [endOf(pair.key, this.#text), endOf(pair, this.#text)];
+    const rest = typed.startsWith(`:${this.#eol}`) ? this.#text.slice(end, this.#lineEnd(end)) : "";
+    this.#splice(start, end + rest.length, `:${rest}${typed.slice(1)}`);
+  }
+
+  /** The end of the line, and of the comments below it that are indented further, and so belong to its section. */
+  #afterComments(from: number, indent: string): number {
+    const end = this.#lineEnd(from);
+    const comments = new RegExp(`^(?:\\r?\\n${indent}[ \\t]+#.*)*`).exec(this.#text.slice(end));
+    return end + (comments?.[0].length ?? 0);
   }
 
   #lineEnd(from: number): number {

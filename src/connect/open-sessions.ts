@@ -10,9 +10,6 @@ import { sessionsFolder } from "../connections/connection-file.ts";
  * session did. The hook never asks the server, so pauses and budgets hold for a session as they do for any wake.
  */
 
-/** Set for an unattended run, whose hooks must do nothing. */
-export const UNATTENDED = "WATCHBILL_UNATTENDED";
-
 const WATCH_MS = 500;
 /** A session can wait for a person, or be in a long tool call. After this long, an unattended run takes the messages. */
 const ANSWER_WITHIN_MS = 5 * 60_000;
@@ -62,8 +59,9 @@ async function listen(socket: string, onLine: (line: string) => void): Promise<S
 
 /** Runs as a hook. Gives a wake's line, or undefined if the session has a listener, has ended, or is disconnected. */
 export async function listenInSession(file: string, event: HookEvent): Promise<string | undefined> {
-  const session = process.ppid;
-  if (!existsSync(file)) return undefined;
+  const session = Number(process.env.WATCHBILL_SESSION);
+  const isOpen = (): boolean => process.ppid === session && existsSync(file);
+  if (!isOpen()) return undefined;
   enterSessionsFolder(file);
   let finish: (line?: string) => void = () => {};
   const finished = new Promise<string | undefined>((resolve) => {
@@ -73,7 +71,7 @@ export async function listenInSession(file: string, event: HookEvent): Promise<s
   const server = await listen(`${session}.session`, finish);
   await send(`${session}.wake`, JSON.stringify(event));
   if (!server) return undefined;
-  const watch = setInterval(() => (process.ppid === session && existsSync(file)) || finish(), WATCH_MS);
+  const watch = setInterval(() => isOpen() || finish(), WATCH_MS);
   process.on("SIGTERM", () => finish()).on("SIGHUP", () => finish());
   const line = await finished;
   clearInterval(watch);

@@ -10,12 +10,12 @@ export const TEST_SECONDS = 120;
 const POLL_MS = 200;
 const STILL_OPEN: readonly string[] = ["offered", "handling"];
 /** The journal's reasons that say why an agent cannot answer. */
-const FAILURES: readonly string[] = ["wake.failed", "agent.erroring"];
+const FAILURES: readonly string[] = ["wake.failed", "agent.erroring", "runner.failing"];
 
-/** The agent's own token, or else an owner's. */
-export function tokenFor({ tokens, team }: Config, agent: Handle): string | undefined {
+/** An owner's token, since only owners see a wake's error output, or else the agent's own. */
+function tokenFor({ tokens, team }: Config, agent: Handle): string | undefined {
   const held = [...tokens];
-  return (held.find(([, handle]) => handle === agent) ?? held.find(([, handle]) => team.owners.has(handle)))?.[0];
+  return (held.find(([, handle]) => team.owners.has(handle)) ?? held.find(([, handle]) => handle === agent))?.[0];
 }
 
 /** Waits until the task has its answer or has run out of time. Gives the cause, if the agent fails before that. */

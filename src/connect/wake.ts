@@ -1,7 +1,7 @@
 import type { TurnResult } from "../../adapters/runtimes/port.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { type Connection, readConnection } from "../connections/connection-file.ts";
-import { UNATTENDED, wakeOpenSession } from "./open-sessions.ts";
+import { wakeOpenSession } from "./open-sessions.ts";
 import { runtimeNamed } from "./target.ts";
 
 const SECRET_VARIABLE = /token|secret|password|key/i;
@@ -9,15 +9,15 @@ const SECRET_VARIABLE = /token|secret|password|key/i;
 async function runUnattended(connection: Connection, prompt: string): Promise<TurnResult> {
   const runtime = await runtimeNamed(connection.runtime).load();
   if (!runtime.runTurn) throw new Error("This runtime has a wake of its own. Run `watchbill connect` again.");
-  return runtime.runTurn({ ...connection, env: { ...process.env, ...connection.turnEnv, [UNATTENDED]: "1" }, prompt });
+  return runtime.runTurn({ ...connection, env: { ...process.env, ...connection.turnEnv }, prompt });
 }
 
 /** Has a connected agent take one turn: in an open session, or else unattended. Throws the cause if the turn fails. */
 export async function wakeConnectedAgent(file: string, text: string): Promise<void> {
   const connection = readConnection(file);
   const { name, runtime, token, turnEnv = {} } = connection;
-  const prompt = `${text} Call check_in on the MCP server ${name}, act on what it gives, and mark it read. The skill ${name} has the team's rules.`;
-  const { failure } = (await wakeOpenSession(file, prompt)) ?? (await runUnattended(connection, prompt));
+  const prompt = `${text} Call check_in on the MCP server ${name} (search for that tool if it is not loaded), act on what it gives, and mark it read. The skill ${name} has the team's rules.`;
+  const { failure }: TurnResult = (await wakeOpenSession(file, prompt)) ?? (await runUnattended(connection, prompt));
   const secrets = Object.entries(turnEnv).flatMap(
     ([variable, value]) => (SECRET_VARIABLE.test(variable) && value) || [],
   );

@@ -1,7 +1,7 @@
 import type { Failure } from "../../adapters/results.ts";
 import type { SentMessage } from "../../protocols/delivery/send-results.ts";
 import { tryCooldown } from "../../protocols/notifications/mirror.ts";
-import { recordWakeEnd } from "../../protocols/notifications/wake-attempts.ts";
+import { endWake } from "../../protocols/presence/failed-turns.ts";
 import { DAY } from "../../protocols/time/duration.ts";
 import { pinBoard, queueBoard, repostBoard } from "./board.ts";
 import {
@@ -30,7 +30,7 @@ export function recordSendResult(tx: OutboxTransaction, id: string, result: Send
   const delivery = tx.deliveries.getOpen(id);
   if (!delivery) return undefined;
   if (delivery.type === "ring")
-    recordWakeEnd(tx.ctx, delivery, result.ok ? undefined : result, isRepeatable(tx, delivery.agent));
+    endWake(tx.ctx, delivery, result.ok ? undefined : result, isRepeatable(tx, delivery.agent));
   if (!result.ok) {
     recordFailure(tx, { ...delivery, sending: undefined }, result);
     return undefined;

@@ -1,19 +1,29 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, type TestContext, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, type TestContext, test, vi } from "vitest";
 import { handoff, until } from "../process/harness.ts";
 import { createHome } from "./home.ts";
 import { type Script, startModel } from "./model.ts";
 import type { Program } from "./programs.ts";
 import { startTeam } from "./team.ts";
 
+const PATIENT = { timeout: 240_000, interval: 200 };
+
 /** A model that checks in when it is woken, finishes each task that it owes, marks its messages read, and stops. */
-export const diligent: Script = ({ latest, afterTool, tools, entries }) => {
+export const diligent: Script = ({ latest, afterTool, tools, entries, body }) => {
   const use = (name: string, input: object) => {
     const tool = tools.find(({ tool, namespace }) => new RegExp(`watchbill.*${name}$`).test(`${namespace}${tool}`));
-    return tool ? { call: { ...tool, input } } : `I have no tool ${name}.`;
+    if (tool) return { call: { ...tool, input } };
+    // Claude Code hides the tools of a server that connected after the session's first call.
+    return { call: { tool: "ToolSearch", input: { query: "watchbill check_in post read", max_results: 10 } } };
   };
-  if (latest.includes("mail in Watchbill")) return use("check_in", {});
+  const hasSearched =
+    afterTool &&
+    JSON.stringify(body.messages?.slice(-3) ?? []).includes('"name":"ToolSearch"') &&
+    !latest.includes("You owe");
+  if (latest.includes("mail in Watchbill") || hasSearched) return use("check_in", {});
   const mail = entries.findLast(({ role, text }) => role === "tool" && /M\d+ (?:peer|owner|referee)/.test(text));
   if (!afterTool || !mail || latest.includes("marked read")) return "Finished.";
   const owed = /You owe (?:\w+ )?(T\d+)/.exec(latest)?.[1];
@@ -37,8 +47,30 @@ export async function startWith(context: TestContext, runtime: string, program: 
   /** Waits until the model has ended this many turns. */
   const turnsEnded = (count: number) =>
     until(() => model.calls.filter(({ latest }) => latest.includes("marked read")).length >= count);
+  const wakesEnded = () =>
+    until(() => !execFileSync("ps", ["-eww", "-o", "args="]).includes(`connected wake ${deployment.directory}`));
+  /** Has the model answer 401 to a handoff, and checks what the owner learns. */
+  async function expectFailing() {
+    model.script = () => ({ status: 401 });
+    const postedAt = Date.now();
+    await deployment.post("juno", handoff("scout", "renew the cert"));
+    await vi.waitUntil(() => team.pages().length > 0, PATIENT);
+    console.log(`${runtime}, paged ${Date.now() - postedAt} ms after a handoff that got 401:`, team.pages()[0].text);
+    expect((await get("board")).text).toMatch(/scout.*401/);
+    const failures = async () => (await get("why/scout")).entries.filter(({ reason }) => reason === "wake.failed");
+    await vi.waitUntil(async () => (await failures()).length > 2, PATIENT);
+    expect(team.pages()).toEqual([expect.objectContaining({ text: expect.stringMatching(/scout is down.*401/s) })]);
+    expect(await watchbill("doctor")).toMatchObject({ code: 1, output: expect.stringMatching(/FAIL +scout.*401/) });
+    model.script = diligent;
+    expect(await watchbill("doctor", "--test-handoff", "scout")).toMatchObject({ output: passed.output });
+    await until(async () => (await get("incidents?open=true")).incidents.length === 0);
+  }
   /** Hands scout a task, waits for the end of its turn, and gives what that cost. */
-  async function handOver(title: string, turn: number) {
+  async function handOver(turn: number) {
+    const title = `chore ${"abcdefgh"[turn].repeat(5)}`;
+    // The last run has to end before the next can start, and that is not what is measured.
+    await wakesEnded();
+    await sleep(1000);
     const [before, postedAt] = [model.calls.length, Date.now()];
     const { body } = await deployment.post("juno", handoff("scout", title, "P1"));
     await turnsEnded(turn);
@@ -50,7 +82,7 @@ export async function startWith(context: TestContext, runtime: string, program: 
       firstCallMs: calls[0].at - postedAt,
     };
   }
-  return { ...team, model, home, watchbill, connect, get, turnsEnded, handOver };
+  return { ...team, model, home, watchbill, connect, get, turnsEnded, wakesEnded, handOver, expectFailing };
 }
 
 export const passed = { code: 0, output: expect.stringContaining("scout answered the test handoff") };
@@ -70,9 +102,7 @@ export function testUnattendedRuns(runtime: string, program: Program, settingsFi
     expect(model.calls[0].text).toContain("You are @scout, and your owner is lead");
 
     for (let turn = 2; turn <= 6; turn++) {
-      // The last run has to exit before the next can start, and that is not what is measured.
-      await new Promise((resolve) => setTimeout(resolve, 2000));
-      const cost = await handOver(`chore ${"abcdefg"[turn].repeat(5)}`, turn);
+      const cost = await handOver(turn);
       console.log(`${runtime}, unattended:`, JSON.stringify(cost));
       expect(cost).toMatchObject({ status: "done", turns: 1 });
     }
@@ -97,5 +127,13 @@ export function testUnattendedRuns(runtime: string, program: Program, settingsFi
     expect(await connect("--remove")).toMatchObject({ code: 0 });
     expect(configText()).toBe(before);
     expect((await home.run(program, ["mcp", "list"])).stdout).not.toContain("watchbill");
+  });
+
+  test("a model that answers 401 is shown as failing, and its owner is paged once", async (context) => {
+    const { model, connect, get, pages, expectFailing } = await startWith(context, runtime, program);
+    model.script = () => ({ status: 401 });
+    expect(await connect()).toMatchObject({ code: 1, output: expect.stringMatching(/FAIL.*401.*\n +Cure: /) });
+    expect({ open: (await get("tasks?open=true")).tasks, pages: pages() }).toEqual({ open: [], pages: [] });
+    await expectFailing();
   });
 }

@@ -63,12 +63,20 @@ export function withoutConnection(settings: Settings, name: string, denied: read
 
 const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
+/**
+ * Only a session in a terminal, or one with streamed input, runs such a hook in the background. A plain `claude -p`
+ * would wait for it for ever, so there it does nothing. With `exec`, the hook's parent is the session itself.
+ */
+function hookCommand(helper: readonly string[]): string {
+  const session = '"$CLAUDE_CODE_ENTRYPOINT $(ps -ww -o args= -p $PPID 2>/dev/null)"';
+  const listen = `exec env WATCHBILL_SESSION=$PPID ${helper.map(shellWord).join(" ")}`;
+  return `case ${session} in "cli "*|*--input-format?stream-json*) ${listen};; esac`;
+}
+
 /** The settings with the tools allowed, the secrets denied, and the hook on each event that must start its listener. */
 export function withConnection(settings: Settings, target: ConnectTarget): Settings {
   const { name, helper } = target;
-  // With `exec`, the hook's parent is the session itself.
-  const command = `exec ${helper("hook").map(shellWord).join(" ")}`;
-  const hook = { type: "command", command, asyncRewake: true, timeout: HOOK_SECONDS };
+  const hook = { type: "command", command: hookCommand(helper("hook")), asyncRewake: true, timeout: HOOK_SECONDS };
   const always = { hooks: [hook] };
   const afterTool = { matcher: `mcp__${name}__.*`, ...always };
   const groups = { SessionStart: always, PostToolUse: afterTool, Stop: always, StopFailure: always };

@@ -2,6 +2,8 @@ import type { TurnRequest, TurnResult } from "../port.ts";
 import { NO_TOOL_USED, runWithEvents } from "../unattended.ts";
 import { otherConnections, readSettings, settingsFileIn } from "./settings.ts";
 
+const TOKEN_COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+
 interface Block {
   readonly type: string;
   readonly id?: string;
@@ -56,11 +58,7 @@ export async function runClaudeTurn(request: TurnRequest): Promise<TurnResult> {
       return "stop";
     }
     if (type !== "result") return undefined;
-    const { input_tokens = 0, cache_creation_input_tokens = 0, output_tokens = 0 } = usage;
-    tokens = {
-      input: input_tokens + cache_creation_input_tokens + (usage.cache_read_input_tokens ?? 0),
-      output: output_tokens,
-    };
+    tokens = TOKEN_COUNTS.reduce((sum, count) => sum + (usage[count] ?? 0), 0);
     const denied = event.permission_denials?.find(({ tool_name }) => isOurs(tool_name));
     if (event.is_error) failure ??= `failed: ${event.result ?? subtype}`;
     else if (denied) failure ??= `was refused the tool ${denied.tool_name}. Look for a deny rule in its settings.`;

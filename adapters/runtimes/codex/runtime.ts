@@ -45,7 +45,7 @@ async function runCodexTurn(request: TurnRequest): Promise<TurnResult> {
   const exit = await runWithEvents<ExecEvent>(request, args, input, ({ type, item, error, usage }) => {
     usedTool ||= item?.type === "mcp_tool_call" && item.server === name && item.status === "completed";
     if (type === "turn.failed") failure = `failed: ${error?.message}`;
-    if (usage) tokens = { input: usage.input_tokens, output: usage.output_tokens };
+    if (usage) tokens = usage.input_tokens + usage.output_tokens;
     return undefined;
   });
   return { failure: failure ?? exit ?? (usedTool ? undefined : NO_TOOL_USED), tokens };

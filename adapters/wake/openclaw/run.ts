@@ -33,6 +33,6 @@ export function createRunner(stopSignal: () => AbortSignal): (call: HttpCall) =>
         reason: "OpenClaw did not say how its run ended. Update it, or remove `waitForRun`.",
       };
     failedRuns++;
-    return { ok: false, kind: "retry", reason: RUN_FAILED };
+    return { ok: false, kind: "retry", reason: RUN_FAILED, turnFailed: true };
   };
 }
