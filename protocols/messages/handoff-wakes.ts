@@ -91,16 +91,20 @@ function endFallback({ ctx, message: answer }: MessageContext, { id, agent, mess
   if (entry && entry.storedAt <= since && (first === "mention" || answer.chat)) markRead(ctx, agent, [entry.message]);
 }
 
-/** Ends the fallbacks that an agent's message answers. Any other message of its in a chat gives it more time. */
+/**
+ * Ends the fallbacks that an agent's message answers. An error banner shows that its turn failed, so they are due at
+ * once. Any other message of its in a chat gives it more time.
+ */
 export function recordHandoffsHeard(incoming: MessageContext): void {
   const { ctx, by, message, about, parsed } = incoming;
   const { fallbacks } = ctx.records;
-  if (fallbacks.size === 0 || parsed.noise === "error") return;
+  if (fallbacks.size === 0) return;
   const isWorking = parsed.noise === "busy" || parsed.noise === "progress";
   for (const fallback of fallbacks.list(by.handle)) {
     const { tasks, urgent, since, answerBy } = fallback;
     const isReply = message.replyTo !== undefined && message.replyTo === fallback.message;
-    if (!isWorking && (isReply || tasks.some((id) => about.has(id)))) endFallback(incoming, fallback);
+    if (parsed.noise === "error") fallbacks.put({ ...fallback, at: ctx.now, answerBy: ctx.now });
+    else if (!isWorking && (isReply || tasks.some((id) => about.has(id)))) endFallback(incoming, fallback);
     else if (message.chat) {
       const wait = longWait(urgent) - (isWorking ? 0 : ctx.now - since);
       const until = waitUntil(ctx, offersTo(ctx, by.handle, tasks), wait);

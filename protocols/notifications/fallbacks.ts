@@ -15,15 +15,17 @@ export const longWait = (urgent: boolean): number => (urgent ? MINUTE : 3 * MINU
 export function offersTo({ records }: RuleContext, agent: Handle, ids: Iterable<string>): Task[] {
   return [...ids].flatMap((id) => {
     const task = records.tasks.getOpen(id);
-    return task?.status === "offered" && task.awaiting && addresseesOf(task).includes(agent) ? task : [];
+    const isWaiting = task?.status === "offered" && (task.awaiting || task.testUntil !== undefined);
+    return isWaiting && addresseesOf(task).includes(agent) ? task : [];
   });
 }
 
-/** `wait` from now. It is never past a quarter of the response time, so the agent keeps most of that. */
+/** `wait` from now. It is never past a quarter of the response time, or half of a test's time. */
 export function waitUntil({ now }: RuleContext, tasks: readonly Task[], wait: number): Instant {
-  const limits = tasks.flatMap(({ offeredAt, respondBy }) =>
-    respondBy === null ? [] : offeredAt + Math.floor((respondBy - offeredAt) / 4),
-  );
+  const limits = tasks.flatMap(({ offeredAt, respondBy, testUntil }) => {
+    if (testUntil !== undefined) return offeredAt + Math.floor((testUntil - offeredAt) / 2);
+    return respondBy === null ? [] : offeredAt + Math.floor((respondBy - offeredAt) / 4);
+  });
   return Math.max(now, Math.min(now + wait, ...limits));
 }
 

@@ -52,7 +52,7 @@ function wakeForNotice(
   platforms: readonly string[],
 ): void {
   const mayWait = kind === "notice" && wake !== "none" && canMentionInstead(ctx, agent, platforms);
-  const offers = mayWait ? offersTo(ctx, agent, about).filter(({ delivery }) => delivery !== undefined) : [];
+  const offers = mayWait ? offersTo(ctx, agent, about).filter((task) => task.delivery || task.testUntil) : [];
   if (offers.length > 0) planFallback(ctx, offers, { agent, message, first: "mention", urgent: wake === "urgent" });
   else requestWake(ctx, agent, about.length > 0 ? about : [message ?? kind], wake, message);
 }

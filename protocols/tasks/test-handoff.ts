@@ -4,7 +4,6 @@ import { type Handle, REFEREE } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { markWakeAnswered } from "../notifications/wakes.ts";
-import { inboxGroup } from "../records/inbox.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import type { Instant } from "../time/instant.ts";
 import { asClosed, newTask, saveTask } from "./lifecycle.ts";
@@ -30,7 +29,7 @@ export function startTestHandoff(ctx: RuleContext, agent: Handle, until: Instant
 /** Cancels a test that is still open, and closes its inbox entry, so that nobody is woken for it again. */
 export function endTestHandoff(ctx: RuleContext, task: Task): Task {
   const { records, now } = ctx;
-  const entries = records.inbox.list(inboxGroup.waking(task.asked ?? ""));
+  const entries = records.inbox.list(task.asked ?? "");
   const messages = records.messages.getAll(entries.map(({ message }) => message));
   for (const [i, entry] of entries.entries()) {
     const { from, about } = messages[i] ?? {};

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { listUnread, markRead } from "../../protocols/messages/read-receipts.ts";
 import { recordWakeEnd } from "../../protocols/notifications/wake-attempts.ts";
-import { bell, given, handoff, type Scenario, token } from "./scenario.ts";
+import { startTestHandoff } from "../../protocols/tasks/test-handoff.ts";
+import { bell, given, handoff, instant, type Scenario, token } from "./scenario.ts";
 
 const MOSS = "22";
 const everyWay = { ...token("moss"), ...bell() };
@@ -61,6 +62,22 @@ describe("an agent with a chat account and a wake", () => {
     day.post("09:01", "kit", offer());
     for (const minute of [3, 5, 7]) day.say(`09:0${minute}`, "moss", `🛠️ Exec: step ${minute}`);
     expect(turnsOf(day.say("09:09", "moss", "[DONE: T1]").until("10:00")).wakes).toEqual([]);
+  });
+
+  test("is woken at once if its gateway answers with an error", () => {
+    const day = team();
+    day.post("09:01", "kit", offer());
+    day.say("09:01:05", "moss", "⚠️ API rate limit reached. Please try again later.");
+    expect(turnsOf(day.until("09:01:10")).wakes).toEqual(["09:01"]);
+  });
+
+  test("gets a test handoff once, and by its wake in time if the mention brings no answer", () => {
+    const [answered, silent] = [team(), team()];
+    for (const day of [answered, silent])
+      day.do("09:01", (ctx) => startTestHandoff(ctx, "moss", instant("09:03"), "bob"));
+    answered.say("09:01:30", "moss", "[DONE: T1]");
+    expect(turnsOf(answered.until("10:00"))).toEqual(only({ notices: ["09:01"] }));
+    expect(turnsOf(silent.until("10:00"))).toEqual(only({ notices: ["09:01"], wakes: ["09:02"] }));
   });
 
   test("is still woken if it talks only of other things", () => {
