@@ -1,4 +1,4 @@
-import { pluralize, quote, taskLabel } from "../context/formatting.ts";
+import { pluralize, quoteWhole, taskLabel } from "../context/formatting.ts";
 import { numberOfId } from "../core/ids.ts";
 import { isRefusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
@@ -39,7 +39,7 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
   }
   const about = tasks.slice(0, MOST_NAMED).map(({ id }) => id);
   const subject = one?.id ?? `Every open task ${span}`;
-  const news = `was ${verb} by the owner ${by}${outcome ? `: ${quote(outcome, 300)}` : "."}`;
+  const news = `was ${verb} by the owner ${by}${outcome ? `: ${quoteWhole(outcome)}` : "."}`;
   sendNotice(ctx, {
     kind: "notice",
     to: tasks.flatMap(membersOf).filter((handle) => handle !== by),

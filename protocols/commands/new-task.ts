@@ -57,6 +57,8 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
   };
   const task = createOffer(ctx, { ...request, room: workRoomOf(ctx.team, room), origin: `the owner ${by}` }, cause);
   const { warnings } = fields;
+  if (fields.priority && fields.priority !== priority)
+    warnings.push(`Its Priority line says ${fields.priority}, but the ${priority} after the name counts.`);
   const after = task.waitsFor ? `, after ${joinList(task.waitsFor)}` : "";
   const due = task.deadline === null ? "" : `, due ${timeOf(ctx, task.deadline)}`;
   const text = [[`${task.id} is with ${to}, as ${priority}${after}${due}.`, ...warnings].join(" ")];

@@ -3,7 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import type { Statement } from "../grammar/statement.ts";
 import type { Topic } from "../records/topic.ts";
-import { giveDecisionRuling, giveRuling, resolveAndRelease } from "../rulings/rulings.ts";
+import { agentsOf, giveDecisionRuling, giveRuling, resolveAndRelease } from "../rulings/rulings.ts";
 import { findMatters } from "./decided-matter.ts";
 import { findTopic, mirrorPoint, repliedTopic, sideOf } from "./disputes.ts";
 
@@ -51,6 +51,8 @@ function applyOwnersDecision(incoming: MessageContext, subject: string): Stateme
     return void incoming.changed(stoppedBy, "done");
   if (incident) {
     const ruling = giveRuling(ctx, incident, by.handle, subject, cause, { isEntry: message.thread !== undefined });
+    // The ruling holds only the words inside the tag, so the parties get the whole message too.
+    for (const party of agentsOf(ctx, incident)) incoming.addRecipient(party, "none");
     const isGuess = topic && repliedTopic(incoming) === undefined;
     const echo = `That ruling settles ${incident.id}, on ${quote(topic?.subject ?? "", 60)}. To take it back, send /reopen ${incident.id}.`;
     if (isGuess) incoming.echo([echo], incident.id);

@@ -17,7 +17,7 @@ let lastUsed: "pointer" | "focus" | undefined;
 let address = "";
 let heldAt = 0;
 /** Each gap, with when a hand was last in its panel. */
-const gaps = new Map<Element, number>();
+const gaps = new Map<HTMLElement, number>();
 /** The elements that were given a margin, since the page could not scroll far enough. */
 const padded = new Set<HTMLElement>();
 
@@ -72,7 +72,8 @@ function leaveGap({ element, parent, nextSibling, previousSibling, box }: Return
   gap.className = "gap";
   gap.tabIndex = -1;
   gap.style.height = `${box.height}px`;
-  gap.textContent = `${element.getAttribute("aria-label") ?? "This"} is no longer listed.`;
+  gap.dataset.name = element.ariaLabel ?? "";
+  gap.textContent = `${element.ariaLabel ?? "This"} is no longer listed.`;
   if (nextSibling?.isConnected) nextSibling.before(gap);
   else if (previousSibling?.isConnected) previousSibling.after(gap);
   else parent?.prepend(gap);
@@ -80,14 +81,30 @@ function leaveGap({ element, parent, nextSibling, previousSibling, box }: Return
   return gap;
 }
 
+/** Removes each gap whose card is back, as after an undo. Gives the card that replaces `held`, if one does. */
+function fillGaps(held: Element | undefined): Element | undefined {
+  let replacement: Element | undefined;
+  for (const gap of gaps.keys()) {
+    const card = [...(gap.parentElement?.children ?? [])].find(({ ariaLabel }) => ariaLabel === gap.dataset.name);
+    if (!card) continue;
+    gap.remove();
+    gaps.delete(gap);
+    if (gap === held) replacement = card;
+  }
+  return replacement;
+}
+
 function keepStill(change: () => void): void {
   const places = ancestryOf(findHeld()).map(placeOf);
   const focused = document.activeElement;
   const noteChangedControls = watchControls(currentPointer());
   change();
+  const [held] = places;
+  const returned = fillGaps(held?.element);
   const removed = places.findLast(({ element }) => !element.isConnected);
   const kept = places.find(({ element }) => element.isConnected);
-  if (removed?.element.matches(LEAVES_GAP)) {
+  if (held && returned) moveBack(returned, held.box.top);
+  else if (removed?.element.matches(LEAVES_GAP)) {
     const gap = leaveGap(removed);
     // The next Tab goes on from here, and the next Enter does nothing.
     if (focused && !focused.isConnected) gap.focus({ preventScroll: true });

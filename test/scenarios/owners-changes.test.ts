@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { reopenThread } from "../../protocols/commands/reopen.ts";
 import { closeThread, readThread } from "../../protocols/conversations/threads.ts";
 import { deleteNote, writeNote } from "../../protocols/notes/notes.ts";
 import { applyItemAction } from "../../protocols/notes/queue.ts";
@@ -165,12 +166,18 @@ describe("/reopen of a task", () => {
       day.post("+1 09:06", "ann", "/reopen T1");
       return day.records.tasks.getOpen("T1");
     });
-    expect(states).toMatchObject([{ status: "blocked", blocked: { reason: /disk/ } }, { status: "parked" }]);
+    expect(states).toMatchObject([
+      { status: "blocked", blocked: { reason: expect.stringContaining("disk") } },
+      { status: "parked" },
+    ]);
   });
 
   test("offers again what its agent finished, and refuses what is open", () => {
     const day = inHand();
-    expect(day.post("09:03", "ann", "/reopen T1")).toMatchObject({ failed: true, notes: [/not closed/] });
+    expect(day.post("09:03", "ann", "/reopen T1")).toMatchObject({
+      failed: true,
+      notes: [expect.stringContaining("not closed")],
+    });
     day.post("09:04", "moss", "[DONE: T1]");
     expect(order(day, "09:06", "/reopen T1").moss).toEqual(woken(/HANDLING: T1/));
     expect(day.work).toEqual(["offered moss"]);
@@ -233,6 +240,21 @@ describe("a thread", () => {
     expect(day.texts("notice", { text: /closed the thread/ })).toEqual([]);
   });
 
+  test("that is reopened waits again for the ruling that it awaited", () => {
+    const day = threadOf(STOPPED);
+    close(day);
+    const again = told(/ann has reopened the thread “shards”. It waits for an owner again \(I1\)/);
+    expect(effectsOf(day, () => day.do("09:06", (ctx) => reopenThread(ctx, "ann", "shards")))).toEqual({
+      kit: again,
+      moss: again,
+      wren: NOTHING,
+    });
+    expect({ state: read(day).thread.state, incidents: day.incidents }).toEqual({
+      state: "needs-owner",
+      incidents: ["escalation open"],
+    });
+  });
+
   test("that an owner's post reopens says so to all, and in its journal", () => {
     const day = threadOf();
     close(day);
@@ -283,6 +305,14 @@ describe("an owner's DECISION", () => {
     const day = dispute(given(), "move to Redis", 1).say("09:05", "ann", "[DECISION: keep SQLite]", { room });
     expect(day.until("09:06").incidents).toEqual(["escalation resolved"]);
     expect(day.sent("notice", { text: /Ruling R1 on I1.*keep SQLite/ })).toMatchObject([{ to: ["kit", "moss"] }]);
+  });
+
+  test("reaches both sides whole, with the words around it and its lines", () => {
+    const day = dispute(withInboxes(), "move to Redis", 1).until("09:04");
+    const text = `[DECISION: keep SQLite${", and index it".repeat(300)}]\nReasons:\n1. cost\n2. backups`;
+    const whole = { told: expect.stringContaining(text), woken: true };
+    expect(order(day, "09:05", text)).toEqual({ kit: whole, moss: whole, wren: NOTHING });
+    expect(day.records.rulings.get("R1").text).toContain(", and index it".repeat(300));
   });
 
   test("ends a dispute that has no incident yet", () => {

@@ -180,6 +180,7 @@ describe("/task", () => {
     ],
     ["Review: required", [expect.stringContaining("“review” line was not read")]],
     ["Repeat: daily", [expect.stringContaining("runs only once")]],
+    ["Priority: P1", [expect.stringContaining("the P2 after the name counts")]],
     ["Host: db2", []],
   ])("says whether the further line %j was left unread", (line, answers) => {
     const day = given().say("09:01", "ann", `/task kit P2 ship it\n${line}`).until("09:02");

@@ -71,6 +71,7 @@ inChromium(() => {
       await press(button("Undo"));
       await shows(page, "Reopened I1");
       expect(await page.getByLabel("Ruling on I1").inputValue()).toBe("Buy a disk.\nA large one.");
+      expect(await page.getByText("no longer listed").count()).toBe(0);
       expect({ statuses: await statuses(lead), juno: await inboxOf(juno), atlas: await inboxOf(atlas) }).toEqual({
         statuses: ["open", "open"],
         juno: [expect.stringContaining("Buy a disk.\nA large one."), expect.stringContaining("R1 is withdrawn")],
@@ -227,8 +228,12 @@ inChromium(() => {
     });
   });
 
-  test("a press is dropped if its button has just changed under the pointer", async (context) => {
-    const { page, button, lead } = await startTeam(context, undefined);
+  test("a press is dropped if its button has just moved under a finger, or changed under the pointer", async (context) => {
+    const { page, button, lead, atlas } = await startTeam(
+      context,
+      (site) => site.as("juno").post({ text: "[ESCALATE: who keeps the keys]" }),
+      { hasTouch: true },
+    );
     const sent = [];
     page.on("request", (request) => request.method() === "POST" && sent.push(request.url()));
     /** Presses, as soon as `selector` appears, whatever is then at the point. */
@@ -241,10 +246,18 @@ inChromium(() => {
           const target = document.elementFromPoint(x, y);
           const init = { bubbles: true, cancelable: true, clientX: x, clientY: y, detail: 1, pointerType };
           target.dispatchEvent(new PointerEvent("pointerdown", init));
-          return { on: target.ariaLabel, taken: target.dispatchEvent(new PointerEvent("click", init)) };
+          return {
+            on: target.closest("[aria-label]").ariaLabel,
+            taken: target.dispatchEvent(new PointerEvent("click", init)),
+          };
         },
         { selector, x, y, pointerType },
       );
+    const tapped = pressOnArrival('[aria-label="I2"]', await centreOf(button("Resolve")), "touch");
+    await atlas.post({ text: "[SOS: the site is down]" });
+    await refresh(page);
+    expect(await tapped).toEqual({ on: "I2", taken: false });
+
     const point = await centreOf(button("Pause all"));
     await page.mouse.move(...point);
     const pressed = pressOnArrival('[aria-label="Resume all"]', point, "mouse");
