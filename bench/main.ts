@@ -13,6 +13,7 @@ import { idle } from "./suites/idle.ts";
 import { mcp } from "./suites/mcp.ts";
 import { openWork } from "./suites/open-work.ts";
 import { parsing } from "./suites/parsing.ts";
+import { pastWork } from "./suites/past-work.ts";
 import { replay } from "./suites/replay.ts";
 import { search } from "./suites/search.ts";
 import { soak } from "./suites/soak.ts";
@@ -29,6 +30,7 @@ const USUAL: Record<string, Suite> = {
   dashboard,
   search,
   history,
+  "past-work": pastWork,
   idle,
   parsing,
   replay,

@@ -14,7 +14,7 @@ import { ROOM_LINES } from "../outbox/sent-records.ts";
 import { findEntries } from "./activity-reader.ts";
 import { arrayOf, nameField, pageSize, timeField } from "./field-schemas.ts";
 import { MESSAGE_VIEW, messageView } from "./message-view.ts";
-import { defineOperation } from "./operation.ts";
+import { defineOperation, type ReadServices } from "./operation.ts";
 import { findLatest } from "./pagination.ts";
 
 const SLOTS = 16;
@@ -41,6 +41,19 @@ function cellOf({ id, missed, check, blocked = "", current }: Standup, slot: num
   return { id, result, slot: toIso(slot), current: truncate(current, 200) };
 }
 
+/** Each record that has a verdict, and then the latest records, which bring a kept slot up to date. Oldest first. */
+async function standupsSince(engine: ReadServices["engine"], since: number): Promise<Standup[]> {
+  const measures = ["standupsKept", "standupsMissed"] as const;
+  const verdicts = await findEntries(engine, { period: { since, until: Infinity }, measures, limit: Infinity });
+  const judged = await engine.read(({ records }) =>
+    records.standups.getAll(verdicts.flatMap(({ about }) => about ?? [])),
+  );
+  const latest = await engine.read(({ records }, store) =>
+    findLatest(records.standups, store, { limit: Infinity, keep: () => true, isPast: ({ at }) => at < since }),
+  );
+  return [...latest, ...judged.filter((each) => each !== undefined)].reverse();
+}
+
 export const standups = defineOperation({
   summary: `The verdict on each agent's standups over the last ${SLOTS} slots of the quickest cadence.`,
   who: "owner",
@@ -49,34 +62,32 @@ export const standups = defineOperation({
     slots: arrayOf(timeField),
     agents: arrayOf(z.object({ handle: z.string(), owes: z.boolean(), cells: arrayOf(CELL.nullable()) })),
   }),
-  run: ({ engine }) =>
-    engine.read(async ({ team, records, now }, store) => {
-      const agents = [...team.agents.values()];
-      const cadences = agents.flatMap(({ standups }) => standups?.every ?? []);
-      const every = cadences.length > 0 ? Math.min(...cadences) : HOUR;
-      const { late } = standupWindowOf(team.rules, { every, onlyWithTask: false });
-      const columnOf = (at: number): number => nextSlot(team.timezone, at - late - 1, every);
-      const first = columnOf(now - (SLOTS - 1) * every);
-      const slots = [first];
-      for (let last = first; last < columnOf(now); slots.push(last)) last = nextSlot(team.timezone, last, every);
-      const isPast = ({ at }: Standup): boolean => at < first - team.rules.standupEarly - every;
-      const recent = await findLatest(records.standups, store, { limit: Infinity, keep: () => true, isPast });
-      const cells = new Map<string, z.output<typeof CELL>>();
-      for (const standup of recent.reverse()) {
-        const slot = slotOf(team, standup);
-        if (slot === undefined) continue;
-        const key = `${standup.agent} ${Math.min(columnOf(slot), columnOf(now))}`;
-        if (cells.get(key)?.result !== "missed") cells.set(key, cellOf(standup, slot));
-      }
-      return {
-        slots: slots.map(toIso),
-        agents: agents.map(({ handle, standups }) => ({
-          handle,
-          owes: standups !== undefined,
-          cells: slots.map((slot) => cells.get(`${handle} ${slot}`) ?? null),
-        })),
-      };
-    }),
+  async run({ engine }) {
+    const { team, now } = await engine.read((ctx) => ctx);
+    const agents = [...team.agents.values()];
+    const cadences = agents.flatMap(({ standups }) => standups?.every ?? []);
+    const every = cadences.length > 0 ? Math.min(...cadences) : HOUR;
+    const { late } = standupWindowOf(team.rules, { every, onlyWithTask: false });
+    const columnOf = (at: number): number => nextSlot(team.timezone, at - late - 1, every);
+    const first = columnOf(now - (SLOTS - 1) * every);
+    const slots = [first];
+    for (let last = first; last < columnOf(now); slots.push(last)) last = nextSlot(team.timezone, last, every);
+    const cells = new Map<string, z.output<typeof CELL>>();
+    for (const standup of await standupsSince(engine, first - team.rules.standupEarly - every)) {
+      const slot = slotOf(team, standup);
+      if (slot === undefined) continue;
+      const key = `${standup.agent} ${Math.min(columnOf(slot), columnOf(now))}`;
+      if (cells.get(key)?.result !== "missed") cells.set(key, cellOf(standup, slot));
+    }
+    return {
+      slots: slots.map(toIso),
+      agents: agents.map(({ handle, standups }) => ({
+        handle,
+        owes: standups !== undefined,
+        cells: slots.map((slot) => cells.get(`${handle} ${slot}`) ?? null),
+      })),
+    };
+  },
 });
 
 export const responseTimes = defineOperation({
