@@ -61,6 +61,9 @@ function addCommands(program: Command): void {
     .action(async (options) => (await import("./status-commands.ts")).boardCommand(withConfig(options)));
   add("tasks", "list tasks, open and closed")
     .option("--open", "only open tasks")
+    .addOption(new Option("--closed", "only closed tasks").conflicts("open"))
+    .option("--search <words>", "only tasks with these words, whatever their case and accents")
+    .option("--since <time>", "only tasks closed, or else made, since a time ago such as 36h, or a date")
     .option("--assignee <handle>", "only this member's tasks")
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./status-commands.ts")).tasksCommand(withConfig(options)));

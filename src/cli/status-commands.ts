@@ -30,13 +30,22 @@ function taskRow(task: Output<"task">): string[] {
   return [task.id, task.priority, status, task.from, task.assignee ?? "-", due ?? "-", oneLine(task.title)];
 }
 
-export async function tasksCommand(options: StatusOptions & { open?: boolean; assignee?: string }): Promise<void> {
-  const { open, assignee } = options;
+interface TasksOptions extends StatusOptions {
+  readonly open?: boolean;
+  readonly closed?: boolean;
+  readonly assignee?: string;
+  readonly search?: string;
+  readonly since?: string;
+}
+
+export async function tasksCommand(options: TasksOptions): Promise<void> {
+  const { assignee, search: q, since } = options;
+  const open = options.closed ? false : options.open;
   const tasks = await withReadAccess(options, async (call) => {
     const all: Output<"task">[] = [];
     let after: string | undefined;
     do {
-      const page = await call("tasks", { open, assignee, after });
+      const page = await call("tasks", { open, assignee, q, since, after });
       all.push(...page.tasks);
       after = page.next ?? undefined;
     } while (after);

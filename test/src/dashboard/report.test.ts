@@ -3,7 +3,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { recordActivity, recordUsage } from "../../../protocols/statistics/activity.ts";
 import { DAY, HOUR, MINUTE } from "../../../protocols/time/duration.ts";
-import { SignInServer } from "../server/sign-in-server.ts";
+import { watchbill } from "../cli/run-cli.ts";
+import { SignInServer, tokenOf } from "../server/sign-in-server.ts";
 
 /** 09:01 on a Monday in the team's zone, which is Tokyo. */
 const START = Date.parse("2027-03-01T00:01:00Z");
@@ -197,4 +198,16 @@ test("a store of format 1 shows its past work", async () => {
   site.ahead += DAY;
   expect(await recordOf("atlas")).toMatchObject({ done: 1, answered: 1, late: 0, standupsKept: 1 });
   expect(await recordOf("juno")).toMatchObject({ done: 0, pages: 1 });
+});
+
+test("the command line prints the report, and searches closed tasks", async () => {
+  const { site, hand, atlas } = await start();
+  for (const title of ["book the Café", "clean the cafe"]) await hand(title);
+  await atlas.post({ text: "[DONE: T1]" });
+  const env = { WATCHBILL_URL: site.url, WATCHBILL_TOKEN: tokenOf("lead") };
+  const [report, tasks] = await Promise.all(
+    ["report --since 36h", "tasks --closed --search CAFE"].map((words) => watchbill(words.split(" "), { env })),
+  );
+  expect(report.stdout).toMatch(/^From 27 Feb 2027, 21:01 .*\n.*\njuno +0 +- .*\natlas +1 +1\/1 +0 .*█\n$/);
+  expect(tasks.stdout).toMatch(/^ID .*\nT1 .*book the Café\n$/);
 });
