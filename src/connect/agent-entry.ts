@@ -11,6 +11,10 @@ import type { ConfigEdit } from "../connections/connection-file.ts";
 import { configErrorIn } from "../setup/init-plan.ts";
 import { ConfigText } from "./edit-config.ts";
 
+/** Whether `whole` is a section that holds all of the section `part`. */
+const includes = (whole: unknown, part: unknown): boolean =>
+  typeof whole === "object" && typeof part === "object" && isDeepStrictEqual(whole, { ...whole, ...part });
+
 /** One agent's entry in a config, with changes that are not yet saved. */
 export class AgentEntry {
   readonly handle: Handle;
@@ -19,12 +23,15 @@ export class AgentEntry {
   readonly variables: Record<string, string> = {};
   /** A line for each change. */
   readonly changes: string[] = [];
+  /** The text before any change. */
+  readonly source: string;
   readonly #config: Config;
   readonly #text: ConfigText;
   readonly #path: readonly string[];
 
   /** `edits` are those of an earlier run. */
   constructor(config: Config, source: string, handle: Handle, edits: readonly ConfigEdit[] = []) {
+    this.source = source;
     this.#config = config;
     this.#text = new ConfigText(source);
     this.handle = handle;
@@ -75,10 +82,14 @@ export class AgentEntry {
       this.variables[name] = randomBytes(24).toString("hex");
   }
 
-  /** Sets one key of the entry. Of a section, `kept` are the keys that stay as the user set them. */
+  /** Sets one key of the entry. Of a section, the keys in `kept` stay, and so do those that the user added to ours. */
   set(key: string, wanted: unknown, kept: readonly string[] = []): void {
     const path = [...this.#path, key];
-    const own = kept.map((each) => [each, this.#text.get([...path, each])]).filter(([, each]) => each !== undefined);
+    const now = this.#text.get(path);
+    const earlier = this.edits.find((edit) => isDeepStrictEqual(edit.path, path))?.value;
+    const isUsers = ([each]: [string, unknown]): boolean =>
+      kept.includes(each) || (includes(now, earlier) && !Object.hasOwn(earlier as object, each));
+    const own = typeof now === "object" ? Object.entries(now ?? {}).filter(isUsers) : [];
     const value = own.length > 0 ? { ...(wanted as object), ...Object.fromEntries(own) } : wanted;
     if (isDeepStrictEqual(this.#text.get(path), value)) return;
     const shown = typeof value === "object" ? "" : ` to ${value}`;
@@ -91,9 +102,8 @@ export class AgentEntry {
     for (const { path, value, source } of this.edits.toReversed()) {
       const found = this.#text.get(path);
       const now = isDeepStrictEqual(found, {}) ? null : found;
-      // A section such as a wake is still ours if the user has only added to it, as with `perHour`.
-      const ours = path.length === 3 && typeof now === "object" ? { ...now, ...(value as object) } : value;
-      if (!isDeepStrictEqual(now, ours)) continue;
+      // A section such as a wake is still ours if the user has only added to it.
+      if (!isDeepStrictEqual(now, value) && !(path.length === 3 && includes(now, value))) continue;
       const attempt = new ConfigText(this.text);
       attempt.restore(path, source);
       // A routine may name the agent.

@@ -34,9 +34,6 @@ export interface ConnectPlan {
   readonly notes: readonly string[];
 }
 
-/** The keys of a wake that belong to no one method. */
-const USERS_WAKE_KEYS = ["perHour", "checksInEvery"];
-
 export function handleIn({ team }: Config, typed: string): Handle {
   const name = normalizeName(typed);
   return [...team.agents.values()].find(({ aliases }) => aliases.includes(name))?.handle ?? name;
@@ -80,7 +77,7 @@ export async function planConnect(request: ConnectRequest): Promise<ConnectPlan>
   const place = { name, agent, folder, program };
   const plan = await (await kind.load()).plan(targetOf(entry.load(), { ...place, saved: earlier?.saved }));
   Object.assign(entry.variables, plan.secrets);
-  if (plan.wake) entry.set("wake", plan.wake, USERS_WAKE_KEYS);
+  if (plan.wake) entry.set("wake", plan.wake, ["perHour"]);
   const next = entry.load();
   const connection: Connection = {
     ...place,

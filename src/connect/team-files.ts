@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, chownSync, readFileSync, realpathSync, statSync } from "node:fs";
 import type { Change } from "../../adapters/runtimes/port.ts";
 import { joinList } from "../../protocols/context/formatting.ts";
 import type { Config } from "../config/config.ts";
@@ -8,14 +8,21 @@ import { replaceFile } from "../system/replace-file.ts";
 import type { AgentEntry } from "./agent-entry.ts";
 import { keepOutOfGit } from "./git.ts";
 
-/** Replaces a file's text. Its mode stays, and so does a link to it. */
+/** Replaces a file's text. Its mode and a link to it stay, and so does its owner if root runs this. */
 function rewrite(file: string, text: string): void {
-  replaceFile(realpathSync(file), text, { mode: statSync(file).mode });
+  const { mode, uid, gid } = statSync(file);
+  replaceFile(realpathSync(file), text, { mode });
+  chmodSync(file, mode);
+  if (process.getuid?.() === 0) chownSync(file, uid, gid);
 }
 
 export function planConfigSave({ file }: Config, entry: AgentEntry): Change[] {
   if (entry.changes.length === 0) return [];
-  return [{ description: `In ${file}: ${entry.changes.join("; ")}`, apply: () => rewrite(file, entry.text) }];
+  const apply = (): void => {
+    if (readFileSync(file, "utf8") !== entry.source) throw new Error("Something else has changed the file meanwhile.");
+    rewrite(file, entry.text);
+  };
+  return [{ description: `In ${file}: ${entry.changes.join("; ")}`, apply }];
 }
 
 /** Puts secrets in the `.env`. It throws if git already tracks that file. */

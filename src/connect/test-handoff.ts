@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Finding, fail, ok } from "../../adapters/results.ts";
 import type { Handle } from "../../protocols/core/team.ts";
+import type { AgentView } from "../../protocols/reports/views.ts";
 import { createHttpCaller } from "../client/http-client.ts";
 import type { Config } from "../config/config.ts";
 import { localUrlOf } from "../config/urls.ts";
@@ -29,6 +30,12 @@ async function waitForAnswer(call: CallApi, agent: Handle, test: Output<"task">)
   return undefined;
 }
 
+/** What to do if the agent may never have been woken. */
+function wakeCure({ wakesPerHour, wakesLastHour }: AgentView): string | undefined {
+  const isSpent = wakesPerHour !== null && wakesLastHour >= wakesPerHour - Math.floor(wakesPerHour / 5);
+  return isSpent ? "It has used up this hour's wakes. Wait, or raise its `wake.perHour`." : undefined;
+}
+
 /** Hands the agent a task through the running server, and waits for its DONE. No task is left open. */
 export async function runTestHandoff(config: Config, agent: Handle, seconds: number, cure: string): Promise<Finding> {
   const token = tokenFor(config, agent);
@@ -37,15 +44,16 @@ export async function runTestHandoff(config: Config, agent: Handle, seconds: num
   const again = `Then run \`watchbill doctor --test-handoff ${agent}\`.`;
   const began = performance.now();
   try {
-    const paused = (await call("roster", {})).agents.some((each) => each.handle === agent && each.paused);
-    if (paused) return fail(`${agent} is paused, so it was not tested`, `Give the command /resume. ${again}`);
+    const view = (await call("roster", {})).agents.find((each) => each.handle === agent);
+    if (view?.paused) return fail(`${agent} is paused, so it was not tested`, `Give the command /resume. ${again}`);
     const test = await call("startTest", { agent, seconds });
     const cause = await waitForAnswer(call, agent, test);
     const { id, status } = await call("endTest", { id: test.id });
     const took = ((performance.now() - began) / 1000).toFixed(1);
     if (status === "done") return ok(`${agent} answered the test handoff ${id} in ${took} s`);
-    const what = cause ? `: ${cause}` : ` within ${Math.round(Number(took))} s`;
-    return fail(`${agent} did not finish the test handoff ${id}${what}`, `${cure} ${again}`);
+    const unanswered = status === "cancelled" ? ` within ${seconds} s` : `, which is ${status}`;
+    const what = `${agent} did not finish the test handoff ${id}${cause ? `: ${cause}` : unanswered}`;
+    return fail(what, `${(!cause && view && wakeCure(view)) || cure} ${again}`);
   } catch (error) {
     return fail(`The test handoff to ${agent} could not be made`, (error as Error).message);
   }

@@ -1,5 +1,6 @@
 import type { TurnResult } from "../../adapters/runtimes/port.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
+import { createHttpCaller } from "../client/http-client.ts";
 import { type Connection, readConnection } from "../connections/connection-file.ts";
 import { wakeOpenSession } from "./open-sessions.ts";
 import { runtimeNamed } from "./target.ts";
@@ -17,10 +18,15 @@ export async function wakeConnectedAgent(file: string, text: string): Promise<vo
   const connection = readConnection(file);
   const { name, runtime, token, turnEnv = {} } = connection;
   const prompt = `${text} Call check_in on the MCP server ${name} (search for that tool if it is not loaded), act on what it gives, and mark it read. The skill ${name} has the team's rules.`;
-  const { failure }: TurnResult = (await wakeOpenSession(file, prompt)) ?? (await runUnattended(connection, prompt));
+  const { failure, tokens }: TurnResult =
+    (await wakeOpenSession(file, prompt)) ?? (await runUnattended(connection, prompt));
   const secrets = Object.entries(turnEnv).flatMap(
     ([variable, value]) => (SECRET_VARIABLE.test(variable) && value) || [],
   );
   const cause = failure && maskSecrets(`${runtimeNamed(runtime).title} ${failure}`, [token, ...secrets]);
+  // A report that is lost must not turn a turn that worked into a failed wake, which would be run again.
+  await createHttpCaller(connection)("reportWakeTurn", { failure: cause?.slice(0, 1000), tokens }).catch(
+    () => undefined,
+  );
   if (cause) throw new Error(cause);
 }

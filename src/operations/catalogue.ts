@@ -19,6 +19,7 @@ import { endTest, startTest } from "./test-handoffs.ts";
 import { closeThread, reopenThread, thread, threads } from "./threads.ts";
 import { dismiss, dismissAll, restore, retry, retryAll, undeliverable } from "./undeliverable.ts";
 import { unreadOf, waitingDeliveries } from "./waiting-mail.ts";
+import { reportWakeTurn } from "./wake-turns.ts";
 
 /** All that can be asked of the referee. HTTP, MCP, the command line and the client are views of this. */
 export const OPERATIONS = {
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   reopenThread,
   tasks,
   task,
+  reportWakeTurn,
   startTest,
   endTest,
   createTask,

@@ -18,6 +18,7 @@ export const ROUTES = {
   task: ["GET", "/v1/tasks/:id"],
   createTask: ["POST", "/v1/tasks"],
   taskBackground: ["GET", "/v1/tasks/:id/background"],
+  reportWakeTurn: ["POST", "/v1/wake-turns"],
   startTest: ["POST", "/v1/test-handoffs"],
   endTest: ["POST", "/v1/test-handoffs/:id/end"],
   incidents: ["GET", "/v1/incidents"],

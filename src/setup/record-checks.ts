@@ -75,7 +75,8 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
   const outside = [...team.agents.values()].filter((agent) => agent.hasToken && !inChat(agent));
   const unseen = outside.filter(({ handle }) => records?.presence.getOpen(handle)?.seenAt === undefined);
   const seen = outside.filter((agent) => !unseen.includes(agent));
-  const cure = "Give each its token as WATCHBILL_TOKEN, and its instructions from `watchbill brief AGENT`.";
+  const cure =
+    "Run `watchbill connect` for each, or give it its token as WATCHBILL_TOKEN, and its instructions from `watchbill brief AGENT`.";
   return [
     ...[...platforms.values()].flatMap(({ platform, setup }) => checkInbound(team, platform, setup.settings, records)),
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),

@@ -9,15 +9,13 @@ import { codexRuntime } from "../../adapters/runtimes/codex/runtime.ts";
 const [NAME, OTHER] = ["watchbill-acme-scout-aaaaaa", "watchbill-acme-scout-bbbbbb"];
 const folder = mkdtempSync(join(tmpdir(), "watchbill-turns-"));
 afterAll(() => rmSync(folder, { recursive: true }));
-for (const each of [".codex", ".claude"]) mkdirSync(join(folder, each));
+mkdirSync(join(folder, ".codex"));
 writeFileSync(
   join(folder, ".codex/config.toml"),
   `[mcp_servers.${NAME}]\n[mcp_servers.${OTHER}]\n[mcp_servers.mine]\n`,
 );
-writeFileSync(
-  join(folder, ".claude/settings.local.json"),
-  JSON.stringify({ permissions: { allow: [`mcp__${OTHER}`] } }),
-);
+const mcpServers = { [NAME]: {}, [OTHER]: {}, mine: {} };
+writeFileSync(join(folder, ".claude.json"), JSON.stringify({ projects: { "/repository": { mcpServers } } }));
 writeFileSync(join(folder, "SKILL.md"), "The brief");
 writeFileSync(join(folder, "program"), '#!/bin/sh\necho "$@" > args\ncat events\neval "$END"\n', { mode: 0o755 });
 

@@ -22,7 +22,8 @@ async function connected(context: TestContext) {
   async function open() {
     const file = join(home.directory, ".claude.json");
     const state = JSON.parse(readFileSync(file, "utf8"));
-    state.projects[home.project].hasTrustDialogAccepted = true;
+    for (const folder of [home.directory, home.project])
+      state.projects[folder] = { ...state.projects[folder], hasTrustDialogAccepted: true };
     writeFileSync(file, JSON.stringify({ ...state, hasCompletedOnboarding: true, theme: "dark" }));
     home.spawn("script", ["-qfec", `exec claude "${OPENING}"`, "/dev/null"], {
       env: { TERM: "xterm" },

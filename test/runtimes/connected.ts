@@ -35,6 +35,8 @@ export const diligent: Script = ({ latest, afterTool, tools, entries, body }) =>
 export async function startWith(context: TestContext, runtime: string, program: Program) {
   const model = await startModel(context, diligent);
   const home = await createHome(context, model, [program]);
+  // A folder below the root of a repository is the least usual place for a runtime's settings.
+  await home.run("git", ["init", "--quiet", home.directory]);
   const team = await startTeam(context, { standups: { every: "30m" }, digest: true });
   const { deployment } = team;
   async function watchbill(...args: string[]) {

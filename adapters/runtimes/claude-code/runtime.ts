@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Change, ConnectTarget, Environment, Runtime } from "../port.ts";
-import { homeOf, planUnattendedRuns } from "../unattended.ts";
+import { planUnattendedRuns } from "../unattended.ts";
+import { savedServers } from "./servers.ts";
 import {
   denyRulesFor,
   otherConnections,
@@ -23,23 +23,15 @@ const isNeeded = (env: Environment, variable: string): boolean =>
   (Boolean(env.CLAUDE_CODE_USE_BEDROCK) && variable.startsWith("AWS_")) ||
   (Boolean(env.CLAUDE_CODE_USE_VERTEX) && /^(?:GOOGLE_|VERTEX_|CLOUD_ML_REGION$)/.test(variable));
 
-/** The MCP server as Claude Code has it. `claude mcp get` would start the server, and prints no JSON. */
-function savedServer({ env, name }: ConnectTarget): { command?: string; args?: string[] } | undefined {
-  const file = join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json");
-  const { projects = {} } = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-  return Object.values<{ mcpServers?: Record<string, object> }>(projects).find((each) => each.mcpServers?.[name])
-    ?.mcpServers?.[name];
-}
-
 function planServerRemoval(target: ConnectTarget): Change[] {
   const args = ["mcp", "remove", "--scope", "local", target.name];
   const apply = async (): Promise<void> => void (await target.run(args));
-  return savedServer(target) ? [{ description: `Run \`claude ${args.join(" ")}\``, apply }] : [];
+  return savedServers(target.env).has(target.name) ? [{ description: `Run \`claude ${args.join(" ")}\``, apply }] : [];
 }
 
 function planServer(target: ConnectTarget): Change[] {
   const [command, ...args] = target.helper("mcp");
-  const saved = savedServer(target);
+  const saved = savedServers(target.env).get(target.name);
   if (isDeepStrictEqual([saved?.command, saved?.args], [command, args])) return [];
   // Without `alwaysLoad`, each session spends a model call on finding the tools.
   const server = JSON.stringify({ type: "stdio", command, args, alwaysLoad: true });

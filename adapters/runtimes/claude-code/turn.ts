@@ -1,6 +1,6 @@
 import type { TurnRequest, TurnResult } from "../port.ts";
 import { NO_TOOL_USED, runWithEvents } from "../unattended.ts";
-import { otherConnections, readSettings, settingsFileIn } from "./settings.ts";
+import { savedServers } from "./servers.ts";
 
 const TOKEN_COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
 
@@ -29,9 +29,12 @@ interface StreamEvent {
 
 /** Runs `claude -p`. It exits 0 even when it is refused its tools, so only its events can show that the turn worked. */
 export async function runClaudeTurn(request: TurnRequest): Promise<TurnResult> {
-  const { name, folder, briefFile, prompt } = request;
+  const { name, env, briefFile, prompt } = request;
   const isOurs = (tool = ""): boolean => tool.startsWith(`mcp__${name}__`);
-  const others = otherConnections(readSettings(settingsFileIn(folder)), name);
+  // The folders of one repository share their servers, and this run must act as one agent alone.
+  const others = [...savedServers(env).keys()]
+    .filter((each) => /^watchbill(?:-|$)/.test(each) && each !== name)
+    .map((each) => `mcp__${each}`);
   const args = [
     ...["--print", "--output-format", "stream-json", "--verbose", "--append-system-prompt-file", briefFile],
     ...["--allowedTools", `mcp__${name}`, ...(others.length > 0 ? ["--disallowedTools", ...others] : [])],

@@ -78,6 +78,7 @@ export const OPERATION_CALLS: Record<OperationName, Entry> = {
   markRead: member(({ ids }) => ids("M").map((id) => ({ ids: [id] }))),
   post: member(posts),
   askApproval: member(() => [{ text: "restart the gateway" }]),
+  reportWakeTurn: member(),
   startTest: member(),
   endTest: member(each("T")),
   closeThread: member(({ thread }) => [{ id: thread }]),

@@ -96,6 +96,14 @@ test.each([
   expect(removed(entry, change(entry.text))).toBe(change(`${OWNERS}agents:\n  scout:\n    owner: lead\n`));
 });
 
+test("a key that the user adds to our wake outlasts a second run with a new command", () => {
+  const first = connect(OWNERS);
+  const again = entryOf(first.text.replace("wake: {", "wake: { timeoutSeconds: 60,"), "scout", first.edits);
+  again.set("wake", { ...WAKE, command: ["newer"] });
+  expect(again.load().wakes.get("scout").settings).toMatchObject({ command: ["newer"], timeoutSeconds: 60 });
+  expect(removed(again)).toBe(OWNERS);
+});
+
 test("a wake that the user has since replaced stays", () => {
   const entry = connect(`${OWNERS}agents:\n  scout:\n    owner: lead\n`);
   const changed = entry.text.replace(/wake: .*/, "wake: { type: none }");
