@@ -28,6 +28,7 @@ import { PASS_COUNTS } from "./records/pass-count.ts";
 import { PRESENCE, STANDUP_SCHEDULE } from "./records/presence.ts";
 import { BOARD, DIGEST } from "./records/report-state.ts";
 import { ROUTINE_STATES } from "./records/routine.ts";
+import { RUNNERS } from "./records/runner.ts";
 import { TASKS } from "./records/task.ts";
 import { TOPICS } from "./records/topic.ts";
 import { WAKE_STATES } from "./records/wake-state.ts";
@@ -38,6 +39,7 @@ import { scheduleDigest, sendDigest } from "./reports/digest.ts";
 import { reviewRoutines } from "./routines/declines.ts";
 import { onRoutineDeadline, shouldDeferRoutine } from "./routines/firing.ts";
 import { scheduleRoutines } from "./routines/schedule.ts";
+import { onRunnerDeadline } from "./runners/health.ts";
 import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
 import { recordPages } from "./statistics/pages.ts";
 import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
@@ -90,6 +92,7 @@ const DEADLINE_HANDLERS = new Map([
     },
   }),
   handlerFor(PRESENCE, { fire: onPingDeadline, shouldDefer: shouldDeferPing }),
+  handlerFor(RUNNERS, { fire: onRunnerDeadline }),
   handlerFor(STANDUP_SCHEDULE, { fire: onStandupDeadline, shouldDefer: agentsMayHaveInput }),
   handlerFor(COVERS, { fire: onCoverDeadline }),
   handlerFor(ROUTINE_STATES, { fire: onRoutineDeadline, shouldDefer: shouldDeferRoutine }),

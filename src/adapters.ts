@@ -1,3 +1,4 @@
+import type { StartAgent } from "../adapters/acp/port.ts";
 import { discord } from "../adapters/chat/discord/platform.ts";
 import { googleTasks } from "../adapters/chat/google-tasks/platform.ts";
 import type { Platform } from "../adapters/chat/port.ts";
@@ -52,6 +53,11 @@ export function loadStoreModule({ location }: StoreSetup): Promise<StoreModule> 
   return STORE_SCHEMES.some((scheme) => location.startsWith(`${scheme}://`))
     ? import("../adapters/store/redis/store.ts")
     : import("../adapters/store/sqlite/store.ts");
+}
+
+/** Only `watchbill acp` loads the ACP SDK. */
+export async function loadAcpAdapter(): Promise<StartAgent> {
+  return (await import("../adapters/acp/session.ts")).startAgent;
 }
 
 /** Calls a dead-man URL, once. Every such service takes a GET. */

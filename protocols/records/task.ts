@@ -56,7 +56,7 @@ const taskSchema = z.object({
    */
   delivery: z.enum(["new", "pending", "inbox"]).optional(),
   /** Why an offer to an agent with an inbox is `pending`. */
-  obstacle: z.enum(["full-inbox", "paused", "wake-failed", "wake-budget"]).optional(),
+  obstacle: z.enum(["full-inbox", "paused", "wake-failed", "wake-budget", "runner-busy", "runner-down"]).optional(),
   /** Since when the response clock has stood still. */
   stoppedAt: instantField.optional(),
   respondedAt: instantField.optional(),

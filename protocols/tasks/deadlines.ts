@@ -10,7 +10,7 @@ import { reportOf, sharedIncident, withIncident } from "./fault-incidents.ts";
 import { asUnwoken } from "./inbox-delivery.ts";
 import { saveTask, withClockSynced } from "./lifecycle.ts";
 import { syncStallClocks } from "./stall-clock.ts";
-import { onStallDeadline } from "./stalls.ts";
+import { addToDownIncident, onStallDeadline } from "./stalls.ts";
 import { endTestHandoff } from "./test-handoff.ts";
 
 /** Fires one of the task's clocks that is due. */
@@ -91,7 +91,11 @@ export function syncResponseClocks(ctx: RuleContext): void {
 }
 
 function reportUndelivered(ctx: RuleContext, task: Task): void {
-  const incident = sharedIncident(ctx, task, "undelivered");
+  const down = task.obstacle === "runner-down" && task.assignee !== null && ctx.presenceOf(task.assignee).down;
+  const known = down && ctx.records.incidents.getOpen(down.incident);
+  const incident = known
+    ? addToDownIncident(ctx, known, task, task.priority === "P1")
+    : sharedIncident(ctx, task, "undelivered");
   saveTask(ctx, withIncident(task, "undelivered", incident), "task.undelivered", `has reached nobody: ${incident.id}`);
 }
 

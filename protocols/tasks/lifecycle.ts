@@ -303,6 +303,9 @@ const OBSTACLES: Record<NonNullable<Task["obstacle"]>, string> = {
   paused: "It is in the agent's inbox, but the agent is paused and has not been woken. /resume wakes it.",
   "wake-failed": "It is in the agent's inbox, but the agent's wake is failing. The board gives the error.",
   "wake-budget": "It is in the agent's inbox, but the agent has used up its wakes for this hour.",
+  "runner-busy": "It waits for a turn, since the agent is in another or has used up this hour's. The board says which.",
+  "runner-down":
+    "It is in the agent's inbox, but the agent's runner has stopped or its turns fail. The board says which.",
 };
 
 /** What an incident says of `task`, which is stalled, undelivered or else unanswered, where `others` more are in it. */

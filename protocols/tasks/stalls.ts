@@ -57,9 +57,9 @@ function saveStalled(ctx: RuleContext, task: Task, incident: Incident): void {
   saveTask(ctx, reported, "task.stalled", `stalled: ${incident.id}`);
 }
 
-/** The owner knows that the agent is down, so only an `urgent` stall pages again. */
-function addToDownIncident(ctx: RuleContext, down: Incident, task: Task, urgent: boolean): Incident {
-  const line = `Stalled: ${taskLabel(task, 60)} (${task.priority})`;
+/** The owner knows that the agent is down, so only an `urgent` task, stalled or undelivered, pages again. */
+export function addToDownIncident(ctx: RuleContext, down: Incident, task: Task, urgent: boolean): Incident {
+  const line = `${task.stall ? "Stalled" : "Not delivered"}: ${taskLabel(task, 60)} (${task.priority})`;
   const isNamed = !down.details.includes(line) && (down.tasks.length < MOST_TASKS_NAMED || (urgent && !down.urgent));
   const incident = isNamed
     ? { ...down, tasks: [...new Set([...down.tasks, task.id])], details: [...down.details, line] }

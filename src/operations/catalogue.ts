@@ -13,6 +13,7 @@ import { agenda, overview } from "./overview.ts";
 import { acknowledge, command, resolve, snooze } from "./owner-commands.ts";
 import { report, reportEntries } from "./report.ts";
 import type { OperationName } from "./routes.ts";
+import { beginTurn, claimRunner, endTurn, postTurnPart, reportRunner, requestPermission } from "./runners.ts";
 import { incident, incidents, ruling, task, tasks } from "./tasks-and-incidents.ts";
 import { board, roster, whoami, why } from "./team.ts";
 import { endTest, startTest } from "./test-handoffs.ts";
@@ -29,6 +30,12 @@ export const OPERATIONS = {
   markRead,
   checkIn,
   heartbeat,
+  claimRunner,
+  reportRunner,
+  beginTurn,
+  postTurnPart,
+  requestPermission,
+  endTurn,
   threads,
   thread,
   closeThread,

@@ -15,6 +15,8 @@ interface Entry {
 
 const NOTES = ["deleted.md", "again.md", "watchbill/rulings/R1.md", "watchbill/rulings/R2.md"];
 
+const RUNNER = { process: "p1" };
+
 const each = (series: string) => (known: Known) => known.ids(series).map((id) => ({ id }));
 const member = (inputs: Entry["inputs"] = () => [{}]): Entry => ({ who: "member", inputs });
 const owner = (input = {}): Entry => ({ who: "owner", inputs: () => [input] });
@@ -75,6 +77,12 @@ export const OPERATION_CALLS: Record<OperationName, Entry> = {
   grants: owner(),
 
   heartbeat: member(),
+  claimRunner: member(() => [{ ...RUNNER, host: "laptop", pid: 1 }]),
+  beginTurn: member(() => [{ ...RUNNER, session: "s1" }]),
+  postTurnPart: member(() => [{ ...RUNNER, turn: 1, part: 1, text: "[HANDLING: T1]" }]),
+  requestPermission: member(() => [{ ...RUNNER, request: "r1", text: "restart the proxy" }]),
+  endTurn: member(() => [{ ...RUNNER, turn: 1, end: "cancelled", text: "" }]),
+  reportRunner: member(() => [{ ...RUNNER, stopped: true }]),
   markRead: member(({ ids }) => ids("M").map((id) => ({ ids: [id] }))),
   post: member(posts),
   askApproval: member(() => [{ text: "restart the gateway" }]),

@@ -1,0 +1,36 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { Readable, Writable } from "node:stream";
+import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk/unstable";
+import { endGroup, startWatchdog } from "../process-group.ts";
+import type { AgentSetup } from "./port.ts";
+
+export interface AgentProgram {
+  readonly stream: Stream;
+  /** Aborts when the program has exited. Its reason is a sentence that says how. */
+  readonly gone: AbortSignal;
+  /** Resolves once the program and all that it started have ended. */
+  end(): Promise<void>;
+}
+
+/** Starts the agent in a process group of its own, which does not outlive this process. */
+export async function startProgram({ command: [name = "", ...args], env }: AgentSetup): Promise<AgentProgram> {
+  const child = spawn(name, args, { env, stdio: ["pipe", "pipe", "inherit"], detached: true, windowsHide: true });
+  await once(child, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`${name} cannot be started (${code}). Check that it is installed, and on the PATH.`);
+  });
+  const group = child.pid as number;
+  const dismissWatchdog = startWatchdog(group);
+  const gone = new AbortController();
+  const exited = once(child, "exit").then(([status, signal]) =>
+    gone.abort(signal ? `${name} was ended by ${signal}.` : `${name} exited with status ${status}.`),
+  );
+  let ended: Promise<void> | undefined;
+  const end = (): Promise<void> => {
+    ended ??= Promise.all([endGroup(child, group), exited]).then(dismissWatchdog);
+    return ended;
+  };
+  void exited.then(end);
+  const stream = ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>);
+  return { stream, gone: gone.signal, end };
+}

@@ -1,0 +1,100 @@
+import { fieldLines, pluralize, timeOf, truncate } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { runnerOf } from "../context/runner-state.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import type { Handle } from "../core/team.ts";
+import { openIncident } from "../incidents/lifecycle.ts";
+import { writeAgentDownNote } from "../notes/referee-notes.ts";
+import { recordBack } from "../presence/signs-of-life.ts";
+import type { Runner } from "../records/runner.ts";
+import { taskGroup } from "../records/task.ts";
+import { foldStalls } from "../tasks/stalls.ts";
+import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
+
+/** A failed turn is tried again after this long, and then after three times as long each time, up to an hour. */
+const FIRST_RETRY = 2 * SECOND;
+
+export const retryDelayOf = (failures: number): number => Math.min(FIRST_RETRY * 3 ** (failures - 1), HOUR);
+
+/** A runner that has not reported for this long is silent, and another may take its place. */
+export const silenceLimitOf = ({ team }: RuleContext): number =>
+  Math.max(2 * SECOND, Math.min(MINUTE, team.rules.pingEvery));
+
+/** Pages the agent's owner, unless they already know that it is down. */
+function declareDown(ctx: RuleContext, handle: Handle, why: string, facts: readonly string[]): void {
+  const presence = ctx.presenceOf(handle);
+  if (presence.down || !ctx.team.agents.has(handle)) return;
+  const held = ctx.records.tasks.count(taskGroup.assignee(handle));
+  const details = [...facts, ...(held > 0 ? [`It has ${pluralize(held, "open task")}.`] : [])];
+  const report = { cause: `down ${handle}`, summary: `${handle} is down: ${why}`, details, parties: [handle] };
+  const incident = openIncident(ctx, { kind: "agent-down", ...report });
+  ctx.records.presence.put({ ...presence, pings: undefined, down: { since: ctx.now, incident: incident.id } });
+  ctx.journal(handle, "agent.down", `down, since ${why}: ${incident.id}`);
+  writeAgentDownNote(ctx, handle, incident);
+  foldStalls(ctx, handle, incident.id);
+}
+
+function pageForFailure(ctx: RuleContext, runner: Runner): void {
+  const { id, failure } = runner;
+  if (!failure) return;
+  ctx.records.runners.put({ ...runner, failure: { ...failure, pageAt: undefined } });
+  const [why, end] =
+    failure.count > 0
+      ? ["its turns are failing", "a turn succeeds"]
+      : ["its program is failing", "the program starts and stays up"];
+  declareDown(ctx, id, why, [...fieldLines({ Cause: failure.cause }), `This ends by itself when ${end}.`]);
+}
+
+/**
+ * Records that a turn failed, or that the agent's program does not run. The board shows it at once. One failure may
+ * be a passing fault, so the owner is paged at the second, or when the first has lasted a while.
+ */
+export function recordFailure(ctx: RuleContext, before: Runner, words: string, of: "turn" | "program"): void {
+  const { records, team, now } = ctx;
+  const { id, failure: earlier } = before;
+  const cause = truncate(maskSecrets(words, team.secrets).replace(/\s+/g, " ").trim(), 400) || "no cause was given";
+  if (of === "program" && earlier?.cause === cause) return;
+  const count = (earlier?.count ?? 0) + (of === "turn" ? 1 : 0);
+  const pageAt = earlier ? earlier.pageAt : now + silenceLimitOf(ctx);
+  const failure = { cause, since: earlier?.since ?? now, at: now, count, pageAt };
+  const waitUntil = of === "turn" ? now + retryDelayOf(count) : before.waitUntil;
+  const runner = records.runners.put({ ...before, failure, waitUntil });
+  if (earlier?.cause !== cause) ctx.journal(id, "runner.failing", fieldLines({ [`its ${of} failed`]: cause }).join(""));
+  if (count > 1) pageForFailure(ctx, runner);
+}
+
+/** Ends the runner's failure, and the incident that it opened. */
+export function endFailure(ctx: RuleContext, runner: Runner, how: string): void {
+  if (!runner.failure) return;
+  ctx.records.runners.put({ ...runner, failure: undefined, waitUntil: undefined });
+  ctx.journal(runner.id, "runner.recovered", how);
+  recordBack(ctx, runner.id);
+}
+
+function judgeSilence(ctx: RuleContext, runner: Runner, due: number): void {
+  const { records, team, now } = ctx;
+  const { id, link, seenAt, process } = runner;
+  const limit = silenceLimitOf(ctx);
+  const upSince = records.standupSchedule.getOpen("team")?.upSince ?? 0;
+  // Watchbill itself was stopped or frozen, so the runner had nobody to report to.
+  if (now - due > limit || (upSince <= now && now - upSince < limit)) {
+    records.runners.put({ ...runner, checkAt: now + limit });
+  } else if (link === "connected") {
+    records.runners.put({ ...runner, link: "silent", goneAt: now, checkAt: now + team.rules.pingEvery });
+    ctx.journal(id, "runner.silent", `its runner has not reported since ${timeOf(ctx, seenAt)}`);
+  } else {
+    records.runners.put({ ...runner, checkAt: undefined });
+    if (!runnerOf(ctx, id)) return;
+    const facts = [...fieldLines({ Host: process.host }), "Start `watchbill acp` again, and this ends by itself."];
+    declareDown(ctx, id, `its runner has been silent since ${timeOf(ctx, seenAt)}`, facts);
+  }
+}
+
+/** Notices a silent runner, pages for a failure that has lasted, or lets a turn that had to wait start. */
+export function onRunnerDeadline(ctx: RuleContext, runner: Runner): void {
+  const { id, checkAt, failure } = runner;
+  if (checkAt !== undefined && checkAt <= ctx.now) return judgeSilence(ctx, runner, checkAt);
+  if (failure?.pageAt !== undefined && failure.pageAt <= ctx.now) return pageForFailure(ctx, runner);
+  ctx.records.runners.put({ ...runner, waitUntil: undefined });
+  ctx.changedInboxes.add(id);
+}

@@ -1,0 +1,96 @@
+import { quote } from "../context/formatting.ts";
+import { namesOf } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import { type Handle, hasInbox, memberOf } from "../core/team.ts";
+import { parse } from "../grammar/parse.ts";
+import type { ParsedMessage } from "../grammar/statement.ts";
+import { type PostRequest, postMessage } from "../messages/api-post.ts";
+import { sendReply } from "../messages/feedback.ts";
+import { heldGroup } from "../records/held-statement.ts";
+import type { Runner, Turn } from "../records/runner.ts";
+import { heldRunner } from "./reports.ts";
+
+const MOST_NOTES = 20;
+
+/** Keeps words for the agent's next prompt. With `needsTurn` they start one, unless only such words started this one. */
+export function addNotes(
+  ctx: RuleContext,
+  handle: Handle,
+  turn: Turn,
+  notes: readonly string[],
+  needsTurn: boolean,
+): void {
+  if (notes.length === 0) return;
+  const runner = ctx.records.runners.getOpen(handle) as Runner;
+  const notesPlace = needsTurn && !turn.forNotes ? turn.place : runner.notesPlace;
+  ctx.records.runners.put({ ...runner, notes: [...runner.notes, ...notes].slice(0, MOST_NOTES), notesPlace });
+}
+
+function hasNothingToAdd(ctx: RuleContext, handle: Handle, { noise }: ParsedMessage): boolean {
+  // An "ok" can answer a question of the referee's.
+  return noise === "silence" || (noise === "ack" && ctx.records.held.count(heldGroup.sender(handle)) === 0);
+}
+
+function addressOf(ctx: RuleContext, turn: Turn, { statements }: ParsedMessage): Omit<PostRequest, "text"> {
+  const { room, thread, direct } = turn.place;
+  const askers = turn.askers.filter((each) => memberOf(ctx.team, each));
+  // A reply wakes the member whom it answers. One that only takes a task or reports on it must cost nobody a turn.
+  const isRoutine = statements.length > 0 && statements.every(({ type }) => type === "handling" || type === "report");
+  const wanted = isRoutine && askers.length === 0 ? undefined : (turn.replyTo ?? direct);
+  const replyTo = wanted !== undefined && ctx.records.messages.get(wanted) ? wanted : undefined;
+  const place = { room: ctx.team.rooms.has(room ?? "") ? room : undefined, thread, direct: direct !== undefined };
+  return { ...place, replyTo, to: askers.length > 1 ? askers : undefined };
+}
+
+/** A direct message from somebody with no inbox is answered in the same chat. */
+function answerInChat(ctx: RuleContext, handle: Handle, direct: string, text: string): void {
+  const asked = ctx.records.messages.get(direct);
+  if (!asked || hasInbox(ctx.team, asked.from)) return;
+  sendReply(ctx, asked, "notice", [`${handle} answers: ${quote(maskSecrets(text, ctx.team.secrets), 3000)}`]);
+}
+
+/** Posts what the model wrote where its messages came from, and keeps the referee's answer for its next prompt. */
+export function postReply(ctx: RuleContext, handle: Handle, turn: Turn, written: string): void {
+  const text = written.trim();
+  const parsed = parse(text, namesOf(ctx), handle);
+  if (text === "" || hasNothingToAdd(ctx, handle, parsed)) return;
+  let needsTurn = parsed.hints.length > 0;
+  const onApplied = ({ notices, hints }: MessageContext): void => {
+    needsTurn ||= notices.length + hints.length > 0;
+  };
+  const address = addressOf(ctx, turn, parsed);
+  const receipt = postMessage(ctx, handle, { text, ...address }, onApplied);
+  if (!isRefusal(receipt)) {
+    if (turn.place.direct !== undefined) answerInChat(ctx, handle, turn.place.direct, text);
+    return addNotes(ctx, handle, turn, receipt.notes, needsTurn);
+  }
+  ctx.journal(handle, "runner.reply-refused", `its reply was not posted (${receipt.refused})`, { by: handle });
+  // A thread may have stopped. The next reply then goes to the last sender alone.
+  const isBarred = address.thread !== undefined && address.replyTo !== undefined && receipt.refused !== "too-large";
+  const next = isBarred ? { ...turn, place: { direct: address.replyTo } } : turn;
+  addNotes(ctx, handle, next, [`Your last reply was not posted. ${receipt.message}`], true);
+}
+
+/**
+ * Takes what the model wrote before a tool call, and says whether it was posted. Only a text with a tag is, so that a
+ * HANDLING or an SOS is on time. A DONE waits until the turn has succeeded. A repeat of `part` posts nothing.
+ */
+export function postPart(
+  ctx: RuleContext,
+  handle: Handle,
+  request: { readonly process: string; readonly turn: number; readonly part: number; readonly text: string },
+): { posted: boolean } | Refusal {
+  const runner = heldRunner(ctx, handle, request.process);
+  if (isRefusal(runner)) return runner;
+  const { turn } = runner;
+  if (turn?.number !== request.turn) return refuse("stale", "That turn has ended.");
+  if (request.part <= turn.parts) return { posted: true };
+  const types = parse(request.text, namesOf(ctx), handle).statements.map(({ type }) => type);
+  if (types.length === 0 || (types.includes("done") && !types.includes("sos"))) return { posted: false };
+  ctx.records.runners.put({ ...runner, turn: { ...turn, parts: request.part } });
+  postReply(ctx, handle, turn, request.text);
+  return { posted: true };
+}

@@ -1,0 +1,145 @@
+import { isPaused } from "../context/availability.ts";
+import { namesOf } from "../context/member-names.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import { recentStarts } from "../context/runner-state.ts";
+import { idsOfKind } from "../core/ids.ts";
+import { isRefusal, type Refusal } from "../core/refusal.ts";
+import type { Handle } from "../core/team.ts";
+import { parse } from "../grammar/parse.ts";
+import { markRead } from "../messages/read-receipts.ts";
+import { gatewayLineOf } from "../presence/gateway-lines.ts";
+import { inboxEntryId } from "../records/inbox.ts";
+import type { Runner, Turn } from "../records/runner.ts";
+import { recordUsage } from "../statistics/activity.ts";
+import { startClocksOnRefill } from "../tasks/inbox-delivery.ts";
+import { HOUR } from "../time/duration.ts";
+import type { Instant } from "../time/instant.ts";
+import { chooseMessages, listWaking, type Unread } from "./choose-messages.ts";
+import { endFailure, recordFailure } from "./health.ts";
+import { endPermissions } from "./permissions.ts";
+import { postReply } from "./replies.ts";
+import { heldRunner, withTurnUnfinished } from "./reports.ts";
+
+export interface TurnRequest {
+  readonly process: string;
+  /** The session that the agent's program has open. */
+  readonly session: string;
+  /** The fingerprint of today's brief. */
+  readonly brief: string;
+}
+
+export interface TurnResult {
+  readonly process: string;
+  readonly turn: number;
+  /** `cut-short` is a turn that the agent ended because a permission was refused. It counts as finished. */
+  readonly end: "finished" | "cut-short" | "cancelled" | "failed";
+  /** The reply or, for a failed turn, the cause. */
+  readonly text: string;
+  readonly tokens?: number | undefined;
+}
+
+/** When the hourly budget next allows a turn. A fifth of it is kept for urgent messages. */
+function budgetAllowsAt(ctx: RuleContext, runner: Runner, urgent: boolean): Instant {
+  const { turnsPerHour } = ctx.team.rules;
+  const allowed = Math.max(1, turnsPerHour - (urgent ? 0 : Math.floor(turnsPerHour / 5)));
+  const oldest = recentStarts(ctx, runner).at(-allowed);
+  return oldest === undefined ? ctx.now : oldest + HOUR;
+}
+
+/** Whether a turn must wait. After a failure, only an urgent message that came since is tried before the retry. */
+function holdBack(ctx: RuleContext, runner: Runner, waking: readonly Unread[]): boolean {
+  const { failure, waitUntil } = runner;
+  const urgent = waking.filter(({ entry }) => entry.wakes === "urgent");
+  if (failure && waitUntil !== undefined && !urgent.some(({ entry }) => entry.storedAt > failure.at)) return true;
+  const allowedAt = budgetAllowsAt(ctx, runner, urgent.length > 0);
+  if (allowedAt <= ctx.now) return false;
+  if (waitUntil !== allowedAt) ctx.records.runners.put({ ...runner, waitUntil: allowedAt });
+  return true;
+}
+
+/**
+ * Starts a turn if a message needs one, and the agent is neither paused nor held back. The runner asks only between
+ * turns, so a turn that is still open never reached it, and is given again.
+ */
+export function beginTurn(ctx: RuleContext, handle: Handle, request: TurnRequest): Turn | Refusal | undefined {
+  const { records, team, now } = ctx;
+  const held = heldRunner(ctx, handle, request.process);
+  if (isRefusal(held)) return held;
+  const isSame = held.session?.id === request.session;
+  const runner = isSame ? held : records.runners.put({ ...withTurnUnfinished(held), session: { id: request.session } });
+  if (isPaused(ctx, handle)) return undefined;
+  if (runner.turn) return runner.turn;
+  const waking = listWaking(ctx, handle);
+  if ((waking.length === 0 && !runner.notesPlace) || holdBack(ctx, runner, waking)) return undefined;
+
+  const place = runner.notesPlace ?? waking.find((each) => each.place)?.place ?? { room: team.defaultRoom };
+  const chosen = chooseMessages(ctx, handle, waking, place);
+  const messages = chosen.map(({ message }) => message);
+  const asking = chosen
+    .filter(({ entry, message }) => entry.wakes && message.role !== "referee")
+    .map(({ message }) => message);
+  const about = idsOfKind(
+    [...new Set(chosen.flatMap(({ entry, message }) => (entry.wakes ? message.about : [])))],
+    "task",
+  );
+  const turn: Turn = {
+    number: runner.lastTurn + 1,
+    startedAt: now,
+    messages: messages.map(({ id }) => id),
+    tasks: about.filter((id) => records.tasks.getOpen(id)),
+    place,
+    replyTo: asking.at(-1)?.id,
+    askers: [...new Set(asking.filter(({ applied }) => !applied?.length).map(({ from }) => from))],
+    notes: runner.notes.length,
+    forNotes: !chosen.some(({ entry }) => entry.wakes),
+    brief: runner.session?.brief === request.brief ? undefined : request.brief,
+    repeats: messages.some(({ id }) => runner.unfinished.includes(id)),
+    parts: 0,
+  };
+  const starts = [...recentStarts(ctx, runner), now];
+  records.runners.put({ ...runner, turn, lastTurn: turn.number, starts, waitUntil: undefined });
+  // A retry may fail again before the model has read anything.
+  if (!runner.failure) startClocksOnRefill(ctx, handle, messages);
+  return turn;
+}
+
+function finishTurn(ctx: RuleContext, runner: Runner, turn: Turn, { text, end }: TurnResult): void {
+  const { records, now } = ctx;
+  const { id, session, notes, unfinished } = runner;
+  const finished = records.runners.put({
+    ...runner,
+    turn: undefined,
+    seenAt: now,
+    succeededAt: now,
+    session: session && { id: session.id, brief: turn.brief ?? session.brief },
+    unfinished: unfinished.filter((each) => !turn.messages.includes(each)),
+    notes: notes.slice(turn.notes),
+    notesPlace: notes.length > turn.notes && !turn.forNotes ? runner.notesPlace : undefined,
+  });
+  endFailure(ctx, finished, "a turn has succeeded");
+  postReply(ctx, id, turn, text);
+  endPermissions(ctx, id, end === "cut-short");
+  // A message that was edited during the turn must be read again.
+  const isAsShown = (message: string): boolean =>
+    (records.inbox.getOpen(inboxEntryId(id, message))?.storedAt ?? now + 1) <= turn.startedAt;
+  markRead(ctx, id, turn.messages.filter(isAsShown));
+}
+
+/**
+ * Ends a turn. If it succeeded, its reply is posted and its messages are marked read in one commit, so a crash can
+ * separate neither from the other. A repeat of the call changes nothing.
+ */
+export function endTurn(ctx: RuleContext, handle: Handle, result: TurnResult): Refusal | undefined {
+  const runner = heldRunner(ctx, handle, result.process);
+  if (isRefusal(runner)) return runner;
+  const { turn } = runner;
+  if (turn?.number !== result.turn) return undefined;
+  const { end, text, tokens } = result;
+  recordUsage(ctx, handle, { turns: 1, tokens });
+  // Some runtimes end a turn normally, with their error as its only text.
+  const isBanner = end === "finished" && gatewayLineOf(ctx.team, text, parse(text, namesOf(ctx), handle)) === "error";
+  if (end === "failed" || isBanner) recordFailure(ctx, withTurnUnfinished(runner), text, "turn");
+  else if (end === "cancelled") ctx.records.runners.put(withTurnUnfinished(runner));
+  else finishTurn(ctx, runner, turn, result);
+  return undefined;
+}

@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { PLATFORMS } from "../adapters.ts";
+import type { Config } from "../config/config.ts";
+import { envFileBeside } from "../config/variables.ts";
+
+/** A shorter value is too likely to be part of a harmless one. */
+const SHORTEST_SECRET = 8;
+
+/**
+ * The environment without Watchbill's secrets: every `WATCHBILL_` variable, and any that holds a secret of the config.
+ * With no config to read, the variables in which `init` keeps the platforms' tokens go too. The rest stays, since the
+ * agent needs its own keys.
+ */
+export function withoutSecrets(env: NodeJS.ProcessEnv, config: Config | undefined): NodeJS.ProcessEnv {
+  const secrets = config?.team.secrets.filter((secret) => secret.length >= SHORTEST_SECRET) ?? [];
+  const names = config ? [] : PLATFORMS.flatMap(({ guide }) => guide?.secrets.map(({ variable }) => variable) ?? []);
+  const isSecret = ([name, value = ""]: [string, string | undefined]): boolean =>
+    /^WATCHBILL_/i.test(name) || names.includes(name) || secrets.some((secret) => value.includes(secret));
+  return Object.fromEntries(Object.entries(env).filter((entry) => !isSecret(entry)));
+}
+
+/** The values that the agent must not post, by the names of their variables. */
+export function secretValuesOf(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env).flatMap(([name, value = ""]) =>
+    /(?:KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) && value.length >= SHORTEST_SECRET ? [value] : [],
+  );
+}
+
+/**
+ * Where the agent works. An agent reads its folder without asking, so by default that is never the one that holds the
+ * config's secrets, with which it could answer its own requests for approval.
+ */
+export function workFolderOf(given: string | undefined, config: Config | undefined, handle: string): string {
+  if (given !== undefined) {
+    if (!statSync(given, { throwIfNoEntry: false })?.isDirectory())
+      throw new Error(`There is no folder ${resolve(given)}. Create it, or give another with --cwd.`);
+    return resolve(given);
+  }
+  const isInside = (file: string): boolean => {
+    const path = relative(".", file);
+    return existsSync(file) && !path.startsWith("..") && !isAbsolute(path);
+  };
+  if (!config || ![config.file, envFileBeside(config.file)].some(isInside)) return process.cwd();
+  const folder = join(process.cwd(), "workspaces", handle);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { maskSecrets } from "../../protocols/core/secrets.ts";
+import { secretValuesOf, withoutSecrets, workFolderOf } from "../acp/environment.ts";
+import { type Access, joinAs, reloadConfig } from "../acp/join.ts";
+import { Runner } from "../acp/runner.ts";
+import { ServerLink } from "../acp/server-link.ts";
+import { loadAcpAdapter } from "../adapters.ts";
+import { createHttpCaller } from "../client/http-client.ts";
+import { loadConfig } from "../config/load.ts";
+import { oneLine, print } from "../system/terminal.ts";
+import type { ConfigChoice } from "./program.ts";
+
+interface AcpOptions extends ConfigChoice {
+  readonly as?: string;
+  readonly owner?: string;
+  readonly cwd?: string;
+  readonly mode?: string;
+}
+
+/** The server and the token: from the config with `--as`, and otherwise from the environment. */
+async function accessOf(options: AcpOptions): Promise<Access> {
+  const { as, owner, config: file, configGiven } = options;
+  if (as !== undefined) return joinAs(file, as, owner, print);
+  if (owner !== undefined) throw new Error("--owner is for a new agent. Name that agent with --as.");
+  const { WATCHBILL_URL: url, WATCHBILL_TOKEN: token } = process.env;
+  if (!token)
+    throw new Error("Say which agent this is: give --as AGENT in the config's folder, or set WATCHBILL_TOKEN.");
+  // The config is read only to learn which variables hold its secrets.
+  const config = configGiven || existsSync(file) ? loadConfig(file, { secrets: "optional" }) : undefined;
+  return { url, token, config };
+}
+
+/** Runs an ACP agent as a member of the team, until it is told to stop. */
+export async function acpCommand(command: readonly string[], options: AcpOptions): Promise<void> {
+  const { url, token, config } = await accessOf(options);
+  const env = { ...withoutSecrets(process.env, config), WATCHBILL_URL: url, WATCHBILL_TOKEN: token };
+  const secrets = secretValuesOf(env);
+  const mask = (text: string): string => maskSecrets(text, secrets);
+  const log = (line: string): void => print(oneLine(mask(line)));
+  const server = new ServerLink(createHttpCaller({ url, token }), log);
+  if (options.as !== undefined && !(await server.knowsToken())) await reloadConfig(options.config);
+  const runner = new Runner({
+    server,
+    startAgent: await loadAcpAdapter(),
+    setupFor: (handle) => ({ command, env, folder: workFolderOf(options.cwd, config, handle), mode: options.mode }),
+    log,
+    mask,
+  });
+  // A second signal ends this process at once, and its watchdog then ends the agent.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => runner.stop());
+  await runner.run();
+}
