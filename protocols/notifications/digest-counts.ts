@@ -3,8 +3,7 @@ import type { RuleContext } from "../context/rule-context.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Digest } from "../records/report-state.ts";
 import type { Task } from "../records/task.ts";
-import { recordActivity } from "../statistics/activity.ts";
-import { doneEntryOf } from "../statistics/tasks.ts";
+import { recordDone } from "../statistics/tasks.ts";
 
 const MOST_LINES = 10;
 
@@ -23,7 +22,7 @@ function finishedLine(task: Task): Text {
 
 export function countFinished(ctx: RuleContext, task: Task): void {
   if (task.testUntil !== undefined) return;
-  recordActivity(ctx, doneEntryOf(task));
+  recordDone(ctx, task);
   const digest = currentDigest(ctx);
   const lines = digest.lines.length < MOST_LINES ? [...digest.lines, finishedLine(task)] : digest.lines;
   ctx.records.digest.put({ ...digest, finished: digest.finished + 1, lines });
@@ -32,7 +31,7 @@ export function countFinished(ctx: RuleContext, task: Task): void {
 /** Takes a task that is open again out of the report, and out of the next digest if it was counted there. */
 export function uncountFinished(ctx: RuleContext, task: Task): void {
   if (task.testUntil !== undefined) return;
-  recordActivity(ctx, doneEntryOf(task, -1));
+  recordDone(ctx, task, -1);
   const digest = currentDigest(ctx);
   const lines = digest.lines.filter(([first]) => typeof first !== "string" || !first.startsWith(`${task.id} `));
   if (lines.length < digest.lines.length || digest.finished > lines.length)

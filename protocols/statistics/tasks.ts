@@ -24,7 +24,7 @@ function answeredAt(ctx: RuleContext, offer: Task, after: Task, reason: Reason, 
   return reason === "task.passed-over" ? (ctx.records.messages.getOpen(cause.message ?? "")?.at ?? ctx.now) : undefined;
 }
 
-/** Records the response, missed limit or stall that a change to an open task amounts to. */
+/** Records the response, missed limit or stall that a change to an open task amounts to. A test is not work. */
 export function recordTaskChange(ctx: RuleContext, before: Task, after: Task, reason: Reason, cause: Cause = {}): void {
   const { id: about, assignee, priority, testUntil } = before;
   if (testUntil !== undefined) return;
@@ -48,4 +48,8 @@ export function doneEntryOf(
   amount?: -1,
 ): ActivityEntry {
   return { at: task.closedAt ?? task.createdAt, agent: task.assignee, measure: "done", about: task.id, amount };
+}
+
+export function recordDone(ctx: RuleContext, task: Task, amount?: -1): void {
+  if (task.testUntil === undefined) recordActivity(ctx, doneEntryOf(task, amount));
 }

@@ -1,5 +1,6 @@
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { uncountFinished } from "../notifications/digest-counts.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
@@ -112,6 +113,7 @@ export function amendOwnWork(
     (addresseesOf(other).includes(by.handle) || mayClaim(incoming, other));
   if (untouched && meant.some(isWorkable)) {
     const detail = `withdrawn, since ${by.handle}'s edit names another task`;
+    if (task.status === "done") uncountFinished(ctx, task);
     changeTask(incoming, asClosed(task, "cancelled", at, detail), "task.cancelled", detail);
     apply(incoming, statement);
   } else if (task.closedAt === undefined) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { given, handoff } from "./scenario.ts";
+import { startTestHandoff } from "../../protocols/tasks/test-handoff.ts";
+import { given, handoff, instant } from "./scenario.ts";
 
 const linksIn = (send) => send.text.filter(({ type }) => type === "link").map(({ url }) => decodeURIComponent(url));
 
@@ -25,4 +26,15 @@ test("a handoff adds nothing to the statistics until it is answered", () => {
   expect(team.records.latestActivity.getOpen("team").entries).toMatchObject([
     { agent: "kit", measure: "onTime", about: "T1", took: 120_000 },
   ]);
+});
+
+test("neither a test handoff nor a DONE that an edit withdrew counts as work", () => {
+  const team = given().say("09:01", "moss", handoff("kit", "tune the index"));
+  team
+    .say("09:02", "kit", "[DONE: new: water the plants]", { id: "slip" })
+    .say("09:03", "kit", "[DONE: T1]", { id: "slip" });
+  team.do("09:04", (ctx) => startTestHandoff(ctx, "wren", instant("09:10"), "ann"));
+  team.say("09:05", "wren", "[DONE: T3]").until("09:06");
+  expect(team.work).toEqual(["done kit", "cancelled kit", "done wren"]);
+  expect(team.records.latestActivity.getOpen("team").week.sums).toEqual({ done: 1, onTime: 1 });
 });
