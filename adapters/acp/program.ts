@@ -5,6 +5,9 @@ import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk/unstable";
 import { endGroup, startWatchdog } from "../process-group.ts";
 import type { AgentSetup } from "./port.ts";
 
+/** Claude Code would try a refused key again for three minutes, and say nothing. The runner has its own retries. */
+const DEFAULT_ENV = { CLAUDE_CODE_MAX_RETRIES: "4" };
+
 export interface AgentProgram {
   readonly stream: Stream;
   /** Aborts when the program has exited. Its reason is a sentence that says how. */
@@ -15,7 +18,12 @@ export interface AgentProgram {
 
 /** Starts the agent in a process group of its own, which does not outlive this process. */
 export async function startProgram({ command: [name = "", ...args], env }: AgentSetup): Promise<AgentProgram> {
-  const child = spawn(name, args, { env, stdio: ["pipe", "pipe", "inherit"], detached: true, windowsHide: true });
+  const child = spawn(name, args, {
+    env: { ...DEFAULT_ENV, ...env },
+    stdio: ["pipe", "pipe", "inherit"],
+    detached: true,
+    windowsHide: true,
+  });
   await once(child, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`${name} cannot be started (${code}). Check that it is installed, and on the PATH.`);
   });

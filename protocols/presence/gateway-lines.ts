@@ -1,6 +1,7 @@
 import { lastGatewayLine } from "../context/availability.ts";
 import { truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { connectedRunnerOf } from "../context/runner-state.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
 import type { GatewayLineKind, Handle, Team } from "../core/team.ts";
 import { matchGatewayPatterns } from "../grammar/gateway-patterns.ts";
@@ -79,7 +80,9 @@ export function classifyAuthor(ctx: RuleContext, message: Message, parsed: Parse
     return { ...parsed, noise: null };
   }
   const known = gatewayLineOf(ctx.team, text, parsed);
-  const repeat = role === "agent" && !known ? trackRepeats(ctx, message, parsed, at) : undefined;
+  // A runner knows whether a turn succeeded, so its agent's repeated answers are real ones.
+  const repeat =
+    role === "agent" && !known && !connectedRunnerOf(ctx, from) ? trackRepeats(ctx, message, parsed, at) : undefined;
   const kind = known ?? (repeat && "error");
   if (role === "owner" || !kind) {
     if (role !== "shared" && !isPlaceholderAfterError(ctx, message, parsed)) recordAlive(ctx, from, at, cause);

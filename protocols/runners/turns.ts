@@ -67,7 +67,10 @@ export function beginTurn(ctx: RuleContext, handle: Handle, request: TurnRequest
   if (isRefusal(held)) return held;
   const isSame = held.session?.id === request.session;
   const runner = isSame ? held : records.runners.put({ ...withTurnUnfinished(held), session: { id: request.session } });
-  if (isPaused(ctx, handle)) return undefined;
+  if (isPaused(ctx, handle)) {
+    if (runner.turn) records.runners.put(withTurnUnfinished(runner));
+    return undefined;
+  }
   if (runner.turn) return runner.turn;
   const waking = listWaking(ctx, handle);
   if ((waking.length === 0 && !runner.notesPlace) || holdBack(ctx, runner, waking)) return undefined;

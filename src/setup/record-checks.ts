@@ -1,5 +1,7 @@
 import type { Platform } from "../../adapters/chat/port.ts";
 import type { Finding } from "../../adapters/results.ts";
+import { RuleContext } from "../../protocols/context/rule-context.ts";
+import { describeRunner, runnerOf } from "../../protocols/context/runner-state.ts";
 import { type Member, membersByAccount, type Team } from "../../protocols/core/team.ts";
 import { failingWakeLines } from "../../protocols/notifications/wake-failures.ts";
 import type { Records } from "../../protocols/records/records.ts";
@@ -69,6 +71,17 @@ function checkDeliveries(records: Records): Finding[] {
   );
 }
 
+function checkRunners(team: Team, records: Records): Finding[] {
+  const ctx = new RuleContext(team, records, Date.now());
+  return [...team.agents.keys()].flatMap((handle) => {
+    const runner = runnerOf(ctx, handle);
+    if (!runner) return [];
+    const what = `${handle}, over ACP: ${describeRunner(ctx, runner)}`;
+    if (runner.link !== "connected") return fail(what, `Start it with \`watchbill acp --as ${handle} -- COMMAND\`.`);
+    return runner.failure ? fail(what, "Fix the cause. Restart `watchbill acp` to try again at once.") : ok(what);
+  });
+}
+
 /** What the store proves. `records` is absent before the first run. */
 export function checkRecords({ team, platforms }: Config, records: Records | undefined): Finding[] {
   const inChat = ({ accounts }: Member): boolean => [...platforms.keys()].some((name) => accounts[name] !== undefined);
@@ -81,7 +94,7 @@ export function checkRecords({ team, platforms }: Config, records: Records | und
     ...[...platforms.values()].flatMap(({ platform, setup }) => checkInbound(team, platform, setup.settings, records)),
     ...(seen.length > 0 ? [ok(`Heard through the API: ${names(seen)}`)] : []),
     ...(unseen.length > 0 ? [warn(`Never heard through the API: ${names(unseen)}`, cure)] : []),
-    ...(records ? checkDeliveries(records) : []),
+    ...(records ? [...checkRunners(team, records), ...checkDeliveries(records)] : []),
     ...(records ? failingWakeLines({ team, records }) : []).map((line) => fail(line, WAKE_CURE)),
   ];
 }

@@ -7,6 +7,7 @@ import { claimRunner, recordReport } from "../../protocols/runners/reports.ts";
 import { beginTurn, endTurn } from "../../protocols/runners/turns.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { describeToolRequest, promptOf } from "../../src/acp/prompt.ts";
+import { checkRecords } from "../../src/setup/record-checks.ts";
 import { bell, given, handoff, instant, token } from "./scenario.ts";
 
 const quiet = { standups: false };
@@ -123,6 +124,17 @@ describe("a turn", () => {
     expect(kit.day.records.messages.get("M3")).toBeUndefined();
   });
 
+  test("may give the same answer again and again", () => {
+    const kit = givenRunner();
+    for (const minute of [10, 20, 30, 40]) {
+      kit.to(`09:${minute}`);
+      kit.post("moss", `@kit does shard ${minute} answer?`);
+      kit.begin();
+      kit.end("The request failed with a timeout on that host, so it is unavailable.");
+    }
+    expect(kit.day.inbox("moss").map(({ noise }) => noise)).toEqual([undefined, undefined, undefined, undefined]);
+  });
+
   test("follows a refusal of the reply, but only once", () => {
     const kit = givenRunner();
     kit.post("moss", "@kit stop the team");
@@ -177,6 +189,17 @@ describe("a runner's state", () => {
       unread: [],
       incidents: ["agent-down resolved"],
     });
+  });
+
+  test("fails the doctor's check once it has stopped", () => {
+    const kit = givenRunner();
+    const check = () =>
+      checkRecords({ team: kit.day.team, platforms: new Map() }, kit.day.records).filter(({ what }) =>
+        what.includes("ACP"),
+      );
+    expect(check()).toEqual([{ status: "ok", what: "kit, over ACP: idle, no turn yet" }]);
+    kit.report({ stopped: true });
+    expect(check()).toMatchObject([{ status: "fail", cure: expect.stringContaining("watchbill acp --as kit") }]);
   });
 
   test("counts activity as progress on the turn's tasks, and no longer once it stops", () => {
