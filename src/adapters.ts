@@ -12,6 +12,7 @@ import { webhook as webhookPager } from "../adapters/pagers/webhook/kind.ts";
 import type { CallResult, Finding } from "../adapters/results.ts";
 import { claudeCode } from "../adapters/runtimes/claude-code/kind.ts";
 import { codex } from "../adapters/runtimes/codex/kind.ts";
+import { openclawKind } from "../adapters/runtimes/openclaw/kind.ts";
 import type { RuntimeKind } from "../adapters/runtimes/port.ts";
 import type { Store, StoreReader, StoreSetup } from "../adapters/store/port.ts";
 import { claudeRoutine } from "../adapters/wake/claude-routine/method.ts";
@@ -24,7 +25,7 @@ export const PLATFORMS: readonly Platform[] = [telegram, slack, discord, googleT
 
 export const WAKE_METHODS: readonly WakeMethod[] = [webhookWake, openclaw, claudeRoutine, command];
 
-export const RUNTIMES: readonly RuntimeKind[] = [claudeCode, codex];
+export const RUNTIMES: readonly RuntimeKind[] = [claudeCode, codex, openclawKind];
 
 export const PAGER_KINDS: readonly PagerKind[] = [ntfy, pagerduty, webhookPager];
 
