@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { INCIDENT_LABELS } from "../../protocols/records/incident-kinds.ts";
 import { type ActionResult, dismissResult, results, useAction } from "./api.ts";
 import { Button, IdLink, type Overview } from "./components.tsx";
 import { useObservable } from "./observable.ts";
@@ -61,8 +60,8 @@ function NewAlarm({ incidents }: Pick<Overview, "incidents">): JSX.Element | nul
   return (
     <div class="outcome failed" role="alert">
       <span class="clamped">
-        New {INCIDENT_LABELS[first.kind]}
-        {unseen.length > 1 && ` and ${unseen.length - 1} more`}: {first.summary}
+        {unseen.length > 1 ? `${unseen.length} new. First: ` : "New: "}
+        {first.summary}
       </span>
       <IdLink id={first.id}>Open {first.id}</IdLink>
       <DismissButton onClick={() => markSeen([first])} />

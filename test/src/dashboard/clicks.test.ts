@@ -93,7 +93,7 @@ inChromium(() => {
       await press(tab("Notes"));
       await juno.post({ text: "[SOS: the disk is full]" });
       await refresh(page);
-      await shows(page.getByRole("alert"), /and 1 more|the disk is full/);
+      await shows(page.getByRole("alert"), /2 new|the disk is full/);
       await press(page.getByRole("alert").getByRole("button", { name: /^Open/ }));
       await page.getByRole("dialog").getByRole("button", { name: "Acknowledge" }).waitFor();
     });
