@@ -5,7 +5,7 @@ import type { Handle } from "../core/team.ts";
 import { isEmptyValue } from "../grammar/values.ts";
 import { addFault, isSilenced } from "../incidents/add-fault.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
-import { recordAlive } from "../presence/signs-of-life.ts";
+import { recordAlive, recordContact } from "../presence/signs-of-life.ts";
 import type { Standup } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
 import { recordActivity } from "../statistics/activity.ts";
@@ -142,7 +142,9 @@ function recordCheckPass(ctx: RuleContext, agent: Handle, { at, cause }: Standup
 /** A sign of life that needs no model, with the agent's standup if it has one to give. */
 export function recordHeartbeat(ctx: RuleContext, handle: Handle, standup?: StandupReport): void {
   const { team, now } = ctx;
-  recordAlive(ctx, handle, now);
+  // A script can send it, so after an error banner it does not show that the model runs again.
+  if (ctx.presenceOf(handle).troubleAt === undefined) recordAlive(ctx, handle, now);
+  else recordContact(ctx, handle);
   if (!standup || !team.agents.has(handle)) return;
   const masked = (text: string | undefined): string | undefined => text && maskSecrets(text, team.secrets);
   const report = {

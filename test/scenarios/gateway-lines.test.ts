@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { bell, given, handoff, instant, type Scenario, standup } from "./scenario.ts";
 
 const DEAD_KEY = "⚠️ The AI service did not accept the stored key. Sign in again, or run `openclaw configure`.";
@@ -44,6 +45,13 @@ describe("a gateway whose model is dead", () => {
 
   test("is paged about after a single banner for a used-up quota", () => {
     const day = asked(given(), () => "You've hit your usage limit. Try again at 3pm.", ["which port?"]);
+    expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
+  });
+
+  test("is paged about though a script keeps sending its heartbeats", () => {
+    const day = asked(given(), () => "You've hit your usage limit. Try again at 3pm.", ["which port?"]);
+    for (let minute = 3; minute < 39; minute += 2)
+      day.do(minutesOn(minute), (ctx) => recordHeartbeat(ctx, "moss", { current: "idle" }));
     expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
   });
 
