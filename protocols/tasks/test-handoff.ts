@@ -36,6 +36,8 @@ export function endTestHandoff(ctx: RuleContext, task: Task): Task {
     if (from === REFEREE && about?.join() === task.id) records.inbox.put({ ...entry, readAt: now });
   }
   if (!records.tasks.getOpen(task.id)) return task;
+  // The wake of a test must not hold back the next real one.
+  markWakeAnswered(ctx, task.asked ?? "");
   const outcome = "the test ended with no DONE";
   return saveTask(ctx, asClosed(task, "cancelled", now, outcome), "task.cancelled", `cancelled, since ${outcome}`);
 }

@@ -26,8 +26,8 @@ export const diligent: Script = ({ latest, afterTool, tools, entries, body }) =>
   if (latest.includes("mail in Watchbill") || hasSearched) return use("check_in", {});
   const mail = entries.findLast(({ role, text }) => role === "tool" && /M\d+ (?:peer|owner|referee)/.test(text));
   if (!afterTool || !mail || latest.includes("marked read")) return "Finished.";
-  const owed = /You owe (?:\w+ )?(T\d+)/.exec(latest)?.[1];
-  if (owed) return use("post", { text: `[DONE: ${owed}]` });
+  const owed = latest.match(/(?<=^You owe (?:\w+ )*)T\d+/gm);
+  if (owed) return use("post", { text: owed.map((id) => `[DONE: ${id}]`).join("\n") });
   return use("read", { ids: mail.text.match(/M\d+(?= (?:peer|owner|referee))/g) });
 };
 
