@@ -1,14 +1,10 @@
-import { fieldLines, pluralize, timeOf, truncate } from "../context/formatting.ts";
+import { fieldLines, timeOf, truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { runnerOf } from "../context/runner-state.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import type { Handle } from "../core/team.ts";
-import { openIncident } from "../incidents/lifecycle.ts";
-import { writeAgentDownNote } from "../notes/referee-notes.ts";
+import { declareKnownDown } from "../presence/failed-turns.ts";
 import { recordBack } from "../presence/signs-of-life.ts";
 import type { Runner } from "../records/runner.ts";
-import { taskGroup } from "../records/task.ts";
-import { foldStalls } from "../tasks/stalls.ts";
 import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
 
 /** A failed turn is tried again after this long, and then after three times as long each time, up to an hour. */
@@ -20,20 +16,6 @@ export const retryDelayOf = (failures: number): number => Math.min(FIRST_RETRY *
 export const silenceLimitOf = ({ team }: RuleContext): number =>
   Math.max(2 * SECOND, Math.min(MINUTE, team.rules.pingEvery));
 
-/** Pages the agent's owner, unless they already know that it is down. */
-function declareDown(ctx: RuleContext, handle: Handle, why: string, facts: readonly string[]): void {
-  const presence = ctx.presenceOf(handle);
-  if (presence.down || !ctx.team.agents.has(handle)) return;
-  const held = ctx.records.tasks.count(taskGroup.assignee(handle));
-  const details = [...facts, ...(held > 0 ? [`It has ${pluralize(held, "open task")}.`] : [])];
-  const report = { cause: `down ${handle}`, summary: `${handle} is down: ${why}`, details, parties: [handle] };
-  const incident = openIncident(ctx, { kind: "agent-down", ...report });
-  ctx.records.presence.put({ ...presence, pings: undefined, down: { since: ctx.now, incident: incident.id } });
-  ctx.journal(handle, "agent.down", `down, since ${why}: ${incident.id}`);
-  writeAgentDownNote(ctx, handle, incident);
-  foldStalls(ctx, handle, incident.id);
-}
-
 function pageForFailure(ctx: RuleContext, runner: Runner): void {
   const { id, failure } = runner;
   if (!failure) return;
@@ -42,7 +24,7 @@ function pageForFailure(ctx: RuleContext, runner: Runner): void {
     failure.count > 0
       ? ["its turns are failing", "a turn succeeds"]
       : ["its program is failing", "the program starts and stays up"];
-  declareDown(ctx, id, why, [...fieldLines({ Cause: failure.cause }), `This ends by itself when ${end}.`]);
+  declareKnownDown(ctx, id, why, [...fieldLines({ Cause: failure.cause }), `This ends by itself when ${end}.`]);
 }
 
 /**
@@ -86,7 +68,7 @@ function judgeSilence(ctx: RuleContext, runner: Runner, due: number): void {
     records.runners.put({ ...runner, checkAt: undefined });
     if (!runnerOf(ctx, id)) return;
     const facts = [...fieldLines({ Host: process.host }), "Start `watchbill acp` again, and this ends by itself."];
-    declareDown(ctx, id, `its runner has been silent since ${timeOf(ctx, seenAt)}`, facts);
+    declareKnownDown(ctx, id, `its runner has been silent since ${timeOf(ctx, seenAt)}`, facts);
   }
 }
 

@@ -91,7 +91,8 @@ export function syncResponseClocks(ctx: RuleContext): void {
 }
 
 function reportUndelivered(ctx: RuleContext, task: Task): void {
-  const down = task.obstacle === "runner-down" && task.assignee !== null && ctx.presenceOf(task.assignee).down;
+  const isFailing = task.obstacle === "runner-down" || task.obstacle === "wake-failed";
+  const down = isFailing && task.assignee !== null && ctx.presenceOf(task.assignee).down;
   const known = down && ctx.records.incidents.getOpen(down.incident);
   const incident = known
     ? addToDownIncident(ctx, known, task, task.priority === "P1")

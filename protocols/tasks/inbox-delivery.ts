@@ -30,7 +30,12 @@ function wakeObstacleOf(ctx: RuleContext, task: Task, handle: Handle): Task["obs
   const runner = runnerOf(ctx, handle);
   if (runner) return runnerObstacleOf(ctx, task, runner);
   const state = records.wakeStates.getOpen(handle);
-  if (!state || state.runningSince !== undefined || records.inbox.count(inboxGroup.waking(handle)) === 0)
+  // A retry that is still running has shown nothing yet.
+  if (
+    !state ||
+    (state.runningSince !== undefined && !state.failure?.count) ||
+    records.inbox.count(inboxGroup.waking(handle)) === 0
+  )
     return undefined;
   if (Math.max(state.heardAt ?? 0, ctx.presenceOf(handle).seenAt ?? 0) >= task.offeredAt) return undefined;
   if (isPaused(ctx, handle)) return "paused";

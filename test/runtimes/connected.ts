@@ -51,6 +51,8 @@ export async function startWith(context: TestContext, runtime: string, program: 
     until(() => model.calls.filter(({ latest }) => latest.includes("marked read")).length >= count);
   const wakesEnded = () =>
     until(() => !execFileSync("ps", ["-eww", "-o", "args="]).includes(`connected wake ${deployment.directory}`));
+  // A run that is still writing to the home would keep it from being removed.
+  context.onTestFinished(async () => void (await wakesEnded()));
   /** Has the model answer 401 to a handoff, and checks what the owner learns. */
   async function expectFailing() {
     model.script = () => ({ status: 401 });

@@ -6,7 +6,7 @@ import { currentDigest } from "../../../protocols/notifications/digest-counts.ts
 import { recordWakeTurn } from "../../../protocols/presence/failed-turns.ts";
 import { drawBoard } from "../../../protocols/reports/board.ts";
 import { startTestHandoff } from "../../../protocols/tasks/test-handoff.ts";
-import { DAY, MINUTE, SECOND } from "../../../protocols/time/duration.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../protocols/time/duration.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { EngineHarness } from "./harness.ts";
 
@@ -49,10 +49,10 @@ describe("a wake whose turn fails", () => {
     expect(await board()).toMatch(/vega.*401: the key/);
     expect(await board()).not.toContain(SECRET);
     expect(await state()).toMatchObject({ incidents: [] });
-    await pass(10 * MINUTE);
+    await pass(3 * HOUR);
     expect(await state()).toMatchObject({ incidents: ["agent-down"] });
     expect(await harness.decide((ctx) => ctx.records.incidents.getOpen("I1").details.join("\n"))).toMatch(
-      /401: the key/s,
+      /401: the key.*Not delivered: T1/s,
     );
     await say("[DONE: T1]", "vega");
     expect(await state()).toMatchObject({ task: "done", incidents: [] });
