@@ -34,9 +34,9 @@ const Today: Tab = ({ overview }) => (
     </div>
     <div>
       <Agents overview={overview} />
-      <Schedules overview={overview} />
       <StandupGrid />
       <ResponseTimes />
+      <Schedules overview={overview} />
       <Platforms overview={overview} />
       <HostedAssistants />
     </div>

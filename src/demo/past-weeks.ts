@@ -4,6 +4,7 @@ import { nextSlot } from "../../protocols/time/calendar.ts";
 import { DAY, HOUR, MINUTE } from "../../protocols/time/duration.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
 import { handoffAction, postAction, rulingAction, standupAction, type TimedAction, tagAction } from "./actions.ts";
+import { WITH_RUNNERS } from "./runners.ts";
 
 export const PAST_DAYS = 28;
 
@@ -20,6 +21,7 @@ const CHORES: Readonly<Record<string, readonly (readonly [title: string, outcome
   atlas: [
     ["Patch the gateway", "no restart was needed"],
     ["Test a restore from backup", "it took 11 minutes"],
+    ["Prune old container images", "freed 12 GB"],
   ],
   vega: [
     ["Answer the support inbox", "all 14 are answered"],
@@ -32,6 +34,7 @@ const CHORES: Readonly<Record<string, readonly (readonly [title: string, outcome
   lyra: [
     ["Fix the flaky checkout test", "it waited on the wrong request"],
     ["Update the dependencies", "the tests pass"],
+    ["Speed up the search page", "it loads twice as fast"],
   ],
   orion: [
     ["Proofread the help pages", "nine small fixes"],
@@ -39,8 +42,6 @@ const CHORES: Readonly<Record<string, readonly (readonly [title: string, outcome
   ],
 };
 const AGENTS = Object.keys(CHORES);
-/** Those that are run over ACP, and so report turns and tokens. */
-const WITH_RUNNERS = ["lyra", "orion"];
 
 /** Incidents and threads, by their day. Each is over within the hour. */
 function eventsOf(day: number, at: Instant): TimedAction[] {
@@ -67,24 +68,24 @@ function eventsOf(day: number, at: Instant): TimedAction[] {
 /** One agent's day. Late answers, stalls and missed standups grow rarer over the weeks, and more gets done. */
 function dayOf(agent: string, day: number, midnight: Instant): TimedAction[] {
   const number = AGENTS.indexOf(agent);
-  const chores = CHORES[agent] ?? [];
-  const [title = "", outcome = ""] = chores[day % chores.length] ?? [];
   // It looks like chance, but is the same in every run.
   const roll = (day * 7 + number * 11 + day * day * (number + 1)) % PAST_DAYS;
   const slips = roll < (PAST_DAYS - day) / 8;
-  const standup: TimedAction[] = slips && day % 2 === 1 ? [] : [[midnight, standupAction(agent, title)]];
-  if (roll > 14 + day / 2) return standup;
+  const chores = (CHORES[agent] ?? []).slice(0, Math.floor((PAST_DAYS - roll + day) / 15));
   const start = midnight + 9 * HOUR;
-  const answered = start + (slips ? 70 : 6 + 14 * (roll % 3)) * MINUTE;
-  const finished = start + (slips && day % 3 === 0 ? 8 : 3) * HOUR;
-  const turns = 2 + (roll % 4);
-  return [
-    ...standup,
-    [start, handoffAction(AGENTS.at(number - 1) ?? agent, agent, "P2", title)],
-    [answered, tagAction(agent, "HANDLING", title)],
-    [finished, tagAction(agent, "DONE", title, outcome)],
-    [finished, (ctx) => WITH_RUNNERS.includes(agent) && recordUsage(ctx, agent, { turns, tokens: turns * 9400 })],
-  ];
+  const work = chores.flatMap(([title, outcome], i): TimedAction[] => {
+    const isSlow = slips && i === 0;
+    const answered = start + (isSlow ? 70 : 6 + 14 * ((roll + i) % 3)) * MINUTE;
+    const finished = start + (isSlow && day % 3 === 0 ? 8 : 3) * HOUR;
+    const usage = { turns: 2 + (roll % 3), tokens: 21_000 + 900 * roll };
+    return [
+      [start, handoffAction(AGENTS.at(number - 1) ?? agent, agent, "P2", title)],
+      [answered, tagAction(agent, "HANDLING", title)],
+      [finished, tagAction(agent, "DONE", title, outcome)],
+      [finished, (ctx) => WITH_RUNNERS.includes(agent) && recordUsage(ctx, agent, usage)],
+    ];
+  });
+  return slips && day % 2 === 1 ? work : [[midnight, standupAction(agent, "Planning the day")], ...work];
 }
 
 /** What the team did between two times, in whole days. It leaves nothing open. */

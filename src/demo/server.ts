@@ -9,8 +9,9 @@ import { type RunningServer, serve } from "../server/serve.ts";
 import { systemClock } from "../system/clock.ts";
 import type { TimedAction } from "./actions.ts";
 import { PAST_DAYS, PAST_SETTINGS, pastWeeks } from "./past-weeks.ts";
+import { STEP_EVERY_MS, stepRunners } from "./runners.ts";
 import { demoConfig } from "./team.ts";
-import { TODAY_MS, today } from "./today.ts";
+import { morningOf, today } from "./today.ts";
 
 /** Plays the actions and the deadlines between them in order, and moves `time` on to `end`. */
 async function play(
@@ -38,26 +39,31 @@ export async function serveDemo(port: number): Promise<RunningServer> {
   const folder = mkdtempSync(join(tmpdir(), "watchbill-demo-"));
   const file = join(folder, "watchbill.yaml");
   const present = Date.now();
-  const morning = present - TODAY_MS;
   const time = { now: present - PAST_DAYS * DAY };
-  let isPlaying = true;
-  const broken = (): boolean => isPlaying && present - time.now < 15 * MINUTE;
+  /** How long the playing took. The demo's clock stays that far behind, so that it makes no jump at the end. */
+  let lag: number | undefined;
+  let runners: NodeJS.Timeout | undefined;
+  const broken = (): boolean => lag === undefined && present - time.now < 15 * MINUTE;
   let server: RunningServer | undefined;
   const stop = async (): Promise<void> => {
+    clearInterval(runners);
     await server?.stop();
     rmSync(folder, { recursive: true, force: true });
   };
   try {
     const config = demoConfig(file, { ...PAST_SETTINGS, http: { port } }, broken);
-    const clock = { ...systemClock, now: () => (isPlaying ? time.now : Date.now()) };
+    const clock = { ...systemClock, now: () => (lag === undefined ? time.now : Date.now() - lag) };
     server = await serve(config, { observe: false, clock, level: "silent" });
     const { engine, url } = server;
     const zone = config.team.timezone;
+    const morning = morningOf(zone, present);
     await play(engine, time, pastWeeks(zone, time.now, morning), morning);
     const { routines, actions } = today(zone, present, url);
     await engine.reload(demoConfig(file, { routines, http: { port, publicUrl: url } }, broken));
     await play(engine, time, actions, present);
-    isPlaying = false;
+    lag = Date.now() - present;
+    // A step fails only if the demo is stopping.
+    runners = setInterval(() => engine.decide(stepRunners).catch(() => undefined), STEP_EVERY_MS);
     return { ...server, stop };
   } catch (error) {
     await stop();

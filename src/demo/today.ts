@@ -17,8 +17,13 @@ import {
   tagAction,
 } from "./actions.ts";
 import { DEMO_FILE } from "./chat.ts";
+import { RUNNERS_UP_MS, runnerActions, WITH_RUNNERS } from "./runners.ts";
 
-export const TODAY_MS = 8 * HOUR;
+const STANDUP_EVERY = 30 * MINUTE;
+
+/** When the team's day began: at a standup, at least eight hours before `now`. */
+export const morningOf = (zone: string, now: Instant): Instant =>
+  nextSlot(zone, now - 8 * HOUR - STANDUP_EVERY, STANDUP_EVERY);
 
 const RUNBOOK = `# Deploying the site
 
@@ -108,7 +113,10 @@ const SCRIPT: readonly (readonly [number, DemoAction])[] = [
   [8, postAction("atlas", "Thursday works, once the gateway has a larger disk.", { thread, next: "juno" })],
   [7, postAction("atlas", "Yes, it is ours. I am freeing space now.", { room: "support" })],
   [6, postAction("vega", "[APPROVAL: refund order 1182, which was charged twice]")],
+  [4.5, handoffAction("juno", "lyra", "P2", "Add a test for the sign-up form")],
+  [4.5, handoffAction("vega", "orion", "P3", "Write the help page for the new plan")],
   [3, postAction("atlas", SOS)],
+  [0.6, handoffAction("atlas", "lyra", "P2", "Make uploads retry when the disk is full")],
 ];
 
 /** What each agent's standups say, before the last three hours and in them. */
@@ -117,8 +125,8 @@ const WORK = {
   atlas: ["Rotating the backups", "Freeing disk on the gateway"],
   vega: ["Sorting the inbox", "Drafting the launch email"],
   rigel: ["Matching invoices", "Waiting on the billing export"],
-  lyra: ["Reading", "Reading"],
-  orion: ["Reading", "Reading"],
+  lyra: ["Reviewing the checkout code", "Writing tests"],
+  orion: ["Proofreading", "Updating the help pages"],
 } as const;
 
 /** The standups that are not given, by how many slots ago. */
@@ -126,12 +134,12 @@ const MISSED: Readonly<Record<string, readonly number[]>> = { vega: [12], rigel:
 
 function standups(zone: string, now: Instant): TimedAction[] {
   const actions: TimedAction[] = [];
-  const every = 30 * MINUTE;
-  for (let slot = nextSlot(zone, now - TODAY_MS, every); slot <= now; slot = nextSlot(zone, slot, every)) {
-    const slotsAgo = Math.floor((now - slot) / every);
+  for (let slot = morningOf(zone, now); slot <= now; slot = nextSlot(zone, slot, STANDUP_EVERY)) {
+    const slotsAgo = Math.floor((now - slot) / STANDUP_EVERY);
     for (const [handle, [earlier, lately]] of Object.entries(WORK)) {
       const blocked = handle === "rigel" && slotsAgo < 2 ? "The billing export is empty" : undefined;
-      if (!MISSED[handle]?.includes(slotsAgo))
+      const hasRunner = WITH_RUNNERS.includes(handle) && now - slot <= RUNNERS_UP_MS;
+      if (!hasRunner && !MISSED[handle]?.includes(slotsAgo))
         actions.push([slot, standupAction(handle, slotsAgo < 6 ? lately : earlier, blocked)]);
     }
   }
@@ -161,6 +169,7 @@ export function today(zone: string, now: Instant, url: string): { routines: obje
     actions: [
       ...SCRIPT.map(([ago, action]) => [now - ago * MINUTE, action] as const),
       ...standups(zone, now),
+      ...runnerActions(now),
       [firing + 7 * MINUTE, tagAction("atlas", "DONE", BACKUP_CHECK, "it restores cleanly")],
       [now - 5 * HOUR, grantAction(url)],
     ],

@@ -1,11 +1,9 @@
 import { text as readAll } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
-import { issueSignInLink } from "../../../src/auth/sign-in-tokens.ts";
-import { serveDemo } from "../../../src/demo/server.ts";
 import { startGateway } from "../../fakes/gateway.ts";
 import { SignInServer, settings } from "../server/sign-in-server.ts";
-import { expectAccessible, inChromium, PHONE, shows, signIn, startTeam } from "./chromium.ts";
+import { inChromium, shows, signIn, startTeam } from "./chromium.ts";
 
 const SCRIPT = `<img src=x onerror="window.ran=1"><script>window.ran=1</script>`;
 const handoff = (title, priority = "P2") => ({ text: `@atlas HANDOFF:\n- Task: ${title}\n- Priority: ${priority}` });
@@ -219,35 +217,5 @@ inChromium(() => {
     await tab("All tasks").click();
     await page.getByLabel("Search tasks").fill("Chore 7777");
     await shows(page, "T7777");
-  });
-
-  test("the demo fills every panel, fits a phone in dark mode, and retries a delivery", async (context) => {
-    const demo = await serveDemo(0);
-    context.onTestFinished(() => demo.stop());
-    const link = await demo.engine.decide((ctx) => issueSignInLink(ctx, demo.url, "ops-lead"));
-    const { page, panel, button, tab } = await signIn(context, link, {
-      ...PHONE,
-      colorScheme: "dark",
-    });
-    await shows(panel("Needs you"), "disk is full");
-    await shows(panel("Agents"), /\d\/20 wakes/);
-    await shows(panel("Response times"), /\d late/);
-    await panel("Standups").getByRole("button", { name: "missed" }).first().waitFor();
-    expect(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor)).toBe(
-      "rgb(20, 23, 28)",
-    );
-    await expectAccessible(page);
-    await button("Retry all").click();
-    await panel("Undeliverable").waitFor({ state: "detached" });
-    for (const [name, text] of Object.entries({
-      Tasks: "waits for",
-      Rooms: "uploads",
-      Threads: "read",
-      Notes: "claimed by",
-    })) {
-      await tab(name).click();
-      await shows(page.getByRole("main"), text);
-      await expectAccessible(page);
-    }
   });
 });

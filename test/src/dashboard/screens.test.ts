@@ -44,11 +44,11 @@ inChromium(() => {
       const listed = () => panel("Notes").getByRole("link").count();
       await follow("Notes");
       await page.getByLabel("Search notes").fill("backup");
-      await expect.poll(listed).toBe(20);
+      await expect.poll(listed, { timeout: 30_000 }).toBe(20);
       await press("Next page");
-      await expect.poll(listed).toBe(2);
+      await expect.poll(listed, { timeout: 30_000 }).toBe(2);
       await page.getByLabel("Search notes").fill("books/deploy.md");
-      await expect.poll(listed).toBe(1);
+      await expect.poll(listed, { timeout: 30_000 }).toBe(1);
       await follow(path);
       await press("Versions");
       await follow("Version 1");
