@@ -14,6 +14,7 @@ import type { Runner, Turn } from "../records/runner.ts";
 import { heldRunner } from "./reports.ts";
 
 const MOST_NOTES = 20;
+const GOES_ON = new Set(["handling", "report", "handoff"]);
 
 /** Keeps words for the agent's next prompt. With `needsTurn` they start one, unless only such words started this one. */
 export function addNotes(
@@ -37,10 +38,11 @@ function hasNothingToAdd(ctx: RuleContext, handle: Handle, { noise }: ParsedMess
 function addressOf(ctx: RuleContext, turn: Turn, { statements }: ParsedMessage): Omit<PostRequest, "text"> {
   const { room, thread, direct } = turn.place;
   const askers = turn.askers.filter((each) => memberOf(ctx.team, each));
-  // A reply wakes the member whom it answers. One that only takes a task or reports on it must cost nobody a turn.
-  const isRoutine = statements.length > 0 && statements.every(({ type }) => type === "handling" || type === "report");
-  const wanted = isRoutine && askers.length === 0 ? undefined : (turn.replyTo ?? direct);
-  const replyTo = wanted !== undefined && ctx.records.messages.get(wanted) ? wanted : undefined;
+  const replied = ctx.records.messages.getAll([turn.replyTo ?? direct ?? []].flat())[0];
+  // A reply wakes the member whom it answers. Tags that go on with the work must cost that member no turn.
+  const followsResult = replied?.applied?.every(({ type }) => type === "done");
+  const goesOn = statements.length > 0 && (followsResult || statements.every(({ type }) => GOES_ON.has(type)));
+  const replyTo = goesOn && askers.length === 0 && direct === undefined ? undefined : replied?.id;
   const place = { room: ctx.team.rooms.has(room ?? "") ? room : undefined, thread, direct: direct !== undefined };
   return { ...place, replyTo, to: askers.length > 1 ? askers : undefined };
 }

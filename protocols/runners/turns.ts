@@ -10,6 +10,7 @@ import { markRead } from "../messages/read-receipts.ts";
 import { gatewayLineOf } from "../presence/gateway-lines.ts";
 import { inboxEntryId } from "../records/inbox.ts";
 import type { Runner, Turn } from "../records/runner.ts";
+import { taskGroup } from "../records/task.ts";
 import { recordUsage } from "../statistics/activity.ts";
 import { startClocksOnRefill } from "../tasks/inbox-delivery.ts";
 import { HOUR } from "../time/duration.ts";
@@ -57,6 +58,18 @@ function holdBack(ctx: RuleContext, runner: Runner, waking: readonly Unread[]): 
   return true;
 }
 
+/** The open tasks that a turn is for. News of work that an agent handed on is for its own task, if it holds only one. */
+function tasksOf({ records }: RuleContext, handle: Handle, chosen: readonly Unread[]): string[] {
+  const about = idsOfKind(
+    chosen.flatMap(({ entry, message }) => (entry.wakes ? message.about : [])),
+    "task",
+  );
+  const named = records.tasks.getAll(about).filter((task) => task !== undefined);
+  const held = named.some(({ from }) => from === handle) ? records.tasks.list(taskGroup.inHand(handle), 2) : [];
+  const open = named.filter(({ closedAt }) => closedAt === undefined);
+  return [...new Set([...open, ...(held.length === 1 ? held : [])].map(({ id }) => id))];
+}
+
 /**
  * Starts a turn if a message needs one, and the agent is neither paused nor held back. The runner asks only between
  * turns, so a turn that is still open never reached it, and is given again.
@@ -81,15 +94,11 @@ export function beginTurn(ctx: RuleContext, handle: Handle, request: TurnRequest
   const asking = chosen
     .filter(({ entry, message }) => entry.wakes && message.role !== "referee")
     .map(({ message }) => message);
-  const about = idsOfKind(
-    [...new Set(chosen.flatMap(({ entry, message }) => (entry.wakes ? message.about : [])))],
-    "task",
-  );
   const turn: Turn = {
     number: runner.lastTurn + 1,
     startedAt: now,
     messages: messages.map(({ id }) => id),
-    tasks: about.filter((id) => records.tasks.getOpen(id)),
+    tasks: tasksOf(ctx, handle, chosen),
     place,
     replyTo: asking.at(-1)?.id,
     askers: [...new Set(asking.filter(({ applied }) => !applied?.length).map(({ from }) => from))],

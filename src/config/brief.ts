@@ -117,7 +117,7 @@ const RUNNER_LINES = [
 function instructionsOf(config: Config, agent: Agent, connecting: Lines): string {
   const { team } = config;
   const section = (title: string, lines: Lines): string => [`## ${title}`, ...lines.filter(Boolean)].join("\n");
-  const peers = [...team.agents.values()].filter((each) => each !== agent);
+  const peers = [...team.agents.values()].filter(({ handle }) => handle !== agent.handle);
   const parts = [
     `# Working in ${team.name}\nYou are @${agent.handle}, and your owner is ${agent.owner}. Watchbill, the referee, tracks the team's tasks and pages the owners.`,
     section("Connecting", connecting),

@@ -124,6 +124,18 @@ describe("a turn", () => {
     expect(kit.day.records.messages.get("M3")).toBeUndefined();
   });
 
+  test("that follows a peer's result is for the agent's own task, and its tags wake no peer", () => {
+    const kit = givenRunner();
+    kit.owner("/task kit P2 write the shard report");
+    kit.begin();
+    kit.end(`[HANDLING: T1]\n${handoff("moss", "count the rows")}`);
+    kit.post("moss", "[DONE: T2] 7 rows");
+    expect(kit.begin()).toMatchObject({ tasks: ["T1"] });
+    kit.end("[DONE: T1] There are 7 rows.");
+    expect(kit.day.work).toEqual(["done kit", "done moss"]);
+    expect(kit.unread("moss")).toEqual([expect.stringContaining("count the rows")]);
+  });
+
   test("may give the same answer again and again", () => {
     const kit = givenRunner();
     for (const minute of [10, 20, 30, 40]) {
