@@ -1,4 +1,4 @@
-import type { Store, StoreReader } from "../../adapters/store/port.ts";
+import type { Store, StoreReader, Write } from "../../adapters/store/port.ts";
 import { RuleContext } from "../../protocols/context/rule-context.ts";
 import type { Team } from "../../protocols/core/team.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
@@ -12,6 +12,7 @@ import { fetchMissing } from "../store/loading.ts";
 import { Unavailable } from "../store/unavailable.ts";
 import type { Clock } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
+import { CommitQueue } from "./commit-queue.ts";
 import type { EngineCounters } from "./counters.ts";
 import { DeadlineRunner } from "./deadlines.ts";
 import { DueTimer } from "./timer.ts";
@@ -47,16 +48,21 @@ export interface BatcherSetup {
   team(): Team;
   /** Whether this node is sure that it still leads. */
   isLeader(): boolean;
-  onCommit(ctx: RuleContext): void;
+  /** Called while memory holds exactly what this batch will commit. What it returns is called after the commit. */
+  onDecided(ctx: RuleContext): () => void;
   /** Memory may be ahead of the store, and must be thrown away. */
   onFailure(error: unknown): void;
 }
 
-/** Runs one batch at a time: the inputs that arrived together, the deadlines that are due, and one commit for all. */
+/**
+ * Decides one batch at a time: the inputs that arrived together, and the deadlines that are due. The next batch is
+ * decided while the last is being committed, but nothing is answered or sent before its own commit.
+ */
 export class Batcher {
   readonly #setup: BatcherSetup;
   readonly #deadlines: DeadlineRunner;
   readonly #timer: DueTimer;
+  readonly #commits: CommitQueue;
   readonly #inputs: PendingInput[] = [];
   readonly #reads: PendingRead[] = [];
   /** The wall clock's time at the last batch. */
@@ -68,6 +74,7 @@ export class Batcher {
   constructor(setup: BatcherSetup) {
     this.#setup = setup;
     this.#deadlines = new DeadlineRunner(setup.records, setup.counters);
+    this.#commits = new CommitQueue({ ...setup.store, commit: (writes) => this.#commit(writes) });
     const remaining = (): number | undefined => this.#remaining();
     this.#timer = new DueTimer(setup.clock, remaining, () => this.requestBatch());
   }
@@ -108,6 +115,8 @@ export class Batcher {
   }
 
   async #run(): Promise<void> {
+    // A read must see only what is committed. If a commit fails, its own batch reports that.
+    if (this.#reads.length > 0 || this.#commits.isFull) await this.#commits.whenCommitted().catch(() => undefined);
     const inputs = this.#inputs.splice(0);
     const reads = this.#reads.splice(0);
     this.#wanted = false;
@@ -116,12 +125,24 @@ export class Batcher {
       for (const read of reads) await this.#read(read);
       await this.#decide(inputs);
     } catch (error) {
-      this.#setup.onFailure(error);
-      for (const caller of [...inputs, ...reads]) caller.reject(this.#closed);
+      this.#fail(error, [...inputs, ...reads]);
     }
     this.#running = false;
     if (this.#wanted) this.requestBatch();
     else this.#timer.check();
+  }
+
+  #fail(error: unknown, callers: readonly Caller[]): void {
+    this.#setup.onFailure(error);
+    for (const caller of callers) caller.reject(this.#closed);
+  }
+
+  async #commit(writes: readonly Write[]): Promise<void> {
+    const { store, clock, counters } = this.#setup;
+    this.#requireLeadership();
+    const began = clock.elapsed();
+    await store.commit(writes);
+    counters.recordCommit(clock.elapsed() - began);
   }
 
   #requireLeadership(): void {
@@ -148,7 +169,8 @@ export class Batcher {
   }
 
   async #decide(inputs: readonly PendingInput[]): Promise<void> {
-    const { records, store, outbox, log, clock, counters } = this.#setup;
+    const { records, outbox, log } = this.#setup;
+    const store = this.#commits;
     const keys = this.#keysToFetch(inputs);
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
     const batch = new Batch(this.#newContext(), store, log);
@@ -175,14 +197,16 @@ export class Batcher {
 
     const writes = records.drain();
     this.#requireLeadership();
-    if (writes.length > 0) {
-      const began = clock.elapsed();
-      await store.commit(writes);
-      counters.recordCommit(clock.elapsed() - began);
-    }
-    for (const answer of answers) answer();
-    this.#setup.onCommit(batch.ctx);
-    outbox.startSends();
+    const afterCommit = this.#setup.onDecided(batch.ctx);
+    const startSends = outbox.takePlanned();
+    store.add(writes, {
+      onCommit() {
+        for (const answer of answers) answer();
+        afterCommit();
+        startSends();
+      },
+      onFailure: (error) => this.#fail(error, inputs),
+    });
   }
 
   #keysToFetch(inputs: readonly PendingInput[]): string[] {

@@ -107,11 +107,15 @@ export class LeaderTerm {
         store,
         outbox,
         team: () => this.#adapters.config.team,
-        onCommit: (ctx) => {
-          this.#settling = [...records.messages.all()];
-          lossDetector?.recordCommit(records);
-          this.#sweep?.readClock();
-          this.#setup.onCommit(ctx);
+        onDecided: (ctx) => {
+          const settling = [...records.messages.all()];
+          const checkpoint = lossDetector?.checkpointOf(records);
+          return () => {
+            this.#settling = settling;
+            if (checkpoint) lossDetector?.recordCommit(checkpoint);
+            this.#sweep?.readClock();
+            this.#setup.onCommit(ctx);
+          };
         },
         onFailure: (error) => this.#fail(error),
       });

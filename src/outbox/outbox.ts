@@ -64,7 +64,7 @@ interface InFlightSend extends QueuePosition {
 
 /**
  * Delivers what the rules send. It works inside the engine's batches: `recordResults` records the calls that have ended, `plan`
- * queues new deliveries and marks the next calls, and `startSends` makes them once all that is committed.
+ * queues new deliveries and marks the next calls, and `takePlanned` hands them over, to be made after the commit.
  */
 export class Outbox {
   readonly #setup: OutboxSetup;
@@ -178,15 +178,19 @@ export class Outbox {
     requestBatch();
   }
 
-  startSends(): void {
+  /** Ends the batch. Call what it returns once the batch is committed, to make the calls that `plan` marked. */
+  takePlanned(): () => void {
     const { log, inFlight, isLeader } = this.#setup;
-    if (this.#state === "closed") return;
-    for (const { level, fields, message } of this.#logLines.splice(0)) log[level](fields, message);
-    for (const key of this.#recorded.splice(0)) inFlight.delete(key);
-    for (const { call, ...pending } of this.#planned.splice(0)) {
-      // After a freeze, another node may already have made this call.
-      if (isLeader()) this.#trackSend(pending, this.#callAdapter(call));
-    }
+    const [logLines, recorded, planned] = [this.#logLines.splice(0), this.#recorded.splice(0), this.#planned.splice(0)];
+    return () => {
+      if (this.#state === "closed") return;
+      for (const { level, fields, message } of logLines) log[level](fields, message);
+      for (const key of recorded) inFlight.delete(key);
+      for (const { call, ...pending } of planned) {
+        // After a freeze, another node may already have made this call.
+        if (isLeader()) this.#trackSend(pending, this.#callAdapter(call));
+      }
+    };
   }
 
   /** Starts no more calls, but goes on queueing, and records the results of those in flight. */

@@ -64,15 +64,20 @@ export class LossDetector {
     if (checkpoint && isAhead(checkpoint.lastIds, this.#seen?.lastIds ?? {})) this.#see(checkpoint);
   }
 
-  /** Call after each commit, before its callers are answered. */
-  recordCommit(records: Records): void {
+  /** The checkpoint that these records will be once they are committed, if it is a new one. */
+  checkpointOf(records: Records): Checkpoint | undefined {
     const lastIds = records.lastIds();
-    if (!isAhead(lastIds, this.#seen?.lastIds ?? {})) return;
+    if (!isAhead(lastIds, this.#seen?.lastIds ?? {})) return undefined;
     const { tasks, incidents } = records;
     const urgent = incidents.list(incidentGroup.urgent, URGENT_NAMED).map(({ id, summary }) => `${id} ${summary}`);
-    this.#see({ at: this.#clock.now(), lastIds, open: { tasks: tasks.size, incidents: incidents.size, urgent } });
+    return { at: this.#clock.now(), lastIds, open: { tasks: tasks.size, incidents: incidents.size, urgent } };
+  }
+
+  /** Call after each commit, before its callers are answered. */
+  recordCommit(checkpoint: Checkpoint): void {
+    this.#see(checkpoint);
     // The file must never be further behind than the margin that is skipped after a loss.
-    if (isAhead(lastIds, this.#saved, ID_MARGIN / 2)) this.#save();
+    if (isAhead(checkpoint.lastIds, this.#saved, ID_MARGIN / 2)) this.#save();
   }
 
   /** Compares freshly loaded records with what was seen. After a loss it moves their ids on, and says what was lost. */

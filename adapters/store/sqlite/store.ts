@@ -3,9 +3,10 @@ import { dirname } from "node:path";
 import type { Finding } from "../../results.ts";
 import { fail, ok } from "../../results.ts";
 import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
+import { Committer } from "./committer.ts";
 import { type Database, disconnect, toStoreError, withStoreErrors } from "./database.ts";
 import { lockForWriting, openForWriting, openSnapshotOf } from "./file.ts";
-import { readerOf, writerOf } from "./records.ts";
+import { readerOf } from "./records.ts";
 
 /** Opens the file as its one writer, making it if need be. */
 export async function openStore(setup: StoreSetup): Promise<Store> {
@@ -19,13 +20,15 @@ export async function openStore(setup: StoreSetup): Promise<Store> {
     opened.unshift(lock);
     const database = openForWriting(setup);
     opened.unshift(database);
-    const write = writerOf(database);
+    const reader = readerOf(database, location);
+    const committer = new Committer(setup);
     return {
-      ...readerOf(database, location),
+      ...reader,
       shared: false,
       lease: async () => ({ held: true }),
-      commit: async (writes) => withStoreErrors(location, () => write(writes)),
+      commit: (writes) => committer.commit(writes),
       close: async () => {
+        await committer.close();
         if (database.isOpen) checkpointWal(database);
         opened.forEach(disconnect);
       },
