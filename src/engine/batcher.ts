@@ -5,6 +5,7 @@ import { soonest } from "../../protocols/ledger/ledger.ts";
 import { MissingRecords } from "../../protocols/ledger/table.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { clampWaits } from "../../protocols/recovery/clock-set-back.ts";
+import { creditLostTime } from "../../protocols/recovery/lost-time.ts";
 import { flushNotifications } from "../../protocols/referee.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { Batch } from "../store/batch.ts";
@@ -15,7 +16,11 @@ import type { Logger } from "../system/log.ts";
 import { CommitQueue } from "./commit-queue.ts";
 import type { EngineCounters } from "./counters.ts";
 import { DeadlineRunner } from "./deadlines.ts";
-import { DueTimer } from "./timer.ts";
+import type { LostTimeMeter } from "./lost-time-meter.ts";
+import { DueTimer, RECHECK_EVERY_MS } from "./timer.ts";
+
+/** A batch that takes much longer than this counts as a freeze. */
+const BATCH_ENDS_WITHIN_MS = 2000;
 
 export type KeysToFetch = (records: Records) => readonly string[];
 
@@ -45,6 +50,7 @@ export interface BatcherSetup {
   readonly clock: Clock;
   readonly log: Logger;
   readonly counters: EngineCounters;
+  readonly lostTime: LostTimeMeter;
   team(): Team;
   /** Whether this node is sure that it still leads. */
   isLeader(): boolean;
@@ -102,6 +108,7 @@ export class Batcher {
   /** Refuses all that is waiting or yet to come. A commit that is under way still answers its callers. */
   close(reason: Unavailable): void {
     this.#closed ??= reason;
+    this.#setup.lostTime.pause();
     this.#timer.stop();
     for (const caller of [...this.#inputs.splice(0), ...this.#reads.splice(0)]) caller.reject(reason);
   }
@@ -111,7 +118,9 @@ export class Batcher {
     const at = this.#deadlines.nextAt();
     const now = this.#setup.clock.now();
     if (now < this.#lastBatchAt) return 0;
-    return soonest(at !== undefined && at - now, this.#setup.outbox.remaining());
+    const remaining = soonest(at !== undefined && at - now, this.#setup.outbox.remaining());
+    const nextWithin = remaining === undefined ? Number.POSITIVE_INFINITY : Math.min(remaining, RECHECK_EVERY_MS);
+    return this.#setup.lostTime.read(Math.max(0, nextWithin)) > 0 ? 0 : remaining;
   }
 
   async #run(): Promise<void> {
@@ -174,6 +183,9 @@ export class Batcher {
     const keys = this.#keysToFetch(inputs);
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
     const batch = new Batch(this.#newContext(), store, log);
+    const { lostTime } = this.#setup;
+    const lost = this.#closed ? 0 : lostTime.take(BATCH_ENDS_WITHIN_MS);
+    if (lost > 0) await batch.tryStep("credit lost time", (ctx) => creditLostTime(ctx, lost));
     if (batch.ctx.now < this.#lastBatchAt) await batch.tryStep("follow a clock that was set back", clampWaits);
     this.#lastBatchAt = batch.ctx.now;
     await outbox.recordResults(batch);
@@ -201,6 +213,7 @@ export class Batcher {
     const startSends = outbox.takePlanned();
     store.add(writes, {
       onCommit() {
+        lostTime.recordCommitted(lost);
         for (const answer of answers) answer();
         afterCommit();
         startSends();

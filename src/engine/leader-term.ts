@@ -17,6 +17,7 @@ import type { Logger } from "../system/log.ts";
 import { Batcher, type BatcherSetup } from "./batcher.ts";
 import type { EngineCounters } from "./counters.ts";
 import type { LoadedAdapters } from "./load-adapters.ts";
+import type { LostTimeMeter } from "./lost-time-meter.ts";
 import { ChatPlatforms } from "./platforms.ts";
 
 const SENDS_END_WITHIN_MS = 5000;
@@ -32,6 +33,7 @@ export interface LeaderTermSetup extends Pick<OutboxSetup, "inFlight" | "observe
   readonly clock: Clock;
   readonly log: Logger;
   readonly counters: EngineCounters;
+  readonly lostTime: LostTimeMeter;
   readonly lossDetector: LossDetector | undefined;
   onCommit(ctx: RuleContext): void;
   /** A member's message was received, and could not be stored or applied. */

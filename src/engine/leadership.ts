@@ -8,6 +8,7 @@ import { randomId, waitAtMost } from "../system/clock.ts";
 import { LeaderElection } from "./leader-election.ts";
 import { type LeaderServices, LeaderTerm, type LeaderTermSetup } from "./leader-term.ts";
 import { checkReloadable, type LoadedAdapters, loadAdapters } from "./load-adapters.ts";
+import { LostTimeMeter } from "./lost-time-meter.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
@@ -17,7 +18,7 @@ const CLOSE_WITHIN_MS = 3000;
 
 const STANDING_BY = "This node is a standby. Try the leader, or try again in a moment.";
 
-export interface LeadershipSetup extends Omit<LeaderTermSetup, "inFlight" | "isLeader" | "onFailure"> {
+export interface LeadershipSetup extends Omit<LeaderTermSetup, "inFlight" | "lostTime" | "isLeader" | "onFailure"> {
   readonly config: Config;
   /** This node gained or lost the lease, or follows another node. */
   onLeaderChange(): void;
@@ -33,6 +34,8 @@ export class Leadership {
   term: LeaderTerm | undefined;
   readonly #setup: LeadershipSetup;
   readonly #inFlight: InFlightSends = new Map();
+  /** It outlasts a term, since a step of the clock can end one. */
+  readonly #lostTime: LostTimeMeter;
   /** Ends the wake commands that are running. */
   #wakeStop = new AbortController();
   #election: LeaderElection | undefined;
@@ -48,6 +51,7 @@ export class Leadership {
   constructor(setup: LeadershipSetup) {
     this.#setup = setup;
     this.config = setup.config;
+    this.#lostTime = new LostTimeMeter(setup.clock);
   }
 
   get isLeader(): boolean {
@@ -133,6 +137,7 @@ export class Leadership {
       },
       onNewLeader: (leader) => {
         this.#termError = undefined;
+        this.#lostTime.reset();
         // The new leader knows nothing of this node's wake commands, and would start a second copy of each.
         this.#wakeStop.abort();
         this.#wakeStop = new AbortController();
@@ -164,6 +169,7 @@ export class Leadership {
       const setup: LeaderTermSetup = {
         ...this.#setup,
         inFlight: this.#inFlight,
+        lostTime: this.#lostTime,
         isLeader: () => this.isLeader,
         onFailure: (reason) => this.#recover(reason, this.#setup.clock.elapsed() - began),
       };

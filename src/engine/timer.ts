@@ -1,7 +1,7 @@
 import type { Clock } from "../system/clock.ts";
 
 /** Timers count elapsed time, so a jump of the wall clock is noticed only by looking again. */
-const RECHECK_EVERY_MS = 5000;
+export const RECHECK_EVERY_MS = 5000;
 
 /** One timer for whatever is due next. */
 export class DueTimer {

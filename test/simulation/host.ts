@@ -93,7 +93,12 @@ export class Host implements Clock {
     const { random, rates, disk, shared, plant } = this.#world;
     const memory = new MemoryStore(disk, random.clock, shared);
     const unfenced = new MemoryStore(disk, random.clock, false);
-    for (const store of [memory, unfenced]) store.afterCommit = (writes) => this.#world.audit.committed(writes);
+    for (const store of [memory, unfenced])
+      store.afterCommit = (writes) => {
+        // A term's first commit is only a probe of the store.
+        if (writes[0]?.[0] !== "probe") this.#world.timeline.recordLeader(this.name);
+        this.#world.audit.committed(writes);
+      };
     const inLine = <T>(what: string, call: () => Promise<T>) => {
       const answer = this.#line.then(async () => {
         await this.step(`before ${what}`);

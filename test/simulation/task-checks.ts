@@ -53,8 +53,7 @@ export class TaskChecks {
     const known = this.#firstKnown(agent, subject, task.title);
     const ways = Object.keys(agent.accounts).length;
     const away = ways === 0 ? this.#world.downtime(known, elapsed) : 0;
-    // Watchbill cannot tell a clock that is set forward, or a freeze of a few seconds, from time that has passed.
-    const had = Math.max(0, elapsed - known - away) + timeline.jumped("forward") + timeline.frozenMs;
+    const had = Math.max(0, elapsed - known - away) + timeline.unnoticed();
     if (had + SLACK_MS < limit)
       yield `${agent.handle} was breached on ${subject} after ${had} ms in which it could know`;
   }

@@ -34,7 +34,7 @@ export function* waitingFaults({ team, timeline }: World, journal: readonly Entr
     const reminder = journal
       .slice(0, i)
       .findLast((each) => each.subject === subject && each.reason === "task.no-progress");
-    const had = reminder ? elapsed - reminder.elapsed + timeline.jumped("forward") + timeline.frozenMs : 0;
+    const had = reminder ? elapsed - reminder.elapsed + timeline.unnoticed() : 0;
     if (had + SLACK_MS < team.rules.stallP1 / 2) yield `${subject} stalled ${had} ms after its reminder`;
   }
 }
