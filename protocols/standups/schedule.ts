@@ -14,8 +14,6 @@ import type { Instant } from "../time/instant.ts";
 import { recordStandup } from "./standup.ts";
 import { standupWindowOf, type Window } from "./window.ts";
 
-export { standupWindowOf };
-
 /** Schedules the first reminder, or end of a slot, after `after`. */
 export function scheduleStandups({ team, records }: RuleContext, upSince: Instant, after: Instant): void {
   let nextAt: Instant | undefined;

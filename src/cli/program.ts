@@ -82,6 +82,12 @@ function addCommands(program: Command): void {
     .action(async (options) => (await import("./export-command.ts")).exportCommand(withConfig(options)));
 
   program.commandsGroup("For agents, through WATCHBILL_URL and WATCHBILL_TOKEN:");
+  add("acp <command...>", "run an ACP agent as a member: watchbill acp --as atlas -- claude-agent-acp")
+    .option("--as <agent>", "take the token and the server from the config, and add the agent if it is new")
+    .option("--owner <handle>", "the owner of a new agent, if the team has several")
+    .option("--cwd <folder>", "where the agent works (default: here, or workspaces/AGENT in the config's folder)")
+    .option("--mode <id>", "the agent's permission mode (default: the one that asks first)")
+    .action(async (command, options) => (await import("./acp-command.ts")).acpCommand(command, withConfig(options)));
   add("post [text...]", "post a message; with no text, or -, it is read from stdin")
     .option("--room <name>", "the room, if not the default one")
     .option("--to <handles>", "recipients besides those that the text names", handles)

@@ -6,7 +6,7 @@ import { isEmptyValue } from "../../protocols/grammar/values.ts";
 import type { Standup } from "../../protocols/records/presence.ts";
 import { PRIORITIES } from "../../protocols/records/task.ts";
 import { slotKeptAt } from "../../protocols/standups/kept-slot.ts";
-import { standupWindowOf } from "../../protocols/standups/schedule.ts";
+import { standupWindowOf } from "../../protocols/standups/window.ts";
 import { nextSlot } from "../../protocols/time/calendar.ts";
 import { HOUR } from "../../protocols/time/duration.ts";
 import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
