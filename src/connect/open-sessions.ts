@@ -67,8 +67,8 @@ export async function listenInSession(file: string, event: HookEvent): Promise<s
   const finished = new Promise<string | undefined>((resolve) => {
     finish = resolve;
   });
-  // First, so that the next wake finds a listener as soon as this one has ended.
-  const server = await listen(`${session}.session`, finish);
+  // It listens first, so that the next wake finds it. After a failed turn it does not: the retry is better made afresh.
+  const server = event.hook_event_name === "StopFailure" ? undefined : await listen(`${session}.session`, finish);
   await send(`${session}.wake`, JSON.stringify(event));
   if (!server) return undefined;
   const watch = setInterval(() => isOpen() || finish(), WATCH_MS);

@@ -26,7 +26,8 @@ async function connected(context: TestContext) {
       state.projects[folder] = { ...state.projects[folder], hasTrustDialogAccepted: true };
     writeFileSync(file, JSON.stringify({ ...state, hasCompletedOnboarding: true, theme: "dark" }));
     home.spawn("script", ["-qfec", `exec claude "${OPENING}"`, "/dev/null"], {
-      env: { TERM: "xterm" },
+      // With its usual retries, a session takes three minutes to give up on a 401.
+      env: { TERM: "xterm", CLAUDE_CODE_MAX_RETRIES: "1" },
     });
     await until(() => model.calls.some(({ latest, tools }) => latest.includes(OPENING) && tools.length > 0));
     await until(() => hooks().length === 1);
