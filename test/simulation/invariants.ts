@@ -22,7 +22,26 @@ const RESTARTING = /^task\.(assigned|handed-on|released|declined|reopened|amende
 const names = (id: string) => new RegExp(`\\b${id}\\b`);
 const repeated = (items) => items.filter((item, i) => items.indexOf(item) !== i);
 
-/** Holds what was committed and sent against what the team really said. It reads the disk, never an engine's memory. */
+/**
+ * Compares what was committed and sent with what the team really said. It reads the disk, never an engine's memory.
+ * It checks that:
+ * - Every confirmed input was stored before it was confirmed, and was applied once.
+ * - A page named each alarm to its owner within the bounds in page-checks.ts. An alarm is an urgent incident, a P1
+ *   that joined one, or a breach or escalation that joined an acknowledged incident.
+ * - No owner acknowledged a fault that no page had shown them, unless they typed the incident's id.
+ * - The messages that changed a task reached each room in the order in which they were applied.
+ * - Before any breach, the agent had its whole response time, counted while it could know of the task. A clock that
+ *   is set forward while the leader runs takes none of that time.
+ * - No task stalled too soon after its reminder. No task that waited had a clock, or a blocker that was closed or
+ *   less urgent.
+ * - No task had two assignees, and each task's deadline fired once and not early.
+ * - Each request for approval ended once and in time, and only the right owner's answer made it a yes.
+ * - Each file was stored once, and every relay of its message named it.
+ * - A routine had one task open at a time. Each cover ended, and until then its owner got no normal page.
+ * - The output stayed in proportion to the input, and stopped in the end.
+ * - Every relay, and every SOS line for the mirror, was delivered, summarised or listed as undeliverable. Nothing
+ *   arrived twice on a platform that can detect a repeat.
+ */
 export class InvariantChecker {
   readonly #world: World;
   readonly #sayings: IntendedMessage[] = [];
