@@ -3,8 +3,9 @@ import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { StoreError, type StoreSetup, type Write } from "../port.ts";
 
+const require = createRequire(import.meta.url);
 /** `imports` in package.json names the built file, because a thread cannot load TypeScript. */
-const THREAD_FILE = createRequire(import.meta.url).resolve("#commit-thread");
+const THREAD_FILE = require.resolve("#commit-thread");
 
 /** Commits on a thread of its own, in order, so that a slow disk holds up nothing else. */
 export class Committer {
