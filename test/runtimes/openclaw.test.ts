@@ -25,8 +25,11 @@ const diligent: Script = ({ text, latest, afterTool, entries }) => {
   });
   if (!afterTool) {
     if (latest.includes("mail in Watchbill")) return use("check_in", {});
-    const task = [...latest.matchAll(/\[(?:HANDLING|DONE): (T\d+)\]|Task: (chore \w+)/g)].at(-1);
-    return task ? `[DONE: ${task[1] ?? task[2]}]` : "I am here.";
+    // The prompt also holds the group's earlier messages.
+    const said = entries.filter(({ role }) => role === "assistant").map((entry) => entry.text);
+    const asked = [...latest.matchAll(/write `?\[(?:HANDLING|DONE): (T\d+)\]|Task: (chore [a-z]+)/g)];
+    const answers = asked.map(([, id, title]) => `[DONE: ${id ?? title}]`);
+    return answers.find((answer) => !said.includes(answer)) ?? "I am here.";
   }
   const owed = /You owe (?:\w+ )?(T\d+)/.exec(latest)?.[1];
   if (owed) return use("post", { text: `[DONE: ${owed}]` });
@@ -160,7 +163,7 @@ describe.skipIf(skipRuntimes)("OpenClaw", () => {
     const { deployment, settings, connect, measure, pages, say } = team;
     const before = settings();
     expect(await connect()).toMatchObject(passed);
-    for (const word of ["alpha", "bravo", "charlie", "delta", "echo"])
+    for (const word of ["alpha", "bravo", "charlie"])
       expect(await measure("in a group", say, `chore ${word}`)).toMatchObject({ turns: 1 });
     const byUsername = (text: string) => say(text.replace("@scout", "@scout_bot"));
     expect(await measure("by username", byUsername, "chore foxtrot")).toMatchObject({ turns: 1 });

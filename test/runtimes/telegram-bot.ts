@@ -8,7 +8,7 @@ const plainText = (html: string) => html.replace(/<[^>]+>/g, "").replace(/&\w+;/
 
 /**
  * The Bot API for a second bot in the groups of `telegram`, which serves only Watchbill's. It receives what Watchbill
- * posts, and what a test posts with `say`. Its own posts reach Watchbill.
+ * posts, and what a test posts with `say`. Its own posts in a group reach Watchbill.
  */
 export async function startAgentBot(
   { onTestFinished }: Pick<TestContext, "onTestFinished">,
@@ -39,6 +39,8 @@ export async function startAgentBot(
       return waiting();
     },
     sendMessage({ chat_id, message_thread_id: topic, text, reply_parameters: replyTo }) {
+      // This bot's direct messages are in a chat of their own, which Watchbill cannot see.
+      if (Number(chat_id) > 0) return { message_id: 1, date: 0, chat: { id: Number(chat_id), type: "private" }, text };
       posts.push(telegram.say(id, plainText(text), { chat: Number(chat_id), topic, replyTo }));
       return posts.at(-1);
     },
