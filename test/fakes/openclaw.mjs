@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import JSON5 from "json5";
 
 function merged(target, patch) {
   if (typeof patch !== "object" || Array.isArray(patch)) return patch;
@@ -16,7 +17,7 @@ function merged(target, patch) {
 /** Runs one command on the config in `home`, and gives its output. */
 export function runOpenClaw(home, args, input) {
   const path = join(home, "openclaw.json");
-  const read = () => JSON.parse(readFileSync(path, "utf8"));
+  const read = () => JSON5.parse(readFileSync(path, "utf8"));
   switch (args.join(" ")) {
     case "config file --json":
       return JSON.stringify({ path });

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse as parseEnv } from "dotenv";
+import JSON5 from "json5";
 import type { Change, ConnectTarget, Environment } from "../port.ts";
 import { isSection, type Path, Settings } from "./settings.ts";
 
@@ -12,7 +13,7 @@ export function readSettings(file: string): Settings {
   if (!existsSync(file)) throw new Error(`OpenClaw has no config at ${file}. Run \`openclaw onboard\` first.`);
   let root: unknown;
   try {
-    root = JSON.parse(readFileSync(file, "utf8"));
+    root = JSON5.parse(readFileSync(file, "utf8"));
   } catch (error) {
     throw new Error(`${file} cannot be read: ${(error as Error).message}. Run \`openclaw doctor\`.`);
   }

@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import JSON5 from "json5";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openclawRuntime } from "../../../adapters/runtimes/openclaw/runtime.ts";
 import { readConfig } from "../../../src/config/load.ts";
@@ -24,7 +25,7 @@ const onTelegram = (peers: object = { juno: { owner: "lead", telegram: 21 } }) =
 async function openclawWith(own: object, onWake = async (_message: string) => {}) {
   const home = mkdtempSync(join(tmpdir(), "watchbill-openclaw-"));
   const file = join(home, "openclaw.json");
-  const settings = () => JSON.parse(readFileSync(file, "utf8"));
+  const settings = () => JSON5.parse(readFileSync(file, "utf8"));
   const gateway = await listen(async (request, response, body) => {
     const { hooks } = settings();
     const { message } = JSON.parse(body);
@@ -39,7 +40,7 @@ async function openclawWith(own: object, onWake = async (_message: string) => {}
     rmSync(home, { recursive: true });
   });
   const original = { gateway: { port: Number(new URL(gateway.url).port) }, ...own };
-  writeFileSync(file, JSON.stringify(original));
+  writeFileSync(file, `// The user's own settings.\n${JSON5.stringify(original)}`);
 
   const saved = new Map<string, unknown>();
   function targetFor(team: object, name = NAME) {
