@@ -5,6 +5,9 @@ export const [LEAD, JUNO, ATLAS] = [1001, 2001, 2002];
 export const WORK = { topic: 2 };
 export const HUMANS = { topic: 3 };
 
+/** The tests write `@handle` and not the username, which would otherwise draw a mention from Watchbill. */
+const hearsHandle = () => ({ wake: { type: "none", hearsChat: "handle" } });
+
 /** An owner and two agents in a loopback Telegram forum, and `vega`, who has only a token. Nothing is started yet. */
 export async function telegramTeam(context, { started = true, groupLimit = false } = {}) {
   const telegram = await FakeTelegram.start({ groupLimit });
@@ -20,8 +23,8 @@ export async function telegramTeam(context, { started = true, groupLimit = false
     rooms: { work: { telegram: { chat, ...WORK } }, humans: { mirror: true, telegram: { chat, ...HUMANS } } },
     owners: { lead: { telegram: LEAD, token: tokenOf("lead") } },
     agents: {
-      juno: { owner: "lead", telegram: JUNO },
-      atlas: { owner: "lead", telegram: ATLAS },
+      juno: { owner: "lead", telegram: JUNO, ...hearsHandle() },
+      atlas: { owner: "lead", telegram: ATLAS, ...hearsHandle() },
       vega: { owner: "lead", token: tokenOf("vega") },
     },
   };

@@ -111,7 +111,12 @@ export async function threePlatforms(context, { ownerOn = PLATFORMS, rules = {} 
   };
   context.onTestFinished(() => Promise.all(Object.values(chats).map(({ fake }) => fake.close())));
   const each = (give, names = PLATFORMS) => Object.fromEntries(names.map((name) => [name, give(chats[name])]));
-  const agents = Object.entries(chats).map(([name, { agent, ids }]) => [agent, { owner: "lead", [name]: ids[agent] }]);
+  // The tests write `@handle` as plain text, which would otherwise draw a mention from Watchbill.
+  const wake = { type: "none", hearsChat: "handle" };
+  const agents = Object.entries(chats).map(([name, { agent, ids }]) => [
+    agent,
+    { owner: "lead", [name]: ids[agent], wake: { ...wake } },
+  ]);
   const deployment = await Deployment.create(context, {
     rules: { boardEvery: "1s", ...rules },
     platforms: each(({ fake }) => fake.settings),
