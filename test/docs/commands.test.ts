@@ -76,7 +76,7 @@ test("the docs name every route of the API, and no other", () => {
 });
 
 test("the owners' commands exist", () => {
-  const rows = readPage("docs/protocol.md").rows.filter(({ heading }) => heading === "Owners' commands");
+  const rows = readPage("docs/incidents.md").rows.filter(({ heading }) => heading === "Owners' commands");
   const commands = rows.flatMap(({ cells }) => cells[0].spans);
   expect(commands).toContain("/ack I1");
   expect(commands.filter((command) => !isCommand(command))).toEqual([]);
