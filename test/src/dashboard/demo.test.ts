@@ -30,7 +30,7 @@ inChromium(() => {
   let demo: Awaited<ReturnType<typeof serveDemo>>;
   beforeAll(async () => {
     demo = await serveDemo(0);
-  });
+  }, 120_000);
   afterAll(() => demo?.stop());
 
   test("the demo's past weeks leave nothing open", async () => {
