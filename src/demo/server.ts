@@ -52,7 +52,7 @@ export async function serveDemo(port: number): Promise<RunningServer> {
   };
   try {
     const config = demoConfig(file, { ...PAST_SETTINGS, http: { port } }, broken);
-    const clock = { ...systemClock, now: () => (lag === undefined ? time.now : Date.now() - lag) };
+    const clock = { ...systemClock, isScripted: true, now: () => (lag === undefined ? time.now : Date.now() - lag) };
     server = await serve(config, { observe: false, clock, level: "silent" });
     const { engine, url } = server;
     const zone = config.team.timezone;

@@ -21,6 +21,7 @@ export class LostTimeMeter {
 
   /** Reads both clocks, and gives the milliseconds that are lost and not yet credited. */
   read(nextWithinMs: number): number {
+    if (this.#clock.isScripted) return 0;
     const reading = { now: this.#clock.now(), elapsed: this.#clock.elapsed() };
     const last = this.#last ?? reading;
     const passed = reading.elapsed - last.elapsed;

@@ -4,6 +4,8 @@ import type { Instant } from "../../protocols/time/instant.ts";
 export interface Clock {
   /** The wall clock, which may jump. */
   now(): Instant;
+  /** Set where a script moves the wall clock, so that each jump stands for time that has passed. */
+  readonly isScripted?: boolean;
   /** Milliseconds from any origin, which never jump. */
   elapsed(): number;
   /** Calls `callback` once `ms` have elapsed. Returns a function that cancels it. */

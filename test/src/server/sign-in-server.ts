@@ -37,7 +37,7 @@ export class SignInServer {
   #close = async () => {};
 
   async start(more = {}) {
-    const clock = { ...systemClock, now: () => Date.now() + this.ahead };
+    const clock = { ...systemClock, isScripted: true, now: () => Date.now() + this.ahead };
     const log = createLog({ level: "debug", stream: { write: (line) => this.logged.push(line) } });
     this.store = new MemoryStore(this.disk, clock, false);
     this.engine = new Engine({ tables: APPLICATION_TABLES, config: configOf(more), store: this.store, log, clock });
