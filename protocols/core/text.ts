@@ -67,5 +67,7 @@ function plainSpan(span: Span): string {
 
 /** The text as an inbox, a terminal or a pager shows it. */
 export function toPlainText(text: Text): string {
-  return text.map(plainSpan).join("");
+  let plain = "";
+  for (const span of text) plain += plainSpan(span);
+  return plain;
 }

@@ -39,6 +39,7 @@ export class Ledger implements LedgerState {
   readonly #counters: Table<Counter>;
   readonly #deferred: Deadline[] = [];
   #undo: (() => void)[] = [];
+  #changed: { forgetChanges(): void }[] = [];
   #sweepAt = STALE_ALLOWANCE;
 
   constructor(closed = new ClosedRecords()) {
@@ -109,6 +110,10 @@ export class Ledger implements LedgerState {
     this.#undo.push(undo);
   }
 
+  markChanged(table: { forgetChanges(): void }): void {
+    this.#changed.push(table);
+  }
+
   /** The writes of every step since the last call. Fetched records are forgotten, so commit before reading again. */
   drain(): Change[] {
     const changes: Change[] = [];
@@ -120,7 +125,8 @@ export class Ledger implements LedgerState {
 
   /** Forgets which records have changed. Use `drain` instead where a store needs the writes. */
   endBatch(): void {
-    for (const table of this.#tables.values()) table.forgetChanges();
+    for (const table of this.#changed) table.forgetChanges();
+    this.#changed = [];
     if (this.#deadlines.size > this.#sweepAt) {
       this.#deadlines.prune((deadline) => this.#isCurrent(deadline));
       this.#sweepAt = 2 * this.#deadlines.size + STALE_ALLOWANCE;
@@ -130,7 +136,7 @@ export class Ledger implements LedgerState {
   /** The next id of a series, such as T1, T2… for `T`. */
   nextId(series: string): string {
     const counter = this.#counters.getOpen(series);
-    return series + this.#counters.put({ ...counter, id: series, last: (counter?.last ?? 0) + 1 }).last;
+    return series + this.#counters.put({ id: series, last: (counter?.last ?? 0) + 1, skipped: counter?.skipped }).last;
   }
 
   /** The number of the last id of a series. */

@@ -52,6 +52,8 @@ export class MissingRecords {
 export interface LedgerState {
   readonly closed: ClosedRecords;
   onUndo(undo: () => void): void;
+  /** A table has its first change since the last commit. */
+  markChanged(table: { forgetChanges(): void }): void;
   schedule(at: Instant, table: string, id: string): void;
 }
 
@@ -74,8 +76,8 @@ export class Table<R extends StoredRecord> {
   readonly #open = new Map<string, R>();
   readonly #groups = new Map<string, string[]>();
   readonly #watchers: ((before: R | undefined, after: R | undefined) => void)[] = [];
-  /** Each id changed since the last commit, and where the store has it. */
-  readonly #dirty = new Map<string, string | undefined>();
+  /** Each change since the last commit. The first for an id says where the store has it. */
+  #changes: { readonly id: string; readonly was: string | undefined }[] = [];
 
   constructor(spec: TableSpec<R>, ledger: LedgerState) {
     this.spec = spec;
@@ -183,13 +185,16 @@ export class Table<R extends StoredRecord> {
 
   /** Takes an open record from the store. */
   load(record: R): void {
-    this.#setOpen(record.id, record);
+    this.#setOpen(record.id, this.#open.get(record.id), record);
   }
 
   /** Adds the writes that the store needs to `changes`. */
   collectChanges(changes: Change[]): void {
-    if (this.#dirty.size === 0) return;
-    for (const [id, was] of this.#dirty) {
+    if (this.#changes.length === 0) return;
+    const seen = new Set<string>();
+    for (const { id, was } of this.#changes) {
+      if (seen.has(id)) continue;
+      seen.add(id);
       const closedKey = this.closedKey(id);
       const openKey = OPEN + closedKey.slice(CLOSED.length);
       const open = this.#open.get(id);
@@ -201,14 +206,13 @@ export class Table<R extends StoredRecord> {
   }
 
   forgetChanges(): void {
-    if (this.#dirty.size > 0) this.#dirty.clear();
+    this.#changes = [];
   }
 
   #change(id: string, record: R | undefined): void {
     const ledger = this.#ledger;
     const wasOpen = this.#open.get(id);
     const open = record && this.spec.isOpen(record) ? record : undefined;
-    const first = !this.#dirty.has(id);
     let was = wasOpen && OPEN;
     if (!wasOpen || !open) {
       const key = this.closedKey(id);
@@ -220,16 +224,15 @@ export class Table<R extends StoredRecord> {
         ledger.onUndo(() => (known ? ledger.closed.set(key, wasClosed) : ledger.closed.delete(key)));
       }
     }
-    if (first) this.#dirty.set(id, was);
-    this.#setOpen(id, open);
+    if (this.#changes.push({ id, was }) === 1) ledger.markChanged(this);
+    this.#setOpen(id, wasOpen, open);
     ledger.onUndo(() => {
-      if (first) this.#dirty.delete(id);
-      this.#setOpen(id, wasOpen);
+      this.#changes.pop();
+      this.#setOpen(id, open, wasOpen);
     });
   }
 
-  #setOpen(id: string, after: R | undefined): void {
-    const before = this.#open.get(id);
+  #setOpen(id: string, before: R | undefined, after: R | undefined): void {
     if (before === after) return;
     if (after) this.#open.set(id, after);
     else this.#open.delete(id);

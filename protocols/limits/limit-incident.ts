@@ -52,6 +52,7 @@ export function reportLimit(ctx: RuleContext, limit: Limit, sender?: Handle): vo
 export function checkLimits(ctx: RuleContext): void {
   const { records, team } = ctx;
   const { reachedLimits } = records;
+  if (records.inboxOverflows.size + reachedLimits.size === 0) return;
   for (const member of [...records.inboxOverflows.all()].map(({ id }) => id).sort()) {
     const limit = { kind: "mail", member } as const;
     const isFull = usageOf(ctx, limit) >= team.rules.unreadPerInbox;

@@ -54,14 +54,21 @@ export function wordingOf(text: string, prose: readonly (string | undefined)[] =
   const whole = phraseOf(text);
   const headEnd = text.search(HEAD_END);
   const head = headEnd < 0 ? whole : phraseOf(text.slice(0, headEnd));
-  const finished = prose.flatMap(sentencesOf).filter((sentence) => !saysUnfinished(sentence));
-  return { whole, head: head.weight >= 0.7 ? head : whole, prose: finished.map(phraseOf) };
+  const finished: Phrase[] = [];
+  for (const each of prose)
+    for (const sentence of sentencesOf(each)) if (!saysUnfinished(sentence)) finished.push(phraseOf(sentence));
+  return { whole, head: head.weight >= 0.7 ? head : whole, prose: finished };
+}
+
+/** The title of a piece of work, and its claim if it has one. */
+export function namesOfWork({ title, claim }: WorkDescription): [Phrase, ...Phrase[]] {
+  return claim ? [phraseOf(title), phraseOf(claim)] : [phraseOf(title)];
 }
 
 export function evidenceFor({ whole, head, prose }: Wording, work: WorkDescription): Evidence {
-  const { title, claim, background = [] } = work;
-  const titled = phraseOf(title);
-  const names = claim ? [titled, phraseOf(claim)] : [titled];
+  const { title, background = [] } = work;
+  const names = namesOfWork(work);
+  const [titled] = names;
   const notes = background.map(phraseOf);
   let inTag = 0;
   let inNames = 0;

@@ -35,7 +35,7 @@ const found = new WeakMap<Phrase, Label[]>();
 function labelsIn(phrase: Phrase): Label[] {
   let labels = found.get(phrase);
   if (!labels) {
-    labels = phrase.terms.flatMap((term, at) => labelOf(term, phrase.terms[at - 1]) ?? []);
+    labels = phrase.terms.map((term, at) => labelOf(term, phrase.terms[at - 1])).filter((label) => label !== undefined);
     if (phrase.terms.some((term) => term.runs))
       for (const [word, label] of KNOWN) if (word > "\u3000" && phrase.keys.has(word.slice(0, 2))) labels.push(label);
     found.set(phrase, labels);

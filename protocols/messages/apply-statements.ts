@@ -13,7 +13,7 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { applyAway } from "../presence/away.ts";
 import { applyStatus } from "../presence/pings.ts";
 import { filesKey } from "../records/attachment.ts";
-import type { AppliedStatement } from "../records/message.ts";
+import type { AppliedStatement, Message } from "../records/message.ts";
 import type { Records } from "../records/records.ts";
 import { applyEscalate } from "../rulings/escalate-statement.ts";
 import { recordStandup } from "../standups/standup.ts";
@@ -32,7 +32,7 @@ interface StatementRule {
 function applyStandup(incoming: MessageContext, { subject, fields }: Statement, amends?: string): string | undefined {
   const { ctx, by, heardAt: at, room, cause, link } = incoming;
   if (by.role !== "agent") return undefined;
-  const standup = { ...fields, current: subject };
+  const standup = { current: subject, check: fields.check, blocked: fields.blocked, next: fields.next };
   const { id, changed } = recordStandup(ctx, by.handle, standup, { at, room, cause, link, amends });
   incoming.understood(undefined);
   for (const each of changed) incoming.changed(each, "seen");
@@ -89,6 +89,14 @@ const RULES: Record<StatementType, StatementRule> = {
 /** Saying one of these again is harmless, so an edit that changes one, and has no record to amend, is applied anew. */
 const REPEATABLE = new Set<StatementType>(["handoff", "blocked", "away", "status", "sos", "escalate"]);
 
+/** Tells whether an edit has changed a statement. The files and the prose around an alarm are part of what it tells the owners. */
+function digestOf(statement: Statement, message: Message): string {
+  const { type, to, subject, fields, loose } = statement;
+  const isAlarm = type === "sos" || type === "escalate";
+  const words = isAlarm ? { ...statement, files: filesKey(message) } : { type, to, subject, fields, loose };
+  return fingerprintOf(JSON.stringify(words));
+}
+
 /** Applies each statement once, however often the message is edited. Gives all that the message has ever applied. */
 export function applyStatements(incoming: MessageContext, statements: readonly Statement[]): AppliedStatement[] {
   const { applied: earlier = [], chat } = incoming.message;
@@ -97,13 +105,8 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     const { type, subject } = statement;
     const rule = RULES[type];
     const old = pairs[i];
-    // The files and the prose around an alarm are part of what it tells the owners.
-    const words =
-      type === "sos" || type === "escalate"
-        ? { ...statement, files: filesKey(incoming.message) }
-        : { ...statement, before: undefined, after: undefined, sentence: undefined };
     // Only a chat message can be edited.
-    const digest = chat ? fingerprintOf(JSON.stringify(words)) : "";
+    const digest = chat ? digestOf(statement, incoming.message) : "";
     let made: unknown = old?.made;
     // An APPROVAL finds its earlier versions itself, since an edit may have voided one and then restored its words.
     const before = type === "approval" ? undefined : old;

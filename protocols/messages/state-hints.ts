@@ -106,7 +106,9 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const mayClaim = (task: Task): boolean =>
     task.from !== by.handle && !task.offeredTo && mayReadTitle(ctx, by.handle, task);
   const claimable = isProse ? earlier(taskGroup.unassigned).filter(mayClaim) : [];
-  const spoken = findMentionedTask(incoming, text, [...offers, ...inHand, ...requested, ...claimable]);
+  const possible = [...offers, ...inHand, ...requested, ...claimable];
+  if (possible.length === 0) return;
+  const spoken = findMentionedTask(incoming, text, possible);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
   const wouldBePublic = isPrivate(incoming.message) && spoken?.readers === undefined;
   if (spoken && inHand.includes(spoken) && !wouldBePublic) tasks.put(withRemarks(spoken, text));

@@ -13,11 +13,9 @@ export const longWait = (urgent: boolean): number => (urgent ? MINUTE : 3 * MINU
 
 /** The offers among `ids` that name the agent, and wait for its response. */
 export function offersTo({ records }: RuleContext, agent: Handle, ids: Iterable<string>): Task[] {
-  return [...ids].flatMap((id) => {
-    const task = records.tasks.getOpen(id);
-    const isWaiting = task?.status === "offered" && (task.awaiting || task.testUntil !== undefined);
-    return isWaiting && addresseesOf(task).includes(agent) ? task : [];
-  });
+  const waitsForAgent = (task: Task | undefined): task is Task =>
+    task?.status === "offered" && (task.awaiting || task.testUntil !== undefined) && addresseesOf(task).includes(agent);
+  return [...ids].map((id) => records.tasks.getOpen(id)).filter(waitsForAgent);
 }
 
 /** `wait` from now. It is never past a quarter of the response time, or half of a test's time. */

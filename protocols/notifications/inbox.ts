@@ -7,11 +7,11 @@ import { addToOverflow, isInboxFull } from "./inbox-overflow.ts";
 /** Puts a message in an inbox. A member with no token has no inbox, and reads the message in the room. */
 export function addToInbox(ctx: RuleContext, message: string, to: Handle, again = false): void {
   if (!memberOf(ctx.team, to)?.hasToken) return;
-  if (isInboxFull(ctx, to) && !ctx.records.inbox.getOpen(inboxEntryId(to, message)))
-    return addToOverflow(ctx, message, to);
+  const id = inboxEntryId(to, message);
+  if (isInboxFull(ctx, to) && !ctx.records.inbox.getOpen(id)) return addToOverflow(ctx, message, to);
   // An entry that has been read is closed. It must be fetched before the `put` below can reopen it.
-  if (again) ctx.records.inbox.get(inboxEntryId(to, message));
-  ctx.records.inbox.put({ id: inboxEntryId(to, message), to, message, storedAt: ctx.now });
+  if (again) ctx.records.inbox.get(id);
+  ctx.records.inbox.put({ id, to, message, storedAt: ctx.now, wakes: undefined });
   ctx.changedInboxes.add(to);
 }
 

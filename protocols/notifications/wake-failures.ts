@@ -28,6 +28,7 @@ const lineOf = (agent: Handle, { count, text }: NonNullable<WakeState["failure"]
 
 /** A line for each agent whose wake needs a person. It stays until a wake of that agent succeeds. */
 export function failingWakeLines({ team, records }: Pick<RuleContext, "team" | "records">): string[] {
+  if (records.wakeStates.size === 0) return [];
   return [...team.agents.values()].flatMap(({ handle, wakesPerHour }) => {
     const failure = records.wakeStates.getOpen(handle)?.failure;
     return failure?.shown && wakesPerHour !== undefined ? [lineOf(handle, failure)] : [];

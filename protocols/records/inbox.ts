@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Handle } from "../core/team.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
+import { perMember } from "./group-names.ts";
 
 /** One message in one inbox. It is open until its recipient marks it read. */
 const inboxEntrySchema = z.object({
@@ -23,8 +24,8 @@ export const inboxEntryId = (to: Handle, message: string): string => `${to}/${me
 
 /** Names of the groups that list a member's unread entries. The group named by its handle lists all of them. */
 export const inboxGroup = {
-  waking: (to: Handle): string => `waking ${to}`,
-  urgent: (to: Handle): string => `urgent ${to}`,
+  waking: perMember("waking"),
+  urgent: perMember("urgent"),
 };
 
 export const INBOX: TableSpec<InboxEntry> = {
@@ -32,10 +33,11 @@ export const INBOX: TableSpec<InboxEntry> = {
   schema: inboxEntrySchema,
   numbered: true,
   isOpen: (entry) => entry.readAt === undefined,
-  groups: ({ to, wakes }) => [
-    to,
-    ...(wakes ? [inboxGroup.waking(to)] : []),
-    ...(wakes === "urgent" ? [inboxGroup.urgent(to)] : []),
-  ],
+  groups: ({ to, wakes }) =>
+    wakes === "urgent"
+      ? [to, inboxGroup.waking(to), inboxGroup.urgent(to)]
+      : wakes
+        ? [to, inboxGroup.waking(to)]
+        : [to],
   closedAt: (entry) => entry.readAt ?? entry.storedAt,
 };

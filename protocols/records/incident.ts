@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Handle } from "../core/team.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 import { type Approval, approvalSchema } from "./approval.ts";
+import { perMember } from "./group-names.ts";
 import { INCIDENT_KINDS, type IncidentKind } from "./incident-kinds.ts";
 import { chatSourceSchema } from "./message.ts";
 
@@ -93,9 +93,9 @@ export const incidentGroup = {
   normal: "normal",
   kind: (kind: IncidentKind): string => `kind ${kind}`,
   cause: (cause: string): string => `cause ${cause}`,
-  raisedBy: (handle: Handle): string => `raised ${handle}`,
-  approvalsOf: (agent: Handle): string => `approvals ${agent}`,
-  questionFor: (agent: Handle): string => `question ${agent}`,
+  raisedBy: perMember("raised"),
+  approvalsOf: perMember("approvals"),
+  questionFor: perMember("question"),
   contesting: (task: string): string => `contesting ${task}`,
 };
 

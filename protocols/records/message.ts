@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Handle } from "../core/team.ts";
 import { NOISES, STATEMENT_TYPES } from "../grammar/statement.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
 import { attachmentSchema } from "./attachment.ts";
+import { perMember } from "./group-names.ts";
 
 /** Where a message is on a chat platform. */
 export const chatSourceSchema = z.object({
@@ -89,7 +89,7 @@ const messageSchema = z.object({
 export type Message = Infer<typeof messageSchema>;
 
 export const messageGroup = {
-  sender: (handle: Handle): string => `from ${handle}`,
+  sender: perMember("from"),
   /** Those that arrived well after they were written, as in a catch-up. */
   late: "late",
 };
@@ -100,10 +100,10 @@ export const MESSAGES: TableSpec<Message> = {
   numbered: true,
   isOpen: (message) => message.settling !== undefined,
   dueAt: (message) => message.settling?.at,
-  groups: (message) => [
-    ...(message.chat?.senders.map(messageGroup.sender) ?? []),
-    ...(message.settling?.late ? [messageGroup.late] : []),
-  ],
+  groups: ({ chat, settling }) => {
+    const senders = chat?.senders.map(messageGroup.sender) ?? [];
+    return settling?.late ? [...senders, messageGroup.late] : senders;
+  },
   closedAt: (message) => message.at,
 };
 

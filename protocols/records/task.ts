@@ -3,9 +3,8 @@ import type { Handle } from "../core/team.ts";
 import { soonest } from "../ledger/ledger.ts";
 import { handleField, type Infer, instantField } from "../ledger/schema-fields.ts";
 import type { TableSpec } from "../ledger/table.ts";
+import { perMember } from "./group-names.ts";
 import { isClosed, PRIORITIES, TASK_STATUSES } from "./task-status.ts";
-
-const MOST_NAMES_KEPT = 10_000;
 
 export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "./task-status.ts";
 
@@ -134,18 +133,6 @@ const taskSchema = z.object({
   publicTitle: z.boolean().optional(),
 });
 export type Task = Infer<typeof taskSchema>;
-
-/** Group names are cached for each member, since a newly built string must be hashed again at each look-up. */
-function perMember(kind: string): (handle: Handle) => string {
-  const names = new Map<Handle, string>();
-  return (handle) => {
-    const known = names.get(handle);
-    if (known) return known;
-    const name = `${kind} ${handle}`;
-    if (names.size < MOST_NAMES_KEPT) names.set(handle, name);
-    return name;
-  };
-}
 
 /** Names of the groups in which open tasks are listed. */
 export const taskGroup = {

@@ -62,20 +62,24 @@ export function stuckWork(ctx: RuleContext): { lines: string[]; total: number }[
   const { records, team } = ctx;
   const { tasks } = records;
   const gone = [...records.presence.all()].map(({ id }) => id).filter((handle) => !memberOf(team, handle));
-  const heldBy = (handle: Handle, label: string): ReturnType<typeof stuckWork> =>
-    [taskGroup.assignee(handle), taskGroup.reviewer(handle)]
-      .filter((group) => tasks.count(group) > 0)
-      .map((group) => ({
+  const held: ReturnType<typeof stuckWork> = [];
+  for (const handle of [...team.owners.keys(), ...gone]) {
+    for (const group of [taskGroup.assignee(handle), taskGroup.reviewer(handle)]) {
+      const total = tasks.count(group);
+      if (total === 0) continue;
+      const label = team.owners.has(handle) ? `For ${handle}` : `Held by ${handle}, who has left the roster`;
+      held.push({
         lines: tasks.list(group, 2).map((task) => `${label}: ${taskLabel(task, 48)}, from ${task.from}`),
-        total: tasks.count(group),
-      }));
+        total,
+      });
+    }
+  }
   const wakes = failingWakeLines(ctx);
   const deadlocks = deadlockLines(ctx, team.agents.keys());
   return [
     { lines: deadlocks, total: deadlocks.length },
     { lines: wakes.slice(0, MOST_WAKES), total: wakes.length },
-    ...[...team.owners.keys()].flatMap((owner) => heldBy(owner, `For ${owner}`)),
-    ...gone.flatMap((handle) => heldBy(handle, `Held by ${handle}, who has left the roster`)),
+    ...held,
   ];
 }
 
@@ -130,55 +134,54 @@ function agentLine(ctx: RuleContext, handle: Handle): Text {
   return [bold(handle), ` · ${facts.join(" · ")}`];
 }
 
-/** Lines are built only when needed, since most of a large team's lines will not fit. */
-type Line = () => Text;
-
-function layOut(ctx: RuleContext, needs: readonly Text[], mostTasks: number): Line[] {
-  const { records, team } = ctx;
+/** The lines above the agents. */
+function topLines(ctx: RuleContext): Text[] {
+  const { records } = ctx;
+  const needs = needsYouLines(ctx);
   const paused = records.pauses.getOpen(WHOLE_TEAM);
   const heading = [
     bold(needs.length > 0 ? "Needs you" : "Nothing needs you"),
     ` · ${pluralize(records.tasks.size, "open task")}${paused ? ` · paused by ${paused.by}` : ""}`,
   ];
-  const lines = [heading, ...needs, ...scheduleLines(ctx), [""]].map(
-    (text): Line =>
-      () =>
-        text,
-  );
-  const addTasks = (group: string): void => {
-    const total = records.tasks.count(group);
-    for (const task of records.tasks.list(group, mostTasks)) lines.push(() => [`  ${taskLine(ctx, task)}`]);
-    if (total > mostTasks) lines.push(() => [`  … ${total} open in all`]);
-  };
-  for (const handle of team.agents.keys()) {
-    lines.push(() => agentLine(ctx, handle));
-    addTasks(taskGroup.assignee(handle));
-  }
-  if (records.tasks.count(taskGroup.unassigned) > 0) lines.push(() => [bold("Open offers")]);
-  addTasks(taskGroup.unassigned);
-  return lines;
+  return [heading, ...needs, ...scheduleLines(ctx), [""]];
 }
 
-/** The first lines, as many as fit, and how many there are in all. */
-function fit(lines: readonly Line[]): { fitting: Text[]; total: number } {
+/** The first lines, as many as fit, and how many there are in all. A line is built only if the one before it fits. */
+function layOut(ctx: RuleContext, top: readonly Text[], mostTasks: number): { fitting: Text[]; total: number } {
+  const { tasks } = ctx.records;
   const fitting: Text[] = [];
+  let total = 0;
   let room = MOST_CHARACTERS;
-  for (const line of lines) {
+  const add = (line: () => Text): void => {
+    total++;
+    if (room < 0) return;
     const text = line();
     room -= toPlainText(text).length + 1;
-    if (room < 0) break;
-    fitting.push(text);
+    if (room >= 0) fitting.push(text);
+  };
+  const addTasks = (group: string): void => {
+    const count = tasks.count(group);
+    for (const task of tasks.list(group, mostTasks)) add(() => [`  ${taskLine(ctx, task)}`]);
+    if (count > mostTasks) add(() => [`  … ${count} open in all`]);
+  };
+  for (const text of top) add(() => text);
+  for (const handle of ctx.team.agents.keys()) {
+    add(() => agentLine(ctx, handle));
+    addTasks(taskGroup.assignee(handle));
   }
-  return { fitting, total: lines.length };
+  if (tasks.count(taskGroup.unassigned) > 0) add(() => [bold("Open offers")]);
+  addTasks(taskGroup.unassigned);
+  return { fitting, total };
 }
 
 /** Draws the "Needs you" section, and then as many agents with their tasks as fit. */
 export function drawBoard(ctx: RuleContext): Text {
-  const needs = needsYouLines(ctx);
-  for (const mostTasks of [MOST_TASKS, 1]) {
-    const { fitting, total } = fit(layOut(ctx, needs, mostTasks));
+  const top = topLines(ctx);
+  const shortest = layOut(ctx, top, 0);
+  const more = moreLine(shortest.total, shortest.fitting.length);
+  for (const mostTasks of more.length > 0 ? [] : [MOST_TASKS, 1]) {
+    const { fitting, total } = layOut(ctx, top, mostTasks);
     if (fitting.length === total) return joinText(fitting, "\n");
   }
-  const { fitting, total } = fit(layOut(ctx, needs, 0));
-  return joinText([...fitting, ...moreLine(total, fitting.length)], "\n");
+  return joinText([...shortest.fitting, ...more], "\n");
 }

@@ -25,7 +25,7 @@ export const ROUTINE = z.object({
 });
 
 const coversOf = ({ team, records }: RuleContext): Cover[] =>
-  [...team.owners.keys()].flatMap((owner) => records.covers.getOpen(owner) ?? []);
+  [...team.owners.keys()].map((owner) => records.covers.getOpen(owner)).filter((cover) => cover !== undefined);
 
 export function coverViews(ctx: RuleContext): z.infer<typeof COVER>[] {
   return coversOf(ctx).map(({ id, colleague, until }) => ({ owner: id, colleague, until: toIso(until) }));

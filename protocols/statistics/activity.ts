@@ -29,7 +29,7 @@ export function blockOf(entries: readonly ActivityEntry[], name: string): { bloc
 export function recordActivity({ records }: RuleContext, entry: ActivityEntry): void {
   const { at, measure, amount = 1 } = entry;
   const latest = records.latestActivity.getOpen("team");
-  const entries = (latest?.entries ?? []).concat(entry);
+  const entries = [...(latest?.entries ?? []), entry];
   const { since, sums } = latest?.week ?? { since: at, sums: undefined };
   // An earlier week's line cannot be taken back.
   const added = amount < 0 && at < since ? 0 : amount;

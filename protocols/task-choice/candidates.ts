@@ -88,7 +88,10 @@ export const isOwn = (relation: Relation): boolean =>
 /** The sender's newest open tasks, as a worker. */
 export function ownTasks({ ctx, by }: MessageContext): Task[] {
   const groups = [taskGroup.inHand, taskGroup.offered, taskGroup.reviewer, taskGroup.assignee];
-  return [...new Set(groups.flatMap((group) => ctx.records.tasks.listNewest(group(by.handle), MOST_FROM_A_LIST)))];
+  const own = new Set<Task>();
+  for (const group of groups)
+    for (const task of ctx.records.tasks.listNewest(group(by.handle), MOST_FROM_A_LIST)) own.add(task);
+  return [...own];
 }
 
 /** The sender's lately closed tasks that the words could be about. Only those are fetched. */

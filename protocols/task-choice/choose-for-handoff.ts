@@ -2,8 +2,8 @@ import { truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { type Evidence, evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
-import { unsharedTerms } from "../matching/overlap.ts";
+import { type Evidence, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS } from "../matching/evidence.ts";
+import { shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { saysCorrection, saysPassedOn } from "../matching/status-phrases.ts";
 import { areSimilar, restates } from "../matching/titles.ts";
@@ -13,6 +13,8 @@ import { mayReadTitle } from "../visibility/readers.ts";
 
 const MOST_COMPARED = 10;
 const MOST_WEIGHED = 4;
+/** Two titles for the same work have at least this part of each in common. */
+const LEAST_SHARE = 0.6;
 const SAYS_AGAIN =
   /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
 
@@ -51,16 +53,17 @@ function passedById({ by, ctx }: MessageContext, subject: string): Task | undefi
 
 /** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
 function isRewording(subject: string, task: Task, { covered, explained, clash }: Evidence): boolean {
-  if (clash !== "none" || Math.min(covered, explained) < 0.6) return false;
+  if (clash !== "none" || Math.min(covered, explained) < LEAST_SHARE) return false;
   const [said, title] = [phraseOf(subject), phraseOf(task.title)];
   return unsharedTerms(said, [title]).length === 0 || unsharedTerms(title, [said]).length === 0;
 }
 
 function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
   if (tasks.length === 0) return [];
-  const wording = wordingOf(subject);
+  const whole = phraseOf(subject);
+  const wording = { whole, head: whole, prose: [] };
   return tasks
-    .map((task) => ({ task, evidence: evidenceFor({ ...wording, head: wording.whole }, task) }))
+    .map((task) => ({ task, evidence: evidenceFor(wording, task) }))
     .sort((a, b) => b.evidence.covered + b.evidence.explained - a.evidence.covered - a.evidence.explained);
 }
 
@@ -102,24 +105,25 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   if (best && best.evidence.clash === "none")
     return { does: "pass-on", task: best.task, sure: passed.length === 1 && best.evidence.explained >= 0.9 };
 
-  const passesOn = saysPassedOn(`${statement.before ?? ""}\n${statement.fields.context ?? ""}`);
+  const passesOn = (): boolean => saysPassedOn(`${statement.before ?? ""}\n${statement.fields.context ?? ""}`);
   const [nearest] = own;
-  if (passesOn && nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5)
+  if (nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5 && passesOn())
     return { does: "pass-on", task: nearest.task, sure: false };
 
   const newest = tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED);
-  const untouched = newest.filter(({ id }) => !incoming.about.has(id));
-  const requested = rankTasks(subject, untouched);
-  const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
-  const corrects = saysCorrection(statement.before ?? "");
+  const mayBeSame = (task: Task): boolean =>
+    !incoming.about.has(task.id) && shareOf(phraseOf(subject), namesOfWork(task)) >= LEAST_SHARE;
+  const requested = rankTasks(subject, newest.filter(mayBeSame));
   for (const { task, evidence } of requested) {
-    if (corrects && wasHandedTo(incoming, task, asked) && Math.min(evidence.covered, evidence.explained) >= 0.6)
+    const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
+    const corrects = saysCorrection(statement.before ?? "");
+    if (corrects && wasHandedTo(incoming, task, asked) && Math.min(evidence.covered, evidence.explained) >= LEAST_SHARE)
       return { does: "correct", task, sure: false };
     const isSameWork =
       isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
     if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
-    if (task.status === "offered" && asked && (task.assignee === null || passesOn))
+    if (task.status === "offered" && asked && (task.assignee === null || passesOn()))
       return { does: "pass-on", task, sure: false };
   }
   // The same job, offered again, keeps its id and its history.

@@ -24,7 +24,7 @@ export function findByTitle({ ctx, by }: MessageContext, { text, distance }: Tit
   if (!text) return [];
   const { tasks, titles } = ctx.records;
   const load = (ids: Iterable<string>): Task[] =>
-    [...ids].flatMap((id) => tasks.getOpen(id) ?? []).filter((task) => mayReadTitle(ctx, by.handle, task));
+    [...ids].map((id) => tasks.getOpen(id) as Task).filter((task) => mayReadTitle(ctx, by.handle, task));
   const nearest = (found: Task[]): Task[] => {
     const best = found.reduce((least, task) => Math.min(least, distance(task)), FOREIGN);
     return found.filter((task) => distance(task) === best);

@@ -11,7 +11,9 @@ const LONGEST_REMARK = 240;
 
 /** The task with more that has been said of it. */
 export function withRemarks(task: Task, ...texts: (string | undefined)[]): Task {
-  const added = texts.flatMap((text) => (text && namesWork(text) ? truncate(text, LONGEST_REMARK) : []));
+  const added = texts
+    .filter((text): text is string => text !== undefined && namesWork(text))
+    .map((text) => truncate(text, LONGEST_REMARK));
   if (added.length === 0) return task;
   return { ...task, remarks: [...new Set([...(task.remarks ?? []), ...added])].slice(-MOST_REMARKS) };
 }
@@ -29,9 +31,13 @@ export function findTaskByWords(
   tasks: readonly Task[],
   isEnough: (evidence: Evidence) => boolean = () => true,
 ): Task | undefined {
+  if (tasks.length === 0) return undefined;
   const wording = wordingOf(text);
   const [best, next] = tasks
-    .map((task) => ({ task, ...evidenceFor(wording, descriptionOf(task)) }))
-    .sort((a, b) => b.inTag - a.inTag);
-  return best && best.inTag >= ONE_WORD && best.inTag > (next?.inTag ?? 0) && isEnough(best) ? best.task : undefined;
+    .map((task) => ({ task, evidence: evidenceFor(wording, descriptionOf(task)) }))
+    .sort((a, b) => b.evidence.inTag - a.evidence.inTag);
+  if (!best) return undefined;
+  const { task, evidence } = best;
+  const leads = evidence.inTag >= ONE_WORD && evidence.inTag > (next?.evidence.inTag ?? 0);
+  return leads && isEnough(evidence) ? task : undefined;
 }

@@ -39,6 +39,7 @@ function findCycle({ records }: RuleContext, start: Handle): Wait[] | undefined 
 
 /** A line for each ring of agents that wait on each other, of the rings that these agents are in. */
 export function deadlockLines(ctx: RuleContext, agents: Iterable<Handle>): string[] {
+  if (ctx.records.tasks.count(taskGroup.stuck) === 0) return [];
   const told = new Set<Handle>();
   return [...agents].flatMap((handle) => {
     const cycle = told.has(handle) ? undefined : findCycle(ctx, handle);

@@ -15,15 +15,17 @@ function tableOf({ records }: RuleContext, id: string): Pick<Table<Restricted>, 
   return kindOfId(id) === "message" ? undefined : tableOfId(records, id);
 }
 
+const SERIES = ["T", "I", "R", "D"];
+
 /** How far the records had got before a message was applied. */
 export interface Checkpoint {
   readonly journal: number;
-  readonly lastIds: readonly string[];
+  /** The last number of each of `SERIES`. */
+  readonly lastNumbers: readonly number[];
 }
 
 export function takeCheckpoint({ records, journalEntries }: RuleContext): Checkpoint {
-  const lastIds = ["T", "I", "R", "D"].map((series) => series + records.lastNumber(series));
-  return { journal: journalEntries.length, lastIds };
+  return { journal: journalEntries.length, lastNumbers: SERIES.map((series) => records.lastNumber(series)) };
 }
 
 /** A DISAGREE copies the case that it answers into its topic. Gives that case's readers, where it is private. */
@@ -46,7 +48,7 @@ export function restrictRecords(incoming: MessageContext, before: Checkpoint, au
     const table = tableOf(ctx, id);
     const record = table?.get(id);
     if (!table || !record) continue;
-    const isNew = before.lastIds.some((last) => kindOfId(last) === kindOfId(id) && numberOfId(id) > numberOfId(last));
+    const isNew = before.lastNumbers.some((last, i) => id[0] === SERIES[i] && numberOfId(id) > last);
     const isTask = kindOfId(id) === "task";
     // An incident that only ended as a side effect has taken none of the message's words.
     if (!isNew && !isTask && !incoming.about.has(id)) continue;

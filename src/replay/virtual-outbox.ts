@@ -214,7 +214,7 @@ export class VirtualOutbox {
     const { destination, progress } = waiting;
     const service = this.#states.get(destination);
     const words = step(() => trimReminder(ctx, waiting.queued));
-    const send = { ...waiting.send, ...words, at: ctx.now };
+    const send = words || waiting.send.at !== ctx.now ? { ...waiting.send, ...words, at: ctx.now } : waiting.send;
     this.#remove(waiting);
     if (service === "refusing") {
       this.#report({ send, destination, outcome: "refused", first: false });
@@ -231,7 +231,7 @@ export class VirtualOutbox {
     if (typeof service === "object") this.#freeAt.set(destination, ctx.now + service.everyMs);
     if (progress.remaining?.has(destination)) progress.remaining = undefined;
     const platform = isPlatform(destination) ? destination : undefined;
-    step(() => recordSent(ctx, { ...waiting.queued, ...words, platform, way: wayOf(destination) }));
+    step(() => recordSent(ctx, { platform, way: wayOf(destination), ...waiting.queued, ...words }));
     this.#report({ send, destination, outcome: "delivered", first: !progress.delivered });
     progress.delivered = true;
   }
