@@ -6,9 +6,12 @@ export function memoized<Result>(most: number, compute: (text: string) => Result
   return (text) => {
     const kept = known.get(text);
     if (kept !== undefined) return kept;
-    const result = compute(text);
+    if (text.length > LONGEST_KEY) return compute(text);
+    // A piece of a string keeps the whole string in memory, so a word would keep its message. This makes a copy.
+    const copy = ` ${text}`.slice(1);
+    const result = compute(copy);
     if (known.size >= most) known.clear();
-    if (text.length <= LONGEST_KEY) known.set(text, result);
+    known.set(copy, result);
     return result;
   };
 }

@@ -1,4 +1,6 @@
 import { stemmer } from "stemmer";
+import { memoized } from "../../protocols/core/memo.ts";
+import { yieldIfDue } from "../system/slices.ts";
 
 /** Scripts that leave no space between words, and are searched by the character. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}";
@@ -6,8 +8,6 @@ const WORD = new RegExp(`[${UNSPACED}]|(?:[a-z\\d]|(?![${UNSPACED}])[\\p{L}\\p{N
 const MOST_STEMS = 50_000;
 const EXCERPT_LENGTH = 160;
 const EXCERPT_LEAD = 40;
-
-const stems = new Map<string, string>();
 
 /** Letters whose accent is no separate mark in Unicode, and those with two forms in lower case. */
 const PLAIN_LETTERS: Readonly<Record<string, string>> = { ø: "o", ł: "l", đ: "d", ħ: "h", ı: "i", ß: "ss", ς: "σ" };
@@ -22,24 +22,17 @@ export function foldText(text: string): string {
     .normalize();
 }
 
-function stemOf(word: string): string {
-  let stem = stems.get(word);
-  if (stem === undefined) {
-    if (stems.size >= MOST_STEMS) stems.clear();
-    // The stemmer makes `deploi` of deploy, but `deploy` of deployment.
-    stem = stemmer(word).replace(/y$/, "i");
-    stems.set(word, stem);
-  }
-  return stem;
-}
+/** The stemmer makes `deploi` of deploy, but `deploy` of deployment. */
+const stemOf = memoized(MOST_STEMS, (word) => stemmer(word).replace(/y$/, "i"));
 
 /** The words of a text, without case, accents or English endings. */
 export const termsOf = (text: string): string[] => (foldText(text).match(WORD) ?? []).map(stemOf);
 
 /** One line of `text`, from a little before the first of `terms` that it holds, or else from its start. */
-export function excerptOf(text: string, terms: readonly string[]): string {
+export async function excerptOf(text: string, terms: readonly string[]): Promise<string> {
   let found = -1;
   for (const term of terms) {
+    await yieldIfDue();
     // Terms are letters and digits alone, so they need no escaping.
     const start = /^[a-z\d]/.test(term) ? `\\b${term.replace(/(?<=..)i$/, "[iy]")}` : term;
     found = text.search(new RegExp(start, "i"));

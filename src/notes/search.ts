@@ -6,7 +6,7 @@ import type { Records } from "../../protocols/records/records.ts";
 import type { Engine } from "../engine/engine.ts";
 import { fetchClosed, type Listing, listNotesWithText, onePageOf, withTexts } from "./read-notes.ts";
 import { excerptOf, termsOf } from "./search-terms.ts";
-import { WordIndex } from "./word-index.ts";
+import { WordIndex, type WordQuery } from "./word-index.ts";
 
 const NOTES_PER_READ = 250;
 const MOST_TERMS = 100;
@@ -28,8 +28,8 @@ interface IndexBuild {
   readonly words: WordIndex;
   /** The notes whose texts have been committed since they were last read. */
   readonly changed: Set<string>;
-  /** Resolves once every read that was requested so far has finished. */
-  ready: Promise<void>;
+  /** Resolves once every use of `words` that was requested so far has finished. */
+  ready: Promise<unknown>;
 }
 
 class NoteSearch {
@@ -55,15 +55,28 @@ class NoteSearch {
     const query = { terms: asked, pathPart, prefix: folder ? `${folder}/` : "", after, limit };
     for (;;) {
       const build = this.#build;
-      if (build) await this.#catchUp(build);
-      const { paths = [], terms = [] } = build?.words.topMatches(query) ?? {};
-      const found = await this.#engine.read(async ({ records }, store) => {
-        if (build?.records === records) return withTexts(records, store, await notesAt(records, store, paths));
+      const { paths = [], terms = [] } = build ? await this.#match(build, query) : {};
+      const notes = await this.#engine.read(({ records }, store) => {
+        if (build?.records === records) return notesAt(records, store, paths);
         if (this.#build?.records !== records) this.#build = this.#begin(records);
         return undefined;
       });
-      if (found) return found.map(({ text, ...note }) => ({ ...note, excerpt: excerptOf(text, terms) }));
+      if (notes) return this.#withExcerpts(notes, terms);
     }
+  }
+
+  /** Reads the texts a page at a time. A note that changes meanwhile is given as it then is, or not at all if deleted. */
+  async #withExcerpts(notes: readonly Note[], terms: readonly string[]): Promise<SearchHit[]> {
+    const hits: SearchHit[] = [];
+    for (let start = 0; start < notes.length; ) {
+      const paths = onePageOf(notes.slice(start)).map(({ id }) => id);
+      const page = await this.#engine.read(async ({ records }, store) =>
+        withTexts(records, store, await notesAt(records, store, paths)),
+      );
+      for (const { text, ...note } of page) hits.push({ ...note, excerpt: await excerptOf(text, terms) });
+      start += paths.length;
+    }
+    return hits;
   }
 
   #begin(records: Records): IndexBuild {
@@ -82,13 +95,14 @@ class NoteSearch {
     return { records, words, changed: new Set(), ready };
   }
 
-  /** Resolves once the index holds all that was committed before the call. A failure leaves no index. */
-  async #catchUp(build: IndexBuild): Promise<void> {
+  /** Searches the index once it holds all that was committed before the call. A failure leaves no index. */
+  async #match(build: IndexBuild, query: WordQuery): ReturnType<WordIndex["topMatches"]> {
     const paths = [...build.changed];
     build.changed.clear();
-    if (paths.length > 0) build.ready = build.ready.then(() => this.#reread(build.words, paths));
+    const matches = build.ready.then(() => this.#reread(build.words, paths)).then(() => build.words.topMatches(query));
+    build.ready = matches;
     try {
-      await build.ready;
+      return await matches;
     } catch (error) {
       if (this.#build === build) this.#build = undefined;
       throw error;
