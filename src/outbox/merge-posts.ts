@@ -1,3 +1,5 @@
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
+import { toPlainText } from "../../protocols/core/text.ts";
 import { mergeKey } from "../../protocols/delivery/ordering.ts";
 import type { Delivery, PostPayload } from "./delivery.ts";
 import { dropIfStale, trimStaleLines } from "./drop-stale.ts";
@@ -21,13 +23,30 @@ function mergeKeyOf(post: Post): string | undefined {
 
 const union = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())];
 
+const lengthOf = (post: Post): number => post.pieces.reduce((sum, { text }) => sum + toPlainText(text).length, 0);
+
+/** The first posts of `behind` that have this key, up to what no message could hold. */
+function candidatesOf(head: Post, key: string, behind: Iterable<Delivery>): Post[] {
+  const posts: Post[] = [];
+  let length = lengthOf(head);
+  for (const next of behind) {
+    if (posts.length === MOST_PIECES - 1 || next.type !== "post" || mergeKeyOf(next) !== key) break;
+    length += lengthOf(next);
+    if (length > MAX_MESSAGE_BYTES) break;
+    posts.push(next);
+  }
+  return posts;
+}
+
 /** Takes into `head` the posts right behind it, as far as they are of its sort and fit one message. */
 export function mergePosts(tx: OutboxTransaction, head: Post, behind: Iterable<Delivery>): Post {
   const key = mergeKeyOf(head);
   if (key === undefined || (key === "relay" && isTodoList(tx, head.platform))) return head;
+  const candidates = candidatesOf(head, key, behind);
+  // One fetch for all. A fetch for each would undo and repeat the step each time.
+  tx.ctx.records.tasks.getAll(candidates.flatMap(({ handoffAt, about }) => (handoffAt === undefined ? [] : about)));
   const run = [head];
-  for (const next of behind) {
-    if (run.length === MOST_PIECES || next.type !== "post" || mergeKeyOf(next) !== key) break;
+  for (const next of candidates) {
     if (predecessorOf(tx.deliveries, next, run)) break;
     if (!dropIfStale(tx, next)) run.push(trimStaleLines(tx, next));
   }

@@ -28,7 +28,7 @@ import { OutboxTransaction, type PendingLogLine } from "./transaction.ts";
 /** A queue has fallen behind where it is longer than this, or where its head has waited that long. */
 const BEHIND = { length: 5, waitedMs: 5000 };
 /** How many stale deliveries one queue may drop in a batch. */
-const MOST_SKIPS = 500;
+const MOST_SKIPS = 50;
 /** How often the backlog of one room is looked through. */
 const REVIEW_EVERY_MS = 10_000;
 
