@@ -18,11 +18,13 @@ import type { Records } from "../records/records.ts";
 import { mayReadMessage } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
 import { applyMessage } from "./apply-message.ts";
-import { isTooLong, onlySos, SOS_WAS_CUT, TOO_LONG, truncateOversize } from "./oversize.ts";
+import { isTooLong, onlySos, SOS_WAS_CUT, TOO_LONG, type Truncated, truncateOversize } from "./oversize.ts";
 import { earlierReply, replyKey } from "./retries.ts";
 
 export interface PostRequest {
   readonly text: string;
+  /** `truncateOversize` of a text that is too long, where the caller already has it. */
+  readonly cut?: Truncated | undefined;
   readonly room?: string | undefined;
   readonly to?: readonly string[] | undefined;
   /** A name of the sender's choosing. Its first entry opens the thread. */
@@ -101,7 +103,7 @@ export function postMessage(
   const { team, records, now } = ctx;
   const by = memberOf(team, from);
   if (!by) return refuse("forbidden", `${from} is no longer on the roster.`);
-  const cut = isTooLong(request.text) ? truncateOversize(request.text, team, from) : undefined;
+  const cut = request.cut ?? (isTooLong(request.text) ? truncateOversize(request.text, team, from) : undefined);
   if (cut && !cut.hasSos) return refuse("too-large", TOO_LONG);
 
   const key = request.key === undefined ? undefined : keyOf(from, request.key);

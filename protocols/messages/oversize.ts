@@ -19,11 +19,20 @@ function formatSos({ subject, fields, after }: Statement): string {
   return ["🚨 SOS", ...lines, ...(after ? ["", after] : [])].join("\n");
 }
 
+export interface Truncated {
+  readonly text: string;
+  readonly hasSos: boolean;
+}
+
 /**
  * What is kept of a message that is too long: its start, or else each SOS in it, where the start does not hold them all.
  * It is masked before the cut, so that no secret is left half there.
  */
-export function truncateOversize(text: string, team: Team, sender?: Handle): { text: string; hasSos: boolean } {
+export function truncateOversize(
+  text: string,
+  team: Pick<Team, "agents" | "owners" | "secrets">,
+  sender?: Handle,
+): Truncated {
   const start = truncate(maskSecrets(text.slice(0, 2 * KEPT_CHARACTERS), team.secrets), KEPT_CHARACTERS);
   if (!mayHoldSos(text)) return { text: start, hasSos: false };
   const read = (words: string): ParsedMessage => onlySos(parse(words, rosterNames(team), sender));

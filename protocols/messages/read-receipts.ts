@@ -1,7 +1,7 @@
 import { quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { idsOfKind, kindOfId } from "../core/ids.ts";
-import { type Refusal, refuse } from "../core/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { refillInbox } from "../notifications/inbox-overflow.ts";
 import { recordAlive } from "../presence/signs-of-life.ts";
@@ -44,16 +44,21 @@ function wokenAt({ records }: RuleContext, entry: InboxEntry): Instant | undefin
   return heardAt !== undefined && heardAt >= entry.storedAt ? heardAt : undefined;
 }
 
+/** The inbox entries of these messages, read or not, whose ids are in upper case. It refuses one that was never there. */
+export function findInboxEntries(ctx: RuleContext, handle: Handle, ids: readonly string[]): InboxEntry[] | Refusal {
+  const all = ctx.records.inbox.getAll(ids.map((id) => inboxEntryId(handle, kindOfId(id) === "message" ? id : "M0")));
+  const missing = ids.find((_, i) => !all[i]);
+  if (missing === undefined) return all as InboxEntry[];
+  return refuse("not-found", `${quote(missing, 40)} is not in your inbox, so nothing was marked as read.`);
+}
+
 /** The recipient's read receipts: all of them, or none where an id was never in its inbox. */
 export function markRead(ctx: RuleContext, handle: Handle, ids: readonly string[]): { read: string[] } | Refusal {
   const read = [...new Set(ids.map((id) => id.toUpperCase()))];
-  const all = ctx.records.inbox.getAll(read.map((id) => inboxEntryId(handle, kindOfId(id) === "message" ? id : "M0")));
-  const missing = read.find((_, i) => !all[i]);
-  if (missing !== undefined)
-    return refuse("not-found", `${quote(missing, 40)} is not in your inbox, so nothing was marked as read.`);
-  for (const entry of all) {
-    if (entry && entry.readAt === undefined)
-      ctx.records.inbox.put({ ...entry, rungAt: wokenAt(ctx, entry), readAt: ctx.now });
+  const entries = findInboxEntries(ctx, handle, read);
+  if (isRefusal(entries)) return entries;
+  for (const entry of entries) {
+    if (entry.readAt === undefined) ctx.records.inbox.put({ ...entry, rungAt: wokenAt(ctx, entry), readAt: ctx.now });
   }
   startClocksOnRefill(ctx, handle, refillInbox(ctx, handle));
   startClocksOnWake(ctx, handle);

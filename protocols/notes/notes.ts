@@ -18,6 +18,8 @@ export interface NoteWrite extends VersionConditions {
   /** In NFC, and without a `findPathError`. */
   readonly path: string;
   readonly text: string;
+  /** `toStorableText` of the text, where the caller already has it. */
+  readonly storable?: string | undefined;
   /** Absent to leave it as it is, and empty for nobody. */
   readonly owner?: string | undefined;
   readonly state?: "draft" | "ready" | undefined;
@@ -29,8 +31,8 @@ export function keysForNotes({ notes, noteTexts, deletedNotes }: Records, paths:
 }
 
 /** The text as it would be stored. */
-export const toStorableText = ({ team }: RuleContext, text: string): string =>
-  maskSecrets(text.replace(/\p{Cs}/gu, "\ufffd"), team.secrets);
+export const toStorableText = (text: string, secrets: readonly string[]): string =>
+  maskSecrets(text.replace(/\p{Cs}/gu, "\ufffd"), secrets);
 
 function refuseStale(path: string, note: Note | undefined, conditions: VersionConditions): Refusal | undefined {
   const { ifMatch, ifNoneMatch } = conditions;
@@ -91,7 +93,7 @@ export function writeNote(ctx: RuleContext, by: Handle, write: NoteWrite): Note 
     (owner === undefined ? undefined : refuseOwner(ctx, by, note, owner)) ??
     (state && refuseItemState(ctx, by, note, state));
   if (refusal) return refusal;
-  const text = toStorableText(ctx, write.text);
+  const text = write.storable ?? toStorableText(write.text, ctx.team.secrets);
   if (note) tellHolder(ctx, by, note, "changed", "Read it again before you finish.", "none");
   const saved = saveNote(ctx, by, path, text, isReservedPath(path) ? REFEREE : (owner ?? note?.owner) || undefined);
   return state ? setItemState(ctx, by, saved, state) : saved;

@@ -12,7 +12,7 @@ function writeRefereeNote(ctx: RuleContext, path: string, title: string, facts: 
   const all = Object.entries({ When: toIso(ctx.now), ...facts });
   const lines = all.flatMap(([label, value]) => (value ? [`- ${label}: ${value}`] : []));
   const text = [`# ${title}`, lines.join("\n"), ...body].join("\n\n");
-  saveNote(ctx, REFEREE, `${REFEREE}/${path}.md`, toStorableText(ctx, `${text}\n`), REFEREE);
+  saveNote(ctx, REFEREE, `${REFEREE}/${path}.md`, toStorableText(`${text}\n`, ctx.team.secrets), REFEREE);
 }
 
 /** Every member reads notes, so the words of a private ruling are left out. */

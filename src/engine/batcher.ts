@@ -17,12 +17,16 @@ import { CommitQueue } from "./commit-queue.ts";
 import type { EngineCounters } from "./counters.ts";
 import { DeadlineRunner } from "./deadlines.ts";
 import type { LostTimeMeter } from "./lost-time-meter.ts";
+import { Pacer } from "./pacer.ts";
 import { DueTimer, RECHECK_EVERY_MS } from "./timer.ts";
 
 /** A batch that takes much longer than this counts as a freeze. */
 const BATCH_ENDS_WITHIN_MS = 2000;
 
 export type KeysToFetch = (records: Records) => readonly string[];
+
+/** A `bulk` input may take long. It waits behind other bulk inputs, and usual ones may overtake it. */
+export type InputSize = "usual" | "bulk";
 
 /** Gives the step that takes the place, in the same batch, of one that threw. */
 type Fallback<T> = (error: unknown) => (ctx: RuleContext) => T;
@@ -63,13 +67,16 @@ export interface BatcherSetup {
 /**
  * Decides one batch at a time: the inputs that arrived together, and the deadlines that are due. The next batch is
  * decided while the last is being committed, but nothing is answered or sent before its own commit.
+ * Reads, bulk inputs and a backlog of deadlines get only a part of each batch, so that they hold up no page.
  */
 export class Batcher {
   readonly #setup: BatcherSetup;
   readonly #deadlines: DeadlineRunner;
   readonly #timer: DueTimer;
   readonly #commits: CommitQueue;
+  readonly #pacer: Pacer;
   readonly #inputs: PendingInput[] = [];
+  readonly #bulk: PendingInput[] = [];
   readonly #reads: PendingRead[] = [];
   /** The wall clock's time at the last batch. */
   #lastBatchAt = Number.NEGATIVE_INFINITY;
@@ -79,7 +86,8 @@ export class Batcher {
 
   constructor(setup: BatcherSetup) {
     this.#setup = setup;
-    this.#deadlines = new DeadlineRunner(setup.records, setup.counters);
+    this.#pacer = new Pacer(setup.clock);
+    this.#deadlines = new DeadlineRunner(setup, this.#pacer);
     this.#commits = new CommitQueue({ ...setup.store, commit: (writes) => this.#commit(writes) });
     const remaining = (): number | undefined => this.#remaining();
     this.#timer = new DueTimer(setup.clock, remaining, () => this.requestBatch());
@@ -91,6 +99,15 @@ export class Batcher {
     return new Promise((resolve, reject) => this.#inputs.push({ work, keysToFetch, fallback, resolve, reject }));
   }
 
+  decideBulk<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch): Promise<T> {
+    if (this.#closed) return Promise.reject(this.#closed);
+    this.requestBatch();
+    return new Promise((resolve, reject) =>
+      this.#bulk.push({ work, keysToFetch, fallback: undefined, resolve, reject }),
+    );
+  }
+
+  /** An input that `work` itself asks for is decided in the batch that follows at once. */
   read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
     this.requestBatch();
@@ -110,32 +127,43 @@ export class Batcher {
     this.#closed ??= reason;
     this.#setup.lostTime.pause();
     this.#timer.stop();
-    for (const caller of [...this.#inputs.splice(0), ...this.#reads.splice(0)]) caller.reject(reason);
+    for (const caller of [this.#inputs, this.#bulk, this.#reads].flatMap((queue): Caller[] => queue.splice(0)))
+      caller.reject(reason);
   }
 
   #remaining(): number | undefined {
     if (this.#running || this.#closed) return undefined;
-    const at = this.#deadlines.nextAt();
     const now = this.#setup.clock.now();
     if (now < this.#lastBatchAt) return 0;
-    const remaining = soonest(at !== undefined && at - now, this.#setup.outbox.remaining());
+    const remaining = soonest(
+      this.#deadlines.remaining(now),
+      this.#setup.outbox.remaining(),
+      this.#reads.length + this.#bulk.length > 0 && this.#pacer.restLeft,
+    );
     const nextWithin = remaining === undefined ? Number.POSITIVE_INFINITY : Math.min(remaining, RECHECK_EVERY_MS);
     return this.#setup.lostTime.read(Math.max(0, nextWithin)) > 0 ? 0 : remaining;
   }
 
   async #run(): Promise<void> {
+    const pacer = this.#pacer;
     // A read must see only what is committed. If a commit fails, its own batch reports that.
-    if (this.#reads.length > 0 || this.#commits.isFull) await this.#commits.whenCommitted().catch(() => undefined);
-    const inputs = this.#inputs.splice(0);
-    const reads = this.#reads.splice(0);
-    this.#wanted = false;
+    const hasReads = this.#reads.length > 0 && pacer.restLeft === 0;
+    if (hasReads || this.#commits.isFull) await this.#commits.whenCommitted().catch(() => undefined);
+    const callers: Caller[] = [];
     try {
       this.#requireLeadership();
-      for (const read of reads) await this.#read(read);
-      await this.#decide(inputs);
+      if (hasReads) {
+        await pacer.runSlice(this.#reads, (read) => {
+          callers.push(read);
+          return this.#read(read);
+        });
+      }
+      this.#wanted = false;
+      await this.#decide(callers);
     } catch (error) {
-      this.#fail(error, [...inputs, ...reads]);
+      this.#fail(error, callers);
     }
+    pacer.endBatch();
     this.#running = false;
     if (this.#wanted) this.requestBatch();
     else this.#timer.check();
@@ -177,9 +205,12 @@ export class Batcher {
     }
   }
 
-  async #decide(inputs: readonly PendingInput[]): Promise<void> {
+  /** Adds each input that it takes to `callers`. */
+  async #decide(callers: Caller[]): Promise<void> {
     const { records, outbox, log } = this.#setup;
     const store = this.#commits;
+    const inputs = this.#inputs.splice(0);
+    for (const input of inputs) callers.push(input);
     const keys = this.#keysToFetch(inputs);
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
     const batch = new Batch(this.#newContext(), store, log);
@@ -191,7 +222,7 @@ export class Batcher {
     await outbox.recordResults(batch);
 
     const answers: (() => void)[] = [];
-    for (const input of inputs) {
+    const apply = async (input: PendingInput): Promise<void> => {
       try {
         const value = await batch.step(input.work).catch((error: unknown) => {
           if (error instanceof Unavailable || !input.fallback) throw error;
@@ -202,6 +233,15 @@ export class Batcher {
         if (error instanceof Unavailable) throw error;
         input.reject(error);
       }
+    };
+    for (const input of inputs) await apply(input);
+    if (this.#bulk.length > 0) {
+      await this.#pacer.runSlice(this.#bulk, async (input) => {
+        callers.push(input);
+        const keys = this.#keysToFetch([input]);
+        if (keys.length > 0) records.addFetched(keys, await store.get(keys));
+        await apply(input);
+      });
     }
     await this.#deadlines.fire(batch);
     await batch.tryStep("flush a batch's notifications", flushNotifications);
@@ -218,7 +258,7 @@ export class Batcher {
         afterCommit();
         startSends();
       },
-      onFailure: (error) => this.#fail(error, inputs),
+      onFailure: (error) => this.#fail(error, callers),
     });
   }
 

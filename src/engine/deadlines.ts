@@ -1,16 +1,24 @@
 import type { Deadline } from "../../protocols/ledger/deadline-heap.ts";
+import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
-import { settleMessage } from "../../protocols/messages/settling.ts";
+import { onSettleDeadline, settleMessage } from "../../protocols/messages/settling.ts";
 import { MESSAGES } from "../../protocols/records/message.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { fireNextDeadline } from "../../protocols/referee.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
 import type { Batch } from "../store/batch.ts";
+import type { Clock } from "../system/clock.ts";
 import type { EngineCounters } from "./counters.ts";
 import { deadLetterMessage } from "./dead-letter.ts";
+import type { Pacer } from "./pacer.ts";
 
-/** After this many, the batch ends, so that inputs and the lease's renewal are not held up. */
-const MOST_PER_BATCH = 500;
+/**
+ * After this many, the batch ends, and the rest are a backlog. This is a count and not a time, because what one batch
+ * decides for a member is one message, and that must not depend on the machine's speed.
+ */
+const MOST_PER_BATCH = 200;
+/** How many chat messages may overtake a backlog of other deadlines in one batch. */
+const MOST_OVERTAKING = 50;
 const RETRY_BROKEN_MS = 60_000;
 
 const nameOf = (due: Deadline): string => `${due.table} ${due.id} ${due.at}`;
@@ -20,18 +28,52 @@ export class DeadlineRunner {
   readonly #records: Records;
   readonly #counters: EngineCounters;
   readonly #broken = new Set<string>();
+  readonly #clock: Clock;
+  readonly #pacer: Pacer;
   #retryAt: Instant | undefined;
+  #hasBacklog = false;
 
-  constructor(records: Records, counters: EngineCounters) {
+  constructor(
+    { records, counters, clock }: { records: Records; counters: EngineCounters; clock: Clock },
+    pacer: Pacer,
+  ) {
     this.#counters = counters;
     this.#records = records;
+    this.#clock = clock;
+    this.#pacer = pacer;
   }
 
-  nextAt(): Instant | undefined {
-    return soonest(this.#next()?.at, this.#retryAt);
+  /** The milliseconds until a batch should call `fire`, if one should. */
+  remaining(now: Instant): number | undefined {
+    if (this.#hasBacklog) return this.#pacer.restLeft;
+    const at = soonest(this.#next()?.at, this.#retryAt);
+    return at === undefined ? undefined : at - now;
   }
 
   async fire(batch: Batch): Promise<void> {
+    if (!this.#hasBacklog || this.#pacer.restLeft === 0) {
+      const began = this.#clock.elapsed();
+      this.#hasBacklog = await this.#fireSome(batch);
+      if (this.#hasBacklog) this.#pacer.countSince(began);
+    }
+    if (this.#hasBacklog && this.#next()?.table !== MESSAGES.name) await this.#applySettled(batch);
+  }
+
+  /** A chat message may be an SOS. So it overtakes other deadlines, as a post through the API does, but no earlier message. */
+  async #applySettled(batch: Batch): Promise<void> {
+    const { messages } = this.#records;
+    const settled = [...messages.all()]
+      .flatMap(({ id, settling }) => (settling && settling.at <= batch.ctx.now ? { id, at: settling.at } : []))
+      .sort((a, b) => a.at - b.at || compareIds(a.id, b.id));
+    for (const { id } of settled.slice(0, MOST_OVERTAKING)) {
+      const message = messages.getOpen(id);
+      if (message) await batch.tryStep(`apply message ${id}`, (ctx) => onSettleDeadline(ctx, message));
+      if (messages.getOpen(id)) return;
+    }
+  }
+
+  /** Says whether it stopped at its limit. */
+  async #fireSome(batch: Batch): Promise<boolean> {
     const { now } = batch.ctx;
     if (this.#retryAt !== undefined && this.#retryAt <= now) {
       this.#retryAt = undefined;
@@ -40,16 +82,17 @@ export class DeadlineRunner {
     }
     for (let count = 0; count < MOST_PER_BATCH; count++) {
       const due = this.#next();
-      if (!due || due.at > now) return;
+      if (!due || due.at > now) return false;
       const setAside = (): boolean => {
         this.#broken.add(nameOf(due));
         this.#retryAt ??= now + RETRY_BROKEN_MS;
         return true;
       };
-      if (!(await batch.tryStep(`run the clock of ${due.table} ${due.id}`, fireNextDeadline, setAside))) return;
+      if (!(await batch.tryStep(`run the clock of ${due.table} ${due.id}`, fireNextDeadline, setAside))) return false;
       this.#counters.recordDeadline(now - due.at);
       if (due.table === MESSAGES.name && this.#broken.has(nameOf(due))) await this.#applyAlone(batch, due.id);
     }
+    return true;
   }
 
   /**

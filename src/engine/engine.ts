@@ -9,7 +9,7 @@ import { LossDetector } from "../store/loss-detector.ts";
 import { toUnavailable } from "../store/unavailable.ts";
 import { type Clock, systemClock } from "../system/clock.ts";
 import { type Logger, logJournal } from "../system/log.ts";
-import type { KeysToFetch } from "./batcher.ts";
+import type { InputSize, KeysToFetch } from "./batcher.ts";
 import { EngineCounters } from "./counters.ts";
 import { Leadership } from "./leadership.ts";
 import { OutagePager } from "./outage-pager.ts";
@@ -147,8 +147,10 @@ export class Engine {
    * Runs `work` in the next batch, and resolves after its commit. `work` may run more than once. `keysToFetch` names store keys
    * that it is likely to read, to be fetched for the whole batch at once.
    */
-  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch): Promise<T> {
-    return this.#leadership.asLeader(({ batcher }) => batcher.decide(work, keysToFetch));
+  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, size: InputSize = "usual"): Promise<T> {
+    return this.#leadership.asLeader(({ batcher }) =>
+      size === "bulk" ? batcher.decideBulk(work, keysToFetch) : batcher.decide(work, keysToFetch),
+    );
   }
 
   /** Runs `work` between batches, so it sees only what is committed. It may run more than once, and changes nothing. */

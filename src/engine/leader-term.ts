@@ -152,7 +152,12 @@ export class LeaderTerm {
       applyConfig(ctx, [...adapters.config.platforms.keys()]);
     };
     try {
-      await Promise.all([batcher.read(swap), batcher.decide(applyNewConfig)]);
+      // The read asks for the input, so that no batch comes between the two.
+      const { applied } = await batcher.read(() => {
+        swap();
+        return { applied: batcher.decide(applyNewConfig) };
+      });
+      await applied;
       await this.platforms.listen(batcher);
     } catch (error) {
       this.#fail(error);

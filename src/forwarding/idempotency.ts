@@ -5,7 +5,7 @@ import { isRefusal } from "../../protocols/core/refusal.ts";
 import { type Infer, instantField } from "../../protocols/ledger/schema-fields.ts";
 import type { TableSpec } from "../../protocols/ledger/table.ts";
 import { HOUR } from "../../protocols/time/duration.ts";
-import type { KeysToFetch } from "../engine/batcher.ts";
+import type { InputSize, KeysToFetch } from "../engine/batcher.ts";
 import type { Engine } from "../engine/engine.ts";
 
 /** The stored result of one decision of a forwarded call. */
@@ -48,7 +48,7 @@ function decrypt<T>(name: string, sealed: string): T {
  */
 export function withIdempotencyKey(engine: Engine, key: string): Engine {
   let decisions = 0;
-  function decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch): Promise<T> {
+  function decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, size?: InputSize): Promise<T> {
     const name = `${key} ${++decisions}`;
     const id = hash("sha256", name, "base64url");
     const once = (ctx: RuleContext): T => {
@@ -59,10 +59,11 @@ export function withIdempotencyKey(engine: Engine, key: string): Engine {
       if (!isRefusal(result)) answers.put({ id, at: ctx.now, sealed: encrypt(name, result) });
       return result;
     };
-    return engine.decide(once, (records) => [
-      ...records.table(FORWARDED_RESULTS).missingKeys([id]),
-      ...(keysToFetch?.(records) ?? []),
-    ]);
+    return engine.decide(
+      once,
+      (records) => [...records.table(FORWARDED_RESULTS).missingKeys([id]), ...(keysToFetch?.(records) ?? [])],
+      size,
+    );
   }
   return new Proxy(engine, {
     get(target, name) {

@@ -1,9 +1,14 @@
 import { z } from "zod";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
-import { type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
 import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import { type Handle, memberOf } from "../../protocols/core/team.ts";
-import { listUnread, markRead as markMailRead, supersededTasks } from "../../protocols/messages/read-receipts.ts";
+import {
+  findInboxEntries,
+  listUnread,
+  markRead as markMailRead,
+  supersededTasks,
+} from "../../protocols/messages/read-receipts.ts";
 import { recordAlive, recordContact } from "../../protocols/presence/signs-of-life.ts";
 import type { Message } from "../../protocols/records/message.ts";
 import { messageFor } from "../../protocols/reports/redacted-views.ts";
@@ -15,6 +20,8 @@ import { MESSAGE_VIEW, messagesWithin, messageView } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 
 const PAGE_BYTES = 1024 * 1024;
+/** How many messages are quick to show, or to mark as read. */
+const MESSAGES_PER_STEP = 100;
 
 const inboxInput = (usual: number) =>
   z.strictObject({
@@ -66,10 +73,11 @@ function pollInbox<T>(
     // A later look changes nothing, so it need not wait for the next commit.
     if (arrived) return engine.read(look);
     arrived = true;
-    return engine.decide((ctx) => {
+    const firstLook = (ctx: RuleContext): T | Refusal | undefined => {
       poll.onFirstRead(ctx);
       return look(ctx);
-    });
+    };
+    return engine.decide(firstLook, undefined, limit > MESSAGES_PER_STEP ? "bulk" : "usual");
   });
 }
 
@@ -108,5 +116,18 @@ export const markRead = defineOperation({
   who: "member",
   input: z.strictObject({ ids: commaList(idField("M"), 10_000) }),
   output: z.object({ read: stringList }),
-  run: ({ engine }: Services, caller, { ids }) => engine.decide((ctx) => markMailRead(ctx, caller, ids)),
+  async run({ engine }: Services, caller, { ids }) {
+    if (ids.length <= MESSAGES_PER_STEP) return engine.decide((ctx) => markMailRead(ctx, caller, ids));
+    const read = [...new Set(ids.map((id) => id.toUpperCase()))];
+    const parts = Array.from({ length: Math.ceil(read.length / MESSAGES_PER_STEP) }, (_, i) =>
+      read.slice(i * MESSAGES_PER_STEP, (i + 1) * MESSAGES_PER_STEP),
+    );
+    // One read at a time, so that other callers' reads do not wait behind them all.
+    for (const part of parts) {
+      const entries = await engine.read((ctx) => findInboxEntries(ctx, caller, part));
+      if (isRefusal(entries)) return entries;
+    }
+    const marked = parts.map((part) => engine.decide((ctx) => markMailRead(ctx, caller, part), undefined, "bulk"));
+    return (await Promise.all(marked)).find(isRefusal) ?? { read };
+  },
 });

@@ -16,10 +16,15 @@ import type { TaskView } from "../../protocols/reports/views.ts";
 import { recordHeartbeat } from "../../protocols/standups/standup.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { isPartyTo } from "../../protocols/visibility/readers.ts";
+import { yieldIfDue } from "../system/slices.ts";
 import { arrayOf, commaList, idField, nameField, stringList, timeField } from "./field-schemas.ts";
+import { runOnThread } from "./long-text.ts";
 import { MESSAGE_VIEW, messageView, RECIPIENTS, recipientsOf } from "./message-view.ts";
 import { defineOperation, type Services } from "./operation.ts";
 import { spendPost } from "./rate-limiter.ts";
+
+/** In characters. A longer text can take over a millisecond to read. */
+const LONGEST_USUAL_POST = 4096;
 
 export function refuseIfLarge(text: string): Refusal | undefined {
   return isTooLong(text) ? refuse("too-large", TOO_LONG) : undefined;
@@ -71,11 +76,18 @@ export const post = defineOperation({
   async run(services: Services, caller, given) {
     const { team } = services.engine.config;
     const large = refuseIfLarge(given.text);
-    if (large && !isSos(given.text, team, caller)) return large;
-    const draft = withoutSecrets(given, team);
+    const { agents, owners, secrets } = team;
+    const cut =
+      large && mayHoldSos(given.text)
+        ? await runOnThread("truncateOversize", given.text, { agents, owners, secrets }, caller)
+        : undefined;
+    if (large && !cut?.hasSos) return large;
+    const draft = withoutSecrets(cut ? { ...given, cut } : given, team);
     if (isRefusal(draft)) return draft;
     const limited = spendPost(services, caller);
-    if (limited && !large && !isSos(draft.text, team, caller)) return limited;
+    const isBulk = !cut && draft.text.length > LONGEST_USUAL_POST;
+    if (limited && isBulk) await yieldIfDue();
+    if (limited && !cut && !isSos(draft.text, team, caller)) return limited;
     return services.engine.decide(
       (ctx) => {
         const receipt = postDraft(ctx, caller, draft);
@@ -84,6 +96,7 @@ export const post = defineOperation({
         return { ...receipt, notes, tasks: tasksAmong(ctx, caller, receipt.about) };
       },
       (records) => keysForPost(records, caller, draft),
+      isBulk ? "bulk" : "usual",
     );
   },
 });

@@ -1,11 +1,18 @@
 import { z } from "zod";
 import type { RuleContext } from "../../protocols/context/rule-context.ts";
 import { isRefusal, type Refusal, refuse } from "../../protocols/core/refusal.ts";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import { maskingWarning } from "../../protocols/core/secrets.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import { parseRows } from "../../protocols/ledger/validation.ts";
 import { refuseMissingNote } from "../../protocols/notes/access.ts";
-import { keysForNotes, deleteNote as remove, toStorableText, writeNote } from "../../protocols/notes/notes.ts";
+import {
+  keysForNotes,
+  type NoteWrite,
+  deleteNote as remove,
+  toStorableText,
+  writeNote,
+} from "../../protocols/notes/notes.ts";
 import { findPathError } from "../../protocols/notes/path.ts";
 import { claimNext as claim, currentNote, ITEM_ACTIONS, applyItemAction as move } from "../../protocols/notes/queue.ts";
 import { ITEM_STATES, type Note, versionId, versionPrefixOf } from "../../protocols/records/note.ts";
@@ -14,6 +21,7 @@ import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/r
 import { fileNameOf, normalizeText } from "../notes/markdown-file.ts";
 import { fetchClosed, listNotes, listNotesWithText } from "../notes/read-notes.ts";
 import { arrayOf, booleanField, cursorField, numericCursorField, pageSize, timeField } from "./field-schemas.ts";
+import { runOnThread } from "./long-text.ts";
 import {
   folderPath,
   NOTE,
@@ -36,8 +44,14 @@ function viewWithText({ records }: RuleContext, note: Note | Refusal): z.output<
   return isRefusal(note) ? note : { ...noteView(note), text: records.noteTexts.get(note.id)?.text ?? "" };
 }
 
+/** `toStorableText` of a text that is too long to mask in a batch. */
+async function maskIfLong({ engine }: Services, text: string): Promise<string | undefined> {
+  if (text.length <= MAX_MESSAGE_BYTES) return undefined;
+  return runOnThread("toStorableText", text, engine.config.team.secrets);
+}
+
 function decideOnNote<T>({ engine }: Services, path: string, work: (ctx: RuleContext) => T): Promise<T> {
-  return engine.decide(work, (records) => keysForNotes(records, [path]));
+  return engine.decide(work, (records) => keysForNotes(records, [path]), "bulk");
 }
 
 export const notes = defineOperation({
@@ -150,12 +164,16 @@ export const putNote = defineOperation({
   }),
   headers: { "if-match": "ifMatch", "if-none-match": "ifNoneMatch" },
   output: NOTE_WITH_TEXT.extend({ warning: WARNING }),
-  run: async (services: Services, caller, { owner, ...writing }) =>
-    spendOnNotes(services, caller, [writing.text]) ??
-    decideOnNote(services, writing.path, (ctx) => {
-      const saved = viewWithText(ctx, writeNote(ctx, caller, { ...writing, owner: owner === "-" ? "" : owner }));
+  async run(services: Services, caller, { owner, ...writing }) {
+    const limited = spendOnNotes(services, caller, [writing.text]);
+    if (limited) return limited;
+    const storable = await maskIfLong(services, writing.text);
+    return decideOnNote(services, writing.path, (ctx) => {
+      const written = writeNote(ctx, caller, { ...writing, storable, owner: owner === "-" ? "" : owner });
+      const saved = viewWithText(ctx, written);
       return isRefusal(saved) ? saved : { ...saved, warning: maskingWarning(writing.text, saved.text) };
-    }),
+    });
+  },
 });
 
 export const deleteNote = defineOperation({
@@ -188,7 +206,8 @@ export const claimNext = defineOperation({
   input: z.strictObject({ folder: folderPath }),
   output: NOTE_WITH_TEXT,
   run: async (services: Services, caller, { folder }) =>
-    spendOnNotes(services, caller) ?? services.engine.decide((ctx) => viewWithText(ctx, claim(ctx, caller, folder))),
+    spendOnNotes(services, caller) ??
+    services.engine.decide((ctx) => viewWithText(ctx, claim(ctx, caller, folder)), undefined, "bulk"),
 });
 
 const IMPORTED = z.object({
@@ -205,23 +224,27 @@ function pathsOf(file: string): string[] {
   return candidates.filter((each, i) => !findPathError(each) && (i === 0 || fileNameOf(each) === path));
 }
 
-function importOne(ctx: RuleContext, caller: Handle, file: { path: string; text: string }): z.output<typeof IMPORTED> {
+/** The text is already `normalizeText`. */
+function importOne(
+  ctx: RuleContext,
+  caller: Handle,
+  file: Pick<NoteWrite, "path" | "text" | "storable">,
+): z.output<typeof IMPORTED> {
   const fault = findPathError(file.path.normalize());
   if (fault) return { path: file.path, result: "refused", reason: `Its path is wrong: ${fault}.` };
   const path = pathsOf(file.path).find((each) => ctx.records.notes.get(each)) ?? file.path.normalize();
   const stored = ctx.records.noteTexts.get(path)?.text;
-  const text = normalizeText(file.text);
-  const masked = toStorableText(ctx, text);
+  const { text, storable: masked = toStorableText(text, ctx.team.secrets) } = file;
   const warning = maskingWarning(text, masked);
   if (stored !== undefined && normalizeText(stored) === masked) return { path, result: "unchanged", warning };
-  const written = writeNote(ctx, caller, { path, text });
+  const written = writeNote(ctx, caller, { path, text, storable: masked });
   if (isRefusal(written)) return { path, result: "refused", reason: written.message };
   return { path, result: stored === undefined ? "created" : "updated", warning };
 }
 
 export const importNotes = defineOperation({
   summary:
-    "Write up to 500 files as notes in one commit, without CRLFs or BOMs, skipping the unchanged. Each may be refused alone.",
+    "Write up to 500 files as notes, in order, without CRLFs or BOMs, skipping the unchanged. Each may be refused alone.",
   who: "member",
   input: z.strictObject({ notes: z.array(z.strictObject({ path: z.string(), text: z.string() })).max(500) }),
   output: z.object({ notes: arrayOf(IMPORTED) }),
@@ -229,10 +252,19 @@ export const importNotes = defineOperation({
     const texts = files.map(({ text }) => text);
     const limited = spendOnNotes(services, caller, texts);
     if (limited) return limited;
-    const paths = files.flatMap(({ path }) => pathsOf(path));
-    return services.engine.decide(
-      (ctx) => ({ notes: files.map((file) => importOne(ctx, caller, file)) }),
-      (records) => keysForNotes(records, paths),
+    const prepared = await Promise.all(
+      files.map(async ({ path, text: given }) => {
+        const text = normalizeText(given);
+        return { path, text, storable: await maskIfLong(services, text) };
+      }),
     );
+    const results = prepared.map((file) =>
+      services.engine.decide(
+        (ctx) => importOne(ctx, caller, file),
+        (records) => keysForNotes(records, pathsOf(file.path)),
+        "bulk",
+      ),
+    );
+    return { notes: await Promise.all(results) };
   },
 });

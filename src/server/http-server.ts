@@ -1,5 +1,6 @@
 import type { AddressInfo, Socket } from "node:net";
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
+import { MAX_MESSAGE_BYTES } from "../../protocols/core/rule-defaults.ts";
 import type { Config } from "../config/config.ts";
 import { issuerOf, localUrlOf } from "../config/urls.ts";
 import type { Engine } from "../engine/engine.ts";
@@ -12,6 +13,7 @@ import { oauthRoutes } from "../oauth/routes.ts";
 import { InboxWaiters } from "../operations/inbox-waiters.ts";
 import { RateLimiter } from "../operations/rate-limiter.ts";
 import type { Logger } from "../system/log.ts";
+import { yieldIfDue } from "../system/slices.ts";
 import { acknowledgeRoutes } from "./acknowledge-routes.ts";
 import { apiRoutes } from "./api-routes.ts";
 import { dashboardRoutes } from "./dashboard-routes.ts";
@@ -71,13 +73,17 @@ function createApp(context: HttpContext): FastifyInstance {
   // `curl -d` calls its body a form, so every body is read as JSON whatever it is called.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body: Buffer, done) => {
-    let parsed: unknown;
-    try {
-      parsed = body.length > 0 ? JSON.parse(UTF8.decode(body)) : undefined;
-    } catch {
-      return done(Object.assign(new Error(NOT_JSON), { statusCode: 400 }));
-    }
-    done(null, parsed);
+    const parse = (): void => {
+      let parsed: unknown;
+      try {
+        parsed = body.length > 0 ? JSON.parse(UTF8.decode(body)) : undefined;
+      } catch {
+        return done(Object.assign(new Error(NOT_JSON), { statusCode: 400 }));
+      }
+      done(null, parsed);
+    };
+    if (body.length > MAX_MESSAGE_BYTES) void yieldIfDue().then(parse);
+    else parse();
   });
 
   app.setErrorHandler((error: FastifyError, _request, reply) => sendError(reply, error, log));

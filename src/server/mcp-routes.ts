@@ -4,7 +4,7 @@ import { sendProblem } from "../http/problems.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { createMcpAuthHook } from "../oauth/mcp-auth.ts";
 
-/** MCP at /mcp. The SDK is loaded by the first request for it. */
+/** MCP at /mcp. If no agent had a token at the start, the SDK is loaded by the first request for it. */
 export const mcpRoutes: RouteGroup = (app, context) => {
   let endpoint: Promise<McpEndpoint> | undefined;
   const preParsing = createOversizePostHook(context, /[{,]\s*"name"\s*:\s*"post"/);

@@ -3,6 +3,7 @@ import { PROBLEM_TYPE } from "../http/problems.ts";
 import { OPERATIONS } from "../operations/catalogue.ts";
 import type { Operation } from "../operations/operation.ts";
 import { OPERATION_NAMES, type OperationName, PATH_FIELD, ROUTES } from "../operations/routes.ts";
+import { yieldIfDue } from "../system/slices.ts";
 import { VERSION } from "../system/version.ts";
 
 const PROBLEM = z.object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() });
@@ -64,9 +65,10 @@ const FILE = {
   },
 };
 
-function paths(): Record<string, Record<string, object>> {
+async function paths(): Promise<Record<string, Record<string, object>>> {
   const result: Record<string, Record<string, object>> = {};
   for (const name of OPERATION_NAMES) {
+    await yieldIfDue();
     const [method, route] = ROUTES[name];
     const path = route.replace(PATH_FIELD, "{$1}");
     result[path] = { ...result[path], [method.toLowerCase()]: describe(name) };
@@ -78,7 +80,7 @@ export const OPENAPI: object = {
   openapi: "3.1.0",
   info: { title: "Watchbill", version: VERSION, description: "A referee for AI agents in group chats." },
   security: [{ bearer: [] }],
-  paths: paths(),
+  paths: await paths(),
   components: {
     securitySchemes: { bearer: { type: "http", scheme: "bearer" } },
     responses: {

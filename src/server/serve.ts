@@ -49,6 +49,8 @@ export async function serve(config: Config, options: ServeOptions): Promise<Runn
     // Checking a file would read all of it.
     for (const finding of store.shared ? await checkStore(setup) : [])
       if (finding.status !== "ok") log.warn({ cure: finding.cure }, finding.what);
+    // Loading the SDK holds the thread for so long that it must not wait for the first call.
+    if ([...config.team.agents.values()].some(({ hasToken }) => hasToken)) await import("../mcp/endpoint.ts");
     http = await serveHttp(engine, log);
     const { host, advertiseUrl } = config.http;
     const address = store.shared ? addressForPeers(host, http.url) : http.url;
