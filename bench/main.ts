@@ -12,6 +12,7 @@ import { history } from "./suites/history.ts";
 import { idle } from "./suites/idle.ts";
 import { mcp } from "./suites/mcp.ts";
 import { openWork } from "./suites/open-work.ts";
+import { pageDelay } from "./suites/page-delay.ts";
 import { parsing } from "./suites/parsing.ts";
 import { pastWork } from "./suites/past-work.ts";
 import { replay } from "./suites/replay.ts";
@@ -31,6 +32,7 @@ const USUAL: Record<string, Suite> = {
   search,
   history,
   "past-work": pastWork,
+  "page-delay": pageDelay,
   idle,
   parsing,
   replay,

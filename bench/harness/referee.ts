@@ -48,6 +48,13 @@ export class RefereeProcess {
     await this.#run.kill("SIGTERM");
   }
 
+  /** Has it read its config again, and waits until it has. */
+  async reload(): Promise<void> {
+    const seen = this.#run.stderr.length;
+    this.#run.signal("SIGHUP");
+    await waitUntil("the reload", () => this.#run.stderr.includes("Reloaded the config", seen));
+  }
+
   /** Resident, in MB. */
   get memory(): number {
     return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${this.#run.pid}/status`, "utf8"))?.[1]) / 1024;

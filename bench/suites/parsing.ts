@@ -4,24 +4,10 @@ import { atMost, ms, number, type Row, times } from "../harness/report.ts";
 import { median, ratio } from "../harness/statistics.ts";
 import type { SuiteRun } from "../harness/suite-run.ts";
 import { interleaved, many, timed } from "../harness/timing.ts";
+import { HOSTILE, hostileText } from "../inputs/hostile.ts";
 import { AGENTS } from "../inputs/team.ts";
 
 const BUILT = "../../dist/src/index.js";
-const KIB = 1024;
-
-/** Each is repeated to fill a message, and would make some simple parser backtrack or rescan. */
-const HOSTILE = {
-  "open brackets": "[",
-  "unclosed tags": "[DONE: ",
-  "nested tags": "[HANDLING: [x] ",
-  "markup marks": "*_`~",
-  "blank space": " \t",
-  mentions: "@juno ",
-  "sentence ends": "a. [",
-  "field lines": "\n- Task: x",
-  "code fences": "```\n",
-  "block heads": "@atlas HANDOFF:\n",
-};
 
 interface Shape {
   readonly name: string;
@@ -42,8 +28,7 @@ export async function parsing(run: SuiteRun): Promise<Row[]> {
 
   const shapes: Shape[] = [];
   for (const [name, piece] of Object.entries(HOSTILE)) {
-    const filled = (kib: number): string[] =>
-      many(300 / kib, () => `${"@atlas HANDOFF:\n".padEnd(kib * KIB - 1, piece)}x`);
+    const filled = (kib: number): string[] => many(300 / kib, () => hostileText(piece, kib));
     const { short, long } = await interleaved(run.rounds, { short: each(filled(6)), long: each(filled(60)) });
     shapes.push({ name, short: median(short), long: median(long), growth: ratio(long, short) });
   }
