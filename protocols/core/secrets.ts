@@ -52,8 +52,9 @@ const LABELLED = [
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!----))*-----END [A-Z ]{0,30}-----|(?:(?:\s|\\n){0,8}[A-Za-z0-9+/=]{16,})*)/g;
 
-/** Every shape holds a long unbroken run of token characters, or one of these. */
-const SUSPECT = /(?<![\w+/-])[\w+/-]{16}|:\/\/|=|-----BEGIN|uthorization|UTHORIZATION|earer |ya29\./;
+/** Every shape holds a long unbroken run of token characters, or one of the signs. */
+const LONG_RUN = /(?:^|[^\w+/-])[\w+/-]{16}/;
+const SIGNS = /:\/\/|=|-----BEGIN|uthorization|UTHORIZATION|earer |ya29\./;
 const MAY_HAVE_ESCAPE = /[\\%\xad\u200b-\u200d\u2060]|&[#A-Za-z]|#0[13]|`[nrt]|\([B0]|\[[\dmK]/;
 
 const patterns = new WeakMap<readonly string[], RegExp>();
@@ -67,7 +68,7 @@ function patternOf(secrets: readonly string[]): RegExp {
       long
         .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret])
         .map(escapeRegExp)
-        .join("|") || "(?!)",
+        .join("|") || "^(?!)",
       "g",
     );
     patterns.set(secrets, pattern);
@@ -102,7 +103,7 @@ const SHAPES = [PRIVATE_KEY, TOKEN, BOT_KEY, ...LABELLED];
 
 function secretsIn(text: string, known: RegExp): Stretch[] {
   const found: Stretch[] = [];
-  for (const pattern of SUSPECT.test(text) ? [known, ...SHAPES] : [known]) {
+  for (const pattern of LONG_RUN.test(text) || SIGNS.test(text) ? [known, ...SHAPES] : [known]) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const start = match.index + (match[1]?.length ?? 0);

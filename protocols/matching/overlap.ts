@@ -34,12 +34,15 @@ function likeness(a: string, b: string): number {
 /** Two words are related only if one holds the start of the other. */
 const mayBeRelated = (a: Term, b: Term): boolean => (a.start & ~b.letters) === 0 || (b.start & ~a.letters) === 0;
 
+/** The first letter of each term, in which an acronym can be found. */
+const initialsOf = ({ terms }: Phrase): string => terms.map(({ word }) => word[0]).join("");
+
 /** How surely a term occurs in a phrase, from 0 to 1. */
 export function occurrenceOf(term: Term, phrase: Phrase): number {
   if (term.runs) return term.runs.some((run) => phrase.keys.has(run)) ? SAME : phrase.keys.has(term.stem) ? FAINT : 0;
   if (phrase.keys.has(term.stem)) return SAME;
   const { word } = term;
-  if (term.isName && word.length >= 3 && word.length <= 5 && phrase.initials.includes(word)) return RELATED;
+  if (term.isName && word.length >= 3 && word.length <= 5 && initialsOf(phrase).includes(word)) return RELATED;
   let best = 0;
   for (const other of phrase.terms)
     if (!other.runs && other.weight > 0.1 && mayBeRelated(term, other))

@@ -27,8 +27,6 @@ export interface Phrase {
   readonly weight: number;
   /** Every stem and run, for quick look-up. */
   readonly keys: ReadonlySet<string>;
-  /** The first letter of each term, in which an acronym can be found. */
-  readonly initials: string;
 }
 
 /** For each script without spaces: what a character weighs, and how many in a row make a match. */
@@ -132,15 +130,13 @@ export const phraseOf = memoized(2000, (text: string): Phrase => {
   const keys = new Set<string>();
   const distinct: Term[] = [];
   let weight = 0;
-  let initials = "";
   for (const term of terms) {
     weight += term.weight;
-    initials += term.word[0];
     if (term.runs || !keys.has(term.stem)) distinct.push(term);
     if (term.stem) keys.add(term.stem);
     if (term.runs) for (const run of term.runs) keys.add(run);
   }
-  return { terms, distinct, weight, keys, initials };
+  return { terms, distinct, weight, keys };
 });
 
 /** Whether a text could be the name of some work, unlike "on it" or "all done". */

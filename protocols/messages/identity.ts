@@ -59,11 +59,11 @@ export function rememberSender(
   const username = senders.length === 1 ? (sender.username ?? "") : "";
   for (const { handle } of senders) {
     const presence = ctx.presenceOf(handle);
-    let { usernames, lastRefs } = presence;
+    let { usernames } = presence;
+    const lastRefs = { ...presence.lastRefs };
     if (usernames[platform] !== username && (username || !usernames[platform]))
       usernames = { ...usernames, [platform]: username };
-    if (place.room !== undefined && place.thread === undefined)
-      lastRefs = { ...lastRefs, [roomKeyOf(platform, place.room)]: ref };
+    if (place.room !== undefined && place.thread === undefined) lastRefs[roomKeyOf(platform, place.room)] = ref;
     ctx.records.presence.put({ ...presence, usernames, lastRefs });
   }
 }

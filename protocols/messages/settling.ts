@@ -52,8 +52,8 @@ export function settleMessage(ctx: RuleContext, waiting: Message): void {
   if (!by) return settleStranger(ctx, message, parsed);
 
   const first = !chat.applied;
-  const content = [message.text, ...filesOf(message).map(({ id }) => id)].join("\n");
-  const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, content) : undefined;
+  const content = (): string => [message.text, ...filesOf(message).map(({ id }) => id)].join("\n");
+  const key = first && message.replyTo !== undefined ? replyKey(by.handle, message.replyTo, content()) : undefined;
   if (key && earlierReply(ctx, key)) {
     ctx.journal(message.id, "message.retry", "the same reply as an earlier one, so nothing more was done");
     if (message.role !== "shared") recordUnapplied(ctx, by.handle, message.text, parsed, chat.changedAt);

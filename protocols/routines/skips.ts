@@ -8,6 +8,7 @@ import type { Task } from "../records/task.ts";
 import { DAY } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 
+const ROUTINE_INCIDENTS = incidentGroup.kind("routine");
 const MISSES_BEFORE_INCIDENT = 2;
 /** If an owner resolves the incident and the skips or declines go on, a new one opens this long after it did. */
 const REPORT_AGAIN_AFTER = 7 * DAY;
@@ -51,7 +52,7 @@ export function endRoutineIncident(ctx: RuleContext, name: string, how: string):
 
 /** Resolves the incident of each routine whose open task has been closed. */
 export function resolveClearedSkips(ctx: RuleContext): void {
-  for (const incident of ctx.records.incidents.list(incidentGroup.kind("routine"))) {
+  for (const incident of ctx.records.incidents.list(ROUTINE_INCIDENTS)) {
     const [task] = incident.tasks;
     if (task && !ctx.records.tasks.getOpen(task))
       resolveIncident(ctx, incident, { how: `${task} is closed, so the routine can fire again` });

@@ -98,10 +98,12 @@ export function ownTasks({ ctx, by }: MessageContext): Task[] {
 function closedTasks(incoming: MessageContext, type: TaskStatementType, { whole }: Wording): Task[] {
   const { recentlyClosed, tasks } = incoming.ctx.records;
   const recent = (recentlyClosed.getOpen(incoming.by.handle)?.tasks ?? []).filter(({ id }) => !tasks.getOpen(id));
-  const isAlike = (name: string | undefined): boolean =>
-    name !== undefined &&
-    phraseOf(name).terms.some(({ stem, runs }) => whole.keys.has(runs?.[0] ?? stem)) &&
-    (shareOf(phraseOf(name), [whole]) >= 0.35 || shareOf(whole, [phraseOf(name)]) >= 0.6);
+  const isAlike = (name: string | undefined): boolean => {
+    if (name === undefined) return false;
+    const phrase = phraseOf(name);
+    if (!phrase.terms.some(({ stem, runs }) => whole.keys.has(runs?.[0] ?? stem))) return false;
+    return shareOf(phrase, [whole]) >= 0.35 || shareOf(whole, [phrase]) >= 0.6;
+  };
   const isRepeated = ({ at, title, claim }: (typeof recent)[number]): boolean =>
     incoming.at - at <= CLOSED_REMEMBERED_FOR && (isAlike(title) || isAlike(claim));
   const wanted = type === "reopen" ? recent : recent.filter(isRepeated);

@@ -111,8 +111,9 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
     return { does: "pass-on", task: nearest.task, sure: false };
 
   const newest = tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED);
+  const said = phraseOf(subject);
   const mayBeSame = (task: Task): boolean =>
-    !incoming.about.has(task.id) && shareOf(phraseOf(subject), namesOfWork(task)) >= LEAST_SHARE;
+    !incoming.about.has(task.id) && shareOf(said, namesOfWork(task)) >= LEAST_SHARE;
   const requested = rankTasks(subject, newest.filter(mayBeSame));
   for (const { task, evidence } of requested) {
     const saysAgain = SAYS_AGAIN.test(statement.before ?? "");

@@ -74,6 +74,7 @@ export function findById(incoming: MessageContext, type: TaskStatementType, text
 
 /** The tasks of the message that a statement replies to. One reply cannot say which of several statements it is for. */
 export function findByReply(incoming: MessageContext): Task[] {
+  if (incoming.repliedAbout.length === 0) return [];
   const about = incoming.parsed.statements.filter(
     ({ type }) => type === "handoff" || TASK_STATEMENTS.some((each) => each === type),
   );

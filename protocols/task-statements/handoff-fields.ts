@@ -39,14 +39,13 @@ export function handoffFieldsOf(
 ): Partial<Task> {
   const { deadline, context, review } = fields;
   const deadlineText = deadline && truncate(deadline, 200);
-  return {
-    ...(context && { context: truncate(context, 300) }),
-    ...(review && { needsReview: REVIEW_WANTED.test(review) }),
-    ...(deadlineText &&
-      deadlineText !== task?.deadlineText && {
-        deadlineText,
-        deadline: parseDeadline(deadlineText, at, ctx.team.timezone) ?? null,
-        overdue: undefined,
-      }),
-  };
+  const said: { -readonly [Key in keyof Task]?: Task[Key] } = {};
+  if (context) said.context = truncate(context, 300);
+  if (review) said.needsReview = REVIEW_WANTED.test(review);
+  if (deadlineText && deadlineText !== task?.deadlineText) {
+    said.deadlineText = deadlineText;
+    said.deadline = parseDeadline(deadlineText, at, ctx.team.timezone) ?? null;
+    said.overdue = undefined;
+  }
+  return said;
 }

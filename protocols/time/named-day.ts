@@ -35,6 +35,7 @@ function dateOf(today: WallTime, year: number | undefined, month: number, day: n
 
 /** Every calendar date in the text; NaN for one that is impossible or could be read either way round. */
 function datesIn(text: string, today: WallTime): WallTime[] {
+  if (!/\d/.test(text)) return [];
   const dates = [...text.matchAll(YEAR_FIRST)].map(([, y, m, d]) => dateOf(today, Number(y), Number(m), Number(d)));
   for (const [, first, second, year, slashed, shortYear] of text.matchAll(YEAR_LAST)) {
     const [a, b] = [Number(first), Number(second ?? slashed)];
