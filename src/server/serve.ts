@@ -9,6 +9,7 @@ import { type Clock, systemClock } from "../system/clock.ts";
 import { createLog, type Logger } from "../system/log.ts";
 import { APPLICATION_TABLES } from "../tables.ts";
 import { serveHttp } from "./http-server.ts";
+import { warmUp } from "./warm-up.ts";
 
 export interface RunningServer {
   readonly url: string;
@@ -49,8 +50,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<Runn
     // Checking a file would read all of it.
     for (const finding of store.shared ? await checkStore(setup) : [])
       if (finding.status !== "ok") log.warn({ cure: finding.cure }, finding.what);
-    // Loading the SDK holds the thread for so long that it must not wait for the first call.
-    if ([...config.team.agents.values()].some(({ hasToken }) => hasToken)) await import("../mcp/endpoint.ts");
+    await warmUp(config.team);
     http = await serveHttp(engine, log);
     const { host, advertiseUrl } = config.http;
     const address = store.shared ? addressForPeers(host, http.url) : http.url;
