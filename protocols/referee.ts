@@ -1,4 +1,5 @@
 import { expireApproval } from "./approvals/verdict.ts";
+import { closeNextInRange } from "./commands/close-tasks.ts";
 import { isCatchingUp, mayHavePendingInput } from "./context/availability.ts";
 import type { RuleContext } from "./context/rule-context.ts";
 import { expireTopic } from "./conversations/disputes.ts";
@@ -26,6 +27,7 @@ import { TICKETS } from "./records/note.ts";
 import { PAGING } from "./records/paging.ts";
 import { PASS_COUNTS } from "./records/pass-count.ts";
 import { PRESENCE, STANDUP_SCHEDULE } from "./records/presence.ts";
+import { RANGE_CLOSES } from "./records/range-close.ts";
 import { BOARD, DIGEST } from "./records/report-state.ts";
 import { ROUTINE_STATES } from "./records/routine.ts";
 import { RUNNERS } from "./records/runner.ts";
@@ -103,6 +105,7 @@ const DEADLINE_HANDLERS = new Map([
   }),
   handlerFor(WAKE_STATES, { fire: sendDueWake }),
   handlerFor(PASS_COUNTS, { fire: forgetPassCount }),
+  handlerFor(RANGE_CLOSES, { fire: closeNextInRange }),
   handlerFor(TOPICS, { fire: expireTopic }),
   handlerFor(TICKETS, { fire: expireClaim }),
   handlerFor(BOARD, { fire: redrawBoard }),

@@ -1,8 +1,10 @@
 import { pluralize, quoteWhole, taskLabel } from "../context/formatting.ts";
+import type { RuleContext } from "../context/rule-context.ts";
 import { numberOfId } from "../core/ids.ts";
 import { isRefusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { sendNotice } from "../notifications/notices.ts";
+import type { RangeClose } from "../records/range-close.ts";
 import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { asClosed, saveTask } from "../tasks/lifecycle.ts";
 import { wakeLevelOf } from "../tasks/offers.ts";
@@ -11,12 +13,37 @@ import { keepForUndo } from "./reopen-task.ts";
 import { findOpenTask } from "./tasks.ts";
 
 const MOST_NAMED = 20;
+/** The rest of a range is closed in the next batches, so that a page does not wait for it. */
+const MOST_CLOSED_AT_ONCE = 100;
+
+const VERBS = { done: "closed as done", cancelled: "cancelled" };
 
 const membersOf = (task: Task): Handle[] => [
   task.from,
   ...addresseesOf(task),
   ...(task.status === "in_review" && task.reviewer ? [task.reviewer] : []),
 ];
+
+function closeTasks(
+  ctx: RuleContext,
+  tasks: readonly Task[],
+  { status, outcome, by, message }: Pick<RangeClose, "status" | "outcome" | "by" | "message">,
+): void {
+  for (const task of tasks) keepForUndo(ctx, task);
+  for (const task of tasks) {
+    const closed = asClosed({ ...task, closedBy: by }, status, ctx.now, outcome);
+    saveTask(ctx, closed, `task.${status}`, `${VERBS[status]} by ${by}`, { by, message });
+  }
+}
+
+/** Closes one more task of a long range. */
+export function closeNextInRange(ctx: RuleContext, close: RangeClose): void {
+  const { tasks, rangeCloses } = ctx.records;
+  const [task] = tasks.list(taskGroup.all, 1, close.after);
+  if (!task || numberOfId(task.id) > numberOfId(close.last)) return rangeCloses.remove(close.id);
+  closeTasks(ctx, [task], close);
+  rangeCloses.put({ ...close, after: task.id, at: ctx.now });
+}
 
 /** Closes one task, or every open task in a range such as T10-T900, and sends one notice to those concerned. */
 export function closeCommand(context: CommandContext, command: CommandOf<"done" | "cancel">): CommandResult {
@@ -31,11 +58,19 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
   if (!tasks[0]) return refuse("not-found", `There is no open task ${span}.`);
 
   const status = type === "done" ? "done" : "cancelled";
-  const verb = type === "done" ? "closed as done" : "cancelled";
-  for (const task of tasks) keepForUndo(ctx, task);
-  for (const task of tasks) {
-    const closed = asClosed({ ...task, closedBy: by }, status, ctx.now, outcome);
-    saveTask(ctx, closed, `task.${status}`, `${verb} by ${by}`, cause);
+  const verb = VERBS[status];
+  const close = { status, outcome, by, message: cause.message } as const;
+  // Tasks that wait for each other close together, so that none is told to start because its blocker has closed.
+  const isLinked = ({ id, waitsFor }: Task): boolean =>
+    waitsFor !== undefined || ctx.records.tasks.count(taskGroup.waitingFor(id)) > 0;
+  closeTasks(
+    ctx,
+    tasks.filter((task, i) => i < MOST_CLOSED_AT_ONCE || isLinked(task)),
+    close,
+  );
+  if (tasks.length > MOST_CLOSED_AT_ONCE) {
+    const rest = { after: tasks[0].id, last: (tasks.at(-1) as Task).id };
+    ctx.records.rangeCloses.put({ ...close, ...rest, id: ctx.records.nextId("RANGE"), at: ctx.now });
   }
   const about = tasks.slice(0, MOST_NAMED).map(({ id }) => id);
   const subject = one?.id ?? `Every open task ${span}`;

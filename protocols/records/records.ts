@@ -19,6 +19,7 @@ import { PASS_COUNTS } from "./pass-count.ts";
 import { HELD_RELAYS, PAUSES } from "./pause.ts";
 import { REQUESTS } from "./plain-request.ts";
 import { PRESENCE, type Presence, STANDUP_SCHEDULE, STANDUPS } from "./presence.ts";
+import { RANGE_CLOSES } from "./range-close.ts";
 import { BOARD, DIGEST, UNDELIVERABLE_COUNT } from "./report-state.ts";
 import { ROUTINE_STATES } from "./routine.ts";
 import { RUNNERS } from "./runner.ts";
@@ -81,6 +82,7 @@ export class Records extends Ledger {
   readonly latestActivity = this.table(LATEST_ACTIVITY);
   readonly activityBlocks = this.table(ACTIVITY_BLOCKS);
   readonly activityTotals = this.table(ACTIVITY_TOTALS);
+  readonly rangeCloses = this.table(RANGE_CLOSES);
   /** The titles of open tasks. */
   readonly titles = new TitleIndex();
   /** What may have changed on the board since it was last set to be redrawn. `pressing` is what needs a person. */

@@ -58,6 +58,7 @@ function clampAgentWaits(ctx: RuleContext): void {
       until: atMost(away.until, now + (away.since === undefined ? team.rules.awayAtMost : away.until - away.since)),
     },
   }));
+  update(records.rangeCloses, ({ at }) => ({ at: atMost(at, now) }));
   update(records.fallbacks, ({ since }) => (since > now ? { at: now, answerBy: now } : {}));
   update(records.wakeStates, (state) => {
     const { id, rings, waiting, remindAt } = state;

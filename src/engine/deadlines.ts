@@ -16,7 +16,7 @@ import type { Pacer } from "./pacer.ts";
  * After this many, the batch ends, and the rest are a backlog. This is a count and not a time, because what one batch
  * decides for a member is one message, and that must not depend on the machine's speed.
  */
-const MOST_PER_BATCH = 200;
+const MOST_PER_BATCH = 100;
 /** How many chat messages may overtake a backlog of other deadlines in one batch. */
 const MOST_OVERTAKING = 50;
 const RETRY_BROKEN_MS = 60_000;

@@ -49,7 +49,7 @@ test("reads and bulk inputs that still wait are refused when the store fails", a
 test("an SOS in chat overtakes a backlog of deadlines, but not its sender's earlier message", async () => {
   const harness = await new EngineHarness().start({ platforms: ["red"] });
   const { engine, clock } = harness;
-  await handOff(harness, 450, "Priority: P4\n- Deadline: in 10 minutes");
+  await handOff(harness, 250, "Priority: P4\n- Deadline: in 10 minutes");
   await clock.advance(10 * MINUTE - SECOND);
   clock.freeze(SECOND - 1);
   const place = { room: "work", direct: false, address: {} };
@@ -66,13 +66,47 @@ test("an SOS in chat overtakes a backlog of deadlines, but not its sender's earl
   clock.freeze(2 * SECOND);
   await clock.advance(MINUTE);
   const open = await harness.decide(({ records }) => [...records.incidents.all()].filter(({ kind }) => kind === "sos"));
-  expect(firedFirst).toBeLessThan(450);
-  expect(engine.counters.deadlines - before).toBeGreaterThanOrEqual(450);
+  expect(firedFirst).toBeLessThan(250);
+  expect(engine.counters.deadlines - before).toBeGreaterThanOrEqual(250);
   expect({ open: open.length, isPaged: isPaged(harness), bugs: harness.bugs }).toEqual({
     open: 1,
     isPaged: true,
     bugs: [],
   });
+});
+
+test("a long range is closed a part in each commit, also across a crash, and later tasks stay open", async () => {
+  const first = await new EngineHarness().start({ platforms: [] as string[] });
+  await handOff(first, 249, "Priority: P4");
+  await first.decide((ctx) => postMessage(ctx, "juno", { text: "@atlas HANDOFF:\n- Task: tidy up\n- After: T2" }));
+  first.store.afterCommit = () => {
+    first.store.failing = "all";
+  };
+  await first
+    .decide((ctx) => {
+      executeCommandText(ctx, "lead", "/cancel T2-T999 a runaway");
+      postMessage(ctx, "juno", { text: "@atlas HANDOFF:\n- Task: renew the cert" });
+    })
+    .catch(() => undefined);
+  await first.crash();
+  const closedRows = () =>
+    [...first.disk.rows].filter(([key]) => key.startsWith("c/task/")).map(([, json]) => JSON.parse(json));
+  // 100 by the command and 100 as deadlines. T250 goes with the task that it waits for.
+  expect(
+    closedRows()
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual([...upTo(200).map((i) => `T${i + 2}`), "T250"].sort());
+
+  const second = await new EngineHarness(first).start({ platforms: [] as string[] });
+  await second.clock.advance(SECOND);
+  const left = await second.decide(({ records }) => ({
+    open: [...records.tasks.all()].map(({ id }) => id),
+    ranges: records.rangeCloses.size,
+  }));
+  expect(left).toEqual({ open: ["T1", "T251"], ranges: 0 });
+  const cancelled = expect.objectContaining({ status: "cancelled", closedBy: "lead", outcome: "a runaway" });
+  expect(closedRows()).toEqual(upTo(249).map(() => cancelled));
 });
 
 test("a room's backlog of cancelled handoffs is dropped a few at a time, with one fetch for many", async () => {
