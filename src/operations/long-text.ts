@@ -2,6 +2,9 @@ import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { Jobs } from "./long-text-thread.ts";
 
+const require = createRequire(import.meta.url);
+/** `imports` in package.json names the built file, because a thread cannot load TypeScript. */
+const THREAD_FILE = require.resolve("#long-text-thread");
 /** The thread ends after this long without work, to give back its memory. */
 const IDLE_MS = 10_000;
 
@@ -14,8 +17,7 @@ interface TextThread {
 let current: TextThread | undefined;
 
 function startThread(): TextThread {
-  // `imports` in package.json names the built file, because a thread cannot load TypeScript.
-  const worker = new Worker(createRequire(import.meta.url).resolve("#long-text-thread"), { execArgv: [] });
+  const worker = new Worker(THREAD_FILE, { execArgv: [] });
   const thread: TextThread = { worker, waiting: [] };
   const end = (): void => {
     if (current === thread) current = undefined;
