@@ -16,3 +16,14 @@ export function parseYesOrNo(text: string): { type: "approve" | "deny"; reason: 
 
 /** Whether words beside an approval limit it. A script reads only the verdict, and would miss the limit. */
 export const hasCondition = (words: string): boolean => CONDITION.test(words);
+
+const LIKE_A_VERDICT = new RegExp(
+  String.raw`^(?:\W*@?[\w-]+[,:]? )?\W*(?:${YES}|ok(?:ay)?|sure|fine|no|nope|non|nein|não|don['’]?t|do not)(?![\p{L}\p{N}])|` +
+    String.raw`\b(?:go ahead|go for it|do it|ship it|proceed|approved?|lgtm|green light|denied|rejected)\b|👍|✅`,
+  "iu",
+);
+const QUESTION_OR_COMMAND = /[?？]\s*$|^\s*[/!]/;
+
+/** Whether talk may be meant as a yes or a no. This never decides a request. */
+export const soundsLikeVerdict = (text: string): boolean =>
+  LIKE_A_VERDICT.test(text) && !QUESTION_OR_COMMAND.test(text);

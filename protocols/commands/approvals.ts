@@ -1,11 +1,12 @@
 import { hasCondition } from "../approvals/reply-words.ts";
 import { answerApproval, refuseAnswer } from "../approvals/verdict.ts";
-import { isRefusal, refuse } from "../core/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { isApproval } from "../records/incident.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
 import { splitId } from "./arguments.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 import { findNamedIncident } from "./incidents.ts";
+import { askWhichIncident } from "./which-one.ts";
 
 /** Agent runtimes have an `/approve` of their own, which takes a hexadecimal id or a word such as `allow-once`. */
 const FOR_ANOTHER_BOT = /^(?:\w+:)?(?=[a-f-]*\d)[\da-f-]{6,}(?:\s|$)|\ballow-(?:once|always)\b/i;
@@ -19,13 +20,17 @@ export function parseVerdict<Type extends "approve" | "deny">(text: string, type
 export function verdictCommand(context: CommandContext, command: CommandOf<"approve" | "deny">): CommandResult {
   const { ctx, by, writtenAt = ctx.now } = context;
   const { type, reason } = command;
+  const askWhich = (): Refusal =>
+    askWhichIncident(context, `/${type} <id>`, (each) => isApproval(each) && !refuseAnswer(ctx, each, by));
   if (command.id === undefined && SEVERAL.test(reason))
-    return refuse("invalid", `Nothing has changed. Answer one request at a time, as in /${type} I1.`);
-  const incident = findNamedIncident(context, command.id, `/${type} I1`);
+    return refuse("invalid", `Nothing has changed. Answer one request at a time. ${askWhich().message}`);
+  const incident = findNamedIncident(context, command.id, askWhich);
   if (isRefusal(incident)) return incident;
   const { id } = incident;
-  if (!isApproval(incident))
-    return refuse("invalid", `${id} is not a request for approval. To end it, send /resolve ${id} your ruling.`);
+  if (!isApproval(incident)) {
+    const advice = incident.resolved ? "It is already resolved." : `To end it, send /resolve ${id} your ruling.`;
+    return refuse("invalid", `${id} is not a request for approval. ${advice}`);
+  }
   const refusal = refuseAnswer(ctx, incident, by);
   if (refusal) return refusal;
   if (/^(?:and |-)?I\d+(?:$|,| I\d)/i.test(reason))

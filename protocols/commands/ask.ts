@@ -4,6 +4,7 @@ import { askAgents } from "../rulings/owner-questions.ts";
 import { splitId } from "./arguments.ts";
 import type { CommandContext, CommandOf, CommandResult } from "./command.ts";
 import { findNamedIncident } from "./incidents.ts";
+import { askWhichIncident } from "./which-one.ts";
 
 /** Many bots have an `/ask`, so only one with an incident's id is ours, unless no other bot can be meant. */
 export function parseAsk(text: string, type: "ask", isForUs: boolean): CommandOf<"ask"> | undefined {
@@ -13,7 +14,7 @@ export function parseAsk(text: string, type: "ask", isForUs: boolean): CommandOf
 
 export function askCommand(context: CommandContext, { id: given, question }: CommandOf<"ask">): CommandResult {
   const { ctx, by, source, cause } = context;
-  const incident = findNamedIncident(context, given, "/ask I1 your question");
+  const incident = findNamedIncident(context, given, () => askWhichIncident(context, "/ask <id> your question"));
   if (isRefusal(incident)) return incident;
   const { id, status, climb } = incident;
   if (question === "") return refuse("invalid", `Give the question too, as in /ask ${id} which customer?`);

@@ -49,7 +49,7 @@ export function closeNextInRange(ctx: RuleContext, close: RangeClose): void {
 export function closeCommand(context: CommandContext, command: CommandOf<"done" | "cancel">): CommandResult {
   const { ctx, by, cause } = context;
   const { type, range, outcome = "" } = command;
-  const one = range ? undefined : findOpenTask(context, command, `/${type} T1`);
+  const one = range ? undefined : findOpenTask(context, command, `/${type} <id>`);
   if (isRefusal(one)) return one;
   const { first = 0, last = 0 } = range ?? {};
   const span = `from T${first} to T${last}`;

@@ -43,7 +43,7 @@ function whyCommand({ ctx, by, implied }: CommandContext, { subject }: CommandOf
   const id = subject || implied[0];
   const explanation = id
     ? explain(ctx, by, id)
-    : refuse("invalid", "Say which task, incident or agent, as in /why T1.");
+    : refuse("invalid", "Say which task, incident or agent: put its id or name after /why.");
   if (isRefusal(explanation)) return explanation;
   const lines = explanation.entries
     .slice(-MOST_REASONS)

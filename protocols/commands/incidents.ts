@@ -2,6 +2,7 @@ import { joinList, pluralize, timeOf } from "../context/formatting.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { isSilenced } from "../incidents/add-fault.ts";
+import { findAlike } from "../incidents/alike.ts";
 import { acknowledgeIncident, snoozeIncident } from "../incidents/lifecycle.ts";
 import { detailsOf } from "../incidents/page-text.ts";
 import { queuePageInPerson } from "../incidents/paging.ts";
@@ -11,6 +12,7 @@ import { giveRuling, needsVerdict } from "../rulings/rulings.ts";
 import { SECOND } from "../time/duration.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
 import { type CommandContext, type CommandOf, type CommandResult, type FromPage, impliedId } from "./command.ts";
+import { askWhichIncident } from "./which-one.ts";
 
 /** Some platforms give whole seconds, and their clocks differ a little from ours. */
 const TIMESTAMP_PRECISION = 2 * SECOND;
@@ -30,15 +32,20 @@ function withPage(context: CommandContext, { page }: FromPage): CommandContext {
 export function findNamedIncident(
   context: CommandContext,
   given: string | undefined,
-  example: string,
+  askWhich: () => Refusal,
 ): Incident | Refusal {
   const id = given ?? impliedId(context, "incident");
-  if (id === undefined) return refuse("invalid", `Say which incident, as in ${example}.`);
+  if (id === undefined) return askWhich();
   return context.ctx.records.incidents.get(id) ?? refuse("not-found", `There is no incident ${id}.`);
 }
 
-function findUnresolved(context: CommandContext, given: string | undefined, example: string): Incident | Refusal {
-  const incident = findNamedIncident(context, given, example);
+function findUnresolved(
+  context: CommandContext,
+  given: string | undefined,
+  usage: string,
+  fits: (incident: Incident) => boolean = ({ approval }) => !approval,
+): Incident | Refusal {
+  const incident = findNamedIncident(context, given, () => askWhichIncident(context, usage, fits));
   if (isRefusal(incident) || !incident.resolved) return incident;
   return refuse("conflict", `${incident.id} is already resolved: ${incident.resolved.how}.`);
 }
@@ -109,7 +116,8 @@ function incidentsToAck(context: CommandContext, { incidents }: CommandOf<"ack">
   if (!incidents && ids.length === 0 && idsOfKind(implied, "page").length > 0) return [];
   const waiting = !incidents && implied.length === 0 ? mine() : [];
   if (waiting.length === 1) return waiting;
-  const found = (ids.length > 0 ? ids : [undefined]).map((id) => findUnresolved(context, id, "/ack I1"));
+  const isOpen = ({ status }: Incident): boolean => status === "open";
+  const found = (ids.length > 0 ? ids : [undefined]).map((id) => findUnresolved(context, id, "/ack <id>", isOpen));
   return found.find(isRefusal) ?? (found as Incident[]);
 }
 
@@ -144,13 +152,16 @@ export function ackCommand(given: CommandContext, command: CommandOf<"ack">): Co
 
 export function resolveCommand(given: CommandContext, command: CommandOf<"resolve">): CommandResult {
   const context = withPage(given, command);
-  const incident = findUnresolved(context, command.id, "/resolve I1 your ruling");
+  const incident = findUnresolved(context, command.id, "/resolve <id> your ruling");
   if (isRefusal(incident)) return incident;
   if (incident.approval) return refuse("conflict", needsVerdict(incident.id));
   if (context.pressed && !wasShown(context, incident)) return { text: [leaveUnseen(context, [incident])] };
   const refusal = refuseUnseenUrgent(context, [incident]);
   if (refusal) return refusal;
-  const news = unseenNews(context, [incident]);
+  const alike = findAlike(context.ctx, incident).map(
+    ({ id, summary }) => `\n${id} looks the same, and is not resolved: ${summary}. To end it too, send /resolve ${id}`,
+  );
+  const news = [...unseenNews(context, [incident]), ...alike];
   const ruling = giveRuling(context.ctx, incident, context.by, command.ruling, context.cause);
   const warning = ruling && rulingWarning(context.ctx, incident);
   return {
@@ -167,7 +178,7 @@ export function resolveCommand(given: CommandContext, command: CommandOf<"resolv
 export function snoozeCommand(given: CommandContext, command: CommandOf<"snooze">): CommandResult {
   const context = withPage(given, command);
   const { ctx } = context;
-  const incident = findUnresolved(context, command.id, "/snooze I1 1h");
+  const incident = findUnresolved(context, command.id, "/snooze <id> 1h");
   if (isRefusal(incident)) return incident;
   if (incident.approval) return refuse("conflict", needsVerdict(incident.id));
   const span = command.duration ?? ctx.team.rules.snoozeByDefault;

@@ -14,7 +14,10 @@ export function adviseOnCommand(text: string, names: readonly string[], isForUs:
   if (typed === "") return undefined;
   // The name is ours, but what follows it has the form of another bot's command.
   if (names.includes(typed))
-    return isForUs ? `Nothing has changed. Say which incident, as in /${typed} I1.` : undefined;
+    return isForUs ? `Nothing has changed. Say which incident: put its id after /${typed}.` : undefined;
+  // Agent runtimes answer a bare /status themselves.
+  if (typed === "status" && (isForUs || id))
+    return `There is no command /status. Did you mean ${id ? `/why ${id}` : "/board"}?`;
   // Letters in the wrong order are one mistake.
   const distance = (name: string): number => (sortLetters(name) === sortLetters(typed) ? 1 : editDistance(typed, name));
   const isNear = (name: string): boolean =>

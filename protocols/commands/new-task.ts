@@ -2,6 +2,7 @@ import { joinList, quote, timeOf, truncate } from "../context/formatting.ts";
 import { handleOf } from "../context/member-names.ts";
 import { refuse } from "../core/refusal.ts";
 import { workRoomOf } from "../core/team.ts";
+import { splitPriority } from "../grammar/inline-priority.ts";
 import { PRIORITIES } from "../records/task-status.ts";
 import { createOffer, LONGEST_CONTEXT, LONGEST_TITLE } from "../tasks/create-offer.ts";
 import { parseDeadline } from "../time/deadline.ts";
@@ -30,9 +31,11 @@ export function taskCommand(commandContext: CommandContext, command: CommandOf<"
       `Nobody on the roster is called ${quote(assignee, 40)}. The agents are ${joinList(agents)}.`,
     );
   const [firstLine = "", ...further] = words.split("\n");
-  const title = firstLine.trim();
   const fields = readTaskFields(ctx, words.length > LONGEST_CONTEXT ? [] : further);
-  const priority = PRIORITIES.find((each) => each === (command.priority ?? fields.priority ?? "P3"));
+  const stated = command.priority ?? fields.priority;
+  const inline = stated ? undefined : splitPriority(firstLine.trim());
+  const title = inline?.title || firstLine.trim();
+  const priority = PRIORITIES.find((each) => each === (stated ?? (inline?.priority || "P3")));
   if (!priority) return refuse("invalid", `${command.priority} is not a priority. Write one of P1 to P5.`);
   if (words === "") return refuse("invalid", usage);
   if (words.length + given.length > LONGEST_CONTEXT)

@@ -70,7 +70,9 @@ function pageAgain(ctx: RuleContext, incident: Incident, cause: Cause, about: st
 export function reopenCommand(context: CommandContext, command: CommandOf<"reopen">): CommandResult {
   const { ctx, by, cause } = context;
   if (command.task) return isRefusal(command.task) ? command.task : reopenTask(context, command.task);
-  const incident = findNamedIncident(context, command.id, "/reopen I1");
+  const incident = findNamedIncident(context, command.id, () =>
+    refuse("invalid", "Say which incident or task: put its id after /reopen."),
+  );
   if (isRefusal(incident)) return incident;
   const { id, resolved, approval, raised, tasks } = incident;
   if (!resolved) return refuse("conflict", `${id} is not resolved, so there is nothing to take back.`);

@@ -20,10 +20,11 @@ import {
 import { asUnparked } from "../tasks/parking.ts";
 import { ownPriorityOf, withPriority } from "../tasks/priority.ts";
 import { type CommandContext, type CommandOf, type CommandResult, impliedId, type Target } from "./command.ts";
+import { askWhichTask } from "./which-one.ts";
 
-export function findOpenTask(context: CommandContext, target: Target, example: string): Task | Refusal {
+export function findOpenTask(context: CommandContext, target: Target, usage: string): Task | Refusal {
   const id = target.id ?? impliedId(context, "task");
-  if (id === undefined) return refuse("invalid", `Say which task, as in ${example}.`);
+  if (id === undefined) return askWhichTask(context, usage);
   const task = context.ctx.records.tasks.get(id);
   if (!task) return refuse("not-found", `There is no task ${id}.`);
   return isClosed(task.status) ? refuse("conflict", `${id} is already ${task.status}.`) : task;
@@ -38,7 +39,7 @@ function inform({ ctx, by }: CommandContext, task: Task, to: readonly Handle[], 
 
 export function assignCommand(context: CommandContext, command: CommandOf<"assign">): CommandResult {
   const { ctx, by, cause } = context;
-  const found = findOpenTask(context, command, "/assign T1 atlas");
+  const found = findOpenTask(context, command, "/assign <id> agent");
   if (isRefusal(found)) return found;
   const assignee = handleOf(ctx, command.assignee);
   if (!assignee)
@@ -77,7 +78,7 @@ export function assignCommand(context: CommandContext, command: CommandOf<"assig
 
 export function priorityCommand(context: CommandContext, command: CommandOf<"priority">): CommandResult {
   const { ctx, by, cause } = context;
-  const before = findOpenTask(context, command, "/priority T1 P2");
+  const before = findOpenTask(context, command, "/priority <id> P2");
   if (isRefusal(before)) return before;
   const { priority } = command;
   if (isRefusal(priority)) return priority;

@@ -72,6 +72,11 @@ export function timeOf(ctx: RuleContext, at: Instant): string {
   return formatTime(ctx.team.timezone, at, ctx.now);
 }
 
+/** A time with its date, for words that are stored and may be read on another day. */
+export function datedTimeOf(ctx: RuleContext, at: Instant): string {
+  return formatTime(ctx.team.timezone, at);
+}
+
 export function timeSpan(ctx: RuleContext, at: Instant): Span {
   return { type: "time", at, text: timeOf(ctx, at) };
 }

@@ -4,6 +4,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { findAlike } from "../incidents/alike.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
@@ -11,6 +12,7 @@ import { giveRuling, needsVerdict, resolveAndRelease } from "../rulings/rulings.
 import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
+import { mayReadIncident } from "../visibility/readers.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
@@ -106,6 +108,11 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
     return REFUSED;
   }
   incoming.changed(incident.id, "done");
+  for (const other of findAlike(ctx, incident).filter((each) => mayReadIncident(ctx, by.handle, each)))
+    incoming.echo(
+      [`${other.id} looks the same as ${incident.id}, and is not resolved. Each needs its own end.`],
+      other.id,
+    );
   if (!own.includes(incident)) return void giveRuling(ctx, incident, by.handle, subject, incoming.cause);
   const how = `cleared by ${by.handle}${subject ? `: ${quote(subject, 300)}` : ""}`;
   resolveAndRelease(ctx, incident, { how }, incoming.cause);

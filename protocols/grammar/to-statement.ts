@@ -2,21 +2,14 @@ import { type Addressees, parseNameList } from "./addressees.ts";
 import type { Block } from "./block.ts";
 import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
 import { NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
+import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement } from "./statement.ts";
-import {
-  endsAlarm,
-  isEmptyValue,
-  isNegation,
-  isPromise,
-  isTemplate,
-  markedPriority,
-  normalizeValue,
-} from "./values.ts";
+import { endsAlarm, isEmptyValue, isNegation, isPromise, isTemplate, normalizeValue } from "./values.ts";
 
 /** Labels that never hold a handoff's task. */
 const NOT_A_TASK =
@@ -65,7 +58,7 @@ function takeTask(fields: Record<string, string>): string {
 /** The priority of a handoff that has no Priority field: from its heading, or from a field that holds nothing else. */
 function impliedPriority(block: Block, heading: string, fields: Record<string, string>): string {
   const level = Object.values(fields).find((value) => /^p[0-5]$/i.test(value));
-  return markedPriority(block.head.level ?? heading) || markedPriority(level ?? "");
+  return splitPriority(block.head.level ?? heading).priority || splitPriority(level ?? "").priority;
 }
 
 const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
@@ -94,7 +87,10 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (marked) fields.priority = marked;
     const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isAckOrSilence(subject)));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
-    return handoffOf(block, task, fields, names);
+    const handoff = handoffOf(block, task, fields, names);
+    if (titled !== "" || !marked || !("subject" in handoff)) return handoff;
+    const { title, priority } = splitPriority(handoff.subject);
+    return title && priority === marked ? { ...handoff, subject: title } : handoff;
   }
   const to = block.addressees?.to ?? [];
   if (type === "sos") {

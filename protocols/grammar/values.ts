@@ -111,13 +111,6 @@ function priorityOf(value: string): string {
   return LEVEL_WORDS.find(([words]) => words.test(value))?.[1] ?? "";
 }
 
-const MARKED_LEVEL = /^(p[0-5]|urgent)$|^[[(](p[0-5]|urgent)[\])]|(?:[,[(]| [—–-]) ?(p[0-5])[\])]?\.?$/i;
-
-/** The priority that a handoff's own heading is marked with, as in `fix DNS, P1` or `[P1] fix DNS`. Otherwise "". */
-export function markedPriority(text: string): string {
-  return priorityOf(MARKED_LEVEL.exec(text)?.slice(1).join("") ?? "");
-}
-
 const VERDICT_LIST = /\bpass ?(?:[|/,]|or) ?fail\b/i;
 const NO_FAILURES =
   /\b(?:0|no|zero|without|not) (?:\w{1,20} )?(?:fail\w{0,4}|errors?)\b|\b(?:fail\w{0,4}|errors?) ?[:=] ?0\b/gi;

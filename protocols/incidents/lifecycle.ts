@@ -7,6 +7,7 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { formatDuration, MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
+import { findAlike } from "./alike.ts";
 import { chooseOwners, everyOwner, ownersPagedFor } from "./owners.ts";
 import { headlineOf } from "./page-text.ts";
 import { dropPendingPages, queuePage, queuePageInPerson, resetSosLimit } from "./paging.ts";
@@ -141,6 +142,8 @@ export function resolveIncident(
   const stopped = { climb: undefined, parkAt: undefined, snoozedUntil: undefined };
   ctx.records.incidents.put({ ...incident, ...stopped, status: "resolved", resolved: { ...end, at: ctx.now } });
   ctx.journal(id, "incident.resolved", end.how, cause);
+  for (const other of findAlike(ctx, incident))
+    ctx.records.incidents.put({ ...other, alikeResolved: { id, how: end.how } });
   countResolved(ctx);
   stopPaging(ctx, incident, "resolved", `resolved · ${end.how}`, end.by);
   postToMirror(ctx, "decisions", () => ({

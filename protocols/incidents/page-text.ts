@@ -5,6 +5,8 @@ import type { Incident } from "../records/incident.ts";
 import { taskGroup } from "../records/task.ts";
 import { formatDuration } from "../time/duration.ts";
 import { rulingWarning } from "../visibility/ruling-warning.ts";
+import { alikeLines } from "./alike.ts";
+import { gatewayWords } from "./gateway-words.ts";
 
 /** What a page's lines may take. With its first and last lines it then fits a push notification whole. */
 const PAGE_BYTES = 2600;
@@ -42,11 +44,20 @@ export function headlineOf({ id, urgent, summary }: Incident, remark?: string): 
   return [bold(`${urgent ? "Urgent " : ""}${id}${remark ? `, ${remark}` : ""}`), ` · ${summary}`];
 }
 
-/** The lines under an incident's headline, with any statement that is held on its tasks. */
+/** For work that is late: that its agent has posted only errors, which is the likely cause. */
+function errorLines(ctx: RuleContext, { kind, tasks }: Incident): string[] {
+  if (kind !== "breach" && kind !== "stalled" && kind !== "overdue") return [];
+  const [agent] = tasks.flatMap((id) => ctx.records.tasks.getOpen(id)?.assignee ?? []);
+  const since = agent && ctx.presenceOf(agent).troubleAt;
+  return since ? [`${agent} has posted only errors since ${timeOf(ctx, since)}`, ...gatewayWords(ctx, agent)] : [];
+}
+
+/** The lines under an incident's headline, with what is true now: held statements, errors, and incidents like it. */
 export function detailsOf(ctx: RuleContext, incident: Incident): readonly string[] {
   const held = incident.tasks.flatMap((task) => heldLine(ctx, task) ?? []).slice(0, MOST_HELD);
-  if (incident.kind === "stalled") return [...otherTasks(ctx, incident, "stalled"), ...incident.details, ...held];
-  return [...(incident.kind === "breach" ? otherTasks(ctx, incident, "unanswered") : incident.details), ...held];
+  const current = [...held, ...errorLines(ctx, incident), ...alikeLines(ctx, incident)];
+  if (incident.kind === "stalled") return [...otherTasks(ctx, incident, "stalled"), ...incident.details, ...current];
+  return [...(incident.kind === "breach" ? otherTasks(ctx, incident, "unanswered") : incident.details), ...current];
 }
 
 /** A line that names the other tasks of a breach or a stall: P1s first, then the newest. */

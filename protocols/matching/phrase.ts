@@ -50,11 +50,12 @@ const NOT_ASCII = /[^\n -~]/;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 const SENTENCE_START = /(?:^|[.!?:;\n—–])[\s"'(*-]*$/;
 const LONGEST_TEXT = 400;
+const COMMON_STEMS = new Set([...COMMON_WORDS].map(stemOf));
 
 function weightOf(word: string, stem: string, isName: boolean): number {
   if (/^[\d.,]+$/.test(word)) return word.length >= 3 ? 1 : 0.4;
   if (STATUS_WORDS.has(word)) return 0.1;
-  if (COMMON_WORDS.has(word) || COMMON_WORDS.has(stem)) return 0.35;
+  if (COMMON_WORDS.has(word) || COMMON_STEMS.has(stem)) return 0.35;
   return word.length > 2 || isName || /\d/.test(word) ? 1 : 0.3;
 }
 

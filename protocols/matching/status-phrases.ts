@@ -13,8 +13,8 @@ function phraseTest(words: string, unspaced = "(?!)"): (text: string) => boolean
 export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
+    "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -25,7 +25,8 @@ export const saysUnfinished = phraseTest(
 /** It names a part of some work. */
 export const PART = new RegExp(
   "(?<![\\p{L}\\p{N}])(?:(?:first|1st|initial|rough) (?:draft|pass|half|batch|part|step|cut|round|version|\\d+)|" +
-    "partial(?:ly)?|partly|half|so far|dry[ -]run|(?:part|step|phase|stage|batch) (?:\\d|one|two)|" +
+    "(?<!(?:in|by) )half(?! (?:as|an? (?:second|minute|hour|day)|(?:of )?(?:the|its) (?:time|size|cost|price|memory|latency)))|" +
+    "partial(?:ly)?|partly|so far|dry[ -]run|(?:part|step|phase|stage|batch) (?:\\d|one|two)|" +
     "parcial\\p{L}*|partiel\\p{L}*|teilweise|частично|" +
     "primera? (?:parte|paso|lote)|premi[eè]re (?:partie|étape)|erster? (?:teil|schritt|hälfte))(?![\\p{L}\\p{N}])|" +
     "第[一1]|初稿|部分|一部|일부",

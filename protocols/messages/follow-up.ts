@@ -1,14 +1,18 @@
+import { hintAboutProseVerdict } from "../approvals/prose-answers.ts";
 import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
-import { saysCorrection, saysUnfinished } from "../matching/status-phrases.ts";
+import { saysCorrection, saysFinished, saysUnfinished } from "../matching/status-phrases.ts";
 import { heldGroup } from "../records/held-statement.ts";
+import { ownTasks } from "../task-choice/candidates.ts";
 import { rememberRequest } from "../task-choice/plain-requests.ts";
+import { findMentionedTask } from "../task-choice/remarks.ts";
 import { findAnswer, opensWithNo } from "../task-statements/answers.ts";
 import { mayTakeBack } from "../task-statements/take-back.ts";
+import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { MINUTE } from "../time/duration.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { hintByState } from "./state-hints.ts";
@@ -29,6 +33,23 @@ function remindOfHeld(incoming: MessageContext): void {
     const lead = `The ${heldLabel(statement, 40)} has still changed nothing. If ${condition}, write just `;
     incoming.echo([lead, ...ids, ". If not, write ", code("no")], ...tasks);
   }
+}
+
+/** Asks once more about a held DONE, where its sender says later in plain words that the work is finished. Says whether it did. */
+function hintAboutHeldDone(incoming: MessageContext): boolean {
+  const { ctx, by, at, message } = incoming;
+  const { held, tasks, idempotency } = ctx.records;
+  const text = message.text.slice(0, 600);
+  if (!saysFinished(text) || saysUnfinished(text)) return false;
+  const spoken = findMentionedTask(incoming, text, ownTasks(incoming));
+  const statement = held
+    .list(heldGroup.sender(by.handle))
+    .filter((each) => each.type === "done" && (!spoken || each.tasks.includes(spoken.id)))
+    .findLast((each) => each.passedOver || each.tasks.some((id) => tasks.getOpen(id)?.stall?.stage));
+  if (!statement || idempotency.get(`hint ${statement.id}`)) return false;
+  idempotency.put({ id: `hint ${statement.id}`, at });
+  incoming.hints.push({ text: questionOf(ctx, markAskedAgain(ctx, statement)), about: statement.tasks });
+  return true;
 }
 
 /** Tells an agent that objects, in plain words, to a task that it has just closed, how to open it again. */
@@ -61,7 +82,8 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   const isProse = statements.length === 0 && message.applied === undefined;
   const answer = isNew && isProse && ctx.records.held.size > 0 ? findAnswer(incoming) : undefined;
   if (answer) return applyAnswer(incoming, answer);
-  if (isNew && ctx.records.held.size > 0) remindOfHeld(incoming);
+  if (isNew && isProse && incoming.by.role === "owner") hintAboutProseVerdict(incoming, named);
+  if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
   if (isNew && isProse) hintAboutDisputedDone(incoming);
   hintByState(incoming);

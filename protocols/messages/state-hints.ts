@@ -1,6 +1,8 @@
 import { joinList, quote, taskLabel } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
+import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import {
   countsShort,
   saysFinished,
@@ -13,11 +15,13 @@ import { heldGroup } from "../records/held-statement.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, withRemarks } from "../task-choice/remarks.ts";
+import { HOUR } from "../time/duration.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 
 const MOST_WEIGHED = 4;
+const ESCALATION_FRESH_FOR = 2 * HOUR;
 /** A question, a percentage or a promise. */
-const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/;
+const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]/g;
 
@@ -28,6 +32,20 @@ function add(incoming: MessageContext, urgency: Urgency, text: Text, about: read
   (urgency === "hint" ? incoming.hints : incoming.echoes).push({ text, about });
 }
 
+/** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
+function mayEndEscalation(
+  { message, at }: MessageContext,
+  { id, raised, openedAt }: Incident,
+  isProse: boolean,
+): boolean {
+  const text = message.text.slice(0, 1000);
+  if (/escalat/i.test(text)) return true;
+  if (!isProse) return false;
+  if (idsIn(text, "I").includes(id) || saysWithdrawn(text)) return true;
+  if (evidenceFor(wordingOf(text), { title: raised?.issue ?? "" }).inTag >= ONE_WORD) return true;
+  return !LOOKS_AHEAD.test(text) && (saysFinished(text) || at - openedAt <= ESCALATION_FRESH_FOR);
+}
+
 /** Tells the sender of each of its open alarms, once as a hint and once as an echo at most. */
 function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
   const { ctx, by, at } = incoming;
@@ -35,8 +53,7 @@ function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
   const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
   for (const incident of incidents.listNewest(incidentGroup.raisedBy(by.handle), 2)) {
     const { id, kind, raised, openedAt } = incident;
-    // Work goes on while an escalation is open, so only words about the escalation itself can be its end.
-    if (kind !== "sos" && !isProse && !/escalat/i.test(incoming.message.text)) continue;
+    if (kind !== "sos" && !mayEndEscalation(incoming, incident, isProse)) continue;
     if (incoming.about.has(id) || at <= openedAt) continue;
     const [hinted, echoed] = idempotency.getAll([`hint ${id}`, `echo ${id}`]);
     const urgency = isProse && isPaging(incident) && !hinted ? "hint" : "echo";
@@ -120,13 +137,24 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const sentences = sentencesOf(text.replace(TAGS, " "));
   const ends = sentences.some((sentence) => saysFinished(sentence) && !saysUnfinished(sentence));
   const goesOn = sentences.some(saysUnfinished);
-  const concerned = ends || saysStopped(text) ? (goesOn ? inHand : meant(inHand)) : [];
+  // A wait for approval is already recorded.
+  const awaitsApproval =
+    ctx.records.incidents.count(incidentGroup.approvalsOf(by.handle)) > 0 && /wait|approv/i.test(text);
+  const concerned = ends || (saysStopped(text) && !awaitsApproval) ? (goesOn ? inHand : meant(inHand)) : [];
   if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
   else if (ends || isProse) hintAboutHeldWork(incoming, concerned, "echo");
   const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !LOOKS_AHEAD.test(text);
+  const isNamed = (task: Task): boolean =>
+    idsIn(text, "T").includes(task.id) || evidenceFor(wordingOf(text), task).inTag >= TWO_WORDS;
+  // Talk with a peer may share one word with a task by chance.
+  const isToldOf = (task: Task): boolean =>
+    parsed.mentions.includes(task.from) || (task === spoken && (parsed.mentions.length === 0 || isNamed(task)));
+  // A promise that follows a new offer is about that offer.
+  const answersOffer = (task: Task): boolean =>
+    LOOKS_AHEAD.test(text) && offers.some(({ offeredAt }) => offeredAt > (task.blocked?.since ?? at)) && !isNamed(task);
   const mayHaveChanged = (task: Task): boolean =>
-    task.status === "blocked" || ((task === spoken || parsed.mentions.includes(task.from)) && mayBeResult());
+    task.status === "blocked" ? !answersOffer(task) : !awaitsApproval && isToldOf(task) && mayBeResult();
   hintAboutHeldWork(incoming, meant(inHand).filter(mayHaveChanged), "echo");
   for (const task of markHinted(incoming, meant(requested), "echo")) {
     const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;

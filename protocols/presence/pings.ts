@@ -6,13 +6,14 @@ import {
   mayHavePendingInput,
   seesOriginal,
 } from "../context/availability.ts";
-import { fieldLines, joinList, pluralize, timeOf } from "../context/formatting.ts";
+import { datedTimeOf, joinList, pluralize, timeOf } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { connectedRunnerOf, describeRunner } from "../context/runner-state.ts";
 import { type Handle, hasAccountOn, hasInbox } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { addFault } from "../incidents/add-fault.ts";
+import { gatewayWords } from "../incidents/gateway-words.ts";
 import { mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
 import { writeAgentDownNote } from "../notes/referee-notes.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
@@ -21,7 +22,6 @@ import { taskGroup } from "../records/task.ts";
 import { foldStalls } from "../tasks/stalls.ts";
 import { formatDuration } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
-import { mayRead, PUBLIC } from "../visibility/readers.ts";
 import { endUndeliveredPing, isPingUndelivered, reportUndeliveredPing } from "./undelivered-pings.ts";
 
 /** How long an agent has to answer a ping. One that checks in on a schedule has its own interval for the first. */
@@ -137,20 +137,6 @@ function commonIncident(ctx: RuleContext, handles: readonly Handle[]): Incident 
   return ctx.records.incidents.list(incidentGroup.kind("agent-down")).find(isCommon);
 }
 
-/** The gateway's last line, which is most often the cause. */
-function gatewayWords(ctx: RuleContext, handle: Handle): string[] {
-  const line = lastGatewayLine(ctx, handle);
-  if (!line) return [];
-  const label = line.repeated
-    ? "It gives every message the same answer"
-    : line.kind === "error"
-      ? "Its gateway's last error"
-      : "It may be in a long or stuck run. Its gateway's last line";
-  // Naming a private message keeps its words from those who may not read it.
-  const source = mayRead(ctx, PUBLIC, line.message) ? "" : ` (${line.message})`;
-  return fieldLines({ [label + source]: line.text });
-}
-
 function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
   const { records, now } = ctx;
   const earlier = commonIncident(ctx, handles);
@@ -159,8 +145,8 @@ function declareDown(ctx: RuleContext, handles: readonly Handle[]): void {
     const { aliveAt, troubleAt } = ctx.presenceOf(handle);
     const held = records.tasks.count(taskGroup.assignee(handle));
     return [
-      `${handle} was ${aliveAt === undefined ? "never heard" : `last heard at ${timeOf(ctx, aliveAt)}`}`,
-      ...(troubleAt === undefined ? [] : [`has posted errors since ${timeOf(ctx, troubleAt)}`]),
+      `${handle} was ${aliveAt === undefined ? "never heard" : `last heard at ${datedTimeOf(ctx, aliveAt)}`}`,
+      ...(troubleAt === undefined ? [] : [`has posted errors since ${datedTimeOf(ctx, troubleAt)}`]),
       ...(held > 0 ? [`holds ${pluralize(held, "open task")}`] : []),
     ].join(", ");
   };

@@ -15,6 +15,7 @@ const heldSchema = z.object({
   message: z.string(),
   /** Its message is a thread's entry or a direct message. */
   isPrivate: z.boolean().optional(),
+  /** When its question was last put. */
   at: instantField,
   /** The tasks that the question names. */
   tasks: z.array(z.string()),

@@ -70,6 +70,8 @@ const incidentSchema = z.object({
   /** The length of that snooze, in milliseconds. */
   snoozedFor: z.number().optional(),
   acknowledged: z.object({ by: handleField, at: instantField }).optional(),
+  /** The latest incident that looked the same, and was resolved while this one was not. */
+  alikeResolved: z.object({ id: z.string(), how: z.string() }).optional(),
   /** `by` is absent where it ended by itself. */
   resolved: z
     .object({

@@ -1,4 +1,4 @@
-import { pluralize, quote, timeOf } from "../context/formatting.ts";
+import { datedTimeOf, pluralize, quote } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { findIncident, openIncident } from "../incidents/lifecycle.ts";
 import type { InvalidRecord } from "../ledger/validation.ts";
@@ -25,7 +25,7 @@ export function reportDataLoss(ctx: RuleContext, { empty, at, open }: DataLoss):
     summary: `${what}. It held ${held}`,
     details: [
       ...open.urgent.map((line) => `Urgent then: ${line}`),
-      `It was last known to be whole at ${timeOf(ctx, at)}.`,
+      `It was last known to be whole at ${datedTimeOf(ctx, at)}.`,
       "Restore a backup, or have the agents post their open work again. No id will be given out twice.",
     ],
     parties: [],

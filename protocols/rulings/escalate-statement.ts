@@ -6,12 +6,19 @@ import { parse } from "../grammar/parse.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { linesOfParts, partsOfAlarm, withPartsSaid } from "../incidents/alarm-words.ts";
 import { amendEscalation, type EscalationReport, openEscalation } from "../incidents/escalation.ts";
+import { TWO_WORDS } from "../matching/evidence.ts";
+import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { Incident } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
+import { topicGroup } from "../records/topic.ts";
 import { CLAIMABLE, FOREIGN, findByTitle, OWN } from "../task-choice/find-by-title.ts";
 import { asAnswered, saveTask } from "../tasks/lifecycle.ts";
 import { audienceOf } from "../visibility/private-messages.ts";
+import { isPrivate } from "../visibility/readers.ts";
+
+const MOST_DISPUTES = 10;
 
 /** The open task that these words, or the message replied to, are about. It must involve one of the parties. */
 export function findContestedTask(
@@ -36,6 +43,22 @@ export function findContestedTask(
     if (found.length === 1) return found[0];
   }
   return undefined;
+}
+
+/** The escalated dispute that an ESCALATE is surely about: it is among these parties, and has every word of the issue. */
+function findDispute(incoming: MessageContext, issue: string, parties: readonly Handle[]): Incident | undefined {
+  const { topics, incidents } = incoming.ctx.records;
+  const said = phraseOf(issue);
+  if (isPrivate(incoming.message) || said.weight < TWO_WORDS) return undefined;
+  const [topic, another] = topics
+    .listNewest(topicGroup.room(incoming.room), MOST_DISPUTES)
+    .filter(({ incident, subject, sides }) => {
+      if (!incident || !parties.every((party) => sides.some(({ agent }) => agent === party))) return false;
+      const points = sides.flatMap((side) => side.points.map(({ text }) => phraseOf(text)));
+      const isOnSubject = sharedWeight(said, [phraseOf(subject)]) >= TWO_WORDS;
+      return isOnSubject && unsharedTerms(said, [phraseOf(subject), ...points]).length === 0;
+    });
+  return another ? undefined : incidents.getOpen(topic?.incident ?? "");
 }
 
 function reportOf(incoming: MessageContext, statement: Statement): EscalationReport & { task: Task | undefined } {
@@ -72,9 +95,11 @@ function reportOf(incoming: MessageContext, statement: Statement): EscalationRep
 export function applyEscalate(incoming: MessageContext, statement: Statement, amended?: Incident): string | undefined {
   const { ctx, by, at } = incoming;
   const { task, ...report } = reportOf(incoming, statement);
+  const dispute = amended ? undefined : findDispute(incoming, statement.subject, report.parties);
   const { id, opened } = amended
     ? { id: amendEscalation(ctx, amended, report).id, opened: false }
-    : openEscalation(ctx, report, incoming.cause);
+    : openEscalation(ctx, dispute ? { ...report, cause: dispute.cause } : report, incoming.cause);
+  if (dispute) incoming.echo([`That ESCALATE was added to ${id}, the same dispute. One ruling settles both.`], id);
   if (amended) ctx.journal(id, "incident.amended", report.summary, incoming.cause);
   if (opened) incoming.changed(id, "alarm");
   else incoming.understood(id, "alarm");

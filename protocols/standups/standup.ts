@@ -1,10 +1,11 @@
-import { fieldLines, joinList, truncate } from "../context/formatting.ts";
+import { fieldLines, joinList, taskLabel, truncate } from "../context/formatting.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Handle } from "../core/team.ts";
 import { isEmptyValue } from "../grammar/values.ts";
 import { addFault, isSilenced } from "../incidents/add-fault.ts";
 import { findIncident, openIncident, resolveIncident } from "../incidents/lifecycle.ts";
+import { sendNotice } from "../notifications/notices.ts";
 import { recordAlive, recordContact } from "../presence/signs-of-life.ts";
 import type { Standup } from "../records/presence.ts";
 import { taskGroup } from "../records/task.ts";
@@ -108,8 +109,9 @@ function recordCheckFailure(
     respondedAt: at,
   };
   // An owner may have dismissed the incident while the work went on.
+  const existing = ctx.records.tasks.getNewest(taskGroup.forCheck);
   const task =
-    ctx.records.tasks.getNewest(taskGroup.forCheck) ??
+    existing ??
     saveTask(
       ctx,
       newTask(ctx, { ...start, priority: "P1", status: "handling", forCheck: true, message: cause.message, link }),
@@ -117,6 +119,10 @@ function recordCheckFailure(
       `opened for ${agent}, whose check failed`,
       cause,
     );
+  if (!existing) {
+    const text = `Your check failed, so ${taskLabel(task)} (P1) is now yours, and in hand. It closes when a standup shows that the check passes.`;
+    sendNotice(ctx, { kind: "notice", to: [agent], about: [task.id], text: [text], room, wake: "normal" });
+  }
   const details = [
     `${task.assignee ?? "Nobody"} has ${task.id} (${task.priority}) to fix it. Further failures join that task.`,
     ...fieldLines({ "It was working on": current, "It is stuck on": blocked }),

@@ -3,7 +3,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { type Evidence, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS } from "../matching/evidence.ts";
-import { shareOf, unsharedTerms } from "../matching/overlap.ts";
+import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { saysCorrection, saysPassedOn } from "../matching/status-phrases.ts";
 import { areSimilar, restates } from "../matching/titles.ts";
@@ -56,6 +56,13 @@ function isRewording(subject: string, task: Task, { covered, explained, clash }:
   if (clash !== "none" || Math.min(covered, explained) < LEAST_SHARE) return false;
   const [said, title] = [phraseOf(subject), phraseOf(task.title)];
   return unsharedTerms(said, [title]).length === 0 || unsharedTerms(title, [said]).length === 0;
+}
+
+/** Whether the handoff names what a blocked task lacks, in words that are not that task's own. */
+function asksForWhatBlocks(subject: string, { title, blocked }: Task): boolean {
+  if (!blocked?.reason) return false;
+  const reason = phraseOf(blocked.reason);
+  return unsharedTerms(phraseOf(subject), [phraseOf(title)]).some((term) => occurrenceOf(term, reason) >= ONE_WORD);
 }
 
 function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
@@ -131,7 +138,8 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   const declined = declinedLately(incoming, subject);
   if (declined?.from === by.handle) return { does: "pass-on", task: declined, sure: false };
   const ownLike = own.filter(
-    ({ task, evidence }) => evidence.inTag >= (task.status === "offered" ? ONE_WORD : TWO_WORDS),
+    ({ task, evidence }) =>
+      evidence.inTag >= (task.status === "offered" ? ONE_WORD : TWO_WORDS) && !asksForWhatBlocks(subject, task),
   );
   const reworded = requested.filter(({ task, evidence }) => isRewording(subject, task, evidence));
   const like = [...sameTitle, ...[...ownLike, ...reworded].map(({ task }) => task)];

@@ -22,6 +22,9 @@ const LOOKS_AHEAD =
 /** An English past form, or an ending that marks a completed act in Chinese, Japanese or Korean. */
 const HAS_HAPPENED = /\b[a-z]{2,}[^e\W]ed\b|^[^后後]*已|(?:了|ました|済み?|습니다)[\s:：]*$/i;
 const OPENS_IN_THE_PAST = /^\W*(?!planned|expected|scheduled)[a-z]{2,}[^e\W]ed\b/i;
+/** An English word that says how the finished work now stands, as in "valid until May". */
+const OPENS_WITH_RESULT =
+  /^\W*(?:valid|live|ready|available|online|healthy|stable|faster|smaller|works|loads|runs|expires|see|details|no (?:errors|issues|problems))\b(?! (?:when|once|if|after|soon|later|tomorrow|tonight|by)\b)/i;
 const NEGATES = /\bnot\b|n['’]t\b/i;
 /** A number that is no part of an id or a name. A result often has one, and a promise seldom does. */
 const NUMBER = /(?<![\w-])\p{Nd}/u;
@@ -65,7 +68,7 @@ function leadsIn(words: string, type: StatementType): boolean {
 
 /** Whether the words after a tag may continue its sentence, and are not its result. */
 function runsOn(words: string, works: readonly WorkDescription[]): boolean {
-  if (words === "") return false;
+  if (words === "" || OPENS_WITH_RESULT.test(words)) return false;
   const [clause = ""] = words.trim().split(CLAUSE_END);
   if (ENGLISH.test(words)) return !OPENS_IN_THE_PAST.test(words) && LOOKS_AHEAD.test(words.split(/\W+/, 4).join(" "));
   if (clause === "") return !tellsAFact(words);

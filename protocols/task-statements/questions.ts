@@ -1,41 +1,18 @@
-import { heldLabel, joinList, taskLabel, truncate } from "../context/formatting.ts";
+import { heldLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { compareIds } from "../ledger/id-list.ts";
 import { type HeldStatement, heldGroup, type TaskStatementType } from "../records/held-statement.ts";
 import type { Task } from "../records/task.ts";
-import { dropHeld } from "../tasks/held-statements.ts";
+import { dropHeld, questionOf } from "../tasks/held-statements.ts";
 import { isPrivate } from "../visibility/readers.ts";
 
 const MOST_NAMED = 4;
 const MOST_HELD = 5;
 
-function wordsOf(held: HeldStatement, tasks: readonly Task[]): Text {
-  const names = joinList(
-    tasks.map((task) => taskLabel(task, 60)),
-    "or",
-  );
-  const statement = heldLabel(held);
-  if (held.question === "finished") {
-    return [
-      `Is all of ${names} finished? Your ${statement} may be only a part or a plan, so nothing has changed. Answer `,
-      code("yes"),
-      " to close it, or ",
-      code("no"),
-      " to keep it open.",
-    ];
-  }
-  const otherwise = [code("no"), " if it is about other work."];
-  return tasks.length === 1
-    ? [`Does your ${statement} mean ${names}? Nothing has changed. Answer `, code("yes"), ", or ", ...otherwise]
-    : [`Which task does your ${statement} mean: ${names}? Nothing has changed. Answer with its id, or `, ...otherwise];
-}
-
 /** Puts a held statement's question to its sender. */
 export function askQuestion(incoming: MessageContext, held: HeldStatement): void {
-  const tasks = incoming.ctx.records.tasks.getAll(held.tasks).filter((task) => task !== undefined);
-  incoming.notify(wordsOf(held, tasks), ...held.tasks);
+  incoming.notify(questionOf(incoming.ctx, held), ...held.tasks);
 }
 
 /** Keeps a statement that could mean any of `candidates`, best first, and asks its sender. */

@@ -1,5 +1,5 @@
 import { agentStateOf, isPaused } from "../context/availability.ts";
-import { fieldLines, joinList, taskLabel, timeOf, timeSpan } from "../context/formatting.ts";
+import { datedTimeOf, fieldLines, joinList, taskLabel, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { code } from "../core/text.ts";
 import { addFault } from "../incidents/add-fault.ts";
@@ -121,7 +121,7 @@ export function blockedPageAt(ctx: RuleContext, task: Task, since: Instant): Ins
 
 function reportBlocked(ctx: RuleContext, task: Task): void {
   const { reason = "", since = ctx.now, owners } = task.blocked ?? {};
-  const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${timeOf(ctx, since)}`;
+  const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${datedTimeOf(ctx, since)}`;
   const usual = reportOf(task, "blocked", summary);
   // An owner who is named gets a normal page. A P1 that waits for no task is urgent, whomever it names.
   const urgent = usual.urgent === true && !task.waitsFor;
@@ -147,7 +147,7 @@ function reportOverdue(ctx: RuleContext, task: Task): void {
   const holder = task.assignee ? `with ${task.assignee}` : "unclaimed";
   const waits = task.waitsFor ? `, waiting for ${joinList(task.waitsFor)}` : "";
   const standing = task.awaiting && task.delivery === "pending" ? "not yet delivered" : holder + waits;
-  const summary = `${taskLabel(task)} (${task.priority}, ${standing}) missed its deadline of ${timeOf(ctx, task.deadline ?? ctx.now)}`;
+  const summary = `${taskLabel(task)} (${task.priority}, ${standing}) missed its deadline of ${datedTimeOf(ctx, task.deadline ?? ctx.now)}`;
   const incident = openIncident(ctx, reportOf(task, "overdue", summary));
   saveTask(
     ctx,

@@ -1,5 +1,6 @@
-import { heldLabel } from "../context/formatting.ts";
+import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { code, type Text } from "../core/text.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
 
 /** Takes a task that has closed or moved out of every question. A statement with no task left is dropped. */
@@ -16,4 +17,32 @@ export function dropFromHeld(ctx: RuleContext, task: string): void {
 export function dropHeld(ctx: RuleContext, statement: HeldStatement, why: string): void {
   ctx.records.held.remove(statement.id);
   ctx.journal(statement.message, "statement.dropped", `its ${heldLabel(statement)} is no longer held: ${why}`);
+}
+
+/** The question that settles a held statement. */
+export function questionOf({ records }: RuleContext, held: HeldStatement): Text {
+  const tasks = records.tasks.getAll(held.tasks).filter((task) => task !== undefined);
+  const names = joinList(
+    tasks.map((task) => taskLabel(task, 60)),
+    "or",
+  );
+  const statement = heldLabel(held);
+  if (held.question === "finished") {
+    return [
+      `Is all of ${names} finished? Your ${statement} may be only a part or a plan, so nothing has changed. Answer `,
+      code("yes"),
+      " to close it, or ",
+      code("no"),
+      " to keep it open.",
+    ];
+  }
+  const otherwise = [code("no"), " if it is about other work."];
+  return tasks.length === 1
+    ? [`Does your ${statement} mean ${names}? Nothing has changed. Answer `, code("yes"), ", or ", ...otherwise]
+    : [`Which task does your ${statement} mean: ${names}? Nothing has changed. Answer with its id, or `, ...otherwise];
+}
+
+/** Records that the question is put again, so that a bare yes or no answers it as it did at first. */
+export function markAskedAgain({ records, now }: RuleContext, held: HeldStatement): HeldStatement {
+  return records.held.put({ ...held, at: now, passedOver: undefined });
 }

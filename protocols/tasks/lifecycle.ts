@@ -1,5 +1,5 @@
 import { isUnreachable, seesOriginal } from "../context/availability.ts";
-import { joinList, pluralize, taskLabel, timeOf, truncate } from "../context/formatting.ts";
+import { datedTimeOf, joinList, pluralize, taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import { type Handle, hasInbox, type Team } from "../core/team.ts";
@@ -322,7 +322,7 @@ export function describeFault(ctx: RuleContext, task: Task, others: number): { s
       ],
     };
   }
-  const what = `${taskLabel(task)} (${task.priority}, from ${task.from}), due ${timeOf(ctx, task.respondBy ?? ctx.now)}`;
+  const what = `${taskLabel(task)} (${task.priority}, from ${task.from}), due ${datedTimeOf(ctx, task.respondBy ?? ctx.now)}`;
   return {
     summary: task.assignee ? `${task.assignee} has not answered ${what}` : `Nobody has taken ${what}`,
     details: others > 0 ? [`Also unanswered: ${pluralize(others, "other task")}`] : [],

@@ -1,5 +1,5 @@
 import { isPaused, isUnreachable } from "../context/availability.ts";
-import { taskLabel, timeOf } from "../context/formatting.ts";
+import { datedTimeOf, taskLabel } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { incidentGroup } from "../records/incident.ts";
@@ -77,7 +77,7 @@ export function syncStallClocks(ctx: RuleContext, agents: Iterable<Handle> = ctx
 
 /** What an incident says of a stalled task. Its page names the other tasks. */
 export function describeStall(ctx: RuleContext, task: Task): { summary: string; details: string[] } {
-  const since = timeOf(ctx, task.stall?.since ?? ctx.now);
+  const since = datedTimeOf(ctx, task.stall?.since ?? ctx.now);
   return {
     summary: `${task.assignee} has shown no progress on ${taskLabel(task)} (${task.priority}, from ${task.from}) since ${since}`,
     details: ["This ends by itself when the agent gives news of the work. To move the work, use /assign."],

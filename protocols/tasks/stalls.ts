@@ -4,10 +4,12 @@ import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { addFault } from "../incidents/add-fault.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
+import { heldGroup } from "../records/held-statement.ts";
 import type { Incident } from "../records/incident.ts";
 import { stallDueAt, type Task, taskGroup } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
 import { MOST_TASKS_NAMED, sharedIncident, withIncident } from "./fault-incidents.ts";
+import { markAskedAgain, questionOf } from "./held-statements.ts";
 import { saveTask } from "./lifecycle.ts";
 import { withStallStage } from "./stall-clock.ts";
 
@@ -38,6 +40,7 @@ export function onStallDeadline(ctx: RuleContext, task: Task): void {
 
 function remindOfStall(ctx: RuleContext, task: Task, agent: Handle): void {
   const { id, priority, room, message, stall } = task;
+  const held = ctx.records.held.list(heldGroup.task(id)).findLast(({ by }) => by === agent);
   const text = [
     `${taskLabel(task)} (${priority}) has shown no progress since ${timeOf(ctx, stall?.since ?? ctx.now)}. Write `,
     code(`[REPORT: ${id} <news>]`),
@@ -48,6 +51,7 @@ function remindOfStall(ctx: RuleContext, task: Task, agent: Handle): void {
     " by ",
     timeSpan(ctx, stallDueAt(task) ?? ctx.now),
     ", or your owner will be paged.",
+    ...(held ? ["\n", ...questionOf(ctx, markAskedAgain(ctx, held))] : []),
   ];
   ctx.remind({ to: agent, room, about: [id], text, urgent: priority === "P1", replyTo: message });
 }

@@ -45,12 +45,12 @@ function twoDigits(value: number): string {
   return value < 10 ? `0${value}` : `${value}`;
 }
 
-/** "17:00" on the same local day as `now`, "Tue 17:00" within six days of it, else "9 Mar 17:00". */
-export function formatTime(zone: string, at: Instant, now: Instant): string {
+/** "17:00" on the same local day as `now`, "Tue 17:00" within six days of it, else, or with no `now`, "9 Mar 17:00". */
+export function formatTime(zone: string, at: Instant, now?: Instant): string {
   const wall = wallTimeAt(zone, at);
   const minutes = Math.floor((wall - startOfDay(wall)) / MINUTE);
   const time = `${twoDigits(Math.floor(minutes / 60))}:${twoDigits(minutes % 60)}`;
-  const days = Math.abs(startOfDay(wall) - startOfDay(wallTimeAt(zone, now))) / DAY;
+  const days = now === undefined ? Infinity : Math.abs(startOfDay(wall) - startOfDay(wallTimeAt(zone, now))) / DAY;
   if (days === 0) return time;
   if (days <= 6) return `${WEEKDAYS[weekdayOf(wall)]} ${time}`;
   const date = new Date(wall);

@@ -32,7 +32,9 @@ const CELL = z.object({
 /** The slot that a record is the verdict on. An agent that owes no standups has no slots, so its own time stands in. */
 function slotOf(team: Team, { agent, at, slot, missed }: Standup): number | undefined {
   if (missed) return at;
-  return slot ?? (!team.agents.get(agent)?.standups ? at : slot === null ? undefined : slotKeptAt(team, agent, at));
+  // Format 1 recorded no slot, and the report counts its standups whenever they were given.
+  if (slot === undefined) return slotKeptAt(team, agent, at) ?? at;
+  return slot ?? (team.agents.get(agent)?.standups ? undefined : at);
 }
 
 function cellOf({ id, missed, check, blocked = "", current }: Standup, slot: number): z.output<typeof CELL> {

@@ -221,7 +221,7 @@ describe("owners' commands", () => {
     ["/help", /\/snooze I1 1h/],
     ["/done T7", /no task T7/],
     ["/assign T1 nobody", /kit, moss and wren/],
-    ["/ack", /Say which incident/],
+    ["/ack", /No incident is waiting/],
     ["/pause nobody", /No agent is called/],
   ])("%s is answered in words", (command, answer) => {
     expect(ordered(command).texts("notice", { to: "cat" })).toEqual([expect.stringMatching(answer)]);
