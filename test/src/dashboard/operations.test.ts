@@ -73,6 +73,15 @@ test("the grid puts each standup in the slot that it counted for", async () => {
   ]);
 });
 
+test("the grid shows a standup of format 1 that was given between slots", async () => {
+  const { site, lead } = await start({ standups: { every: "12h" } });
+  await site.engine.decide(({ records, now }) => {
+    records.standups.put({ id: records.nextId("S"), agent: "juno", at: now - 180 * MINUTE, current: "audits" });
+  });
+  const [juno] = (await lead.standups()).agents;
+  expect(juno.cells.filter(Boolean)).toMatchObject([{ result: "given", current: "audits" }]);
+});
+
 test("a room gives its own latest messages, from behind a busier room's", async () => {
   const { lead } = await start();
   for (const text of ["one", "two", "three"]) await lead.post({ text, room: "humans" });
