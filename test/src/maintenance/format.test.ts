@@ -25,7 +25,7 @@ async function carriesOn(location: string) {
   const { takenAt } = await restore(setup, FIXTURE, { resume: true });
   // Timers run in real time, as the store does, and only the date is the fixture's.
   let now = Date.parse(takenAt) + MINUTE;
-  const clock = { ...systemClock, now: () => now };
+  const clock = { ...systemClock, now: () => now, isScripted: true };
   const harness = new EngineHarness();
   const log = createLog({ stream: { write: (line) => harness.logged.push(JSON.parse(line)) } });
   const config = harness.config({ rooms: ["work", "side", "humans"] });
