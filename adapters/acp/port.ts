@@ -3,7 +3,7 @@
 export interface AgentSetup {
   readonly command: readonly string[];
   readonly env: NodeJS.ProcessEnv;
-  /** The folder that the session works in. */
+  /** The folder that the program starts in, and the session works in. */
   readonly folder: string;
   /** What to call a new session. */
   readonly title: string;

@@ -17,9 +17,10 @@ export interface AgentProgram {
 }
 
 /** Starts the agent in a process group of its own, which does not outlive this process. */
-export async function startProgram({ command: [name = "", ...args], env }: AgentSetup): Promise<AgentProgram> {
+export async function startProgram({ command: [name = "", ...args], env, folder }: AgentSetup): Promise<AgentProgram> {
   const child = spawn(name, args, {
-    env: { ...DEFAULT_ENV, ...env },
+    cwd: folder,
+    env: { ...DEFAULT_ENV, ...env, ...(env.PWD && { PWD: folder }) },
     stdio: ["pipe", "pipe", "inherit"],
     detached: true,
     windowsHide: true,

@@ -177,7 +177,9 @@ export const startAgent: StartAgent = async (setup) => {
     const cause = isLate
       ? `${setup.command[0]} gave no answer in ${STARTS_WITHIN_SECONDS} s.`
       : await session.causeOf(error);
-    const cure = session.gone.aborted ? " Check that the command speaks ACP on its standard input and output." : "";
+    const cure = session.gone.aborted
+      ? ` Check that the command speaks ACP on its standard input and output, and that it runs in ${setup.folder}.`
+      : "";
     await session.close();
     throw new Error(cause + cure);
   } finally {

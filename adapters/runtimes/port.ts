@@ -65,6 +65,9 @@ export interface TurnRequest extends Pick<ConnectTarget, "name" | "folder" | "pr
   readonly prompt: string;
 }
 
+/** The failure of a turn whose model ran. */
+export const NO_TOOL_USED = "ended its turn without using Watchbill's tools";
+
 export interface TurnResult {
   /** Absent only if the model ran, and used one of Watchbill's tools. It may hold a secret. */
   readonly failure?: string | undefined;

@@ -10,8 +10,6 @@ const KEPT_ERROR_CHARACTERS = 16_384;
 
 export const homeOf = (env: Environment): string => env.HOME || homedir();
 
-export const NO_TOOL_USED = "ended its turn without using Watchbill's tools";
-
 /**
  * The part of a plan that has the server start the runtime for each wake. The server has an environment of its own, so
  * the variables that the runtime needs, those that `isNeeded` picks, are kept from the user's.

@@ -29,6 +29,8 @@ export interface WakeMethod<Settings = unknown> {
   /** Whether a wake that may have got through can be tried again without starting the agent twice. */
   readonly repeatable: boolean;
   secrets(settings: Settings): string[];
+  /** Whether a wake ends only when the turn that it started has ended. */
+  waitsForTurn?(settings: Settings): boolean;
   /**
    * `directory` is the config's, where relative paths start. `stopSignal` gives the signal on which a wake that runs a
 

@@ -1,4 +1,5 @@
 import { joinList } from "../context/formatting.ts";
+import { blocksTurn } from "../context/runner-state.ts";
 import { isRefusal, refuse } from "../core/refusal.ts";
 import { askAgents } from "../rulings/owner-questions.ts";
 import { splitId } from "./arguments.ts";
@@ -18,6 +19,13 @@ export function askCommand(context: CommandContext, { id: given, question }: Com
   if (isRefusal(incident)) return incident;
   const { id, status, climb } = incident;
   if (question === "") return refuse("invalid", `Give the question too, as in /ask ${id} which customer?`);
+  if (blocksTurn(ctx, incident)) {
+    const why = `${incident.approval?.agent} cannot answer until ${id} has a verdict, so your question was not passed on.`;
+    return refuse(
+      "conflict",
+      `${why} To get your words to it, write /deny ${id} and then the words. It can ask again.`,
+    );
+  }
   const agents = askAgents(ctx, incident, { by, source }, question, cause);
   if (agents.length === 0) return refuse("conflict", `${id} has no agent to ask, and is unchanged. See /why ${id}.`);
   const state =

@@ -3,11 +3,14 @@ import { refuseAnswer } from "../approvals/verdict.ts";
 import { joinList } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal } from "../core/refusal.ts";
+import type { Handle } from "../core/team.ts";
 import { isHoldingLine } from "../grammar/noise.ts";
 import type { Noise } from "../grammar/statement.ts";
 import { type ApprovalIncident, isApproval } from "../records/incident.ts";
+import type { Message } from "../records/message.ts";
 import { isQuestion } from "../rulings/owner-questions.ts";
 import { isPrivate } from "../visibility/readers.ts";
 import { splitId } from "./arguments.ts";
@@ -37,8 +40,8 @@ export function executeChatCommand(incoming: MessageContext, command: Command): 
 }
 
 /** Whether no other bot can be meant: the message is direct, or replies to a page. */
-export const isOnlyForUs = ({ message: { chat } }: MessageContext): boolean =>
-  chat?.direct === true || chat?.answers?.page === true;
+export const isOnlyForUs = ({ message: { chat }, replied }: MessageContext): boolean =>
+  chat?.direct === true || chat?.answers?.page === true || replied?.page !== undefined;
 
 /** Tells an owner who has mistyped a command the nearest one. Returns whether the message was such a mistake. */
 export function answerMistypedCommand(incoming: MessageContext): boolean {
@@ -50,12 +53,21 @@ export function answerMistypedCommand(incoming: MessageContext): boolean {
   return true;
 }
 
+/** Whether a message in an owner's inbox is a page, or the referee's other words about a request or a question. */
+export function repliesToPage(ctx: RuleContext, by: Handle, replied: Message | undefined): boolean {
+  if (replied?.role !== "referee" || !ctx.team.owners.has(by)) return false;
+  if (replied.page !== undefined) return true;
+  const incidents = ctx.records.incidents.getAll(idsOfKind(replied.about, "incident"));
+  return replied.to.includes(by) && incidents.some((each) => each?.approval ?? each?.questions);
+}
+
 /**
  * Whether an owner replies to a page. The referee's other words count as one where only owners read them: in a direct
  * message about a request or a question, and in the mirror about a waiting request.
  */
-export function isPageReply({ ctx, by, message: { chat, room } }: MessageContext): boolean {
-  if (by.role !== "owner" || !chat?.answers) return false;
+export function isPageReply({ ctx, by, message: { chat, room }, replied }: MessageContext): boolean {
+  if (!chat) return repliesToPage(ctx, by.handle, replied);
+  if (by.role !== "owner" || !chat.answers) return false;
   if (chat.answers.page) return true;
   const incidents = ctx.records.incidents.getAll(idsOfKind(chat.answers.about, "incident"));
   if (chat.direct) return incidents.some((each) => each?.approval ?? each?.questions);

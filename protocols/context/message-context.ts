@@ -57,7 +57,8 @@ export class MessageContext {
     this.room = workRoomOf(ctx.team, message.room);
     this.cause = { by: by.handle, message: message.id };
     this.replied = message.replyTo === undefined ? undefined : ctx.records.messages.get(message.replyTo);
-    this.repliedAbout = message.chat?.answers?.about ?? this.replied?.about ?? [];
+    const about = message.chat?.answers?.about ?? this.replied?.about ?? [];
+    this.repliedAbout = this.replied?.page === undefined ? about : [...about, this.replied.page];
   }
 
   get link(): string | undefined {

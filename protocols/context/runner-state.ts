@@ -1,5 +1,5 @@
 import type { Handle } from "../core/team.ts";
-import { incidentGroup } from "../records/incident.ts";
+import { type Incident, incidentGroup } from "../records/incident.ts";
 import type { Runner } from "../records/runner.ts";
 import { HOUR } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
@@ -17,6 +17,12 @@ export function runnerOf(ctx: RuleContext, handle: Handle): Runner | undefined {
 export function connectedRunnerOf({ records }: RuleContext, handle: Handle): Runner | undefined {
   const runner = records.runners.getOpen(handle);
   return runner?.link === "connected" ? runner : undefined;
+}
+
+/** Whether the request came from the agent's runtime, whose turn cannot go on until there is a verdict. */
+export function blocksTurn({ records }: RuleContext, { id, approval, resolved }: Incident): boolean {
+  const runner = approval && !resolved ? records.runners.getOpen(approval.agent) : undefined;
+  return runner?.permissions.some(({ incident }) => incident === id) === true;
 }
 
 export function runnerStateOf({ link, failure, turn }: Runner): (typeof RUNNER_STATES)[number] {

@@ -59,6 +59,9 @@ const SAYS_YOU =
 /** Whether a text speaks to its reader, as a report to the room does not. */
 export const speaksToReader = (text: string): boolean => POLITE.test(text) || SAYS_YOU.test(text);
 
+/** Words that only say what the number after them counts in the talk itself. */
+const COUNTER_LABEL = /\b(?:round|message|msg|reply|ref|number|count|attempt|seq)\b(?=\W{0,3}\d)/gi;
+const LEADING_OK = /^\W*(?:@\S+ )?ok\b/i;
 const NUMBER = /^\d+(?:\.\d+)?/;
 /** A path, an identifier or a hash. */
 const isName = (word: string): boolean => /[_./]\p{L}{2}|\d\p{L}+\d/u.test(word);
@@ -97,6 +100,14 @@ function withoutThanks(text: string): string {
   return clauses.filter((clause) => !POLITE.test(clause)).join(" ");
 }
 
+/** Whether a text is only thanks and the like, apart from its numbers. Such a number measures nothing. */
+function isPleasantry(text: string): boolean {
+  if (!POLITE.test(text)) return false;
+  const rest = withoutThanks(text).replace(/@\S+/g, " ");
+  const { stems, names } = contentOf(rest.replace(COUNTER_LABEL, " "));
+  return stems.size + names.size === 0 && !RESULT.test(rest.replace(LEADING_OK, ""));
+}
+
 function judge(text: string, content: Content, known: ReadonlySet<string>): Novelty {
   const fresh = (items: ReadonlySet<string>): string[] => [...items].filter((item) => !known.has(item));
   const newWords = ({ stems, length }: Content): number => {
@@ -120,7 +131,7 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
 
 /** Words that report a finished piece of work. "Noted" and the like only acknowledge a message. */
 const RESULT =
-  /\b(?:done|ok|clean|complete|pass(?:es)?|sent|built|(?!noted|received|agreed|acknowledged|confirmed|need|indeed)[a-z]{3,}ed|listo|hecho|feito|fertig|erledigt|geprüft|terminé|fatto)(?![a-z])|готов|完成|完了|완료|✅/i;
+  /\b(?:done|ok|clean|complete|pass(?:es)?|sent|built|(?!noted|received|agreed|acknowledged|confirmed|need|indeed|delighted|pleased|honou?red)[a-z]{3,}ed|listo|hecho|feito|fertig|erledigt|geprüft|terminé|fatto)(?![a-z])|готов|完成|完了|완료|✅/i;
 const NO_PROGRESS = /\b(?:not|still|wait\w*|again|retr(?:y|ie)\w*|attempt\w*|fail(?:ed|s)|timed out|remind\w*)\b/i;
 
 /**
@@ -129,22 +140,25 @@ const NO_PROGRESS = /\b(?:not|still|wait\w*|again|retr(?:y|ie)\w*|attempt\w*|fai
  */
 function reportedNumbers(text: string, sender: string): string[] {
   if (!/\d/.test(text)) return [];
-  const report = withoutThanks(text).replace(/^\W*(?:@\S+ )?ok\b/i, "");
+  const report = withoutThanks(text).replace(LEADING_OK, "");
   if (NO_PROGRESS.test(report.replace(/\b(?:0|no) failed/gi, ""))) return [];
   const words = wordsIn(report).join(" ");
   const numbers = [...new Set(words.match(/\d{1,12}/g))].slice(0, 10);
   // In any language, a step's number and a measurement side by side are a report.
-  const isReport = RESULT.test(report) || numbers.some((number) => Number(number) > 20 + Number(numbers[0]));
+  // A decimal or a time of day is one number.
+  const [step = 0, ...others] = (report.match(/\d+(?:[.:]\d+)*/g) ?? []).map(Number.parseFloat);
+  const isReport = RESULT.test(report) || others.some((number) => number > 20 + step);
   return isReport ? numbers.map((number) => `${sender}:${number}`) : [];
 }
 
 /** What a message adds to the words that two agents have lately used, and those words with its own. */
 export function noveltyOf(
-  text: string,
+  written: string,
   sender: string,
   seen: readonly string[],
   files: readonly string[] = [],
 ): { novelty: Novelty; seen: string[] } {
+  const text = /\d/.test(written) && isPleasantry(written) ? written.replace(/\d+/g, " ") : written;
   const content = contentOf(text);
   const reported = [...reportedNumbers(text, sender), ...files];
   const known = new Set(seen);

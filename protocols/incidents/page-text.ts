@@ -1,5 +1,6 @@
 import { heldLine, joinList, pluralize, sourceLink, taskLabel, timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { blocksTurn } from "../context/runner-state.ts";
 import { type Button, bold, code, joinText, type Text, toPlainText } from "../core/text.ts";
 import type { Incident } from "../records/incident.ts";
 import { taskGroup } from "../records/task.ts";
@@ -103,8 +104,9 @@ function howToAnswer(ctx: RuleContext, incident: Incident): { inChat: string; on
       ? `at ${timeOf(ctx, approval.expiresAt)}`
       : `in ${formatDuration(ctx.team.rules.approvalExpires)}`;
     const expiry = `It expires ${when}, which is a no`;
+    const more = blocksTurn(ctx, incident) ? `Words after a no go to ${approval.agent}` : undefined;
     return {
-      inChat: `Reply yes or no, or ask a question. ${expiry}`,
+      inChat: `Reply yes or no${more ? `. ${more}` : ", or ask a question"}. ${expiry}`,
       onPager: `Answer on the dashboard, or in chat with /approve ${id} or /deny ${id}. ${expiry}`,
     };
   }

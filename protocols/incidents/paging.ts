@@ -137,7 +137,7 @@ function sendPage(ctx: RuleContext, owner: Owner, items: readonly PageItem[]): r
   const ids = incidents.map(({ id }) => id);
   const about = [...new Set([...ids, ...incidents.flatMap(({ tasks }) => tasks)])];
   const { id } = recordPage(ctx, incidents);
-  writeToInboxes(ctx, { to: [handle], about, text: toPlainText(text) });
+  writeToInboxes(ctx, { to: [handle], about, page: id, text: toPlainText(text) });
   // The inbox is all that such an owner has.
   if (!canBePaged(owner)) recordShown(ctx, handle, [id]);
   const urgent = incidents.some((incident) => incident.urgent);

@@ -1,3 +1,4 @@
+import { repliesToPage } from "../commands/chat-commands.ts";
 import { isCommand } from "../commands/execute.ts";
 import { joinList, quote } from "../context/formatting.ts";
 import { handleOf, namesOf } from "../context/member-names.ts";
@@ -36,6 +37,8 @@ export interface PostRequest {
   readonly key?: string | undefined;
   /** It answers a direct message, and so is in no room. */
   readonly direct?: boolean | undefined;
+  /** It answers a question, and so is no noise, even if it only says "OK". */
+  readonly isAnswer?: boolean | undefined;
 }
 
 type Envelope = Pick<Message, "room" | "addressed" | "thread" | "replyTo" | "next">;
@@ -81,8 +84,10 @@ function envelopeOf(ctx: RuleContext, from: Handle, request: PostRequest): Envel
   if (request.room !== undefined && !room)
     return refuse("invalid", `There is no room ${quote(request.room, 40)}. The rooms are ${joinList(rooms)}.`);
   const inherited = (thread === undefined ? undefined : records.threads.getOpen(thread)?.room) ?? replied?.room ?? "";
+  // A page went to its owner alone, and so does the reply, as in a direct chat.
+  const isDirect = room === undefined && thread === undefined && repliesToPage(ctx, from, replied);
   return {
-    room: room ?? (team.rooms.has(inherited) ? inherited : team.defaultRoom),
+    room: isDirect ? null : (room ?? (team.rooms.has(inherited) ? inherited : team.defaultRoom)),
     addressed: addressed.size > 0 ? [...addressed] : undefined,
     thread,
     replyTo,
@@ -115,7 +120,8 @@ export function postMessage(
   if (keyed?.receipt) return { ...keyed.receipt, repeat: true };
 
   const text = cut ? cut.text : maskSecrets(request.text, team.secrets);
-  const parsed = parse(text, namesOf(ctx), from);
+  const read = parse(text, namesOf(ctx), from);
+  const parsed = request.isAnswer ? { ...read, noise: null } : read;
   const asked = envelopeOf(ctx, from, request);
   // Nothing drops an SOS, so one that replies to an unknown message is taken as no reply.
   const unlinked = isRefusal(asked) && asked.refused === "not-found" && hasSos(parsed) ? asked : undefined;

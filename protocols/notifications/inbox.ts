@@ -18,7 +18,9 @@ export function addToInbox(ctx: RuleContext, message: string, to: Handle, again 
 /** Writes to those of `to` that have an inbox, as the referee or, for a ruling, as the owner. Gives the message's id. */
 export function writeToInboxes(
   ctx: RuleContext,
-  draft: Pick<Message, "to" | "about" | "text" | "attachments" | "filesFrom"> & { readonly owner?: Handle | undefined },
+  draft: Pick<Message, "to" | "about" | "text" | "attachments" | "filesFrom" | "page"> & {
+    readonly owner?: Handle | undefined;
+  },
 ): string | undefined {
   const to = draft.to.filter((handle) => memberOf(ctx.team, handle)?.hasToken);
   if (to.length === 0) return undefined;

@@ -9,6 +9,7 @@ import { recordWakeEnd, type Wake, type WakeFailure } from "../notifications/wak
 import { taskGroup } from "../records/task.ts";
 import { recordUsage } from "../statistics/activity.ts";
 import { foldStalls } from "../tasks/stalls.ts";
+import { recordTestNews } from "../tasks/test-handoff.ts";
 
 /** Pages the owner of an agent that is known not to work, unless they already know. `why` follows "is down". */
 export function declareKnownDown(ctx: RuleContext, handle: Handle, why: string, facts: readonly string[]): void {
@@ -28,11 +29,20 @@ export function declareKnownDown(ctx: RuleContext, handle: Handle, why: string, 
 export function recordWakeTurn(
   ctx: RuleContext,
   handle: Handle,
-  { failure, tokens }: { readonly failure?: string | undefined; readonly tokens?: number | undefined },
+  {
+    failure,
+    tokens,
+    continues,
+  }: {
+    readonly failure?: string | undefined;
+    readonly tokens?: number | undefined;
+    readonly continues?: boolean | undefined;
+  },
 ): void {
   const state = ctx.records.wakeStates.getOpen(handle);
   if (state?.runningSince === undefined) return;
   recordUsage(ctx, handle, { turns: 1, tokens });
+  if (!failure) recordTestNews(ctx, handle, continues ? "test.turn-started" : "test.turn-ended", state.runningSince);
   const turnFailure = failure && truncate(maskSecrets(failure, ctx.team.secrets).replace(/\s+/g, " "), 300);
   ctx.records.wakeStates.put({ ...state, turnFailure });
 }
@@ -57,6 +67,7 @@ export function endWake(ctx: RuleContext, wake: Wake, failed: WakeFailure | unde
   const failure = isDead ? { count: 0, text: cause, ...state.failure, shown: true } : state.failure;
   records.wakeStates.put({ ...state, failure, turnFailure: undefined });
   recordWakeEnd(ctx, wake, cause ? { ...failed, reason: cause, output: undefined } : failed, repeatable);
+  if (!failed) recordTestNews(ctx, agent, "test.wake-ended", state.runningSince ?? 0);
   if (!isDead || !state.failure?.count || isOnlyForTest(ctx, wake)) return;
   const again = `To try it again, run \`watchbill doctor --test-handoff ${agent}\`.`;
   declareKnownDown(ctx, agent, "its turns are failing", [...fieldLines({ Cause: cause }), again]);

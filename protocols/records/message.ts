@@ -64,6 +64,8 @@ const messageSchema = z.object({
   attachments: z.array(attachmentSchema).optional(),
   /** Set where the referee passes on the files of a chat message: that message. */
   filesFrom: z.string().optional(),
+  /** Set on the copy of a page in its owner's inbox: the page's id. */
+  page: z.string().optional(),
   at: instantField,
   /** The members that it was addressed or delivered to. */
   to: z.array(handleField),

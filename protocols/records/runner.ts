@@ -59,6 +59,8 @@ const runnerSchema = z.object({
   starts: z.array(instantField),
   /** The next turn may not start before this, because of a failure or the hourly budget. */
   waitUntil: instantField.optional(),
+  /** The incident that told its owner that the budget was used up. It is kept until half of the budget is free. */
+  budgetIncident: z.string().optional(),
   /** The messages of turns that did not finish. */
   unfinished: z.array(z.string()),
   failure: z

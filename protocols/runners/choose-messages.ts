@@ -34,8 +34,17 @@ function placeOf(ctx: RuleContext, message: Message): ReplyPlace | undefined {
   return origin?.thread === undefined ? { direct: origin?.id ?? id } : { thread: origin.thread };
 }
 
-function unreadIn(ctx: RuleContext, group: string): Unread[] {
-  const entries = ctx.records.inbox.list(group, MOST_WEIGHED);
+const unreadIn = (ctx: RuleContext, group: string): Unread[] =>
+  asUnread(ctx, ctx.records.inbox.list(group, MOST_WEIGHED));
+
+/** The owners' messages that need a turn. The newest are searched, since a backlog must not hide them. */
+export function listFromOwners(ctx: RuleContext, handle: Handle): Unread[] {
+  return asUnread(ctx, ctx.records.inbox.listNewest(inboxGroup.waking(handle), MOST_WEIGHED))
+    .filter(({ message }) => message.role === "owner")
+    .sort((a, b) => compareIds(a.message.id, b.message.id));
+}
+
+function asUnread(ctx: RuleContext, entries: readonly InboxEntry[]): Unread[] {
   const messages = ctx.records.messages.getAll(entries.map(({ message }) => message));
   return entries.flatMap((entry, i) => {
     const message = messages[i];

@@ -1,9 +1,10 @@
-import { fieldLines, timeOf, truncate } from "../context/formatting.ts";
+import { fieldLines, joinList, timeOf, truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { runnerOf } from "../context/runner-state.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { declareKnownDown } from "../presence/failed-turns.ts";
 import { recordBack } from "../presence/signs-of-life.ts";
+import { inboxEntryId } from "../records/inbox.ts";
 import type { Runner } from "../records/runner.ts";
 import { HOUR, MINUTE, SECOND } from "../time/duration.ts";
 
@@ -16,6 +17,18 @@ export const retryDelayOf = (failures: number): number => Math.min(FIRST_RETRY *
 export const silenceLimitOf = ({ team }: RuleContext): number =>
   Math.max(2 * SECOND, Math.min(MINUTE, team.rules.pingEvery));
 
+const MOST_NAMED = 10;
+
+/** Names the messages of the failed turns, but not their words, which may be private. */
+function describeMail({ records }: RuleContext, { id, unfinished }: Runner): string[] {
+  const unread = unfinished.filter((each) => records.inbox.getOpen(inboxEntryId(id, each))?.wakes).slice(0, MOST_NAMED);
+  const named = records.messages.getAll(unread).flatMap((each) => (each ? `${each.id} from ${each.from}` : []));
+  if (named.length === 0) return [];
+  const which = named.length === 1 ? "that message is the cause, skip it" : "those messages are the cause, skip them";
+  const cure = `run \`watchbill read ${unread.join(" ")}\` with ${id}'s token as WATCHBILL_TOKEN`;
+  return [`It fails on ${joinList(named)}. If ${which}: ${cure}.`];
+}
+
 function pageForFailure(ctx: RuleContext, runner: Runner): void {
   const { id, failure } = runner;
   if (!failure) return;
@@ -24,7 +37,12 @@ function pageForFailure(ctx: RuleContext, runner: Runner): void {
     failure.count > 0
       ? ["its turns are failing", "a turn succeeds"]
       : ["its program is failing", "the program starts and stays up"];
-  declareKnownDown(ctx, id, why, [...fieldLines({ Cause: failure.cause }), `This ends by itself when ${end}.`]);
+  const mail = failure.count > 0 ? describeMail(ctx, runner) : [];
+  declareKnownDown(ctx, id, why, [
+    ...fieldLines({ Cause: failure.cause }),
+    ...mail,
+    `This ends by itself when ${end}.`,
+  ]);
 }
 
 /**
@@ -66,7 +84,7 @@ function judgeSilence(ctx: RuleContext, runner: Runner, due: number): void {
     ctx.journal(id, "runner.silent", `its runner has not reported since ${timeOf(ctx, seenAt)}`);
   } else {
     records.runners.put({ ...runner, checkAt: undefined });
-    if (!runnerOf(ctx, id)) return;
+    if (!runner.session || !runnerOf(ctx, id)) return;
     const facts = [...fieldLines({ Host: process.host }), "Start `watchbill acp` again, and this ends by itself."];
     declareKnownDown(ctx, id, `its runner has been silent since ${timeOf(ctx, seenAt)}`, facts);
   }

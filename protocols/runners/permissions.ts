@@ -39,6 +39,13 @@ function findOrAsk(
   const approvals = approvalsOf(ctx, runner);
   const known = approvals[runner.permissions.findIndex((each) => each.request === request)];
   if (known) return known;
+  // A runtime passes no reason on with a refusal, so the model reads it only in its next turn.
+  const unheard = approvals.find(
+    (each, i) =>
+      each?.approval.answer === "denied" && each.approval.reason && runner.permissions[i]?.turn === turn.number,
+  );
+  if (unheard)
+    return refuse("conflict", `You had not yet read why ${unheard.id} was denied. Ask again if you still need it.`);
   const earlier = approvals.find((incident, i) => {
     const { used, turn: asked } = runner.permissions[i] as Runner["permissions"][number];
     const isFresh = now - (incident?.resolved?.at ?? now) <= team.rules.approvalExpires;

@@ -10,11 +10,19 @@ import type { ParsedMessage } from "../grammar/statement.ts";
 import { type PostRequest, postMessage } from "../messages/api-post.ts";
 import { sendReply } from "../messages/feedback.ts";
 import { heldGroup } from "../records/held-statement.ts";
+import { inboxEntryId } from "../records/inbox.ts";
 import type { Runner, Turn } from "../records/runner.ts";
+import { isQuestion } from "../rulings/owner-questions.ts";
+import { splitMarker } from "./reply-text.ts";
 import { heldRunner } from "./reports.ts";
 
 const MOST_NOTES = 20;
 const GOES_ON = new Set(["handling", "report", "handoff"]);
+const LEADING_MENTIONS = /^(?:@\S+\s+)+/;
+const ASKS_FOR_WORDS =
+  /\b(?:tell (?:me|us)|let (?:me|us) know (?:wh|how)|(?:reply|answer|respond) with|please (?:confirm|reply|answer))/i;
+/** Other ways to write NO_REPLY, unlike "Empty" or "Nothing to report". */
+const DECLINES = /reply|response|skip|silen|heartbeat|(?:stay|remain)\w* quiet|says|to (?:add|say)|^\P{L}*$/iu;
 
 /** Keeps words for the agent's next prompt. With `needsTurn` they start one, unless only such words started this one. */
 export function addNotes(
@@ -30,9 +38,35 @@ export function addNotes(
   ctx.records.runners.put({ ...runner, notes: [...runner.notes, ...notes].slice(0, MOST_NOTES), notesPlace });
 }
 
-function hasNothingToAdd(ctx: RuleContext, handle: Handle, { noise }: ParsedMessage): boolean {
+/** Whether a member asked the agent something in this turn, so that even "OK" or "Empty" is an answer. */
+function wasAsked({ records }: RuleContext, handle: Handle, turn: Turn): boolean {
+  return records.messages.getAll(turn.messages).some((message) => {
+    if (!message || message.role === "referee" || !records.inbox.getOpen(inboxEntryId(handle, message.id))?.wakes)
+      return false;
+    return isQuestion(message.text.replace(LEADING_MENTIONS, "")) || ASKS_FOR_WORDS.test(message.text);
+  });
+}
+
+/** The words of a reply that are to be posted, if any. `isAnswer` is set for words that would otherwise count as noise. */
+function wordsToPost(
+  ctx: RuleContext,
+  handle: Handle,
+  turn: Turn,
+  written: string,
+): { text: string; parsed: ParsedMessage; isAnswer: boolean } | undefined {
+  const { text, isMarked, onlyRemarks } = splitMarker(written);
+  if (text === "") return undefined;
+  const parsed = parse(text, namesOf(ctx), handle);
+  const { noise, statements, hints } = parsed;
   // An "ok" can answer a question of the referee's.
-  return noise === "silence" || (noise === "ack" && ctx.records.held.count(heldGroup.sender(handle)) === 0);
+  if (noise === "ack" && ctx.records.held.count(heldGroup.sender(handle)) > 0) return { text, parsed, isAnswer: false };
+  const isBare = noise === "ack" || noise === "silence";
+  const mayAnswer = noise === "ack" || (noise === "silence" && !isMarked && !DECLINES.test(text));
+  if (mayAnswer && wasAsked(ctx, handle, turn)) return { text, parsed, isAnswer: true };
+  if (isBare) return undefined;
+  if (!onlyRemarks || statements.length + hints.length > 0) return { text, parsed, isAnswer: false };
+  addNotes(ctx, handle, turn, [`${quote(text, 200)} was not posted, since it came with NO_REPLY.`], false);
+  return undefined;
 }
 
 function addressOf(ctx: RuleContext, turn: Turn, { statements }: ParsedMessage): Omit<PostRequest, "text"> {
@@ -56,15 +90,15 @@ function answerInChat(ctx: RuleContext, handle: Handle, direct: string, text: st
 
 /** Posts what the model wrote where its messages came from, and keeps the referee's answer for its next prompt. */
 export function postReply(ctx: RuleContext, handle: Handle, turn: Turn, written: string): void {
-  const text = written.trim();
-  const parsed = parse(text, namesOf(ctx), handle);
-  if (text === "" || hasNothingToAdd(ctx, handle, parsed)) return;
+  const words = wordsToPost(ctx, handle, turn, written);
+  if (!words) return;
+  const { text, parsed, isAnswer } = words;
   let needsTurn = parsed.hints.length > 0;
   const onApplied = ({ notices, hints }: MessageContext): void => {
     needsTurn ||= notices.length + hints.length > 0;
   };
   const address = addressOf(ctx, turn, parsed);
-  const receipt = postMessage(ctx, handle, { text, ...address }, onApplied);
+  const receipt = postMessage(ctx, handle, { text, isAnswer, ...address }, onApplied);
   if (!isRefusal(receipt)) {
     if (turn.place.direct !== undefined) answerInChat(ctx, handle, turn.place.direct, text);
     return addNotes(ctx, handle, turn, receipt.notes, needsTurn);

@@ -137,8 +137,8 @@ export function recordReport(
   if (running && !current().failure && (before.link === "silent" || !runner.turn)) recordBack(ctx, handle);
   if (!stopped) return undefined;
   const { failure } = current();
-  // Whoever stops a runner by hand needs no page about it.
-  const told = failure && { ...failure, pageAt: fault ? failure.pageAt : undefined };
+  // Whoever stops a runner by hand needs no page about it, nor does the owner of an agent that has never started.
+  const told = failure && { ...failure, pageAt: fault && before.session ? failure.pageAt : undefined };
   records.runners.put({
     ...withTurnUnfinished(current()),
     link: "stopped",

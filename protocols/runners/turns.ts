@@ -8,14 +8,14 @@ import type { Handle } from "../core/team.ts";
 import { parse } from "../grammar/parse.ts";
 import { markRead } from "../messages/read-receipts.ts";
 import { gatewayLineOf } from "../presence/gateway-lines.ts";
-import { inboxEntryId } from "../records/inbox.ts";
+import { inboxEntryId, inboxGroup } from "../records/inbox.ts";
 import type { Runner, Turn } from "../records/runner.ts";
 import { taskGroup } from "../records/task.ts";
 import { recordUsage } from "../statistics/activity.ts";
 import { startClocksOnRefill } from "../tasks/inbox-delivery.ts";
-import { HOUR } from "../time/duration.ts";
-import type { Instant } from "../time/instant.ts";
-import { chooseMessages, listWaking, type Unread } from "./choose-messages.ts";
+import { recordTestNews } from "../tasks/test-handoff.ts";
+import { endBudgetIncident, holdForBudget } from "./budget.ts";
+import { chooseMessages, listFromOwners, listWaking, type Unread } from "./choose-messages.ts";
 import { endFailure, recordFailure } from "./health.ts";
 import { endPermissions } from "./permissions.ts";
 import { postReply } from "./replies.ts";
@@ -39,23 +39,20 @@ export interface TurnResult {
   readonly tokens?: number | undefined;
 }
 
-/** When the hourly budget next allows a turn. A fifth of it is kept for urgent messages. */
-function budgetAllowsAt(ctx: RuleContext, runner: Runner, urgent: boolean): Instant {
-  const { turnsPerHour } = ctx.team.rules;
-  const allowed = Math.max(1, turnsPerHour - (urgent ? 0 : Math.floor(turnsPerHour / 5)));
-  const oldest = recentStarts(ctx, runner).at(-allowed);
-  return oldest === undefined ? ctx.now : oldest + HOUR;
-}
-
-/** Whether a turn must wait. After a failure, only an urgent message that came since is tried before the retry. */
-function holdBack(ctx: RuleContext, runner: Runner, waking: readonly Unread[]): boolean {
-  const { failure, waitUntil } = runner;
-  const urgent = waking.filter(({ entry }) => entry.wakes === "urgent");
-  if (failure && waitUntil !== undefined && !urgent.some(({ entry }) => entry.storedAt > failure.at)) return true;
-  const allowedAt = budgetAllowsAt(ctx, runner, urgent.length > 0);
-  if (allowedAt <= ctx.now) return false;
-  if (waitUntil !== allowedAt) ctx.records.runners.put({ ...runner, waitUntil: allowedAt });
-  return true;
+/**
+ * The messages that may start a turn now, or undefined if the turn must wait. After a failure, only an urgent message or
+ * an owner's that came since is tried before the retry. The budget never holds an owner's message back.
+ */
+function admit(ctx: RuleContext, runner: Runner, waking: readonly Unread[]): readonly Unread[] | undefined {
+  const { id, failure, waitUntil } = runner;
+  const isUrgent = ({ entry }: Unread): boolean => entry.wakes === "urgent";
+  if (failure && waitUntil !== undefined) {
+    const pressing = waking.filter((each) => isUrgent(each) || each.message.role === "owner");
+    if (!pressing.some(({ entry }) => entry.storedAt > failure.at)) return undefined;
+  }
+  if (!holdForBudget(ctx, runner, waking.some(isUrgent))) return waking;
+  const fromOwners = listFromOwners(ctx, id);
+  return fromOwners.length > 0 ? fromOwners : undefined;
 }
 
 /** The open tasks that a turn is for. News of work that an agent handed on is for its own task, if it holds only one. */
@@ -79,14 +76,18 @@ export function beginTurn(ctx: RuleContext, handle: Handle, request: TurnRequest
   const held = heldRunner(ctx, handle, request.process);
   if (isRefusal(held)) return held;
   const isSame = held.session?.id === request.session;
-  const runner = isSame ? held : records.runners.put({ ...withTurnUnfinished(held), session: { id: request.session } });
+  const inSession = isSame
+    ? held
+    : records.runners.put({ ...withTurnUnfinished(held), session: { id: request.session } });
+  const runner = endBudgetIncident(ctx, inSession);
   if (isPaused(ctx, handle)) {
     if (runner.turn) records.runners.put(withTurnUnfinished(runner));
     return undefined;
   }
   if (runner.turn) return runner.turn;
-  const waking = listWaking(ctx, handle);
-  if ((waking.length === 0 && !runner.notesPlace) || holdBack(ctx, runner, waking)) return undefined;
+  const unread = listWaking(ctx, handle);
+  const waking = unread.length > 0 || runner.notesPlace ? admit(ctx, runner, unread) : undefined;
+  if (!waking) return undefined;
 
   const place = runner.notesPlace ?? waking.find((each) => each.place)?.place ?? { room: team.defaultRoom };
   const chosen = chooseMessages(ctx, handle, waking, place);
@@ -109,7 +110,13 @@ export function beginTurn(ctx: RuleContext, handle: Handle, request: TurnRequest
     parts: 0,
   };
   const starts = [...recentStarts(ctx, runner), now];
-  records.runners.put({ ...runner, turn, lastTurn: turn.number, starts, waitUntil: undefined });
+  records.runners.put({
+    ...(records.runners.getOpen(handle) as Runner),
+    turn,
+    lastTurn: turn.number,
+    starts,
+    waitUntil: undefined,
+  });
   // A retry may fail again before the model has read anything.
   if (!runner.failure) startClocksOnRefill(ctx, handle, messages);
   return turn;
@@ -135,6 +142,8 @@ function finishTurn(ctx: RuleContext, runner: Runner, turn: Turn, { text, end }:
   const isAsShown = (message: string): boolean =>
     (records.inbox.getOpen(inboxEntryId(id, message))?.storedAt ?? now + 1) <= turn.startedAt;
   markRead(ctx, id, turn.messages.filter(isAsShown));
+  const isIdle = !records.runners.getOpen(id)?.notesPlace && records.inbox.count(inboxGroup.waking(id)) === 0;
+  if (isIdle) recordTestNews(ctx, id, "test.turn-ended", turn.startedAt);
 }
 
 /**

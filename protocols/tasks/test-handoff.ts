@@ -26,6 +26,18 @@ export function startTestHandoff(ctx: RuleContext, agent: Handle, until: Instant
   return task;
 }
 
+const TEST_NEWS = {
+  "test.turn-started": "is in a turn",
+  "test.turn-ended": "ended its turn with no DONE",
+  "test.wake-ended": "has had its wake",
+};
+
+/** Notes how far the agent has got with a test that was offered by `since` and is still open. The tester reads this. */
+export function recordTestNews(ctx: RuleContext, agent: Handle, reason: keyof typeof TEST_NEWS, since: Instant): void {
+  for (const { id, testUntil, createdAt } of ctx.records.tasks.list(taskGroup.assignee(agent)))
+    if (testUntil !== undefined && createdAt <= since) ctx.journal(id, reason, `${agent} ${TEST_NEWS[reason]}`);
+}
+
 /** Cancels a test that is still open, and closes its inbox entry, so that nobody is woken for it again. */
 export function endTestHandoff(ctx: RuleContext, task: Task): Task {
   const { records, now } = ctx;

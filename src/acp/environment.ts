@@ -27,16 +27,19 @@ export function secretValuesOf(env: NodeJS.ProcessEnv): string[] {
   );
 }
 
+/** The full path of the folder that `--cwd` names. It throws if there is none. */
+export function existingFolder(given: string): string {
+  if (!statSync(given, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`There is no folder ${resolve(given)}. Create it, or give another with --cwd.`);
+  return resolve(given);
+}
+
 /**
  * Where the agent works. An agent reads its folder without asking, so by default that is never the one that holds the
  * config's secrets, with which it could answer its own requests for approval.
  */
 export function workFolderOf(given: string | undefined, config: Config | undefined, handle: string): string {
-  if (given !== undefined) {
-    if (!statSync(given, { throwIfNoEntry: false })?.isDirectory())
-      throw new Error(`There is no folder ${resolve(given)}. Create it, or give another with --cwd.`);
-    return resolve(given);
-  }
+  if (given !== undefined) return existingFolder(given);
   const isInside = (file: string): boolean => {
     const path = relative(".", file);
     return existsSync(file) && !path.startsWith("..") && !isAbsolute(path);

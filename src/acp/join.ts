@@ -2,12 +2,13 @@ import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../../adapters/runtimes/port.ts";
 import type { Config } from "../config/config.ts";
+import { planGitIgnore } from "../config/git-ignore.ts";
 import { loadConfig } from "../config/load.ts";
 import { localUrlOf } from "../config/urls.ts";
 import { AgentEntry } from "../connect/agent-entry.ts";
 import { handleIn } from "../connect/connect.ts";
 import { reloadServer } from "../connect/reload.ts";
-import { planConfigSave, planEnvAdditions } from "../connect/team-files.ts";
+import { planConfigSave, planEnvAdditions, planEnvRemovals } from "../connect/team-files.ts";
 import { ownTokenOf } from "../connections/renew.ts";
 
 /** How a runner reaches Watchbill, and the team's config if this machine has it. */
@@ -15,6 +16,8 @@ export interface Access {
   readonly url: string | undefined;
   readonly token: string;
   readonly config: Config | undefined;
+  /** Set if the agent has just been added to the config. */
+  readonly added?: AgentEntry | undefined;
 }
 
 /** A lock that is older than this was left by a process that was killed. */
@@ -32,6 +35,13 @@ async function withConfigLocked<T>(file: string, work: () => Promise<T>): Promis
   return work().finally(() => rmSync(lock, { recursive: true, force: true }));
 }
 
+async function applyAll(changes: readonly Change[], log: (line: string) => void): Promise<void> {
+  for (const change of changes) {
+    log(change.description);
+    await change.apply();
+  }
+}
+
 function planJoin(file: string, agent: string, owner: string | undefined): { access: Access; changes: Change[] } {
   const before = loadConfig(file, { secrets: "optional" });
   const url = process.env.WATCHBILL_URL || (before.http.port === 0 ? undefined : localUrlOf(before.http));
@@ -40,8 +50,13 @@ function planJoin(file: string, agent: string, owner: string | undefined): { acc
   entry.add(owner);
   entry.provideToken();
   const config = entry.load();
-  const changes = [...planEnvAdditions(before, entry.variables), ...planConfigSave(before, entry)];
-  return { access: { url, token: ownTokenOf(config, entry.handle) as string, config }, changes };
+  const added = before.team.agents.has(entry.handle) ? undefined : entry;
+  const changes = [
+    ...planGitIgnore(before),
+    ...planEnvAdditions(before, entry.variables),
+    ...planConfigSave(before, entry),
+  ];
+  return { access: { url, token: ownTokenOf(config, entry.handle) as string, config, added }, changes };
 }
 
 /** The access of an agent in the config. An agent that is new, or has no token, is first added and given one. */
@@ -55,12 +70,21 @@ export async function joinAs(
   if (first.changes.length === 0) return first.access;
   return withConfigLocked(file, async () => {
     const { access, changes } = planJoin(file, agent, owner);
-    for (const change of changes) {
-      log(change.description);
-      await change.apply();
-    }
+    await applyAll(changes, log);
     return access;
   });
+}
+
+/** Takes an agent that `joinAs` has added out of the config again, with its token. */
+export async function undoJoin(file: string, added: AgentEntry, log: (line: string) => void): Promise<void> {
+  await withConfigLocked(file, () => {
+    const config = loadConfig(file, { secrets: "optional" });
+    const entry = new AgentEntry(config, readFileSync(config.file, "utf8"), added.handle, added.edits);
+    entry.undo();
+    const removals = planEnvRemovals(config, Object.keys(added.variables), entry.text);
+    return applyAll([...planConfigSave(config, entry), ...removals], log);
+  });
+  await reloadConfig(file);
 }
 
 /** Has the server read the config again, so that it knows the new token. */

@@ -36,6 +36,9 @@ function describeStart(handle: string, { resumed, mode }: AgentSession, folder: 
   ];
 }
 
+/** The agent's program did not start at the runner's first try. */
+export class NeverStarted extends Error {}
+
 /** Runs one agent for Watchbill: it keeps the program running, takes its turns, and reports its state. */
 export class Runner {
   readonly #options: RunnerOptions;
@@ -110,7 +113,7 @@ export class Runner {
     while (!stop.aborted) {
       const session = this.#agent?.id ?? earlier;
       const agent = await startAgent({ ...setup, session, stop, onNotice: log }).catch((error: Error) => {
-        if (!this.#agent) throw error;
+        if (!this.#agent) throw new NeverStarted(error.message);
         return error.message;
       });
       if (typeof agent !== "string") {

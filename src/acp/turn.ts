@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { AgentSession, ToolRequest, TurnListener } from "../../adapters/acp/port.ts";
-import { noiseOf } from "../../protocols/grammar/noise.ts";
 import type { Activity } from "../../protocols/runners/reports.ts";
 import type { Input } from "../operations/catalogue.ts";
 import { describeToolRequest, promptOf, type Turn } from "./prompt.ts";
@@ -62,8 +61,7 @@ export class RunningTurn implements TurnListener {
       tokens: result.tokens && Math.max(0, Math.round(result.tokens)),
     });
     if (result.end === "failed") return ended("failed", result.cause);
-    // A closing NO_REPLY takes back nothing that was written before it.
-    const reply = [...this.#held, this.#text.trim()].filter((part) => part && noiseOf(part) !== "silence").join("\n\n");
+    const reply = [...this.#held, this.#text.trim()].filter(Boolean).join("\n\n");
     if (result.end === "finished") return ended("finished", reply);
     if (this.#cancel.signal.aborted) return ended("cancelled", "");
     return this.#wasRefused ? ended("cut-short", reply) : ended("failed", "The agent cancelled its own turn.");

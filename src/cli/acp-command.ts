@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
-import { secretValuesOf, withoutSecrets, workFolderOf } from "../acp/environment.ts";
-import { type Access, joinAs, reloadConfig } from "../acp/join.ts";
-import { Runner } from "../acp/runner.ts";
+import { resolveCommand } from "../acp/command.ts";
+import { existingFolder, secretValuesOf, withoutSecrets, workFolderOf } from "../acp/environment.ts";
+import { type Access, joinAs, reloadConfig, undoJoin } from "../acp/join.ts";
+import { NeverStarted, Runner } from "../acp/runner.ts";
 import { ServerLink } from "../acp/server-link.ts";
 import { loadAcpAdapter } from "../adapters.ts";
 import { createHttpCaller } from "../client/http-client.ts";
@@ -31,8 +32,11 @@ async function accessOf(options: AcpOptions): Promise<Access> {
 }
 
 /** Runs an ACP agent as a member of the team, until it is told to stop. */
-export async function acpCommand(command: readonly string[], options: AcpOptions): Promise<void> {
-  const { url, token, config } = await accessOf(options);
+export async function acpCommand(typed: readonly string[], options: AcpOptions): Promise<void> {
+  // These can fail, so they come before any change to the config.
+  const command = resolveCommand(typed);
+  if (options.cwd !== undefined) existingFolder(options.cwd);
+  const { url, token, config, added } = await accessOf(options);
   const env = { ...withoutSecrets(process.env, config), WATCHBILL_URL: url, WATCHBILL_TOKEN: token };
   const secrets = secretValuesOf(env);
   const mask = (text: string): string => maskSecrets(text, secrets);
@@ -48,5 +52,9 @@ export async function acpCommand(command: readonly string[], options: AcpOptions
   });
   // A second signal ends this process at once, and its watchdog then ends the agent.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => runner.stop());
-  await runner.run();
+  await runner.run().catch(async (error) => {
+    if (added && error instanceof NeverStarted)
+      await undoJoin(options.config, added, log).catch(({ message }: Error) => log(message));
+    throw error;
+  });
 }

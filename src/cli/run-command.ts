@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Handle } from "../../protocols/core/team.ts";
+import { ignoreTeamFiles } from "../config/git-ignore.ts";
 import { loadConfig } from "../config/load.ts";
 import { writeStarter } from "../config/starter.ts";
 import { renewConnections } from "../connections/renew.ts";
@@ -39,7 +40,9 @@ export async function runCommand({ config: file, observe = false, starter = fals
   const signalled = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 
   const tokens = starter && !existsSync(file) ? writeStarter(file).tokens : undefined;
-  const starting = serve(loadConfig(file), { observe });
+  const config = loadConfig(file);
+  // This comes last, since the store may first have to make its folder.
+  const starting = serve(config, { observe }).finally(() => ignoreTeamFiles(config));
   const started = starting.catch(() => undefined);
   process.on("SIGHUP", () => started.then((server) => server && reloadConfig(server.engine, server.log, file)));
   const server = await starting;

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import type { Change, RuntimeKind } from "../../adapters/runtimes/port.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
+import { planGitIgnore } from "../config/git-ignore.ts";
 import { normalizeName } from "../config/roster.ts";
 import { localUrlOf } from "../config/urls.ts";
 import { planBriefRemoval } from "../connections/briefs.ts";
@@ -98,6 +99,7 @@ export async function planConnect(request: ConnectRequest): Promise<ConnectPlan>
     notes.push(`${agent}'s folder holds the team's .env, with the owners' tokens. --folder gives an agent its own.`);
   // The connection comes first, so that `--remove` can undo a run that failed halfway.
   const changes = [
+    ...planGitIgnore(config),
     ...planConnectionFiles(next, connection),
     ...plan.changes,
     ...planEnvAdditions(config, entry.variables),

@@ -31,7 +31,7 @@ export function isProgram(file: string): boolean {
 }
 
 /** The runtime's program on the path. The server may run with another path, so it is given the whole name. */
-export function findProgram({ program }: RuntimeKind): string | undefined {
+export function findProgram({ program }: Pick<RuntimeKind, "program">): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   return folders.map((folder) => resolve(folder, program)).find(isProgram);
 }

@@ -6,7 +6,7 @@ import { envFileBeside, variableLookupFor } from "../config/variables.ts";
 import { extendEnv } from "../setup/save-config.ts";
 import { replaceFile } from "../system/replace-file.ts";
 import type { AgentEntry } from "./agent-entry.ts";
-import { keepOutOfGit } from "./git.ts";
+import { refuseIfTracked } from "./git.ts";
 
 /** Replaces a file's text. Its mode and a link to it stay, and so does its owner if root runs this. */
 function rewrite(file: string, text: string): void {
@@ -32,7 +32,8 @@ export function planEnvAdditions({ file }: Config, wanted: Readonly<Record<strin
   const names = Object.keys(wanted).filter((name) => saved(name) !== wanted[name]);
   if (names.length === 0) return [];
   const apply = (): void => extendEnv({ variables: wanted }, file);
-  return [...keepOutOfGit(envFile), { description: `Put ${joinList(names)} in ${envFile}`, apply }];
+  refuseIfTracked(envFile);
+  return [{ description: `Put ${joinList(names)} in ${envFile}`, apply }];
 }
 
 /** Removes those of `added` from the `.env` that the config's new text no longer names. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Finding, fail, ok } from "../../adapters/results.ts";
+import { NO_TOOL_USED } from "../../adapters/runtimes/port.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { AgentView } from "../../protocols/reports/views.ts";
 import { createHttpCaller } from "../client/http-client.ts";
@@ -9,6 +10,10 @@ import type { CallApi, Output } from "../operations/catalogue.ts";
 
 export const TEST_SECONDS = 120;
 const POLL_MS = 200;
+/** A DONE that is written in a chat arrives some time after its turn has ended. */
+const CHAT_ANSWERS_WITHIN_MS = 15_000;
+const RAN_CURE =
+  "Its wake and its model work. Read its last turn in its own log, and check that it has its brief, that it may use Watchbill's tools, and that no instruction of its own tells it to stay silent.";
 const STILL_OPEN: readonly string[] = ["offered", "handling"];
 /** The journal's reasons that say why an agent cannot answer. */
 const FAILURES: readonly string[] = ["wake.failed", "agent.erroring", "runner.failing"];
@@ -19,15 +24,32 @@ function tokenFor({ tokens, team }: Config, agent: Handle): string | undefined {
   return (held.find(([, handle]) => team.owners.has(handle)) ?? held.find(([, handle]) => handle === agent))?.[0];
 }
 
-/** Waits until the task has its answer or has run out of time. Gives the cause, if the agent fails before that. */
-async function waitForAnswer(call: CallApi, agent: Handle, test: Output<"task">): Promise<string | undefined> {
-  while (STILL_OPEN.includes((await call("task", { id: test.id })).status)) {
+/** What the journal says of a test that got no DONE. */
+interface Outcome {
+  /** Why the agent failed. */
+  readonly cause?: string;
+  /** Its model ran. */
+  readonly ran: boolean;
+}
+
+/** Waits until the task has its answer or has run out of time, the agent has failed, or its turn has ended. */
+async function waitForAnswer(call: CallApi, config: Config, agent: Handle, test: Output<"task">): Promise<Outcome> {
+  const wake = config.wakes.get(agent);
+  const ends = ["test.turn-ended", ...(wake?.method.waitsForTurn?.(wake.settings) ? ["test.wake-ended"] : [])];
+  const grace = Object.keys(config.team.agents.get(agent)?.accounts ?? {}).length > 0 ? CHAT_ANSWERS_WITHIN_MS : 0;
+  let ran = false;
+  let giveUpAt = Number.POSITIVE_INFINITY;
+  while (STILL_OPEN.includes((await call("task", { id: test.id })).status) && performance.now() < giveUpAt) {
     const { entries } = await call("why", { id: agent });
     const failure = entries.find(({ at, reason }) => at >= String(test.createdAt) && FAILURES.includes(reason));
-    if (failure) return failure.detail;
+    if (failure) return { cause: failure.detail, ran: failure.detail.includes(NO_TOOL_USED) };
+    const reasons: string[] = (await call("why", { id: test.id })).entries.map(({ reason }) => reason);
+    const hasEnded = ends.some((end) => reasons.includes(end));
+    ran = hasEnded || reasons.includes("test.turn-started");
+    if (hasEnded) giveUpAt = Math.min(giveUpAt, performance.now() + grace);
     await sleep(POLL_MS);
   }
-  return undefined;
+  return { ran };
 }
 
 /** What to do if the agent may never have been woken. */
@@ -47,10 +69,14 @@ export async function runTestHandoff(config: Config, agent: Handle, seconds: num
     const view = (await call("roster", {})).agents.find((each) => each.handle === agent);
     if (view?.paused) return fail(`${agent} is paused, so it was not tested`, `Give the command /resume. ${again}`);
     const test = await call("startTest", { agent, seconds });
-    const cause = await waitForAnswer(call, agent, test);
+    const { cause, ran } = await waitForAnswer(call, config, agent, test);
     const { id, status } = await call("endTest", { id: test.id });
     const took = ((performance.now() - began) / 1000).toFixed(1);
     if (status === "done") return ok(`${agent} answered the test handoff ${id} in ${took} s`);
+    if (ran && status === "cancelled") {
+      const what = `${agent} ran, but did not answer the test handoff ${id} with [DONE: ${id}]`;
+      return fail(cause ? `${what}: ${cause}` : what, `${RAN_CURE} ${again}`);
+    }
     const unanswered = status === "cancelled" ? ` within ${seconds} s` : `, which is ${status}`;
     const what = `${agent} did not finish the test handoff ${id}${cause ? `: ${cause}` : unanswered}`;
     return fail(what, `${(!cause && view && wakeCure(view)) || cure} ${again}`);

@@ -18,15 +18,17 @@ export async function wakeConnectedAgent(file: string, text: string): Promise<vo
   const connection = readConnection(file);
   const { name, runtime, token, turnEnv = {} } = connection;
   const prompt = `${text} Call check_in on the MCP server ${name} (search for that tool if it is not loaded), act on what it gives, and mark it read. The skill ${name} has the team's rules.`;
-  const { failure, tokens }: TurnResult =
-    (await wakeOpenSession(file, prompt)) ?? (await runUnattended(connection, prompt));
+  const inSession = await wakeOpenSession(file, prompt);
+  const { failure, tokens }: TurnResult = inSession ?? (await runUnattended(connection, prompt));
   const secrets = Object.entries(turnEnv).flatMap(
     ([variable, value]) => (SECRET_VARIABLE.test(variable) && value) || [],
   );
   const cause = failure && maskSecrets(`${runtimeNamed(runtime).title} ${failure}`, [token, ...secrets]);
   // A report that is lost must not turn a turn that worked into a failed wake, which would be run again.
-  await createHttpCaller(connection)("reportWakeTurn", { failure: cause?.slice(0, 1000), tokens }).catch(
-    () => undefined,
-  );
+  await createHttpCaller(connection)("reportWakeTurn", {
+    failure: cause?.slice(0, 1000),
+    tokens,
+    continues: inSession && true,
+  }).catch(() => undefined);
   if (cause) throw new Error(cause);
 }

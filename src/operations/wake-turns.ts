@@ -8,6 +8,7 @@ export const reportWakeTurn = defineOperation({
   input: z.strictObject({
     failure: z.string().max(20_000).optional().describe("The whole team sees it, with secrets masked."),
     tokens: z.int().min(0).optional(),
+    continues: z.boolean().optional().describe("The turn has started, and goes on after the command exits."),
   }),
   output: z.object({}),
   async run({ engine }: Services, caller, report) {

@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../config/config.ts";
+import { ignoreTeamFiles } from "../config/git-ignore.ts";
 import { loadConfig } from "../config/load.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { envFileBeside, variableLookupFor } from "../config/variables.ts";
@@ -75,5 +76,7 @@ export function saveConfig(draft: ConfigDraft, file: string): SavedConfig {
     if (!code) throw error;
     throw new Error(`${file} or its .env cannot be written (${code}). Choose another place with --config.`);
   }
-  return { config: loadConfig(file, { env: {} }), backup };
+  const config = loadConfig(file, { env: {} });
+  ignoreTeamFiles(config);
+  return { config, backup };
 }

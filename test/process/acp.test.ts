@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startStandIn } from "../fakes/acp-stand-in.ts";
@@ -114,12 +114,19 @@ describe.concurrent("watchbill acp", () => {
     const team = await start(context, () => steps.shift(), { rules: { pingEvery: "3s" } });
     const { deployment, standIn } = team;
     await deployment.start();
-    const missing = team.run([], ["no-such-agent"]);
-    expect(await missing.exited).toEqual(2);
-    expect(missing.stderr).toContain("no-such-agent cannot be started (ENOENT)");
+    const config = () => readFileSync(join(deployment.directory, "watchbill.yaml"), "utf8");
+    const before = config();
+    const missing = team.run(["--as", "typo"], ["no-such-agent"]);
+    writeFileSync(join(deployment.directory, "agent.cjs"), "console.error('started in', process.cwd())");
+    const mute = team.run(["--as", "mute"], [process.execPath, "agent.cjs"]);
+    expect({ missing: await missing.exited, mute: await mute.exited }).toEqual({ missing: 2, mute: 2 });
+    expect(missing.stderr).toContain("no-such-agent cannot be started. Check that it is installed");
+    expect(mute.stderr).toContain(`started in ${join(realpathSync(deployment.directory), "workspaces", "mute")}\n`);
+    expect(config()).toEqual(before);
+    expect((await team.get("roster")).agents.map(({ handle }) => handle).sort()).toEqual(["atlas", "juno"]);
 
     const first = team.run(["--mode", "auto", "--cwd", "."]);
-    await until(async () => (await team.runner()).state === "idle");
+    await until(async () => (await team.runner())?.state === "idle");
     const second = team.run();
     await deployment.post("juno", "@atlas please restart the api");
     await until(() => first.stdout.includes("Waiting for approval"));
@@ -133,6 +140,12 @@ describe.concurrent("watchbill acp", () => {
       prompts: [expect.any(String)],
     });
     expect(standIn.sessions).toHaveLength(1);
+    const doctor = deployment.spawn(["doctor", "--test-handoff", "atlas"]);
+    standIn.script = () => done("NO_REPLY");
+    expect(await doctor.exited).toEqual(1);
+    expect(doctor.stdout).toMatch(
+      /atlas ran, but did not answer the test handoff T1.*\n +Cure: Its wake and its model work/,
+    );
     expect(await team.said()).toEqual([]);
   });
 });

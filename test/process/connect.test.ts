@@ -36,7 +36,7 @@ test.concurrent("connect takes each handoff to DONE in one turn, and --remove un
 
   const token = /SCOUT_TOKEN=(\w+)/.exec(read(".env"))[1];
   const committable = git("ls-files", "--others", "--exclude-standard").trim().split("\n");
-  expect(committable.filter((file) => read(file).includes(token) || file.includes("settings"))).toEqual([]);
+  expect(committable.filter((file) => read(file).includes(token) || /settings|\.env|\.db/.test(file))).toEqual([]);
   const [name] = readdirSync(join(root, ".claude/skills"));
   expect(statSync(join(root, `.watchbill/${name}.json`)).mode & 0o777).toBe(0o600);
 

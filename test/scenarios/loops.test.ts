@@ -38,6 +38,19 @@ describe("two agents that address each other", () => {
     expect(exchange(LOOPS["mutual thanks"] ?? [], address)).toEqual(STOPPED);
   });
 
+  const NOISE = [0.8347, 0.1192, 0.5561, 0.9023, 0.3378, 0.7714, 0.2405, 0.6689, 0.4156, 0.0931];
+  test.each([
+    (n: number) => `You are very welcome, happy to help any time! ${n}`,
+    (n: number) => `Thanks again! (message ${Math.round(n * 1000)}, 14:21:${Math.round(n * 59)})`,
+  ])("are stopped where only a number changes in their thanks: %#", (thanks) => {
+    expect(exchange([...NOISE, ...NOISE.map((n) => 1 - n)].map(thanks))).toEqual(STOPPED);
+  });
+
+  test("page nobody where thanks come with work that advances", () => {
+    const texts = NOISE.flatMap((_, i) => [`Thanks! batch ${i + 1} of 10 done`, "Thanks so much, I appreciate it!"]);
+    expect(exchange(texts)).toEqual(QUIET);
+  });
+
   test("are stopped where good work ends in a loop", () => {
     expect(exchange([...(PRODUCTIVE["a code review"] ?? []), ...(LOOPS["mutual thanks"] ?? [])])).toEqual(STOPPED);
   });

@@ -1,5 +1,5 @@
-import type { TurnRequest, TurnResult } from "../port.ts";
-import { NO_TOOL_USED, runWithEvents } from "../unattended.ts";
+import { NO_TOOL_USED, type TurnRequest, type TurnResult } from "../port.ts";
+import { runWithEvents } from "../unattended.ts";
 import { savedServers } from "./servers.ts";
 
 const TOKEN_COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];

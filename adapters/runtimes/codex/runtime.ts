@@ -1,8 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { ConnectTarget, Environment, Runtime, TurnRequest, TurnResult } from "../port.ts";
-import { homeOf, NO_TOOL_USED, planUnattendedRuns, runWithEvents } from "../unattended.ts";
+import {
+  type ConnectTarget,
+  type Environment,
+  NO_TOOL_USED,
+  type Runtime,
+  type TurnRequest,
+  type TurnResult,
+} from "../port.ts";
+import { homeOf, planUnattendedRuns, runWithEvents } from "../unattended.ts";
 
 const SETTING = /^(?:OPENAI_|CODEX_(?:HOME|API_KEY|CA_CERTIFICATE)$)/;
 

@@ -37,6 +37,7 @@ export const openclaw: WakeMethod<z.infer<typeof settings>> = {
   // The wake hook merges a repeat of the pending wake, and the agent hook takes an idempotency key.
   repeatable: true,
   secrets: ({ token, url }) => [token, ...urlSecrets(url)],
+  waitsForTurn: ({ waitForRun }) => waitForRun === true,
   async load({ url, token, agentId, mode: usualMode, waitForRun }, _directory, stopSignal) {
     const hook = hookOf(url, waitForRun ? "agent" : "wake");
     const startsRun = hook.pathname.endsWith("/agent");

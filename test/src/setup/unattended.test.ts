@@ -105,7 +105,13 @@ it("keeps what the .env holds, makes it private, and replaces nothing without --
   await expect(init()).rejects.toThrow("Add --force");
   await init({ force: true });
   await init({ force: true });
-  expect(readdirSync(folder).sort()).toEqual([".env", "watchbill.yaml", "watchbill.yaml.bak", "watchbill.yaml.bak2"]);
+  expect(readdirSync(folder).sort()).toEqual([
+    ".env",
+    ".gitignore",
+    "watchbill.yaml",
+    "watchbill.yaml.bak",
+    "watchbill.yaml.bak2",
+  ]);
   expect(readFileSync(at("watchbill.yaml.bak"), "utf8")).toContain("TELEGRAM_TOKEN");
   expect(written().team.name).toBe("first");
 });
