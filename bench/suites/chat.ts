@@ -57,9 +57,20 @@ async function measure(run: SuiteRun, name: string, chat: Chat): Promise<Row[]> 
   ];
 }
 
+/** What an owner waits for under the default rules, which give a chat message time to be edited or continued. */
+async function measureDefaults(run: SuiteRun): Promise<Row> {
+  const chat = await CHATS.Telegram(run);
+  await RefereeProcess.start(run, teamConfig({ chat, rules: { settle: undefined } }));
+  const pages = await inSequence(3, (index) => {
+    const sos = run.work.sos(AGENTS[index] as string);
+    return timeToPage(chat, sos.issue, () => chat.say(sos));
+  });
+  return { work: "Telegram: an SOS until its page, with the default `settle`", figure: ms(median(pages)) };
+}
+
 /** Each platform's real client library, against a loopback server. */
 export async function chat(run: SuiteRun): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [name, start] of Object.entries(CHATS)) rows.push(...(await measure(run, name, await start(run))));
-  return rows;
+  return [...rows, await measureDefaults(run)];
 }

@@ -36,23 +36,23 @@ export async function handoffs(run: SuiteRun): Promise<Row[]> {
   });
 
   const open = count * (run.rounds + 1);
-  const rows = async (store: string, referee: RefereeProcess, ours: number[], goal: number): Promise<Row[]> => {
+  const rows = async (store: string, referee: RefereeProcess, ours: number[]): Promise<Row[]> => {
     await referee.expectOpenTasks(open);
     const [lead, tunedLead] = [ratio(ours, rates.bullMq), ratio(ours, rates.tuned)];
     return [
       {
         work: `Handoffs over HTTP on ${store}, 32 clients`,
         figure: `${perSecond(median(ours))}, ${times(lead)} BullMQ; ${mb(referee.memory)} with ${number(open)} open`,
-        ...atLeast(lead, goal, times),
+        ...atLeast(lead, 2, times),
       },
-      { work: "The same, against the worker of 32", figure: times(tunedLead), ...atLeast(tunedLead, goal, times) },
+      { work: "The same, against the worker of 32", figure: times(tunedLead), ...atLeast(tunedLead, 1, times) },
     ];
   };
   return [
     { work: "BullMQ, add until its default worker has it", figure: perSecond(median(rates.bullMq)) },
     { work: "BullMQ, with a worker that takes 32 jobs at once", figure: perSecond(median(rates.tuned)) },
     { work: "The ceiling: an HTTP server that only appends and syncs", figure: perSecond(median(rates.ceiling)) },
-    ...(await rows("SQLite", sqlite, rates.sqlite, 2)),
-    ...(await rows("Redis", redis, rates.redis, 1)),
+    ...(await rows("SQLite", sqlite, rates.sqlite)),
+    ...(await rows("Redis", redis, rates.redis)),
   ];
 }

@@ -39,14 +39,14 @@ export async function mcp(run: SuiteRun): Promise<Row[]> {
     post: () => rateAt(referee.deployment.port, "/mcp", "post"),
   });
   await referee.expectOpenTasks(count * (run.rounds + 1));
-  const lead = ratio(post, echo);
+  const lead = ratio(post, tuned);
   return [
     { work: "An echo tool on the MCP SDK, as documented", figure: perSecond(median(echo)) },
     { work: "The same, with the SDK's quickest options", figure: perSecond(median(tuned)) },
     {
       work: "`post` over MCP, 32 clients",
-      figure: `${perSecond(median(post))}, ${times(lead)} the echo tool, ${times(ratio(post, tuned))} its quickest form`,
-      ...atLeast(lead, 1, times),
+      figure: `${perSecond(median(post))}, ${times(ratio(post, echo))} the echo tool, ${times(lead)} its quickest form`,
+      ...atLeast(lead, 0.9, times),
     },
   ];
 }

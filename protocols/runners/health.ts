@@ -1,4 +1,4 @@
-import { fieldLines, joinList, timeOf, truncate } from "../context/formatting.ts";
+import { datedTimeOf, fieldLines, joinList, timeOf, truncate } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { runnerOf } from "../context/runner-state.ts";
 import { maskSecrets } from "../core/secrets.ts";
@@ -86,7 +86,7 @@ function judgeSilence(ctx: RuleContext, runner: Runner, due: number): void {
     records.runners.put({ ...runner, checkAt: undefined });
     if (!runner.session || !runnerOf(ctx, id)) return;
     const facts = [...fieldLines({ Host: process.host }), "Start `watchbill acp` again, and this ends by itself."];
-    declareKnownDown(ctx, id, `its runner has been silent since ${timeOf(ctx, seenAt)}`, facts);
+    declareKnownDown(ctx, id, `its runner has been silent since ${datedTimeOf(ctx, seenAt)}`, facts);
   }
 }
 

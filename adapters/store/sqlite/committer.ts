@@ -1,50 +1,24 @@
-import { once } from "node:events";
 import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
-import { StoreError, type StoreSetup, type Write } from "../port.ts";
+import { CallThread } from "../../call-thread.ts";
+import { type Store, StoreError, type StoreSetup, type Write } from "../port.ts";
 
 const require = createRequire(import.meta.url);
-/** `imports` in package.json names the built file, because a thread cannot load TypeScript. */
-const THREAD_FILE = require.resolve("#commit-thread");
 
-/** Commits on a thread of its own, in order, so that a slow disk holds up nothing else. */
-export class Committer {
-  readonly #thread: Worker;
-  /** One for each commit that the thread has yet to answer, oldest first. */
-  readonly #waiting: ((failure: string | undefined) => void)[] = [];
-  /** Why no more commits can be made. */
-  #ended: string | undefined;
-
-  constructor({ location, team }: StoreSetup) {
-    const resourceLimits = { maxYoungGenerationSizeMb: 3 };
-    this.#thread = new Worker(THREAD_FILE, { workerData: { location, team }, execArgv: [], resourceLimits });
-    this.#thread
-      .on("message", (failure) => {
-        this.#waiting.shift()?.(failure);
-        if (this.#waiting.length === 0 && !this.#ended) this.#thread.unref();
-      })
-      .on("error", (error) => {
-        this.#ended = `The store ${location} failed: ${error.message}. Restart Watchbill.`;
-        for (const answer of this.#waiting.splice(0)) answer(this.#ended);
-      })
-      .unref();
-  }
-
-  commit(writes: readonly Write[]): Promise<void> {
-    if (this.#ended) return Promise.reject(new StoreError(this.#ended));
-    this.#thread.ref();
-    this.#thread.postMessage(writes);
-    return new Promise((resolve, reject) => {
-      this.#waiting.push((failure) => (failure === undefined ? resolve() : reject(new StoreError(failure))));
-    });
-  }
-
-  /** Finishes the commits that were asked for, and ends the thread. */
-  async close(): Promise<void> {
-    if (this.#ended) return;
-    this.#ended = "The store is closed.";
-    this.#thread.ref();
-    this.#thread.postMessage("close");
-    await once(this.#thread, "exit");
-  }
+/** Commits on a thread of its own, in order, so that a slow disk holds up nothing else. `close` waits for its commits. */
+export function startCommitter({ location, team }: StoreSetup): Pick<Store, "commit" | "close"> {
+  const thread = new CallThread<readonly Write[] | "close", string | undefined>(require.resolve("#commit-thread"), {
+    workerData: { location, team },
+    resourceLimits: { maxYoungGenerationSizeMb: 3 },
+  });
+  const crashed = ({ message }: Error): string => `The store ${location} failed: ${message}. Restart Watchbill.`;
+  return {
+    async commit(writes) {
+      const failure = await thread.call(writes).catch(crashed);
+      if (failure !== undefined) throw new StoreError(failure);
+    },
+    async close() {
+      await thread.call("close").catch(crashed);
+      await thread.end();
+    },
+  };
 }

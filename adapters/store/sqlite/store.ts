@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { Finding } from "../../results.ts";
 import { fail, ok } from "../../results.ts";
 import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
-import { Committer } from "./committer.ts";
+import { startCommitter } from "./committer.ts";
 import { type Database, disconnect, toStoreError, withStoreErrors } from "./database.ts";
 import { lockForWriting, openForWriting, openSnapshotOf } from "./file.ts";
 import { readerOf } from "./records.ts";
@@ -21,12 +21,12 @@ export async function openStore(setup: StoreSetup): Promise<Store> {
     const database = openForWriting(setup);
     opened.unshift(database);
     const reader = readerOf(database, location);
-    const committer = new Committer(setup);
+    const committer = startCommitter(setup);
     return {
       ...reader,
       shared: false,
       lease: async () => ({ held: true }),
-      commit: (writes) => committer.commit(writes),
+      commit: committer.commit,
       close: async () => {
         await committer.close();
         if (database.isOpen) checkpointWal(database);
