@@ -44,6 +44,7 @@ import { scheduleRoutines } from "./routines/schedule.ts";
 import { onRunnerDeadline } from "./runners/health.ts";
 import { onStandupDeadline, scheduleStandups } from "./standups/schedule.ts";
 import { recordPages } from "./statistics/pages.ts";
+import { journalAlarms } from "./statistics/work-journal.ts";
 import { onTaskDeadline, syncResponseClocks } from "./tasks/deadlines.ts";
 import { eligibleAgents } from "./tasks/offers.ts";
 import { parkEscalation } from "./tasks/parking.ts";
@@ -139,6 +140,7 @@ export function flushNotifications(ctx: RuleContext): void {
     if (!team.agents.has(handle)) sendPages(ctx, handle);
   }
   recordPages(ctx);
+  journalAlarms(ctx);
   redactSends(ctx);
   scheduleBoard(ctx);
 }

@@ -9,17 +9,35 @@ import { isClosed, type Task, taskGroup } from "../records/task.ts";
 import { leadsTo, withBlockers } from "../task-statements/blockers.ts";
 import { withPastDeadlineExcused } from "../task-statements/take-back.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
-import { asOffered, saveTask } from "../tasks/lifecycle.ts";
+import { asOffered, saveTask, withClockExtended } from "../tasks/lifecycle.ts";
 import { offerRecipients, wakeLevelOf } from "../tasks/offers.ts";
+import { restoreIncidents } from "../tasks/restore-incidents.ts";
+import type { Instant } from "../time/instant.ts";
 import type { CommandContext, CommandResult } from "./command.ts";
 
 /** Call it before an owner's command closes the task. */
 export function keepForUndo({ records, now }: RuleContext, task: Task): void {
   const waiters = records.tasks.list(taskGroup.waitingFor(task.id)).map(({ id }) => id);
-  records.taskUndos.put({ id: task.id, at: now, task, waiters });
+  const incidents = Object.values(task.incidents ?? {})
+    .flatMap((id) => records.incidents.getOpen(id) ?? [])
+    .map(({ id, status, urgent, snoozedUntil }) => ({ id, status, urgent, snoozedUntil }));
+  records.taskUndos.put({ id: task.id, at: now, task, waiters, incidents });
 }
 
-/** What an owner's command closed is as it was, with new clocks. Anything else is offered again. */
+/**
+ * The offer with the response clock that it had, which stood still while it was closed. The clock is new if it had not
+ * started, or if it was still running and the offer was closed for longer than its whole response time.
+ */
+function asOfferedAgain({ team, now }: RuleContext, open: Task, kept: Task, closedAt: Instant): Task {
+  const { offeredAt, respondBy, remindAt, awaiting, stoppedAt, respondedAt, delivery } = kept;
+  const closedFor = Math.max(0, now - closedAt);
+  if (respondBy === null || delivery === "pending" || (awaiting && closedFor > respondBy - offeredAt))
+    return asOffered(team, open, now);
+  const task: Task = { ...open, status: "offered", remindAt, awaiting, stoppedAt, respondedAt };
+  return awaiting && stoppedAt === undefined ? withClockExtended(task, closedFor) : task;
+}
+
+/** What an owner's command closed is as it was. Anything else is offered again. */
 function asReopened(ctx: RuleContext, closed: Task, kept: Task | undefined): Task {
   const { records, team, now } = ctx;
   const canWaitFor = (id: string): boolean => records.tasks.getOpen(id) !== undefined && !leadsTo(ctx, id, closed.id);
@@ -30,7 +48,10 @@ function asReopened(ctx: RuleContext, closed: Task, kept: Task | undefined): Tas
   );
   if (!kept) return asOffered(team, open, now);
   const status = kept.parked?.was ?? kept.status;
-  let task = status === "offered" ? asOffered(team, open, now) : { ...open, status, blocked: kept.blocked };
+  let task =
+    status === "offered"
+      ? asOfferedAgain(ctx, open, kept, closed.closedAt ?? now)
+      : { ...open, status, blocked: kept.blocked };
   if (task.blocked?.tasks && !task.blocked.owners && !task.waitsFor)
     task = { ...task, status: "handling", blocked: undefined };
   if (task.blocked) task = { ...task, blocked: { ...task.blocked, pageAt: blockedPageAt(ctx, task, now) } };
@@ -40,7 +61,8 @@ function asReopened(ctx: RuleContext, closed: Task, kept: Task | undefined): Tas
 
 function describeState(ctx: RuleContext, { id, status, respondBy }: Task): Text {
   if (status !== "offered") return [` It is ${status === "handling" ? "in hand" : status.replace("_", " ")} again.`];
-  const due = respondBy === null ? [] : [" Respond by ", timeSpan(ctx, respondBy), "."];
+  const lead = respondBy !== null && respondBy <= ctx.now ? " A response was due at " : " Respond by ";
+  const due = respondBy === null ? [] : [lead, timeSpan(ctx, respondBy), "."];
   return [...due, " To take it, write ", code(`[HANDLING: ${id}]`)];
 }
 
@@ -71,6 +93,7 @@ export function reopenTask({ ctx, by, cause }: CommandContext, id: string): Comm
   const kept = undo?.at === closed.closedAt ? undo : undefined;
   // The cause has no message, since a response clock must not count the owner's command as the agent's notice.
   const task = saveTask(ctx, asReopened(ctx, closed, kept?.task), "task.reopened", `reopened by ${by}`, { by });
+  if (kept) restoreIncidents(ctx, task, kept, cause);
   const news = `The owner ${by} has reopened`;
   const agents = [
     ...offerRecipients(ctx, task),

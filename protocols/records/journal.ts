@@ -29,4 +29,18 @@ export const JOURNAL: TableSpec<JournalEntry> = {
   closedAt: (entry) => entry.at,
 };
 
+const workEntrySchema = journalEntrySchema.extend({
+  /** The task or the incident. */
+  about: z.string(),
+});
+
+/** The main steps of each agent's work, under its handle. Each is a short copy of a task's or an incident's entry. */
+export const WORK_JOURNAL: TableSpec<Infer<typeof workEntrySchema>> = {
+  name: "work-journal",
+  schema: workEntrySchema,
+  numbered: true,
+  isOpen: () => false,
+  closedAt: (entry) => entry.at,
+};
+
 export const subjectOf = (entry: JournalEntry): string => entry.id.slice(0, entry.id.lastIndexOf("/"));

@@ -9,7 +9,7 @@ import { GATEWAY_RECORDS } from "./gateway.ts";
 import { HELD_STATEMENTS } from "./held-statement.ts";
 import { INBOX } from "./inbox.ts";
 import { INCIDENTS, RULINGS } from "./incident.ts";
-import { JOURNAL } from "./journal.ts";
+import { JOURNAL, WORK_JOURNAL } from "./journal.ts";
 import { COOLDOWNS, INBOX_OVERFLOWS, OVERFLOW_ENTRIES, REACHED_LIMITS } from "./limit.ts";
 import { LAST_SPEAKERS, LOOP_COUNTS } from "./loop-count.ts";
 import { IDEMPOTENCY, LAST_MESSAGES, MESSAGES, PLATFORM_POSTS, STRANGERS } from "./message.ts";
@@ -79,6 +79,7 @@ export class Records extends Ledger {
   readonly deletedNotes = this.table(DELETED_NOTES);
   readonly tickets = this.table(TICKETS);
   readonly journal = this.table(JOURNAL);
+  readonly workJournal = this.table(WORK_JOURNAL);
   readonly latestActivity = this.table(LATEST_ACTIVITY);
   readonly activityBlocks = this.table(ACTIVITY_BLOCKS);
   readonly activityTotals = this.table(ACTIVITY_TOTALS);

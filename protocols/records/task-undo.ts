@@ -10,6 +10,17 @@ const taskUndoSchema = z.object({
   task: TASKS.schema,
   /** The tasks that were waiting for it. */
   waiters: z.array(z.string()),
+  /** How the unresolved incidents that it was in stood. */
+  incidents: z
+    .array(
+      z.object({
+        id: z.string(),
+        status: z.enum(["open", "acknowledged", "resolved"]),
+        urgent: z.boolean(),
+        snoozedUntil: instantField.optional(),
+      }),
+    )
+    .optional(),
 });
 export type TaskUndo = Infer<typeof taskUndoSchema>;
 

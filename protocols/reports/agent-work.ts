@@ -1,38 +1,16 @@
-import { quote, taskLabel, timeOf } from "../context/formatting.ts";
+import { quote, timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
-import type { JournalEntry, Reason } from "../records/journal.ts";
-import { type Task, taskGroup } from "../records/task.ts";
-import type { Instant } from "../time/instant.ts";
+import type { JournalEntry } from "../records/journal.ts";
+import { prefetchRecords } from "../visibility/readers.ts";
 import { redactString } from "../visibility/redaction.ts";
 
-const MOST_OPEN_TASKS = 12;
-
-/** The main steps of an agent's latest tasks, as entries for its journal. Each task's own journal has the rest. */
-export function workEntriesOf(ctx: RuleContext, viewer: Handle, agent: Handle): JournalEntry[] {
-  const { tasks, recentlyClosed } = ctx.records;
-  const closed = tasks.getAll(recentlyClosed.getOpen(agent)?.tasks.map(({ id }) => id) ?? []);
-  const latest = new Set([...closed.reverse(), ...tasks.listNewest(taskGroup.assignee(agent), MOST_OPEN_TASKS)]);
-  const stepsOf = (task: Task): [Instant | undefined | false, Reason, string][] => {
-    const { from, passedBy = from, status, closedAt } = task;
-    const label = taskLabel(task);
-    const wasAsked = passedBy !== agent;
-    return [
-      [wasAsked && task.offeredAt, "task.offered", `was offered ${label} by ${passedBy}`],
-      [
-        task.respondedAt !== closedAt && task.respondedAt,
-        "task.taken",
-        `${wasAsked ? "answered" : "started"} ${label}`,
-      ],
-      [task.blocked?.since, "task.blocked", `is blocked on ${label}`],
-      [closedAt, `task.${status}`, status === "done" ? `finished ${label}` : `${label} was ${status}`],
-    ];
-  };
-  return [...latest]
-    .flatMap((task) => (task?.assignee === agent ? stepsOf(task) : []))
-    .flatMap(([at, reason, detail]) =>
-      typeof at === "number" ? { id: `${agent}/${reason}`, at, reason, detail: redactString(ctx, viewer, detail) } : [],
-    );
+/** The latest main steps of an agent's work, as they happened. Each task's own journal has the rest. */
+export function workEntriesOf(ctx: RuleContext, viewer: Handle, agent: Handle, limit: number): JournalEntry[] {
+  const entries = ctx.records.workJournal.lastClosed(`${agent}/`, limit);
+  const subjects = entries.map(({ about }) => about);
+  if (!ctx.team.owners.has(viewer)) prefetchRecords(ctx, subjects);
+  return entries.map(({ about: _about, ...entry }) => ({ ...entry, detail: redactString(ctx, viewer, entry.detail) }));
 }
 
 /** What a standup such as S4 said, and the verdict on it. For owners alone, since it may have been given in private. */

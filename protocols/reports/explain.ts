@@ -27,6 +27,8 @@ export interface Explanation {
   readonly entries: JournalEntry[];
 }
 
+const numberOf = ({ id }: JournalEntry): number => Number(id.slice(id.lastIndexOf("/J") + 2));
+
 function titleOf({ records }: RuleContext, id: string): string | undefined {
   switch (kindOfId(id)) {
     case "task": {
@@ -118,7 +120,7 @@ export function explain(ctx: RuleContext, viewer: Handle, typed: string): Explan
     const sources = entry.message === undefined || cause?.obeyed ? [id] : [id, entry.message];
     return { ...entry, detail: redactString(ctx, viewer, entry.detail, sources) };
   });
-  const work = ctx.team.agents.has(id) ? workEntriesOf(ctx, viewer, id) : [];
-  const all = work.length > 0 ? [...shown, ...work].sort((a, b) => a.at - b.at) : shown;
+  const work = ctx.team.agents.has(id) ? workEntriesOf(ctx, viewer, id, MOST_ENTRIES) : [];
+  const all = [...shown, ...work].sort((a, b) => numberOf(a) - numberOf(b)).slice(-MOST_ENTRIES);
   return { id, title: redactString(ctx, viewer, title), entries: all };
 }

@@ -19,13 +19,14 @@ export function takeWeeklyLine(ctx: RuleContext): { since: Instant; line: string
   if (!latest?.week || mondayOf(team.timezone, latest.week.since) === mondayOf(team.timezone, now)) return undefined;
   records.latestActivity.put({ ...latest, week: { since: now, sums: {} } });
   const { since, sums } = latest.week;
-  const { done = 0, onTime = 0, late = 0, stalls = 0, pages = 0, turns = 0, tokens = 0 } = sums;
+  const { done = 0, onTime = 0, late = 0, breaches = 0, stalls = 0, pages = 0, turns = 0, tokens = 0 } = sums;
   const { standupsKept = 0, standupsMissed = 0 } = sums;
-  if (done + onTime + late + stalls + pages === 0) return undefined;
+  if (done + onTime + late + breaches + stalls + pages === 0) return undefined;
   const standups = standupsKept + standupsMissed;
   const figures = [
     `${pluralize(done, "task")} done`,
     onTime + late > 0 && `${onTime} of ${onTime + late} answered on time`,
+    breaches > 0 && `${pluralize(breaches, "limit")} missed`,
     pluralize(stalls, "stall"),
     standups > 0 && `${standupsKept} of ${pluralize(standups, "standup")} kept`,
     pluralize(pages, "page"),

@@ -18,6 +18,7 @@ import {
   taskGroup,
 } from "../records/task.ts";
 import { recordTaskChange } from "../statistics/tasks.ts";
+import { journalTaskStep } from "../statistics/work-journal.ts";
 import { nextMidnight } from "../time/calendar.ts";
 import { SECOND } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
@@ -237,6 +238,7 @@ export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: 
   const incidents = kept.length > 0 ? Object.fromEntries(kept) : undefined;
   const task = records.tasks.put(withClockSynced(ctx, left.length > 0 ? { ...changed, incidents } : changed));
   ctx.journal(task.id, reason, detail, cause);
+  journalTaskStep(ctx, before, task);
   if (before) recordTaskChange(ctx, before, draft, reason, cause);
   countPass(ctx, task, reason, cause);
   if (!over) passOnHandoffFiles(ctx, task, before, cause);

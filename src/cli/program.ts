@@ -68,7 +68,7 @@ function addCommands(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./status-commands.ts")).tasksCommand(withConfig(options)));
   add("report", "show each agent's record: work done, responses, stalls, standups, pages, turns and tokens")
-    .option("--since <time>", "a time ago such as 36h, a date, or a date and time", "7d")
+    .option("--since <time>", "a time ago such as 36h, a date, or a date and time (default: 7 days before the end)")
     .option("--until <time>", "the same, for the end of the period; by default now")
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./report-command.ts")).reportCommand(withConfig(options)));

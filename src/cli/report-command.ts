@@ -4,7 +4,19 @@ import { type StatusOptions, withReadAccess } from "./status-commands.ts";
 
 type Report = Output<"report">;
 
-const HEADING = ["AGENT", "DONE", "ON TIME", "LATE", "STALLS", "STANDUPS", "PAGES", "TURNS", "TOKENS", "TREND OF DONE"];
+const HEADING = [
+  "AGENT",
+  "DONE",
+  "ON TIME",
+  "LATE",
+  "LIMITS MISSED",
+  "STALLS",
+  "STANDUPS",
+  "PAGES",
+  "TURNS",
+  "TOKENS",
+  "TREND OF DONE",
+];
 const BARS = "▁▂▃▄▅▆▇█";
 
 const formatCount = (count: number): string => count.toLocaleString("en");
@@ -19,6 +31,7 @@ function formatReport({ since, until, timezone, agents }: Report): string {
     formatCount(agent.done),
     formatShare(agent.onTime, agent.answered),
     formatCount(agent.late),
+    formatCount(agent.breaches),
     formatCount(agent.stalls),
     formatShare(agent.standupsKept, agent.standupsKept + agent.standupsMissed),
     formatCount(agent.pages),
@@ -30,7 +43,7 @@ function formatReport({ since, until, timezone, agents }: Report): string {
   return `${period}\n${formatTable([HEADING, ...rows])}`;
 }
 
-export async function reportCommand(options: StatusOptions & { since: string; until?: string }): Promise<void> {
+export async function reportCommand(options: StatusOptions & { since?: string; until?: string }): Promise<void> {
   const { since, until, json } = options;
   printResult(await withReadAccess(options, (call) => call("report", { since, until }), true), json, formatReport);
 }

@@ -21,6 +21,8 @@ export interface ActionResult {
   readonly stays?: boolean;
   /** The action that takes it back. */
   readonly undo?: Action | undefined;
+  /** The form or control whose action failed. Its next success takes the failure away. */
+  readonly source?: unknown;
 }
 
 /** It gives the words to show. To fail, it throws. */
@@ -37,6 +39,15 @@ function showResult(result: ActionResult): void {
   results.set([...results.value.filter(isKept), result]);
 }
 
+const FIELD_LABELS = new Map([
+  ["since", "From"],
+  ["until", "To"],
+]);
+
+/** The API's errors put a field's name in backticks. Words in quotation marks are the user's own, and stay as they are. */
+const withScreenNames = (detail: string): string =>
+  detail.replace(/“[^”]*”|`(\w+)`/g, (whole, name?: string) => (name ? (FIELD_LABELS.get(name) ?? name) : whole));
+
 /** Performs an operation as the owner who is signed in. It rejects only with a `WatchbillError`. */
 export async function callApi<Name extends OperationName>(operation: Name, input: Input<Name>): Promise<Output<Name>> {
   const { url, body = null } = requestFor(new URL(".", location.href), operation, input);
@@ -45,7 +56,7 @@ export async function callApi<Name extends OperationName>(operation: Name, input
   const response = await fetch(url, { method: ROUTES[operation][0], headers, body, signal }).catch(() => undefined);
   const data = await response?.json().catch(() => undefined);
   if (response?.ok && data) return data;
-  throw new WatchbillError({ status: response?.status ?? 0, detail: data?.detail ?? NO_ANSWER });
+  throw new WatchbillError({ status: response?.status ?? 0, detail: withScreenNames(data?.detail ?? NO_ANSWER) });
 }
 
 interface Polled<T> {
@@ -87,17 +98,22 @@ export function usePolling<Name extends OperationName>(
   return live;
 }
 
-/** Runs an action and shows the words that it gives, or why it failed. While one runs, a second press does nothing. */
-export function useAction(): (action: Action) => Promise<void> {
+/**
+ * Runs an action and shows the words that it gives, or why it failed. While one runs, a second press does nothing.
+ * A form that can be hidden and shown again gives its name, so that it still counts as the same form.
+ */
+export function useAction(form?: string): (action: Action) => Promise<void> {
   const running = useRef(false);
+  const source = form ?? running;
   return async (action) => {
     if (running.current) return;
     running.current = true;
     try {
       const done = await action();
+      results.set(results.value.filter((each) => each.source !== source));
       showResult(typeof done === "string" ? { text: done } : done);
     } catch (error) {
-      showResult({ text: (error as Error).message, failed: true });
+      showResult({ text: (error as Error).message, failed: true, source });
     }
     running.current = false;
     refresh();

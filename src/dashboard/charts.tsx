@@ -42,32 +42,34 @@ function Grid({ slots, agents }: Output<"standups">): JSX.Element {
   const times = slots.map((slot) => formatTime(slot, "clock"));
   return (
     <div class="chart">
-      <table class="grid">
-        <thead>
-          <tr>
-            <td />
-            {slots.map((slot, i) =>
-              i % 4 ? null : (
-                <th key={slot} colSpan={Math.min(4, slots.length - i)}>
-                  {times[i]}
-                </th>
-              ),
-            )}
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ handle, cells }) => (
-            <tr key={handle}>
-              <th scope="row">
-                <a href={linkToEntries("standups", { agent: handle })}>{handle}</a>
-              </th>
-              {cells.map((cell, i) => (
-                <td key={slots[i]}>{cell ? <StandupCell cell={cell} /> : <span class="cell" />}</td>
-              ))}
+      <div class="slots">
+        <table class="grid">
+          <thead>
+            <tr>
+              <td />
+              {slots.map((slot, i) =>
+                i % 4 ? null : (
+                  <th key={slot} colSpan={Math.min(4, slots.length - i)}>
+                    {times[i]}
+                  </th>
+                ),
+              )}
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {shown.map(({ handle, cells }) => (
+              <tr key={handle}>
+                <th scope="row">
+                  <a href={linkToEntries("standups", { agent: handle })}>{handle}</a>
+                </th>
+                {cells.map((cell, i) => (
+                  <td key={slots[i]}>{cell ? <StandupCell cell={cell} /> : <span class="cell" />}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
       <p class="meta legend" aria-hidden="true">
         {Object.entries(MARKS).map(([result, [tone, sign]]) => (
           <span key={result}>
@@ -110,7 +112,7 @@ function Track({ row, since }: { row: Output<"responseTimes">["priorities"][numb
           )}
           {breached > 0 && (
             <a class="tally bad" href={linkToEntries("breaches", { priority, since })}>
-              {breached} late
+              {breached} {breached === 1 ? "limit" : "limits"} missed
             </a>
           )}
           <span class="limit">{limit}</span>

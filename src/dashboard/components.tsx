@@ -18,12 +18,14 @@ interface PanelProps {
   readonly title: string;
   readonly count?: number | undefined;
   readonly aside?: ComponentChildren;
+  /** What is said in its place, if it goes while a hand is on it. */
+  readonly whenGone?: string;
   readonly children: ComponentChildren;
 }
 
-export function Panel({ title, count, aside, children }: PanelProps): JSX.Element {
+export function Panel({ title, count, aside, whenGone = "", children }: PanelProps): JSX.Element {
   return (
-    <section class="panel" aria-label={title}>
+    <section class="panel" aria-label={title} data-when-gone={whenGone}>
       <header>
         <h2>
           {title} {count ? <span class="count">{count.toLocaleString("en")}</span> : null}

@@ -85,6 +85,8 @@ export function Transcript({ messages, onReply }: TranscriptProps): JSX.Element 
   const [wanted] = useParam("at");
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  // On a phone, the list above would leave the newest message and the composer below the screen.
+  useLayoutEffect(() => void box.current?.closest(".panel")?.scrollIntoView({ block: "nearest" }), []);
   useLayoutEffect(() => {
     const marked = box.current?.querySelector<HTMLElement>("[aria-current=true]");
     if (!marked) return;
@@ -113,8 +115,8 @@ export function Transcript({ messages, onReply }: TranscriptProps): JSX.Element 
 }
 
 export function Composer({ to, onPosted }: { to: Place; onPosted?: () => void }): JSX.Element {
-  const act = useAction();
   const draft = draftOf(to);
+  const act = useAction(draft);
   const name = "room" in to ? to.room : to.thread;
   const [replyTo, ...author] = useDraft(replyDraftOf(to))?.split(" ") ?? [];
   const endReply = (): void => setDraft(replyDraftOf(to), undefined);

@@ -26,7 +26,7 @@ const PAGE = 50;
 const ENDINGS = ["done", "declined", "cancelled"] as const;
 
 interface ListProps {
-  readonly filter: { open: false; limit: number; q: string; since: string; until: string; after: string | undefined };
+  readonly filter: { open: boolean; limit: number; q: string; since: string; until: string; after: string | undefined };
   readonly agent: string;
   readonly pages: Pages<string>;
 }
@@ -99,10 +99,10 @@ function FinishedTasks({ filter, agent, pages }: ListProps): JSX.Element {
   );
 }
 
-function ResolvedIncidents({ filter, agent, pages }: ListProps): JSX.Element {
+function Incidents({ filter, agent, pages }: ListProps): JSX.Element {
   const { data, error } = usePolling("incidents", { ...filter, agent, order: "newest" }, PAST_EVERY_MS);
-  const rows = data?.incidents.map(({ id, kind, urgent, summary, parties, resolution, resolvedAt }) => (
-    <PastRow key={id} title={<IdLink id={id}>{summary}</IdLink>} detail={resolution} at={resolvedAt}>
+  const rows = data?.incidents.map(({ id, kind, urgent, summary, parties, resolution, openedAt, resolvedAt }) => (
+    <PastRow key={id} title={<IdLink id={id}>{summary}</IdLink>} detail={resolution} at={resolvedAt ?? openedAt}>
       <Badge tone={urgent ? "bad" : "plain"}>{INCIDENT_LABELS[kind]}</Badge>
       <span class="id">{id}</span>
       <span>{parties.join(", ")}</span>
@@ -110,7 +110,7 @@ function ResolvedIncidents({ filter, agent, pages }: ListProps): JSX.Element {
   ));
   return (
     <PastList rows={rows} error={error} pages={pages} next={data?.next}>
-      No resolved incident matches.
+      No {filter.open ? "unresolved" : "resolved"} incident matches.
     </PastList>
   );
 }
@@ -132,7 +132,8 @@ function ClosedThreads({ filter, agent, pages }: ListProps): JSX.Element {
 
 const LISTS = [
   { name: "tasks", title: "Finished tasks", searches: "titles and outcomes", List: FinishedTasks },
-  { name: "incidents", title: "Resolved incidents", searches: "incidents and rulings", List: ResolvedIncidents },
+  { name: "incidents", title: "Resolved incidents", searches: "incidents and rulings", List: Incidents },
+  { name: "unresolved", title: "Open incidents", searches: "incidents", List: Incidents },
   { name: "threads", title: "Closed threads", searches: "names of threads", List: ClosedThreads },
 ] as const;
 
@@ -178,7 +179,11 @@ export function History({ overview, thing }: { overview: Overview; thing: string
         <PeriodPicker />
         <ExactPeriod />
       </div>
-      <shown.List filter={{ ...search, open: false, limit: PAGE, after: pages.cursor }} agent={agent} pages={pages} />
+      <shown.List
+        filter={{ ...search, open: shown.name === "unresolved", limit: PAGE, after: pages.cursor }}
+        agent={agent}
+        pages={pages}
+      />
     </Panel>
   );
 }

@@ -73,7 +73,7 @@ function leaveGap({ element, parent, nextSibling, previousSibling, box }: Return
   gap.tabIndex = -1;
   gap.style.height = `${box.height}px`;
   gap.dataset.name = element.ariaLabel ?? "";
-  gap.textContent = `${element.ariaLabel ?? "This"} is no longer listed.`;
+  gap.textContent = element.getAttribute("data-when-gone") ?? `${element.ariaLabel ?? "This"} is no longer listed.`;
   if (nextSibling?.isConnected) nextSibling.before(gap);
   else if (previousSibling?.isConnected) previousSibling.after(gap);
   else parent?.prepend(gap);

@@ -11,6 +11,7 @@ import {
   Empty,
   IdLink,
   LinkedText,
+  linkTo,
   type Overview,
   Panel,
   Select,
@@ -112,7 +113,8 @@ export function NeedsYou({ overview }: { overview: Overview }): JSX.Element {
   const left = shown.current.filter(({ id }) => typed[rulingOn(id)] && !incidents.some((each) => each.id === id));
   // In an order that no press changes, so that no button moves just as it is pressed.
   shown.current = [...incidents, ...left].sort((a, b) => Number(b.urgent) - Number(a.urgent) || compareIds(a.id, b.id));
-  const more = counts.incidents - incidents.length + counts.stuck - stuck.length;
+  const moreIncidents = counts.incidents - incidents.length;
+  const moreStuck = counts.stuck - stuck.length;
   return (
     <Panel title="Needs you" count={counts.incidents + counts.stuck}>
       {shown.current.map((incident) => (
@@ -124,7 +126,18 @@ export function NeedsYou({ overview }: { overview: Overview }): JSX.Element {
         </p>
       ))}
       {shown.current.length + stuck.length === 0 && <Empty>No incident is open. All is quiet.</Empty>}
-      {more > 0 && <Empty>{more} more will appear as these are answered.</Empty>}
+      {moreIncidents > 0 && (
+        <Empty>
+          <a href={linkTo("history", "unresolved")}>
+            {moreIncidents} more unresolved: see all {counts.incidents} incidents
+          </a>
+        </Empty>
+      )}
+      {moreStuck > 0 && (
+        <Empty>
+          <a href={linkTo("tasks")}>{moreStuck} more waiting: see the open tasks</a>
+        </Empty>
+      )}
     </Panel>
   );
 }

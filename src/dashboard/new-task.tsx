@@ -14,7 +14,7 @@ const draftOf = (field: Field): string => `new task ${field}`;
 export const NewTaskLink = (): JSX.Element => <a href={linkTo("tasks", "", { new: "1" })}>New task</a>;
 
 function NewTaskForm({ overview: { agents } }: { overview: Overview }): JSX.Element {
-  const act = useAction();
+  const act = useAction("new task");
   const typed = useObservable(drafts);
   const first = useRef<HTMLInputElement>(null);
   useEffect(() => first.current?.focus(), []);

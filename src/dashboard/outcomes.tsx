@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useAddress } from "./address.ts";
 import { type ActionResult, dismissResult, results, useAction } from "./api.ts";
 import { Button, IdLink, type Overview } from "./components.tsx";
 import { useObservable } from "./observable.ts";
@@ -17,19 +18,26 @@ function DismissButton({ onClick }: { onClick(): void }): JSX.Element {
 function Result({ result }: { result: ActionResult }): JSX.Element {
   const { text, failed, stays, undo } = result;
   const act = useAction();
+  const here = useAddress();
+  const origin = useRef(here).current;
+  const isWhereItHappened =
+    here.screen === origin.screen &&
+    here.thing === origin.thing &&
+    (!here.params.open || here.params.open === origin.params.open);
   useEffect(() => {
     if (failed || stays) return undefined;
     if (!undo) {
       const timer = setTimeout(() => dismissResult(result), text.length > SHORT_TEXT ? 12_000 : 5000);
       return () => clearTimeout(timer);
     }
+    if (!isWhereItHappened) return undefined;
     const onKeyDown = ({ key, ctrlKey, metaKey, repeat, target }: KeyboardEvent): void => {
-      const isTyping = (target as Element).matches("input, textarea");
-      if (key === "z" && (ctrlKey || metaKey) && !repeat && !isTyping) void act(undo);
+      const isInForm = (target as Element).closest("form, input, select, textarea") !== null;
+      if (key === "z" && (ctrlKey || metaKey) && !repeat && !isInForm) void act(undo);
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
-  }, [result]);
+  }, [result, isWhereItHappened]);
   return (
     <div class={failed ? "outcome failed" : "outcome"} role={failed ? "alert" : undefined}>
       <span>{text}</span>

@@ -72,7 +72,7 @@ export function UndeliverablePanel({ count }: { count: number }): JSX.Element {
   }, [data]);
   const retryAll = async (): Promise<string> => `Trying ${deliveries((await callApi("retryAll", {})).count)} again.`;
   return (
-    <Panel title="Undeliverable" count={count}>
+    <Panel title="Undeliverable" count={count} whenGone="No failed delivery is left.">
       {count > 1 && (
         <div class="actions filters">
           <Button label="Retry all" onClick={() => act(retryAll)} />

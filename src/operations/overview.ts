@@ -14,6 +14,7 @@ import { defineOperation, type Services } from "./operation.ts";
 import { matchesWords, wordsIn } from "./search.ts";
 
 const MOST_INCIDENTS = 50;
+const NEWEST_URGENT = 10;
 const CARD = INCIDENT.extend({ dispute: DISPUTE.optional(), thread: z.string().optional() });
 
 /** The first `limit` in an order, in one pass and without sorting the rest. */
@@ -44,7 +45,7 @@ export const overview = defineOperation({
     paused: z.boolean().describe("Whether the whole team is."),
     rooms: arrayOf(z.object({ name: z.string(), platforms: stringList })).describe("The default room is first."),
     incidents: arrayOf(CARD).describe(
-      `Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those.`,
+      `Up to ${MOST_INCIDENTS}: the unanswered first, and the urgent first among those. Then any others of the ${NEWEST_URGENT} newest that are urgent and unanswered.`,
     ),
     yours: arrayOf(CARD).describe(
       `Those of the last ${MOST_INCIDENTS} that you acknowledged which \`incidents\` has no room for.`,
@@ -70,7 +71,9 @@ export const overview = defineOperation({
       const { team, records } = ctx;
       const { platforms, outbox } = engine.health();
       const byNeed = (a: Incident, b: Incident): number => needRank(a) - needRank(b) || compareIds(a.id, b.id);
-      const first = topN(records.incidents.all(), MOST_INCIDENTS, byNeed);
+      const alarms = [...records.incidents.all()].filter((incident) => needRank(incident) === 0);
+      const newest = topN(alarms, NEWEST_URGENT, (a, b) => compareIds(b.id, a.id)).reverse();
+      const first = [...new Set([...topN(records.incidents.all(), MOST_INCIDENTS, byNeed), ...newest])];
       const acknowledged = [...records.incidents.all()].filter((incident) => incident.acknowledged?.by === caller);
       const yours = topN(acknowledged, MOST_INCIDENTS, (a, b) => (b.acknowledged?.at ?? 0) - (a.acknowledged?.at ?? 0));
       const cardOf = (incident: Incident): z.output<typeof CARD> => ({

@@ -3,6 +3,7 @@ import { isRefusal } from "../../protocols/core/refusal.ts";
 import type { ActivityTotals } from "../../protocols/records/activity.ts";
 import { MEASURES, type Measure } from "../../protocols/records/measures.ts";
 import { PRIORITIES } from "../../protocols/records/task-status.ts";
+import { DAY } from "../../protocols/time/duration.ts";
 import { toIso } from "../../protocols/time/instant.ts";
 import { splitPeriod } from "../../protocols/time/period.ts";
 import { findEntries, readActivity } from "./activity-reader.ts";
@@ -35,7 +36,7 @@ function addTo(figures: Figures, measure: Measure, amount: number): void {
 }
 
 export const report = defineOperation({
-  summary: "Each agent's record over a period, by default the last 7 days, with its trend.",
+  summary: "Each agent's record over a period, by default the 7 days before its end, with its trend.",
   who: "member",
   input: z.strictObject(PERIOD_FIELDS),
   output: z.object({
@@ -47,13 +48,14 @@ export const report = defineOperation({
       "The roster's agents, and then any former agent that has figures.",
     ),
   }),
-  async run({ engine }, _caller, { since = "7d", until }) {
-    const { team, now, period } = await engine.read((ctx) => ({
+  async run({ engine }, _caller, { since, until }) {
+    const { team, now, asked } = await engine.read((ctx) => ({
       team: ctx.team,
       now: ctx.now,
-      period: readPeriod(ctx, { since, until }),
+      asked: readPeriod(ctx, { since, until }),
     }));
-    if (isRefusal(period)) return period;
+    if (isRefusal(asked)) return asked;
+    const period = since ? asked : { ...asked, since: Math.max(0, Math.min(asked.until, now) - 7 * DAY) };
     const end = Math.max(period.since, Math.min(period.until, now));
     const starts = splitPeriod(team.timezone, { since: period.since, until: end });
     const partOf = (at: number): number => starts.findLastIndex((start) => start <= at);

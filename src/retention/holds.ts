@@ -3,7 +3,7 @@ import { MissingRecords, type StoredRecord, type Table, type TableSpec } from ".
 import { InvalidRecord } from "../../protocols/ledger/validation.ts";
 import { INBOX, type InboxEntry, inboxEntryId } from "../../protocols/records/inbox.ts";
 import { INCIDENTS } from "../../protocols/records/incident.ts";
-import { JOURNAL, subjectOf } from "../../protocols/records/journal.ts";
+import { JOURNAL, subjectOf, WORK_JOURNAL } from "../../protocols/records/journal.ts";
 import { IDEMPOTENCY, MESSAGES, type Message, PLATFORM_POSTS } from "../../protocols/records/message.ts";
 import { PAGES } from "../../protocols/records/paging.ts";
 import type { Records } from "../../protocols/records/records.ts";
@@ -59,6 +59,7 @@ const HOLDS = new Map([
   hold(PLATFORM_POSTS, { holders: (records, post) => holdersNamed(records, [post.message, ...(post.about ?? [])]) }),
   hold(THREAD_ENTRIES, { holders: (records, entry) => [[records.threads, threadOf(entry)]] }),
   hold(JOURNAL, { holders: (records, entry) => holderNamed(records, subjectOf(entry)) }),
+  hold(WORK_JOURNAL, { holders: (records, entry) => holderNamed(records, entry.about) }),
   hold(PAGES, { holders: (records, page) => holdersNamed(records, Object.keys(page.revisions)) }),
   hold(PAGED_INCIDENTS, { holders: (records, paged) => holderNamed(records, paged.id) }),
   hold(PAGE_COPIES, { holders: (records, copy) => holdersNamed(records, copy.incidents) }),

@@ -116,6 +116,17 @@ inChromium(() => {
       await press(on("I2", "Resolve"));
       await shows(page, "Resolved I2");
       expect(await lead.ruling({ id: "R1" })).toMatchObject({ incident: "I2", text: "atlas does" });
+
+      const undone = [];
+      page.on("request", (request) => request.method() === "POST" && undone.push(request.url()));
+      await page.getByLabel("Snooze I3 for", { exact: true }).press("Control+z");
+      await page.getByRole("link", { name: "see all 59 incidents" }).press("Enter");
+      await shows(page.locator(".past"), "I60");
+      await page.keyboard.press("Control+z");
+      await page.getByLabel("To", { exact: true }).fill("2030-01-01");
+      await page.getByLabel("From", { exact: true }).fill("2030-01-05");
+      await shows(page, "From is later than To.");
+      expect(undone).toEqual([]);
     });
 
     test("a failed command stays with its text, and a closed thread is reopened", async (context) => {
@@ -141,6 +152,13 @@ inChromium(() => {
       expect(await page.getByLabel("Message to launch").inputValue()).toBe("/done T9");
       await press(page.getByRole("alert").getByRole("button", { name: "Dismiss" }));
       await page.getByRole("alert").waitFor({ state: "detached" });
+
+      await page.getByLabel("Message to launch").press("Control+Enter");
+      await shows(page.getByRole("alert"), "There is no task T9");
+      await page.getByLabel("Message to launch").fill("Yes, on Friday");
+      await page.getByLabel("Message to launch").press("Control+Enter");
+      await shows(page.getByRole("status"), "Posted");
+      expect(await page.getByRole("alert").count()).toBe(0);
     });
 
     test("Pause all and Dismiss act once, Retry rings no paused agent, and Resume all leaves one paused", async (context) => {

@@ -12,7 +12,7 @@ const PANELS = {
   Agents: [/\d\/20 wakes/, /\d\/120 turns/, "the API key is invalid"],
   Routines: ["Check last night's backup"],
   Cover: ["ops-lead covers for web-lead"],
-  "Response times": [/\d late/],
+  "Response times": [/\d limits? missed/],
   "Hosted assistants": ["Desk assistant"],
 };
 

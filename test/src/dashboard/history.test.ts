@@ -47,6 +47,8 @@ inChromium(() => {
     const rows = () => page.locator(".past h3").allInnerTexts();
     const expectRows = (titles) => context.expect.poll(rows, { timeout: 20_000 }).toEqual(titles);
 
+    for (const [name, least] of size === PHONE ? Object.entries({ "T52: 8 min": 24, indexing: 44 }) : [])
+      expect((await page.getByRole("button", { name }).last().boundingBox()).width).toBeGreaterThanOrEqual(least);
     await click(panel("Response times").getByRole("button", { name: "T52: 8 min" }));
     await shows(drawer, "Stop the leak");
     await page.goBack();

@@ -72,6 +72,90 @@ test("a task counts as done once, and not while it is open again or if it is can
   );
 });
 
+test("an agent's journal keeps each event as it happened, whatever becomes of the task", async () => {
+  const { pass, hand, lead, juno, atlas } = await start();
+  await hand("stop the leak", "P1");
+  await hand("paint the hall");
+  await atlas.post({ text: "[HANDLING: T2]" });
+  await pass(6);
+  for (const text of ["[HANDLING: T1]", "[SOS: the disk is full]", "@juno HANDOFF:\n- Task: T1"])
+    await atlas.post({ text });
+  await lead.command({ command: "/assign T2 juno" });
+  const { entries: before } = await lead.why({ id: "juno" });
+  await pass(1);
+  for (const command of ["/cancel T1", "/reopen T1"]) await lead.command({ command });
+  const work = ({ entries }) => entries.map(({ detail }) => detail).filter((line) => /\b[TI]\d/.test(line));
+  expect(work(await juno.why({ id: "atlas" }))).toEqual([
+    "was offered T1 “stop the leak” by juno",
+    "was offered T2 “paint the hall” by juno",
+    "answered T2 “paint the hall”",
+    "missed the response limit of T1 “stop the leak”",
+    "answered T1 “stop the leak” late",
+    "raised the SOS I2",
+    "handed T1 “stop the leak” to juno",
+    "T2 “paint the hall” was moved to juno by lead",
+  ]);
+  const after = await lead.why({ id: "juno" });
+  expect(after.entries.slice(0, before.length)).toEqual(before);
+  expect(work(after)).toEqual([
+    "was offered T1 “stop the leak” by atlas",
+    "was offered T2 “paint the hall” by lead",
+    "T1 “stop the leak” was cancelled by lead",
+    "T1 “stop the leak” was reopened by lead",
+  ]);
+});
+
+test.each([
+  { fault: "a missed limit", says: [], first: [], status: "open", counts: { breaches: 1 } },
+  { fault: "an acknowledged one", says: [], first: ["/ack I1"], status: "acknowledged", counts: { breaches: 1 } },
+  { fault: "a stall", says: ["[HANDLING: T1]"], first: [], status: "open", counts: { stalls: 1 } },
+  { fault: "a block", says: ["[BLOCKED: T1 no key]"], first: [], status: "open", counts: { breaches: 0 } },
+])("Cancel and Undo bring back $fault, and charge it once", async ({ says, first, status, counts }) => {
+  const { pass, hand, recordOf, lead, atlas } = await start({ rules: { stallP1: "4m" } });
+  await hand("stop the leak", "P1");
+  for (const text of says) await atlas.post({ text });
+  await pass(7);
+  const before = await lead.task({ id: "T1" });
+  for (const command of [...first, "/cancel T1", "/reopen T1"]) await lead.command({ command });
+  await pass(7);
+  expect(await lead.task({ id: "T1" })).toMatchObject({ status: before.status, respondBy: before.respondBy });
+  expect((await lead.incidents()).incidents).toMatchObject([{ id: "I1", status, urgent: true }]);
+  expect(await recordOf("atlas")).toMatchObject({ ...counts, pages: 1 });
+  await atlas.post({ text: "[DONE: T1]" });
+  expect((await lead.incidents()).incidents).toMatchObject([{ id: "I1", status: "resolved" }]);
+});
+
+test("Undo gives a running clock the time that it had left", async () => {
+  const { pass, hand, lead } = await start();
+  await hand("stop the leak", "P1");
+  const dueAt = async () => Date.parse((await lead.task({ id: "T1" })).respondBy);
+  const before = await dueAt();
+  await pass(3);
+  await lead.command({ command: "/cancel T1" });
+  await pass(1);
+  await lead.command({ command: "/reopen T1" });
+  expect(Math.round(((await dueAt()) - before) / MINUTE)).toBe(1);
+});
+
+test("a report with only an end covers the week before it", async () => {
+  const { lead } = await start();
+  expect(await lead.report({ until: "2027-02-10" })).toMatchObject({
+    since: "2027-02-03T15:00:00.000Z",
+    until: "2027-02-10T15:00:00.000Z",
+  });
+});
+
+test("a new urgent incident is listed, however many older ones are unanswered", async () => {
+  const { site, lead, juno } = await start();
+  await juno.post({ text: "[SOS: the disk is full]" });
+  await site.engine.decide(({ records }) => {
+    const first = records.incidents.getOpen("I1");
+    for (let n = 2; n <= 117; n++) records.incidents.put({ ...first, id: records.nextId("I"), cause: `${n}` });
+  });
+  const listed = (await lead.overview()).incidents.map(({ id }) => id);
+  expect(listed).toEqual(expect.arrayContaining(["I1", "I50", "I117"]));
+});
+
 test("a stall, and a page that repeats, count once, and usage adds up", async () => {
   const { site, pass, hand, recordOf, juno, atlas } = await start({ rules: { stallP1: "4m" } });
   await hand("stop the leak", "P1");
@@ -201,13 +285,16 @@ test("a store of format 1 shows its past work", async () => {
 });
 
 test("the command line prints the report, and searches closed tasks", async () => {
-  const { site, hand, atlas } = await start();
-  for (const title of ["book the Café", "clean the cafe"]) await hand(title);
+  const { site, pass, hand, atlas } = await start();
+  for (const title of ["book the Café", "clean the cafe"]) await hand(title, "P1");
   await atlas.post({ text: "[DONE: T1]" });
+  await pass(6);
   const env = { WATCHBILL_URL: site.url, WATCHBILL_TOKEN: tokenOf("lead") };
   const [report, tasks] = await Promise.all(
     ["report --since 36h", "tasks --closed --search CAFE"].map((words) => watchbill(words.split(" "), { env })),
   );
-  expect(report.stdout).toMatch(/^From 27 Feb 2027, 21:01 .*\n.*\njuno +0 +- .*\natlas +1 +1\/1 +0 .*█\n$/);
+  expect(report.stdout).toMatch(
+    /^From 27 Feb 2027, 21:07 .*\n.*LATE +LIMITS MISSED .*\njuno +0 +- .*\natlas +1 +1\/1 +0 +1 .*█\n$/,
+  );
   expect(tasks.stdout).toMatch(/^ID .*\nT1 .*book the Café\n$/);
 });
