@@ -121,7 +121,7 @@ describe.concurrent("the built command", () => {
       NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(report)}`,
     };
     const { code, stdout, stderr } = await watchbill(["inbox", "--check"], { env });
-    expect([code, stdout.includes("_http_client"), stderr.includes("cli/inbox-command.js")]).toEqual([1, true, true]);
+    expect([code, stdout.includes("_http_client"), stderr.includes("/inbox-command.js")]).toEqual([1, true, true]);
     expect(stdout).not.toContain("undici");
     expect(stderr).not.toMatch(/node_modules\/(commander|zod)/);
   });
