@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type ClusterNode, LeaseLost, StoreError } from "../../adapters/store/port.ts";
 import { backoffMs } from "../../protocols/time/backoff.ts";
 import type { Config } from "../config/config.ts";
-import type { InFlightSends } from "../outbox/outbox.ts";
+import { type InFlightSends, waitForCalls } from "../outbox/outbox.ts";
 import { toUnavailable, Unavailable } from "../store/unavailable.ts";
 import { randomId, waitAtMost } from "../system/clock.ts";
 import { LeaderElection } from "./leader-election.ts";
@@ -88,7 +88,7 @@ export class Leadership {
     this.#stopped = true;
     this.#wakeStop.abort();
     if (this.term?.services) await this.term.drain();
-    else if (this.#inFlight.size > 0) await waitAtMost(clock, CLOSE_WITHIN_MS, Promise.all(this.#inFlight.values()));
+    else if (this.#inFlight.size > 0) await waitAtMost(clock, CLOSE_WITHIN_MS, waitForCalls(this.#inFlight));
     this.#election?.stop();
     lossDetector?.stop();
     this.#endTerm(new Unavailable("Watchbill is stopping. Try again in a moment."));

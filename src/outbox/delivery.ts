@@ -96,8 +96,11 @@ const progressSchema = z.object({
   queuedAt: instantField,
   /** When it was first queued, where it has since lost its place: by a retry, or by waiting in the store. */
   writtenAt: instantField.optional(),
-  /** Committed before each call, so that after a crash it is known which calls were in flight. */
-  sending: z.boolean().optional(),
+  /**
+   * Committed before each call, so that after a crash it is known which calls were in flight. It is the stamp of the
+   * term that makes the call, or `true` in format 1.
+   */
+  sending: z.union([z.string(), z.boolean()]).optional(),
   maybeSentSince: instantField.optional(),
   /** Why the last try failed. */
   trouble: z.string().optional(),

@@ -33,9 +33,17 @@ const MOST_SKIPS = 50;
 const REVIEW_EVERY_MS = 10_000;
 
 const INTERRUPTED: SendResult = { ok: false, kind: "unknown", reason: "Watchbill stopped while it was being sent." };
+const successOrInterrupted = (result: SendResult): SendResult => (result.ok ? result : INTERRUPTED);
 
-/** The calls whose outcomes are not yet committed, by attempt key. They outlive a failed commit, so none is made twice. */
-export type InFlightSends = Map<string, Promise<SendResult>>;
+/**
+ * The calls whose outcomes are not yet committed, by attempt key, each with the stamp of the term that made it. They
+ * outlive a failed commit, so none is made twice.
+ */
+export type InFlightSends = Map<string, { readonly stamp: string; readonly result: Promise<SendResult> }>;
+
+export function waitForCalls(inFlight: InFlightSends): Promise<unknown> {
+  return Promise.all([...inFlight.values()].map(({ result }) => result));
+}
 
 export interface OutboxCounts {
   readonly waiting: number;
@@ -103,8 +111,10 @@ export class Outbox {
       const pending = this.#inFlightOf(delivery, this.#queues.positionOf(delivery));
       const known = inherited.get(pending.key);
       pending.queue.busy = true;
-      if (known) this.#trackSend(pending, known);
-      else this.#ended.push({ ...pending, result: INTERRUPTED });
+      if (!known) this.#ended.push({ ...pending, result: INTERRUPTED });
+      else if (known.stamp === delivery.sending) this.#trackSend(pending, known.result, known.stamp);
+      // Another node has tried since. That our own call failed says nothing about that node's call.
+      else this.#trackSend(pending, known.result.then(successOrInterrupted), known.stamp);
     }
   }
 
@@ -159,7 +169,7 @@ export class Outbox {
     const { records, observe, requestBatch } = this.#setup;
     const { sends } = batch.ctx;
     const tx = this.transaction(batch.ctx);
-    if (this.#state === "working" && (await this.#requeuer.requeueStranded(batch, tx))) requestBatch();
+    if (this.#state === "working" && (await this.#requeuer.requeueStranded(batch, tx, this.#queues))) requestBatch();
     // Giving up on a page makes the rules send again, so this repeats until they add no more sends.
     let expanded = 0;
     while (!observe) {
@@ -188,7 +198,7 @@ export class Outbox {
       for (const key of recorded) inFlight.delete(key);
       for (const { call, ...pending } of planned) {
         // After a freeze, another node may already have made this call.
-        if (isLeader()) this.#trackSend(pending, this.#callAdapter(call));
+        if (isLeader()) this.#trackSend(pending, this.#callAdapter(call), this.#stamp);
       }
     };
   }
@@ -200,7 +210,7 @@ export class Outbox {
 
   /** Resolves once the calls under way have ended. */
   async waitForSends(): Promise<void> {
-    await Promise.all(this.#setup.inFlight.values());
+    await waitForCalls(this.#setup.inFlight);
   }
 
   close(): void {
@@ -303,9 +313,9 @@ export class Outbox {
     }
   }
 
-  #trackSend(pending: InFlightSend, result: Promise<SendResult>): void {
+  #trackSend(pending: InFlightSend, result: Promise<SendResult>, stamp: string): void {
     const { clock, inFlight, requestBatch } = this.#setup;
-    inFlight.set(pending.key, result);
+    inFlight.set(pending.key, { stamp, result });
     void result.then((result) => {
       pending.queue.recordResult(pending.rankQueue, pending.id, result, clock);
       this.#ended.push({ ...pending, result });

@@ -28,7 +28,7 @@ export function attemptOf(delivery: Delivery): Attempt {
 /** Marks a delivery as in flight, and gives its call. Throws `MissingDestination` where it has nowhere to go. */
 export function prepareSend(tx: OutboxTransaction, delivery: Delivery, publicUrl: string): SendCall {
   const { senders } = tx;
-  tx.deliveries.put({ ...delivery, sending: true });
+  tx.deliveries.put({ ...delivery, sending: tx.stamp });
   switch (delivery.type) {
     case "post":
       return preparePost(tx, delivery, publicUrl);
@@ -58,7 +58,7 @@ function preparePost(tx: OutboxTransaction, post: Delivery<PostPayload>, publicU
   const chat = chatOf(tx.senders, platform);
   const destination = destinationOf(tx.senders, post);
   const parts = post.parts ?? splitPieces(tx, platform, pieces);
-  tx.deliveries.put({ ...post, parts, sending: true });
+  tx.deliveries.put({ ...post, parts, sending: tx.stamp });
   const part = post.refs?.length ?? 0;
   const from = authorOf(pieces);
   const relayed = pieces[0]?.relay?.message;

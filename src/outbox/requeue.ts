@@ -1,8 +1,9 @@
 import type { Instant } from "../../protocols/time/instant.ts";
 import type { Batch } from "../store/batch.ts";
 import { deliveryGroups } from "./delivery.ts";
+import type { DestinationQueues } from "./destination-queues.ts";
 import type { OutboxTransaction } from "./transaction.ts";
-import { MOST_AT_ONCE, retryDelivery } from "./undeliverable.ts";
+import { MOST_AT_ONCE, retryInPlace } from "./undeliverable.ts";
 
 /** Queues again, oldest first, the deliveries that were stranded on a platform, each time that it shows that it works. */
 export class Requeuer {
@@ -16,7 +17,7 @@ export class Requeuer {
   }
 
   /** Does one batch's share, and says whether more is left. */
-  async requeueStranded(batch: Batch, tx: OutboxTransaction): Promise<boolean> {
+  async requeueStranded(batch: Batch, tx: OutboxTransaction, queues: DestinationQueues): Promise<boolean> {
     for (const { id: platform, state, since } of tx.ctx.records.platformStatus.all()) {
       if (state !== "up") this.#gathered.delete(platform);
       else if (this.#gathered.get(platform) !== since) {
@@ -28,7 +29,8 @@ export class Requeuer {
     for (const id of this.#due) {
       if (done++ === MOST_AT_ONCE) return true;
       this.#due.delete(id);
-      await batch.tryStep("queue a stranded delivery", () => retryDelivery(tx, id));
+      await batch.tryStep("queue a stranded delivery", () => retryInPlace(tx, id));
+      queues.enqueue(tx.deliveries.getOpen(id));
     }
     return false;
   }

@@ -27,7 +27,7 @@ export class OutboxTransaction {
   readonly ctx: RuleContext;
   readonly senders: Senders;
   readonly deliveries: Table<Delivery>;
-  readonly #stamp: string;
+  readonly stamp: string;
   readonly #logLines: PendingLogLine[];
 
   /** `stamp` is random, so that keys differ between stores, and from those used after a backup that is restored. */
@@ -35,7 +35,7 @@ export class OutboxTransaction {
     this.ctx = ctx;
     this.senders = senders;
     this.deliveries = ctx.records.table(DELIVERIES);
-    this.#stamp = stamp;
+    this.stamp = stamp;
     this.#logLines = logLines;
   }
 
@@ -47,7 +47,7 @@ export class OutboxTransaction {
   add(delivery: DeliveryPayload & DeliveryLabel & Partial<DeliveryProgress>): void {
     const { records, now } = this.ctx;
     const id = records.nextId(DELIVERY_SERIES);
-    const key = delivery.key ?? `${this.#stamp}-${Number(id.slice(DELIVERY_SERIES.length)).toString(36)}`;
+    const key = delivery.key ?? `${this.stamp}-${Number(id.slice(DELIVERY_SERIES.length)).toString(36)}`;
     storeDelivery(records, { ...delivery, id, key, queuedAt: now });
   }
 

@@ -119,15 +119,29 @@ function withoutParts(delivery: Delivery): Delivery {
   return delivery.type === "post" && isUnsent(delivery) ? { ...delivery, parts: undefined } : delivery;
 }
 
+/** A failed delivery as it waits again. Undefined where a newer one sets the same thing, which this one would undo. */
+function nextTryOf(tx: OutboxTransaction, delivery: Delivery): Delivery | undefined {
+  if ((tx.withSameKey(delivery).at(-1) ?? delivery).id !== delivery.id) return undefined;
+  const times = { failedAt: undefined, queuedAt: tx.ctx.now, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
+  return { ...withoutParts(delivery), ...CLEARED_ERRORS, ...times, stranded: undefined };
+}
+
 /** Queues it again under a new id, from the part at which it failed. One that has only stalled is being tried already. */
 export function retryDelivery(tx: OutboxTransaction, id: string, by?: Handle): Undeliverable | Refusal {
   const delivery = tx.deliveries.getOpen(id);
   if (delivery?.stalledAt !== undefined && delivery.failedAt === undefined) return viewOf(delivery);
   if (delivery?.failedAt === undefined) return removeUndeliverable(tx.ctx.records, id);
   journalAction(tx.ctx, delivery, "retried", by);
-  // If a newer delivery sets the same thing, sending this one would undo it.
-  const newest = tx.withSameKey(delivery).at(-1) ?? delivery;
-  const again = { failedAt: undefined, stranded: undefined, writtenAt: delivery.writtenAt ?? delivery.queuedAt };
-  if (newest.id === id) tx.add({ ...withoutParts(delivery), ...CLEARED_ERRORS, ...again });
+  const again = nextTryOf(tx, delivery);
+  if (again) tx.add(again);
   return removeUndeliverable(tx.ctx.records, id);
+}
+
+/** Lets a failed delivery wait again under its own id, so that it goes before the later ones that are still waiting. */
+export function retryInPlace(tx: OutboxTransaction, id: string): void {
+  const delivery = tx.deliveries.getOpen(id);
+  if (delivery?.failedAt === undefined) return;
+  const again = nextTryOf(tx, delivery);
+  if (again) storeDelivery(tx.ctx.records, again);
+  else tx.deliveries.remove(id);
 }

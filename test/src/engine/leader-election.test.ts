@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Unavailable } from "../../../src/store/unavailable.ts";
-import { EngineHarness, line } from "./harness.ts";
+import { failure } from "../../fakes/scripted-adapters.ts";
+import { EngineHarness, hang, line } from "./harness.ts";
 
 async function pair() {
   const one = await new EngineHarness().start({ shared: true, url: "http://127.0.0.1:1" });
@@ -86,4 +87,21 @@ test("a lease that lapsed and came back does not bring back stale memory", async
   await expect(harness.decide(() => 1)).rejects.toThrow(Unavailable);
   await harness.clock.advance(1000);
   expect(await harness.decide(({ records }) => records.lastNumber("T"))).toBe(41);
+});
+
+test("a node that leads again does not take its old failed call for the call that another node has made since", async () => {
+  const { one, two, clock } = await pair();
+  one.red.answerNext(clock.sleep(100).then(() => failure("retry")));
+  await one.send(line("once"));
+  one.store.failing = "all";
+  two.red.usual = hang;
+  await clock.advance(10_000);
+  expect(two.red.made("send")).toMatchObject([{ text: "once" }]);
+  two.store.failing = "all";
+  one.store.failing = undefined;
+  await clock.advance(20_000);
+  expect(one.red.made("send")).toMatchObject([
+    { text: "once", ok: false },
+    { text: "once", ok: true, attempt: { maybeSentSince: expect.any(Number) } },
+  ]);
 });

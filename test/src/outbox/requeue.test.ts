@@ -98,3 +98,15 @@ test("an owner retries or dismisses them all at once", async () => {
   expect(await run(retryAll)).toEqual({ count: 520 });
   expect(harness.red.posted).toEqual(lines);
 });
+
+test("a stranded message goes before a later one about its task that is still waiting", async () => {
+  const harness = await refusing(REVOKED);
+  const aboutTask = (text) => line(text, {}, { kind: "notice", about: ["T1"] });
+  harness.red.listener.connection(DOWN);
+  await harness.send(aboutTask("start T1"));
+  harness.red.usual = () => failure("retry");
+  await harness.send(aboutTask("stop T1"));
+  await mend(harness);
+  await harness.clock.advance(30_000);
+  expect(harness.red.posted.filter((text) => text.includes("T1"))).toEqual(["start T1", "stop T1"]);
+});
