@@ -81,7 +81,7 @@ export class PageChecks {
     if (reason === "task.breached") {
       const incident = /I\d+$/.exec(detail)[0];
       const owners = [team.agents.get(after.assignee ?? after.from)?.owner ?? after.assignee ?? after.from];
-      const joined = this.#journal.find((each) => each.subject === incident && each.elapsed === elapsed);
+      const joined = this.#journal.slice(0, this.#journal.indexOf(entry)).findLast((each) => each.subject === incident);
       const unanswered = joined.before?.status === "open" && !joined.before.snoozedUntil;
       if (after.priority !== "P1" && (unanswered || owners.some(quiet))) return undefined;
       // While its owner has yet to answer, a further P1 is named by the next step of the ladder.
