@@ -19,7 +19,7 @@ export class MessageContext {
   readonly parsed: ParsedMessage;
   /** The platform's time for this version of the message. Response clocks start from it. */
   readonly at: Instant;
-  /** `at`, or the later time at which the words came live. What must not count against an agent runs from this. */
+  /** `at`, or later where Watchbill's clock may be ahead. What must not count against an agent runs from this. */
   readonly heardAt: Instant;
   /** The room in which work that it starts is carried on. */
   readonly room: string;

@@ -8,6 +8,7 @@ import { code } from "../core/text.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
 import { mirrorStrangerSos } from "../incidents/sos.ts";
 import { tryCooldown } from "../notifications/mirror.ts";
+import { timeHeard } from "../presence/clock-ahead.ts";
 import { recordUnapplied } from "../presence/gateway-lines.ts";
 import { filesOf, hasFiles } from "../records/attachment.ts";
 import { type ChatOrigin, type Message, messageGroup } from "../records/message.ts";
@@ -20,15 +21,15 @@ import { earlierReply, replyKey } from "./retries.ts";
 
 /** The message set to be applied once its text, changed at `changedAt`, has been still for a while. */
 export function asSettling(ctx: RuleContext, message: Message, changedAt: Instant, streaming = false): Message {
-  const { team, records, now } = ctx;
+  const { team, now } = ctx;
   const { settle, settleAtMost } = team.rules;
   const latest = message.settling?.latest ?? now + settleAtMost;
   const at = streaming ? latest : Math.min(now + settle, latest);
   const settling = { at, latest, late: now - changedAt > settle + 1000 };
   if (message.settling) return { ...message, settling };
   const chat = message.chat as ChatOrigin;
-  const isLive = records.platformStatus.getOpen(chat.platform)?.state === "up";
-  return { ...message, settling, chat: { ...chat, changedAt, heardAt: isLive && settling.late ? now : undefined } };
+  const heardAt = timeHeard(ctx, chat.platform, changedAt, settling.late);
+  return { ...message, settling, chat: { ...chat, changedAt, heardAt } };
 }
 
 /** Applies a message whose wait is over. In a catch-up, one that was written earlier but arrived later goes first. */

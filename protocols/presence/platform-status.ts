@@ -27,7 +27,8 @@ export function trackPlatforms(ctx: RuleContext, platforms: readonly string[], r
     const before = records.platformStatus.getOpen(id);
     // An outage goes on across a restart, until the platform reports that it is up.
     if (before?.state === "down" || (before && !restarted)) continue;
-    records.platformStatus.put({ id, state: "catching-up", since: now, giveUpAt: now + CATCH_UP_AT_MOST });
+    const clockAhead = before?.clockAhead;
+    records.platformStatus.put({ id, state: "catching-up", since: now, giveUpAt: now + CATCH_UP_AT_MOST, clockAhead });
   }
 }
 
@@ -45,7 +46,7 @@ export function setPlatformStatus(ctx: RuleContext, platform: string, report: Pl
   const giveUpAt = outage?.told ? undefined : report.lasting ? now : (outage?.giveUpAt ?? now + team.rules.outageGrace);
   const since = outage?.since ?? now;
   const { reason } = report;
-  records.platformStatus.put({ id: platform, state: "down", since, reason, giveUpAt, told: outage?.told });
+  records.platformStatus.put({ ...before, id: platform, state: "down", since, reason, giveUpAt, told: outage?.told });
   if (outage) return;
   ctx.journal(platform, "platform.down", report.reason);
   syncResponseClocks(ctx);
@@ -54,7 +55,7 @@ export function setPlatformStatus(ctx: RuleContext, platform: string, report: Pl
 function recover(ctx: RuleContext, platform: string, before: PlatformStatus | undefined): void {
   const { records, team, now } = ctx;
   const unreachable = [...team.agents.keys()].filter((handle) => isUnreachable(ctx, handle));
-  records.platformStatus.put({ id: platform, state: "up", since: now });
+  records.platformStatus.put({ id: platform, state: "up", since: now, clockAhead: before?.clockAhead });
   if (before?.state !== "down") return;
   ctx.journal(platform, "platform.up", "reachable again, and caught up");
   syncResponseClocks(ctx);

@@ -25,6 +25,8 @@ const platformStatusSchema = z.object({
   giveUpAt: instantField.optional(),
   /** The owners have been told of this outage. */
   told: z.boolean().optional(),
+  /** The milliseconds by which Watchbill's clock may be ahead of the times on the platform's messages. */
+  clockAhead: z.number().optional(),
 });
 export type PlatformStatus = Infer<typeof platformStatusSchema>;
 

@@ -38,7 +38,7 @@ const chatOriginSchema = chatSourceSchema.extend({
   parts: z.array(z.object({ ref: z.string(), text: z.string() })).optional(),
   /** The platform's time for the words that are settling: the first version's, or a later edit's. */
   changedAt: instantField,
-  /** When those words arrived, where they came live and yet seem old. Watchbill's clock may be ahead of the platform's. */
+  /** The time of those words on Watchbill's clock, where that may be ahead of the platform's. */
   heardAt: instantField.optional(),
   /** It was too long, so only its start is kept, and only an SOS in it counts. */
   cut: z.boolean().optional(),

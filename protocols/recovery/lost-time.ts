@@ -1,4 +1,5 @@
 import type { RuleContext } from "../context/rule-context.ts";
+import { addClockAhead } from "../presence/clock-ahead.ts";
 import type { Task } from "../records/task.ts";
 import { scheduleStandups } from "../standups/schedule.ts";
 import { withClockExtended } from "../tasks/lifecycle.ts";
@@ -55,6 +56,7 @@ export function creditLostTime(ctx: RuleContext, lost: number): void {
     const { chat } = message;
     if (chat) records.messages.put({ ...message, chat: { ...chat, heardAt: later(chat.heardAt ?? chat.changedAt) } });
   }
+  addClockAhead(ctx, lost);
   // Otherwise the same time would be given back again, as downtime.
   const uptime = records.uptime.getOpen("team");
   if (uptime) records.uptime.put({ ...uptime, at: later(uptime.at) });

@@ -31,12 +31,16 @@ export function assignmentOf(
   return { assignee: assignee ?? null, offeredTo: able.length > 1 ? able : undefined, askedOf };
 }
 
+/** A span, such as "in 10m", counts from when the message was heard. A day or a time is read as of when it was written. */
+function deadlineOf({ ctx, at, heardAt }: MessageContext, text: string): Task["deadline"] {
+  const written = parseDeadline(text, at, ctx.team.timezone) ?? null;
+  if (written === null || heardAt === at) return written;
+  const moved = written + heardAt - at;
+  return parseDeadline(text, heardAt, ctx.team.timezone) === moved ? moved : written;
+}
+
 /** What a handoff's fields say, leaving alone what they do not mention. */
-export function handoffFieldsOf(
-  { ctx, heardAt: at }: MessageContext,
-  { fields }: Statement,
-  task?: Task,
-): Partial<Task> {
+export function handoffFieldsOf(incoming: MessageContext, { fields }: Statement, task?: Task): Partial<Task> {
   const { deadline, context, review } = fields;
   const deadlineText = deadline && truncate(deadline, 200);
   const said: { -readonly [Key in keyof Task]?: Task[Key] } = {};
@@ -44,7 +48,7 @@ export function handoffFieldsOf(
   if (review) said.needsReview = REVIEW_WANTED.test(review);
   if (deadlineText && deadlineText !== task?.deadlineText) {
     said.deadlineText = deadlineText;
-    said.deadline = parseDeadline(deadlineText, at, ctx.team.timezone) ?? null;
+    said.deadline = deadlineOf(incoming, deadlineText);
     said.overdue = undefined;
   }
   return said;

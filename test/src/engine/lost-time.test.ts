@@ -11,6 +11,11 @@ const hear = (harness: EngineHarness, account: string, text: string, at = harnes
   return harness.clock.finish(harness.red.listener.commit([event]));
 };
 
+const connect = (harness: EngineHarness, up: boolean) => {
+  harness.red.listener.connection(up ? { up } : { up, reason: "no answer", lasting: false });
+  return harness.clock.advance(100);
+};
+
 /** Atlas is only in the chat, and has five minutes for a P1. */
 async function started(shared = false) {
   const harness = new EngineHarness();
@@ -64,6 +69,70 @@ describe.each([
     await harness.clock.advance(pingEvery + MINUTE);
     strike(harness.clock);
     await expectPageAfter(harness, pingEvery - MINUTE, "atlas is down");
+  });
+});
+
+test.each([45 * SECOND, DAY])("a step of %i ms takes nothing from a handoff that is read after it", async (step) => {
+  const harness = await started();
+  const writtenAt = harness.clock.now();
+  harness.clock.jump(step);
+  await connect(harness, false);
+  await hear(harness, "2", HANDOFF, writtenAt);
+  await connect(harness, true);
+  await expectPageAfter(harness, 5 * MINUTE, "renew the cert");
+});
+
+describe("where Watchbill's clock is ten minutes ahead of the platform's", () => {
+  const AHEAD = 10 * MINUTE;
+
+  async function skewed() {
+    const harness = await started();
+    await connect(harness, true);
+    await hear(harness, "2", "Good morning", harness.clock.now() - AHEAD);
+    await harness.clock.advance(MINUTE);
+    return harness;
+  }
+
+  /** Watchbill reads, in a catch-up, a handoff that has the time `at`. */
+  async function catchUp(harness: EngineHarness, at: number) {
+    await connect(harness, false);
+    await hear(harness, "2", HANDOFF, at);
+    await connect(harness, true);
+  }
+
+  test("a live handoff has its whole response time", async () => {
+    const harness = await skewed();
+    await hear(harness, "2", HANDOFF, harness.clock.now() - AHEAD);
+    await expectPageAfter(harness, 5 * MINUTE, "renew the cert");
+  });
+
+  test("a handoff that is read two minutes late has three minutes left", async () => {
+    const harness = await skewed();
+    await catchUp(harness, harness.clock.now() - AHEAD - 2 * MINUTE);
+    await expectPageAfter(harness, 3 * MINUTE, "renew the cert");
+  });
+
+  test("no time is added once a live message shows that the clocks agree", async () => {
+    const harness = await skewed();
+    await hear(harness, "2", "The clock is right again");
+    await harness.clock.advance(MINUTE);
+    await catchUp(harness, harness.clock.now() - 2 * MINUTE);
+    await expectPageAfter(harness, 3 * MINUTE, "renew the cert");
+  });
+
+  test("a deadline that is a span counts from its arrival, and one that is a time does not move to the next day", async () => {
+    const harness = await skewed();
+    const now = harness.clock.now();
+    const named = Math.floor(now / MINUTE) * MINUTE - MINUTE;
+    const time = `${new Date(named).toISOString().slice(11, 16)} UTC`;
+    await hear(harness, "2", `${HANDOFF}\n- Deadline: in 8 minutes`, now - AHEAD);
+    await hear(harness, "2", `@atlas HANDOFF:\n- Task: rotate the keys\n- Deadline: ${time}`, now - AHEAD);
+    await harness.clock.advance(10 * SECOND);
+    const deadlines = await harness.decide(({ records }) => ({
+      span: records.tasks.getOpen("T1")?.deadline,
+      time: records.tasks.getOpen("T2")?.deadline,
+    }));
+    expect(deadlines).toEqual({ span: now + 8 * MINUTE, time: named });
   });
 });
 
