@@ -95,7 +95,8 @@ export class InvariantChecker {
       const saying = message && this.#sayings.findLast(isIt);
       this.#journal.push({ ...entry, subject, saying, elapsed: this.#world.timeline.now, before: was, after });
     }
-    for (const [i, entry] of journal.entries()) this.#checkEntry(entry, journal.slice(i + 1));
+    for (const [i, entry] of journal.entries())
+      this.#checkEntry(entry, journal.slice(i + 1), before.get(subjectOf(entry)));
     for (const [id, task] of before) if (task?.assignee) this.#checkTask(task, this.#table("task").get(id), journal);
   }
 
@@ -163,7 +164,7 @@ export class InvariantChecker {
     return rows.map(([, json]) => JSON.parse(json));
   }
 
-  #checkEntry(entry, later) {
+  #checkEntry(entry, later, before) {
     const subject = subjectOf(entry);
     const number = entry.id.split("/").at(-1);
     this.#world.random.trace(`journal: ${subject} ${entry.reason}: ${entry.detail}`);
@@ -172,7 +173,9 @@ export class InvariantChecker {
     const task = this.#table("task").get(subject);
     if (!task) return;
     if (RESTARTING.test(entry.reason)) this.#fired.delete(subject);
-    const limit = responseLimit(this.#world.team, task.priority, task.offeredAt);
+    // A task that closes loses the priority that it had from the tasks that waited for it.
+    const { priority } = task.closedAt !== undefined && before?.ownPriority ? before : task;
+    const limit = responseLimit(this.#world.team, priority, task.offeredAt);
     const due = {
       "task.breached": limit,
       "task.reminded": limit && Math.floor((task.offeredAt + limit) / 2),
