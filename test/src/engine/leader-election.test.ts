@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { StoreError } from "../../../adapters/store/port.ts";
 import { Unavailable } from "../../../src/store/unavailable.ts";
 import { failure } from "../../fakes/scripted-adapters.ts";
 import { EngineHarness, hang, line } from "./harness.ts";
@@ -93,7 +94,12 @@ test("a node that leads again does not take its old failed call for the call tha
   const { one, two, clock } = await pair();
   one.red.answerNext(clock.sleep(100).then(() => failure("retry")));
   await one.send(line("once"));
-  one.store.failing = "all";
+  // The failure is stored, but the node never hears that it was.
+  one.store.afterCommit = () => {
+    one.store.afterCommit = undefined;
+    one.store.failing = "all";
+    throw new StoreError("No answer.");
+  };
   two.red.usual = hang;
   await clock.advance(10_000);
   expect(two.red.made("send")).toMatchObject([{ text: "once" }]);
