@@ -128,6 +128,11 @@ export function clampWaits(ctx: RuleContext): void {
     const streaming = settling.at === settling.latest;
     return { settling: { ...settling, latest, at: streaming ? latest : atMost(now + settle, latest) } };
   });
+  // The waits that a message starts, such as a response clock or a cover, count from these times.
+  update(records.messages, ({ at, chat }) => ({
+    at: atMost(at, now),
+    chat: chat && { ...chat, changedAt: atMost(chat.changedAt, now), heardAt: atMost(chat.heardAt, now) },
+  }));
   update(records.platformStatus, ({ since, giveUpAt }) =>
     since > now ? { since: now, giveUpAt: atMost(giveUpAt, now + outageGrace) } : {},
   );

@@ -158,3 +158,11 @@ test("the time is taken back when the clock is corrected, so the breach is still
   await harness.clock.advance(5 * MINUTE + 10 * SECOND);
   expect(pages(harness)).toEqual([expect.stringContaining("renew the cert")]);
 });
+
+test("a handoff that is settling when the clock is set back an hour is paged after its usual time", async () => {
+  const harness = await started();
+  await hear(harness, "2", HANDOFF);
+  harness.clock.jump(-HOUR);
+  await harness.clock.advance(10 * SECOND);
+  await expectPageAfter(harness, 5 * MINUTE - 10 * SECOND, "renew the cert");
+});
