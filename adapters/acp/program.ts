@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk/unstable";
-import { endGroup, startWatchdog } from "../process-group.ts";
+import { endGroup, startGroup } from "../process-group.ts";
 import type { AgentSetup } from "./port.ts";
 
 /** Claude Code would try a refused key again for three minutes, and say nothing. The runner has its own retries. */
@@ -18,28 +17,24 @@ export interface AgentProgram {
 
 /** Starts the agent in a process group of its own, which does not outlive this process. */
 export async function startProgram({ command: [name = "", ...args], env, folder }: AgentSetup): Promise<AgentProgram> {
-  const child = spawn(name, args, {
+  const { child, dismissWatchdog } = await startGroup(name, args, {
     cwd: folder,
     env: { ...DEFAULT_ENV, ...env, ...(env.PWD && { PWD: folder }) },
     stdio: ["pipe", "pipe", "inherit"],
-    detached: true,
-    windowsHide: true,
-  });
-  await once(child, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
+  }).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`${name} cannot be started (${code}). Check that it is installed, and on the PATH.`);
   });
-  const group = child.pid as number;
-  const dismissWatchdog = startWatchdog(group);
   const gone = new AbortController();
   const exited = once(child, "exit").then(([status, signal]) =>
     gone.abort(signal ? `${name} was ended by ${signal}.` : `${name} exited with status ${status}.`),
   );
   let ended: Promise<void> | undefined;
   const end = (): Promise<void> => {
-    ended ??= Promise.all([endGroup(child, group), exited]).then(dismissWatchdog);
+    ended ??= Promise.all([endGroup(child), exited]).then(dismissWatchdog);
     return ended;
   };
   void exited.then(end);
-  const stream = ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>);
+  const output = Readable.toWeb(child.stdout as Readable) as ReadableStream<Uint8Array>;
+  const stream = ndJsonStream(Writable.toWeb(child.stdin as Writable), output);
   return { stream, gone: gone.signal, end };
 }

@@ -28,7 +28,7 @@ async function siteWith(context, script, wake = {}) {
 }
 
 /** The pipe ends only once the child that holds it has died. */
-const STUBBORN = `trap '' TERM; (echo alive; touch "$1/started"; sleep 60) > "$1/pipe" & wait`;
+const STUBBORN = `trap '' TERM; (echo alive; touch "$1/started"; sleep 60; echo outlived) > "$1/pipe" & wait`;
 
 test.concurrent.for([
   { end: "its timeout", wake: { timeoutSeconds: 1 }, signal: undefined },
@@ -41,6 +41,8 @@ test.concurrent.for([
   const piped = readFile(join(deployment.directory, "pipe"), "utf8");
   await deployment.post("juno", "@atlas please look at the logs");
   await until(() => existsSync(join(deployment.directory, "started")));
+  // An answer shows that the server has finished starting the command.
+  await deployment.call("/readyz");
   if (signal) await server.kill(signal);
   expect(await piped).toBe("alive\n");
 });

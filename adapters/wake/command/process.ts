@@ -1,10 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { endGroup, startWatchdog } from "../../process-group.ts";
+import { endGroup, type ProcessGroup, startGroup } from "../../process-group.ts";
 import type { CallResult, Failure } from "../../results.ts";
 
 interface Program {
@@ -42,11 +41,12 @@ function collectErrors(stderr: Socket): () => Promise<string> {
   };
 }
 
-async function supervise(child: ChildProcess, program: Program): Promise<Pick<Failure, "kind" | "reason"> | undefined> {
+async function supervise(
+  { child, dismissWatchdog }: ProcessGroup,
+  program: Program,
+): Promise<Pick<Failure, "kind" | "reason"> | undefined> {
   const { name, timeoutSeconds, stop } = program;
-  const group = child.pid as number;
   const who = `The wake command ${name}`;
-  const dismissWatchdog = startWatchdog(group);
   const late = new AbortController();
   const timer = timeoutSeconds && setTimeout(() => late.abort(), Math.ceil(timeoutSeconds * 1000));
   try {
@@ -58,7 +58,7 @@ async function supervise(child: ChildProcess, program: Program): Promise<Pick<Fa
     const reason = stop.aborted
       ? `${who} was ended, because Watchbill stopped or another node took over.`
       : `${who} was ended after ${timeoutSeconds} s. Have it return sooner, or raise \`timeoutSeconds\`.`;
-    await endGroup(child, group);
+    await endGroup(child);
     return { kind: "unknown", reason };
   } finally {
     clearTimeout(timer);
@@ -70,19 +70,17 @@ async function supervise(child: ChildProcess, program: Program): Promise<Pick<Fa
 export async function runWakeProgram(program: Program): Promise<CallResult> {
   const { name, file, args, env } = program;
   if (program.stop.aborted) return { ok: false, kind: "retry", reason: "Watchbill was stopping." };
-  let child: ChildProcess;
+  let group: ProcessGroup;
   let cwd = tmpdir();
   try {
     cwd = program.folder();
-    // In a process group of its own, so that ending it also ends what it started.
-    child = spawn(file, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"], detached: true, windowsHide: true });
-    await once(child, "spawn");
+    group = await startGroup(file, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"] });
   } catch (error) {
     const { code = "failed" } = error as NodeJS.ErrnoException;
     const reason = `The wake command ${name} cannot be started in ${cwd} (${code}). Check that both exist, and that it is executable.`;
     return { ok: false, kind: TRANSIENT_ERRORS.has(code) ? "retry" : "permanent", reason };
   }
-  const errors = collectErrors(child.stderr as Socket);
-  const failure = await supervise(child, program);
+  const errors = collectErrors(group.child.stderr as Socket);
+  const failure = await supervise(group, program);
   return failure ? { ok: false, ...failure, output: await errors() } : { ok: true };
 }
