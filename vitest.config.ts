@@ -19,6 +19,8 @@ export default defineConfig({
     // Process tests mostly wait on timers and sockets, so more workers than cores finish sooner.
     maxWorkers: 4,
     maxConcurrency: 3,
+    // The simulation and the scenarios make much short-lived garbage.
+    execArgv: ["--max-semi-space-size=64"],
     projects: [
       // Loading the source again for each file would take a third of the whole run.
       {

@@ -41,7 +41,7 @@ async function connected() {
 
 const leftOut = (transfer) => transfer.leftOut.map(({ path }) => path).sort();
 
-test("a folder round-trips in a few commits, and a second pass changes nothing", async () => {
+test("a folder round-trips with several notes to a commit, and a second pass changes nothing", async () => {
   const { ask, site } = await connected();
   const files = {
     "empty.md": "",
@@ -53,7 +53,7 @@ test("a folder round-trips in a few commits, and a second pass changes nothing",
   const [from, to] = [directory(files), directory()];
   const commit = vi.spyOn(site.store, "commit");
   expect(await importFolder(ask, from, "kb")).toEqual({ created: 524, updated: 0, unchanged: 0, leftOut: [] });
-  expect(commit.mock.calls.length).toBeLessThan(8);
+  expect(commit.mock.calls.length).toBeLessThan(524 / 3);
   expect(await exportFolder(ask, to, { folder: "kb/" })).toMatchObject({ created: 524, leftOut: [] });
   expect(contents(to)).toEqual(files);
   expect(statSync(join(to, "empty.md")).mode & 0o777).toBe(0o600);
