@@ -3,7 +3,7 @@ import { addFault, wouldPageAgain } from "../incidents/add-fault.ts";
 import { findIncident, type IncidentReport, mirrorIncident, openIncident } from "../incidents/lifecycle.ts";
 import type { Incident } from "../records/incident.ts";
 import { type Task, type TaskFault, taskGroup } from "../records/task.ts";
-import { describeFault } from "./lifecycle.ts";
+import { describeFault } from "./describe-fault.ts";
 
 export const MOST_TASKS_NAMED = 20;
 

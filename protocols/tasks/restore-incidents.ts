@@ -5,8 +5,8 @@ import { findIncident, startPaging } from "../incidents/lifecycle.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { type Task, type TaskFault, taskGroup } from "../records/task.ts";
 import type { TaskUndo } from "../records/task-undo.ts";
+import { describeFault } from "./describe-fault.ts";
 import { sharedIncident, withIncident } from "./fault-incidents.ts";
-import { describeFault } from "./lifecycle.ts";
 
 type KeptIncident = NonNullable<TaskUndo["incidents"]>[number];
 
