@@ -2,6 +2,7 @@ import { datedTimeOf, fieldLines, joinList, timeOf, truncate } from "../context/
 import type { RuleContext } from "../context/rule-context.ts";
 import { runnerOf } from "../context/runner-state.ts";
 import { maskSecrets } from "../core/secrets.ts";
+import { saysQuotaIsSpent } from "../grammar/gateway-shapes.ts";
 import { declareKnownDown } from "../presence/failed-turns.ts";
 import { recordBack } from "../presence/signs-of-life.ts";
 import { inboxEntryId } from "../records/inbox.ts";
@@ -18,9 +19,12 @@ export const silenceLimitOf = ({ team }: RuleContext): number =>
   Math.max(2 * SECOND, Math.min(MINUTE, team.rules.pingEvery));
 
 const MOST_NAMED = 10;
+/** A cause that lies in the agent's account, so that skipping a message would only lose it. */
+const ACCOUNT_FAULT = /\b(?:40[123]|429)\b|api.key|authenticat|unauthori[sz]ed/i;
 
 /** Names the messages of the failed turns, but not their words, which may be private. */
-function describeMail({ records }: RuleContext, { id, unfinished }: Runner): string[] {
+function describeMail({ records }: RuleContext, { id, unfinished }: Runner, cause: string): string[] {
+  if (ACCOUNT_FAULT.test(cause) || saysQuotaIsSpent(cause)) return [];
   const unread = unfinished.filter((each) => records.inbox.getOpen(inboxEntryId(id, each))?.wakes).slice(0, MOST_NAMED);
   const named = records.messages.getAll(unread).flatMap((each) => (each ? `${each.id} from ${each.from}` : []));
   if (named.length === 0) return [];
@@ -37,7 +41,7 @@ function pageForFailure(ctx: RuleContext, runner: Runner): void {
     failure.count > 0
       ? ["its turns are failing", "a turn succeeds"]
       : ["its program is failing", "the program starts and stays up"];
-  const mail = failure.count > 0 ? describeMail(ctx, runner) : [];
+  const mail = failure.count > 0 ? describeMail(ctx, runner, failure.cause) : [];
   declareKnownDown(ctx, id, why, [
     ...fieldLines({ Cause: failure.cause }),
     ...mail,

@@ -115,6 +115,17 @@ test("the page about failing turns names their message and how to skip it", () =
   ]);
 });
 
+test("a page about a refused key does not advise skipping the message", () => {
+  const kit = givenRunner();
+  kit.post("moss", handoff("kit", "summarise the archive", "P3"));
+  for (const time of ["09:00:10", "09:00:20"]) {
+    kit.begin();
+    kit.end("401: the key is invalid", "failed");
+    kit.to(time);
+  }
+  expect(kit.day.texts("page")).toEqual([expect.not.stringContaining("watchbill read")]);
+});
+
 test.for([{ fault: "agent exited with status 1.", stopped: true }, { running: false }])(
   "a runner whose agent never started pages nobody: %j",
   (report) => {
