@@ -37,8 +37,9 @@ export class MemoryStore implements Store {
   async range({ prefix, after, limit, reverse }) {
     this.#failOn("all");
     const beyond = (key) => after === undefined || (reverse ? key < after : key > after);
-    const rows = [...this.#disk.rows].filter(([key]) => key.startsWith(prefix) && beyond(key));
-    return rows.sort(([a], [b]) => (a < b === !reverse ? -1 : 1)).slice(0, limit);
+    const { rows } = this.#disk;
+    const keys = [...rows.keys()].filter((key) => key.startsWith(prefix) && beyond(key)).sort();
+    return (reverse ? keys.reverse() : keys).slice(0, limit).map((key) => [key, rows.get(key)]);
   }
 
   async lease(node: ClusterNode, ttlMs: number) {

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { TestContext } from "vitest";
@@ -102,7 +103,8 @@ export async function createHome(
   const started = [];
   onTestFinished(async () => {
     await Promise.all(started.map((each) => each.kill()));
-    rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+    // A program that a killed Watchbill had woken may write here until its watchdog ends it.
+    await rm(directory, { recursive: true, force: true, maxRetries: 10, retryDelay: 200 });
   });
 
   /** Starts a command in a process group of its own, with its stdin open. */
