@@ -18,8 +18,8 @@ type Form = "banner" | "short" | "talk";
 
 /** The same words are no sign of life once they have been the answer this many times. */
 const SAME_ANSWERS: Record<Form, number> = { banner: 3, short: 3, talk: 8 };
-/** Two are kept, since a gateway may switch between two banners. */
-const MOST_KEPT = 2;
+/** Several are kept, since a gateway may go through its providers, with a banner for each. */
+const MOST_KEPT = 8;
 const ANSWERS_WITHIN = 10 * MINUTE;
 const LONGEST_BANNER = 600;
 const SHORTEST_BANNER_IN_WORDS = 5;

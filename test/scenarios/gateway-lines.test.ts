@@ -48,6 +48,17 @@ describe("a gateway whose model is dead", () => {
     expect(outcome(day)).toEqual({ state: "down", pages: ["09:12 bob"] });
   });
 
+  test("is paged about though four unknown banners take turns", () => {
+    const banners = [
+      "Der Anbieter hat den hinterlegten Schlüssel leider abgelehnt",
+      "Zeitüberschreitung bei einer Anfrage an das zweite Modell",
+      "Keine Verbindung zum lokalen Ersatzdienst möglich gewesen",
+      "Alle konfigurierten Konten sind vorübergehend gesperrt worden",
+    ];
+    const day = asked(given(), (i) => banners[i % 4], Array(8).fill("STATUS?"));
+    expect(outcome(day)).toEqual({ state: "down", pages: [expect.stringMatching(/ bob$/)] });
+  });
+
   test("is paged about though a script keeps sending its heartbeats", () => {
     const day = asked(given(), () => "You've hit your usage limit. Try again at 3pm.", ["which port?"]);
     for (let minute = 3; minute < 39; minute += 2)
