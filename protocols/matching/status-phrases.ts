@@ -109,6 +109,13 @@ export const saysPassedOn = phraseTest(
   "转交|引き継",
 );
 
+/** The sender asks the reader to do the sender's task. */
+export const saysTakeOver = phraseTest(
+  "(?:you|please|pls) (?:take|handle|pick up) (?:this|it|that|T\\d+|over)|take (?:this |it )?over|instead of me|over to you|all yours|" +
+    "(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|übernehmen|übernimm\\p{L}*|encargarte|t['’]en (?:occuper|charger)",
+  "接手|引き継いで|대신",
+);
+
 /** The sender takes back something that it said. */
 export const saysCorrection = phraseTest(
   "correction|replaces|wrong (?:day|date|one)|actually|sorry|oops|my (?:bad|mistake)|too (?:soon|early)|premature\\w*|scratch that|tak(?:e|ing) (?:that|it) back|" +

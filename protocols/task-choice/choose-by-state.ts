@@ -11,6 +11,7 @@ const FRESH_FOR = 2 * HOUR;
 /** A HANDLING this soon after the only offer can be its answer with no word in common. */
 const PROMPT_WITHIN = 15 * MINUTE;
 const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
+const HAS_LATIN = /[a-z]{4}/i;
 const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
 /** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
@@ -102,7 +103,9 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   // A P1's clock is not stopped on a guess.
   const isPrompt =
     incoming.at - offer.offeredAt <= PROMPT_WITHIN && offer.priority !== "P1" && !wasAskedSince(input, offer);
-  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "");
+  // A translated title shares no word with its task.
+  const isTranslated = HAS_LATIN.test(text) !== HAS_LATIN.test(offer.title);
+  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || isTranslated;
   return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
 }
 

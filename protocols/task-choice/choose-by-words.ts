@@ -18,6 +18,9 @@ const LEAST_EVIDENCE = 0.5;
 /** A candidate within this score of the best is as good. */
 const MARGIN = 0.4;
 const SOON_AFTER_DONE = 10 * MINUTE;
+/** The words just after a DONE say that it is other work. */
+const CALLS_ITSELF_OTHER =
+  /^\W*(?:(?:this|that|it) (?:is|was) )?(?:an? )?(?:(?:separate|side|different|unrelated) (?:thing|job|task|issue|fix|one)|(?:unrelated|separate|not related) (?:to|from))\b/i;
 
 export function isSideJob({ type, subject, before = "" }: Statement): boolean {
   return (
@@ -57,7 +60,8 @@ function isOtherWork({ type, text, statement }: ChoiceInput, best: Candidate | u
   const lead = (type === "blocked" ? 2 : 0) + (!best ? 0 : best.weight < 1 ? 0.2 : 0.6);
   if (asked > 0 && asked >= (best?.weight ?? 0) + lead) return true;
   const saysSoAfter = type === "done" && saysSideJob(statement.after ?? "") && opensWithAction(text);
-  return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (isSideJob(statement) && (best?.covered ?? 0) < 0.5);
+  const saysSo = isSideJob(statement) || (type === "done" && CALLS_ITSELF_OTHER.test(statement.after ?? ""));
+  return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (saysSo && (best?.covered ?? 0) < 0.5);
 }
 
 /** The task that has just been finished for the sender, whose DONE may only confirm that. */
@@ -107,7 +111,9 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   if (rivals.length > 0) return doubtChoice([task, ...rivals.map((each) => each.task)]);
   if (restated) return isClear(best, all) && !statement.loose ? sureChoice(task) : likelyChoice(task);
   if (asked < best.weight && isPlainlyNamed(input, best, all)) return sureChoice(task);
-  if (best.clash === "possible") return asked > 0 ? undefined : doubtChoice([task]);
+  // What was said to a blocked agent may be the answer that it waited for, and no request for other work.
+  const mayBeAnswer = best.relation === "blocked" && asked < best.weight;
+  if (best.clash === "possible") return asked > 0 && !mayBeAnswer ? undefined : doubtChoice([task]);
   if (type === "done" && asked > best.weight && best.covered < 0.6) return doubtChoice([task]);
   if (type === "blocked" || type === "decline") return chooseOnlyTask(input, [task], all);
   return chooseOnSomeWords(input, best, all);

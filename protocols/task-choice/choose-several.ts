@@ -1,6 +1,6 @@
 import { compareIds } from "../ledger/id-list.ts";
 import { evidenceFor, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
-import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
+import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn } from "./candidates.ts";
@@ -26,9 +26,8 @@ function namedBy(part: string, own: readonly Candidate[], isDone: boolean): Task
   return !isDone || (best.covered >= 0.4 && best.explained >= 0.6) ? best.task : undefined;
 }
 
-/** Whether the statement holds a word of this offer's title that no other candidate's title has. */
-function hasOwnWord({ whole }: Wording, { task, relation }: Candidate, all: readonly Candidate[]): boolean {
-  if (relation !== "offered") return false;
+/** Whether the statement holds a word of this task's title that no other candidate's title has. */
+function hasOwnWord({ whole }: Wording, { task }: Candidate, all: readonly Candidate[]): boolean {
   const others = all.filter((each) => each.task !== task).map((each) => phraseOf(each.task.title));
   const ownTerms = unsharedTerms(phraseOf(task.title), others);
   return ownTerms.some((term) => term.weight >= 1 && occurrenceOf(term, whole) >= 0.8);
@@ -47,10 +46,15 @@ export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Cand
     return { certainty: "likely", tasks: own.map(({ task }) => task) };
   const placed = own[ORDINALS.indexOf(BY_POSITION.exec(text)?.[1]?.toLowerCase() ?? "")];
   if (placed) return likelyChoice(placed.task);
-  if (candidates[0]?.restated) return undefined;
-  const singledOut =
-    type === "handling" && CONJUNCTION.test(text) ? own.filter((each) => hasOwnWord(wording, each, own)) : [];
+  // "Export the logs of freezers A and B" holds the whole title of two tasks. An outcome may only mention the other.
+  const isNamed = ({ relation, covered, task }: Candidate): boolean =>
+    (type === "handling" && relation === "offered" && !candidates[0]?.restated) ||
+    (covered >= 0.9 && shareOf(phraseOf(task.title), [wording.head]) >= 0.9);
+  const singledOut = CONJUNCTION.test(text)
+    ? own.filter((each) => isNamed(each) && hasOwnWord(wording, each, own))
+    : [];
   if (singledOut.length > 1) return { certainty: "likely", tasks: singledOut.map(({ task }) => task) };
+  if (candidates[0]?.restated) return undefined;
   const parts = text.split(CONJUNCTION);
   if (parts.length < 2 || parts.length > 5) return undefined;
   const tasks = [...new Set(parts.flatMap((part) => namedBy(part, own, type === "done") ?? []))];

@@ -71,7 +71,7 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");
   const replied = referenced ? [] : findByReply(incoming);
   // The usual message needs no weighing.
-  if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.after)))
+  if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.before || statement.after)))
     return { certainty: "sure", tasks: referenced.tasks, missing: referenced.missing };
   const titled = referenced || replied.length > 0 || statement.loose ? undefined : findByOwnTitle(incoming, type, text);
   if (titled && (type !== "done" || !(statement.before || statement.after))) return sureChoice(titled);

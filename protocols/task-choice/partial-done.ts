@@ -11,6 +11,8 @@ import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choi
 const TAKES_IT_BACK =
   /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
 
+const ASKS_FOR_A_COUNT = /\b(?:find out|check|work out|see) (?:which|who|whether)\b|\bhow many\b|^count\b/i;
+
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   const clauses = text.split(/[,;—]/).slice(1);
@@ -54,8 +56,10 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     const weight = weightIn(sentence, task);
     return others.every((other) => weightIn(sentence, other) < weight);
   });
-  if (left.length === 0 && !countsShort(text) && (isNamed || !countsShort(sentencesOf(input.statement.after)[0] ?? "")))
-    return choice;
+  const isShort = countsShort(text) || (!isNamed && countsShort(sentencesOf(input.statement.after)[0] ?? ""));
+  if (left.length === 0 && !isShort) return choice;
+  // "3 of 41 have expired" may be the answer to the task.
+  if (left.length === 0 && ASKS_FOR_A_COUNT.test(task.title)) return likelyChoice(task);
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const { terms } = phraseOf(task.title);
   const omitted = terms.filter((term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0);

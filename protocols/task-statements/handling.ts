@@ -7,11 +7,13 @@ import { openEscalation } from "../incidents/escalation.ts";
 import { mayOpen } from "../limits/admission.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
+import { saysTakeOver } from "../matching/status-phrases.ts";
 import { mentionsDomain, titleKey } from "../matching/titles.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
+import { requestsTo } from "../task-choice/plain-requests.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
 import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
@@ -64,6 +66,14 @@ function withWordsOf(task: Task, { subject, after, fields }: Statement): Task {
   return isStep ? { ...withRemarks(noted, task.step), step: words } : withRemarks(noted, words);
 }
 
+/** Whether the agent that an offer is for has since asked the sender, in plain words, to take it instead. */
+function wasAskedToTakeOver(incoming: MessageContext, task: Task): boolean {
+  if (task.assignee === null || !mayClaim(incoming, { ...task, assignee: null })) return false;
+  return requestsTo(incoming.ctx, incoming.by.handle, incoming.at).some(
+    ({ from, at, text }) => from === task.assignee && at >= task.offeredAt && saysTakeOver(text),
+  );
+}
+
 function claim(incoming: MessageContext, task: Task, statement: Statement): Effect {
   const { ctx, by } = incoming;
   const mine = task.assignee === by.handle;
@@ -77,7 +87,9 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
     takeBack(incoming, withWordsOf(task, statement));
     return "changed";
   }
-  if ((mine && (task.status === "offered" || task.status === "blocked")) || mayClaim(incoming, task)) {
+  const isPassedOn = !mine && wasAskedToTakeOver(incoming, task);
+  if (isPassedOn) incoming.echo([`${taskLabel(task)} is now ${by.handle}'s, as ${task.assignee} asked.`], task.id);
+  if ((mine && (task.status === "offered" || task.status === "blocked")) || isPassedOn || mayClaim(incoming, task)) {
     const verb = task.status === "blocked" ? "resumed" : "taken";
     const inHand = {
       ...asTaken(incoming, withWordsOf(task, statement)),
@@ -86,7 +98,8 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
       // Taking an offer early does not end its wait. Going on after a BLOCKED does.
       waitsFor: task.status === "blocked" ? undefined : task.waitsFor,
     } as const;
-    changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}`);
+    const reason = isPassedOn ? `, as ${task.assignee} asked` : "";
+    changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}${reason}`);
     incoming.changed(task.id, "taken");
     return "changed";
   }

@@ -41,6 +41,16 @@ describe("a DONE", () => {
     "The user asked about T1. I need to check the status. [DONE: T1] seems right but I have not verified.",
     "Der Nutzer will T1. Ich denke nach. [DONE: T1] wäre falsch. Ich prüfe erst.",
     "Not sure about this, [DONE: T1]",
+    "Noch nicht fertig. Danach kommt das hier. [DONE: T1]",
+    "Nicht fertig. [DONE: T1]",
+    "Työ on vielä kesken. Tämä tulee myöhemmin.\n[DONE: T1]",
+    "Wenn alles läuft, kommt das hier. Danke! [DONE: T1]",
+    "Sitten lähetän tämän 👉 [DONE: T1]",
+    "나중에 이것을 보내겠습니다. [DONE: T1]",
+    "快好了。[DONE: T1]",
+    "Tests are running. This one comes later.\n\n[DONE: T1]",
+    "Still running the checks. Here is the last line of it. [DONE: T1]",
+    "[HANDLING: T1]\nBitince bunu göndereceğim.\n[DONE: T1]",
     "Skal jeg lukke den? [DONE: T1] Det tror jeg.",
     "Okay, let me think about what the user wants here. The request is about a certificate, and the protocol has a tag for the end of a task. [DONE: T1] That is the one. But first a look at the logs is in order.",
   ])("that is likely in %j is applied with an echo", (text) => {
@@ -59,6 +69,10 @@ describe("a DONE", () => {
     "[DONE: T1] 证书已更新",
     "证书已更新 [DONE: T1]",
     "[DONE: T1] cert ok",
+    "The new certificate is in place. Thanks! [DONE: T1]",
+    "Danke!\n[DONE: T1]",
+    "인증서를 갱신했습니다. [DONE: T1]",
+    "Two updates:\n\n[DONE: T1] Valid until March.",
   ])("in the ordinary form %j is applied quietly", (text) => {
     expect(outcome(after(inHand(), text))).toEqual({ status: "done", told: [] });
   });
@@ -77,6 +91,11 @@ test.each([
   ["On it! [HANDLING: T1]", "handling", []],
   ["Sure, [HANDLING: T1] starting with staging", "handling", []],
   ["Huomenna kirjoitan [HANDLING: T1]", "handling", ["echo"]],
+  ["Olen nyt kiireinen. Tämä tulee huomenna. [HANDLING: T1]", "handling", ["echo"]],
+  ["Hemen bakıyorum. [HANDLING: T1]", "handling", []],
+  ["Got it. I'll start with staging.\n[HANDLING: T1]", "handling", []],
+  ["Katson ensin. Muuten tulee tämä. [DECLINE: T1]", "declined", ["echo"]],
+  ["I can't reach that server. [DECLINE: T1]", "declined", []],
   ["Jos en ehdi, kirjoitan [DECLINE: T1]", "offered", ["notice"]],
 ])("after %j an offer is %s", (text, status, told) => {
   expect(outcome(after(offered(), text))).toEqual({ status, told });
@@ -86,6 +105,11 @@ test("a promised RESOLVED leaves the SOS open, and says so", () => {
   const day = after(given().say("09:04", "moss", sos()), "Kun vika on korjattu, kirjoitan [RESOLVED: I1]");
   expect(day.incidents).toEqual(["sos open"]);
   expect(day.texts("notice")).toEqual([expect.stringContaining("Your RESOLVED may be only a plan")]);
+});
+
+test("a RESOLVED below words that are not understood is echoed", () => {
+  const day = after(given().say("09:04", "moss", sos()), "Vika on yhä päällä. Tämä tulee sitten. [RESOLVED: I1]");
+  expect(day.texts("echo")).toEqual([expect.stringContaining("That RESOLVED stood among other words")]);
 });
 
 test("an SOS inside a sentence pages, with an echo", () => {
