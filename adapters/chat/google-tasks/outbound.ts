@@ -1,6 +1,7 @@
 import type { ReadMark } from "../../../protocols/core/chat-event.ts";
 import { HOUR } from "../../../protocols/time/duration.ts";
 import type { Attempt, CallResult, Failure } from "../../results.ts";
+import { BoundedMap } from "../bounded-map.ts";
 import type { Outgoing, PostResult } from "../port.ts";
 import { type GoogleTask, TasksClient } from "./client.ts";
 import { readMarkOf } from "./inbound.ts";
@@ -14,6 +15,8 @@ const REFEREE_LABEL = "Watchbill";
 const SKEW_MS = HOUR;
 /** How long polls allow for the referee to learn of a task that we wrote. */
 const CONFIRM_WITHIN_MS = 120_000;
+/** Nothing tells us of a send that is given up. One that was forgotten is found by its key, as after a restart. */
+export const MOST_OPEN_SENDS = 200;
 const ALTERED = "Google Tasks stored other words than were written. Look at the task, and retry if it is spoilt.";
 
 const collapseSpaces = (text: string): string => Buffer.from(text).toString().replace(/\s+/g, " ").trim();
@@ -32,7 +35,7 @@ export class Outbound {
   readonly #client: TasksClient;
   readonly #members: Members;
   /** Sends that are under way or may have got through, by key, with the task's id once Google has given it. */
-  readonly #open = new Map<string, { readonly since: number; id?: string }>();
+  readonly #open = new BoundedMap<{ readonly since: number; id?: string }>(MOST_OPEN_SENDS);
   #marks: { readonly mark: ReadMark; readonly until: number }[] = [];
 
   constructor({ settings, members }: GoogleTasksSetup) {

@@ -1,11 +1,15 @@
 import type { WebClient } from "@slack/web-api";
 import type { ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
+import { BoundedMap } from "../bounded-map.ts";
 import { handlesByAccount } from "../members.ts";
 import { isTransientError } from "./errors.ts";
 import type { SlackMessage } from "./message.ts";
 import type { MentionResolver } from "./mrkdwn.ts";
 import type { SlackSetup } from "./platform.ts";
 import type { MessageRef } from "./ref.ts";
+
+/** How many strangers, and how many channels, are remembered. One that was forgotten is learnt again. */
+export const MOST_REMEMBERED = 1000;
 
 export const isBotId = (account: string): boolean => account.startsWith("B");
 
@@ -17,10 +21,12 @@ export class Directory {
   readonly #rooms = new Map<string, string>();
   readonly #handles: ReadonlyMap<string, readonly string[]>;
   readonly #owners = new Set<string>();
-  /** A bot's user id from its bot id, and the reverse. */
-  readonly #pairedIds = new Map<string, string>();
-  readonly #profiles = new Map<string, { username: string | undefined; name: string | undefined }>();
-  readonly #titles = new Map<string, string | undefined>();
+  /** A bot's user id from its bot id, and the reverse. A member's are kept, since a message may carry only one. */
+  readonly #memberPairs = new Map<string, string>();
+  readonly #strangerPairs = new BoundedMap<string>(2 * MOST_REMEMBERED);
+  readonly #profiles: BoundedMap<{ username: string | undefined; name: string | undefined }>;
+  readonly #titles = new BoundedMap<string | undefined>(MOST_REMEMBERED);
+  /** Holds only members. Catching up reads these channels, so none may be forgotten. */
   readonly #directs = new Map<string, string>();
   #self: { user?: string | undefined; bot?: string | undefined; name?: string | undefined } = {};
   #workspace = "https://slack.com";
@@ -29,6 +35,7 @@ export class Directory {
     this.#setup = setup;
     for (const [room, { channel }] of setup.rooms) this.#rooms.set(channel, room);
     this.#handles = handlesByAccount(setup.members);
+    this.#profiles = new BoundedMap(setup.members.length + MOST_REMEMBERED);
     for (const { account, role } of setup.members) if (role === "owner") this.#owners.add(account);
   }
 
@@ -66,18 +73,23 @@ export class Directory {
   }
 
   #pair(user: string | undefined, bot: string | undefined): void {
-    if (!user || !bot || this.#pairedIds.has(user) || this.#pairedIds.has(bot)) return;
-    this.#pairedIds.set(user, bot).set(bot, user);
+    if (!user || !bot || this.#pairedId(user) || this.#pairedId(bot)) return;
+    const pairs = this.#handles.has(user) || this.#handles.has(bot) ? this.#memberPairs : this.#strangerPairs;
+    pairs.set(user, bot).set(bot, user);
+  }
+
+  #pairedId(id: string): string | undefined {
+    return this.#memberPairs.get(id) ?? this.#strangerPairs.get(id);
   }
 
   /** The id by which an account can be mentioned. An incoming webhook has none. */
   async userOf(web: WebClient, account: string): Promise<string | undefined> {
     if (!isBotId(account)) return account;
-    if (!this.#pairedIds.has(account)) {
+    if (!this.#pairedId(account)) {
       const found = await web.bots.info({ bot: account }).catch(() => undefined);
       this.#pair(found?.bot?.user_id, account);
     }
-    return this.#pairedIds.get(account);
+    return this.#pairedId(account);
   }
 
   /** The channel of our direct messages with an account. Failing that, its user id, which posting also takes. */
@@ -113,7 +125,7 @@ export class Directory {
     // An app that posts with an owner's token carries both ids. It is the app that speaks, not the owner.
     const stated = bot && this.#owners.has(author.user ?? "") ? undefined : author.user;
     this.#pair(stated, bot);
-    const user = stated ?? (bot && this.#pairedIds.get(bot));
+    const user = stated ?? (bot && this.#pairedId(bot));
     const [account, ...otherAccounts] = (bot && this.#handles.has(bot) ? [bot, user] : [user, bot]).filter(
       (id): id is string => Boolean(id),
     );
@@ -125,13 +137,13 @@ export class Directory {
 
   /** The id, and the bot id or user id that goes with it. */
   accountsOf(id: string): string[] {
-    const paired = this.#pairedIds.get(id);
+    const paired = this.#pairedId(id);
     return paired ? [id, paired] : [id];
   }
 
   /** A shared account stands for each of its agents. */
   readonly mentions: MentionResolver = (id, label) => {
-    const handles = this.#handles.get(id) ?? this.#handles.get(this.#pairedIds.get(id) ?? "");
+    const handles = this.#handles.get(id) ?? this.#handles.get(this.#pairedId(id) ?? "");
     if (handles) return handles.map((handle) => `@${handle}`).join(" ");
     return id === this.#self.user ? this.ownMention : `@${label || id}`;
   };
