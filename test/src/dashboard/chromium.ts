@@ -5,12 +5,13 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { SignInServer } from "../server/sign-in-server.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
+/** The headless shell comes first. It draws pages as the whole browser does, and builds no window around each. */
+const executablePath = ["chromium-headless-shell", "chromium"]
+  .flatMap((program) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program)))
   .find(existsSync);
+const NO_BROWSER = "Neither `chromium-headless-shell` nor `chromium` is on the PATH.";
 const skipped = !executablePath && !process.env.CI;
-if (skipped) process.stderr.write("Skipping the dashboard's browser tests: there is no `chromium` on the PATH.\n");
+if (skipped) process.stderr.write(`Skipping the dashboard's browser tests. ${NO_BROWSER}\n`);
 
 export const PHONE = { viewport: { width: 360, height: 740 } };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
@@ -21,8 +22,8 @@ let browser: Browser;
 export function inChromium(declareTests: () => void): void {
   describe.skipIf(skipped)("in Chromium", { concurrent: true }, () => {
     beforeAll(async () => {
-      if (!executablePath) throw new Error("CI needs `chromium` on the PATH.");
-      browser = await chromium.launch({ executablePath });
+      if (!executablePath) throw new Error(NO_BROWSER);
+      browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
     });
     afterAll(() => browser?.close());
     declareTests();

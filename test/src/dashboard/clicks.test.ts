@@ -94,6 +94,7 @@ inChromium(() => {
       await juno.post({ text: "[SOS: the disk is full]" });
       await refresh(page);
       await shows(page.getByRole("alert"), /2 new|the disk is full/);
+      await pauseLikeAPerson();
       await press(page.getByRole("alert").getByRole("button", { name: /^Open/ }));
       await page.getByRole("dialog").getByRole("button", { name: "Acknowledge" }).waitFor();
     });
