@@ -70,8 +70,12 @@ test.concurrent("killed again and again under a stream of handoffs, it loses non
   const titles = [];
   let streaming = true;
   const title = () => titles[titles.push(`job${titles.length}`) - 1];
+  /** At most 20 wait for the server. Slow restarts would otherwise take juno past its limit of open tasks. */
   const inChat = async () => {
-    for (; streaming; await sleep(25)) telegram.say(JUNO, handoff("atlas", title(), "P5"), WORK);
+    for (const said = []; streaming; await sleep(25)) {
+      if (said.length >= 20 && !telegram.isConfirmed(said.at(-20))) continue;
+      said.push(telegram.say(JUNO, handoff("atlas", title(), "P5"), WORK));
+    }
   };
   const overHttp = async () => {
     while (streaming) {
