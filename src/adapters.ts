@@ -14,7 +14,7 @@ import { claudeCode } from "../adapters/runtimes/claude-code/kind.ts";
 import { codex } from "../adapters/runtimes/codex/kind.ts";
 import { openclawKind } from "../adapters/runtimes/openclaw/kind.ts";
 import type { RuntimeKind } from "../adapters/runtimes/port.ts";
-import type { Store, StoreReader, StoreSetup } from "../adapters/store/port.ts";
+import type { ClosableReader, Store, StoreSetup } from "../adapters/store/port.ts";
 import { claudeRoutine } from "../adapters/wake/claude-routine/method.ts";
 import { command } from "../adapters/wake/command/method.ts";
 import { openclaw } from "../adapters/wake/openclaw/method.ts";
@@ -45,8 +45,8 @@ export const STORE_SCHEMES: readonly string[] = ["redis", "rediss", "redis+senti
 
 interface StoreModule {
   openStore(setup: StoreSetup): Promise<Store>;
-  openReader(setup: StoreSetup): Promise<StoreReader>;
-  openSnapshot(setup: StoreSetup): Promise<StoreReader>;
+  openReader(setup: StoreSetup): Promise<ClosableReader>;
+  openSnapshot(setup: StoreSetup): Promise<ClosableReader>;
   check(setup: StoreSetup): Promise<Finding[]>;
 }
 

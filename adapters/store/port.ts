@@ -49,10 +49,14 @@ export function requireKnownFormat(format: number, where: string): void {
 export interface StoreReader {
   get(keys: readonly string[]): Promise<(string | undefined)[]>;
   range(range: KeyRange): Promise<Row[]>;
+}
+
+/** Whoever opened it must close it. */
+export interface ClosableReader extends StoreReader {
   close(): Promise<void>;
 }
 
-export interface Store extends StoreReader {
+export interface Store extends ClosableReader {
   /** Whether other nodes may stand by on it. A store that is not shared refuses a second writer when opened. */
   readonly shared: boolean;
   /**

@@ -67,8 +67,6 @@ export class CommitQueue implements StoreReader {
     return this.#store.range(range);
   }
 
-  async close(): Promise<void> {}
-
   async #commitWaiting(): Promise<void> {
     while (this.#waiting.listeners.length > 0) {
       const group = this.#waiting;

@@ -57,7 +57,6 @@ function withUnavailableErrors(store: Store): BatcherSetup["store"] {
     get: (keys) => store.get(keys).catch(refuse),
     range: (range) => store.range(range).catch(refuse),
     commit: (writes) => store.commit(writes).catch(refuse),
-    close: async () => undefined,
   };
 }
 

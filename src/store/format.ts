@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  type ClosableReader,
   FORMAT_VERSION,
   type Row,
   requireKnownFormat,
@@ -56,7 +57,7 @@ export function upgradeRow([key, json]: Row, from: StoreFormat): Row {
 }
 
 /** Reads an older or half-migrated store as if it were migrated. It writes nothing, and closes `store` if it fails. */
-export async function upgradingReader(store: StoreReader): Promise<StoreReader> {
+export async function upgradingReader(store: ClosableReader): Promise<ClosableReader> {
   const format = await readFormat(store).catch((error: unknown) => store.close().then(() => Promise.reject(error)));
   if (format.version === FORMAT_VERSION) return store;
   return {

@@ -16,7 +16,7 @@ export function rangeArguments({ prefix, after, reverse }: KeyRange): [string, B
 }
 
 /** Each call sees one state of the records under `prefix`. */
-export function readerOf(connection: RedisConnection, prefix: string): Omit<StoreReader, "close"> {
+export function readerOf(connection: RedisConnection, prefix: string): StoreReader {
   return {
     async get(keys) {
       if (keys.length === 0) return [];

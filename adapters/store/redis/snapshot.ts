@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE } from "../../../protocols/time/duration.ts";
-import { type KeyRange, type Row, StoreError, type StoreReader } from "../port.ts";
+import { type ClosableReader, type KeyRange, type Row, StoreError } from "../port.ts";
 import type { RedisConnection } from "./connection.ts";
 import { rangeArguments } from "./records.ts";
 import type { Script } from "./scripts.ts";
@@ -15,7 +15,7 @@ const byBytes = (a: string, b: string): number => Buffer.from(a).compare(Buffer.
  * Reads the records under `prefix` as they are now. Nothing is copied at the start: while the snapshot is open, each
  * commit sets aside the values that it is the first to replace.
  */
-export async function snapshotOf(connection: RedisConnection, prefix: string): Promise<StoreReader> {
+export async function snapshotOf(connection: RedisConnection, prefix: string): Promise<ClosableReader> {
   const past = `${prefix}past:${randomUUID()}:`;
   await connection.run("openPast", prefix, [past, LIFE_MS]);
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../../results.ts";
 import { fail } from "../../results.ts";
-import { requireKnownFormat, type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
+import { type ClosableReader, requireKnownFormat, type Store, StoreError, type StoreSetup } from "../port.ts";
 import { connect, type RedisConnection } from "./connection.ts";
 import { checkDurability } from "./durability.ts";
 import { parseLocation } from "./location.ts";
@@ -55,7 +55,7 @@ export function openStore(setup: StoreSetup): Promise<Store> {
 }
 
 /** Reads the live records: each call sees one state, but two calls may see different ones. */
-export function openReader(setup: StoreSetup): Promise<StoreReader> {
+export function openReader(setup: StoreSetup): Promise<ClosableReader> {
   return open(setup, async (team) => {
     requireExisting(team, setup);
     return { ...readerOf(team.connection, team.prefix), close: async () => team.connection.close() };
@@ -63,7 +63,7 @@ export function openReader(setup: StoreSetup): Promise<StoreReader> {
 }
 
 /** Reads the store as it is now, whatever is committed later. */
-export function openSnapshot(setup: StoreSetup): Promise<StoreReader> {
+export function openSnapshot(setup: StoreSetup): Promise<ClosableReader> {
   return open(setup, async (team) => {
     requireExisting(team, setup);
     return snapshotOf(team.connection, team.prefix);

@@ -4,7 +4,7 @@ import { type Database, type SqlStatement, withStoreErrors } from "./database.ts
 /** No UTF-8 text holds the byte FF, so this sorts after every key with the prefix. */
 const PREFIX_END = "(:prefix || x'ff')";
 
-export function readerOf(database: Database, path: string): Omit<StoreReader, "close"> {
+export function readerOf(database: Database, path: string): StoreReader {
   const select = (sql: string): SqlStatement => {
     const statement = database.prepare(sql);
     statement.setReturnArrays(true);

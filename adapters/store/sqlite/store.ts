@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Finding } from "../../results.ts";
 import { fail, ok } from "../../results.ts";
-import { type Store, StoreError, type StoreReader, type StoreSetup } from "../port.ts";
+import { type ClosableReader, type Store, StoreError, type StoreSetup } from "../port.ts";
 import { startCommitter } from "./committer.ts";
 import { type Database, disconnect, toStoreError, withStoreErrors } from "./database.ts";
 import { lockForWriting, openForWriting, openSnapshotOf } from "./file.ts";
@@ -49,7 +49,7 @@ function checkpointWal(database: Database): void {
 }
 
 /** Reads the store as it is now, whatever a running server commits later. */
-export async function openReader(setup: StoreSetup): Promise<StoreReader> {
+export async function openReader(setup: StoreSetup): Promise<ClosableReader> {
   const { location } = setup;
   return withStoreErrors(location, () => {
     const database = openSnapshotOf(setup);
@@ -59,7 +59,7 @@ export async function openReader(setup: StoreSetup): Promise<StoreReader> {
 }
 
 /** Every reader of a SQLite store is a snapshot. */
-export const openSnapshot = (setup: StoreSetup): Promise<StoreReader> => openReader(setup);
+export const openSnapshot = (setup: StoreSetup): Promise<ClosableReader> => openReader(setup);
 
 /** Reads the whole file for damage. Changes nothing, and is safe beside a running server. */
 export async function check(setup: StoreSetup): Promise<Finding[]> {
