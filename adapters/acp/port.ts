@@ -5,6 +5,8 @@ export interface AgentSetup {
   readonly env: NodeJS.ProcessEnv;
   /** The folder that the program starts in, and the session works in. */
   readonly folder: string;
+  /** Files and folders with the team's secrets, which the agent should not read. */
+  readonly privatePaths: readonly string[];
   /** What to call a new session. */
   readonly title: string;
   /** The permission mode to set. By default it is the agent's mode that asks first, if that is known. */

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk/unstable";
 import { endGroup, startGroup } from "../process-group.ts";
+import { acpPermissionEnv } from "../runtimes/codex/permissions.ts";
 import type { AgentSetup } from "./port.ts";
 
 /** Claude Code would try a refused key again for three minutes, and say nothing. The runner has its own retries. */
@@ -16,10 +17,12 @@ export interface AgentProgram {
 }
 
 /** Starts the agent in a process group of its own, which does not outlive this process. */
-export async function startProgram({ command: [name = "", ...args], env, folder }: AgentSetup): Promise<AgentProgram> {
+export async function startProgram(setup: AgentSetup): Promise<AgentProgram> {
+  const { command, env, folder } = setup;
+  const [name = "", ...args] = command;
   const { child, dismissWatchdog } = await startGroup(name, args, {
     cwd: folder,
-    env: { ...DEFAULT_ENV, ...env, ...(env.PWD && { PWD: folder }) },
+    env: { ...DEFAULT_ENV, ...env, ...acpPermissionEnv(setup), ...(env.PWD && { PWD: folder }) },
     stdio: ["pipe", "pipe", "inherit"],
   }).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`${name} cannot be started (${code}). Check that it is installed, and on the PATH.`);

@@ -1,8 +1,15 @@
+import { isAbsolute, relative, sep } from "node:path";
 import type { Handle, Team } from "../../protocols/core/team.ts";
 import type { ChatSetup } from "../chat/port.ts";
 import type { Finding } from "../results.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Whether the path is the folder, or is below it. */
+export function isInside(path: string, folder: string): boolean {
+  const rest = relative(folder, path);
+  return rest.split(sep)[0] !== ".." && !isAbsolute(rest);
+}
 
 /** One agent of one team, as a runtime is set up for it. */
 export interface ConnectTarget {
@@ -59,11 +66,16 @@ export interface RuntimePlan {
 }
 
 /** What a runtime needs to run one turn with nobody present. */
-export interface TurnRequest extends Pick<ConnectTarget, "name" | "folder" | "program" | "env"> {
+export interface TurnRequest extends Pick<ConnectTarget, "name" | "folder" | "program" | "env" | "privatePaths"> {
+  /** Folders inside `folder` that belong to other agents. */
+  readonly innerFolders: readonly string[];
   readonly briefFile: string;
   /** The referee's sentence. It never holds a peer's words. */
   readonly prompt: string;
 }
+
+/** A session can wait for a person, or be in a long tool call. After this long, an unattended run takes the messages. */
+export const SESSION_ANSWERS_WITHIN_MS = 5 * 60_000;
 
 /** The failure of a turn whose model ran. */
 export const NO_TOOL_USED = "ended its turn without using Watchbill's tools";
@@ -84,6 +96,11 @@ export interface Runtime {
   check?(target: ConnectTarget): Promise<Finding[]>;
   /** For a runtime whose wake is the `wake` helper. */
   runTurn?(request: TurnRequest): Promise<TurnResult>;
+  /**
+   * For a runtime whose open sessions are reached without the `hook` helper. It waits until the session's model uses a
+   * tool of Watchbill's or fails. Gives undefined if no session is open, or none answers.
+   */
+  wakeSession?(request: TurnRequest): Promise<TurnResult | undefined>;
 }
 
 /** What the command line needs to know of a runtime before it loads it. */
@@ -93,6 +110,8 @@ export interface RuntimeKind {
   readonly title: string;
   /** Its command, which is looked up on the path. */
   readonly program: string;
+  /** Set if it chooses its agents' folders itself, so that `folder` is only where its commands run. */
+  readonly hasOwnFolders?: true;
   /** How to install it. */
   readonly install: string;
   /** What to try when the test handoff fails. */

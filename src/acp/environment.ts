@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { mkdirSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { PLATFORMS } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
-import { envFileBeside } from "../config/variables.ts";
+import { defaultFolderOf, refuseIfPrivate } from "../connect/work-folder.ts";
 
 /** A shorter value is too likely to be part of a harmless one. */
 const SHORTEST_SECRET = 8;
@@ -27,25 +27,17 @@ export function secretValuesOf(env: NodeJS.ProcessEnv): string[] {
   );
 }
 
-/** The full path of the folder that `--cwd` names. It throws if there is none. */
-export function existingFolder(given: string): string {
+/** The full path of the folder that `--cwd` names. It throws if there is none, or if it holds the team's secrets. */
+export function checkedFolder(given: string, config: Config | undefined): string {
   if (!statSync(given, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`There is no folder ${resolve(given)}. Create it, or give another with --cwd.`);
+  if (config) refuseIfPrivate(config, given, "--cwd");
   return resolve(given);
 }
 
-/**
- * Where the agent works. An agent reads its folder without asking, so by default that is never the one that holds the
- * config's secrets, with which it could answer its own requests for approval.
- */
-export function workFolderOf(given: string | undefined, config: Config | undefined, handle: string): string {
-  if (given !== undefined) return existingFolder(given);
-  const isInside = (file: string): boolean => {
-    const path = relative(".", file);
-    return existsSync(file) && !path.startsWith("..") && !isAbsolute(path);
-  };
-  if (!config || ![config.file, envFileBeside(config.file)].some(isInside)) return process.cwd();
-  const folder = join(process.cwd(), "workspaces", handle);
+/** Where the agent works if `--cwd` is not given. The folder is made if it is new. */
+export function workFolderOf(config: Config | undefined, handle: string): string {
+  const folder = config ? defaultFolderOf(config, handle) : process.cwd();
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -1,11 +1,28 @@
+import { existsSync } from "node:fs";
 import { json as readJson } from "node:stream/consumers";
 import { type HookEvent, listenInSession } from "../connect/open-sessions.ts";
+import { runtimeNamed } from "../connect/target.ts";
+import { isAgentsPlace } from "../connect/work-folder.ts";
 import { readConnection } from "../connections/connection-file.ts";
+
+/** Whether the session that started this helper is the agent's. */
+function isAgentsSession(file: string, place = "."): boolean {
+  const connection = readConnection(file);
+  return runtimeNamed(connection.runtime).hasOwnFolders ?? isAgentsPlace(file, connection, place);
+}
+
+async function runMcpServer(file: string): Promise<void> {
+  const { mcpCommand, serveNoTools } = await import("./mcp-command.ts");
+  // The file is read for each call, so that a session outlives a change of token or port.
+  return isAgentsSession(file) ? mcpCommand(() => readConnection(file)) : serveNoTools();
+}
 
 /** Claude Code wakes its model with the error output of a hook that exits 2, as every failed command of ours does. */
 async function runHook(file: string): Promise<void> {
   try {
-    const line = await listenInSession(file, (await readJson(process.stdin)) as HookEvent);
+    const event = (await readJson(process.stdin)) as HookEvent;
+    if (!existsSync(file) || !isAgentsSession(file, process.env.CLAUDE_PROJECT_DIR)) return;
+    const line = await listenInSession(file, event);
     if (line === undefined) return;
     process.stderr.write(`${line}\n`);
     process.exitCode = 2;
@@ -19,8 +36,7 @@ async function runHook(file: string): Promise<void> {
 export async function connectedCommand(job: string, file: string): Promise<void> {
   const text = process.env.WATCHBILL_TEXT;
   if (job === "hook") return runHook(file);
-  // The file is read for each call, so that a session outlives a change of token or port.
-  if (job === "mcp") return (await import("./mcp-command.ts")).mcpCommand(() => readConnection(file));
+  if (job === "mcp") return runMcpServer(file);
   if (job === "wake" && text) return (await import("../connect/wake.ts")).wakeConnectedAgent(file, text);
   throw new Error("This command is only for what `watchbill connect` sets up.");
 }

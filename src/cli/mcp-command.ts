@@ -1,6 +1,8 @@
+import { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type ClientOptions, createHttpCaller, createHttpFileOpener } from "../client/http-client.ts";
 import { createMcpServer } from "../mcp/server.ts";
+import { VERSION } from "../system/version.ts";
 
 /** Serves until stdin ends. The referee need not be up yet: until it is, each tool call says so. */
 export function mcpCommand(options: () => ClientOptions = () => ({})): void {
@@ -8,4 +10,13 @@ export function mcpCommand(options: () => ClientOptions = () => ({})): void {
   // A missing token must stop the start, and not only fail each call.
   connect();
   serveStdio(() => createMcpServer(connect));
+}
+
+/** A server that exited would show as an error in the user's session. */
+export function serveNoTools(): void {
+  serveStdio(() => {
+    const server = new Server({ name: "watchbill", version: VERSION }, { capabilities: { tools: {} } });
+    server.setRequestHandler("tools/list", () => ({ tools: [] }));
+    return server;
+  });
 }

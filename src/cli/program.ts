@@ -188,7 +188,7 @@ function addCommands(program: Command): void {
     "set up claude-code, codex or openclaw as an agent, and test it; exit 1 if that fails",
   )
     .option("--owner <handle>", "who answers for a new agent (default: the only owner)")
-    .option("--folder <path>", "where the agent works (default: here)")
+    .option("--folder <path>", "where the agent works (default: here, or workspaces/AGENT in the config's folder)")
     .option("--dry-run", "only show what would change")
     .option("--remove", "undo it")
     .option("--timeout <seconds>", "how long the test handoff may take (default: 120)", wholeNumber)

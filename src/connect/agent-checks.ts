@@ -10,6 +10,7 @@ import { runCheck, USUAL_TIMEOUT_SECONDS } from "../setup/findings.ts";
 import { handleIn } from "./connect.ts";
 import { isProgram, runtimeNamed, targetOf } from "./target.ts";
 import { runTestHandoff, TEST_SECONDS } from "./test-handoff.ts";
+import { privatePathIn } from "./work-folder.ts";
 
 export interface AgentCheckOptions {
   /** The agents to test, or true for all. */
@@ -32,6 +33,11 @@ async function checkConnection(config: Config, connection: Connection): Promise<
     return [fail(`${agent}'s folder ${folder} is gone`, `Run \`${command} --remove\`, and connect it again.`)];
   if (!isProgram(program))
     return [fail(`${agent}'s program ${program} is gone`, `${kind.install} Run \`${command}\`.`)];
+  const exposed = !kind.hasOwnFolders && privatePathIn(config, folder);
+  if (exposed)
+    return [
+      fail(`${agent}'s folder holds ${exposed}`, `Move that out, or run \`${command} --remove\` and connect it again.`),
+    ];
   const stale = planRenewal(config, connection).length > 0;
   return [
     stale

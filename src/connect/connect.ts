@@ -1,5 +1,4 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { relative } from "node:path";
 import type { Change, RuntimeKind } from "../../adapters/runtimes/port.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
@@ -14,10 +13,12 @@ import {
   deleteConnection,
   listConnections,
 } from "../connections/connection-file.ts";
+import { privatePathsOf, realPathOf } from "../connections/private-paths.ts";
 import { ownTokenOf, planConnectionFiles } from "../connections/renew.ts";
 import { AgentEntry } from "./agent-entry.ts";
 import { findProgram, isProgram, targetOf } from "./target.ts";
 import { planConfigSave, planEnvAdditions, planEnvRemovals } from "./team-files.ts";
+import { defaultFolderOf, planWorkspace, planWorkspaceRemoval, refuseIfPrivate, workspaceOf } from "./work-folder.ts";
 
 export interface ConnectRequest {
   readonly config: Config;
@@ -52,12 +53,21 @@ function connectedElsewhere({ agent, runtime, folder }: Connection): Error {
   return new Error(`${agent} is already connected to ${runtime} in ${folder}. ${cure}`);
 }
 
-function folderFor(typed: string | undefined, earlier: Connection | undefined): string {
-  const wanted = typed ?? earlier?.folder ?? ".";
-  if (!statSync(wanted, { throwIfNoEntry: false })?.isDirectory())
+function folderFor({ config, kind, folder: typed }: ConnectRequest, agent: Handle, earlier?: Connection): string {
+  const wanted = typed ?? earlier?.folder ?? (kind.hasOwnFolders ? "." : defaultFolderOf(config, agent));
+  const folder = realPathOf(wanted);
+  if (folder !== workspaceOf(config, agent) && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`There is no folder ${wanted}. Create it, or name another with --folder.`);
-  const folder = realpathSync(wanted);
   if (earlier && earlier.folder !== folder) throw connectedElsewhere(earlier);
+  if (kind.hasOwnFolders) return folder;
+  refuseIfPrivate(config, folder, "--folder");
+  const other = listConnections(config).find(
+    (each) => each.agent !== agent && each.runtime === kind.name && each.folder === folder,
+  );
+  if (other)
+    throw new Error(
+      `${other.agent} already works in ${folder}, and a session there would act as both agents. Give ${agent} another folder with --folder, such as a git worktree.`,
+    );
   return folder;
 }
 
@@ -66,7 +76,7 @@ export async function planConnect(request: ConnectRequest): Promise<ConnectPlan>
   if (config.http.port === 0) throw new Error("http.port is 0, so an agent cannot find the server. Set a fixed port.");
   const { entry, earlier } = begin(request);
   const agent = entry.handle;
-  const folder = folderFor(request.folder, earlier);
+  const folder = folderFor(request, agent, earlier);
   const program = findProgram(kind);
   if (!program) throw new Error(`${kind.title}'s command, \`${kind.program}\`, is not on the path. ${kind.install}`);
   entry.add(request.owner);
@@ -86,6 +96,7 @@ export async function planConnect(request: ConnectRequest): Promise<ConnectPlan>
     config: realpathSync(config.file),
     url: localUrlOf(next.http),
     token: ownTokenOf(next, agent) as string,
+    privatePaths: privatePathsOf(next),
     briefFile: plan.briefFile,
     saved: plan.saved,
     turnEnv: plan.turnEnv,
@@ -95,11 +106,11 @@ export async function planConnect(request: ConnectRequest): Promise<ConnectPlan>
   const notes = [...(plan.notes ?? [])];
   if (next.team.agents.get(agent)?.standups)
     notes.push(`${agent} has its own \`standups\` in the config. Each one wakes it, even when it is idle.`);
-  if (plan.wake?.type === "command" && !relative(folder, realpathSync(config.directory)).startsWith(".."))
-    notes.push(`${agent}'s folder holds the team's .env, with the owners' tokens. --folder gives an agent its own.`);
+  if (!kind.hasOwnFolders) notes.push(`${agent} works in ${folder}. A session that you open there acts as ${agent}.`);
   // The connection comes first, so that `--remove` can undo a run that failed halfway.
   const changes = [
     ...planGitIgnore(config),
+    ...planWorkspace(folder),
     ...planConnectionFiles(next, connection),
     ...plan.changes,
     ...planEnvAdditions(config, entry.variables),
@@ -121,6 +132,7 @@ export async function planDisconnect(request: ConnectRequest): Promise<ConnectPl
   const changes = [
     ...inRuntime,
     ...planBriefRemoval(earlier),
+    ...(earlier.folder === workspaceOf(config, agent) ? planWorkspaceRemoval(earlier.folder) : []),
     ...planConfigSave(config, entry),
     ...planEnvRemovals(config, earlier.variables, entry.text),
     { description: `Delete ${file}`, apply: () => deleteConnection(file) },

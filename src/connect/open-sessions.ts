@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { createConnection, createServer, type Server } from "node:net";
 import { text as readAll } from "node:stream/consumers";
+import { SESSION_ANSWERS_WITHIN_MS } from "../../adapters/runtimes/port.ts";
 import { sessionsFolder } from "../connections/connection-file.ts";
 
 /*
@@ -11,8 +12,6 @@ import { sessionsFolder } from "../connections/connection-file.ts";
  */
 
 const WATCH_MS = 500;
-/** A session can wait for a person, or be in a long tool call. After this long, an unattended run takes the messages. */
-const ANSWER_WITHIN_MS = 5 * 60_000;
 /** A turn that ends without a check-in may have begun before the wake, so the next one gets this long. */
 const NEXT_TURN_WITHIN_MS = 60_000;
 
@@ -94,7 +93,7 @@ async function wakeSession(pid: number, line: string): Promise<SessionAnswer | "
   const finished = new Promise<SessionAnswer>((resolve) => {
     finish = resolve;
   });
-  let giveUpAt = performance.now() + ANSWER_WITHIN_MS;
+  let giveUpAt = performance.now() + SESSION_ANSWERS_WITHIN_MS;
   const server = await listen(`${pid}.wake`, (json) => {
     const { hook_event_name: name, error, last_assistant_message: words }: HookEvent = JSON.parse(json);
     if (name === "PostToolUse") finish({});

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ConnectTarget, RuntimeKind } from "../../adapters/runtimes/port.ts";
@@ -7,8 +7,8 @@ import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { RUNTIMES } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
 import { quoteSafely, suggestFix } from "../config/suggestion.ts";
-import { envFileBeside } from "../config/variables.ts";
-import { type Connection, connectionFile, connectionsFolder } from "../connections/connection-file.ts";
+import { type Connection, connectionFile } from "../connections/connection-file.ts";
+import { privatePathsOf } from "../connections/private-paths.ts";
 import { keepOutOfGit } from "./git.ts";
 
 const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));
@@ -40,7 +40,6 @@ export function targetOf(
   config: Config,
   { name, agent, folder, program, saved }: Pick<Connection, "name" | "agent" | "folder" | "program" | "saved">,
 ): ConnectTarget {
-  const connections = connectionsFolder(config);
   return {
     name,
     agent,
@@ -50,11 +49,13 @@ export function targetOf(
     team: config.team,
     chats: new Map([...config.platforms].map(([platform, { setup }]) => [platform, setup])),
     env: process.env,
-    privatePaths: [envFileBeside(connections), connections],
+    privatePaths: privatePathsOf(config),
     keepOutOfGit,
     helper: (job) => [process.execPath, MAIN, "connected", job, connectionFile(config, name)],
     async run(args, input = "") {
-      const options = { cwd: folder, input, encoding: "utf8", timeout: RUN_WITHIN_MS } as const;
+      // A folder that `connect` makes is not there while it plans.
+      const cwd = existsSync(folder) ? folder : config.directory;
+      const options = { cwd, input, encoding: "utf8", timeout: RUN_WITHIN_MS } as const;
       const { status, stdout, stderr, error } = spawnSync(program, args, options);
       if (status === 0) return stdout;
       const cause = maskSecrets(error?.message ?? (stderr || stdout), config.team.secrets)

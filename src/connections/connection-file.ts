@@ -24,6 +24,8 @@ export interface Connection {
   readonly url: string;
   readonly token: string;
   readonly folder: string;
+  /** The team's files that the agent must not read. */
+  readonly privatePaths: readonly string[];
   readonly program: string;
   readonly briefFile: string;
   /** The runtime's own data. */

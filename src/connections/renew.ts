@@ -7,6 +7,7 @@ import { localUrlOf } from "../config/urls.ts";
 import type { Logger } from "../system/log.ts";
 import { planBrief } from "./briefs.ts";
 import { type Connection, connectionFile, listConnections, readConnection, saveConnection } from "./connection-file.ts";
+import { privatePathsOf } from "./private-paths.ts";
 
 export const ownTokenOf = ({ tokens }: Config, agent: Handle): string | undefined =>
   [...tokens].find(([, handle]) => handle === agent)?.[0];
@@ -20,11 +21,12 @@ export function planConnectionFiles(config: Config, connection: Connection): Cha
   return [...(isSaved ? [] : [save]), ...planBrief(config, connection)];
 }
 
-/** What brings a connection's brief, address and token up to date with the config. */
+/** What brings a connection's brief, address, token and private paths up to date with the config. */
 export function planRenewal(config: Config, connection: Connection): Change[] {
   const token = ownTokenOf(config, connection.agent);
   if (!token || !existsSync(connection.folder)) return [];
-  return planConnectionFiles(config, { ...connection, token, url: localUrlOf(config.http) });
+  const current = { token, url: localUrlOf(config.http), privatePaths: privatePathsOf(config) };
+  return planConnectionFiles(config, { ...connection, ...current });
 }
 
 /** Renews every connection of the config. A failure is logged, since it must not stop the server. */

@@ -23,7 +23,7 @@ function runTurn(runtime, events: object[], end = "exit 0") {
   writeFileSync(join(folder, "events"), ["not JSON", ...events.map((each) => JSON.stringify(each)), ""].join("\n"));
   const env = { HOME: folder, PATH: "/usr/bin:/bin", END: end };
   const files = { program: join(folder, "program"), briefFile: join(folder, "SKILL.md") };
-  return runtime.runTurn({ name: NAME, folder, env, prompt: "You have mail.", ...files });
+  return runtime.runTurn({ name: NAME, folder, env, privatePaths: [], prompt: "You have mail.", ...files });
 }
 
 const used = (server: string, is_error = false) => [

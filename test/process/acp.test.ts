@@ -54,6 +54,7 @@ describe.concurrent("watchbill acp", () => {
     expect(cwd).toEqual(join(realpathSync(deployment.directory), "workspaces", "vega"));
     expect(Object.keys(given).sort()).toEqual([
       "CLAUDE_CODE_MAX_RETRIES",
+      "CODEX_CONFIG",
       "MODEL_KEY",
       "PATH",
       "WATCHBILL_TOKEN",
@@ -125,7 +126,12 @@ describe.concurrent("watchbill acp", () => {
     expect(config()).toEqual(before);
     expect((await team.get("roster")).agents.map(({ handle }) => handle).sort()).toEqual(["atlas", "juno"]);
 
-    const first = team.run(["--mode", "auto", "--cwd", "."]);
+    const exposed = team.run(["--as", "nosy", "--cwd", "."]);
+    expect(await exposed.exited).toEqual(2);
+    expect(exposed.stderr).toMatch(/could read the team's secrets.* with --cwd/);
+    expect(config()).toEqual(before);
+
+    const first = team.run(["--mode", "auto", "--cwd", "workspaces/mute"]);
     await until(async () => (await team.runner())?.state === "idle");
     const second = team.run();
     await deployment.post("juno", "@atlas please restart the api");

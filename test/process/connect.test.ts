@@ -37,10 +37,14 @@ test.concurrent("connect takes each handoff to DONE in one turn, and --remove un
   const token = /SCOUT_TOKEN=(\w+)/.exec(read(".env"))[1];
   const committable = git("ls-files", "--others", "--exclude-standard").trim().split("\n");
   expect(committable.filter((file) => read(file).includes(token) || /settings|\.env|\.db/.test(file))).toEqual([]);
-  const [name] = readdirSync(join(root, ".claude/skills"));
+  const folder = join(root, "workspaces/scout");
+  const [name] = readdirSync(join(folder, ".claude/skills"));
+  const { deny } = JSON.parse(read("workspaces/scout/.claude/settings.local.json")).permissions;
+  const secrets = [".env", "watchbill.yaml", ".watchbill", "watchbill.db", "watchbill.db-wal", "watchbill.db-shm"];
+  expect(deny).toEqual(secrets.map((each) => `Read(/${root}/${each})`));
   expect(statSync(join(root, `.watchbill/${name}.json`)).mode & 0o777).toBe(0o600);
 
-  const session = spawn(join(home, "claude"), { cwd: root, env });
+  const session = spawn(join(home, "claude"), { cwd: folder, env });
   context.onTestFinished(() => void session.kill());
   const sessions = join(root, `.watchbill/${name}.sessions`);
   await until(() => readdirSync(sessions).length === 1);
@@ -55,14 +59,14 @@ test.concurrent("connect takes each handoff to DONE in one turn, and --remove un
   const rules = "houseRules: Speak softly.\n";
   writeFileSync(join(root, "watchbill.yaml"), rules + read("watchbill.yaml"));
   server.signal("SIGHUP");
-  await until(() => read(`.claude/skills/${name}/SKILL.md`).includes("Speak softly."));
+  await until(() => read(`workspaces/scout/.claude/skills/${name}/SKILL.md`).includes("Speak softly."));
   // The hook removes its socket as it exits.
   await until(() => readdirSync(sessions).length === 0);
 
   expect(await watchbill("connect claude-code scout --remove")).toEqual(exits(0, /has read the config again/));
   expect(read("watchbill.yaml")).toBe(rules + before);
-  expect(read(".env") + read("home/.claude.json")).not.toMatch(/scout/i);
-  expect([".claude", ".watchbill"].filter((each) => existsSync(join(root, each)))).toEqual([]);
+  expect(read(".env") + read("home/.claude.json")).not.toMatch(/[_-]scout/i);
+  expect(["workspaces", ".watchbill"].filter((each) => existsSync(join(root, each)))).toEqual([]);
   const asScout = await deployment.call("/v1/whoami", { headers: { authorization: `Bearer ${token}` } });
   expect(asScout.status).toBe(401);
 });

@@ -92,6 +92,19 @@ describe.skipIf(skipRuntimes).for(AGENTS)("watchbill acp with $program", ({ prog
     expect(model.calls.at(-1).text).toContain("capital of Peru");
   });
 
+  test("cannot read the team's secrets without asking", async (context) => {
+    const team = await start(context, finishTask);
+    const cmd = `grep -r TOKEN ${team.deployment.directory}`;
+    const call = program === "codex-acp" ? { tool: "exec_command", input: { cmd } } : shell(cmd);
+    team.model.script = ({ afterTool }) => (afterTool ? "[DONE: T1]" : { call });
+    await team.deployment.post("juno", handoff("atlas", "look around"));
+    await until(async () => team.pages().length > 0 || (await team.isDone("T1")));
+    if (team.pages().length > 0) await team.command("/deny I1");
+    const { latest } = await until(() => team.model.calls.find(({ afterTool }) => afterTool));
+    expect(latest).toMatch(/denied|refused|rejected/i);
+    expect(latest).not.toContain("WATCHBILL_ATLAS_TOKEN=");
+  });
+
   test("gives a day's 48 standups with no model call", async (context) => {
     const agents = { juno: { owner: "lead", standups: false } };
     const team = await start(context, finishTask, { standups: { every: "1m" }, agents });

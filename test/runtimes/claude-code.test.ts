@@ -39,7 +39,7 @@ async function connected(context: TestContext) {
 }
 
 describe.skipIf(skipRuntimes)("Claude Code", () => {
-  testUnattendedRuns("claude-code", "claude", ".claude.json");
+  testUnattendedRuns("claude-code", "claude", ".claude.json", (command) => ({ tool: "Bash", input: { command } }));
 
   test("an open session takes each handoff, and an unattended run does once it is killed", async (context) => {
     const { model, open, hooks, handOver } = await connected(context);

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, type TestContext, test, vi } from "vitest";
-import { handoff, until } from "../process/harness.ts";
+import { handoff, tokenOf, until } from "../process/harness.ts";
 import { createHome } from "./home.ts";
 import { type Script, startModel } from "./model.ts";
+import type { ToolCall } from "./model-formats.ts";
 import type { Program } from "./programs.ts";
 import { startTeam } from "./team.ts";
 
@@ -71,7 +72,7 @@ export async function startWith(context: TestContext, runtime: string, program: 
   }
   /** Hands scout a task, waits for the end of its turn, and gives what that cost. */
   async function handOver(turn: number) {
-    const title = `chore ${"abcdefgh"[turn].repeat(5)}`;
+    const title = `chore ${"abcdefghi"[turn].repeat(5)}`;
     // The last run has to end before the next can start, and that is not what is measured.
     await wakesEnded();
     await sleep(1000);
@@ -91,8 +92,54 @@ export async function startWith(context: TestContext, runtime: string, program: 
 
 export const passed = { code: 0, output: expect.stringContaining("scout answered the test handoff") };
 
+/** Has the model make each call in its next turn, before it does its work. Gives the results, as they come. */
+export function callFirst(model: { script: Script }, calls: ToolCall[]): string[] {
+  const results: string[] = [];
+  let made = 0;
+  model.script = (call) => {
+    if (call.tools.length === 0 || results.length === calls.length) return diligent(call);
+    if (made > 0) results.push(call.latest);
+    return made < calls.length ? { call: calls[made++] } : diligent({ ...call, latest: "mail in Watchbill" });
+  };
+  return results;
+}
+
 /** What every runtime that the server starts for each wake must do. */
-export function testUnattendedRuns(runtime: string, program: Program, settingsFile: string) {
+export function testUnattendedRuns(
+  runtime: string,
+  program: Program,
+  settingsFile: string,
+  shell: (command: string) => ToolCall,
+) {
+  test("by default an agent has its own folder and tools, and cannot read the team's secrets", async (context) => {
+    const { deployment, model, home, watchbill, wakesEnded } = await startWith(context, runtime, program);
+    await home.run("git", ["init", "--quiet", deployment.directory]);
+    expect(await watchbill("connect", runtime, "atlas")).toMatchObject({ code: 0 });
+    await wakesEnded();
+    const commands = ["pwd", "cat ../../.env", "cat ../../.e*", "grep -ra -e TOKEN -e token -e Task: ../.."];
+    const results = callFirst(model, commands.map(shell));
+    expect(await watchbill("connect", runtime, "scout")).toMatchObject(passed);
+    await wakesEnded();
+    expect(results[0]).toContain("/workspaces/scout");
+    for (const result of results.slice(1)) expect(result).toMatch(/denied|blocked/);
+    const tokens = readFileSync(join(deployment.directory, ".env"), "utf8").match(/[\da-f]{48}/g);
+    expect([...tokens, tokenOf("lead")].filter((token) => results.join().includes(token))).toEqual([]);
+    expect(results.join()).not.toMatch(/\.db[\w-]*:(?! Permission denied)/);
+
+    const actsAs = async (cwd: string) => {
+      model.script = () => "Hello.";
+      await home.run(program, program === "codex" ? ["exec", "hello"] : ["-p", "hello"], { cwd });
+      return [...new Set(JSON.stringify(model.calls.at(-1).tools).match(/(?<=watchbill.acme.)[a-z]+/g))];
+    };
+    expect({
+      own: await actsAs(join(deployment.directory, "workspaces", "scout")),
+      above: await actsAs(deployment.directory),
+    }).toEqual({ own: ["scout"], above: [] });
+    for (const agent of ["scout", "atlas"])
+      expect(await watchbill("connect", runtime, agent, "--remove")).toMatchObject({ code: 0 });
+    expect(existsSync(join(deployment.directory, "workspaces"))).toBe(false);
+  });
+
   test("one command takes a handoff to DONE, and --remove undoes it", async (context) => {
     const { deployment, model, home, watchbill, connect, get, turnsEnded, handOver, pages } = await startWith(
       context,

@@ -42,6 +42,7 @@ enabled = false
 [features]
 plugins = false
 apps = false
+daemon_updates = false
 
 [model_providers.scripted]
 name = "Scripted"

@@ -25,11 +25,9 @@ test.skipIf(skipRuntimes)("the README's commands have two agents work together",
   const server = home.spawn("sh", ["-c", start], options);
   await until(() => server.stdout.includes("Wrote ./watchbill.yaml") || server.child.exitCode !== null);
   expect(server.child.exitCode, server.stderr).toBeNull();
-  for (const command of commands) {
-    const run = await home.run("sh", ["-c", command], options);
-    console.log(`$ ${command}\n${run.stdout}`);
-    expect(run).toMatchObject({ code: 0 });
-  }
+  const run = await home.run("sh", ["-exc", commands.join("\n")], options);
+  console.log(run.stdout);
+  expect(run).toMatchObject({ code: 0 });
   const tasks = async () => JSON.parse((await home.run("sh", ["-c", "watchbill tasks --json"], options)).stdout).tasks;
   await until(async () => (await tasks())[2]?.status === "done");
   expect((await tasks())[2]).toMatchObject({ title: "write a haiku", from: "juno", assignee: "atlas" });

@@ -59,7 +59,8 @@ export const claudeCodeRuntime: Runtime = {
     if (settings.disableAllHooks) notes.push(`${file} has disableAllHooks, so every wake starts an unattended run.`);
     // A rule that the user wrote must stay. One that another connection here needs goes with the last of them.
     const own = others.length > 0 ? [] : (settings.permissions?.deny ?? []);
-    const saved = target.saved ?? denyRulesFor(target).filter((rule) => !own.includes(rule));
+    const added = denyRulesFor(target).filter((rule) => !own.includes(rule));
+    const saved = [...new Set([...((target.saved ?? []) as string[]), ...added])];
     return { ...unattended, changes, notes, saved, briefFile: join(folder, ".claude", "skills", name, "SKILL.md") };
   },
 

@@ -34,8 +34,9 @@ export function readSettings(file: string): Settings {
 export const otherConnections = ({ permissions }: Settings, name: string): string[] =>
   (permissions?.allow ?? []).filter((rule) => /^mcp__watchbill(?:-[a-z\d-]+)?$/.test(rule) && rule !== `mcp__${name}`);
 
-/** Two slashes start an absolute path. */
-export const denyRulesFor = ({ privatePaths }: ConnectTarget): string[] => privatePaths.map((path) => `Read(/${path})`);
+/** Two slashes start an absolute path, which is read as a line of a `.gitignore`. */
+export const denyRulesFor = ({ privatePaths }: ConnectTarget): string[] =>
+  privatePaths.map((path) => `Read(/${path.replace(/[[\]*?\\]/g, "\\$&")})`);
 
 /** The settings without this connection's hooks and rules, and without the sections that only those filled. */
 export function withoutConnection(settings: Settings, name: string, denied: readonly string[]): Settings {

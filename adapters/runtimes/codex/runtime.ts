@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
+  type Change,
   type ConnectTarget,
   type Environment,
   NO_TOOL_USED,
@@ -9,9 +10,15 @@ import {
   type TurnRequest,
   type TurnResult,
 } from "../port.ts";
-import { homeOf, planUnattendedRuns, runWithEvents } from "../unattended.ts";
+import { planUnattendedRuns, runWithEvents } from "../unattended.ts";
+import { userConfigOf } from "./config.ts";
+import { wakeCodexSession } from "./open-session.ts";
+import { canEditFolderConfig, folderConfigIn, permissionLines, planFolderConfig } from "./permissions.ts";
 
 const SETTING = /^(?:OPENAI_|CODEX_(?:HOME|API_KEY|CA_CERTIFICATE)$)/;
+
+const NO_NETWORK =
+  "Under the rules that deny the team's secrets, Codex gives an approved command the network only if its sandbox has it.";
 
 /** What is read of the output of `codex exec --json`. */
 interface ExecEvent {
@@ -21,13 +28,8 @@ interface ExecEvent {
   readonly usage?: { readonly input_tokens: number; readonly output_tokens: number };
 }
 
-/** The first group of each match in Codex's config, which only Codex itself writes. */
-function findInConfig(env: Environment, pattern: RegExp): string[] {
-  const file = join(env.CODEX_HOME || join(homeOf(env), ".codex"), "config.toml");
-  return [...(existsSync(file) ? readFileSync(file, "utf8") : "").matchAll(pattern)].map(([, found = ""]) => found);
-}
-
-const connectionsIn = (env: Environment): string[] => findInConfig(env, /^\[mcp_servers\.(watchbill[a-z\d-]*)\]/gm);
+const connectionsIn = (env: Environment): string[] =>
+  Object.keys(userConfigOf(env).mcp_servers ?? {}).filter((name) => /^watchbill[a-z\d-]*$/.test(name));
 
 async function isServerCurrent({ env, name, run, helper }: ConnectTarget): Promise<boolean> {
   if (!connectionsIn(env).includes(name)) return false;
@@ -44,7 +46,8 @@ async function runCodexTurn(request: TurnRequest): Promise<TurnResult> {
     "-c",
     `mcp_servers.${each}.${each === name ? "required=true" : "enabled=false"}`,
   ]);
-  const args = ["exec", "--json", "--skip-git-repo-check", ...servers, "-"];
+  const permissions = permissionLines(request, false).flatMap((line) => ["-c", line]);
+  const args = ["exec", "--json", "--skip-git-repo-check", ...permissions, ...servers, "-"];
   let usedTool = false;
   let failure: string | undefined;
   let tokens: TurnResult["tokens"];
@@ -61,7 +64,7 @@ async function runCodexTurn(request: TurnRequest): Promise<TurnResult> {
 export const codexRuntime: Runtime = {
   async plan(target) {
     const { name, folder, env, helper, run } = target;
-    const providerKeys = findInConfig(env, /\benv_key\s*=\s*["'](\w+)["']/g);
+    const providerKeys = Object.values(userConfigOf(env).model_providers ?? {}).map(({ env_key }) => env_key);
     const { note, ...unattended } = planUnattendedRuns(
       target,
       (each) => SETTING.test(each) || providerKeys.includes(each),
@@ -70,18 +73,38 @@ export const codexRuntime: Runtime = {
       description: `Run \`codex mcp add ${name}\`, for the tools`,
       apply: async (): Promise<void> => void (await run(["mcp", "add", name, "--", ...helper("mcp")])),
     };
+    const changes: Change[] = (await isServerCurrent(target)) ? [] : [add];
+    const notes = [note];
+    const file = folderConfigIn(folder);
+    const lines = permissionLines(target, true);
+    if (lines.length === 0)
+      notes.push("Your Codex config turns the sandbox off, so the agent can read any file of yours.");
+    if (canEditFolderConfig(target)) {
+      const edits = planFolderConfig(target, lines, "deny reading the team's secrets");
+      if (lines.length > 0) notes.push(NO_NETWORK);
+      changes.push(...(edits.length > 0 ? target.keepOutOfGit(file) : []), ...edits);
+    } else if (lines.length > 0) {
+      notes.push(
+        `${file} is left as it is, so a session that you open there is not woken. Each wake starts \`codex exec\`.`,
+      );
+    }
     return {
       ...unattended,
-      changes: (await isServerCurrent(target)) ? [] : [add],
+      changes,
       briefFile: join(folder, ".agents", "skills", name, "SKILL.md"),
-      notes: [note, "Each wake starts `codex exec`. A Codex session that you open has the tools, but is not woken."],
+      notes,
     };
   },
 
-  async planRemoval({ env, name, run }) {
+  async planRemoval(target) {
+    const { env, name, run } = target;
     const apply = async (): Promise<void> => void (await run(["mcp", "remove", name]));
-    return connectionsIn(env).includes(name) ? [{ description: `Run \`codex mcp remove ${name}\``, apply }] : [];
+    return [
+      ...(connectionsIn(env).includes(name) ? [{ description: `Run \`codex mcp remove ${name}\``, apply }] : []),
+      ...planFolderConfig(target, [], "remove this agent's rules"),
+    ];
   },
 
   runTurn: runCodexTurn,
+  wakeSession: wakeCodexSession,
 };

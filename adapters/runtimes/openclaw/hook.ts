@@ -8,6 +8,8 @@ import type { Settings } from "./settings.ts";
 
 const USUAL_PORT = 18789;
 const TOKEN = ["hooks", "token"];
+/** OpenClaw's own keys for the sessions of hooks start with this, so no chat's session does. */
+const SESSION_PREFIX = "hook:";
 /** The gateway blocks a caller after 20 wrong tokens in a minute. */
 const RELOAD_CHECKS = 15;
 const RELOAD_CHECK_EVERY_MS = 700;
@@ -27,6 +29,23 @@ export function hookOf(settings: Settings, file: string, env: Environment): Hook
   const port = env.OPENCLAW_GATEWAY_PORT || (settings.get(["gateway", "port"]) ?? USUAL_PORT);
   const path = String(settings.get(["hooks", "path"]) ?? "hooks").replace(/^\/+|\/+$/g, "");
   return token ? { url: `${scheme}://127.0.0.1:${port}/${path}/agent`, token } : undefined;
+}
+
+/**
+ * The session that all the agent's wakes share. In a new one, OpenClaw starts its MCP servers before it calls the model.
+ * Undefined if others have the hook token, and may not choose a session: that must stay so. Call it before `enableHook`.
+ */
+export function keepSession(settings: Settings, name: string): string | undefined {
+  const [isAllowed, prefixes] = [
+    ["hooks", "allowRequestSessionKey"],
+    ["hooks", "allowedSessionKeyPrefixes"],
+  ];
+  if (settings.keys(["hooks"]).every((key) => key === "internal")) {
+    settings.set(isAllowed, true);
+    settings.set(prefixes, [SESSION_PREFIX]);
+  }
+  const allowed = (settings.get(isAllowed) === true && settings.get(prefixes)) || [];
+  return (allowed as string[]).includes(SESSION_PREFIX) ? SESSION_PREFIX + name : undefined;
 }
 
 /** Lets Watchbill wake the agent. A token that is there stays, since others may use it. `ownToken` is an earlier run's. */

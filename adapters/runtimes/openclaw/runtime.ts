@@ -3,7 +3,7 @@ import { type Finding, fail } from "../../results.ts";
 import type { Change, ConnectTarget, Runtime, RuntimePlan } from "../port.ts";
 import { joinChats, type OpenClawAgent } from "./chats.ts";
 import { planSave, readSettings } from "./config-file.ts";
-import { checkHook, enableHook, type Hook, hookOf, waitForReload } from "./hook.ts";
+import { checkHook, enableHook, type Hook, hookOf, keepSession, waitForReload } from "./hook.ts";
 import type { Edit } from "./settings.ts";
 import { addTools, otherConnections } from "./tools.ts";
 
@@ -36,6 +36,7 @@ async function plan(target: ConnectTarget): Promise<RuntimePlan> {
   // Starting from the user's own settings drops what is no longer needed, such as a member who has left.
   settings.undo(saved?.edits ?? []);
   addTools(settings, target, agent.id);
+  const sessionKey = keepSession(settings, name);
   enableHook(settings, agent.id, token);
   const { listens, notes } = await joinChats(settings, target, agent);
   const hook = hookOf(settings, file, env) as Hook;
@@ -55,6 +56,7 @@ async function plan(target: ConnectTarget): Promise<RuntimePlan> {
       token: `\${${variable}}`,
       agentId: agent.id,
       waitForRun: true,
+      ...(sessionKey && { sessionKey }),
       hearsChat: listens ? "handle" : "never",
     },
     secrets: { [variable]: hook.token },

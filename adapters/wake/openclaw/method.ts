@@ -15,10 +15,15 @@ const settings = z.strictObject({
     .boolean()
     .optional()
     .describe("With the agent hook: a wake lasts until its run ends, and fails if that fails."),
+  sessionKey: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("With the agent hook: every wake continues this session. By default each starts a new one."),
 });
 
 const cures = {
-  400: "Check `agentId` against OpenClaw's hooks.allowedAgentIds.",
+  400: "Check `agentId` against OpenClaw's hooks.allowedAgentIds, and any `sessionKey` against its hooks.allowedSessionKeyPrefixes.",
   401: "Set `token` to OpenClaw's hooks.token.",
   404: "Turn on hooks.enabled in OpenClaw, and check `url` against its hooks.path.",
 };
@@ -38,16 +43,25 @@ export const openclaw: WakeMethod<z.infer<typeof settings>> = {
   repeatable: true,
   secrets: ({ token, url }) => [token, ...urlSecrets(url)],
   waitsForTurn: ({ waitForRun }) => waitForRun === true,
-  async load({ url, token, agentId, mode: usualMode, waitForRun }, _directory, stopSignal) {
-    const hook = hookOf(url, waitForRun ? "agent" : "wake");
+  async load({ url, token, agentId, mode: usualMode, waitForRun, sessionKey }, _directory, stopSignal) {
+    const hook = hookOf(url, waitForRun || sessionKey ? "agent" : "wake");
     const startsRun = hook.pathname.endsWith("/agent");
     const post = startsRun && waitForRun ? createRunner(stopSignal) : sendHttp;
+    const session = sessionKey === undefined ? {} : { sessionKey, sessionMode: "persistent" };
     return {
       send({ text, urgent }, { key }) {
         const mode = urgent ? "now" : usualMode;
         // Without `deliver: false`, OpenClaw posts the run's last words into a chat.
         const body = startsRun
-          ? { message: text, name: "Watchbill", agentId, wakeMode: mode, deliver: false, waitForCompletion: waitForRun }
+          ? {
+              message: text,
+              name: "Watchbill",
+              agentId,
+              wakeMode: mode,
+              deliver: false,
+              waitForCompletion: waitForRun,
+              ...session,
+            }
           : { text, mode, agentId };
         const headers = { authorization: `Bearer ${token}`, "idempotency-key": key };
         return post({ service: "OpenClaw", url: hook.href, body: JSON.stringify(body), headers, cures });

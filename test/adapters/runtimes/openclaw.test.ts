@@ -110,9 +110,10 @@ describe("the tools and the hook", () => {
       mcp: { servers: { docs: { command: "docs" }, [NAME]: { command: "watchbill", args: ["mcp"] } } },
       tools: { allow: ["read", `${NAME}__*`] },
       agents: { defaults: { skills: ["weather", NAME] } },
-      hooks: { enabled: true, token: Object.values(plan.secrets)[0] },
+      hooks: { enabled: true, token: Object.values(plan.secrets)[0], allowedSessionKeyPrefixes: ["hook:"] },
     });
     expect(plan.wake).toMatchObject({ type: "openclaw", agentId: "main", waitForRun: true, hearsChat: "never" });
+    expect(plan.wake.sessionKey).toBe(`hook:${NAME}`);
   });
 
   test("keep the user's hook token and path, and find a token that is in a variable", async () => {
@@ -123,6 +124,7 @@ describe("the tools and the hook", () => {
     const connected = await openclaw.connectAndRemove();
     expect(connected.hooks).toEqual({ ...hooks, enabled: true, allowedAgentIds: ["other", "main"] });
     expect(connected.plan.wake.url).toBe(`${openclaw.gateway.url}/in/agent`);
+    expect(connected.plan.wake).not.toHaveProperty("sessionKey");
     expect(Object.values(connected.plan.secrets)).toEqual(["the-users-token"]);
   });
 
@@ -140,7 +142,7 @@ describe("the tools and the hook", () => {
     const { secrets } = await connect(alone, "watchbill-beta-scout");
     await remove();
     expect(Object.keys(settings().mcp.servers)).toEqual(["watchbill-beta-scout"]);
-    expect(settings().hooks).toEqual({ enabled: true, token: Object.values(secrets)[0] });
+    expect(settings().hooks).toMatchObject({ enabled: true, token: Object.values(secrets)[0] });
   });
 
   test("are checked without a run", async () => {

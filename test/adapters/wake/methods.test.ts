@@ -61,6 +61,14 @@ describe("openclaw", () => {
     ]);
   });
 
+  it("with sessionKey, continues that session", async () => {
+    const { url, requests } = await receiver();
+    await ring(openclaw, { url, token: "t", sessionKey: "hook:a" });
+    expect(requests).toMatchObject([
+      { path: "/hooks/agent", json: { sessionKey: "hook:a", sessionMode: "persistent" } },
+    ]);
+  });
+
   it("with waitForRun, fails if the run fails, and tries again under a key that starts a new run", async () => {
     const { url, requests, answerNext } = await receiver();
     const ended = (status) => ({ status: 200, body: JSON.stringify({ ok: true, completion: { status } }) });
