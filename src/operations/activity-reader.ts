@@ -12,6 +12,8 @@ import type { ReadServices } from "./operation.ts";
 import { scanRows } from "./scan.ts";
 
 const BLOCKS_PER_READ = 20;
+/** One row of totals holds dozens of sums. */
+const TOTALS_PER_READ = 100;
 
 /** Some entries of the period, and blocks that lie in it or across one of its ends. */
 interface ActivityPart {
@@ -41,7 +43,7 @@ export async function* readActivity(
     from < period.until && to >= period.since && Number(id.split(BLOCK_SERIES)[1] ?? 0) <= lastBlock;
 
   yield { entries: within(latest), blocks: [], restUntil: Number.POSITIVE_INFINITY };
-  for await (const rows of scanRows(engine, { prefix: totalsPrefix, reverse: true })) {
+  for await (const rows of scanRows(engine, { prefix: totalsPrefix, reverse: true, limit: TOTALS_PER_READ })) {
     const all = parseRows(ACTIVITY_TOTALS.schema, rows).filter(isWanted);
     const opened = all.filter(opens);
     yield { entries: [], blocks: all.filter((block) => !opens(block)), restUntil: Number.POSITIVE_INFINITY };

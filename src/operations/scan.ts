@@ -5,12 +5,15 @@ import type { ReadServices } from "./operation.ts";
 export const ROWS_PER_SCAN = 500;
 
 /** The rows of a range, a few at a time. Each read is a turn of its own, so messages and pages go on between them. */
-export async function* scanRows(engine: ReadServices["engine"], range: Omit<KeyRange, "limit">): AsyncGenerator<Row[]> {
-  const { prefix, reverse } = range;
+export async function* scanRows(
+  engine: ReadServices["engine"],
+  range: Omit<KeyRange, "limit"> & Partial<KeyRange>,
+): AsyncGenerator<Row[]> {
+  const { prefix, reverse, limit = ROWS_PER_SCAN } = range;
   let { after } = range;
   do {
-    const rows = await engine.read((_ctx, store) => store.range({ prefix, after, reverse, limit: ROWS_PER_SCAN }));
+    const rows = await engine.read((_ctx, store) => store.range({ prefix, after, reverse, limit }));
     yield rows;
-    after = rows[ROWS_PER_SCAN - 1]?.[0];
+    after = rows[limit - 1]?.[0];
   } while (after !== undefined);
 }
