@@ -9,10 +9,12 @@ import type { Instant } from "../time/instant.ts";
 import type { QueuedMessage } from "./queued-message.ts";
 
 /** Lower goes first. `handoff` is only for a handoff in a backlog, which passes the backlog but not what is urgent. */
-export const RANK = { page: 0, urgent: 1, handoff: 1.5, usual: 2, board: 3 } as const;
+export const RANK = { sos: -1, page: 0, urgent: 1, handoff: 1.5, usual: 2, board: 3 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
 export function rankOf({ records, now }: RuleContext, { kind, route, about }: Send): Rank {
+  if (route.via === "page" && route.incidents.some((id) => records.incidents.getOpen(id)?.kind === "sos"))
+    return RANK.sos;
   if (route.via === "page" || route.via === "board") return RANK[route.via];
   // All wakes have one rank, so that an urgent one does not bypass the backoff of a failing wake method.
   if (route.via !== "wake" && "urgent" in route && route.urgent) return RANK.urgent;

@@ -16,6 +16,7 @@ import type { Logger } from "../system/log.ts";
 import { CommitQueue } from "./commit-queue.ts";
 import type { EngineCounters } from "./counters.ts";
 import { DeadlineRunner } from "./deadlines.ts";
+import { InputQueue } from "./input-queue.ts";
 import type { LostTimeMeter } from "./lost-time-meter.ts";
 import { Pacer } from "./pacer.ts";
 import { DueTimer, RECHECK_EVERY_MS } from "./timer.ts";
@@ -28,8 +29,12 @@ export type KeysToFetch = (records: Records) => readonly string[];
 /** A `bulk` input may take long. It waits behind other bulk inputs, and usual ones may overtake it. */
 export type InputSize = "usual" | "bulk";
 
-/** Gives the step that takes the place, in the same batch, of one that threw. */
-type Fallback<T> = (error: unknown) => (ctx: RuleContext) => T;
+export interface Input<T> {
+  readonly work: (ctx: RuleContext) => T;
+  readonly keysToFetch?: KeysToFetch | undefined;
+  /** Gives the step that takes the place, in the same batch, of one that threw. */
+  readonly fallback?: (error: unknown) => (ctx: RuleContext) => T;
+}
 
 interface Caller {
   resolve(value: unknown): void;
@@ -37,9 +42,7 @@ interface Caller {
 }
 
 interface PendingInput extends Caller {
-  readonly work: (ctx: RuleContext) => unknown;
-  readonly keysToFetch: KeysToFetch | undefined;
-  readonly fallback: Fallback<unknown> | undefined;
+  readonly input: Input<unknown>;
 }
 
 interface PendingRead extends Caller {
@@ -64,10 +67,12 @@ export interface BatcherSetup {
   onFailure(error: unknown): void;
 }
 
+const hasRaisedSos = (ctx: RuleContext): boolean => ctx.journalEntries.some(({ reason }) => reason === "incident.sos");
+
 /**
  * Decides one batch at a time: the inputs that arrived together, and the deadlines that are due. The next batch is
  * decided while the last is being committed, but nothing is answered or sent before its own commit.
- * Reads, bulk inputs and a backlog of deadlines get only a part of each batch, so that they hold up no page.
+ * Reads, bulk inputs and a backlog of deadlines or chat events get only a part of each batch, so that they hold up no page.
  */
 export class Batcher {
   readonly #setup: BatcherSetup;
@@ -75,7 +80,7 @@ export class Batcher {
   readonly #timer: DueTimer;
   readonly #commits: CommitQueue;
   readonly #pacer: Pacer;
-  readonly #inputs: PendingInput[] = [];
+  readonly #inputs = new InputQueue<PendingInput>();
   readonly #bulk: PendingInput[] = [];
   readonly #reads: PendingRead[] = [];
   /** The wall clock's time at the last batch. */
@@ -93,25 +98,33 @@ export class Batcher {
     this.#timer = new DueTimer(setup.clock, remaining, () => this.requestBatch());
   }
 
-  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, fallback?: Fallback<T>): Promise<T> {
-    if (this.#closed) return Promise.reject(this.#closed);
-    this.requestBatch();
-    return new Promise((resolve, reject) => this.#inputs.push({ work, keysToFetch, fallback, resolve, reject }));
+  decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, size: InputSize = "usual"): Promise<T> {
+    return this.#enqueue((resolve, reject) => {
+      const pending = { input: { work, keysToFetch }, resolve, reject };
+      if (size === "bulk") this.#bulk.push(pending);
+      else this.#inputs.add(pending);
+    });
   }
 
-  decideBulk<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch): Promise<T> {
-    if (this.#closed) return Promise.reject(this.#closed);
-    this.requestBatch();
-    return new Promise((resolve, reject) =>
-      this.#bulk.push({ work, keysToFetch, fallback: undefined, resolve, reject }),
+  /** Decides inputs from a platform in one batch, after those of every earlier call. `weight` is their `weightOf`. */
+  decideFromChat<T>(inputs: readonly Input<T>[], weight: number): Promise<T>[] {
+    const pending: PendingInput[] = [];
+    const results = inputs.map((input) =>
+      this.#enqueue<T>((resolve, reject) => pending.push({ input, resolve, reject })),
     );
+    this.#inputs.addFromChat(pending, weight);
+    return results;
   }
 
   /** An input that `work` itself asks for is decided in the batch that follows at once. */
   read<T>(work: (ctx: RuleContext, store: StoreReader) => T | Promise<T>): Promise<T> {
+    return this.#enqueue((resolve, reject) => this.#reads.push({ work, resolve, reject }));
+  }
+
+  #enqueue<T>(add: (resolve: Caller["resolve"], reject: Caller["reject"]) => void): Promise<T> {
     if (this.#closed) return Promise.reject(this.#closed);
     this.requestBatch();
-    return new Promise((resolve, reject) => this.#reads.push({ work, resolve, reject }));
+    return new Promise((resolve, reject) => add(resolve as Caller["resolve"], reject));
   }
 
   /** Asks for a batch, with or without inputs. */
@@ -127,7 +140,7 @@ export class Batcher {
     this.#closed ??= reason;
     this.#setup.lostTime.pause();
     this.#timer.stop();
-    for (const caller of [this.#inputs, this.#bulk, this.#reads].flatMap((queue): Caller[] => queue.splice(0)))
+    for (const caller of [...this.#inputs.takeAll(), ...this.#bulk.splice(0), ...this.#reads.splice(0)])
       caller.reject(reason);
   }
 
@@ -137,8 +150,9 @@ export class Batcher {
     if (now < this.#lastBatchAt) return 0;
     const remaining = soonest(
       this.#deadlines.remaining(now),
-      this.#setup.outbox.remaining(),
-      this.#reads.length + this.#bulk.length > 0 && this.#pacer.restLeft,
+      this.#setup.outbox.remaining(this.#pacer.sosRestLeft),
+      this.#reads.length > 0 && this.#pacer.restLeft,
+      (this.#bulk.length > 0 || this.#inputs.hasHeldBack) && this.#pacer.writingRestLeft,
     );
     const nextWithin = remaining === undefined ? Number.POSITIVE_INFINITY : Math.min(remaining, RECHECK_EVERY_MS);
     return this.#setup.lostTime.read(Math.max(0, nextWithin)) > 0 ? 0 : remaining;
@@ -146,6 +160,7 @@ export class Batcher {
 
   async #run(): Promise<void> {
     const pacer = this.#pacer;
+    pacer.beginBatch();
     // A read must see only what is committed. If a commit fails, its own batch reports that.
     const hasReads = this.#reads.length > 0 && pacer.restLeft === 0;
     if (hasReads || this.#commits.isFull) await this.#commits.whenCommitted().catch(() => undefined);
@@ -153,7 +168,7 @@ export class Batcher {
     try {
       this.#requireLeadership();
       if (hasReads) {
-        await pacer.runSlice(this.#reads, (read) => {
+        await pacer.runReads(this.#reads, (read) => {
           callers.push(read);
           return this.#read(read);
         });
@@ -163,7 +178,7 @@ export class Batcher {
     } catch (error) {
       this.#fail(error, callers);
     }
-    pacer.endBatch();
+    pacer.endBatch(this.#setup.outbox);
     this.#running = false;
     if (this.#wanted) this.requestBatch();
     else this.#timer.check();
@@ -207,9 +222,11 @@ export class Batcher {
 
   /** Adds each input that it takes to `callers`. */
   async #decide(callers: Caller[]): Promise<void> {
-    const { records, outbox, log } = this.#setup;
+    const { records, outbox, clock, log } = this.#setup;
     const store = this.#commits;
-    const inputs = this.#inputs.splice(0);
+    const pacer = this.#pacer;
+    if (pacer.writingRestLeft === 0 && this.#inputs.admitHeldBack()) pacer.countWritingSince(clock.elapsed());
+    const inputs = this.#inputs.takeBatch();
     for (const input of inputs) callers.push(input);
     const keys = this.#keysToFetch(inputs);
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
@@ -222,41 +239,45 @@ export class Batcher {
     await outbox.recordResults(batch);
 
     const answers: (() => void)[] = [];
-    const apply = async (input: PendingInput): Promise<void> => {
+    const apply = async ({ input, resolve, reject }: PendingInput): Promise<void> => {
       try {
         const value = await batch.step(input.work).catch((error: unknown) => {
           if (error instanceof Unavailable || !input.fallback) throw error;
           return batch.step(input.fallback(error));
         });
-        answers.push(() => input.resolve(value));
+        answers.push(() => resolve(value));
       } catch (error) {
         if (error instanceof Unavailable) throw error;
-        input.reject(error);
+        reject(error);
       }
     };
     for (const input of inputs) await apply(input);
-    if (this.#bulk.length > 0) {
-      await this.#pacer.runSlice(this.#bulk, async (input) => {
-        callers.push(input);
-        const keys = this.#keysToFetch([input]);
-        if (keys.length > 0) records.addFetched(keys, await store.get(keys));
-        await apply(input);
-      });
-    }
+    await this.#deadlines.applySettledAheadOfBacklog(batch);
+    if (hasRaisedSos(batch.ctx)) pacer.restForSos();
+    await pacer.runWrites(this.#bulk, async (input) => {
+      callers.push(input);
+      const keys = this.#keysToFetch([input]);
+      if (keys.length > 0) records.addFetched(keys, await store.get(keys));
+      await apply(input);
+    });
     await this.#deadlines.fire(batch);
+    if (hasRaisedSos(batch.ctx)) pacer.restForSos();
     await batch.tryStep("flush a batch's notifications", flushNotifications);
-    await outbox.plan(batch);
+    await outbox.plan(batch, { onlySos: pacer.sosRestLeft > 0 });
 
     const writes = records.drain();
     this.#requireLeadership();
     const afterCommit = this.#setup.onDecided(batch.ctx);
     const startSends = outbox.takePlanned();
+    const countCommitted = pacer.countWrites(writes);
     store.add(writes, {
-      onCommit() {
+      onCommit: () => {
         lostTime.recordCommitted(lost);
         for (const answer of answers) answer();
         afterCommit();
         startSends();
+        countCommitted();
+        this.#timer.check();
       },
       onFailure: (error) => this.#fail(error, callers),
     });
@@ -264,9 +285,9 @@ export class Batcher {
 
   #keysToFetch(inputs: readonly PendingInput[]): string[] {
     const keys: string[] = [];
-    for (const { keysToFetch } of inputs) {
+    for (const { input } of inputs) {
       try {
-        if (keysToFetch) for (const key of keysToFetch(this.#setup.records)) keys.push(key);
+        if (input.keysToFetch) for (const key of input.keysToFetch(this.#setup.records)) keys.push(key);
       } catch {
         // This is only a prefetch: the input's own step fetches what it lacks, or fails alone.
       }

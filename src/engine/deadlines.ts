@@ -3,6 +3,7 @@ import { compareIds } from "../../protocols/ledger/id-list.ts";
 import { soonest } from "../../protocols/ledger/ledger.ts";
 import { onSettleDeadline, settleMessage } from "../../protocols/messages/settling.ts";
 import { MESSAGES } from "../../protocols/records/message.ts";
+import { RANGE_CLOSES } from "../../protocols/records/range-close.ts";
 import type { Records } from "../../protocols/records/records.ts";
 import { fireNextDeadline } from "../../protocols/referee.ts";
 import type { Instant } from "../../protocols/time/instant.ts";
@@ -10,13 +11,17 @@ import type { Batch } from "../store/batch.ts";
 import type { Clock } from "../system/clock.ts";
 import type { EngineCounters } from "./counters.ts";
 import { deadLetterMessage } from "./dead-letter.ts";
+import { weightOf } from "./input-queue.ts";
 import type { Pacer } from "./pacer.ts";
 
 /**
  * After this many, the batch ends, and the rest are a backlog. This is a count and not a time, because what one batch
- * decides for a member is one message, and that must not depend on the machine's speed.
+ * decides for a member is one message, and that must not depend on the machine's speed. A long chat message counts as
+ * several.
  */
 const MOST_PER_BATCH = 100;
+/** The same for a backlog, whose messages are divided anyway. This many take a few milliseconds. */
+const MOST_PER_BACKLOG_BATCH = 20;
 /** How many chat messages may overtake a backlog of other deadlines in one batch. */
 const MOST_OVERTAKING = 50;
 const RETRY_BROKEN_MS = 60_000;
@@ -45,34 +50,37 @@ export class DeadlineRunner {
 
   /** The milliseconds until a batch should call `fire`, if one should. */
   remaining(now: Instant): number | undefined {
-    if (this.#hasBacklog) return this.#pacer.restLeft;
+    if (this.#hasBacklog) return this.#pacer.writingRestLeft;
     const at = soonest(this.#next()?.at, this.#retryAt);
     return at === undefined ? undefined : at - now;
   }
 
   async fire(batch: Batch): Promise<void> {
-    if (!this.#hasBacklog || this.#pacer.restLeft === 0) {
-      const began = this.#clock.elapsed();
-      this.#hasBacklog = await this.#fireSome(batch);
-      if (this.#hasBacklog) this.#pacer.countSince(began);
-    }
-    if (this.#hasBacklog && this.#next()?.table !== MESSAGES.name) await this.#applySettled(batch);
+    const hadBacklog = this.#hasBacklog;
+    if (hadBacklog && this.#pacer.writingRestLeft !== 0) return;
+    const began = this.#clock.elapsed();
+    this.#hasBacklog = await this.#fireSome(batch);
+    if (this.#hasBacklog) this.#pacer.countWritingSince(began);
+    if (!hadBacklog) await this.applySettledAheadOfBacklog(batch);
   }
 
   /** A chat message may be an SOS. So it overtakes other deadlines, as a post through the API does, but no earlier message. */
-  async #applySettled(batch: Batch): Promise<void> {
+  async applySettledAheadOfBacklog(batch: Batch): Promise<void> {
+    if (!this.#hasBacklog || this.#next()?.table === MESSAGES.name) return;
     const { messages } = this.#records;
     const settled = [...messages.all()]
       .flatMap(({ id, settling }) => (settling && settling.at <= batch.ctx.now ? { id, at: settling.at } : []))
       .sort((a, b) => a.at - b.at || compareIds(a.id, b.id));
-    for (const { id } of settled.slice(0, MOST_OVERTAKING)) {
+    let weight = 0;
+    for (const { id } of settled) {
       const message = messages.getOpen(id);
       if (message) await batch.tryStep(`apply message ${id}`, (ctx) => onSettleDeadline(ctx, message));
-      if (messages.getOpen(id)) return;
+      weight += weightOf(message?.text);
+      if (messages.getOpen(id) || weight >= MOST_OVERTAKING) return;
     }
   }
 
-  /** Says whether it stopped at its limit. */
+  /** Says whether it left some that are due. */
   async #fireSome(batch: Batch): Promise<boolean> {
     const { now } = batch.ctx;
     if (this.#retryAt !== undefined && this.#retryAt <= now) {
@@ -80,9 +88,12 @@ export class DeadlineRunner {
       this.#broken.clear();
       this.#records.restoreDeferred();
     }
-    for (let count = 0; count < MOST_PER_BATCH; count++) {
+    for (let weight = 0; ; ) {
       const due = this.#next();
       if (!due || due.at > now) return false;
+      const isBacklog = this.#hasBacklog || due.table === RANGE_CLOSES.name;
+      if (weight >= (isBacklog ? MOST_PER_BACKLOG_BATCH : MOST_PER_BATCH)) return true;
+      weight += due.table === MESSAGES.name ? weightOf(this.#records.messages.getOpen(due.id)?.text) : 1;
       const setAside = (): boolean => {
         this.#broken.add(nameOf(due));
         this.#retryAt ??= now + RETRY_BROKEN_MS;
@@ -92,7 +103,6 @@ export class DeadlineRunner {
       this.#counters.recordDeadline(now - due.at);
       if (due.table === MESSAGES.name && this.#broken.has(nameOf(due))) await this.#applyAlone(batch, due.id);
     }
-    return true;
   }
 
   /**

@@ -148,9 +148,7 @@ export class Engine {
    * that it is likely to read, to be fetched for the whole batch at once.
    */
   decide<T>(work: (ctx: RuleContext) => T, keysToFetch?: KeysToFetch, size: InputSize = "usual"): Promise<T> {
-    return this.#leadership.asLeader(({ batcher }) =>
-      size === "bulk" ? batcher.decideBulk(work, keysToFetch) : batcher.decide(work, keysToFetch),
-    );
+    return this.#leadership.asLeader(({ batcher }) => batcher.decide(work, keysToFetch, size));
   }
 
   /** Runs `work` between batches, so it sees only what is committed. It may run more than once, and changes nothing. */

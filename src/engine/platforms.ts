@@ -6,9 +6,10 @@ import { setPlatformStatus } from "../../protocols/presence/platform-status.ts";
 import { Unavailable } from "../store/unavailable.ts";
 import { type Clock, waitAtMost } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
-import type { Batcher } from "./batcher.ts";
+import type { Batcher, Input } from "./batcher.ts";
 import { cursorsOf, moveCursors } from "./cursors.ts";
 import { deadLetterEvent } from "./dead-letter.ts";
+import { weightOf } from "./input-queue.ts";
 import type { LoadedAdapters } from "./load-adapters.ts";
 
 const STOP_WITHIN_MS = 2000;
@@ -98,47 +99,43 @@ export class ChatPlatforms {
 
   #listener(entry: PlatformEntry, batcher: Batcher): ChatListener {
     const platform = entry.name;
-    const receive = (event: ChatEvent): Promise<string | undefined> => {
-      const logBug = (error: unknown, words: string): undefined => {
-        const ref = event.type === "button" ? event.id : event.ref;
-        this.#log.error({ err: error, platform, ref }, `${words}. This is a bug in Watchbill`);
-      };
-      return batcher
-        .decide(
-          (ctx) => receiveEvent(ctx, platform, event),
-          (records) => keysForEvent(records, platform, event),
-          // If it were refused, the platform would deliver it again for ever, and every later message would wait.
-          (error) => {
-            logBug(error, "Could not apply a chat event");
-            return (ctx) => deadLetterEvent(ctx, platform, event);
-          },
-        )
-        .catch((error: unknown) => {
-          if (!(error instanceof Unavailable)) return logBug(error, "Could not even keep a chat event");
-          if (event.type === "message") this.#unstored(platform, event);
-          throw error;
-        });
+    const logBug = (event: ChatEvent, error: unknown, words: string): undefined => {
+      const ref = event.type === "button" ? event.id : event.ref;
+      this.#log.error({ err: error, platform, ref }, `${words}. This is a bug in Watchbill`);
+    };
+    const inputOf = (event: ChatEvent): Input<string | undefined> => ({
+      work: (ctx) => receiveEvent(ctx, platform, event),
+      keysToFetch: (records) => keysForEvent(records, platform, event),
+      // If it were refused, the platform would deliver it again for ever, and every later message would wait.
+      fallback: (error) => {
+        logBug(event, error, "Could not apply a chat event");
+        return (ctx) => deadLetterEvent(ctx, platform, event);
+      },
+    });
+    const onFailure = (event: ChatEvent, error: unknown): undefined => {
+      if (!(error instanceof Unavailable)) return logBug(event, error, "Could not even keep a chat event");
+      if (event.type === "message") this.#unstored(platform, event);
+      throw error;
     };
     return {
       commit: async (events, cursors = {}) => {
         if (entry.state === "retired") throw new Unavailable("Watchbill has stopped listening to this platform.");
-        // A batch takes all that is waiting, so these share one commit.
-        const [answers] = await Promise.all([
-          Promise.all(events.map(receive)),
-          batcher.decide(({ records }) => moveCursors(records, platform, cursors)),
-        ]);
-        return answers;
+        const weight = events.reduce((sum, event) => sum + (event.type === "message" ? weightOf(event.text) : 1), 0);
+        const move: Input<undefined> = { work: ({ records }) => void moveCursors(records, platform, cursors) };
+        const results = batcher.decideFromChat([...events.map(inputOf), move], weight);
+        const answers = events.map((event, i) => results[i]?.catch((error: unknown) => onFailure(event, error)));
+        return (await Promise.all([Promise.all(answers), results.at(-1)]))[0];
       },
       connection: (state) => {
         if (entry.state === "retired" || isDeepStrictEqual(state, entry.connection)) return;
         entry.connection = state;
         if (state.up) this.#log.info({ platform }, "Listening");
         else this.#log.warn({ platform, cause: state.reason }, "Cannot hear a platform");
-        batcher
-          .decide((ctx) => setPlatformStatus(ctx, platform, state))
-          .catch((error: unknown) => {
-            if (!(error instanceof Unavailable)) this.#log.error({ err: error, platform }, "Could not record that");
-          });
+        // It follows the events before it, since a platform that is up has caught up.
+        const [stored] = batcher.decideFromChat([{ work: (ctx) => setPlatformStatus(ctx, platform, state) }], 0);
+        stored?.catch((error: unknown) => {
+          if (!(error instanceof Unavailable)) this.#log.error({ err: error, platform }, "Could not record that");
+        });
       },
     };
   }

@@ -20,6 +20,7 @@ import { toIso } from "../../protocols/time/instant.ts";
 import { mayReadNoteHistory, mayReadVersion } from "../../protocols/visibility/readers.ts";
 import { fileNameOf, normalizeText } from "../notes/markdown-file.ts";
 import { fetchClosed, listNotes, listNotesWithText } from "../notes/read-notes.ts";
+import { yieldIfDue } from "../system/slices.ts";
 import { arrayOf, booleanField, cursorField, numericCursorField, pageSize, timeField } from "./field-schemas.ts";
 import { runOnThread } from "./long-text.ts";
 import {
@@ -50,8 +51,20 @@ async function maskIfLong({ engine }: Services, text: string): Promise<string | 
   return runOnThread("toStorableText", text, engine.config.team.secrets);
 }
 
-function decideOnNote<T>({ engine }: Services, path: string, work: (ctx: RuleContext) => T): Promise<T> {
-  return engine.decide(work, (records) => keysForNotes(records, [path]), "bulk");
+/** Encoding and sending a long text takes milliseconds, so such an answer waits for a slice of its own. */
+async function paceAnswer(notes: readonly object[]): Promise<void> {
+  const length = notes.reduce((sum, note) => sum + ((note as { text?: string }).text?.length ?? 0), 0);
+  if (length > MAX_MESSAGE_BYTES) await yieldIfDue();
+}
+
+async function decideOnNote<T extends object>(
+  { engine }: Services,
+  path: string | undefined,
+  work: (ctx: RuleContext) => T,
+): Promise<T> {
+  const answer = await engine.decide(work, (records) => keysForNotes(records, path ? [path] : []), "bulk");
+  await paceAnswer([answer]);
+  return answer;
 }
 
 export const notes = defineOperation({
@@ -88,6 +101,7 @@ export const notes = defineOperation({
     const { page, next } = await engine.read(({ records }, store) =>
       read(records, store, { ...listing, limit: limit ?? 100 }),
     );
+    await paceAnswer(page);
     return { notes: page.map((each: Note & { text?: string }) => ({ ...noteView(each), text: each.text })), next };
   },
 });
@@ -207,7 +221,7 @@ export const claimNext = defineOperation({
   output: NOTE_WITH_TEXT,
   run: async (services: Services, caller, { folder }) =>
     spendOnNotes(services, caller) ??
-    services.engine.decide((ctx) => viewWithText(ctx, claim(ctx, caller, folder)), undefined, "bulk"),
+    decideOnNote(services, undefined, (ctx) => viewWithText(ctx, claim(ctx, caller, folder))),
 });
 
 const IMPORTED = z.object({

@@ -134,6 +134,8 @@ export const deliveryGroups = {
   /** Those that have failed for good or stalled. */
   failed: "failed",
   unheard: "unheard",
+  /** The pages for an SOS that are still being tried. */
+  sos: "sos",
   /** Those that will be listed as delayed if they wait too long. */
   unlisted: "unlisted",
   unlistedPages: "unlisted pages",
@@ -186,6 +188,7 @@ function groupsOf(delivery: Delivery): string[] {
   // A wake's command may run for hours.
   else if (delivery.type !== "ring" && isWorthShowing(delivery))
     result.push(delivery.incidents ? deliveryGroups.unlistedPages : deliveryGroups.unlisted);
+  if (delivery.rank === RANK.sos && delivery.failedAt === undefined) result.push(deliveryGroups.sos);
   const bucket = bucketOf(delivery);
   if (bucket) result.push(bucket);
   if (delivery.failedAt !== undefined && delivery.trouble) result.push(deliveryGroups.failedWith(delivery.trouble));

@@ -16,6 +16,7 @@ const RESERVE_FROM = 10;
 
 const FIRST_PAUSE_MS = 250;
 const URGENT = { longestPauseMs: 30_000, failures: 5, longestHoldMs: MINUTE };
+const PAGE = { ...URGENT, longestPauseMs: 10_000, failures: 3 };
 const NORMAL = { longestPauseMs: 30_000, failures: 20, longestHoldMs: HOUR };
 /**
  * By rank: the longest pause between tries; after how many failures in a row a delivery stops holding up those behind
@@ -23,7 +24,8 @@ const NORMAL = { longestPauseMs: 30_000, failures: 20, longestHoldMs: HOUR };
  * obeys a request to wait before it tries once more.
  */
 const RETRY_POLICIES: Record<Rank, typeof URGENT> = {
-  [RANK.page]: { ...URGENT, longestPauseMs: 10_000, failures: 3 },
+  [RANK.sos]: PAGE,
+  [RANK.page]: PAGE,
   [RANK.urgent]: URGENT,
   [RANK.handoff]: NORMAL,
   [RANK.usual]: NORMAL,
@@ -169,7 +171,7 @@ export class DestinationQueue {
   #setAside(rankQueue: RankQueue, id: string): void {
     const { rank } = rankQueue;
     // Nothing may block a page for ever, and the rules limit how many pages there are.
-    const isFull = rank !== RANK.page && [...this.#aside].filter((each) => each.rank === rank).length >= MOST_ASIDE;
+    const isFull = rank > RANK.page && [...this.#aside].filter((each) => each.rank === rank).length >= MOST_ASIDE;
     if (this.#aside.has(rankQueue) || isFull || !rankQueue.remove(id)) return;
     const own = new RankQueue(this.#table, rankQueue.rank);
     own.insert(id);

@@ -17,22 +17,20 @@ export class DestinationQueues {
   readonly #queues = new Map<string, DestinationQueue>();
   /** The deliveries that have left their queues until another has gone, by that other's id. */
   readonly #followers = new Map<string, { readonly id: string; readonly rank: Rank }[]>();
-  #senders: Senders;
+  senders: Senders;
 
   constructor(deliveries: Table<Delivery>, senders: Senders) {
     this.#deliveries = deliveries;
-    this.#senders = senders;
+    this.senders = senders;
   }
 
-  /** Empties every queue, to be filled again for these senders. */
-  reset(senders: Senders): void {
-    this.#senders = senders;
+  clear(): void {
     this.#followers.clear();
     for (const queue of this.#queues.values()) queue.clear();
   }
 
   positionOf(delivery: Delivery, rank = delivery.rank): QueuePosition {
-    const { key, budgets } = rateLimitOf(this.#senders, delivery);
+    const { key, budgets } = rateLimitOf(this.senders, delivery);
     const queue = this.#queues.get(key) ?? new DestinationQueue(this.#deliveries);
     this.#queues.set(key, queue);
     queue.budgets = budgets;
@@ -49,6 +47,12 @@ export class DestinationQueues {
     if (!delivery || delivery.failedAt !== undefined) return;
     const { queue, rankQueue } = this.positionOf(delivery, rank);
     rankQueue.insert(delivery.id);
+    this.active.add(queue);
+  }
+
+  /** Call when a queue has had its turn, so that the others get theirs. */
+  moveToBack(queue: DestinationQueue): void {
+    this.active.delete(queue);
     this.active.add(queue);
   }
 

@@ -21,7 +21,7 @@ import { attemptOf, prepareSend, type SendCall, type SendResult } from "./prepar
 import { queueSend } from "./queue-send.ts";
 import { Requeuer } from "./requeue.ts";
 import { markUndeliverable, recordSendResult } from "./send-results.ts";
-import { MissingDestination, placeName, type Senders } from "./senders.ts";
+import { haveSameQueues, MissingDestination, placeName, type Senders } from "./senders.ts";
 import { predecessorOf } from "./task-order.ts";
 import { OutboxTransaction, type PendingLogLine } from "./transaction.ts";
 
@@ -29,6 +29,8 @@ import { OutboxTransaction, type PendingLogLine } from "./transaction.ts";
 const BEHIND = { length: 5, waitedMs: 5000 };
 /** How many stale deliveries one queue may drop in a batch. */
 const MOST_SKIPS = 50;
+/** How many calls one batch may start, besides those for an SOS. Each takes about a millisecond of the thread. */
+const MOST_CALLS = 8;
 /** How often the backlog of one room is looked through. */
 const REVIEW_EVERY_MS = 10_000;
 
@@ -103,7 +105,7 @@ export class Outbox {
     this.#delays = new DelayMonitor(this.#deliveries, this.#queues, clock);
     this.#state = observe ? "closed" : "working";
     if (observe) return;
-    this.reconfigure(senders);
+    this.#refillQueues();
     const inherited = new Map(inFlight);
     inFlight.clear();
     for (const delivery of this.#deliveries.all()) {
@@ -120,8 +122,14 @@ export class Outbox {
 
   /** Takes the senders of a new config, under which a delivery may belong in another queue. Call between batches. */
   reconfigure(senders: Senders): void {
+    const isSame = haveSameQueues(this.#senders, senders);
     this.#senders = senders;
-    this.#queues.reset(senders);
+    this.#queues.senders = senders;
+    if (!isSame) this.#refillQueues();
+  }
+
+  #refillQueues(): void {
+    this.#queues.clear();
     for (const delivery of [...this.#deliveries.all()].sort((a, b) => compareIds(a.id, b.id)))
       this.#queues.enqueue(delivery);
     this.#lastEnqueued = this.#setup.records.lastNumber(DELIVERY_SERIES);
@@ -140,11 +148,15 @@ export class Outbox {
     };
   }
 
-  /** The milliseconds until the outbox needs a batch, if it will. */
-  remaining(): number | undefined {
+  get isSendingSos(): boolean {
+    return this.#deliveries.count(deliveryGroups.sos) > 0;
+  }
+
+  /** The milliseconds until the outbox needs a batch, if it will. Until `sosRestLeft` has passed, no call is due. */
+  remaining(sosRestLeft: number): number | undefined {
     if (this.#state !== "working") return undefined;
     const scheduled = this.#nextSendAt !== undefined && this.#nextSendAt - this.#setup.clock.elapsed();
-    return soonest(scheduled, this.#delays.remaining());
+    return soonest(scheduled !== false && Math.max(scheduled, sosRestLeft), this.#delays.remaining());
   }
 
   async recordResults(batch: Batch): Promise<void> {
@@ -165,7 +177,8 @@ export class Outbox {
     }
   }
 
-  async plan(batch: Batch): Promise<void> {
+  /** With `onlySos`, other calls wait for a later batch. */
+  async plan(batch: Batch, { onlySos }: { onlySos: boolean }): Promise<void> {
     const { records, observe, requestBatch } = this.#setup;
     const { sends } = batch.ctx;
     const tx = this.transaction(batch.ctx);
@@ -177,7 +190,7 @@ export class Outbox {
         const send = sends[expanded];
         if (send && send.route.via !== "none") await batch.tryStep(`queue a ${send.kind}`, () => queueSend(tx, send));
       }
-      if (this.#state === "working") await this.#dispatch(batch, tx);
+      if (this.#state === "working") await this.#dispatch(batch, tx, onlySos && this.isSendingSos ? 0 : MOST_CALLS);
       if (expanded === sends.length) break;
     }
     if (this.#state === "working" && hasOverflowWork(records)) requestBatch();
@@ -226,7 +239,7 @@ export class Outbox {
       this.#queues.enqueue(this.#deliveries.getOpen(DELIVERY_SERIES + ++this.#lastEnqueued));
   }
 
-  async #dispatch(batch: Batch, tx: OutboxTransaction): Promise<void> {
+  async #dispatch(batch: Batch, tx: OutboxTransaction, mostCalls: number): Promise<void> {
     const { clock } = this.#setup;
     await this.#delays.report(batch, tx);
     this.#enqueueNew();
@@ -238,7 +251,8 @@ export class Outbox {
         const now = clock.elapsed();
         const scheduled = queue.next(now);
         if (!scheduled) this.#queues.active.delete(queue);
-        if (!scheduled || scheduled.at > now || skips === MOST_SKIPS) {
+        const mustWait = this.#planned.length >= mostCalls && scheduled?.rankQueue.rank !== RANK.sos;
+        if (!scheduled || scheduled.at > now || skips === MOST_SKIPS || mustWait) {
           this.#nextSendAt = soonest(this.#nextSendAt, scheduled?.at);
           break;
         }
@@ -252,7 +266,9 @@ export class Outbox {
         const call = await this.#begin(batch, tx, queue, scheduled);
         queue.busy = call !== undefined;
         const { delivery, rankQueue } = scheduled;
-        if (call) this.#planned.push({ ...this.#inFlightOf(delivery, { queue, rankQueue }), call });
+        if (!call) continue;
+        this.#planned.push({ ...this.#inFlightOf(delivery, { queue, rankQueue }), call });
+        this.#queues.moveToBack(queue);
       }
     }
     // Either may have added work to a queue that this loop has already passed.

@@ -23,7 +23,7 @@ export function queuePageUpdate(tx: OutboxTransaction, send: Send, route: Update
   if (!paged) return;
   for (const copy of records.table(PAGE_COPIES).getAll(paged.copies)) if (copy) updateCopy(tx, copy, send, route);
   const action = route.status === "resolved" ? "resolve" : "acknowledge";
-  // They have the trigger's rank, so that they arrive in order.
+  // No trigger has a worse rank, so they arrive after theirs.
   const { kind, text } = send;
   const alert = { kind, about: [route.incident], rank: RANK.page, type: "alert", action, text } as const;
   for (const { owner, pager, urgent } of paged.pagers) tx.add({ ...alert, owner, pager, urgent, to: [owner] });

@@ -1,7 +1,9 @@
+import { RANK } from "../../protocols/delivery/ordering.ts";
 import { incidentsToPage, pageOtherOwners } from "../../protocols/delivery/pages.ts";
 import { NO_WAY_TO_PAGE, recordUndeliveredPage } from "../../protocols/delivery/send-results.ts";
 import type { Route, Send } from "../../protocols/records/send.ts";
 import { DELIVERY_SERIES, type Delivery, deliveryGroups } from "./delivery.ts";
+import { PAGED_INCIDENTS } from "./sent-records.ts";
 import type { OutboxTransaction } from "./transaction.ts";
 
 /** Queues a direct message to each of the owner's accounts, and an alert to each of its pagers. */
@@ -16,8 +18,11 @@ export function queuePage(tx: OutboxTransaction, send: Send, route: Extract<Rout
 
   const post = { ...label, type: "post", target: { type: "direct", owner }, pieces: [{ text }], buttons } as const;
   for (const platform of platforms) tx.add({ ...post, platform, unheard });
+  // An acknowledgement may be waiting for a pager that knows the incident. If it came later, it would silence this page.
+  const paged = pagers.length > 0 ? ctx.records.table(PAGED_INCIDENTS).getAll(incidents) : [];
+  const rank = paged.some((each) => each?.pagers.length) ? RANK.page : label.rank;
   // A pager cannot take a ruling, so it stands in for the direct message only where there can be none.
-  const alert = { ...label, type: "alert", owner, action: "trigger", urgent, text: pagerText } as const;
+  const alert = { ...label, rank, type: "alert", owner, action: "trigger", urgent, text: pagerText } as const;
   for (const pager of pagers) tx.add({ ...alert, pager, unheard: platforms.length === 0 ? unheard : undefined });
   if (platforms.length + pagers.length === 0)
     recordUndeliveredPage(ctx, { owner, incidents, about: send.about, text, buttons, reason: NO_WAY_TO_PAGE });

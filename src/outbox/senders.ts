@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ChatAdapter, Destination, RateLimit } from "../../adapters/chat/port.ts";
 import type { Pager } from "../../adapters/pagers/port.ts";
 import type { WakeSender } from "../../adapters/wake/port.ts";
@@ -53,6 +54,17 @@ export function describeWay(payload: DeliveryPayload): string {
   if (payload.type === "alert") return `by pager ${payload.pager}`;
   const room = payload.type === "post" && payload.target.type === "room" ? `in ${payload.target.room} ` : "";
   return `${room}on ${payload.platform}`;
+}
+
+/** Whether `rateLimitOf` is the same under both. A platform keeps its adapter only while its set-up is unchanged. */
+export function haveSameQueues(a: Senders, b: Senders): boolean {
+  const accountsOf = ({ config }: Senders): unknown =>
+    [...config.team.owners.values()].map(({ handle, accounts }) => [handle, accounts]);
+  return (
+    a.chats.size === b.chats.size &&
+    [...a.chats].every(([name, chat]) => b.chats.get(name) === chat) &&
+    isDeepStrictEqual(accountsOf(a), accountsOf(b))
+  );
 }
 
 export function rateLimitOf(senders: Senders, payload: DeliveryPayload): RateLimit {

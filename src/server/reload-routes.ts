@@ -7,11 +7,16 @@ import { bearerTokenOf } from "../http/authentication.ts";
 import type { RouteGroup } from "../http/context.ts";
 import { sendProblem } from "../http/problems.ts";
 import type { Logger } from "../system/log.ts";
+import { yieldIfDue } from "../system/slices.ts";
 
 /** Reads the config again. If it is refused, the old one stays, and this gives the cause. */
 export async function reloadConfig(engine: Engine, log: Logger, file: string): Promise<string | undefined> {
   try {
-    await engine.reload(loadConfig(file));
+    await yieldIfDue();
+    const config = loadConfig(file);
+    // Reading it is one long step, and applying it is another.
+    await yieldIfDue();
+    await engine.reload(config);
   } catch (error) {
     const cause = (error as Error).message;
     log.error({ cause }, "Refused the new config, and kept the old one");
