@@ -3,9 +3,12 @@ import { joinList, quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED, type StatementResult } from "../core/refusal.ts";
+import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { findAlike } from "../incidents/alike.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { namesWork } from "../matching/phrase.ts";
+import { countsShort, saysOtherWork, saysStillFaulty, sentencesOf } from "../matching/status-phrases.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
 import { giveRuling, needsVerdict, resolveAndRelease } from "../rulings/rulings.ts";
@@ -16,6 +19,7 @@ import { mayReadIncident } from "../visibility/readers.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
+const FALSE_ALARM = /\b(?:false (?:alarm|positive)|all clear|sos|escalation)\b/i;
 
 /** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
 export function applyResolved(incoming: MessageContext, statement: Statement): StatementResult {
@@ -42,8 +46,10 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const named = stands ? { ...statement, subject: `${alarm.incident.id} ${subject}` } : statement;
     const result = clearIncident(incoming, named);
     const isCleared = alarm && !ctx.records.incidents.getOpen(alarm.incident.id);
+    const isUnlike = namesWork(subject) && !FALSE_ALARM.test(subject) && incoming.repliedAbout.length === 0;
     const blocked = tasks.filter(({ status }) => status === "blocked");
-    if (!isCleared || (blocked.length === 0 && !stands && (tasks.length === 0 || alarm.weight >= 0.5))) return result;
+    if (!isCleared || (blocked.length === 0 && !stands && (alarm.weight >= 0.5 || (tasks.length === 0 && !isUnlike))))
+      return result;
     const { id, raised, kind } = alarm.incident;
     const also = blocked.map((task) => ` ${task.id} is still blocked, until a HANDLING resumes it.`).join("");
     const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];
@@ -74,7 +80,7 @@ export function taskOrClearRuleFor(
 }
 
 /** Resolves the sender's own SOS or escalation. An owner may name any incident. */
-function clearIncident(incoming: MessageContext, { subject, loose }: Statement): StatementResult {
+function clearIncident(incoming: MessageContext, { subject, after, loose }: Statement): StatementResult {
   const { ctx, by } = incoming;
   const { incidents } = ctx.records;
   const own = incidents.list(incidentGroup.raisedBy(by.handle)).filter(({ kind }) => !loose || kind === "sos");
@@ -105,6 +111,13 @@ function clearIncident(incoming: MessageContext, { subject, loose }: Statement):
   }
   if (incident.approval) {
     incoming.notify(needsVerdict(incident.id), incident.id);
+    return REFUSED;
+  }
+  const words = `${subject}\n${sentencesOf(after)[0] ?? ""}`;
+  const mayGoOn = countsShort(subject) || saysStillFaulty(words) || (saysOtherWork(words) && !id);
+  if (mayGoOn && own.includes(incident)) {
+    const why = `${incident.id} is still open, since your words say that it may not be over. If it is, write `;
+    incoming.notify([why, code(`[RESOLVED: ${incident.id}]`)], incident.id);
     return REFUSED;
   }
   incoming.changed(incident.id, "done");

@@ -55,6 +55,8 @@ const COMMON_STEMS = new Set([...COMMON_WORDS].map(stemOf));
 function weightOf(word: string, stem: string, isName: boolean): number {
   if (/^[\d.,]+$/.test(word)) return word.length >= 3 ? 1 : 0.4;
   if (STATUS_WORDS.has(word)) return 0.1;
+  // "US" has the stem of "use".
+  if (isName && word.length <= 2) return 1;
   if (COMMON_WORDS.has(word) || COMMON_STEMS.has(stem)) return 0.35;
   return word.length > 2 || isName || /\d/.test(word) ? 1 : 0.3;
 }

@@ -14,7 +14,7 @@ export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to|moving on|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to(?! (?:\\d|normal|green|baseline))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -34,7 +34,7 @@ export const PART = new RegExp(
 );
 
 const FRACTION =
-  /(?<![\d/.])(\d[\d,]{0,8}) ?(?:\/|(?:\p{L}{1,20} ){0,2}(?:of(?: the)?|out of|von|de(?: l[oa]s)?|sur|su|van|из)) ?(\d[\d,]{0,8})(?![\d/])/iu;
+  /(?<![\d/.])(\d[\d,]{0,8}) ?(?:\/|(?:\p{L}{1,20} ){0,2}(?:of(?: the)?|out of|von|de(?: l[oa]s)?|sur|su|van|av|af|z|dari|из|з)) ?(\d[\d,]{0,8})(?![\d/])/iu;
 
 /** It gives a count, such as 3 of 5, that is well short of the whole. */
 export function countsShort(text: string): boolean {
@@ -50,6 +50,28 @@ export const saysSideJob = phraseTest(
     "mientras(?: tanto)?|aparte|de paso|en attendant|au passage|nebenbei|zwischendurch|inzwischen|enquanto|nel frattempo|" +
     "заодно|попутно|кстати",
   "顺便|順便|与此同时|ついでに|別件|그동안|별도로",
+);
+
+/** It says outright that this is other work. */
+export const saysOtherWork = phraseTest(
+  "(?:separate|side|different|unrelated) (?:thing|job|task|issue|fix|one|problem)|(?:unrelated|separate|not related) (?:to|from)|" +
+    "(?:not|nicht|pas|no es|while|except|but) T\\d+",
+);
+
+/** Something is left out. */
+export const saysException = phraseTest(
+  "except|apart from|other than|all but|but not|außer|bis auf|sauf|excepto|salvo|exceto|tranne|behalve|кроме|hariç",
+  "除了|以外|除いて|제외",
+);
+
+/** Work has only begun, or has gone wrong. */
+export const saysBegunOrFailed = phraseTest(
+  "kicked off|(?:just )?started|queued|eta|(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out|could ?n[o'’]t|unable to",
+);
+
+/** A fault goes on. */
+export const saysStillFaulty = phraseTest(
+  "still (?:down|broken|offline|full|failing|unreachable|out|dead|red)|not (?:yet |fully )?(?:fixed|resolved|over|back)|partial(?:ly)?|partly",
 );
 
 /** It reports on work that is under way, and does not name new work. */
@@ -98,8 +120,9 @@ export const saysRequest = phraseTest(
 /** The sender no longer wants what it asked for. */
 export const saysWithdrawn = phraseTest(
   "cancel\\w*|never ?mind|no longer|no need|not needed|don['’]t (?:need|bother)|scrap|disregard|ignore|forget|drop|skip|shelved|" +
-    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|storn\\p{L}+|отмен\\p{L}+|не нужно",
-  "取消|不用了|キャンセル|不要|취소",
+    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|storn\\p{L}+|отмен\\p{L}+|не нужно|" +
+    "скасу\\p{L}+|anul\\p{L}+|hủy|huỷ|iptal|batal\\p{L}*|avbryt|ακύρω\\p{L}+|ألغ\\p{L}*|إلغاء|रद्द",
+  "取消|不用了|キャンセル|不要|취소|ยกเลิก",
 );
 
 /** The sender gives work to somebody else. */
@@ -111,9 +134,9 @@ export const saysPassedOn = phraseTest(
 
 /** The sender asks the reader to do the sender's task. */
 export const saysTakeOver = phraseTest(
-  "(?:you|please|pls) (?:take|handle|pick up) (?:this|it|that|T\\d+|over)|take (?:this |it )?over|instead of me|over to you|all yours|" +
-    "(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|übernehmen|übernimm\\p{L}*|encargarte|t['’]en (?:occuper|charger)",
-  "接手|引き継いで|대신",
+  "(?<!(?:no need to|n['’]t|not) (?:\\w+ )?)(?:(?:you|please|pls) (?:take|handle|pick up) (?:this|it|that|T\\d+)|" +
+    "take (?:this |it |T\\d+ )?over(?! (?:the|my|our|an?) ))|instead of me|over to you|all yours|" +
+    "(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|(?:das|es) (?:bitte )?übernehmen|t['’]en (?:occuper|charger)",
 );
 
 /** The sender takes back something that it said. */

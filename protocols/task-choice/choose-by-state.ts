@@ -24,6 +24,9 @@ function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Tas
   return [];
 }
 
+export const isJustOffered = ({ incoming }: ChoiceInput, { status, offeredAt }: Task): boolean =>
+  status === "offered" && incoming.at - offeredAt <= PROMPT_WITHIN;
+
 /** Whether somebody has asked the sender for something in plain words since it answered for this task. */
 function wasAskedSince({ requests }: ChoiceInput, task: Task): boolean {
   return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
@@ -99,13 +102,15 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task))) return likelyChoice(task);
   if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(input, task)) return doubtChoice([task]);
   const [offer] = offers;
-  if (!offer) return undefined;
-  // A P1's clock is not stopped on a guess.
-  const isPrompt =
-    incoming.at - offer.offeredAt <= PROMPT_WITHIN && offer.priority !== "P1" && !wasAskedSince(input, offer);
   // A translated title shares no word with its task.
-  const isTranslated = HAS_LATIN.test(text) !== HAS_LATIN.test(offer.title);
-  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || isTranslated;
+  const isTranslated = ({ title }: Task): boolean => HAS_LATIN.test(text) !== HAS_LATIN.test(title);
+  if (!offer) {
+    const open = firstOf(untouched, ["available"]).filter((each) => isJustOffered(input, each) && isTranslated(each));
+    return open.length > 0 ? doubtChoice(open) : undefined;
+  }
+  // A P1's clock is not stopped on a guess.
+  const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
+  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || isTranslated(offer);
   return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
 }
 

@@ -2,14 +2,14 @@ import type { Statement } from "../grammar/statement.ts";
 import { areSiblings, evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { opensWithAction } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysCorrection, saysProgress, saysSideJob } from "../matching/status-phrases.ts";
+import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
-import { chooseByState, chooseOnlyTask } from "./choose-by-state.ts";
+import { chooseByState, chooseOnlyTask, isJustOffered } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
 
@@ -18,14 +18,18 @@ const LEAST_EVIDENCE = 0.5;
 /** A candidate within this score of the best is as good. */
 const MARGIN = 0.4;
 const SOON_AFTER_DONE = 10 * MINUTE;
-/** The words just after a DONE say that it is other work. */
-const CALLS_ITSELF_OTHER =
-  /^\W*(?:(?:this|that|it) (?:is|was) )?(?:an? )?(?:(?:separate|side|different|unrelated) (?:thing|job|task|issue|fix|one)|(?:unrelated|separate|not related) (?:to|from))\b/i;
+const BEFORE_A_QUALIFIER = / (?:before|after|ahead of|for|during|about|on|of|to) /i;
 
 export function isSideJob({ type, subject, before = "" }: Statement): boolean {
   return (
     (type === "done" || type === "handling") && (saysSideJob(before) || saysSideJob(subject.split(/[,;—]/)[0] ?? ""))
   );
+}
+
+/** Whether a DONE or HANDLING, or the sentence on either side of it, says outright that it is other work. */
+function callsItselfOther({ type, subject, before, after }: Statement): boolean {
+  const beside = [subject, sentencesOf(before).at(-1), sentencesOf(after)[0]];
+  return (type === "done" || type === "handling") && beside.some((words = "") => saysOtherWork(words));
 }
 
 /** The request in plain words that the statement fits best. */
@@ -60,7 +64,7 @@ function isOtherWork({ type, text, statement }: ChoiceInput, best: Candidate | u
   const lead = (type === "blocked" ? 2 : 0) + (!best ? 0 : best.weight < 1 ? 0.2 : 0.6);
   if (asked > 0 && asked >= (best?.weight ?? 0) + lead) return true;
   const saysSoAfter = type === "done" && saysSideJob(statement.after ?? "") && opensWithAction(text);
-  const saysSo = isSideJob(statement) || (type === "done" && CALLS_ITSELF_OTHER.test(statement.after ?? ""));
+  const saysSo = isSideJob(statement) || callsItselfOther(statement);
   return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (saysSo && (best?.covered ?? 0) < 0.5);
 }
 
@@ -94,7 +98,8 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
   const near = (): Task | undefined =>
     all.find(hasEvidence)?.task ??
     open.find((task) => evidenceFor(wording, task).inTag >= TWO_WORDS) ??
-    justFinishedFor(input);
+    justFinishedFor(input) ??
+    all.find(({ relation, task }) => relation === "available" && isJustOffered(input, task))?.task;
   return choose() ?? { certainty: "none", request, near: near() };
 }
 
@@ -109,8 +114,12 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   if (type === "handling" && best.touched && !restated) return undefined;
   const rivals = all.filter((each) => each !== best && isRival(each, best, type));
   if (rivals.length > 0) return doubtChoice([task, ...rivals.map((each) => each.task)]);
-  if (restated) return isClear(best, all) && !statement.loose ? sureChoice(task) : likelyChoice(task);
-  if (asked < best.weight && isPlainlyNamed(input, best, all)) return sureChoice(task);
+  if (best.explained < 0.9 && callsItselfOther(statement)) return doubtChoice([task]);
+  // "Snapshot before the index rebuild" holds the whole title, and is other work.
+  const mayBeSure = !statement.loose && (type !== "done" || opensWithOwnWords(input.text, task));
+  if (restated) return mayBeSure && isClear(best, all) ? sureChoice(task) : likelyChoice(task);
+  if (asked < best.weight && (mayBeSure || type !== "done") && isPlainlyNamed(input, best, all))
+    return sureChoice(task);
   // What was said to a blocked agent may be the answer that it waited for, and no request for other work.
   const mayBeAnswer = best.relation === "blocked" && asked < best.weight;
   if (best.clash === "possible") return asked > 0 && !mayBeAnswer ? undefined : doubtChoice([task]);
@@ -148,6 +157,11 @@ function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
   const isEarlierRun = ({ task }: Candidate): boolean => isClosed(task.status) && task.title === best.task.title;
   const restated = candidates.filter((each) => each !== best && each.restated && each.relation !== "foreign");
   return restated.every((each) => isEarlierRun(each) || fit(each) < fit(best) - 0.1);
+}
+
+function opensWithOwnWords(text: string, task: Task): boolean {
+  const opening = text.split(BEFORE_A_QUALIFIER, 1)[0] ?? "";
+  return evidenceFor(wordingOf(opening), descriptionOf(task)).inTag >= 0.5 || !namesWork(opening);
 }
 
 function opensWithOwnVerb(text: string, task: Task): boolean {

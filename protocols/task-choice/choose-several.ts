@@ -1,7 +1,8 @@
 import { compareIds } from "../ledger/id-list.ts";
-import { evidenceFor, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
-import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
+import { evidenceFor, namesOfWork, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
+import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
+import { saysUnfinished } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn } from "./candidates.ts";
 import { type Choice, type ChoiceInput, likelyChoice } from "./choice.ts";
@@ -46,10 +47,15 @@ export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Cand
     return { certainty: "likely", tasks: own.map(({ task }) => task) };
   const placed = own[ORDINALS.indexOf(BY_POSITION.exec(text)?.[1]?.toLowerCase() ?? "")];
   if (placed) return likelyChoice(placed.task);
-  // "Export the logs of freezers A and B" holds the whole title of two tasks. An outcome may only mention the other.
-  const isNamed = ({ relation, covered, task }: Candidate): boolean =>
-    (type === "handling" && relation === "offered" && !candidates[0]?.restated) ||
-    (covered >= 0.9 && shareOf(phraseOf(task.title), [wording.head]) >= 0.9);
+  // "Export the logs of freezers A and B" says nothing but the titles of two tasks. An outcome may only mention the other.
+  const isOnlyTitles = (): boolean =>
+    !saysUnfinished(text) &&
+    unsharedTerms(
+      wording.whole,
+      own.flatMap(({ task }) => namesOfWork(task)),
+    ).length === 0;
+  const isNamed = ({ relation, covered }: Candidate): boolean =>
+    (type === "handling" && relation === "offered" && !candidates[0]?.restated) || (covered >= 0.6 && isOnlyTitles());
   const singledOut = CONJUNCTION.test(text)
     ? own.filter((each) => isNamed(each) && hasOwnWord(wording, each, own))
     : [];

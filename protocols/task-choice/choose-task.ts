@@ -1,8 +1,9 @@
 import { joinList } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
+import { saysOtherWork } from "../matching/status-phrases.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { Task } from "../records/task.ts";
@@ -11,9 +12,12 @@ import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } 
 import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
 import { checkPartialDone } from "./partial-done.ts";
 import { requestsTo } from "./plain-requests.ts";
-import { findById, findByReply, withoutLeadingIds } from "./references.ts";
+import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
+const ANY_ID = /\bT\d+\b/gi;
+/** The id labels the words before it. */
+const ENDS_WITH_ID = /(?:[(（#,:—–-] ?|\b(?:for|re) )(?:task )?T\d+[)）.]?$/i;
 const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
 
 /** The title of the work, where a statement opens with `new:` to say that it means no open task. */
@@ -81,7 +85,7 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const requests = requestsTo(incoming.ctx, incoming.by.handle, incoming.at);
   const input: ChoiceInput = { incoming, type, statement, text, wording, open, requests };
   const choice = referenced
-    ? chooseById(input, referenced.tasks, referenced.meant === "loose")
+    ? chooseById(input, referenced)
     : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
   return type === "done" ? checkPartialDone(input, choice, referenced !== undefined) : choice;
 }
@@ -93,7 +97,17 @@ function findContradiction({ incoming, type, open, wording }: ChoiceInput, task:
   return open.find((other) => other !== task && isOwn(relationOf(incoming, other, type)) && isRestated(other));
 }
 
-function chooseById(input: ChoiceInput, tasks: readonly Task[], loose: boolean): Choice {
+/** An id among other words may name the task that they are not about, as in "rotated the logs while T1 waits". */
+function chooseByMentionedId({ type, text, wording }: ChoiceInput, task: Task): Choice {
+  if (type === "blocked" || type === "decline") return sureChoice(task);
+  if (saysOtherWork(text)) return doubtChoice([task]);
+  if (ENDS_WITH_ID.test(text) || !namesWork(text.replace(ANY_ID, ""))) return sureChoice(task);
+  const { inTag, restated } = evidenceFor(wording, descriptionOf(task));
+  if (restated) return sureChoice(task);
+  return inTag >= ONE_WORD || type !== "done" ? likelyChoice(task) : doubtChoice([task]);
+}
+
+function chooseById(input: ChoiceInput, { tasks, meant }: TaskReference): Choice {
   const [task] = tasks;
   if (!task || tasks.length > 1) return doubtChoice(tasks);
   // An agent that was never shown an id may guess one.
@@ -101,7 +115,8 @@ function chooseById(input: ChoiceInput, tasks: readonly Task[], loose: boolean):
     other !== task && other.title !== task.title && titleKey(other.title) === titleKey(input.statement.after ?? "");
   const other = input.type === "blocked" ? undefined : (findContradiction(input, task) ?? input.open.find(titledAfter));
   if (other) return doubtChoice([task, other]);
-  return loose ? likelyChoice(task) : sureChoice(task);
+  if (meant === "one") return chooseByMentionedId(input, task);
+  return meant === "loose" ? likelyChoice(task) : sureChoice(task);
 }
 
 /** A gateway replies to whichever message started the turn, so a reply is checked against the words. */

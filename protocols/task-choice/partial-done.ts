@@ -2,14 +2,21 @@ import { idsIn } from "../context/member-names.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { countsShort, PART, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
+import {
+  countsShort,
+  PART,
+  saysBegunOrFailed,
+  saysException,
+  saysUnfinished,
+  sentencesOf,
+} from "../matching/status-phrases.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
 
 /** Words that follow a DONE at once, and make it a promise, a failure or a part. */
 const TAKES_IT_BACK =
-  /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
+  /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|pending (?:the|an?|your|final)|except|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
 
 const ASKS_FOR_A_COUNT = /\b(?:find out|check|work out|see) (?:which|who|whether)\b|\bhow many\b|^count\b/i;
 
@@ -17,6 +24,11 @@ const ASKS_FOR_A_COUNT = /\b(?:find out|check|work out|see) (?:which|who|whether
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   const clauses = text.split(/[,;—]/).slice(1);
   return [...clauses, ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(saysUnfinished);
+}
+
+/** Prose between two statements belongs to the first. */
+function proseAbove({ incoming, statement }: ChoiceInput): string | undefined {
+  return incoming.parsed.statements.indexOf(statement) > 0 ? undefined : statement.before;
 }
 
 function weightIn(sentence: string, task: Task): number {
@@ -44,8 +56,10 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   if (!isOwn(relationOf(incoming, task, "done")) || task.status === "in_review") return choice;
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
-  const opening = [text.split(/ [-—–] /).at(-1), sentencesOf(input.statement.after)[0]];
-  if (namesAPart(input, task) || opening.some((words = "") => TAKES_IT_BACK.test(words))) return ask;
+  const [above = "", below = ""] = [sentencesOf(proseAbove(input)).at(-1), sentencesOf(input.statement.after)[0]];
+  const opening = [text.split(/ [-—–] /).at(-1), above, below];
+  const leavesOut = saysException(text) && !saysException(task.title);
+  if (namesAPart(input, task) || leavesOut || opening.some((words = "") => TAKES_IT_BACK.test(words))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));
@@ -56,10 +70,16 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     const weight = weightIn(sentence, task);
     return others.every((other) => weightIn(sentence, other) < weight);
   });
-  const isShort = countsShort(text) || (!isNamed && countsShort(sentencesOf(input.statement.after)[0] ?? ""));
-  if (left.length === 0 && !isShort) return choice;
-  // "3 of 41 have expired" may be the answer to the task.
-  if (left.length === 0 && ASKS_FOR_A_COUNT.test(task.title)) return likelyChoice(task);
+  const counted = [text, above, below].find(countsShort);
+  // "3 of 41 have expired" may be the answer to the task, and "3 of 41 migrated" is a part of "migrate the mailboxes".
+  const [verb] = phraseOf(task.title).terms;
+  const isPart =
+    counted !== undefined &&
+    !ASKS_FOR_A_COUNT.test(task.title) &&
+    (!isNamed || (verb !== undefined && occurrenceOf(verb, phraseOf(counted)) >= 0.8));
+  if (isPart) return ask;
+  const mayBeLeft = counted !== undefined || saysException(below) || saysBegunOrFailed(above);
+  if (left.length === 0) return mayBeLeft ? likelyChoice(task) : choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const { terms } = phraseOf(task.title);
   const omitted = terms.filter((term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0);

@@ -6,7 +6,9 @@ import { TASK_STATEMENTS, type TaskStatementType } from "../records/held-stateme
 import { isClosed, type Task } from "../records/task.ts";
 import { isOwn, ownTasks, relationOf } from "./candidates.ts";
 
-const IDS_ALONE = /^(?:[\s,;&+#.]|and|T\d+)*$/i;
+const IDS_ALONE = /^(?:[\s,;&+#./、，と和与及와과]|and|und|et|en|ve|och|og|dan|[yeiиі]|T\d+)*$/i;
+const RANGE = /\bT(\d{1,9}) ?(?:[-–—~]|\.\.\.?|to|through|thru|bis|à) ?T(\d{1,9})\b/gi;
+const MOST_IDS = 50;
 const OPENS_WITH_ID = /^(?:task\s+)?[#(]?T\d+\b/i;
 const OPENS_WITH_LIST =
   /^(?:T\d+, ?){0,48}T\d+,? (?:and|&) T\d+\b(?!['’]s| (?:is|was|has|will|needs|remains|to follow)\b)/i;
@@ -33,6 +35,17 @@ export function withoutLeadingIds(text: string): string {
   return text.replace(LEADING_IDS, "");
 }
 
+/** Writes "T1-T3" as "T1, T2, T3", where the text is nothing but ids and such ranges. */
+function withRangesListed(text: string): string {
+  if (!IDS_ALONE.test(text.replace(RANGE, ""))) return text;
+  return text.replace(RANGE, (range, first, last) => {
+    const length = Number(last) - Number(first) + 1;
+    return length > 1 && length <= MOST_IDS
+      ? Array.from({ length }, (_, i) => `T${Number(first) + i}`).join(", ")
+      : range;
+  });
+}
+
 /** The ids of a list with words about it, as in "T1 and T2 now" or "T1 (logs), T2 (DNS)". */
 function idsListed(text: string): string[] {
   const bare = text.replace(ASIDES, "");
@@ -47,12 +60,13 @@ function findByLooseId(incoming: MessageContext, type: TaskStatementType, text: 
 }
 
 /** The tasks that a statement names by id, open or closed. */
-export function findById(incoming: MessageContext, type: TaskStatementType, text: string): TaskReference | undefined {
+export function findById(incoming: MessageContext, type: TaskStatementType, words: string): TaskReference | undefined {
+  const text = withRangesListed(words);
   const mentioned = idsIn(text, "T");
   if (mentioned.length === 0) return findByLooseId(incoming, type, text);
   const reason = GIVES_A_REASON.has(type);
   const list = reason ? [] : idsListed(text);
-  const ids = (list.length > 1 ? list : mentioned).slice(0, 50);
+  const ids = (list.length > 1 ? list : mentioned).slice(0, MOST_IDS);
   const all = incoming.ctx.records.tasks.getAll(ids);
   const known = all.filter((task) => task !== undefined);
   if (list.length > 1 || IDS_ALONE.test(text))

@@ -1,5 +1,5 @@
 import type { Statement, StatementType } from "../grammar/statement.ts";
-import { looksAhead } from "../grammar/tag-lead-ins.ts";
+import { introducesTag, looksAhead } from "../grammar/tag-lead-ins.ts";
 import { wordsIn } from "../grammar/words.ts";
 import { evidenceFor, ONE_WORD, type WorkDescription, wordingOf } from "../matching/evidence.ts";
 import { saysAccepted, saysFinished, saysStopped } from "../matching/status-phrases.ts";
@@ -28,11 +28,13 @@ const CLAUSE_END = /[,，、;；]/;
 const ENDS_IN_A_DASH = /(?:[—–;]| -{1,2})$/;
 /** A particle or an ending that makes the tag a noun of a Japanese or Korean sentence. */
 const PARTICLE = /^(?: ?[はをとがもっ]|[\uac00-\ud7af]| [은는을를] )/;
-const KNOWN_LABEL = /^\W*(?:\w+ )?(?:updates?|status|results?|outcomes?|summary|correction|fyi|tasks?|[TI]\d+)\W*$/i;
+const KNOWN_LABEL =
+  /^\W*(?:\w+ )?(?:updates?|status|results?|outcomes?|summary|correction|fyi|tasks?|things|items|jobs|meanwhile|separately|[TI]\d+)\W*$/i;
 const ANY_LABEL = /^[^\s,，]{1,20}[:：]$/;
 const SHORTEST_CLAUSE = 3;
 const COURTESY =
   /^[^\p{L}]*(?:thanks?|hi|hello|hey|good morning|sorry|apologies|noted|great|perfect|danke|gracias|merci|grazie|obrigad[oa]|спасибо)(?!\p{L})|谢谢|ありがとう|감사/iu;
+const OFFERS_HELP = /^\W*(?:(?:please |just )?let me know|feel free|happy to|(?:ping|tell) me if|shout if)\b/i;
 const TICKED_OR_A_CELL = /[✅✔|]\ufe0f?\s*$/;
 const SENTENCE_END = /(?<=[.!?])\s+|[\n。！？]+/;
 const MENTIONS = /@\S+/g;
@@ -93,6 +95,7 @@ export function meantInSentence({ type, subject, sentence }: Statement, works: r
 
 /** Whether a sentence may announce the tag below it, as "This comes afterwards." does. Only known words rule that out. */
 function mayAnnounce(sentence: string, type: StatementType): boolean {
+  if (looksAhead(sentence) && introducesTag(sentence)) return true;
   const isGivenUp = type !== "done" && type !== "resolved" && type !== "handling";
   if (
     tellsAFact(sentence) ||
@@ -112,10 +115,13 @@ export function meantBelowProse({ type, before, sentence }: Statement): Meant {
   // Two words before a claim are a greeting. Its task keeps a clock in any case.
   if (type === "handling" && wordsIn(before).length <= 2) return "sure";
   const isCourtesy = (words: string): boolean =>
-    wordsIn(words).length <= SHORTEST_CLAUSE && (COURTESY.test(words) || saysAccepted(words));
+    OFFERS_HELP.test(words) ||
+    (wordsIn(words).length <= SHORTEST_CLAUSE && (COURTESY.test(words) || saysAccepted(words)));
   const last = before
     .replace(MENTIONS, "")
     .split(SENTENCE_END)
     .findLast((words) => LETTER.test(words) && !isCourtesy(words));
-  return last !== undefined && mayAnnounce(last, type) ? "likely" : "sure";
+  if (last === undefined || !mayAnnounce(last, type)) return "sure";
+  // The sentence breaks off at the end of its line: "Once it is fixed I'll send".
+  return LETTER.test(last.at(-1) ?? "") && looksAhead(last) && introducesTag(last) ? "doubt" : "likely";
 }

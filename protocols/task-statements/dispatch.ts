@@ -14,7 +14,7 @@ import { dropHeld } from "../tasks/held-statements.ts";
 import { BLOCKED, DECLINE, RELEASE } from "./blocked-decline-release.ts";
 import { CANCEL, REOPEN } from "./cancel-reopen.ts";
 import { DONE } from "./done.ts";
-import { echoChoice, echoNewTask } from "./echoes.ts";
+import { echoChoice, echoLeftOpen, echoNewTask } from "./echoes.ts";
 import { HANDLING } from "./handling.ts";
 import { holdAndAsk } from "./questions.ts";
 import type { TaskRule } from "./task-rule.ts";
@@ -113,6 +113,7 @@ export function applyChoice(
       incoming.notify(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);
     return effect;
   });
+  if (type === "done" && effects.includes("changed")) echoLeftOpen(incoming, statement);
   const namesTasks = effects.length > 0 || (choice.certainty === "sure" && choice.missing?.length);
   return namesTasks && effects.every((effect) => effect === "refused") ? REFUSED : undefined;
 }

@@ -1,7 +1,9 @@
 import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { saysProgress, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
@@ -88,4 +90,19 @@ export function echoNewTask(incoming: MessageContext, task: Task, near: Task | u
     task.id,
     ...[...shown, like, ended].flatMap((each) => each?.id ?? []),
   );
+}
+
+/** Says that the sender's other tasks, whose ids stand in a DONE or just after it, are still open. */
+export function echoLeftOpen(incoming: MessageContext, { subject, after }: Statement): void {
+  const words = [subject, sentencesOf(after)[0] ?? ""].filter((each) => !saysUnfinished(each) && !saysProgress(each));
+  const ids = idsIn(words.join(" "), "T").filter((id) => !incoming.about.has(id));
+  if (ids.length === 0) return;
+  const inTags = idsIn(
+    incoming.parsed.statements.map((each) => (each.subject === subject ? "" : each.subject)).join(" "),
+    "T",
+  );
+  const left = ownTasks(incoming).flatMap(({ id }) => (ids.includes(id) && !inTags.includes(id) ? id : []));
+  if (left.length === 0) return;
+  const text = `That DONE leaves ${joinList(left)} open. If that is wrong, write `;
+  incoming.echo([text, code(`[DONE: ${left.join(", ")}]`)], ...left);
 }

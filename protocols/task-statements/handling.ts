@@ -1,4 +1,5 @@
 import { taskLabel, truncate } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { bold } from "../core/text.ts";
@@ -69,9 +70,12 @@ function withWordsOf(task: Task, { subject, after, fields }: Statement): Task {
 /** Whether the agent that an offer is for has since asked the sender, in plain words, to take it instead. */
 function wasAskedToTakeOver(incoming: MessageContext, task: Task): boolean {
   if (task.assignee === null || !mayClaim(incoming, { ...task, assignee: null })) return false;
-  return requestsTo(incoming.ctx, incoming.by.handle, incoming.at).some(
-    ({ from, at, text }) => from === task.assignee && at >= task.offeredAt && saysTakeOver(text),
+  const latest = requestsTo(incoming.ctx, incoming.by.handle, incoming.at).findLast(
+    ({ from }) => from === task.assignee,
   );
+  if (!latest || latest.at < task.offeredAt || !saysTakeOver(latest.text)) return false;
+  const ids = idsIn(latest.text, "T");
+  return ids.length === 0 || ids[0] === task.id;
 }
 
 function claim(incoming: MessageContext, task: Task, statement: Statement): Effect {

@@ -1,3 +1,4 @@
+import { joinList } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED } from "../core/refusal.ts";
 import type { Statement } from "../grammar/statement.ts";
@@ -13,7 +14,7 @@ export function refuseAsUnsure(incoming: MessageContext, { type }: Statement, ..
 
 /** Says that a tag which may be only a plan has been applied. */
 export function echoAsUnsure(incoming: MessageContext, { type }: Statement, ...about: string[]): void {
-  const text = `That ${type.toUpperCase()} stood among other words, and was applied. Write a tag only when you mean it.`;
+  const text = `That ${type.toUpperCase()} stood among other words, and was applied${about.length > 0 ? ` to ${joinList(about)}` : ""}. Write a tag only when you mean it.`;
   incoming.echo([text], ...about);
 }
 

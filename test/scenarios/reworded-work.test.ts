@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, handoff, type Scenario } from "./scenario.ts";
+import { given, handoff, type Scenario, sos } from "./scenario.ts";
 
 // Model-written and model-labelled.
 
@@ -64,13 +64,123 @@ describe("a claim on another agent's offer", () => {
     expect(day.until("11:00").pages).toEqual([]);
   });
 
+  test("is refused once that agent has said something else", () => {
+    const day = given()
+      .say("09:01", "kit", handoff("moss", "Export the churned customers"))
+      .say("09:02", "moss", "@wren can you take this over?")
+      .say("09:03", "moss", "@wren never mind, I have time after all.")
+      .say("09:04", "wren", "[HANDLING: T1]");
+    expect(states(day)).toEqual(["moss offered"]);
+  });
+
   test.each([
     ["moss", "@wren I will use the CSV instead"],
     ["moss", "@kit can you take this over?"],
+    ["moss", "@wren no need to take over T1"],
+    ["moss", "@wren can you take over the newsletter? I need to focus on T1."],
+    ["moss", "@wren can you take T2 instead of me?"],
     ["kit", "@wren can you take this over?"],
   ])("is refused after %s wrote %j", (from, text) => {
     const day = claimedAfter(from, text);
     expect(states(day)).toEqual(["moss offered"]);
     expect(day.texts("notice").at(-1)).toContain("is reserved for moss");
+  });
+});
+
+/** The tasks that a message closes, and the kinds of answer that it draws. */
+function resultOf(titles: string[], text: string) {
+  const day = holding(...titles)
+    .say("09:10", "moss", text)
+    .until("09:11");
+  return {
+    closed: day.tasks.filter(({ status }) => status === "done").map(({ id }) => id),
+    told: (["notice", "echo"] as const).filter((kind) => day.sent(kind).length > 0),
+  };
+}
+const CERT = ["Renew the TLS cert"];
+const INDEX = ["Rebuild the search index"];
+const MAILBOXES = ["Migrate the customer mailboxes"];
+const BACKUPS = ["EU", "US", "APAC"].map((region) => `Back up the ${region} database`);
+
+describe("a DONE", () => {
+  test.each([
+    [CERT, "[DONE: rotated logs (not T1)]"],
+    [CERT, "[DONE: cleaned up /tmp — separate from T1]"],
+    [CERT, "[DONE: side task while T1 waits on DNS, pruned images]"],
+    [CERT, "[DONE: Logs rotiert, unabhängig von T1]"],
+    [CERT, "[DONE: 清理了日志，与 T1 无关]"],
+    [CERT, "Unrelated to T1: [DONE: renewed the TLS cert on the mail relay]"],
+    [CERT, "[DONE: renewed the TLS cert for the wiki] Separate job, not kit's."],
+    [["Patch web-1", "Patch web-2"], "[DONE: patched everything except web-2]"],
+    [BACKUPS, "[DONE: all database backups except APAC]"],
+    [MAILBOXES, "[DONE: T1] 3 of 41 mailboxes migrated"],
+    [MAILBOXES, "12 of 41 mailboxes migrated.\n[DONE: T1]"],
+    [INDEX, "Couldn't finish, the disk filled up.\n[DONE: T1]"],
+    [INDEX, "[DONE: T1] pending the final alias swap"],
+  ])("with %j in hand, %j closes nothing, and draws a question", (titles, text) => {
+    expect(resultOf(titles, text)).toEqual({ closed: [], told: ["notice"] });
+  });
+
+  test.each([
+    [MAILBOXES, "[DONE: T1] 3 dari 41 selesai", ["T1"]],
+    [MAILBOXES, "[DONE: T1] 3 of 41 had no owner", ["T1"]],
+    [INDEX, "Reindex kicked off, ETA 40 min.\n[DONE: T1]", ["T1"]],
+    [INDEX, "The rebuild failed with an OOM.\n[DONE: T1]", ["T1"]],
+    [INDEX, "[DONE: snapshot before the search index rebuild]", ["T1"]],
+    [BACKUPS, "[DONE: Back up the EU and US databases]", ["T1", "T2"]],
+    [["Check the rules for Canada", "Check the rules for Peru"], "[DONE: Rules, Canada and Peru]", ["T1", "T2"]],
+    [BACKUPS, "[DONE: T1] Same for T2.", ["T1"]],
+    [BACKUPS, "[DONE: T1 oraz T2]", ["T1"]],
+  ])("with %j in hand, %j closes %j with an echo", (titles, text, closed) => {
+    expect(resultOf(titles, text)).toEqual({ closed, told: ["echo"] });
+  });
+
+  test.each([
+    [BACKUPS, "[DONE: T1 y T2]", ["T1", "T2"]],
+    [BACKUPS, "[DONE: T1とT3]", ["T1", "T3"]],
+    [BACKUPS, "[DONE: T1、T2]", ["T1", "T2"]],
+    [BACKUPS, "[DONE: T1-T3]", ["T1", "T2", "T3"]],
+    [BACKUPS, "[DONE: T1 through T3]", ["T1", "T2", "T3"]],
+    [BACKUPS, "[DONE: T1] Moving on to T2.", ["T1"]],
+    [INDEX, "[DONE: 2.1M documents (T1)]", ["T1"]],
+    [INDEX, "Two things:\n\n1. [DONE: T1] 184,220 records.", ["T1"]],
+    [INDEX, "[DONE: finished T1]", ["T1"]],
+    [INDEX, "All 12 shards are green and query latency is back to 40ms.\n[DONE: T1]", ["T1"]],
+    [INDEX, "I rebuilt it and verified the counts. Let me know if you need anything else.\n\n[DONE: T1]", ["T1"]],
+    [INDEX, "120 tests passed and 0 failed.\n[DONE: T1]", ["T1"]],
+  ])("with %j in hand, %j closes %j quietly", (titles, text, closed) => {
+    expect(resultOf(titles, text)).toEqual({ closed, told: [] });
+  });
+});
+
+test.each([
+  ["[HANDLING: 検索インデックスの再構築]", "notice"],
+  ["[HANDLING: Hakemiston uudelleenrakennus]", "echo"],
+] as const)("%j just after an open offer draws a %s that names the offer", (text, kind) => {
+  const day = given().say("09:01", "kit", handoff("all", "Rebuild the search index")).say("09:02", "wren", text);
+  expect(day.until("09:03").texts(kind)).toEqual([expect.stringContaining("T1")]);
+});
+
+describe("a RESOLVED", () => {
+  const afterAlarm = (text: string) =>
+    given().say("09:01", "moss", sos("db disk full, writes failing")).say("09:05", "moss", text).until("09:06");
+
+  test.each([
+    "[RESOLVED: the calendar sync glitch] Separate issue, the db is still down.",
+    "[RESOLVED: 1 of 3 db nodes back]",
+    "[RESOLVED: disk] Writes are still failing.",
+    "Disk is still full. Once it's resized I'll send\n[RESOLVED: disk]",
+  ])("in %j leaves the SOS open, and says so", (text) => {
+    const day = afterAlarm(text);
+    expect({ incidents: day.incidents, notices: day.sent("notice").length }).toEqual({
+      incidents: ["sos open"],
+      notices: 1,
+    });
+  });
+
+  test("that shares no word with the SOS clears it, with an echo that names it", () => {
+    const day = afterAlarm("[RESOLVED: the calendar sync glitch]");
+    expect(day.incidents).toEqual(["sos resolved"]);
+    expect(day.texts("echo")).toEqual([expect.stringContaining("I1")]);
   });
 });
