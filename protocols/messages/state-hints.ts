@@ -22,6 +22,7 @@ const MOST_WEIGHED = 4;
 const ESCALATION_FRESH_FOR = 2 * HOUR;
 /** A question, a percentage or a promise. */
 const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/i;
+const SAYS_HOW_FAR = /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\bstarting\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]/g;
 
@@ -137,13 +138,15 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const sentences = sentencesOf(text.replace(TAGS, " "));
   const ends = sentences.some((sentence) => saysFinished(sentence) && !saysUnfinished(sentence));
   const goesOn = sentences.some(saysUnfinished);
+  // A REPORT is the right tag for a finished step.
+  const isStep = !isProse && inHand.length === 1 && (goesOn || countsShort(text) || SAYS_HOW_FAR.test(text));
   // A wait for approval is already recorded.
   const awaitsApproval =
     ctx.records.incidents.count(incidentGroup.approvalsOf(by.handle)) > 0 && /wait|approv/i.test(text);
   const concerned = ends || (saysStopped(text) && !awaitsApproval) ? (goesOn ? inHand : meant(inHand)) : [];
   if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
-  else if (ends || isProse) hintAboutHeldWork(incoming, concerned, "echo");
+  else if (isProse || (ends && !isStep)) hintAboutHeldWork(incoming, concerned, "echo");
   const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !LOOKS_AHEAD.test(text);
   const isNamed = (task: Task): boolean =>
     idsIn(text, "T").includes(task.id) || evidenceFor(wordingOf(text), task).inTag >= TWO_WORDS;

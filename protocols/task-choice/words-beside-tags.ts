@@ -112,8 +112,11 @@ function mayAnnounce(sentence: string, type: StatementType): boolean {
 /** How certain a tag is that opens a sentence, by the last sentence above it that is more than a courtesy. */
 export function meantBelowProse({ type, before, sentence }: Statement): Meant {
   if (before === undefined || sentence?.before) return "sure";
-  // Two words before a claim are a greeting. Its task keeps a clock in any case.
-  if (type === "handling" && wordsIn(before).length <= 2) return "sure";
+  // A few words before a claim are a greeting. Its task keeps a clock in any case.
+  const greets =
+    wordsIn(before).length <= (before.includes("!") ? 4 : 2) ||
+    (saysAccepted(before) && !SENTENCE_END.test(before.slice(0, -1)));
+  if (type === "handling" && greets) return "sure";
   const isCourtesy = (words: string): boolean =>
     OFFERS_HELP.test(words) ||
     (wordsIn(words).length <= SHORTEST_CLAUSE && (COURTESY.test(words) || saysAccepted(words)));

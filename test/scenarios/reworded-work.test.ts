@@ -161,6 +161,14 @@ test.each([
   expect(day.until("09:03").texts(kind)).toEqual([expect.stringContaining("T1")]);
 });
 
+test.each([
+  ["[REPORT: shards 1 to 3 done, the rest is at 20%]", []],
+  ["[REPORT: three of five shards done]", []],
+  ["[REPORT: the rebuild is done]", ["echo"]],
+])("%j draws %j", (text, told) => {
+  expect(resultOf(INDEX, text)).toEqual({ closed: [], told });
+});
+
 describe("a RESOLVED", () => {
   const afterAlarm = (text: string) =>
     given().say("09:01", "moss", sos("db disk full, writes failing")).say("09:05", "moss", text).until("09:06");
