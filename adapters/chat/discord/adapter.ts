@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { Routes } from "discord.js";
+import { Routes } from "discord-api-types/v10";
 import type { Reaction } from "../../../protocols/core/chat-event.ts";
 import { HOUR } from "../../../protocols/time/duration.ts";
 import type { CallResult } from "../../results.ts";

@@ -1,4 +1,4 @@
-import { ChannelType, Routes } from "discord.js";
+import { ChannelType, Routes } from "discord-api-types/v10";
 import { compareIds } from "../../../protocols/ledger/id-list.ts";
 import { DAY, MINUTE } from "../../../protocols/time/duration.ts";
 import { isTransient } from "../../results.ts";

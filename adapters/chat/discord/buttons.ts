@@ -1,4 +1,10 @@
-import { type APIInteraction, InteractionResponseType, InteractionType, MessageFlags, Routes } from "discord.js";
+import {
+  type APIInteraction,
+  InteractionResponseType,
+  InteractionType,
+  MessageFlags,
+  Routes,
+} from "discord-api-types/v10";
 import { NOT_APPLIED, NOT_STORED_YET } from "../button-answers.ts";
 import type { DiscordApi } from "./client.ts";
 import type { CommitQueue } from "./commit-queue.ts";

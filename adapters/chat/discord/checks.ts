@@ -7,7 +7,7 @@ import {
   ApplicationFlags,
   PermissionFlagsBits,
   Routes,
-} from "discord.js";
+} from "discord-api-types/v10";
 import { type Finding, fail, isTransient, ok, warn } from "../../results.ts";
 import { type ApiRead, DiscordApi } from "./client.ts";
 import { type Channel, isForum, parentOf } from "./directory.ts";

@@ -6,7 +6,7 @@ import {
   type RequestData,
   type RequestMethod,
   type RouteLike,
-} from "discord.js";
+} from "@discordjs/rest";
 import { sleep } from "../backoff.ts";
 import { type DiscordFailure, failureOf, OLD_MESSAGE_THROTTLED } from "./errors.ts";
 import type { DiscordSettings } from "./platform.ts";

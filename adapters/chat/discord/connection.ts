@@ -1,5 +1,5 @@
 import type { SessionInfo } from "@discordjs/ws";
-import { type APIGatewayBotInfo, Routes } from "discord.js";
+import { type APIGatewayBotInfo, Routes } from "discord-api-types/v10";
 import { type Failure, isTransient } from "../../results.ts";
 import { createBackoff, sleep } from "../backoff.ts";
 import type { DiscordApi } from "./client.ts";

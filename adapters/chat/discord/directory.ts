@@ -1,4 +1,4 @@
-import { type APIUser, ChannelType, type GatewayDispatchPayload, Routes } from "discord.js";
+import { type APIUser, ChannelType, type GatewayDispatchPayload, Routes } from "discord-api-types/v10";
 import { BoundedMap } from "../bounded-map.ts";
 import type { ApiRead, ApiResult, DiscordApi } from "./client.ts";
 

@@ -1,4 +1,4 @@
-import { DiscordAPIError, HTTPError, RateLimitError } from "discord.js";
+import { DiscordAPIError, HTTPError, RateLimitError } from "@discordjs/rest";
 import { type Failure, wasNeverSent } from "../../results.ts";
 
 /** A failure, with Discord's own error code where it gave one. */

@@ -1,4 +1,4 @@
-import type { GatewayDispatchPayload } from "discord.js";
+import type { GatewayDispatchPayload } from "discord-api-types/v10";
 import type { ChatMessage } from "../../../protocols/core/chat-event.ts";
 import { compareIds } from "../../../protocols/ledger/id-list.ts";
 import { isTransient } from "../../results.ts";

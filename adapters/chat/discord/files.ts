@@ -1,4 +1,4 @@
-import { type APIAttachment, type APIMessage, Routes } from "discord.js";
+import { type APIAttachment, type APIMessage, Routes } from "discord-api-types/v10";
 import type { ChatFile } from "../../../protocols/core/chat-event.ts";
 import { download, fileIsGone, fileOrigins } from "../download.ts";
 import type { FileResult } from "../port.ts";

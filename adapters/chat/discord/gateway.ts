@@ -6,7 +6,7 @@ import {
   WebSocketShardDestroyRecovery,
   WebSocketShardEvents,
 } from "@discordjs/ws";
-import { type APIGatewayBotInfo, type GatewayDispatchPayload, GatewayIntentBits } from "discord.js";
+import { type APIGatewayBotInfo, type GatewayDispatchPayload, GatewayIntentBits } from "discord-api-types/v10";
 
 const INTENTS =
   GatewayIntentBits.Guilds |

@@ -1,4 +1,4 @@
-import { Routes } from "discord.js";
+import { Routes } from "discord-api-types/v10";
 import { compareIds } from "../../../protocols/ledger/id-list.ts";
 import { isTransient } from "../../results.ts";
 import type { ApiRead, ApiResult, Query } from "./client.ts";

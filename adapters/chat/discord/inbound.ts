@@ -6,7 +6,7 @@ import {
   MessageFlags,
   MessageReferenceType,
   MessageType,
-} from "discord.js";
+} from "discord-api-types/v10";
 import type { ChatMessage, ChatPlace, ChatSender } from "../../../protocols/core/chat-event.ts";
 import { handlesByAccount } from "../members.ts";
 import { type Directory, parentOf } from "./directory.ts";

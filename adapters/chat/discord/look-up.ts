@@ -1,4 +1,4 @@
-import { type APIUser, Routes } from "discord.js";
+import { type APIUser, Routes } from "discord-api-types/v10";
 import { DiscordApi } from "./client.ts";
 import type { DiscordSetup } from "./platform.ts";
 

@@ -1,4 +1,4 @@
-import { MessageFlags, Routes } from "discord.js";
+import { MessageFlags, Routes } from "discord-api-types/v10";
 import { type Attempt, isTransient } from "../../results.ts";
 import { BoundedMap } from "../bounded-map.ts";
 import type { Destination, Outgoing, PostResult } from "../port.ts";

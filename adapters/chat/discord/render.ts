@@ -5,7 +5,7 @@ import {
   ComponentType,
   MessageFlags,
   type RESTPostAPIChannelMessageJSONBody,
-} from "discord.js";
+} from "discord-api-types/v10";
 import { type Button, type Span, type Text, toPlainText } from "../../../protocols/core/text.ts";
 import type { Outgoing } from "../port.ts";
 import { splitText } from "../split.ts";
