@@ -3,22 +3,33 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { type TestContext, vi } from "vitest";
+import type { TestContext } from "vitest";
 import { stringify } from "yaml";
 import { freePort } from "../fakes/free-port.ts";
 
 /** `npm test` builds it first. */
 const CLI = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
 
-/** Waits until `check` gives something truthy without throwing, and gives that. */
-export function until<T>(check: () => T | Promise<T>) {
-  const truthy = async () => {
-    const result = await check();
-    if (!result) throw new Error(`Never came true: ${check}`);
-    return result as NonNullable<T>;
-  };
-  return vi.waitFor(truthy, { timeout: 60_000, interval: 40 });
+/**
+ * Waits until `check` gives something truthy without throwing, and gives that. The longer it has waited, the less often
+ * it asks, since most checks are requests that take time from the process that is awaited.
+ */
+export async function until<T>(check: () => T | Promise<T>): Promise<NonNullable<T>> {
+  const start = performance.now();
+  for (;;) {
+    let failure: unknown;
+    try {
+      const result = await check();
+      if (result) return result;
+    } catch (error) {
+      failure = error;
+    }
+    const waited = performance.now() - start;
+    if (waited > 60_000) throw failure ?? new Error(`Never came true: ${check}`);
+    await sleep(Math.min(20 + waited / 8, 250));
+  }
 }
 
 export const tokenOf = (handle: string) => `${handle}-token-for-the-process-tests`;

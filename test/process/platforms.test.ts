@@ -159,7 +159,13 @@ describe.concurrent("one conversation on three platforms", () => {
     await deployment.post("orion", handoff(team[one].agent, "go unanswered", "P1"));
     await until(async () => (await deployment.list("tasks"))[1].breached);
     expect((await deployment.list("tasks"))[0]).toMatchObject({ status: "offered", breached: false });
-    expect((await deployment.list("incidents")).map(({ kind }) => kind)).toEqual(["platform", "undelivered", "breach"]);
+    // On a busy machine, T2's one second can pass before it is relayed.
+    const isLateRelay = ({ kind, tasks }) => kind === "undelivered" && tasks.join() === "T2";
+    expect((await deployment.list("incidents")).filter((incident) => !isLateRelay(incident))).toMatchObject([
+      { kind: "platform" },
+      { kind: "undelivered", tasks: ["T1"] },
+      { kind: "breach", tasks: ["T2"] },
+    ]);
     for (const other of [one, two]) expect(team.holding(other, `cannot reach ${name}`, "direct")).toHaveLength(1);
     for (const secret of [team.telegram.fake.token, team.slack.fake.botToken, team.discord.fake.token])
       expect(server.stderr + JSON.stringify(await team.health())).not.toContain(secret);
