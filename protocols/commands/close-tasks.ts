@@ -13,16 +13,20 @@ import { keepForUndo } from "./reopen-task.ts";
 import { findOpenTask } from "./tasks.ts";
 
 const MOST_NAMED = 20;
-/** The rest of a range is closed in the next batches, so that a page does not wait for it. */
+/** A longer range is closed task by task in the next batches, so that a page does not wait for it. */
 const MOST_CLOSED_AT_ONCE = 100;
 
 const VERBS = { done: "closed as done", cancelled: "cancelled" };
 
-const membersOf = (task: Task): Handle[] => [
-  task.from,
-  ...addresseesOf(task),
-  ...(task.status === "in_review" && task.reviewer ? [task.reviewer] : []),
-];
+function membersOf(tasks: readonly Task[]): Handle[] {
+  const members = new Set<Handle>();
+  for (const task of tasks) {
+    members.add(task.from);
+    for (const handle of addresseesOf(task)) members.add(handle);
+    if (task.status === "in_review" && task.reviewer) members.add(task.reviewer);
+  }
+  return [...members];
+}
 
 function closeTasks(
   ctx: RuleContext,
@@ -34,6 +38,13 @@ function closeTasks(
     const closed = asClosed({ ...task, closedBy: by }, status, ctx.now, outcome);
     saveTask(ctx, closed, `task.${status}`, `${VERBS[status]} by ${by}`, { by, message });
   }
+}
+
+/** The open tasks from one number to another. */
+function tasksInRange({ records: { tasks } }: RuleContext, first: number, last: number): Task[] {
+  const countUpTo = (number: number): number => tasks.size - tasks.countAfter(taskGroup.all, `T${number}`);
+  const before = Math.max(0, first - 1);
+  return tasks.list(taskGroup.all, countUpTo(last) - countUpTo(before), `T${before}`);
 }
 
 /** Closes one more task of a long range. */
@@ -53,22 +64,19 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
   if (isRefusal(one)) return one;
   const { first = 0, last = 0 } = range ?? {};
   const span = `from T${first} to T${last}`;
-  const isInRange = (number: number): boolean => number >= first && number <= last;
-  const tasks = one ? [one] : ctx.records.tasks.list(taskGroup.all).filter(({ id }) => isInRange(numberOfId(id)));
+  const tasks = one ? [one] : tasksInRange(ctx, first, last);
   if (!tasks[0]) return refuse("not-found", `There is no open task ${span}.`);
 
   const status = type === "done" ? "done" : "cancelled";
   const verb = VERBS[status];
   const close = { status, outcome, by, message: cause.message } as const;
+  const isLong = tasks.length > MOST_CLOSED_AT_ONCE;
   // Tasks that wait for each other close together, so that none is told to start because its blocker has closed.
-  const isLinked = ({ id, waitsFor }: Task): boolean =>
-    waitsFor !== undefined || ctx.records.tasks.count(taskGroup.waitingFor(id)) > 0;
-  closeTasks(
-    ctx,
-    tasks.filter((task, i) => i < MOST_CLOSED_AT_ONCE || isLinked(task)),
-    close,
-  );
-  if (tasks.length > MOST_CLOSED_AT_ONCE) {
+  const waiting = isLong ? ctx.records.tasks.list(taskGroup.withBlockers) : [];
+  const linked = new Set(waiting.flatMap(({ id, waitsFor = [] }) => [id, ...waitsFor]));
+  const closedNow = tasks.filter(({ id }, i) => !isLong || i === 0 || linked.has(id));
+  closeTasks(ctx, closedNow, close);
+  if (isLong) {
     const rest = { after: tasks[0].id, last: (tasks.at(-1) as Task).id };
     ctx.records.rangeCloses.put({ ...close, ...rest, id: ctx.records.nextId("RANGE"), at: ctx.now });
   }
@@ -77,7 +85,7 @@ export function closeCommand(context: CommandContext, command: CommandOf<"done" 
   const news = `was ${verb} by the owner ${by}${outcome ? `: ${quoteWhole(outcome)}` : "."}`;
   sendNotice(ctx, {
     kind: "notice",
-    to: tasks.flatMap(membersOf).filter((handle) => handle !== by),
+    to: membersOf(tasks).filter((handle) => handle !== by),
     about,
     text: [`${one ? taskLabel(one) : subject} ${news}`],
     room: tasks[0].room,

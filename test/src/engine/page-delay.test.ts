@@ -91,12 +91,12 @@ test("a long range is closed a part in each commit, also across a crash, and lat
   await first.crash();
   const closedRows = () =>
     [...first.disk.rows].filter(([key]) => key.startsWith("c/task/")).map(([, json]) => JSON.parse(json));
-  // 100 by the command and 20 as deadlines. T250 goes with the task that it waits for.
+  // One by the command and 20 as deadlines. T250 goes with the task that it waits for.
   expect(
     closedRows()
       .map(({ id }) => id)
       .sort(),
-  ).toEqual([...upTo(120).map((i) => `T${i + 2}`), "T250"].sort());
+  ).toEqual([...upTo(21).map((i) => `T${i + 2}`), "T250"].sort());
 
   const second = await new EngineHarness(first).start({ platforms: [] as string[] });
   await second.clock.advance(SECOND);
