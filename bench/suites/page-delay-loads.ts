@@ -154,8 +154,10 @@ export function listLoads(
         const due = Math.ceil((Date.now() + lead) / 1000) * 1000;
         await offer(count, new Date(due).toISOString());
         assert(Date.now() < due, "the deadline passed while its tasks were being handed off");
+        const [last] = (await referee.ask<Output<"tasks">>(OWNER, "/v1/tasks?open=true&order=newest&limit=1")).tasks;
+        const isOverdue = async () => (await referee.ask<Output<"task">>(OWNER, `/v1/tasks/${last?.id}`)).overdue;
         await sleep(due - Date.now() - 100);
-        return () => sleep(500 + count / 2);
+        return () => waitUntil("the last task to be overdue", isOverdue);
       },
     ],
     [

@@ -1,5 +1,5 @@
 /** A batch takes no more chat events once those that it has weigh this much. */
-const MOST_CHAT_WEIGHT = 50;
+const MOST_CHAT_WEIGHT = 25;
 /** So many characters take about as long to read as a short message takes to apply. */
 const CHARACTERS_PER_WEIGHT = 1024;
 
@@ -28,15 +28,15 @@ export class InputQueue<Input> {
     else this.#admit(inputs, weight);
   }
 
-  /** Moves a part of the flood into the next batch. Says whether there was room for any. */
+  /** Moves a part of the flood into the next batch. Says whether that went far over the limit, since a call is never cut. */
   admitHeldBack(): boolean {
-    const before = this.#heldBack.length;
+    const before = this.#chatWeight;
     while (this.#chatWeight < MOST_CHAT_WEIGHT) {
       const first = this.#heldBack.shift();
       if (!first) break;
       this.#admit(first.inputs, first.weight);
     }
-    return this.#heldBack.length < before;
+    return this.#chatWeight - before >= 2 * MOST_CHAT_WEIGHT;
   }
 
   takeBatch(): Input[] {

@@ -8,6 +8,7 @@ import { stuckWork } from "../../protocols/reports/board.ts";
 import { AGENT, INCIDENT, TASK } from "../../protocols/reports/view-schemas.ts";
 import { agentView, incidentView, taskView } from "../../protocols/reports/views.ts";
 import { toIso, toIsoOrNull } from "../../protocols/time/instant.ts";
+import { yieldIfDue } from "../system/slices.ts";
 import { DISPUTE, disputeOf } from "./backgrounds.ts";
 import { arrayOf, nameField, pageSize, stringList, timeField } from "./field-schemas.ts";
 import { defineOperation, type Services } from "./operation.ts";
@@ -15,6 +16,7 @@ import { matchesWords, wordsIn } from "./search.ts";
 
 const MOST_INCIDENTS = 50;
 const NEWEST_URGENT = 10;
+const TASKS_PER_STEP = 1000;
 const CARD = INCIDENT.extend({ dispute: DISPUTE.optional(), thread: z.string().optional() });
 
 /** The first `limit` in an order, in one pass and without sorting the rest. */
@@ -140,19 +142,27 @@ export const agenda = defineOperation({
     ),
     total: z.int().describe("How many match."),
   }),
-  run: ({ engine }: Services, _caller, { limit, assignee, priority, q }) =>
-    engine.read((ctx) => {
-      const words = wordsIn(q);
-      const matching: RankedTask[] = [];
-      for (const task of ctx.records.tasks.all()) {
+  async run({ engine }: Services, _caller, { limit, assignee, priority, q }) {
+    const words = wordsIn(q);
+    const open = await engine.read(({ records }) => [...records.tasks.all()]);
+    let first: RankedTask[] = [];
+    let total = 0;
+    for (let i = 0; i < open.length; i += TASKS_PER_STEP) {
+      if (i > 0) await yieldIfDue();
+      for (const task of open.slice(i, i + TASKS_PER_STEP)) {
         if ((priority && task.priority !== priority) || (assignee && !addresseesOf(task).includes(assignee))) continue;
         if (q && !matchesWords(words, task.id, task.title)) continue;
-        matching.push({ task, at: nextDeadlineOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
+        first.push({ task, at: nextDeadlineOf(task)?.at ?? Number.MAX_SAFE_INTEGER });
+        total++;
       }
-      const tasks = topN(matching, limit, byUrgency).map(({ task }) => {
+      first = topN(first, limit, byUrgency);
+    }
+    const tasks = await engine.read((ctx) =>
+      first.map(({ task }) => {
         const clock = nextDeadlineOf(task);
         return { ...taskView(ctx, task), clock: clock && { owed: clock.owed, at: toIso(clock.at) } };
-      });
-      return { tasks, total: matching.length };
-    }),
+      }),
+    );
+    return { tasks, total };
+  },
 });

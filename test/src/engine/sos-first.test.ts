@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { executeCommandText } from "../../../protocols/commands/execute.ts";
 import { postMessage } from "../../../protocols/messages/api-post.ts";
 import { MINUTE, SECOND } from "../../../protocols/time/duration.ts";
@@ -165,4 +165,18 @@ test("chat events that a flood holds back are refused when the store fails", asy
   const calls = ["a", "b", "c"].map((ref) => harness.red.listener.commit([chatMessage(harness, ref, text)]));
   const results = await harness.clock.finish(Promise.allSettled(calls));
   expect(results.map(({ status }) => status)).toEqual(["rejected", "rejected", "rejected"]);
+});
+
+test("a reload that changes no destination does not sort the waiting messages again, and they still go in order", async () => {
+  const harness = await new EngineHarness().start({ platforms: ["red"] });
+  const { engine, clock, red } = harness;
+  red.answerNext(clock.sleep(SECOND));
+  const texts = upTo(30).map((i) => `line ${i}`);
+  await harness.send(...texts.map((text) => line(text)));
+  const lookUp = vi.fn(() => []);
+  Object.defineProperty(red, "budgets", { get: lookUp });
+  await clock.finish(engine.reload(harness.config({ platforms: ["red"] })));
+  expect(lookUp.mock.calls.length).toBeLessThan(5);
+  await clock.advance(2 * SECOND);
+  expect(red.posted.join("\n").match(/line \d+/g)).toEqual(texts);
 });
