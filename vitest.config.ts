@@ -5,7 +5,7 @@ import { defineConfig, type Plugin } from "vitest/config";
 const MOCKING = [
   "test/adapters/chat/backoff.test.ts",
   "test/simulation/planted-rules.test.ts",
-  "test/src/monitoring/monitoring.test.ts",
+  "test/src/monitoring/dead-man.test.ts",
 ];
 /** These replace timers or the environment, so each needs a process of its own. */
 const ISOLATED = [
