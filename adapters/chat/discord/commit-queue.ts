@@ -2,7 +2,8 @@ import type { ChatEvent } from "../../../protocols/core/chat-event.ts";
 import { createBackoff } from "../backoff.ts";
 import type { ChatListener, Cursors } from "../port.ts";
 
-const MAX_BATCH = 500;
+/** The engine cannot cut one commit into parts, so a larger one would hold up a page. */
+const MAX_BATCH = 100;
 const MAX_WAITING = 1_000;
 
 export type CursorChanges = Record<string, string | null>;

@@ -10,7 +10,8 @@ import { toMicros, toTs } from "./ref.ts";
 
 /** Slack delivers events in no fixed order, so a live event moves the cursor only to this long before itself. */
 const DISORDER_MICROS = 30e6;
-const BATCH = 500;
+/** The engine cannot cut one commit into parts, so a larger one would hold up a page. */
+const BATCH = 100;
 
 interface Channel {
   readonly key: string;
