@@ -13,7 +13,7 @@ import type { Names } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
-const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|[TtIi]\\d`);
+const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|[TtIi]\\d`);
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
 const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || hasBareKeyword(text);

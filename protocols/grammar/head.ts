@@ -18,6 +18,7 @@ import {
   TASK_ID,
 } from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
+import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 /** The words that open a statement. */
 export interface Head {
@@ -57,6 +58,11 @@ const ALARM = new RegExp(
   `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
   "iy",
 );
+/** After a siren, one word in capitals or in a script without them, such as "urgent" in any language. */
+const AFTER_A_SIREN =
+  /(?:¡|(?!(?:NOT?|OLD|TEST|FALSE) )[\p{Lu}\p{Lo}]{2,12}[ :：,!—–-]{0,3}¡?)(?<![A-Z])(?=SOS ?[:：!！—–-])/uy;
+/** Words before an addressee whose handoff ends the line, as in `Over to you @vega HANDOFF:`. */
+const BEFORE_AN_ADDRESSEE = /[^>"“`]{1,80}? (?=@[\w-]{1,40}[ ,—–-]{1,3}[*_]{0,3}HANDOFF[*_:：]{1,4}$)/y;
 /** A priority that opens a line, as in `[P1] @atlas HANDOFF` or `URGENT: @atlas HANDOFF`. */
 const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ ]{1,4}/iy;
 const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN_BRACKET})`, "y");
@@ -194,6 +200,12 @@ function bareHead(
 
 /** A block's keyword that ends its line after a few words. Only the fields below can make it a statement. */
 function announcedHead(text: string, at: number, addressees: Addressees | null, names: Names): Head | null {
+  const addressed = skip(BEFORE_AN_ADDRESSEE, text, at);
+  if (addressed > at) {
+    const words = text.slice(at, addressed);
+    const head = introducesTag(words) || isConditional(words) ? null : plainHead(text, addressed, addressed, names);
+    return head && { ...head, deliberate: false };
+  }
   const end = skip(LEAD_IN, text, at);
   const bare = end > at ? matchAt(BARE, text, skipDecoration(text, end)) : null;
   const head = bare && bareHead(text, end, bare, addressees, names);
@@ -214,7 +226,9 @@ export function headAt(text: string, start: number, names: Names): Head | null {
 function plainHead(text: string, start: number, first: number, names: Names): Head | null {
   const addressees = parseOpeningNames(text, first, names);
   const opening = addressees?.end ?? first;
-  const at = text[opening] === "[" ? opening : skip(ALARM, text, opening);
+  const afterAlarm = text[opening] === "[" ? opening : skip(ALARM, text, opening);
+  const hasSiren = afterAlarm === opening && first > start && SIREN.test(text.slice(start, first));
+  const at = hasSiren ? skip(AFTER_A_SIREN, text, opening) : afterAlarm;
   const tag = matchAt(TAG, text, at);
   const bare = tag ? null : matchAt(BARE, text, at);
   const plain = bare && bareHead(text, start, bare, addressees, names);

@@ -4,6 +4,7 @@ import { escapeTags } from "./escape-tags.ts";
 import { KEYWORDS, keywordOf } from "./keywords.ts";
 import { matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
 import type { Hint, Names, StatementType } from "./statement.ts";
+import { introducesTag } from "./tag-lead-ins.ts";
 
 export const NO_TASK: Hint = {
   reason: "no-task",
@@ -59,6 +60,9 @@ const MISSPELLABLE = "done handling blocked handoff escalate decline resolved ca
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
+const LOOKS_LIKE_AN_SOS =
+  /^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/;
+const ENDS_IN_A_HANDOFF = /[^>] [*_]{0,3}HANDOFF[*_]{0,3}[:：][*_]{0,3}$/;
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
 /** A hint, if the sentence at `start` opens with something that looks like a tag but is not one. */
@@ -68,6 +72,9 @@ export function nearMissAt(text: string, start: number): Hint | null {
   if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTagHint(keywordOf(wrapped).type);
   const act = start === 0 ? matchAt(ACT_ON_ANOTHER, text, at)?.[1] : undefined;
   if (act) return misplacedTagHint(keywordOf(act).type);
+  if (start === 0 && LOOKS_LIKE_AN_SOS.test(text)) return misplacedTagHint("sos");
+  if (ENDS_IN_A_HANDOFF.test(text.slice(-16)) && !introducesTag(text.slice(0, text.lastIndexOf("HANDOFF"))))
+    return misplacedTagHint("handoff");
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");
   if (!word) return null;
   const meant = UNCERTAIN.find(([words]) => words.test(word))?.[1];

@@ -26,6 +26,8 @@ const SET_OFF = new RegExp(
 /** A tag after one of these is a noun of the sentence. */
 const AS_A_NOUN =
   /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised|marked it|mit|con|com|avec|ein|un|una|um|le|el)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
+const RAISES_NOW =
+  /\b(?:(?:I|we)(?: am| are|['’]m|['’]re) (?:raising|sending|calling|declaring)|this is) an? [*_]{0,3}$/i;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
@@ -51,7 +53,8 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     // The end of the tag before this one shows that "now" or "then" joins the two.
     const before = text.slice(Math.max(0, from - 6, at - LOOK_BACK), at);
     const words = sentence.slice(Math.max(0, match.index - LOOK_BACK), match.index);
-    if (introducesTag(words) || AS_A_NOUN.test(words) || JOINED.test(words)) continue;
+    const isRaised = head.type === "sos" && RAISES_NOW.test(words);
+    if (!isRaised && (introducesTag(words) || AS_A_NOUN.test(words) || JOINED.test(words))) continue;
     if (A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))) continue;
     const capitals = isCapitals(opening);
     const isAlarm = head.type === "sos" && head.form === "bare" && capitals;

@@ -8,7 +8,7 @@ import type { Line } from "./lines.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
-import type { Hint, Names, Statement } from "./statement.ts";
+import type { Hint, Names, Statement, StatementType } from "./statement.ts";
 import { endsAlarm, isEmptyValue, isNegation, isPromise, isTemplate, normalizeValue } from "./values.ts";
 
 /** Labels that never hold a handoff's task. */
@@ -16,6 +16,9 @@ const NOT_A_TASK =
   /^(?:from|cc|by|owner|agent|date|time|id|ref|type|status|state|notes?|reason|why|link|url|repo|branch|files?)$/;
 /** A count in a summary, as in `DONE: 3`. */
 const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
+
+/** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
+const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
 
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
@@ -114,8 +117,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   const words = isEmptyValue(subject) ? "" : subject;
   const named = id ? `${id} ${words}`.trimEnd() : words;
   if (form === "capitals" && type === "done" && isPromise(named)) return null;
-  // `BLOCKED: 42 addresses at the firewall` may be news of what the sender blocked.
-  const mayBeNews = form === "capitals" && (named === "" || (type === "blocked" && !OPENS_WITH_ID.test(named)));
+  const mayBeNews = form === "capitals" && (named === "" || (MAY_BE_NEWS.has(type) && !OPENS_WITH_ID.test(named)));
   const statement = { type, to, subject: named, fields };
   return block.head.loose || mayBeNews ? { ...statement, loose: true } : statement;
 }

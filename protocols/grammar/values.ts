@@ -47,6 +47,10 @@ const ALARM_ENDED = new RegExp(
   "i",
 );
 const NO_EMERGENCY = new RegExp(`^(?:is )?(?:not needed|no emergency|none|ack|acknowledged|received)${THEN}`, "i");
+const NOT_NEEDED = new RegExp(
+  `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary)${FOR_NOW}(?:${END}|${THEN})`,
+  "i",
+);
 const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto (?:prod|production|staging)\b/i;
 
 /** Whether the text of an SOS says that the emergency is over, as in `SOS: false alarm`. */
@@ -80,7 +84,9 @@ const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
   handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
   release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
   blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
-  sos: (text) => NO.test(text) || NO_EMERGENCY.test(text),
+  sos: (text) => NO.test(text) || NO_EMERGENCY.test(text) || NOT_NEEDED.test(text),
+  escalate: (text) => NO.test(text) || NOT_NEEDED.test(text),
+  approval: (text) => NO.test(text) || NOT_NEEDED.test(text),
 };
 
 /** Whether a tag's text says the opposite of the tag, as in `[DONE: not yet]` or `[BLOCKED: none]`. */

@@ -13,11 +13,12 @@ function phraseTest(words: string, unspaced = "(?!)"): (text: string) => boolean
 export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |0 )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
+    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to(?! (?:\\d|normal|green|baseline))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
+    "(?:el|o|il) resto|le reste|der rest|de rest|reszt[aę]|sisanya|geri kalan\\p{L}*|kalanı|henüz|jeszcze|belum|chưa|" +
     "ещ[её]|пока не|осталось|остальн\\p{L}+|продолжаю",
   "还没|還沒|尚未|还在|还剩|剩下|剩余|其余|进行中|まだ|残り|未完|作業中|進行中|引き続き|아직|나머지|남았|진행 중",
 );
@@ -28,7 +29,7 @@ export const PART = new RegExp(
     "(?<!(?:in|by) )half(?! (?:as|an? (?:second|minute|hour|day)|(?:of )?(?:the|its) (?:time|size|cost|price|memory|latency)))|" +
     "partial(?:ly)?|partly|so far|dry[ -]run|(?:part|step|phase|stage|batch) (?:\\d|one|two)|" +
     "parcial\\p{L}*|partiel\\p{L}*|teilweise|частично|" +
-    "primera? (?:parte|paso|lote)|premi[eè]re (?:partie|étape)|erster? (?:teil|schritt|hälfte))(?![\\p{L}\\p{N}])|" +
+    "primera? (?:parte|paso|lote|mitad)|premi[eè]re (?:partie|étape)|erster? (?:teil|schritt|hälfte))(?![\\p{L}\\p{N}])|" +
     "第[一1]|初稿|部分|一部|일부",
   "iu",
 );
@@ -71,7 +72,8 @@ export const saysBegunOrFailed = phraseTest(
 
 /** A fault goes on. */
 export const saysStillFaulty = phraseTest(
-  "still (?:down|broken|offline|full|failing|unreachable|out|dead|red)|not (?:yet |fully )?(?:fixed|resolved|over|back)|partial(?:ly)?|partly",
+  "still (?:down|broken|offline|full|failing|unreachable|out|dead|red)|not (?:yet |fully )?(?:fixed|resolved|over|back)|partial(?:ly)?|partly|" +
+    "(?:is|are|remains?) (?:offline|failing|down(?! (?:to|by|from|\\d)))|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
 );
 
 /** It reports on work that is under way, and does not name new work. */

@@ -133,8 +133,10 @@ export function chooseByState(input: ChoiceInput, candidates: readonly Candidate
       return chooseOnlyTask(input, firstOf(candidates, ["handling"], ["blocked"], ["offered"]), candidates);
     case "decline": {
       const tasks = firstOf(untouched, ["offered", "reviewing"], ["available"], ["handling", "blocked", "waiting"]);
-      const mayRefuseARequest = tasks.some((task) => task.status !== "offered" && wasAskedSince(input, task));
-      return mayRefuseARequest ? doubtChoice(tasks) : chooseOnlyTask(input, tasks, candidates);
+      const mayMeanSomethingElse = tasks.some(
+        (task) => task.status !== "offered" && (statement.loose || wasAskedSince(input, task)),
+      );
+      return mayMeanSomethingElse ? doubtChoice(tasks) : chooseOnlyTask(input, tasks, candidates);
     }
     case "release": {
       const choice = chooseOnlyTask(input, firstOf(untouched, ["handling", "blocked"], ["offered"]), candidates);

@@ -15,6 +15,7 @@ const MOST_COMPARED = 10;
 const MOST_WEIGHED = 4;
 /** Two titles for the same work have at least this part of each in common. */
 const LEAST_SHARE = 0.6;
+const PASSING_WORDS = /\b(?:take over|finish|continue|pick up|the rest of|remaining|originally|task)\b/gi;
 const SAYS_AGAIN =
   /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
 
@@ -38,6 +39,12 @@ function wasHandedTo({ by }: MessageContext, task: Task, asked: string): boolean
   return task.from === by.handle && task.asked === asked && task.assignee !== by.handle;
 }
 
+/** Whether a handoff's title says no more than the task's id and words of its title. */
+function addsNothingTo({ id, title }: Task, subject: string): boolean {
+  const words = phraseOf(subject.replace(PASSING_WORDS, ""));
+  return unsharedTerms(words, [phraseOf(`${id} ${title}`)]).length === 0;
+}
+
 /** The task that an id in the title passes on: the sender's own or, for an owner or its requester, one that is offered. */
 function passedById({ by, ctx }: MessageContext, subject: string): Task | undefined {
   for (const id of idsIn(subject, "T")) {
@@ -45,8 +52,8 @@ function passedById({ by, ctx }: MessageContext, subject: string): Task | undefi
     if (!task || !isMovable(task)) continue;
     const entitled =
       task.assignee === by.handle || by.role === "owner" || (task.from === by.handle && task.status === "offered");
-    // "Review the fix for T1" is new work that only mentions a task.
-    if (entitled && (subject.toUpperCase().startsWith(id) || areSimilar(task.title, subject))) return task;
+    // "Announce the new key once T1 is done" is new work that only mentions a task.
+    if (entitled && (subject.toUpperCase().startsWith(id) || addsNothingTo(task, subject))) return task;
   }
   return undefined;
 }
@@ -98,7 +105,8 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   const named = passedById(incoming, subject);
   if (named) {
     const isRepeat = wasHandedTo(incoming, named, asked) && named.status === "offered";
-    return { does: isRepeat ? "repeat" : "pass-on", task: named, sure: true };
+    const sure = addsNothingTo(named, subject) || restates(named.title, subject);
+    return { does: isRepeat ? "repeat" : "pass-on", task: named, sure };
   }
 
   const nearby = new Set([...sameTitle, ...tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)]);

@@ -2,7 +2,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import type { WorkDescription } from "../matching/evidence.ts";
-import { saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
+import { saysStopped, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import { type Meant, meantBelowProse, meantInSentence, OPENS_IN_THE_PAST, tellsAFact } from "./words-beside-tags.ts";
 
 /*
@@ -13,6 +13,7 @@ import { type Meant, meantBelowProse, meantInSentence, OPENS_IN_THE_PAST, tellsA
 /** This many characters of prose may be reasoning. */
 const LONG_PROSE = 120;
 const QUESTION = /[?？]/;
+const HAS_SHIPPED = /^[^.!]{0,20}\bv?\d+\.\d+\.\d|^[^!]{0,40}\b(?:is (?:now )?(?:live|out)|shipped|published)\b/i;
 const ENDS_THE_WORK = new Set<StatementType>(["done", "decline", "release"]);
 const ABOUT_OWN_WORK = new Set<StatementType>([...ENDS_THE_WORK, "handling", "blocked"]);
 const CHANGES_A_CLOCK = new Set<StatementType>([...ABOUT_OWN_WORK, "cancel", "resolved"]);
@@ -46,6 +47,9 @@ function meantInProse(statement: Statement, all: readonly Statement[]): Meant {
 /** How certain it is that a tag is stated, and not only promised or thought about. `works` are what it may be about. */
 export function howMeant({ parsed }: MessageContext, statement: Statement, works: readonly WorkDescription[]): Meant {
   if (statement.before === undefined && statement.after === undefined) return "sure";
+  // "RELEASED" may mean that software has been shipped.
+  if (statement.type === "release" && HAS_SHIPPED.test(statement.after ?? "") && !saysStopped(statement.after ?? ""))
+    return "doubt";
   const readings = [meantInSentence(statement, works), meantInProse(statement, parsed.statements)];
   if (CHANGES_A_CLOCK.has(statement.type)) readings.push(meantBelowProse(statement));
   return readings.includes("doubt") ? "doubt" : readings.includes("likely") ? "likely" : "sure";

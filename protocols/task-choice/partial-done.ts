@@ -1,12 +1,13 @@
 import { idsIn } from "../context/member-names.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
-import { phraseOf } from "../matching/phrase.ts";
+import { phraseOf, type Term } from "../matching/phrase.ts";
 import {
   countsShort,
   PART,
   saysBegunOrFailed,
   saysException,
+  saysFinished,
   saysUnfinished,
   sentencesOf,
 } from "../matching/status-phrases.ts";
@@ -18,7 +19,14 @@ import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choi
 const TAKES_IT_BACK =
   /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|pending (?:the|an?|your|final)|except|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
 
-const ASKS_FOR_A_COUNT = /\b(?:find out|check|work out|see) (?:which|who|whether)\b|\bhow many\b|^count\b/i;
+const ASKS_FOR_A_COUNT =
+  /\b(?:find out|check|work out|see) (?:which|who|whether)\b|\bhow many\b|^(?:count|audit|shortlist|pick|choose|select|identify|screen)\b/i;
+/** An early step of some work. */
+const A_FIRST_STEP = /^\W*(draft|reproduc|investigat|outlin|diagnos|scop|plann|prepar)\w* /i;
+/** A draft or a diagnosis may be all that such a task asks for. */
+const WRITES = /^(?:write|create|make|find|work out|figure out|look|check|research)\b|\bwhy\b/i;
+const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
+const BETWEEN_PARTS = /,? (?:and then|and|then|und|et|y) /;
 
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
@@ -48,6 +56,22 @@ function namesAPart({ text }: ChoiceInput, task: Task): boolean {
   return part !== undefined && ![task.title, task.claim].some((name) => name?.toLowerCase().includes(part));
 }
 
+/** Whether a DONE names a step before the task's own, or repeats one part of a title that has two. */
+function namesOneStep({ text, wording }: ChoiceInput, task: Task): boolean {
+  const step = A_FIRST_STEP.exec(text)?.[1]?.toLowerCase();
+  const [verb] = phraseOf(task.title).terms;
+  const isSaid = (term: Term): boolean =>
+    [wording.whole, ...wording.prose].some((each) => occurrenceOf(term, each) >= 0.8);
+  if (task.claim !== undefined && evidenceFor(wording, { title: task.claim }).restated) return false;
+  if (step && verb && !isSaid(verb) && !task.title.toLowerCase().includes(step) && !WRITES.test(task.title))
+    return true;
+  const [first = "", ...rest] = task.title.split(BETWEEN_PARTS);
+  const last = phraseOf(rest.at(-1) ?? "");
+  if (last.weight < 1 || last.terms.some(isSaid) || phraseOf(first).terms.length < 2) return false;
+  const { covered, explained } = evidenceFor(wording, { title: first });
+  return Math.min(covered, explained) >= 0.9;
+}
+
 /** Makes a DONE less certain where it may be about only a part of its task. */
 export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: boolean): Choice {
   const { incoming, text, wording, open } = input;
@@ -60,6 +84,8 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   const opening = [text.split(/ [-—–] /).at(-1), above, below];
   const leavesOut = saysException(text) && !saysException(task.title);
   if (namesAPart(input, task) || leavesOut || opening.some((words = "") => TAKES_IT_BACK.test(words))) return ask;
+  if (!hasId && namesOneStep(input, task)) return ask;
+  if (WILL_FINISH.test(below) && saysBegunOrFailed(below)) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));
@@ -76,9 +102,11 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   const isPart =
     counted !== undefined &&
     !ASKS_FOR_A_COUNT.test(task.title) &&
+    !(isNamed && saysFinished(counted.split(":")[0] ?? "") && counted.includes(":")) &&
     (!isNamed || (verb !== undefined && occurrenceOf(verb, phraseOf(counted)) >= 0.8));
   if (isPart) return ask;
-  const mayBeLeft = counted !== undefined || saysException(below) || saysBegunOrFailed(above);
+  const mayBeLeft =
+    counted !== undefined || saysException(below) || saysBegunOrFailed(above) || WILL_FINISH.test(below);
   if (left.length === 0) return mayBeLeft ? likelyChoice(task) : choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const { terms } = phraseOf(task.title);

@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { titleKey } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
+import { ownTasks } from "../task-choice/candidates.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { asClosed, changeTask, newTask } from "../tasks/lifecycle.ts";
@@ -27,7 +28,13 @@ function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, a
 
 function logFinishedWork(incoming: MessageContext, statement: Statement): Task | "refused" {
   const { ctx, by, at, room, link } = incoming;
-  if (!statement.subject) return refuseWith(incoming, "You have no open task. Name the work that you have finished.");
+  if (!statement.subject) {
+    const why =
+      ownTasks(incoming).length === 0
+        ? "You have no open task."
+        : "That DONE may be about other work, so nothing has changed.";
+    return refuseWith(incoming, `${why} Name the work that you have finished.`);
+  }
   const start = { title: statement.subject, from: by.handle, assignee: by.handle, createdAt: at };
   const draft = newTask(ctx, { ...start, room, link, message: incoming.message.id, closedBy: by.handle });
   const ended = asClosed(draft, "done", at, outcomeOf(incoming, draft, statement));

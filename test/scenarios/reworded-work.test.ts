@@ -115,6 +115,14 @@ describe("a DONE", () => {
     [BACKUPS, "[DONE: all database backups except APAC]"],
     [MAILBOXES, "[DONE: T1] 3 of 41 mailboxes migrated"],
     [MAILBOXES, "12 of 41 mailboxes migrated.\n[DONE: T1]"],
+    [["Send the March newsletter"], "[DONE: draft the March newsletter]"],
+    [["Fix the login bug"], "[DONE: reproduced the login bug]"],
+    [["Deploy the API to staging and production"], "[DONE: API deployed to staging]"],
+    [["Renew the cert and restart nginx"], "[DONE: renew the cert]"],
+    [MAILBOXES, "[DONE: T1] Kicked off the migration, should finish in about two hours."],
+    [["Send the invites"], "RSVPs so far:\nDECLINED: Carl"],
+    [["Ship version 2.4"], "[RELEASED: T1] v2.4.0 is live in production."],
+    [INDEX, "Also answered a question about the calendar. [DONE]"],
     [INDEX, "Couldn't finish, the disk filled up.\n[DONE: T1]"],
     [INDEX, "[DONE: T1] pending the final alias swap"],
   ])("with %j in hand, %j closes nothing, and draws a question", (titles, text) => {
@@ -122,6 +130,8 @@ describe("a DONE", () => {
   });
 
   test.each([
+    [MAILBOXES, "[DONE: T1] Solo la primera mitad; el resto mañana.", ["T1"]],
+    [["Audit the certs"], "[DONE: T1] Audit complete: 3 of 41 expire within 30 days.", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 dari 41 selesai", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 of 41 had no owner", ["T1"]],
     [INDEX, "Reindex kicked off, ETA 40 min.\n[DONE: T1]", ["T1"]],
@@ -144,6 +154,8 @@ describe("a DONE", () => {
     [BACKUPS, "[DONE: T1] Moving on to T2.", ["T1"]],
     [INDEX, "[DONE: 2.1M documents (T1)]", ["T1"]],
     [INDEX, "Two things:\n\n1. [DONE: T1] 184,220 records.", ["T1"]],
+    [CERT, "[DONE: T1] Renewed, 90 days remaining.", ["T1"]],
+    [["Renew the cert and restart nginx"], "[DONE: renew the cert] nginx is restarted too.", ["T1"]],
     [INDEX, "[DONE: finished T1]", ["T1"]],
     [INDEX, "All 12 shards are green and query latency is back to 40ms.\n[DONE: T1]", ["T1"]],
     [INDEX, "I rebuilt it and verified the counts. Let me know if you need anything else.\n\n[DONE: T1]", ["T1"]],
@@ -175,6 +187,8 @@ describe("a RESOLVED", () => {
 
   test.each([
     "[RESOLVED: the calendar sync glitch] Separate issue, the db is still down.",
+    "[RESOLVED: disk cleaned up] Checkout is down though, looking at it.",
+    "[RESOLVED: resize requested] Should be back in 20 min.",
     "[RESOLVED: 1 of 3 db nodes back]",
     "[RESOLVED: disk] Writes are still failing.",
     "Disk is still full. Once it's resized I'll send\n[RESOLVED: disk]",
