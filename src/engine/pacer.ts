@@ -3,7 +3,7 @@ import type { Clock } from "../system/clock.ts";
 import { LONGEST_REST_MS, restAfter, restFor, SLICE_MS } from "../system/slices.ts";
 
 /** In characters. An SOS is committed after all that was decided before it, and this much takes a few milliseconds. */
-const MOST_UNCOMMITTED = 256 * 1024;
+const MOST_UNCOMMITTED = 64 * 1024;
 
 const sizeOf = (writes: readonly Write[]): number =>
   writes.reduce((sum, [key, value]) => sum + key.length + (value?.length ?? 0), 0);

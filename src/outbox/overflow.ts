@@ -9,7 +9,8 @@ import { placeName } from "./senders.ts";
 
 /** How many deliveries of one bucket are kept in memory. */
 export const MOST_IN_MEMORY = 5000;
-const MOST_LOADED_AT_ONCE = 500;
+/** This many take a few milliseconds to load and commit. */
+const MOST_LOADED_AT_ONCE = 50;
 
 /** The deliveries of one bucket, whose name is its id, that wait in the store: those numbered `first` up to `end`. */
 const overflowSchema = z.object({
