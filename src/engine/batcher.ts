@@ -23,6 +23,8 @@ import { DueTimer, RECHECK_EVERY_MS } from "./timer.ts";
 
 /** A batch that takes much longer than this counts as a freeze. */
 const BATCH_ENDS_WITHIN_MS = 2000;
+/** A start or a freeze moves every task's clock. If that counted as a freeze, it would be done again without end. */
+const MORE_MS_PER_OPEN_TASK = 0.2;
 
 export type KeysToFetch = (records: Records) => readonly string[];
 
@@ -232,7 +234,7 @@ export class Batcher {
     if (keys.length > 0) records.addFetched(keys, await store.get(keys));
     const batch = new Batch(this.#newContext(), store, log);
     const { lostTime } = this.#setup;
-    const lost = this.#closed ? 0 : lostTime.take(BATCH_ENDS_WITHIN_MS);
+    const lost = this.#closed ? 0 : lostTime.take(BATCH_ENDS_WITHIN_MS + MORE_MS_PER_OPEN_TASK * records.tasks.size);
     if (lost > 0) await batch.tryStep("credit lost time", (ctx) => creditLostTime(ctx, lost));
     if (batch.ctx.now < this.#lastBatchAt) await batch.tryStep("follow a clock that was set back", clampWaits);
     this.#lastBatchAt = batch.ctx.now;

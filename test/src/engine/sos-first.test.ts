@@ -180,3 +180,20 @@ test("a reload that changes no destination does not sort the waiting messages ag
   await clock.advance(2 * SECOND);
   expect(red.posted.join("\n").match(/line \d+/g)).toEqual(texts);
 });
+
+test.for([
+  { openTasks: 2, isFreeze: true },
+  { openTasks: 3000, isFreeze: false },
+])("with $openTasks open tasks, is a batch of 3.5 s a freeze: $isFreeze", async ({ openTasks, isFreeze }) => {
+  const harness = await new EngineHarness().start({ platforms: [] as string[] });
+  await post(harness, "juno", "@vega HANDOFF:\n- Task: renew the cert\n- Priority: P1");
+  await post(harness, "juno", "@vega HANDOFF:\n- Task: tidy up\n- Priority: P4");
+  await harness.decide(({ records }) => {
+    const task = records.tasks.getOpen("T2");
+    while (records.tasks.size < openTasks) records.tasks.put({ ...task, id: records.nextId("T") });
+  });
+  const extended = countPerBatch(harness, "task.clock-extended");
+  await harness.decide(() => harness.clock.freeze(3500));
+  await harness.clock.advance(SECOND);
+  expect(extended).toEqual(isFreeze ? [1] : []);
+});
