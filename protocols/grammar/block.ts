@@ -113,6 +113,9 @@ export class Block {
       const continues = !this.afterGap && this.values.size > 0 && field.value !== "" && BULLET.test(line.text);
       return continues && (field.key !== "sos" || isNegation("sos", field.value)) ? { ...field, known: true } : null;
     }
+    // "And one more:" may part two tasks under one head.
+    if (field.key === "task" && field.listed && this.head.type === "handoff" && this.pending.at(-1)?.text.endsWith(":"))
+      return field;
     if (this.afterGap && this.pending.length > 0)
       return this.expects(field) && (field.listed || !this.listed) ? field : null;
     if (field.known) return field;

@@ -17,6 +17,8 @@ const ENDING = new RegExp(`(?:[.!]{1,3}${MARKS}|$)`, "y");
 /** Words after which the keyword is what the sentence is about, or describes the next word. */
 const AS_A_NOUN =
   /(?:is|are|was|were|means?|and|or|vs|of|in|at|as|to|if|when|once|but|should|must|will|would|can|does|has|only|tags?|tasks|items|state|status|messages?|count|column|list)\b|[^\w@#`\xc0-\u1fff\u3040-\ud7af]|[A-Z]{2,}(?::|$)/y;
+/** As in `T1 DONE criteria: …`. */
+const DESCRIBES_NEXT_WORD = /(?:criteria|means|condition|definition|checklist|requires)\b/iy;
 const CAUSE = /(?:on|by|until|waiting|because|due|with)\b/iy;
 const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
@@ -58,6 +60,7 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
   if (ending)
     return isProgress(type) || endsAlarm || id ? { ...head(next + ending[0].length, !id), ended: true } : null;
   if (text[next - 1] !== " " && text[next] !== ",") return null;
+  if (matchAt(DESCRIBES_NEXT_WORD, text, next)) return null;
   if (id || endsAlarm) return head(skip(/, */y, text, next), endsAlarm);
   if (!RUNS_ON.test(word)) return null;
   if (matchAt(CAUSE, text, next)) return head(skip(/(?:on|by|with):? /iy, text, next));

@@ -1,3 +1,4 @@
+import { type Addressees, parseNameList } from "./addressees.ts";
 import { Block } from "./block.ts";
 import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { type Field, fieldOf } from "./fields.ts";
@@ -13,19 +14,37 @@ import type { Names } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
-const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|[TtIi]\\d`);
+const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|Approval |[TtIi]\\d`);
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
 const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || hasBareKeyword(text);
 const mayBeField = (text: string): boolean =>
   text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
 
+/** The names that end a line such as `And for @vega:`. */
+function namedIn(text: string, names: Names): Addressees | null {
+  const at = text.endsWith(":") ? text.indexOf("@") : -1;
+  return at < 0 ? null : parseNameList(text, at, names);
+}
+
+/** Tasks that follow one another with nothing between them share the priority and the deadline below the last. */
+function shareFields(blocks: readonly Block[]): void {
+  for (let at = blocks.length - 2; at >= 0; at--) {
+    const [block, next] = [blocks[at], blocks[at + 1]] as [Block, Block];
+    if (block.head !== next.head || block.values.size > 1 || next.start.line > block.lastLine + 1) continue;
+    for (const key of ["priority", "deadline"]) {
+      const value = next.values.get(key);
+      if (value) block.values.set(key, value);
+    }
+  }
+}
+
 /** Gives a block a field. A second Task under one handoff's head starts another handoff, which is returned. */
-function addFieldTo(block: Block, field: Field, line: Line, index: number, scan: Scan): Block {
+function addFieldTo(block: Block, field: Field, line: Line, index: number, scan: Scan, to?: Addressees | null): Block {
   let target = block;
   if (field.key === "task" && block.head.type === "handoff" && block.values.get("task")) {
     const start = { line: index, text: "", at: 0 };
-    target = new Block(block.head, block.addressees, "", start, start);
+    target = new Block(block.head, to ?? block.addressees, "", start, start);
     scan.blocks.push(target);
   }
   target.addField(field, line, index);
@@ -103,9 +122,18 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
         continue;
       }
     }
-    if (block && field) block = addFieldTo(block, field, line, index, scan);
+    if (block && field)
+      block = addFieldTo(
+        block,
+        field,
+        line,
+        index,
+        scan,
+        block.isOpen ? null : namedIn(lineAbove(lines, index), names),
+      );
     else block?.addOther(fenced ? { ...line, kind: "own" } : line, index);
   }
+  shareFields(scan.blocks);
   hintForFencedTag(lines, names, scan);
   return scan;
 }

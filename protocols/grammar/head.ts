@@ -55,7 +55,7 @@ export const ANNOUNCEMENT = "(?:here(?: is|['’]s)|(?:i(?: am|['’]m) )?(?:pos
 const LEAD_IN = new RegExp(`${ANNOUNCEMENT}|[^>"“]{1,80}?(?=(?:🚨|🆘) ?[*_]{0,3}SOS)`, "iy");
 const LONGEST_ANNOUNCEMENT = 100;
 const ALARM = new RegExp(
-  `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
+  `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[/—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
   "iy",
 );
 /** After a siren, one word in capitals or in a script without them, such as "urgent" in any language. */
@@ -71,7 +71,7 @@ const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fy
 const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TO_NAMES =
-  / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
+  / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
 const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
 const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
 const CLOSING = new RegExp(CLOSE_BRACKET, "y");
@@ -200,7 +200,7 @@ function bareHead(
 
 /** A block's keyword that ends its line after a few words. Only the fields below can make it a statement. */
 function announcedHead(text: string, at: number, addressees: Addressees | null, names: Names): Head | null {
-  const addressed = skip(BEFORE_AN_ADDRESSEE, text, at);
+  const addressed = matchAt(OPENING_LEVEL, text, at) ? at : skip(BEFORE_AN_ADDRESSEE, text, at);
   if (addressed > at) {
     const words = text.slice(at, addressed);
     const head = introducesTag(words) || isConditional(words) ? null : plainHead(text, addressed, addressed, names);

@@ -97,6 +97,8 @@ export function formOf(values: Values, lines: readonly Line[], first: number, na
   const reports = count("check", "blocked", "next");
   const standup = values.has("current") ? reports >= (above.includes("📊") ? 1 : 2) : reports === 3;
   if (standup && status?.type !== "done") return form("standup");
+  if (values.has("issue") && ["severity", "level", "priority"].some((key) => /^\W*SOS\W*$/.test(values.get(key) ?? "")))
+    return form("sos");
   if (count("issue", "impact", "action") === 3 && (SIREN.test(above) || /\bEMERGENCY\b/.test(above)))
     return form("sos");
   if (values.has("status")) {

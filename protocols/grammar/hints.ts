@@ -53,6 +53,7 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
   [/^(?:WAITING(?: ON| FOR)?|PAUSED|ON HOLD|STALLED|NEEDS? (?:HELP|INPUT))$/, ["blocked"]],
   [/^(?:FAILED|ABANDONED|ABORTED|GIVING UP|DROPPED|DROPPING|RETURNED|RETURNING)$/, ["blocked", "release"]],
   [/^(?:REJECT(?:ED)?|REFUSED?|PASS(?:ING)?)$/, ["decline", "reopen"]],
+  [/^(?:(?:AWAITING|PENDING|SEEKING) APPROVAL|PERMISSION(?: NEEDED)?)$/, ["approval"]],
   [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
   [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],
 ];
@@ -60,8 +61,14 @@ const MISSPELLABLE = "done handling blocked handoff escalate decline resolved ca
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
-const LOOKS_LIKE_AN_SOS =
-  /^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/;
+/** Lines that call for a person or hand out work, in a shape that is too uncertain to act on. */
+const LOOKS_LIKE: readonly (readonly [RegExp, StatementType])[] = [
+  [/^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/, "sos"],
+  [/^[^`"“]{0,60} (?:un|um|une|ein|einen|een) SOS ?[:：] ?\S.{10}/, "sos"],
+  [/^[*_# ]{0,4}Approval (?:request|needed|required)[*_]{0,3}:[*_ ]{1,4}(?!no|n\/a)\S.{10}/, "approval"],
+  [/^[^`"“]{0,60}\b(?:need|require)s? \[APPROVAL: [^<…]/, "approval"],
+  [/^[*_# ]{0,4}(?:HANDOFFS|Handoffs)[*_]{0,3}:[*_]{0,3}$/, "handoff"],
+];
 const ENDS_IN_A_HANDOFF = /[^>] [*_]{0,3}HANDOFF[*_]{0,3}[:：][*_]{0,3}$/;
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
@@ -72,7 +79,8 @@ export function nearMissAt(text: string, start: number): Hint | null {
   if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTagHint(keywordOf(wrapped).type);
   const act = start === 0 ? matchAt(ACT_ON_ANOTHER, text, at)?.[1] : undefined;
   if (act) return misplacedTagHint(keywordOf(act).type);
-  if (start === 0 && LOOKS_LIKE_AN_SOS.test(text)) return misplacedTagHint("sos");
+  const lookalike = start === 0 ? LOOKS_LIKE.find(([shape]) => shape.test(text))?.[1] : undefined;
+  if (lookalike) return misplacedTagHint(lookalike);
   if (ENDS_IN_A_HANDOFF.test(text.slice(-16)) && !introducesTag(text.slice(0, text.lastIndexOf("HANDOFF"))))
     return misplacedTagHint("handoff");
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");

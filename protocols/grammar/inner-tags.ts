@@ -13,12 +13,12 @@ export interface InnerTag {
 }
 
 const CANDIDATE = new RegExp(
-  `${QUOTED}|(?<![\\w\\]\\\\])(${TAG_OPENING}|(?:🚨|🆘) ?[*_]{0,3}SOS\\b|` +
+  `${QUOTED}|(?<![\\w\\]\\\\])(${TAG_OPENING}|(?:🚨|🆘) ?[*_]{0,3}SOS\\b|SOS(?=[*_]{0,3}[:：])|` +
     `(?:DONE|COMPLETED|HANDLING|CLAIM(?:ED|ING)?|BLOCKED)\\b(?=[*_]{0,3}(?::| ${TASK_ID}\\b|[*_.! ${EMOJI}]{0,8}$)))`,
   "gi",
 );
 /** After its first character, a sentence with an inner tag has a bracket, a siren or capitals. */
-const MAY_HOLD_TAG = new RegExp(`.(?:${OPEN_BRACKET}|🚨|🆘|[A-Z]{4})`);
+const MAY_HOLD_TAG = new RegExp(`.(?:${OPEN_BRACKET}|🚨|🆘|[A-Z]{4}|SOS)`);
 const SET_OFF = new RegExp(
   `(?:[—–:：,，、;|${EMOJI}]| -{1,2}|[-=]>|${SHORTCODE}|[\\],;—–] {0,2}(?:and |so |now |next |then |also ){1,2})[*_ ]{0,6}$`,
   "i",
@@ -28,6 +28,7 @@ const AS_A_NOUN =
   /(?:\b(?:an?|the|no|any|my|your|his|her|its|our|their|this|that|each|every|of|for|to|with|without|about|before|after|until|between|than|not|or|in|from|by|last|first|earlier|previous|old|posted|sent|used|raised|marked it|mit|con|com|avec|ein|un|una|um|le|el)|\w['’]s|[(/=])[*_ ]{0,4}$/i;
 const RAISES_NOW =
   /\b(?:(?:I|we)(?: am| are|['’]m|['’]re) (?:raising|sending|calling|declaring)|this is) an? [*_]{0,3}$/i;
+const BEFORE_AN_SOS = /(?:[—–]| -{1,2}) ?[*_]{0,3}$/;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
@@ -58,6 +59,9 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     if (A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))) continue;
     const capitals = isCapitals(opening);
     const isAlarm = head.type === "sos" && head.form === "bare" && capitals;
+    // With no siren, only punctuation parts an SOS from words that may be about one.
+    if (/^sos/i.test(opening) && !(isAlarm && (isRaised || BEFORE_AN_SOS.test(words)) && !isOfAnotherTime(words)))
+      continue;
     if (isAlarm && matchAt(REFERS, text, head.end)) continue;
     // A claim is often a promise too: "I'll take it next, [HANDLING: T2]".
     const isClaim = head.type === "handling" && !/^\W{0,6}(?:from|per|re|regarding)\b/i.test(words);

@@ -72,6 +72,12 @@ const QUOTES_THE_REST = /^(?:>>>|&gt;&gt;&gt;)(?: |$)/;
 const LISTED = /^(?:[-•–]|\d{1,2}[.)]) /;
 const STATES_SOMETHING = /[[【]|HANDOFF|STANDUP|SOS/;
 
+const CALLOUT = /^> ?\[!(?:CAUTION|WARNING|IMPORTANT|NOTE|TIP)\] *\n((?:>.*(?:\n|$))+)/gim;
+
+/** A Markdown callout is written like a quotation, and holds the sender's own words. */
+const withoutCallouts = (text: string): string =>
+  text.includes("[!") ? text.replace(CALLOUT, (_, body: string) => body.replace(/^> ?/gm, "")) : text;
+
 /** A message without what its runtime added: shown reasoning, a cursor and a footer. */
 export function stripRuntimeText(message: string): string {
   const text = withoutCursor(withoutReasoning(normalizeText(message)).trimEnd());
@@ -106,7 +112,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   let peersTurn = false;
   let fence = "";
   let inItalics = false;
-  const written = stripFence(stripRuntimeText(message), names).split("\n");
+  const written = withoutCallouts(stripFence(stripRuntimeText(message), names)).split("\n");
   for (let index = 0; index < written.length; index++) {
     const raw = written[index] as string;
     let text = raw.trim();

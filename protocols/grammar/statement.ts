@@ -14,7 +14,7 @@ export interface Statement {
    * (`P1` to `P5`), `check` (`pass`, `fail` or `pending`), `blocked`, `next`, `parties`, `issue`, `attempted`,
    * `request`, `impact`, `action`, `review`, `evidence`, `recommendation`, `decision needed` and `authority`. Any other
    * label is kept in lower case. `resumed` is `yes` on a claim such as UNBLOCKED, whose text is a reason and not a title.
-   * `followUp` is `ongoing` or `worse` on an SOS that calls itself an update.
+   * `unreadPriority` is a Priority that gives no level. `followUp` is `ongoing` or `worse` on an SOS that calls itself an update.
    */
   readonly fields: Readonly<Record<string, string>>;
   /** The sender's prose above it, back to the previous statement's line, without markup. At most its last 500 characters. */

@@ -88,13 +88,14 @@ const DECLARED = {
   decision: { synonyms: "decided", bare: "decision", brief: "`[DECISION: …]`." },
   escalate: {
     synonyms: "escalation,escalating,escalated",
-    bare: "escalate",
+    bare: "escalat(?:e|ion)",
     fields: ["issue", "parties", "attempted", "request", ...DISCUSSION_FIELDS],
     brief: "- For the owners: `[ESCALATE: <issue>]`, then the lines `- Parties:`, `- Attempted:`, `- Request:`.",
     mcp: "[ESCALATE: issue] asks owners.",
   },
   approval: {
-    synonyms: "approval needed,approval request,request approval,need approval,needs approval",
+    synonyms:
+      "approval needed,approval request,request approval,requesting approval,approval required,need approval,needs approval",
     brief:
       "- Before a step that needs your owner's yes: `[APPROVAL: <exactly what you will do>]`. Go ahead only when Watchbill says approved. An edit voids it.",
     mcp: "[APPROVAL: action] asks yours: act only once approved.",

@@ -1,7 +1,7 @@
 import { type Addressees, parseNameList } from "./addressees.ts";
 import type { Block } from "./block.ts";
 import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
-import { NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
+import { misplacedTagHint, NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
 import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
 import type { Line } from "./lines.ts";
@@ -20,6 +20,8 @@ const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: 
 /** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
 const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
 
+/** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */
+const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0-5])\)$/i;
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
 
@@ -35,7 +37,8 @@ function routedHandoff(task: string, heading: string, fields: Record<string, str
 }
 
 function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
-  const assignee = fields.to;
+  const isName = (value: string | undefined): boolean => names.has(value?.replace(/^@/, "").toLowerCase() ?? "");
+  const assignee = fields.to ?? [fields.for, fields.owner].find(isName);
   let addressees: Addressees | null = block.addressees;
   if (!addressees) delete fields.to;
   if (!addressees && assignee) {
@@ -64,6 +67,12 @@ function impliedPriority(block: Block, heading: string, fields: Record<string, s
   return splitPriority(block.head.level ?? heading).priority || splitPriority(level ?? "").priority;
 }
 
+/** A line such as `**Escalate:** we need a ruling`, which has neither brackets nor fields. */
+function asksToEscalate({ head, start }: Block, text: string, lines: readonly Line[]): boolean {
+  const opensLine = /^[*_# ]{0,4}Escalate[*_]{0,3}:/.test(lines[start.line]?.text ?? "");
+  return head.type === "escalate" && opensLine && text.split(" ", 4).length === 4 && !isNegation("escalate", text);
+}
+
 const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
 
 /** Turns a block into a statement, a hint for its sender, or nothing. */
@@ -79,14 +88,18 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (key === subjectKey && key !== "issue") continue;
     const normalized = normalizeValue(key, value);
     if (normalized !== "") fields[key] = normalized;
+    else if (key === "priority" && !isEmptyValue(value) && !isTemplate(value) && !/p[1-5]/i.test(value))
+      fields.unreadPriority = value;
   }
   const formed = block.hasFormFields;
-  if (!deliberate && !formed) return null;
+  if (!deliberate && !formed) return asksToEscalate(block, text, lines) ? misplacedTagHint(type) : null;
   const tagFirst = text !== "" && (type === "escalate" || (type === "sos" && form === "open"));
   const subject = tagFirst || titled === "" ? text : titled;
   if (isTemplate(subject)) return null;
   if (type === "handoff") {
-    const marked = fields.priority ?? impliedPriority(block, text || (/^\[.*?\]/.exec(titled)?.[0] ?? ""), fields);
+    const marked =
+      fields.priority ??
+      impliedPriority(block, text || (LEVEL_IN_TITLE.exec(titled)?.slice(1).find(Boolean) ?? ""), fields);
     if (marked) fields.priority = marked;
     const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isAckOrSilence(subject)));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;

@@ -12,6 +12,9 @@ export const TRANSLATED_KEYWORDS = {
     "处理中,進行中,进行中,正在处理,対応中,作業中,진행 중,진행중,처리 중,처리중",
   blocked:
     "bloqueado,bloqueada,bloqué,blockiert,bloccato,geblokkeerd,заблокировано,阻塞,受阻,ブロック,ブロック中,차단됨",
+  approval:
+    "aprobación,aprovação,approbation,freigabe,genehmigung,approvazione,goedkeuring,согласование,审批,承認依頼,승인 요청",
+  escalate: "escalación,escalada,escalade,eskalation,escalatie,эскалация,エスカレーション,에스컬레이션",
   resolved: "resuelto,resolvido,résolu,gelöst,behoben,risolto,решено,已解决,解決,解決済み,해결,해결됨",
 };
 

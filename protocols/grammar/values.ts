@@ -1,6 +1,6 @@
 import { EMOJI, TASK_ID, WEEKDAY } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
-import { TRANSLATED_LEVELS, TRANSLATED_NONE } from "./translations.ts";
+import { TRANSLATED_KEYWORDS, TRANSLATED_LEVELS, TRANSLATED_NONE } from "./translations.ts";
 
 const FOR_NOW = "(?:,? (?:yet|now|so far|right now|for now|currently|today|at (?:the moment|present|this time)|atm))?";
 const END = `[.!。 ${EMOJI}]{0,20}$`;
@@ -43,12 +43,15 @@ const isUnfinished = (text: string): boolean =>
   NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
 const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
 const ALARM_ENDED = new RegExp(
-  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear)(?:[:)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
+  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
   "i",
 );
-const NO_EMERGENCY = new RegExp(`^(?:is )?(?:not needed|no emergency|none|ack|acknowledged|received)${THEN}`, "i");
+const NO_EMERGENCY = new RegExp(
+  `^(?:is )?(?:not needed|no emergenc(?:y|ies)|none|nothing to report|0(?![.,]\\d)|ack|acknowledged|received)${FOR_NOW}${THEN}`,
+  "i",
+);
 const NOT_NEEDED = new RegExp(
-  `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary)${FOR_NOW}(?:${END}|${THEN})`,
+  `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary)(?:${END}|${THEN}| (?:at|for|yet|now|today|here|so|as)\\b)`,
   "i",
 );
 const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto (?:prod|production|staging)\b/i;
@@ -100,9 +103,10 @@ const FORMER_LEVEL = /\b(?:not|was|from|than|after|behind|after the|behind the) 
 const NUMBER = /^\W{0,3}([0-5])(?!\w|[.:/|-]\d| ?(?:hours?|days?|min))/;
 const LEVEL_WORDS: readonly (readonly [RegExp, string])[] = [
   [/\b(?:backlog|lowest|someday)\b/i, "P5"],
+  [/\bno[nt].(?:urgent|critical|high)\b.{0,3} but\b/i, "P3"],
   [/\b(?:low|minor|nice.to.have|no rush|no[nt].(?:urgent|critical|high))\b/i, "P4"],
   [/\b(?:critical|urgent|highest|emergency)\b/i, "P1"],
-  [/\b(?:high|important|blocking)\b/i, "P2"],
+  [/\b(?:high|important|blocking|asap)\b/i, "P2"],
   [/\b(?:normal|medium|default|standard)\b/i, "P3"],
   ...Object.entries(TRANSLATED_LEVELS).map(
     ([level, words]) => [new RegExp(`^\\P{L}{0,4}(?:${words})(?!\\p{L})`, "iu"), level] as const,

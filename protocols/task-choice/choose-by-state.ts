@@ -136,7 +136,10 @@ export function chooseByState(input: ChoiceInput, candidates: readonly Candidate
       const mayMeanSomethingElse = tasks.some(
         (task) => task.status !== "offered" && (statement.loose || wasAskedSince(input, task)),
       );
-      return mayMeanSomethingElse ? doubtChoice(tasks) : chooseOnlyTask(input, tasks, candidates);
+      if (mayMeanSomethingElse) return doubtChoice(tasks);
+      const choice = chooseOnlyTask(input, tasks, candidates);
+      // Work in hand is seldom declined, so words that give no reason may name something else.
+      return tasks[0]?.status !== "offered" && namesWork(text) && !saysStopped(text) ? atMostLikely(choice) : choice;
     }
     case "release": {
       const choice = chooseOnlyTask(input, firstOf(untouched, ["handling", "blocked"], ["offered"]), candidates);

@@ -1,4 +1,4 @@
-import { truncate } from "../context/formatting.ts";
+import { findUrl, truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
@@ -27,9 +27,19 @@ export type HandoffChoice =
 const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
 
 /** One title with unrelated contexts is two jobs, such as "review the pull request" for two pull requests. */
-function sharesContext(task: Task, { fields }: Statement): boolean {
-  const context = fields.context && truncate(fields.context, 300);
-  return !task.context || !context || task.context === context || areSimilar(task.context, context);
+function sharesContext(task: Task, statement: Statement): boolean {
+  const context = contextOf(statement);
+  if (!task.context || !context || task.context === context) return true;
+  const [ours, theirs] = [findUrl(context), findUrl(task.context)];
+  return ours && theirs ? ours === theirs : areSimilar(task.context, context);
+}
+
+/** A handoff's Context, and any address that it gives under a label of its own, such as `Link`. */
+export function contextOf({ fields }: Statement): string | undefined {
+  const { context } = fields;
+  const address = Object.values(fields).find((value) => value !== context && value.startsWith("http"));
+  const words = address && findUrl(address) ? `${truncate(context ?? "", 200)} ${address}`.trim() : context;
+  return words && truncate(words, 300);
 }
 
 /** Whether the sender has already handed this task to these same members. */

@@ -17,7 +17,7 @@ import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const ANY_ID = /\bT\d+\b/gi;
 /** The id labels the words before it. */
-const ENDS_WITH_ID = /(?:[(（#,:—–-] ?|\b(?:for|re) )(?:task )?T\d+[)）.]?$/i;
+const ENDS_WITH_ID = /[(（#,:—–-] ?(?:task )?T\d+[)）.]?$/i;
 const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
 
 /** The title of the work, where a statement opens with `new:` to say that it means no open task. */

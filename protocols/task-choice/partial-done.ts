@@ -25,6 +25,7 @@ const ASKS_FOR_A_COUNT =
 const A_FIRST_STEP = /^\W*(draft|reproduc|investigat|outlin|diagnos|scop|plann|prepar)\w* /i;
 /** A draft or a diagnosis may be all that such a task asks for. */
 const WRITES = /^(?:write|create|make|find|work out|figure out|look|check|research)\b|\bwhy\b/i;
+const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
 const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
 const BETWEEN_PARTS = /,? (?:and then|and|then|und|et|y) /;
 
@@ -106,7 +107,11 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     (!isNamed || (verb !== undefined && occurrenceOf(verb, phraseOf(counted)) >= 0.8));
   if (isPart) return ask;
   const mayBeLeft =
-    counted !== undefined || saysException(below) || saysBegunOrFailed(above) || WILL_FINISH.test(below);
+    counted !== undefined ||
+    saysException(below) ||
+    saysBegunOrFailed(above) ||
+    WILL_FINISH.test(below) ||
+    ONLY_A_PART.test(below);
   if (left.length === 0) return mayBeLeft ? likelyChoice(task) : choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const { terms } = phraseOf(task.title);

@@ -103,6 +103,5 @@ export function echoLeftOpen(incoming: MessageContext, { subject, after }: State
   );
   const left = ownTasks(incoming).flatMap(({ id }) => (ids.includes(id) && !inTags.includes(id) ? id : []));
   if (left.length === 0) return;
-  const text = `That DONE leaves ${joinList(left)} open. If that is wrong, write `;
-  incoming.echo([text, code(`[DONE: ${left.join(", ")}]`)], ...left);
+  incoming.echo([`That DONE changes nothing about ${joinList(left)}. Each task needs a tag of its own.`], ...left);
 }

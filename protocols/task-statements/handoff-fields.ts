@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { PRIORITIES, type Priority, type Task } from "../records/task.ts";
+import { contextOf } from "../task-choice/choose-for-handoff.ts";
 import { parseDeadline } from "../time/deadline.ts";
 
 const REVIEW_WANTED = /^(?:required|yes|needed|true|mandatory)\b/i;
@@ -40,11 +41,12 @@ function deadlineOf({ ctx, at, heardAt }: MessageContext, text: string): Task["d
 }
 
 /** What a handoff's fields say, leaving alone what they do not mention. */
-export function handoffFieldsOf(incoming: MessageContext, { fields }: Statement, task?: Task): Partial<Task> {
-  const { deadline, context, review } = fields;
+export function handoffFieldsOf(incoming: MessageContext, statement: Statement, task?: Task): Partial<Task> {
+  const { deadline, review } = statement.fields;
+  const context = contextOf(statement);
   const deadlineText = deadline && truncate(deadline, 200);
   const said: { -readonly [Key in keyof Task]?: Task[Key] } = {};
-  if (context) said.context = truncate(context, 300);
+  if (context) said.context = context;
   if (review) said.needsReview = REVIEW_WANTED.test(review);
   if (deadlineText && deadlineText !== task?.deadlineText) {
     said.deadlineText = deadlineText;

@@ -1,4 +1,4 @@
-import { joinList, taskLabel } from "../context/formatting.ts";
+import { joinList, quote, taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import { code } from "../core/text.ts";
@@ -13,6 +13,8 @@ import { withHandoffBlockers } from "./blockers.ts";
 import { reviseTask } from "./edits.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
 import { describeHolder } from "./task-rule.ts";
+
+const ONLY_AN_ID = /^T\d+$/i;
 
 /** Applies a HANDOFF. Gives the id of the task, if it made one or handed one on. */
 export function applyHandoff(incoming: MessageContext, statement: Statement): StatementResult {
@@ -35,6 +37,8 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
     reviseTask(incoming, repeated, statement, corrects ? statement.subject : repeated.title, at);
     return undefined;
   }
+  if (choice.does === "create" && ONLY_AN_ID.test(statement.subject))
+    return refuseBareId(incoming, statement.subject.toUpperCase());
   for (const handle of to) if (isReportOnlyFor(incoming, handle)) incoming.withheld.add(handle);
   const earlier = choice.does === "pass-on" ? choice.task : undefined;
   if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(incoming, "tasks", statement.subject)) return REFUSED;
@@ -64,8 +68,20 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
   if (choice.does === "create" && choice.like.length > 0) echoLikeness(incoming, task, choice.like);
   if (choice.does === "pass-on" && !choice.sure) echoSameTask(incoming, task, `now ${describeOffer(task)}`);
   if (statement.fields.deadline) warnOfDeadline(incoming, task);
+  const { unreadPriority } = statement.fields;
+  if (unreadPriority) {
+    const text = `${task.id} is ${task.priority}, since its priority ${quote(unreadPriority, 40)} could not be read. Write P1 to P5.`;
+    incoming.echo([text], task.id);
+  }
   warnOfRepeat(incoming, statement, task.id);
   return task.id;
+}
+
+/** Refuses a handoff whose whole title is the id of a task that the sender cannot pass on. */
+function refuseBareId(incoming: MessageContext, id: string): typeof REFUSED {
+  const why = `${id} is not an open task that you can hand on, so nothing has changed.`;
+  incoming.notify(`${why} Its holder can, or an owner with /assign. For new work, give a title.`);
+  return REFUSED;
 }
 
 /** Gives the id of a new task that could be taken for an open one, since titles will not tell them apart. */

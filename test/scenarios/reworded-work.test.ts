@@ -132,6 +132,8 @@ describe("a DONE", () => {
   test.each([
     [MAILBOXES, "[DONE: T1] Solo la primera mitad; el resto mañana.", ["T1"]],
     [["Audit the certs"], "[DONE: T1] Audit complete: 3 of 41 expire within 30 days.", ["T1"]],
+    [MAILBOXES, "[DONE: T1] (dry run only; the real one is at 14:00)", ["T1"]],
+    [MAILBOXES, "[DECLINE: vendor meeting invite]", []],
     [MAILBOXES, "[DONE: T1] 3 dari 41 selesai", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 of 41 had no owner", ["T1"]],
     [INDEX, "Reindex kicked off, ETA 40 min.\n[DONE: T1]", ["T1"]],
@@ -156,6 +158,7 @@ describe("a DONE", () => {
     [INDEX, "Two things:\n\n1. [DONE: T1] 184,220 records.", ["T1"]],
     [CERT, "[DONE: T1] Renewed, 90 days remaining.", ["T1"]],
     [["Renew the cert and restart nginx"], "[DONE: renew the cert] nginx is restarted too.", ["T1"]],
+    [INDEX, "T1 DONE criteria: row counts match.", []],
     [INDEX, "[DONE: finished T1]", ["T1"]],
     [INDEX, "All 12 shards are green and query latency is back to 40ms.\n[DONE: T1]", ["T1"]],
     [INDEX, "I rebuilt it and verified the counts. Let me know if you need anything else.\n\n[DONE: T1]", ["T1"]],
