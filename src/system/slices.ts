@@ -2,8 +2,10 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 
 /** How long work that can wait may hold the thread. A page needs a few turns of the event loop, and meets a slice in each. */
 export const SLICE_MS = 3;
-/** Time enough for an SOS to be taken in, committed and sent. */
-export const LONGEST_REST_MS = 25;
+/** Time enough for an SOS that arrived during a slice to be taken in. */
+const LONGEST_OVERRUN_REST_MS = 25;
+/** Time enough for the page for an SOS to be committed and sent, also on a slow disk. */
+export const LONGEST_REST_MS = 50;
 
 let sliceEndsAt = 0;
 let restEndsAt = 0;
@@ -17,7 +19,7 @@ export function restFor(ms: number): void {
 }
 
 /** How long to rest after a slice that took `ms`. One step cannot be cut, so a slice can run far over. */
-export const restAfter = (ms: number): number => (ms > 2 * SLICE_MS ? Math.min(ms, LONGEST_REST_MS) : 0);
+export const restAfter = (ms: number): number => (ms > 2 * SLICE_MS ? Math.min(ms, LONGEST_OVERRUN_REST_MS) : 0);
 
 async function waitForSlice(): Promise<void> {
   await nextTurn();

@@ -49,7 +49,7 @@ test("an SOS that pages again does not overtake the pager's acknowledgement, whi
 
 test.for([
   { page: "is sent", answer: (harness: EngineHarness) => harness.clock.sleep(10), waitedMs: 10 },
-  { page: "hangs", answer: hang, waitedMs: 25 },
+  { page: "hangs", answer: hang, waitedMs: 50 },
 ])("long work and other sends wait $waitedMs ms where the page for an SOS $page", async ({ answer, waitedMs }) => {
   const harness = await new EngineHarness().start({ platforms: ["red"] });
   const { engine, clock, red, pager } = harness;
@@ -83,7 +83,7 @@ test("an SOS in every batch does not stop long work for ever", async () => {
     await harness.decide(raise);
     clock.freeze(10);
   }
-  expect(await clock.finish(bulk)).toBe(4);
+  expect(await clock.finish(bulk)).toBe(6);
 });
 
 test("large writes are committed one at a time, so that a usual input waits behind only one", async () => {
