@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, type TestContext, test } from "vitest";
-import { handoff, until } from "../process/harness.ts";
+import { until } from "../process/harness.ts";
 import { diligent, passed, startWith, testUnattendedRuns } from "./connected.ts";
 import { skipRuntimes } from "./programs.ts";
 
@@ -62,19 +62,13 @@ describe.skipIf(skipRuntimes)("Claude Code", () => {
   });
 
   test("a busy session hears after its tool call", async (context) => {
-    const { model, open, deployment, get, turnsEnded } = await connected(context);
+    const { model, open, expectHeardAfterTool } = await connected(context);
     model.script = async (call) => {
       if (!call.latest.includes(OPENING) || call.tools.length === 0) return diligent(call);
       return { call: { tool: "Bash", input: { command: "sleep 8" } } };
     };
     await open();
-    await deployment.post("juno", handoff("scout", "restart the gateway", "P1"));
-    await turnsEnded(2);
-    const woken = model.calls.filter(({ latest }) => latest.includes("urgent mail in Watchbill"));
-    expect(woken.map(({ afterTool, text }) => ({ afterTool, inSession: text.includes(OPENING) }))).toEqual([
-      { afterTool: true, inSession: true },
-    ]);
-    expect(await get("tasks/T2")).toMatchObject({ status: "done" });
+    await expectHeardAfterTool(OPENING);
   });
 
   test("an open session whose model answers 401 is shown as failing", async (context) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, type TestContext, test } from "vitest";
 import { connectToAppServer } from "../../adapters/runtimes/codex/app-server.ts";
-import { handoff, until } from "../process/harness.ts";
+import { until } from "../process/harness.ts";
 import { callFirst, diligent, passed, startWith, testUnattendedRuns } from "./connected.ts";
 import { skipRuntimes } from "./programs.ts";
 
@@ -63,18 +63,12 @@ describe.skipIf(skipRuntimes)("Codex", () => {
   });
 
   test("a busy session hears after its tool call", async (context) => {
-    const { model, open, deployment, get, turnsEnded } = await connected(context);
+    const { model, open, expectHeardAfterTool } = await connected(context);
     model.script = (call) =>
       call.latest.includes(OPENING) && call.tools.length > 0 ? { call: shell("sleep 8") } : diligent(call);
     await open(`"${OPENING}"`);
     await until(() => model.calls.some(({ latest, tools }) => latest.includes(OPENING) && tools.length > 0));
-    await deployment.post("juno", handoff("scout", "restart the gateway", "P1"));
-    await turnsEnded(2);
-    const woken = model.calls.filter(({ latest }) => latest.includes("urgent mail in Watchbill"));
-    expect(woken.map(({ afterTool, text }) => ({ afterTool, inSession: text.includes(OPENING) }))).toEqual([
-      { afterTool: true, inSession: true },
-    ]);
-    expect(await get("tasks/T2")).toMatchObject({ status: "done" });
+    await expectHeardAfterTool(OPENING);
   });
 
   test("a session that could read the secrets is not woken", async (context) => {

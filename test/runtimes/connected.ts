@@ -87,7 +87,18 @@ export async function startWith(context: TestContext, runtime: string, program: 
       firstCallMs: calls[0].at - postedAt,
     };
   }
-  return { ...team, model, home, watchbill, connect, get, turnsEnded, wakesEnded, handOver, expectFailing };
+  /** Hands scout a P1 while its session, which began with `opening`, is in a tool call. It must hear right after that. */
+  async function expectHeardAfterTool(opening: string) {
+    await deployment.post("juno", handoff("scout", "restart the gateway", "P1"));
+    await turnsEnded(2);
+    const woken = model.calls.filter(({ latest }) => latest.includes("urgent mail in Watchbill"));
+    expect(woken.map(({ afterTool, text }) => ({ afterTool, inSession: text.includes(opening) }))).toEqual([
+      { afterTool: true, inSession: true },
+    ]);
+    expect(await get("tasks/T2")).toMatchObject({ status: "done" });
+  }
+  const checks = { expectFailing, expectHeardAfterTool };
+  return { ...team, ...checks, model, home, watchbill, connect, get, turnsEnded, wakesEnded, handOver };
 }
 
 export const passed = { code: 0, output: expect.stringContaining("scout answered the test handoff") };

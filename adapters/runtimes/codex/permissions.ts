@@ -93,14 +93,19 @@ export function canEditFolderConfig({ name, folder }: Place): boolean {
 /** Replaces this connection's lines in the folder's config. The file goes if nothing else is in it. */
 export function planFolderConfig({ name, folder }: Place, lines: readonly string[], what: string): Change[] {
   const file = folderConfigIn(folder);
-  const before = readText(file);
-  const others = before.split("\n").filter((line) => !line.trimEnd().endsWith(markOf(name)));
-  const text = [...lines.map((line) => line + markOf(name)), ...others].join("\n");
+  const edited = (): string => {
+    const others = readText(file)
+      .split("\n")
+      .filter((line) => !line.trimEnd().endsWith(markOf(name)));
+    return [...lines.map((line) => line + markOf(name)), ...others].join("\n");
+  };
   const apply = (): void => {
+    // In the home folder this is Codex's own config, which an earlier change may have written.
+    const text = edited();
     mkdirSync(dirname(file), { recursive: true });
     if (text) return writeFileSync(file, text);
     rmSync(file);
     if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
   };
-  return text === before ? [] : [{ description: `In ${file}: ${what}`, apply }];
+  return edited() === readText(file) ? [] : [{ description: `In ${file}: ${what}`, apply }];
 }
