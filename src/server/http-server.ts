@@ -12,6 +12,7 @@ import { MAX_REQUEST_BYTES, refuseMalformedRequest, sendError, sendProblem } fro
 import { oauthRoutes } from "../oauth/routes.ts";
 import { InboxWaiters } from "../operations/inbox-waiters.ts";
 import { RateLimiter } from "../operations/rate-limiter.ts";
+import { systemClock } from "../system/clock.ts";
 import type { Logger } from "../system/log.ts";
 import { yieldIfDue } from "../system/slices.ts";
 import { acknowledgeRoutes } from "./acknowledge-routes.ts";
@@ -19,6 +20,7 @@ import { apiRoutes } from "./api-routes.ts";
 import { dashboardRoutes } from "./dashboard-routes.ts";
 import { fileRoutes } from "./file-routes.ts";
 import { healthRoutes, metricsRoutes } from "./health-routes.ts";
+import { createLargeBodyHook } from "./large-bodies.ts";
 import { mcpRoutes } from "./mcp-routes.ts";
 import { isFromPeer, peerRoutes } from "./peer-routes.ts";
 import { reloadRoutes } from "./reload-routes.ts";
@@ -70,6 +72,7 @@ function createApp(context: HttpContext): FastifyInstance {
     else next();
   });
 
+  app.addHook("preParsing", createLargeBodyHook(systemClock));
   // `curl -d` calls its body a form, so every body is read as JSON whatever it is called.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body: Buffer, done) => {
