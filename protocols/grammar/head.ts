@@ -82,13 +82,14 @@ const STANDUP_TITLE =
   /(?:(?:update|report|notes?|time)\b|(?:for |at |@ ?|#|\[)?\d|@|\[)[^:]{0,40}(?::\d\d[^:]{0,20})?/iy;
 const SIGNATURE = /[A-Z][\w-]{1,30}[*_:]{0,4}$/y;
 const ABOUT_THE_WORD =
-  /\?|-|(?:is(?! any)|was|means|tags?|format|received|acknowledged|messages? (?:are|is|go|should|must)|from(?! \S{1,40}:))\b/iy;
+  /\?|-|(?:is(?! any)|was|means|tags?|format|received|acknowledged|only (?:for|when|in|if)|if (?!any|some|you)\w+|(?:raised|sent|posted)(?=\.?$|,| at)|messages? (?:are|is|go|should|must)|from(?! \S{1,40}:))\b/iy;
 /** With no 🚨, these words also make SOS the subject of a sentence, or part of a longer noun. */
 const AS_A_NOUN = new RegExp(
   "(?:are|were|has|had|will|would|should|must|can(?!['’]t| (?:you|some|any))|could|does|did|and|or|in|on|for|to|of|at|by|" +
     "about|that|only|always|never|still|now|just|already|I\\d+|(?!failed)\\w{2,20}ed|handling|paging|seen|sent|came|went|goes|works|looks|" +
-    "(?:message|alert|page|call|signal|button|handler|rule|test|drill|protocol|incident|flow|feature|count)s?|" +
-    "resolved|cleared|over)\\b",
+    "(?:message|alert|page|call|signal|button|handler|rule|test|drill|protocol|incident|flow|feature|count|runbook|procedure|summary|template)s?|" +
+    "von (?:gestern|heute)|de (?:ayer|anoche|ontem)|d['’]hier|di ieri|(?:не нужен|(?:был|снят)[ао]?)(?= |,)|" +
+    "resolved|cleared|over)(?![a-z0-9_])",
   "iy",
 );
 const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;

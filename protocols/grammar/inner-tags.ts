@@ -66,6 +66,8 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     // A claim is often a promise too: "I'll take it next, [HANDLING: T2]".
     const isClaim = head.type === "handling" && !/^\W{0,6}(?:from|per|re|regarding)\b/i.test(words);
     if (!isClaim && !isAlarm && (isOfAnotherTime(words) || isConditional(words))) continue;
+    // An SOS that ends a sentence about another time has no issue of its own.
+    if (isAlarm && isOfAnotherTime(words) && head.end >= to - 1 && to < text.length) return { at, head, said: false };
     const setOff = isAlarm || SET_OFF.test(before);
     if (head.form === "capitals") {
       if (!capitals || !setOff || (head.ended && (A_STEP.test(words) || /^(?:[-*•]|\d+[.)]) /.test(text)))) continue;

@@ -69,6 +69,8 @@ const QUOTE = /^(?:(?:[-*•] |[*_]{1,3})?(?:[>＞]|&gt;)|-# )/;
 const ITALIC = /^_[^_].*_$/;
 const ITALIC_PROSE = /^_(?!.{0,40}(?:HANDOFF|STANDUP|SOS))[A-Za-z][a-z'’]*,? .*_$/;
 const QUOTES_THE_REST = /^(?:>>>|&gt;&gt;&gt;)(?: |$)/;
+/** `**Juno:**` may open a paragraph that is meant for juno, so only that paragraph is left out. */
+const NAME_AS_A_HEADING = /^[*_]{1,2}[A-Z]?[a-z]/;
 const LISTED = /^(?:[-•–]|\d{1,2}[.)]) /;
 const STATES_SOMETHING = /[[【]|HANDOFF|STANDUP|SOS/;
 
@@ -110,6 +112,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
   let opened = false;
   let preamble = sender === undefined;
   let peersTurn = false;
+  let mayAddressPeer = false;
   let fence = "";
   let inItalics = false;
   const written = withoutCallouts(stripFence(stripRuntimeText(message), names)).split("\n");
@@ -130,6 +133,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     }
     if (text === "") {
       lines.push(BLANK);
+      if (mayAddressPeer) peersTurn = false;
       continue;
     }
     // Several lines in italics that open with prose are reasoning, even with no heading.
@@ -158,7 +162,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
         text = text.slice(prefix.end);
       } else if (prefix.listed) foreign = true;
       else if (prefix.weak) aboutPeer = true;
-      else peersTurn = true;
+      else [peersTurn, mayAddressPeer] = [true, NAME_AS_A_HEADING.test(text) && (mayAddressPeer || !peersTurn)];
     }
     opened = true;
     const quoted = text[0] !== "[" && QUOTE.test(text);

@@ -1,7 +1,7 @@
 import { EMOJI } from "./markup.ts";
 
 const SAY =
-  "post|write|say|send|reply|respond|answer|type|use|emit|print|output|put|add|include|give|report|see|expect|want|need";
+  "post|write|say|send|reply|respond|answer|type|use|emit|print|output|put|add|include|give(?! (?:it|this|that) back)|report|see|expect|want|need";
 const SAYING = "(?:post|writ|say|send|us|typ|expect)ing";
 const SAID = "posted|wrote|written|said|says|sent|replied|answered|reported|used|typed|saw|seen|got";
 const BEFORE_A_VERB =
@@ -22,7 +22,7 @@ const INTRODUCES = new RegExp(
       "\\b(?:examples?|template|syntax|(?:this|the|that|in|in a) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
       "\\[(?:example|sample|template|draft|quote|to ?do|planned|later)\\]",
       // The same in German, Spanish, Portuguese, French, Italian and Russian.
-      "(?:^| )(?:poste|schreibe?|melde|antworte|pondré|escribiré|publicaré|escribe|escreva|posterai|écris|scrivi|напиш[уи]|отправлю)(?: \\S{1,12}){0,2}",
+      "(?:^| )(?:poste|schreibe?|melde|antworte|pondré|escribiré|publicaré|escribe|escreva|posterai|écris|utilisez?|utiliza|benutze|используй|scrivi|напиш[уи]|отправлю)(?: \\S{1,12}){0,2}",
     ].join("|") +
     `)${END}`,
   "i",

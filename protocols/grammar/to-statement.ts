@@ -22,6 +22,8 @@ const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "ca
 
 /** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */
 const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0-5])\)$/i;
+const COUNTS_OLD_ALARMS =
+  /^(?:one|two|three|\d) (?:on \w+day|(?:this|last) (?:week|month|night)|overnight|yesterday)\b/i;
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
 
@@ -114,6 +116,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
+    if (!formed && COUNTS_OLD_ALARMS.test(text)) return OLD_SOS;
     const recap = recapOf(block, lines);
     if (recap) return recap === "unclear" ? OLD_SOS : null;
     const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");

@@ -50,6 +50,11 @@ const NO_EMERGENCY = new RegExp(
   `^(?:is )?(?:not needed|no emergenc(?:y|ies)|none|nothing to report|0(?![.,]\\d)|ack|acknowledged|received)${FOR_NOW}${THEN}`,
   "i",
 );
+/** A line of a summary, as in `SOS: nothing overnight`. */
+const NONE_LATELY = new RegExp(
+  `^(?:none|nothing|zero|${TRANSLATED_NONE}) (?:overnight|(?:this|last) (?:week|month|shift|night)|yesterday|hoy|hoje|oggi|heute|aujourd['’]hui|сегодня)${THEN}`,
+  "i",
+);
 const NOT_NEEDED = new RegExp(
   `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary)(?:${END}|${THEN}| (?:at|for|yet|now|today|here|so|as)\\b)`,
   "i",
@@ -87,7 +92,7 @@ const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
   handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
   release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
   blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
-  sos: (text) => NO.test(text) || NO_EMERGENCY.test(text) || NOT_NEEDED.test(text),
+  sos: (text) => NO.test(text) || [NO_EMERGENCY, NONE_LATELY, NOT_NEEDED].some((words) => words.test(text)),
   escalate: (text) => NO.test(text) || NOT_NEEDED.test(text),
   approval: (text) => NO.test(text) || NOT_NEEDED.test(text),
 };

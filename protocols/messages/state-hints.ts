@@ -22,7 +22,8 @@ const MOST_WEIGHED = 4;
 const ESCALATION_FRESH_FOR = 2 * HOUR;
 /** A question, a percentage or a promise. */
 const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/i;
-const SAYS_HOW_FAR = /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\bstarting\b/i;
+const SAYS_HOW_FAR =
+  /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]/g;
 

@@ -1,6 +1,7 @@
 import type { Statement } from "../grammar/statement.ts";
-import { areSiblings, evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { areSiblings, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { opensWithAction } from "../matching/implicit-reports.ts";
+import { occurrenceOf } from "../matching/overlap.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
@@ -116,7 +117,8 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   if (rivals.length > 0) return doubtChoice([task, ...rivals.map((each) => each.task)]);
   if (best.explained < 0.9 && callsItselfOther(statement)) return doubtChoice([task]);
   // "Snapshot before the index rebuild" holds the whole title, and is other work.
-  const mayBeSure = !statement.loose && (type !== "done" || opensWithOwnWords(input.text, task));
+  const mayBeSure =
+    !statement.loose && (type !== "done" || (opensWithOwnWords(input.text, task) && !swapsVerb(input, task)));
   if (restated) return mayBeSure && isClear(best, all) ? sureChoice(task) : likelyChoice(task);
   if (asked < best.weight && (mayBeSure || type !== "done") && isPlainlyNamed(input, best, all))
     return sureChoice(task);
@@ -162,6 +164,14 @@ function isClear(best: Candidate, candidates: readonly Candidate[]): boolean {
 function opensWithOwnWords(text: string, task: Task): boolean {
   const opening = text.split(BEFORE_A_QUALIFIER, 1)[0] ?? "";
   return evidenceFor(wordingOf(opening), descriptionOf(task)).inTag >= 0.5 || !namesWork(opening);
+}
+
+/** Whether a statement has another first word in place of the title's, as "generate the key" for "rotate the key". */
+function swapsVerb({ wording: { whole } }: ChoiceInput, task: Task): boolean {
+  const names = namesOfWork(task);
+  const [ours, theirs] = [whole.terms[0], names[0].terms[0]];
+  if (!ours || !theirs || ours.weight <= 0.3 || /\d/.test(ours.word) || ours.runs) return false;
+  return occurrenceOf(theirs, whole) < 0.5 && names.every((name) => occurrenceOf(ours, name) < 0.5);
 }
 
 function opensWithOwnVerb(text: string, task: Task): boolean {

@@ -1,5 +1,5 @@
 import type { Statement, StatementType } from "../grammar/statement.ts";
-import { introducesTag, looksAhead } from "../grammar/tag-lead-ins.ts";
+import { introducesTag, isOfAnotherTime, looksAhead } from "../grammar/tag-lead-ins.ts";
 import { wordsIn } from "../grammar/words.ts";
 import { evidenceFor, ONE_WORD, type WorkDescription, wordingOf } from "../matching/evidence.ts";
 import { saysAccepted, saysFinished, saysStopped } from "../matching/status-phrases.ts";
@@ -43,7 +43,7 @@ const LETTER = /\p{L}/u;
 /** Whether words say that something has happened, and promise nothing. */
 export function tellsAFact(words: string): boolean {
   if (LOOKS_AHEAD.test(words)) return OPENS_IN_THE_PAST.test(words) && !looksAhead(words);
-  if (NEGATES.test(words)) return false;
+  if (NEGATES.test(words) || isOfAnotherTime(words)) return false;
   // A longer clause in an unknown language, or one that ends in a comma, may be a condition: "if all is done,".
   const isShort = wordsIn(words).length <= (/[,，]$/.test(words) ? 1 : 2);
   return HAS_HAPPENED.test(words) || ((isShort || ENGLISH.test(words)) && saysFinished(words));
@@ -88,7 +88,7 @@ export function meantInSentence({ type, subject, sentence }: Statement, works: r
   if (!isLedIn) return continues ? "likely" : "sure";
   const isMild =
     ENDS_IN_A_DASH.test(before) || ((ANY_LABEL.test(before) || ENGLISH.test(before)) && !LOOKS_AHEAD.test(before));
-  if (isMild) return "likely";
+  if (isMild && !isOfAnotherTime(before)) return "likely";
   const clauses = before.split(CLAUSE_END).filter(Boolean);
   return !continues && (isAbout(clauses.at(-1) ?? "", works) || NUMBER.test(before)) ? "likely" : "doubt";
 }

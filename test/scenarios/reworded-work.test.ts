@@ -123,6 +123,7 @@ describe("a DONE", () => {
     [["Send the invites"], "RSVPs so far:\nDECLINED: Carl"],
     [["Ship version 2.4"], "[RELEASED: T1] v2.4.0 is live in production."],
     [INDEX, "Also answered a question about the calendar. [DONE]"],
+    [INDEX, "完成后我会发：\n[DONE: T1]"],
     [INDEX, "Couldn't finish, the disk filled up.\n[DONE: T1]"],
     [INDEX, "[DONE: T1] pending the final alias swap"],
   ])("with %j in hand, %j closes nothing, and draws a question", (titles, text) => {
@@ -134,6 +135,7 @@ describe("a DONE", () => {
     [["Audit the certs"], "[DONE: T1] Audit complete: 3 of 41 expire within 30 days.", ["T1"]],
     [MAILBOXES, "[DONE: T1] (dry run only; the real one is at 14:00)", ["T1"]],
     [MAILBOXES, "[DECLINE: vendor meeting invite]", []],
+    [["Rotate the staging deploy key"], "[DONE: Generate the new staging deploy key] Next: update CI.", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 dari 41 selesai", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 of 41 had no owner", ["T1"]],
     [INDEX, "Reindex kicked off, ETA 40 min.\n[DONE: T1]", ["T1"]],
@@ -179,9 +181,14 @@ test.each([
 test.each([
   ["[REPORT: shards 1 to 3 done, the rest is at 20%]", []],
   ["[REPORT: three of five shards done]", []],
+  ["[REPORT: step 1 done, the alias swap is after lunch]", []],
   ["[REPORT: the rebuild is done]", ["echo"]],
 ])("%j draws %j", (text, told) => {
   expect(resultOf(INDEX, text)).toEqual({ closed: [], told });
+});
+
+test("a RELEASE after words that give the task back draws an answer", () => {
+  expect(resultOf(INDEX, "I'll give this back: [RELEASE: T1]").told).toHaveLength(1);
 });
 
 describe("a RESOLVED", () => {
