@@ -233,7 +233,8 @@ export class InvariantChecker {
   #shown(platform?: string) {
     return this.#deliveries()
       .filter((delivery) => delivery.failedAt !== undefined && (!platform || delivery.platform === platform))
-      .map(({ kind, to, pieces, text }) => ({
+      .map(({ type, kind, to, pieces, text }) => ({
+        type,
         kind,
         to,
         text: toPlainText(pieces?.flatMap((piece) => piece.text) ?? text ?? []),
@@ -276,7 +277,11 @@ export class InvariantChecker {
     const copies = posts.reduce((sum, { text }) => sum + text.split(words).length - 1, 0);
     const shown = this.#shown(platform.name).some(({ text }) => text.includes(words));
     this.#expect(copies > 0 || shown, `${what} never reached ${platform.name}`);
-    this.#expect(copies <= 1 + lookalikes || !platform.exactlyOnce, `${what} was sent twice on ${platform.name}`);
+    // A long message that was refused half way has left its other parts in the room. An edit that moves words to the
+    // next part leaves them in both, if the first part's edit is refused.
+    const hasRefusedEdit = this.#shown(platform.name).some(({ type, kind }) => type === "edit" && kind === "relay");
+    const most = 1 + lookalikes + (shown || hasRefusedEdit ? 1 : 0);
+    this.#expect(copies <= most || !platform.exactlyOnce, `${what} was sent twice on ${platform.name}`);
   }
 
   #sentOnce() {

@@ -13,6 +13,9 @@ export class Timeline {
   /** How long nodes have been frozen, in all. */
   frozenMs = 0;
   #leader = { name: "", since: 0 };
+  #lastCommitAt = 0;
+  /** Steps back that a step forward followed before any commit, so that Watchbill saw only their sum. */
+  #hiddenMs = 0;
   readonly #random: SeededRandom;
   readonly #troubles: Span[] = [];
   readonly #jumps: { readonly at: number; readonly ms: number }[] = [];
@@ -39,18 +42,20 @@ export class Timeline {
 
   jump(ms: number) {
     this.#random.trace(`the wall clock jumps by ${ms} ms`);
+    if (ms > 0) this.#hiddenMs += Math.min(ms, this.jumped("back", this.#lastCommitAt));
     this.#jumps.push({ at: this.now, ms });
     this.#random.clock.jump(ms);
   }
 
   /** A process has committed. One that has just started or taken over cannot know what the wall clock did before. */
   recordLeader(name: string) {
+    this.#lastCommitAt = this.now;
     if (name !== this.#leader.name) this.#leader = { name, since: this.now };
   }
 
   /** The time that may count against an agent: short freezes, and steps forward that the leader did not live through. */
   unnoticed() {
-    return this.frozenMs + this.jumped("forward") - this.jumped("forward", this.#leader.since + 1);
+    return this.frozenMs + this.#hiddenMs + this.jumped("forward") - this.jumped("forward", this.#leader.since + 1);
   }
 
   /** How far the wall clock has been set in one direction since `from`. */
