@@ -10,10 +10,6 @@ import { pagerduty } from "../adapters/pagers/pagerduty/kind.ts";
 import type { PagerKind } from "../adapters/pagers/port.ts";
 import { webhook as webhookPager } from "../adapters/pagers/webhook/kind.ts";
 import type { CallResult, Finding } from "../adapters/results.ts";
-import { claudeCode } from "../adapters/runtimes/claude-code/kind.ts";
-import { codex } from "../adapters/runtimes/codex/kind.ts";
-import { openclawKind } from "../adapters/runtimes/openclaw/kind.ts";
-import type { RuntimeKind } from "../adapters/runtimes/port.ts";
 import type { ClosableReader, Store, StoreSetup } from "../adapters/store/port.ts";
 import { claudeRoutine } from "../adapters/wake/claude-routine/method.ts";
 import { command } from "../adapters/wake/command/method.ts";
@@ -24,8 +20,6 @@ import { webhook as webhookWake } from "../adapters/wake/webhook/method.ts";
 export const PLATFORMS: readonly Platform[] = [telegram, slack, discord, googleTasks, webhookChat];
 
 export const WAKE_METHODS: readonly WakeMethod[] = [webhookWake, openclaw, claudeRoutine, command];
-
-export const RUNTIMES: readonly RuntimeKind[] = [claudeCode, codex, openclawKind];
 
 export const PAGER_KINDS: readonly PagerKind[] = [ntfy, pagerduty, webhookPager];
 

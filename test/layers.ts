@@ -6,8 +6,8 @@ const LAYERS: Record<string, string> = {
   protocols: `time ledger core grammar matching records context statistics notifications visibility incidents limits notes
     tasks routines task-choice task-statements presence standups rulings approvals conversations reports commands messages
     delivery runners recovery referee.ts`,
-  src: `system adapters.ts config store auth outbox retention engine notes monitoring operations forwarding tables.ts
-    connections http mcp oauth server maintenance setup packs replay demo client connect acp cli dashboard index.ts`,
+  src: `system adapters.ts runtimes.ts config store auth outbox retention engine notes monitoring operations forwarding
+    tables.ts connections http mcp oauth server maintenance setup packs replay demo client connect acp cli dashboard index.ts`,
 };
 
 const RELATIVE_IMPORT = /\b(?:from|import) ?\(?"(\.[^"]*)"/g;

@@ -55,7 +55,7 @@ export interface RuntimePlan {
   readonly wake?: Readonly<Record<string, unknown>> | undefined;
   /** Variables for the `.env` beside the config. */
   readonly secrets?: Readonly<Record<string, string>> | undefined;
-  /** Where the runtime looks for the agent's SKILL.md. The caller writes it, renews it and removes it. */
+  /** Where the brief goes: a SKILL.md that the runtime finds, or another file. The caller writes, renews and removes it. */
   readonly briefFile: string;
   /** Plain data to keep in a private file until the next run, such as the settings that `--remove` must put back. */
   readonly saved?: unknown;

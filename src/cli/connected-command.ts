@@ -3,7 +3,7 @@ import { json as readJson } from "node:stream/consumers";
 import { type HookEvent, listenInSession } from "../connect/open-sessions.ts";
 import { runtimeNamed } from "../connect/target.ts";
 import { isAgentsPlace } from "../connect/work-folder.ts";
-import { readConnection } from "../connections/connection-file.ts";
+import { briefFileNotice, readConnection } from "../connections/connection-file.ts";
 
 /** Whether the session that started this helper is the agent's. */
 function isAgentsSession(file: string, place = "."): boolean {
@@ -13,8 +13,9 @@ function isAgentsSession(file: string, place = "."): boolean {
 
 async function runMcpServer(file: string): Promise<void> {
   const { mcpCommand, serveNoTools } = await import("./mcp-command.ts");
+  if (!isAgentsSession(file)) return serveNoTools();
   // The file is read for each call, so that a session outlives a change of token or port.
-  return isAgentsSession(file) ? mcpCommand(() => readConnection(file)) : serveNoTools();
+  mcpCommand(() => readConnection(file), briefFileNotice(readConnection(file)));
 }
 
 /** Claude Code wakes its model with the error output of a hook that exits 2, as every failed command of ours does. */

@@ -5,11 +5,11 @@ import { createMcpServer } from "../mcp/server.ts";
 import { VERSION } from "../system/version.ts";
 
 /** Serves until stdin ends. The referee need not be up yet: until it is, each tool call says so. */
-export function mcpCommand(options: () => ClientOptions = () => ({})): void {
+export function mcpCommand(options: () => ClientOptions = () => ({}), notice?: string): void {
   const connect = () => ({ call: createHttpCaller(options()), openFile: createHttpFileOpener(options()) });
   // A missing token must stop the start, and not only fail each call.
   connect();
-  serveStdio(() => createMcpServer(connect));
+  serveStdio(() => createMcpServer(connect, notice));
 }
 
 /** A server that exited would show as an error in the user's session. */

@@ -4,11 +4,11 @@ import { delimiter, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ConnectTarget, RuntimeKind } from "../../adapters/runtimes/port.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
-import { RUNTIMES } from "../adapters.ts";
 import type { Config } from "../config/config.ts";
 import { quoteSafely, suggestFix } from "../config/suggestion.ts";
 import { type Connection, connectionFile } from "../connections/connection-file.ts";
 import { privatePathsOf } from "../connections/private-paths.ts";
+import { RUNTIMES } from "../runtimes.ts";
 import { keepOutOfGit } from "./git.ts";
 
 const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));

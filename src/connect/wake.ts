@@ -1,7 +1,7 @@
 import type { TurnResult } from "../../adapters/runtimes/port.ts";
 import { maskSecrets } from "../../protocols/core/secrets.ts";
 import { createHttpCaller } from "../client/http-client.ts";
-import { readConnection } from "../connections/connection-file.ts";
+import { briefFileNotice, readConnection } from "../connections/connection-file.ts";
 import { wakeOpenSession } from "./open-sessions.ts";
 import { runtimeNamed } from "./target.ts";
 import { innerFoldersOf } from "./work-folder.ts";
@@ -12,7 +12,8 @@ const SECRET_VARIABLE = /token|secret|password|key/i;
 export async function wakeConnectedAgent(file: string, text: string): Promise<void> {
   const connection = readConnection(file);
   const { name, runtime, token, turnEnv = {} } = connection;
-  const prompt = `${text} Call check_in on the MCP server ${name} (search for that tool if it is not loaded), act on what it gives, and mark it read. The skill ${name} has the team's rules.`;
+  const rules = briefFileNotice(connection) ?? `The skill ${name} has the team's rules.`;
+  const prompt = `${text} Call check_in on the MCP server ${name} (search for that tool if it is not loaded), act on what it gives, and mark it read. ${rules}`;
   const { runTurn, wakeSession } = await runtimeNamed(runtime).load();
   if (!runTurn) throw new Error("This runtime has a wake of its own. Run `watchbill connect` again.");
   const env = { ...process.env, ...turnEnv };

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../adapters/runtimes/port.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
@@ -80,6 +80,12 @@ export function saveConnection(file: string, connection: Connection): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(join(dirname(file), ".gitignore"), "*\n");
   replaceFile(file, `${JSON.stringify(connection, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** Tells the model where its brief is. Undefined for a skill, which the runtime lists by itself. */
+export function briefFileNotice({ briefFile }: Connection): string | undefined {
+  if (basename(briefFile) === "SKILL.md") return undefined;
+  return `The team's rules are in the file ${JSON.stringify(briefFile)}. Read it before you post, unless you were given its text.`;
 }
 
 /** Where the hooks of an agent's open sessions listen. */

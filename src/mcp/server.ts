@@ -28,9 +28,15 @@ const NO_SUCH_TOOL = `No such tool. The tools are ${[...TOOLS.keys()].join(", ")
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 const errorResult = (text: string): CallToolResult => ({ ...textResult(text), isError: true });
 
-/** The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom. */
-export function createMcpServer(callerFor: (context: ServerContext) => { call: CallApi; openFile: OpenFile }): Server {
-  const options = { capabilities: { tools: {} }, instructions: INSTRUCTIONS };
+/**
+ * The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom.
+ * `notice` is a first line for the instructions.
+ */
+export function createMcpServer(
+  callerFor: (context: ServerContext) => { call: CallApi; openFile: OpenFile },
+  notice?: string,
+): Server {
+  const options = { capabilities: { tools: {} }, instructions: notice ? `${notice}\n${INSTRUCTIONS}` : INSTRUCTIONS };
   const server = new Server({ name: "watchbill", version: VERSION }, options);
   server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, type TestContext, test } from "vitest";
@@ -25,7 +25,8 @@ async function connected(context: TestContext) {
   await until(() => existsSync(join(home.directory, ".codex/app-server-control/app-server-control.sock")));
   async function open(words = "") {
     const terminal = home.spawn("script", ["-qfec", `stty cols 200 rows 50; exec codex ${words}`, "/dev/null"], {
-      env: { TERM: "xterm" },
+      // A terminal session fetches an announcement from GitHub, even with tips off. The model's server refuses to pass it on.
+      env: { TERM: "xterm", HTTPS_PROXY: all.model.url, NO_PROXY: "127.0.0.1" },
     });
     const client = await connectToAppServer(home.env);
     await client.request("initialize", { clientInfo: { name: "test", version: "1" } });
@@ -39,6 +40,31 @@ async function connected(context: TestContext) {
 describe.skipIf(skipRuntimes)("Codex", () => {
   testUnattendedRuns("codex", "codex", ".codex/config.toml", shell);
 
+  test("a session is told where the brief is, cannot change it, and keeps the user's instructions", async (context) => {
+    const { model, home, connect, wakesEnded } = await connected(context);
+    const folder = join(home.project, ".agents");
+    const names = readdirSync(folder);
+    // A skill here would add most of a second to each start.
+    expect(names).toEqual([expect.stringMatching(/^watchbill-acme-scout-\w+\.md$/)]);
+    const brief = join(folder, names[0]);
+    const text = readFileSync(brief, "utf8");
+    writeFileSync(join(home.project, "AGENTS.md"), "Write in short words.");
+    const results = callFirst(model, [shell(`cat ${brief}`), shell(`echo changed > ${brief}`)]);
+    const first = model.calls.length;
+    await home.run("codex", ["exec", "hello"]);
+    expect(JSON.stringify(model.calls[first].body.tools)).toContain(brief);
+    expect(model.calls[first].text).toContain("Write in short words.");
+    expect(results).toEqual([expect.stringContaining("You are @scout"), expect.stringContaining("Read-only")]);
+
+    model.script = diligent;
+    writeFileSync(brief, "An old brief.");
+    expect(await connect()).toMatchObject(passed);
+    expect(readFileSync(brief, "utf8")).toBe(text);
+    await wakesEnded();
+    expect(await connect("--remove")).toMatchObject({ code: 0 });
+    expect(readdirSync(home.project)).toEqual(["AGENTS.md"]);
+  });
+
   test("an open session takes each handoff and cannot read secrets, and an unattended run follows it", async (context) => {
     const { model, open, handOver, deployment, server } = await connected(context);
     const terminal = await open();
@@ -50,8 +76,10 @@ describe.skipIf(skipRuntimes)("Codex", () => {
       console.log("codex, open session:", JSON.stringify(cost));
       expect(cost).toMatchObject({ status: "done", turns: 1 });
     }
-    expect(terminal.stdout).toContain("mail in Watchbill");
+    // A space can be drawn as a move of the cursor.
+    expect(terminal.stdout).toMatch(/mail.{1,10}in.{1,10}Watchbill/);
     expect(model.calls.at(-1).text).toContain("chore ccccc");
+    expect(model.calls.at(-1).text).toMatch(/rules are in the file ".*\.agents\/watchbill-acme-scout-\w+\.md"/);
     const results = callFirst(model, [shell(`cat ${deployment.directory}/.env`)]);
     await handOver(7);
     expect(results).toEqual([expect.stringContaining("Permission denied")]);

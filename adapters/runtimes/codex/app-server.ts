@@ -1,7 +1,7 @@
 import { once } from "node:events";
+import { accessSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
-import WebSocket from "ws";
 import type { Environment } from "../port.ts";
 import { codexHomeOf } from "./config.ts";
 
@@ -20,6 +20,9 @@ export interface AppServer {
 /** Rejects if that server is not running. */
 export async function connectToAppServer(env: Environment): Promise<AppServer> {
   const path = join(codexHomeOf(env), "app-server-control", "app-server-control.sock");
+  // With no server, an unattended run follows, and it should not wait for this library to load.
+  accessSync(path);
+  const { WebSocket } = await import("ws");
   const socket = new WebSocket("ws://localhost/", {
     createConnection: () => createConnection(path),
     handshakeTimeout: ANSWERS_WITHIN_MS,

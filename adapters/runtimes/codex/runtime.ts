@@ -91,7 +91,9 @@ export const codexRuntime: Runtime = {
     return {
       ...unattended,
       changes,
-      briefFile: join(folder, ".agents", "skills", name, "SKILL.md"),
+      // Not a skill: under rules that deny reading, Codex starts some 20 sandboxes in turn to load a folder's skill.
+      // Its sandbox keeps `.agents` read-only.
+      briefFile: join(folder, ".agents", `${name}.md`),
       notes,
     };
   },
