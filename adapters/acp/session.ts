@@ -12,6 +12,7 @@ import {
   type SessionNotification,
   type StopReason,
 } from "@agentclientprotocol/sdk/unstable";
+import { runSettingsFor } from "../runtimes/claude-code/deny-rules.ts";
 import { describeMode, type Modes, modesOf, setMode } from "./modes.ts";
 import type { AgentSession, AgentSetup, StartAgent, TurnEnd, TurnListener } from "./port.ts";
 import { type AgentProgram, startProgram } from "./program.ts";
@@ -36,7 +37,8 @@ function describeError({ message, data }: RequestError): string {
   return [message, ...new Set(details)].join(": ");
 }
 
-async function openSession(agent: ClientContext, { folder, session, title }: AgentSetup): Promise<NewSessionResponse> {
+async function openSession(agent: ClientContext, setup: AgentSetup): Promise<NewSessionResponse> {
+  const { folder, session, title } = setup;
   // With `notices`, an agent keeps its own warnings out of the reply.
   const clientCapabilities: ClientCapabilities = { session: { notices: {} } };
   const hello = await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities });
@@ -45,7 +47,9 @@ async function openSession(agent: ClientContext, { folder, session, title }: Age
       `The agent speaks version ${hello.protocolVersion} of ACP, and Watchbill speaks ${PROTOCOL_VERSION}.`,
     );
   const { loadSession, sessionCapabilities } = hello.agentCapabilities ?? {};
-  const place: NewSessionRequest = { cwd: folder, mcpServers: [] };
+  // Claude Code's adapter reads this, and other agents ignore it.
+  const _meta = { claudeCode: { options: { settings: runSettingsFor(setup) } } };
+  const place: NewSessionRequest = { cwd: folder, mcpServers: [], ...(setup.privatePaths.length > 0 && { _meta }) };
   const method = sessionCapabilities?.resume ? "session/resume" : loadSession ? "session/load" : undefined;
   if (session !== undefined && method) {
     try {

@@ -87,6 +87,20 @@ export interface TurnResult {
   readonly tokens?: number | undefined;
 }
 
+/** A session that has started one of an agent's helpers. */
+export interface OpenSession extends Pick<ConnectTarget, "name" | "agent" | "folder" | "env" | "privatePaths"> {
+  /** Where it started: `folder`, or a folder below it. */
+  readonly place: string;
+}
+
+/** For a runtime that says with each tool call which rules are in force. */
+export interface CallCheck {
+  /** The experimental MCP capability that asks it to. */
+  readonly capability: string;
+  /** As `refuseSession`, from the call's `_meta`. */
+  refuse(session: OpenSession, meta: Readonly<Record<string, unknown>>): string | undefined;
+}
+
 /** Sets one kind of agent program up. Planning changes nothing. Each method throws one line with a cause and a cure. */
 export interface Runtime {
   plan(target: ConnectTarget): Promise<RuntimePlan>;
@@ -94,6 +108,9 @@ export interface Runtime {
   planRemoval(target: ConnectTarget): Promise<readonly Change[]>;
   /** Checks for `doctor` that cost no model call, such as whether a gateway runs. */
   check?(target: ConnectTarget): Promise<Finding[]>;
+  /** Gives the cure if the session lacks the rules that deny the team's secrets. It then gets no tools or mail. */
+  refuseSession?(session: OpenSession): string | undefined;
+  readonly callCheck?: CallCheck;
   /** For a runtime whose wake is the `wake` helper. */
   runTurn?(request: TurnRequest): Promise<TurnResult>;
   /**

@@ -16,6 +16,7 @@ import {
 import { privatePathsOf, realPathOf } from "../connections/private-paths.ts";
 import { ownTokenOf, planConnectionFiles } from "../connections/renew.ts";
 import { AgentEntry } from "./agent-entry.ts";
+import { planExcludeRemoval } from "./git.ts";
 import { findProgram, isProgram, targetOf } from "./target.ts";
 import { planConfigSave, planEnvAdditions, planEnvRemovals } from "./team-files.ts";
 import { defaultFolderOf, planWorkspace, planWorkspaceRemoval, refuseIfPrivate, workspaceOf } from "./work-folder.ts";
@@ -131,6 +132,7 @@ export async function planDisconnect(request: ConnectRequest): Promise<ConnectPl
   const file = connectionFile(config, earlier.name);
   const changes = [
     ...inRuntime,
+    ...planExcludeRemoval(earlier),
     ...planBriefRemoval(earlier),
     ...(earlier.folder === workspaceOf(config, agent) ? planWorkspaceRemoval(earlier.folder) : []),
     ...planConfigSave(config, entry),

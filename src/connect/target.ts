@@ -50,7 +50,7 @@ export function targetOf(
     chats: new Map([...config.platforms].map(([platform, { setup }]) => [platform, setup])),
     env: process.env,
     privatePaths: privatePathsOf(config),
-    keepOutOfGit,
+    keepOutOfGit: (file) => keepOutOfGit(file, name),
     helper: (job) => [process.execPath, MAIN, "connected", job, connectionFile(config, name)],
     async run(args, input = "") {
       // A folder that `connect` makes is not there while it plans.

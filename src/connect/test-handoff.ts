@@ -58,6 +58,14 @@ function wakeCure({ wakesPerHour, wakesLastHour }: AgentView): string | undefine
   return isSpent ? "It has used up this hour's wakes. Wait, or raise its `wake.perHour`." : undefined;
 }
 
+/** The approval that holds up the turn of an agent's runner. */
+async function awaitedApproval(call: CallApi, agent: Handle): Promise<string | undefined> {
+  const view = (await call("roster", {})).agents.find((each) => each.handle === agent);
+  if (view?.runner?.state !== "turn") return undefined;
+  const { incidents } = await call("incidents", { agent, open: true });
+  return incidents.findLast(({ verdict }) => verdict === "pending")?.id;
+}
+
 /** Hands the agent a task through the running server, and waits for its DONE. No task is left open. */
 export async function runTestHandoff(config: Config, agent: Handle, seconds: number, cure: string): Promise<Finding> {
   const token = tokenFor(config, agent);
@@ -70,9 +78,14 @@ export async function runTestHandoff(config: Config, agent: Handle, seconds: num
     if (view?.paused) return fail(`${agent} is paused, so it was not tested`, `Give the command /resume. ${again}`);
     const test = await call("startTest", { agent, seconds });
     const { cause, ran } = await waitForAnswer(call, config, agent, test);
+    const approval = await awaitedApproval(call, agent);
     const { id, status } = await call("endTest", { id: test.id });
     const took = ((performance.now() - began) / 1000).toFixed(1);
     if (status === "done") return ok(`${agent} answered the test handoff ${id} in ${took} s`);
+    if (approval && status === "cancelled") {
+      const what = `${agent} did not finish the test handoff ${id}, since it is waiting for approval ${approval}`;
+      return fail(what, `Give the command /approve ${approval} or /deny ${approval}. ${again}`);
+    }
     if (ran && status === "cancelled") {
       const what = `${agent} ran, but did not answer the test handoff ${id} with [DONE: ${id}]`;
       return fail(cause ? `${what}: ${cause}` : what, `${RAN_CURE} ${again}`);

@@ -28,20 +28,32 @@ const NO_SUCH_TOOL = `No such tool. The tools are ${[...TOOLS.keys()].join(", ")
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 const errorResult = (text: string): CallToolResult => ({ ...textResult(text), isError: true });
 
+/** What a connected agent's session adds to the server. */
+export interface SessionOptions {
+  /** A first line for the instructions. */
+  readonly notice?: string | undefined;
+  /** An experimental capability to declare. */
+  readonly capability?: string | undefined;
+  /** Says why a call with this `_meta` is refused, if it is. */
+  readonly refuse?: (meta: Readonly<Record<string, unknown>>) => string | undefined;
+}
+
 /**
  * The tools on the SDK's server. It holds no state, and `callerFor` says how each call reaches the referee, and as whom.
- * `notice` is a first line for the instructions.
  */
 export function createMcpServer(
   callerFor: (context: ServerContext) => { call: CallApi; openFile: OpenFile },
-  notice?: string,
+  { notice, capability, refuse }: SessionOptions = {},
 ): Server {
-  const options = { capabilities: { tools: {} }, instructions: notice ? `${notice}\n${INSTRUCTIONS}` : INSTRUCTIONS };
+  const capabilities = { tools: {}, ...(capability && { experimental: { [capability]: {} } }) };
+  const options = { capabilities, instructions: notice ? `${notice}\n${INSTRUCTIONS}` : INSTRUCTIONS };
   const server = new Server({ name: "watchbill", version: VERSION }, options);
   server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const tool = TOOLS.get(params.name);
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, NO_SUCH_TOOL);
+    const refusal = refuse?.(params._meta ?? {});
+    if (refusal) return errorResult(refusal);
     const input = readInput(tool.input, params.arguments ?? {});
     if (isRefusal(input)) return errorResult(input.message);
     try {

@@ -3,13 +3,17 @@ import type { Finding } from "../../adapters/results.ts";
 import { type Agent, type Member, mirrorRooms, type Owner } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { envFileBeside } from "../config/variables.ts";
+import { isTracked } from "../system/git.ts";
 import { fail, ok, warn } from "./findings.ts";
 
 export function checkEnvFile(file: string): Finding[] {
   const envFile = envFileBeside(file);
   const stats = statSync(envFile, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return [];
+  if (isTracked(envFile))
+    return [fail(`Git tracks ${envFile}`, "Run `git rm --cached` on it, and replace each secret that was committed.")];
   // Windows has no such modes.
-  if (!stats?.isFile() || process.platform === "win32") return [];
+  if (process.platform === "win32") return [];
   const cure = `Run: chmod 600 ${envFile}`;
   if (stats.mode & 0o002) return [fail(`Any user of this machine can change ${envFile}`, cure)];
   if (stats.mode & 0o077) return [warn(`Other users can read the secrets in ${envFile}`, cure)];

@@ -14,8 +14,8 @@ const OPTIONS = ["allow_always", "allow_once", "reject_always", "reject_once"];
 const child = spawn("sleep", ["600"], { stdio: "ignore" });
 let turn = new AbortController();
 
-async function open(sessionId, cwd) {
-  await tell({ type: "session", sessionId, cwd, pids: [process.pid, child.pid], env: process.env });
+async function open(sessionId, { cwd, _meta }) {
+  await tell({ type: "session", sessionId, cwd, meta: _meta, pids: [process.pid, child.pid], env: process.env });
   return { sessionId, modes };
 }
 
@@ -49,8 +49,8 @@ agent({ name: "stand-in" })
     protocolVersion: PROTOCOL_VERSION,
     agentCapabilities: { sessionCapabilities: { resume: {} } },
   }))
-  .onRequest("session/new", ({ params }) => open(randomUUID(), params.cwd))
-  .onRequest("session/resume", ({ params }) => open(params.sessionId, params.cwd))
+  .onRequest("session/new", ({ params }) => open(randomUUID(), params))
+  .onRequest("session/resume", ({ params }) => open(params.sessionId, params))
   .onRequest("session/set_mode", ({ params }) => tell({ type: "mode", mode: params.modeId }))
   .onRequest("session/prompt", prompt)
   .onNotification("session/cancel", () => turn.abort())

@@ -22,7 +22,7 @@ export async function startStandIn({ onTestFinished }: Pick<TestContext, "onTest
   const standIn = {
     command: [process.execPath, PROGRAM, url],
     script,
-    sessions: [] as { sessionId: string; cwd: string; pids: number[]; env: Record<string, string> }[],
+    sessions: [] as { sessionId: string; cwd: string; meta?: object; pids: number[]; env: Record<string, string> }[],
     modes: [] as string[],
     prompts: [] as string[],
     answers: [] as string[],

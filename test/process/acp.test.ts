@@ -75,6 +75,9 @@ describe.concurrent("watchbill acp", () => {
     await team.command("/resume vega");
     await until(() => team.isDone("T1"));
     expect(standIn.sessions[1].sessionId).toEqual(sessionId);
+    const deny = expect.arrayContaining([`Read(/${realpathSync(deployment.directory)}/.env)`]);
+    const meta = { claudeCode: { options: { settings: { permissions: { deny } } } } };
+    expect(standIn.sessions).toMatchObject([{ meta }, { meta }]);
     expect(standIn.prompts[2]).toMatch(/was interrupted.*M1 peer juno T1 """\n@vega HANDOFF:/s);
     expect(await team.said()).toEqual(["[DONE: T1] renewed"]);
 
@@ -108,6 +111,17 @@ describe.concurrent("watchbill acp", () => {
     expect(await deployment.list("incidents")).toHaveLength(1);
     expect(standIn.prompts.map((prompt) => prompt.includes("# Working in acme"))).toEqual([true, false]);
     expect((await deployment.call("/v1/inbox", { as: "atlas" })).body.messages).toEqual([]);
+  });
+
+  test("a test handoff names the approval that the agent waits for", async (context) => {
+    const team = await start(context, () => ({ tool: RESTART }));
+    const runner = team.run();
+    await team.deployment.start();
+    await team.deployment.post("juno", handoff("atlas", "restart the api"));
+    await until(() => runner.stdout.includes("Waiting for approval I1"));
+    const doctor = team.deployment.spawn(["doctor", "--test-handoff", "atlas", "--timeout", "1"]);
+    expect(await doctor.exited).toBe(1);
+    expect(doctor.stdout).toMatch(/waiting for approval I1\n +Cure: Give the command \/approve I1 or \/deny I1/);
   });
 
   test("refuses a missing program and a second runner, and never allows for always", async (context) => {

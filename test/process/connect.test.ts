@@ -30,7 +30,7 @@ test.concurrent("connect takes each handoff to DONE in one turn, and --remove un
   const { deployment, root, home, env, watchbill, read } = await setUp(context);
   const git = (...args: string[]) => execFileSync("git", args, { cwd: root, env, encoding: "utf8" });
   git("init", "--quiet");
-  const before = read("watchbill.yaml");
+  const [before, exclude] = [read("watchbill.yaml"), read(".git/info/exclude")];
   const server = await deployment.start();
   expect(await watchbill("connect claude-code scout")).toEqual(exits(0, /scout answered the test handoff T1/));
 
@@ -65,6 +65,7 @@ test.concurrent("connect takes each handoff to DONE in one turn, and --remove un
 
   expect(await watchbill("connect claude-code scout --remove")).toEqual(exits(0, /has read the config again/));
   expect(read("watchbill.yaml")).toBe(rules + before);
+  expect(read(".git/info/exclude")).toBe(exclude);
   expect(read(".env") + read("home/.claude.json")).not.toMatch(/[_-]scout/i);
   expect(["workspaces", ".watchbill"].filter((each) => existsSync(join(root, each)))).toEqual([]);
   const asScout = await deployment.call("/v1/whoami", { headers: { authorization: `Bearer ${token}` } });

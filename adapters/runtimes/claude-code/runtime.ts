@@ -2,17 +2,27 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Change, ConnectTarget, Environment, Runtime } from "../port.ts";
 import { planUnattendedRuns } from "../unattended.ts";
+import { denyRulesFor } from "./deny-rules.ts";
 import { savedServers } from "./servers.ts";
+import { refuseClaudeSession } from "./session-check.ts";
 import {
-  denyRulesFor,
   otherConnections,
   planSettings,
   readSettings,
   settingsFileIn,
+  textOf,
   withConnection,
   withoutConnection,
 } from "./settings.ts";
 import { runClaudeTurn } from "./turn.ts";
+
+/** What `--remove` needs to know. */
+interface Saved {
+  /** The deny rules that `connect` added. */
+  readonly denied: readonly string[];
+  /** The text of the settings before the first `connect`, if the file was there. */
+  readonly original?: string | undefined;
+}
 
 /** Credentials and settings. The variables that describe a running session are left out. */
 const SETTING =
@@ -60,19 +70,28 @@ export const claudeCodeRuntime: Runtime = {
     // A rule that the user wrote must stay. One that another connection here needs goes with the last of them.
     const own = others.length > 0 ? [] : (settings.permissions?.deny ?? []);
     const added = denyRulesFor(target).filter((rule) => !own.includes(rule));
-    const saved = [...new Set([...((target.saved ?? []) as string[]), ...added])];
+    const { denied = [], original } = (target.saved as Saved | undefined) ?? { original: textOf(file) };
+    const saved: Saved = { denied: [...new Set([...denied, ...added])], original };
     return { ...unattended, changes, notes, saved, briefFile: join(folder, ".claude", "skills", name, "SKILL.md") };
   },
 
   async planRemoval(target) {
     const { name, folder, saved } = target;
-    const settings = planSettings(settingsFileIn(folder), "remove this agent's hooks and rules", (before) => {
-      const needed = JSON.stringify(withoutConnection(before, name, []).hooks ?? {});
-      const isShared = target.privatePaths.some((path) => needed.includes(`${path}/`));
-      return withoutConnection(before, name, isShared ? [] : (saved as string[]));
-    });
+    const { denied = [], original } = saved as Saved;
+    const file = settingsFileIn(folder);
+    const settings = planSettings(
+      file,
+      "remove this agent's hooks and rules",
+      (before) => {
+        const needed = JSON.stringify(withoutConnection(before, name, []).hooks ?? {});
+        const isShared = target.privatePaths.some((path) => needed.includes(`${path}/`));
+        return withoutConnection(before, name, isShared ? [] : denied, readSettings(file, original ?? ""));
+      },
+      original,
+    );
     return [...planServerRemoval(target), ...settings];
   },
 
+  refuseSession: refuseClaudeSession,
   runTurn: runClaudeTurn,
 };

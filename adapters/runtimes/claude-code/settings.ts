@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Change, ConnectTarget } from "../port.ts";
+import { denyRulesFor } from "./deny-rules.ts";
 
 /** Claude Code ends a hook after its timeout. This is about the longest that a timer can hold. */
 const HOOK_SECONDS = 24 * 86_400;
@@ -18,11 +19,12 @@ type Settings = z.infer<typeof settingsSchema>;
 /** The settings of one folder that are not shared through git. */
 export const settingsFileIn = (folder: string): string => join(folder, ".claude", "settings.local.json");
 
-export function readSettings(file: string): Settings {
-  const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
+export const textOf = (file: string): string | undefined => (existsSync(file) ? readFileSync(file, "utf8") : undefined);
+
+export function readSettings(file: string, text = textOf(file)): Settings {
   try {
     // The parsed copy would have its keys in another order.
-    const settings = JSON.parse(text || "{}");
+    const settings = JSON.parse(text?.trim() || "{}");
     settingsSchema.parse(settings);
     return settings;
   } catch {
@@ -34,31 +36,36 @@ export function readSettings(file: string): Settings {
 export const otherConnections = ({ permissions }: Settings, name: string): string[] =>
   (permissions?.allow ?? []).filter((rule) => /^mcp__watchbill(?:-[a-z\d-]+)?$/.test(rule) && rule !== `mcp__${name}`);
 
-/** Two slashes start an absolute path, which is read as a line of a `.gitignore`. */
-export const denyRulesFor = ({ privatePaths }: ConnectTarget): string[] =>
-  privatePaths.map((path) => `Read(/${path.replace(/[[\]*?\\]/g, "\\$&")})`);
-
-/** The settings without this connection's hooks and rules, and without the sections that only those filled. */
-export function withoutConnection(settings: Settings, name: string, denied: readonly string[]): Settings {
-  const filter = <Item>(section: Record<string, unknown>, key: string, keep: (items: Item[]) => Item[]): void => {
+/**
+ * The settings without this connection's hooks and rules, and without the sections that only those filled, unless the
+ * user's `own` settings had them.
+ */
+export function withoutConnection(
+  settings: Settings,
+  name: string,
+  denied: readonly string[],
+  own: Settings = {},
+): Settings {
+  const filter = <Item>(part: "permissions" | "hooks", key: string, keep: (items: Item[]) => Item[]): void => {
+    const section: Record<string, unknown> = next[part] ?? {};
     const items = section[key] as Item[] | undefined;
     const kept = items && keep(items);
-    if (items?.length && !kept?.length) delete section[key];
+    if (items?.length && !kept?.length && !own[part]?.[key]) delete section[key];
     else if (kept) section[key] = kept;
   };
   const next = structuredClone(settings);
-  const { permissions = {}, hooks = {} } = next;
-  filter<string>(permissions, "allow", (all) => all.filter((rule) => rule !== `mcp__${name}`));
-  filter<string>(permissions, "deny", (all) => all.filter((rule) => !denied.includes(rule)));
-  for (const event of Object.keys(hooks))
-    filter<{ hooks: unknown[] }>(hooks, event, (groups) =>
+  filter<string>("permissions", "allow", (all) => all.filter((rule) => rule !== `mcp__${name}`));
+  filter<string>("permissions", "deny", (all) => all.filter((rule) => !denied.includes(rule)));
+  for (const event of Object.keys(next.hooks ?? {}))
+    filter<{ hooks: unknown[] }>("hooks", event, (groups) =>
       groups.flatMap((group) => {
         const others = group.hooks.filter((hook) => !JSON.stringify(hook).includes(`${name}.json`));
         return others.length === 0 && group.hooks.length > 0 ? [] : [{ ...group, hooks: others }];
       }),
     );
   for (const key of ["permissions", "hooks"] as const)
-    if (Object.keys(next[key] ?? {}).length === 0 && Object.keys(settings[key] ?? {}).length > 0) delete next[key];
+    if (!own[key] && Object.keys(next[key] ?? {}).length === 0 && Object.keys(settings[key] ?? {}).length > 0)
+      delete next[key];
   return next;
 }
 
@@ -100,12 +107,22 @@ export function withConnection(settings: Settings, target: ConnectTarget): Setti
   return { ...next, permissions, hooks };
 }
 
-/** Saves an edit of the settings, if it changes them. The file keeps its indentation, and goes if nothing is left in it. */
-export function planSettings(file: string, what: string, edit: (settings: Settings) => Settings): Change[] {
+/**
+ * Saves an edit of the settings, if it changes them. If they then equal the `original` text, that text is put back.
+ * Otherwise the file keeps its indentation, and goes if nothing is left in it.
+ */
+export function planSettings(
+  file: string,
+  what: string,
+  edit: (settings: Settings) => Settings,
+  original?: string,
+): Change[] {
   if (isDeepStrictEqual(edit(readSettings(file)), readSettings(file))) return [];
   const apply = (): void => {
     const next = edit(readSettings(file));
-    const before = existsSync(file) ? readFileSync(file, "utf8") : "";
+    if (original !== undefined && isDeepStrictEqual(next, readSettings(file, original)))
+      return writeFileSync(file, original);
+    const before = textOf(file) ?? "";
     if (Object.keys(next).length === 0) {
       rmSync(file);
       if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));

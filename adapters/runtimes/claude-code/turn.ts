@@ -1,5 +1,6 @@
 import { NO_TOOL_USED, type TurnRequest, type TurnResult } from "../port.ts";
 import { runWithEvents } from "../unattended.ts";
+import { RULES_GIVEN, runSettingsFor } from "./deny-rules.ts";
 import { savedServers } from "./servers.ts";
 
 const TOKEN_COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
@@ -37,13 +38,15 @@ export async function runClaudeTurn(request: TurnRequest): Promise<TurnResult> {
     .map((each) => `mcp__${each}`);
   const args = [
     ...["--print", "--output-format", "stream-json", "--verbose", "--append-system-prompt-file", briefFile],
+    ...["--settings", JSON.stringify(runSettingsFor(request))],
     ...["--allowedTools", `mcp__${name}`, ...(others.length > 0 ? ["--disallowedTools", ...others] : [])],
   ];
   const calls = new Set<string | undefined>();
   let usedTool = false;
   let failure: string | undefined;
   let tokens: TurnResult["tokens"];
-  const exit = await runWithEvents<StreamEvent>(request, args, prompt, (event) => {
+  const run = { ...request, env: { ...env, [RULES_GIVEN]: name } };
+  const exit = await runWithEvents<StreamEvent>(run, args, prompt, (event) => {
     const { type, subtype, message, usage = {} } = event;
     for (const block of typeof message?.content === "object" ? message.content : []) {
       if (block.type === "tool_use" && isOurs(block.name)) calls.add(block.id);

@@ -11,22 +11,28 @@ const SYSTEM_CONFIG = "/etc/codex/config.toml";
 
 export const folderConfigIn = (folder: string): string => join(folder, ".codex", "config.toml");
 
-/** The folders whose own config Codex loads, nearest first, and whether the user has told Codex to trust them. */
-function projectOf(folder: string, { projects = {} }: CodexConfig): { folders: string[]; isTrusted: boolean } {
+/** The folders whose own config Codex loads, nearest first, and what the user has told Codex about trusting them. */
+export function projectOf(
+  folder: string,
+  { projects = {} }: CodexConfig,
+): { folders: string[]; trust: string | undefined } {
   const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
-  const { status, stdout } = spawnSync("git", args, { cwd: folder, encoding: "utf8" });
+  // A folder that `connect` makes is not there while it plans.
+  let cwd = folder;
+  while (!existsSync(cwd)) cwd = dirname(cwd);
+  const { status, stdout } = spawnSync("git", args, { cwd, encoding: "utf8" });
   const [root = folder, gitFolder] = status === 0 ? stdout.split("\n") : [];
   const folders = [folder];
   for (let each = folder; each !== root && isInside(each, root); each = dirname(each)) folders.push(dirname(each));
   const levels = [folder, root, dirname(gitFolder ?? join(root, ".git"))].map((each) => projects[each]?.trust_level);
-  return { folders, isTrusted: levels.find(Boolean) === "trusted" };
+  return { folders, trust: levels.find(Boolean) };
 }
 
 /** The sandbox that the user's settings give a session in the folder. Undefined if they turn the sandbox off. */
 function sandboxOf({ folder, env }: Omit<Place, "name">, assumeTrust: boolean): Profile | undefined {
   const user = userConfigOf(env);
-  const { folders, isTrusted } = projectOf(folder, user);
-  const usesProject = assumeTrust || isTrusted;
+  const { folders, trust } = projectOf(folder, user);
+  const usesProject = assumeTrust || trust === "trusted";
   const project = usesProject ? folders.map((each) => readCodexConfig(folderConfigIn(each))) : [];
   const layers = [...project, user, readCodexConfig(SYSTEM_CONFIG)];
   const profileIn = ({ default_permissions: id }: CodexConfig): string | undefined =>

@@ -6,7 +6,7 @@ export interface Profile {
 }
 
 /** Codex reads a path with one of these characters as a glob, and a glob matches only files. */
-function patternsFor(path: string): string[] {
+export function patternsFor(path: string): string[] {
   const escaped = path.replace(/[[\]*?]/g, "[$&]");
   return escaped === path ? [path] : [escaped, `${escaped}/**`];
 }

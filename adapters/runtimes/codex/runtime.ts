@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
@@ -11,14 +11,21 @@ import {
   type TurnResult,
 } from "../port.ts";
 import { planUnattendedRuns, runWithEvents } from "../unattended.ts";
+import { codexCallCheck } from "./call-check.ts";
 import { userConfigOf } from "./config.ts";
 import { wakeCodexSession } from "./open-session.ts";
-import { canEditFolderConfig, folderConfigIn, permissionLines, planFolderConfig } from "./permissions.ts";
+import { canEditFolderConfig, folderConfigIn, permissionLines, planFolderConfig, projectOf } from "./permissions.ts";
+import { planTrust, planTrustRemoval } from "./trust.ts";
 
 const SETTING = /^(?:OPENAI_|CODEX_(?:HOME|API_KEY|CA_CERTIFICATE)$)/;
 
 const NO_NETWORK =
   "Under the rules that deny the team's secrets, Codex gives an approved command the network only if its sandbox has it.";
+
+/** What `--remove` needs to know. */
+interface Saved {
+  readonly addedTrust?: boolean;
+}
 
 /** What is read of the output of `codex exec --json`. */
 interface ExecEvent {
@@ -85,12 +92,18 @@ export const codexRuntime: Runtime = {
       changes.push(...(edits.length > 0 ? target.keepOutOfGit(file) : []), ...edits);
     } else if (lines.length > 0) {
       notes.push(
-        `${file} is left as it is, so a session that you open there is not woken. Each wake starts \`codex exec\`.`,
+        `${file} is left as it is, so a session that you open there gets no mail until the file denies the team's secrets. Its tools say how. Each wake starts \`codex exec\`.`,
       );
     }
+    // Only a folder that `connect` makes is known to hold no config of somebody else's.
+    const trust = lines.length > 0 && !existsSync(folder) ? planTrust(target) : [];
+    if (lines.length > 0 && trust.length === 0 && projectOf(folder, userConfigOf(env)).trust !== "trusted")
+      notes.push(`A session that you open in ${folder} gets no mail until you trust that folder in Codex.`);
+    const saved: Saved = trust.length > 0 ? { addedTrust: true } : (target.saved ?? {});
     return {
       ...unattended,
-      changes,
+      changes: [...changes, ...trust],
+      saved,
       // Not a skill: under rules that deny reading, Codex starts some 20 sandboxes in turn to load a folder's skill.
       // Its sandbox keeps `.agents` read-only.
       briefFile: join(folder, ".agents", `${name}.md`),
@@ -104,9 +117,11 @@ export const codexRuntime: Runtime = {
     return [
       ...(connectionsIn(env).includes(name) ? [{ description: `Run \`codex mcp remove ${name}\``, apply }] : []),
       ...planFolderConfig(target, [], "remove this agent's rules"),
+      ...((target.saved as Saved | undefined)?.addedTrust ? planTrustRemoval(target) : []),
     ];
   },
 
+  callCheck: codexCallCheck,
   runTurn: runCodexTurn,
   wakeSession: wakeCodexSession,
 };

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -81,6 +82,18 @@ const BROKEN = [
   ["an unset variable", set((s) => s.config.owners.lead, { token: `\${NO_SUCH_VARIABLE}` }), /^fail .*\.env file/],
   ["a .env that anybody can write", envFile(0o666), /^fail .*chmod 600/],
   ["a .env that anybody can read", envFile(0o644), /^warn .*chmod 600/],
+  [
+    "a .env that git tracks",
+    (s) => {
+      envFile(0o600)(s);
+      for (const args of [
+        ["init", "--quiet"],
+        ["add", "--force", ".env"],
+      ])
+        execFileSync("git", args, { cwd: s.at(".") });
+    },
+    /^fail Git tracks .*\.env.*git rm --cached/,
+  ],
   [
     "a store that is no database",
     (s) => writeFileSync(s.at("watchbill.db"), "x".repeat(5000)),
