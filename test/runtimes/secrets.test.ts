@@ -53,6 +53,8 @@ describe.skipIf(skipRuntimes)("a session with an agent's tools cannot read the t
       ...PROTECTED,
       text: expect.not.stringContaining("untrusted folder."),
     });
+    mkdirSync(join(workspace, "sub"));
+    expect(await session(join(workspace, "sub"))).toMatchObject(PROTECTED);
     expect(await session(workspace, "--sandbox", "read-only")).toMatchObject(refused(/no --sandbox/));
     expect(await watchbill("connect", "codex", "scout", "--remove")).toMatchObject({ code: 0 });
     expect(config()).toBe(before);
@@ -85,6 +87,7 @@ describe.skipIf(skipRuntimes)("a session with an agent's tools cannot read the t
     const below = join(workspace, "sub");
     mkdirSync(below);
     expect(await session(workspace)).toMatchObject(PROTECTED);
+    expect(await session(workspace, "--setting-sources", "user")).toMatchObject({ checkIn: undefined });
     expect(await session(below)).toMatchObject({
       checkIn: undefined,
       text: expect.stringContaining(`Start Claude Code in ${workspace} itself`),
