@@ -86,7 +86,7 @@ const taskSchema = z.object({
     .optional(),
   /** Its blockers: the open tasks that it waits for. Never empty. */
   waitsFor: z.array(z.string()).optional(),
-  /** When its last blocker closed. */
+  /** When its agents could know that its last blocker had closed. */
   readyAt: instantField.optional(),
   /** The stall clock of a P1 to P3 that is in hand. */
   stall: z

@@ -1,9 +1,12 @@
+import { seesOriginal } from "../context/availability.ts";
 import { joinList, taskLabel, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
 import { code, type Text } from "../core/text.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { subjectOf } from "../records/journal.ts";
 import { type Task, taskGroup } from "../records/task.ts";
+import type { Instant } from "../time/instant.ts";
 import { blockedPageAt } from "./deadlines.ts";
 import { asOffered, saveTask } from "./lifecycle.ts";
 import { offerRecipients, wakeLevelOf } from "./offers.ts";
@@ -32,6 +35,15 @@ function nextStepOf(ctx: RuleContext, { id, status, waitsFor, respondBy }: Task)
   return [...(respondBy === null ? [] : ["Respond by ", timeSpan(ctx, respondBy), ". "]), "To take it, write ", take];
 }
 
+/** When a waiting task's agents could know that a blocker had closed. Unless they read both messages unaided, that is now. */
+function endKnownAt(ctx: RuleContext, waiting: Task, { id, closedAt = ctx.now }: Task): Instant {
+  const closing = ctx.journalEntries.findLast((entry) => subjectOf(entry) === id)?.message;
+  if (closing === undefined || waiting.message === undefined) return ctx.now;
+  const messages = ctx.records.messages.getAll([waiting.message, closing]);
+  const readsBoth = (agent: Handle): boolean => messages.every((message) => seesOriginal(ctx, agent, message));
+  return offerRecipients(ctx, waiting).every(readsBoth) ? closedAt : ctx.now;
+}
+
 /** Takes the blockers that have closed off a task. A blocker's words may be private, so the notice gives only its id. */
 function dropClosedBlockers(ctx: RuleContext, before: Task): void {
   const { tasks } = ctx.records;
@@ -39,7 +51,7 @@ function dropClosedBlockers(ctx: RuleContext, before: Task): void {
   const left = ids.filter((id) => tasks.getOpen(id));
   const closed = tasks.getAll(ids.filter((id) => !left.includes(id))).filter((task) => task !== undefined);
   const news = joinList(closed.map(({ id, status }) => `${id} is ${status}`));
-  const readyAt = Math.max(before.offeredAt, ...closed.map(({ closedAt = ctx.now }) => closedAt));
+  const readyAt = Math.max(before.offeredAt, ...closed.map((blocker) => endKnownAt(ctx, before, blocker)));
   const task =
     left.length > 0
       ? saveTask(ctx, { ...before, waitsFor: left }, "task.blocker-closed", `still waits, though ${news}`)

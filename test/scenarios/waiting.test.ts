@@ -36,6 +36,16 @@ describe("a handoff that waits", () => {
     expect(day.until("10:41").tasks[2]).toMatchObject({ breached: true });
   });
 
+  test.each([
+    ["the DONE, for an agent who reads it", {}, true],
+    ["the notice, for an agent on another platform", { telegram: undefined, slack: "U0MOSS" }, false],
+  ])("counts its response time from %s", (_, moss, isLateAtOneSecond) => {
+    const day = started("P2", { slack: true, moss }).say("09:03", "kit", load("P2", "After: T1"));
+    day.say("09:30", "wren", "[DONE: T1]");
+    expect(day.until("10:30:01").tasks[1]).toMatchObject({ breached: isLateAtOneSecond });
+    expect(day.until("10:30:03").tasks[1]).toMatchObject({ breached: true });
+  });
+
   test("counts its response time from the notice, where that was held up", () => {
     const day = started("P2", { moss: {} }).say("09:03", "kit", load("P2", "After: T1"));
     day.service("09:20", "telegram", "down").say("09:30", "wren", "[DONE: T1]").service("10:00", "telegram", "up");

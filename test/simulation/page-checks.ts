@@ -131,7 +131,13 @@ export class PageChecks {
       saying?.platform && !timeline.jumped("back")
         ? Math.min(saying.elapsed + 2 * SECOND, entry.elapsed)
         : entry.elapsed;
-    const pages = this.#pagesTo([by]).filter((page) => page.elapsed <= at && names(page.text, subject));
+    // The answer to an owner's command may show what its page did not.
+    const answers = this.#world.platforms
+      .flatMap((platform) => platform.messages())
+      .filter(({ text }) => text.includes(`${subject} had more than your last page showed`));
+    const pages = [...this.#pagesTo([by]), ...answers].filter(
+      (page) => page.elapsed <= at && names(page.text, subject),
+    );
     for (const words of [subject, ...late, ...complaints])
       if (!pages.some(({ text }) => says(text, words)))
         yield `${subject} was silenced by ${by}, who never saw ${words}`;
