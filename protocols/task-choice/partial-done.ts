@@ -35,9 +35,10 @@ function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   return [...clauses, ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(saysUnfinished);
 }
 
-/** Prose between two statements belongs to the first. */
-function proseAbove({ incoming, statement }: ChoiceInput): string | undefined {
-  return incoming.parsed.statements.indexOf(statement) > 0 ? undefined : statement.before;
+/** The sentences just above and just below a DONE. Prose between two statements belongs to the first. */
+function sentencesBeside({ incoming, statement }: ChoiceInput): [above: string, below: string] {
+  const before = incoming.parsed.statements.indexOf(statement) > 0 ? undefined : statement.before;
+  return [sentencesOf(before).at(-1) ?? "", sentencesOf(statement.after)[0] ?? ""];
 }
 
 function weightIn(sentence: string, task: Task): number {
@@ -73,6 +74,27 @@ function namesOneStep({ text, wording }: ChoiceInput, task: Task): boolean {
   return Math.min(covered, explained) >= 0.9;
 }
 
+/** Whether the words in and beside a DONE say outright that some of the work is left. */
+function saysNotAllDone(input: ChoiceInput, task: Task, above: string, below: string): boolean {
+  const { text } = input;
+  return (
+    namesAPart(input, task) ||
+    (saysException(text) && !saysException(task.title)) ||
+    (WILL_FINISH.test(below) && saysBegunOrFailed(below)) ||
+    [text.split(/ [-—–] /).at(-1) ?? "", above, below].some((words) => TAKES_IT_BACK.test(words))
+  );
+}
+
+/** Whether a count is of the work so far, as "3 of 41 migrated" is. "3 of 41 have expired" may be the task's answer. */
+function countsProgress(counted: string, task: Task, isNamed: boolean): boolean {
+  if (ASKS_FOR_A_COUNT.test(task.title)) return false;
+  if (!isNamed) return true;
+  const [verb] = phraseOf(task.title).terms;
+  const [label = "", result] = counted.split(":");
+  if (verb === undefined || (result !== undefined && saysFinished(label))) return false;
+  return occurrenceOf(verb, phraseOf(counted)) >= 0.8;
+}
+
 /** Makes a DONE less certain where it may be about only a part of its task. */
 export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: boolean): Choice {
   const { incoming, text, wording, open } = input;
@@ -81,12 +103,8 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
   if (!isOwn(relationOf(incoming, task, "done")) || task.status === "in_review") return choice;
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
-  const [above = "", below = ""] = [sentencesOf(proseAbove(input)).at(-1), sentencesOf(input.statement.after)[0]];
-  const opening = [text.split(/ [-—–] /).at(-1), above, below];
-  const leavesOut = saysException(text) && !saysException(task.title);
-  if (namesAPart(input, task) || leavesOut || opening.some((words = "") => TAKES_IT_BACK.test(words))) return ask;
-  if (!hasId && namesOneStep(input, task)) return ask;
-  if (WILL_FINISH.test(below) && saysBegunOrFailed(below)) return ask;
+  const [above, below] = sentencesBeside(input);
+  if (saysNotAllDone(input, task, above, below) || (!hasId && namesOneStep(input, task))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));
@@ -98,14 +116,7 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     return others.every((other) => weightIn(sentence, other) < weight);
   });
   const counted = [text, above, below].find(countsShort);
-  // "3 of 41 have expired" may be the answer to the task, and "3 of 41 migrated" is a part of "migrate the mailboxes".
-  const [verb] = phraseOf(task.title).terms;
-  const isPart =
-    counted !== undefined &&
-    !ASKS_FOR_A_COUNT.test(task.title) &&
-    !(isNamed && saysFinished(counted.split(":")[0] ?? "") && counted.includes(":")) &&
-    (!isNamed || (verb !== undefined && occurrenceOf(verb, phraseOf(counted)) >= 0.8));
-  if (isPart) return ask;
+  if (counted !== undefined && countsProgress(counted, task, isNamed)) return ask;
   const mayBeLeft =
     counted !== undefined ||
     saysException(below) ||
