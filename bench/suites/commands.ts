@@ -54,6 +54,7 @@ async function measure(trial: SuiteRun, size: number): Promise<Map<string, { too
   assert.equal((await json("board")).openTasks, open.length);
   assert.equal((await json("tasks")).tasks.length, tasks);
   assert.match(await run("why T1"), /T1/);
+  assert((await json("report --since 7d")).agents.length > 0);
   assert.match(await run("brief juno"), /HANDOFF/);
   assert.match(await run("login"), /sign-in/);
   await run("grants");

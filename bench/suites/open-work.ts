@@ -6,7 +6,7 @@ import { median, ratio } from "../harness/statistics.ts";
 import type { SuiteRun } from "../harness/suite-run.ts";
 import { inSequence, interleaved, many, timed } from "../harness/timing.ts";
 import { finishTasks, move, openTasks } from "../harness/traffic.ts";
-import { DOERS, OWNER, PLANNERS } from "../inputs/team.ts";
+import { DOERS, OWNER, OWNERS, PLANNERS } from "../inputs/team.ts";
 
 const FEW = 100;
 /** Both inboxes fill a page of this size, so that the two answers are the same work. */
@@ -14,7 +14,11 @@ const PAGE = 10;
 const READER = DOERS[0] as string;
 const BUSY = PLANNERS[0] as string;
 
-/** Each times one request, and leaves as many tasks open as it found. */
+async function command(referee: RefereeProcess, command: string): Promise<string> {
+  return (await referee.ask<{ text: string }>(OWNER, "/v1/commands", { command })).text;
+}
+
+/** Each times one piece of work, and leaves as many tasks open as it found. */
 const PROBES: Record<string, (run: SuiteRun, referee: RefereeProcess) => Promise<number>> = {
   async "A DONE matched by title"({ work }, referee) {
     const handoff = work.handoff();
@@ -27,6 +31,46 @@ const PROBES: Record<string, (run: SuiteRun, referee: RefereeProcess) => Promise
     await move(referee, work.done(handoff), "done");
     return took;
   },
+  async "A doubtful DONE and its answer"({ work }, referee) {
+    const handoff = work.handoff();
+    const id = await move(referee, handoff, "offered");
+    await move(referee, work.claim(handoff), "handling");
+    return timed(async () => {
+      const { notes } = await referee.post({ from: handoff.to, text: "[DONE: watered the ferns]" });
+      assert.match(notes.join(), /Nothing has changed/);
+      assert.equal(await move(referee, { from: handoff.to, text: id }, "done"), id);
+    });
+  },
+  async "A DONE that ends another task's wait"({ work }, referee) {
+    const [first, second] = [work.handoff(), work.handoff()];
+    const blocker = await move(referee, first, "offered");
+    const text = `@${second.to} HANDOFF:\n- Task: ${second.title}\n- After: ${blocker}`;
+    const waiting = await move(referee, { from: second.from, text }, "offered");
+    const took = await timed(() => move(referee, { from: first.to, text: `[DONE: ${blocker}]` }, "done"));
+    assert.equal((await referee.ask<Output<"task">>(OWNER, `/v1/tasks/${waiting}`)).waitsFor, undefined);
+    await move(referee, { from: second.to, text: `[DONE: ${waiting}]` }, "done");
+    return took;
+  },
+  "An approval, asked, given and read": ({ work }, referee) =>
+    timed(async () => {
+      const { id } = await referee.ask<{ id: string }>(BUSY, "/v1/approvals", { text: work.handoff().title });
+      await command(referee, `/approve ${id}`);
+      assert.equal((await referee.ask<{ verdict: string }>(BUSY, `/v1/approvals/${id}?wait=30`)).verdict, "approved");
+    }),
+  async "`/task`"({ work }, referee) {
+    const { to, title } = work.handoff();
+    let id: string | undefined;
+    const took = await timed(async () => {
+      id = /T\d+/.exec(await command(referee, `/task ${to} P2 ${title}`))?.[0];
+    });
+    await move(referee, { from: to, text: `[DONE: ${id}]` }, "done");
+    return took;
+  },
+  "`/cover`, on and off": (_, referee) =>
+    timed(async () => {
+      assert.match(await command(referee, `/cover ${OWNERS[1]} 7d`), /cover/);
+      await command(referee, "/cover off");
+    }),
   "A page of the inbox": (_, referee) =>
     timed(async () => assert.equal((await referee.inbox(READER, `limit=${PAGE}`)).length, PAGE)),
   "The board": (_, referee) => timed(async () => assert((await referee.ask<Output<"board">>(OWNER, "/v1/board")).text)),
