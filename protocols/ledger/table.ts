@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Instant } from "../time/instant.ts";
 import type { ClosedRecords } from "./closed-records.ts";
-import { insertId, positionAfter, removeId } from "./id-list.ts";
+import { IdList } from "./id-list.ts";
 
 export interface StoredRecord {
   readonly id: string;
@@ -74,7 +74,7 @@ export class Table<R extends StoredRecord> {
   readonly closedPrefix: string;
   readonly #ledger: LedgerState;
   readonly #open = new Map<string, R>();
-  readonly #groups = new Map<string, string[]>();
+  readonly #groups = new Map<string, IdList>();
   readonly #watchers: ((before: R | undefined, after: R | undefined) => void)[] = [];
   /** Each change since the last commit. The first for an id says where the store has it. */
   #changes: { readonly id: string; readonly was: string | undefined }[] = [];
@@ -141,30 +141,29 @@ export class Table<R extends StoredRecord> {
   }
 
   count(group: string): number {
-    return this.#groups.get(group)?.length ?? 0;
+    return this.#groups.get(group)?.size ?? 0;
   }
 
   countAfter(group: string, after: string): number {
-    const ids = this.#groups.get(group) ?? NONE;
-    return ids.length - positionAfter(ids, after);
+    const ids = this.#groups.get(group);
+    return ids ? ids.size - ids.countUpTo(after) : 0;
   }
 
   /** A copy of a group's open records, in id order. */
   list(group: string, limit = Number.POSITIVE_INFINITY, after?: string): R[] {
     const ids = this.#groups.get(group);
-    if (!ids) return [];
-    const start = after === undefined ? 0 : positionAfter(ids, after);
-    return ids.slice(start, start + limit).map((id) => this.#open.get(id) as R);
+    return ids ? this.#recordsOf(ids.slice(after === undefined ? 0 : ids.countUpTo(after), limit)) : [];
   }
 
   /** The last `limit` open records of a group, in id order. */
   listNewest(group: string, limit: number): R[] {
-    return (this.#groups.get(group) ?? NONE).slice(-limit).map((id) => this.#open.get(id) as R);
+    const ids = this.#groups.get(group);
+    return ids ? this.#recordsOf(ids.slice(Math.max(0, ids.size - limit), limit)) : [];
   }
 
   /** The open record of a group with the highest id. */
   getNewest(group: string): R | undefined {
-    return this.#open.get(this.#groups.get(group)?.at(-1) ?? "");
+    return this.listNewest(group, 1)[0];
   }
 
   /** To open a closed record again, `get` it first, so that its closed row is deleted. */
@@ -209,6 +208,10 @@ export class Table<R extends StoredRecord> {
     this.#changes = [];
   }
 
+  #recordsOf(ids: readonly string[]): R[] {
+    return ids.map((id) => this.#open.get(id) as R);
+  }
+
   #change(id: string, record: R | undefined): void {
     const ledger = this.#ledger;
     const wasOpen = this.#open.get(id);
@@ -247,15 +250,15 @@ export class Table<R extends StoredRecord> {
   #regroup(id: string, before: readonly string[], after: readonly string[]): void {
     for (const group of before) {
       if (after.includes(group)) continue;
-      const ids = this.#groups.get(group) ?? [];
-      removeId(ids, id);
-      if (ids.length === 0) this.#groups.delete(group);
+      const ids = this.#groups.get(group);
+      ids?.remove(id);
+      if (ids?.size === 0) this.#groups.delete(group);
     }
     for (const group of after) {
       if (before.includes(group)) continue;
-      const ids = this.#groups.get(group);
-      if (ids) insertId(ids, id);
-      else this.#groups.set(group, [id]);
+      const ids = this.#groups.get(group) ?? new IdList();
+      if (ids.size === 0) this.#groups.set(group, ids);
+      ids.add(id);
     }
   }
 }

@@ -92,8 +92,9 @@ export const post = defineOperation({
       (ctx) => {
         const receipt = postDraft(ctx, caller, draft);
         if (isRefusal(receipt)) return receipt;
+        const { id, to, about, failed, repeat } = receipt;
         const notes = [...receipt.notes, ...unreadWarnings(ctx, caller)];
-        return { ...receipt, notes, tasks: tasksAmong(ctx, caller, receipt.about) };
+        return { id, to, about, notes, tasks: tasksAmong(ctx, caller, about), failed, repeat };
       },
       (records) => keysForPost(records, caller, draft),
       isBulk ? "bulk" : "usual",
