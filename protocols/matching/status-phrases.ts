@@ -11,10 +11,10 @@ function phraseTest(words: string, unspaced = "(?!)"): (text: string) => boolean
 
 /** Some of the work is left. */
 export const saysUnfinished = phraseTest(
-  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|not (?:done|finished|complete)|" +
+  "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains? (?:to|open)|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next (?:up|is|i['’]ll|i will)|(?:back|on) to(?! (?:\\d|normal|green|baseline))|moving on|" +
+    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?:back|on) to(?! (?:\\d|normal|green|baseline))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -65,9 +65,37 @@ export const saysException = phraseTest(
   "除了|以外|除いて|제외",
 );
 
+const saysBegun = phraseTest("kicked off|(?:just )?started|queued|eta");
+
+/** The sender could not do something. */
+export const saysUnable = phraseTest(
+  "could ?n[o'’]t|unable to|(?:was|were|am|['’]m) ?n[o'’]t able|unfortunately|i (?:do ?n[o'’]t have|have no|lack) (?:\\w+ ){0,2}(?:access|permission|credentials)\\w*|" +
+    "n['’]ai pas pu|no (?:pude|he podido)|não consegui|konnte (?:\\p{L}+ ){0,4}nicht|non sono riuscit[oa]|не (?:удалось|смогла?)",
+  "未能|没能|无法|できませんでした|못했",
+);
+
+const saysBroken = phraseTest("(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out");
+
+/** Something went wrong. */
+export const saysFailed = (text: string): boolean => saysBroken(text) || saysUnable(text);
+
 /** Work has only begun, or has gone wrong. */
-export const saysBegunOrFailed = phraseTest(
-  "kicked off|(?:just )?started|queued|eta|(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out|could ?n[o'’]t|unable to",
+export const saysBegunOrFailed = (text: string): boolean => saysBegun(text) || saysFailed(text);
+
+/** A reviewer lets the work pass. */
+export const saysApproved = phraseTest(
+  "lgtm|approved?|pass(?:e[sd])?|accepted|(?:looks?|all) (?:good|fine|right|correct|great|solid)|good to (?:go|merge|ship)|ship it|" +
+    "no (?:issues|problems|concerns|objections|changes)|verified|aprobad[oa]|aprovad[oa]|approuvée?|freigegeben|одобрено",
+  "✅|👍|通过|承認|승인",
+);
+
+/** A reviewer does not let the work pass. */
+export const saysRejected = phraseTest(
+  "(?<!(?:no|without|zero) (?:\\w+ )?)(?:changes? (?:are |is )?(?:requested|required|needed)|request(?:ed|ing)? changes|" +
+    "needs? (?:\\w+ ){0,2}(?:changes?|work|rework|rewrite|fix(?:es|ing)?|revisions?)|blockers?|blocking issues?)|" +
+    "(?:not|\\w+n['’]t|cannot) (?:\\w+ )?(?:approv\\w+|pass\\w*|ready|accept\\w+)|rejected|send(?:ing)? (?:it |this )?back|" +
+    "(?:must|please) (?:be )?fix\\w*|before (?:it can be )?merg\\w+|rechazad[oa]|no aprobad[oa]|refusée?|abgelehnt|отклонено",
+  "❌|[不未]通过|需要修改|差し戻|반려",
 );
 
 /** A fault goes on. */

@@ -1,24 +1,18 @@
 import { hintAboutProseVerdict } from "../approvals/prose-answers.ts";
-import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
-import { idsIn } from "../context/member-names.ts";
+import { heldLabel, joinList } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
-import { saysCorrection, saysFinished, saysUnfinished } from "../matching/status-phrases.ts";
+import { saysFinished, saysUnfinished } from "../matching/status-phrases.ts";
 import { heldGroup } from "../records/held-statement.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { rememberRequest } from "../task-choice/plain-requests.ts";
 import { findMentionedTask } from "../task-choice/remarks.ts";
-import { findAnswer, opensWithNo } from "../task-statements/answers.ts";
-import { mayTakeBack } from "../task-statements/take-back.ts";
+import { findAnswer } from "../task-statements/answers.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
-import { MINUTE } from "../time/duration.ts";
+import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { hintByState } from "./state-hints.ts";
-
-const DISPUTED_WITHIN = 30 * MINUTE;
-const DISPUTED = "disputed";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {
@@ -52,24 +46,6 @@ function hintAboutHeldDone(incoming: MessageContext): boolean {
   return true;
 }
 
-/** Tells an agent that objects, in plain words, to a task that it has just closed, how to open it again. */
-function hintAboutDisputedDone(incoming: MessageContext): void {
-  const { ctx, by, at, message, repliedAbout } = incoming;
-  const latest = ctx.records.recentlyClosed.getOpen(by.handle)?.tasks[0];
-  if (by.role !== "agent" || !latest || at - latest.at > DISPUTED_WITHIN) return;
-  const text = message.text.slice(0, 600);
-  const isNamed = [...repliedAbout, ...idsIn(text, "T")].includes(latest.id);
-  const isAboutIt = (): boolean => isNamed || evidenceFor(wordingOf(text), latest).inTag >= 1;
-  const objects = opensWithNo(incoming)
-    ? isAboutIt() || text.length < 30
-    : saysUnfinished(text) && (isAboutIt() || saysCorrection(text));
-  const task = objects ? ctx.records.tasks.get(latest.id) : undefined;
-  if (task?.status !== "done" || !mayTakeBack(incoming, task) || task.hinted?.includes(DISPUTED)) return;
-  ctx.records.tasks.put({ ...task, hinted: [DISPUTED] });
-  const lead = `${taskLabel(task, 60)} is closed as done. If it is not finished, write `;
-  incoming.hints.push({ text: [lead, code(`[REOPEN: ${task.id}]`)], about: [task.id] });
-}
-
 /**
  * Deals with what a new message means beyond its statements. It may answer the referee's question, ask the members in
  * `named` for something, or say in plain words what needs a tag. An edit is not `isNew`.
@@ -85,6 +61,9 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   if (isNew && isProse && incoming.by.role === "owner") hintAboutProseVerdict(incoming, named);
   if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
-  if (isNew && isProse) hintAboutDisputedDone(incoming);
+  if (isNew && isProse && incoming.by.role === "agent") {
+    hintAboutDisputedDone(incoming);
+    hintAboutReview(incoming);
+  }
   hintByState(incoming);
 }

@@ -2,6 +2,7 @@ import { joinList, quote, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
+import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import {
   countsShort,
@@ -14,18 +15,24 @@ import {
 import { heldGroup } from "../records/held-statement.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
-import { findMentionedTask, withRemarks } from "../task-choice/remarks.ts";
+import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
 import { HOUR } from "../time/duration.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 
 const MOST_WEIGHED = 4;
 const ESCALATION_FRESH_FOR = 2 * HOUR;
 /** A question, a percentage or a promise. */
-const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b/i;
+const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b|\bshould be \w+ (?:in|by|within|around|soon|shortly)\b/i;
+/** The word for finished is part of a forecast. */
+const FINISHES_LATER =
+  /(?:['’]ll|\b(?:will|should|to)) (?:be|have(?: it| this)?) \w+ (?:in|by|within|around|before|soon|shortly|today|tomorrow|once|when)\b/i;
 const SAYS_HOW_FAR =
   /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]/g;
+
+const saysItHasEnded = (sentence: string): boolean =>
+  saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence);
 
 /** `hint` costs the agent a turn, so it is kept for where silence would page somebody or leave finished work open. */
 type Urgency = "hint" | "echo";
@@ -78,7 +85,7 @@ function hintAboutSecondSos({ ctx, by, about, echoes }: MessageContext): void {
 }
 
 /** The tasks of which the sender has not yet been told in this way, in their present status. They are marked as told. */
-function markHinted({ ctx, by }: MessageContext, tasks: readonly Task[], urgency: Urgency): Task[] {
+export function markHinted({ ctx, by }: MessageContext, tasks: readonly Task[], urgency: Urgency): Task[] {
   return tasks.flatMap(({ id }) => {
     const task = ctx.records.tasks.getOpen(id) as Task;
     const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${task.status} ${kind}`) as [string, string];
@@ -137,7 +144,7 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const mentioned = isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken);
   hintAboutOffers(incoming, mentioned, "echo");
   const sentences = sentencesOf(text.replace(TAGS, " "));
-  const ends = sentences.some((sentence) => saysFinished(sentence) && !saysUnfinished(sentence));
+  const ends = sentences.some(saysItHasEnded);
   const goesOn = sentences.some(saysUnfinished);
   // A REPORT is the right tag for a finished step.
   const isStep = !isProse && inHand.length === 1 && (goesOn || countsShort(text) || SAYS_HOW_FAR.test(text));
@@ -166,6 +173,17 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   }
 }
 
+/** A standup closes nothing, though its sender may think so. */
+function hintAboutStandup(incoming: MessageContext, { subject }: Statement): void {
+  const ended = subject
+    .slice(0, 500)
+    .split(/[,;.] /)
+    .find(saysItHasEnded);
+  const inHand = ended ? incoming.ctx.records.tasks.listNewest(taskGroup.inHand(incoming.by.handle), MOST_WEIGHED) : [];
+  const task = findTaskByWords(ended ?? "", inHand, ({ restated }) => restated);
+  if (task) hintAboutHeldWork(incoming, [task], "echo");
+}
+
 /**
  * Tells an agent, once, which tag its state calls for: where it writes prose or a REPORT while its SOS is open, while an
  * offer waits for it, or about work that it holds. This needs no phrase to be recognised, so it works in any language.
@@ -181,4 +199,5 @@ export function hintByState(incoming: MessageContext): void {
     hintAboutAlarms(incoming, isProse);
   if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(({ subject }) => subject).join("\n"), false);
+  else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
 }

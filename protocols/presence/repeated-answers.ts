@@ -9,7 +9,7 @@ import type { RepeatedAnswer } from "../records/gateway.ts";
 import type { Message } from "../records/message.ts";
 import { taskGroup } from "../records/task.ts";
 import { requestsTo } from "../task-choice/plain-requests.ts";
-import { isYesOrNo } from "../task-statements/answers.ts";
+import { isYesOrNo } from "../task-statements/answer-words.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 

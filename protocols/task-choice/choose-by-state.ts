@@ -27,6 +27,10 @@ function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Tas
 export const isJustOffered = ({ incoming }: ChoiceInput, { status, offeredAt }: Task): boolean =>
   status === "offered" && incoming.at - offeredAt <= PROMPT_WITHIN;
 
+/** Whether the words are in another script than a task that was just offered. A translated title shares no word with its task. */
+export const mayBeTranslated = (input: ChoiceInput, task: Task): boolean =>
+  isJustOffered(input, task) && HAS_LATIN.test(input.text) !== HAS_LATIN.test(task.title);
+
 /** Whether somebody has asked the sender for something in plain words since it answered for this task. */
 function wasAskedSince({ requests }: ChoiceInput, task: Task): boolean {
   return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
@@ -102,15 +106,14 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task))) return likelyChoice(task);
   if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(input, task)) return doubtChoice([task]);
   const [offer] = offers;
-  // A translated title shares no word with its task.
-  const isTranslated = ({ title }: Task): boolean => HAS_LATIN.test(text) !== HAS_LATIN.test(title);
   if (!offer) {
-    const open = firstOf(untouched, ["available"]).filter((each) => isJustOffered(input, each) && isTranslated(each));
+    const open = firstOf(untouched, ["available"]).filter((each) => mayBeTranslated(input, each));
     return open.length > 0 ? doubtChoice(open) : undefined;
   }
   // A P1's clock is not stopped on a guess.
   const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
-  const isAboutIt = beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || isTranslated(offer);
+  const isAboutIt =
+    beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || mayBeTranslated(input, offer);
   return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
 }
 

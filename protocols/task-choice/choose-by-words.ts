@@ -6,11 +6,12 @@ import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
-import { isClosed, type Task } from "../records/task.ts";
+import { isClosed, type Task, taskGroup } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
+import { mayReadTitle } from "../visibility/readers.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
-import { chooseByState, chooseOnlyTask, isJustOffered } from "./choose-by-state.ts";
+import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
 
@@ -76,6 +77,14 @@ function justFinishedFor({ incoming: { ctx, by, at }, type }: ChoiceInput): Task
   return task?.status === "done" && task.assignee !== by.handle ? task : undefined;
 }
 
+/** A peer's new offer to somebody else, which the statement may name in another language. */
+function translatedOffer(input: ChoiceInput): Task | undefined {
+  const { ctx, by } = input.incoming;
+  const task = ctx.records.tasks.getNewest(taskGroup.all);
+  const isSeen = task && task.from !== by.handle && mayReadTitle(ctx, by.handle, task);
+  return isSeen && mayBeTranslated(input, task) ? task : undefined;
+}
+
 /** Chooses among the sender's tasks by the words that they share with a statement. `replied` are tasks of the message that it replies to. */
 export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Choice {
   const { incoming, type, wording, requests, open } = input;
@@ -100,7 +109,8 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
     all.find(hasEvidence)?.task ??
     open.find((task) => evidenceFor(wording, task).inTag >= TWO_WORDS) ??
     justFinishedFor(input) ??
-    all.find(({ relation, task }) => relation === "available" && isJustOffered(input, task))?.task;
+    all.find(({ relation, task }) => relation === "available" && isJustOffered(input, task))?.task ??
+    translatedOffer(input);
   return choose() ?? { certainty: "none", request, near: near() };
 }
 

@@ -3,7 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysOtherWork } from "../matching/status-phrases.ts";
+import { saysOtherWork, sentencesOf } from "../matching/status-phrases.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { Task } from "../records/task.ts";
@@ -13,6 +13,8 @@ import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
 import { checkPartialDone } from "./partial-done.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
+import { checkVerdict } from "./review-verdict.ts";
+import { tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const ANY_ID = /\bT\d+\b/gi;
@@ -87,7 +89,10 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const choice = referenced
     ? chooseById(input, referenced)
     : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
-  return type === "done" ? checkPartialDone(input, choice, referenced !== undefined) : choice;
+  if (type !== "done") return choice;
+  const [only, another] = choice.certainty === "none" ? [] : choice.tasks;
+  const isReviewed = only?.status === "in_review" && !another && only.assignee !== incoming.by.handle;
+  return isReviewed ? checkVerdict(input, choice, only) : checkPartialDone(input, choice, referenced !== undefined);
 }
 
 /** Another task of the sender's whose title the words restate, while they do not fit `task`. */
@@ -95,6 +100,15 @@ function findContradiction({ incoming, type, open, wording }: ChoiceInput, task:
   const isRestated = (each: Task): boolean => evidenceFor(wording, descriptionOf(each)).restated;
   if (wording.whole.weight < 1 || isRestated(task)) return undefined;
   return open.find((other) => other !== task && isOwn(relationOf(incoming, other, type)) && isRestated(other));
+}
+
+/** Another task that the words after the tag name in place of `task`. An agent that was never shown an id may guess one. */
+function findNamedAfter(input: ChoiceInput, task: Task): Task | undefined {
+  const { after = "" } = input.statement;
+  const titled = input.open.find(({ title }) => title !== task.title && titleKey(title) === titleKey(after));
+  const [result = ""] = sentencesOf(after);
+  if (titled || input.type !== "done" || input.text !== "" || !tellsAFact(result)) return titled;
+  return findContradiction({ ...input, wording: wordingOf(result) }, task);
 }
 
 /** An id among other words may name the task that they are not about, as in "rotated the logs while T1 waits". */
@@ -110,10 +124,7 @@ function chooseByMentionedId({ type, text, wording }: ChoiceInput, task: Task): 
 function chooseById(input: ChoiceInput, { tasks, meant }: TaskReference): Choice {
   const [task] = tasks;
   if (!task || tasks.length > 1) return doubtChoice(tasks);
-  // An agent that was never shown an id may guess one.
-  const titledAfter = (other: Task): boolean =>
-    other !== task && other.title !== task.title && titleKey(other.title) === titleKey(input.statement.after ?? "");
-  const other = input.type === "blocked" ? undefined : (findContradiction(input, task) ?? input.open.find(titledAfter));
+  const other = input.type === "blocked" ? undefined : (findContradiction(input, task) ?? findNamedAfter(input, task));
   if (other) return doubtChoice([task, other]);
   if (meant === "one") return chooseByMentionedId(input, task);
   return meant === "loose" ? likelyChoice(task) : sureChoice(task);

@@ -1,5 +1,5 @@
 import { idsIn } from "../context/member-names.ts";
-import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf, type Term } from "../matching/phrase.ts";
 import {
@@ -7,7 +7,9 @@ import {
   PART,
   saysBegunOrFailed,
   saysException,
+  saysFailed,
   saysFinished,
+  saysUnable,
   saysUnfinished,
   sentencesOf,
 } from "../matching/status-phrases.ts";
@@ -25,14 +27,17 @@ const ASKS_FOR_A_COUNT =
 const A_FIRST_STEP = /^\W*(draft|reproduc|investigat|outlin|diagnos|scop|plann|prepar)\w* /i;
 /** A draft or a diagnosis may be all that such a task asks for. */
 const WRITES = /^(?:write|create|make|find|work out|figure out|look|check|research)\b|\bwhy\b/i;
+const countsFailures = (text: string): boolean => /\d (?:\w+ )?failed/i.test(text);
 const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
 const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
-const BETWEEN_PARTS = /,? (?:and then|and|then|und|et|y) /;
+const BETWEEN_PARTS = /,? (?:and then|and|&|then|und|et|y|и) /;
+const PROMISES = /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’]ll|going to)\b/i;
 
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   const clauses = text.split(/[,;—]/).slice(1);
-  return [...clauses, ...sentencesOf(statement.before), ...sentencesOf(statement.after)].filter(saysUnfinished);
+  const below = sentencesOf(statement.after).filter((each) => saysUnfinished(each) || PROMISES.test(each));
+  return [...[...clauses, ...sentencesOf(statement.before)].filter(saysUnfinished), ...below];
 }
 
 /** The sentences just above and just below a DONE. Prose between two statements belongs to the first. */
@@ -58,6 +63,24 @@ function namesAPart({ text }: ChoiceInput, task: Task): boolean {
   return part !== undefined && ![task.title, task.claim].some((name) => name?.toLowerCase().includes(part));
 }
 
+/** Whether a DONE copies its title without one side of an "and", as "Build the page" does "Build and deploy the page". */
+function cutsAPartOut(wording: Wording, title: string, isSaid: (term: Term) => boolean): boolean {
+  const [verb] = phraseOf(title).terms;
+  if (!verb || wording.whole.terms[0]?.stem !== verb.stem || evidenceFor(wording, { title }).explained < 0.9)
+    return false;
+  const parts = title.split(BETWEEN_PARTS).map((part) => phraseOf(part).terms);
+  return parts.slice(1).some(([right], i) => {
+    const left = parts[i]?.at(-1);
+    return left !== undefined && right !== undefined && isSaid(left) !== isSaid(right);
+  });
+}
+
+/** Whether a sentence says that the task's own action has failed, as "Renewal failed" does of "Renew the certificate". */
+function saysItFailed(sentence: string, { title }: Task): boolean {
+  const [verb] = phraseOf(title).terms;
+  return verb !== undefined && saysFailed(sentence) && occurrenceOf(verb, phraseOf(sentence)) >= 0.8;
+}
+
 /** Whether a DONE names a step before the task's own, or repeats one part of a title that has two. */
 function namesOneStep({ text, wording }: ChoiceInput, task: Task): boolean {
   const step = A_FIRST_STEP.exec(text)?.[1]?.toLowerCase();
@@ -68,6 +91,7 @@ function namesOneStep({ text, wording }: ChoiceInput, task: Task): boolean {
   if (step && verb && !isSaid(verb) && !task.title.toLowerCase().includes(step) && !WRITES.test(task.title))
     return true;
   const [first = "", ...rest] = task.title.split(BETWEEN_PARTS);
+  if (rest.length > 0 && cutsAPartOut(wording, task.title, isSaid)) return true;
   const last = phraseOf(rest.at(-1) ?? "");
   if (last.weight < 1 || last.terms.some(isSaid) || phraseOf(first).terms.length < 2) return false;
   const { covered, explained } = evidenceFor(wording, { title: first });
@@ -81,6 +105,7 @@ function saysNotAllDone(input: ChoiceInput, task: Task, above: string, below: st
     namesAPart(input, task) ||
     (saysException(text) && !saysException(task.title)) ||
     (WILL_FINISH.test(below) && saysBegunOrFailed(below)) ||
+    (saysItFailed(below, task) && !countsFailures(below)) ||
     [text.split(/ [-—–] /).at(-1) ?? "", above, below].some((words) => TAKES_IT_BACK.test(words))
   );
 }
@@ -121,6 +146,7 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     counted !== undefined ||
     saysException(below) ||
     saysBegunOrFailed(above) ||
+    saysUnable(below) ||
     WILL_FINISH.test(below) ||
     ONLY_A_PART.test(below);
   if (left.length === 0) return mayBeLeft ? likelyChoice(task) : choice;

@@ -4,6 +4,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { saysProgress, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
+import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
@@ -61,7 +62,8 @@ export function echoChoice(
 ): void {
   // Progress is often told in several HANDLINGs, and one echo is enough.
   if (type === "handling" && effect === "unchanged" && (before.step !== undefined || loose)) return;
-  const lead = `${heldLabel({ type, subject: withoutLeadingIds(subject) }, 40)} was read as ${taskLabel(before, 60)}, `;
+  const words = titleKey(subject) === titleKey(before.title) ? "" : withoutLeadingIds(subject);
+  const lead = `${heldLabel({ type, subject: words }, 40)} was read as ${taskLabel(before, 60)}, `;
   incoming.echo([lead, ...resultOf(type, before, effect, incoming.by.handle)], before.id);
 }
 

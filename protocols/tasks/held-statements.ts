@@ -2,6 +2,7 @@ import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { code, type Text } from "../core/text.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
+import type { Task } from "../records/task.ts";
 
 /** Takes a task that has closed or moved out of every question. A statement with no task left is dropped. */
 export function dropFromHeld(ctx: RuleContext, task: string): void {
@@ -19,22 +20,25 @@ export function dropHeld(ctx: RuleContext, statement: HeldStatement, why: string
   ctx.journal(statement.message, "statement.dropped", `its ${heldLabel(statement)} is no longer held: ${why}`);
 }
 
+/** The task in review, where the question is whether it passes. A `no` then sends it back. */
+export function reviewAskedAbout({ records }: RuleContext, { question, tasks }: HeldStatement): Task | undefined {
+  const task = question === "finished" ? records.tasks.getOpen(tasks[0] ?? "") : undefined;
+  return task?.status === "in_review" ? task : undefined;
+}
+
 /** The question that settles a held statement. */
-export function questionOf({ records }: RuleContext, held: HeldStatement): Text {
-  const tasks = records.tasks.getAll(held.tasks).filter((task) => task !== undefined);
+export function questionOf(ctx: RuleContext, held: HeldStatement): Text {
+  const tasks = ctx.records.tasks.getAll(held.tasks).filter((task) => task !== undefined);
   const names = joinList(
     tasks.map((task) => taskLabel(task, 60)),
     "or",
   );
   const statement = heldLabel(held);
   if (held.question === "finished") {
-    return [
-      `Is all of ${names} finished? Your ${statement} may be only a part or a plan, so nothing has changed. Answer `,
-      code("yes"),
-      " to close it, or ",
-      code("no"),
-      " to keep it open.",
-    ];
+    const [question, otherwise] = reviewAskedAbout(ctx, held)
+      ? [`Does ${names} pass your review? Your ${statement} may ask for changes`, " to send it back."]
+      : [`Is all of ${names} finished? Your ${statement} may be only a part or a plan`, " to keep it open."];
+    return [`${question}, so nothing has changed. Answer `, code("yes"), " to close it, or ", code("no"), otherwise];
   }
   const otherwise = [code("no"), " if it is about other work."];
   return tasks.length === 1

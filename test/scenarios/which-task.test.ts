@@ -228,7 +228,7 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
     expect(day.say("09:32", "moss", "T1").until("09:33").work).toEqual(["done moss"]);
   });
 
-  test.each(["Yes, it was other work", "Yes, but it is not finished yet", "No, wait, yes it is T1"])(
+  test.each(["Yes, it was other work", "Yes, but which one is that?", "No, wait, yes it is T1"])(
     "%j is asked about again",
     (text) => {
       expect(after(asked(), text)).toEqual({ tasks: "handling", said: "notice" });
