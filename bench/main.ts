@@ -7,6 +7,7 @@ import { commands } from "./suites/commands.ts";
 import { dashboard } from "./suites/dashboard.ts";
 import { deadlines } from "./suites/deadlines.ts";
 import { delivery } from "./suites/delivery.ts";
+import { files } from "./suites/files.ts";
 import { handoffs } from "./suites/handoffs.ts";
 import { history } from "./suites/history.ts";
 import { idle } from "./suites/idle.ts";
@@ -16,6 +17,7 @@ import { pageDelay } from "./suites/page-delay.ts";
 import { parsing } from "./suites/parsing.ts";
 import { pastWork } from "./suites/past-work.ts";
 import { replay } from "./suites/replay.ts";
+import { routines } from "./suites/routines.ts";
 import { search } from "./suites/search.ts";
 import { soak } from "./suites/soak.ts";
 
@@ -28,6 +30,8 @@ const USUAL: Record<string, Suite> = {
   chat,
   deadlines,
   "open-work": openWork,
+  routines,
+  files,
   dashboard,
   search,
   history,

@@ -27,7 +27,7 @@ function ears(): Pick<Chat, "heard"> & { hear(content: unknown): void } {
 
 const numberOf = (handle: string): number => 1000 + MEMBERS.indexOf(handle);
 
-export async function startTelegram(run: SuiteRun): Promise<Chat> {
+export async function startTelegram(run: SuiteRun): Promise<Chat & { telegram: FakeTelegram }> {
   const telegram = await FakeTelegram.start();
   run.defer(telegram.close);
   for (const handle of MEMBERS) {
@@ -37,6 +37,7 @@ export async function startTelegram(run: SuiteRun): Promise<Chat> {
   const { heard, hear } = ears();
   telegram.on("post", ({ chat, text }) => chat > 0 && hear(text));
   return {
+    telegram,
     platform: "telegram",
     settings: telegram.settings,
     work: { chat: FakeTelegram.FORUM, topic: 2 },
