@@ -11,6 +11,46 @@ export { isClosed, PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } f
 const TASK_FAULTS = ["breach", "overdue", "blocked", "undelivered", "stalled"] as const;
 export type TaskFault = (typeof TASK_FAULTS)[number];
 
+const blockedSchema = z.object({
+  reason: z.string(),
+  since: instantField,
+  pageAt: instantField.optional(),
+  /** The agents that the reason names, directly or through the ids of their tasks. */
+  on: z.array(handleField).optional(),
+  /** The blockers that the reason names. */
+  tasks: z.array(z.string()).optional(),
+  /** The owners that the reason names. */
+  owners: z.array(handleField).optional(),
+});
+
+/** What a handoff has overwritten, where it was only likely to mean this task. */
+const undoSchema = z.object({
+  /** The handoff's sender, who alone can undo it. */
+  by: handleField,
+  title: z.string(),
+  priority: z.enum(PRIORITIES),
+  context: z.string().optional(),
+  deadline: instantField.nullable(),
+  deadlineText: z.string().optional(),
+  needsReview: z.boolean().optional(),
+  waitsFor: z.array(z.string()).optional(),
+  /** Set where the handoff passed the task on. */
+  held: z
+    .object({
+      status: z.enum(TASK_STATUSES),
+      assignee: handleField.nullable(),
+      offeredTo: z.array(handleField).optional(),
+      askedOf: handleField.optional(),
+      passedBy: handleField.optional(),
+      message: z.string().optional(),
+      link: z.string().optional(),
+      blocked: blockedSchema.optional(),
+      outcome: z.string().optional(),
+      closedBy: handleField.optional(),
+    })
+    .optional(),
+});
+
 const taskSchema = z.object({
   id: z.string(),
   title: z.string(),
@@ -30,6 +70,7 @@ const taskSchema = z.object({
   filesIn: z.array(z.string()).optional(),
   /** Who last handed it on. */
   passedBy: handleField.optional(),
+  undo: undoSchema.optional(),
   /** The start of the handoff's Context. */
   context: z.string().optional(),
   /** All of a context that is longer than that, where no handoff message holds it. */
@@ -71,19 +112,7 @@ const taskSchema = z.object({
   claimedAt: instantField.optional(),
   /** The agents whose competing claims have been compared. That happens only once. */
   rivals: z.array(handleField).optional(),
-  blocked: z
-    .object({
-      reason: z.string(),
-      since: instantField,
-      pageAt: instantField.optional(),
-      /** The agents that the reason names, directly or through the ids of their tasks. */
-      on: z.array(handleField).optional(),
-      /** The blockers that the reason names. */
-      tasks: z.array(z.string()).optional(),
-      /** The owners that the reason names. */
-      owners: z.array(handleField).optional(),
-    })
-    .optional(),
+  blocked: blockedSchema.optional(),
   /** Its blockers: the open tasks that it waits for. Never empty. */
   waitsFor: z.array(z.string()).optional(),
   /** When its agents could know that its last blocker had closed. */

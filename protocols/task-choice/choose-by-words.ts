@@ -49,9 +49,10 @@ function mayMeanClosed({ incoming, type, statement }: ChoiceInput, candidate: Ca
   if (type === "reopen" || type === "cancel") return true;
   if (type === "blocked") return restated && task.closedBy === incoming.by.handle;
   const age = incoming.at - (task.closedAt ?? 0);
-  // A requester may confirm a DONE with one of its own.
-  if (task.assignee !== incoming.by.handle) return type === "done" && task.status === "done" && age <= SOON_AFTER_DONE;
   const isRecent = age <= incoming.ctx.team.rules.repeatedDone;
+  // A member that asked for the task, or passed it on, may confirm its DONE with one of its own.
+  if (task.assignee !== incoming.by.handle)
+    return type === "done" && task.status === "done" && (age <= SOON_AFTER_DONE || (isRecent && restated));
   const wasHandedOver = task.from !== task.assignee;
   if (type === "done" && task.closedAt === task.createdAt) return isRecent && covered + explained > 1.9;
   if (type === "done") return isRecent || (wasHandedOver && restated);

@@ -5,26 +5,38 @@ import type { Statement } from "../grammar/statement.ts";
 import { type Evidence, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS } from "../matching/evidence.ts";
 import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { saysCorrection, saysPassedOn } from "../matching/status-phrases.ts";
-import { areSimilar, restates } from "../matching/titles.ts";
+import { saysCorrection } from "../matching/status-phrases.ts";
+import { areSimilar, restates, titleKey } from "../matching/titles.ts";
 import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
-import { HOUR } from "../time/duration.ts";
+import { DAY } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
+import { closedLately, declinedByTitle, wasReleasedBy } from "./given-up-tasks.ts";
+import { isMovable, mayHandOn, passedById, passesOn } from "./handoff-by-id.ts";
+import { addsNothingTo, asksForCheck, namesOtherWork } from "./handoff-title.ts";
+import { withoutLeadingIds } from "./references.ts";
+import { findDelivered } from "./returned-results.ts";
+import { isCalledACopy } from "./shown-handoff.ts";
 
 const MOST_COMPARED = 10;
 const MOST_WEIGHED = 4;
 /** Two titles for the same work have at least this part of each in common. */
 const LEAST_SHARE = 0.6;
-const PASSING_WORDS = /\b(?:take over|finish|continue|pick up|the rest of|remaining|originally|task)\b/gi;
 const SAYS_AGAIN =
   /\b(?:remind\w*|re-?send\w*|re-?post\w*|again|bump\w*|nudge|in case you missed|correction|updated?)\b/i;
 
-/** What a HANDOFF does: says again or corrects what is open, passes a task on, or makes one that may be `like` an open one. */
+/**
+ * What a HANDOFF does: says again or corrects what is open, passes a task on, gives the result of a finished task or a
+ * copy of its handoff, or makes a task that may be `like` others.
+ */
 export type HandoffChoice =
   | { readonly does: "repeat" | "correct" | "pass-on"; readonly task: Task; readonly sure: boolean }
+  | { readonly does: "deliver" | "quote"; readonly task: Task }
   | { readonly does: "create"; readonly like: readonly Task[] };
 
-const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
+interface RankedTask {
+  readonly task: Task;
+  readonly evidence: Evidence;
+}
 
 /** One title with unrelated contexts is two jobs, such as "review the pull request" for two pull requests. */
 function sharesContext(task: Task, statement: Statement): boolean {
@@ -44,28 +56,11 @@ export function contextOf({ fields }: Statement): string | undefined {
 
 /** Whether the sender has already handed this task to these same members. */
 function wasHandedTo({ by }: MessageContext, task: Task, asked: string): boolean {
-  if (task.passedBy === by.handle) return addresseesOf(task).toSorted().join(" ") === asked;
+  const isWithThem = (): boolean => addresseesOf(task).toSorted().join(" ") === asked;
+  if (task.passedBy === by.handle) return isWithThem();
   // A task that has come back to its requester is handed over anew.
-  return task.from === by.handle && task.asked === asked && task.assignee !== by.handle;
-}
-
-/** Whether a handoff's title says no more than the task's id and words of its title. */
-function addsNothingTo({ id, title }: Task, subject: string): boolean {
-  const words = phraseOf(subject.replace(PASSING_WORDS, ""));
-  return unsharedTerms(words, [phraseOf(`${id} ${title}`)]).length === 0;
-}
-
-/** The task that an id in the title passes on: the sender's own or, for an owner or its requester, one that is offered. */
-function passedById({ by, ctx }: MessageContext, subject: string): Task | undefined {
-  for (const id of idsIn(subject, "T")) {
-    const task = ctx.records.tasks.getOpen(id);
-    if (!task || !isMovable(task)) continue;
-    const entitled =
-      task.assignee === by.handle || by.role === "owner" || (task.from === by.handle && task.status === "offered");
-    // "Announce the new key once T1 is done" is new work that only mentions a task.
-    if (entitled && (subject.toUpperCase().startsWith(id) || addsNothingTo(task, subject))) return task;
-  }
-  return undefined;
+  if (task.from !== by.handle || task.assignee === by.handle) return false;
+  return task.asked === asked || (task.passedBy !== undefined && isWithThem());
 }
 
 /** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
@@ -82,7 +77,7 @@ function asksForWhatBlocks(subject: string, { title, blocked }: Task): boolean {
   return unsharedTerms(phraseOf(subject), [phraseOf(title)]).some((term) => occurrenceOf(term, reason) >= ONE_WORD);
 }
 
-function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evidence: Evidence }[] {
+function rankTasks(subject: string, tasks: readonly Task[]): RankedTask[] {
   if (tasks.length === 0) return [];
   const whole = phraseOf(subject);
   const wording = { whole, head: whole, prose: [] };
@@ -91,16 +86,67 @@ function rankTasks(subject: string, tasks: readonly Task[]): { task: Task; evide
     .sort((a, b) => b.evidence.covered + b.evidence.explained - a.evidence.covered - a.evidence.explained);
 }
 
-/** The task of this title that the sender has just had declined, if there is one. */
-function declinedLately({ ctx, by, at }: MessageContext, subject: string): Task | undefined {
-  const { recentlyClosed, tasks } = ctx.records;
-  const [latest] = recentlyClosed.getOpen(by.handle)?.tasks ?? [];
-  const task = latest && at - latest.at <= HOUR && restates(latest.title, subject) ? tasks.get(latest.id) : undefined;
-  return task?.status === "declined" ? task : undefined;
+/** The sender's own task that the handoff passes on, if there is one. `own` is ranked. */
+function chooseAmongOwn(
+  incoming: MessageContext,
+  statement: Statement,
+  own: readonly RankedTask[],
+): HandoffChoice | undefined {
+  const { subject } = statement;
+  // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
+  const same = own.filter(({ task }) => !namesOtherWork(subject, task.title));
+  const passed = same.filter(({ task }) =>
+    incoming.repliedAbout.includes(task.id) ? areSimilar(task.title, subject) : restates(task.title, subject),
+  );
+  const [best] = passed.length > 0 ? passed : same.filter(({ task, evidence }) => isRewording(subject, task, evidence));
+  if (best && best.evidence.clash === "none") {
+    const sure = passed.length === 1 && (best.evidence.explained >= 0.9 || addsNothingTo(best.task, subject));
+    return { does: "pass-on", task: best.task, sure };
+  }
+  const [nearest] = own;
+  if (nearest?.evidence.clash !== "none" || nearest.evidence.covered < 0.5) return undefined;
+  const isPassed = passesOn(statement) && !asksForCheck(subject, nearest.task.title);
+  return isPassed ? { does: "pass-on", task: nearest.task, sure: false } : undefined;
 }
 
-/** `asked` is the sorted handles that the handoff names. */
-export function chooseForHandoff(incoming: MessageContext, statement: Statement, asked: string): HandoffChoice {
+/** The task that the sender asked for, and that the handoff corrects, says again or sends elsewhere, if there is one. */
+function chooseAmongRequested(
+  incoming: MessageContext,
+  statement: Statement,
+  asked: string,
+  requested: readonly RankedTask[],
+): HandoffChoice | undefined {
+  const { subject, before = "" } = statement;
+  for (const { task, evidence } of requested) {
+    const saysAgain = SAYS_AGAIN.test(before);
+    const share = Math.min(evidence.covered, evidence.explained);
+    if (saysCorrection(before) && wasHandedTo(incoming, task, asked) && share >= LEAST_SHARE)
+      return { does: "correct", task, sure: false };
+    if (!isRewording(subject, task, evidence) || asksForCheck(subject, task.title)) continue;
+    if (!saysAgain && (share < 0.85 || !sharesContext(task, statement) || namesOtherWork(subject, task.title)))
+      continue;
+    if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
+    if (task.status === "offered" && asked && (task.assignee === null || passesOn(statement)))
+      return { does: "pass-on", task, sure: false };
+  }
+  return undefined;
+}
+
+/** The finished task of this title, unless the handoff is plainly its requester's wish to have the work done again. */
+function findFinishedTwin(incoming: MessageContext, { subject, before, after }: Statement): Task | undefined {
+  const hasProse = before !== undefined || after !== undefined;
+  return closedLately(incoming, DAY, ({ title }) => titleKey(title) === titleKey(subject)).find(
+    ({ status, from }) => status === "done" && (hasProse || from !== incoming.by.handle),
+  );
+}
+
+/** `asked` is the sorted handles that the handoff names. With `isNew`, its sender has said that it is new work. */
+export function chooseForHandoff(
+  incoming: MessageContext,
+  statement: Statement,
+  asked: string,
+  isNew: boolean,
+): HandoffChoice {
   const { ctx, by } = incoming;
   const { tasks, titles } = ctx.records;
   const { subject } = statement;
@@ -108,58 +154,56 @@ export function chooseForHandoff(incoming: MessageContext, statement: Statement,
   for (const id of titles.findSame(subject)) {
     const task = tasks.getOpen(id) as Task;
     if (!mayReadTitle(ctx, by.handle, task)) continue;
-    if (wasHandedTo(incoming, task, asked) && sharesContext(task, statement))
-      return { does: "repeat", task, sure: task.passedBy === undefined || task.passedBy === by.handle };
+    const sure = task.passedBy === undefined || task.passedBy === by.handle;
+    if ((sure || !isNew) && wasHandedTo(incoming, task, asked) && sharesContext(task, statement))
+      return { does: "repeat", task, sure };
     if (sameTitle.push(task) >= MOST_COMPARED) break;
   }
-  const named = passedById(incoming, subject);
+  if (isNew) return { does: "create", like: [] };
+  const delivered = findDelivered(incoming, statement, asked);
+  if (delivered) return { does: "deliver", task: delivered };
+  const named = passedById(incoming, statement);
   if (named) {
     const isRepeat = wasHandedTo(incoming, named, asked) && named.status === "offered";
-    const sure = addsNothingTo(named, subject) || restates(named.title, subject);
-    return { does: isRepeat ? "repeat" : "pass-on", task: named, sure };
+    return { does: isRepeat ? "repeat" : "pass-on", task: named, sure: addsNothingTo(named, subject) };
   }
 
-  const nearby = new Set([...sameTitle, ...tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)]);
-  const held = [...nearby].filter((task) => task.assignee === by.handle && isMovable(task));
-  const own = rankTasks(subject, held);
-  // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
-  const passed = own.filter(({ task }) =>
-    incoming.repliedAbout.includes(task.id) ? areSimilar(task.title, subject) : restates(task.title, subject),
+  const newestIn = (group: string): readonly Task[] => tasks.listNewest(group, MOST_WEIGHED);
+  const nearby = new Set([...sameTitle, ...newestIn(taskGroup.assignee(by.handle)), ...newestIn(taskGroup.unassigned)]);
+  const held = [...nearby].filter(
+    (task) => (task.assignee === by.handle && isMovable(task)) || wasReleasedBy(incoming, task),
   );
-  const [best] = passed.length > 0 ? passed : own.filter(({ task, evidence }) => isRewording(subject, task, evidence));
-  if (best && best.evidence.clash === "none")
-    return { does: "pass-on", task: best.task, sure: passed.length === 1 && best.evidence.explained >= 0.9 };
+  const own = rankTasks(subject, held);
+  const ownChoice = chooseAmongOwn(incoming, statement, own);
+  if (ownChoice) return ownChoice;
 
-  const passesOn = (): boolean => saysPassedOn(`${statement.before ?? ""}\n${statement.fields.context ?? ""}`);
-  const [nearest] = own;
-  if (nearest?.evidence.clash === "none" && nearest.evidence.covered >= 0.5 && passesOn())
-    return { does: "pass-on", task: nearest.task, sure: false };
-
-  const newest = tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED);
   const said = phraseOf(subject);
   const mayBeSame = (task: Task): boolean =>
     !incoming.about.has(task.id) && shareOf(said, namesOfWork(task)) >= LEAST_SHARE;
-  const requested = rankTasks(subject, newest.filter(mayBeSame));
-  for (const { task, evidence } of requested) {
-    const saysAgain = SAYS_AGAIN.test(statement.before ?? "");
-    const corrects = saysCorrection(statement.before ?? "");
-    if (corrects && wasHandedTo(incoming, task, asked) && Math.min(evidence.covered, evidence.explained) >= LEAST_SHARE)
-      return { does: "correct", task, sure: false };
-    const isSameWork =
-      isRewording(subject, task, evidence) && (saysAgain || Math.min(evidence.covered, evidence.explained) >= 0.85);
-    if (!isSameWork || !(saysAgain || sharesContext(task, statement))) continue;
-    if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
-    if (task.status === "offered" && asked && (task.assignee === null || passesOn()))
-      return { does: "pass-on", task, sure: false };
-  }
+  const requested = rankTasks(subject, newestIn(taskGroup.requester(by.handle)).filter(mayBeSame));
+  const requestedChoice = chooseAmongRequested(incoming, statement, asked, requested);
+  if (requestedChoice) return requestedChoice;
+
   // The same job, offered again, keeps its id and its history.
-  const declined = declinedLately(incoming, subject);
-  if (declined?.from === by.handle) return { does: "pass-on", task: declined, sure: false };
-  const ownLike = own.filter(
-    ({ task, evidence }) =>
-      evidence.inTag >= (task.status === "offered" ? ONE_WORD : TWO_WORDS) && !asksForWhatBlocks(subject, task),
-  );
+  const declined = declinedByTitle(incoming, subject);
+  if (declined) {
+    const sure = declined.from !== by.handle && titleKey(declined.title) === titleKey(subject);
+    return { does: "pass-on", task: declined, sure };
+  }
+  const finished = findFinishedTwin(incoming, statement);
+  if (finished && isCalledACopy(incoming, statement)) return { does: "quote", task: finished };
+
+  const isLike = ({ task, evidence }: RankedTask): boolean =>
+    restates(task.title, subject) ||
+    (evidence.inTag >= (task.status === "offered" ? ONE_WORD : TWO_WORDS) && !asksForWhatBlocks(subject, task));
   const reworded = requested.filter(({ task, evidence }) => isRewording(subject, task, evidence));
-  const like = [...sameTitle, ...[...ownLike, ...reworded].map(({ task }) => task)];
+  const numbered = withoutLeadingIds(subject) === subject ? undefined : tasks.getOpen(idsIn(subject, "T")[0] ?? "");
+  const like = [
+    // An id that the same message has just given out cannot have been meant.
+    ...(numbered && numbered.message !== incoming.message.id && mayHandOn(incoming, numbered) ? [numbered] : []),
+    ...sameTitle,
+    ...[...own.filter(isLike), ...reworded].map(({ task }) => task),
+    ...(finished ? [finished] : []),
+  ].filter(({ title }) => !asksForCheck(subject, title));
   return { does: "create", like: [...new Set(like)].slice(0, 2) };
 }

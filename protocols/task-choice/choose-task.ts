@@ -14,6 +14,7 @@ import { checkPartialDone } from "./partial-done.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
 import { checkVerdict } from "./review-verdict.ts";
+import { chooseSelfNumbered } from "./self-numbered.ts";
 import { tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
@@ -72,6 +73,8 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const title = titleOfNewWork(statement);
   if (title !== undefined) return chooseForNewWork(incoming, type, title);
   if (type === "done" && NOTHING_YET.test(statement.subject)) return { certainty: "sure", tasks: [] };
+  const numbered = type === "cancel" || type === "reopen" ? undefined : chooseSelfNumbered(incoming, statement);
+  if (numbered) return numbered;
   const referenced = findById(incoming, type, statement.subject);
   if (referenced?.missing?.length) incoming.notify(`There is no task ${joinList(referenced.missing, "or")}.`);
   const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");

@@ -11,6 +11,7 @@ import { mayReview } from "../tasks/review.ts";
 import { reasonIn } from "./blocked-decline-release.ts";
 import { mayTakeBack, takeBack, withPastDeadlineExcused } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
+import { mayUndoHandoff, undoHandoff } from "./undo-handoff.ts";
 
 const isRequester = ({ by }: MessageContext, task: Task): boolean => task.from === by.handle || by.role === "owner";
 
@@ -51,6 +52,7 @@ function reopen(incoming: MessageContext, task: Task, statement: Statement): Eff
     takeBack(incoming, withRemarks(task, reason));
     return "changed";
   }
+  if (mayUndoHandoff(incoming, task)) return undoHandoff(incoming, task);
   const reviews = task.status === "in_review" && mayReview(ctx, task, by.handle);
   const undoesOwnWord = isClosed(task.status) && task.closedBy === by.handle;
   if (task.status !== "done" && task.status !== "in_review" && !undoesOwnWord)
@@ -67,6 +69,7 @@ function reopen(incoming: MessageContext, task: Task, statement: Statement): Eff
     ...withRemarks(withPastDeadlineExcused(task, at), reason),
     message: incoming.message.id,
     link: incoming.link,
+    undo: undefined,
   };
   const detail = `reopened by ${by.handle}${reason ? `: ${quote(reason, 300)}` : ""}`;
   presentOffer(incoming, changeTask(incoming, asOffered(ctx.team, again, at), "task.reopened", detail));

@@ -4,6 +4,7 @@ import { uncountFinished } from "../notifications/digest-counts.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
+import { titleOfNewHandoff } from "../task-choice/handoff-title.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { asClosed, asOffered, changeTask, responseLimit } from "../tasks/lifecycle.ts";
 import {
@@ -26,7 +27,7 @@ export function amendHandoff(incoming: MessageContext, statement: Statement, tas
   const asked = to.toSorted().join(" ");
   // A handoff onward names its task, perhaps only by id, and gives it no title.
   const onward = task.passedBy === by.handle && task.message === incoming.message.id;
-  const title = onward || task.from !== by.handle ? task.title : statement.subject;
+  const title = onward || task.from !== by.handle ? task.title : (titleOfNewHandoff(statement) ?? statement.subject);
   const readdressed = onward
     ? asked !== (task.askedOf ?? addresseesOf(task).toSorted().join(" "))
     : asked !== task.asked && !task.passedBy;
@@ -46,13 +47,14 @@ export function amendHandoff(incoming: MessageContext, statement: Statement, tas
   presentOffer(incoming, changeTask(incoming, offer, "task.amended", `${describeOffer(offer)} by ${by.handle}'s edit`));
 }
 
+/** Gives the task the terms of a handoff, and says whether that changed it. */
 export function reviseTask(
   incoming: MessageContext,
   before: Task,
   statement: Statement,
   title: string,
   since: Instant,
-): void {
+): boolean {
   const { ctx, at } = incoming;
   const priority = priorityOf(statement) ?? ownPriorityOf(before);
   let task: Task = withHandoffBlockers(
@@ -72,7 +74,7 @@ export function reviseTask(
   const changed = (
     ["title", "priority", "ownPriority", "deadlineText", "context", "needsReview", "waitsFor"] as const
   ).filter((key) => (key === "waitsFor" ? waitChanged : task[key] !== before[key]));
-  if (changed.length === 0) return;
+  if (changed.length === 0) return false;
   const what = changed
     .map(
       (key) =>
@@ -85,9 +87,10 @@ export function reviseTask(
   incoming.changed(task.id, "seen");
   if (changed.includes("deadlineText")) warnOfDeadline(incoming, task);
   const isRaised = task.priority < before.priority;
-  if (!(isRaised || waitChanged) || task.askedOf) return;
+  if (!(isRaised || waitChanged) || task.askedOf) return true;
   if (isRaised && task.priority === "P1") mirrorOffer(ctx, task, incoming.by.handle);
   for (const handle of addresseesOf(task)) incoming.addRecipient(handle, wakeLevelOf(task));
+  return true;
 }
 
 /**

@@ -1,46 +1,74 @@
-import { joinList, quote, taskLabel } from "../context/formatting.ts";
+import { joinList, quote } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { REFUSED, type StatementResult } from "../core/refusal.ts";
-import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { mayOpen } from "../limits/admission.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { warnOfRepeat } from "../routines/repeat-field.ts";
 import { chooseForHandoff } from "../task-choice/choose-for-handoff.ts";
+import { titleOfNewHandoff } from "../task-choice/handoff-title.ts";
+import { progressToldIn } from "../task-choice/returned-results.ts";
+import { howHandoffIsMeant } from "../task-choice/shown-handoff.ts";
 import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
 import { withHandoffBlockers } from "./blockers.ts";
 import { reviseTask } from "./edits.ts";
+import { askIfFinished, echoHandedBack, echoNewHandoff, echoNoNewTask, echoSameTask } from "./handoff-echoes.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
-import { describeHolder } from "./task-rule.ts";
+import { stateToRestore, termsToRestore } from "./undo-handoff.ts";
+import { refuseAsUnsure } from "./unsure-tags.ts";
 
 const ONLY_AN_ID = /^T\d+$/i;
 
+/** Applies a handoff that says an open task again, perhaps with other terms or, if it `corrects` it, another title. */
+function repeatHandoff(
+  incoming: MessageContext,
+  statement: Statement,
+  task: Task,
+  corrects: boolean,
+  sure: boolean,
+): void {
+  incoming.understood(task.id);
+  warnOfRepeat(incoming, statement, task.id);
+  for (const handle of addresseesOf(task)) incoming.addRecipient(handle, corrects ? wakeLevelOf(task) : "none");
+  if (task.askedOf) incoming.withheld.add(task.askedOf);
+  const undoable = sure ? task : { ...task, undo: termsToRestore(incoming, task) };
+  const hasChanged = reviseTask(incoming, undoable, statement, corrects ? statement.subject : task.title, incoming.at);
+  if (sure) return;
+  const holders = joinList(addresseesOf(task), "or") || "anyone";
+  echoSameTask(incoming, task, corrects ? "whose title it corrects" : `which is already with ${holders}`, hasChanged);
+}
+
 /** Applies a HANDOFF. Gives the id of the task, if it made one or handed one on. */
-export function applyHandoff(incoming: MessageContext, statement: Statement): StatementResult {
+export function applyHandoff(incoming: MessageContext, written: Statement): StatementResult {
   const { ctx, by, at } = incoming;
+  const newTitle = titleOfNewHandoff(written);
+  const statement = newTitle === undefined ? written : { ...written, subject: newTitle };
   const to = handoffTargets(incoming, statement);
   const asked = to.toSorted().join(" ");
-  const choice = chooseForHandoff(incoming, statement, asked);
+  const choice = chooseForHandoff(incoming, statement, asked, newTitle !== undefined);
   if (choice.does === "repeat" || choice.does === "correct") {
-    const repeated = choice.task;
-    const corrects = choice.does === "correct";
-    const state = corrects
-      ? "whose title it corrects"
-      : `which is already with ${joinList(addresseesOf(repeated), "or") || "anyone"}`;
-    if (!choice.sure) echoSameTask(incoming, repeated, state);
-    incoming.understood(repeated.id);
-    warnOfRepeat(incoming, statement, repeated.id);
-    for (const handle of addresseesOf(repeated))
-      incoming.addRecipient(handle, corrects ? wakeLevelOf(repeated) : "none");
-    if (repeated.askedOf) incoming.withheld.add(repeated.askedOf);
-    reviseTask(incoming, repeated, statement, corrects ? statement.subject : repeated.title, at);
+    repeatHandoff(incoming, statement, choice.task, choice.does === "correct", choice.sure);
     return undefined;
   }
-  if (choice.does === "create" && ONLY_AN_ID.test(statement.subject))
-    return refuseBareId(incoming, statement.subject.toUpperCase());
   for (const handle of to) if (isReportOnlyFor(incoming, handle)) incoming.withheld.add(handle);
+  if (choice.does === "deliver" || choice.does === "quote") {
+    incoming.understood(choice.task.id);
+    echoNoNewTask(incoming, choice.task, choice.does === "deliver" ? "the result of" : "a copy of the one for");
+    return undefined;
+  }
+  const isBareId = ONLY_AN_ID.test(statement.subject);
+  if (choice.does === "create" && isBareId) return refuseBareId(incoming, statement.subject.toUpperCase());
+  const meant = howHandoffIsMeant(incoming, statement);
+  if (meant === "doubt") return refuseAsUnsure(incoming, statement);
   const earlier = choice.does === "pass-on" ? choice.task : undefined;
+  const isHandedBack = earlier?.assignee === by.handle && earlier.from === asked && earlier.closedAt === undefined;
+  const progress = isHandedBack && !isBareId ? progressToldIn(statement) : "unfinished";
+  if (earlier && progress === "finished") {
+    askIfFinished(incoming, earlier);
+    return REFUSED;
+  }
+  const isGuess = choice.does === "pass-on" && (!choice.sure || meant !== "sure");
   if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(incoming, "tasks", statement.subject)) return REFUSED;
   const base = earlier
     ? asAnswered(earlier, at)
@@ -54,6 +82,7 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
     message: incoming.message.id,
     link: incoming.link,
     passedBy: earlier && by.handle,
+    undo: earlier && (isGuess || progress === "unknown") ? stateToRestore(incoming, earlier) : undefined,
   };
   const offer = asOffered(ctx.team, withHandoffBlockers(incoming, draft, statement), at);
   const task = changeTask(
@@ -65,8 +94,9 @@ export function applyHandoff(incoming: MessageContext, statement: Statement): St
   if (earlier) incoming.addRecipient(task.from, "none");
   if (earlier && earlier.closedAt === undefined) announceWithdrawal(ctx, earlier, task, incoming.cause);
   presentOffer(incoming, task);
-  if (choice.does === "create" && choice.like.length > 0) echoLikeness(incoming, task, choice.like);
-  if (choice.does === "pass-on" && !choice.sure) echoSameTask(incoming, task, `now ${describeOffer(task)}`);
+  if (choice.does === "create") echoNewHandoff(incoming, task, choice.like, meant === "sure");
+  else if (isGuess) echoSameTask(incoming, task, `now ${describeOffer(task)}`, true);
+  else if (progress === "unknown") echoHandedBack(incoming, task);
   if (statement.fields.deadline) warnOfDeadline(incoming, task);
   const { unreadPriority } = statement.fields;
   if (unreadPriority) {
@@ -82,20 +112,4 @@ function refuseBareId(incoming: MessageContext, id: string): typeof REFUSED {
   const why = `${id} is not an open task that you can hand on, so nothing has changed.`;
   incoming.notify(`${why} Its holder can, or an owner with /assign. For new work, give a title.`);
   return REFUSED;
-}
-
-/** Gives the id of a new task that could be taken for an open one, since titles will not tell them apart. */
-function echoLikeness(incoming: MessageContext, task: Task, like: readonly Task[]): void {
-  const held = like.find(({ assignee }) => assignee === incoming.by.handle);
-  const text = [
-    `${taskLabel(task, 60)} is a new task. ${like.map((other) => `${describeHolder(other)}.`).join(" ")} If it is the same work, write `,
-    code(`[CANCEL: ${task.id}]`),
-    held ? `, and hand on ${held.id} with its id as the task.` : "",
-  ];
-  incoming.echo(text, task.id, ...like.map(({ id }) => id));
-}
-
-function echoSameTask(incoming: MessageContext, task: Task, what: string): void {
-  const cure = "If it is other work, hand it off with a title that says how it differs.";
-  incoming.echo([`That handoff was read as ${taskLabel(task, 60)}, ${what}. ${cure}`], task.id);
 }

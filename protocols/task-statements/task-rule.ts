@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import type { Choice } from "../task-choice/choice.ts";
+import { mayClaim } from "../task-choice/find-by-title.ts";
 
 /** What a statement did to one task. On `refused` and `contested`, its sender has been told why it has no effect. */
 export type Effect = "changed" | "unchanged" | "refused" | "contested";
@@ -26,7 +27,10 @@ export function refuseStatement(
   task: Task,
   why = `${describeHolder(task)}. Nothing has changed.`,
 ): Effect {
-  return refuseWith(incoming, why, task.id);
+  const { by } = incoming;
+  const isBarred = by.role === "agent" && by.reportOnly && task.status === "offered" && task.assignee === null;
+  const rule = isBarred && !mayClaim(incoming, task) ? " You take no orders from peers." : "";
+  return refuseWith(incoming, why + rule, task.id);
 }
 
 /** Why a task is not the sender's to work on. */
@@ -36,5 +40,5 @@ export function describeHolder(task: Task): string {
   if (task.status === "in_review") return `${taskLabel(task)} is in review with ${task.reviewer}`;
   if (task.assignee)
     return `${taskLabel(task)} is ${task.status === "offered" ? "reserved for" : "held by"} ${task.assignee}`;
-  return `${taskLabel(task)} is open only to ${task.offeredTo ? joinList(task.offeredTo) : "agents that take orders from peers"}`;
+  return `${taskLabel(task)} is ${task.offeredTo ? `open only to ${joinList(task.offeredTo)}` : "an open offer"}`;
 }

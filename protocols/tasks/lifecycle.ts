@@ -55,6 +55,7 @@ export function newTask(
     message: undefined,
     link: undefined,
     passedBy: undefined,
+    undo: undefined,
     context: undefined,
     asked: undefined,
     offeredTo: undefined,
@@ -241,7 +242,7 @@ export function saveTask(ctx: RuleContext, draft: Task, reason: Reason, detail: 
   ctx.journal(task.id, reason, detail, cause);
   journalTaskStep(ctx, before, task);
   if (before) recordTaskChange(ctx, before, draft, reason, cause);
-  countPass(ctx, task, reason, cause);
+  countPass(ctx, task, before, reason, cause);
   if (!over) passOnHandoffFiles(ctx, task, before, cause);
   if (over || task.offeredAt === ctx.now) dropFromHeld(ctx, task.id);
 
@@ -295,7 +296,7 @@ function rememberClosed({ records, now }: RuleContext, task: Task): void {
     claim: task.claim && truncate(task.claim, 80),
     at: task.closedAt ?? now,
   };
-  for (const id of new Set([task.from, task.assignee ?? task.from])) {
+  for (const id of new Set([task.from, task.assignee ?? task.from, task.passedBy ?? task.from])) {
     const earlier = records.recentlyClosed.getOpen(id)?.tasks.filter((each) => each.id !== task.id) ?? [];
     records.recentlyClosed.put({ id, tasks: [entry, ...earlier.slice(0, MOST_RECENT - 1)] });
   }

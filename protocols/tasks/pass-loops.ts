@@ -62,7 +62,13 @@ function reportPassLoop(ctx: RuleContext, task: Task, counter: PassCount, cause:
 }
 
 /** Follows each change to a task, and tells the owners of one that agents keep passing back and forth. */
-export function countPass(ctx: RuleContext, task: Task, reason: Reason, cause: Cause | undefined): void {
+export function countPass(
+  ctx: RuleContext,
+  task: Task,
+  previous: Task | undefined,
+  reason: Reason,
+  cause: Cause | undefined,
+): void {
   const { records, team } = ctx;
   const by = cause?.by;
   const passes = PASSES.has(reason);
@@ -77,11 +83,13 @@ export function countPass(ctx: RuleContext, task: Task, reason: Reason, cause: C
   }
   // Once an owner has resolved the incident, the count starts again.
   const before = stored?.incident && !records.incidents.getOpen(stored.incident) ? undefined : stored;
+  // Giving a task up and then naming who should have it is one move.
+  const wasGivenUp = !previous?.assignee && by !== task.from && before?.by.includes(by) === true;
   const counter: PassCount = {
     id: stored?.id ?? task.id,
     title: truncate(task.title, LONGEST_TITLE),
     from: task.from,
-    count: (before?.count ?? 0) + 1,
+    count: (before?.count ?? 0) + (reason === "task.handed-on" && wasGivenUp ? 0 : 1),
     by: [...new Set([...(before?.by ?? []), by])],
     reopened: reason === "task.reopened",
     closed: false,

@@ -1,0 +1,74 @@
+import type { Statement } from "../grammar/statement.ts";
+import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
+import { type Phrase, phraseOf, type Term } from "../matching/phrase.ts";
+import type { Task } from "../records/task.ts";
+import { titleOfNewWork } from "./choose-task.ts";
+
+/* Whether a handoff's title is a task's own work, or other work on the same thing, such as its review. */
+
+/** Words that say how a task changes hands, and name no work. */
+const PASSING_WORDS = new RegExp(
+  "(?<![\\p{L}\\p{N}])(?:take over|finish|continue|pick up|the rest of|remaining|originally|task|urgent(?:ly)?|asap|" +
+    "bitte|übernimm|übernehmen|por favor|terminar|continuar|terminer|continuer|reprendre|пожалуйста)(?![\\p{L}\\p{N}])|接手|引き継ぎ",
+  "giu",
+);
+/** Words for checking work. They only make the reading surer: the order of the words decides without them. */
+const CHECKING = new RegExp(
+  "(?<![\\p{L}\\p{N}])(?:review|verif|vérif|validat|proofread|audit(?![ -](?:log|trail))|approv|sign[ -]off|feedback|" +
+    "(?:check|test|qa)(?:s|ing)?(?!\\p{L})|(?:über)?prüf|revis[aã]|relire|relecture|controll|провер|ревью)|" +
+    "审核|审查|评审|验证|检查|レビュー|検証|검토|리뷰|검증",
+  "iu",
+);
+const SEVERAL_PARTS = /[,;&+、，和]| (?:and|then|und|et|y|e|и) /i;
+const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
+/** A common verb such as "write" weighs this much, and may be all that tells two jobs apart. */
+const COMMON_WORD = 0.35;
+/** The lightest character that is more than an ending or a particle. */
+const LIGHTEST_CHARACTER = 0.2;
+/** A match that is no surer than this may be chance. */
+const FAINT = 0.4;
+
+const counts = ({ weight, runs }: Term): boolean => weight >= (runs ? LIGHTEST_CHARACTER : COMMON_WORD);
+const isMissingFrom = (phrase: Phrase, term: Term): boolean => counts(term) && occurrenceOf(term, phrase) <= FAINT;
+const withoutPassingWords = (subject: string): string => subject.replace(PASSING_WORDS, " ");
+
+/** The title of a handoff that opens with `new:`, to say that it means no task that exists. */
+export function titleOfNewHandoff(statement: Statement): string | undefined {
+  return titleOfNewWork({ ...statement, type: "handling" }) || undefined;
+}
+
+/** Whether a handoff's title says no more than the task's id and words of its title. */
+export function addsNothingTo({ id, title }: Pick<Task, "id" | "title">, subject: string): boolean {
+  const known = phraseOf(`${id} ${title}`);
+  return !phraseOf(withoutPassingWords(subject)).terms.some((term) => isMissingFrom(known, term));
+}
+
+/** Whether the handoff asks for a check of work that is not itself a check. */
+export function asksForCheck(subject: string, title: string): boolean {
+  return CHECKING.test(subject) && !CHECKING.test(title) && !addsNothingTo({ id: "", title }, subject);
+}
+
+/** Whether only a space stands between two terms, so that the second may be the main word: "the guide summary". */
+function areJoined(text: string, first: Term, second: Term): boolean {
+  return text.toLowerCase().normalize("NFD").replace(ACCENTS, "").normalize().includes(`${first.word} ${second.word}`);
+}
+
+/**
+ * Whether a handoff's title names other work than a like `title`. It does if it has a word of its own before the last
+ * word that the two share, or in place of one of the task's, or if it names one part of several. Details that are set
+ * off after the task's whole title, as in "… from the vendor", leave it the same work.
+ */
+export function namesOtherWork(subject: string, title: string): boolean {
+  if (asksForCheck(subject, title)) return true;
+  const text = withoutPassingWords(subject);
+  const [said, titled] = [phraseOf(text), phraseOf(title)];
+  const firstOwn = said.terms.findIndex((term) => isMissingFrom(titled, term));
+  if (firstOwn < 0)
+    return SEVERAL_PARTS.test(title) && !SEVERAL_PARTS.test(text) && unsharedTerms(titled, [said]).length > 0;
+  const lastShared = said.terms.findLastIndex((term) => counts(term) && !isMissingFrom(titled, term));
+  const [last, next] = [said.terms[lastShared], said.terms[lastShared + 1]];
+  if (firstOwn < lastShared || !last || !next) return true;
+  if (titled.terms.some((term) => isMissingFrom(said, term))) return true;
+  // In the scripts without spaces, the main word usually comes last.
+  return next.runs !== undefined || (next.weight !== COMMON_WORD && areJoined(text, last, next));
+}

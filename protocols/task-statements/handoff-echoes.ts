@@ -1,0 +1,56 @@
+import { taskLabel } from "../context/formatting.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import { code, type Text } from "../core/text.ts";
+import type { Task } from "../records/task.ts";
+import { mayHandOn } from "../task-choice/handoff-by-id.ts";
+import { describeOffer } from "../tasks/offers.ts";
+import { describeHolder } from "./task-rule.ts";
+
+const LEADING_ID = /^T\d+\b/i;
+const AS_NEW_WORK: Text = ["send the handoff again with ", code("new:"), " before its title."];
+
+/** Gives the id of a new task that could be taken for another, or that the sender may only have shown. */
+export function echoNewHandoff(incoming: MessageContext, task: Task, like: readonly Task[], isSure: boolean): void {
+  const written = LEADING_ID.exec(task.title)?.[0].toUpperCase() ?? task.id;
+  if (like.length === 0 && isSure && written === task.id) return;
+  const movable = like.find((other) => mayHandOn(incoming, other));
+  const isSameWork = like.some(({ closedAt }) => closedAt === undefined);
+  const text: Text = [
+    `${taskLabel(task, 60)} is a new task.`,
+    written === task.id ? "" : ` Its id is ${task.id}, not ${written}.`,
+    ...like.map((other) => ` ${describeHolder(other)}.`),
+  ];
+  const cure: Text = [
+    isSameWork ? " If it is the same work, write " : " If you did not mean to ask for it now, write ",
+    code(`[CANCEL: ${task.id}]`),
+    movable ? `, and hand on ${movable.id} with its id as the task.` : "",
+  ];
+  incoming.echo(like.length === 0 && isSure ? text : [...text, ...cure], task.id, ...like.map(({ id }) => id));
+}
+
+/** Says which task a handoff was taken to mean. `hasChanged` is whether the handoff changed that task. */
+export function echoSameTask(incoming: MessageContext, task: Task, what: string, hasChanged: boolean): void {
+  const undo: Text = hasChanged ? ["write ", code(`[REOPEN: ${task.id}]`), " to undo that, and "] : [];
+  const reading = `That handoff was read as ${taskLabel(task, 60)}, ${what}. If it is other work, `;
+  incoming.echo([reading, ...undo, ...AS_NEW_WORK], task.id);
+}
+
+/** Says that a task which went back to its requester still counts as open. */
+export function echoHandedBack(incoming: MessageContext, task: Task): void {
+  const reading = `${taskLabel(task, 60)} is handed back as unfinished, and is ${describeOffer(task)}.`;
+  const cure = [" If it is finished, write ", code(`[REOPEN: ${task.id}]`), " and then ", code(`[DONE: ${task.id}]`)];
+  incoming.echo([reading, ...cure], task.id);
+}
+
+/** Asks whether a task that is handed back with its result is finished. */
+export function askIfFinished(incoming: MessageContext, task: Task): void {
+  const why = `Your handoff says that ${taskLabel(task, 60)} is finished, so nothing has changed. If it is, write `;
+  const other = `. To hand it back unfinished, send the handoff with only ${task.id} as the task.`;
+  incoming.notify([why, code(`[DONE: ${task.id}]`), other], task.id);
+}
+
+/** Says that a handoff about finished work has made no task. `what` is "the result of" or the like. */
+export function echoNoNewTask(incoming: MessageContext, task: Task, what: string): void {
+  const reading = `That handoff was read as ${what} ${taskLabel(task, 60)}, and makes no new task. If it is new work, `;
+  incoming.echo([reading, ...AS_NEW_WORK], task.id);
+}
