@@ -8,7 +8,6 @@ import type { Statement } from "../grammar/statement.ts";
 import { findAlike } from "../incidents/alike.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { countsShort, saysOtherWork, saysStillFaulty, sentencesOf } from "../matching/status-phrases.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
 import { giveRuling, needsVerdict, resolveAndRelease } from "../rulings/rulings.ts";
@@ -16,6 +15,7 @@ import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
+import { saysNotOver } from "./resolved-words.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
@@ -113,9 +113,7 @@ function clearIncident(incoming: MessageContext, { subject, after, loose }: Stat
     incoming.notify(needsVerdict(incident.id), incident.id);
     return REFUSED;
   }
-  const words = `${subject}\n${sentencesOf(after)[0] ?? ""}`;
-  const mayGoOn = countsShort(subject) || saysStillFaulty(words) || (saysOtherWork(words) && !id);
-  if (mayGoOn && own.includes(incident)) {
+  if (own.includes(incident) && saysNotOver(subject, after, incident, id !== undefined)) {
     const why = `${incident.id} is still open, since your words say that it may not be over. If it is, write `;
     incoming.notify([why, code(`[RESOLVED: ${incident.id}]`)], incident.id);
     return REFUSED;

@@ -1,0 +1,44 @@
+import { countsShort, saysOtherWork, saysStillFaulty, sentencesOf } from "../matching/status-phrases.ts";
+import type { Incident } from "../records/incident.ts";
+
+/** Words that only point at an alarm, and so may stand among its own. */
+const POINTING = new Set(
+  "the a an my our that is are was were and sos escalation issue incident alarm alert re fixed resolved".split(" "),
+);
+const ID = /^i\d+$/;
+const ONLY_AN_ID = /^\W{0,3}(?:I\d+\W{0,3})?$/i;
+const PIECE = /[\p{L}\p{N}\p{M}]+/gu;
+const LONGEST_READ = 1000;
+/** After an alarm's own words, these say that they are still true. */
+const STILL_TRUE =
+  /^\W{0,3}(?:again|still|right now)\b|\b(?:working on (?:it|a fix)|looking into|still (?:investigating|trying|working on))\b|^\W{0,3}investigating/i;
+
+const soundsOpen = (text: string): boolean => countsShort(text) || saysStillFaulty(text) || saysOtherWork(text);
+
+/** How many characters at the start of a text use only the words in which the alarm was raised. */
+function restatedLength(text: string, { raised, details }: Incident): number {
+  const said = [raised?.issue ?? "", ...details.filter((line) => /^(?:Issue|Impact):/.test(line))].join(" ");
+  const own = new Set(said.toLowerCase().match(PIECE));
+  let length = 0;
+  for (const { 0: piece, index } of text.slice(0, LONGEST_READ).matchAll(PIECE)) {
+    const word = piece.toLowerCase();
+    if (!own.has(word) && !POINTING.has(word) && !ID.test(word)) break;
+    length = index + piece.length;
+  }
+  return length;
+}
+
+/**
+ * Whether the words of a RESOLVED say that its alarm may not be over. Opening with the alarm's own words only names
+ * the alarm, so then the words after them are judged. `byId` is set where the tag gives the alarm's id.
+ */
+export function saysNotOver(subject: string, after: string | undefined, alarm: Incident, byId: boolean): boolean {
+  const next = sentencesOf(after)[0] ?? "";
+  const name = ONLY_AN_ID.test(subject) ? next : subject;
+  const length = restatedLength(name, alarm);
+  const restates = soundsOpen(name.slice(0, length));
+  const rest = restates ? name.slice(length) : name;
+  const words = name === subject ? `${rest}\n${next}` : rest;
+  if (restates && STILL_TRUE.test(words)) return true;
+  return (name === subject && countsShort(rest)) || saysStillFaulty(words) || (saysOtherWork(words) && !byId);
+}
