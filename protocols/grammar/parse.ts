@@ -2,7 +2,7 @@ import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
 import type { Handle } from "../core/team.ts";
 import type { Block } from "./block.ts";
 import { findBlocks } from "./find-blocks.ts";
-import { nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import { EXPLAINED_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
@@ -11,6 +11,7 @@ import { noiseOf } from "./noise.ts";
 import { withoutRepeats } from "./repeated-blocks.ts";
 import type { Hint, Names, Noise, ParsedMessage, Statement } from "./statement.ts";
 import { withProse } from "./surrounding-prose.ts";
+import { withoutLegend } from "./tag-legend.ts";
 import { toStatement } from "./to-statement.ts";
 
 /** The SOS statements of a message. They are kept even when the message has too many statements. */
@@ -49,7 +50,8 @@ function noiseIn(lines: readonly Line[], names: Names): Noise | null {
  * sender, whose own prefix ends any lines written in a peer's name.
  */
 export function parse(text: string, names: Names, sender?: Handle): ParsedMessage {
-  const { speaker, lines } = linesOf(text, names, sender);
+  const { speaker, lines: written } = linesOf(text, names, sender);
+  const { lines, mayHideSos } = withoutLegend(written);
   const { blocks: found, unclosed, misses } = findBlocks(lines, names);
   const blocks = withoutRepeats(withoutLookalikes(found, lines));
   let statements: Statement[] = [];
@@ -71,6 +73,7 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   if (sources.length > 0) statements = withProse(statements, sources, lines);
   for (const { hint, type } of misses)
     if (!statements.some((each) => each.type === (type ?? each.type))) hints.push(hint);
+  if (mayHideSos && !statements.some(({ type }) => type === "sos")) hints.push(EXPLAINED_SOS);
   const inJson = statements.length === 0 && lines.find(({ text }) => text !== "")?.text[0] === "{";
   const jsonHint = inJson ? nearMissInJson(lines.map(({ text }) => text).join("")) : null;
   if (jsonHint) hints.push(jsonHint);

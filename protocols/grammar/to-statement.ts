@@ -1,14 +1,17 @@
 import { type Addressees, parseNameList } from "./addressees.ts";
 import type { Block } from "./block.ts";
 import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
-import { misplacedTagHint, NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
+import { EXPLAINED_SOS, misplacedTagHint, NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
 import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
 import type { Line } from "./lines.ts";
+import { listedSosOf } from "./listed-sos.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
+import { saysNoEmergency } from "./no-emergency.ts";
 import { noiseOf } from "./noise.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement, StatementType } from "./statement.ts";
+import { definesSos } from "./tag-legend.ts";
 import { endsAlarm, isEmptyValue, isNegation, isPromise, isTemplate, normalizeValue } from "./values.ts";
 
 /** Labels that never hold a handoff's task. */
@@ -116,8 +119,11 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
+    if (!formed && saysNoEmergency(text)) return null;
+    if (!formed && definesSos(text)) return EXPLAINED_SOS;
     if (!formed && COUNTS_OLD_ALARMS.test(text)) return OLD_SOS;
-    const recap = recapOf(block, lines);
+    const listed = endsAlarm(text) ? null : listedSosOf(block, lines);
+    const recap = listed === "past" ? listed : (recapOf(block, lines) ?? listed);
     if (recap) return recap === "unclear" ? OLD_SOS : null;
     const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");
     if (ended) return { type: "resolved", to, subject, fields, loose: true };

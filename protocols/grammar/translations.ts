@@ -39,6 +39,14 @@ export const TRANSLATED_LABELS: Readonly<Record<string, string>> = {
   to: "para,asignado a,pour,assigné à,an,кому,исполнитель,负责人,担当,担当者,담당자",
 };
 
+/** Patterns for the words that open a summary, or an account of last night. `unspaced` may stand inside other words. */
+export const TRANSLATED_RECAP = {
+  words:
+    "resumen|anoche|ayer|informe diario|resumo|ontem|résumé|récap\\p{L}*|bilan|cette nuit|\\p{L}{0,8}zusammenfassung|rückblick|" +
+    "tagesbericht|gestern|letzte nacht|riepilogo|ieri|stanotte|samenvatting|gisteren|сводка|итоги|вчера",
+  unspaced: "总结|回顾|日报|昨晚|昨天|まとめ|振り返り|日報|昨夜|昨日|요약|어젯밤|어제",
+};
+
 /** Words for "none". */
 export const TRANSLATED_NONE =
   "ningun[oa]|nada|nenhuma?|aucune?|rien|keine[rs]?|nichts|nessun[oa]|geen|нет|无|無|没有|暂无|(?:特に)?なし|無し|없음";

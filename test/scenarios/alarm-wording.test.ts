@@ -42,3 +42,92 @@ describe("a RESOLVED that repeats its SOS", () => {
     expect(words(day)).toEqual([expect.stringContaining("I1 is still open")]);
   });
 });
+
+const said = (text: string) => given().say("09:01", "kit", text).until("09:04");
+const outcome = (text: string) => {
+  const day = said(text);
+  return { pages: day.pages, tasks: day.work, words: words(day) };
+};
+const NOTHING = { pages: [], tasks: [], words: [] };
+const HINTED = { ...NOTHING, words: [expect.stringMatching(/nobody was paged/i)] };
+
+describe("an earlier SOS in a summary", () => {
+  test.each([
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: disk full at 03:10 (resolved)\n- Ranking is next",
+    "## End of day report\n\n**Work**\n- Indexed 40 pages\n\n**Incidents**\n- 🚨 SOS: payment API is down — resolved at 14:20",
+    "Overnight:\n1. Backups ran\n2. SOS: queue jammed, fixed by a restart ✅",
+    "Weekly digest:\n* Shipped search\n* [SOS: disk full] (resolved)",
+    "Resumen de anoche: 🚨 SOS: disco lleno en el servidor (resuelto)",
+    "Zusammenfassung:\n- 🚨 SOS: Datenbank ausgefallen (behoben um 03:40)",
+    "Bilan de la nuit :\n- 🚨 SOS: disque plein (résolu)",
+    "昨晚总结：\n- 🚨 SOS：磁盘已满（已解决）",
+  ])("%j pages nobody", (text) => {
+    expect(outcome(text)).toEqual(NOTHING);
+  });
+
+  test.each([
+    "🚨 SOS: disk full at 03:10 (resolved)",
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: disk full at 03:10, cleaned up the logs",
+    "Daily summary\n- 🚨 SOS: disk full (resolved)\n- Still indexing",
+    "Resumen de anoche: 🚨 SOS: disco lleno a las 03:10",
+  ])("%j draws a hint", (text) => {
+    expect(outcome(text)).toEqual(HINTED);
+  });
+
+  test.each([
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: the database is down",
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: database down since 03:10",
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: disk full at 03:10 (not resolved)",
+    "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: disk full at 03:10 (resolved), and full again",
+    "Daily summary\n- 🚨 SOS: disk full at 03:10 (resolved)\n- 🚨 SOS: the queue is jammed",
+    "Resumen de anoche: 🚨 SOS: el disco sigue lleno desde las 03:10",
+    "🚨 SOS: shop domain hijacked, resolved to a foreign host",
+    "🚨 SOS: primary lost, replica recovered",
+    "🚨 SOS: all orders vanished, closed by an unknown script",
+    "🚨 SOS: checkout port 443: closed",
+    "🚨 SOS: key leaked (fixed)\nI need a person to tell the customers.",
+  ])("%j pages", (text) => {
+    expect(said(text).pages).toEqual(["09:01 ann"]);
+  });
+});
+
+describe("words about the tags", () => {
+  test.each([
+    "- **HANDOFF**: to delegate work\n- **SOS**: emergencies only\n- **ESCALATE**: for disputes",
+    "Here is how we work:\n\n1. HANDOFF: delegate a task to a peer\n2. DONE: when the work is finished\n3. BLOCKED: when I cannot go on\n4. 🚨 SOS: pages a human at any hour",
+    "The protocol has these tags:\n- [HANDLING] - I have taken a task\n- [DONE] - the task is finished\n- [SOS] - a real emergency",
+    "- HANDOFF: para delegar trabajo\n- SOS: solo emergencias\n- ESCALATE: para disputas",
+    "Status report\n- Uptime: fine\n- SOS: No active emergencies",
+    "SOS: none today",
+    "**SOS:** No open incidents at this time. All systems normal.",
+    "🚨 SOS: 0 active alerts",
+    "SOS: sin emergencias activas",
+  ])("%j makes nothing", (text) => {
+    expect(outcome(text)).toEqual(NOTHING);
+  });
+
+  test.each([
+    "SOS: for real emergencies only",
+    "Our tags:\n- HANDOFF: to delegate\n- DONE: when finished\n- SOS: production is down",
+  ])("%j draws a hint", (text) => {
+    expect(outcome(text)).toEqual(HINTED);
+  });
+
+  test("leave real reports alone", () => {
+    const text = "Per the protocol:\nDONE: pages migrated\nHANDLING: for now the search index";
+    expect(said(text).work).toEqual(["done kit", "handling kit"]);
+  });
+
+  test.each([
+    "SOS: no alerts are being delivered",
+    "SOS: no backups today",
+    "SOS: no active nodes",
+    "SOS: no open incidents, but the database is gone",
+    "SOS: when I deploy, the database crashes",
+    "BLOCKED: for lack of access\nSOS: for 20 minutes no order has shipped",
+    "Per the protocol:\nBLOCKED: no disk space\nSOS: the database is down",
+    "- HANDOFF: to delegate work\n- ESCALATE: for disputes\n\n🚨 SOS: the database is down",
+  ])("%j pages", (text) => {
+    expect(said(text).pages).toContain("09:01 ann");
+  });
+});
