@@ -15,6 +15,7 @@ export interface Statement {
    * `request`, `impact`, `action`, `review`, `evidence`, `recommendation`, `decision needed` and `authority`. Any other
    * label is kept in lower case. `resumed` is `yes` on a claim such as UNBLOCKED, whose text is a reason and not a title.
    * `unreadPriority` is a Priority that gives no level. `followUp` is `ongoing` or `worse` on an SOS that calls itself an update.
+   * `failingTests` is `yes`, in place of a `check`, on a progress report that is a standup only by its fields.
    */
   readonly fields: Readonly<Record<string, string>>;
   /** The sender's prose above it, back to the previous statement's line, without markup. At most its last 500 characters. */

@@ -4,7 +4,7 @@ import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
 import { EXPLAINED_SOS, misplacedTagHint, NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
 import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
-import type { Line } from "./lines.ts";
+import { type Line, lineAbove } from "./lines.ts";
 import { listedSosOf } from "./listed-sos.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { saysNoEmergency } from "./no-emergency.ts";
@@ -78,6 +78,15 @@ function asksToEscalate({ head, start }: Block, text: string, lines: readonly Li
   return head.type === "escalate" && opensLine && text.split(" ", 4).length === 4 && !isNegation("escalate", text);
 }
 
+const NAMES_THE_CHECK = /📊|:bar_chart:|stand-? ?up|claw[ _‐‑-]?bench|^\W{0,6}check\W{0,3}[:：]/i;
+
+/** Whether a standup is known only by its fields, and nothing in it says that its tests are the agent's health check. */
+function isProgressReport({ head, start, lastLine }: Block, lines: readonly Line[]): boolean {
+  if (head.type !== "standup" || head.form !== "fields") return false;
+  const labels = lines.slice(start.line, lastLine + 1).map(({ text }) => text.slice(0, 20));
+  return ![lineAbove(lines, start.line), ...labels].some((text) => NAMES_THE_CHECK.test(text));
+}
+
 const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
 
 /** Turns a block into a statement, a hint for its sender, or nothing. */
@@ -95,6 +104,10 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (normalized !== "") fields[key] = normalized;
     else if (key === "priority" && !isEmptyValue(value) && !isTemplate(value) && !/p[1-5]/i.test(value))
       fields.unreadPriority = value;
+  }
+  if (fields.check === "fail" && isProgressReport(block, lines)) {
+    delete fields.check;
+    fields.failingTests = "yes";
   }
   const formed = block.hasFormFields;
   if (!deliberate && !formed) return asksToEscalate(block, text, lines) ? misplacedTagHint(type) : null;

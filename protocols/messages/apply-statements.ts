@@ -16,6 +16,7 @@ import { filesKey } from "../records/attachment.ts";
 import type { AppliedStatement, Message } from "../records/message.ts";
 import type { Records } from "../records/records.ts";
 import { applyEscalate } from "../rulings/escalate-statement.ts";
+import { echoFailingTests } from "../standups/failing-tests.ts";
 import { recordStandup } from "../standups/standup.ts";
 import { taskRuleFor } from "../task-statements/dispatch.ts";
 import { amendHandoff, amendOwnWork } from "../task-statements/edits.ts";
@@ -36,6 +37,7 @@ function applyStandup(incoming: MessageContext, { subject, fields }: Statement, 
   const { id, changed } = recordStandup(ctx, by.handle, standup, { at, room, cause, link, amends });
   incoming.understood(undefined);
   for (const each of changed) incoming.changed(each, "seen");
+  if (fields.failingTests) echoFailingTests(incoming);
   return id;
 }
 

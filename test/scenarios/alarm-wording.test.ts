@@ -131,3 +131,25 @@ describe("words about the tags", () => {
     expect(said(text).pages).toContain("09:01 ann");
   });
 });
+
+describe("failing tests in a progress report", () => {
+  const report = (head: string, check: string) => `${head}\n- Current: the parser\n- ${check}\n- Next: fix them`;
+
+  test.each([
+    report("Progress update:", "Tests: 2 failing"),
+    report("**Where I am**", "CI: red ❌"),
+    "Current: the parser\nTests: 38/40\nBlocked: no\nNext: dates",
+  ])("%j pages nobody and makes no task, with one echo a day", (text) => {
+    const day = said(text).say("09:20", "kit", text.replace("parser", "lexer")).until("09:25");
+    expect([day.pages, day.work]).toEqual([[], []]);
+    expect(words(day)).toEqual([expect.stringContaining("work in progress")]);
+  });
+
+  test.each([
+    report("📊 STANDUP", "Tests: 2 failing"),
+    report("📊 Status", "Tests: 2 failing"),
+    report("Progress update:", "Claw-bench: fail"),
+  ])("%j is a failed check", (text) => {
+    expect(outcome(text)).toMatchObject({ pages: ["09:01 ann"], tasks: ["handling kit"] });
+  });
+});
