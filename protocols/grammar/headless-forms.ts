@@ -1,4 +1,5 @@
 import { type Addressees, parseOpeningNames } from "./addressees.ts";
+import { isUnderAlarmHeading } from "./alarm-calls.ts";
 import { fieldOf } from "./fields.ts";
 import { type Head, headAt } from "./head.ts";
 import { hasBareKeyword, isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
@@ -101,6 +102,7 @@ export function formOf(values: Values, lines: readonly Line[], first: number, na
     return form("sos");
   if (count("issue", "impact", "action") === 3 && (SIREN.test(above) || /\bEMERGENCY\b/.test(above)))
     return form("sos");
+  if (values.has("issue") && count("impact", "action") > 0 && isUnderAlarmHeading(lines, first)) return form("sos");
   if (values.has("status")) {
     const keys = [...values.keys()];
     const earlier = keys.slice(0, keys.indexOf("status"));

@@ -22,6 +22,10 @@ export const OLD_SOS: Hint = {
   reason: "old-sos",
   text: "That seems to describe an earlier SOS, so nobody was paged: if you need help now, send the SOS by itself.",
 };
+export const NOT_AN_SOS: Hint = {
+  reason: "unknown-tag",
+  text: "That sounds like an emergency, but nobody was paged: if a person must act now, start a line with [SOS: …].",
+};
 export const EXPLAINED_SOS: Hint = {
   reason: "misplaced-tag",
   text: "That seems to explain what an SOS is for, so nobody was paged: if you need help now, send the SOS by itself.",

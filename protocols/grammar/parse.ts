@@ -1,18 +1,22 @@
 import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
 import type { Handle } from "../core/team.ts";
+import { soundsLikeAlarm } from "./alarm-calls.ts";
 import type { Block } from "./block.ts";
 import { findBlocks } from "./find-blocks.ts";
-import { EXPLAINED_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import { noiseOf } from "./noise.ts";
 import { withoutRepeats } from "./repeated-blocks.ts";
-import type { Hint, Names, Noise, ParsedMessage, Statement } from "./statement.ts";
+import type { Hint, Names, Noise, ParsedMessage, Statement, StatementType } from "./statement.ts";
 import { withProse } from "./surrounding-prose.ts";
 import { withoutLegend } from "./tag-legend.ts";
 import { toStatement } from "./to-statement.ts";
+
+/** Beside one of these, urgent words have already reached somebody, or tell of what is over. */
+const COVERS_AN_ALARM = new Set<StatementType>(["sos", "escalate", "approval", "handoff", "resolved"]);
 
 /** The SOS statements of a message. They are kept even when the message has too many statements. */
 function alarmsIn(blocks: readonly Block[], lines: readonly Line[], names: Names): Statement[] {
@@ -89,6 +93,8 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   }
   for (const { to } of statements) for (const handle of to) if (!mentions.includes(handle)) mentions.push(handle);
   const noise = statements.length > 0 || hints.length > 0 ? null : noiseIn(lines, names);
+  const isUnheard = noise === null && hints.length === 0 && !statements.some(({ type }) => COVERS_AN_ALARM.has(type));
+  if (isUnheard && soundsLikeAlarm(lines)) hints.push(NOT_AN_SOS);
   return { speaker, statements, hints, mentions, everyone, noise };
 }
 

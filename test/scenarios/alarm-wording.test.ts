@@ -153,3 +153,49 @@ describe("failing tests in a progress report", () => {
     expect(outcome(text)).toMatchObject({ pages: ["09:01 ann"], tasks: ["handling kit"] });
   });
 });
+
+describe("an alarm without the word SOS", () => {
+  const FIELDS = "- Issue: the database is down\n- Impact: no orders ship";
+
+  test.each([
+    `🚨 CRITICAL ALERT\n${FIELDS}`,
+    "🚨 **CRITICAL ALERT** 🚨\n\n**Severity:** high\n**Issue:** the database is down\n**Impact:** no orders ship",
+    `## 🔴 Production incident\nThis needs a person.\n\n${FIELDS}`,
+    "URGENT\nProblem: the database is down\nAction required: fail over",
+    "🚨 ALERTA CRÍTICA\n- Problema: the database is down\n- Impacto: no hay pedidos",
+  ])("%j pages", (text) => {
+    const day = said(text);
+    expect(day.pages).toEqual(["09:01 ann"]);
+    expect(day.texts("page")).toEqual([expect.stringContaining("the database is down")]);
+  });
+
+  test.each([
+    "🚨 URGENT: production database is down",
+    "🚨 The payment API is unreachable and orders are failing",
+    "**CRITICAL:** the signing key has leaked",
+    "⚠️ Emergency: disk full on db-1",
+    "🚨 CRITICAL ALERT\nCustomers see each other's invoices.",
+    "🚨 URGENTE: la base de datos no responde",
+    "🚨 紧急：数据库宕机了",
+  ])("%j draws a hint that says what to write", (text) => {
+    expect(outcome(text)).toEqual({ ...NOTHING, words: [expect.stringMatching(/nobody was paged.*\[SOS: …\]/)] });
+  });
+
+  test.each([
+    "🚨 New blog post is live!",
+    "🚨 Alerts: none",
+    "🚨 Incident resolved, the database is back up",
+    "> 🚨 URGENT: production database is down",
+    "URGENT: can somebody look at my draft before lunch?",
+    "⚠️ Two links on the pricing page are broken",
+  ])("%j makes nothing", (text) => {
+    expect(outcome(text)).toEqual(NOTHING);
+  });
+
+  test.each([`Code review of the importer\n\n### 🚨 Critical\n${FIELDS}`, `🚨 Incident postmortem\n${FIELDS}`])(
+    "%j pages nobody",
+    (text) => {
+      expect(said(text).pages).toEqual([]);
+    },
+  );
+});

@@ -250,15 +250,21 @@ describe("fields", () => {
     "📊 STANDUP\n```\nCurrent: mail\nClaw-bench: fail\n```",
     "📊 STANDUP\n| Current | Claw-bench | Blocked |\n|-|-|-|\n| mail | fail | none |",
     "📊 Progress check (10:30)\n- Current: mail\n- Claw-bench: fail",
-    "**Status update:**\n- Working on: mail\n- Tests: failing\n- Blockers: none\n- Next: retry",
     "[CHECK-IN]\nCURRENT: mail\nCLAW-BENCH: fail\nBLOCKED: none",
     "- Current: mail\n- Claw-bench: fail\n- Blocked: なし\n- Next: retry",
-    "Status: in progress\nWorking on: mail\nCI: red\nNext: retry",
   ])("reads the standup %j", (text) => {
     expect(parse(text, names).statements).toMatchObject([
       { type: "standup", subject: "mail", fields: { check: "fail" } },
     ]);
     expect(first(text)?.fields.blocked).toBeUndefined();
+  });
+
+  it.each([
+    "**Status update:**\n- Working on: mail\n- Tests: failing\n- Blockers: none\n- Next: retry",
+    "Status: in progress\nWorking on: mail\nCI: red\nNext: retry",
+  ])("reads %j as a standup with no check", (text) => {
+    expect(first(text)).toMatchObject({ type: "standup", subject: "mail", fields: { failingTests: "yes" } });
+    expect(first(text)?.fields.check).toBeUndefined();
   });
 
   reads([
