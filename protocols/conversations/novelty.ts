@@ -1,4 +1,5 @@
 import { isUnspaced, wordsIn } from "../grammar/words.ts";
+import { fallIn, itemsIn } from "./work-steps.ts";
 
 /** A word is compared by this many of its first letters, which drops most endings in most languages. */
 const STEM_LENGTH = 5;
@@ -160,11 +161,13 @@ export function noveltyOf(
 ): { novelty: Novelty; seen: string[] } {
   const text = /\d/.test(written) && isPleasantry(written) ? written.replace(/\d+/g, " ") : written;
   const content = contentOf(text);
-  const reported = [...reportedNumbers(text, sender), ...files];
+  const reported = [...reportedNumbers(text, sender), ...itemsIn(withoutThanks(text)), ...files];
+  const { fall, keys } = fallIn(text, sender, seen);
   const known = new Set(seen);
-  const used = new Set([...reported, ...content.names, ...content.numbers, ...content.stems]);
+  const used = new Set([...reported, ...keys, ...content.names, ...content.numbers, ...content.stems]);
+  const byWords = fall === "lowest" || reported.some((each) => !known.has(each)) ? "much" : judge(text, content, known);
   return {
-    novelty: reported.some((each) => !known.has(each)) ? "much" : judge(text, content, known),
+    novelty: fall === "lower" && byWords !== "much" ? "some" : byWords,
     seen: [...seen.filter((item) => !used.has(item)), ...used].slice(-MOST_REMEMBERED),
   };
 }

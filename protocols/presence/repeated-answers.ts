@@ -5,6 +5,7 @@ import { isFirstPerson, soundsLikeError } from "../grammar/gateway-shapes.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
 import { isUnspaced, wordsIn } from "../grammar/words.ts";
 import { saysAccepted, saysFinished } from "../matching/status-phrases.ts";
+import { countsWork } from "../matching/tallies.ts";
 import type { RepeatedAnswer } from "../records/gateway.ts";
 import type { Message } from "../records/message.ts";
 import { taskGroup } from "../records/task.ts";
@@ -54,7 +55,7 @@ function formOf(
   const words = [...new Set(all)];
   const ofWork = wordsOfOwnWork(ctx, from, words);
   if (ofWork >= 2) return undefined;
-  const isStatus = STATUS_WORDS.test(text) || PRESENT.test(all.join(" "));
+  const isStatus = STATUS_WORDS.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
   if (!isStatus && soundsLikeError(text)) return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
   if (isYesOrNo(all.join(" "))) return undefined;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, type Scenario, sos } from "./scenario.ts";
+import { given, instant, type Scenario, sos } from "./scenario.ts";
 
 // Model-written and model-labelled.
 
@@ -198,4 +198,49 @@ describe("an alarm without the word SOS", () => {
       expect(said(text).pages).toEqual([]);
     },
   );
+});
+
+describe("rounds in nearly the same words", () => {
+  const COUNTS = [140, 96, 71, 52, 40, 33, 27, 21, 17, 14, 12, 11, 9, 8, 6, 5];
+  const NAMES = "home pricing about contact blog careers docs faq terms privacy login signup press status legal team";
+  type Round = (count: number, name: string, i: number) => string[];
+  const pagesOver = (round: Round, byReply = false) => {
+    const day = given();
+    const texts = NAMES.split(" ").flatMap((name, i) => round(COUNTS[i] ?? 0, name, i + 1));
+    for (const [i, text] of texts.entries()) {
+      const [from, to] = i % 2 ? ["moss", "kit"] : ["kit", "moss"];
+      const saying = { id: `m${i}`, ...(byReply && i > 0 && { replyTo: `m${i - 1}` }) };
+      day.say(instant("09:01") + i * 60_000, from, byReply ? text : `@${to} ${text}`, saying);
+    }
+    return day.until("10:00").texts("page");
+  };
+
+  test.each<[string, Round]>([
+    ["errors left", (n) => [`${n} errors left`, "ok, keep going"]],
+    ["a count after its label", (_, __, i) => ["pushed a change, run it", `failing tests: ${20 - i}`]],
+    ["a count with thanks", (n) => ["Thanks, pushed a fix", `Thanks! Down to ${n} now`]],
+    ["Spanish", (n) => ["prueba ahora", `quedan ${n} errores`]],
+    ["Chinese", (n) => ["再试一次", `还剩${n}个错误`]],
+    ["named pages", (_, name) => [`Please review the ${name} page`, `The ${name} page looks good, send the next`]],
+    ["numbered pages", (_, __, i) => [`Here is the translation of page ${i}`, `Page ${i} looks good, next please`]],
+    ["numbered files", (_, __, i) => [`please review src/part_${i}`, `src/part_${i} looks good`]],
+    ["quoted names", (_, name) => [`Draft for "${name}" is ready for your review`, "No comments, send the next"]],
+  ])("page nobody over %s", (_, round) => {
+    expect(pagesOver(round)).toEqual([]);
+  });
+
+  test("a falling count of errors in replies is no error banner", () => {
+    expect(pagesOver((n) => ["I pushed a fix.", `Ran the checker. Still ${n} errors left.`], true)).toEqual([]);
+  });
+
+  test.each<[string, Round]>([
+    ["the same count", () => ["pushed a change, run it", "14 errors left"]],
+    ["a count that swings", (_, __, i) => ["pushed a change, run it", `${14 + (i % 2)} errors left`]],
+    ["a countdown", (n, _, i) => [`still waiting, ${n} minutes left`, `ok, ${20 - i} attempts left`]],
+    ["rounds", (_, __, i) => [`your call (round ${i})`, `no, your call, ${20 - i} rounds left`]],
+    ["times", (_, __, i) => [`any news? 09:${10 + i}`, `nothing yet at 2027-06-07T09:${10 + i}:00Z`]],
+    ["the same page", () => ["is page 3 ready?", "is the pricing page ready?"]],
+  ])("are a loop over %s", (_, round) => {
+    expect(pagesOver(round)).toEqual(Array(2).fill(expect.stringContaining("are in a loop")));
+  });
 });
