@@ -12,6 +12,7 @@ import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
 import { filesKey } from "../records/attachment.ts";
 import { type ApprovalIncident, type Incident, isApproval } from "../records/incident.ts";
 import { syncStallClocks } from "../tasks/stall-clock.ts";
+import { refuseOwnVerdict } from "./own-verdict.ts";
 import { voidApproval } from "./verdict.ts";
 
 /** A page shows a request whole, since an owner must see all that they approve. */
@@ -85,6 +86,7 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
   const { ctx, by } = incoming;
   if (ONLY_A_STATE.test(statement.subject))
     return incoming.echo([`${quote(statement.subject, 40)} asks for nothing, so no owner was asked for approval.`]);
+  if (by.role === "agent" && refuseOwnVerdict(incoming, statement)) return;
   const request = requestOf(incoming, statement);
   const earlier = earlierRequests(incoming);
   if (earlier.some(({ approval }) => approval.text === request.text && approval.files === request.files)) return;

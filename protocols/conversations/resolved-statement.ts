@@ -6,7 +6,8 @@ import { REFUSED, type StatementResult } from "../core/refusal.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { findAlike } from "../incidents/alike.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { findPeerSos } from "../incidents/sos-answer.ts";
+import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { areSimilar } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
@@ -15,6 +16,7 @@ import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
+import { refusePeerResolved, tellRaiser } from "./peer-resolved.ts";
 import { saysNotOver } from "./resolved-words.ts";
 
 const NAMES_AN_ALARM =
@@ -37,6 +39,14 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     .sort((a, b) => b.weight - a.weight);
   const inTasks = Math.max(0, ...tasks.map((task) => evidenceFor(wording, descriptionOf(task)).weight));
   const namesATask = idsIn(subject, "T").length > 0 && alarm?.incident.tasks.length === 0;
+  const peer = findPeerSos(incoming, subject);
+  const namesPeer = peer !== undefined && peer.weight >= TWO_WORDS && (alarm?.weight ?? 0) < 0.5;
+  const ownReply = incoming.repliedAbout.some(
+    (id) => id === alarm?.incident.id || tasks.some((task) => task.id === id),
+  );
+  if (namesPeer && inTasks < 1 && !ownReply && idsIn(subject, "T").length === 0)
+    return refusePeerResolved(incoming, peer);
+  if (namesPeer) tellRaiser(incoming, peer);
 
   if (tasks.length === 0 || (alarm && !(alarm.weight < 0.5 && (inTasks >= 1 || namesATask)))) {
     const stands =
@@ -98,6 +108,8 @@ function clearIncident(incoming: MessageContext, { subject, after, loose }: Stat
   ];
   const found = id ? [incidents.getOpen(id) ?? []].flat().filter(mayClear) : (ways.find((way) => way.length > 0) ?? []);
   const [incident] = found;
+  const peer = incident || by.role === "owner" ? undefined : findPeerSos(incoming, subject);
+  if (peer && (!loose || peer.weight >= ONE_WORD)) return refusePeerResolved(incoming, peer);
   // Agents also write "ALL CLEAR" after a routine check, so it needs no answer.
   if (!incident && loose && !id) return undefined;
   if (!incident || found.length > 1) {

@@ -31,6 +31,19 @@ const MACHINE_OPENING = new RegExp(
     '(?:(?:error:? |http )?[45]\\d\\d:? )?\\{ ?"(?:type" ?: ?"error"|error" ?:)|http [45]\\d\\d: \\w+_error)',
   "i",
 );
+/** A model's client library names itself in its error, as in `[GoogleGenerativeAI Error]:` or `litellm.APIError:`. */
+const LIBRARY_ERROR = new RegExp(
+  "^(?:error: )?\\[?(?:google ?(?:generative ?ai|gen ?ai)|google\\.(?:api_core|genai|generativeai)|gemini|vertex ?ai|openai|anthropic|litellm|" +
+    "openrouter|mistral|groq|cohere|ollama|bedrock|deepseek|ai_)(?:[\\w.]{0,60}(?:error|exception|exhausted|unavailable)\\]?:| (?:api )?error(?:\\]:?|: \\W{0,2}[45]\\d\\d))",
+  "i",
+);
+/** A status as Google's APIs give it, or their words for an overloaded model. */
+const GOOGLE_STATUS = new RegExp(
+  "^(?:(?:api ?|client|server)?error\\]?: )?(?:got status: (?:[45]\\d\\d|UNAVAILABLE|RESOURCE_EXHAUSTED)|" +
+    '[45]\\d\\d (?:UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL)\\. \\{|\\{ ?"error"|' +
+    "(?:\\[?[45]\\d\\d[\\w ]{0,24}\\]? )?(?:the model is overloaded|resource has been exhausted)(?:\\.| \\(|$))",
+  "i",
+);
 
 const FAILURE = anyOf(
   String.raw`\b(?:fail|error|reject|refus|den(?:y|ied)|expire|exceed|exhaust|overload|overflow|unavailable|unreachable|invalid)`,
@@ -74,7 +87,7 @@ const ANY_ADVICE = anyOf(...ADVICE.map(({ source }) => source));
 function isErrorBanner(mark: string, text: string): boolean {
   const command = GATEWAY_COMMAND.test(text);
   const marked = WARNING_MARK.test(mark);
-  const opening = MACHINE_OPENING.exec(text)?.[0] ?? "";
+  const opening = (MACHINE_OPENING.exec(text) ?? LIBRARY_ERROR.exec(text) ?? GOOGLE_STATUS.exec(text))?.[0] ?? "";
   const name = OPENS_WITH_ERROR_NAME.exec(text)?.[0];
   const failsToSignIn = SIGN_IN_FAILURE.test(text);
   if (!(command || marked || opening || name || failsToSignIn || ANY_ADVICE.test(text))) return false;

@@ -14,7 +14,8 @@ export interface Statement {
    * (`P1` to `P5`), `check` (`pass`, `fail` or `pending`), `blocked`, `next`, `parties`, `issue`, `attempted`,
    * `request`, `impact`, `action`, `review`, `evidence`, `recommendation`, `decision needed` and `authority`. Any other
    * label is kept in lower case. `resumed` is `yes` on a claim such as UNBLOCKED, whose text is a reason and not a title.
-   * `unreadPriority` is a Priority that gives no level. `followUp` is `ongoing` or `worse` on an SOS that calls itself an update.
+   * `unreadPriority` is a Priority that gives no level. `followUp` is `ongoing` or `worse` on an SOS that calls itself an update,
+   * and `answer` on one that is headed as the answer to an SOS.
    * `failingTests` is `yes`, in place of a `check`, on a progress report that is a standup only by its fields.
    */
   readonly fields: Readonly<Record<string, string>>;

@@ -9,6 +9,7 @@ import { listedSosOf } from "./listed-sos.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { saysNoEmergency } from "./no-emergency.ts";
 import { noiseOf } from "./noise.ts";
+import { isHeadedAsAnswer } from "./sos-answer.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement, StatementType } from "./statement.ts";
 import { definesSos } from "./tag-legend.ts";
@@ -140,6 +141,8 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (recap) return recap === "unclear" ? OLD_SOS : null;
     const ended = endsAlarm(text) || /^\W{0,3}(?:resolved|cleared|all clear)\b/i.test(fields.status ?? "");
     if (ended) return { type: "resolved", to, subject, fields, loose: true };
+    if (isHeadedAsAnswer(block, text, lines) && (formed || !isNegation(type, subject)))
+      return { type, to, subject, fields: { ...fields, followUp: "answer" } };
   }
   if (type !== "standup" && isNegation(type, formed && type === "sos" ? text : subject)) return null;
   if (type === "status" && block.addressees?.unknown && block.addressees.to.length === 0) return null;

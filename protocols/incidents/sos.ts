@@ -20,6 +20,7 @@ import {
 import { findIncident, type IncidentReport, mirrorIncident, openIncident, startPaging } from "./lifecycle.ts";
 import { queuePage } from "./paging.ts";
 import { isShownTo, revisionOf } from "./shown-pages.ts";
+import { applySosAnswer, findPeerSos } from "./sos-answer.ts";
 import { applySosUpdate, sosUpdatedBy } from "./sos-update.ts";
 
 const NEW_WORDS = "with new words";
@@ -46,7 +47,10 @@ function reportOf(incoming: MessageContext, { subject }: Statement, parts: reado
 /** Applies an SOS. Gives the id of the incident, if it opened one. */
 export function applySos(incoming: MessageContext, statement: Statement): string | undefined {
   const { ctx, by } = incoming;
-  const updated = statement.fields.followUp ? sosUpdatedBy(incoming) : undefined;
+  const { followUp } = statement.fields;
+  const updated = followUp ? sosUpdatedBy(incoming) : undefined;
+  const mayAnswerPeer = followUp === "answer" && (!updated || findPeerSos(incoming, "") !== undefined);
+  if (mayAnswerPeer && applySosAnswer(incoming, statement)) return undefined;
   if (updated) return void applySosUpdate(incoming, statement, updated);
   const parts = partsOfAlarm(incoming, statement);
   const report = reportOf(incoming, statement, parts);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { given, instant, type Scenario, sos } from "./scenario.ts";
+import { given, handoff, instant, type Scenario, sos } from "./scenario.ts";
 
 // Model-written and model-labelled.
 
@@ -242,5 +242,137 @@ describe("rounds in nearly the same words", () => {
     ["the same page", () => ["is page 3 ready?", "is the pricing page ready?"]],
   ])("are a loop over %s", (_, round) => {
     expect(pagesOver(round)).toEqual(Array(2).fill(expect.stringContaining("are in a loop")));
+  });
+});
+
+describe("a peer of the agent whose SOS is open", () => {
+  const raised = () => given().say("09:01", "kit", sos("payment API is down"));
+  const answered = (text: string, day = raised()) => day.say("09:02", "moss", text).until("09:04");
+  const FIELDS = "- Issue: payment API is down\n- Action: restarting the pods";
+
+  test.each([
+    `🚨 SOS Response\n${FIELDS}`,
+    `**SOS RESPONSE** to @kit\n${FIELDS}`,
+    `Re: 🚨 SOS\n${FIELDS}`,
+    `@kit Re: 🚨 SOS\n${FIELDS}\n- Impact: none after that`,
+    `Responding to kit's 🚨 SOS:\n${FIELDS}`,
+    "🚨 SOS ACK (I1)\n- Action: restarting the pods",
+    "🚨 SOS Response: restarting the pods",
+  ])("raises no second one with %j", (text) => {
+    const day = answered(text);
+    expect(day.pages).toEqual(["09:01 ann"]);
+    expect(words(day)).toEqual([expect.stringContaining("answer to kit's SOS I1")]);
+  });
+
+  test("is told directly where its answer names another fault", () => {
+    expect(answered("SOS Response\n- Issue: the certificate expired").texts("notice", { to: "moss" })).toEqual([
+      expect.stringContaining("nobody was paged again"),
+    ]);
+  });
+
+  test.each([
+    "🚨 SOS: response times have tripled on search",
+    "🚨 SOS Response\n- Issue: the mail server is down too",
+    sos("the mail server is down"),
+  ])("still pages with %j", (text) => {
+    expect(answered(text).pages).toEqual(["09:01 ann", "09:02 bob"]);
+  });
+
+  test("pages with an answer's Issue where no SOS is open", () => {
+    expect(answered(`🚨 SOS Response\n${FIELDS}`, given()).pages).toEqual(["09:02 bob"]);
+  });
+
+  test.each([
+    "[RESOLVED: payment API is down]",
+    "[RESOLVED: restarted the pods]",
+    "[RESOLVED: I1]",
+    "ALL CLEAR: payment API is back",
+  ])("learns who can clear it after %j, and that agent is told once", (text) => {
+    const day = answered(text).say("09:04", "moss", text).until("09:05");
+    expect(day.incidents).toEqual(["sos open"]);
+    expect(day.texts("notice", { to: "moss" })).toEqual([
+      expect.stringMatching(/I1 .* Only kit or an owner can clear/),
+    ]);
+    expect(day.texts("notice", { to: "kit" })).toEqual([
+      expect.stringMatching(/moss wrote RESOLVED.*\[RESOLVED: I1\]/),
+    ]);
+  });
+
+  test("does not clear its own SOS, or finish its other task, by naming the peer's", () => {
+    const text = "[RESOLVED: payment API is back]";
+    expect(answered(text, raised().say("09:01", "moss", sos("disk full"))).incidents).toEqual(["sos open", "sos open"]);
+    expect(answered(text, raised().say("09:01", "moss", "[HANDLING: sort the photos]")).work).toEqual([
+      "handling moss",
+    ]);
+  });
+
+  test("finishes its task to fix the fault, and the agent is told", () => {
+    const day = raised()
+      .say("09:01", "kit", handoff("moss", "Fix the payment API"))
+      .say("09:01", "moss", "[HANDLING: T1]");
+    expect(answered("[RESOLVED: payment API fixed]", day).work).toEqual(["done moss"]);
+    expect(day.texts("notice", { to: "kit" })).toContainEqual(expect.stringContaining("[RESOLVED: I1]"));
+  });
+});
+
+describe("an APPROVAL", () => {
+  test.each([
+    "looks good to me",
+    "LGTM 👍",
+    "T1 - looks good, nice error handling",
+    "I approve the migration plan",
+    "The new schema looks fine to me, ship it",
+    "PR 12 looks good",
+  ])("that says %j asks nobody, and its sender is told", (text) => {
+    expect(outcome(`[APPROVAL: ${text}]`)).toEqual({
+      ...NOTHING,
+      words: [expect.stringContaining("no owner was asked")],
+    });
+  });
+
+  test.each([
+    "deploy 4.2, the tests look good",
+    "staging looks good, deploy to production",
+    "looks good to me, may I merge it?",
+    "approve the refund on order 1182",
+    "go ahead with the migration",
+  ])("that says %j asks the owner", (text) => {
+    expect(said(`[APPROVAL: ${text}]`).pages).toEqual(["09:01 ann"]);
+  });
+
+  test("from a reviewer draws the tag that passes the review", () => {
+    const day = given()
+      .say("09:01", "kit", handoff("moss", "Tune the queue", "P2", "Review: required"))
+      .say("09:02", "moss", "[DONE: T1]")
+      .until("09:03");
+    const reviewer = day.records.tasks.getOpen("T1")?.reviewer ?? "";
+    day.say("09:04", reviewer, "[APPROVAL: verified, no issues]").until("09:06");
+    expect(day.pages).toEqual([]);
+    expect(day.texts("notice", { to: reviewer }).at(-1)).toContain("To pass the review, write `[DONE: T1]`");
+  });
+});
+
+describe("an answer to a ping", () => {
+  const pagesAfter = (text: string) =>
+    given().say("09:01", "moss", "@kit STATUS?").say("09:02", "kit", text).until("09:14").pages;
+
+  test.each([
+    "[GoogleGenerativeAI Error]: Error fetching from https://generativelanguage.googleapis.com/v1beta/models/gemini-pro:generateContent: [503 Service Unavailable] The model is overloaded. Please try again later.",
+    "Error: [GoogleGenerativeAI Error]: [429 Too Many Requests] Resource has been exhausted (e.g. check quota).",
+    "[VertexAI.ClientError]: got status: 429 Too Many Requests.",
+    '✕ [API Error: got status: 503 Service Unavailable. {"error":{"code":503}}]',
+    "google.api_core.exceptions.ResourceExhausted: 429 Quota exceeded",
+    "503 UNAVAILABLE. {'error': {'code': 503, 'message': 'The model is overloaded.'}}",
+    "The model is overloaded. Please try again later.",
+    "litellm.InternalServerError: VertexAIException",
+  ])("that is the banner %j is no sign of life", (text) => {
+    expect(pagesAfter(text)).toEqual([expect.stringMatching(/ ann$/)]);
+  });
+
+  test.each([
+    "[GoogleGenerativeAI Error]: 503 is what the importer gets, so I am adding a retry.",
+    "Gemini error handling is finished.",
+  ])("that is the agent's own %j is one", (text) => {
+    expect(pagesAfter(text)).toEqual([]);
   });
 });

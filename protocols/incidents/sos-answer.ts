@@ -1,0 +1,64 @@
+import { quote } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { type Incident, incidentGroup } from "../records/incident.ts";
+import { mayReadIncident } from "../visibility/readers.ts";
+
+const MOST_COMPARED = 10;
+/** The answer tells of more trouble than the SOS did. */
+const ADDS_A_FAULT = /\b(?:worse|spread\w*|(?:is|are) also|also (?:down|failing|affected)|as well|too(?! \w))\b/i;
+
+export interface PeerSos {
+  readonly incident: Incident;
+  /** The agent that raised it. */
+  readonly raiser: string;
+  /** How far the words name its issue. It is the greatest where the message gives its id, or replies to it. */
+  readonly weight: number;
+}
+
+/** The open SOS of another member that some words are most likely about, among those that the sender may read. */
+export function findPeerSos({ ctx, by, repliedAbout }: MessageContext, words: string): PeerSos | undefined {
+  const ids = idsIn(words, "I");
+  const { incidents } = ctx.records;
+  const pointed = (ids.length > 0 ? ids : repliedAbout).flatMap((id) => incidents.getOpen(id) ?? []);
+  const latest = ids.length > 0 ? [] : incidents.listNewest(incidentGroup.kind("sos"), MOST_COMPARED).toReversed();
+  const wording = wordingOf(words);
+  return [...pointed, ...latest]
+    .flatMap((incident) => {
+      const { kind, raised, details } = incident;
+      if (kind !== "sos" || !raised || raised.by === by.handle || !mayReadIncident(ctx, by.handle, incident)) return [];
+      const { weight } = evidenceFor(wording, { title: raised.issue, background: details });
+      return { incident, raiser: raised.by, weight: pointed.includes(incident) ? Number.MAX_VALUE : weight };
+    })
+    .sort((a, b) => b.weight - a.weight)[0];
+}
+
+/**
+ * Applies an SOS that is headed as an answer, by passing it to the agent whose SOS is open. Gives false where it must
+ * page as any SOS does: it tells of more trouble, or it has an Issue and there is no SOS to answer.
+ */
+export function applySosAnswer(incoming: MessageContext, { subject, fields }: Statement): boolean {
+  const { message } = incoming;
+  if (ADDS_A_FAULT.test(message.text)) return false;
+  const answered = findPeerSos(incoming, message.text.slice(0, 1000));
+  if (!answered) {
+    if (fields.issue !== undefined) return false;
+    incoming.notify(
+      "That was read as an answer to an SOS, so nobody was paged. If you need help, send an SOS by itself.",
+    );
+    return true;
+  }
+  const { incident, raiser } = answered;
+  const { id, raised } = incident;
+  incoming.understood(undefined);
+  incoming.addRecipient(raiser, "urgent");
+  const text = `That was read as an answer to ${raiser}'s SOS ${id} ${quote(raised?.issue ?? "", 60)}, so nobody was paged again. For another emergency, send an SOS by itself.`;
+  // An Issue in other words may be another fault, so the sender must see how it was read.
+  const isUnlike =
+    fields.issue !== undefined && evidenceFor(wordingOf(subject), { title: raised?.issue ?? "" }).weight < ONE_WORD;
+  if (isUnlike) incoming.notify(text, id);
+  else incoming.echo([text], id);
+  return true;
+}
