@@ -27,7 +27,7 @@ const DECLARED = {
     brief: `@<agent or all> HANDOFF:
 - Task: <what to do>
 - Context: <what they need to know>
-- After: <optional: ids of tasks that must be done first>
+- After: <optional: the tasks that must be done first>
 - Deadline: <optional: 17:00, Friday 3pm, in 45 minutes>
 - Priority: <P1 to P5>`,
     mcp: "@name HANDOFF:\n- Task: …\n- Context, After (T1), Deadline, Priority (P1-P5): …",
@@ -61,7 +61,7 @@ const DECLARED = {
     synonyms: "still blocked,blocker,stuck",
     aboutTask: true,
     brief:
-      "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on. Name a task's id to be told when it ends, or an owner to page them.",
+      "- `[BLOCKED: <task> - <reason>]`, and `[HANDLING: <task>]` to go on. Name another task to be told when it ends, or an owner to page them.",
     mcp: "[BLOCKED: T1 why]",
   },
   decline: {

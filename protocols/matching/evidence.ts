@@ -2,6 +2,7 @@ import { type Clash, clashOf } from "./labels.ts";
 import { occurrenceOf, sharedWeight, shareOf, unsharedTerms } from "./overlap.ts";
 import { type Phrase, phraseOf } from "./phrase.ts";
 import { saysUnfinished, sentencesOf } from "./status-phrases.ts";
+import { mayHaveParts } from "./title-parts.ts";
 
 /** What a statement says. */
 export interface Wording {
@@ -44,8 +45,6 @@ export interface Evidence {
 export const [ONE_WORD, TWO_WORDS] = [0.75, 1.5];
 
 const HEAD_END = /\s[-—–|→]+\s|[—→，；：、。]|[,;:.]\s/;
-/** A few words of such a title may name only one of its parts. */
-const SEVERAL_PARTS = /[,;&+、，和]| (?:and|then|und|et|y|e|и) /i;
 const BACKGROUND = 0.7;
 const PROSE = 0.5;
 const MOST_FROM_PROSE = 1.2;
@@ -95,7 +94,7 @@ export function evidenceFor({ whole, head, prose }: Wording, work: WorkDescripti
   const clash = clashOf(whole, head, titled, [...names, ...notes]);
   const added = unsharedTerms(head, names);
   const isShortened =
-    added.length === 0 && explained >= 0.75 && (covered >= 0.5 || (head.weight >= 1.8 && !SEVERAL_PARTS.test(title)));
+    added.length === 0 && explained >= 0.75 && (covered >= 0.5 || (head.weight >= 1.8 && !mayHaveParts(title)));
   // One more word, as "sent", may say how it ended. One more name or number may well say that it is other work.
   const isLengthened =
     covered >= 0.9 && explained >= 0.6 && added.every(({ isName, word }) => !isName && !/\d/.test(word));

@@ -65,21 +65,30 @@ export const saysException = phraseTest(
   "除了|以外|除いて|제외",
 );
 
-const saysBegun = phraseTest("kicked off|(?:just )?started|queued|eta");
+const saysBegun = phraseTest(
+  "kicked off|(?:just )?started|queued|eta|should take|in the background|" +
+    "(?<!(?:no|nothing|zero|\\b0|none) )(?:awaiting|waiting (?:for|on)|pending)|" +
+    "esperando|en attente|warte[nt]? auf|aguardando|in attesa|ожида\\p{L}+",
+  "等待|待ち|대기",
+);
 
 /** The sender could not do something. */
 export const saysUnable = phraseTest(
   "could ?n[o'’]t|unable to|(?:was|were|am|['’]m) ?n[o'’]t able|unfortunately|i (?:do ?n[o'’]t have|have no|lack) (?:\\w+ ){0,2}(?:access|permission|credentials)\\w*|" +
-    "n['’]ai pas pu|no (?:pude|he podido)|não consegui|konnte (?:\\p{L}+ ){0,4}nicht|non sono riuscit[oa]|не (?:удалось|смогла?)",
+    "leider|nicht möglich|malheureusement|lamentablemente|infelizmente|purtroppo|к сожалению|n['’]ai pas pu|no (?:pude|he podido)|não consegui|konnte (?:\\p{L}+ ){0,4}nicht|non sono riuscit[oa]|не (?:удалось|смогла?)",
   "未能|没能|无法|できませんでした|못했",
 );
 
-const saysBroken = phraseTest("(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out");
+const saysBroken = phraseTest(
+  "(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out|rolled back|" +
+    "fehlgeschlagen|gescheitert|(?:a )?échoué|falló|fallid[oa]|falhou|fallit[oa]|mislukt|провал\\p{L}*",
+  "(?<![0零无] ?[个次]?)失[败敗](?![ ：:]*0|な[しく])|실패(?! ?(?:0|없))",
+);
 
 /** Something went wrong. */
 export const saysFailed = (text: string): boolean => saysBroken(text) || saysUnable(text);
 
-/** Work has only begun, or has gone wrong. */
+/** Work has only begun or still waits, or has gone wrong. */
 export const saysBegunOrFailed = (text: string): boolean => saysBegun(text) || saysFailed(text);
 
 /** A reviewer lets the work pass. */
@@ -167,6 +176,13 @@ export const saysTakeOver = phraseTest(
   "(?<!(?:no need to|n['’]t|not) (?:\\w+ )?)(?:(?:you|please|pls) (?:take|handle|pick up) (?:this|it|that|T\\d+)|" +
     "take (?:this |it |T\\d+ )?over(?! (?:the|my|our|an?) ))|instead of me|over to you|all yours|" +
     "(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|(?:das|es) (?:bitte )?übernehmen|t['’]en (?:occuper|charger)",
+);
+
+/** It asks the same of every reader. */
+export const saysEach = phraseTest(
+  "(?:each|every one|both|all) of you|(?:each|every) (?:agent|bot)|you (?:each|both|all) (?:must|need|should)|every(?:one|body) (?:must|needs|should)|" +
+    "cada uno|chacun|jede[rs]? von euch|cada um|каждый из вас",
+  "每个人|各自|各位都|각자",
 );
 
 /** The sender takes back something that it said. */

@@ -245,10 +245,13 @@ export const TASKS: TableSpec<Task> = {
 
 /** A member's latest closed tasks, so that a repeated DONE or a REOPEN can name one by its title. */
 const recentlyClosedSchema = z.object({
-  id: handleField,
+  id: z.string(),
   tasks: z.array(z.object({ id: z.string(), title: z.string(), claim: z.string().optional(), at: instantField })),
 });
 export type RecentlyClosed = Infer<typeof recentlyClosedSchema>;
+
+/** The id of the list of the team's latest declined tasks, which any agent may take. No handle has a space. */
+export const DECLINED_LATELY = "team declined";
 
 export const RECENTLY_CLOSED: TableSpec<RecentlyClosed> = {
   name: "recent",

@@ -4,11 +4,12 @@ import { shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
-import { addresseesOf, isClosed, type Task, taskGroup } from "../records/task.ts";
+import { addresseesOf, DECLINED_LATELY, isClosed, type Task, taskGroup } from "../records/task.ts";
 import { mayReview } from "../tasks/review.ts";
 import { HOUR } from "../time/duration.ts";
 import { mayReadTask, mayReadTitle } from "../visibility/readers.ts";
 import { CLAIMABLE, FOREIGN, findByTitle, mayClaim, OWN } from "./find-by-title.ts";
+import { type ClosedEntry, mayPickUp } from "./given-up-tasks.ts";
 
 /** From each of the sender's lists, this many of the newest are weighed. The title index finds older ones. */
 const MOST_FROM_A_LIST = 6;
@@ -97,17 +98,22 @@ export function ownTasks({ ctx, by }: MessageContext): Task[] {
 /** The sender's lately closed tasks that the words could be about. Only those are fetched. */
 function closedTasks(incoming: MessageContext, type: TaskStatementType, { whole }: Wording): Task[] {
   const { recentlyClosed, tasks } = incoming.ctx.records;
-  const recent = (recentlyClosed.getOpen(incoming.by.handle)?.tasks ?? []).filter(({ id }) => !tasks.getOpen(id));
+  const listOf = (id: string): ClosedEntry[] =>
+    recentlyClosed.getOpen(id)?.tasks.filter((each) => !tasks.getOpen(each.id)) ?? [];
+  const recent = listOf(incoming.by.handle);
   const isAlike = (name: string | undefined): boolean => {
     if (name === undefined) return false;
     const phrase = phraseOf(name);
     if (!phrase.terms.some(({ stem, runs }) => whole.keys.has(runs?.[0] ?? stem))) return false;
     return shareOf(phrase, [whole]) >= 0.35 || shareOf(whole, [phrase]) >= 0.6;
   };
-  const isRepeated = ({ at, title, claim }: (typeof recent)[number]): boolean =>
+  const isRepeated = ({ at, title, claim }: ClosedEntry): boolean =>
     incoming.at - at <= CLOSED_REMEMBERED_FOR && (isAlike(title) || isAlike(claim));
   const wanted = type === "reopen" ? recent : recent.filter(isRepeated);
-  return tasks.getAll(wanted.map(({ id }) => id)).filter((task) => task !== undefined);
+  const declined = type === "handling" || type === "done" ? listOf(DECLINED_LATELY).filter(isRepeated) : [];
+  const ids = new Set([...wanted, ...declined].map(({ id }) => id));
+  const isKnown = (task: Task): boolean => wanted.some(({ id }) => id === task.id) || mayPickUp(incoming, task);
+  return tasks.getAll([...ids]).filter((task): task is Task => task !== undefined && isKnown(task));
 }
 
 /** The tasks that a statement could mean. Their number does not grow with open work. */

@@ -4,6 +4,7 @@ import { opensWithAction } from "../matching/implicit-reports.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
+import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
 import { isClosed, type Task, taskGroup } from "../records/task.ts";
@@ -13,6 +14,7 @@ import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidat
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
+import { mayPickUp } from "./given-up-tasks.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
 
 /** Less shared weight than this is chance. */
@@ -50,6 +52,7 @@ function mayMeanClosed({ incoming, type, statement }: ChoiceInput, candidate: Ca
   if (type === "blocked") return restated && task.closedBy === incoming.by.handle;
   const age = incoming.at - (task.closedAt ?? 0);
   const isRecent = age <= incoming.ctx.team.rules.repeatedDone;
+  if (mayPickUp(incoming, task)) return restated;
   // A member that asked for the task, or passed it on, may confirm its DONE with one of its own.
   if (task.assignee !== incoming.by.handle)
     return type === "done" && task.status === "done" && (age <= SOON_AFTER_DONE || (isRecent && restated));
@@ -58,6 +61,22 @@ function mayMeanClosed({ incoming, type, statement }: ChoiceInput, candidate: Ca
   if (type === "done") return isRecent || (wasHandedOver && restated);
   if (saysCorrection(`${statement.before ?? ""}\n${statement.subject}\n${statement.after ?? ""}`)) return true;
   return restated && (wasHandedOver ? isRecent : age <= SOON_AFTER_DONE);
+}
+
+/** Whether a cancelled task has given way to a later offer to the sender, which its title fits too. */
+function isReplaced({ task }: Candidate, all: readonly Candidate[]): boolean {
+  const isLater = (other: Candidate): boolean =>
+    isOwn(other.relation) && other.inTag >= ONE_WORD && other.task.offeredAt >= (task.closedAt ?? 0);
+  return task.status === "cancelled" && all.some(isLater);
+}
+
+/** The finished task whose very title a DONE gives again, while the sender's open work is only like it. */
+function findRepeatedDone({ text }: ChoiceInput, candidates: readonly Candidate[]): Task | undefined {
+  const named = candidates.filter(({ task }) =>
+    [task.title, task.claim].some((name) => name && titleKey(name) === titleKey(text)),
+  );
+  const hasLikeWork = candidates.some(({ relation, restated }) => isOwn(relation) && restated);
+  return hasLikeWork && named.every(({ task }) => task.status === "done") ? named[0]?.task : undefined;
 }
 
 /** Whether a statement fits a request in plain words better than its best task, or says that it is a side job. */
@@ -91,8 +110,12 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
   const { incoming, type, wording, requests, open } = input;
   const all = rankCandidates(incoming, type, open, wording, requests);
   const fitting = all.filter(
-    (each) => each.clash !== "certain" && (each.relation !== "closed" || mayMeanClosed(input, each)),
+    (each) =>
+      each.clash !== "certain" &&
+      (each.relation !== "closed" || (mayMeanClosed(input, each) && !isReplaced(each, all))),
   );
+  const repeated = type === "done" ? findRepeatedDone(input, fitting) : undefined;
+  if (repeated) return sureChoice(repeated);
   const narrowed = replied.length > 1 ? fitting.filter(({ task }) => replied.includes(task)) : [];
   const candidates = narrowed.length > 0 && !fitting[0]?.restated ? narrowed : fitting;
   const hasEvidence = ({ weight }: Candidate): boolean => weight >= LEAST_EVIDENCE;
@@ -130,7 +153,9 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   // "Snapshot before the index rebuild" holds the whole title, and is other work.
   const mayBeSure =
     !statement.loose && (type !== "done" || (opensWithOwnWords(input.text, task) && !swapsVerb(input, task)));
-  if (restated) return mayBeSure && isClear(best, all) ? sureChoice(task) : likelyChoice(task);
+  // A shortened title may be the whole of a favour that was asked for in plain words.
+  const mayBeAFavour = type === "done" && best.covered < 0.9 && asked >= best.inTag;
+  if (restated) return mayBeSure && !mayBeAFavour && isClear(best, all) ? sureChoice(task) : likelyChoice(task);
   if (asked < best.weight && (mayBeSure || type !== "done") && isPlainlyNamed(input, best, all))
     return sureChoice(task);
   // What was said to a blocked agent may be the answer that it waited for, and no request for other work.

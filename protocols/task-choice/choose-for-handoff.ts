@@ -11,8 +11,8 @@ import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { DAY } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { closedLately, declinedByTitle, wasReleasedBy } from "./given-up-tasks.ts";
-import { isMovable, mayHandOn, passedById, passesOn } from "./handoff-by-id.ts";
-import { addsNothingTo, asksForCheck, namesOtherWork } from "./handoff-title.ts";
+import { isMovable, isStuck, mayHandOn, passedById, passesOn } from "./handoff-by-id.ts";
+import { addsNothingTo, asksForCheck, mayShareWork, namesOtherWork } from "./handoff-title.ts";
 import { withoutLeadingIds } from "./references.ts";
 import { findDelivered } from "./returned-results.ts";
 import { isCalledACopy } from "./shown-handoff.ts";
@@ -60,7 +60,7 @@ function wasHandedTo({ by }: MessageContext, task: Task, asked: string): boolean
   if (task.passedBy === by.handle) return isWithThem();
   // A task that has come back to its requester is handed over anew.
   if (task.from !== by.handle || task.assignee === by.handle) return false;
-  return task.asked === asked || (task.passedBy !== undefined && isWithThem());
+  return task.asked === asked || isWithThem();
 }
 
 /** The same work in other words. With a word swapped, as "API" for "SSH", it is other work. */
@@ -100,8 +100,9 @@ function chooseAmongOwn(
   );
   const [best] = passed.length > 0 ? passed : same.filter(({ task, evidence }) => isRewording(subject, task, evidence));
   if (best && best.evidence.clash === "none") {
-    const sure = passed.length === 1 && (best.evidence.explained >= 0.9 || addsNothingTo(best.task, subject));
-    return { does: "pass-on", task: best.task, sure };
+    const { task, evidence } = best;
+    const isNamed = passed.length === 1 && (evidence.explained >= 0.9 || addsNothingTo(task, subject));
+    return { does: "pass-on", task, sure: isNamed && !mayShareWork(statement, task.title) };
   }
   const [nearest] = own;
   if (nearest?.evidence.clash !== "none" || nearest.evidence.covered < 0.5) return undefined;
@@ -126,8 +127,9 @@ function chooseAmongRequested(
     if (!saysAgain && (share < 0.85 || !sharesContext(task, statement) || namesOtherWork(subject, task.title)))
       continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
-    if (task.status === "offered" && asked && (task.assignee === null || passesOn(statement)))
-      return { does: "pass-on", task, sure: false };
+    const isUnanswered = task.status === "offered" && (task.assignee === null || passesOn(statement));
+    const isMoved = isUnanswered || (isStuck(task) && titleKey(task.title) === titleKey(subject));
+    if (asked && isMoved) return { does: "pass-on", task, sure: false };
   }
   return undefined;
 }
@@ -154,9 +156,11 @@ export function chooseForHandoff(
   for (const id of titles.findSame(subject)) {
     const task = tasks.getOpen(id) as Task;
     if (!mayReadTitle(ctx, by.handle, task)) continue;
-    const sure = task.passedBy === undefined || task.passedBy === by.handle;
-    if ((sure || !isNew) && wasHandedTo(incoming, task, asked) && sharesContext(task, statement))
-      return { does: "repeat", task, sure };
+    const isResent = task.passedBy === undefined ? task.asked === asked : task.passedBy === by.handle;
+    // Words above the handoff of work in hand may ask for a second run.
+    const mayBeRerun = task.status !== "offered" && statement.before !== undefined;
+    if (((isResent && !mayBeRerun) || !isNew) && wasHandedTo(incoming, task, asked) && sharesContext(task, statement))
+      return { does: "repeat", task, sure: isResent && !mayBeRerun };
     if (sameTitle.push(task) >= MOST_COMPARED) break;
   }
   if (isNew) return { does: "create", like: [] };

@@ -4,12 +4,14 @@ import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysOtherWork, sentencesOf } from "../matching/status-phrases.ts";
+import { cutsBetweenParts } from "../matching/title-parts.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { Task } from "../records/task.ts";
 import { type Candidate, candidateTasks, descriptionOf, isOwn, rankCandidates, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
+import { NEW_WORK, titleOfNewWork } from "./new-work.ts";
 import { checkPartialDone } from "./partial-done.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
@@ -21,12 +23,6 @@ const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const ANY_ID = /\bT\d+\b/gi;
 /** The id labels the words before it. */
 const ENDS_WITH_ID = /[(（#,:—–-] ?(?:task )?T\d+[)）.]?$/i;
-const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
-
-/** The title of the work, where a statement opens with `new:` to say that it means no open task. */
-export function titleOfNewWork({ type, subject }: Statement): string | undefined {
-  return (type === "handling" || type === "done") && NEW_WORK.test(subject) ? subject.replace(NEW_WORK, "") : undefined;
-}
 
 /** Work that had no handoff may still be open already: the sender started it a while ago, or a peer did. */
 function chooseForNewWork(incoming: MessageContext, type: TaskStatementType, title: string): Choice {
@@ -92,8 +88,11 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const choice = referenced
     ? chooseById(input, referenced)
     : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
-  if (type !== "done") return choice;
   const [only, another] = choice.certainty === "none" ? [] : choice.tasks;
+  // "Cancel the hotel" does not cancel "Book flights and a hotel".
+  if (type === "cancel" && only && !another && !referenced && cutsBetweenParts(only.title, [wording.head]))
+    return doubtChoice([only]);
+  if (type !== "done") return choice;
   const isReviewed = only?.status === "in_review" && !another && only.assignee !== incoming.by.handle;
   return isReviewed ? checkVerdict(input, choice, only) : checkPartialDone(input, choice, referenced !== undefined);
 }
@@ -148,7 +147,10 @@ function chooseByReply(input: ChoiceInput, replied: readonly Task[]): Choice | u
   }
   if (near.length > 1) return undefined;
   const other = type === "blocked" ? undefined : findContradiction(input, task);
-  if (other) return doubtChoice([task, other]);
+  if (other) {
+    const fitsItsState = type === "handling" || (other.status === "handling" && task.status === "offered");
+    return fitsItsState && titleKey(other.title) === titleKey(text) ? likelyChoice(other) : doubtChoice([task, other]);
+  }
   const evidence = evidenceFor(wording, descriptionOf(task));
   const fitsARequest = (bestRequest(input)?.weight ?? 0) > evidence.weight + 1;
   if (evidence.clash !== "none" || fitsARequest || (isSideJob(statement) && !evidence.restated)) return undefined;

@@ -1,11 +1,11 @@
 import type { MessageContext } from "../context/message-context.ts";
 import { restates } from "../matching/titles.ts";
 import type { RecentlyClosed, Task } from "../records/task.ts";
-import { HOUR } from "../time/duration.ts";
+import { DAY, HOUR } from "../time/duration.ts";
 import { mayClaim } from "./find-by-title.ts";
 import { namesOtherWork } from "./handoff-title.ts";
 
-/* A task that was released or declined keeps its id when it is then handed to somebody. */
+/* A task that was released or declined keeps its id when it is then handed to somebody, or somebody takes it. */
 
 const MOST_RECENT = 4;
 
@@ -16,6 +16,15 @@ export function wasReleasedBy(incoming: MessageContext, task: Task): boolean {
   if (task.assignee !== null) return false;
   const passes = incoming.ctx.records.passCounts.getOpen(task.id);
   return passes?.by.includes(incoming.by.handle) === true && mayClaim(incoming, task);
+}
+
+/** Whether another agent has declined the task in the last day, and the sender could have taken it as an open offer. */
+export function mayPickUp(incoming: MessageContext, task: Task): boolean {
+  const { by, at } = incoming;
+  if (task.status !== "declined" || task.closedBy === by.handle || at - (task.closedAt ?? 0) > DAY) return false;
+  return (
+    by.role === "agent" && mayClaim(incoming, { ...task, status: "offered", assignee: null, offeredTo: undefined })
+  );
 }
 
 /** The sender's latest tasks, as requester or assignee, that `fits` and that closed at most `within` ago. Only those are fetched. */

@@ -13,12 +13,15 @@ const MOST_IDS = 5;
 
 export const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
 
-/** Whether the sender can hand the open task on: its own, one that it released or, for its requester, one that is offered. */
+/** Whether the task is blocked by something other than a task. */
+export const isStuck = (task: Task): boolean => task.status === "blocked" && !task.waitsFor;
+
+/** Whether the sender can hand the open task on: its own, one that it released or, for its requester, one that is offered or stuck. */
 export function mayHandOn(incoming: MessageContext, task: Task): boolean {
   const { handle, role } = incoming.by;
   if (task.closedAt !== undefined || !isMovable(task)) return false;
   if (task.assignee === handle || role === "owner") return true;
-  return (task.from === handle && task.status === "offered") || wasReleasedBy(incoming, task);
+  return (task.from === handle && (task.status === "offered" || isStuck(task))) || wasReleasedBy(incoming, task);
 }
 
 /** Whether the words around a handoff say that the sender gives its own work away. */

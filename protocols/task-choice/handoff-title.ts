@@ -1,8 +1,9 @@
 import type { Statement } from "../grammar/statement.ts";
 import { occurrenceOf, unsharedTerms } from "../matching/overlap.ts";
 import { type Phrase, phraseOf, type Term } from "../matching/phrase.ts";
+import { PART } from "../matching/status-phrases.ts";
+import { cutsBetweenParts, mayHaveParts } from "../matching/title-parts.ts";
 import type { Task } from "../records/task.ts";
-import { titleOfNewWork } from "./choose-task.ts";
 
 /* Whether a handoff's title is a task's own work, or other work on the same thing, such as its review. */
 
@@ -19,7 +20,7 @@ const CHECKING = new RegExp(
     "审核|审查|评审|验证|检查|レビュー|検証|검토|리뷰|검증",
   "iu",
 );
-const SEVERAL_PARTS = /[,;&+、，和]| (?:and|then|und|et|y|e|и) /i;
+const KEEPS_A_PART = /\b(?:split\w*|share|in parallel|i(?:['’]ll| will) (?:do|keep|take|handle|cover))\b/i;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 /** A common verb such as "write" weighs this much, and may be all that tells two jobs apart. */
 const COMMON_WORD = 0.35;
@@ -31,11 +32,6 @@ const FAINT = 0.4;
 const counts = ({ weight, runs }: Term): boolean => weight >= (runs ? LIGHTEST_CHARACTER : COMMON_WORD);
 const isMissingFrom = (phrase: Phrase, term: Term): boolean => counts(term) && occurrenceOf(term, phrase) <= FAINT;
 const withoutPassingWords = (subject: string): string => subject.replace(PASSING_WORDS, " ");
-
-/** The title of a handoff that opens with `new:`, to say that it means no task that exists. */
-export function titleOfNewHandoff(statement: Statement): string | undefined {
-  return titleOfNewWork({ ...statement, type: "handling" }) || undefined;
-}
 
 /** Whether a handoff's title says no more than the task's id and words of its title. */
 export function addsNothingTo({ id, title }: Pick<Task, "id" | "title">, subject: string): boolean {
@@ -63,12 +59,20 @@ export function namesOtherWork(subject: string, title: string): boolean {
   const text = withoutPassingWords(subject);
   const [said, titled] = [phraseOf(text), phraseOf(title)];
   const firstOwn = said.terms.findIndex((term) => isMissingFrom(titled, term));
-  if (firstOwn < 0)
-    return SEVERAL_PARTS.test(title) && !SEVERAL_PARTS.test(text) && unsharedTerms(titled, [said]).length > 0;
+  if (firstOwn < 0) {
+    const isShorter = mayHaveParts(title) && unsharedTerms(titled, [said]).length > 0;
+    return isShorter && (!mayHaveParts(text) || cutsBetweenParts(title, [said]));
+  }
   const lastShared = said.terms.findLastIndex((term) => counts(term) && !isMissingFrom(titled, term));
   const [last, next] = [said.terms[lastShared], said.terms[lastShared + 1]];
   if (firstOwn < lastShared || !last || !next) return true;
   if (titled.terms.some((term) => isMissingFrom(said, term))) return true;
   // In the scripts without spaces, the main word usually comes last.
   return next.runs !== undefined || (next.weight !== COMMON_WORD && areJoined(text, last, next));
+}
+
+/** Whether the words around a handoff ask only for a check of the work, or keep a part of it for the sender. */
+export function mayShareWork({ before = "", fields }: Statement, title: string): boolean {
+  const words = `${before}\n${fields.context ?? ""}`;
+  return KEEPS_A_PART.test(words) || PART.test(words) || (CHECKING.test(words) && !CHECKING.test(title));
 }

@@ -1,7 +1,7 @@
 import { idsIn } from "../context/member-names.ts";
-import { evidenceFor, ONE_WORD, type Wording, wordingOf } from "../matching/evidence.ts";
-import { occurrenceOf } from "../matching/overlap.ts";
-import { phraseOf, type Term } from "../matching/phrase.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { occurrenceOf, shareOf } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
 import {
   countsShort,
   PART,
@@ -13,6 +13,7 @@ import {
   saysUnfinished,
   sentencesOf,
 } from "../matching/status-phrases.ts";
+import { cutsBetweenParts, isSaidIn, partsOf } from "../matching/title-parts.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
@@ -30,7 +31,7 @@ const WRITES = /^(?:write|create|make|find|work out|figure out|look|check|resear
 const countsFailures = (text: string): boolean => /\d (?:\w+ )?failed/i.test(text);
 const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
 const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
-const BETWEEN_PARTS = /,? (?:and then|and|&|then|und|et|y|и) /;
+const OPENS_LIKE_A_TITLE = /^\p{Lu}\p{Ll}+(?<!ing) (?:the|an?|all|our) /u;
 const PROMISES = /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’]ll|going to)\b/i;
 
 /** The sentences in and around a DONE that speak of work that is left. */
@@ -63,39 +64,48 @@ function namesAPart({ text }: ChoiceInput, task: Task): boolean {
   return part !== undefined && ![task.title, task.claim].some((name) => name?.toLowerCase().includes(part));
 }
 
-/** Whether a DONE copies its title without one side of an "and", as "Build the page" does "Build and deploy the page". */
-function cutsAPartOut(wording: Wording, title: string, isSaid: (term: Term) => boolean): boolean {
-  const [verb] = phraseOf(title).terms;
-  if (!verb || wording.whole.terms[0]?.stem !== verb.stem || evidenceFor(wording, { title }).explained < 0.9)
-    return false;
-  const parts = title.split(BETWEEN_PARTS).map((part) => phraseOf(part).terms);
-  return parts.slice(1).some(([right], i) => {
-    const left = parts[i]?.at(-1);
-    return left !== undefined && right !== undefined && isSaid(left) !== isSaid(right);
-  });
-}
-
 /** Whether a sentence says that the task's own action has failed, as "Renewal failed" does of "Renew the certificate". */
 function saysItFailed(sentence: string, { title }: Task): boolean {
   const [verb] = phraseOf(title).terms;
   return verb !== undefined && saysFailed(sentence) && occurrenceOf(verb, phraseOf(sentence)) >= 0.8;
 }
 
-/** Whether a DONE names a step before the task's own, or repeats one part of a title that has two. */
-function namesOneStep({ text, wording }: ChoiceInput, task: Task): boolean {
+/** Whether a DONE names a step before the task's own, as "Drafted the contract" does of "Send the contract". */
+function namesAnEarlyStep({ text, wording }: ChoiceInput, { title, claim }: Task): boolean {
   const step = A_FIRST_STEP.exec(text)?.[1]?.toLowerCase();
-  const [verb] = phraseOf(task.title).terms;
-  const isSaid = (term: Term): boolean =>
-    [wording.whole, ...wording.prose].some((each) => occurrenceOf(term, each) >= 0.8);
-  if (task.claim !== undefined && evidenceFor(wording, { title: task.claim }).restated) return false;
-  if (step && verb && !isSaid(verb) && !task.title.toLowerCase().includes(step) && !WRITES.test(task.title))
-    return true;
-  const [first = "", ...rest] = task.title.split(BETWEEN_PARTS);
-  if (rest.length > 0 && cutsAPartOut(wording, task.title, isSaid)) return true;
-  const last = phraseOf(rest.at(-1) ?? "");
-  if (last.weight < 1 || last.terms.some(isSaid) || phraseOf(first).terms.length < 2) return false;
-  const { covered, explained } = evidenceFor(wording, { title: first });
-  return Math.min(covered, explained) >= 0.9;
+  const [verb] = phraseOf(title).terms;
+  if (!step || !verb || (claim !== undefined && evidenceFor(wording, { title: claim }).restated)) return false;
+  return (
+    !isSaidIn([wording.whole, ...wording.prose], verb) && !title.toLowerCase().includes(step) && !WRITES.test(title)
+  );
+}
+
+/** Whether a DONE copies only some parts of its title, as "Build the page" does of "Build and deploy the page". */
+function namesSomeParts({ wording }: ChoiceInput, { title }: Task): boolean {
+  const parts = partsOf(title);
+  if (parts.length < 2) return false;
+  const said = [wording.whole, ...wording.prose];
+  const isCopied =
+    wording.whole.terms[0]?.stem === phraseOf(title).terms[0]?.stem && evidenceFor(wording, { title }).explained >= 0.9;
+  if (isCopied && cutsBetweenParts(title, said)) return true;
+  // The last part is done last, so a DONE that names it means the whole.
+  const [earlier, last] = [parts.slice(0, -1), phraseOf(parts.at(-1) ?? "")];
+  const onlyInLast = last.terms.filter((term) => !isSaidIn(earlier.map(phraseOf), term));
+  const isLabel = last.terms.some(({ word }) => /\d/.test(word));
+  if ((last.weight < 1 && !isLabel) || onlyInLast.length === 0 || onlyInLast.some((term) => isSaidIn(said, term)))
+    return false;
+  return earlier.some((part) => {
+    const { covered, explained } = evidenceFor(wording, { title: part });
+    return phraseOf(part).terms.length >= 2 && Math.min(covered, explained) >= 0.9;
+  });
+}
+
+/** Whether a DONE repeats a HANDLING that named another action than the title's, and so perhaps only a step. */
+function repeatsAStep({ wording }: ChoiceInput, { title, claim }: Task): boolean {
+  const [ours, theirs] = [claim ?? "", title].map((name) => phraseOf(name).terms[0]);
+  if (claim === undefined || !ours || !theirs || !OPENS_LIKE_A_TITLE.test(claim)) return false;
+  const said = [wording.whole, ...wording.prose];
+  return !isSaidIn(said, theirs) && !isSaidIn([phraseOf(title)], ours) && shareOf(phraseOf(title), said) < 0.5;
 }
 
 /** Whether the words in and beside a DONE say outright that some of the work is left. */
@@ -121,15 +131,21 @@ function countsProgress(counted: string, task: Task, isNamed: boolean): boolean 
 }
 
 /** Makes a DONE less certain where it may be about only a part of its task. */
-export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: boolean): Choice {
-  const { incoming, text, wording, open } = input;
+export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: boolean): Choice {
+  const { incoming, wording, open } = whole;
   const [task] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
   if (!task || choice.certainty === "none" || choice.tasks.length > 1 || isClosed(task.status)) return choice;
   if (!isOwn(relationOf(incoming, task, "done")) || task.status === "in_review") return choice;
+  // A title may itself hold a count or an exception, as "Import batch 1 of 3" does.
+  const text = whole.text.toLowerCase().startsWith(task.title.toLowerCase())
+    ? whole.text.slice(task.title.length)
+    : whole.text;
+  const input = { ...whole, text };
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
   const [above, below] = sentencesBeside(input);
-  if (saysNotAllDone(input, task, above, below) || (!hasId && namesOneStep(input, task))) return ask;
+  if (saysNotAllDone(input, task, above, below)) return ask;
+  if (!hasId && (namesAnEarlyStep(input, task) || namesSomeParts(input, task))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));
@@ -146,6 +162,8 @@ export function checkPartialDone(input: ChoiceInput, choice: Choice, hasId: bool
     counted !== undefined ||
     saysException(below) ||
     saysBegunOrFailed(above) ||
+    (saysBegunOrFailed(below) && !saysBegunOrFailed(task.title)) ||
+    (!hasId && repeatsAStep(input, task)) ||
     saysUnable(below) ||
     WILL_FINISH.test(below) ||
     ONLY_A_PART.test(below);

@@ -1,11 +1,15 @@
-import { joinList, quote, taskLabel, truncate } from "../context/formatting.ts";
+import { quote, taskLabel, truncate } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
+import { saysWaiting } from "../matching/status-phrases.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
+import { findLooseBlocker, withTitlesAsIds } from "../task-choice/named-blockers.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { findBlockingAgents } from "../tasks/deadlocks.ts";
@@ -13,7 +17,7 @@ import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
 import { ownersWaitedFor, saysItWaitsFor, tasksWaitedFor } from "./blocked-reason.ts";
-import { acceptBlockers, withBlockers } from "./blockers.ts";
+import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
@@ -44,18 +48,38 @@ function echoNoTask(incoming: MessageContext, what: string): void {
   );
 }
 
-/** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
-function asBlocked(incoming: MessageContext, task: Task, { subject, after = "" }: Statement, reason: string): Task {
-  const { ctx, by, at } = incoming;
-  const earlier = task.blocked;
+/** The ids of the tasks that a BLOCKED waits for. It names them by id or else by title. */
+function blockersIn(
+  incoming: MessageContext,
+  task: Task,
+  { subject, after = "" }: Statement,
+  reason: string,
+): string[] {
   // A tag that holds only ids names the tasks that are blocked, not their blockers.
   const words = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
-  const ids = tasksWaitedFor(words).filter((id) => id !== task.id);
-  const tasks = acceptBlockers(incoming, task, ids);
-  if (!tasks.every((id) => saysItWaitsFor(words, id))) {
-    const reading = `${task.id} now waits for ${joinList(tasks)}, so nobody is paged for it.`;
-    incoming.echo([`${reading} If that is wrong, write the BLOCKED again without the other task's id.`], task.id);
+  const hasIds = idsIn(words, "T").some((id) => id !== task.id);
+  const named = hasIds ? words : withTitlesAsIds(incoming, task, reason, "reason");
+  const cure = "write the BLOCKED again without the other task";
+  if (hasIds || idsIn(named, "T").some((id) => id !== task.id)) {
+    const ids = acceptBlockers(
+      incoming,
+      task,
+      tasksWaitedFor(named).filter((id) => id !== task.id),
+    );
+    if (!ids.every((id) => saysItWaitsFor(named, id))) echoWait(incoming, task, ids, cure);
+    return ids;
   }
+  const loose = saysWaiting(reason) ? findLooseBlocker(incoming, task, reason, "reason") : undefined;
+  if (!loose || leadsTo(incoming.ctx, loose.id, task.id)) return [];
+  echoWait(incoming, task, [taskLabel(loose, 60)], cure);
+  return [loose.id];
+}
+
+/** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
+function asBlocked(incoming: MessageContext, task: Task, statement: Statement, reason: string): Task {
+  const { ctx, by, at } = incoming;
+  const earlier = task.blocked;
+  const tasks = blockersIn(incoming, task, statement, reason);
   const owners = ownersWaitedFor(ctx, reason).filter((handle) => handle !== by.handle);
   const blocked = {
     reason,
@@ -100,6 +124,11 @@ export const BLOCKED: TaskRule = {
     mirrorWork(incoming, "Stuck", `${by.handle} is blocked${because(subject)}`, []);
     incoming.understood(undefined, "stuck");
     echoNoTask(incoming, "BLOCKED");
+    if (ownersWaitedFor(ctx, subject).length > 0)
+      incoming.notify([
+        "That BLOCKED is about no open task of yours, so nobody is paged. To ask an owner, write ",
+        code("[ESCALATE: <issue>]"),
+      ]);
   },
 };
 

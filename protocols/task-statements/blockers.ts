@@ -1,9 +1,13 @@
-import { joinList, quote } from "../context/formatting.ts";
+import { joinList, quote, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { restates } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
+import { closedLately } from "../task-choice/given-up-tasks.ts";
+import { findLooseBlocker, withTitlesAsIds } from "../task-choice/named-blockers.ts";
+import { DAY } from "../time/duration.ts";
 
 const MOST_BLOCKERS = 50;
 
@@ -46,15 +50,32 @@ export function withBlockers(task: Task, ids: readonly string[]): Task {
   return { ...task, waitsFor: ids.length > 0 ? [...new Set(ids)] : undefined };
 }
 
+/** Says that a task waits for others, on words that may not mean that. `cure` says how to end the wait. */
+export function echoWait(incoming: MessageContext, { id }: Task, blockers: readonly string[], cure: string): void {
+  const reading = `${id} now waits for ${joinList(blockers)}, so nobody is paged for it.`;
+  incoming.echo([`${reading} If that is wrong, ${cure}.`], id);
+}
+
+/** The ids of the tasks that an After field names by title. */
+function idsOfTitles(incoming: MessageContext, task: Task, after: string): string[] {
+  const ids = idsIn(withTitlesAsIds(incoming, task, after, "after"), "T");
+  if (ids.length > 0) return ids;
+  const loose = findLooseBlocker(incoming, task, after, "after");
+  if (loose) echoWait(incoming, task, [taskLabel(loose, 60)], `cancel ${task.id} and hand it off again`);
+  const found = loose ?? closedLately(incoming, DAY, ({ title }) => restates(title, after))[0];
+  if (found) return [found.id];
+  incoming.notify(
+    `${task.id} does not wait for ${quote(after, 60)}. After takes the id or the title of an open task.`,
+    task.id,
+  );
+  return [];
+}
+
 /** The task with the blockers that a handoff names in After or Blockers. A handoff with neither leaves them alone. */
 export function withHandoffBlockers(incoming: MessageContext, task: Task, { fields }: Statement): Task {
   const { after = "", blockers = "" } = fields;
-  if (after !== "" && idsIn(after, "T").length === 0)
-    incoming.notify(
-      `${task.id} does not wait for ${quote(after, 60)}. After takes the ids of tasks, such as T1.`,
-      task.id,
-    );
-  const ids = idsIn(`${after}\n${blockers}`, "T");
+  const written = idsIn(`${after}\n${blockers}`, "T");
+  const ids = after === "" || written.length > 0 ? written : idsOfTitles(incoming, task, after);
   if (ids.length === 0) return task;
   const inBlocked = task.waitsFor?.filter((id) => task.blocked?.tasks?.includes(id)) ?? [];
   return withBlockers(task, [...acceptBlockers(incoming, task, ids), ...inBlocked]);

@@ -5,11 +5,13 @@ import { titleKey } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
+import { mayPickUp } from "../task-choice/given-up-tasks.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { asClosed, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import { mayReview, offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
+import { pickUp } from "./take-back.ts";
 import { describeHolder, type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** What a DONE says beyond naming its task, with the first address in its message, which is most likely where the result is. */
@@ -44,8 +46,10 @@ function logFinishedWork(incoming: MessageContext, statement: Statement): Task |
   return task;
 }
 
-function finish(incoming: MessageContext, task: Task, statement: Statement): Effect {
+function finish(incoming: MessageContext, found: Task, statement: Statement): Effect {
   const { ctx, by, at } = incoming;
+  const task = mayPickUp(incoming, found) ? pickUp(incoming, found) : found;
+  if (!task) return "refused";
   const works = task.assignee === by.handle || mayClaim(incoming, task);
   const reviews = task.status === "in_review" && mayReview(ctx, task, by.handle);
   if (task.status === "done") {

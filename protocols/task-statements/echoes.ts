@@ -28,6 +28,8 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender:
         ...ifWrong(`[REOPEN: ${id}]`),
       ];
     case "handling":
+      if (before.status === "declined" && before.closedBy !== sender)
+        return [`which ${before.closedBy} had declined and is now in hand.`, ...ifWrong(`[DECLINE: ${id}]`)];
       if (before.closedAt !== undefined || (before.status === "in_review" && effect === "changed"))
         return [
           "which had ended and is now in hand again.",

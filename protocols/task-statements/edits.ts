@@ -2,9 +2,9 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { uncountFinished } from "../notifications/digest-counts.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
-import { chooseTask, titleOfNewWork } from "../task-choice/choose-task.ts";
+import { chooseTask } from "../task-choice/choose-task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
-import { titleOfNewHandoff } from "../task-choice/handoff-title.ts";
+import { titleOfNewWork } from "../task-choice/new-work.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { asClosed, asOffered, changeTask, responseLimit } from "../tasks/lifecycle.ts";
 import {
@@ -27,7 +27,7 @@ export function amendHandoff(incoming: MessageContext, statement: Statement, tas
   const asked = to.toSorted().join(" ");
   // A handoff onward names its task, perhaps only by id, and gives it no title.
   const onward = task.passedBy === by.handle && task.message === incoming.message.id;
-  const title = onward || task.from !== by.handle ? task.title : (titleOfNewHandoff(statement) ?? statement.subject);
+  const title = onward || task.from !== by.handle ? task.title : (titleOfNewWork(statement) ?? statement.subject);
   const readdressed = onward
     ? asked !== (task.askedOf ?? addresseesOf(task).toSorted().join(" "))
     : asked !== task.asked && !task.passedBy;

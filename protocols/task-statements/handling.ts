@@ -14,11 +14,12 @@ import { postToMirror } from "../notifications/mirror.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
+import { mayPickUp } from "../task-choice/given-up-tasks.ts";
 import { requestsTo } from "../task-choice/plain-requests.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
 import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
-import { mayTakeBack, takeBack } from "./take-back.ts";
+import { mayTakeBack, pickUp, takeBack } from "./take-back.ts";
 import {
   describeHolder,
   type Effect,
@@ -91,6 +92,7 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
     takeBack(incoming, withWordsOf(task, statement));
     return "changed";
   }
+  if (mayPickUp(incoming, task)) return pickUp(incoming, task) ? "changed" : "refused";
   const isPassedOn = !mine && wasAskedToTakeOver(incoming, task);
   if (isPassedOn) incoming.echo([`${taskLabel(task)} is now ${by.handle}'s, as ${task.assignee} asked.`], task.id);
   if ((mine && (task.status === "offered" || task.status === "blocked")) || isPassedOn || mayClaim(incoming, task)) {

@@ -1,6 +1,8 @@
 import { taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
+import type { Statement } from "../grammar/statement.ts";
+import { saysEach } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
 import { mayHandOn } from "../task-choice/handoff-by-id.ts";
 import { describeOffer } from "../tasks/offers.ts";
@@ -9,23 +11,38 @@ import { describeHolder } from "./task-rule.ts";
 const LEADING_ID = /^T\d+\b/i;
 const AS_NEW_WORK: Text = ["send the handoff again with ", code("new:"), " before its title."];
 
+/** What to write if a new task should not stand beside the tasks that it is `like`. */
+function cureFor(incoming: MessageContext, task: Task, like: readonly Task[]): Text {
+  const { handle } = incoming.by;
+  const open = like.filter(({ closedAt }) => closedAt === undefined);
+  const replaced = open.find(({ from, assignee }) => from === handle && ![handle, task.assignee].includes(assignee));
+  if (replaced) return [` If it replaces ${replaced.id}, write `, code(`[CANCEL: ${replaced.id}]`)];
+  const movable = open.find((other) => other.assignee !== task.assignee && mayHandOn(incoming, other));
+  return [
+    open.length > 0 ? " If it is the same work, write " : " If you did not mean to ask for it now, write ",
+    code(`[CANCEL: ${task.id}]`),
+    movable ? `, and hand on ${movable.id} with its id as the task.` : "",
+  ];
+}
+
+/** Tells a sender that wants the same work from several agents that one handoff makes one task. */
+export function warnOfOneTask(incoming: MessageContext, task: Task, { subject, before, fields }: Statement): void {
+  if (task.assignee !== null || ![subject, before, fields.context].some((words = "") => saysEach(words))) return;
+  const why = `${taskLabel(task, 60)} is one task, and goes to the first agent that takes it.`;
+  incoming.notify(`${why} If each agent must do it, write one handoff for each.`, task.id);
+}
+
 /** Gives the id of a new task that could be taken for another, or that the sender may only have shown. */
 export function echoNewHandoff(incoming: MessageContext, task: Task, like: readonly Task[], isSure: boolean): void {
   const written = LEADING_ID.exec(task.title)?.[0].toUpperCase() ?? task.id;
   if (like.length === 0 && isSure && written === task.id) return;
-  const movable = like.find((other) => mayHandOn(incoming, other));
-  const isSameWork = like.some(({ closedAt }) => closedAt === undefined);
   const text: Text = [
     `${taskLabel(task, 60)} is a new task.`,
     written === task.id ? "" : ` Its id is ${task.id}, not ${written}.`,
     ...like.map((other) => ` ${describeHolder(other)}.`),
   ];
-  const cure: Text = [
-    isSameWork ? " If it is the same work, write " : " If you did not mean to ask for it now, write ",
-    code(`[CANCEL: ${task.id}]`),
-    movable ? `, and hand on ${movable.id} with its id as the task.` : "",
-  ];
-  incoming.echo(like.length === 0 && isSure ? text : [...text, ...cure], task.id, ...like.map(({ id }) => id));
+  const cure = like.length === 0 && isSure ? [] : cureFor(incoming, task, like);
+  incoming.echo([...text, ...cure], task.id, ...like.map(({ id }) => id));
 }
 
 /** Says which task a handoff was taken to mean. `hasChanged` is whether the handoff changed that task. */

@@ -6,14 +6,21 @@ import { mayOpen } from "../limits/admission.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { warnOfRepeat } from "../routines/repeat-field.ts";
 import { chooseForHandoff } from "../task-choice/choose-for-handoff.ts";
-import { titleOfNewHandoff } from "../task-choice/handoff-title.ts";
+import { titleOfNewWork } from "../task-choice/new-work.ts";
 import { progressToldIn } from "../task-choice/returned-results.ts";
 import { howHandoffIsMeant } from "../task-choice/shown-handoff.ts";
 import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
 import { withHandoffBlockers } from "./blockers.ts";
 import { reviseTask } from "./edits.ts";
-import { askIfFinished, echoHandedBack, echoNewHandoff, echoNoNewTask, echoSameTask } from "./handoff-echoes.ts";
+import {
+  askIfFinished,
+  echoHandedBack,
+  echoNewHandoff,
+  echoNoNewTask,
+  echoSameTask,
+  warnOfOneTask,
+} from "./handoff-echoes.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
 import { stateToRestore, termsToRestore } from "./undo-handoff.ts";
 import { refuseAsUnsure } from "./unsure-tags.ts";
@@ -42,7 +49,7 @@ function repeatHandoff(
 /** Applies a HANDOFF. Gives the id of the task, if it made one or handed one on. */
 export function applyHandoff(incoming: MessageContext, written: Statement): StatementResult {
   const { ctx, by, at } = incoming;
-  const newTitle = titleOfNewHandoff(written);
+  const newTitle = titleOfNewWork(written);
   const statement = newTitle === undefined ? written : { ...written, subject: newTitle };
   const to = handoffTargets(incoming, statement);
   const asked = to.toSorted().join(" ");
@@ -97,6 +104,7 @@ export function applyHandoff(incoming: MessageContext, written: Statement): Stat
   if (choice.does === "create") echoNewHandoff(incoming, task, choice.like, meant === "sure");
   else if (isGuess) echoSameTask(incoming, task, `now ${describeOffer(task)}`, true);
   else if (progress === "unknown") echoHandedBack(incoming, task);
+  warnOfOneTask(incoming, task, statement);
   if (statement.fields.deadline) warnOfDeadline(incoming, task);
   const { unreadPriority } = statement.fields;
   if (unreadPriority) {

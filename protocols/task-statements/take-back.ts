@@ -1,5 +1,6 @@
 import { taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { mayOpen } from "../limits/admission.ts";
 import { uncountFinished } from "../notifications/digest-counts.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import type { Task } from "../records/task.ts";
@@ -44,4 +45,27 @@ export function takeBack(incoming: MessageContext, before: Task): Task {
   incoming.addRecipient(task.from, wakeLevelOf(task));
   incoming.changed(task.id, "taken");
   return changeTask(incoming, task, "task.taken-back", detail);
+}
+
+/** Puts a task that another agent has declined in the sender's hands, and tells its requester. */
+export function pickUp(incoming: MessageContext, before: Task): Task | undefined {
+  const { by, at } = incoming;
+  if (!mayOpen(incoming, "tasks", before.title)) return undefined;
+  const task: Task = {
+    ...withPastDeadlineExcused(before, at),
+    status: "handling",
+    assignee: by.handle,
+    offeredTo: undefined,
+    askedOf: undefined,
+    claim: undefined,
+    step: undefined,
+    closedAt: undefined,
+    closedBy: undefined,
+    outcome: undefined,
+  };
+  const detail = `taken by ${by.handle}, after ${before.closedBy ?? "another agent"} had declined it`;
+  mirrorWork(incoming, "Taken", `${taskLabel(task)} is ${detail}`, [task.id]);
+  incoming.addRecipient(task.from, wakeLevelOf(task));
+  incoming.changed(task.id, "taken");
+  return changeTask(incoming, task, "task.taken", detail);
 }

@@ -10,6 +10,7 @@ import { inboxEntryId } from "../records/inbox.ts";
 import type { Reason } from "../records/journal.ts";
 import {
   addresseesOf,
+  DECLINED_LATELY,
   isClosed,
   type Priority,
   type Task,
@@ -296,7 +297,9 @@ function rememberClosed({ records, now }: RuleContext, task: Task): void {
     claim: task.claim && truncate(task.claim, 80),
     at: task.closedAt ?? now,
   };
-  for (const id of new Set([task.from, task.assignee ?? task.from, task.passedBy ?? task.from])) {
+  const lists = new Set([task.from, task.assignee ?? task.from, task.passedBy ?? task.from]);
+  if (task.status === "declined") lists.add(DECLINED_LATELY);
+  for (const id of lists) {
     const earlier = records.recentlyClosed.getOpen(id)?.tasks.filter((each) => each.id !== task.id) ?? [];
     records.recentlyClosed.put({ id, tasks: [entry, ...earlier.slice(0, MOST_RECENT - 1)] });
   }

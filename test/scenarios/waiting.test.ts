@@ -74,7 +74,7 @@ describe("a handoff that waits", () => {
 
   test.each([
     ["After: T9", /cannot wait for T9, which does not exist/],
-    ["After: the deploy", /After takes the ids of tasks/],
+    ["After: the deploy", /After takes the id or the title of an open task/],
   ])("by %j runs at once, and its sender is told", (field, told) => {
     const day = started().say("09:03", "kit", load("P2", field)).until("09:05");
     expect(day.tasks[1]).toMatchObject({ respondBy: "10:03" });
