@@ -85,4 +85,14 @@ describe.skipIf(skipRuntimes)("Claude Code", () => {
     expect({ code: run.child.exitCode, stdout: run.stdout }).toEqual({ code: 0, stdout: "Finished.\n" });
     await until(() => hooks().length === 0);
   });
+
+  test("a program that streams its input to Claude Code is not held up", async (context) => {
+    const { home, hooks } = await connected(context);
+    const streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+    const run = home.spawn("claude", ["-p", ...streams], { env: { CLAUDE_CODE_ENTRYPOINT: "cli" } });
+    run.child.stdin.end(`${JSON.stringify({ type: "user", message: { role: "user", content: "hello" } })}\n`);
+    await until(() => run.child.exitCode !== null);
+    expect(JSON.parse(run.stdout.trim().split("\n").at(-1))).toMatchObject({ type: "result", result: "Finished." });
+    expect(hooks()).toEqual([]);
+  });
 });

@@ -72,13 +72,12 @@ export function withoutConnection(
 const shellWord = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 /**
- * Only a session in a terminal, or one with streamed input, runs such a hook in the background. A plain `claude -p`
+ * Only a session in a terminal runs such a hook in the background. `claude -p` and a program that uses Claude Code's SDK
  * would wait for it for ever, so there it does nothing. With `exec`, the hook's parent is the session itself.
  */
 function hookCommand(helper: readonly string[]): string {
-  const session = '"$CLAUDE_CODE_ENTRYPOINT $(ps -ww -o args= -p $PPID 2>/dev/null)"';
   const listen = `exec env WATCHBILL_SESSION=$PPID ${helper.map(shellWord).join(" ")}`;
-  return `case ${session} in "cli "*|*--input-format?stream-json*) ${listen};; esac`;
+  return `case "$CLAUDE_CODE_ENTRYPOINT" in cli) ${listen};; esac`;
 }
 
 /** The settings with the tools allowed, the secrets denied, and the hook on each event that must start its listener. */
