@@ -18,6 +18,7 @@ import { resumeWakes } from "./notifications/wake-attempts.ts";
 import { sendDueWake } from "./notifications/wakes.ts";
 import { onPingDeadline, pingWait, shouldDeferPing } from "./presence/pings.ts";
 import { onPlatformDeadline, trackPlatforms } from "./presence/platform-status.ts";
+import { resolveIfDeparted } from "./presence/signs-of-life.ts";
 import { PLATFORM_STATUS, UPTIME } from "./records/connectivity.ts";
 import { COVERS } from "./records/cover.ts";
 import { FALLBACKS } from "./records/fallback.ts";
@@ -160,6 +161,7 @@ export function applyConfig(ctx: RuleContext, platforms: readonly string[]): voi
     if (assignee && !memberOf(team, assignee) && !records.presence.getOpen(assignee))
       records.presence.put(ctx.presenceOf(assignee));
   }
+  for (const incident of [...records.incidents.all()]) resolveIfDeparted(ctx, incident);
   for (const incident of [...records.incidents.all()]) replaceMissingOwners(ctx, incident);
   for (const owner of team.owners.keys())
     if (records.paging.getOpen(owner)?.releaseAt !== undefined) ctx.toNotify.add(owner);

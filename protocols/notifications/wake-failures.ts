@@ -30,8 +30,10 @@ const lineOf = (agent: Handle, { count, text }: NonNullable<WakeState["failure"]
 export function failingWakeLines({ team, records }: Pick<RuleContext, "team" | "records">): string[] {
   if (records.wakeStates.size === 0) return [];
   return [...team.agents.values()].flatMap(({ handle, wakesPerHour }) => {
-    const failure = records.wakeStates.getOpen(handle)?.failure;
-    return failure?.shown && wakesPerHour !== undefined ? [lineOf(handle, failure)] : [];
+    const { failure, runningSince, answered } = records.wakeStates.getOpen(handle) ?? {};
+    // A wake that is still running has worked, once its agent has made contact.
+    const isWorking = runningSince !== undefined && answered && failure?.count !== 0;
+    return failure?.shown && !isWorking && wakesPerHour !== undefined ? [lineOf(handle, failure)] : [];
   });
 }
 

@@ -48,6 +48,14 @@ export function requestWake(
   ctx.toNotify.add(handle);
 }
 
+/** Wakes the agent now for any unread messages, which its runner has left behind. */
+export function wakeForUnread(ctx: RuleContext, handle: Handle): void {
+  const state = ctx.records.wakeStates.getOpen(handle);
+  if (!state || state.runningSince !== undefined) return;
+  ctx.records.wakeStates.put({ ...state, remindAt: ctx.now });
+  ctx.toNotify.add(handle);
+}
+
 /** The agent has made contact, so its next message needs a new wake. */
 export function markWakeAnswered(ctx: RuleContext, handle: Handle): void {
   const state = ctx.records.wakeStates.getOpen(handle);

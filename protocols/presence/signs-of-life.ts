@@ -6,6 +6,7 @@ import { bold } from "../core/text.ts";
 import { resolveIncident } from "../incidents/lifecycle.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { markWakeAnswered } from "../notifications/wakes.ts";
+import type { Incident } from "../records/incident.ts";
 import { restartStallsOnReturn } from "../tasks/stalls.ts";
 import type { Instant } from "../time/instant.ts";
 import { endUndeliveredPing } from "./undelivered-pings.ts";
@@ -65,4 +66,11 @@ export function recordBack(ctx: RuleContext, handle: Handle, cause: Cause = { by
   const rest =
     others.length > 0 ? ` · ${joinList(others)} ${others.length > 1 ? "are" : "is"} still down (${down.incident})` : "";
   postToMirror(ctx, "decisions", () => ({ text: [bold(`${handle} is back`), rest], about: [down.incident] }));
+}
+
+/** Resolves an incident about agents that are down, once they have all left the config. */
+export function resolveIfDeparted(ctx: RuleContext, incident: Incident): void {
+  if (incident.kind !== "agent-down" || incident.parties.some((handle) => ctx.team.agents.has(handle))) return;
+  for (const handle of incident.parties) ctx.records.presence.put({ ...ctx.presenceOf(handle), down: undefined });
+  resolveIncident(ctx, incident, { how: `${joinList(incident.parties)} left the config` });
 }

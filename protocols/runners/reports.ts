@@ -3,6 +3,7 @@ import { quote, timeOf } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
+import { wakeForUnread } from "../notifications/wakes.ts";
 import { recordAlive, recordBack, recordContact } from "../presence/signs-of-life.ts";
 import type { Runner, Turn } from "../records/runner.ts";
 import { withClockExtended } from "../tasks/lifecycle.ts";
@@ -147,6 +148,7 @@ export function recordReport(
     failure: told,
   });
   ctx.journal(handle, "runner.stopped", "its runner stopped", { by: handle });
+  wakeForUnread(ctx, handle);
   return undefined;
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { type Finding, fail, ok, warn } from "../../adapters/results.ts";
+import type { ConnectTarget, Runtime } from "../../adapters/runtimes/port.ts";
 import { joinList } from "../../protocols/context/formatting.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { quoteSafely, suggestFix } from "../config/suggestion.ts";
-import { type Connection, listConnections } from "../connections/connection-file.ts";
+import { type Connection, hasMoved, listConnections } from "../connections/connection-file.ts";
 import { planRenewal } from "../connections/renew.ts";
 import { runCheck, USUAL_TIMEOUT_SECONDS } from "../setup/findings.ts";
 import { handleIn } from "./connect.ts";
@@ -20,6 +21,14 @@ export interface AgentCheckOptions {
 
 const USUAL_CURE = "Start the agent, and check that it has its brief and its wake. `watchbill connect` sets those up.";
 
+/** The first step that `connect` would have to take again, or why it could not plan. */
+function findMissingSetUp(runtime: Runtime, target: ConnectTarget): Promise<string | undefined> {
+  return runtime.plan(target).then(
+    ({ changes: [first] }) => first && `This step is missing: ${first.description}`,
+    (error: Error) => error.message,
+  );
+}
+
 /** Whether all that `connect` set up is still in place. It costs no model call. */
 async function checkConnection(config: Config, connection: Connection): Promise<Finding[]> {
   const { agent, runtime, program, folder } = connection;
@@ -29,6 +38,8 @@ async function checkConnection(config: Config, connection: Connection): Promise<
     return [
       warn(`${agent} has left the config, but ${kind.title} is still set up for it`, `Run \`${command} --remove\`.`),
     ];
+  if (hasMoved(config, connection))
+    return [fail(`${agent} was connected before the config's folder moved`, `Run \`${command}\`.`)];
   if (!existsSync(folder))
     return [fail(`${agent}'s folder ${folder} is gone`, `Run \`${command} --remove\`, and connect it again.`)];
   if (!isProgram(program))
@@ -38,12 +49,15 @@ async function checkConnection(config: Config, connection: Connection): Promise<
     return [
       fail(`${agent}'s folder holds ${exposed}`, `Move that out, or run \`${command} --remove\` and connect it again.`),
     ];
+  const [loaded, target] = [await kind.load(), targetOf(config, connection)];
+  const missing = loaded.check ? undefined : await findMissingSetUp(loaded, target);
+  if (missing) return [warn(`${agent}'s set-up in ${kind.title} has changed. ${missing}`, `Run \`${command}\`.`)];
   const stale = planRenewal(config, connection).length > 0;
   return [
     stale
       ? warn(`${agent}'s brief or token is older than the config`, `Reload Watchbill, or run \`${command}\`.`)
       : ok(`${agent} is connected to ${kind.title} in ${folder}`),
-    ...((await (await kind.load()).check?.(targetOf(config, connection))) ?? []),
+    ...((await loaded.check?.(target)) ?? []),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import type { Environment } from "../../adapters/runtimes/port.ts";
+import { basename, dirname, join, relative } from "node:path";
+import { type Environment, isInside } from "../../adapters/runtimes/port.ts";
 import type { Handle } from "../../protocols/core/team.ts";
 import type { Config } from "../config/config.ts";
 import { replaceFile } from "../system/replace-file.ts";
@@ -68,12 +68,27 @@ export function readConnection(file: string): Connection {
   }
 }
 
-/** The connections of this config. Another config in the same folder has its own. */
+/** Whether the config's folder has moved since `connect`, so that the wake and the runtime's settings name old paths. */
+export const hasMoved = ({ file }: ConfigPlace, { config }: Connection): boolean => config !== realpathSync(file);
+
+/** The connection with the new paths of its folder and brief, if they have moved with the config. */
+function afterMove(connection: Connection, file: string): Connection {
+  const [from, to] = [dirname(connection.config), dirname(file)];
+  const moved = (path: string): string => (isInside(path, from) ? join(to, relative(from, path)) : path);
+  return { ...connection, folder: moved(connection.folder), briefFile: moved(connection.briefFile) };
+}
+
+/** The connections of this config, even if its folder has moved. Another config in the same folder has its own. */
 export function listConnections(config: ConfigPlace): Connection[] {
   const folder = connectionsFolder(config);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
-  const all = names.map((name) => readConnection(join(folder, name)));
-  return all.filter((each) => each.config === realpathSync(config.file));
+  return names.flatMap((name) => {
+    const connection = readConnection(join(folder, name));
+    const file = realpathSync(config.file);
+    if (connection.config === file) return connection;
+    const wasThisConfig = basename(connection.config) === basename(file) && !existsSync(connection.config);
+    return wasThisConfig ? afterMove(connection, file) : [];
+  });
 }
 
 export function saveConnection(file: string, connection: Connection): void {

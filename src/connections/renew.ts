@@ -6,7 +6,14 @@ import type { Config } from "../config/config.ts";
 import { localUrlOf } from "../config/urls.ts";
 import type { Logger } from "../system/log.ts";
 import { planBrief } from "./briefs.ts";
-import { type Connection, connectionFile, listConnections, readConnection, saveConnection } from "./connection-file.ts";
+import {
+  type Connection,
+  connectionFile,
+  hasMoved,
+  listConnections,
+  readConnection,
+  saveConnection,
+} from "./connection-file.ts";
 import { privatePathsOf } from "./private-paths.ts";
 
 export const ownTokenOf = ({ tokens }: Config, agent: Handle): string | undefined =>
@@ -24,7 +31,7 @@ export function planConnectionFiles(config: Config, connection: Connection): Cha
 /** What brings a connection's brief, address, token and private paths up to date with the config. */
 export function planRenewal(config: Config, connection: Connection): Change[] {
   const token = ownTokenOf(config, connection.agent);
-  if (!token || !existsSync(connection.folder)) return [];
+  if (!token || !existsSync(connection.folder) || hasMoved(config, connection)) return [];
   const current = { token, url: localUrlOf(config.http), privatePaths: privatePathsOf(config) };
   return planConnectionFiles(config, { ...connection, ...current });
 }

@@ -48,8 +48,11 @@ async function runChecks(config: Config, options: DoctorOptions): Promise<Findin
     findings: maskFindings(await findings, config.team.secrets),
   });
   const storeFindings = runCheck("The store", seconds, () => checkStore(store));
-  const serverFindings = runCheck("The server", seconds, () => checkServer(config));
+  // A test handoff can end a fault that the server and the records would still show, so they are read after it.
+  const agentFindings = Promise.resolve(options.checkAgents?.(config) ?? []);
+  const serverFindings = agentFindings.then(() => runCheck("The server", seconds, () => checkServer(config)));
   const history = async (): Promise<Finding[]> => {
+    await agentFindings;
     const usable = !anyFailed(await storeFindings);
     return runCheck("The store's records", seconds, async () => {
       const records = await readOpenRecords(store);
@@ -68,7 +71,7 @@ async function runChecks(config: Config, options: DoctorOptions): Promise<Findin
     ),
     section("Traffic", history()),
     section("Server", serverFindings),
-    section("Agents", options.checkAgents?.(config) ?? []),
+    section("Agents", agentFindings),
     section("Test page", options.testPage ? sendTestPages(config, seconds) : []),
     section("Test wake", options.testWake ? sendTestWakes(config, seconds) : []),
   ]);

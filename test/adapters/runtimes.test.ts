@@ -15,7 +15,7 @@ writeFileSync(
   `[mcp_servers.${NAME}]\n[mcp_servers.${OTHER}]\n[mcp_servers.mine]\n`,
 );
 const mcpServers = { [NAME]: {}, [OTHER]: {}, mine: {} };
-writeFileSync(join(folder, ".claude.json"), JSON.stringify({ projects: { "/repository": { mcpServers } } }));
+writeFileSync(join(folder, ".claude.json"), JSON.stringify({ projects: { [tmpdir()]: { mcpServers } } }));
 writeFileSync(join(folder, "SKILL.md"), "The brief");
 writeFileSync(join(folder, "program"), '#!/bin/sh\necho "$@" > args\ncat events\neval "$END"\n', { mode: 0o755 });
 

@@ -6,7 +6,8 @@ import { createInterface } from "node:readline";
 const { HOME, ANTHROPIC_API_KEY } = process.env;
 const args = process.argv.slice(2);
 const file = `${HOME}/.claude.json`;
-const servers = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")).projects[process.cwd()].mcpServers : {};
+const projects = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")).projects : {};
+const servers = projects[process.cwd()]?.mcpServers ?? {};
 const print = (event) => console.log(JSON.stringify(event));
 
 async function takeTurn(where, name) {
@@ -39,7 +40,7 @@ function runHook(event) {
 
 if (args[0] === "mcp") {
   servers[args[4]] = args[1] === "remove" ? undefined : JSON.parse(args[5]);
-  writeFileSync(file, JSON.stringify({ projects: { [process.cwd()]: { mcpServers: servers } } }));
+  writeFileSync(file, JSON.stringify({ projects: { ...projects, [process.cwd()]: { mcpServers: servers } } }));
 } else if (args[0] !== "--print") {
   runHook("SessionStart");
 } else if (ANTHROPIC_API_KEY === "revoked-key") {

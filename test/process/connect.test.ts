@@ -1,5 +1,15 @@
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, type TestContext, test } from "vitest";
@@ -93,4 +103,25 @@ test.concurrent("each failure names its cure, and leaves no task or incident", a
   expect(doctor.output).not.toContain("revoked-key");
   expect(await deployment.list("tasks", "juno")).toMatchObject([{ status: "cancelled" }]);
   expect(await deployment.list("incidents", "juno")).toEqual([]);
+});
+
+test.concurrent("doctor notices a moved folder and lost settings, and connect mends both", async (context) => {
+  const { deployment, root, watchbill, read } = await setUp(context);
+  const before = read("watchbill.yaml");
+  mkdirSync(join(root, "old"));
+  renameSync(join(root, "watchbill.yaml"), join(root, "old/watchbill.yaml"));
+  await watchbill("connect claude-code scout --config old/watchbill.yaml");
+  renameSync(join(root, "old"), join(root, "new"));
+  const inNew = (line: string) => watchbill(`${line} --config new/watchbill.yaml`);
+  await deployment.start("--config", "new/watchbill.yaml");
+  expect((await inNew("doctor")).output).toMatch(/FAIL +scout was connected before the config's folder moved/);
+  expect(await inNew("connect claude-code scout")).toEqual(exits(0, /scout answered the test handoff/));
+  expect(readdirSync(join(root, "new/workspaces/scout/.claude/skills"))).toHaveLength(1);
+  expect((await inNew("doctor")).output).toMatch(/ok +scout is connected/);
+
+  rmSync(join(root, "new/workspaces/scout/.claude/settings.local.json"));
+  expect((await inNew("doctor")).output).toMatch(/scout's set-up in Claude Code has changed.*settings.local.json/);
+  await inNew("connect claude-code scout --remove");
+  expect(read("new/watchbill.yaml")).toBe(before);
+  expect(existsSync(join(root, "new/.watchbill"))).toBe(false);
 });

@@ -67,7 +67,9 @@ export async function startWith(context: TestContext, runtime: string, program: 
     expect(team.pages()).toEqual([expect.objectContaining({ text: expect.stringMatching(/scout is down.*401/s) })]);
     expect(await watchbill("doctor")).toMatchObject({ code: 1, output: expect.stringMatching(/FAIL +scout.*401/) });
     model.script = diligent;
-    expect(await watchbill("doctor", "--test-handoff", "scout")).toMatchObject({ output: passed.output });
+    const mended = await watchbill("doctor", "--test-handoff", "scout");
+    expect(mended).toMatchObject({ output: passed.output });
+    expect(mended.output).not.toMatch(/FAIL +scout|set-up .* has changed/);
     await until(async () => (await get("incidents?open=true")).incidents.length === 0);
   }
   /** Hands scout a task, waits for the end of its turn, and gives what that cost. */

@@ -144,6 +144,12 @@ describe("a change of config", () => {
     expect(day.texts("board").at(-1)).toEqual(expect.stringContaining("has left the roster"));
   });
 
+  test("ends the incident of an agent that was down and has left", () => {
+    const day = given().say("09:01", "kit", "@moss STATUS?").until("09:40");
+    expect(day.incidents).toEqual(["agent-down open"]);
+    expect(day.reconfigure("09:40", { moss: null }).until("09:41").incidents).toEqual(["agent-down resolved"]);
+  });
+
   test("pages an agent's new owner where the old one has left", () => {
     const day = given()
       .say("09:01", "moss", "[ESCALATE: who pays]")

@@ -151,6 +151,15 @@ describe("a runner's state", () => {
     });
   });
 
+  test("leaves its unread messages to the agent's wake once it has stopped", () => {
+    const kit = givenRunner({ kit: bell() });
+    kit.post("moss", handoff("kit", "stop the leak"));
+    kit.to("09:05");
+    expect(kit.day.sent("wake")).toEqual([]);
+    kit.report({ stopped: true });
+    expect(kit.day.until("09:06").times("wake")).toEqual(["09:05"]);
+  });
+
   test("fails the doctor's check once it has stopped", () => {
     const kit = givenRunner();
     const check = () =>

@@ -8,10 +8,12 @@ interface Server {
   readonly args?: readonly string[];
 }
 
-/** The MCP servers that Claude Code has for any folder, by name. `claude mcp get` would start one, and prints no JSON. */
+/** The MCP servers that Claude Code has for any folder that still exists, by name. `claude mcp get` would start one, and prints no JSON. */
 export function savedServers(env: Environment): ReadonlyMap<string, Server> {
   const file = join(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json");
   const { projects = {} } = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-  const folders = Object.values<{ mcpServers?: Record<string, Server> }>(projects);
-  return new Map(folders.flatMap(({ mcpServers = {} }) => Object.entries(mcpServers)));
+  const folders = Object.entries<{ mcpServers?: Record<string, Server> }>(projects);
+  return new Map(
+    folders.flatMap(([folder, { mcpServers = {} }]) => (existsSync(folder) ? Object.entries(mcpServers) : [])),
+  );
 }

@@ -96,7 +96,8 @@ export const codexRuntime: Runtime = {
       );
     }
     // Only a folder that `connect` makes is known to hold no config of somebody else's.
-    const trust = lines.length > 0 && !existsSync(folder) ? planTrust(target) : [];
+    const isOwnFolder = !existsSync(folder) || (target.saved as Saved | undefined)?.addedTrust === true;
+    const trust = lines.length > 0 && isOwnFolder ? planTrust(target) : [];
     if (lines.length > 0 && trust.length === 0 && projectOf(folder, userConfigOf(env)).trust !== "trusted")
       notes.push(`A session that you open in ${folder} gets no mail until you trust that folder in Codex.`);
     const saved: Saved = trust.length > 0 ? { addedTrust: true } : (target.saved ?? {});
