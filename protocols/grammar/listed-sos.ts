@@ -2,6 +2,7 @@ import type { Block } from "./block.ts";
 import { type Line, ownText } from "./lines.ts";
 import { BULLET, EMOJI, stripMarkup } from "./markup.ts";
 import { TRANSLATED_KEYWORDS, TRANSLATED_RECAP } from "./translations.ts";
+import { isEmptyValue } from "./values.ts";
 
 const anyWord = (words: string, unspaced = "(?!)"): RegExp =>
   new RegExp(`(?<!\\p{L})(?:${words})(?!\\p{L})|${unspaced}`, "iu");
@@ -57,12 +58,22 @@ function isInSummary({ start, head }: Block, lines: readonly Line[]): boolean {
   return [...headings, start.text.slice(Math.max(0, head.end - 100), head.end)].some((text) => SUMMARY.test(text));
 }
 
+/** An SOS with fields is an old one only in a summary, with its Issue marked as resolved and no action asked for. */
+function endedFormOf(block: Block, lines: readonly Line[]): "unclear" | null {
+  const { values, start } = block;
+  const issue = stripMarkup((values.get("issue") ?? "").slice(-LONGEST_READ));
+  if (!MARKED_ENDED.test(issue) || !isEmptyValue(values.get("action") ?? "")) return null;
+  const mayGoOn = lines.slice(start.line, start.line + MOST_LINES).some((line) => GOES_ON.test(ownText(line)));
+  return !mayGoOn && isInSummary(block, lines) ? "unclear" : null;
+}
+
 /**
- * Whether an SOS with no fields is an entry in a summary, or calls itself resolved. It is `past` where it is both, and
+ * Whether an SOS is an entry in a summary, or calls itself resolved. It is `past` where it is both, and
  * `unclear` where the sender should be told that nobody was paged.
  */
 export function listedSosOf(block: Block, lines: readonly Line[]): "past" | "unclear" | null {
-  if (block.hasFormFields || block.words === "") return null;
+  if (block.hasFormFields) return endedFormOf(block, lines);
+  if (block.words === "") return null;
   const { start, end, head } = block;
   const [words = "", ...more] = ownLines(block, lines);
   const afterTag = head.form === "open" ? end.text.slice(end.at, end.at + LONGEST_READ) : "";

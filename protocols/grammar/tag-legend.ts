@@ -18,7 +18,8 @@ const PURPOSE = new RegExp(
 );
 const KIND_OF_CASE = /^(?:\w+ )?(?:emergencies|disputes|disagreements|conflicts|delegation|status updates)\b/i;
 /** It speaks of work or people in general, as a definition does. */
-const IN_GENERAL = /\b(?:an?|the|another) (?:task|work|peer|agent|human|owner)\b|\bemergency\W{0,3}$/i;
+const IN_GENERAL =
+  /\b(?:an?|the|another) (?:task|work|peer|agent|human|owner|dispute|disagreement)s?\b|\bstatus (?:update|report)|\bemergency\W{0,3}$/i;
 const EMERGENCY =
   /emerg[eê]n[cz]|urgen|critical|notf[aä]ll|экстрен|紧急|緊急|\bpages? (?:an?|the|your|owners?|humans?)\b/i;
 /** Agents often report several of these in one message, so two of them alone are no legend. */
@@ -61,7 +62,7 @@ export interface WithoutLegend {
 
 /**
  * The lines of a message, where those that explain tags are no longer the sender's statements. A legend gives the
- * purpose of two different tags. Under words about the protocol, it may do so more loosely.
+ * purpose of two different tags. Under words about the protocol, or with three, it may do so more loosely.
  */
 export function withoutLegend(lines: readonly Line[]): WithoutLegend {
   const unchanged = { lines, mayHideSos: false };
@@ -74,12 +75,17 @@ export function withoutLegend(lines: readonly Line[]): WithoutLegend {
   if (entries.length < 2 || entries.length > MOST_ENTRIES) return unchanged;
   const general = entries.filter(({ text }) => !PARTICULAR.test(text));
   const isAnnounced = ABOUT_THE_PROTOCOL.test(lineAbove(lines, entries[0]?.index ?? 0).slice(-200));
-  const definitions = general.filter((entry) => defines(entry) || (isAnnounced && IN_GENERAL.test(entry.text)));
+  const roughly = general.filter((entry) => defines(entry) || IN_GENERAL.test(entry.text));
+  const definitions = isAnnounced || typesIn(roughly) >= 3 ? roughly : roughly.filter(defines);
   const fewest = definitions.every(isReport) && !isAnnounced ? 3 : 2;
   if (typesIn(definitions) < fewest || definitions.length * 2 < entries.length) return unchanged;
-  const isDoubtful = (entry: Entry): boolean => entry.type === "sos" && !definitions.includes(entry);
-  // An SOS that gives no purpose is a real one, unless it stands in an announced list or opens as a definition does.
-  const explained = general.filter((entry) => !isDoubtful(entry) || isAnnounced || PURPOSE.test(entry.text));
+  const isDoubtful = (entry: Entry): boolean =>
+    entry.type === "sos" &&
+    !(definitions.includes(entry) && (defines(entry) || isAnnounced) && EMERGENCY.test(entry.text));
+  // An SOS that gives no purpose is a real one, unless it stands in an announced list or reads as a definition.
+  const explained = general.filter(
+    (entry) => !isDoubtful(entry) || isAnnounced || PURPOSE.test(entry.text) || definitions.includes(entry),
+  );
   const left = new Set(explained.map(({ index }) => index));
   return {
     lines: lines.map((line, index) => (left.has(index) ? { kind: "other", text: "", indent: 0 } : line)),

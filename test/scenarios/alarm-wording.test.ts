@@ -70,6 +70,7 @@ describe("an earlier SOS in a summary", () => {
     "Daily summary\n- Indexed 40 pages\n- 🚨 SOS: disk full at 03:10, cleaned up the logs",
     "Daily summary\n- 🚨 SOS: disk full (resolved)\n- Still indexing",
     "Resumen de anoche: 🚨 SOS: disco lleno a las 03:10",
+    "Resumen de anoche:\n🚨 SOS\n- Problema: disco lleno (resuelto)\n- Impacto: ninguno",
   ])("%j draws a hint", (text) => {
     expect(outcome(text)).toEqual(HINTED);
   });
@@ -108,6 +109,8 @@ describe("words about the tags", () => {
 
   test.each([
     "SOS: for real emergencies only",
+    "- HANDOFF: Transfer a task to another agent\n- SOS: Emergency alert that pages the owner\n- ESCALATE: Ask owners to rule on a dispute",
+    "**HANDOFF** – Used to pass a task on\n**STANDUP** – Regular status update\n**🚨 SOS** – Critical failures that need a human",
     "Our tags:\n- HANDOFF: to delegate\n- DONE: when finished\n- SOS: production is down",
   ])("%j draws a hint", (text) => {
     expect(outcome(text)).toEqual(HINTED);
@@ -121,6 +124,7 @@ describe("words about the tags", () => {
   test.each([
     "SOS: no alerts are being delivered",
     "SOS: no backups today",
+    "ESCALATE: this needs a human\nSOS: critical outage, get a human",
     "SOS: no active nodes",
     "SOS: no open incidents, but the database is gone",
     "SOS: when I deploy, the database crashes",
