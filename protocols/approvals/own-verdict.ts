@@ -3,6 +3,7 @@ import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { saysApproved, saysRequest } from "../matching/status-phrases.ts";
 import { taskGroup } from "../records/task.ts";
+import { requestsTo } from "../task-choice/plain-requests.ts";
 
 const CLAUSE_END = /[,;.!:—–(]| - /;
 /** A first clause in which the sender gives its own yes. */
@@ -14,6 +15,12 @@ const VERDICT = new RegExp(
 );
 /** The whole text judges some work, and names no step. */
 const ONLY_PRAISE = /^[^,;.]{0,60}\b(?:looks? (?:good|fine|great|right|correct|solid)|(?:is |\d )approved)\W{0,4}$/i;
+const ENDS_APPROVED = /^\W*(?:\S+ ){1,6}approved$/i;
+const VERDICT_AT_END =
+  /[,.—–-] (?:good to (?:go|merge|ship|send)|no (?:changes|concerns)(?: \w+)?|lgtm|looks good)\W*$/i;
+const OPENS_WITH_A_STEP = /^\W*(?:merge|deploy|run|send|publish|release|ship|delete|drop|refund|pay|apply|restart)\b/i;
+const ASKS_FOR_AN_OPINION =
+  /\b(?:review|look (?:at|over)|ok(?:ay)? with|happy with|sign off|approve|thoughts|proofread)\b/i;
 const ASKS =
   /\b(?:(?:may|can|shall|should) (?:i|we)|need|request\w*|permission|awaiting|(?:want|like|ok|okay) to)\b|[?？]/i;
 
@@ -27,8 +34,13 @@ export function refuseOwnVerdict(incoming: MessageContext, { subject, after = ""
   const [review] = incoming.ctx.records.tasks.list(taskGroup.reviewer(incoming.by.handle), 1);
   const clauses = text.split(CLAUSE_END).map((clause) => clause.trim());
   const opening = clauses.find((clause) => !/^(?:T\d+)?$/.test(clause)) ?? "";
+  const wasAsked = requestsTo(incoming.ctx, incoming.by.handle, incoming.at).some(
+    ({ from, text }) => incoming.ctx.team.agents.has(from) && ASKS_FOR_AN_OPINION.test(text),
+  );
+  const judges =
+    (review && saysApproved(opening)) || (wasAsked && (ENDS_APPROVED.test(opening) || VERDICT_AT_END.test(text)));
   const isVerdict =
-    VERDICT.test(opening) || ONLY_PRAISE.test(text) || (review && saysApproved(opening) && !saysRequest(text));
+    VERDICT.test(opening) || ONLY_PRAISE.test(text) || (judges && !saysRequest(text) && !OPENS_WITH_A_STEP.test(text));
   if (!isVerdict) return false;
   const instead = review
     ? ["To pass the review, write ", code(`[DONE: ${review.id}]`)]

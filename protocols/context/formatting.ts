@@ -98,11 +98,20 @@ export function heldLabel(
   return `${type.toUpperCase()}${subject ? ` ${quote(subject, most)}${source}` : ""}`;
 }
 
+const ENDS: Partial<Record<HeldStatement["type"], string>> = {
+  cancel: "cancelled",
+  decline: "declined",
+  release: "released",
+};
+
+/** What a held statement would make of its task, where the question is whether it covers all of that task. */
+export const heldEnd = ({ type }: HeldStatement): string => ENDS[type] ?? "finished";
+
 /** A line about the latest statement that is held on a task, if there is one. */
 export function heldLine({ records }: RuleContext, task: string, most?: number): string | undefined {
   const held = records.held.size > 0 ? records.held.getNewest(heldGroup.task(task)) : undefined;
   if (!held) return undefined;
-  const doubt = held.question === "finished" ? `all of ${task} is finished` : `it means ${task}`;
+  const doubt = held.question === "finished" ? `all of ${task} is ${heldEnd(held)}` : `it means ${task}`;
   return `${held.by} wrote ${heldLabel(held, most)}, and has yet to answer, with yes or no, whether ${doubt}`;
 }
 

@@ -17,7 +17,7 @@ import { chooseTask } from "../task-choice/choose-task.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
 import { refusePeerResolved, tellRaiser } from "./peer-resolved.ts";
-import { saysNotOver } from "./resolved-words.ts";
+import { hasReservation, saysNotOver } from "./resolved-words.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
@@ -58,8 +58,9 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const isCleared = alarm && !ctx.records.incidents.getOpen(alarm.incident.id);
     const isUnlike = namesWork(subject) && !FALSE_ALARM.test(subject) && incoming.repliedAbout.length === 0;
     const blocked = tasks.filter(({ status }) => status === "blocked");
-    if (!isCleared || (blocked.length === 0 && !stands && (alarm.weight >= 0.5 || (tasks.length === 0 && !isUnlike))))
-      return result;
+    if (!isCleared) return result;
+    const isNamed = alarm.weight >= 0.5 || (tasks.length === 0 && !isUnlike);
+    if (blocked.length === 0 && !stands && isNamed && !hasReservation(after)) return result;
     const { id, raised, kind } = alarm.incident;
     const also = blocked.map((task) => ` ${task.id} is still blocked, until a HANDLING resumes it.`).join("");
     const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];

@@ -1,4 +1,16 @@
-import { countsShort, saysOtherWork, saysStillFaulty, sentencesOf } from "../matching/status-phrases.ts";
+import { TWO_WORDS } from "../matching/evidence.ts";
+import { sharedWeight } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import {
+  countsShort,
+  saysBut,
+  saysException,
+  saysOtherWork,
+  saysStillFaulty,
+  saysUnable,
+  saysUnfinished,
+  sentencesOf,
+} from "../matching/status-phrases.ts";
 import type { Incident } from "../records/incident.ts";
 
 /** Words that only point at an alarm, and so may stand among its own. */
@@ -12,6 +24,8 @@ const LONGEST_READ = 1000;
 /** After an alarm's own words, these say that they are still true. */
 const STILL_TRUE =
   /^\W{0,3}(?:again|still|right now)\b|\b(?:working on (?:it|a fix)|looking into|still (?:investigating|trying|working on))\b|^\W{0,3}investigating/i;
+
+const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
 
 const soundsOpen = (text: string): boolean => countsShort(text) || saysStillFaulty(text) || saysOtherWork(text);
 
@@ -28,12 +42,18 @@ function restatedLength(text: string, { raised, details }: Incident): number {
   return length;
 }
 
+/** Whether the words after a RESOLVED, in any of the known languages, make a reservation or tell of work that is left. */
+export const hasReservation = (after: string | undefined): boolean =>
+  sentencesOf(after).some((each) => RESERVATIONS.some((says) => says(each)));
+
 /**
  * Whether the words of a RESOLVED say that its alarm may not be over. Opening with the alarm's own words only names
  * the alarm, so then the words after them are judged. `byId` is set where the tag gives the alarm's id.
  */
 export function saysNotOver(subject: string, after: string | undefined, alarm: Incident, byId: boolean): boolean {
-  const next = sentencesOf(after)[0] ?? "";
+  const [next = "", ...later] = sentencesOf(after);
+  const issue = phraseOf(alarm.raised?.issue ?? "");
+  if (later.some((each) => saysStillFaulty(each) && sharedWeight(issue, [phraseOf(each)]) >= TWO_WORDS)) return true;
   const name = ONLY_AN_ID.test(subject) ? next : subject;
   const length = restatedLength(name, alarm);
   const restates = soundsOpen(name.slice(0, length));

@@ -55,7 +55,7 @@ export const ANNOUNCEMENT = "(?:here(?: is|['’]s)|(?:i(?: am|['’]m) )?(?:pos
 const LEAD_IN = new RegExp(`${ANNOUNCEMENT}|[^>"“]{1,80}?(?=(?:🚨|🆘) ?[*_]{0,3}SOS)`, "iy");
 const LONGEST_ANNOUNCEMENT = 100;
 const ALARM = new RegExp(
-  `(?:urgent|alert|help|emergency|critical)[*_]{0,3}(?:[:,]| ?[/—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
+  `(?:urgent|alert|help|emergency|critical|re|aw)[*_]{0,3}(?:[:,]| ?[/—–-])[*_ ${EMOJI}]{1,12}(?=${OPEN_BRACKET}?sos)`,
   "iy",
 );
 /** After a siren, one word in capitals or in a script without them, such as "urgent" in any language. */

@@ -50,6 +50,11 @@ export function misplacedTagHint(type: StatementType): Hint {
   return { reason: "misplaced-tag", text };
 }
 
+const ALARM_HINTS = new Set([OLD_SOS, NOT_AN_SOS, EXPLAINED_SOS, misplacedTagHint("sos")].map(({ text }) => text));
+
+/** Whether a hint says that words which may be an emergency have paged nobody. */
+export const isAboutAnAlarm = ({ text }: Hint): boolean => ALARM_HINTS.has(text);
+
 function unknownTagHint(word: string, types: readonly StatementType[]): Hint {
   const text = `There is no ${word} tag, so nothing was recorded: write ${types.map(example).join(" or ")} if you meant that.`;
   return { reason: "unknown-tag", text };

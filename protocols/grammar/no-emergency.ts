@@ -5,7 +5,7 @@ const NONE = new RegExp(`^(?:no|none|nothing|zero|0|nil|sin|sem|pas|${TRANSLATED
 const ABOUT_ALARMS = new Set(
   `emergency emergencies incident incidents alert alerts alarm alarms sos issue issues problem problems outage outages event events
   active open new current currently ongoing outstanding pending known critical urgent major unresolved raised reported sent triggered
-  needed required detected to report there are is were was we have i at the this in for of or so far right now time moment present
+  needed required detected to report raise flag escalate there are is were was we have i at the this in for of or so far right now time moment present
   today tonight overnight yesterday week month shift period night morning last past since standup update 24h 24 hours
   emergencia emergencias incidente incidentes alerta alertas activa activas activo activos hay hoy por ahora
   emergência emergências ativa ativas hoje urgence urgences d en cours aujourd hui notfall notfälle aktiven offenen vorfälle heute

@@ -10,6 +10,7 @@ import { withoutCode } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import { noiseOf } from "./noise.ts";
 import { withoutRepeats } from "./repeated-blocks.ts";
+import { hintForShownForm } from "./shown-statements.ts";
 import type { Hint, Names, Noise, ParsedMessage, Statement, StatementType } from "./statement.ts";
 import { withProse } from "./surrounding-prose.ts";
 import { withoutLegend } from "./tag-legend.ts";
@@ -27,6 +28,14 @@ function alarmsIn(blocks: readonly Block[], lines: readonly Line[], names: Names
     if (result && "type" in result) alarms.push(result);
   }
   return alarms;
+}
+
+/** The statements that a text would make as a message of its own, unless it is written in another member's name. */
+function formsIn(text: string, names: Names, sender: Handle | undefined): Statement[] {
+  const { speaker, lines } = linesOf(text, names, sender);
+  if (sender !== undefined && speaker !== null && speaker !== sender) return [];
+  const results = findBlocks(withoutLegend(lines).lines, names).blocks.map((block) => toStatement(block, lines, names));
+  return results.filter((result) => result !== null && "type" in result);
 }
 
 /** The kind of noise that a message is. Code and quotations are content, but a banner may carry its details in code. */
@@ -81,6 +90,9 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const inJson = statements.length === 0 && lines.find(({ text }) => text !== "")?.text[0] === "{";
   const jsonHint = inJson ? nearMissInJson(lines.map(({ text }) => text).join("")) : null;
   if (jsonHint) hints.push(jsonHint);
+  const isUnread = statements.length === 0 && hints.length === 0;
+  const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
+  if (shownHint) hints.push(shownHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];

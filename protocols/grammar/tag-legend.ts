@@ -2,10 +2,11 @@ import { ENGLISH_KEYWORDS, keywordOf } from "./keywords.ts";
 import { type Line, lineAbove, ownText } from "./lines.ts";
 import { EMOJI, matchAt, skipDecoration } from "./markup.ts";
 import type { StatementType } from "./statement.ts";
+import { wordsIn } from "./words.ts";
 
 /** A keyword that has no text of its own in brackets, and the separator after it. */
 const ENTRY = new RegExp(
-  `[\`[${EMOJI} ]{0,6}(${ENGLISH_KEYWORDS})[?\\]*_\` ${EMOJI}]{0,8}(?:[:：=→—–]|-{1,2}>?(?= )|(?<= )(?=is for|means|for |when ))[*_\` ]{0,6}`,
+  `[|*_\`[${EMOJI} ]{0,10}(${ENGLISH_KEYWORDS})(?:: <?(?:task|issue|reason|title|…|\\.{3})>?(?=\\]))?[?\\]*_\` ${EMOJI}]{0,8}(?:[:：=→—–|]|-{1,2}>?(?= )|(?<= )(?=is for|means|for |when ))[*_\` ]{0,6}`,
   "iy",
 );
 /** Openings that say what a tag is for. */
@@ -24,9 +25,15 @@ const EMERGENCY =
   /emerg[eê]n[cz]|urgen|critical|notf[aä]ll|экстрен|紧急|緊急|\bpages? (?:an?|the|your|owners?|humans?)\b/i;
 /** Agents often report several of these in one message, so two of them alone are no legend. */
 const isReport = ({ type }: Entry): boolean => type !== "sos" && type !== "handoff" && type !== "escalate";
-/** By itself, an SOS is a definition only if it speaks of emergencies in general. */
-const DEFINES_SOS =
-  /^(?:(?:is|use[ds]?|it|this|only|for|in|reserved|strictly|real|true|genuine|actual) ){0,6}emergencies(?: only)?\W{0,3}$/i;
+/** Words for what an SOS is and does. With no other word, its text names no fault. */
+const ABOUT_AN_SOS = new Set(
+  `emergency emergencies is are use used it this that only for in reserved strictly real true genuine actual urgent critical
+  page pages paging wake wakes alerts notifies a an the and which human humans owner owners person people someone up at any hour time
+  immediately`.split(/\s+/),
+);
+/** The top row of a table that explains tags. */
+const LEGEND_HEADINGS =
+  /^\W{0,4}(?:tag|keyword|marker|signal)s?\W{0,4}\|\W{0,4}(?:meaning|use|usage|purpose|when|what|description)/i;
 /** A name, an id or the present moment. A definition has none. */
 const PARTICULAR = /@(?!name|agent)|\b[TI]\d|\b(?:now|today|tonight|please|asap)\b/i;
 const ABOUT_THE_PROTOCOL =
@@ -51,8 +58,12 @@ const defines = ({ type, text }: Entry): boolean =>
   (PURPOSE.test(text) || KIND_OF_CASE.test(text)) && (type !== "sos" || EMERGENCY.test(text));
 const typesIn = (entries: readonly Entry[]): number => new Set(entries.map(({ type }) => type)).size;
 
-/** Whether the text of an SOS only says what an SOS is for. */
-export const definesSos = (text: string): boolean => DEFINES_SOS.test(text);
+const namesNoFault = (text: string): boolean =>
+  EMERGENCY.test(text) && wordsIn(text.toLowerCase()).every((word) => ABOUT_AN_SOS.has(word));
+
+/** Whether the text of an SOS only says what an SOS is for. By itself, it must speak of emergencies in general. */
+export const definesSos = (text: string): boolean =>
+  text.length <= LONGEST_ENTRY && /\bemergencies\b/i.test(text) && namesNoFault(text);
 
 export interface WithoutLegend {
   readonly lines: readonly Line[];
@@ -75,12 +86,16 @@ export function withoutLegend(lines: readonly Line[]): WithoutLegend {
   if (entries.length < 2 || entries.length > MOST_ENTRIES) return unchanged;
   const general = entries.filter(({ text }) => !PARTICULAR.test(text));
   const isAnnounced = ABOUT_THE_PROTOCOL.test(lineAbove(lines, entries[0]?.index ?? 0).slice(-200));
-  const roughly = general.filter((entry) => defines(entry) || IN_GENERAL.test(entry.text));
-  const definitions = isAnnounced || typesIn(roughly) >= 3 ? roughly : roughly.filter(defines);
-  const fewest = definitions.every(isReport) && !isAnnounced ? 3 : 2;
+  const isLegend =
+    lines.slice(0, entries[0]?.index).some((line) => LEGEND_HEADINGS.test(ownText(line))) ||
+    general.some(({ type, text }) => type === "sos" && definesSos(text));
+  const roughly = general.filter((entry) => isLegend || defines(entry) || IN_GENERAL.test(entry.text));
+  const definitions = isLegend || isAnnounced || typesIn(roughly) >= 3 ? roughly : roughly.filter(defines);
+  const fewest = definitions.every(isReport) && !isAnnounced && !isLegend ? 3 : 2;
   if (typesIn(definitions) < fewest || definitions.length * 2 < entries.length) return unchanged;
   const isDoubtful = (entry: Entry): boolean =>
     entry.type === "sos" &&
+    !(isLegend && namesNoFault(entry.text)) &&
     !(definitions.includes(entry) && (defines(entry) || isAnnounced) && EMERGENCY.test(entry.text));
   // An SOS that gives no purpose is a real one, unless it stands in an announced list or reads as a definition.
   const explained = general.filter(

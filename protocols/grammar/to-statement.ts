@@ -130,6 +130,8 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   const to = block.addressees?.to ?? [];
   if (type === "sos") {
     const update = updateOf(block, text, lines);
+    const isOver = update && formed && endsAlarm(update.words) && !fields.action;
+    if (isOver) return { type: "resolved", to, subject, fields, loose: true };
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };

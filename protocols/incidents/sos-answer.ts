@@ -1,6 +1,7 @@
 import { quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { namesAFault } from "../grammar/alarm-calls.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
@@ -8,7 +9,11 @@ import { mayReadIncident } from "../visibility/readers.ts";
 
 const MOST_COMPARED = 10;
 /** The answer tells of more trouble than the SOS did. */
-const ADDS_A_FAULT = /\b(?:worse|spread\w*|(?:is|are) also|also (?:down|failing|affected)|as well|too(?! \w))\b/i;
+const ADDS_A_FAULT = /\b(?:worse|spread\w*|(?:is|are) also|also (?:down|failing|affected))\b/i;
+/** These add a fault only beside a word for one. In "I have paused mine too" they do not. */
+const ADDS_SOMETHING = /\b(?:as well|too(?! \w))\b/i;
+const OFFERS_HELP =
+  /\b(?:i can (?:do|help)|can i (?:do|help)|do you (?:need|want)|want me to|need (?:a hand|any))\b[^.!]*\?\W*$/i;
 
 export interface PeerSos {
   readonly incident: Incident;
@@ -35,13 +40,22 @@ export function findPeerSos({ ctx, by, repliedAbout }: MessageContext, words: st
     .sort((a, b) => b.weight - a.weight)[0];
 }
 
+/** Whether an SOS only offers help to the agent whose SOS is open, as in `@kit SOS: anything I can do?`. */
+export function asksAboutPeerSos(incoming: MessageContext, { subject, fields }: Statement): boolean {
+  if (Object.keys(fields).length > 0 || !OFFERS_HELP.test(subject) || namesAFault(incoming.message.text)) return false;
+  const raiser = findPeerSos(incoming, subject)?.raiser;
+  return raiser !== undefined && incoming.parsed.mentions.includes(raiser);
+}
+
 /**
  * Applies an SOS that is headed as an answer, by passing it to the agent whose SOS is open. Gives false where it must
  * page as any SOS does: it tells of more trouble, or it has an Issue and there is no SOS to answer.
  */
 export function applySosAnswer(incoming: MessageContext, { subject, fields }: Statement): boolean {
   const { message } = incoming;
-  if (ADDS_A_FAULT.test(message.text)) return false;
+  const adds = ADDS_SOMETHING.test(message.text);
+  if (ADDS_A_FAULT.test(message.text) || (adds && (fields.issue !== undefined || namesAFault(message.text))))
+    return false;
   const answered = findPeerSos(incoming, message.text.slice(0, 1000));
   if (!answered) {
     if (fields.issue !== undefined) return false;
@@ -58,7 +72,7 @@ export function applySosAnswer(incoming: MessageContext, { subject, fields }: St
   // An Issue in other words may be another fault, so the sender must see how it was read.
   const isUnlike =
     fields.issue !== undefined && evidenceFor(wordingOf(subject), { title: raised?.issue ?? "" }).weight < ONE_WORD;
-  if (isUnlike) incoming.notify(text, id);
+  if (isUnlike || adds) incoming.notify(text, id);
   else incoming.echo([text], id);
   return true;
 }

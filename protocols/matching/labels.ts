@@ -65,6 +65,14 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
   return kept >= 2 && (swapsAName || swapsAWord) ? "possible" : "none";
 }
 
+/** Whether the title has several labels of one kind, as "staging and production" does, and `said` has only some of them. */
+export function namesSomeLabels(said: Phrase, title: Phrase): boolean {
+  const [ours, theirs] = [labelsIn(said), labelsIn(title)];
+  const isNamed = (label: Label): boolean =>
+    ours.some(({ kind, value }) => kind === label.kind && value === label.value);
+  return theirs.some((label) => isNamed(label) && theirs.some((other) => other.kind === label.kind && !isNamed(other)));
+}
+
 /** Whether two words stand between the same neighbours. The first word is left out, since it is often a verb. */
 function takesPlaceOf(ours: Phrase, word: Term, theirs: Phrase, other: Term): boolean {
   const [i, j] = [ours.terms.indexOf(word), theirs.terms.indexOf(other)];

@@ -14,7 +14,7 @@ export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?:back|on) to(?! (?:\\d|normal|green|baseline))|moving on|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -59,6 +59,30 @@ export const saysOtherWork = phraseTest(
     "(?:not|nicht|pas|no es|while|except|but) T\\d+",
 );
 
+/** It makes a reservation. */
+export const saysBut = phraseTest(
+  "but|however|(?:al)?though|pero|sin embargo|mais|cependant|aber|allerdings|jedoch|mas|porém|però|maar|но|однако",
+  "但是?|不过|しかし|ただし|ですが|하지만|지만",
+);
+
+/** It is about all of several things. */
+export const saysAll = phraseTest(
+  "all|both|every\\w*|each|tod[oa]s|amb[oa]s|tous|toutes|les deux|alle|beide|tutt[ei]|все|об[ае]",
+  "全部|所有|都|すべて|全て|両方|모두",
+);
+
+/** It limits a statement to a part, or keeps a part. */
+export const saysLimited = phraseTest(
+  "only|just|still|keep|except|go ahead|s[oó]lo|seulement|uniquement|nur|apenas|только",
+  "只|仅|だけ|のみ",
+);
+
+/** Something is out of order now, or a command has ended in an error. */
+export const saysFaulty = phraseTest(
+  "(?<!(?:no|none|nothing|neither) (?:\\w+ ){0,3})(?:is|are|remains?) (?:still )?(?:corrupt(?:ed)?|invalid|unreachable|unavailable|offline|broken|failing)|" +
+    "exit(?:ed with)?(?: exit)? (?:code|status) [1-9]\\d*|permission denied|access denied",
+);
+
 /** Something is left out. */
 export const saysException = phraseTest(
   "except|apart from|other than|all but|but not|außer|bis auf|sauf|excepto|salvo|exceto|tranne|behalve|кроме|hariç",
@@ -69,13 +93,13 @@ const saysBegun = phraseTest(
   "kicked off|(?:just )?started|queued|eta|should take|in the background|" +
     "(?<!(?:no|nothing|zero|\\b0|none) )(?:awaiting|waiting (?:for|on)|pending)|" +
     "esperando|en attente|warte[nt]? auf|aguardando|in attesa|ожида\\p{L}+",
-  "等待|待ち|대기",
+  "等待|已[开開]始|已启动|预计|待ち|開始しました|대기|시작했",
 );
 
 /** The sender could not do something. */
 export const saysUnable = phraseTest(
   "could ?n[o'’]t|unable to|(?:was|were|am|['’]m) ?n[o'’]t able|unfortunately|i (?:do ?n[o'’]t have|have no|lack) (?:\\w+ ){0,2}(?:access|permission|credentials)\\w*|" +
-    "leider|nicht möglich|malheureusement|lamentablemente|infelizmente|purtroppo|к сожалению|n['’]ai pas pu|no (?:pude|he podido)|não consegui|konnte (?:\\p{L}+ ){0,4}nicht|non sono riuscit[oa]|не (?:удалось|смогла?)",
+    "leider|nicht möglich|malheureusement|lamentablemente|infelizmente|purtroppo|к сожалению|n['’]ai pas pu|impossible d\\S+(?: \\p{L}+)?|imposible|no (?:pude|he podido|se (?:pudo|ha podido)|fue posible)|não (?:consegui|foi possível)|konnte (?:\\p{L}+ ){0,4}nicht|non sono riuscit[oa]|не (?:удалось|смогла?)",
   "未能|没能|无法|できませんでした|못했",
 );
 
@@ -110,7 +134,8 @@ export const saysRejected = phraseTest(
 /** A fault goes on. */
 export const saysStillFaulty = phraseTest(
   "still (?:down|broken|offline|full|failing|unreachable|out|dead|red)|not (?:yet |fully )?(?:fixed|resolved|over|back)|partial(?:ly)?|partly|" +
-    "(?:is|are|remains?) (?:offline|failing|down(?! (?:to|by|from|\\d)))|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
+    "(?:is|are|remains?|stays?) (?:offline|failing|unreachable|unavailable|unresponsive|broken|timing out|down(?! (?:to|by|from|\\d)))|" +
+    "keeps? (?:failing|crashing|timing out)|sigue (?:caíd[oa]|sin|fallando)|toujours (?:en panne|hors)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
 );
 
 /** It reports on work that is under way, and does not name new work. */

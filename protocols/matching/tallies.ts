@@ -20,10 +20,23 @@ const COUNT = /^\d{1,7}$/;
 const LONGEST_READ = 1000;
 const MOST_TALLIES = 5;
 
+const SHARE = /(?<![\d/.])(\d{1,7}) ?(?:(?:\/|of|out of|von|de|sur|из) ?(\d{1,7})(?![\d/])|%)/g;
+
+/** Writes "20 of 46" as 26, and "10%" as 90, so that a share which rises is a count which falls. */
+function withSharesAsRests(text: string): string {
+  return text.replace(SHARE, (share, part, whole = 100) => (Number(part) <= Number(whole) ? `${whole - part}` : share));
+}
+
 /** The counts in a text, in any language. Each is named by the word after it, or else by one before it. */
 export function talliesIn(text: string): Tally[] {
+  const start = text.slice(0, LONGEST_READ);
+  const shares = withSharesAsRests(start);
+  return [...countsIn(start, ""), ...(shares === start ? [] : countsIn(shares, "/"))].slice(0, MOST_TALLIES);
+}
+
+function countsIn(text: string, mark: string): Tally[] {
   const tallies: Tally[] = [];
-  for (const clause of text.slice(0, LONGEST_READ).split(CLAUSE_END)) {
+  for (const clause of text.split(CLAUSE_END)) {
     const words = wordsIn(clause).filter((word) => !FILLER.test(word));
     for (const [at, word] of words.entries()) {
       if (!COUNT.test(word)) continue;
@@ -31,10 +44,10 @@ export function talliesIn(text: string): Tally[] {
       const label = beside.find((each) => !/^\d/.test(each));
       const near = words[at + 1] === undefined ? beside : beside.slice(0, 2);
       if (label && !near.some((each) => NOT_WORK.test(each)))
-        tallies.push({ label: label.slice(0, 5), count: Number(word) });
+        tallies.push({ label: mark + label.slice(0, 5), count: Number(word) });
     }
   }
-  return tallies.slice(0, MOST_TALLIES);
+  return tallies;
 }
 
 /** A number of faults, and not an error's status code, or a number of things that are left. */

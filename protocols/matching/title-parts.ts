@@ -29,3 +29,10 @@ export function cutsBetweenParts(title: string, said: readonly Phrase[]): boolea
     return left !== undefined && right !== undefined && isSaidIn(said, left) !== isSaidIn(said, right);
   });
 }
+
+/** Whether a phrase has a telling word from one part of a title, and none from another. */
+export function leavesOutAPart(title: string, said: Phrase): boolean {
+  const isNamed = (part: string): boolean =>
+    phraseOf(part).terms.some((term) => term.weight >= 0.5 && isSaidIn([said], term));
+  return new Set(partsOf(title).map(isNamed)).size > 1;
+}

@@ -3,6 +3,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { joinText, mention, type Text, toPlainText } from "../core/text.ts";
+import { isAboutAnAlarm } from "../grammar/hints.ts";
 import type { ChatSource, Message } from "../records/message.ts";
 import type { Route } from "../records/send.ts";
 
@@ -86,14 +87,19 @@ export function sendFeedback(incoming: MessageContext, hinting: boolean): void {
   const echoes = [...incoming.echoes];
   const words = notices.map(({ text }) => toPlainText(text));
   sendReaction(incoming, words);
-  const [nearMiss] = hinting ? parsed.hints : [];
+  const nearMiss = hinting ? (parsed.hints.find(isAboutAnAlarm) ?? parsed.hints[0]) : undefined;
   if (hints.length > 0) {
     const { text, about } = mergeLines([...(nearMiss ? [{ text: [nearMiss.text], about: [] }] : []), ...hints]);
     ctx.journal(message.id, "message.hinted", toPlainText(text));
     sendReply(ctx, message, "hint", text, about);
   } else if (nearMiss) {
     const isNews = feedbackModeOf(incoming, nearMiss.text) !== "skip";
-    if (!sendHint(ctx, message, by.handle, nearMiss.text) && isNews) echoes.push({ text: [nearMiss.text], about: [] });
+    const isWithheld = !sendHint(ctx, message, by.handle, nearMiss.text) && isNews;
+    // An echo does not reach the agent, which must learn that nobody was paged.
+    if (isWithheld && isAboutAnAlarm(nearMiss)) {
+      ctx.journal(message.id, "message.hinted", nearMiss.text);
+      sendReply(ctx, message, "hint", [nearMiss.text]);
+    } else if (isWithheld) echoes.push({ text: [nearMiss.text], about: [] });
   }
   if (notices.length > 0) {
     const notice = mergeLines(notices);

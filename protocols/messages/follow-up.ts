@@ -1,5 +1,5 @@
 import { hintAboutProseVerdict } from "../approvals/prose-answers.ts";
-import { heldLabel, joinList } from "../context/formatting.ts";
+import { heldEnd, heldLabel, joinList } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
@@ -23,7 +23,8 @@ function remindOfHeld(incoming: MessageContext): void {
     if (incoming.parsed.statements.length > 0) continue;
     const ids = statement.tasks.map(code).flatMap((id, i) => (i === 0 ? [id] : [" or ", id]));
     const { question, tasks } = statement;
-    const condition = question === "finished" ? `all of ${joinList(tasks)} is finished` : "it means one of your tasks";
+    const condition =
+      question === "finished" ? `all of ${joinList(tasks)} is ${heldEnd(statement)}` : "it means one of your tasks";
     const lead = `The ${heldLabel(statement, 40)} has still changed nothing. If ${condition}, write just `;
     incoming.echo([lead, ...ids, ". If not, write ", code("no")], ...tasks);
   }

@@ -12,7 +12,7 @@ import { DAY } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { closedLately, declinedByTitle, wasReleasedBy } from "./given-up-tasks.ts";
 import { isMovable, isStuck, mayHandOn, passedById, passesOn } from "./handoff-by-id.ts";
-import { addsNothingTo, asksForCheck, mayShareWork, namesOtherWork } from "./handoff-title.ts";
+import { addsNothingTo, asksForCheck, asksOnlyForCheck, mayShareWork, namesOtherWork } from "./handoff-title.ts";
 import { withoutLeadingIds } from "./references.ts";
 import { findDelivered } from "./returned-results.ts";
 import { isCalledACopy } from "./shown-handoff.ts";
@@ -93,6 +93,7 @@ function chooseAmongOwn(
   own: readonly RankedTask[],
 ): HandoffChoice | undefined {
   const { subject } = statement;
+  if (asksOnlyForCheck(statement, subject)) return undefined;
   // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
   const same = own.filter(({ task }) => !namesOtherWork(subject, task.title));
   const passed = same.filter(({ task }) =>

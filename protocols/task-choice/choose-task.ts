@@ -1,4 +1,5 @@
 import { joinList } from "../context/formatting.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
@@ -7,12 +8,13 @@ import { saysOtherWork, sentencesOf } from "../matching/status-phrases.ts";
 import { cutsBetweenParts } from "../matching/title-parts.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
-import type { Task } from "../records/task.ts";
+import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, candidateTasks, descriptionOf, isOwn, rankCandidates, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
 import { NEW_WORK, titleOfNewWork } from "./new-work.ts";
 import { checkPartialDone } from "./partial-done.ts";
+import { keepsAPart } from "./partial-end.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
 import { checkVerdict } from "./review-verdict.ts";
@@ -20,6 +22,8 @@ import { chooseSelfNumbered } from "./self-numbered.ts";
 import { tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
+const GIVES_UP = new Set<TaskStatementType>(["cancel", "decline", "release"]);
+const BEFORE_A_REASON = /\s[-—–]\s/;
 const ANY_ID = /\bT\d+\b/gi;
 /** The id labels the words before it. */
 const ENDS_WITH_ID = /[(（#,:—–-] ?(?:task )?T\d+[)）.]?$/i;
@@ -64,14 +68,34 @@ function findByOwnTitle(incoming: MessageContext, type: TaskStatementType, text:
   return task && isOwn(relationOf(incoming, task, type)) ? task : undefined;
 }
 
+/** The sender's task whose title holds an id, as "Review T1" does, where the statement copies that title. */
+function findByTitleWithId(
+  incoming: MessageContext,
+  type: TaskStatementType,
+  subject: string,
+): TaskReference | undefined {
+  if (idsIn(subject, "T").length === 0) return undefined;
+  const [name = ""] = subject.split(BEFORE_A_REASON, 1);
+  const task = findByOwnTitle(incoming, type, subject) ?? findByOwnTitle(incoming, type, name);
+  return task && { tasks: [task], meant: "all" };
+}
+
 /** Which task a statement means, and how certain that is. */
 export function chooseTask(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
+  const choice = chooseAmongTasks(incoming, statement, type);
+  const [only, another] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
+  const isPart = only && !another && GIVES_UP.has(type) && !isClosed(only.status) && keepsAPart(statement, only.title);
+  return isPart ? doubtChoice([only], "finished") : choice;
+}
+
+function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
   const title = titleOfNewWork(statement);
   if (title !== undefined) return chooseForNewWork(incoming, type, title);
   if (type === "done" && NOTHING_YET.test(statement.subject)) return { certainty: "sure", tasks: [] };
   const numbered = type === "cancel" || type === "reopen" ? undefined : chooseSelfNumbered(incoming, statement);
   if (numbered) return numbered;
-  const referenced = findById(incoming, type, statement.subject);
+  const referenced =
+    findByTitleWithId(incoming, type, statement.subject) ?? findById(incoming, type, statement.subject);
   if (referenced?.missing?.length) incoming.notify(`There is no task ${joinList(referenced.missing, "or")}.`);
   const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");
   const replied = referenced ? [] : findByReply(incoming);
@@ -91,7 +115,7 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   const [only, another] = choice.certainty === "none" ? [] : choice.tasks;
   // "Cancel the hotel" does not cancel "Book flights and a hotel".
   if (type === "cancel" && only && !another && !referenced && cutsBetweenParts(only.title, [wording.head]))
-    return doubtChoice([only]);
+    return doubtChoice([only], "finished");
   if (type !== "done") return choice;
   const isReviewed = only?.status === "in_review" && !another && only.assignee !== incoming.by.handle;
   return isReviewed ? checkVerdict(input, choice, only) : checkPartialDone(input, choice, referenced !== undefined);
@@ -127,6 +151,9 @@ function chooseById(input: ChoiceInput, { tasks, meant }: TaskReference): Choice
   const [task] = tasks;
   if (!task || tasks.length > 1) return doubtChoice(tasks);
   const other = input.type === "blocked" ? undefined : (findContradiction(input, task) ?? findNamedAfter(input, task));
+  // "Reviewed T1" is about the sender's "Review T1", and not about a peer's T1.
+  if (other && idsIn(other.title, "T").includes(task.id) && !isOwn(relationOf(input.incoming, task, input.type)))
+    return sureChoice(other);
   if (other) return doubtChoice([task, other]);
   if (meant === "one") return chooseByMentionedId(input, task);
   return meant === "loose" ? likelyChoice(task) : sureChoice(task);

@@ -15,12 +15,15 @@ const PASSING_WORDS = new RegExp(
 );
 /** Words for checking work. They only make the reading surer: the order of the words decides without them. */
 const CHECKING = new RegExp(
-  "(?<![\\p{L}\\p{N}])(?:review|verif|vérif|validat|proofread|audit(?![ -](?:log|trail))|approv|sign[ -]off|feedback|" +
+  "(?<![\\p{L}\\p{N}])(?:review|verif|vérif|validat|proofread|audit(?![ -](?:log|trail))|approv|sign[ -]off|feedback|second (?:opinion|pair of eyes)|" +
     "(?:check|test|qa)(?:s|ing)?(?!\\p{L})|(?:über)?prüf|revis[aã]|relire|relecture|controll|провер|ревью)|" +
     "审核|审查|评审|验证|检查|レビュー|検証|검토|리뷰|검증",
   "iu",
 );
 const KEEPS_A_PART = /\b(?:split\w*|share|in parallel|i(?:['’]ll| will) (?:do|keep|take|handle|cover))\b/i;
+/** The sender wants no more than a check, or will finish the work itself. */
+const KEEPS_THE_TASK =
+  /\b(?:review only|(?:only|just) (?:\w+ ){0,3}(?:review|check|feedback|look)|before i (?:close|finish|send|merge|mark|ship|publish)|i(?:['’]ll| will) (?:keep|finali[sz]e|finish))/i;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 /** A common verb such as "write" weighs this much, and may be all that tells two jobs apart. */
 const COMMON_WORD = 0.35;
@@ -71,7 +74,13 @@ export function namesOtherWork(subject: string, title: string): boolean {
   return next.runs !== undefined || (next.weight !== COMMON_WORD && areJoined(text, last, next));
 }
 
-/** Whether the words around a handoff ask only for a check of the work, or keep a part of it for the sender. */
+/** Whether the words around a handoff say outright that it asks for a check, and that the work stays with the sender. */
+export function asksOnlyForCheck({ before = "", fields }: Statement, title: string): boolean {
+  const words = `${before}\n${fields.context ?? ""}`;
+  return KEEPS_THE_TASK.test(words) && CHECKING.test(words) && !CHECKING.test(title);
+}
+
+/** Whether the words around a handoff may ask for a check of the work, or keep a part of it for the sender. */
 export function mayShareWork({ before = "", fields }: Statement, title: string): boolean {
   const words = `${before}\n${fields.context ?? ""}`;
   return KEEPS_A_PART.test(words) || PART.test(words) || (CHECKING.test(words) && !CHECKING.test(title));

@@ -17,6 +17,7 @@ import { cutsBetweenParts, isSaidIn, partsOf } from "../matching/title-parts.ts"
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
+import { shortfallIn } from "./partial-result.ts";
 
 /** Words that follow a DONE at once, and make it a promise, a failure or a part. */
 const TAKES_IT_BACK =
@@ -67,7 +68,8 @@ function namesAPart({ text }: ChoiceInput, task: Task): boolean {
 /** Whether a sentence says that the task's own action has failed, as "Renewal failed" does of "Renew the certificate". */
 function saysItFailed(sentence: string, { title }: Task): boolean {
   const [verb] = phraseOf(title).terms;
-  return verb !== undefined && saysFailed(sentence) && occurrenceOf(verb, phraseOf(sentence)) >= 0.8;
+  const failed = sentence.split(/[,;] /).filter(saysFailed);
+  return verb !== undefined && failed.some((clause) => occurrenceOf(verb, phraseOf(clause)) >= 0.8);
 }
 
 /** Whether a DONE names a step before the task's own, as "Drafted the contract" does of "Send the contract". */
@@ -144,7 +146,8 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
   const [above, below] = sentencesBeside(input);
-  if (saysNotAllDone(input, task, above, below)) return ask;
+  const shortfall = shortfallIn(input.statement.after ?? "", task.title);
+  if (shortfall === "outright" || saysNotAllDone(input, task, above, below)) return ask;
   if (!hasId && (namesAnEarlyStep(input, task) || namesSomeParts(input, task))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
@@ -159,6 +162,7 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const counted = [text, above, below].find(countsShort);
   if (counted !== undefined && countsProgress(counted, task, isNamed)) return ask;
   const mayBeLeft =
+    shortfall !== undefined ||
     counted !== undefined ||
     saysException(below) ||
     saysBegunOrFailed(above) ||

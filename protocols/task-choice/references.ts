@@ -53,10 +53,26 @@ function idsListed(text: string): string[] {
   return idsIn(IDS_ALONE.test(bare) ? bare : (OPENS_WITH_LIST.exec(text)?.[0] ?? ""), "T");
 }
 
+/** The sender's task at a place, counted from 1, among several that one message handed to it. */
+function findByPlace(incoming: MessageContext, place: number): Task[] {
+  const { messages, tasks } = incoming.ctx.records;
+  const own = ownTasks(incoming);
+  return [...new Set(own.flatMap(({ message }) => message ?? []))].flatMap((id) => {
+    const made = messages.get(id)?.applied?.flatMap(({ type, made }) => (type === "handoff" && made ? made : [])) ?? [];
+    const task = made.length > 1 ? tasks.getOpen(made[place - 1] ?? "") : undefined;
+    return task && own.includes(task) ? task : [];
+  });
+}
+
 function findByLooseId(incoming: MessageContext, type: TaskStatementType, text: string): TaskReference | undefined {
   const number = LOOSE_ID.exec(text)?.[1];
-  const task = number === undefined ? undefined : incoming.ctx.records.tasks.getOpen(`T${number}`);
-  return task && relationOf(incoming, task, type) !== "foreign" ? { tasks: [task], meant: "loose" } : undefined;
+  if (number === undefined) return undefined;
+  const { tasks } = incoming.ctx.records;
+  const byId = [tasks.getOpen(`T${number}`) ?? []]
+    .flat()
+    .filter((task) => relationOf(incoming, task, type) !== "foreign");
+  const meant = [...new Set([...byId, ...findByPlace(incoming, Number(number))])];
+  return meant.length === 0 ? undefined : { tasks: meant, meant: meant.length > 1 ? "one" : "loose" };
 }
 
 /** The tasks that a statement names by id, open or closed. */

@@ -12,6 +12,13 @@ const MOST_WEIGHED = 6;
 const NUMBERED_TITLE = /^(T\d+)(?:\s*[:.)：]|\s+[—–-])\s*\S/i;
 const OPENING_ID = /^T\d+\b/i;
 
+/** The real id for a number in a handoff's After, where the sender numbers that handoff and its others by itself. */
+export function realIdOf({ ctx, by }: MessageContext, title: string, written: string): string {
+  if (!NUMBERED_TITLE.test(title)) return written;
+  const requested = ctx.records.tasks.listNewest(taskGroup.requester(by.handle), MOST_WEIGHED);
+  return requested.findLast((task) => NUMBERED_TITLE.exec(task.title)?.[1]?.toUpperCase() === written)?.id ?? written;
+}
+
 /** The choice where the id that opens a statement is also the number in the title of another task of the sender's. */
 export function chooseSelfNumbered({ ctx, by }: MessageContext, { subject }: Statement): Choice | undefined {
   const written = OPENING_ID.exec(subject)?.[0].toUpperCase();

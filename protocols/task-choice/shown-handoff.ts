@@ -11,7 +11,7 @@ const ENDS_IN_A_QUESTION = /[?？]$/;
 const ASKS_THE_READER = /\b(?:you|any\w*|questions?|ok(?:ay)?)\b/i;
 /** The handoff itself is called a draft. "Here is the draft" may be about the work. */
 const CALLS_IT_A_DRAFT =
-  /\b(?:(?:draft|proposed|example|sample) hand-?offs?|hand-?offs? (?:draft|(?:that )?i(?: would|['’]d) )|what i(?: would|['’]d) (?:send|delegate|hand))/i;
+  /\b(?:(?:draft|proposed|example|sample) hand-?offs?|hand-?offs? (?:draft|(?:that )?i(?: would|['’]d) )|what i(?: would|['’]d) (?:send|delegate|hand)|not (?:sending|posting) (?:it |this )?yet|(?:plan\w*|going|intend\w*|['’]ll|will) (?:to )?(?:send|post) (?:it |this )?(?:once|when|after|if)\b)/i;
 const MAY_BE_A_DRAFT =
   /\b(?:(?:a|my) draft|(?:won['’]t|will not|not) (?:send|sent|post)\w*|before i (?:send|post)|for example|would look like)\b/i;
 const ASKS_TO_SEND =

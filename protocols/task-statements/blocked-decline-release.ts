@@ -16,7 +16,7 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
-import { ownersWaitedFor, saysItWaitsFor, tasksWaitedFor } from "./blocked-reason.ts";
+import { ownersWaitedFor, saysItWaitsFor, tasksWaitedFor, withoutConsequences } from "./blocked-reason.ts";
 import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
@@ -56,9 +56,12 @@ function blockersIn(
   reason: string,
 ): string[] {
   // A tag that holds only ids names the tasks that are blocked, not their blockers.
-  const words = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
+  const said = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
+  // The task's own title may hold an id, as "Review T1" does.
+  const words = said.toLowerCase().startsWith(task.title.toLowerCase()) ? said.slice(task.title.length) : said;
+  const cause = withoutConsequences(reason);
   const hasIds = idsIn(words, "T").some((id) => id !== task.id);
-  const named = hasIds ? words : withTitlesAsIds(incoming, task, reason, "reason");
+  const named = hasIds ? words : withTitlesAsIds(incoming, task, cause, "reason");
   const cure = "write the BLOCKED again without the other task";
   if (hasIds || idsIn(named, "T").some((id) => id !== task.id)) {
     const ids = acceptBlockers(
@@ -69,7 +72,7 @@ function blockersIn(
     if (!ids.every((id) => saysItWaitsFor(named, id))) echoWait(incoming, task, ids, cure);
     return ids;
   }
-  const loose = saysWaiting(reason) ? findLooseBlocker(incoming, task, reason, "reason") : undefined;
+  const loose = saysWaiting(cause) ? findLooseBlocker(incoming, task, cause, "reason") : undefined;
   if (!loose || leadsTo(incoming.ctx, loose.id, task.id)) return [];
   echoWait(incoming, task, [taskLabel(loose, 60)], cure);
   return [loose.id];

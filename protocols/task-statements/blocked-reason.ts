@@ -10,12 +10,19 @@ const CLAUSE_END =
 /** Tasks that are named for comparison, or as what this one holds up. */
 const OTHER_TASKS =
   /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up)(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*/gi;
-const TOLD_BEFORE = /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to)\b[ :,]*$/i;
+const TOLD_BEFORE =
+  /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
+const CONSEQUENCE = /\b(?:so|which means|meaning|therefore)\b[^.;]*/gi;
 const TOLD_AFTER = /^ (?:knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified))\b/i;
 
 /** The tasks that a BLOCKED's reason waits for. A task that it only compares with, as in "same error as T1", is not one. */
 export function tasksWaitedFor(reason: string): string[] {
   return idsIn(reason.replace(OTHER_TASKS, ""), "T");
+}
+
+/** A reason without what follows from the block, as in "so nobody can send invoices". */
+export function withoutConsequences(reason: string): string {
+  return reason.replace(CONSEQUENCE, (clause) => (saysWaiting(clause) ? clause : ""));
 }
 
 /** Whether the reason says, in a clause that holds the task's id, that it waits. */

@@ -3,10 +3,11 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { restates } from "../matching/titles.ts";
+import { restates, titleKey } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { closedLately } from "../task-choice/given-up-tasks.ts";
 import { findLooseBlocker, withTitlesAsIds } from "../task-choice/named-blockers.ts";
+import { realIdOf } from "../task-choice/self-numbered.ts";
 import { DAY } from "../time/duration.ts";
 
 const MOST_BLOCKERS = 50;
@@ -56,10 +57,20 @@ export function echoWait(incoming: MessageContext, { id }: Task, blockers: reado
   incoming.echo([`${reading} If that is wrong, ${cure}.`], id);
 }
 
+/** Whether a handoff's After holds the whole of a title. */
+export function comesAfter({ type, fields }: Statement, title: string): boolean {
+  return type === "handoff" && fields.after !== undefined && titleKey(fields.after).includes(titleKey(title));
+}
+
 /** The ids of the tasks that an After field names by title. */
-function idsOfTitles(incoming: MessageContext, task: Task, after: string): string[] {
+function idsOfTitles(incoming: MessageContext, task: Task, statement: Statement): string[] {
+  const { after = "" } = statement.fields;
   const ids = idsIn(withTitlesAsIds(incoming, task, after, "after"), "T");
-  if (ids.length > 0) return ids;
+  // A handoff further down in the message sets the wait, once it has made its task.
+  const { statements } = incoming.parsed;
+  const below = statements.slice(statements.findIndex(({ fields }) => fields === statement.fields) + 1);
+  if (ids.length > 0 || below.some(({ type, subject }) => type === "handoff" && comesAfter(statement, subject)))
+    return ids;
   const loose = findLooseBlocker(incoming, task, after, "after");
   if (loose) echoWait(incoming, task, [taskLabel(loose, 60)], `cancel ${task.id} and hand it off again`);
   const found = loose ?? closedLately(incoming, DAY, ({ title }) => restates(title, after))[0];
@@ -72,10 +83,10 @@ function idsOfTitles(incoming: MessageContext, task: Task, after: string): strin
 }
 
 /** The task with the blockers that a handoff names in After or Blockers. A handoff with neither leaves them alone. */
-export function withHandoffBlockers(incoming: MessageContext, task: Task, { fields }: Statement): Task {
-  const { after = "", blockers = "" } = fields;
-  const written = idsIn(`${after}\n${blockers}`, "T");
-  const ids = after === "" || written.length > 0 ? written : idsOfTitles(incoming, task, after);
+export function withHandoffBlockers(incoming: MessageContext, task: Task, statement: Statement): Task {
+  const { after = "", blockers = "" } = statement.fields;
+  const written = idsIn(`${after}\n${blockers}`, "T").map((id) => realIdOf(incoming, task.title, id));
+  const ids = after === "" || written.length > 0 ? written : idsOfTitles(incoming, task, statement);
   if (ids.length === 0) return task;
   const inBlocked = task.waitsFor?.filter((id) => task.blocked?.tasks?.includes(id)) ?? [];
   return withBlockers(task, [...acceptBlockers(incoming, task, ids), ...inBlocked]);

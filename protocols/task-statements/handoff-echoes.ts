@@ -2,6 +2,7 @@ import { taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { wordsIn } from "../grammar/words.ts";
 import { saysEach } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
 import { mayHandOn } from "../task-choice/handoff-by-id.ts";
@@ -25,11 +26,14 @@ function cureFor(incoming: MessageContext, task: Task, like: readonly Task[]): T
   ];
 }
 
-/** Tells a sender that wants the same work from several agents that one handoff makes one task. */
+/** Tells a sender that wants work from each of several agents that one handoff makes one task. */
 export function warnOfOneTask(incoming: MessageContext, task: Task, { subject, before, fields }: Statement): void {
-  if (task.assignee !== null || ![subject, before, fields.context].some((words = "") => saysEach(words))) return;
+  if (task.assignee !== null) return;
+  const words = wordsIn(subject.toLowerCase());
+  const isSplit = (task.offeredTo ?? []).filter((handle) => words.includes(handle)).length > 1;
+  if (!isSplit && ![subject, before, fields.context].some((each = "") => saysEach(each))) return;
   const why = `${taskLabel(task, 60)} is one task, and goes to the first agent that takes it.`;
-  incoming.notify(`${why} If each agent must do it, write one handoff for each.`, task.id);
+  incoming.notify(`${why} If each agent has work to do, write one handoff for each.`, task.id);
 }
 
 /** Gives the id of a new task that could be taken for another, or that the sender may only have shown. */

@@ -11,7 +11,7 @@ import { progressToldIn } from "../task-choice/returned-results.ts";
 import { howHandoffIsMeant } from "../task-choice/shown-handoff.ts";
 import { asAnswered, asOffered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, describeOffer, presentOffer, wakeLevelOf, warnOfDeadline } from "../tasks/offers.ts";
-import { withHandoffBlockers } from "./blockers.ts";
+import { comesAfter, withHandoffBlockers } from "./blockers.ts";
 import { reviseTask } from "./edits.ts";
 import {
   askIfFinished,
@@ -44,6 +44,18 @@ function repeatHandoff(
   if (sure) return;
   const holders = joinList(addresseesOf(task), "or") || "anyone";
   echoSameTask(incoming, task, corrects ? "whose title it corrects" : `which is already with ${holders}`, hasChanged);
+}
+
+/** Makes the tasks of handoffs higher up in the message wait for `task`, where their After gives its title. */
+function addWaitsFromAbove(incoming: MessageContext, written: Statement, task: Task): void {
+  const { statements } = incoming.parsed;
+  for (const above of statements.slice(0, Math.max(0, statements.indexOf(written)))) {
+    if (!comesAfter(above, task.title)) continue;
+    const title = titleOfNewWork(above) ?? above.subject;
+    const made = [...incoming.about].map((id) => incoming.ctx.records.tasks.getOpen(id));
+    const waiting = made.find((each) => each?.title === title && each.id !== task.id);
+    if (waiting) reviseTask(incoming, waiting, above, title, incoming.at);
+  }
 }
 
 /** Applies a HANDOFF. Gives the id of the task, if it made one or handed one on. */
@@ -101,6 +113,7 @@ export function applyHandoff(incoming: MessageContext, written: Statement): Stat
   if (earlier) incoming.addRecipient(task.from, "none");
   if (earlier && earlier.closedAt === undefined) announceWithdrawal(ctx, earlier, task, incoming.cause);
   presentOffer(incoming, task);
+  addWaitsFromAbove(incoming, written, task);
   if (choice.does === "create") echoNewHandoff(incoming, task, choice.like, meant === "sure");
   else if (isGuess) echoSameTask(incoming, task, `now ${describeOffer(task)}`, true);
   else if (progress === "unknown") echoHandedBack(incoming, task);

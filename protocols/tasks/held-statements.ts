@@ -1,4 +1,4 @@
-import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
+import { heldEnd, heldLabel, joinList, taskLabel } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import { code, type Text } from "../core/text.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
@@ -21,8 +21,8 @@ export function dropHeld(ctx: RuleContext, statement: HeldStatement, why: string
 }
 
 /** The task in review, where the question is whether it passes. A `no` then sends it back. */
-export function reviewAskedAbout({ records }: RuleContext, { question, tasks }: HeldStatement): Task | undefined {
-  const task = question === "finished" ? records.tasks.getOpen(tasks[0] ?? "") : undefined;
+export function reviewAskedAbout({ records }: RuleContext, { type, question, tasks }: HeldStatement): Task | undefined {
+  const task = type === "done" && question === "finished" ? records.tasks.getOpen(tasks[0] ?? "") : undefined;
   return task?.status === "in_review" ? task : undefined;
 }
 
@@ -35,10 +35,12 @@ export function questionOf(ctx: RuleContext, held: HeldStatement): Text {
   );
   const statement = heldLabel(held);
   if (held.question === "finished") {
+    const doubt = held.type === "done" ? "tell of a part, a plan or a failure" : "be about only a part";
     const [question, otherwise] = reviewAskedAbout(ctx, held)
       ? [`Does ${names} pass your review? Your ${statement} may ask for changes`, " to send it back."]
-      : [`Is all of ${names} finished? Your ${statement} may be only a part or a plan`, " to keep it open."];
-    return [`${question}, so nothing has changed. Answer `, code("yes"), " to close it, or ", code("no"), otherwise];
+      : [`Is all of ${names} ${heldEnd(held)}? Your ${statement} may ${doubt}`, " to keep it open."];
+    const ifYes = held.type === "release" ? " to give it back, or " : " to close it, or ";
+    return [`${question}, so nothing has changed. Answer `, code("yes"), ifYes, code("no"), otherwise];
   }
   const otherwise = [code("no"), " if it is about other work."];
   return tasks.length === 1

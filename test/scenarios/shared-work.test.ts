@@ -127,7 +127,7 @@ describe("work that is shared out", () => {
     expect(state(day)).toEqual(["handling moss", "offered wren"]);
   });
 
-  test.each(["You take the north half, I'll do the rest", "Please review my branch before I merge"])(
+  test.each(["You take the north half, I'll do the rest", "It needs testing on the water"])(
     "the same title with the context %j is echoed",
     (context) => {
       const day = holding("Survey the moorings").say(

@@ -1,0 +1,40 @@
+import { misplacedTagHint } from "./hints.ts";
+import { type Line, lineAbove, ownText } from "./lines.ts";
+import type { Hint, Statement, StatementType } from "./statement.ts";
+import { introducesTag, isConditional, isOfAnotherTime } from "./tag-lead-ins.ts";
+
+// An agent may copy the brief's code fence along with its form, and mean the form.
+
+const FORM_KEYWORD = /HANDOFF|SOS|ESCALATE/;
+const FORMS = new Set<StatementType>(["handoff", "sos", "escalate"]);
+/** Words that make the code an example, or a copy of something else. */
+const ONLY_SHOWN =
+  /\b(?:examples?|e\.g|templates?|formats?|forms?|syntax|shape|grammar|protocol|looks? like|like (?:this|so)|drafts?|samples?|would|how (?:to|you|we|i)|logs?|output|transcript|tests?|fixtures?|docs?|brief|earlier|yesterday|last (?:night|week|time)|original|wrote|sent|posted|got|received|reference|ejemplo|exemple|exemplo|beispiel)\b|例|пример/i;
+const MOST_LINES = 20;
+const LONGEST_READ = 300;
+
+/** The lines of the message's first code fence, unless the words beside it say that it is only shown. */
+function fencedText(lines: readonly Line[]): string | undefined {
+  const first = lines.findIndex(({ kind }) => kind === "code");
+  if (first < 0) return undefined;
+  const length = lines.slice(first, first + MOST_LINES).findIndex(({ kind }) => kind !== "code");
+  const code = lines.slice(first, first + (length < 0 ? MOST_LINES : length));
+  const above = lineAbove(lines, first).slice(-LONGEST_READ);
+  const below = (ownText(lines[first + code.length]) || ownText(lines[first + code.length + 1])).slice(0, LONGEST_READ);
+  if (introducesTag(above) || isConditional(above) || isOfAnotherTime(above)) return undefined;
+  return ONLY_SHOWN.test(`${above}\n${below}`) ? undefined : code.map(({ text }) => text).join("\n");
+}
+
+/** The hint for a filled-in form that is in a code fence, or that is a quotation with no other words. `read` gives a text's statements. */
+export function hintForShownForm(
+  message: string,
+  lines: readonly Line[],
+  read: (text: string) => readonly Statement[],
+): Hint | null {
+  if (lines.every(({ kind }) => kind === "own" || kind === "blank") || !FORM_KEYWORD.test(message)) return null;
+  const isAllQuoted = message.startsWith(">") && lines.every(({ kind }) => kind === "other" || kind === "blank");
+  const text = isAllQuoted ? message.replace(/^> ?/gm, "") : fencedText(lines);
+  const [form] = text === undefined ? [] : read(text.slice(0, MOST_LINES * LONGEST_READ));
+  if (!form || !FORMS.has(form.type) || form.subject === "" || (isAllQuoted && form.type !== "sos")) return null;
+  return misplacedTagHint(form.type);
+}
