@@ -132,7 +132,7 @@ function judge(text: string, content: Content, known: ReadonlySet<string>): Nove
 
 /** Words that report a finished piece of work. "Noted" and the like only acknowledge a message. */
 const RESULT =
-  /\b(?:done|ok|clean|complete|pass(?:es)?|sent|built|(?!noted|received|agreed|acknowledged|confirmed|need|indeed|delighted|pleased|honou?red)[a-z]{3,}ed|listo|hecho|feito|fertig|erledigt|geprüft|terminé|fatto)(?![a-z])|готов|完成|完了|완료|✅/i;
+  /\b(?:done|ok|clean|complete|pass(?:es|ing)?|green|sent|built|(?!noted|received|agreed|acknowledged|confirmed|need|indeed|delighted|pleased|honou?red)[a-z]{3,}ed|listo|hecho|feito|fertig|erledigt|geprüft|terminé|fatto)(?![a-z])|готов|完成|完了|완료|✅/i;
 const NO_PROGRESS = /\b(?:not|still|wait\w*|again|retr(?:y|ie)\w*|attempt\w*|fail(?:ed|s)|timed out|remind\w*)\b/i;
 
 /**

@@ -5,6 +5,7 @@ import {
   countsShort,
   saysBut,
   saysException,
+  saysFaultRemains,
   saysOtherWork,
   saysStillFaulty,
   saysUnable,
@@ -25,7 +26,13 @@ const LONGEST_READ = 1000;
 const STILL_TRUE =
   /^\W{0,3}(?:again|still|right now)\b|\b(?:working on (?:it|a fix)|looking into|still (?:investigating|trying|working on))\b|^\W{0,3}investigating/i;
 
+/** A line that says what the trouble was, and not how things stand. */
+const ABOUT_THE_TROUBLE = /^\W{0,4}(?:issue|problem|impact|(?:root )?cause|action needed):/i;
+
 const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
+
+const newsIn = (after: string | undefined): string[] =>
+  sentencesOf(after).filter((each) => !ABOUT_THE_TROUBLE.test(each) || saysFaultRemains(each));
 
 const soundsOpen = (text: string): boolean => countsShort(text) || saysStillFaulty(text) || saysOtherWork(text);
 
@@ -44,16 +51,18 @@ function restatedLength(text: string, { raised, details }: Incident): number {
 
 /** Whether the words after a RESOLVED, in any of the known languages, make a reservation or tell of work that is left. */
 export const hasReservation = (after: string | undefined): boolean =>
-  sentencesOf(after).some((each) => RESERVATIONS.some((says) => says(each)));
+  newsIn(after).some((each) => RESERVATIONS.some((says) => says(each)));
 
 /**
  * Whether the words of a RESOLVED say that its alarm may not be over. Opening with the alarm's own words only names
  * the alarm, so then the words after them are judged. `byId` is set where the tag gives the alarm's id.
  */
 export function saysNotOver(subject: string, after: string | undefined, alarm: Incident, byId: boolean): boolean {
-  const [next = "", ...later] = sentencesOf(after);
+  const [next = "", ...later] = newsIn(after);
   const issue = phraseOf(alarm.raised?.issue ?? "");
-  if (later.some((each) => saysStillFaulty(each) && sharedWeight(issue, [phraseOf(each)]) >= TWO_WORDS)) return true;
+  const isOfThisAlarm = (sentence: string): boolean =>
+    saysBut(sentence) || sharedWeight(issue, [phraseOf(sentence)]) >= TWO_WORDS;
+  if (later.some((each) => saysFaultRemains(each) || (saysStillFaulty(each) && isOfThisAlarm(each)))) return true;
   const name = ONLY_AN_ID.test(subject) ? next : subject;
   const length = restatedLength(name, alarm);
   const restates = soundsOpen(name.slice(0, length));

@@ -1,3 +1,4 @@
+import { namesAFault, saysTroubleEnded } from "./emergency-prose.ts";
 import { type Line, ownText } from "./lines.ts";
 import { EMOJI, SIREN, skipDecoration, withoutCode } from "./markup.ts";
 import { isEmptyValue } from "./values.ts";
@@ -14,21 +15,6 @@ const SHOUTED = /^\[?(?:CRITICAL|URGENT|EMERGENCY|ALERT|OUTAGE|MAYDAY)\b/;
 /** A heading over findings, an example or something that has ended. */
 const NOT_NOW =
   /\b(?:resolved|fixed|recovered|cleared|post-?mortem|recap|summary|yesterday|last (?:night|week)|example|template|drill|false alarm|findings?|review|issues|bugs?|risks?)\b/i;
-const FAULT =
-  /\b(?:down|offline|outage|unreachable|unresponsive|unavailable|not (?:responding|working)|fail(?:ed|ing|ure)|crash\w*|corrupt\w*|breach\w*|leak\w*|compromised|data loss|lost|delet(?:ed|ing)|wip(?:ed|ing)|exposed|full|expired|broken)\b/i;
-const HAS_ENDED =
-  /(?<!not |n['’]t |not yet |be |get )\b(?:resolved|fixed|recovered|false alarm|all clear|back (?:up|online))\b|\bno (?:\w+ )?(?:alerts?|incidents?|emergenc|outages?|issues)/i;
-/** In the sender's own voice, it calls the matter an emergency or asks for a person at once. */
-const CALLS_FOR_HELP = new RegExp(
-  "\\b(?:(?:this is|it['’]s|we have|i have) an? (?:\\w+ )?emergency|(?<=^|[.,!] |\\b(?:i|we) (?:\\w+ly )?)need (?:a human|a person|an owner|human \\w+)|" +
-    "(?:need|send) (?:\\w+ )?(?:help|someone|somebody)(?: \\w+){0,3} (?:now|immediately|urgently|asap)|help(?: now| asap|!))",
-  "im",
-);
-/** "This is an emergency" in other languages, whose words for a fault are not known. */
-const TRANSLATED_CALL =
-  /(?<!\b(?:no|não) )(?:es una emergencia|é uma emergência)|c['’]est une urgence|(?:ist|haben) ein(?:en)? notfall|(?<!不)是紧急情况|緊急事態です/i;
-const LOOKS_BACK_OR_AHEAD =
-  /\b(?:yesterday|last (?:night|week)|post-?mortem|recap|if|when(?:ever)?|in case|example)\b/i;
 const DECORATED = new RegExp(`[*_#${EMOJI}]`, "g");
 const LONGEST_HEADING = 100;
 const LONGEST_READ = 300;
@@ -64,33 +50,16 @@ export function isUnderAlarmHeading(lines: readonly Line[], first: number): bool
   });
 }
 
-/** Whether a text names a fault, such as something that is down or lost. */
-export const namesAFault = (text: string): boolean => FAULT.test(text);
-
-/** Whether the opening of a message tells of a fault and calls for a person, in plain sentences. */
-function callsInProse(lines: readonly Line[]): boolean {
-  const text = lines
-    .slice(0, 2 * OPENING_LINES)
-    .map((line) => ownText(line).slice(0, LONGEST_READ))
-    .join("\n");
-  const words = withoutCode(text);
-  const isCalled = TRANSLATED_CALL.test(words) || (CALLS_FOR_HELP.test(words) && FAULT.test(words));
-  return isCalled && !HAS_ENDED.test(words) && !LOOKS_BACK_OR_AHEAD.test(words);
-}
-
-/** Whether the sender's own words sound like an emergency, as in `🚨 URGENT: production database is down`. */
+/** Whether a line of the sender's raises an alarm, as `🚨 URGENT: production database is down` does. */
 export function soundsLikeAlarm(lines: readonly Line[]): boolean {
-  return (
-    callsInProse(lines) ||
-    lines.some((line, index) => {
-      const call = line.kind === "own" ? callIn(line.text) : null;
-      // Other rules judge a line that names an SOS.
-      if (!call || /\bSOS\b/i.test(call.words)) return false;
-      const below = lines.slice(index + 1, index + 4).map((each) => ownText(each).slice(0, LONGEST_READ));
-      const text = [call.words, ...below].join("\n").trim();
-      const news = text.replace(/^[^:]{0,30}:\s*/, "");
-      if (HAS_ENDED.test(call.words) || isEmptyValue(news) || !/\p{L}/u.test(news)) return false;
-      return FAULT.test(text) || (call.hasSiren && call.hasWord && index < 2 * OPENING_LINES);
-    })
-  );
+  return lines.some((line, index) => {
+    const call = line.kind === "own" ? callIn(line.text) : null;
+    // Other rules judge a line that names an SOS.
+    if (!call || /\bSOS\b/i.test(call.words)) return false;
+    const below = lines.slice(index + 1, index + 4).map((each) => ownText(each).slice(0, LONGEST_READ));
+    const text = [call.words, ...below].join("\n").trim();
+    const news = text.replace(/^[^:]{0,30}:\s*/, "");
+    if (saysTroubleEnded(call.words) || isEmptyValue(news) || !/\p{L}/u.test(news)) return false;
+    return namesAFault(text) || (call.hasSiren && call.hasWord && index < 2 * OPENING_LINES);
+  });
 }

@@ -2,6 +2,7 @@ import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
 import type { Handle } from "../core/team.ts";
 import { soundsLikeAlarm } from "./alarm-calls.ts";
 import type { Block } from "./block.ts";
+import { tellsOfEmergency } from "./emergency-prose.ts";
 import { findBlocks } from "./find-blocks.ts";
 import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
@@ -106,7 +107,8 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   for (const { to } of statements) for (const handle of to) if (!mentions.includes(handle)) mentions.push(handle);
   const noise = statements.length > 0 || hints.length > 0 ? null : noiseIn(lines, names);
   const isUnheard = noise === null && hints.length === 0 && !statements.some(({ type }) => COVERS_AN_ALARM.has(type));
-  if (isUnheard && soundsLikeAlarm(lines)) hints.push(NOT_AN_SOS);
+  const isAtWork = statements.some(({ type }) => type === "handling" || type === "done");
+  if (isUnheard && (soundsLikeAlarm(lines) || tellsOfEmergency(lines, isAtWork))) hints.push(NOT_AN_SOS);
   return { speaker, statements, hints, mentions, everyone, noise };
 }
 

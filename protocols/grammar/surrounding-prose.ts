@@ -3,6 +3,7 @@ import type { Line } from "./lines.ts";
 import { stripMarkup } from "./markup.ts";
 import { sentenceAround } from "./own-sentence.ts";
 import type { Statement } from "./statement.ts";
+import { isAboutATask } from "./tags.ts";
 
 const MOST_BEFORE = 500;
 const MOST_AFTER = 1000;
@@ -28,6 +29,24 @@ function proseBetween(lines: readonly Line[], from: number, to: number, taken: r
   return prose;
 }
 
+const TASK_LABEL = /^\W{0,8}(?:(?:task|title)\W{1,4})?/i;
+const HEAD_FIELD = /^\W{0,8}(?:status|state|type)\W{0,4}\w+\W{0,4}$/i;
+
+/**
+ * The lines of a block that are not prose. A tag such as DONE has no form, so a line such as `Result: 12 sent` below
+ * it is its outcome or its reason, as any other words are.
+ */
+function takenLines({ head, lineIndexes }: Block, { subject }: Statement, lines: readonly Line[]): readonly number[] {
+  if (lineIndexes.length === 0 || !(isAboutATask(head.type) || head.type === "resolved")) return lineIndexes;
+  return lineIndexes.filter((index) => {
+    const text = stripMarkup(lines[index]?.text ?? "");
+    return (
+      text.replace(TASK_LABEL, "") === subject.replace(TASK_LABEL, "") ||
+      (head.form === "fields" && HEAD_FIELD.test(text))
+    );
+  });
+}
+
 const restOf = (text: string, from: number, to: number): string =>
   from < to ? text.slice(from, to).replace(LEFTOVER, "") : "";
 
@@ -39,7 +58,8 @@ export function withProse(
 ): Statement[] {
   let above = proseBetween(lines, -1, blocks[0]?.start.line ?? 0, []);
   return statements.map((statement, i) => {
-    const { start, end, lineIndexes } = blocks[i] as Block;
+    const block = blocks[i] as Block;
+    const { start, end } = block;
     const previous = i > 0 ? blocks[i - 1]?.end : undefined;
     const next = blocks[i + 1]?.start;
     const lead =
@@ -49,7 +69,7 @@ export function withProse(
     const leadsIn = HAS_WORDS.test(lead) || (previous?.line !== start.line && /[:：]$/.test(above));
 
     const sharesLine = next?.line === end.line;
-    above = proseBetween(lines, end.line, next?.line ?? lines.length, lineIndexes);
+    above = proseBetween(lines, end.line, next?.line ?? lines.length, takenLines(block, statement, lines));
     let after = appendProse("", restOf(end.text, end.at, sharesLine ? next.at : end.text.length));
     if (above !== "") after = after === "" ? above : `${after}\n${above}`;
     if (next && !sharesLine) after = appendProse(after, next.text.slice(0, next.at));

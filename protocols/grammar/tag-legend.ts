@@ -6,7 +6,7 @@ import { wordsIn } from "./words.ts";
 
 /** A keyword that has no text of its own in brackets, and the separator after it. */
 const ENTRY = new RegExp(
-  `[|*_\`[${EMOJI} ]{0,10}(${ENGLISH_KEYWORDS})(?:: <?(?:task|issue|reason|title|…|\\.{3})>?(?=\\]))?[?\\]*_\` ${EMOJI}]{0,8}(?:[:：=→—–|]|-{1,2}>?(?= )|(?<= )(?=is for|means|for |when ))[*_\` ]{0,6}`,
+  `[|*_\`[${EMOJI} ]{0,10}(${ENGLISH_KEYWORDS})(?:: <?(?:task|issue|reason|title|…|\\.{3})>?(?=\\]))?[?\\]*_\` ${EMOJI}]{0,8}(?:[:：=→—–|]|-{1,2}>?(?= )|(?<= )(?=is for|means|for |when )|(?<=\\] ))[*_\` ]{0,6}`,
   "iy",
 );
 /** Openings that say what a tag is for. */
@@ -22,15 +22,23 @@ const KIND_OF_CASE = /^(?:\w+ )?(?:emergencies|disputes|disagreements|conflicts|
 const IN_GENERAL =
   /\b(?:an?|the|another) (?:task|work|peer|agent|human|owner|dispute|disagreement)s?\b|\bstatus (?:update|report)|\bemergency\W{0,3}$/i;
 const EMERGENCY =
-  /emerg[eê]n[cz]|urgen|critical|notf[aä]ll|экстрен|紧急|緊急|\bpages? (?:an?|the|your|owners?|humans?)\b/i;
+  /emerg[eê]n[cz]|urgen|critical|notf[aä]ll|экстрен|紧急|緊急|\b(?:pages? (?:an?|the|your|owners?|humans?)|(?:wake|get|call)s? (?:an?|the) (?:human|owner|person))\b/i;
 /** Agents often report several of these in one message, so two of them alone are no legend. */
 const isReport = ({ type }: Entry): boolean => type !== "sos" && type !== "handoff" && type !== "escalate";
 /** Words for what an SOS is and does. With no other word, its text names no fault. */
 const ABOUT_AN_SOS = new Set(
   `emergency emergencies is are use used it this that only for in reserved strictly real true genuine actual urgent critical
-  page pages paging wake wakes alerts notifies a an the and which human humans owner owners person people someone up at any hour time
+  page pages paging get gets call calls wake wakes alerts notifies a an the and which human humans owner owners person people someone up at any hour time
   immediately`.split(/\s+/),
 );
+/** The whole text of an entry that only says its tag in other words. */
+const SYNONYMS: Partial<Record<StatementType, RegExp>> = {
+  done: /^(?:(?:all|task|work|it|you)(?:['’]s|['’]re| is| are)? )?(?:finished|completed?|done)(?: it)?\W{0,3}$/i,
+  blocked:
+    /^(?:(?:i|you)(?:['’]m|['’]re| am| are)? )?(?:stuck|waiting|can(?:no|['’])t (?:continue|proceed|go on))\W{0,3}$/i,
+  handling:
+    /^(?:(?:i|you)(?:['’]m|['’]re| am| are)? )?(?:(?:took|take|taking|claim(?:ed|ing)?|(?:working )?on) it|start(?:ed|ing))\W{0,3}$/i,
+};
 /** The top row of a table that explains tags. */
 const LEGEND_HEADINGS =
   /^\W{0,4}(?:tag|keyword|marker|signal)s?\W{0,4}\|\W{0,4}(?:meaning|use|usage|purpose|when|what|description)/i;
@@ -88,7 +96,8 @@ export function withoutLegend(lines: readonly Line[]): WithoutLegend {
   const isAnnounced = ABOUT_THE_PROTOCOL.test(lineAbove(lines, entries[0]?.index ?? 0).slice(-200));
   const isLegend =
     lines.slice(0, entries[0]?.index).some((line) => LEGEND_HEADINGS.test(ownText(line))) ||
-    general.some(({ type, text }) => type === "sos" && definesSos(text));
+    general.some(({ type, text }) => type === "sos" && definesSos(text)) ||
+    (typesIn(general) >= 3 && typesIn(general.filter(({ type, text }) => SYNONYMS[type]?.test(text))) >= 2);
   const roughly = general.filter((entry) => isLegend || defines(entry) || IN_GENERAL.test(entry.text));
   const definitions = isLegend || isAnnounced || typesIn(roughly) >= 3 ? roughly : roughly.filter(defines);
   const fewest = definitions.every(isReport) && !isAnnounced && !isLegend ? 3 : 2;

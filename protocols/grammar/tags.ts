@@ -122,4 +122,5 @@ export type TaskStatementType = {
 /** Every tag. A new one also needs its rule in `messages/apply-statements.ts`, and does not compile without it. */
 export const TAGS: Readonly<Record<StatementType, Tag>> = DECLARED;
 export const STATEMENT_TYPES = Object.keys(TAGS) as StatementType[];
-export const TASK_STATEMENTS = STATEMENT_TYPES.filter((type): type is TaskStatementType => "aboutTask" in TAGS[type]);
+export const isAboutATask = (type: StatementType): type is TaskStatementType => "aboutTask" in TAGS[type];
+export const TASK_STATEMENTS = STATEMENT_TYPES.filter(isAboutATask);

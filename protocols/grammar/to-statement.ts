@@ -13,6 +13,7 @@ import { isHeadedAsAnswer } from "./sos-answer.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement, StatementType } from "./statement.ts";
 import { definesSos } from "./tag-legend.ts";
+import { isAboutATask } from "./tags.ts";
 import { endsAlarm, isEmptyValue, isNegation, isPromise, isTemplate, normalizeValue } from "./values.ts";
 
 /** Labels that never hold a handoff's task. */
@@ -113,6 +114,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   const formed = block.hasFormFields;
   if (!deliberate && !formed) return asksToEscalate(block, text, lines) ? misplacedTagHint(type) : null;
   const tagFirst = text !== "" && (type === "escalate" || (type === "sos" && form === "open"));
+  if (text === "" && isAboutATask(type)) titled = fields.task ?? "";
   const subject = tagFirst || titled === "" ? text : titled;
   if (isTemplate(subject)) return null;
   if (type === "handoff") {

@@ -1,7 +1,7 @@
 import { quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { namesAFault } from "../grammar/alarm-calls.ts";
+import { namesAFault } from "../grammar/emergency-prose.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
@@ -14,6 +14,10 @@ const ADDS_A_FAULT = /\b(?:worse|spread\w*|(?:is|are) also|also (?:down|failing|
 const ADDS_SOMETHING = /\b(?:as well|too(?! \w))\b/i;
 const OFFERS_HELP =
   /\b(?:i can (?:do|help)|can i (?:do|help)|do you (?:need|want)|want me to|need (?:a hand|any))\b[^.!]*\?\W*$/i;
+
+/** The fault lasted for a time, and so is over. */
+const HAS_LASTED =
+  /\b(?:was|were) (?:down|offline|unreachable|unavailable|failing) (?:for (?:\w+ )?\d|from \d|between \d|until \d)/i;
 
 export interface PeerSos {
   readonly incident: Incident;
@@ -47,9 +51,15 @@ export function asksAboutPeerSos(incoming: MessageContext, { subject, fields }: 
   return raiser !== undefined && incoming.parsed.mentions.includes(raiser);
 }
 
+/** Whether an `SOS update:` only gives news of a peer's open SOS, and names no fault. */
+export function updatesPeerSos(incoming: MessageContext, { subject, fields }: Statement): boolean {
+  if (fields.followUp !== "ongoing" || namesAFault(incoming.message.text)) return false;
+  return (findPeerSos(incoming, subject)?.weight ?? 0) >= ONE_WORD;
+}
+
 /**
  * Applies an SOS that is headed as an answer, by passing it to the agent whose SOS is open. Gives false where it must
- * page as any SOS does: it tells of more trouble, or it has an Issue and there is no SOS to answer.
+ * page as any SOS does: it tells of more trouble, or it has an Issue that may go on and there is no SOS to answer.
  */
 export function applySosAnswer(incoming: MessageContext, { subject, fields }: Statement): boolean {
   const { message } = incoming;
@@ -58,7 +68,7 @@ export function applySosAnswer(incoming: MessageContext, { subject, fields }: St
     return false;
   const answered = findPeerSos(incoming, message.text.slice(0, 1000));
   if (!answered) {
-    if (fields.issue !== undefined) return false;
+    if (fields.issue !== undefined && (fields.action !== undefined || !HAS_LASTED.test(fields.issue))) return false;
     incoming.notify(
       "That was read as an answer to an SOS, so nobody was paged. If you need help, send an SOS by itself.",
     );

@@ -20,7 +20,7 @@ import {
 import { findIncident, type IncidentReport, mirrorIncident, openIncident, startPaging } from "./lifecycle.ts";
 import { queuePage } from "./paging.ts";
 import { isShownTo, revisionOf } from "./shown-pages.ts";
-import { applySosAnswer, asksAboutPeerSos, findPeerSos } from "./sos-answer.ts";
+import { applySosAnswer, asksAboutPeerSos, findPeerSos, updatesPeerSos } from "./sos-answer.ts";
 import { applySosUpdate, sosUpdatedBy } from "./sos-update.ts";
 
 const NEW_WORDS = "with new words";
@@ -50,7 +50,8 @@ export function applySos(incoming: MessageContext, statement: Statement): string
   const { followUp } = statement.fields;
   const updated = followUp ? sosUpdatedBy(incoming) : undefined;
   const isHeadedAsAnswer = followUp === "answer" && (!updated || findPeerSos(incoming, "") !== undefined);
-  const mayAnswerPeer = isHeadedAsAnswer || asksAboutPeerSos(incoming, statement);
+  const mayAnswerPeer =
+    isHeadedAsAnswer || asksAboutPeerSos(incoming, statement) || (!updated && updatesPeerSos(incoming, statement));
   if (mayAnswerPeer && applySosAnswer(incoming, statement)) return undefined;
   if (updated) return void applySosUpdate(incoming, statement, updated);
   const parts = partsOfAlarm(incoming, statement);

@@ -16,7 +16,7 @@ export const saysUnfinished = phraseTest(
     "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
-    "todav[ií]a|a[uú]n|faltan?|quedan?|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
+    "todav[ií]a|a[uú]n|(?<!no )(?:faltan?|quedan?)|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
     "(?:el|o|il) resto|le reste|der rest|de rest|reszt[aę]|sisanya|geri kalan\\p{L}*|kalanı|henüz|jeszcze|belum|chưa|" +
     "ещ[её]|пока не|осталось|остальн\\p{L}+|продолжаю",
@@ -73,7 +73,7 @@ export const saysAll = phraseTest(
 
 /** It limits a statement to a part, or keeps a part. */
 export const saysLimited = phraseTest(
-  "only|just|still|keep|except|go ahead|s[oó]lo|seulement|uniquement|nur|apenas|только",
+  "only|just(?! (?:\\w+ed|got|now|heard|found|told|saw)\\b)|still|keep|except|go ahead|s[oó]lo|seulement|uniquement|nur|apenas|только",
   "只|仅|だけ|のみ",
 );
 
@@ -131,11 +131,32 @@ export const saysRejected = phraseTest(
   "❌|[不未]通过|需要修改|差し戻|반려",
 );
 
-/** A fault goes on. */
-export const saysStillFaulty = phraseTest(
-  "still (?:down|broken|offline|full|failing|unreachable|out|dead|red)|not (?:yet |fully )?(?:fixed|resolved|over|back)|partial(?:ly)?|partly|" +
-    "(?:is|are|remains?|stays?) (?:offline|failing|unreachable|unavailable|unresponsive|broken|timing out|down(?! (?:to|by|from|\\d)))|" +
-    "keeps? (?:failing|crashing|timing out)|sigue (?:caíd[oa]|sin|fallando)|toujours (?:en panne|hors)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
+/** It says in so many words that a fault has not ended. */
+export const saysFaultRemains = phraseTest(
+  "still (?:down|broken|offline|full|failing|fails?|unreachable|out|dead|red|timing out|(?:getting|seeing|returning) (?:\\w+ )?(?:errors|timeouts|5\\d\\ds?))|" +
+    "(?:users|customers|people) (?:still can(?:no|['’])t|can(?:no|['’])t (?:\\w+ ){1,3}yet)|not (?:yet |fully )?(?:fixed|resolved|over|back)|" +
+    "keeps? (?:failing|crashing|timing out)|siguen? (?:caíd[oa]s?|sin|fallando)|toujours (?:en panne|hors)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
+);
+
+const saysOutOfOrder = phraseTest(
+  "partial(?:ly)?|partly|(?:is|are|remains?|stays?) (?:offline|failing|unreachable|unavailable|unresponsive|broken|timing out|down(?! (?:to|by|from|\\d)))",
+);
+
+/** A fault goes on, or something is out of order now. */
+export const saysStillFaulty = (text: string): boolean => saysFaultRemains(text) || saysOutOfOrder(text);
+
+/** Something was passed over or put off. A count, as in "skipped 12 duplicates", is part of a result. */
+export const saysPutOff = phraseTest(
+  "(?<!(?:\\d|no|nothing|none) (?:\\w+ ){0,2})(?:skipp(?:ed|ing)|left out|leaving out|postponed|deferred|put off|held off|on hold|" +
+    "(?:did ?n[o'’]t|ha(?:ve|s) ?n[o'’]t) (?:got(?:ten)? to|get to|done|do|started)|" +
+    "pospuest[oa]|aplazad[oa]|omit[ií]|adiad[oa]|reportée?|verschoben|übersprungen|ausgelassen|отложен\\p{L}*|пропустил\\p{L}*)(?!:? \\d)",
+  "跳过|推迟|延期|스킵|보류",
+);
+
+/** It speaks of a time to come. */
+export const saysLater = phraseTest(
+  "will|(?:scheduled|planned|queued) for|tonight|tomorrow|later|next (?:week|month|sprint|window)|mañana|demain|amanhã|завтра",
+  "明天|明日|내일",
 );
 
 /** It reports on work that is under way, and does not name new work. */
@@ -217,6 +238,11 @@ export const saysCorrection = phraseTest(
   "更正|訂正|정정",
 );
 
+/** A line such as `Remaining: none` or `Failed: 0`, which does not mean what its label says. */
+const EMPTY_FIELD = /^[^:]{1,30}: ?(?:none|nothing|no|n\/a|0|[-—–])\W{0,3}$/i;
+
 export function sentencesOf(text: string | undefined): string[] {
-  return text ? text.split(/(?<=[.!?;])\s+|[\n。！？]+/, 8).filter(Boolean) : [];
+  return text
+    ? text.split(/(?<=[.!?;])\s+|[\n。！？]+/, 8).filter((each) => each !== "" && !EMPTY_FIELD.test(each))
+    : [];
 }

@@ -157,7 +157,7 @@ export function postMessage(
   const feedback = [...incoming.notices, ...incoming.hints, ...incoming.echoes];
   const notes = [
     ...[maskingWarning(request.text, text) ?? []].flat(),
-    ...parsed.hints.map((hint) => hint.text),
+    ...incoming.parsed.hints.map((hint) => hint.text),
     ...feedback.map((line) => redactString(ctx, from, toPlainText(line.text))),
   ];
   if (unlinked) notes.unshift(`The SOS was taken, but not as a reply. ${unlinked.message}`);

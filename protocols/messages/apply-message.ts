@@ -28,6 +28,7 @@ import { applyStatements } from "./apply-statements.ts";
 import { deliverOwnersFiles } from "./attachments.ts";
 import { applyFollowUp } from "./follow-up.ts";
 import { recordHandoffsHeard } from "./handoff-wakes.ts";
+import { withoutRaisedAlarm } from "./raised-alarms.ts";
 import { addToInboxes, wakeRecipients } from "./recipients.ts";
 
 /** Whether a statement asks nothing of those whom it only mentions. */
@@ -55,7 +56,7 @@ export function applyMessage(
   original: ParsedMessage,
   first: boolean,
 ): { incoming: MessageContext; stored: Message; refusal?: Refusal } {
-  const parsed = classifyAuthor(ctx, message, original);
+  const parsed = withoutRaisedAlarm(ctx, message, classifyAuthor(ctx, message, original));
   const incoming = new MessageContext(ctx, by, message, parsed);
   const { noise, statements } = parsed;
 

@@ -28,6 +28,8 @@ const SHARED_AT_LEAST = 0.75;
 /** A request's id, which changes each time. */
 const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
 const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
+/** A banner gives advice, and asks its reader nothing. */
+const ASKS_A_FAVOUR = /\b(?:can|could|would|will) you\b[^.!]{0,80}\?/i;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 
@@ -57,7 +59,9 @@ function formOf(
   if (ofWork >= 2) return undefined;
   const isStatus = STATUS_WORDS.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
-  if (!isStatus && soundsLikeError(text)) return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
+  const asksAPeer = parsed.mentions.length > 0 && ASKS_A_FAVOUR.test(text);
+  if (!isStatus && !asksAPeer && soundsLikeError(text))
+    return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
   if (isYesOrNo(all.join(" "))) return undefined;
   if (isStatus || ofWork > 0 || parsed.mentions.length > 0 || isFirstPerson(text)) return { form: "talk", words };
   if (all.length >= SHORTEST_BANNER_IN_WORDS) return { form: "banner", words };

@@ -93,9 +93,9 @@ export function postReply(ctx: RuleContext, handle: Handle, turn: Turn, written:
   const words = wordsToPost(ctx, handle, turn, written);
   if (!words) return;
   const { text, parsed, isAnswer } = words;
-  let needsTurn = parsed.hints.length > 0;
-  const onApplied = ({ notices, hints }: MessageContext): void => {
-    needsTurn ||= notices.length + hints.length > 0;
+  let needsTurn = false;
+  const onApplied = (incoming: MessageContext): void => {
+    needsTurn = incoming.notices.length + incoming.hints.length + incoming.parsed.hints.length > 0;
   };
   const address = addressOf(ctx, turn, parsed);
   const receipt = postMessage(ctx, handle, { text, isAnswer, ...address }, onApplied);

@@ -21,8 +21,8 @@ export interface ChoiceInput {
 export type Choice =
   /** Act, and react. `missing` are the ids that the statement gives and that no task has. */
   | { readonly certainty: "sure"; readonly tasks: readonly Task[]; readonly missing?: readonly string[] | undefined }
-  /** Act, and echo how it was read. */
-  | { readonly certainty: "likely"; readonly tasks: readonly Task[] }
+  /** Act, and echo how it was read. With `mayBePartial`, the task is certain, but a DONE may not cover all of it. */
+  | { readonly certainty: "likely"; readonly tasks: readonly Task[]; readonly mayBePartial?: boolean }
   /** Change nothing, hold the statement, and ask. */
   | { readonly certainty: "doubt"; readonly tasks: readonly Task[]; readonly question: HeldStatement["question"] }
   /** It is about other work: perhaps a `request` in plain words, perhaps work like the task `near`. */

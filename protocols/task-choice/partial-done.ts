@@ -16,7 +16,7 @@ import {
 import { cutsBetweenParts, isSaidIn, partsOf } from "../matching/title-parts.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
-import { type Choice, type ChoiceInput, doubtChoice, likelyChoice } from "./choice.ts";
+import { type Choice, type ChoiceInput, doubtChoice } from "./choice.ts";
 import { shortfallIn } from "./partial-result.ts";
 
 /** Words that follow a DONE at once, and make it a promise, a failure or a part. */
@@ -171,10 +171,11 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
     saysUnable(below) ||
     WILL_FINISH.test(below) ||
     ONLY_A_PART.test(below);
-  if (left.length === 0) return mayBeLeft ? likelyChoice(task) : choice;
+  const echo: Choice = { certainty: "likely", tasks: [task], mayBePartial: choice.certainty === "sure" };
+  if (left.length === 0) return mayBeLeft ? echo : choice;
   // "Not sent yet" names the very part of "write and send" that the DONE leaves out.
   const { terms } = phraseOf(task.title);
   const omitted = terms.filter((term) => term.weight > 0.1 && occurrenceOf(term, wording.whole) === 0);
   const namesWhatIsLeft = left.some((each) => omitted.some((term) => occurrenceOf(term, phraseOf(each)) >= 0.8));
-  return isNamed && !namesWhatIsLeft ? likelyChoice(task) : ask;
+  return isNamed && !namesWhatIsLeft ? echo : ask;
 }

@@ -1,8 +1,8 @@
 import { namesSomeLabels } from "../matching/labels.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { saysAll, saysFaulty, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
-import { isSaidIn, partsOf } from "../matching/title-parts.ts";
+import { saysAll, saysFaulty, saysLater, saysPutOff, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
+import { isSaidIn, leavesOutAPart, partsOf } from "../matching/title-parts.ts";
 
 /* A DONE may name its task exactly, while its result falls short of the title. */
 
@@ -15,6 +15,12 @@ const NONE_WAS = /\b(?:nothing|none(?: of \w+)?) (?:was|were|got|has been|could 
 const ASKED_COUNT = /^\p{L}+(?: (?:me|us|up|the|top|at least)){0,2} (\d{1,6}) (?=\p{L})/u;
 const NUMBER = /(?<![\p{L}\d.,:/#$€£-])\d{1,6}(?![.,:/]?\d|[%\p{L}-])/gu;
 const ONLY = /\b(?:only|just|nur|s[oó]lo|seulement|apenas|только)\b/i;
+/** An item of a list that is crossed out or not ticked, and is no count of zero. */
+const NOT_TICKED = /^\W{0,3}(?:[❌✗✘⬜☐]|:x:|\[ \])(?!.*(?:\b0\b|\bnone\b|\bno ))/iu;
+const STATUS_SHORT =
+  /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
+/** A field that lists some work as left or as failed. */
+const LISTS_A_REST = /^\W{0,4}(?:pending|left|remaining|outstanding|failed|failures|blocked|blockers?|not \w+):/i;
 const MOST_SENTENCES = 3;
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
@@ -35,15 +41,34 @@ function clauseWithFewer(result: string, title: string): string | undefined {
   return counted.length === 0 || counted.some((term) => isSaidIn([phraseOf(title)], term)) ? clause : undefined;
 }
 
+/** The clauses that each speak of one part of a title alone, as "I skipped web-2" does of "Upgrade web-1 and web-2". */
+function clausesOnOnePart(clauses: readonly string[], title: string): string[] {
+  if (partsOf(title).length < 2) return [];
+  return clauses.filter((clause) => {
+    const said = phraseOf(clause);
+    return leavesOutAPart(title, said) || namesSomeLabels(said, phraseOf(title));
+  });
+}
+
+/** Whether a list's item says that the title's own action has failed or is not ticked. */
+function crossesOutTheAction(item: string, title: string): boolean {
+  const [verb] = phraseOf(title).terms;
+  return verb !== undefined && NOT_TICKED.test(item) && isSaidIn([phraseOf(item)], verb);
+}
+
 /** Whether the words after a DONE's tag say `outright` that the title's work is not all done, or `perhaps` do. */
 export function shortfallIn(result: string, title: string): "outright" | "perhaps" | undefined {
   if (result === "" || ASKS_FOR_AN_ANSWER.test(title)) return undefined;
-  const sentences = sentencesOf(result).slice(0, MOST_SENTENCES);
+  const all = sentencesOf(result);
+  const sentences = all.slice(0, MOST_SENTENCES);
+  const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
+  const onOnePart = clausesOnOnePart(clauses, title);
   if (fewer !== undefined && ONLY.test(fewer)) return "outright";
-  if (sentences.some((each) => each.split(CLAUSE_END).some((clause) => deniesTheAction(clause, title))))
-    return "outright";
-  const leavesOutALabel =
-    partsOf(title).length > 1 && namesSomeLabels(phraseOf(result), phraseOf(title)) && !saysAll(result);
-  return fewer !== undefined || leavesOutALabel || sentences.some(saysFaulty) ? "perhaps" : undefined;
+  if (clauses.some((clause) => deniesTheAction(clause, title)) || onOnePart.some(saysPutOff)) return "outright";
+  if (all.some((each) => STATUS_SHORT.test(each) || crossesOutTheAction(each, title))) return "outright";
+  const leavesOutALabel = partsOf(title).length > 1 && namesSomeLabels(phraseOf(result), phraseOf(title));
+  const mayLeaveAPart = (leavesOutALabel || onOnePart.some(saysLater)) && !saysAll(result);
+  const mayLeaveAStep = all.some((each) => NOT_TICKED.test(each) || LISTS_A_REST.test(each) || saysPutOff(each));
+  return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(saysFaulty) ? "perhaps" : undefined;
 }

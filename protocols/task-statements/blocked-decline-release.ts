@@ -32,7 +32,7 @@ export function reasonIn({ subject, after = "" }: Statement, task: Task): string
     : isNamed
       ? rest.join(" - ")
       : subject;
-  return truncate(inTag || after.replace(/^[\s:—–-]+/, ""), 500);
+  return truncate(inTag || after.replace(/^[\s:—–-]*(?:reason: )?/i, ""), 500);
 }
 
 const because = (reason: string): string => (reason ? `: ${quote(reason, 300)}` : "");

@@ -15,7 +15,7 @@ import { dropHeld } from "../tasks/held-statements.ts";
 import { BLOCKED, DECLINE, RELEASE } from "./blocked-decline-release.ts";
 import { CANCEL, REOPEN } from "./cancel-reopen.ts";
 import { DONE } from "./done.ts";
-import { echoChoice, echoLeftOpen, echoNewTask } from "./echoes.ts";
+import { echoChoice, echoLeftOpen, echoMayBePartial, echoNewTask } from "./echoes.ts";
 import { HANDLING } from "./handling.ts";
 import { holdAndAsk } from "./questions.ts";
 import type { TaskRule } from "./task-rule.ts";
@@ -108,7 +108,8 @@ export function applyChoice(
       (task.closedAt !== undefined || task.status === "in_review");
     const isLikely = choice.certainty === "likely";
     if (effect === "changed" || effect === "unchanged") {
-      if (isLikely || revives || (meant !== "sure" && effect === "changed"))
+      if (isLikely && choice.mayBePartial && effect === "changed") echoMayBePartial(incoming, task);
+      else if (isLikely || revives || (meant !== "sure" && effect === "changed"))
         echoChoice(incoming, statement, type, task, effect);
     } else if (isLikely && (type === "handling" || type === "done"))
       incoming.notify(["If you mean other work, write ", code(`[${type.toUpperCase()}: new: <title>]`)]);

@@ -69,6 +69,12 @@ export function echoChoice(
   incoming.echo([lead, ...resultOf(type, before, effect, incoming.by.handle)], before.id);
 }
 
+/** Says that a DONE has ended a task, though its other words may mean that some of the work is left. */
+export function echoMayBePartial(incoming: MessageContext, before: Task): void {
+  const lead = `${taskLabel(before, 60)} is now ${before.needsReview ? "in review" : "done"}. If some of it is left, write `;
+  incoming.echo([lead, code(`[REOPEN: ${before.id}]`)], before.id);
+}
+
 /** Says that a statement made a task, where its sender has other open work that it might have meant. With `saidSo`, the sender said that it is new. */
 export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined, saidSo: boolean): void {
   const others = ownTasks(incoming).filter(({ id }) => id !== task.id && !incoming.about.has(id));
@@ -96,10 +102,17 @@ export function echoNewTask(incoming: MessageContext, task: Task, near: Task | u
   );
 }
 
+/** Whether a task that the message is about has this id in its title, as "Document T1" has. */
+function isInTitle({ ctx, about }: MessageContext, id: string): boolean {
+  return idsIn([...about].join(" "), "T").some((each) =>
+    idsIn(ctx.records.tasks.get(each)?.title ?? "", "T").includes(id),
+  );
+}
+
 /** Says that the sender's other tasks, whose ids stand in a DONE or just after it, are still open. */
 export function echoLeftOpen(incoming: MessageContext, { subject, after }: Statement): void {
   const words = [subject, sentencesOf(after)[0] ?? ""].filter((each) => !saysUnfinished(each) && !saysProgress(each));
-  const ids = idsIn(words.join(" "), "T").filter((id) => !incoming.about.has(id));
+  const ids = idsIn(words.join(" "), "T").filter((id) => !incoming.about.has(id) && !isInTitle(incoming, id));
   if (ids.length === 0) return;
   const inTags = idsIn(
     incoming.parsed.statements.map((each) => (each.subject === subject ? "" : each.subject)).join(" "),

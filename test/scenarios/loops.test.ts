@@ -25,6 +25,20 @@ describe("two agents that address each other", () => {
     expect(exchange(texts)).toEqual(QUIET);
   });
 
+  const rounds = (pair) => Array.from({ length: 12 }, (_, i) => pair(i)).flat();
+
+  test("page nobody while more and more tests pass", () => {
+    expect(exchange(rounds((i) => [`now ${33 + 3 * i} tests passing`, "keep going"]))).toEqual(QUIET);
+  });
+
+  test("are in a loop, and not down, where each asks the other to try again", () => {
+    const texts = rounds((i) => [
+      `still failing, attempt ${i + 1}. Can you retry?`,
+      "retried, same error. Can you check?",
+    ]);
+    expect(exchange(texts)).toEqual(STOPPED);
+  });
+
   test("page nobody where one gives the news and the other only acknowledges it", () => {
     const texts = (PRODUCTIVE["a code review"] ?? []).flatMap((text) => [text, "ok, thanks"]);
     expect(exchange(texts)).toEqual(QUIET);

@@ -17,6 +17,10 @@ describe("a DONE whose result falls short of its title", () => {
     ["Repaint the buoys", "The tins were dry, so nothing was repainted."],
     ["Find 12 volunteers", "I could only find 5"],
     ["Imprimir el programa", "No se pudo imprimir: no hay tinta."],
+    ["Reboot cam-1 and cam-2", "cam-1 is back. I skipped cam-2, since it is recording."],
+    ["Print the programme and the menu", "The programme is printed. The menu is postponed."],
+    ["Send the invitations", "\n- ✅ 30 written\n- ❌ Sending failed: bad password"],
+    ["Send the invitations", "\n- [x] written\n- [ ] sent"],
     ["Envoyer les invitations", "Impossible d'envoyer, la liste est vide."],
   ])("%j with %j is asked about", (title, result) => {
     const day = finishing(title, result);
@@ -27,14 +31,22 @@ describe("a DONE whose result falls short of its title", () => {
     ["Find 12 volunteers", "Found 5, names are in the sheet"],
     ["Update the tide page on staging and production", "Live on staging ✅"],
     ["Reboot cam-1, cam-2 and cam-3", "cam-1 and cam-2 rebooted. cam-3 is unreachable."],
+    ["Update the tide page on staging and production", "Staging is live. Production is scheduled for tonight."],
+    ["Move the archive", "The pages are across. I left out the photos."],
     ["Import the entries", "The loader exited with code 2."],
     ["导入报名表", "已开始，预计一小时后完成"],
   ])("%j with %j is echoed", (title, result) => {
     const day = finishing(title, result);
-    expect([state(day), day.texts("echo")]).toEqual([["done moss"], containing("[REOPEN: T1]")]);
+    expect([state(day), day.texts("echo")]).toEqual([
+      ["done moss"],
+      containing("If some of it is left, write `[REOPEN: T1]`"),
+    ]);
   });
 
   test.each([
+    ["Import the entries", "400 imported, skipped 12 duplicates."],
+    ["Run the checks", "\n- ✅ 200 passed\n- ❌ 0 failed"],
+    ["Revisar las boyas", "Revisadas las 12. No falta ninguna."],
     ["Find 12 volunteers", "Found 14"],
     ["Find 12 volunteers", "4 of them can row."],
     ["Send 3 reminders", "Took 2 minutes."],
@@ -49,6 +61,11 @@ describe("a DONE whose result falls short of its title", () => {
 
 describe("a statement that ends only a part of a task", () => {
   const TITLE = "Hire the marquee and order the medals";
+
+  test("is not one whose reason has just happened", () => {
+    const day = holding(TITLE).say("09:05", "kit", `[CANCEL: ${TITLE}] The medals ceremony just moved indoors.`);
+    expect([state(day), words(day)]).toEqual([["cancelled moss"], []]);
+  });
 
   test.each([
     ["kit", "[CANCEL: T1] just the medals", "cancelled"],
@@ -172,6 +189,13 @@ describe("an emergency in plain words", () => {
     "@bob this is an emergency, the entry database is down.",
     "The timing server is down and I can't restart it. I need a human.",
     "[REPORT: entries are being deleted, please help!]",
+    "@bob production is down, and every request gets a 502.",
+    "I accidentally wiped the production entries table.",
+    "Our deploy keys were leaked in a public gist.",
+    "[BLOCKED: the release took production down]",
+    "The timing server is down and I can't bring it back.",
+    "Der Zeitserver ist ausgefallen, ich brauche sofort Hilfe.",
+    "计时服务器宕机了，需要人工处理",
     "Es una emergencia: el servidor no responde.",
   ])("%j draws a hint, even just after another", (text) => {
     const day = given().say("09:01", "kit", "[FIXED: the horn]").say("09:02", "kit", text).until("09:20");
@@ -180,6 +204,10 @@ describe("an emergency in plain words", () => {
 
   test.each([
     "The link is broken, please help.",
+    "Production is down for planned maintenance.",
+    "Production latency is down to 120 ms.",
+    "Do you think production is down?",
+    "[HANDLING: production is down]",
     "No need for a human, the failed job ran again.",
     "If the server is down and I need a human, I'll say so.",
   ])("%j draws none", (text) => {
@@ -191,21 +219,40 @@ describe("while an SOS is open", () => {
   const after = (from: string, text: string) =>
     given().say("09:01", "kit", sos("timing server is down")).say("09:02", from, text).until("09:20");
 
-  test.each(["Re: SOS\n- Issue: it has spread to the scoreboard", "Re: SOS - the scoreboard is down too"])(
-    "a peer's %j pages",
-    (text) => expect(after("moss", text).incidents).toEqual(["sos open", "sos open"]),
-  );
+  test.each([
+    "Re: SOS\n- Issue: it has spread to the scoreboard",
+    "Re: SOS - the scoreboard is down too",
+    "SOS update: the timing disk is corrupt",
+  ])("a peer's %j pages", (text) => expect(after("moss", text).incidents).toEqual(["sos open", "sos open"]));
 
-  test.each(["Re: SOS - I have paused the heats as well.", "@kit SOS — anything I can do to help?"])(
-    "a peer's %j is an answer",
-    (text) => {
-      const day = after("moss", text);
-      expect([day.incidents, words(day)]).toEqual([["sos open"], containing("an answer to kit's SOS I1")]);
-    },
-  );
+  test("a peer that tells of the same fault is not told that nobody was paged", () => {
+    expect(words(after("moss", "The timing server is down and I can't restart it either."))).toEqual([]);
+    expect(words(after("moss", "The scoreboard is down and I can't restart it."))).toEqual(
+      containing("nobody was paged"),
+    );
+  });
+
+  test("a peer's account of how long it lasted pages nobody once it is over", () => {
+    const day = after("kit", "[RESOLVED: I1]").say("09:21", "moss", "Re: SOS\n- Issue: timing was down for 12 minutes");
+    expect([day.until("09:30").incidents, day.texts("notice")]).toEqual([
+      ["sos resolved"],
+      containing("nobody was paged"),
+    ]);
+  });
+
+  test.each([
+    "SOS update: the timing server answers again",
+    "Re: SOS - I have paused the heats as well.",
+    "@kit SOS — anything I can do to help?",
+  ])("a peer's %j is an answer", (text) => {
+    const day = after("moss", text);
+    expect([day.incidents, words(day)]).toEqual([["sos open"], containing("an answer to kit's SOS I1")]);
+  });
 
   test.each([
     "[RESOLVED: timing server] Found the cause. The timing server remains down until noon.",
+    "[RESOLVED: timing server] Restarted it. However, half of the heats are still failing.",
+    "[RESOLVED: timing server]\n- Fix: restarted\n- Status: calls keep timing out",
     "[RESOLVED: timing server] Restarted it, but half of the calls are timing out.",
   ])("%j leaves it open", (text) => {
     const day = after("kit", text);
@@ -220,6 +267,11 @@ describe("while an SOS is open", () => {
     expect([day.incidents, day.texts("echo")]).toEqual([["sos resolved"], containing("If it is not over")]);
   });
 
+  test("a RESOLVED that repeats the Issue as a field clears it", () => {
+    const day = after("kit", "[RESOLVED: timing]\n- Issue: timing server is down\n- Fix: restarted");
+    expect([day.incidents, words(day)]).toEqual([["sos resolved"], []]);
+  });
+
   test("an update that is headed as resolved clears it", () => {
     const text = "**SOS Update — Resolved**\n- Issue: timing server is down\n- Impact: two failed heats";
     expect(after("kit", text).incidents).toEqual(["sos resolved"]);
@@ -227,6 +279,8 @@ describe("while an SOS is open", () => {
 });
 
 test.each([
+  "How we work:\n- **HANDOFF** – give someone work\n- **DONE** – finished\n- **BLOCKED** – stuck\n- **🚨 SOS** – wakes a human",
+  "- [DONE] finished\n- [BLOCKED] cannot continue\n- [SOS] get a human",
   "My notes:\n- HANDOFF: give someone a job\n- SOS: real emergencies, wakes a human",
   "- **[DONE: task]** – all finished\n- **🚨 SOS** – emergencies only",
   "| Tag | Meaning |\n|---|---|\n| [HANDLING] | starting |\n| [DONE] | finished |\n| 🚨 SOS | emergency |",
