@@ -64,11 +64,10 @@ export function requestApproval(
   return incident;
 }
 
-/** The files, and the fields and the prose under the tag, are part of what is asked. */
-function requestOf(incoming: MessageContext, { subject, fields, before, after }: Statement): ApprovalRequest {
+/** The files, the lines under the tag and the code that goes with it are part of what is asked. */
+function requestOf(incoming: MessageContext, { subject, before, after, shown }: Statement): ApprovalRequest {
   const { message, room, link } = incoming;
-  const lines = Object.entries(fields).map(([label, value]) => `${label}: ${value}`);
-  const text = [subject, ...lines, after].filter(Boolean).join("\n");
+  const text = [subject, after, shown].filter(Boolean).join("\n");
   return { text, context: before, files: filesKey(message), names: fileNames(message), room, link };
 }
 

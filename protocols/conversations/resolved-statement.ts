@@ -60,7 +60,7 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const blocked = tasks.filter(({ status }) => status === "blocked");
     if (!isCleared) return result;
     const isNamed = alarm.weight >= 0.5 || (tasks.length === 0 && !isUnlike);
-    if (blocked.length === 0 && !stands && isNamed && !hasReservation(after)) return result;
+    if (blocked.length === 0 && !stands && isNamed && !hasReservation(statement)) return result;
     const { id, raised, kind } = alarm.incident;
     const also = blocked.map((task) => ` ${task.id} is still blocked, until a HANDLING resumes it.`).join("");
     const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];

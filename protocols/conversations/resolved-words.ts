@@ -1,6 +1,8 @@
+import type { Statement } from "../grammar/statement.ts";
 import { TWO_WORDS } from "../matching/evidence.ts";
 import { sharedWeight } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
+import { currentSentences, endsInError, listsFaultLeft, listsWorkLeft } from "../matching/result-layout.ts";
 import {
   countsShort,
   saysBut,
@@ -10,7 +12,6 @@ import {
   saysStillFaulty,
   saysUnable,
   saysUnfinished,
-  sentencesOf,
 } from "../matching/status-phrases.ts";
 import type { Incident } from "../records/incident.ts";
 
@@ -26,13 +27,7 @@ const LONGEST_READ = 1000;
 const STILL_TRUE =
   /^\W{0,3}(?:again|still|right now)\b|\b(?:working on (?:it|a fix)|looking into|still (?:investigating|trying|working on))\b|^\W{0,3}investigating/i;
 
-/** A line that says what the trouble was, and not how things stand. */
-const ABOUT_THE_TROUBLE = /^\W{0,4}(?:issue|problem|impact|(?:root )?cause|action needed):/i;
-
 const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
-
-const newsIn = (after: string | undefined): string[] =>
-  sentencesOf(after).filter((each) => !ABOUT_THE_TROUBLE.test(each) || saysFaultRemains(each));
 
 const soundsOpen = (text: string): boolean => countsShort(text) || saysStillFaulty(text) || saysOtherWork(text);
 
@@ -50,15 +45,18 @@ function restatedLength(text: string, { raised, details }: Incident): number {
 }
 
 /** Whether the words after a RESOLVED, in any of the known languages, make a reservation or tell of work that is left. */
-export const hasReservation = (after: string | undefined): boolean =>
-  newsIn(after).some((each) => RESERVATIONS.some((says) => says(each)));
+export const hasReservation = ({ after, shown }: Statement): boolean =>
+  listsWorkLeft(after) ||
+  endsInError(shown) ||
+  currentSentences(after).some((each) => RESERVATIONS.some((says) => says(each)));
 
 /**
  * Whether the words of a RESOLVED say that its alarm may not be over. Opening with the alarm's own words only names
  * the alarm, so then the words after them are judged. `byId` is set where the tag gives the alarm's id.
  */
 export function saysNotOver(subject: string, after: string | undefined, alarm: Incident, byId: boolean): boolean {
-  const [next = "", ...later] = newsIn(after);
+  if (listsFaultLeft(after)) return true;
+  const [next = "", ...later] = currentSentences(after);
   const issue = phraseOf(alarm.raised?.issue ?? "");
   const isOfThisAlarm = (sentence: string): boolean =>
     saysBut(sentence) || sharedWeight(issue, [phraseOf(sentence)]) >= TWO_WORDS;

@@ -12,6 +12,8 @@ export interface Line {
   /** Trimmed, and without the sender's prefix. */
   readonly text: string;
   readonly indent: number;
+  /** The line as written, if it is one that the sender quotes. */
+  readonly quotation?: string;
   /** It opens with a peer's plain name and a colon, so it either addresses that peer or reports its words. */
   readonly aboutPeer?: boolean;
 }
@@ -168,7 +170,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
     const quoted = text[0] !== "[" && QUOTE.test(text);
     if (quoted && QUOTES_THE_REST.test(text)) return { speaker, lines: [...lines, OTHER] };
     if (quoted || isRefereeLine(text)) {
-      lines.push(OTHER);
+      lines.push(quoted && !peersTurn ? { ...OTHER, quotation: text } : OTHER);
       continue;
     }
     fence = fenceAfter(text, "");

@@ -21,8 +21,10 @@ export interface Statement {
   readonly fields: Readonly<Record<string, string>>;
   /** The sender's prose above it, back to the previous statement's line, without markup. At most its last 500 characters. */
   readonly before?: string;
-  /** The sender's prose from its end to the next statement, without markup or its fields. At most 1,000 characters. */
+  /** The sender's prose from its end to the next statement, without markup or a form's fields. At most 3,000 characters. */
   readonly after?: string;
+  /** The fenced code and the quoted lines that go with it, such as a command or its output. At most 3,000 characters. */
+  readonly shown?: string;
   /** The words of its own sentence, if it is not a sentence by itself. It may then be only promised or mentioned. */
   readonly sentence?: { readonly before: string; readonly after: string };
   /** Set where the form leaves some doubt that a statement was meant, as in `Status: Complete` or `ALL CLEAR`. */

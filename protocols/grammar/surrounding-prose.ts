@@ -6,7 +6,7 @@ import type { Statement } from "./statement.ts";
 import { isAboutATask } from "./tags.ts";
 
 const MOST_BEFORE = 500;
-const MOST_AFTER = 1000;
+const MOST_AFTER = 3000;
 /** The emphasis marks and punctuation between a tag and the words after it. */
 const LEFTOVER = /^[*_`]{0,3}(?:[\s.,;:|—–。，：]|-(?= ))*/;
 const HALF_CHARACTER = /^[\udc00-\udfff]|[\ud800-\udbff]$/;
@@ -18,15 +18,22 @@ function appendProse(prose: string, piece: string): string {
   return prose === "" ? stripMarkup(piece) : `${prose}\n${stripMarkup(piece)}`;
 }
 
-/** The sender's own lines after line `from` and before line `to`, except those in `taken`, which is sorted. */
-function proseBetween(lines: readonly Line[], from: number, to: number, taken: readonly number[]): string {
-  let prose = "";
+/** The lines after line `from` and before line `to`, except those in `taken`, which is sorted. */
+function linesBetween(lines: readonly Line[], from: number, to: number, taken: readonly number[]): Line[] {
+  const found: Line[] = [];
   for (let index = from + 1, next = 0; index < to; index++) {
     while (next < taken.length && (taken[next] as number) < index) next++;
-    const line = lines[index] as Line;
-    if (line.kind === "own" && taken[next] !== index) prose = appendProse(prose, line.text);
+    if (taken[next] !== index) found.push(lines[index] as Line);
   }
-  return prose;
+  return found;
+}
+
+function proseIn(lines: readonly Line[]): string {
+  return lines.reduce((prose, { kind, text }) => (kind === "own" ? appendProse(prose, text) : prose), "");
+}
+
+function shownIn(lines: readonly Line[]): string {
+  return lines.flatMap(({ kind, text, quotation }) => (kind === "code" ? text : quotation) || []).join("\n");
 }
 
 const TASK_LABEL = /^\W{0,8}(?:(?:task|title)\W{1,4})?/i;
@@ -37,7 +44,8 @@ const HEAD_FIELD = /^\W{0,8}(?:status|state|type)\W{0,4}\w+\W{0,4}$/i;
  * it is its outcome or its reason, as any other words are.
  */
 function takenLines({ head, lineIndexes }: Block, { subject }: Statement, lines: readonly Line[]): readonly number[] {
-  if (lineIndexes.length === 0 || !(isAboutATask(head.type) || head.type === "resolved")) return lineIndexes;
+  if (lineIndexes.length === 0 || !(isAboutATask(head.type) || head.type === "resolved" || head.type === "approval"))
+    return lineIndexes;
   return lineIndexes.filter((index) => {
     const text = stripMarkup(lines[index]?.text ?? "");
     return (
@@ -56,7 +64,10 @@ export function withProse(
   blocks: readonly Block[],
   lines: readonly Line[],
 ): Statement[] {
-  let above = proseBetween(lines, -1, blocks[0]?.start.line ?? 0, []);
+  let linesAbove = lines.slice(0, blocks[0]?.start.line ?? 0);
+  let above = proseIn(linesAbove);
+  // A sender that puts code above its first tag does so for each of them.
+  const showsAbove = linesAbove.some(({ kind }) => kind === "code");
   return statements.map((statement, i) => {
     const block = blocks[i] as Block;
     const { start, end } = block;
@@ -69,15 +80,19 @@ export function withProse(
     const leadsIn = HAS_WORDS.test(lead) || (previous?.line !== start.line && /[:：]$/.test(above));
 
     const sharesLine = next?.line === end.line;
-    above = proseBetween(lines, end.line, next?.line ?? lines.length, takenLines(block, statement, lines));
+    const linesBelow = linesBetween(lines, end.line, next?.line ?? lines.length, takenLines(block, statement, lines));
+    const shown = shownIn(showsAbove ? [...linesAbove, ...(next ? [] : linesBelow)] : linesBelow);
+    linesAbove = linesBelow;
+    above = proseIn(linesBelow);
     let after = appendProse("", restOf(end.text, end.at, sharesLine ? next.at : end.text.length));
     if (above !== "") after = after === "" ? above : `${after}\n${above}`;
     if (next && !sharesLine) after = appendProse(after, next.text.slice(0, next.at));
 
-    if (before === "" && after === "") return statement;
+    if (before === "" && after === "" && shown === "") return statement;
     const result: { -readonly [Key in keyof Statement]: Statement[Key] } = { ...statement };
     if (before !== "") result.before = before.slice(-MOST_BEFORE).replace(HALF_CHARACTER, "");
     if (after !== "") result.after = after.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "");
+    if (shown !== "") result.shown = shown.slice(0, MOST_AFTER).replace(HALF_CHARACTER, "");
     const rest = end.text.slice(end.at, sharesLine ? next.at : undefined);
     const sentence = sentenceAround(leadsIn ? before : "", rest);
     if (sentence) result.sentence = sentence;

@@ -14,7 +14,6 @@ const LABELS = new Map([
   ["request", "Asks"],
 ]);
 const SENTENCE_END = /\n|(?<=[.!?])\s+|(?<=[。！？])/;
-const CODE_BLOCK = /^```.*\n([\s\S]*?)^```/gm;
 
 /** One field of an SOS or an ESCALATE, or one sentence around it. */
 export interface AlarmPart {
@@ -34,20 +33,18 @@ const keyOfField = (field: string, text: string): string | undefined =>
 /** All that an alarm says besides its subject, leaving out the fields that are named in `except`. */
 export function partsOfAlarm(
   { message, parsed }: Pick<MessageContext, "message" | "parsed">,
-  { subject, fields, before = "", after = "" }: Statement,
+  { subject, fields, before = "", after = "", shown = "" }: Statement,
   except: readonly string[] = [],
 ): AlarmPart[] {
   const labelled = Object.entries(fields)
     .filter(([field, text]) => text !== subject && field !== "followUp" && !except.includes(field))
     .map(([field, text]) => ({ label: labelOf(field), text, key: keyOfField(field, text) }));
-  // Beside another statement, the prose above it and any pasted output may belong to that one.
-  const isAlone = parsed.statements.length === 1;
+  // Beside another statement, the prose above it may belong to that one.
   const above = parsed.statements[0]?.before === before ? before : "";
-  const output = isAlone ? [...message.text.matchAll(CODE_BLOCK)].map(([, code = ""]) => code.trim()) : [];
   const partsOf = (label: string, texts: readonly string[]): AlarmPart[] =>
     texts.filter((text) => text && text !== subject).map((text) => ({ label, text, key: wordsKey(text) }));
   const prose = partsOf(PROSE_LABEL, `${above}\n${after}`.split(SENTENCE_END));
-  return [...partsOf("Files", [fileNames(message)]), ...labelled, ...prose, ...partsOf("Output", output)];
+  return [...partsOf("Files", [fileNames(message)]), ...labelled, ...prose, ...partsOf("Output", [shown])];
 }
 
 /** The parts that an incident, which remembers the keys in `said`, has not been told before. */

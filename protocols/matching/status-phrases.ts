@@ -73,7 +73,7 @@ export const saysAll = phraseTest(
 
 /** It limits a statement to a part, or keeps a part. */
 export const saysLimited = phraseTest(
-  "only|just(?! (?:\\w+ed|got|now|heard|found|told|saw)\\b)|still|keep|except|go ahead|s[oó]lo|seulement|uniquement|nur|apenas|только",
+  "only|just(?! (?:\\w+ed|got|now|heard|found|told|saw)\\b)|still|keep|except|go ahead|(?<=^\\W{0,3}(?:i )?)can (?:do|take|handle)|s[oó]lo|seulement|uniquement|nur|apenas|только",
   "只|仅|だけ|のみ",
 );
 

@@ -100,10 +100,11 @@ function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: 
   const text = withoutLeadingIds(statement.subject).replace(NEW_WORK, "");
   const replied = referenced ? [] : findByReply(incoming);
   // The usual message needs no weighing.
-  if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || statement.before || statement.after)))
+  const hasMoreWords = Boolean(statement.before || statement.after || statement.shown);
+  if (referenced?.meant === "all" && (referenced.tasks.length !== 1 || !(text || hasMoreWords)))
     return { certainty: "sure", tasks: referenced.tasks, missing: referenced.missing };
   const titled = referenced || replied.length > 0 || statement.loose ? undefined : findByOwnTitle(incoming, type, text);
-  if (titled && (type !== "done" || !(statement.before || statement.after))) return sureChoice(titled);
+  if (titled && (type !== "done" || !hasMoreWords)) return sureChoice(titled);
 
   const wording = wordingOf(text, [...proseOf(statement, incoming.parsed.statements), askedIn(incoming)]);
   const open = candidateTasks(incoming, type, text);

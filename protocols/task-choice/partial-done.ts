@@ -2,6 +2,7 @@ import { idsIn } from "../context/member-names.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf, shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
+import { currentSentences } from "../matching/result-layout.ts";
 import {
   countsShort,
   PART,
@@ -38,14 +39,14 @@ const PROMISES = /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
   const clauses = text.split(/[,;—]/).slice(1);
-  const below = sentencesOf(statement.after).filter((each) => saysUnfinished(each) || PROMISES.test(each));
+  const below = currentSentences(statement.after).filter((each) => saysUnfinished(each) || PROMISES.test(each));
   return [...[...clauses, ...sentencesOf(statement.before)].filter(saysUnfinished), ...below];
 }
 
 /** The sentences just above and just below a DONE. Prose between two statements belongs to the first. */
 function sentencesBeside({ incoming, statement }: ChoiceInput): [above: string, below: string] {
   const before = incoming.parsed.statements.indexOf(statement) > 0 ? undefined : statement.before;
-  return [sentencesOf(before).at(-1) ?? "", sentencesOf(statement.after)[0] ?? ""];
+  return [sentencesOf(before).at(-1) ?? "", currentSentences(statement.after)[0] ?? ""];
 }
 
 function weightIn(sentence: string, task: Task): number {
@@ -146,7 +147,7 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const ask = doubtChoice([task], "finished");
   const isNamed = hasId || choice.certainty === "sure";
   const [above, below] = sentencesBeside(input);
-  const shortfall = shortfallIn(input.statement.after ?? "", task.title);
+  const shortfall = shortfallIn(input.statement, task.title);
   if (shortfall === "outright" || saysNotAllDone(input, task, above, below)) return ask;
   if (!hasId && (namesAnEarlyStep(input, task) || namesSomeParts(input, task))) return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;

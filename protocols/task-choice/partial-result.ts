@@ -1,6 +1,8 @@
+import type { Statement } from "../grammar/statement.ts";
 import { namesSomeLabels } from "../matching/labels.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
+import { currentSentences, endsInError, listsWorkLeft } from "../matching/result-layout.ts";
 import { saysAll, saysFaulty, saysLater, saysPutOff, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
 import { isSaidIn, leavesOutAPart, partsOf } from "../matching/title-parts.ts";
 
@@ -8,7 +10,7 @@ import { isSaidIn, leavesOutAPart, partsOf } from "../matching/title-parts.ts";
 
 /** Such a task is finished by an answer, even a bad one. */
 const ASKS_FOR_AN_ANSWER =
-  /^(?:check|verify|confirm|test|review|audit|inspect|investigate|diagnose|look|see|work out|figure out|find (?:out|why|the))\b|\b(?:why|whether|if)\b/i;
+  /^(?:check|verify|confirm|test|review|audit|inspect|compare|list|investigate|diagnose|look|see|work out|figure out|find (?:out|why|the))\b|\b(?:why|whether|if)\b/i;
 const CLAUSE_END = /[,;:，；：—]\s?/;
 /** "Nothing was restored", up to its verb. */
 const NONE_WAS = /\b(?:nothing|none(?: of \w+)?) (?:was|were|got|has been|could be) (\p{L}+)/iu;
@@ -19,8 +21,6 @@ const ONLY = /\b(?:only|just|nur|s[oó]lo|seulement|apenas|только)\b/i;
 const NOT_TICKED = /^\W{0,3}(?:[❌✗✘⬜☐]|:x:|\[ \])(?!.*(?:\b0\b|\bnone\b|\bno ))/iu;
 const STATUS_SHORT =
   /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
-/** A field that lists some work as left or as failed. */
-const LISTS_A_REST = /^\W{0,4}(?:pending|left|remaining|outstanding|failed|failures|blocked|blockers?|not \w+):/i;
 const MOST_SENTENCES = 3;
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
@@ -57,9 +57,12 @@ function crossesOutTheAction(item: string, title: string): boolean {
 }
 
 /** Whether the words after a DONE's tag say `outright` that the title's work is not all done, or `perhaps` do. */
-export function shortfallIn(result: string, title: string): "outright" | "perhaps" | undefined {
-  if (result === "" || ASKS_FOR_AN_ANSWER.test(title)) return undefined;
-  const all = sentencesOf(result);
+export function shortfallIn(
+  { after: result = "", shown }: Statement,
+  title: string,
+): "outright" | "perhaps" | undefined {
+  if ((result === "" && !shown) || ASKS_FOR_AN_ANSWER.test(title)) return undefined;
+  const all = currentSentences(result);
   const sentences = all.slice(0, MOST_SENTENCES);
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
@@ -69,6 +72,7 @@ export function shortfallIn(result: string, title: string): "outright" | "perhap
   if (all.some((each) => STATUS_SHORT.test(each) || crossesOutTheAction(each, title))) return "outright";
   const leavesOutALabel = partsOf(title).length > 1 && namesSomeLabels(phraseOf(result), phraseOf(title));
   const mayLeaveAPart = (leavesOutALabel || onOnePart.some(saysLater)) && !saysAll(result);
-  const mayLeaveAStep = all.some((each) => NOT_TICKED.test(each) || LISTS_A_REST.test(each) || saysPutOff(each));
+  const mayLeaveAStep =
+    all.some((each) => NOT_TICKED.test(each) || saysPutOff(each)) || listsWorkLeft(result) || endsInError(shown);
   return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(saysFaulty) ? "perhaps" : undefined;
 }

@@ -16,23 +16,31 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
-import { ownersWaitedFor, saysItWaitsFor, tasksWaitedFor, withoutConsequences } from "./blocked-reason.ts";
+import {
+  type BlockedReason,
+  blockedReasonOf,
+  ownersWaitedFor,
+  saysItWaitsFor,
+  tasksWaitedFor,
+  withoutConsequences,
+} from "./blocked-reason.ts";
 import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
-/** The reason that a statement gives: in its tag after the task's id or title, or else in the words that follow the tag. */
-export function reasonIn({ subject, after = "" }: Statement, task: Task): string {
+/** The words in a statement's tag that follow the task's id or title. */
+function reasonInTag({ subject, after = "" }: Statement, task: Task): string {
   const [name = "", ...rest] = subject.split(/\s[-—–]\s/);
   const isNamed =
     name !== "" && (rest.length > 0 || after !== "") && evidenceFor(wordingOf(name), task).explained >= 0.9;
-  const inTag = subject.toUpperCase().startsWith(task.id)
-    ? withoutLeadingIds(subject)
-    : isNamed
-      ? rest.join(" - ")
-      : subject;
-  return truncate(inTag || after.replace(/^[\s:—–-]*(?:reason: )?/i, ""), 500);
+  if (subject.toUpperCase().startsWith(task.id)) return withoutLeadingIds(subject);
+  return isNamed ? rest.join(" - ") : subject;
+}
+
+/** The reason that a statement gives: in its tag, or else in the words that follow the tag. */
+export function reasonIn(statement: Statement, task: Task): string {
+  return truncate(reasonInTag(statement, task) || (statement.after ?? "").replace(/^[\s:—–-]*(?:reason: )?/i, ""), 500);
 }
 
 const because = (reason: string): string => (reason ? `: ${quote(reason, 300)}` : "");
@@ -49,14 +57,9 @@ function echoNoTask(incoming: MessageContext, what: string): void {
 }
 
 /** The ids of the tasks that a BLOCKED waits for. It names them by id or else by title. */
-function blockersIn(
-  incoming: MessageContext,
-  task: Task,
-  { subject, after = "" }: Statement,
-  reason: string,
-): string[] {
+function blockersIn(incoming: MessageContext, task: Task, { subject }: Statement, reason: string): string[] {
   // A tag that holds only ids names the tasks that are blocked, not their blockers.
-  const said = withoutLeadingIds(subject) === "" ? after : subject.endsWith(reason) ? subject : reason;
+  const said = withoutLeadingIds(subject) !== "" && subject.endsWith(reason) ? subject : reason;
   // The task's own title may hold an id, as "Review T1" does.
   const words = said.toLowerCase().startsWith(task.title.toLowerCase()) ? said.slice(task.title.length) : said;
   const cause = withoutConsequences(reason);
@@ -79,22 +82,28 @@ function blockersIn(
 }
 
 /** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
-function asBlocked(incoming: MessageContext, task: Task, statement: Statement, reason: string): Task {
+function asBlocked(
+  incoming: MessageContext,
+  task: Task,
+  statement: Statement,
+  { cause, text: reason }: BlockedReason,
+): Task {
   const { ctx, by, at } = incoming;
   const earlier = task.blocked;
-  const tasks = blockersIn(incoming, task, statement, reason);
-  const owners = ownersWaitedFor(ctx, reason).filter((handle) => handle !== by.handle);
+  const tasks = blockersIn(incoming, task, statement, cause);
+  const owners = ownersWaitedFor(ctx, cause).filter((handle) => handle !== by.handle);
   const blocked = {
     reason,
     since: earlier && !earlier.tasks ? earlier.since : at,
-    on: findBlockingAgents(ctx, by.handle, reason),
+    on: findBlockingAgents(ctx, by.handle, cause),
     tasks: tasks.length > 0 ? tasks : undefined,
     owners: owners.length > 0 ? owners : undefined,
   };
   const fromHandoff = task.waitsFor?.filter((id) => !earlier?.tasks?.includes(id)) ?? [];
   const changed = withBlockers({ ...asTaken(incoming, task), status: "blocked", blocked }, [...fromHandoff, ...tasks]);
   // An owner was paged about another reason, and an acknowledgement of that does not cover this one.
-  const isNews = reason !== "" && wordsKey(reason) !== wordsKey(earlier?.reason ?? "");
+  const isKnown = cause.split("\n").every((each) => earlier?.reason.includes(each));
+  const isNews = reason !== "" && !isKnown && wordsKey(reason) !== wordsKey(earlier?.reason ?? "");
   const isCorrectWait = changed.waitsFor !== undefined && owners.length === 0;
   const repeatAt = isNews ? at : earlier?.pageAt;
   const pageAt = task.incidents?.blocked && !isCorrectWait ? repeatAt : blockedPageAt(ctx, changed, blocked.since);
@@ -105,14 +114,18 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
   const { by } = incoming;
   const task = found.status === "done" && mayTakeBack(incoming, found) ? takeBack(incoming, found) : found;
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
-  const reason = reasonIn(statement, task);
+  const inTag = reasonInTag(statement, task);
+  // With no reason in or after the tag, the words above it are the reason, unless they belong to an earlier statement.
+  const above = inTag === "" && incoming.parsed.statements[0] === statement ? statement.before : undefined;
+  const said = blockedReasonOf(inTag, statement.after ?? above ?? "");
+  const reason = said.text;
   if (!workable || (task.assignee !== by.handle && !mayClaim(incoming, task))) return refuseStatement(incoming, task);
   if (task.blocked?.reason === reason) {
     incoming.understood(task.id, "stuck");
     return "unchanged";
   }
   const detail = `answered by ${by.handle} as blocked${because(reason)}`;
-  const blocked = changeTask(incoming, asBlocked(incoming, task, statement, reason), "task.blocked", detail);
+  const blocked = changeTask(incoming, asBlocked(incoming, task, statement, said), "task.blocked", detail);
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
   incoming.changed(task.id, "stuck");
   incoming.addRecipient(task.from, wakeLevelOf(blocked));

@@ -1,8 +1,9 @@
+import { truncate } from "../context/formatting.ts";
 import { idsIn, namesOf } from "../context/member-names.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
-import { saysWaiting } from "../matching/status-phrases.ts";
+import { saysRequest, saysWaiting } from "../matching/status-phrases.ts";
 
 /** Punctuation or a conjunction, except inside a list of ids. */
 const CLAUSE_END =
@@ -14,6 +15,59 @@ const TOLD_BEFORE =
   /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
 const CONSEQUENCE = /\b(?:so|which means|meaning|therefore)\b[^.;]*/gi;
 const TOLD_AFTER = /^ (?:knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified))\b/i;
+
+const SENTENCE_END = /\n|(?<=[.!?])\s+/;
+const LIST_MARK = /^[\s:—–•*-]*(?:reason: )?/i;
+const NAMES_A_NEED = /^owner:|\b(?:blockers?|blocked (?:by|on)|need(?:s|ed)?|a?wait(?:s|ing)?|requires?|depends?)\b/i;
+const HEADING = /^#|:$/;
+const LABELLED = /^[\p{L} ]{1,20}: /u;
+const ONLY_MENTIONS = /^(?:@[\w-]+\W*)+$/;
+/** What the sender does in the meantime, or what else there is to know. */
+const ASIDE =
+  /^(?:next(?: steps?)?|meanwhile|in the meantime|related|see also|context|impact|(?:what i )?tried|fyi|cc)\b|\b(?:meanwhile|in the meantime)\b/i;
+const LONGEST_REASON = 400;
+
+export interface BlockedReason {
+  /** What the task waits for. Other tasks, agents and owners count only if they are named here. */
+  readonly cause: string;
+  /** All of it. If it is longer than a page shows, the cause comes first. */
+  readonly text: string;
+}
+
+function joinSentences(sentences: readonly string[]): string {
+  return sentences
+    .map((each, i) => (i === sentences.length - 1 || /[.!?:|]$/.test(each) ? each : `${each}.`))
+    .join(" ");
+}
+
+/** Whether a sentence says that something is needed, or names who can help. A name that opens it may only address it. */
+function namesANeed(sentence: string): boolean {
+  return (
+    NAMES_A_NEED.test(sentence) || sentence.includes("@", 1) || (sentence.startsWith("@") && saysRequest(sentence))
+  );
+}
+
+/** Reads a BLOCKED's reason from the words `inTag` and those `beside` it. The cause is the first sentence, and each that names a need. */
+export function blockedReasonOf(inTag: string, beside: string): BlockedReason {
+  const others = beside.split(SENTENCE_END).map((each) => each.replace(LIST_MARK, ""));
+  const sentences = [inTag, ...others.filter((each) => !ONLY_MENTIONS.test(each))].filter(Boolean);
+  const causes: string[] = [];
+  const rest: string[] = [];
+  let heading = "";
+  for (const [i, sentence] of sentences.entries()) {
+    // A heading such as "Depends on:" speaks for the lines below it.
+    if (HEADING.test(sentence)) heading = sentence.replace(/^#+ /, "");
+    else if (LABELLED.test(sentence)) heading = "";
+    // An aside may still ask a member for something.
+    const isAside =
+      (ASIDE.test(sentence) || ASIDE.test(heading)) && !(sentence.includes("@") && NAMES_A_NEED.test(sentence));
+    const isCause = sentence === inTag || (!isAside && (i === 0 || namesANeed(sentence) || namesANeed(heading)));
+    (isCause ? causes : rest).push(sentence);
+  }
+  const whole = joinSentences(sentences);
+  const text = whole.length <= LONGEST_REASON ? whole : joinSentences([...causes, ...rest]);
+  return { cause: causes.join("\n"), text: truncate(text, 500) };
+}
 
 /** The tasks that a BLOCKED's reason waits for. A task that it only compares with, as in "same error as T1", is not one. */
 export function tasksWaitedFor(reason: string): string[] {

@@ -15,12 +15,12 @@ import { pickUp } from "./take-back.ts";
 import { describeHolder, type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** What a DONE says beyond naming its task, with the first address in its message, which is most likely where the result is. */
-function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, after }: Statement): string {
+function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, after, shown }: Statement): string {
   const inTag = withoutLeadingIds(subject);
   const onlyNames = [task.title, task.claim].some((name) => name !== undefined && titleKey(name) === titleKey(inTag));
   const [name = "", ...rest] = inTag.split(/ [-—–] /);
   const titled = titleKey(name) === titleKey(task.title);
-  const words = [onlyNames ? "" : titled ? rest.join(" - ") : inTag, after?.replace(/^[\s:—–-]+/, "")]
+  const words = [onlyNames ? "" : titled ? rest.join(" - ") : inTag, after?.replace(/^[\s:—–-]+/, ""), shown]
     .filter(Boolean)
     .join("\n");
   // Among several statements it could be any one's.

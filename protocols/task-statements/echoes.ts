@@ -109,9 +109,10 @@ function isInTitle({ ctx, about }: MessageContext, id: string): boolean {
   );
 }
 
-/** Says that the sender's other tasks, whose ids stand in a DONE or just after it, are still open. */
+/** Says that the sender's other tasks, whose ids stand in a DONE, just after it or in a list below it, are still open. */
 export function echoLeftOpen(incoming: MessageContext, { subject, after }: Statement): void {
-  const words = [subject, sentencesOf(after)[0] ?? ""].filter((each) => !saysUnfinished(each) && !saysProgress(each));
+  const beside = sentencesOf(after).filter((each, i) => i === 0 || /^\W{0,4}T\d/.test(each));
+  const words = [subject, ...beside].filter((each) => !saysUnfinished(each) && !saysProgress(each));
   const ids = idsIn(words.join(" "), "T").filter((id) => !incoming.about.has(id) && !isInTitle(incoming, id));
   if (ids.length === 0) return;
   const inTags = idsIn(

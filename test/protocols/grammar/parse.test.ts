@@ -360,7 +360,7 @@ describe("handoffs", () => {
     "\n- Task: prune logs\n- Context: none\n- Blockers: -\n- Due: noon\n- Priority: P2",
     "\n- Task: prune logs\n- Deadline (UTC): noon\n> old\n- Priority: P2",
   ])("reads the body %j", (body) => {
-    expect(parse(`@atlas HANDOFF:${body}`, names).statements.map(({ after, ...rest }) => rest)).toEqual([
+    expect(parse(`@atlas HANDOFF:${body}`, names).statements.map(({ shown, after, ...rest }) => rest)).toEqual([
       { type: "handoff", to: ["atlas"], subject: "prune logs", fields: { deadline: "noon", priority: "P2" } },
     ]);
   });

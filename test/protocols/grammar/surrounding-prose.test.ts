@@ -25,8 +25,8 @@ describe("the prose around a statement", () => {
   });
 
   test("keeps the words nearest to the statement", () => {
-    expect(prose(`${"a".repeat(900)} near\n[DONE: T1]\nclose ${"b".repeat(2000)}`)).toEqual([
-      { before: `${"a".repeat(495)} near`, after: `close ${"b".repeat(994)}` },
+    expect(prose(`${"a".repeat(900)} near\n[DONE: T1]\nclose ${"b".repeat(4000)}`)).toEqual([
+      { before: `${"a".repeat(495)} near`, after: `close ${"b".repeat(2994)}` },
     ]);
   });
 });
