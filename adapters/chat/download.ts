@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../protocols/core/files.ts";
 import type { Failure } from "../results.ts";
 import { type FileResult, TOO_LARGE } from "./port.ts";
@@ -35,6 +36,8 @@ async function* withinLimit(body: Response["body"]): AsyncGenerator<Uint8Array> 
     size += chunk.length;
     if (size > MAX_FILE_BYTES) throw new Error("The file is past the size limit.");
     yield chunk;
+    // From a fast server, megabytes would pass in one turn of the event loop, while a page waits.
+    await setImmediate();
   }
 }
 

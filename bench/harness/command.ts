@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { type Deployment, tokenOf } from "../../test/process/harness.ts";
 import { now } from "./timing.ts";
 
-/** Makes the command's last line on stderr its peak memory, in KB. */
-const TELL_MEMORY = `data:text/javascript,process.on("exit",()=>console.error("\\n"+process.resourceUsage().maxRSS))`;
+/** Makes the command's last line on stderr its peak memory, in KB. `maxRSS` would count the process that forked it. */
+const TELL_MEMORY = `data:text/javascript,import{readFileSync as read}from"node:fs";process.on("exit",()=>console.error("\\n"+/VmHWM:\\s*(\\d+)/.exec(read("/proc/self/status","utf8"))[1]))`;
 
 export interface Command {
   readonly words: readonly string[];
