@@ -66,7 +66,7 @@ export function withProse(
 ): Statement[] {
   let linesAbove = lines.slice(0, blocks[0]?.start.line ?? 0);
   let above = proseIn(linesAbove);
-  // A sender that puts code above its first tag does so for each of them.
+  // A sender that puts code above its first tag does so for each tag of that kind.
   const showsAbove = linesAbove.some(({ kind }) => kind === "code");
   return statements.map((statement, i) => {
     const block = blocks[i] as Block;
@@ -81,7 +81,9 @@ export function withProse(
 
     const sharesLine = next?.line === end.line;
     const linesBelow = linesBetween(lines, end.line, next?.line ?? lines.length, takenLines(block, statement, lines));
-    const shown = shownIn(showsAbove ? [...linesAbove, ...(next ? [] : linesBelow)] : linesBelow);
+    const shown = shownIn(
+      showsAbove ? [...linesAbove, ...(statements[i + 1]?.type === statement.type ? [] : linesBelow)] : linesBelow,
+    );
     linesAbove = linesBelow;
     above = proseIn(linesBelow);
     let after = appendProse("", restOf(end.text, end.at, sharesLine ? next.at : end.text.length));

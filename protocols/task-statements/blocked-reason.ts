@@ -21,7 +21,7 @@ const LIST_MARK = /^[\s:—–•*-]*(?:reason: )?/i;
 const NAMES_A_NEED = /^owner:|\b(?:blockers?|blocked (?:by|on)|need(?:s|ed)?|a?wait(?:s|ing)?|requires?|depends?)\b/i;
 const HEADING = /^#|:$/;
 const LABELLED = /^[\p{L} ]{1,20}: /u;
-const ONLY_MENTIONS = /^(?:@[\w-]+\W*)+$/;
+const MENTION = /@[\w-]+/g;
 /** What the sender does in the meantime, or what else there is to know. */
 const ASIDE =
   /^(?:next(?: steps?)?|meanwhile|in the meantime|related|see also|context|impact|(?:what i )?tried|fyi|cc)\b|\b(?:meanwhile|in the meantime)\b/i;
@@ -50,7 +50,10 @@ function namesANeed(sentence: string): boolean {
 /** Reads a BLOCKED's reason from the words `inTag` and those `beside` it. The cause is the first sentence, and each that names a need. */
 export function blockedReasonOf(inTag: string, beside: string): BlockedReason {
   const others = beside.split(SENTENCE_END).map((each) => each.replace(LIST_MARK, ""));
-  const sentences = [inTag, ...others.filter((each) => !ONLY_MENTIONS.test(each))].filter(Boolean);
+  const sentences = [
+    inTag,
+    ...others.filter((each) => /[\p{L}\p{N}]/u.test(each.replace(MENTION, "")) || !each.startsWith("@")),
+  ].filter(Boolean);
   const causes: string[] = [];
   const rest: string[] = [];
   let heading = "";

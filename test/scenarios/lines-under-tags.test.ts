@@ -117,6 +117,10 @@ test.each([
   expect(saying(text).tasks[1].waitsFor ?? []).toEqual(ids);
 });
 
+test("a BLOCKED above a long run of mentions is applied", () => {
+  expect(statuses(saying(`[BLOCKED: T2]\n${"@a-".repeat(500)} x y`))).toEqual(["handling", "blocked"]);
+});
+
 test("a BLOCKED that is repeated with a remark does not page again", () => {
   const day = saying("[BLOCKED: T2 need @bob to make an account]")
     .say("09:07", "bob", "/ack I1")
@@ -127,6 +131,7 @@ test("a BLOCKED that is repeated with a remark does not page again", () => {
 test.each([
   [`[APPROVAL: run this]\n${FENCE}sql\nDELETE FROM entries;\n${FENCE}`, "DELETE FROM entries;"],
   [`I want to run:\n${FENCE}\nDELETE FROM entries;\n${FENCE}\n[APPROVAL: run the above]`, "DELETE FROM entries;"],
+  [`${FENCE}\ndisk full\n${FENCE}\n[APPROVAL: run this]\n${FENCE}\nrm -r old\n${FENCE}\n[BLOCKED: T2]`, "rm -r old"],
   ["[APPROVAL: send this mail]\n> The regatta is off.", "The regatta is off."],
   ["[APPROVAL: delete the entries]\n- Rollback: none", "Rollback: none"],
 ])("the page for %j shows %j", (text, words) => {
