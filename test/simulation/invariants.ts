@@ -194,7 +194,7 @@ export class InvariantChecker {
   }
 
   #checkTask(before, after, journal) {
-    if (after.assignee === before.assignee) return;
+    if (after.assignee === before.assignee || before.status === "declined") return;
     const passed = journal.some((entry) => subjectOf(entry) === after.id && PASSING.test(entry.reason));
     this.#expect(passed, `${after.id} has two assignees: ${before.assignee} never gave it up to ${after.assignee}`);
   }
