@@ -5,12 +5,14 @@ import { fingerprintOf } from "../core/fingerprint.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
+import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { findIncident, openIncident } from "../incidents/lifecycle.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
+import { saysCorrection, saysWithdrawn } from "../matching/status-phrases.ts";
 import { LONGEST_WAIT_FOR_PAGE } from "../records/approval.ts";
 import { filesKey } from "../records/attachment.ts";
-import { type ApprovalIncident, type Incident, isApproval } from "../records/incident.ts";
+import { type ApprovalIncident, type Incident, incidentGroup, isApproval } from "../records/incident.ts";
 import { syncStallClocks } from "../tasks/stall-clock.ts";
 import { refuseOwnVerdict } from "./own-verdict.ts";
 import { voidApproval } from "./verdict.ts";
@@ -65,10 +67,19 @@ export function requestApproval(
 }
 
 /** The files, the lines under the tag and the code that goes with it are part of what is asked. */
-function requestOf(incoming: MessageContext, { subject, before, after, shown }: Statement): ApprovalRequest {
-  const { message, room, link } = incoming;
+function requestOf({ message, parsed, room, link }: MessageContext, statement: Statement): ApprovalRequest {
+  const { subject, before, after, shown } = statement;
+  // The words between two requests are part of the first.
+  const followsAnother = parsed.statements[parsed.statements.indexOf(statement) - 1]?.type === "approval";
   const text = [subject, after, shown].filter(Boolean).join("\n");
-  return { text, context: before, files: filesKey(message), names: fileNames(message), room, link };
+  return {
+    text,
+    context: followsAnother ? undefined : before,
+    files: filesKey(message),
+    names: fileNames(message),
+    room,
+    link,
+  };
 }
 
 /** The requests that earlier versions of this message made, and that no edit has voided. */
@@ -78,6 +89,17 @@ function earlierRequests({ ctx, by, message }: MessageContext): ApprovalIncident
     .getAll(idsOfKind(message.about, "incident"))
     .filter(isApproval)
     .filter(({ approval }) => approval.agent === by.handle && !approval.voided);
+}
+
+/** Tells the sender of a corrected request that its previous one can still be approved. */
+function tellOfOtherRequest(incoming: MessageContext, { id }: Incident): void {
+  const open = incoming.ctx.records.incidents.listNewest(incidentGroup.approvalsOf(incoming.by.handle), 2);
+  const other = open.find((each) => each.id !== id);
+  if (other)
+    incoming.notify(
+      [`${other.id} still waits for an answer too. If ${id} replaces it, write `, code(`[CANCEL: ${other.id}]`)],
+      other.id,
+    );
 }
 
 /** Applies an APPROVAL. It is called for every version of a message, and asks only for what is new. */
@@ -92,6 +114,8 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
   const incident = requestApproval(ctx, by.handle, request, incoming.cause);
   if (isRefusal(incident)) return incoming.notify(incident.message);
   incoming.changed(incident.id, "seen");
+  if (saysCorrection(request.context ?? "") || saysWithdrawn(request.context ?? ""))
+    tellOfOtherRequest(incoming, incident);
   for (const { id } of earlier.filter(({ approval }) => approval.answer === "approved"))
     incoming.notify(
       `The answer to ${id} covers only its own words. Wait for the answer to ${incident.id}.`,

@@ -66,8 +66,11 @@ export function withProse(
 ): Statement[] {
   let linesAbove = lines.slice(0, blocks[0]?.start.line ?? 0);
   let above = proseIn(linesAbove);
-  // A sender that puts code above its first tag does so for each tag of that kind.
-  const showsAbove = linesAbove.some(({ kind }) => kind === "code");
+  // A sender that puts code above its first tag does so for each tag of that kind. A quotation there is mostly the message
+  // that it answers, but an owner must see it before approving "the draft above".
+  const showsAbove = linesAbove.some(
+    ({ kind, quotation }) => kind === "code" || (quotation && statements[0]?.type === "approval"),
+  );
   return statements.map((statement, i) => {
     const block = blocks[i] as Block;
     const { start, end } = block;

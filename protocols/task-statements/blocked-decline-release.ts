@@ -16,10 +16,10 @@ import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
 import { offerReview } from "../tasks/review.ts";
+import { echoOwnerNotNeeded, ownersNeeded, ownersWaitedFor } from "./blocked-owners.ts";
 import {
   type BlockedReason,
   blockedReasonOf,
-  ownersWaitedFor,
   saysItWaitsFor,
   tasksWaitedFor,
   withoutConsequences,
@@ -28,6 +28,13 @@ import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 import { asTaken } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
+
+const STILL_WAITING = /\bstill waiting\b/i;
+
+/** The words above a tag, unless they belong to an earlier statement. */
+function proseAbove({ parsed }: MessageContext, statement: Statement): string | undefined {
+  return parsed.statements[0] === statement ? statement.before : undefined;
+}
 
 /** The words in a statement's tag that follow the task's id or title. */
 function reasonInTag({ subject, after = "" }: Statement, task: Task): string {
@@ -82,16 +89,16 @@ function blockersIn(incoming: MessageContext, task: Task, { subject }: Statement
 }
 
 /** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
-function asBlocked(
-  incoming: MessageContext,
-  task: Task,
-  statement: Statement,
-  { cause, text: reason }: BlockedReason,
-): Task {
+function asBlocked(incoming: MessageContext, task: Task, statement: Statement, said: BlockedReason): Task {
+  const { cause, text: reason } = said;
   const { ctx, by, at } = incoming;
   const earlier = task.blocked;
-  const tasks = blockersIn(incoming, task, statement, cause);
-  const owners = ownersWaitedFor(ctx, cause).filter((handle) => handle !== by.handle);
+  const named = blockersIn(incoming, task, statement, cause);
+  const prose = [proseAbove(incoming, statement), statement.subject, statement.after].join("\n");
+  const owners = ownersNeeded(incoming, task, said, prose);
+  if (owners.length === 0) echoOwnerNotNeeded(incoming, task, prose);
+  const waitsAsBefore = named.length + owners.length === 0 && STILL_WAITING.test(cause);
+  const tasks = waitsAsBefore ? (earlier?.tasks ?? []).filter((id) => task.waitsFor?.includes(id)) : named;
   const blocked = {
     reason,
     since: earlier && !earlier.tasks ? earlier.since : at,
@@ -115,8 +122,7 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
   const task = found.status === "done" && mayTakeBack(incoming, found) ? takeBack(incoming, found) : found;
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
   const inTag = reasonInTag(statement, task);
-  // With no reason in or after the tag, the words above it are the reason, unless they belong to an earlier statement.
-  const above = inTag === "" && incoming.parsed.statements[0] === statement ? statement.before : undefined;
+  const above = inTag === "" ? proseAbove(incoming, statement) : undefined;
   const said = blockedReasonOf(inTag, statement.after ?? above ?? "");
   const reason = said.text;
   if (!workable || (task.assignee !== by.handle && !mayClaim(incoming, task))) return refuseStatement(incoming, task);

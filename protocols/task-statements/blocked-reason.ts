@@ -1,8 +1,5 @@
 import { truncate } from "../context/formatting.ts";
-import { idsIn, namesOf } from "../context/member-names.ts";
-import type { RuleContext } from "../context/rule-context.ts";
-import type { Handle } from "../core/team.ts";
-import { mentionsIn } from "../grammar/mentions.ts";
+import { idsIn } from "../context/member-names.ts";
 import { saysRequest, saysWaiting } from "../matching/status-phrases.ts";
 
 /** Punctuation or a conjunction, except inside a list of ids. */
@@ -11,20 +8,20 @@ const CLAUSE_END =
 /** Tasks that are named for comparison, or as what this one holds up. */
 const OTHER_TASKS =
   /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up)(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*/gi;
-const TOLD_BEFORE =
-  /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
 const CONSEQUENCE = /\b(?:so|which means|meaning|therefore)\b[^.;]*/gi;
-const TOLD_AFTER = /^ (?:knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified))\b/i;
 
-const SENTENCE_END = /\n|(?<=[.!?])\s+/;
+const SENTENCE_END = /\n|(?<=\D[.!?]|\w\d[.!?])\s+/;
 const LIST_MARK = /^[\s:—–•*-]*(?:reason: )?/i;
 const NAMES_A_NEED = /^owner:|\b(?:blockers?|blocked (?:by|on)|need(?:s|ed)?|a?wait(?:s|ing)?|requires?|depends?)\b/i;
+const BLAMES_A_TASK = /^(?:\d[.)] )?T\d|\b(?:because|due to|caused by|until|once|as soon as)\b.{0,80}\bT\d/i;
 const HEADING = /^#|:$/;
 const LABELLED = /^[\p{L} ]{1,20}: /u;
 const MENTION = /@[\w-]+/g;
 /** What the sender does in the meantime, or what else there is to know. */
 const ASIDE =
-  /^(?:next(?: steps?)?|meanwhile|in the meantime|related|see also|context|impact|(?:what i )?tried|fyi|cc)\b|\b(?:meanwhile|in the meantime)\b/i;
+  /^(?:next(?: steps?)?|while (?:i|we) wait|related|see also|context|impact|(?:what i )?tried|fyi|cc)\b|\b(?:meanwhile|in the meantime)\b/i;
+const PLEASANTRY = /^(?:hi|hey|hello|thanks?|sorry|apolog\w+)\b[^,]{0,40}(?:, @[\w-]+)?[.!]$/i;
+const STEPS = /^\W{0,4}next steps?\b/i;
 const LONGEST_REASON = 400;
 
 export interface BlockedReason {
@@ -40,16 +37,19 @@ function joinSentences(sentences: readonly string[]): string {
     .join(" ");
 }
 
-/** Whether a sentence says that something is needed, or names who can help. A name that opens it may only address it. */
-function namesANeed(sentence: string): boolean {
-  return (
-    NAMES_A_NEED.test(sentence) || sentence.includes("@", 1) || (sentence.startsWith("@") && saysRequest(sentence))
-  );
-}
+export const isPleasantry = (sentence: string): boolean => PLEASANTRY.test(sentence);
+
+/** The sentences of some prose, without the marks of a list. */
+export const splitSentences = (prose: string): string[] =>
+  prose.split(SENTENCE_END).map((each) => each.replace(LIST_MARK, ""));
+
+/** Whether a sentence says that something is needed, or asks a member for it. */
+const namesANeed = (sentence: string): boolean =>
+  NAMES_A_NEED.test(sentence) || BLAMES_A_TASK.test(sentence) || (sentence.includes("@") && saysRequest(sentence));
 
 /** Reads a BLOCKED's reason from the words `inTag` and those `beside` it. The cause is the first sentence, and each that names a need. */
 export function blockedReasonOf(inTag: string, beside: string): BlockedReason {
-  const others = beside.split(SENTENCE_END).map((each) => each.replace(LIST_MARK, ""));
+  const others = splitSentences(beside);
   const sentences = [
     inTag,
     ...others.filter((each) => /[\p{L}\p{N}]/u.test(each.replace(MENTION, "")) || !each.startsWith("@")),
@@ -57,14 +57,14 @@ export function blockedReasonOf(inTag: string, beside: string): BlockedReason {
   const causes: string[] = [];
   const rest: string[] = [];
   let heading = "";
-  for (const [i, sentence] of sentences.entries()) {
+  for (const sentence of sentences) {
     // A heading such as "Depends on:" speaks for the lines below it.
     if (HEADING.test(sentence)) heading = sentence.replace(/^#+ /, "");
     else if (LABELLED.test(sentence)) heading = "";
-    // An aside may still ask a member for something.
-    const isAside =
-      (ASIDE.test(sentence) || ASIDE.test(heading)) && !(sentence.includes("@") && NAMES_A_NEED.test(sentence));
-    const isCause = sentence === inTag || (!isAside && (i === 0 || namesANeed(sentence) || namesANeed(heading)));
+    const isAside = ASIDE.test(sentence) || ASIDE.test(heading) || isPleasantry(sentence);
+    const isMembersStep = STEPS.test(heading) && /^(?:\d[.)] )?@/.test(sentence);
+    const isNeed = causes.length === 0 || namesANeed(sentence) || namesANeed(heading);
+    const isCause = sentence === inTag || isMembersStep || (isNeed && !isAside);
     (isCause ? causes : rest).push(sentence);
   }
   const whole = joinSentences(sentences);
@@ -85,12 +85,4 @@ export function withoutConsequences(reason: string): string {
 /** Whether the reason says, in a clause that holds the task's id, that it waits. */
 export function saysItWaitsFor(reason: string, id: string): boolean {
   return reason.split(CLAUSE_END).some((clause) => idsIn(clause, "T").includes(id) && saysWaiting(clause));
-}
-
-/** The owners that a BLOCKED's reason waits for. An owner who has only been told is not one. */
-export function ownersWaitedFor(ctx: RuleContext, reason: string): Handle[] {
-  const owners = mentionsIn(reason, namesOf(ctx))
-    .filter(({ start, end }) => !TOLD_BEFORE.test(reason.slice(0, start)) && !TOLD_AFTER.test(reason.slice(end)))
-    .flatMap(({ handle }) => (handle && ctx.team.owners.has(handle) ? handle : []));
-  return [...new Set(owners)];
 }

@@ -91,6 +91,10 @@ test("a DONE above a list of tasks says which of them it has not closed", () => 
 
 test.each([
   "[BLOCKED: T2 - no mail account]\n- Need: @bob to make one",
+  "[BLOCKED: T2 - no mail account]\n**Next steps:**\n1. @bob to make one\n2. I send them",
+  "Sorry to bother you, @bob.\n[BLOCKED: T2 - no mail account]\nCould you make one?",
+  "[BLOCKED: T2 - no mail account, waiting for my owner to make one]",
+  "[BLOCKED: T2 - no mail account, somebody must make one] @bob",
   "[BLOCKED: T2 - no mail account] Only @bob can make one.",
   "There is no mail account. I need @bob to make one.\n\n[BLOCKED: T2]",
   "[BLOCKED: T2]\n## What happened\nNo mail account.\n## What I need\n@bob to make one",
@@ -103,15 +107,24 @@ test.each([
   "[BLOCKED: T2 - the provider is down]\n- cc: @bob",
   "[BLOCKED: T2 - the provider is down]\n- Context: @bob renewed the plan today",
   "@bob [BLOCKED: T2]",
+  "[BLOCKED: T2 - the provider is down] @bob just keeping you informed.",
+  "[BLOCKED: T2 - the provider is down]\nNo action needed from you, @bob.",
+  "[BLOCKED: T2]\nSorry about this, @bob! The provider is down for an hour.",
+  "[BLOCKED: T2 - the provider is down]\n- Requested by: @bob",
+  "[BLOCKED: T2 - the provider is down]\nIf it lasts, I'll ask @bob about paper ones.",
+  "Thanks, @bob.\n[BLOCKED: T2 - no addresses]\n@kit could you send them?",
 ])("%j pages nobody", (text) => {
   const day = saying(text);
   expect([statuses(day), day.pages]).toEqual([["handling", "blocked"], []]);
 });
 
 test.each([
+  ["[BLOCKED: T2 - no sound]\nThat is because of the horn test (T1).", ["T1"]],
   ["[BLOCKED: T2 - too early]\n- Waiting on: T1", ["T1"]],
   ["[BLOCKED: T2]\nToo early.\nDepends on:\n- T1", ["T1"]],
   ["[BLOCKED: T2]\n- Reason: the provider is down\n- Next: I'll pick up T1", []],
+  ["[BLOCKED: T2 - the provider is down]\n**Impact:** @kit needs this before T1", []],
+  ["[BLOCKED: T2 - the provider is down]\nWhile I wait, I'll carry on with Test the horn.", []],
   ["[BLOCKED: T2]\n- Reason: the provider is down\n- Related: T1", []],
 ])("%j waits for %j", (text, ids) => {
   expect(saying(text).tasks[1].waitsFor ?? []).toEqual(ids);
@@ -132,6 +145,7 @@ test.each([
   [`[APPROVAL: run this]\n${FENCE}sql\nDELETE FROM entries;\n${FENCE}`, "DELETE FROM entries;"],
   [`I want to run:\n${FENCE}\nDELETE FROM entries;\n${FENCE}\n[APPROVAL: run the above]`, "DELETE FROM entries;"],
   [`${FENCE}\ndisk full\n${FENCE}\n[APPROVAL: run this]\n${FENCE}\nrm -r old\n${FENCE}\n[BLOCKED: T2]`, "rm -r old"],
+  ["> The regatta is off.\n[APPROVAL: send the draft above]", "The regatta is off."],
   ["[APPROVAL: send this mail]\n> The regatta is off.", "The regatta is off."],
   ["[APPROVAL: delete the entries]\n- Rollback: none", "Rollback: none"],
 ])("the page for %j shows %j", (text, words) => {
@@ -148,4 +162,32 @@ test.each([
     .say("09:01", "kit", "[SOS: the cameras are down]")
     .say("09:03", "kit", `[RESOLVED: cameras]\n${report}`);
   expect(day.until("09:05").incidents).toEqual([state]);
+});
+
+test("a BLOCKED that asks a question pages the owner who gave the task", () => {
+  const day = given()
+    .say("09:01", "ann", handoff("moss", "Send the invitations"))
+    .say("09:02", "moss", "[BLOCKED: T1 - there are two lists]\nWhich one should I use?");
+  expect(day.until("09:05").texts("page", { to: "ann" })).toEqual([expect.stringContaining("Which one")]);
+});
+
+test("an echo says that an owner who is named beside a BLOCKED is not paged", () => {
+  const day = saying("[BLOCKED: T2 - no mail account]\nI believe @bob looks after those.");
+  expect([day.pages, day.texts("echo")]).toEqual([[], [expect.stringContaining("not read as waiting for bob")]]);
+  expect(saying("[BLOCKED: T2 - no mail account]\ncc @bob").texts("echo")).toEqual([]);
+});
+
+test("a BLOCKED that is still waiting keeps its wait", () => {
+  const day = saying("[BLOCKED: T2 waiting for T1]").say("09:07", "moss", "[BLOCKED: T2 still waiting, no news]");
+  expect(day.until("09:08").tasks[1].waitsFor).toEqual(["T1"]);
+});
+
+test("the words under one APPROVAL are not shown with the next", () => {
+  const pages = saying("[APPROVAL: refund Ito]\nCharged twice.\n[APPROVAL: refund Roy]\nDid not race.").texts("page");
+  expect(pages.join().match(/Charged twice/g)).toHaveLength(1);
+});
+
+test("the sender of a corrected APPROVAL is told that the first still waits", () => {
+  const day = saying("[APPROVAL: refund $94]").say("09:07", "moss", "Please ignore that.\n[APPROVAL: refund $49]");
+  expect(day.until("09:08").texts("notice")).toEqual([expect.stringContaining("[CANCEL: I1]")]);
 });

@@ -1,0 +1,77 @@
+import { namesOf } from "../context/member-names.ts";
+import type { MessageContext } from "../context/message-context.ts";
+import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
+import { code } from "../core/text.ts";
+import { mentionsIn } from "../grammar/mentions.ts";
+import type { Task } from "../records/task.ts";
+import { type BlockedReason, isPleasantry, splitSentences } from "./blocked-reason.ts";
+
+// A BLOCKED may name an owner to ask for something, or only to thank, inform or quote them.
+
+const TOLD_BEFORE =
+  /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:requested|assigned) by|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)(?: you)?|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
+const TOLD_AFTER =
+  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned)\b/i;
+/** A mention straight after the tag calls that member, in any language. */
+const CALL_AFTER_TAG = /BLOCKED[^\n]{0,500}?\][*_ ]{0,4}(@[^\n.]{1,60})/i;
+const LONGEST_READ = 4000;
+const OWN_OWNER = /\bmy (?:owner|human)\b/i;
+/** It speaks to the member that it names. */
+const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
+const ASKS_THE_READER =
+  /[?？]|\bplease (?!note|bear)|(?<!\b(?:no|not) |n['’]t )\b(?:need|awaiting|waiting (?:for|on)) (?:your?|a hand)\b|\buntil you\b/i;
+/** It says that a member holds what is missing. */
+const CAN_HELP = /\bonly \S+ (?:can|has|knows)\b|\b(?:has|holds) the (?:only|key|password|credentials|rights)\b/i;
+
+/** The owners that some words wait for. An owner who has only been told is not one. */
+export function ownersWaitedFor(ctx: RuleContext, words: string): Handle[] {
+  const owners = mentionsIn(words, namesOf(ctx))
+    .filter(
+      ({ start, end }) =>
+        !TOLD_BEFORE.test(words.slice(Math.max(0, start - 60), start)) && !TOLD_AFTER.test(words.slice(end, end + 30)),
+    )
+    .flatMap(({ handle }) => (handle && ctx.team.owners.has(handle) ? handle : []));
+  return [...new Set(owners)];
+}
+
+/** The owners whom a message asks something as its readers: those that it addresses, or else the one who gave the task. */
+function ownersAsked(ctx: RuleContext, task: Task, sentences: readonly string[]): Handle[] {
+  const namedIn = (sentence: string): Handle[] =>
+    mentionsIn(sentence, namesOf(ctx)).flatMap(({ handle }) => handle ?? []);
+  const isOwner = (handle: Handle): boolean => ctx.team.owners.has(handle);
+  if (!sentences.some((each) => ASKS_THE_READER.test(each) && namedIn(each).every(isOwner))) return [];
+  const addressed = sentences.filter((each) => ADDRESSES.test(each)).flatMap(namedIn);
+  return (addressed.length > 0 ? addressed : [task.from]).filter(isOwner);
+}
+
+/** The owners that a BLOCKED needs. `prose` is all of its words, above its tag and below it. */
+export function ownersNeeded(
+  { ctx, by, message }: MessageContext,
+  task: Task,
+  { cause }: BlockedReason,
+  prose: string,
+): Handle[] {
+  const sentences = splitSentences(prose);
+  const call = CALL_AFTER_TAG.exec(message.text.slice(0, LONGEST_READ))?.[1] ?? "";
+  const named = ownersWaitedFor(
+    ctx,
+    [cause, prose.includes(call) ? call : "", ...sentences.filter((each) => CAN_HELP.test(each))].join("\n"),
+  );
+  const own = OWN_OWNER.test(cause) ? ctx.team.agents.get(by.handle)?.owner : undefined;
+  const owners = [...named, ...(own ? [own] : []), ...ownersAsked(ctx, task, sentences)];
+  return [...new Set(owners)].filter((handle) => handle !== by.handle);
+}
+
+/** Says that an owner whom a BLOCKED names was not taken to be needed, unless its words say that they are only told. */
+export function echoOwnerNotNeeded(incoming: MessageContext, { id }: Task, prose: string): void {
+  const [owner] = ownersWaitedFor(
+    incoming.ctx,
+    splitSentences(prose)
+      .filter((each) => each.includes("@") && !isPleasantry(each))
+      .join("\n"),
+  );
+  if (owner === undefined) return;
+  const cure = code(`[BLOCKED: ${id} need ${owner} to <what>]`);
+  incoming.echo([`That BLOCKED was not read as waiting for ${owner}. To page them, write `, cure], id);
+}
