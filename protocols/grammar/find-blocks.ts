@@ -57,7 +57,7 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
   const isForm = subjectKeyOf(type) !== undefined;
   if (field.known && (isForm || form === "fields" || fieldKeysOf(type).includes(field.key))) return true;
   if (!mayHaveHead(line.text)) return true;
-  if (headAt(line.text, 0, names)?.form !== "capitals") return field.known && !/[[【]/.test(field.value);
+  if (headAt(line.text, 0, names)?.form !== "capitals") return field.known && !/[[【]|🚨/.test(field.value);
   return isForm && block.isUnbroken && !OPENS_WITH_ID.test(field.value);
 }
 

@@ -1,5 +1,6 @@
 import { type Addressees, parseOpeningNames } from "./addressees.ts";
 import { Block, type Position } from "./block.ts";
+import { subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
 import { type Head, headAt, nextSentence, textAfter } from "./head.ts";
 import { misplacedTagHint, nearMissAt } from "./hints.ts";
@@ -9,6 +10,7 @@ import { type Line, lineAbove } from "./lines.ts";
 import { CLOSE_BRACKET, EMOJI, matchAt, OPEN_BRACKET, skip, skipDecoration, withoutCode } from "./markup.ts";
 import type { Hint, Names, StatementType } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
+import { takesNoFields } from "./tags.ts";
 import { isNegation, isTemplate } from "./values.ts";
 
 export interface Scan {
@@ -105,6 +107,12 @@ function isOnlyMentioned({ form, type }: Head, text: string, end: number): boole
   return follows(LINK_TARGET) || follows(ABOUT_THE_TAG) || (type === "done" && follows(NOT_MEANT));
 }
 
+/** Whether the words after a tag, on its line, are its fields. Unless the tag has a form, a bracket there may be the next tag. */
+function opensWithField(words: string, type: StatementType): boolean {
+  if (takesNoFields(type) || (subjectKeyOf(type) === undefined && /[[【]/.test(words))) return false;
+  return fieldOf(words, type)?.known === true;
+}
+
 /** Reads the statements that start on one line. Returns the last line that they take, or -1 if there is none. */
 export function scanLine(lines: readonly Line[], first: number, names: Names, scan: Scan): number {
   let index = first;
@@ -165,7 +173,7 @@ export function scanLine(lines: readonly Line[], first: number, names: Names, sc
     at = skip(BETWEEN_TAGS, text, end);
     if (closing) {
       const block = open(head, start, closing.text, end);
-      if (at < text.length && fieldOf(text.slice(at, at + 80), head.type)?.known) {
+      if (at < text.length && opensWithField(text.slice(at, at + 80), head.type)) {
         const stop = nextTag(text, at, names);
         block.addJoined(text.slice(at, stop), true);
         block.end = { line: index, text, at: stop };

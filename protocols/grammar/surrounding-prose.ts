@@ -3,7 +3,7 @@ import type { Line } from "./lines.ts";
 import { stripMarkup } from "./markup.ts";
 import { sentenceAround } from "./own-sentence.ts";
 import type { Statement } from "./statement.ts";
-import { isAboutATask } from "./tags.ts";
+import { takesNoFields } from "./tags.ts";
 
 const MOST_BEFORE = 500;
 const MOST_AFTER = 3000;
@@ -44,8 +44,7 @@ const HEAD_FIELD = /^\W{0,8}(?:status|state|type)\W{0,4}\w+\W{0,4}$/i;
  * it is its outcome or its reason, as any other words are.
  */
 function takenLines({ head, lineIndexes }: Block, { subject }: Statement, lines: readonly Line[]): readonly number[] {
-  if (lineIndexes.length === 0 || !(isAboutATask(head.type) || head.type === "resolved" || head.type === "approval"))
-    return lineIndexes;
+  if (lineIndexes.length === 0 || !takesNoFields(head.type)) return lineIndexes;
   return lineIndexes.filter((index) => {
     const text = stripMarkup(lines[index]?.text ?? "");
     return (

@@ -123,4 +123,7 @@ export type TaskStatementType = {
 export const TAGS: Readonly<Record<StatementType, Tag>> = DECLARED;
 export const STATEMENT_TYPES = Object.keys(TAGS) as StatementType[];
 export const isAboutATask = (type: StatementType): type is TaskStatementType => "aboutTask" in TAGS[type];
+/** Whether a line such as `Result: 12 sent` after this tag is only more of its words, and no field. */
+export const takesNoFields = (type: StatementType): boolean =>
+  isAboutATask(type) || type === "resolved" || type === "approval";
 export const TASK_STATEMENTS = STATEMENT_TYPES.filter(isAboutATask);

@@ -20,7 +20,7 @@ const OWN_OWNER = /\bmy (?:owner|human)\b/i;
 /** It speaks to the member that it names. */
 const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
 const ASKS_THE_READER =
-  /[?？]|\bplease (?!note|bear)|(?<!\b(?:no|not) |n['’]t )\b(?:need|awaiting|waiting (?:for|on)) (?:your?|a hand)\b|\buntil you\b/i;
+  /\?(?!\w)|？|\bplease (?!note|bear)|(?<!\b(?:no|not) |n['’]t )\b(?:need|awaiting|waiting (?:for|on)) (?:your?|a hand)\b|\buntil you\b/i;
 /** It says that a member holds what is missing. */
 const CAN_HELP = /\bonly \S+ (?:can|has|knows)\b|\b(?:has|holds) the (?:only|key|password|credentials|rights)\b/i;
 

@@ -107,6 +107,7 @@ test.each([
   "[BLOCKED: T2 - the provider is down]\n- cc: @bob",
   "[BLOCKED: T2 - the provider is down]\n- Context: @bob renewed the plan today",
   "@bob [BLOCKED: T2]",
+  "Sorry, @bob.\n[BLOCKED: T2 - the provider is down]\nSee https://status.example.com/?day=1",
   "[BLOCKED: T2 - the provider is down] @bob just keeping you informed.",
   "[BLOCKED: T2 - the provider is down]\nNo action needed from you, @bob.",
   "[BLOCKED: T2]\nSorry about this, @bob! The provider is down for an hour.",
@@ -190,4 +191,12 @@ test("the words under one APPROVAL are not shown with the next", () => {
 test("the sender of a corrected APPROVAL is told that the first still waits", () => {
   const day = saying("[APPROVAL: refund $94]").say("09:07", "moss", "Please ignore that.\n[APPROVAL: refund $49]");
   expect(day.until("09:08").texts("notice")).toEqual([expect.stringContaining("[CANCEL: I1]")]);
+});
+
+test("a label on a tag's own line hides neither the words nor the tag after it", () => {
+  expect(statuses(saying("[DONE: T1] Next up: [BLOCKED: T2 no addresses]"))).toEqual(["done", "blocked"]);
+  expect(statuses(saying("[REPORT: all quiet] Now: [BLOCKED: T2 no addresses]"))).toEqual(["handling", "blocked"]);
+  expect(saying("[DONE: T1]\n- Impact: 🚨 SOS: the horn has set off the flares").incidents).toEqual(["sos open"]);
+  expect(saying("[DONE: T1] Tests: 12 passed").tasks[0].outcome).toBe("Tests: 12 passed");
+  expect(saying("[BLOCKED: T2] Blocked by: T1").tasks[1].waitsFor).toEqual(["T1"]);
 });
