@@ -50,8 +50,7 @@ function hasStatus(line: string, bad: RegExp): boolean {
   return bad.test(marks.findLast((mark) => bad.test(mark) || GOOD_STATUS.test(mark)) ?? "");
 }
 
-function listsAny(text: string | undefined, title: RegExp, bad: RegExp): boolean {
-  const lines = linesIn(text);
+function listsAny(lines: readonly string[], title: RegExp, bad: RegExp): boolean {
   return lines.some((line, i) => {
     const isTopRow = TABLE_ROW.test(line) && !TABLE_ROW.test(lines[i - 1] ?? "");
     if (isTopRow || HISTORY.test(line)) return false;
@@ -68,13 +67,18 @@ function countsFailures(lines: readonly string[]): boolean {
 }
 
 /** Whether a heading, an item or a table's row shows some work as failed or still to do. */
-export const listsWorkLeft = (text: string | undefined): boolean =>
-  listsAny(text, LEFT_HEADING, LEFT_STATUS) ||
-  countsFailures(linesIn(text)) ||
-  linesIn(text).some((line) => STEP_NOT_TAKEN.test(line));
+export function listsWorkLeft(text: string | undefined): boolean {
+  const lines = linesIn(text);
+  return (
+    listsAny(lines, LEFT_HEADING, LEFT_STATUS) ||
+    countsFailures(lines) ||
+    lines.some((line) => STEP_NOT_TAKEN.test(line))
+  );
+}
 
 /** Whether a heading, an item or a table's row shows something as still out of order. */
-export const listsFaultLeft = (text: string | undefined): boolean => listsAny(text, FAULT_HEADING, FAULT_STATUS);
+export const listsFaultLeft = (text: string | undefined): boolean =>
+  listsAny(linesIn(text), FAULT_HEADING, FAULT_STATUS);
 
 /** Whether a command's output ends in an error. */
 export function endsInError(output: string | undefined): boolean {

@@ -21,6 +21,12 @@ export function partsOf(title: string): string[] {
 export const isSaidIn = (phrases: readonly Phrase[], term: Term): boolean =>
   phrases.some((phrase) => occurrenceOf(term, phrase) >= 0.8);
 
+/** Whether some words hold the title's first word, which is mostly its verb. */
+export function namesTheAction(words: string, title: string): boolean {
+  const [verb] = phraseOf(title).terms;
+  return verb !== undefined && isSaidIn([phraseOf(words)], verb);
+}
+
 /** Whether the phrases hold the word on one side of a title's "and" or comma, and not the word on its other side. */
 export function cutsBetweenParts(title: string, said: readonly Phrase[]): boolean {
   const parts = partsOf(title).map((part) => phraseOf(part).terms);

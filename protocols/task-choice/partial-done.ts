@@ -14,7 +14,7 @@ import {
   saysUnfinished,
   sentencesOf,
 } from "../matching/status-phrases.ts";
-import { cutsBetweenParts, isSaidIn, partsOf } from "../matching/title-parts.ts";
+import { cutsBetweenParts, isSaidIn, namesTheAction, partsOf } from "../matching/title-parts.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice } from "./choice.ts";
@@ -68,9 +68,7 @@ function namesAPart({ text }: ChoiceInput, task: Task): boolean {
 
 /** Whether a sentence says that the task's own action has failed, as "Renewal failed" does of "Renew the certificate". */
 function saysItFailed(sentence: string, { title }: Task): boolean {
-  const [verb] = phraseOf(title).terms;
-  const failed = sentence.split(/[,;] /).filter(saysFailed);
-  return verb !== undefined && failed.some((clause) => occurrenceOf(verb, phraseOf(clause)) >= 0.8);
+  return sentence.split(/[,;] /).some((clause) => saysFailed(clause) && namesTheAction(clause, title));
 }
 
 /** Whether a DONE names a step before the task's own, as "Drafted the contract" does of "Send the contract". */
@@ -127,10 +125,9 @@ function saysNotAllDone(input: ChoiceInput, task: Task, above: string, below: st
 function countsProgress(counted: string, task: Task, isNamed: boolean): boolean {
   if (ASKS_FOR_A_COUNT.test(task.title)) return false;
   if (!isNamed) return true;
-  const [verb] = phraseOf(task.title).terms;
   const [label = "", result] = counted.split(":");
-  if (verb === undefined || (result !== undefined && saysFinished(label))) return false;
-  return occurrenceOf(verb, phraseOf(counted)) >= 0.8;
+  if (result !== undefined && saysFinished(label)) return false;
+  return namesTheAction(counted, task.title);
 }
 
 /** Makes a DONE less certain where it may be about only a part of its task. */

@@ -1,10 +1,9 @@
 import type { Statement } from "../grammar/statement.ts";
 import { namesSomeLabels } from "../matching/labels.ts";
-import { occurrenceOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { currentSentences, endsInError, listsWorkLeft } from "../matching/result-layout.ts";
 import { saysAll, saysFaulty, saysLater, saysPutOff, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
-import { isSaidIn, leavesOutAPart, partsOf } from "../matching/title-parts.ts";
+import { isSaidIn, leavesOutAPart, namesTheAction, partsOf } from "../matching/title-parts.ts";
 
 /* A DONE may name its task exactly, while its result falls short of the title. */
 
@@ -25,9 +24,8 @@ const MOST_SENTENCES = 3;
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
 function deniesTheAction(clause: string, title: string): boolean {
-  const [verb] = phraseOf(title).terms;
   const words = saysUnable(clause) ? clause : NONE_WAS.exec(clause)?.[1];
-  return verb !== undefined && words !== undefined && occurrenceOf(verb, phraseOf(words)) >= 0.8;
+  return words !== undefined && namesTheAction(words, title);
 }
 
 /** The clause that gives a smaller number than the title asks for, as "Found 6" does of "Find 10 leads". */
@@ -50,12 +48,6 @@ function clausesOnOnePart(clauses: readonly string[], title: string): string[] {
   });
 }
 
-/** Whether a list's item says that the title's own action has failed or is not ticked. */
-function crossesOutTheAction(item: string, title: string): boolean {
-  const [verb] = phraseOf(title).terms;
-  return verb !== undefined && NOT_TICKED.test(item) && isSaidIn([phraseOf(item)], verb);
-}
-
 /** Whether the words after a DONE's tag say `outright` that the title's work is not all done, or `perhaps` do. */
 export function shortfallIn(
   { after: result = "", shown }: Statement,
@@ -69,7 +61,8 @@ export function shortfallIn(
   const onOnePart = clausesOnOnePart(clauses, title);
   if (fewer !== undefined && ONLY.test(fewer)) return "outright";
   if (clauses.some((clause) => deniesTheAction(clause, title)) || onOnePart.some(saysPutOff)) return "outright";
-  if (all.some((each) => STATUS_SHORT.test(each) || crossesOutTheAction(each, title))) return "outright";
+  if (all.some((each) => STATUS_SHORT.test(each) || (NOT_TICKED.test(each) && namesTheAction(each, title))))
+    return "outright";
   const leavesOutALabel = partsOf(title).length > 1 && namesSomeLabels(phraseOf(result), phraseOf(title));
   const mayLeaveAPart = (leavesOutALabel || onOnePart.some(saysLater)) && !saysAll(result);
   const mayLeaveAStep =

@@ -25,7 +25,7 @@ const STEPS = /^\W{0,4}next steps?\b/i;
 const LONGEST_REASON = 400;
 
 export interface BlockedReason {
-  /** What the task waits for. Other tasks, agents and owners count only if they are named here. */
+  /** What the task waits for. Other tasks and agents count only if they are named here. */
   readonly cause: string;
   /** All of it. If it is longer than a page shows, the cause comes first. */
   readonly text: string;

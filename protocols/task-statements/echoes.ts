@@ -1,6 +1,7 @@
 import { heldLabel, joinList, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { idsOfKind } from "../core/ids.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { saysProgress, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
@@ -104,9 +105,7 @@ export function echoNewTask(incoming: MessageContext, task: Task, near: Task | u
 
 /** Whether a task that the message is about has this id in its title, as "Document T1" has. */
 function isInTitle({ ctx, about }: MessageContext, id: string): boolean {
-  return idsIn([...about].join(" "), "T").some((each) =>
-    idsIn(ctx.records.tasks.get(each)?.title ?? "", "T").includes(id),
-  );
+  return idsOfKind(about, "task").some((each) => idsIn(ctx.records.tasks.get(each)?.title ?? "", "T").includes(id));
 }
 
 /** Says that the sender's other tasks, whose ids stand in a DONE, just after it or in a list below it, are still open. */
