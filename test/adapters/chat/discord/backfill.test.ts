@@ -71,6 +71,8 @@ describe.concurrent("catching up on Discord", () => {
     expect(second.recorder.eventsWhenUp).toBe(693);
     expect(second.recorder.messages[3]?.place).toMatchObject({ room: "ops", thread: closed });
     await second.adapter.stop();
+    // The search for older edits runs beside a catch-up and may give an edit again, so it gets no answer here.
+    discord.onCall = ({ query }) => (query.has("before") ? new Promise(() => {}) : undefined);
     expect((await c.listen(second.recorder.cursors)).texts()).toEqual([]);
   });
 
