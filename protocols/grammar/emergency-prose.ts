@@ -33,6 +33,7 @@ const GRAVE_FAULT = new RegExp(
     `\\b(?:took|brought|knocked) (?:${LIVE} down|down ${LIVE})`,
     `${IS_DOWN} for (?:every(?:one|body)|all (?:our )?(?:customers|users))`,
     `${IS_DOWN}[^.]{0,40}\\bi can(?:no|['’])t (?:fix|restart|recover|bring)`,
+    "\\b(?:customers|users) can(?:no|['’])t (?:log ?in|sign in|pay|check ?out)\\b(?! (?:with|by|on|from|using|via|without))",
     `\\b(?:accidentally|mistakenly) (?:dropped|deleted|wiped|truncated|overwrote) (?:\\w+ ){0,2}${LIVE}`,
     "\\bwe(?:['’]ve| have| were| got|['’]re| are)(?: been| being)? (?:hacked|breached|compromised|under attack)",
     "\\b(?:our|my) (?:\\w+ ){0,2}(?:keys?|credentials|secrets?|passwords?) (?:was|were|is|are|got|ha(?:s|ve) been) (?:leaked|stolen|compromised)",

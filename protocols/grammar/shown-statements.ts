@@ -9,7 +9,7 @@ const FORM_KEYWORD = /HANDOFF|SOS|ESCALATE/;
 const FORMS = new Set<StatementType>(["handoff", "sos", "escalate"]);
 /** Words that make the code an example, or a copy of something else. */
 const ONLY_SHOWN =
-  /\b(?:examples?|e\.g|templates?|formats?|forms?|syntax|shape|grammar|protocol|looks? like|like (?:this|so)|drafts?|samples?|would|how (?:to|you|we|i)|logs?|output|transcript|tests?|fixtures?|docs?|brief|earlier|yesterday|last (?:night|week|time)|original|wrote|sent|posted|got|received|reference|ejemplo|exemple|exemplo|beispiel)\b|例|пример/i;
+  /\b(?:examples?|e\.g|templates?|formats?|forms?|syntax|shape|grammar|protocol|looks? like|like (?:this|so)|drafts?|samples?|would|how (?:to|you|we|i)|logs?|output|transcript|tests?|fixtures?|docs?|brief|earlier|yesterday|last (?:night|week|time)|original|wrote|sent|posted|got|received|reference|ejemplo|exemple|exemplo|beispiel)\b(?![.-]\w)|例|пример/i;
 const MOST_LINES = 20;
 const LONGEST_READ = 300;
 

@@ -90,7 +90,7 @@ export const saysException = phraseTest(
 );
 
 const saysBegun = phraseTest(
-  "kicked off|(?:just )?started|queued|eta|should take|in the background|" +
+  "kicked off|in (?:their|his|her) court|(?:just )?started|queued|eta|should take|in the background|" +
     "(?<!(?:no|nothing|zero|\\b0|none) )(?:awaiting|waiting (?:for|on)|pending)|" +
     "esperando|en attente|warte[nt]? auf|aguardando|in attesa|ожида\\p{L}+",
   "等待|已[开開]始|已启动|预计|待ち|開始しました|대기|시작했",

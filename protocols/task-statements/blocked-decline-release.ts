@@ -1,6 +1,7 @@
-import { quote, taskLabel, truncate } from "../context/formatting.ts";
+import { fieldLines, quote, taskLabel, truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
@@ -88,15 +89,20 @@ function blockersIn(incoming: MessageContext, task: Task, { subject }: Statement
   return [loose.id];
 }
 
+const needsNewOwner = ({ blocked }: Task, owners: readonly Handle[]): boolean =>
+  owners.some((owner) => !blocked?.owners?.includes(owner));
+
 /** The task as blocked, with the tasks and the owners that the reason names, and the time at which it pages. */
-function asBlocked(incoming: MessageContext, task: Task, statement: Statement, said: BlockedReason): Task {
-  const { cause, text: reason } = said;
+function asBlocked(
+  incoming: MessageContext,
+  task: Task,
+  statement: Statement,
+  { cause, text: reason }: BlockedReason,
+  owners: Handle[],
+): Task {
   const { ctx, by, at } = incoming;
   const earlier = task.blocked;
   const named = blockersIn(incoming, task, statement, cause);
-  const prose = [proseAbove(incoming, statement), statement.subject, statement.after].join("\n");
-  const owners = ownersNeeded(incoming, task, said, prose);
-  if (owners.length === 0) echoOwnerNotNeeded(incoming, task, prose);
   const waitsAsBefore = named.length + owners.length === 0 && STILL_WAITING.test(cause);
   const tasks = waitsAsBefore ? (earlier?.tasks ?? []).filter((id) => task.waitsFor?.includes(id)) : named;
   const blocked = {
@@ -112,26 +118,32 @@ function asBlocked(incoming: MessageContext, task: Task, statement: Statement, s
   const isKnown = cause.split("\n").every((each) => earlier?.reason.includes(each));
   const isNews = reason !== "" && !isKnown && wordsKey(reason) !== wordsKey(earlier?.reason ?? "");
   const isCorrectWait = changed.waitsFor !== undefined && owners.length === 0;
-  const repeatAt = isNews ? at : earlier?.pageAt;
+  const repeatAt = isNews || needsNewOwner(task, owners) ? at : earlier?.pageAt;
   const pageAt = task.incidents?.blocked && !isCorrectWait ? repeatAt : blockedPageAt(ctx, changed, blocked.since);
   return { ...changed, blocked: { ...blocked, pageAt } };
 }
 
 function block(incoming: MessageContext, found: Task, statement: Statement): Effect {
-  const { by } = incoming;
+  const { ctx, by } = incoming;
   const task = found.status === "done" && mayTakeBack(incoming, found) ? takeBack(incoming, found) : found;
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
-  const inTag = reasonInTag(statement, task);
-  const above = inTag === "" ? proseAbove(incoming, statement) : undefined;
-  const said = blockedReasonOf(inTag, statement.after ?? above ?? "");
-  const reason = said.text;
   if (!workable || (task.assignee !== by.handle && !mayClaim(incoming, task))) return refuseStatement(incoming, task);
-  if (task.blocked?.reason === reason) {
+  const inTag = reasonInTag(statement, task);
+  const above = proseAbove(incoming, statement) ?? "";
+  const said = blockedReasonOf(inTag, statement.after ?? (inTag === "" ? above : ""));
+  const reason = said.text;
+  const prose = [above, statement.subject, statement.after].join("\n");
+  const owners = ownersNeeded(incoming, task, said, prose);
+  if (owners.length === 0) echoOwnerNotNeeded(incoming, task, prose);
+  if (task.blocked?.reason === reason && !needsNewOwner(task, owners)) {
     incoming.understood(task.id, "stuck");
     return "unchanged";
   }
   const detail = `answered by ${by.handle} as blocked${because(reason)}`;
-  const blocked = changeTask(incoming, asBlocked(incoming, task, statement, said), "task.blocked", detail);
+  const blocked = changeTask(incoming, asBlocked(incoming, task, statement, said, owners), "task.blocked", detail);
+  // More detail pages nobody again, but the next page and the dashboard show it.
+  const incident = ctx.records.incidents.getOpen(blocked.incidents?.blocked ?? "");
+  if (incident && reason) ctx.records.incidents.put({ ...incident, details: fieldLines({ Reason: reason }) });
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
   incoming.changed(task.id, "stuck");
   incoming.addRecipient(task.from, wakeLevelOf(blocked));

@@ -200,3 +200,21 @@ test("a label on a tag's own line hides neither the words nor the tag after it",
   expect(saying("[DONE: T1] Tests: 12 passed").tasks[0].outcome).toBe("Tests: 12 passed");
   expect(saying("[BLOCKED: T2] Blocked by: T1").tasks[1].waitsFor).toEqual(["T1"]);
 });
+
+test.each(["no mail account", "need @bob to make an account"])(
+  "a BLOCKED that repeats %j pages an owner whom it newly asks",
+  (reason) => {
+    const day = saying(`[BLOCKED: T2 - ${reason}]`).say(
+      "09:07",
+      "moss",
+      `@ann could you make one?\n[BLOCKED: T2 - ${reason}]`,
+    );
+    expect(day.until("09:10").texts("page", { to: "ann" })).toEqual([expect.stringContaining(reason)]);
+  },
+);
+
+test("more detail in a repeated BLOCKED reaches its incident", () => {
+  const tag = "[BLOCKED: T2 need @bob to pick a list]";
+  const day = saying(tag).say("09:07", "moss", `${tag} The old list has expired.`).until("09:08");
+  expect(day.records.incidents.get("I1").details).toEqual([expect.stringContaining("has expired")]);
+});

@@ -32,6 +32,7 @@ describe("a DONE whose result falls short of its title", () => {
     ["Update the tide page on staging and production", "Live on staging ✅"],
     ["Reboot cam-1, cam-2 and cam-3", "cam-1 and cam-2 rebooted. cam-3 is unreachable."],
     ["Update the tide page on staging and production", "Staging is live. Production is scheduled for tonight."],
+    ["Book the marquee", "Asked them, and the ball is in their court."],
     ["Move the archive", "The pages are across. I left out the photos."],
     ["Import the entries", "The loader exited with code 2."],
     ["导入报名表", "已开始，预计一小时后完成"],
@@ -168,6 +169,7 @@ describe("a form that is in a code fence or is all quoted", () => {
   test.each([
     [`Raising this now:\n\`\`\`\n${FORM}\n\`\`\``, "SOS"],
     [`\`\`\`\n${FORM}\n\`\`\`\n@bob please look at once.`, "SOS"],
+    [`The example.com tracker shows this:\n\`\`\`\n${FORM}\n\`\`\``, "SOS"],
     [FORM.replace(/^/gm, "> "), "SOS"],
     [`Sure, here it goes:\n\`\`\`\n[KIT]: ${handoff("moss", "Test the horn")}\n\`\`\``, "HANDOFF"],
   ])("%j draws a hint", (text, tag) => {
@@ -191,6 +193,7 @@ describe("an emergency in plain words", () => {
     "[REPORT: entries are being deleted, please help!]",
     "@bob production is down, and every request gets a 502.",
     "I accidentally wiped the production entries table.",
+    "Every page gives a 500, and users can't log in.",
     "Our deploy keys were leaked in a public gist.",
     "[BLOCKED: the release took production down]",
     "The timing server is down and I can't bring it back.",
