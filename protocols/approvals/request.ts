@@ -6,6 +6,7 @@ import { idsOfKind } from "../core/ids.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
+import { asksForApproval } from "../grammar/approval-state.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { findIncident, openIncident } from "../incidents/lifecycle.ts";
 import { refuseOverLimit } from "../limits/admission.ts";
@@ -19,9 +20,6 @@ import { voidApproval } from "./verdict.ts";
 
 /** A page shows a request whole, since an owner must see all that they approve. */
 export const LONGEST_REQUEST = 1000;
-/** A line of a report, such as `APPROVAL: not needed`, asks for nothing. */
-const ONLY_A_STATE =
-  /^(?:granted|given|received|obtained|approved|denied|expired|pending|none|not (?:needed|required))(?:\W*$| (?:by|from)\b| ?[(,])/i;
 
 export interface ApprovalRequest {
   readonly text: string;
@@ -105,7 +103,7 @@ function tellOfOtherRequest(incoming: MessageContext, { id }: Incident): void {
 /** Applies an APPROVAL. It is called for every version of a message, and asks only for what is new. */
 export function applyApproval(incoming: MessageContext, statement: Statement): void {
   const { ctx, by } = incoming;
-  if (ONLY_A_STATE.test(statement.subject))
+  if (!asksForApproval(statement))
     return incoming.echo([`${quote(statement.subject, 40)} asks for nothing, so no owner was asked for approval.`]);
   if (by.role === "agent" && refuseOwnVerdict(incoming, statement)) return;
   const request = requestOf(incoming, statement);

@@ -1,3 +1,4 @@
+import { namesAFault } from "./emergency-prose.ts";
 import { misplacedTagHint } from "./hints.ts";
 import { type Line, lineAbove, ownText } from "./lines.ts";
 import type { Hint, Statement, StatementType } from "./statement.ts";
@@ -9,7 +10,9 @@ const FORM_KEYWORD = /HANDOFF|SOS|ESCALATE/;
 const FORMS = new Set<StatementType>(["handoff", "sos", "escalate"]);
 /** Words that make the code an example, or a copy of something else. */
 const ONLY_SHOWN =
-  /\b(?:examples?|e\.g|templates?|formats?|forms?|syntax|shape|grammar|protocol|looks? like|like (?:this|so)|drafts?|samples?|would|how (?:to|you|we|i)|logs?|output|transcript|tests?|fixtures?|docs?|brief|earlier|yesterday|last (?:night|week|time)|original|wrote|sent|posted|got|received|reference|ejemplo|exemple|exemplo|beispiel)\b(?![.-]\w)|例|пример/i;
+  /\b(?:examples?|e\.g|templates?|formats?|forms?|syntax|shape|grammar|protocol|looks? like|like (?:this|so)|drafts?|samples?|would|how (?:to|you|we|i)|transcript|fixtures?|docs?|brief|earlier|yesterday|last (?:night|week|time)|original|wrote|sent|posted|received|reference|ejemplo|exemple|exemplo|beispiel)\b(?![.-]\w)|例|пример/i;
+/** These may also say where the sender has found a fault. */
+const MAY_BE_OUTPUT = /\b(?:logs?|output|tests?|got)\b(?![.-]\w)/i;
 const MOST_LINES = 20;
 const LONGEST_READ = 300;
 
@@ -21,8 +24,12 @@ function fencedText(lines: readonly Line[]): string | undefined {
   const code = lines.slice(first, first + (length < 0 ? MOST_LINES : length));
   const above = lineAbove(lines, first).slice(-LONGEST_READ);
   const below = (ownText(lines[first + code.length]) || ownText(lines[first + code.length + 1])).slice(0, LONGEST_READ);
-  if (introducesTag(above) || isConditional(above) || isOfAnotherTime(above)) return undefined;
-  return ONLY_SHOWN.test(`${above}\n${below}`) ? undefined : code.map(({ text }) => text).join("\n");
+  if (isConditional(above) || isOfAnotherTime(above)) return undefined;
+  const beside = `${above}\n${below}`;
+  const isIntroduced = introducesTag(above) || (MAY_BE_OUTPUT.test(above) && /[:：]\W*$/.test(above));
+  return (isIntroduced && !namesAFault(beside)) || ONLY_SHOWN.test(beside)
+    ? undefined
+    : code.map(({ text }) => text).join("\n");
 }
 
 /** The hint for a filled-in form that is in a code fence, or that is a quotation with no other words. `read` gives a text's statements. */

@@ -103,3 +103,8 @@ export function withProse(
     return result;
   });
 }
+
+/** The words above a statement, unless they follow an earlier one of `all` and so belong to that. */
+export function proseAbove(all: readonly Statement[], { before }: Statement): string | undefined {
+  return all[0]?.before === before ? before : undefined;
+}

@@ -2,6 +2,7 @@ import { fieldLines, fileNames } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { escapeTags } from "../grammar/escape-tags.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { wordsKey } from "../matching/same-words.ts";
 
 /** With so many lines, a page still fits a push notification. */
@@ -33,14 +34,14 @@ const keyOfField = (field: string, text: string): string | undefined =>
 /** All that an alarm says besides its subject, leaving out the fields that are named in `except`. */
 export function partsOfAlarm(
   { message, parsed }: Pick<MessageContext, "message" | "parsed">,
-  { subject, fields, before = "", after = "", shown = "" }: Statement,
+  statement: Statement,
   except: readonly string[] = [],
 ): AlarmPart[] {
+  const { subject, fields, after = "", shown = "" } = statement;
   const labelled = Object.entries(fields)
     .filter(([field, text]) => text !== subject && field !== "followUp" && !except.includes(field))
     .map(([field, text]) => ({ label: labelOf(field), text, key: keyOfField(field, text) }));
-  // Beside another statement, the prose above it may belong to that one.
-  const above = parsed.statements[0]?.before === before ? before : "";
+  const above = proseAbove(parsed.statements, statement) ?? "";
   const partsOf = (label: string, texts: readonly string[]): AlarmPart[] =>
     texts.filter((text) => text && text !== subject).map((text) => ({ label, text, key: wordsKey(text) }));
   const prose = partsOf(PROSE_LABEL, `${above}\n${after}`.split(SENTENCE_END));

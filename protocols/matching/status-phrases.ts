@@ -217,12 +217,32 @@ export const saysPassedOn = phraseTest(
   "转交|引き継",
 );
 
-/** The sender asks the reader to do the sender's task. */
+/** What follows is denied, or is something that the sender will do itself. */
+const NOT_OF_THE_READER = "(?<!(?:no need to|n['’]t|not) (?:\\w+ )?|\\b(?:i|we)(?:['’]\\w+| \\w+)? |let me )";
+
+/** The sender asks the reader to do a task that somebody already has. */
 export const saysTakeOver = phraseTest(
-  "(?<!(?:no need to|n['’]t|not) (?:\\w+ )?)(?:(?:you|please|pls) (?:take|handle|pick up) (?:this|it|that|T\\d+)|" +
-    "take (?:this |it |T\\d+ )?over(?! (?:the|my|our|an?) ))|instead of me|over to you|all yours|" +
-    "(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|(?:das|es) (?:bitte )?übernehmen|t['’]en (?:occuper|charger)",
+  `${NOT_OF_THE_READER}(?:(?:you|please|pls) (?:take|handle|pick up|finish) (?:this|it|that|T\\d+)|` +
+    "(?:take (?:this |it |that |T\\d+ )?(?:one )?over|pick (?:this|it|that|T\\d+) (?:one )?up)(?! (?:the|my|our|an?) ))|" +
+    "instead of me|over to you|all yours|(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|" +
+    "(?:das|es) (?:bitte )?übernehmen|übernimm(?:st)?|t['’]en (?:occuper|charger)|prendre le relais|encargarte|encárgate",
+  "接手|引き継いで",
 );
+
+/** The same, where the words go on to name the task. */
+export const saysTakeOverNamed = phraseTest(
+  `${NOT_OF_THE_READER}(?:take over|pick up|finish) (?:the|my|our|\\S+['’]s)`,
+);
+
+const GIVES_CONSENT =
+  /\b(?:(?:all|it['’]s|is) yours|go (?:ahead|for it)|be my guest|please do|feel free|over to you|todo tuyo|adelante|vas-y|mach (?:du|ruhig))\b|(?:^|[,.!—–-] ?|(?:please|you|can) )take (?:it|this|that|over)\b/i;
+const QUALIFIES =
+  /\b(?:no(?! (?:problem|worries|objection))|not|if|unless|but|once|after|when|with the|and (?:do|take|start))\b|n['’]t\b(?! (?:have|get|log|reach))|[?？]/i;
+
+/** The sender lets the reader have what the reader has asked for, with no condition. */
+export function saysGoAhead(text: string): boolean {
+  return sentencesOf(text).some((each) => GIVES_CONSENT.test(each) && !QUALIFIES.test(each));
+}
 
 /** It asks the same of every reader. */
 export const saysEach = phraseTest(

@@ -9,6 +9,7 @@ import { ownTasks } from "../task-choice/candidates.ts";
 import { rememberRequest } from "../task-choice/plain-requests.ts";
 import { findMentionedTask } from "../task-choice/remarks.ts";
 import { findAnswer } from "../task-statements/answers.ts";
+import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
@@ -63,6 +64,7 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
   if (isNew && isProse && incoming.by.role === "agent") {
+    if (noise === null) answerRefusedClaim(incoming, named);
     hintAboutDisputedDone(incoming);
     hintAboutReview(incoming);
   }

@@ -112,6 +112,8 @@ const taskSchema = z.object({
   claimedAt: instantField.optional(),
   /** The agents whose competing claims have been compared. That happens only once. */
   rivals: z.array(handleField).optional(),
+  /** The latest claim on it that was refused. It is `answered` once the assignee has written something since. */
+  wantedBy: z.object({ agent: handleField, at: instantField, answered: z.boolean().optional() }).optional(),
   blocked: blockedSchema.optional(),
   /** Its blockers: the open tasks that it waits for. Never empty. */
   waitsFor: z.array(z.string()).optional(),
@@ -173,6 +175,7 @@ export const taskGroup = {
   offered: perMember("offered"),
   reviewer: perMember("reviewer"),
   waiting: perMember("waiting"),
+  wantedBy: perMember("wanted-by"),
   waitingFor: (id: string): string => `after ${id}`,
   withBlockers: "with-blockers",
   inheriting: "inheriting",
@@ -199,6 +202,7 @@ function groups(task: Task): string[] {
   if (task.waitsFor) result.push(taskGroup.withBlockers, ...task.waitsFor.map(taskGroup.waitingFor));
   if (task.ownPriority) result.push(taskGroup.inheriting);
   if (task.reviewer) result.push(taskGroup.reviewer(task.reviewer));
+  if (task.wantedBy && task.wantedBy.agent !== assignee) result.push(taskGroup.wantedBy(task.wantedBy.agent));
   if (task.priority === "P4") result.push(taskGroup.niceToHave);
   if (task.forCheck) result.push(taskGroup.forCheck);
   if (task.reminderHeld) result.push(taskGroup.reminderHeld);

@@ -2,6 +2,7 @@ import { joinList } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysOtherWork, sentencesOf } from "../matching/status-phrases.ts";
@@ -19,6 +20,7 @@ import { requestsTo } from "./plain-requests.ts";
 import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
 import { checkVerdict } from "./review-verdict.ts";
 import { chooseSelfNumbered } from "./self-numbered.ts";
+import { reconsiderOtherWork } from "./take-overs.ts";
 import { tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
@@ -52,7 +54,7 @@ function proseOf(statement: Statement, all: readonly Statement[]): (string | und
   const at = all.findIndex((each) => each.subject === statement.subject && each.before === statement.before);
   const nextLabel = labelOf(all[at + 1]);
   const after = nextLabel ? statement.after?.replace(nextLabel, "") : statement.after;
-  return [labelOf(statement) ?? (at === 0 ? statement.before : undefined), after];
+  return [labelOf(statement) ?? proseAbove(all, statement), after];
 }
 
 /** The plain words that a message replies to, such as a question about one task. */
@@ -110,9 +112,11 @@ function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: 
   const open = candidateTasks(incoming, type, text);
   const requests = requestsTo(incoming.ctx, incoming.by.handle, incoming.at);
   const input: ChoiceInput = { incoming, type, statement, text, wording, open, requests };
-  const choice = referenced
+  const found = referenced
     ? chooseById(input, referenced)
     : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
+  const isOtherWork = found.certainty === "none" && (type === "handling" || type === "done");
+  const choice = isOtherWork ? reconsiderOtherWork(input, found) : found;
   const [only, another] = choice.certainty === "none" ? [] : choice.tasks;
   // "Cancel the hotel" does not cancel "Book flights and a hotel".
   if (type === "cancel" && only && !another && !referenced && cutsBetweenParts(only.title, [wording.head]))

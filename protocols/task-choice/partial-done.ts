@@ -1,4 +1,5 @@
 import { idsIn } from "../context/member-names.ts";
+import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { occurrenceOf, shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
@@ -45,7 +46,7 @@ function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
 
 /** The sentences just above and just below a DONE. Prose between two statements belongs to the first. */
 function sentencesBeside({ incoming, statement }: ChoiceInput): [above: string, below: string] {
-  const before = incoming.parsed.statements.indexOf(statement) > 0 ? undefined : statement.before;
+  const before = proseAbove(incoming.parsed.statements, statement);
   return [sentencesOf(before).at(-1) ?? "", currentSentences(statement.after)[0] ?? ""];
 }
 

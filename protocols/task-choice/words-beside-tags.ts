@@ -1,3 +1,4 @@
+import { saysTroubleEnded } from "../grammar/emergency-prose.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import { introducesTag, isOfAnotherTime, looksAhead } from "../grammar/tag-lead-ins.ts";
 import { wordsIn } from "../grammar/words.ts";
@@ -101,7 +102,8 @@ function mayAnnounce(sentence: string, type: StatementType): boolean {
     tellsAFact(sentence) ||
     KNOWN_LABEL.test(sentence) ||
     TICKED_OR_A_CELL.test(sentence) ||
-    (isGivenUp && saysStopped(sentence))
+    (isGivenUp && saysStopped(sentence)) ||
+    (type === "resolved" && saysTroubleEnded(sentence) && !LOOKS_AHEAD.test(sentence))
   )
     return false;
   // An agent that takes a task, or is blocked, often says what it will do next.

@@ -4,6 +4,7 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
 import { saysWaiting } from "../matching/status-phrases.ts";
@@ -31,11 +32,6 @@ import { mayTakeBack, takeBack } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 const STILL_WAITING = /\bstill waiting\b/i;
-
-/** The words above a tag, unless they belong to an earlier statement. */
-function proseAbove({ parsed }: MessageContext, statement: Statement): string | undefined {
-  return parsed.statements[0] === statement ? statement.before : undefined;
-}
 
 /** The words in a statement's tag that follow the task's id or title. */
 function reasonInTag({ subject, after = "" }: Statement, task: Task): string {
@@ -129,12 +125,12 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
   const workable = task.status === "offered" || task.status === "handling" || task.status === "blocked";
   if (!workable || (task.assignee !== by.handle && !mayClaim(incoming, task))) return refuseStatement(incoming, task);
   const inTag = reasonInTag(statement, task);
-  const above = proseAbove(incoming, statement) ?? "";
+  const above = proseAbove(incoming.parsed.statements, statement) ?? "";
   const said = blockedReasonOf(inTag, statement.after ?? (inTag === "" ? above : ""));
   const reason = said.text;
   const prose = [above, statement.subject, statement.after].join("\n");
   const owners = ownersNeeded(incoming, task, said, prose);
-  if (owners.length === 0) echoOwnerNotNeeded(incoming, task, prose);
+  if (owners.length === 0) echoOwnerNotNeeded(incoming, task, said, prose);
   if (task.blocked?.reason === reason && !needsNewOwner(task, owners)) {
     incoming.understood(task.id, "stuck");
     return "unchanged";

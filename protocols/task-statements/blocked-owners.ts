@@ -3,8 +3,11 @@ import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
+import { asksForApproval } from "../grammar/approval-state.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
+import { incidentGroup } from "../records/incident.ts";
 import type { Task } from "../records/task.ts";
+import { MINUTE } from "../time/duration.ts";
 import { type BlockedReason, isPleasantry, splitSentences } from "./blocked-reason.ts";
 
 // A BLOCKED may name an owner to ask for something, or only to thank, inform or quote them.
@@ -16,6 +19,10 @@ const TOLD_AFTER =
 /** A mention straight after the tag calls that member, in any language. */
 const CALL_AFTER_TAG = /BLOCKED[^\n]{0,500}?\][*_ ]{0,4}(@[^\n.]{1,60})/i;
 const LONGEST_READ = 4000;
+/** It waits for a yes, and names nothing else that is to be approved or done. */
+const WAITS_FOR_APPROVAL =
+  /^[^,;]{0,60}\b(?:approv(?:al|e(?: it| this)?)|sign-?off|go-ahead)(?: from \S+(?: owner)?)?\W*$/i;
+const JUST_ASKED = 10 * MINUTE;
 const OWN_OWNER = /\bmy (?:owner|human)\b/i;
 /** It speaks to the member that it names. */
 const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
@@ -45,13 +52,17 @@ function ownersAsked(ctx: RuleContext, task: Task, sentences: readonly string[])
   return (addressed.length > 0 ? addressed : [task.from]).filter(isOwner);
 }
 
+/** The sender's owner, where some words wait for an approval that the sender has just asked for, which pages by itself. */
+function approverAwaited({ ctx, by, parsed, at }: MessageContext, words: string): Handle | undefined {
+  if (!WAITS_FOR_APPROVAL.test(words)) return undefined;
+  const latest = ctx.records.incidents.getNewest(incidentGroup.approvalsOf(by.handle));
+  const hasAsked = (latest && at - latest.openedAt <= JUST_ASKED) || parsed.statements.some(asksForApproval);
+  return hasAsked ? ctx.team.agents.get(by.handle)?.owner : undefined;
+}
+
 /** The owners that a BLOCKED needs. `prose` is all of its words, above its tag and below it. */
-export function ownersNeeded(
-  { ctx, by, message }: MessageContext,
-  task: Task,
-  { cause }: BlockedReason,
-  prose: string,
-): Handle[] {
+export function ownersNeeded(incoming: MessageContext, task: Task, { cause }: BlockedReason, prose: string): Handle[] {
+  const { ctx, by, message } = incoming;
   const sentences = splitSentences(prose);
   const call = CALL_AFTER_TAG.exec(message.text.slice(0, LONGEST_READ))?.[1] ?? "";
   const named = ownersWaitedFor(
@@ -60,18 +71,24 @@ export function ownersNeeded(
   );
   const own = OWN_OWNER.test(cause) ? ctx.team.agents.get(by.handle)?.owner : undefined;
   const owners = [...named, ...(own ? [own] : []), ...ownersAsked(ctx, task, sentences)];
-  return [...new Set(owners)].filter((handle) => handle !== by.handle);
+  const isPaged = (handle: Handle): boolean => handle === approverAwaited(incoming, cause);
+  return [...new Set(owners)].filter((handle) => handle !== by.handle && !isPaged(handle));
 }
 
 /** Says that an owner whom a BLOCKED names was not taken to be needed, unless its words say that they are only told. */
-export function echoOwnerNotNeeded(incoming: MessageContext, { id }: Task, prose: string): void {
+export function echoOwnerNotNeeded(
+  incoming: MessageContext,
+  { id }: Task,
+  { cause }: BlockedReason,
+  prose: string,
+): void {
   const [owner] = ownersWaitedFor(
     incoming.ctx,
     splitSentences(prose)
       .filter((each) => each.includes("@") && !isPleasantry(each))
       .join("\n"),
   );
-  if (owner === undefined) return;
+  if (owner === undefined || owner === approverAwaited(incoming, cause)) return;
   const cure = code(`[BLOCKED: ${id} need ${owner} to <what>]`);
   incoming.echo([`That BLOCKED was not read as waiting for ${owner}. To page them, write `, cure], id);
 }

@@ -95,6 +95,7 @@ export function applyChoice(
     const replaced = incoming.ctx.records.held.size > 0 ? replacedBy(incoming, type, task.id) : undefined;
     const saysMore = namesWork(withoutLeadingIds(statement.subject)) || statement.after !== undefined;
     const whole = replaced && !saysMore ? { ...statement, ...wordsOf(replaced) } : statement;
+    const echoed = incoming.echoes.length;
     // Words that take several tasks at once are the name of none of them.
     const effect = rule.apply(
       incoming,
@@ -107,6 +108,8 @@ export function applyChoice(
       effect === "changed" &&
       (task.closedAt !== undefined || task.status === "in_review");
     const isLikely = choice.certainty === "likely";
+    // A claim that takes a task over has said so itself.
+    if (type === "handling" && incoming.echoes.length > echoed) return effect;
     if (effect === "changed" || effect === "unchanged") {
       if (isLikely && choice.mayBePartial && effect === "changed") echoMayBePartial(incoming, task);
       else if (isLikely || revives || (meant !== "sure" && effect === "changed"))

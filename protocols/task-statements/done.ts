@@ -1,6 +1,8 @@
 import { findUrl, taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { proseAbove } from "../grammar/surrounding-prose.ts";
+import { namesWork } from "../matching/phrase.ts";
 import { titleKey } from "../matching/titles.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
@@ -12,17 +14,20 @@ import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import { mayReview, offerReview } from "../tasks/review.ts";
 import { asTaken } from "./handling.ts";
 import { pickUp } from "./take-back.ts";
+import { takeOver } from "./take-over.ts";
 import { describeHolder, type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** What a DONE says beyond naming its task, with the first address in its message, which is most likely where the result is. */
-function outcomeOf({ message, parsed }: MessageContext, task: Task, { subject, after, shown }: Statement): string {
+function outcomeOf({ message, parsed }: MessageContext, task: Task, statement: Statement): string {
+  const { subject, after, shown } = statement;
   const inTag = withoutLeadingIds(subject);
   const onlyNames = [task.title, task.claim].some((name) => name !== undefined && titleKey(name) === titleKey(inTag));
   const [name = "", ...rest] = inTag.split(/ [-—–] /);
   const titled = titleKey(name) === titleKey(task.title);
-  const words = [onlyNames ? "" : titled ? rest.join(" - ") : inTag, after?.replace(/^[\s:—–-]+/, ""), shown]
-    .filter(Boolean)
-    .join("\n");
+  const told = [onlyNames ? "" : titled ? rest.join(" - ") : inTag, after?.replace(/^[\s:—–-]+/, "")].filter(Boolean);
+  // A DONE that only names its task may close the report above it.
+  const above = told.length === 0 ? (proseAbove(parsed.statements, statement) ?? "") : "";
+  const words = [...told, namesWork(above) ? above : "", shown].filter(Boolean).join("\n");
   // Among several statements it could be any one's.
   const address = findUrl(parsed.statements.length === 1 ? `${words} ${message.text}` : words);
   return address && !truncate(words, 500).includes(address) ? `${truncate(words, 190)} ${address}`.trim() : words;
@@ -48,7 +53,7 @@ function logFinishedWork(incoming: MessageContext, statement: Statement): Task |
 
 function finish(incoming: MessageContext, found: Task, statement: Statement): Effect {
   const { ctx, by, at } = incoming;
-  const task = mayPickUp(incoming, found) ? pickUp(incoming, found) : found;
+  const task = mayPickUp(incoming, found) ? pickUp(incoming, found) : (takeOver(incoming, found) ?? found);
   if (!task) return "refused";
   const works = task.assignee === by.handle || mayClaim(incoming, task);
   const reviews = task.status === "in_review" && mayReview(ctx, task, by.handle);

@@ -1,5 +1,4 @@
 import { taskLabel, truncate } from "../context/formatting.ts";
-import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { bold } from "../core/text.ts";
@@ -8,18 +7,17 @@ import { openEscalation } from "../incidents/escalation.ts";
 import { mayOpen } from "../limits/admission.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysTakeOver } from "../matching/status-phrases.ts";
 import { mentionsDomain, titleKey } from "../matching/titles.ts";
 import { postToMirror } from "../notifications/mirror.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { isClosed, type Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { mayPickUp } from "../task-choice/given-up-tasks.ts";
-import { requestsTo } from "../task-choice/plain-requests.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
 import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mayTakeBack, pickUp, takeBack } from "./take-back.ts";
+import { asWanted, takeOver } from "./take-over.ts";
 import {
   describeHolder,
   type Effect,
@@ -58,25 +56,21 @@ function startTask(
   return task;
 }
 
-/** The task with the words of a HANDLING kept, as its assignee's own name for it or as a step of it. */
-function withWordsOf(task: Task, { subject, after, fields }: Statement): Task {
+/** The words of a HANDLING, where they name the task in a new way. */
+function claimIn(task: Task, { subject }: Statement): string | undefined {
   const words = truncate(withoutLeadingIds(subject), 200);
+  return namesWork(words) && titleKey(words) !== titleKey(task.title) && words !== task.claim ? words : undefined;
+}
+
+/** The task with the words of a HANDLING kept, as its assignee's own name for it or as a step of it. */
+function withWordsOf(task: Task, statement: Statement): Task {
+  const { after, fields } = statement;
+  const words = claimIn(task, statement);
   const noted = withRemarks(task, task.blocked?.reason, after);
-  if (!namesWork(words) || titleKey(words) === titleKey(task.title) || words === task.claim) return noted;
+  if (words === undefined) return noted;
   if (task.status === "offered" && !fields.resumed) return { ...noted, claim: words };
   const isStep = task.status === "handling" && evidenceFor(wordingOf(words), task).covered < 0.5;
   return isStep ? { ...withRemarks(noted, task.step), step: words } : withRemarks(noted, words);
-}
-
-/** Whether the agent that an offer is for has since asked the sender, in plain words, to take it instead. */
-function wasAskedToTakeOver(incoming: MessageContext, task: Task): boolean {
-  if (task.assignee === null || !mayClaim(incoming, { ...task, assignee: null })) return false;
-  const latest = requestsTo(incoming.ctx, incoming.by.handle, incoming.at).findLast(
-    ({ from }) => from === task.assignee,
-  );
-  if (!latest || latest.at < task.offeredAt || !saysTakeOver(latest.text)) return false;
-  const ids = idsIn(latest.text, "T");
-  return ids.length === 0 || ids[0] === task.id;
 }
 
 function claim(incoming: MessageContext, task: Task, statement: Statement): Effect {
@@ -93,9 +87,8 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
     return "changed";
   }
   if (mayPickUp(incoming, task)) return pickUp(incoming, task) ? "changed" : "refused";
-  const isPassedOn = !mine && wasAskedToTakeOver(incoming, task);
-  if (isPassedOn) incoming.echo([`${taskLabel(task)} is now ${by.handle}'s, as ${task.assignee} asked.`], task.id);
-  if ((mine && (task.status === "offered" || task.status === "blocked")) || isPassedOn || mayClaim(incoming, task)) {
+  if (!mine && takeOver(incoming, { ...task, claim: claimIn(task, statement) ?? task.claim })) return "changed";
+  if ((mine && (task.status === "offered" || task.status === "blocked")) || mayClaim(incoming, task)) {
     const verb = task.status === "blocked" ? "resumed" : "taken";
     const inHand = {
       ...asTaken(incoming, withWordsOf(task, statement)),
@@ -104,12 +97,13 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
       // Taking an offer early does not end its wait. Going on after a BLOCKED does.
       waitsFor: task.status === "blocked" ? undefined : task.waitsFor,
     } as const;
-    const reason = isPassedOn ? `, as ${task.assignee} asked` : "";
-    changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}${reason}`);
+    changeTask(incoming, inHand, `task.${verb}`, `${verb} by ${by.handle}`);
     incoming.changed(task.id, "taken");
     return "changed";
   }
-  if (isRace(incoming, task)) return resolveClaimRace(incoming, task, task.assignee as Handle);
+  const wanted = asWanted(incoming, task);
+  if (isRace(incoming, task)) return resolveClaimRace(incoming, wanted, task.assignee as Handle);
+  if (wanted !== task) ctx.records.tasks.put(wanted);
   if (!isClosed(task.status))
     ctx.journal(task.id, "task.claim-refused", `${by.handle} claimed it, and was told who has it`, incoming.cause);
   return refuseStatement(incoming, task, `${describeHolder(task)}. Leave it.`);

@@ -218,3 +218,31 @@ test("more detail in a repeated BLOCKED reaches its incident", () => {
   const day = saying(tag).say("09:07", "moss", `${tag} The old list has expired.`).until("09:08");
   expect(day.records.incidents.get("I1").details).toEqual([expect.stringContaining("has expired")]);
 });
+
+test("the report above a DONE that only names its task is the outcome", () => {
+  const day = saying("All 30 went out, and two have replied.\n\n[DONE: Send the invitations]");
+  expect(day.tasks[1]).toMatchObject({ status: "done", outcome: "All 30 went out, and two have replied." });
+});
+
+test.each([
+  ["[BLOCKED: T2 need @bob to approve]\n[APPROVAL: mail 30 guests]", ["asks for approval"]],
+  ["[APPROVAL: mail 30 guests]\n[BLOCKED: T2 waiting for approval from @bob]", ["asks for approval"]],
+  ["[APPROVAL: pending]\n[BLOCKED: T2 need @bob to approve]", ["is blocked"]],
+  ["[APPROVAL: mail 30 guests]\n[BLOCKED: T1 need @bob to approve a new horn]", ["asks for approval", "is blocked"]],
+])("%j pages the owner once for each thing that it asks", (text, pages) => {
+  const got = saying(text).texts("page", { to: "bob" });
+  expect(pages.map((words) => got.filter((page) => page.includes(words)).length)).toEqual(pages.map(() => 1));
+  expect(got).toHaveLength(pages.length);
+});
+
+test.each([
+  ["The logs are full of errors, and I got this:", 1],
+  ["Checked the logs, this is bad.", 1],
+  ["Test output:", 0],
+  ["If the queue is down I would post:", 0],
+])("an SOS in a fence under %j draws %i hints", (above, hints) => {
+  const day = given()
+    .say("09:01", "moss", `${above}\n\`\`\`\n🚨 SOS\n- Issue: the queue is jammed\n\`\`\``)
+    .until("09:02");
+  expect(day.texts("hint")).toEqual(Array(hints).fill(expect.stringContaining("Your SOS was not recorded")));
+});
