@@ -20,6 +20,10 @@ import { voidApproval } from "./verdict.ts";
 
 /** A page shows a request whole, since an owner must see all that they approve. */
 export const LONGEST_REQUEST = 1000;
+const MOST_COMPARED = 10;
+/** Words above a request that add nothing to it, so that with an earlier request's text it is that request. */
+const ONLY_REMINDS =
+  /^(?:\W*(?:@[\w-]+|hi|just|a|gentle|friendly|quick|reminder|still|waiting|pending|open|need|bump(?:ing)?|ping(?:ing)?|following|up|re-?(?:sending|posting)|asking|again|this|my|your|request|answer|on|for|i['’]m|i|am)(?![\w-])){1,15}\W*$/i;
 
 export interface ApprovalRequest {
   readonly text: string;
@@ -109,10 +113,22 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
   const request = requestOf(incoming, statement);
   const earlier = earlierRequests(incoming);
   if (earlier.some(({ approval }) => approval.text === request.text && approval.files === request.files)) return;
+  const same = ctx.records.incidents
+    .listNewest(incidentGroup.approvalsOf(by.handle), MOST_COMPARED)
+    .find(({ approval }) => approval?.text === request.text && approval.files === request.files);
+  if (same && ONLY_REMINDS.test(request.context ?? "")) {
+    // The message is not about the request, or an edit of it would void that.
+    incoming.understood(undefined);
+    return incoming.echo([`That is ${same.id}, which still waits for its answer. Nothing new was asked.`], same.id);
+  }
   const incident = requestApproval(ctx, by.handle, request, incoming.cause);
   if (isRefusal(incident)) return incoming.notify(incident.message);
   incoming.changed(incident.id, "seen");
-  if (saysCorrection(request.context ?? "") || saysWithdrawn(request.context ?? ""))
+  if (
+    (same && same.id !== incident.id) ||
+    saysCorrection(request.context ?? "") ||
+    saysWithdrawn(request.context ?? "")
+  )
     tellOfOtherRequest(incoming, incident);
   for (const { id } of earlier.filter(({ approval }) => approval.answer === "approved"))
     incoming.notify(

@@ -9,11 +9,12 @@ import { findAlike } from "../incidents/alike.ts";
 import { findPeerSos } from "../incidents/sos-answer.ts";
 import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { areSimilar } from "../matching/titles.ts";
+import { areSimilar, restates } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
 import { giveRuling, needsVerdict, resolveAndRelease } from "../rulings/rulings.ts";
 import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
+import { BEFORE_A_REASON } from "../task-choice/references.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
 import { refusePeerResolved, tellRaiser } from "./peer-resolved.ts";
@@ -21,6 +22,7 @@ import { hasReservation, saysNotOver } from "./resolved-words.ts";
 
 const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
+const NAMES_AN_APPROVAL = /^(?:(?:my|the) )?approval(?: request)?(?:$|:? (?:for |to )?)/i;
 const FALSE_ALARM = /\b(?:false (?:alarm|positive)|all clear|sos|escalation)\b/i;
 
 /** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
@@ -75,6 +77,18 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
   return applyChoice(incoming, reread, type, isSure ? { ...choice, certainty: "likely" } : choice);
 }
 
+/** The sender's only waiting request for approval that these words say again, if no open task has them as its title. */
+function findRequestByWords({ ctx, by }: MessageContext, subject: string): Incident | undefined {
+  const [words = ""] = subject.replace(NAMES_AN_APPROVAL, "").split(BEFORE_A_REASON, 1);
+  const [titled] = ctx.records.titles.findSame(words);
+  if (titled) return undefined;
+  const waiting = ctx.records.incidents.listNewest(incidentGroup.approvalsOf(by.handle), 5);
+  const [only, another] = waiting.filter(({ approval }) =>
+    words === "" ? NAMES_AN_APPROVAL.test(subject) : restates(approval?.text.split("\n", 1)[0] ?? "", words),
+  );
+  return another ? undefined : only;
+}
+
 /** The rule for a DONE or CANCEL. One that names the sender's own open alarm, and no task, clears that alarm. */
 export function taskOrClearRuleFor(
   type: "done" | "cancel",
@@ -84,6 +98,8 @@ export function taskOrClearRuleFor(
     const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
     const withdraws =
       type === "cancel" && incoming.ctx.records.incidents.count(incidentGroup.approvalsOf(incoming.by.handle)) > 0;
+    const request = withdraws ? findRequestByWords(incoming, statement.subject) : undefined;
+    if (request) return clearIncident(incoming, { ...statement, subject: request.id });
     return (hasAlarm || withdraws) && NAMES_AN_ALARM.test(statement.subject)
       ? clearIncident(incoming, statement)
       : rule(incoming, statement);

@@ -1,10 +1,12 @@
 import type { Statement } from "../grammar/statement.ts";
 import { TWO_WORDS } from "../matching/evidence.ts";
-import { sharedWeight } from "../matching/overlap.ts";
+import { namesSomeLabels } from "../matching/labels.ts";
+import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { currentSentences, endsInError, listsFaultLeft, listsWorkLeft } from "../matching/result-layout.ts";
 import {
   countsShort,
+  saysAll,
   saysBut,
   saysException,
   saysFaultRemains,
@@ -13,6 +15,7 @@ import {
   saysUnable,
   saysUnfinished,
 } from "../matching/status-phrases.ts";
+import { isSaidIn, partsOf } from "../matching/title-parts.ts";
 import type { Incident } from "../records/incident.ts";
 
 /** Words that only point at an alarm, and so may stand among its own. */
@@ -26,6 +29,13 @@ const LONGEST_READ = 1000;
 /** After an alarm's own words, these say that they are still true. */
 const STILL_TRUE =
   /^\W{0,3}(?:again|still|right now)\b|\b(?:working on (?:it|a fix)|looking into|still (?:investigating|trying|working on))\b|^\W{0,3}investigating/i;
+
+/** The sender's next work, or what it leaves to the reader. */
+const TURNS_TO =
+  /\b(?:working on|looking (?:into|at)|moving (?:on )?to|on to|(?:you|we|i) still (?:need|have) to) (.+)/i;
+/** Work that follows the end of any alarm. */
+const FOLLOW_UP =
+  /\b(?:root cause|cause|why|post-?mortem|write-?up|report|prevent\w*|permanent|long-term|monitor\w*)\b/i;
 
 const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
 
@@ -44,11 +54,29 @@ function restatedLength(text: string, { raised, details }: Incident): number {
   return length;
 }
 
+/** The work that a sentence turns to, unless it only follows from the alarm's end. */
+function nextWorkIn(sentence: string): string | undefined {
+  const work = TURNS_TO.exec(sentence)?.[1];
+  return work === undefined || FOLLOW_UP.test(work) ? undefined : work;
+}
+
 /** Whether the words after a RESOLVED, in any of the known languages, make a reservation or tell of work that is left. */
 export const hasReservation = ({ after, shown }: Statement): boolean =>
   listsWorkLeft(after) ||
   endsInError(shown) ||
-  currentSentences(after).some((each) => RESERVATIONS.some((says) => says(each)));
+  currentSentences(after).some((each) => RESERVATIONS.some((says) => says(each)) || nextWorkIn(each) !== undefined);
+
+/** Whether a RESOLVED names only some of the things that its SOS lists, or its sender turns next to another of them. */
+function leavesAPart(subject: string, sentences: readonly string[], { kind, raised, details }: Incident): boolean {
+  if (kind !== "sos") return false;
+  const issue = raised?.issue ?? "";
+  const all = [subject, ...sentences].join(". ");
+  if (partsOf(issue).length > 1 && namesSomeLabels(phraseOf(all), phraseOf(issue)) && !saysAll(all)) return true;
+  const told = [issue, ...details].map(phraseOf);
+  const next = phraseOf(sentences.flatMap((each) => nextWorkIn(each) ?? []).join(". "));
+  const isTurnedTo = unsharedTerms(next, [phraseOf(subject)]).some((term) => isSaidIn(told, term));
+  return isTurnedTo || (partsOf(issue).length > 1 && namesSomeLabels(next, phraseOf(issue)));
+}
 
 /**
  * Whether the words of a RESOLVED say that its alarm may not be over. Opening with the alarm's own words only names
@@ -58,6 +86,7 @@ export function saysNotOver(subject: string, after: string | undefined, alarm: I
   if (listsFaultLeft(after)) return true;
   const [next = "", ...later] = currentSentences(after);
   const issue = phraseOf(alarm.raised?.issue ?? "");
+  if (leavesAPart(subject, [next, ...later], alarm)) return true;
   const isOfThisAlarm = (sentence: string): boolean =>
     saysBut(sentence) || sharedWeight(issue, [phraseOf(sentence)]) >= TWO_WORDS;
   if (later.some((each) => saysFaultRemains(each) || (saysStillFaulty(each) && isOfThisAlarm(each)))) return true;

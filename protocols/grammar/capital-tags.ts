@@ -21,6 +21,9 @@ const AS_A_NOUN =
 const DESCRIBES_NEXT_WORD = /(?:criteria|means|condition|definition|checklist|requires)\b/iy;
 const CAUSE = /(?:on|by|until|waiting|because|due|with)\b/iy;
 const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
+/** Whom a request is for. "To @ops-lead" with no colon or dash after it may be part of an instruction. */
+const TO_A_MEMBER =
+  /@[\w-]{1,40}(?![\w-]| (?:if|when|only|for any)\b)|(?:this )?to @?[\w-]{1,40}[*_]{0,3}(?::| [—–-] )/y;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
 /** `head.ts` reads these without brackets, in any letter case. */
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
@@ -57,6 +60,8 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
     return named ? head(end) : null;
   }
   if (end > next || matchAt(ID, text, next)) return head(end, endsAlarm);
+  const asksOwner = type === "escalate" || (type === "approval" && word.includes(" "));
+  if (asksOwner && matchAt(TO_A_MEMBER, text, next)) return head(skip(/(?:this )?to /y, text, next));
   if (ending)
     return isProgress(type) || endsAlarm || id ? { ...head(next + ending[0].length, !id), ended: true } : null;
   if (text[next - 1] !== " " && text[next] !== ",") return null;

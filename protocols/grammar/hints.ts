@@ -2,7 +2,8 @@ import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
 import { editDistance, nearestName } from "./addressees.ts";
 import { escapeTags } from "./escape-tags.ts";
 import { KEYWORDS, keywordOf } from "./keywords.ts";
-import { matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
+import type { Line } from "./lines.ts";
+import { BULLET, matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
 import type { Hint, Names, StatementType } from "./statement.ts";
 import { introducesTag } from "./tag-lead-ins.ts";
 
@@ -73,7 +74,10 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
 const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(" ");
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
-const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING|ESCALAT(?:E|ING))(?:: | to | T\d)/y;
+const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING)(?:: | to | T\d)/y;
+/** A line that opens with the word in capitals, and is not about the word, or that says to whom the sender escalates. */
+const ESCALATES =
+  /(?:@[\w-]{1,40},? )?(?:ESCALAT(?:E|ING|ION)[*_]{0,3}(?:$|[:.!]| (?!(?:is|are|was|means?|and|or|vs|if|when|only|tags?|should|must|will|goes|pages)\b|[A-Z]{2,}|[—–|=-]))|Escalating (?:this |it )?to @)/y;
 /** Lines that call for a person or hand out work, in a shape that is too uncertain to act on. */
 const LOOKS_LIKE: readonly (readonly [RegExp, StatementType])[] = [
   [/^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/, "sos"],
@@ -114,4 +118,11 @@ export function nearMissInJson(text: string): Hint | null {
   const word = text.endsWith("}") ? IN_JSON.exec(text)?.[1] : undefined;
   const type = word && keywordOf(word).type;
   return type && type !== "status" ? misplacedTagHint(type) : null;
+}
+
+/** A hint, if one of the sender's lines seems to escalate something. */
+export function nearMissOfEscalation(lines: readonly Line[]): Hint | null {
+  const escalates = ({ kind, text }: Line): boolean =>
+    kind === "own" && !BULLET.test(text) && matchAt(ESCALATES, text, skipDecoration(text, 0)) !== null;
+  return lines.some(escalates) ? misplacedTagHint("escalate") : null;
 }

@@ -4,7 +4,15 @@ import { soundsLikeAlarm } from "./alarm-calls.ts";
 import type { Block } from "./block.ts";
 import { tellsOfEmergency } from "./emergency-prose.ts";
 import { findBlocks } from "./find-blocks.ts";
-import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import {
+  EXPLAINED_SOS,
+  NOT_AN_SOS,
+  nearMissInJson,
+  nearMissOfEscalation,
+  ONLY_SOS,
+  TOO_MANY,
+  unclosedTagHint,
+} from "./hints.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
@@ -94,6 +102,9 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const isUnread = statements.length === 0 && hints.length === 0;
   const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
   if (shownHint) hints.push(shownHint);
+  const asksOwners = hints.length > 0 || statements.some(({ type }) => type === "escalate" || type === "sos");
+  const escalationHint = asksOwners || !/ESCALAT|Escalating/.test(text) ? null : nearMissOfEscalation(lines);
+  if (escalationHint) hints.push(escalationHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];

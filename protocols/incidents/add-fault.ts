@@ -10,8 +10,8 @@ export const isSilenced = ({ status, snoozedUntil }: Incident): boolean =>
   status === "acknowledged" || snoozedUntil !== undefined;
 
 /** Whether adding the fault pages an owner who has been paged about the incident before. */
-export function wouldPageAgain(incident: Incident, { urgent }: Fault): boolean {
-  return isSilenced(incident) || (urgent === true && !(incident.urgent && incident.climb));
+export function wouldPageAgain(incident: Incident, { urgent, asksAnew }: Fault): boolean {
+  return isSilenced(incident) || asksAnew === true || (urgent === true && !(incident.urgent && incident.climb));
 }
 
 /**

@@ -19,6 +19,8 @@ export interface Fault {
   /** The members whose owners are paged, if they are not the parties. An empty list means every owner. */
   readonly responsible?: readonly Handle[] | undefined;
   readonly urgent?: boolean | undefined;
+  /** It asks for something that the earlier pages did not, so it cannot wait for their answer. */
+  readonly asksAnew?: boolean;
 }
 
 export type IncidentReport = Pick<Incident, "kind" | "cause" | "summary" | "parties"> &

@@ -14,7 +14,7 @@ export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?<!(?:ed|sent) (?:it |this )?)(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|(?<!no )(?:faltan?|quedan?)|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -205,7 +205,7 @@ export const saysRequest = phraseTest(
 /** The sender no longer wants what it asked for. */
 export const saysWithdrawn = phraseTest(
   "cancel\\w*|never ?mind|no longer|no need|not needed|don['’]t (?:need|bother)|scrap|disregard|ignore|forget|drop|skip|shelved|" +
-    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|storn\\p{L}+|отмен\\p{L}+|не нужно|" +
+    "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|streich\\p{L}+|hat sich erledigt|storn\\p{L}+|отмен\\p{L}+|не нужно|" +
     "скасу\\p{L}+|anul\\p{L}+|hủy|huỷ|iptal|batal\\p{L}*|avbryt|ακύρω\\p{L}+|ألغ\\p{L}*|إلغاء|रद्द",
   "取消|不用了|キャンセル|不要|취소|ยกเลิก",
 );
@@ -231,7 +231,7 @@ export const saysTakeOver = phraseTest(
 
 /** The same, where the words go on to name the task. */
 export const saysTakeOverNamed = phraseTest(
-  `${NOT_OF_THE_READER}(?:take over|pick up|finish) (?:the|my|our|\\S+['’]s)`,
+  `${NOT_OF_THE_READER}(?:take over|pick up|finish|(?:you|please|pls) (?:take|handle|do)) (?:the|my|our|\\S+['’]s)`,
 );
 
 const GIVES_CONSENT =

@@ -13,7 +13,7 @@ import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
-import { hintByState } from "./state-hints.ts";
+import { hintAboutOwnersCancel, hintByState } from "./state-hints.ts";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {
@@ -60,7 +60,10 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   const isProse = statements.length === 0 && message.applied === undefined;
   const answer = isNew && isProse && ctx.records.held.size > 0 ? findAnswer(incoming) : undefined;
   if (answer) return applyAnswer(incoming, answer);
-  if (isNew && isProse && incoming.by.role === "owner") hintAboutProseVerdict(incoming, named);
+  if (isNew && isProse && incoming.by.role === "owner") {
+    hintAboutProseVerdict(incoming, named);
+    hintAboutOwnersCancel(incoming);
+  }
   if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
   if (isNew && isProse && incoming.by.role === "agent") {

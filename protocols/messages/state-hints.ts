@@ -31,6 +31,11 @@ const SAYS_HOW_FAR =
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]/g;
 
+const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
+/** A REPORT in which the sender says that it cannot go on. */
+const REPORTS_A_BLOCK =
+  /(?:^|[,;:.—–-] |\b(?:i am|i['’]m|is|still|now|currently) )(?:blocked|stuck)(?:$|[,;:.\n]| (?:on|by|until|waiting|at|[—–-]))/i;
+
 const saysItHasEnded = (sentence: string): boolean =>
   saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence);
 
@@ -115,6 +120,27 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
   }
 }
 
+function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): void {
+  for (const task of markHinted(incoming, calledOff, "echo")) {
+    const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;
+    incoming.echo([lead, code(`[CANCEL: ${task.id}]`)], task.id);
+  }
+}
+
+/** Tells an owner who calls a task off in plain words that it is still open. */
+export function hintAboutOwnersCancel(incoming: MessageContext): void {
+  const words = sentencesOf(incoming.message.text.slice(0, 600)).filter(
+    (each) => saysWithdrawn(each) && !/[?？]/.test(each),
+  );
+  const open = words.length > 0 ? incoming.ctx.records.tasks.listNewest(taskGroup.all, 2 * MOST_WEIGHED) : [];
+  const task = findMentionedTask(
+    incoming,
+    words.join("\n"),
+    open.filter(({ readers }) => !readers),
+  );
+  if (task) hintAboutCancel(incoming, [task]);
+}
+
 /** The sender's news of its own work, which may say in plain words what only a tag can record. */
 function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boolean): void {
   const { ctx, by, at, parsed } = incoming;
@@ -134,7 +160,9 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const claimable = isProse ? earlier(taskGroup.unassigned).filter(mayClaim) : [];
   const possible = [...offers, ...inHand, ...requested, ...claimable];
   if (possible.length === 0) return;
-  const spoken = findMentionedTask(incoming, text, possible);
+  // A list of marked lines may be about several tasks.
+  const isList = isProse && (text.match(MARKED_LINE)?.length ?? 0) > 1;
+  const spoken = isList ? undefined : findMentionedTask(incoming, text, possible);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
   const wouldBePublic = isPrivate(incoming.message) && spoken?.readers === undefined;
   if (spoken && inHand.includes(spoken) && !wouldBePublic) tasks.put(withRemarks(spoken, text));
@@ -155,6 +183,10 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
   else if (isProse || (ends && !isStep)) hintAboutHeldWork(incoming, concerned, "echo");
+  if (!isProse && REPORTS_A_BLOCK.test(text)) {
+    const working = meant(inHand).filter(({ status }) => status === "handling");
+    hintAboutHeldWork(incoming, working, working.length === 1 ? "hint" : "echo");
+  }
   const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !LOOKS_AHEAD.test(text);
   const isNamed = (task: Task): boolean =>
     idsIn(text, "T").includes(task.id) || evidenceFor(wordingOf(text), task).inTag >= TWO_WORDS;
@@ -167,11 +199,11 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const mayHaveChanged = (task: Task): boolean =>
     task.status === "blocked" ? !answersOffer(task) : !awaitsApproval && isToldOf(task) && mayBeResult();
   hintAboutHeldWork(incoming, meant(inHand).filter(mayHaveChanged), "echo");
-  for (const task of markHinted(incoming, meant(requested), "echo")) {
-    const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;
-    incoming.echo([lead, code(`[CANCEL: ${task.id}]`)], task.id);
-  }
+  hintAboutCancel(incoming, meant(requested));
 }
+
+const wordsOfReport = ({ subject, fields: { status } }: Statement): string =>
+  status ? `${subject}: ${status}` : subject;
 
 /** A standup closes nothing, though its sender may think so. */
 function hintAboutStandup(incoming: MessageContext, { subject }: Statement): void {
@@ -198,6 +230,6 @@ export function hintByState(incoming: MessageContext): void {
   if (noise === null && statements.every(({ type }) => type === "report" || type === "done" || type === "cancel"))
     hintAboutAlarms(incoming, isProse);
   if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000), true);
-  else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(({ subject }) => subject).join("\n"), false);
+  else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
 }

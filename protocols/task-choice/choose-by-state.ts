@@ -1,10 +1,13 @@
+import { namesAFault } from "../grammar/emergency-prose.ts";
+import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysAccepted, saysProgress, saysStopped } from "../matching/status-phrases.ts";
+import { saysAccepted, saysProgress, saysStopped, saysWaiting } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { type Candidate, isOwn, type Relation } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
+import { BEFORE_A_REASON } from "./references.ts";
 
 /** Words that fit nothing are not taken for an answer to an offer, or to a DONE, that is older than this. */
 const FRESH_FOR = 2 * HOUR;
@@ -41,6 +44,14 @@ function wasAnswered({ requests }: ChoiceInput, { blocked }: Task): boolean {
   return blocked !== undefined && requests.some(({ at }) => at > blocked.since);
 }
 
+/** Whether the words before a reason read as a title, and are not this task's. */
+function namesAnotherTask({ text }: ChoiceInput, task: Task): boolean {
+  const [name = "", reason] = text.split(BEFORE_A_REASON);
+  if (reason === undefined || !namesWork(name) || saysWaiting(name) || saysStopped(name) || namesAFault(name))
+    return false;
+  return !/^(?:no|missing)\b/i.test(name) && evidenceFor(wordingOf(name), task).explained < 0.4;
+}
+
 /** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
 export function chooseOnlyTask(
   input: ChoiceInput,
@@ -52,9 +63,8 @@ export function chooseOnlyTask(
   if (tasks.length > 1) return doubtChoice(tasks);
   const own = candidates.filter(({ relation }) => isOwn(relation));
   const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(input, task);
-  return isAlone && !input.statement.loose && !(input.type === "blocked" && GIVES_UP.test(input.text))
-    ? sureChoice(task)
-    : likelyChoice(task);
+  const mayMeanMore = input.type === "blocked" && (GIVES_UP.test(input.text) || namesAnotherTask(input, task));
+  return isAlone && !input.statement.loose && !mayMeanMore ? sureChoice(task) : likelyChoice(task);
 }
 
 const atMostLikely = (choice: Choice | undefined): Choice | undefined =>

@@ -8,10 +8,12 @@ import { type Candidate, descriptionOf, isOwn } from "./candidates.ts";
 import { type Choice, type ChoiceInput, likelyChoice } from "./choice.ts";
 
 const COUNTED: readonly (readonly [RegExp, number])[] = [
-  [/^(?:\S+ )?(?:both|beide|ambos|ambas|les deux|оба|обе)(?!\p{L})/iu, 2],
+  [/^(?:\S+ ){0,2}(?:both|beides?|ambos|ambas|les deux|entrambi|оба|обе)(?!\p{L})/iu, 2],
   [/^(?:\S+ )?all (?:three|3)\b/i, 3],
   [/^(?:\S+ )?all (?:four|4)\b/i, 4],
 ];
+const EVERY_TASK =
+  /^(?:everything|(?:all|both)(?: (?:of )?(?:my )?(?:open |current )?(?:tasks|work))?)(?:$|[:,;]| [-—–] )/i;
 const ORDINALS = ["first", "second", "third"];
 const BY_POSITION = /^(?:the )?(first|second|third)(?: one| task)?$/i;
 const CONJUNCTION = /,? (?:and|und|et|y|e|и) |\s*[+&]\s*|[,;] /;
@@ -34,9 +36,13 @@ function hasOwnWord({ whole }: Wording, { task }: Candidate, all: readonly Candi
   return ownTerms.some((term) => term.weight >= 1 && occurrenceOf(term, whole) >= 0.8);
 }
 
-/** A HANDLING or DONE that picks among the sender's tasks by count ("both"), by position, or by naming each. */
+/** A statement that picks among the sender's tasks by count ("both"), by position, or by naming each. */
 export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Candidate[]): Choice | undefined {
   const { type, text, wording } = input;
+  if (type === "blocked" && EVERY_TASK.test(text)) {
+    const tasks = candidates.filter(({ relation }) => relation === "handling" || relation === "blocked");
+    return tasks.length > 1 ? { certainty: "likely", tasks: tasks.map(({ task }) => task) } : undefined;
+  }
   if (type !== "done" && type !== "handling") return undefined;
   const own = candidates.filter(({ relation }) => isOwn(relation)).sort((a, b) => compareIds(a.task.id, b.task.id));
   if (own.length < 2) return undefined;

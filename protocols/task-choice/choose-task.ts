@@ -17,7 +17,7 @@ import { NEW_WORK, titleOfNewWork } from "./new-work.ts";
 import { checkPartialDone } from "./partial-done.ts";
 import { keepsAPart } from "./partial-end.ts";
 import { requestsTo } from "./plain-requests.ts";
-import { findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
+import { BEFORE_A_REASON, findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
 import { checkVerdict } from "./review-verdict.ts";
 import { chooseSelfNumbered } from "./self-numbered.ts";
 import { reconsiderOtherWork } from "./take-overs.ts";
@@ -25,7 +25,6 @@ import { tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const GIVES_UP = new Set<TaskStatementType>(["cancel", "decline", "release"]);
-const BEFORE_A_REASON = /\s[-—–]\s/;
 const ANY_ID = /\bT\d+\b/gi;
 /** The id labels the words before it. */
 const ENDS_WITH_ID = /[(（#,:—–-] ?(?:task )?T\d+[)）.]?$/i;
@@ -38,7 +37,7 @@ function chooseForNewWork(incoming: MessageContext, type: TaskStatementType, tit
   };
   const open = candidateTasks(incoming, type, title);
   const best = rankCandidates(incoming, type, open, wordingOf(title), []).find(isSameWork);
-  if (best?.clash !== "none") return { certainty: "none" };
+  if (best?.clash !== "none") return { certainty: "none", isNew: true };
   return best.restated ? sureChoice(best.task) : likelyChoice(best.task);
 }
 

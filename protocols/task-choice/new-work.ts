@@ -6,5 +6,6 @@ export const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+
 export function titleOfNewWork({ type, subject }: Statement): string | undefined {
   if (!NEW_WORK.test(subject)) return undefined;
   const title = subject.replace(NEW_WORK, "");
-  return type === "handling" || type === "done" || (type === "handoff" && title !== "") ? title : undefined;
+  const needsTitle = type === "handoff" || type === "blocked";
+  return type === "handling" || type === "done" || (needsTitle && title !== "") ? title : undefined;
 }

@@ -4,6 +4,7 @@ import { phraseOf } from "../matching/phrase.ts";
 import { currentSentences, endsInError, listsWorkLeft } from "../matching/result-layout.ts";
 import { saysAll, saysFaulty, saysLater, saysPutOff, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
 import { isSaidIn, leavesOutAPart, namesTheAction, partsOf } from "../matching/title-parts.ts";
+import { stopsBefore } from "./prepared-work.ts";
 
 /* A DONE may name its task exactly, while its result falls short of the title. */
 
@@ -19,7 +20,7 @@ const ONLY = /\b(?:only|just|nur|s[oó]lo|seulement|apenas|только)\b/i;
 /** An item of a list that is crossed out or not ticked, and is no count of zero. */
 const NOT_TICKED = /^\W{0,3}(?:[❌✗✘⬜☐]|:x:|\[ \])(?!.*(?:\b0\b|\bnone\b|\bno ))/iu;
 const STATUS_SHORT =
-  /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
+  /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|unsuccessful|aborted|rolled back|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
 const MOST_SENTENCES = 3;
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
@@ -59,7 +60,7 @@ export function shortfallIn(
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
   const onOnePart = clausesOnOnePart(clauses, title);
-  if (fewer !== undefined && ONLY.test(fewer)) return "outright";
+  if ((fewer !== undefined && ONLY.test(fewer)) || stopsBefore(sentences, title)) return "outright";
   if (clauses.some((clause) => deniesTheAction(clause, title)) || onOnePart.some(saysPutOff)) return "outright";
   if (all.some((each) => STATUS_SHORT.test(each) || (NOT_TICKED.test(each) && namesTheAction(each, title))))
     return "outright";

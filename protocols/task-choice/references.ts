@@ -6,6 +6,9 @@ import { TASK_STATEMENTS, type TaskStatementType } from "../records/held-stateme
 import { isClosed, type Task } from "../records/task.ts";
 import { isOwn, ownTasks, relationOf } from "./candidates.ts";
 
+/** The dash between a task's name and a reason. */
+export const BEFORE_A_REASON = /\s[-—–]\s/;
+
 const IDS_ALONE = /^(?:[\s,;&+#./、，と和与及와과]|and|und|et|en|ve|och|og|dan|[yeiиі]|T\d+)*$/i;
 const RANGE = /\bT(\d{1,9}) ?(?:[-–—~]|\.\.\.?|to|through|thru|bis|à) ?T(\d{1,9})\b/gi;
 const MOST_IDS = 50;

@@ -48,11 +48,12 @@ function tasksAskedFor(incoming: MessageContext, { from, text, at }: PlainReques
   if (id && pointsAtOne) return [tasks.getOpen(id)].filter(mayGive);
   const groups = isOwner ? [taskGroup.all] : [taskGroup.assignee(from), taskGroup.requester(from)];
   const possible = [...new Set(groups.flatMap((group) => tasks.listNewest(group, MOST_WEIGHED)))].filter(mayGive);
-  const named = findTaskByWords(text, possible, ({ inTag }) => inTag >= TWO_WORDS);
-  if (named || !pointsAtOne) return named ? [named] : [];
-  // "Take this over" from anybody but the assignee must say whose work it means.
+  // Anybody but the assignee must say whose work it means, or else name the task well.
   const holders = [from, ...mentionsIn(text, namesOf(ctx)).map(({ handle }) => handle)];
-  return possible.filter(({ assignee }) => holders.includes(assignee ?? ""));
+  const ofHolders = possible.filter(({ assignee }) => holders.includes(assignee ?? ""));
+  const named = findTaskByWords(text, possible, ({ inTag }) => inTag >= TWO_WORDS) ?? findTaskByWords(text, ofHolders);
+  if (named) return [named];
+  return pointsAtOne ? ofHolders : [];
 }
 
 /** What the sender has been asked to take over. Only each member's latest words to it count. */

@@ -9,10 +9,11 @@ import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
 import { saysWaiting } from "../matching/status-phrases.ts";
 import { isClosed, type Task } from "../records/task.ts";
+import type { WakeLevel } from "../records/wake-state.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { findLooseBlocker, withTitlesAsIds } from "../task-choice/named-blockers.ts";
-import { withoutLeadingIds } from "../task-choice/references.ts";
+import { BEFORE_A_REASON, withoutLeadingIds } from "../task-choice/references.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { findBlockingAgents } from "../tasks/deadlocks.ts";
 import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
@@ -27,15 +28,15 @@ import {
   withoutConsequences,
 } from "./blocked-reason.ts";
 import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
-import { asTaken } from "./handling.ts";
+import { asTaken, startTask } from "./handling.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
-import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
+import { type Effect, type OtherWork, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 const STILL_WAITING = /\bstill waiting\b/i;
 
 /** The words in a statement's tag that follow the task's id or title. */
 function reasonInTag({ subject, after = "" }: Statement, task: Task): string {
-  const [name = "", ...rest] = subject.split(/\s[-—–]\s/);
+  const [name = "", ...rest] = subject.split(BEFORE_A_REASON);
   const isNamed =
     name !== "" && (rest.length > 0 || after !== "") && evidenceFor(wordingOf(name), task).explained >= 0.9;
   if (subject.toUpperCase().startsWith(task.id)) return withoutLeadingIds(subject);
@@ -139,17 +140,28 @@ function block(incoming: MessageContext, found: Task, statement: Statement): Eff
   const blocked = changeTask(incoming, asBlocked(incoming, task, statement, said, owners), "task.blocked", detail);
   // More detail pages nobody again, but the next page and the dashboard show it.
   const incident = ctx.records.incidents.getOpen(blocked.incidents?.blocked ?? "");
-  if (incident && reason) ctx.records.incidents.put({ ...incident, details: fieldLines({ Reason: reason }) });
+  if (incident && reason && blocked.blocked?.pageAt === undefined)
+    ctx.records.incidents.put({ ...incident, details: fieldLines({ Reason: reason }) });
   mirrorWork(incoming, "Stuck", `${by.handle} is blocked on ${taskLabel(task)}${because(reason)}`, [task.id]);
   incoming.changed(task.id, "stuck");
   incoming.addRecipient(task.from, wakeLevelOf(blocked));
   return "changed";
 }
 
+/** Starts the work that a BLOCKED calls new, so that it is on the board and can wait or page as any other. */
+function blockNewTask(incoming: MessageContext, statement: Statement, other: OtherWork): Task | "refused" {
+  const [title = ""] = statement.subject.split(BEFORE_A_REASON, 1);
+  const task = startTask(incoming, { ...statement, subject: title }, other);
+  if (task !== "refused") block(incoming, task, statement);
+  return task;
+}
+
 export const BLOCKED: TaskRule = {
   apply: block,
-  applyToNone(incoming, { subject }): undefined {
+  applyToNone(incoming, statement, other): Task | "refused" | undefined {
+    if (other.isNew) return blockNewTask(incoming, statement, other);
     const { ctx, by } = incoming;
+    const { subject } = statement;
     ctx.journal(by.handle, "agent.blocked", `blocked, with no open task${because(subject)}`, incoming.cause);
     mirrorWork(incoming, "Stuck", `${by.handle} is blocked${because(subject)}`, []);
     incoming.understood(undefined, "stuck");
@@ -159,8 +171,18 @@ export const BLOCKED: TaskRule = {
         "That BLOCKED is about no open task of yours, so nobody is paged. To ask an owner, write ",
         code("[ESCALATE: <issue>]"),
       ]);
+    return undefined;
   },
 };
+
+/** The agent that passed a task on may think that a DECLINE gives it back. */
+function tellWhoPassedIt(incoming: MessageContext, task: Task, wake: WakeLevel): void {
+  const { id, passedBy } = task;
+  if (!passedBy || passedBy === incoming.by.handle || !incoming.ctx.team.agents.has(passedBy)) return;
+  incoming.addRecipient(passedBy, wake);
+  const lead = `${taskLabel(task, 60)} is declined, and does not go back to ${passedBy}, who can take it again with `;
+  incoming.echo([lead, code(`[HANDLING: ${id}]`)], id);
+}
 
 function decline(incoming: MessageContext, task: Task, statement: Statement): Effect {
   const { ctx, by, at } = incoming;
@@ -180,7 +202,9 @@ function decline(incoming: MessageContext, task: Task, statement: Statement): Ef
     const ended = asClosed({ ...asAnswered(task, at), closedBy: by.handle }, "declined", at, reason);
     changeTask(incoming, ended, "task.declined", detail);
     mirrorWork(incoming, "Declined", `${taskLabel(task)} ${detail}`, [task.id]);
-    incoming.addRecipient(task.from, wakeLevelOf({ ...task, waitsFor: undefined }));
+    const wake = wakeLevelOf({ ...task, waitsFor: undefined });
+    incoming.addRecipient(task.from, wake);
+    if (task.passedBy !== task.from) tellWhoPassedIt(incoming, task, wake);
   } else {
     return refuseStatement(incoming, task);
   }

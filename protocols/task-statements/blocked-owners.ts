@@ -1,6 +1,7 @@
 import { namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import { escapeRegExp } from "../core/escapes.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { asksForApproval } from "../grammar/approval-state.ts";
@@ -15,7 +16,7 @@ import { type BlockedReason, isPleasantry, splitSentences } from "./blocked-reas
 const TOLD_BEFORE =
   /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:requested|assigned) by|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)(?: you)?|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
 const TOLD_AFTER =
-  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned)\b/i;
+  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned|(?:has )?(?:approved|agreed|confirmed|signed off|said))\b/i;
 /** A mention straight after the tag calls that member, in any language. */
 const CALL_AFTER_TAG = /BLOCKED[^\n]{0,500}?\][*_ ]{0,4}(@[^\n.]{1,60})/i;
 const LONGEST_READ = 4000;
@@ -23,7 +24,9 @@ const LONGEST_READ = 4000;
 const WAITS_FOR_APPROVAL =
   /^[^,;]{0,60}\b(?:approv(?:al|e(?: it| this)?)|sign-?off|go-ahead)(?: from \S+(?: owner)?)?\W*$/i;
 const JUST_ASKED = 10 * MINUTE;
-const OWN_OWNER = /\bmy (?:owner|human)\b/i;
+/** It waits for the sender's owner, or for any person. The owner of a thing, such as a domain, is somebody else. */
+const OWN_OWNER =
+  /\b(?:(?:my|our|mi|mein\w{0,2}|mon|meu|mio|mijn) (?:owner|human)s?\b|(?<!(?:no|not|n['’]t) )(?:needs?|needing|a?wait(?:s|ing)?|requires?|pending|from|by|on) (?:(?:for|on|an?|the) ){0,2}(?:owner|human|person)s?\b(?! (?:of|at|from)\b)|(?<![a-z] )(?:owner|human) (?:approval|sign-?off|decision|input|action)\b)/i;
 /** It speaks to the member that it names. */
 const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
 const ASKS_THE_READER =
@@ -31,8 +34,16 @@ const ASKS_THE_READER =
 /** It says that a member holds what is missing. */
 const CAN_HELP = /\bonly \S+ (?:can|has|knows)\b|\b(?:has|holds) the (?:only|key|password|credentials|rights)\b/i;
 
+/** The words with each owner's handle as it is spelt, where they have "ops lead" for ops-lead. */
+function withHandlesJoined({ team }: RuleContext, words: string): string {
+  return [...team.owners.keys()]
+    .filter((handle) => handle.includes("-"))
+    .reduce((text, handle) => text.replace(new RegExp(escapeRegExp(handle.replaceAll("-", " ")), "gi"), handle), words);
+}
+
 /** The owners that some words wait for. An owner who has only been told is not one. */
-export function ownersWaitedFor(ctx: RuleContext, words: string): Handle[] {
+export function ownersWaitedFor(ctx: RuleContext, written: string): Handle[] {
+  const words = withHandlesJoined(ctx, written);
   const owners = mentionsIn(words, namesOf(ctx))
     .filter(
       ({ start, end }) =>

@@ -22,6 +22,8 @@ const ASIDE =
   /^(?:next(?: steps?)?|while (?:i|we) wait|related|see also|context|impact|(?:what i )?tried|fyi|cc)\b|\b(?:meanwhile|in the meantime)\b/i;
 const PLEASANTRY = /^(?:hi|hey|hello|thanks?|sorry|apolog\w+)\b[^,]{0,40}(?:, @[\w-]+)?[.!]$/i;
 const STEPS = /^\W{0,4}next steps?\b/i;
+/** A field that gives a member something to do. */
+const FOR_A_MEMBER = /^(?:next(?: steps?)?|action(?: \w+)?|ask|request|(?:who can |to )?unblock\w*(?: \w+)?): @/i;
 const LONGEST_REASON = 400;
 
 export interface BlockedReason {
@@ -62,7 +64,7 @@ export function blockedReasonOf(inTag: string, beside: string): BlockedReason {
     if (HEADING.test(sentence)) heading = sentence.replace(/^#+ /, "");
     else if (LABELLED.test(sentence)) heading = "";
     const isAside = ASIDE.test(sentence) || ASIDE.test(heading) || isPleasantry(sentence);
-    const isMembersStep = STEPS.test(heading) && /^(?:\d[.)] )?@/.test(sentence);
+    const isMembersStep = (STEPS.test(heading) && /^(?:\d[.)] )?@/.test(sentence)) || FOR_A_MEMBER.test(sentence);
     const isNeed = causes.length === 0 || namesANeed(sentence) || namesANeed(heading);
     const isCause = sentence === inTag || isMembersStep || (isNeed && !isAside);
     (isCause ? causes : rest).push(sentence);

@@ -17,7 +17,7 @@ import { withoutLeadingIds } from "../task-choice/references.ts";
 import { withRemarks } from "../task-choice/remarks.ts";
 import { asAnswered, changeTask, newTask } from "../tasks/lifecycle.ts";
 import { mayTakeBack, pickUp, takeBack } from "./take-back.ts";
-import { asWanted, takeOver } from "./take-over.ts";
+import { asWanted, takeBackPass, takeOver } from "./take-over.ts";
 import {
   describeHolder,
   type Effect,
@@ -33,7 +33,7 @@ export function asTaken(incoming: MessageContext, task: Task): Task {
   return { ...asAnswered(task, incoming.at), assignee: incoming.by.handle, claimedAt };
 }
 
-function startTask(
+export function startTask(
   incoming: MessageContext,
   { subject, after, fields }: Statement,
   { request }: OtherWork,
@@ -87,7 +87,8 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
     return "changed";
   }
   if (mayPickUp(incoming, task)) return pickUp(incoming, task) ? "changed" : "refused";
-  if (!mine && takeOver(incoming, { ...task, claim: claimIn(task, statement) ?? task.claim })) return "changed";
+  const claimed = mine ? task : { ...task, claim: claimIn(task, statement) ?? task.claim };
+  if (takeOver(incoming, claimed) ?? takeBackPass(incoming, claimed)) return "changed";
   if ((mine && (task.status === "offered" || task.status === "blocked")) || mayClaim(incoming, task)) {
     const verb = task.status === "blocked" ? "resumed" : "taken";
     const inHand = {

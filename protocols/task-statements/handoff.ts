@@ -22,6 +22,7 @@ import {
   warnOfOneTask,
 } from "./handoff-echoes.ts";
 import { assignmentOf, handoffFieldsOf, handoffTargets, isReportOnlyFor, priorityOf } from "./handoff-fields.ts";
+import { addWaitsOfBlocked } from "./later-blockers.ts";
 import { stateToRestore, termsToRestore } from "./undo-handoff.ts";
 import { refuseAsUnsure } from "./unsure-tags.ts";
 
@@ -114,6 +115,7 @@ export function applyHandoff(incoming: MessageContext, written: Statement): Stat
   if (earlier && earlier.closedAt === undefined) announceWithdrawal(ctx, earlier, task, incoming.cause);
   presentOffer(incoming, task);
   addWaitsFromAbove(incoming, written, task);
+  if (!earlier) addWaitsOfBlocked(incoming, task);
   if (choice.does === "create") echoNewHandoff(incoming, task, choice.like, meant === "sure");
   else if (isGuess) echoSameTask(incoming, task, `now ${describeOffer(task)}`, true);
   else if (progress === "unknown") echoHandedBack(incoming, task);

@@ -49,6 +49,18 @@ export function takeOver(incoming: MessageContext, before: Task): Task | undefin
   return task;
 }
 
+/** Puts a task in the sender's hands again, if it has passed that task on in an earlier message and had no answer. */
+export function takeBackPass(incoming: MessageContext, before: Task): Task | undefined {
+  const { ctx, by, message, cause } = incoming;
+  const isUnanswered = before.status === "offered" && before.passedBy === by.handle && before.message !== message.id;
+  if (!isUnanswered || before.from === by.handle || !couldTakeOver(incoming, before)) return undefined;
+  const task = moveTask(incoming, before, by.handle, "who had not answered");
+  const news = `${taskLabel(task, 60)} is ${by.handle}'s again, and not ${before.assignee}'s. If that is wrong, write `;
+  incoming.echo([news, code(`@${before.assignee} HANDOFF: ${task.id}`)], task.id);
+  announceWithdrawal(ctx, before, task, cause);
+  return task;
+}
+
 /** The task with the sender's refused claim remembered, since the sender may go on with the work in any case. */
 export function asWanted(incoming: MessageContext, task: Task): Task {
   return couldTakeOver(incoming, task) ? { ...task, wantedBy: { agent: incoming.by.handle, at: incoming.at } } : task;

@@ -1,10 +1,15 @@
 import { agentStateOf, isPaused } from "../context/availability.ts";
 import { datedTimeOf, fieldLines, joinList, taskLabel, timeSpan } from "../context/formatting.ts";
 import type { RuleContext } from "../context/rule-context.ts";
+import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { addFault } from "../incidents/add-fault.ts";
 import { findIncident, openIncident } from "../incidents/lifecycle.ts";
+import { shareOf } from "../matching/overlap.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import type { Incident } from "../records/incident.ts";
 import { addresseesOf, awaitsDelivery, stallDueAt, type Task, taskGroup } from "../records/task.ts";
+import { MINUTE } from "../time/duration.ts";
 import type { Instant } from "../time/instant.ts";
 import { reportOf, sharedIncident, withIncident } from "./fault-incidents.ts";
 import { asUnwoken } from "./inbox-delivery.ts";
@@ -12,6 +17,8 @@ import { saveTask, withClockSynced } from "./lifecycle.ts";
 import { syncStallClocks } from "./stall-clock.ts";
 import { addToDownIncident, onStallDeadline } from "./stalls.ts";
 import { endTestHandoff } from "./test-handoff.ts";
+
+const ASKED_ANEW_AFTER = 10 * MINUTE;
 
 /** Fires one of the task's clocks that is due. */
 export function onTaskDeadline(ctx: RuleContext, task: Task): void {
@@ -119,6 +126,18 @@ export function blockedPageAt(ctx: RuleContext, task: Task, since: Instant): Ins
   return task.priority === "P1" ? since : task.priority === "P2" ? since + ctx.team.rules.blockedP2 : undefined;
 }
 
+/** Whether a reason asks an owner for something else than the page that they got a while ago. Quick rewordings page once. */
+function asksAnew(
+  { now }: RuleContext,
+  { shown, details }: Incident,
+  reason: string,
+  owners: readonly Handle[] = [],
+): boolean {
+  const wasPaged = (owner: Handle): boolean => now - (shown?.[owner]?.at ?? now) >= ASKED_ANEW_AFTER;
+  const words = owners.reduce((text, owner) => text.replaceAll(owner, ""), reason);
+  return owners.some(wasPaged) && shareOf(phraseOf(words), details.map(phraseOf)) < 0.5;
+}
+
 function reportBlocked(ctx: RuleContext, task: Task): void {
   const { reason = "", since = ctx.now, owners } = task.blocked ?? {};
   const summary = `${task.assignee} is blocked on ${taskLabel(task)} (${task.priority}) since ${datedTimeOf(ctx, since)}`;
@@ -132,7 +151,7 @@ function reportBlocked(ctx: RuleContext, task: Task): void {
     ? addFault(
         ctx,
         { ...earlier, summary, details: report.details, parties: report.parties, room: task.room, link: task.link },
-        report,
+        { ...report, asksAnew: !urgent && asksAnew(ctx, earlier, reason, owners) },
       )
     : openIncident(ctx, report);
   saveTask(

@@ -104,7 +104,7 @@ describe("talk that misses no statement draws no words", () => {
       "Noted, I'll pick it up after the export.",
       () => blocked().say("09:04", "kit", handoff("moss", "tidy logs", "P4")),
     ],
-    [handoff("wren", "Create an S3 bucket for invoice PDFs"), blocked],
+    [handoff("wren", "Check the wording of the invoice footer"), blocked],
   ])("%s", ([text, start]) => {
     expect(words(start().say("09:10", "moss", text).until("09:11"))).toEqual([]);
   });

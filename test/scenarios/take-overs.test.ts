@@ -107,3 +107,28 @@ describe("after a refused claim", () => {
     ]);
   });
 });
+
+test("an owner may ask for a take-over by naming the assignee and the work", () => {
+  const day = inHand()
+    .say("09:05", "bob", "Moss's browser is wedged. Wren, can you take the parcel job?")
+    .say("09:06", "wren", `[HANDLING: ${TITLE}]`);
+  expect(states(day.until("09:07"))).toEqual(["wren handling"]);
+});
+
+describe("a task that was passed on", () => {
+  const passed = () => inHand().say("09:05", "moss", "@wren HANDOFF: T1");
+
+  test("can be taken back until it is answered", () => {
+    const day = passed().say("09:10", "moss", "[HANDLING: T1]").until("09:11");
+    expect(states(day)).toEqual(["moss handling"]);
+    expect(day.texts("notice", { to: "wren" })).toEqual([expect.stringContaining("is no longer yours")]);
+    const late = passed().say("09:06", "wren", "[HANDLING: T1]").say("09:10", "moss", "[HANDLING: T1]");
+    expect(states(late.until("09:11"))).toEqual(["wren handling"]);
+  });
+
+  test("does not go back when it is declined, and an echo says so", () => {
+    const day = passed().say("09:06", "wren", "[DECLINE: T1 no login]").until("09:07");
+    expect(day.texts("echo")).toEqual([expect.stringContaining("does not go back to moss")]);
+    expect(states(day.say("09:08", "moss", "[HANDLING: T1]").until("09:09"))).toEqual(["moss handling"]);
+  });
+});

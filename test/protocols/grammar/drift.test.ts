@@ -289,7 +289,7 @@ describe("near misses", () => {
     ["[ACK: T1]", "unknown-tag", "[HANDLING: …]"],
     ["I am [HANDLING: backup] right now", "misplaced-tag", "[HANDLING: …]"],
     ["Marking this as [DONE: T1] since it is live", "misplaced-tag", "[DONE: …]"],
-    ["ESCALATING to @ops: the budget", "misplaced-tag", "[ESCALATE: …]"],
+    ["ESCALATING the budget to @ops", "misplaced-tag", "[ESCALATE: …]"],
     ["Index rebuild — DONE ✅", "misplaced-tag", "[DONE: …]"],
     ["Index rebuilt.\n```\n[DONE: T1]\n```", "misplaced-tag", "[DONE: …]"],
     ["<DONE: backup>", "misplaced-tag", "[DONE: …]"],

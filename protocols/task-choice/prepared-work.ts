@@ -1,0 +1,37 @@
+import { clashOf } from "../matching/labels.ts";
+import { phraseOf } from "../matching/phrase.ts";
+import { saysLater } from "../matching/status-phrases.ts";
+import { namesTheAction } from "../matching/title-parts.ts";
+
+/* An agent may call its work done when it has only got it ready, as a draft is for "Send the letter". */
+
+/** Work that is finished only once something has gone out or taken effect. */
+const PUTS_INTO_EFFECT =
+  /^(?:send|e-?mail|reply|deploy|publish|post|merge|release|ship|roll out|launch|submit|pay|book|migrate|apply|upgrade)\b/i;
+/** The result is a proposal that somebody has yet to accept. */
+const ONLY_PREPARED =
+  /\b(?:draft(?:ed)?|ready (?:for (?:\S+ )?(?:review|approval|sign-?off)|to (?:send|go out|deploy|merge|publish))|(?:PR|MR|pull request)\b.{0,20}\b(?:open|up|ready|opened|raised)|(?:opened|raised) (?:an? )?(?:PR|MR|pull request))\b/i;
+/** The words open by giving the work to somebody else. */
+const GIVEN_AWAY =
+  /^\W*(?:i(?: have|['’]ve)? )?(?:handed|passed|delegated|reassigned)(?: (?:it|this))?(?: (?:off|on|over))? to\b/i;
+const HAS_GONE_OUT =
+  /\b(?:sent|went out|delivered|deployed|published|posted|merged|shipped|submitted|(?:is|are|now) live)\b/i;
+const GIVES = /^(?:hand|pass|delegat|(?:re)?assign|forward|route|send|give)/i;
+const NEXT_STEP = /^\W{0,4}next(?: steps?)?:/i;
+
+const isToCome = (sentence: string): boolean => saysLater(sentence) || NEXT_STEP.test(sentence);
+
+/** Whether a result says only that the title's work is prepared, was done somewhere else, or is now another's. */
+export function stopsBefore(sentences: readonly string[], title: string): boolean {
+  const [first = ""] = sentences;
+  if (GIVEN_AWAY.test(first)) return !GIVES.test(title);
+  if (!PUTS_INTO_EFFECT.test(title) || ONLY_PREPARED.test(title)) return false;
+  const [now, later] = [sentences.filter((each) => !isToCome(each)), sentences.filter(isToCome)];
+  const said = phraseOf(now.join(". "));
+  const isElsewhere = later.length > 0 && clashOf(said, phraseOf(first), phraseOf(title)) === "certain";
+  const isPrepared = now.some((each) => ONLY_PREPARED.test(each));
+  const tookEffect = now.some(
+    (each) => namesTheAction(each.replace(ONLY_PREPARED, ""), title) || HAS_GONE_OUT.test(each),
+  );
+  return isElsewhere || (isPrepared && !tookEffect);
+}
