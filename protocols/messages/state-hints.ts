@@ -7,6 +7,7 @@ import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidenc
 import {
   countsShort,
   saysFinished,
+  saysStillFaulty,
   saysStopped,
   saysUnfinished,
   saysWithdrawn,
@@ -205,15 +206,18 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
 const wordsOfReport = ({ subject, fields: { status } }: Statement): string =>
   status ? `${subject}: ${status}` : subject;
 
-/** A standup closes nothing, though its sender may think so. */
-function hintAboutStandup(incoming: MessageContext, { subject }: Statement): void {
+/** A standup closes and blocks nothing, though its sender may think so. */
+function hintAboutStandup(incoming: MessageContext, { subject, fields: { blocked } }: Statement): void {
   const ended = subject
     .slice(0, 500)
     .split(/[,;.] /)
     .find(saysItHasEnded);
-  const inHand = ended ? incoming.ctx.records.tasks.listNewest(taskGroup.inHand(incoming.by.handle), MOST_WEIGHED) : [];
-  const task = findTaskByWords(ended ?? "", inHand, ({ restated }) => restated);
-  if (task) hintAboutHeldWork(incoming, [task], "echo");
+  if (!ended && !blocked) return;
+  const inHand = incoming.ctx.records.tasks.listNewest(taskGroup.inHand(incoming.by.handle), MOST_WEIGHED);
+  const finished = findTaskByWords(ended ?? "", inHand, ({ restated }) => restated);
+  const stuck = findTaskByWords(blocked?.slice(0, 500) ?? "", inHand, ({ inTag }) => inTag >= TWO_WORDS);
+  const concerned = inHand.filter((task) => task === finished || (task === stuck && task.status === "handling"));
+  hintAboutHeldWork(incoming, concerned, "echo");
 }
 
 /**
@@ -227,7 +231,13 @@ export function hintByState(incoming: MessageContext): void {
   const isProse = statements.length === 0;
   if (statements.some(({ type }) => type === "sos")) return hintAboutSecondSos(incoming);
   const reports = statements.filter(({ type }) => type === "report");
-  if (noise === null && statements.every(({ type }) => type === "report" || type === "done" || type === "cancel"))
+  // An agent that reports that the fault goes on knows that its alarm is open.
+  const isNotOver = reports.some(({ subject }) => saysUnfinished(subject) || saysStillFaulty(subject));
+  if (
+    noise === null &&
+    !isNotOver &&
+    statements.every(({ type }) => type === "report" || type === "done" || type === "cancel")
+  )
     hintAboutAlarms(incoming, isProse);
   if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);

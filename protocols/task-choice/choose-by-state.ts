@@ -1,4 +1,5 @@
 import { namesAFault } from "../grammar/emergency-prose.ts";
+import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
@@ -29,6 +30,9 @@ function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Tas
 
 export const isJustOffered = ({ incoming }: ChoiceInput, { status, offeredAt }: Task): boolean =>
   status === "offered" && incoming.at - offeredAt <= PROMPT_WITHIN;
+
+/** A message that opens with HANDLING answers an offer, even with no brackets or colon. */
+export const opensWithClaim = ({ type, before }: Statement): boolean => type === "handling" && before === undefined;
 
 /** Whether the words are in another script than a task that was just offered. A translated title shares no word with its task. */
 export const mayBeTranslated = (input: ChoiceInput, task: Task): boolean =>
@@ -64,7 +68,8 @@ export function chooseOnlyTask(
   const own = candidates.filter(({ relation }) => isOwn(relation));
   const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(input, task);
   const mayMeanMore = input.type === "blocked" && (GIVES_UP.test(input.text) || namesAnotherTask(input, task));
-  return isAlone && !input.statement.loose && !mayMeanMore ? sureChoice(task) : likelyChoice(task);
+  const isLoose = input.statement.loose && !(isJustOffered(input, task) && opensWithClaim(input.statement));
+  return isAlone && !isLoose && !mayMeanMore ? sureChoice(task) : likelyChoice(task);
 }
 
 const atMostLikely = (choice: Choice | undefined): Choice | undefined =>
@@ -123,7 +128,9 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   // A P1's clock is not stopped on a guess.
   const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
   const isAboutIt =
-    beginsInquiry(text, offer.title) || saysAccepted(statement.before ?? "") || mayBeTranslated(input, offer);
+    beginsInquiry(text, offer.title) ||
+    saysAccepted(`${statement.before ?? ""}\n${text}`) ||
+    mayBeTranslated(input, offer);
   return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
 }
 

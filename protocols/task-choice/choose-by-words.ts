@@ -12,7 +12,7 @@ import { MINUTE } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
-import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated } from "./choose-by-state.ts";
+import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated, opensWithClaim } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
 import { mayPickUp } from "./given-up-tasks.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
@@ -152,7 +152,8 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   if (best.explained < 0.9 && callsItselfOther(statement)) return doubtChoice([task]);
   // "Snapshot before the index rebuild" holds the whole title, and is other work.
   const mayBeSure =
-    !statement.loose && (type !== "done" || (opensWithOwnWords(input.text, task) && !swapsVerb(input, task)));
+    (!statement.loose || (best.relation === "offered" && opensWithClaim(statement))) &&
+    (type !== "done" || (opensWithOwnWords(input.text, task) && !swapsVerb(input, task)));
   // A shortened title may be the whole of a favour that was asked for in plain words.
   const mayBeAFavour = type === "done" && best.covered < 0.9 && asked >= best.inTag;
   if (restated) return mayBeSure && !mayBeAFavour && isClear(best, all) ? sureChoice(task) : likelyChoice(task);

@@ -12,7 +12,7 @@ export type Meant = "sure" | "likely" | "doubt";
 
 /** The grammar knows how English promises a tag, so English that it has let through is more likely a statement. */
 const ENGLISH =
-  /\b(?:the|all|are|it|and|now|what|where|you|y?our|another|i['’](?:m|ve)|with|has|have|this|that|from|out|above|back|looks|everything|good|green|pass(?:es)?|\w{3,}ed)\b|^\W*\w{3,}ing\b/i;
+  /\b(?:the|all|are|it|and|now|what|where|you|y?our|another|i['’](?:m|ve)|with|has|have|this|that|from|out|above|back|looks|is live|everything|good|green|pass(?:es)?|\w{3,}ed)\b|^\W*\w{3,}ing\b/i;
 const LOOKS_AHEAD =
   /\b(?:when|once(?! more| again)|if|unless|until|after|before|soon|later|tomorrow|tonight|then|will|would|could|should|might|may(?:be)?|perhaps|going to|plan\w*|think\w*|wants?|needs?)\b|['’](?:ll|d)\b/i;
 /** An English past form, or an ending that marks a completed act in Chinese, Japanese or Korean. */

@@ -80,7 +80,7 @@ export function echoMayBePartial(incoming: MessageContext, before: Task): void {
 export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined, saidSo: boolean): void {
   const others = ownTasks(incoming).filter(({ id }) => id !== task.id && !incoming.about.has(id));
   const shown = [...new Set([...others.filter(({ id }) => id === near?.id), ...others])].slice(0, MOST_NAMED);
-  const hasAlarm = incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
+  const hasAlarm = !saidSo && incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
   const like =
     near && !addresseesOf(near).includes(incoming.by.handle) && near.closedAt === undefined ? near : undefined;
   const ended = near?.closedAt !== undefined ? near : undefined;

@@ -114,3 +114,8 @@ test.each([
 ])("%j draws %i hints to write a BLOCKED", (text, hints) => {
   expect(after(text).texts("hint")).toEqual(Array(hints).fill(expect.stringContaining("[BLOCKED: T1 <why>]")));
 });
+
+test("a standup that lists a task as blocked is told that only a tag blocks it", () => {
+  const day = after("📊 STANDUP\n- Current: tidying up\n- Blocked: painting the fence, as it rains");
+  expect(day.texts("echo")).toEqual([expect.stringContaining("[BLOCKED: T1 <why>]")]);
+});
