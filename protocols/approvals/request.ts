@@ -24,6 +24,8 @@ const MOST_COMPARED = 10;
 /** Words above a request that add nothing to it, so that with an earlier request's text it is that request. */
 const ONLY_REMINDS =
   /^(?:\W*(?:@[\w-]+|hi|just|a|gentle|friendly|quick|reminder|still|waiting|pending|open|need|bump(?:ing)?|ping(?:ing)?|following|up|re-?(?:sending|posting)|asking|again|this|my|your|request|answer|on|for|i['’]m|i|am)(?![\w-])){1,15}\W*$/i;
+/** A tag that only speaks of an earlier request. */
+const REMINDS = /^(?:reminder\W{1,4})?still (?:waiting|pending)\b/i;
 
 export interface ApprovalRequest {
   readonly text: string;
@@ -113,20 +115,23 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
   const request = requestOf(incoming, statement);
   const earlier = earlierRequests(incoming);
   if (earlier.some(({ approval }) => approval.text === request.text && approval.files === request.files)) return;
-  const same = ctx.records.incidents
-    .listNewest(incidentGroup.approvalsOf(by.handle), MOST_COMPARED)
-    .find(({ approval }) => approval?.text === request.text && approval.files === request.files);
-  if (same && ONLY_REMINDS.test(request.context ?? "")) {
+  const waiting = ctx.records.incidents.listNewest(incidentGroup.approvalsOf(by.handle), MOST_COMPARED);
+  const same = waiting.find(({ approval }) => approval?.text === request.text && approval.files === request.files);
+  const remindsOf = same
+    ? ONLY_REMINDS.test(request.context ?? "") && same
+    : REMINDS.test(request.text) && waiting.length === 1 && waiting[0];
+  if (remindsOf) {
     // The message is not about the request, or an edit of it would void that.
     incoming.understood(undefined);
-    return incoming.echo([`That is ${same.id}, which still waits for its answer. Nothing new was asked.`], same.id);
+    const { id } = remindsOf;
+    return incoming.echo([`That is ${id}, which still waits for its answer. Nothing new was asked.`], id);
   }
   const incident = requestApproval(ctx, by.handle, request, incoming.cause);
   if (isRefusal(incident)) return incoming.notify(incident.message);
   incoming.changed(incident.id, "seen");
   if (
     (same && same.id !== incident.id) ||
-    saysCorrection(request.context ?? "") ||
+    saysCorrection(`${request.context ?? ""}\n${statement.after ?? ""}`) ||
     saysWithdrawn(request.context ?? "")
   )
     tellOfOtherRequest(incoming, incident);

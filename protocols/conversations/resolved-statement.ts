@@ -59,7 +59,8 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const result = clearIncident(incoming, named);
     const isCleared = alarm && !ctx.records.incidents.getOpen(alarm.incident.id);
     const isUnlike = namesWork(subject) && !FALSE_ALARM.test(subject) && incoming.repliedAbout.length === 0;
-    const blocked = tasks.filter(({ status }) => status === "blocked");
+    const resumesToo = incoming.parsed.statements.some(({ type }) => type === "handling" || type === "done");
+    const blocked = resumesToo ? [] : tasks.filter(({ status }) => status === "blocked");
     if (!isCleared) return result;
     const isNamed = alarm.weight >= 0.5 || (tasks.length === 0 && !isUnlike);
     if (blocked.length === 0 && !stands && isNamed && !hasReservation(statement)) return result;

@@ -2,7 +2,7 @@ import type { Statement } from "../grammar/statement.ts";
 import { TWO_WORDS } from "../matching/evidence.ts";
 import { namesSomeLabels } from "../matching/labels.ts";
 import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
-import { phraseOf } from "../matching/phrase.ts";
+import { type Phrase, phraseOf } from "../matching/phrase.ts";
 import { currentSentences, endsInError, listsFaultLeft, listsWorkLeft } from "../matching/result-layout.ts";
 import {
   countsShort,
@@ -15,7 +15,7 @@ import {
   saysUnable,
   saysUnfinished,
 } from "../matching/status-phrases.ts";
-import { isSaidIn, partsOf } from "../matching/title-parts.ts";
+import { isSaidIn, leavesOutAPart, partsOf } from "../matching/title-parts.ts";
 import type { Incident } from "../records/incident.ts";
 
 /** Words that only point at an alarm, and so may stand among its own. */
@@ -36,6 +36,8 @@ const TURNS_TO =
 /** Work that follows the end of any alarm. */
 const FOLLOW_UP =
   /\b(?:root cause|cause|why|post-?mortem|write-?up|report|prevent\w*|permanent|long-term|monitor\w*)\b/i;
+
+const BEFORE_ITS_VERB = /^(.{1,120}?) (?:is|are|was|were|has|have|went|keeps?|both|all|down|offline)\b/i;
 
 const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
 
@@ -66,16 +68,31 @@ export const hasReservation = ({ after, shown }: Statement): boolean =>
   endsInError(shown) ||
   currentSentences(after).some((each) => RESERVATIONS.some((says) => says(each)) || nextWorkIn(each) !== undefined);
 
+/** The things of which an issue says the same, as "checkout and login" in "checkout and login are down", or else "". */
+function thingsListedIn(issue: string): string {
+  const things = BEFORE_ITS_VERB.exec(issue)?.[1] ?? "";
+  if (partsOf(things).length > 1) return things;
+  // In any language, a list of hosts or regions is such a list.
+  return partsOf(issue).length > 1 && partsOf(issue).some((part) => namesSomeLabels(phraseOf(part), phraseOf(issue)))
+    ? issue
+    : "";
+}
+
 /** Whether a RESOLVED names only some of the things that its SOS lists, or its sender turns next to another of them. */
 function leavesAPart(subject: string, sentences: readonly string[], { kind, raised, details }: Incident): boolean {
   if (kind !== "sos") return false;
   const issue = raised?.issue ?? "";
   const all = [subject, ...sentences].join(". ");
-  if (partsOf(issue).length > 1 && namesSomeLabels(phraseOf(all), phraseOf(issue)) && !saysAll(all)) return true;
+  const things = thingsListedIn(issue);
+  const omits = (said: Phrase): boolean =>
+    things !== "" && (namesSomeLabels(said, phraseOf(things)) || leavesOutAPart(things, said));
+  if (omits(phraseOf(all)) && !saysAll(all)) return true;
+  const [left] = sentences.filter((each) => saysUnfinished(each) && !FOLLOW_UP.test(each));
+  if (omits(phraseOf(subject)) && left !== undefined && omits(phraseOf(left))) return true;
   const told = [issue, ...details].map(phraseOf);
   const next = phraseOf(sentences.flatMap((each) => nextWorkIn(each) ?? []).join(". "));
   const isTurnedTo = unsharedTerms(next, [phraseOf(subject)]).some((term) => isSaidIn(told, term));
-  return isTurnedTo || (partsOf(issue).length > 1 && namesSomeLabels(next, phraseOf(issue)));
+  return isTurnedTo || omits(next);
 }
 
 /**

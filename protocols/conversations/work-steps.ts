@@ -14,6 +14,8 @@ const ITEM_NAMES: readonly RegExp[] = [
   new RegExp(`\\bthe (${NAME}(?: ${NAME})?) (?:${ITEM})(?!\\p{L})`, "giu"),
   // "page: Pricing", "la página de precios"
   new RegExp(`(?<!\\p{L})(?:${ITEM})(?:: ?| de )(${NAME})`, "giu"),
+  // "the account for Acme"
+  /\b(?:the|an?) \p{L}{1,30} (?:for|of) (\p{Lu}[\p{L}\p{N}-]{1,40})/gu,
   // A path, with any number at its end.
   /(?<![\p{L}\p{N}_./-])([\p{L}_.-]{0,40}\/\p{L}[\p{L}\p{N}_./-]{1,80})/gu,
   // A short name in quotation marks or code.

@@ -11,7 +11,9 @@ const ALARM_WORDS =
 const ALARM_WORD = new RegExp(`(?<!\\p{L})(?:${ALARM_WORDS})(?!\\p{L})|紧急|緊急|告警|警报|긴급`, "iu");
 const WARNING_MARK = /🔴|⚠|‼|❗|🔥|⛔|:(?:red_circle|warning|fire):/;
 /** With no siren, the line must open with such a word, in capitals. */
-const SHOUTED = /^\[?(?:CRITICAL|URGENT|EMERGENCY|ALERT|OUTAGE|MAYDAY)\b/;
+const SHOUTED = /^\[?(?:CRITICAL|URGENT|EMERGENCY|ALERT|OUTAGE|MAYDAY|NOTFALL|URGENCE|EMERGENCIA)\b|^S\.O\.S\b/;
+/** Such an opening is a call by itself, whatever fault follows. */
+const CALLS_ALONE = /^\[?(?:(?:CRITICAL|EMERGENCY|MAYDAY|NOTFALL|URGENCE|EMERGENCIA)[\]:!]|S\.O\.S\b)/;
 /** A heading over findings, an example or something that has ended. */
 const NOT_NOW =
   /\b(?:resolved|fixed|recovered|cleared|post-?mortem|recap|summary|yesterday|last (?:night|week)|example|template|drill|false alarm|findings?|review|issues|bugs?|risks?)\b/i;
@@ -36,7 +38,9 @@ function callIn(line: string): Call | null {
   const isShouted = SHOUTED.test(words);
   if (!hasSiren && !isShouted && !(at > 0 && WARNING_MARK.test(marks))) return null;
   const hasWord = ALARM_WORD.test(words.slice(0, 40));
-  return hasSiren || hasWord ? { hasSiren, hasWord, words: withoutCode(words).replace(DECORATED, "").trim() } : null;
+  return hasSiren || hasWord || isShouted
+    ? { hasSiren, hasWord, words: withoutCode(words).replace(DECORATED, "").trim() }
+    : null;
 }
 
 /** Whether the fields that start at line `first` follow a heading such as `🚨 CRITICAL ALERT` that opens the message. */
@@ -60,6 +64,10 @@ export function soundsLikeAlarm(lines: readonly Line[]): boolean {
     const text = [call.words, ...below].join("\n").trim();
     const news = text.replace(/^[^:]{0,30}:\s*/, "");
     if (saysTroubleEnded(call.words) || isEmptyValue(news) || !/\p{L}/u.test(news)) return false;
-    return namesAFault(text) || (call.hasSiren && call.hasWord && index < 2 * OPENING_LINES);
+    return (
+      namesAFault(text) ||
+      (index === 0 && CALLS_ALONE.test(call.words) && !NOT_NOW.test(text)) ||
+      (call.hasSiren && call.hasWord && index < 2 * OPENING_LINES)
+    );
   });
 }

@@ -24,6 +24,7 @@ const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
 /** Whom a request is for. "To @ops-lead" with no colon or dash after it may be part of an instruction. */
 const TO_A_MEMBER =
   /@[\w-]{1,40}(?![\w-]| (?:if|when|only|for any)\b)|(?:this )?to @?[\w-]{1,40}[*_]{0,3}(?::| [—–-] )/y;
+const DURATION = /(?:for )?~?\d{1,3} ?(?:m|mins?|minutes|h|hrs?|hours?)\b/y;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
 /** `head.ts` reads these without brackets, in any letter case. */
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
@@ -67,6 +68,7 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
   if (text[next - 1] !== " " && text[next] !== ",") return null;
   if (matchAt(DESCRIBES_NEXT_WORD, text, next)) return null;
   if (id || endsAlarm) return head(skip(/, */y, text, next), endsAlarm);
+  if (type === "away" && matchAt(DURATION, text, next)) return head(next);
   if (!RUNS_ON.test(word)) return null;
   if (matchAt(CAUSE, text, next)) return head(skip(/(?:on|by|with):? /iy, text, next));
   return matchAt(AS_A_NOUN, text, next) ? null : head(next, !/ on$/i.test(word));

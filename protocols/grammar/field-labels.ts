@@ -7,7 +7,8 @@ const SYNONYMS: Record<string, string> = {
   task: "task,title",
   current: "current,currently,current task,current work,working on,currently working on,doing,now,in progress",
   context: "context,background,ctx",
-  blockers: "blockers,blocker,blocker(s),blocked,blocked by,blocked on",
+  blockers:
+    "blockers,blocker,blocker(s),blocked,blocked by,blocked on,dependencies,dependency,prerequisite,prerequisites",
   after: "after,depends on,waits for",
   deadline: "deadline,eta,due,due by,due date,needed by",
   priority: "priority,prio,pri,urgency",

@@ -92,6 +92,9 @@ const AS_A_NOUN = new RegExp(
     "resolved|cleared|over)(?![a-z0-9_])",
   "iy",
 );
+/** A verb and the start of its object. */
+const OPENS_A_TITLE =
+  /(?<= )(?!(?:is|was|for|to|of|in|on|from|with|about|has|had|needs?|and)\b)[a-z]+(?<!ed|ing|[^s]s) (?:the|an?|our|all|my) /iy;
 const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
 /** Capitals that only start with a synonym, as in `[STARTING SOON]`. */
 const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
@@ -180,6 +183,8 @@ function bareHead(
 
   switch (type) {
     case "handoff":
+      // "@atlas HANDOFF rotate the key" is a handoff, and "@atlas HANDOFF received" is not.
+      if (!setOff && before?.explicit && inCapitals && matchAt(OPENS_A_TITLE, text, at)) return head(true);
       if (!setOff && !after?.explicit) return null;
       return head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")));
     case "standup":

@@ -26,6 +26,8 @@ const REPORT_LABELS =
 const OF_ANOTHER =
   /\b(?:example|template|format|sample)\b|\w['’]s (?:last |latest )?(?:stand-?up|update|report|status)/i;
 const NEW_WORK = /^(?:new |next )?(?:task|request|assignment|job)$/i;
+const HANDS_OVER =
+  /^\W{0,3}(?:(?:please|can you|could you) (?:take|handle|do|pick up) this|(?:i['’]m )?(?:handing|passing) (?:this|it|off)|over to you|(?:here['’]s |here is |i have )?(?:an?|a new|new|another|one more) (?:task|job|one) for you)\b/i;
 const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
 const MOST_LINES = 30;
 
@@ -72,7 +74,7 @@ function addressedBy(above: string, names: Names): Addressees | null {
   const rest = stripMarkup(above.slice(found.end)).replace(/[*_:： ]{1,8}$/, "");
   const isHeading =
     (isCapitals(rest) && rest.length <= 30 && !/^(?:ACK|OK|RE\b|FYI|STATUS|UPDATE)/.test(rest)) || NEW_WORK.test(rest);
-  return isHeading || /^(?:please|can you|could you) (?:take|handle|do|pick up) this\b/i.test(rest) ? found : null;
+  return isHeading || HANDS_OVER.test(rest) ? found : null;
 }
 
 /** The statement that fields make: by `Type: HANDOFF`, by `Status: DONE`, or by being the usual fields of one block. */

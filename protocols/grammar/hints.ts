@@ -4,7 +4,7 @@ import { escapeTags } from "./escape-tags.ts";
 import { KEYWORDS, keywordOf } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { BULLET, matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
-import type { Hint, Names, StatementType } from "./statement.ts";
+import type { Hint, Names, Statement, StatementType } from "./statement.ts";
 import { introducesTag } from "./tag-lead-ins.ts";
 
 export const NO_TASK: Hint = {
@@ -75,9 +75,21 @@ const MISSPELLABLE = "done handling blocked handoff escalate decline resolved ca
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING)(?:: | to | T\d)/y;
-/** A line that opens with the word in capitals, and is not about the word, or that says to whom the sender escalates. */
-const ESCALATES =
-  /(?:@[\w-]{1,40},? )?(?:ESCALAT(?:E|ING|ION)[*_]{0,3}(?:$|[:.!]| (?!(?:is|are|was|means?|and|or|vs|if|when|only|tags?|should|must|will|goes|pages)\b|[A-Z]{2,}|[—–|=-]))|Escalating (?:this |it )?to @)/y;
+/** After a keyword in capitals, these make it what the sentence is about. */
+const ABOUT_THE_WORD =
+  "(?:is|are|was|means?|and|or|vs|if|when|only|tags?|should|must|will|goes|pages|received|granted|from|by)\\b|[A-Z]{2,}|[—–|=-]";
+const I_AM = "(?:I(?:['’]m| am) )";
+/** Lines that ask something of a person or a peer with no tag, so that no clock would ever tell of a miss. */
+const UNTAGGED: readonly (readonly [RegExp, StatementType])[] = [
+  [new RegExp(`(?:@[\\w-]{1,40},? )?ESCALAT(?:E|ING|ION)[*_]{0,3}(?:$|[:.!]| (?!${ABOUT_THE_WORD}))`, "y"), "escalate"],
+  [
+    new RegExp(`(?:${I_AM}e|E)scalating (?:this |it )?to (?:@|a human|my owner)|I (?:need|have) to escalate\\b`, "y"),
+    "escalate",
+  ],
+  [new RegExp(`APPROVAL (?!${ABOUT_THE_WORD})\\w|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`, "y"), "approval"],
+  [new RegExp(`(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S`, "y"), "handoff"],
+];
+const MAY_BE_UNTAGGED = /escalat|approval|handing off/i;
 /** Lines that call for a person or hand out work, in a shape that is too uncertain to act on. */
 const LOOKS_LIKE: readonly (readonly [RegExp, StatementType])[] = [
   [/^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/, "sos"],
@@ -120,9 +132,19 @@ export function nearMissInJson(text: string): Hint | null {
   return type && type !== "status" ? misplacedTagHint(type) : null;
 }
 
-/** A hint, if one of the sender's lines seems to escalate something. */
-export function nearMissOfEscalation(lines: readonly Line[]): Hint | null {
-  const escalates = ({ kind, text }: Line): boolean =>
-    kind === "own" && !BULLET.test(text) && matchAt(ESCALATES, text, skipDecoration(text, 0)) !== null;
-  return lines.some(escalates) ? misplacedTagHint("escalate") : null;
+/** A hint, if one of the sender's lines asks for something that none of the message's `statements` records. */
+export function untaggedRequestIn(
+  message: string,
+  lines: readonly Line[],
+  statements: readonly Statement[],
+): Hint | null {
+  if (!MAY_BE_UNTAGGED.test(message)) return null;
+  const own = lines.filter(({ kind, text }) => kind === "own" && !BULLET.test(text));
+  const isRecorded = (type: StatementType): boolean =>
+    statements.some((each) => each.type === type || each.type === "sos");
+  const [, type] =
+    UNTAGGED.find(
+      ([shape, type]) => !isRecorded(type) && own.some(({ text }) => matchAt(shape, text, skipDecoration(text, 0))),
+    ) ?? [];
+  return type ? misplacedTagHint(type) : null;
 }

@@ -8,10 +8,10 @@ import {
   EXPLAINED_SOS,
   NOT_AN_SOS,
   nearMissInJson,
-  nearMissOfEscalation,
   ONLY_SOS,
   TOO_MANY,
   unclosedTagHint,
+  untaggedRequestIn,
 } from "./hints.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
@@ -102,9 +102,8 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const isUnread = statements.length === 0 && hints.length === 0;
   const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
   if (shownHint) hints.push(shownHint);
-  const asksOwners = hints.length > 0 || statements.some(({ type }) => type === "escalate" || type === "sos");
-  const escalationHint = asksOwners || !/ESCALAT|Escalating/.test(text) ? null : nearMissOfEscalation(lines);
-  if (escalationHint) hints.push(escalationHint);
+  const untaggedHint = hints.length === 0 ? untaggedRequestIn(text, lines, statements) : null;
+  if (untaggedHint) hints.push(untaggedHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 
   const mentions: Handle[] = [];

@@ -23,6 +23,7 @@ const NOT_A_TASK =
 const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
 
 /** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
+const WITHDRAWS = /^(?:withdrawn|withdrawing|retracted|cancell?ed|resolved)(?:$|[,.;]| [—–-] )/i;
 const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
 
 /** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */
@@ -130,6 +131,8 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     return title && priority === marked ? { ...handoff, subject: title } : handoff;
   }
   const to = block.addressees?.to ?? [];
+  if (type === "escalate" && !formed && WITHDRAWS.test(text))
+    return { type: "resolved", to, subject: `escalation ${subject}`, fields };
   if (type === "sos") {
     const update = updateOf(block, text, lines);
     const isOver = update && formed && endsAlarm(update.words) && !fields.action;

@@ -42,6 +42,7 @@ const ENDS_NOT_DONE = new RegExp(
 const isUnfinished = (text: string): boolean =>
   NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
 const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
+const NO_WAIT = /^(?:none|nothing|n\/a)(?: ?[(,;.:—–]| -)/i;
 const ALARM_ENDED = new RegExp(
   `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
   "i",
@@ -160,6 +161,7 @@ function checkOf(value: string): string {
 export function normalizeValue(key: string, value: string): string {
   if (key === "priority") return priorityOf(value.normalize("NFKC"));
   if (key === "check") return checkOf(value);
+  if (key === "after" && NO_WAIT.test(value)) return "";
   if (key === "blocked" || key === "blockers") return isNegation("blocked", value) || isTemplate(value) ? "" : value;
   return isEmptyValue(value) || isTemplate(value) ? "" : value;
 }

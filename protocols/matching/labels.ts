@@ -27,7 +27,9 @@ function labelOf({ word, isName }: Term, previous: Term | undefined): Label | un
   if (!/\d/.test(word) || AMOUNT.test(word)) return KNOWN.get(word);
   const number = /^v?([\d.]+)$/.exec(word)?.[1];
   if (number === undefined || word[0] === "v") return { kind: word.replace(/[\d.]+/g, "#"), value: word };
-  return previous && previous.weight >= 0.5 ? { kind: `number after ${previous.stem}`, value: number } : undefined;
+  // A host's name may be as short as "db".
+  const isNamed = previous && (previous.weight >= 0.5 || (previous.weight >= 0.3 && /^[a-z]{2}$/.test(previous.word)));
+  return isNamed ? { kind: `number after ${previous.stem}`, value: number } : undefined;
 }
 
 const found = new WeakMap<Phrase, Label[]>();

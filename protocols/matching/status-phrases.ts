@@ -14,7 +14,7 @@ export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
     "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
-    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?<!(?:ed|sent) (?:it |this )?)(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
+    "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next(?=\\W*$)|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?<!(?:ed|sent) (?:it |this )?)(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|(?<!no )(?:faltan?|quedan?)|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
     "noch (?:nicht|offen|aus|in)|fehl(?:t|en) noch|l[aä]uft noch|folg(?:t|en)|ainda|faltam|non ancora|manca(?:no)?|nog niet|" +
@@ -105,7 +105,7 @@ export const saysUnable = phraseTest(
 
 const saysBroken = phraseTest(
   "(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out|rolled back|" +
-    "fehlgeschlagen|gescheitert|(?:a )?échoué|falló|fallid[oa]|falhou|fallit[oa]|mislukt|провал\\p{L}*",
+    "échec|fehlgeschlagen|gescheitert|(?:a )?échoué|falló|fallid[oa]|falhou|fallit[oa]|mislukt|провал\\p{L}*",
   "(?<![0零无] ?[个次]?)失[败敗](?![ ：:]*0|な[しく])|실패(?! ?(?:0|없))",
 );
 
@@ -229,19 +229,24 @@ export const saysTakeOver = phraseTest(
   "接手|引き継いで",
 );
 
-/** The same, where the words go on to name the task. */
-export const saysTakeOverNamed = phraseTest(
-  `${NOT_OF_THE_READER}(?:take over|pick up|finish|(?:you|please|pls) (?:take|handle|do)) (?:the|my|our|\\S+['’]s)`,
+const ASKS_TO_TAKE = new RegExp(
+  `${NOT_OF_THE_READER}\\b(?:take over|pick up|finish|(?<=(?:you|please|pls|,|@\\S{1,40}) )(?:take|handle|do)) ` +
+    "(?:(?:the|my|our|\\S{1,40}['’]s) |(?=T\\d))(.{1,80}?)(?=$|[.,;?!\\n]| (?:for|of|about|on|from|instead|while|please)\\b)",
+  "i",
 );
+
+/** The work that the sender asks the reader to take, as "export" in "can you take over the export for me?". */
+export const workToTakeIn = (text: string): string | undefined => ASKS_TO_TAKE.exec(text)?.[1];
 
 const GIVES_CONSENT =
   /\b(?:(?:all|it['’]s|is) yours|go (?:ahead|for it)|be my guest|please do|feel free|over to you|todo tuyo|adelante|vas-y|mach (?:du|ruhig))\b|(?:^|[,.!—–-] ?|(?:please|you|can) )take (?:it|this|that|over)\b/i;
-const QUALIFIES =
-  /\b(?:no(?! (?:problem|worries|objection))|not|if|unless|but|once|after|when|with the|and (?:do|take|start))\b|n['’]t\b(?! (?:have|get|log|reach))|[?？]/i;
+const QUALIFIES = /\b(?:if|unless|but|once|after|when|with the|and (?:do|take|start))\b|[?？]/i;
+const DENIES = /\b(?:no|not)\b|n['’]t\b/i;
 
 /** The sender lets the reader have what the reader has asked for, with no condition. */
 export function saysGoAhead(text: string): boolean {
-  return sentencesOf(text).some((each) => GIVES_CONSENT.test(each) && !QUALIFIES.test(each));
+  const clauses = sentencesOf(text).flatMap((each) => (QUALIFIES.test(each) ? [] : each.split(/, | [—–-] /)));
+  return clauses.some((each) => GIVES_CONSENT.test(each) && !DENIES.test(each));
 }
 
 /** It asks the same of every reader. */

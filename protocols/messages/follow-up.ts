@@ -13,7 +13,8 @@ import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
-import { hintAboutOwnersCancel, hintByState } from "./state-hints.ts";
+import { echoOwnerNotPaged, echoRequestStillWaits } from "./owner-request-hints.ts";
+import { hintAboutOwnersCancel, hintAboutTakeOver, hintByState } from "./state-hints.ts";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {
@@ -70,6 +71,9 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
     if (noise === null) answerRefusedClaim(incoming, named);
     hintAboutDisputedDone(incoming);
     hintAboutReview(incoming);
+    hintAboutTakeOver(incoming);
+    echoRequestStillWaits(incoming);
   }
+  if (isNew && incoming.by.role === "agent") echoOwnerNotPaged(incoming);
   hintByState(incoming);
 }

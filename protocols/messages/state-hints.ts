@@ -17,6 +17,7 @@ import { heldGroup } from "../records/held-statement.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
+import { takeOversFor } from "../task-choice/take-overs.ts";
 import { HOUR } from "../time/duration.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 
@@ -30,7 +31,8 @@ const FINISHES_LATER =
 const SAYS_HOW_FAR =
   /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
-const TAGS = /\[[^[\]]{1,200}\]/g;
+const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send) DONE\b/g;
+const FENCED = /```.*?(?:```|$)/gs;
 
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
@@ -142,6 +144,16 @@ export function hintAboutOwnersCancel(incoming: MessageContext): void {
   if (task) hintAboutCancel(incoming, [task]);
 }
 
+/** Tells an agent that answers a request to take a task over in plain words that the task has not moved. */
+export function hintAboutTakeOver(incoming: MessageContext): void {
+  const [only, another] = takeOversFor(incoming);
+  if (!only || another || saysStopped(incoming.message.text.slice(0, 600))) return;
+  for (const task of markHinted(incoming, [only.task], "echo")) {
+    const lead = `${taskLabel(task, 60)} is still ${task.assignee}'s. To take it over, write `;
+    incoming.echo([lead, code(`[HANDLING: ${task.id}]`)], task.id);
+  }
+}
+
 /** The sender's news of its own work, which may say in plain words what only a tag can record. */
 function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boolean): void {
   const { ctx, by, at, parsed } = incoming;
@@ -239,7 +251,7 @@ export function hintByState(incoming: MessageContext): void {
     statements.every(({ type }) => type === "report" || type === "done" || type === "cancel")
   )
     hintAboutAlarms(incoming, isProse);
-  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000), true);
+  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(FENCED, " "), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
 }

@@ -86,7 +86,9 @@ function isOtherWork({ type, text, statement }: ChoiceInput, best: Candidate | u
   const lead = (type === "blocked" ? 2 : 0) + (!best ? 0 : best.weight < 1 ? 0.2 : 0.6);
   if (asked > 0 && asked >= (best?.weight ?? 0) + lead) return true;
   const saysSoAfter = type === "done" && saysSideJob(statement.after ?? "") && opensWithAction(text);
-  const saysSo = isSideJob(statement) || callsItselfOther(statement);
+  // "In the meantime" may be said of the sender's next offer.
+  const takesAnOffer = type === "handling" && best?.relation === "offered" && best.inTag >= ONE_WORD;
+  const saysSo = (isSideJob(statement) && !takesAnOffer) || callsItselfOther(statement);
   return (saysSoAfter && (best?.inTag ?? 0) < LEAST_EVIDENCE) || (saysSo && (best?.covered ?? 0) < 0.5);
 }
 

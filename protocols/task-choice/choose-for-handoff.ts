@@ -12,7 +12,14 @@ import { DAY } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { closedLately, declinedByTitle, wasReleasedBy } from "./given-up-tasks.ts";
 import { isMovable, isStuck, mayHandOn, passedById, passesOn } from "./handoff-by-id.ts";
-import { addsNothingTo, asksForCheck, asksOnlyForCheck, mayShareWork, namesOtherWork } from "./handoff-title.ts";
+import {
+  addsNothingTo,
+  asksForCheck,
+  asksOnlyForCheck,
+  keepsAPartOf,
+  mayShareWork,
+  namesOtherWork,
+} from "./handoff-title.ts";
 import { withoutLeadingIds } from "./references.ts";
 import { findDelivered } from "./returned-results.ts";
 import { isCalledACopy } from "./shown-handoff.ts";
@@ -107,7 +114,7 @@ function chooseAmongOwn(
   }
   const [nearest] = own;
   if (nearest?.evidence.clash !== "none" || nearest.evidence.covered < 0.5) return undefined;
-  const isPassed = passesOn(statement) && !asksForCheck(subject, nearest.task.title);
+  const isPassed = passesOn(statement) && !asksForCheck(subject, nearest.task.title) && !keepsAPartOf(statement);
   return isPassed ? { does: "pass-on", task: nearest.task, sure: false } : undefined;
 }
 
@@ -125,8 +132,9 @@ function chooseAmongRequested(
     if (saysCorrection(before) && wasHandedTo(incoming, task, asked) && share >= LEAST_SHARE)
       return { does: "correct", task, sure: false };
     if (!isRewording(subject, task, evidence) || asksForCheck(subject, task.title)) continue;
-    if (!saysAgain && (share < 0.85 || !sharesContext(task, statement) || namesOtherWork(subject, task.title)))
-      continue;
+    // The context of a handoff that says it is sent elsewhere gives the reason, and not the job.
+    const isSameJob = sharesContext(task, statement) || (passesOn(statement) && !wasHandedTo(incoming, task, asked));
+    if (!saysAgain && (share < 0.85 || !isSameJob || namesOtherWork(subject, task.title))) continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
     const isUnanswered = task.status === "offered" && (task.assignee === null || passesOn(statement));
     const isMoved = isUnanswered || (isStuck(task) && titleKey(task.title) === titleKey(subject));

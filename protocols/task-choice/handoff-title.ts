@@ -85,3 +85,6 @@ export function mayShareWork({ before = "", fields }: Statement, title: string):
   const words = `${before}\n${fields.context ?? ""}`;
   return KEEPS_A_PART.test(words) || PART.test(words) || (CHECKING.test(words) && !CHECKING.test(title));
 }
+
+/** Whether the words above a handoff say that the sender splits the work, or goes on with some of it. */
+export const keepsAPartOf = ({ before = "" }: Statement): boolean => KEEPS_A_PART.test(before);

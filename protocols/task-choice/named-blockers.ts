@@ -46,7 +46,7 @@ export function withTitlesAsIds(incoming: MessageContext, waiting: Task, words: 
   }, titleKey(words));
 }
 
-/** The only open task that the words name loosely: in most of its title's words or, in a reason, as the work asked of a peer. */
+/** The only open task that the words name loosely: in most of its title's words or, in a reason, as the work of a peer that they name. */
 export function findLooseBlocker(
   incoming: MessageContext,
   waiting: Task,
@@ -59,8 +59,8 @@ export function findLooseBlocker(
     const { covered, explained, inTag, clash } = evidenceFor({ whole, head: whole, prose: [] }, { title: task.title });
     if (clash !== "none" || inTag < ONE_WORD) return false;
     if (where === "after") return explained >= 0.6 && covered >= 0.4;
-    const wasAskedOfPeer = task.from === by.handle && addresseesOf(task).some((each) => parsed.mentions.includes(each));
-    return wasAskedOfPeer || (covered >= 0.75 && inTag >= LEAST_WEIGHT);
+    const isThatPeers = addresseesOf(task).some((each) => each !== by.handle && parsed.mentions.includes(each));
+    return isThatPeers || (covered >= 0.75 && inTag >= LEAST_WEIGHT);
   });
   return another ? undefined : only;
 }

@@ -2,7 +2,15 @@ import type { Statement } from "../grammar/statement.ts";
 import { namesSomeLabels } from "../matching/labels.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { currentSentences, endsInError, listsWorkLeft } from "../matching/result-layout.ts";
-import { saysAll, saysFaulty, saysLater, saysPutOff, saysUnable, sentencesOf } from "../matching/status-phrases.ts";
+import {
+  saysAll,
+  saysFailed,
+  saysFaulty,
+  saysLater,
+  saysPutOff,
+  saysUnable,
+  sentencesOf,
+} from "../matching/status-phrases.ts";
 import { isSaidIn, leavesOutAPart, namesTheAction, partsOf } from "../matching/title-parts.ts";
 import { stopsBefore } from "./prepared-work.ts";
 
@@ -21,6 +29,8 @@ const ONLY = /\b(?:only|just|nur|s[oó]lo|seulement|apenas|только)\b/i;
 const NOT_TICKED = /^\W{0,3}(?:[❌✗✘⬜☐]|:x:|\[ \])(?!.*(?:\b0\b|\bnone\b|\bno ))/iu;
 const STATUS_SHORT =
   /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|unsuccessful|aborted|rolled back|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
+const NEEDS_MORE = /\b(?:has|have|needs?) to\b.{0,80}\bbefore (?:it|this|they)\b/i;
+const RECOMMENDS = /^(?:i )?(?:recommend|suggest|propose)\b/i;
 const MOST_SENTENCES = 3;
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
@@ -68,5 +78,12 @@ export function shortfallIn(
   const mayLeaveAPart = (leavesOutALabel || onOnePart.some(saysLater)) && !saysAll(result);
   const mayLeaveAStep =
     all.some((each) => NOT_TICKED.test(each) || saysPutOff(each)) || listsWorkLeft(result) || endsInError(shown);
-  return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(saysFaulty) ? "perhaps" : undefined;
+  const mayTellOfFault = (each: string): boolean =>
+    saysFaulty(each) ||
+    (each === all.at(-1) && saysFailed(each)) ||
+    NEEDS_MORE.test(each) ||
+    (/^fix\b/i.test(title) && RECOMMENDS.test(each));
+  return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(mayTellOfFault)
+    ? "perhaps"
+    : undefined;
 }

@@ -28,7 +28,8 @@ export function stopsBefore(sentences: readonly string[], title: string): boolea
   if (!PUTS_INTO_EFFECT.test(title) || ONLY_PREPARED.test(title)) return false;
   const [now, later] = [sentences.filter((each) => !isToCome(each)), sentences.filter(isToCome)];
   const said = phraseOf(now.join(". "));
-  const isElsewhere = later.length > 0 && clashOf(said, phraseOf(first), phraseOf(title)) === "certain";
+  const tellsOfTheWork = later.length > 0 || (namesTheAction(first, title) && !/\b(?:from|was)\b|\d/i.test(first));
+  const isElsewhere = tellsOfTheWork && clashOf(said, phraseOf(first), phraseOf(title)) === "certain";
   const isPrepared = now.some((each) => ONLY_PREPARED.test(each));
   const tookEffect = now.some(
     (each) => namesTheAction(each.replace(ONLY_PREPARED, ""), title) || HAS_GONE_OUT.test(each),

@@ -1,9 +1,9 @@
 import { idsIn, namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
-import { evidenceFor, TWO_WORDS } from "../matching/evidence.ts";
+import { type Evidence, evidenceFor, TWO_WORDS } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysTakeOver, saysTakeOverNamed } from "../matching/status-phrases.ts";
+import { saysTakeOver, workToTakeIn } from "../matching/status-phrases.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { HOUR } from "../time/duration.ts";
@@ -15,6 +15,10 @@ import { findTaskByWords } from "./remarks.ts";
 /* An agent may take another's task if its assignee, its requester or an owner has asked for that in plain words. */
 
 const MOST_WEIGHED = 6;
+/** A request that holds only in some case. "If you can" is a courtesy. */
+const ONLY_IF = /\b(?:if|unless|in case)\b(?! (?:you|possible|that['’]s ok))/i;
+/** "You take this one" may be about something new, and these words are not. */
+const GIVES_AWAY = /\bover\b|\binstead\b|\bT\d/i;
 const TAKES_OVER = /^tak(?:e|ing) (?:(?:this|it) )?over(?: (?:from|for) \S+)?\W*$/i;
 const CLAIM_REMEMBERED_FOR = 3 * HOUR;
 
@@ -36,24 +40,27 @@ export function couldTakeOver(incoming: MessageContext, task: Task): boolean {
 function tasksAskedFor(incoming: MessageContext, { from, text, at }: PlainRequest): Task[] {
   const { ctx } = incoming;
   const { tasks } = ctx.records;
-  const pointsAtOne = saysTakeOver(text);
-  if (!pointsAtOne && !saysTakeOverNamed(text)) return [];
+  const work = workToTakeIn(text);
+  if ((work === undefined && !saysTakeOver(text)) || ONLY_IF.test(text)) return [];
   const isOwner = ctx.team.owners.has(from);
   const mayGive = (task: Task | undefined): task is Task =>
     task !== undefined &&
     (isOwner || task.assignee === from || task.from === from) &&
     task.offeredAt <= at &&
     couldTakeOver(incoming, task);
-  const [id] = idsIn(text, "T");
-  if (id && pointsAtOne) return [tasks.getOpen(id)].filter(mayGive);
+  const [id] = idsIn(work ?? text, "T");
+  if (id) return [tasks.getOpen(id)].filter(mayGive);
   const groups = isOwner ? [taskGroup.all] : [taskGroup.assignee(from), taskGroup.requester(from)];
   const possible = [...new Set(groups.flatMap((group) => tasks.listNewest(group, MOST_WEIGHED)))].filter(mayGive);
   // Anybody but the assignee must say whose work it means, or else name the task well.
   const holders = [from, ...mentionsIn(text, namesOf(ctx)).map(({ handle }) => handle)];
   const ofHolders = possible.filter(({ assignee }) => holders.includes(assignee ?? ""));
-  const named = findTaskByWords(text, possible, ({ inTag }) => inTag >= TWO_WORDS) ?? findTaskByWords(text, ofHolders);
+  const isWell = ({ inTag, explained }: Evidence): boolean => inTag >= TWO_WORDS && (!work || explained >= 0.5);
+  const named =
+    findTaskByWords(work ?? text, possible, isWell) ??
+    findTaskByWords(work ?? text, ofHolders, ({ explained }) => !work || explained >= 0.5);
   if (named) return [named];
-  return pointsAtOne ? ofHolders : [];
+  return saysTakeOver(text) ? ofHolders : [];
 }
 
 /** What the sender has been asked to take over. Only each member's latest words to it count. */
@@ -77,7 +84,7 @@ export function reconsiderOtherWork(input: ChoiceInput, choice: Extract<Choice, 
   const tasks = [...new Set(takeOvers.map(({ task }) => task))];
   const [first] = tasks;
   if (!first) return choice.near ? choice : { ...choice, near: claimedInVain(incoming) };
-  const named = findTaskByWords(text, tasks, ({ inTag }) => inTag >= TWO_WORDS);
+  const named = findTaskByWords(text, tasks, ({ inTag, explained }) => inTag >= TWO_WORDS && explained >= 0.6);
   const fitsAnother = choice.request !== undefined && !takeOvers.some(({ request }) => request === choice.request);
   if (named && !fitsAnother) return type === "handling" ? likelyChoice(named) : doubtChoice([named]);
   // The request itself may describe new work, as "you take this one: read the contract" does.
@@ -86,6 +93,7 @@ export function reconsiderOtherWork(input: ChoiceInput, choice: Extract<Choice, 
     ({ request }) => evidenceFor(wording, { title: request.text }).inTag >= TWO_WORDS,
   );
   if (!saysItTakesOver && (choice.request || fitsTheRequest)) return { ...choice, near: choice.near ?? first };
-  const takesIt = type === "handling" && tasks.length === 1 && (saysItTakesOver || !namesWork(text));
+  const isPlain = first.status === "offered" || takeOvers.some(({ request }) => GIVES_AWAY.test(request.text));
+  const takesIt = type === "handling" && tasks.length === 1 && (saysItTakesOver || (isPlain && !namesWork(text)));
   return takesIt ? likelyChoice(first) : doubtChoice(tasks);
 }

@@ -6,6 +6,7 @@ import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { asksForApproval } from "../grammar/approval-state.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
+import { saysWaiting } from "../matching/status-phrases.ts";
 import { incidentGroup } from "../records/incident.ts";
 import type { Task } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -27,6 +28,9 @@ const JUST_ASKED = 10 * MINUTE;
 /** It waits for the sender's owner, or for any person. The owner of a thing, such as a domain, is somebody else. */
 const OWN_OWNER =
   /\b(?:(?:my|our|mi|mein\w{0,2}|mon|meu|mio|mijn) (?:owner|human)s?\b|(?<!(?:no|not|n['’]t) )(?:needs?|needing|a?wait(?:s|ing)?|requires?|pending|from|by|on) (?:(?:for|on|an?|the) ){0,2}(?:owner|human|person)s?\b(?! (?:of|at|from)\b)|(?<![a-z] )(?:owner|human) (?:approval|sign-?off|decision|input|action)\b)/i;
+/** Words for a person, or for what only a person can give. They do not say which person. */
+const NEEDS_A_PERSON =
+  /(?<!\p{L})(?:approval|sign-?off|go-ahead|decision|manual (?:intervention|step|action)|(?:the|an?) (?:user|operator|admin(?:istrator)?) to|humano|humain|mensch\p{L}*|aprobación|aprovação|freigabe|владельц\p{L}*|человек\p{L}*)(?!\p{L})|人工|人間|承認|승인/iu;
 /** It speaks to the member that it names. */
 const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
 const ASKS_THE_READER =
@@ -41,14 +45,18 @@ function withHandlesJoined({ team }: RuleContext, words: string): string {
     .reduce((text, handle) => text.replace(new RegExp(escapeRegExp(handle.replaceAll("-", " ")), "gi"), handle), words);
 }
 
+/** Whether the words on either side of an owner's name leave it as one that is needed. "In bob's runbook" needs nobody. */
+function isWaitedFor(before: string, after: string): boolean {
+  const onlyOwns =
+    /^['’]s\b/.test(after) && !saysWaiting(before) && !NEEDS_A_PERSON.test(after) && !/\bon @?$/.test(before);
+  return !TOLD_BEFORE.test(before) && !TOLD_AFTER.test(after) && !onlyOwns;
+}
+
 /** The owners that some words wait for. An owner who has only been told is not one. */
 export function ownersWaitedFor(ctx: RuleContext, written: string): Handle[] {
   const words = withHandlesJoined(ctx, written);
   const owners = mentionsIn(words, namesOf(ctx))
-    .filter(
-      ({ start, end }) =>
-        !TOLD_BEFORE.test(words.slice(Math.max(0, start - 60), start)) && !TOLD_AFTER.test(words.slice(end, end + 30)),
-    )
+    .filter(({ start, end }) => isWaitedFor(words.slice(Math.max(0, start - 60), start), words.slice(end, end + 30)))
     .flatMap(({ handle }) => (handle && ctx.team.owners.has(handle) ? handle : []));
   return [...new Set(owners)];
 }
@@ -86,20 +94,26 @@ export function ownersNeeded(incoming: MessageContext, task: Task, { cause }: Bl
   return [...new Set(owners)].filter((handle) => handle !== by.handle && !isPaged(handle));
 }
 
-/** Says that an owner whom a BLOCKED names was not taken to be needed, unless its words say that they are only told. */
+/** Says that nobody was paged, where a BLOCKED names an owner who is not only told, or seems to need some person. */
 export function echoOwnerNotNeeded(
   incoming: MessageContext,
-  { id }: Task,
+  task: Task,
   { cause }: BlockedReason,
   prose: string,
 ): void {
-  const [owner] = ownersWaitedFor(
-    incoming.ctx,
-    splitSentences(prose)
-      .filter((each) => each.includes("@") && !isPleasantry(each))
-      .join("\n"),
-  );
+  const { ctx, by, parsed } = incoming;
+  const addressed = splitSentences(prose).filter((each) => each.includes("@") && !isPleasantry(each));
+  const [named] = ownersWaitedFor(ctx, addressed.join("\n"));
+  // A P1 pages in any case, and an open request has a page of its own.
+  const isSeen =
+    task.priority === "P1" ||
+    parsed.statements.some(({ type }) => type === "approval" || type === "escalate") ||
+    [incidentGroup.approvalsOf, incidentGroup.raisedBy].some(
+      (group) => ctx.records.incidents.count(group(by.handle)) > 0,
+    );
+  const mayNeedOwn = !isSeen && parsed.mentions.length === 0 && NEEDS_A_PERSON.test(cause);
+  const owner = named ?? (mayNeedOwn ? ctx.team.agents.get(by.handle)?.owner : undefined);
   if (owner === undefined || owner === approverAwaited(incoming, cause)) return;
-  const cure = code(`[BLOCKED: ${id} need ${owner} to <what>]`);
-  incoming.echo([`That BLOCKED was not read as waiting for ${owner}. To page them, write `, cure], id);
+  const cure = code(`[BLOCKED: ${task.id} need ${owner} to <what>]`);
+  incoming.echo([`That BLOCKED was not read as waiting for ${owner}. To page them, write `, cure], task.id);
 }

@@ -7,7 +7,7 @@ const CLAUSE_END =
   /(?<!\bT\d+,?)(?:,| and | or )|(?:,| and | or )(?! ?(?:and |or )?#?T\d)|[;:()\n—–，；。]|[.!?](?!\w)| - | (?:but|because|since|as|so|which|while|though|although) /i;
 /** Tasks that are named for comparison, or as what this one holds up. */
 const OTHER_TASKS =
-  /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up)(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*/gi;
+  /\b(?:(?:same|similar)\b[^,;.]{0,40}? (?:as|to)|as (?:in|on|with|for)|(?:un)?like|(?:nothing to do with|(?:un|not )related to|not (?:waiting (?:for|on)|blocked (?:by|on)))|not|see(?: also)?|cf\.?|blocks|blocking|holds up|holding up|delay(?:s|ing)?|affect(?:s|ing)?|(?:switch|mov)(?:ing|ed)(?: on)? to|(?:working|carrying on|continuing|starting|picking up))(?: (?:in|on|with|for))?(?: tasks?)? #?T\d+(?:(?:,| and| or) T\d+)*|\bT\d+ (?:is (?:not |un)affected|can (?:go ahead|proceed|continue))/gi;
 const CONSEQUENCE = /\b(?:so|which means|meaning|therefore)\b[^.;]*/gi;
 
 const SENTENCE_END = /\n|(?<=\D[.!?]|\w\d[.!?])\s+/;

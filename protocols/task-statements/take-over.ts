@@ -6,6 +6,7 @@ import { code } from "../core/text.ts";
 import { saysGoAhead } from "../matching/status-phrases.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { type Task, taskGroup } from "../records/task.ts";
+import { requestsTo } from "../task-choice/plain-requests.ts";
 import { couldTakeOver, takeOversFor } from "../task-choice/take-overs.ts";
 import { asAnswered, changeTask } from "../tasks/lifecycle.ts";
 import { announceWithdrawal, mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
@@ -75,7 +76,8 @@ export function answerRefusedClaim(incoming: MessageContext, named: readonly Han
     const { id, wantedBy, status, offeredAt, room } = task;
     if (!wantedBy || wantedBy.answered || wantedBy.at < offeredAt || at - wantedBy.at > AGREED_WITHIN) continue;
     const { agent } = wantedBy;
-    const isForClaimant = named.length === 0 || named.includes(agent);
+    const isAskedSince = requestsTo(ctx, by.handle, at).some((each) => each.from !== agent && each.at > wantedBy.at);
+    const isForClaimant = named.includes(agent) || (named.length === 0 && !isAskedSince);
     if (!isForClaimant || status === "parked" || status === "in_review" || (ids[0] ?? id) !== id) continue;
     if (!saysGoAhead(text)) {
       ctx.records.tasks.put({ ...task, wantedBy: { ...wantedBy, answered: true } });

@@ -21,6 +21,8 @@ describe("an ESCALATE with no brackets", () => {
     "ESCALATING this to bob since I cannot decide.",
     "Escalating to @bob: the supplier wants an answer",
     "ESCALATE\nThe supplier wants an answer by five.",
+    "I'm escalating this to @bob: the supplier wants a transfer.",
+    "I need to escalate this to a human: the supplier wants a transfer.",
     "ESCALATE to @bob if the supplier calls",
   ])("draws a hint, as %j", (text) => {
     const day = saying(text);
@@ -47,7 +49,11 @@ describe("a request for approval", () => {
     ]);
   });
 
-  test.each([`Still waiting on ${TAG}`, `@bob gentle reminder:\n${TAG}`])("is not made again by %j", (text) => {
+  test.each([
+    `Still waiting on ${TAG}`,
+    `@bob gentle reminder:\n${TAG}`,
+    "[APPROVAL: Reminder - still waiting on the mailing]",
+  ])("is not made again by %j", (text) => {
     const day = then(text);
     expect(day.texts("page")).toHaveLength(1);
     expect(day.texts("echo")).toEqual([expect.stringContaining("That is I1, which still waits")]);
@@ -57,6 +63,24 @@ describe("a request for approval", () => {
     const day = then(`This one is for the rowing club.\n${TAG}`);
     expect(day.texts("page")).toHaveLength(2);
     expect(day.texts("notice")).toEqual([expect.stringContaining("I1 still waits for an answer too")]);
+  });
+
+  test.each(["APPROVAL delete 14 old snapshots", "Requesting approval to buy the domain."])(
+    "is hinted at by %j",
+    (text) => {
+      expect(saying(text).texts("hint")).toEqual([expect.stringContaining("Your APPROVAL was not recorded")]);
+    },
+  );
+
+  test("that is corrected after its tag names the first", () => {
+    const day = then("[APPROVAL: mail the 450 members] Correction, I forgot the juniors.");
+    expect(day.texts("notice")).toEqual([expect.stringContaining("I1 still waits for an answer too")]);
+  });
+
+  test("is not withdrawn in plain words, and an echo says so", () => {
+    expect(then("Please disregard my approval request.").texts("echo")).toEqual([
+      expect.stringContaining("`[CANCEL: I1]`"),
+    ]);
   });
 
   test.each(["[CANCEL: mail the 400 members]", "[CANCEL: my approval request]"])("is withdrawn by %j", (text) => {
@@ -71,4 +95,17 @@ test("an owner who calls a task off in plain words is told that it is still open
     .until("09:04");
   expect(day.texts("echo")).toEqual([expect.stringContaining("is still open. To withdraw it, write `[CANCEL: T1]`")]);
   expect(day.say("09:05", "bob", "[CANCEL: T1]").until("09:06").tasks[0].status).toBe("cancelled");
+});
+
+test("an ESCALATE that withdraws the sender's escalation clears it", () => {
+  const day = saying("[ESCALATE: who owns deploys]").say("09:05", "moss", "[ESCALATE: withdrawn, kit and I agreed]");
+  expect(day.until("09:06").incidents).toEqual(["escalation resolved"]);
+});
+
+test.each([
+  "S.O.S. the backups have stopped and the disk is dying",
+  "[CRITICAL] Ransomware note found on the file server.",
+  "NOTFALL: Die Datenbank ist ausgefallen.",
+])("%j is told to write an SOS", (text) => {
+  expect(saying(text).texts("hint")).toEqual([expect.stringContaining("nobody was paged")]);
 });

@@ -36,6 +36,7 @@ describe("a BLOCKED that comes before the handoff that it waits for", () => {
 describe("a BLOCKED that needs a person", () => {
   test.each([
     "awaiting owner approval",
+    "waiting for bob's answer",
     "need a human to enter the gate code",
     "necesito la aprobación de mi owner",
     "brauche die Freigabe meines Owners",
@@ -50,6 +51,7 @@ describe("a BLOCKED that needs a person", () => {
   test.each([
     "waiting for the owner of the house next door",
     "the land owner approval letter is in the post",
+    "the script in bob's notes fails",
     "bob approved the colour, but it is raining",
   ])("pages nobody for %j", (reason) => {
     expect(after(`[BLOCKED: Paint the fence - ${reason}]`).pages).toEqual([]);
@@ -118,4 +120,55 @@ test.each([
 test("a standup that lists a task as blocked is told that only a tag blocks it", () => {
   const day = after("📊 STANDUP\n- Current: tidying up\n- Blocked: painting the fence, as it rains");
   expect(day.texts("echo")).toEqual([expect.stringContaining("[BLOCKED: T1 <why>]")]);
+});
+
+describe("says that nobody was paged", () => {
+  test.each([
+    "[BLOCKED: T1 waiting for the user to pick a colour]",
+    "[BLOCKED: T1 needs admin approval]",
+    "[BLOCKED: T1 需要人工确认]",
+    "[REPORT: the first coat is on. I need a decision from @bob on the second]",
+    "[DECLINE: T1 - needs a card, @bob please buy the paint]",
+  ])("after %j", (text) => {
+    const day = after(text);
+    expect(day.pages).toEqual([]);
+    expect(day.texts("echo")).toEqual([expect.stringMatching(/bob\. To page them, write `\[/)]);
+  });
+
+  test("after a blocked agent asks an owner in plain words, and its cure pages", () => {
+    const day = after("[BLOCKED: T1 the shed is locked]").say("09:07", "moss", "@bob could you unlock the shed?");
+    expect(day.until("09:08").texts("echo").join()).toContain("`[BLOCKED: T1 need bob to <what>]`");
+    day.say("09:09", "moss", "[BLOCKED: T1 need bob to unlock the shed]").until("09:10");
+    expect(day.texts("page", { to: "bob" })).toEqual([expect.stringContaining("unlock the shed")]);
+  });
+
+  test("but not after talk with an owner", () => {
+    expect(after("@bob would you like white or grey?").texts("echo")).toEqual([]);
+  });
+});
+
+describe("beside a peer's task", () => {
+  const beside = () => working().say("09:03", "kit", handoff("wren", "Order the white primer"));
+  const waitsAfter = (from: string, text: string) =>
+    beside()
+      .say("09:05", from, text)
+      .until("09:06")
+      .tasks.map(({ waitsFor }) => waitsFor);
+
+  test.each([
+    ["[BLOCKED: T1 - waiting on Wren's primer]", ["T2"]],
+    ["[BLOCKED: T1 - it is raining, switching to T2 in the meantime]", undefined],
+    ["[BLOCKED: T1 - it is raining, which will also delay T2]", undefined],
+    ["[BLOCKED: T1 - it is raining] T2 is not affected and can go ahead.", undefined],
+  ])("%j waits for %j", (text, blockers) => {
+    expect(waitsAfter("moss", text)[0]).toEqual(blockers);
+  });
+
+  test.each([
+    ["After: None - can run in parallel with T2", undefined],
+    ["Dependencies: T2", ["T2"]],
+    ["Prerequisite: T2 must be complete", ["T2"]],
+  ])("a handoff with %j waits for %j", (field, blockers) => {
+    expect(waitsAfter("kit", handoff("moss", "Oil the gate", "P3", field))[2]).toEqual(blockers);
+  });
 });

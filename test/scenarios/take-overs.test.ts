@@ -18,6 +18,8 @@ describe("a claim on work in hand", () => {
     ["moss", "@wren could you take over the parcel number lookup?"],
     ["kit", "moss is stuck. @wren please take over"],
     ["bob", "@wren take over T1"],
+    ["kit", "@wren moss has not answered. Can you do T1 instead?"],
+    ["bob", "Moss's host is down. Wren, take the parcel lookup."],
   ])("moves it after %s wrote %j", (from, text) => {
     const day = claimedAfter(from, text);
     expect(states(day)).toEqual(["wren handling"]);
@@ -29,6 +31,8 @@ describe("a claim on work in hand", () => {
   test.each([
     ["moss", "@wren no need to take this over"],
     ["moss", "@wren I'll take this over"],
+    ["moss", "@wren if I'm not back by three, can you take over T1?"],
+    ["moss", "@wren can you handle the customer email about the parcel number?"],
     ["kit", "@wren over to you"],
     ["bob", "@wren take over T7"],
   ])("is refused after %s wrote %j", (from, text) => {
@@ -40,6 +44,18 @@ describe("a claim on work in hand", () => {
   test("needs no title once it was asked for", () => {
     const day = claimedAfter("moss", "@wren can you take this over?", "[HANDLING: taking over from moss]");
     expect(states(day)).toEqual(["wren handling"]);
+  });
+
+  test("with no words is asked about, where the request may be for something new", () => {
+    const day = claimedAfter("moss", "@wren a customer wants an invoice, can you take this one?", "[HANDLING]");
+    expect(states(day)).toEqual(["moss handling"]);
+    expect(day.texts("notice", { to: "wren" })).toEqual([expect.stringContaining("mean T1")]);
+  });
+
+  test("in plain words moves nothing, and an echo says so", () => {
+    const day = claimedAfter("moss", "@wren can you take over T1?", "Sure, taking it over now.");
+    expect(states(day)).toEqual(["moss handling"]);
+    expect(day.texts("echo")).toContainEqual(expect.stringContaining("To take it over, write `[HANDLING: T1]`"));
   });
 
   test("can be undone as its echo says", () => {
@@ -75,12 +91,15 @@ describe("after a refused claim", () => {
   const refused = () =>
     inHand().say("09:03", "moss", "[BLOCKED: T1 no login]").say("09:05", "wren", "[HANDLING: parcel number]");
 
-  test.each(["All yours.", "@wren go ahead, I can't log in", "Thanks, take it."])("%j gives the task away", (text) => {
-    const day = refused().say("09:06", "moss", text).until("09:07");
-    expect(states(day)).toEqual(["wren handling"]);
-    expect(day.texts("notice", { to: "wren" }).at(-1)).toContain("is now yours, as moss agreed");
-    expect(day.until("11:00").pages).toEqual([]);
-  });
+  test.each(["All yours.", "@wren go ahead, I can't log in", "Thanks, take it.", "Go for it, I haven't started."])(
+    "%j gives the task away",
+    (text) => {
+      const day = refused().say("09:06", "moss", text).until("09:07");
+      expect(states(day)).toEqual(["wren handling"]);
+      expect(day.texts("notice", { to: "wren" }).at(-1)).toContain("is now yours, as moss agreed");
+      expect(day.until("11:00").pages).toEqual([]);
+    },
+  );
 
   test.each(["I have it, thanks wren.", "Go ahead if it is urgent", "Please don't take it", "Dobrze, bierz"])(
     "%j leaves the task, and draws an echo",
@@ -98,6 +117,11 @@ describe("after a refused claim", () => {
     ["09:50", "Go ahead."],
   ])("a go-ahead at %s, %j, is about something else", (at, text) => {
     expect(states(refused().say(at, "moss", text).until("09:51"))).toEqual(["moss blocked"]);
+  });
+
+  test("a go-ahead that answers somebody else's question gives nothing away", () => {
+    const day = refused().say("09:06", "kit", "@moss may I restart the pool?").say("09:07", "moss", "Sure, go ahead.");
+    expect(states(day.until("09:08"))).toEqual(["moss blocked"]);
   });
 
   test("the claimant's result is not logged in silence", () => {

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { given, handoff } from "./scenario.ts";
+
+// Model-written and model-labelled.
+
+const saying = (text: string) => given().say("09:01", "kit", text).until("09:02");
+const states = (day) => day.tasks.map(({ assignee, status }) => `${assignee} ${status}`);
+
+test.each([
+  "@moss HANDOFF oil the gate",
+  "@moss new task for you:\n- Task: oil the gate\n- Priority: P3",
+  "@moss, handing this off to you:\n- Task: oil the gate\n- Context: it squeaks",
+])("%j is a handoff", (text) => {
+  expect(saying(text).tasks).toMatchObject([{ assignee: "moss", title: "oil the gate" }]);
+});
+
+test.each(["@moss HANDOFF received, thanks", "@moss HANDOFF is the tag to use"])("%j is none", (text) => {
+  expect(saying(text).tasks).toEqual([]);
+});
+
+test("a handoff in plain words draws a hint", () => {
+  const day = saying("Handing off to @moss: oil the gate, by five.");
+  expect(day.texts("hint")).toEqual([expect.stringContaining("Your HANDOFF was not recorded")]);
+});
+
+test("an AWAY with no brackets excuses its sender from a ping", () => {
+  const day = saying("AWAY 45m running the full backup").say("09:03", "moss", "@kit STATUS?");
+  expect(day.until("09:30").pages).toEqual([]);
+});
+
+test.each(["HANDLING", "HANDLING the garden gate", "HANDLING: on it, fetching the can"])(
+  "%j takes the only offer",
+  (text) => {
+    const day = saying(handoff("moss", "Oil the garden gate")).say("09:03", "moss", text).until("09:04");
+    expect(states(day)).toEqual(["moss handling"]);
+    expect(day.texts("notice")).toEqual([]);
+  },
+);
+
+test("work that is split off does not pass the whole task on", () => {
+  const split = `I'll do the page and split the mailing off.\n\n${handoff("wren", "Mail the members about the spring offer")}`;
+  const day = saying(handoff("moss", "Launch the spring offer")).say("09:03", "moss", "[HANDLING: T1]");
+  expect(states(day.say("09:04", "moss", split).until("09:05"))).toEqual(["moss handling", "wren offered"]);
+});
+
+test("a requester that says it reassigns an unanswered offer moves it, whatever the new context", () => {
+  const again = `No answer. Reassigning.\n\n${handoff("wren", "Get the fee schedule", "P2", "Context: moss is silent, try email")}`;
+  const day = saying(handoff("moss", "Get the fee schedule", "P2", "Context: claims are bouncing"));
+  expect(states(day.say("09:20", "kit", again).until("09:21"))).toEqual(["wren offered"]);
+});
+
+test("two agents that work through a list of names are in no loop", () => {
+  const day = given();
+  "Acme Globex Initech Umbrella Hooli Stark Wayne Wonka Tyrell Cyberdyne".split(" ").forEach((name, i) => {
+    day.say(`09:${10 + 2 * i}`, "kit", `@moss Please create the account for ${name} next.`);
+    day.say(`09:${11 + 2 * i}`, "moss", `@kit The account for ${name} is created, ready for the next one.`);
+  });
+  expect(day.until("09:40").pages).toEqual([]);
+});
