@@ -11,7 +11,7 @@ import { findMentionedTask } from "../task-choice/remarks.ts";
 import { opensWithNo } from "../task-statements/answer-words.ts";
 import { mayTakeBack } from "../task-statements/take-back.ts";
 import { MINUTE } from "../time/duration.ts";
-import { markHinted } from "./state-hints.ts";
+import { markHinted } from "./hint-urgency.ts";
 
 /* Hints for an agent that judges, in plain words, work that counts as finished. */
 

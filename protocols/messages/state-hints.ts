@@ -1,11 +1,12 @@
-import { joinList, quote, taskLabel } from "../context/formatting.ts";
+import { joinList, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { code, type Text } from "../core/text.ts";
+import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import {
   countsShort,
+  saysAhead,
   saysFinished,
   saysStillFaulty,
   saysStopped,
@@ -14,17 +15,15 @@ import {
   sentencesOf,
 } from "../matching/status-phrases.ts";
 import { heldGroup } from "../records/held-statement.ts";
-import { type Incident, incidentGroup } from "../records/incident.ts";
+import { incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
 import { takeOversFor } from "../task-choice/take-overs.ts";
-import { HOUR } from "../time/duration.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
+import { hintAboutAlarms, hintAboutSecondSos } from "./alarm-hints.ts";
+import { addHint, markHinted, type Urgency } from "./hint-urgency.ts";
 
 const MOST_WEIGHED = 4;
-const ESCALATION_FRESH_FOR = 2 * HOUR;
-/** A question, a percentage or a promise. */
-const LOOKS_AHEAD = /[?？%]|['’]ll\b|\bwill\b|\bshould be \w+ (?:in|by|within|around|soon|shortly)\b/i;
 /** The word for finished is part of a forecast. */
 const FINISHES_LATER =
   /(?:['’]ll|\b(?:will|should|to)) (?:be|have(?: it| this)?) \w+ (?:in|by|within|around|before|soon|shortly|today|tomorrow|once|when)\b/i;
@@ -42,66 +41,6 @@ const REPORTS_A_BLOCK =
 const saysItHasEnded = (sentence: string): boolean =>
   saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence);
 
-/** `hint` costs the agent a turn, so it is kept for where silence would page somebody or leave finished work open. */
-type Urgency = "hint" | "echo";
-
-function add(incoming: MessageContext, urgency: Urgency, text: Text, about: readonly string[]): void {
-  (urgency === "hint" ? incoming.hints : incoming.echoes).push({ text, about });
-}
-
-/** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
-function mayEndEscalation(
-  { message, at }: MessageContext,
-  { id, raised, openedAt }: Incident,
-  isProse: boolean,
-): boolean {
-  const text = message.text.slice(0, 1000);
-  if (/escalat/i.test(text)) return true;
-  if (!isProse) return false;
-  if (idsIn(text, "I").includes(id) || saysWithdrawn(text)) return true;
-  if (evidenceFor(wordingOf(text), { title: raised?.issue ?? "" }).inTag >= ONE_WORD) return true;
-  return !LOOKS_AHEAD.test(text) && (saysFinished(text) || at - openedAt <= ESCALATION_FRESH_FOR);
-}
-
-/** Tells the sender of each of its open alarms, once as a hint and once as an echo at most. */
-function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
-  const { ctx, by, at } = incoming;
-  const { incidents, idempotency } = ctx.records;
-  const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
-  for (const incident of incidents.listNewest(incidentGroup.raisedBy(by.handle), 2)) {
-    const { id, kind, raised, openedAt } = incident;
-    if (kind !== "sos" && !mayEndEscalation(incoming, incident, isProse)) continue;
-    if (incoming.about.has(id) || at <= openedAt) continue;
-    const [hinted, echoed] = idempotency.getAll([`hint ${id}`, `echo ${id}`]);
-    const urgency = isProse && isPaging(incident) && !hinted ? "hint" : "echo";
-    if (urgency === "echo" && echoed) continue;
-    idempotency.put({ id: `${urgency} ${id}`, at });
-    const what = `${id} ${quote(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;
-    add(incoming, urgency, [`${what}. Once it is over, write `, code(`[RESOLVED: ${id}]`)], [id]);
-  }
-}
-
-/** A second SOS in other words is a second incident, though its sender may have meant the first. */
-function hintAboutSecondSos({ ctx, by, about, echoes }: MessageContext): void {
-  const raised = ctx.records.incidents
-    .listNewest(incidentGroup.raisedBy(by.handle), 3)
-    .filter(({ kind }) => kind === "sos");
-  const [first, second] = raised;
-  if (raised.length !== 2 || !first || !second || !about.has(second.id) || second.openedAt !== ctx.now) return;
-  const text = `That SOS is ${second.id}. ${first.id} ${quote(first.raised?.issue ?? "", 60)} is open too, and each needs its own `;
-  echoes.push({ text: [text, code("[RESOLVED: <id>]")], about: [second.id, first.id] });
-}
-
-/** The tasks of which the sender has not yet been told in this way, in their present status. They are marked as told. */
-export function markHinted({ ctx, by }: MessageContext, tasks: readonly Task[], urgency: Urgency): Task[] {
-  return tasks.flatMap(({ id }) => {
-    const task = ctx.records.tasks.getOpen(id) as Task;
-    const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${task.status} ${kind}`) as [string, string];
-    if (task.hinted?.some((each) => each === hint || each === mark)) return [];
-    return ctx.records.tasks.put({ ...task, hinted: [...(task.hinted ?? []), mark] });
-  });
-}
-
 function hintAboutOffers(incoming: MessageContext, offers: readonly Task[], urgency: Urgency): void {
   const tasks = markHinted(incoming, offers, urgency);
   const [first] = tasks;
@@ -111,7 +50,7 @@ function hintAboutOffers(incoming: MessageContext, offers: readonly Task[], urge
   const lead = `${names} still ${tasks.length === 1 ? "needs" : "need"} an answer in a tag: `;
   const tags = [code(`[HANDLING: ${id}]`), ", ", code(`[DONE: ${id}]`), " or ", code(`[DECLINE: ${id} <why>]`)];
   const about = tasks.map((task) => task.id);
-  add(incoming, urgency, [lead, ...tags], about);
+  addHint(incoming, urgency, [lead, ...tags], about);
 }
 
 function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], urgency: Urgency): void {
@@ -119,7 +58,7 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
     const isBlocked = task.status === "blocked";
     const lead = `${taskLabel(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `;
     const other = isBlocked ? `[HANDLING: ${task.id}]` : `[BLOCKED: ${task.id} <why>]`;
-    add(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
+    addHint(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
   }
 }
 
@@ -200,7 +139,7 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
     const working = meant(inHand).filter(({ status }) => status === "handling");
     hintAboutHeldWork(incoming, working, working.length === 1 ? "hint" : "echo");
   }
-  const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !LOOKS_AHEAD.test(text);
+  const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !saysAhead(text);
   const isNamed = (task: Task): boolean =>
     idsIn(text, "T").includes(task.id) || evidenceFor(wordingOf(text), task).inTag >= TWO_WORDS;
   // Talk with a peer may share one word with a task by chance.
@@ -208,7 +147,7 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
     parsed.mentions.includes(task.from) || (task === spoken && (parsed.mentions.length === 0 || isNamed(task)));
   // A promise that follows a new offer is about that offer.
   const answersOffer = (task: Task): boolean =>
-    LOOKS_AHEAD.test(text) && offers.some(({ offeredAt }) => offeredAt > (task.blocked?.since ?? at)) && !isNamed(task);
+    saysAhead(text) && offers.some(({ offeredAt }) => offeredAt > (task.blocked?.since ?? at)) && !isNamed(task);
   const mayHaveChanged = (task: Task): boolean =>
     task.status === "blocked" ? !answersOffer(task) : !awaitsApproval && isToldOf(task) && mayBeResult();
   hintAboutHeldWork(incoming, meant(inHand).filter(mayHaveChanged), "echo");

@@ -1,9 +1,10 @@
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { saysPassedOn } from "../matching/handover-phrases.ts";
 import { shareOf } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { saysPassedOn, saysStopped } from "../matching/status-phrases.ts";
+import { saysStopped } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
 import { declinedById, wasReleasedBy } from "./given-up-tasks.ts";
 import { addsNothingTo, asksForCheck, namesOtherWork } from "./handoff-title.ts";

@@ -8,7 +8,7 @@ import { withRemarks } from "../task-choice/remarks.ts";
 import { asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
 import { presentOffer } from "../tasks/offers.ts";
 import { mayReview } from "../tasks/review.ts";
-import { reasonIn } from "./blocked-decline-release.ts";
+import { reasonIn } from "./reasons.ts";
 import { mayTakeBack, takeBack, withPastDeadlineExcused } from "./take-back.ts";
 import { type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 import { mayUndoHandoff, undoHandoff } from "./undo-handoff.ts";

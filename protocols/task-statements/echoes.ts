@@ -122,3 +122,14 @@ export function echoLeftOpen(incoming: MessageContext, { subject, after }: State
   if (left.length === 0) return;
   incoming.echo([`That DONE changes nothing about ${joinList(left)}. Each task needs a tag of its own.`], ...left);
 }
+
+/** Says that a statement changed no task, where its sender has one that it might have meant. */
+export function echoNoTask(incoming: MessageContext, what: string): void {
+  const own = ownTasks(incoming).slice(0, 3);
+  if (own.length === 0) return;
+  const ids = own.map(({ id }) => id);
+  incoming.echo(
+    [`That ${what} was read as being about other work. If it is about ${ids.join(" or ")}, write it with the id.`],
+    ...ids,
+  );
+}

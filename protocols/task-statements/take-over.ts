@@ -3,7 +3,7 @@ import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
-import { saysGoAhead } from "../matching/status-phrases.ts";
+import { saysGoAhead } from "../matching/handover-phrases.ts";
 import { sendNotice } from "../notifications/notices.ts";
 import { type Task, taskGroup } from "../records/task.ts";
 import { requestsTo } from "../task-choice/plain-requests.ts";

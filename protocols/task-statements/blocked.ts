@@ -1,24 +1,20 @@
-import { fieldLines, quote, taskLabel, truncate } from "../context/formatting.ts";
+import { fieldLines, taskLabel } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { proseAbove } from "../grammar/surrounding-prose.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
 import { wordsKey } from "../matching/same-words.ts";
 import { saysWaiting } from "../matching/status-phrases.ts";
-import { isClosed, type Task } from "../records/task.ts";
-import type { WakeLevel } from "../records/wake-state.ts";
-import { ownTasks } from "../task-choice/candidates.ts";
+import type { Task } from "../records/task.ts";
 import { mayClaim } from "../task-choice/find-by-title.ts";
 import { findLooseBlocker, withTitlesAsIds } from "../task-choice/named-blockers.ts";
 import { BEFORE_A_REASON, withoutLeadingIds } from "../task-choice/references.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { findBlockingAgents } from "../tasks/deadlocks.ts";
-import { asAnswered, asClosed, asOffered, changeTask } from "../tasks/lifecycle.ts";
-import { mirrorWork, presentOffer, wakeLevelOf } from "../tasks/offers.ts";
-import { offerReview } from "../tasks/review.ts";
+import { changeTask } from "../tasks/lifecycle.ts";
+import { mirrorWork, wakeLevelOf } from "../tasks/offers.ts";
 import { echoOwnerNotNeeded, ownersNeeded, ownersWaitedFor } from "./blocked-owners.ts";
 import {
   type BlockedReason,
@@ -28,38 +24,13 @@ import {
   withoutConsequences,
 } from "./blocked-reason.ts";
 import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
+import { echoNoTask } from "./echoes.ts";
 import { asTaken, startTask } from "./handling.ts";
+import { because, reasonInTag } from "./reasons.ts";
 import { mayTakeBack, takeBack } from "./take-back.ts";
-import { type Effect, type OtherWork, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
+import { type Effect, type OtherWork, refuseStatement, type TaskRule } from "./task-rule.ts";
 
 const STILL_WAITING = /\bstill waiting\b/i;
-
-/** The words in a statement's tag that follow the task's id or title. */
-function reasonInTag({ subject, after = "" }: Statement, task: Task): string {
-  const [name = "", ...rest] = subject.split(BEFORE_A_REASON);
-  const isNamed =
-    name !== "" && (rest.length > 0 || after !== "") && evidenceFor(wordingOf(name), task).explained >= 0.9;
-  if (subject.toUpperCase().startsWith(task.id)) return withoutLeadingIds(subject);
-  return isNamed ? rest.join(" - ") : subject;
-}
-
-/** The reason that a statement gives: in its tag, or else in the words that follow the tag. */
-export function reasonIn(statement: Statement, task: Task): string {
-  return truncate(reasonInTag(statement, task) || (statement.after ?? "").replace(/^[\s:—–-]*(?:reason: )?/i, ""), 500);
-}
-
-const because = (reason: string): string => (reason ? `: ${quote(reason, 300)}` : "");
-
-/** Says that a statement changed no task, where its sender has one that it might have meant. */
-function echoNoTask(incoming: MessageContext, what: string): void {
-  const own = ownTasks(incoming).slice(0, 3);
-  if (own.length === 0) return;
-  const ids = own.map(({ id }) => id);
-  incoming.echo(
-    [`That ${what} was read as being about other work. If it is about ${ids.join(" or ")}, write it with the id.`],
-    ...ids,
-  );
-}
 
 /** The ids of the tasks that a BLOCKED waits for. It names them by id or else by title. */
 function blockersIn(incoming: MessageContext, task: Task, { subject }: Statement, reason: string): string[] {
@@ -173,68 +144,4 @@ export const BLOCKED: TaskRule = {
       ]);
     return undefined;
   },
-};
-
-/** The agent that passed a task on may think that a DECLINE gives it back. */
-function tellWhoPassedIt(incoming: MessageContext, task: Task, wake: WakeLevel): void {
-  const { id, passedBy } = task;
-  if (!passedBy || passedBy === incoming.by.handle || !incoming.ctx.team.agents.has(passedBy)) return;
-  incoming.addRecipient(passedBy, wake);
-  const lead = `${taskLabel(task, 60)} is declined, and does not go back to ${passedBy}, who can take it again with `;
-  incoming.echo([lead, code(`[HANDLING: ${id}]`)], id);
-}
-
-function decline(incoming: MessageContext, task: Task, statement: Statement): Effect {
-  const { ctx, by, at } = incoming;
-  const reason = reasonIn(statement, task);
-  const detail = `declined by ${by.handle}${because(reason)}`;
-  const others = task.assignee === null ? task.offeredTo?.filter((handle) => handle !== by.handle) : undefined;
-  if (task.status === "in_review" && task.reviewer === by.handle) {
-    offerReview(ctx, { ...task, reviewDeclinedBy: [...(task.reviewDeclinedBy ?? []), by.handle] }, incoming.cause);
-  } else if (mayClaim(incoming, task) && !others) {
-    // An offer to all stands, whoever passes it by.
-    incoming.understood(task.id);
-    return "unchanged";
-  } else if (mayClaim(incoming, task) && others?.length) {
-    changeTask(incoming, { ...task, offeredTo: others }, "task.passed-over", detail);
-    incoming.addRecipient(task.from, "none");
-  } else if (mayClaim(incoming, task) || (task.assignee === by.handle && !isClosed(task.status))) {
-    const ended = asClosed({ ...asAnswered(task, at), closedBy: by.handle }, "declined", at, reason);
-    changeTask(incoming, ended, "task.declined", detail);
-    mirrorWork(incoming, "Declined", `${taskLabel(task)} ${detail}`, [task.id]);
-    const wake = wakeLevelOf({ ...task, waitsFor: undefined });
-    incoming.addRecipient(task.from, wake);
-    if (task.passedBy !== task.from) tellWhoPassedIt(incoming, task, wake);
-  } else {
-    return refuseStatement(incoming, task);
-  }
-  incoming.changed(task.id, "seen");
-  return "changed";
-}
-
-export const DECLINE: TaskRule = {
-  apply: decline,
-  applyToNone(incoming, _, { request }): "refused" | undefined {
-    // Turning down a request in plain words needs no task.
-    if (request) incoming.understood(undefined);
-    else if (ownTasks(incoming).length === 0) return refuseWith(incoming, "You have no open task to decline.");
-    return void echoNoTask(incoming, "DECLINE");
-  },
-};
-
-function release(incoming: MessageContext, task: Task): Effect {
-  const { ctx, by, at } = incoming;
-  if (task.assignee !== by.handle || isClosed(task.status) || task.status === "parked")
-    return refuseStatement(incoming, task);
-  const returned = { ...asAnswered(task, at), assignee: null, offeredTo: undefined, askedOf: undefined };
-  const detail = `released by ${by.handle}, and open to anyone`;
-  presentOffer(incoming, changeTask(incoming, asOffered(ctx.team, returned, at), "task.released", detail));
-  incoming.addRecipient(task.from, wakeLevelOf(task));
-  return "changed";
-}
-
-export const RELEASE: TaskRule = {
-  apply: release,
-  applyToNone: (incoming) =>
-    refuseWith(incoming, "None of your open tasks matches that, so nothing is released. Say it again with the id."),
 };
