@@ -144,7 +144,7 @@ function clearIncident(incoming: MessageContext, { subject, after, loose }: Stat
     return REFUSED;
   }
   if (own.includes(incident) && saysNotOver(subject, after, incident, id !== undefined)) {
-    const why = `${incident.id} is still open, since your words say that it may not be over. If it is, write `;
+    const why = `${incident.id} is still open, since your words may mean that not all of it is over. If it is, write `;
     incoming.notify([why, code(`[RESOLVED: ${incident.id}]`)], incident.id);
     return REFUSED;
   }

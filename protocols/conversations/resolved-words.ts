@@ -1,3 +1,4 @@
+import { namesAFault } from "../grammar/emergency-prose.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { TWO_WORDS } from "../matching/evidence.ts";
 import { namesSomeLabels } from "../matching/labels.ts";
@@ -37,7 +38,7 @@ const TURNS_TO =
 const FOLLOW_UP =
   /\b(?:root cause|cause|why|post-?mortem|write-?up|report|prevent\w*|permanent|long-term|monitor\w*)\b/i;
 
-const BEFORE_ITS_VERB = /^(.{1,120}?) (?:is|are|was|were|has|have|went|keeps?|both|all|down|offline)\b/i;
+const BEFORE_ITS_VERB = /^(.{1,120}?) (?:are|were|have|went|keep|both|all|down|offline)\b/i;
 
 const RESERVATIONS = [saysBut, saysException, saysUnfinished, saysUnable, saysStillFaulty];
 
@@ -71,7 +72,8 @@ export const hasReservation = ({ after, shown }: Statement): boolean =>
 /** The things of which an issue says the same, as "checkout and login" in "checkout and login are down", or else "". */
 function thingsListedIn(issue: string): string {
   const things = BEFORE_ITS_VERB.exec(issue)?.[1] ?? "";
-  if (partsOf(things).length > 1) return things;
+  // In "the disk is full and logins are failing", one fault causes the other.
+  if (partsOf(things).length > 1 && !namesAFault(things) && !/ (?:is|was|has)\b/i.test(things)) return things;
   // In any language, a list of hosts or regions is such a list.
   return partsOf(issue).length > 1 && partsOf(issue).some((part) => namesSomeLabels(phraseOf(part), phraseOf(issue)))
     ? issue

@@ -4,7 +4,7 @@ import { phraseTest, sentencesOf } from "./status-phrases.ts";
 
 /** The sender gives work to somebody else. */
 export const saysPassedOn = phraseTest(
-  "(?:pass|hand|giv|send|rout|mov)(?:ing|e)? (?:this|it|that)|over to you|all yours|re-?assign\\w*|re-?rout\\w*|instead|" +
+  "(?:pass|hand|(?<!(?:will|['’]ll|can|then) )(?:giv|send|rout|mov))(?:ing|e)? (?:this|it|that)|over to you|all yours|re-?assign\\w*|re-?rout\\w*|instead|" +
     "meant (?:that|this|it) for|wrong (?:agent|person)|take (?:this |it )?over|better (?:suited|placed|fit)|not my",
   "转交|引き継",
 );

@@ -13,7 +13,7 @@ export function phraseTest(words: string, unspaced = "(?!)"): (text: string) => 
 export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to)|the rest|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-?do|in progress|underway|ongoing|" +
+    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to|(?<!(?:no|nothing|none) (?:\\w+ ){0,2})(?:is|are) left)|the rest(?! (?:is|are|looks?) (?:correct|fine|ok|good|right))|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-do|todos?(?= ?[:—–]| list\\b)|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next(?=\\W*$)|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?<!(?:ed|sent) (?:it |this )?)(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|(?<!no )(?:faltan?|quedan?)|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
@@ -104,7 +104,7 @@ export const saysUnable = phraseTest(
 );
 
 const saysBroken = phraseTest(
-  "(?<!(?:0|no|none|zero|nothing) )failed|crashed|aborted|timed out|rolled back|" +
+  "(?<!(?:0|no|none|zero|nothing|had) )(?:failed|crashed|aborted|timed out)|rolled back|" +
     "échec|fehlgeschlagen|gescheitert|(?:a )?échoué|falló|fallid[oa]|falhou|fallit[oa]|mislukt|провал\\p{L}*",
   "(?<![0零无] ?[个次]?)失[败敗](?![ ：:]*0|な[しく])|실패(?! ?(?:0|없))",
 );

@@ -14,6 +14,7 @@ import {
   saysWithdrawn,
   sentencesOf,
 } from "../matching/status-phrases.ts";
+import { namesTheAction } from "../matching/title-parts.ts";
 import { heldGroup } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
@@ -33,6 +34,9 @@ const SAYS_HOW_FAR =
 const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send) DONE\b/g;
 const FENCED = /```.*?(?:```|$)/gs;
 
+const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b/i;
+/** The step that somebody need not take, which may be only a detail of a task. */
+const NO_NEED_TO = /\b(?:no need|don['’]t need) to (?!do|bother|continue|finish|go on|work)(\w+)/i;
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
 const REPORTS_A_BLOCK =
@@ -63,7 +67,13 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
 }
 
 function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): void {
-  for (const task of markHinted(incoming, calledOff, "echo")) {
+  const text = incoming.message.text.slice(0, 1000);
+  const step = NO_NEED_TO.exec(text)?.[1];
+  const isOnlyADetail = step !== undefined && !saysWithdrawn(text.replace(NO_NEED_TO, ""));
+  // "Cancel the subscription" may be the task itself.
+  const isMeant = ({ title }: Task): boolean =>
+    !saysWithdrawn(title) && (!isOnlyADetail || namesTheAction(step, title));
+  for (const task of markHinted(incoming, calledOff.filter(isMeant), "echo")) {
     const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;
     incoming.echo([lead, code(`[CANCEL: ${task.id}]`)], task.id);
   }
@@ -125,7 +135,7 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   hintAboutOffers(incoming, mentioned, "echo");
   const sentences = sentencesOf(text.replace(TAGS, " "));
   const ends = sentences.some(saysItHasEnded);
-  const goesOn = sentences.some(saysUnfinished);
+  const goesOn = sentences.some((each) => saysUnfinished(each) || IS_AT_WORK.test(each));
   // A REPORT is the right tag for a finished step.
   const isStep = !isProse && inHand.length === 1 && (goesOn || countsShort(text) || SAYS_HOW_FAR.test(text));
   // A wait for approval is already recorded.

@@ -16,6 +16,7 @@ import {
   addsNothingTo,
   asksForCheck,
   asksOnlyForCheck,
+  handsOffAPart,
   keepsAPartOf,
   mayShareWork,
   namesOtherWork,
@@ -100,7 +101,7 @@ function chooseAmongOwn(
   own: readonly RankedTask[],
 ): HandoffChoice | undefined {
   const { subject } = statement;
-  if (asksOnlyForCheck(statement, subject)) return undefined;
+  if (asksOnlyForCheck(statement, subject) || handsOffAPart(statement)) return undefined;
   // A wrong guess here would lose the new work and take the old from its holder, so a like title is not enough.
   const same = own.filter(({ task }) => !namesOtherWork(subject, task.title));
   const passed = same.filter(({ task }) =>
@@ -137,7 +138,8 @@ function chooseAmongRequested(
     if (!saysAgain && (share < 0.85 || !isSameJob || namesOtherWork(subject, task.title))) continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
     const isUnanswered = task.status === "offered" && (task.assignee === null || passesOn(statement));
-    const isMoved = isUnanswered || (isStuck(task) && titleKey(task.title) === titleKey(subject));
+    const mayBeTaken = isStuck(task) || (task.status === "handling" && passesOn(statement));
+    const isMoved = isUnanswered || (mayBeTaken && titleKey(task.title) === titleKey(subject));
     if (asked && isMoved) return { does: "pass-on", task, sure: false };
   }
   return undefined;

@@ -113,7 +113,7 @@ function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: 
   const input: ChoiceInput = { incoming, type, statement, text, wording, open, requests };
   const found = referenced
     ? chooseById(input, referenced)
-    : (chooseByReply(input, replied) ?? chooseByWords(input, replied));
+    : (chooseByReply(input, replied) ?? chooseByWords(titled ? { ...input, open: [titled] } : input, replied));
   const isOtherWork = found.certainty === "none" && (type === "handling" || type === "done");
   const choice = isOtherWork ? reconsiderOtherWork(input, found) : found;
   const [only, another] = choice.certainty === "none" ? [] : choice.tasks;

@@ -20,10 +20,13 @@ const CHECKING = new RegExp(
     "审核|审查|评审|验证|检查|レビュー|検証|검토|리뷰|검증",
   "iu",
 );
-const KEEPS_A_PART = /\b(?:split\w*|share|in parallel|i(?:['’]ll| will) (?:do|keep|take|handle|cover))\b/i;
+const KEEPS_A_PART =
+  /\b(?:split\w*|share|in parallel|i(?:['’]ll| will) (?:do|keep|take|handle|cover)|i(?:['’]m| am) keeping)\b/i;
+const KEEPS_THE_REST = /\bi(?:(?:['’]m| am) keeping|(?:['’]ll| will) keep) (?:the|my)\b/i;
 /** The sender wants no more than a check, or will finish the work itself. */
 const KEEPS_THE_TASK =
   /\b(?:review only|(?:only|just) (?:\w+ ){0,3}(?:review|check|feedback|look)|before i (?:close|finish|send|merge|mark|ship|publish)|i(?:['’]ll| will) (?:keep|finali[sz]e|finish))/i;
+const ROUTE = /\bfrom (?:the )?([\p{L}\d-]+).{0,40}? (?:to|into) (?:the )?([\p{L}\d-]+)/u;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 /** A common verb such as "write" weighs this much, and may be all that tells two jobs apart. */
 const COMMON_WORD = 0.35;
@@ -34,6 +37,7 @@ const FAINT = 0.4;
 
 const counts = ({ weight, runs }: Term): boolean => weight >= (runs ? LIGHTEST_CHARACTER : COMMON_WORD);
 const isMissingFrom = (phrase: Phrase, term: Term): boolean => counts(term) && occurrenceOf(term, phrase) <= FAINT;
+const wordsAround = ({ before = "", fields }: Statement): string => `${before}\n${fields.context ?? ""}`;
 const withoutPassingWords = (subject: string): string => subject.replace(PASSING_WORDS, " ");
 
 /** Whether a handoff's title says no more than the task's id and words of its title. */
@@ -47,6 +51,12 @@ export function asksForCheck(subject: string, title: string): boolean {
   return CHECKING.test(subject) && !CHECKING.test(title) && !addsNothingTo({ id: "", title }, subject);
 }
 
+/** Whether one title ends where the other starts, as "from Bern to Basel" and "from Basel to Bern" do. */
+function goesTheOtherWay(subject: string, title: string): boolean {
+  const [ours, theirs] = [subject, title].map((text) => ROUTE.exec(text.toLowerCase()));
+  return !!ours && !!theirs && ours[1] !== theirs[1] && ours[1] === theirs[2];
+}
+
 /** Whether only a space stands between two terms, so that the second may be the main word: "the guide summary". */
 function areJoined(text: string, first: Term, second: Term): boolean {
   return text.toLowerCase().normalize("NFD").replace(ACCENTS, "").normalize().includes(`${first.word} ${second.word}`);
@@ -58,7 +68,7 @@ function areJoined(text: string, first: Term, second: Term): boolean {
  * off after the task's whole title, as in "… from the vendor", leave it the same work.
  */
 export function namesOtherWork(subject: string, title: string): boolean {
-  if (asksForCheck(subject, title)) return true;
+  if (asksForCheck(subject, title) || goesTheOtherWay(subject, title)) return true;
   const text = withoutPassingWords(subject);
   const [said, titled] = [phraseOf(text), phraseOf(title)];
   const firstOwn = said.terms.findIndex((term) => isMissingFrom(titled, term));
@@ -75,16 +85,19 @@ export function namesOtherWork(subject: string, title: string): boolean {
 }
 
 /** Whether the words around a handoff say outright that it asks for a check, and that the work stays with the sender. */
-export function asksOnlyForCheck({ before = "", fields }: Statement, title: string): boolean {
-  const words = `${before}\n${fields.context ?? ""}`;
+export function asksOnlyForCheck(statement: Statement, title: string): boolean {
+  const words = wordsAround(statement);
   return KEEPS_THE_TASK.test(words) && CHECKING.test(words) && !CHECKING.test(title);
 }
 
 /** Whether the words around a handoff may ask for a check of the work, or keep a part of it for the sender. */
-export function mayShareWork({ before = "", fields }: Statement, title: string): boolean {
-  const words = `${before}\n${fields.context ?? ""}`;
-  return KEEPS_A_PART.test(words) || PART.test(words) || (CHECKING.test(words) && !CHECKING.test(title));
+export function mayShareWork(statement: Statement, title: string): boolean {
+  const words = wordsAround(statement);
+  return keepsAPartOf(statement) || PART.test(words) || (CHECKING.test(words) && !CHECKING.test(title));
 }
 
-/** Whether the words above a handoff say that the sender splits the work, or goes on with some of it. */
-export const keepsAPartOf = ({ before = "" }: Statement): boolean => KEEPS_A_PART.test(before);
+/** Whether the words around a handoff say that the sender splits the work, or goes on with some of it. */
+export const keepsAPartOf = (statement: Statement): boolean => KEEPS_A_PART.test(wordsAround(statement));
+
+/** Whether they say so outright, so that the handoff is for a part, whatever its title. */
+export const handsOffAPart = (statement: Statement): boolean => KEEPS_THE_REST.test(wordsAround(statement));

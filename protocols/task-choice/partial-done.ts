@@ -19,7 +19,7 @@ import { cutsBetweenParts, isSaidIn, namesTheAction, partsOf } from "../matching
 import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, descriptionOf, isOwn, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice } from "./choice.ts";
-import { shortfallIn } from "./partial-result.ts";
+import { asksForAnAnswer, shortfallIn } from "./partial-result.ts";
 
 /** Words that follow a DONE at once, and make it a promise, a failure or a part. */
 const TAKES_IT_BACK =
@@ -35,7 +35,8 @@ const countsFailures = (text: string): boolean => /\d (?:\w+ )?failed/i.test(tex
 const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
 const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
 const OPENS_LIKE_A_TITLE = /^\p{Lu}\p{Ll}+(?<!ing) (?:the|an?|all|our) /u;
-const PROMISES = /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’]ll|going to)\b/i;
+const PROMISES =
+  /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’]ll|going to)\b(?! (?:keep (?:an eye|watch|you)|monitor|watch|let you know|be around))/i;
 
 /** The sentences in and around a DONE that speak of work that is left. */
 function unfinishedSentences({ statement, text }: ChoiceInput): string[] {
@@ -165,7 +166,9 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
     counted !== undefined ||
     saysException(below) ||
     saysBegunOrFailed(above) ||
-    (saysBegunOrFailed(below) && !saysBegunOrFailed(task.title)) ||
+    (saysBegunOrFailed(below) &&
+      !saysBegunOrFailed(task.title) &&
+      !(countsFailures(below) && asksForAnAnswer(task.title))) ||
     (!hasId && repeatsAStep(input, task)) ||
     saysUnable(below) ||
     WILL_FINISH.test(below) ||

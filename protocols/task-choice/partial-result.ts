@@ -18,7 +18,7 @@ import { stopsBefore } from "./prepared-work.ts";
 
 /** Such a task is finished by an answer, even a bad one. */
 const ASKS_FOR_AN_ANSWER =
-  /^(?:check|verify|confirm|test|review|audit|inspect|compare|list|investigate|diagnose|look|see|work out|figure out|find (?:out|why|the))\b|\b(?:why|whether|if)\b/i;
+  /^(?:(?:re-?)?run .{0,40}\b(?:tests?|suite|checks?|scan|audit)|fact-check|proofread|evaluate|check|verify|confirm|test|review|audit|inspect|compare|list|investigate|diagnose|look|see|work out|figure out|find (?:out|why|the))\b|\b(?:why|whether|if)\b/i;
 const CLAUSE_END = /[,;:，；：—]\s?/;
 /** "Nothing was restored", up to its verb. */
 const NONE_WAS = /\b(?:nothing|none(?: of \w+)?) (?:was|were|got|has been|could be) (\p{L}+)/iu;
@@ -32,6 +32,8 @@ const STATUS_SHORT =
 const NEEDS_MORE = /\b(?:has|have|needs?) to\b.{0,80}\bbefore (?:it|this|they)\b/i;
 const RECOMMENDS = /^(?:i )?(?:recommend|suggest|propose)\b/i;
 const MOST_SENTENCES = 3;
+
+export const asksForAnAnswer = (title: string): boolean => ASKS_FOR_AN_ANSWER.test(title);
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
 function deniesTheAction(clause: string, title: string): boolean {
@@ -64,7 +66,7 @@ export function shortfallIn(
   { after: result = "", shown }: Statement,
   title: string,
 ): "outright" | "perhaps" | undefined {
-  if ((result === "" && !shown) || ASKS_FOR_AN_ANSWER.test(title)) return undefined;
+  if ((result === "" && !shown) || asksForAnAnswer(title)) return undefined;
   const all = currentSentences(result);
   const sentences = all.slice(0, MOST_SENTENCES);
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));

@@ -6,7 +6,6 @@ import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { asksForApproval } from "../grammar/approval-state.ts";
 import { mentionsIn } from "../grammar/mentions.ts";
-import { saysWaiting } from "../matching/status-phrases.ts";
 import { incidentGroup } from "../records/incident.ts";
 import type { Task } from "../records/task.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -15,9 +14,11 @@ import { type BlockedReason, isPleasantry, splitSentences } from "./blocked-reas
 // A BLOCKED may name an owner to ask for something, or only to thank, inform or quote them.
 
 const TOLD_BEFORE =
-  /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:requested|assigned) by|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)(?: you)?|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
+  /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:agreed|discussed|arranged) with|avis[eé]i?(?: a)?|(?:requested|assigned|set|chosen|scheduled) by|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)(?: you)?|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
 const TOLD_AFTER =
-  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned|(?:has )?(?:approved|agreed|confirmed|signed off|said))\b/i;
+  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned|sent|set|wrote|chose|scheduled|besprochen|vereinbart|(?:has )?(?:approved|agreed|confirmed|signed off|said))\b/i;
+const WAITS_UNTIL = /\b(?:until|till|once|unless) $/i;
+const WAITS_FOR = /\b(?:for|on|needs?|awaiting|pending|requires?|without) $/i;
 /** A mention straight after the tag calls that member, in any language. */
 const CALL_AFTER_TAG = /BLOCKED[^\n]{0,500}?\][*_ ]{0,4}(@[^\n.]{1,60})/i;
 const LONGEST_READ = 4000;
@@ -47,8 +48,8 @@ function withHandlesJoined({ team }: RuleContext, words: string): string {
 
 /** Whether the words on either side of an owner's name leave it as one that is needed. "In bob's runbook" needs nobody. */
 function isWaitedFor(before: string, after: string): boolean {
-  const onlyOwns =
-    /^['’]s\b/.test(after) && !saysWaiting(before) && !NEEDS_A_PERSON.test(after) && !/\bon @?$/.test(before);
+  if (WAITS_UNTIL.test(before)) return true;
+  const onlyOwns = /^['’]s\b/.test(after) && !WAITS_FOR.test(before) && !NEEDS_A_PERSON.test(after);
   return !TOLD_BEFORE.test(before) && !TOLD_AFTER.test(after) && !onlyOwns;
 }
 

@@ -36,6 +36,7 @@ describe("a BLOCKED that comes before the handoff that it waits for", () => {
 describe("a BLOCKED that needs a person", () => {
   test.each([
     "awaiting owner approval",
+    "cannot start until @bob has approved the colour",
     "waiting for bob's answer",
     "need a human to enter the gate code",
     "necesito la aprobación de mi owner",
@@ -52,6 +53,10 @@ describe("a BLOCKED that needs a person", () => {
     "waiting for the owner of the house next door",
     "the land owner approval letter is in the post",
     "the script in bob's notes fails",
+    "waiting for the evening, as agreed with bob",
+    "cannot start until the hour that bob set",
+    "waiting for the shop to reply to bob's email",
+    "wie mit bob besprochen, erst am Abend",
     "bob approved the colour, but it is raining",
   ])("pages nobody for %j", (reason) => {
     expect(after(`[BLOCKED: Paint the fence - ${reason}]`).pages).toEqual([]);

@@ -57,3 +57,37 @@ test("two agents that work through a list of names are in no loop", () => {
   });
   expect(day.until("09:40").pages).toEqual([]);
 });
+
+test.each([
+  ["Update the handbook", "Only the billing part. I am keeping the server part"],
+  ["Write the welcome email", "I will send it"],
+])("a handoff of %j with the context %j leaves the sender its own task", (title, context) => {
+  const day = saying(handoff("moss", title.replace("Write", "Send"))).say("09:03", "moss", "[HANDLING: T1]");
+  day.say("09:04", "moss", handoff("wren", title, "P2", `Context: ${context}`)).until("09:05");
+  expect(states(day)).toEqual(["moss handling", "wren offered"]);
+});
+
+test("a requester that says it reassigns work in hand moves it, and its assignee is told", () => {
+  const day = saying(handoff("moss", "Rotate the keys")).say("09:03", "moss", "[HANDLING: T1]");
+  day.say("09:20", "kit", handoff("wren", "Rotate the keys", "P2", "Context: moss is down, so I am reassigning this"));
+  expect(states(day.until("09:21"))).toEqual(["wren offered"]);
+  expect(day.texts("notice", { to: "moss" })).toEqual([expect.stringContaining("is no longer yours")]);
+});
+
+test("a copied title is sure, though a sibling has the same words in another order", () => {
+  const day = saying(handoff("moss", "Book a train from Bern to Basel"))
+    .say("09:03", "kit", handoff("moss", "Book a train from Basel to Bern"))
+    .say("09:04", "moss", "[HANDLING: T1 and T2]")
+    .say("09:10", "moss", "[DONE: Book a train from Basel to Bern] Seat 41.");
+  expect(states(day.until("09:11"))).toEqual(["moss handling", "moss done"]);
+  expect([...day.texts("notice"), ...day.texts("echo")]).toEqual([]);
+});
+
+test.each([
+  ["Send the quote", "@moss no need to attach the old contract.", 0],
+  ["Send the quote", "@moss no need to send it, they have signed.", 1],
+  ["Cancel the video subscription", "@moss yes, cancel the video subscription.", 0],
+])("with %j in hand, %j draws %i echoes on how to withdraw it", (title, text, echoes) => {
+  const day = saying(handoff("moss", title)).say("09:03", "moss", "[HANDLING: T1]").say("09:04", "kit", text);
+  expect(day.until("09:05").texts("echo")).toEqual(Array(echoes).fill(expect.stringContaining("[CANCEL: T1]")));
+});

@@ -32,6 +32,11 @@ describe("a DONE that names its task", () => {
     ["Fix the login bug", "PR #88 is open and ready for review."],
     ["Forward the complaint", "Passed it on to the legal team."],
     ["Upgrade Redis to 7.2", "Upgraded from 6.2."],
+    ["Restart the relay", "Restarted. I'll keep an eye on it."],
+    ["Fix the mail outage", "The relay had crashed, restarted."],
+    ["Enviar el contrato", "Enviado. Todo listo."],
+    ["Run the test suite on staging", "212 passed, 3 failed."],
+    ["Fact-check the post", "Two dates were wrong. The rest is correct."],
     ["Book the dentist", "Scheduled for Tuesday at 10."],
   ])("%j closes with no word, with the result %j", (title, result) => {
     const day = finished(title, result);
@@ -79,6 +84,8 @@ describe("a RESOLVED", () => {
     ["checkout and login are down", "[RESOLVED: rolled back the bad deploy]"],
     ["checkout and login are down", "[RESOLVED: checkout and login are down]"],
     ["the database is down and checkout is failing", "[RESOLVED: database is back]"],
+    ["Disk full on web-1 and nginx is down", "[RESOLVED: volume resized and nginx is back up]"],
+    ["Certificate expired and logins are failing", "[RESOLVED: certificate renewed]"],
     ["the database is down", "[RESOLVED: database is back] Looking into the root cause."],
   ])("clears %j, as %j", (issue, text) => {
     const day = cleared(issue, text);
