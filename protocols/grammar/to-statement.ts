@@ -22,8 +22,8 @@ const NOT_A_TASK =
 /** A count in a summary, as in `DONE: 3`. */
 const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
 
-/** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
 const WITHDRAWS = /^(?:withdrawn|withdrawing|retracted|cancell?ed|resolved)(?:$|[,.;]| [—–-] )/i;
+/** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
 const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
 
 /** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */

@@ -37,6 +37,7 @@ const FENCED = /```.*?(?:```|$)/gs;
 const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b/i;
 /** The step that somebody need not take, which may be only a detail of a task. */
 const NO_NEED_TO = /\b(?:no need|don['’]t need) to (?!do|bother|continue|finish|go on|work)(\w+)/i;
+const GIVES_BACK = /\b(?:hand|giv)(?:ing|e)? (?:this|it) back\b|\bdropping (?:this|it)\b/i;
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
 const REPORTS_A_BLOCK =
@@ -61,7 +62,8 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
   for (const task of markHinted(incoming, inHand, urgency)) {
     const isBlocked = task.status === "blocked";
     const lead = `${taskLabel(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `;
-    const other = isBlocked ? `[HANDLING: ${task.id}]` : `[BLOCKED: ${task.id} <why>]`;
+    const stops = GIVES_BACK.test(incoming.message.text.slice(0, 1000)) ? "DECLINE" : isBlocked ? undefined : "BLOCKED";
+    const other = stops ? `[${stops}: ${task.id} <why>]` : `[HANDLING: ${task.id}]`;
     addHint(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
   }
 }

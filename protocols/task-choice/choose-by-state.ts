@@ -1,6 +1,6 @@
 import { namesAFault } from "../grammar/emergency-prose.ts";
 import type { Statement } from "../grammar/statement.ts";
-import { evidenceFor, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysAccepted, saysProgress, saysStopped, saysWaiting } from "../matching/status-phrases.ts";
@@ -15,6 +15,7 @@ const FRESH_FOR = 2 * HOUR;
 /** A HANDLING this soon after the only offer can be its answer with no word in common. */
 const PROMPT_WITHIN = 15 * MINUTE;
 const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
+const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
 const HAS_LATIN = /[a-z]{4}/i;
 const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
@@ -56,6 +57,12 @@ function namesAnotherTask({ text }: ChoiceInput, task: Task): boolean {
   return !/^(?:no|missing)\b/i.test(name) && evidenceFor(wordingOf(name), task).explained < 0.4;
 }
 
+/** Whether a message opens with BLOCKED and a reason. With no brackets, `BLOCKED: 14 logins` may be news of other things. */
+function opensWithReason({ type, statement, text, wording }: ChoiceInput, task: Task): boolean {
+  if (type !== "blocked" || statement.before !== undefined || /^\d/.test(text)) return false;
+  return saysStopped(text) || saysWaiting(text) || LACKS.test(text) || evidenceFor(wording, task).inTag >= ONE_WORD;
+}
+
 /** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
 export function chooseOnlyTask(
   input: ChoiceInput,
@@ -68,7 +75,8 @@ export function chooseOnlyTask(
   const own = candidates.filter(({ relation }) => isOwn(relation));
   const isAlone = own.length === 1 && own[0]?.task === task && !wasAskedSince(input, task);
   const mayMeanMore = input.type === "blocked" && (GIVES_UP.test(input.text) || namesAnotherTask(input, task));
-  const isLoose = input.statement.loose && !(isJustOffered(input, task) && opensWithClaim(input.statement));
+  const isPlain = (isJustOffered(input, task) && opensWithClaim(input.statement)) || opensWithReason(input, task);
+  const isLoose = input.statement.loose && !isPlain;
   return isAlone && !isLoose && !mayMeanMore ? sureChoice(task) : likelyChoice(task);
 }
 

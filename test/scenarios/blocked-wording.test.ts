@@ -177,3 +177,20 @@ describe("beside a peer's task", () => {
     expect(waitsAfter("kit", handoff("moss", "Oil the gate", "P3", field))[2]).toEqual(blockers);
   });
 });
+
+test.each([
+  ["BLOCKED: the shed is locked and I don't have the key", 0],
+  ["BLOCKED: the paint has frozen", 0],
+  ["BLOCKED: 14 callers with no number", 1],
+  ["BLOCKED: a suspicious login", 1],
+])("%j blocks the only task with %i echoes", (text, echoes) => {
+  const day = after(text);
+  expect(states(day)).toEqual(["blocked"]);
+  expect(day.texts("echo")).toEqual(Array(echoes).fill(expect.stringContaining("was read as T1")));
+});
+
+test("an agent that hands its task back in plain words is shown the DECLINE", () => {
+  expect(after("Only a person can do this. I'm handing it back, @kit.").texts("echo")).toEqual([
+    expect.stringContaining("[DECLINE: T1 <why>]"),
+  ]);
+});

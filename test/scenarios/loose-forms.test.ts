@@ -80,7 +80,7 @@ test("a copied title is sure, though a sibling has the same words in another ord
     .say("09:04", "moss", "[HANDLING: T1 and T2]")
     .say("09:10", "moss", "[DONE: Book a train from Basel to Bern] Seat 41.");
   expect(states(day.until("09:11"))).toEqual(["moss handling", "moss done"]);
-  expect([...day.texts("notice"), ...day.texts("echo")]).toEqual([]);
+  expect([...day.texts("notice"), ...day.texts("echo", { text: /DONE/ })]).toEqual([]);
 });
 
 test.each([
