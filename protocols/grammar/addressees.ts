@@ -52,12 +52,16 @@ export function parseNameList(text: string, start: number, names: Names): Addres
 
 export const GREETINGS = "hey|hi|hello|yo|ok|okay|so|also|and|please|pls";
 const GREETING = new RegExp(`(?:${GREETINGS})[, ]{1,3}`, "iy");
+const ARROW = /[*_]{0,3} ?(?:→|->|=>) ?[*_]{0,3}/y;
 const AFTER_NAMES = /[*_]{0,3} ?(?:[,:：，]|->|=>)?/y;
 
 /** The names that open a sentence, after any greeting. Their `end` is where the sentence goes on. */
 export function parseOpeningNames(text: string, start: number, names: Names): Addressees | null {
   if (text[start] === "[") return null;
-  const found = parseNameList(text, skip(GREETING, text, start), names);
+  const first = parseNameList(text, skip(GREETING, text, start), names);
+  // In "vega → juno", the first name is the sender's.
+  const arrow = first?.to.length === 1 ? skip(ARROW, text, first.end) : 0;
+  const found = (first && arrow > first.end && parseNameList(text, arrow, names)) || first;
   return found && { ...found, end: skipDecoration(text, skip(AFTER_NAMES, text, found.end)) };
 }
 

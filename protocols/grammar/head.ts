@@ -71,7 +71,7 @@ const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fy
 const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TO_NAMES =
-  / {0,3}[*_]{0,3}(?:[:：(—–-] ?)?(?:from @?[\w-]{1,40} )?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
+  / {0,3}[*_]{0,3} ?(?:[:：(—–-][*_]{0,3} ?)?(?:from @?[\w-]{1,40} |@?[\w-]{1,40} (?=→|->))?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
 const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
 const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
 const CLOSING = new RegExp(CLOSE_BRACKET, "y");

@@ -86,7 +86,13 @@ const UNTAGGED: readonly (readonly [RegExp, StatementType])[] = [
     new RegExp(`(?:${I_AM}e|E)scalating (?:this |it )?to (?:@|a human|my owner)|I (?:need|have) to escalate\\b`, "y"),
     "escalate",
   ],
-  [new RegExp(`APPROVAL (?!${ABOUT_THE_WORD})\\w|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`, "y"), "approval"],
+  [
+    new RegExp(
+      `APPROVAL[*_:]{0,4}(?:$| (?!${ABOUT_THE_WORD}|no)[\\w@])|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`,
+      "y",
+    ),
+    "approval",
+  ],
   [new RegExp(`(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S`, "y"), "handoff"],
 ];
 const MAY_BE_UNTAGGED = /escalat|approval|handing off/i;

@@ -104,7 +104,7 @@ function prefixAt(text: string, names: Names): (Prefix & { readonly listed: bool
   if (start > 0 && text[start] !== "[" && text[start + 2] !== "[") return null;
   const prefix = prefixOf(text.slice(start), names);
   if (!prefix || isRefereeLine(text)) return null;
-  return { handle: prefix.handle, weak: prefix.weak, end: start + prefix.end, listed: start > 0 };
+  return { handle: prefix.handle, weak: prefix.weak, to: prefix.to, end: start + prefix.end, listed: start > 0 };
 }
 
 /** Sorts a message's lines into the sender's own words and everything else. */
@@ -152,6 +152,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       if (!prefix.weak || sender === undefined || prefix.handle === sender) {
         speaker = prefix.handle;
         text = withoutLabels(text.slice(prefix.end), names);
+        if (prefix.to && !text.includes("@")) text = `@${prefix.to} ${text}`;
       }
     } else if (prefix?.handle) {
       // If the sender is unknown, the first prefix is taken as the sender's, unless a statement comes before it.

@@ -10,6 +10,8 @@ export interface Prefix {
   readonly end: number;
   /** A plain `Atlas:`, which may mean either "to Atlas" or "from Atlas". */
   readonly weak: boolean;
+  /** Whom the line is for, as in `[JUNO → ATLAS]`. */
+  readonly to?: Handle | undefined;
 }
 
 const LEAD = `(?:[ #*_\`${EMOJI}]|${SHORTCODE}){0,12}`;
@@ -20,6 +22,7 @@ const BRACKETED = new RegExp(
 const BARE = new RegExp(`^(${LEAD})([^\\s:：*\`@[]{1,40}?)${MARKS}[:：](?:[*_\`]{1,3}(?= |$))?(?!//) *`);
 const KEYWORD = new RegExp(`^[ *_${EMOJI}]*(?:${KEYWORDS})(?![a-z0-9-])`, "i");
 const FIRST_WORD = /[\p{L}\p{N}](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}])?/u;
+const AFTER_AN_ARROW = /(?:→|->|=>) ?@?([\w-]+)$/;
 const REFEREE = new RegExp(
   `^[-•#*_\` ]{0,12}(?:${REFEREE_MARK}|:anchor:|${OPEN_BRACKET}[*_ ]{0,3}watchbill[*_ ]{0,3}${CLOSE_BRACKET}|watchbill[*_]{0,3}:)`,
   "i",
@@ -37,7 +40,8 @@ export function prefixOf(line: string, names: Names): Prefix | null {
     const label = (bracketed[1] ?? "").toLowerCase();
     if (!names.has(label) && KEYWORD.test(label)) return null;
     const handle = names.get(label) ?? names.get(FIRST_WORD.exec(label)?.[0] ?? "") ?? null;
-    return handle || bracketed[2] ? { handle, end: bracketed[0].length, weak: false } : null;
+    const to = names.get(AFTER_AN_ARROW.exec(label)?.[1] ?? "");
+    return handle || bracketed[2] ? { handle, end: bracketed[0].length, weak: false, to } : null;
   }
   const bare = line[0] === "[" ? null : BARE.exec(line);
   if (!bare) return null;

@@ -31,15 +31,16 @@ const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0
 const COUNTS_OLD_ALARMS =
   /^(?:one|two|three|\d) (?:on \w+day|(?:this|last) (?:week|month|night)|overnight|yesterday)\b/i;
 const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
+const ONLY_A_NAME = /^[\s:(—–-]{0,6}(?:to )?(?=@[\w-]{1,40}\W{0,3}$)/;
 const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
 
 /** A handoff with no addressee before its keyword. Its text may name one, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
 function routedHandoff(task: string, heading: string, fields: Record<string, string>, names: Names): Statement | Hint {
-  const route = FROM_TO.exec(heading) ?? TO_AT_END.exec(heading);
+  const route = FROM_TO.exec(heading) ?? ONLY_A_NAME.exec(heading) ?? TO_AT_END.exec(heading);
   const named = route && parseNameList(heading, route.index + route[0].length, names);
   if (!route || !named || named.unknown)
     return task === "" ? NO_TASK : { type: "handoff", to: [], subject: task, fields };
-  const rest = route.index > 0 ? heading.slice(0, route.index) : heading.slice(named.end).replace(/^[ :,—–-]+/, "");
+  const rest = route.index > 0 ? heading.slice(0, route.index) : heading.slice(named.end).replace(/^[ ):,—–-]+/, "");
   const subject = task === heading ? rest : task;
   return subject === "" ? NO_TASK : { type: "handoff", to: named.to, subject, fields };
 }

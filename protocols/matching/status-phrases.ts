@@ -80,7 +80,7 @@ export const saysLimited = phraseTest(
 /** Something is out of order now, or a command has ended in an error. */
 export const saysFaulty = phraseTest(
   "(?<!(?:no|none|nothing|neither) (?:\\w+ ){0,3})(?:is|are|remains?) (?:still )?(?:corrupt(?:ed)?|invalid|unreachable|unavailable|offline|broken|failing)|" +
-    "exit(?:ed with)?(?: exit)? (?:code|status) [1-9]\\d*|permission denied|access denied",
+    "exit(?:ed with)?(?: exit)? (?:code|status) [1-9]\\d*|permission denied|access denied|(?:email|mail|message|it) bounced|(?:neither|none|nothing) (?:\\w+ ){0,2}(?:helped|worked)|did ?n[o'’]t (?:help|work)",
 );
 
 /** Something is left out. */
@@ -90,7 +90,7 @@ export const saysException = phraseTest(
 );
 
 const saysBegun = phraseTest(
-  "kicked off|in (?:their|his|her) court|(?:just )?started|queued|eta|should take|in the background|" +
+  "kicked off|in (?:their|his|her) court|(?:just )?started|(?<!\\d )queued|triggered|eta|should take|in the background|" +
     "(?<!(?:no|nothing|zero|\\b0|none) )(?:awaiting|waiting (?:for|on)|pending)|" +
     "esperando|en attente|warte[nt]? auf|aguardando|in attesa|ожида\\p{L}+",
   "等待|已[开開]始|已启动|预计|待ち|開始しました|대기|시작했",

@@ -1,4 +1,5 @@
 import type { MessageContext } from "../context/message-context.ts";
+import type { Handle } from "../core/team.ts";
 import { code } from "../core/text.ts";
 import { saysRequest, saysWithdrawn, sentencesOf } from "../matching/status-phrases.ts";
 import { incidentGroup } from "../records/incident.ts";
@@ -7,28 +8,46 @@ import { ownersWaitedFor } from "../task-statements/blocked-owners.ts";
 
 /* An agent may take its plain words to an owner for a page, or for the withdrawal of a request. */
 
-const PAGES_NOBODY = new Set(["report", "decline", "release"]);
+const MAY_PAGE = new Set(["blocked", "sos", "escalate", "approval", "handoff"]);
+const GIVES_UP_OR_REPORTS = new Set(["report", "decline", "release"]);
+/** The sender cannot go on without the reader. Other questions to an owner are only talk. */
+const NEEDS_THE_READER =
+  /\b(?:(?:can|could|please|to) (?:you )?(?:approve|authori[sz]e|grant|sign off)|(?<!n['’]t |not? )needs? (?:you to|your (?:approval|go-ahead|ok|decision|permission|sign-?off)))\b/i;
+const NEEDS_A_HUMAN = /(?:^|[.!] )(?:i|we) need (?:a human|a person|an owner)\b/im;
 
-/** Says that nobody was paged, where an agent that cannot go on asks an owner for something outside a tag that pages. */
-export function echoOwnerNotPaged(incoming: MessageContext): void {
-  const { ctx, by, message, parsed } = incoming;
-  const { tasks, incidents } = ctx.records;
-  const { statements, mentions } = parsed;
-  if (!mentions.some((each) => ctx.team.owners.has(each)) || !statements.every(({ type }) => PAGES_NOBODY.has(type)))
-    return;
-  const asking = sentencesOf(message.text.slice(0, 1000)).filter((each) => saysRequest(each) || /\bneed/i.test(each));
-  const [owner] = ownersWaitedFor(ctx, asking.join("\n"));
-  const hasAsked = [incidentGroup.raisedBy, incidentGroup.approvalsOf].some(
-    (group) => incidents.count(group(by.handle)) > 0,
+/** The owner whom the message asks for something, if it asks one. `isHeldUp` makes any request count. */
+function ownerAsked({ ctx, by, message }: MessageContext, isHeldUp: boolean): Handle | undefined {
+  const sentences = sentencesOf(message.text.slice(0, 1000));
+  const needsReader = sentences.some((each) => NEEDS_THE_READER.test(each));
+  const asking = needsReader
+    ? sentences
+    : sentences.filter((each) => isHeldUp && (saysRequest(each) || /\bneed/i.test(each)));
+  const [named] = ownersWaitedFor(ctx, asking.join("\n"));
+  return (
+    named ?? (sentences.some((each) => NEEDS_A_HUMAN.test(each)) ? ctx.team.agents.get(by.handle)?.owner : undefined)
   );
+}
+
+/** Says that nobody was paged, where an agent needs something of an owner and asks outside a tag that pages. */
+export function echoOwnerNotPaged(incoming: MessageContext): void {
+  const { ctx, by, parsed, message } = incoming;
+  const { tasks, incidents } = ctx.records;
+  const { statements, mentions, hints } = parsed;
+  if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(message.text.slice(0, 1000))) return;
+  if (hints.length > 0 || statements.some(({ type }) => MAY_PAGE.has(type))) return;
+  const groups = [incidentGroup.raisedBy, incidentGroup.approvalsOf];
   const inHand = tasks.listNewest(taskGroup.inHand(by.handle), 4);
+  if (groups.some((group) => incidents.count(group(by.handle)) > 0) || inHand.some((task) => task.incidents?.blocked))
+    return;
   const blocked = inHand.find(({ status }) => status === "blocked");
-  if (!owner || hasAsked || inHand.some((task) => task.incidents?.blocked)) return;
-  // Other talk with an owner is only talk.
-  if (statements.length === 0 && !blocked) return;
+  const owner = ownerAsked(
+    incoming,
+    blocked !== undefined || statements.some(({ type }) => GIVES_UP_OR_REPORTS.has(type)),
+  );
+  if (!owner) return;
   const lead = `That has not paged ${owner}. To page them, write `;
-  if (!blocked) return incoming.echo([lead, code("[ESCALATE: <issue>]")]);
-  incoming.echo([lead, code(`[BLOCKED: ${blocked.id} need ${owner} to <what>]`)], blocked.id);
+  if (blocked) incoming.echo([lead, code(`[BLOCKED: ${blocked.id} need ${owner} to <what>]`)], blocked.id);
+  else incoming.echo([lead, code("[APPROVAL: <the step>]"), " or ", code("[ESCALATE: <issue>]")]);
 }
 
 /** Says that a request for approval still waits, where its sender withdraws it in plain words. */

@@ -29,7 +29,7 @@ const MOST_WEIGHED = 4;
 const FINISHES_LATER =
   /(?:['’]ll|\b(?:will|should|to)) (?:be|have(?: it| this)?) \w+ (?:in|by|within|around|before|soon|shortly|today|tomorrow|once|when)\b/i;
 const SAYS_HOW_FAR =
-  /\b\d\d? ?%|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
+  /\b\d\d? ?%|\b\d+ done\b|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send) DONE\b/g;
 const FENCED = /```.*?(?:```|$)/gs;

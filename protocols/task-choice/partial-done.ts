@@ -1,7 +1,7 @@
 import { idsIn } from "../context/member-names.ts";
 import { proseAbove } from "../grammar/surrounding-prose.ts";
-import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
-import { occurrenceOf, shareOf } from "../matching/overlap.ts";
+import { evidenceFor, namesOfWork, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
 import { currentSentences } from "../matching/result-layout.ts";
 import {
@@ -31,9 +31,11 @@ const ASKS_FOR_A_COUNT =
 const A_FIRST_STEP = /^\W*(draft|reproduc|investigat|outlin|diagnos|scop|plann|prepar)\w* /i;
 /** A draft or a diagnosis may be all that such a task asks for. */
 const WRITES = /^(?:write|create|make|find|work out|figure out|look|check|research)\b|\bwhy\b/i;
+const AN_AMOUNT = /(?<=^\p{L}{3,20} (?:the )?)(?:first \w+|most|some|\d)(?= \p{L})/iu;
+const A_STEP = /^(?:plan|test|outline|proposal|estimate)$/;
 const countsFailures = (text: string): boolean => /\d (?:\w+ )?failed/i.test(text);
 const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
-const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete))\b/i;
+const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete|live in))\b/i;
 const OPENS_LIKE_A_TITLE = /^\p{Lu}\p{Ll}+(?<!ing) (?:the|an?|all|our) /u;
 const PROMISES =
   /^\W*(?:(?:but|and|then) )?(?:i |we )?(?:will|i['’]ll|we['’]ll|going to)\b(?! (?:keep (?:an eye|watch|you)|monitor|watch|let you know|be around))/i;
@@ -81,6 +83,17 @@ function namesAnEarlyStep({ text, wording }: ChoiceInput, { title, claim }: Task
   return (
     !isSaidIn([wording.whole, ...wording.prose], verb) && !title.toLowerCase().includes(step) && !WRITES.test(title)
   );
+}
+
+/** Whether a DONE adds a word to the title's own that may make it a part or a step: an amount, or another action. */
+function addsALimit({ text, wording }: ChoiceInput, task: Task): boolean {
+  const names = namesOfWork(task);
+  const added = unsharedTerms(wording.head, names);
+  const [amount] = AN_AMOUNT.exec(text.split(/[,;—]| - /, 1)[0] ?? "") ?? [];
+  if (amount !== undefined && !task.title.toLowerCase().includes(amount.toLowerCase())) return true;
+  if (added.some(({ word }) => A_STEP.test(word))) return true;
+  const swapsTheAction = added.length === 1 && !namesTheAction(text, task.title) && !saysFinished(text);
+  return swapsTheAction && task.claim === undefined && shareOf(names[0], [wording.head]) >= 0.7;
 }
 
 /** Whether a DONE copies only some parts of its title, as "Build the page" does of "Build and deploy the page". */
@@ -164,6 +177,7 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const mayBeLeft =
     shortfall !== undefined ||
     counted !== undefined ||
+    (!hasId && addsALimit(input, task)) ||
     saysException(below) ||
     saysBegunOrFailed(above) ||
     (saysBegunOrFailed(below) &&

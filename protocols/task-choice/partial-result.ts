@@ -22,6 +22,9 @@ const ASKS_FOR_AN_ANSWER =
 const CLAUSE_END = /[,;:，；：—]\s?/;
 /** "Nothing was restored", up to its verb. */
 const NONE_WAS = /\b(?:nothing|none(?: of \w+)?) (?:was|were|got|has been|could be) (\p{L}+)/iu;
+/** "It is not submitted", or an offer such as "Want me to book it?", up to its verb. */
+const NOT_TAKEN =
+  /\b(?:(?:it|this|they|but|so)(?: is| are| was| has| have|['’]s)? ?(?:not|n['’]t)(?: yet)?(?: been)?|^not(?: yet)?|want me to|(?:shall|should) i|for you to(?: click)?) (\p{L}+)/iu;
 const ASKED_COUNT = /^\p{L}+(?: (?:me|us|up|the|top|at least)){0,2} (\d{1,6}) (?=\p{L})/u;
 const NUMBER = /(?<![\p{L}\d.,:/#$€£-])\d{1,6}(?![.,:/]?\d|[%\p{L}-])/gu;
 const ONLY = /\b(?:only|just|nur|s[oó]lo|seulement|apenas|только)\b/i;
@@ -30,14 +33,14 @@ const NOT_TICKED = /^\W{0,3}(?:[❌✗✘⬜☐]|:x:|\[ \])(?!.*(?:\b0\b|\bnone\
 const STATUS_SHORT =
   /^\W{0,4}(?:status|state|result|outcome):\W{0,4}(?:partial(?:ly \w+)?|fail(?:ed|ure)|unsuccessful|aborted|rolled back|incomplete|blocked|not (?:done|finished|complete)|in progress)\W{0,3}(?:$|[(—–,-])/i;
 const NEEDS_MORE = /\b(?:has|have|needs?) to\b.{0,80}\bbefore (?:it|this|they)\b/i;
-const RECOMMENDS = /^(?:i )?(?:recommend|suggest|propose)\b/i;
+const RECOMMENDS = /^(?:i )?(?:recommend|suggest|propose)\b|\bfix (?:is )?(?:proposed|suggested)\b/i;
 const MOST_SENTENCES = 3;
 
 export const asksForAnAnswer = (title: string): boolean => ASKS_FOR_AN_ANSWER.test(title);
 
 /** Whether a clause says that the title's own action could not be done, or was done to nothing. */
 function deniesTheAction(clause: string, title: string): boolean {
-  const words = saysUnable(clause) ? clause : NONE_WAS.exec(clause)?.[1];
+  const words = saysUnable(clause) ? clause : (NONE_WAS.exec(clause) ?? NOT_TAKEN.exec(clause))?.[1];
   return words !== undefined && namesTheAction(words, title);
 }
 

@@ -10,7 +10,7 @@ const PUTS_INTO_EFFECT =
   /^(?:send|e-?mail|reply|deploy|publish|post|merge|release|ship|roll out|launch|submit|pay|book|migrate|apply|upgrade)\b/i;
 /** The result is a proposal that somebody has yet to accept. */
 const ONLY_PREPARED =
-  /\b(?:draft(?:ed)?|ready (?:for (?:\S+ )?(?:review|approval|sign-?off)|to (?:send|go out|deploy|merge|publish))|(?:PR|MR|pull request)\b.{0,20}\b(?:open|up|ready|opened|raised)|(?:opened|raised) (?:an? )?(?:PR|MR|pull request))\b/i;
+  /\b(?:draft(?:ed)?|ready (?:for (?:\S+ )?(?:review|approval|sign-?off)|to (?:send|go(?: out| once| when)|deploy|merge|publish|submit))|(?:PR|MR|pull request)\b.{0,20}\b(?:open|up|ready|opened|raised)|(?:opened|raised) (?:an? )?(?:PR|MR|pull request))\b/i;
 /** The words open by giving the work to somebody else. */
 const GIVEN_AWAY =
   /^\W*(?:i(?: have|['’]ve)? )?(?:handed|passed|delegated|reassigned)(?: (?:it|this))?(?: (?:off|on|over))? to\b/i;

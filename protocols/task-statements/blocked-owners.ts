@@ -28,10 +28,10 @@ const WAITS_FOR_APPROVAL =
 const JUST_ASKED = 10 * MINUTE;
 /** It waits for the sender's owner, or for any person. The owner of a thing, such as a domain, is somebody else. */
 const OWN_OWNER =
-  /\b(?:(?:my|our|mi|mein\w{0,2}|mon|meu|mio|mijn) (?:owner|human)s?\b|(?<!(?:no|not|n['’]t) )(?:needs?|needing|a?wait(?:s|ing)?|requires?|pending|from|by|on) (?:(?:for|on|an?|the) ){0,2}(?:owner|human|person)s?\b(?! (?:of|at|from)\b)|(?<![a-z] )(?:owner|human) (?:approval|sign-?off|decision|input|action)\b)/i;
+  /\b(?:(?:my|our|mi|mein\w{0,2}|mon|meu|mio|mijn) (?:owner|human)s?\b|(?<!(?:no|not|n['’]t) )(?:needs?|needing|a?wait(?:s|ing)?|requires?|pending|from|by|on) (?:(?:for|on|an?|the) ){0,2}(?:owner|human|person)s?\b(?! (?:of|at|from)\b)|(?<![a-z] )owner (?:approval|sign-?off|decision|input|action)\b|(?<!no )human (?:approval|sign-?off|decision|input|action|intervention|verification|(?:is )?(?:needed|required))\b|a (?:human|person) (?:has to|must|needs to)\b)/i;
 /** Words for a person, or for what only a person can give. They do not say which person. */
 const NEEDS_A_PERSON =
-  /(?<!\p{L})(?:approval|sign-?off|go-ahead|decision|manual (?:intervention|step|action)|(?:the|an?) (?:user|operator|admin(?:istrator)?) to|humano|humain|mensch\p{L}*|aprobación|aprovação|freigabe|владельц\p{L}*|человек\p{L}*)(?!\p{L})|人工|人間|承認|승인/iu;
+  /(?<!\p{L})(?:approval|sign-?off|go-ahead|decision|manual (?:intervention|step|action)|(?:user|operator|admin(?:istrator)?|owner|some(?:one|body))(?: with \w+ \w+)? (?:(?:has|needs) )?to|human|una persona|uma pessoa|une personne|jemand|humano|humain|mensch\p{L}*|aprobación|aprovação|freigabe|владельц\p{L}*|человек\p{L}*)(?!\p{L})|人工|人間|承認|승인/iu;
 /** It speaks to the member that it names. */
 const ADDRESSES = /^@|, @[\w-]+\W{0,3}$|^(?:hi|hey|hello|thanks|sorry)\b/i;
 const ASKS_THE_READER =
@@ -112,7 +112,8 @@ export function echoOwnerNotNeeded(
     [incidentGroup.approvalsOf, incidentGroup.raisedBy].some(
       (group) => ctx.records.incidents.count(group(by.handle)) > 0,
     );
-  const mayNeedOwn = !isSeen && parsed.mentions.length === 0 && NEEDS_A_PERSON.test(cause);
+  const mayNeedOwn =
+    !isSeen && !parsed.mentions.some((each) => each !== by.handle && each !== task.from) && NEEDS_A_PERSON.test(cause);
   const owner = named ?? (mayNeedOwn ? ctx.team.agents.get(by.handle)?.owner : undefined);
   if (owner === undefined || owner === approverAwaited(incoming, cause)) return;
   const cure = code(`[BLOCKED: ${task.id} need ${owner} to <what>]`);

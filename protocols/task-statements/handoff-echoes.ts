@@ -1,5 +1,6 @@
 import { taskLabel } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import type { Handle } from "../core/team.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { wordsIn } from "../grammar/words.ts";
@@ -34,6 +35,19 @@ export function warnOfOneTask(incoming: MessageContext, task: Task, { subject, b
   if (!isSplit && ![subject, before, fields.context].some((each = "") => saysEach(each))) return;
   const why = `${taskLabel(task, 60)} is one task, and goes to the first agent that takes it.`;
   incoming.notify(`${why} If each agent has work to do, write one handoff for each.`, task.id);
+}
+
+/** Says that a task is open to anyone, where its message calls one agent outside the handoff's own words. */
+export function echoOpenOffer(incoming: MessageContext, task: Task, { subject, fields }: Statement): void {
+  const { ctx, by, parsed, message } = incoming;
+  if (task.assignee !== null || task.offeredTo || parsed.everyone || parsed.statements.length > 1) return;
+  const own = [subject, ...Object.values(fields)].join("\n").toLowerCase();
+  const isCalled = (handle: Handle): boolean =>
+    handle !== by.handle && ctx.team.agents.has(handle) && !own.includes(handle) && message.text.includes("@");
+  const [only, another] = parsed.mentions.filter(isCalled);
+  if (!only || another) return;
+  const lead = `${taskLabel(task, 60)} is open to anyone. To give it to ${only}, write `;
+  incoming.echo([lead, code(`@${only} HANDOFF: ${task.id}`)], task.id);
 }
 
 /** Gives the id of a new task that could be taken for another, or that the sender may only have shown. */

@@ -18,6 +18,7 @@ import {
   echoHandedBack,
   echoNewHandoff,
   echoNoNewTask,
+  echoOpenOffer,
   echoSameTask,
   warnOfOneTask,
 } from "./handoff-echoes.ts";
@@ -120,6 +121,7 @@ export function applyHandoff(incoming: MessageContext, written: Statement): Stat
   else if (isGuess) echoSameTask(incoming, task, `now ${describeOffer(task)}`, true);
   else if (progress === "unknown") echoHandedBack(incoming, task);
   warnOfOneTask(incoming, task, statement);
+  echoOpenOffer(incoming, task, statement);
   if (statement.fields.deadline) warnOfDeadline(incoming, task);
   const { unreadPriority } = statement.fields;
   if (unreadPriority) {

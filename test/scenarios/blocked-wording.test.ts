@@ -36,6 +36,8 @@ describe("a BLOCKED that comes before the handoff that it waits for", () => {
 describe("a BLOCKED that needs a person", () => {
   test.each([
     "awaiting owner approval",
+    "human intervention required",
+    "a person has to hold the ladder",
     "cannot start until @bob has approved the colour",
     "waiting for bob's answer",
     "need a human to enter the gate code",
@@ -131,6 +133,11 @@ describe("says that nobody was paged", () => {
   test.each([
     "[BLOCKED: T1 waiting for the user to pick a colour]",
     "[BLOCKED: T1 needs admin approval]",
+    "[BLOCKED: T1 someone with billing access has to pay]",
+    "[BLOCKED: Paint the fence - Manual intervention required]",
+    "[HANDLING: T1] @bob I need you to unlock the shed first.",
+    "@bob I'd like to take the old boards off. Can you approve?",
+    "I need a human to look at the gate.",
     "[BLOCKED: T1 需要人工确认]",
     "[REPORT: the first coat is on. I need a decision from @bob on the second]",
     "[DECLINE: T1 - needs a card, @bob please buy the paint]",

@@ -8,6 +8,17 @@ const states = (day) => day.tasks.map(({ assignee, status }) => `${assignee} ${s
 
 test.each([
   "@moss HANDOFF oil the gate",
+  "**HANDOFF** to @moss: oil the gate",
+  ...[
+    "**HANDOFF** → @moss",
+    "**HANDOFF:** @moss",
+    "**[HANDOFF]** @moss",
+    "HANDOFF: (@moss)",
+    "HANDOFF\n@moss",
+    "[KIT → MOSS] HANDOFF:",
+    "@kit → @moss HANDOFF",
+    "HANDOFF Kit → Moss",
+  ].map((head) => `${head}\n- Task: oil the gate\n- Priority: P3`),
   "@moss new task for you:\n- Task: oil the gate\n- Priority: P3",
   "@moss, handing this off to you:\n- Task: oil the gate\n- Context: it squeaks",
 ])("%j is a handoff", (text) => {
@@ -28,14 +39,16 @@ test("an AWAY with no brackets excuses its sender from a ping", () => {
   expect(day.until("09:30").pages).toEqual([]);
 });
 
-test.each(["HANDLING", "HANDLING the garden gate", "HANDLING: on it, fetching the can"])(
-  "%j takes the only offer",
-  (text) => {
-    const day = saying(handoff("moss", "Oil the garden gate")).say("09:03", "moss", text).until("09:04");
-    expect(states(day)).toEqual(["moss handling"]);
-    expect(day.texts("notice")).toEqual([]);
-  },
-);
+test.each([
+  "HANDLING",
+  "HANDLING the garden gate",
+  "HANDLING: on it, fetching the can",
+  "[HANDLING] Will have it in 10 minutes",
+])("%j takes the only offer", (text) => {
+  const day = saying(handoff("moss", "Oil the garden gate")).say("09:03", "moss", text).until("09:04");
+  expect(states(day)).toEqual(["moss handling"]);
+  expect(day.texts("notice")).toEqual([]);
+});
 
 test("work that is split off does not pass the whole task on", () => {
   const split = `I'll do the page and split the mailing off.\n\n${handoff("wren", "Mail the members about the spring offer")}`;
@@ -90,4 +103,25 @@ test.each([
 ])("with %j in hand, %j draws %i echoes on how to withdraw it", (title, text, echoes) => {
   const day = saying(handoff("moss", title)).say("09:03", "moss", "[HANDLING: T1]").say("09:04", "kit", text);
   expect(day.until("09:05").texts("echo")).toEqual(Array(echoes).fill(expect.stringContaining("[CANCEL: T1]")));
+});
+
+test("an open offer whose message calls one agent says that it is open, and its cure gives it to that agent", () => {
+  const day = saying(`${handoff("", "Oil the gate")}\n\nThanks in advance @moss, you know it best.`);
+  expect(day.texts("echo")).toEqual([expect.stringContaining("is open to anyone. To give it to moss, write")]);
+  expect(states(day.say("09:03", "kit", "@moss HANDOFF: T1").until("09:04"))).toEqual(["moss offered"]);
+});
+
+test.each([
+  ["Move the cron jobs to systemd", "moved the first five cron jobs to systemd"],
+  ["Migrate the cron jobs to systemd", "migrated most cron jobs"],
+  ["Migrate the cron jobs to systemd", "systemd migration plan for cron jobs"],
+  ["Send the March newsletter", "March newsletter proofread"],
+  ["Send the March newsletter", "March newsletter test send"],
+])("with %j in hand, a DONE of %j is not taken in silence", (title, words) => {
+  const day = saying(handoff("moss", title))
+    .say("09:03", "moss", "[HANDLING: T1]")
+    .say("09:20", "moss", `[DONE: ${words}]`);
+  expect(day.until("09:21").texts("echo", { about: "T1" }).length + day.texts("notice", { about: "T1" }).length).toBe(
+    1,
+  );
 });

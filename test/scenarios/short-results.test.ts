@@ -17,6 +17,11 @@ describe("a DONE that names its task", () => {
     ["Deploy the patch to production", "PR #88 is open and ready for review."],
     ["Deploy the patch to production", "Deployed to staging. Production follows tonight."],
     ["Deploy the patch to production", "Deployed to staging."],
+    ["Submit the form", "The portal rejected the upload, so it is not submitted."],
+    ["Submit the form", "Filled in and saved. Ready for you to click Submit."],
+    ["Book the flight", "Found one at 180 EUR. Want me to book it?"],
+    ["Send the invoice", "It is in the outbox, ready to go once you confirm."],
+    ["Deploy the patch", "Pipeline triggered, should be live in about 10 minutes."],
     ["Migrate the ledger", "Handed off to @wren, who will run it."],
     ["Migrate the ledger", "\n- Outcome: Unsuccessful"],
   ])("%j is asked about, with the result %j", (title, result) => {
@@ -37,6 +42,7 @@ describe("a DONE that names its task", () => {
     ["Enviar el contrato", "Enviado. Todo listo."],
     ["Run the test suite on staging", "212 passed, 3 failed."],
     ["Fact-check the post", "Two dates were wrong. The rest is correct."],
+    ["Sync the contacts", "412 queued contacts synced."],
     ["Book the dentist", "Scheduled for Tuesday at 10."],
   ])("%j closes with no word, with the result %j", (title, result) => {
     const day = finished(title, result);
@@ -46,6 +52,8 @@ describe("a DONE that names its task", () => {
 
   test.each([
     ["Back up all three databases", "users and orders are backed up. analytics failed."],
+    ["Send the invoice", "The email bounced: no such address."],
+    ["Fix the login bug", "Tried two patches, neither helped."],
     ["Set up single sign-on", "My side is configured. An admin has to enable it before it works."],
     ["Fix the login bug", "The cause is a stale cookie. Recommend clearing it at login."],
   ])("%j closes with an echo, with the result %j", (title, result) => {
