@@ -16,7 +16,7 @@ import { type BlockedReason, isPleasantry, splitSentences } from "./blocked-reas
 const TOLD_BEFORE =
   /\b(?:told|informed|notified|cc|cc['’]?d|fyi|per|thanks|according to|(?:agreed|discussed|arranged) with|avis[eé]i?(?: a)?|(?:requested|assigned|set|chosen|scheduled) by|(?:no \w+|nothing)(?: is)? (?:needed|required|to do) (?:from|for|by)(?: you)?|no action for|(?:no need to|do not|don['’]t) (?:page|wake|ping|bother|involve))\b[ :,]*$/i;
 const TOLD_AFTER =
-  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned|sent|set|wrote|chose|scheduled|besprochen|vereinbart|(?:has )?(?:approved|agreed|confirmed|signed off|said))\b/i;
+  /^[,:]? (?:(?:just )?(?:fyi|heads-up|keeping you|so you know)|already|knows|is aware|was told|has been told|(?:is|was|has been) (?:informed|notified)|gave|asked|requested|assigned|sent|wrote|chose|scheduled|besprochen|vereinbart|(?:has )?(?:approved|agreed|confirmed|signed off|said))\b/i;
 const WAITS_UNTIL = /\b(?:until|till|once|unless) $/i;
 const WAITS_FOR = /\b(?:for|on|needs?|awaiting|pending|requires?|without) $/i;
 /** A mention straight after the tag calls that member, in any language. */
@@ -50,7 +50,8 @@ function withHandlesJoined({ team }: RuleContext, words: string): string {
 function isWaitedFor(before: string, after: string): boolean {
   if (WAITS_UNTIL.test(before)) return true;
   const onlyOwns = /^['’]s\b/.test(after) && !WAITS_FOR.test(before) && !NEEDS_A_PERSON.test(after);
-  return !TOLD_BEFORE.test(before) && !TOLD_AFTER.test(after) && !onlyOwns;
+  const isCited = /\b(?:that|which) $/i.test(before) && /^ set\b/.test(after);
+  return !TOLD_BEFORE.test(before) && !TOLD_AFTER.test(after) && !onlyOwns && !isCited;
 }
 
 /** The owners that some words wait for. An owner who has only been told is not one. */

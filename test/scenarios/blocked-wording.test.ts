@@ -36,6 +36,7 @@ describe("a BLOCKED that comes before the handoff that it waits for", () => {
 describe("a BLOCKED that needs a person", () => {
   test.each([
     "awaiting owner approval",
+    "no account, @bob set one up please",
     "human intervention required",
     "a person has to hold the ladder",
     "cannot start until @bob has approved the colour",
