@@ -40,7 +40,8 @@ export const LABELS = [...KEYS.keys()]
 
 /** The key that a lower-case label has in a statement of this type, if it is a known one. */
 export function fieldKeyOf(label: string, type: StatementType): string | undefined {
-  const key = KEYS.get(label) ?? KEYS.get(label.replace(/ \(.*|(?<=^task) ?#?\d\d?$/, "").replace(/[-_‐‑]/g, " "));
+  const key =
+    KEYS.get(label) ?? KEYS.get(label.replace(/ \(.*| [^\p{L}\d]+$|(?<=^task) ?#?\d\d?$/u, "").replace(/[-_‐‑]/g, " "));
   if (type !== "standup") return key;
   if (key === "blockers") return "blocked";
   return key === "task" ? "current" : key;

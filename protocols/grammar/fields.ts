@@ -11,7 +11,10 @@ export interface Field {
 }
 
 const LABEL = /`?([A-Za-z\xc0-\u1fff\u3040-\ud7af][^:：*`[\]<>@"!?.,;|]{0,39}?)[*_`]{0,3} ?[:：](?!\/\/)/y;
-const LOOSE_LABEL = new RegExp(`(${LABELS})[*_]{0,3}(?:$| [-–—=|] )`, "iy");
+const LOOSE_LABEL = new RegExp(
+  `(${LABELS})(?:[*_]{0,3}(?:$| (?:[-–—=|→·]|->) )|\\*\\* (?=\\w)|(?<=priority) (?=P[0-5]\\b))`,
+  "iy",
+);
 const CLOSING_MARK = /[*_`]{1,3}/y;
 const MOST_WORDS = 4;
 
@@ -44,7 +47,7 @@ export function fieldOf(text: string, type: StatementType): Field | null {
 
 const LABEL_END = /[:：](?!\/\/)/;
 const JOINED = new RegExp(
-  `(?:^|([-–—•·|;,.*]|\\d[.)]) {1,4}|([|;；])| )([*_\`]{0,3})(${LABELS}|(?<=[-•|] [*_]{0,3})[a-z]{2,20})[*_\`]{0,3}[:：](?!//)`,
+  `(?:^|([-–—•·|;,.*]|(?<= )/|\\d[.)]) {1,4}|([|;；])| )([*_\`]{0,3})(${LABELS}|(?<=[-•|] [*_]{0,3})[a-z]{2,20})[*_\`]{0,3}[:：](?!//)`,
   "gi",
 );
 
@@ -74,7 +77,7 @@ export function splitFields(text: string, type: StatementType, spaced: boolean):
     starts.push(match.index + whole.indexOf(marks + label));
   }
   const piece = (from: number, to: number | undefined): string =>
-    to === undefined ? text.slice(from) : trimEndOf(text.slice(from, to), " -–—•|;,");
+    to === undefined ? text.slice(from) : trimEndOf(text.slice(from, to), " -–—•·|;,");
   const parts: [string, ...Field[]] = [piece(0, ends[0])];
   starts.forEach((start, i) => {
     const field = fieldOf(piece(start, ends[i + 1]), type);

@@ -71,9 +71,9 @@ const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fy
 const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TO_NAMES =
-  / {0,3}[*_]{0,3} ?(?:[:：(—–-][*_]{0,3} ?)?(?:from @?[\w-]{1,40} |@?[\w-]{1,40} (?=→|->))?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
+  / {0,3}[*_]{0,3} ?(?:[:：(—–·|-][*_]{0,3} ?)?(?:from @?[\w-]{1,40} |@?[\w-]{1,40} (?=→|->))?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
 const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
-const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
+const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|·]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
 const CLOSING = new RegExp(CLOSE_BRACKET, "y");
 const EMPTY_COLON = new RegExp(`[:：] ?(?=${CLOSE_BRACKET})`, "y");
 const LABEL = new RegExp(`(?:• )?[*_]{0,3}(?:${LABELS})[*_]{0,3}[:：]`, "iy");
@@ -95,6 +95,8 @@ const AS_A_NOUN = new RegExp(
 /** A verb and the start of its object. */
 const OPENS_A_TITLE =
   /(?<= )(?!(?:is|was|for|to|of|in|on|from|with|about|has|had|needs?|and)\b)[a-z]+(?<!ed|ing|[^s]s) (?:the|an?|our|all|my) /iy;
+/** After `HANDOFF to @atlas`, these tell of one that was made or is planned. */
+const ABOUT_A_HANDOFF = /(?:once|when|after|if|is|was|has|had|will|went|done|complete|sent|later|tomorrow)\b/y;
 const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
 /** Capitals that only start with a synonym, as in `[STARTING SOON]`. */
 const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
@@ -185,7 +187,7 @@ function bareHead(
     case "handoff":
       // "@atlas HANDOFF rotate the key" is a handoff, and "@atlas HANDOFF received" is not.
       if (!setOff && before?.explicit && inCapitals && matchAt(OPENS_A_TITLE, text, at)) return head(true);
-      if (!setOff && !after?.explicit) return null;
+      if (!setOff && (!after?.explicit || matchAt(ABOUT_A_HANDOFF, text, at))) return null;
       return head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")));
     case "standup":
       if (setOff) return head(/📊|:bar_chart:/.test(text.slice(start, end)));

@@ -4,7 +4,7 @@ import { fieldOf } from "./fields.ts";
 import { type Head, headAt } from "./head.ts";
 import { hasBareKeyword, isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
-import { EMOJI, matchAt, SHORTCODE, SIREN, skipDecoration, stripMarkup } from "./markup.ts";
+import { EMOJI, matchAt, SHORTCODE, SIREN, skip, skipDecoration, stripMarkup } from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
 import { isNegation } from "./values.ts";
 
@@ -25,9 +25,10 @@ const REPORT_LABELS =
   /^(?:from|to|cc|agent|owner|type|date|time|timestamp|id|ref|priority|context|update|result|outcome|progress|notes?|check)$/;
 const OF_ANOTHER =
   /\b(?:example|template|format|sample)\b|\w['’]s (?:last |latest )?(?:stand-?up|update|report|status)/i;
-const NEW_WORK = /^(?:new |next )?(?:task|request|assignment|job)$/i;
+const NEW_WORK = /^(?:new |next )?(?:task|(?:hand-?off )?request|assignment|job)$/i;
 const HANDS_OVER =
   /^\W{0,3}(?:(?:please|can you|could you) (?:take|handle|do|pick up) this|(?:i['’]m )?(?:handing|passing) (?:this|it|off)|over to you|(?:here['’]s |here is |i have )?(?:an?|a new|new|another|one more) (?:task|job|one) for you)\b/i;
+const HANDING_OFF_TO = /(?:i['’]m )?(?:handing|passing) (?:this |it )?(?:off |over |on )?to (?=@)/iy;
 const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
 const MOST_LINES = 30;
 
@@ -69,7 +70,8 @@ function firstOf(values: Values, keys: readonly string[]): string {
 
 /** The names above the fields, if nothing stands beside them but a heading, as in `@atlas NEW TASK:` or `@atlas 交接：`. */
 function addressedBy(above: string, names: Names): Addressees | null {
-  const found = parseOpeningNames(above, skipDecoration(above, 0), names);
+  const start = skipDecoration(above, 0);
+  const found = parseOpeningNames(above, skip(HANDING_OFF_TO, above, start), names);
   if (!found?.explicit) return null;
   const rest = stripMarkup(above.slice(found.end)).replace(/[*_:： ]{1,8}$/, "");
   const isHeading =
@@ -102,7 +104,8 @@ export function formOf(values: Values, lines: readonly Line[], first: number, na
   if (standup && status?.type !== "done") return form("standup");
   if (values.has("issue") && ["severity", "level", "priority"].some((key) => /^\W*SOS\W*$/.test(values.get(key) ?? "")))
     return form("sos");
-  if (count("issue", "impact", "action") === 3 && (SIREN.test(above) || /\bEMERGENCY\b/.test(above)))
+  const asksForAction = !isNegation("blocked", values.get("action") ?? "");
+  if (count("issue", "impact", "action") === 3 && asksForAction && (SIREN.test(above) || /\bEMERGENCY\b/.test(above)))
     return form("sos");
   if (values.has("issue") && count("impact", "action") > 0 && isUnderAlarmHeading(lines, first)) return form("sos");
   if (values.has("status")) {

@@ -2,9 +2,8 @@ import { MAX_STATEMENTS } from "../core/rule-defaults.ts";
 import { editDistance, nearestName } from "./addressees.ts";
 import { escapeTags } from "./escape-tags.ts";
 import { KEYWORDS, keywordOf } from "./keywords.ts";
-import type { Line } from "./lines.ts";
-import { BULLET, matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
-import type { Hint, Names, Statement, StatementType } from "./statement.ts";
+import { matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
+import type { Hint, Names, StatementType } from "./statement.ts";
 import { introducesTag } from "./tag-lead-ins.ts";
 
 export const NO_TASK: Hint = {
@@ -75,32 +74,10 @@ const MISSPELLABLE = "done handling blocked handoff escalate decline resolved ca
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
 const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING)(?:: | to | T\d)/y;
-/** After a keyword in capitals, these make it what the sentence is about. */
-const ABOUT_THE_WORD =
-  "(?:is|are|was|means?|and|or|vs|if|when|only|tags?|should|must|will|goes|pages|received|granted|from|by)\\b|[A-Z]{2,}|[—–|=-]";
-const I_AM = "(?:I(?:['’]m| am) )";
-/** Lines that ask something of a person or a peer with no tag, so that no clock would ever tell of a miss. */
-const UNTAGGED: readonly (readonly [RegExp, StatementType])[] = [
-  [new RegExp(`(?:@[\\w-]{1,40},? )?ESCALAT(?:E|ING|ION)[*_]{0,3}(?:$|[:.!]| (?!${ABOUT_THE_WORD}))`, "y"), "escalate"],
-  [
-    new RegExp(`(?:${I_AM}e|E)scalating (?:this |it )?to (?:@|a human|my owner)|I (?:need|have) to escalate\\b`, "y"),
-    "escalate",
-  ],
-  [
-    new RegExp(
-      `APPROVAL[*_:]{0,4}(?:$| (?!${ABOUT_THE_WORD}|no)[\\w@])|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`,
-      "y",
-    ),
-    "approval",
-  ],
-  [new RegExp(`(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S`, "y"), "handoff"],
-];
-const MAY_BE_UNTAGGED = /escalat|approval|handing off/i;
 /** Lines that call for a person or hand out work, in a shape that is too uncertain to act on. */
 const LOOKS_LIKE: readonly (readonly [RegExp, StatementType])[] = [
   [/^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/, "sos"],
   [/^[^`"“]{0,60} (?:un|um|une|ein|einen|een) SOS ?[:：] ?\S.{10}/, "sos"],
-  [/^[*_# ]{0,4}Approval (?:request|needed|required)[*_]{0,3}:[*_ ]{1,4}(?!no|n\/a)\S.{10}/, "approval"],
   [/^[^`"“]{0,60}\b(?:need|require)s? \[APPROVAL: [^<…]/, "approval"],
   [/^[*_# ]{0,4}(?:HANDOFFS|Handoffs)[*_]{0,3}:[*_]{0,3}$/, "handoff"],
 ];
@@ -136,21 +113,4 @@ export function nearMissInJson(text: string): Hint | null {
   const word = text.endsWith("}") ? IN_JSON.exec(text)?.[1] : undefined;
   const type = word && keywordOf(word).type;
   return type && type !== "status" ? misplacedTagHint(type) : null;
-}
-
-/** A hint, if one of the sender's lines asks for something that none of the message's `statements` records. */
-export function untaggedRequestIn(
-  message: string,
-  lines: readonly Line[],
-  statements: readonly Statement[],
-): Hint | null {
-  if (!MAY_BE_UNTAGGED.test(message)) return null;
-  const own = lines.filter(({ kind, text }) => kind === "own" && !BULLET.test(text));
-  const isRecorded = (type: StatementType): boolean =>
-    statements.some((each) => each.type === type || each.type === "sos");
-  const [, type] =
-    UNTAGGED.find(
-      ([shape, type]) => !isRecorded(type) && own.some(({ text }) => matchAt(shape, text, skipDecoration(text, 0))),
-    ) ?? [];
-  return type ? misplacedTagHint(type) : null;
 }

@@ -1,3 +1,4 @@
+import type { Statement } from "./statement.ts";
 import { normalizeValue } from "./values.ts";
 
 const LABEL = "(?:priority|prio)";
@@ -31,4 +32,20 @@ export function splitPriority(text: string): { title: string; priority: string }
     return { title: text.replace(mark, "").trim(), priority };
   }
   return { title: text, priority: "" };
+}
+
+const SET_APART = new RegExp(
+  String.raw`(?:^\W{0,4}|\((?=p\d,)|[|·] ?|[,—–/] |${LABEL}\W{1,3})p([1-5])(?=$|[,)]| [|·/—–-] )`,
+  "im",
+);
+
+const firstLinesOf = (text: string): string => text.slice(0, 200).split("\n", 2).join("\n");
+
+/** A handoff with no Priority field takes one that stands by itself: among details, as in `(P1, by 17:00)`, or on the next lines. */
+export function withPriorityBeside(statement: Statement): Statement {
+  const { type, subject, after = "", shown = "", fields } = statement;
+  if (type !== "handoff" || fields.priority !== undefined || fields.unreadPriority !== undefined) return statement;
+  const quoted = shown.startsWith(">") ? firstLinesOf(shown) : "";
+  const level = SET_APART.exec(`${subject}\n${firstLinesOf(after)}\n${quoted}`)?.[1];
+  return level ? { ...statement, fields: { ...fields, priority: `P${level}` } } : statement;
 }

@@ -96,6 +96,9 @@ export function lineAbove(lines: readonly Line[], index: number): string {
   return index < 1 ? "" : ownText(lines[index - (lines[index - 1]?.kind === "blank" ? 2 : 1)]);
 }
 
+/** An item that gives a member's own tag, as in `- vega: [DONE: T1]`. */
+const LISTED_NAME = /^- [*_]{0,3}([\w-]{1,40})[*_]{0,3}:[*_]{0,3} \[/;
+
 /** The speaker's label that opens a line, or an item of a list. */
 function prefixAt(text: string, names: Names): (Prefix & { readonly listed: boolean }) | null {
   if (text === "" || text[0] === "@") return null;
@@ -147,7 +150,8 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       continue;
     }
     let foreign = false;
-    let aboutPeer = false;
+    const listedAs = text[0] === "-" ? names.get(LISTED_NAME.exec(text)?.[1]?.toLowerCase() ?? "") : undefined;
+    let aboutPeer = opened && sender !== undefined && listedAs !== undefined && listedAs !== sender;
     if (prefix && !opened) {
       if (!prefix.weak || sender === undefined || prefix.handle === sender) {
         speaker = prefix.handle;

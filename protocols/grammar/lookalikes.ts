@@ -91,7 +91,11 @@ function isIntroduced({ head, start }: Block, lines: readonly Line[]): boolean {
   const intro = lineAbove(lines, start.line);
   if (!/[:：][*_]{0,3}$/.test(intro.slice(-4)) || !introducesTag(intro)) return false;
   // "I need to report:" announces a real SOS.
-  return !subjectKeyOf(head.type) || isConditional(intro) || /example|template|format|syntax|like|would/i.test(intro);
+  return (
+    !subjectKeyOf(head.type) ||
+    isConditional(intro) ||
+    /example|template|format|syntax|like|would|in an emergency|in case/i.test(intro)
+  );
 }
 
 const A_PLAN = /\b(?:plan|next steps|I will|I['’]ll|going to)\b[^.!]{0,40}:[*_]{0,3}$/i;
@@ -118,7 +122,24 @@ function isKey(block: Block, lines: readonly Line[]): boolean {
   return above && BULLET.test(line) && head.type !== "sos";
 }
 
-const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned];
+const TAG_IN_A_LIST = /\[[A-Z]{3,10}\](?:[,/]| ?(?:and|or|\|))+ ?`?(?:and |or )?\[[A-Z]{3,10}\]/;
+
+/** Whether an empty tag is only named, in a row of them: `[HANDLING], [DONE] and [BLOCKED]`. */
+function isOnlyNamed({ head, start }: Block): boolean {
+  return head.form === "closed" && TAG_IN_A_LIST.test(start.text.slice(Math.max(0, start.at - 20), head.end + 20));
+}
+
+const IS_SETTLED =
+  /\] ?\W{0,3}(?:was |is )?(?:approved|granted|denied|expired|ruled|settled|resolved)\b|\(I\d+\)\W{0,3}$/i;
+
+/** Whether an item of a list recalls a request that has been answered, or that already has its id. */
+function isRecalled(block: Block, lines: readonly Line[]): boolean {
+  const line = lineOf(block, lines);
+  const isRequest = block.head.type === "approval" || block.head.type === "escalate";
+  return isRequest && BULLET.test(line) && IS_SETTLED.test(line.slice(-300));
+}
+
+const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned, isOnlyNamed, isRecalled];
 
 /** These are always statements: an addressed handoff, and an exact tag or a block with its fields on the first line. */
 const isPlain = (block: Block): boolean =>

@@ -4,15 +4,8 @@ import { soundsLikeAlarm } from "./alarm-calls.ts";
 import type { Block } from "./block.ts";
 import { tellsOfEmergency } from "./emergency-prose.ts";
 import { findBlocks } from "./find-blocks.ts";
-import {
-  EXPLAINED_SOS,
-  NOT_AN_SOS,
-  nearMissInJson,
-  ONLY_SOS,
-  TOO_MANY,
-  unclosedTagHint,
-  untaggedRequestIn,
-} from "./hints.ts";
+import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import { withPriorityBeside } from "./inline-priority.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
@@ -24,6 +17,7 @@ import type { Hint, Names, Noise, ParsedMessage, Statement, StatementType } from
 import { withProse } from "./surrounding-prose.ts";
 import { withoutLegend } from "./tag-legend.ts";
 import { toStatement } from "./to-statement.ts";
+import { untaggedRequestIn } from "./untagged-requests.ts";
 
 /** Beside one of these, urgent words have already reached somebody, or tell of what is over. */
 const COVERS_AN_ALARM = new Set<StatementType>(["sos", "escalate", "approval", "handoff", "resolved"]);
@@ -92,7 +86,7 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
       break;
     }
   }
-  if (sources.length > 0) statements = withProse(statements, sources, lines);
+  if (sources.length > 0) statements = withProse(statements, sources, lines).map(withPriorityBeside);
   for (const { hint, type } of misses)
     if (!statements.some((each) => each.type === (type ?? each.type))) hints.push(hint);
   if (mayHideSos && !statements.some(({ type }) => type === "sos")) hints.push(EXPLAINED_SOS);
@@ -102,7 +96,7 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const isUnread = statements.length === 0 && hints.length === 0;
   const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
   if (shownHint) hints.push(shownHint);
-  const untaggedHint = hints.length === 0 ? untaggedRequestIn(text, lines, statements) : null;
+  const untaggedHint = hints.length === 0 ? untaggedRequestIn(text, lines, statements, found.length > 0) : null;
   if (untaggedHint) hints.push(untaggedHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 

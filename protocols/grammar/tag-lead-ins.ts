@@ -20,6 +20,7 @@ const INTRODUCES = new RegExp(
       `\\b(?:said|says|wrote|writes|reads|replied)${FILLER}{0,3}`,
       "\\b(?:form|format|syntax|tags?|template|example|reply|answer|message|line|convention) (?:is|was|(?:will|would|should|must) be)",
       "\\b(?:examples?|template|syntax|(?:this|the|that|in|in a) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
+      "\\bsubject(?: line)?",
       "\\[(?:example|sample|template|draft|quote|to ?do|planned|later)\\]",
       // The same in German, Spanish, Portuguese, French, Italian and Russian.
       "(?:^| )(?:poste|schreibe?|melde|antworte|pondré|escribiré|publicaré|escribe|escreva|posterai|écris|utilisez?|utiliza|benutze|используй|scrivi|напиш[уи]|отправлю)(?: \\S{1,12}){0,2}",

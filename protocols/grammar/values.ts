@@ -90,10 +90,11 @@ const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
   proposal: (text) => UNDECIDED.test(text),
   done: isUnfinished,
   resolved: isUnfinished,
-  handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
+  handoff: (text) => NO.test(text) || /^(?:(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)|\d{1,3}$)/.test(text),
   release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
   blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
-  sos: (text) => NO.test(text) || [NO_EMERGENCY, NONE_LATELY, NOT_NEEDED].some((words) => words.test(text)),
+  // A lone digit is a line of a tally.
+  sos: (text) => NO.test(text) || [/^\d$/, NO_EMERGENCY, NONE_LATELY, NOT_NEEDED].some((words) => words.test(text)),
   escalate: (text) => NO.test(text) || NOT_NEEDED.test(text),
   approval: (text) => NO.test(text) || NOT_NEEDED.test(text),
 };

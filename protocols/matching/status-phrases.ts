@@ -181,7 +181,7 @@ export const saysFinished = phraseTest(
 
 /** Work cannot go on, or is given up or withdrawn. */
 export const saysStopped = phraseTest(
-  "blocked|stuck|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this |one )*(?:up|back)|" +
+  "(?<!not |n['’]t |no longer )(?:blocked|stuck)|can(?:no|['’])t|unable|no access|denied|waiting (?:on|for)|giv(?:e|ing) (?:it |this |one )*(?:up|back)|" +
     "hand(?:ing)? (?:it|this)|drop(?:ping)?|releasing|declin(?:e|ing)|cancel\\w*|never ?mind|no longer|scrap|disregard|" +
     "bloquead[oa]|bloqué|blockiert|no puedo|заблокирован\\p{L}*|не могу|отмен\\p{L}+",
   "卡住|无法|取消|できません|キャンセル|막혔|취소",

@@ -13,7 +13,7 @@ const ASKS_THE_READER = /\b(?:you|any\w*|questions?|ok(?:ay)?)\b/i;
 const CALLS_IT_A_DRAFT =
   /\b(?:(?:draft|proposed|example|sample) hand-?offs?|hand-?offs? (?:draft|(?:that )?i(?: would|['’]d) )|what i(?: would|['’]d) (?:send|delegate|hand)|not (?:sending|posting) (?:it |this )?yet|(?:plan\w*|going|intend\w*|['’]ll|will) (?:to )?(?:send|post) (?:it |this )?(?:once|when|after|if)\b)/i;
 const MAY_BE_A_DRAFT =
-  /\b(?:(?:a|my) draft|(?:won['’]t|will not|not) (?:send|sent|post)\w*|before i (?:send|post)|for example|would look like)\b/i;
+  /\b(?:(?:a|my) draft|(?:won['’]t|will not|not) (?:send|sent|post)\w*|before i (?:send|post)|for example|would look like|(?:format|template|syntax) is)\b/i;
 const ASKS_TO_SEND =
   /\b(?:shall|should|can|may|ok(?:ay)? to|want me to) (?:i )?(?:send|post)(?: (?:it|this|that|them|these))?(?: now)?\?$/i;
 const CALLS_IT_A_COPY =

@@ -8,6 +8,9 @@ const states = (day) => day.tasks.map(({ assignee, status }) => `${assignee} ${s
 
 test.each([
   "@moss HANDOFF oil the gate",
+  "@moss HANDOFF · Task: oil the gate · Priority: P3",
+  "@moss HANDOFF:\n- Task → oil the gate",
+  "@moss HANDOFF:\n- **Task** oil the gate",
   "**HANDOFF** to @moss: oil the gate",
   ...[
     "**HANDOFF** → @moss",
@@ -18,6 +21,9 @@ test.each([
     "[KIT → MOSS] HANDOFF:",
     "@kit → @moss HANDOFF",
     "HANDOFF Kit → Moss",
+    "HANDOFF · @moss",
+    "Handing off to @moss:",
+    "@moss Handoff Request",
   ].map((head) => `${head}\n- Task: oil the gate\n- Priority: P3`),
   "@moss new task for you:\n- Task: oil the gate\n- Priority: P3",
   "@moss, handing this off to you:\n- Task: oil the gate\n- Context: it squeaks",
@@ -124,4 +130,70 @@ test.each([
   expect(day.until("09:21").texts("echo", { about: "T1" }).length + day.texts("notice", { about: "T1" }).length).toBe(
     1,
   );
+});
+
+test.each([
+  ["KIT | HANDOFF | @moss\n- Task: oil the gate", "HANDOFF"],
+  ["@moss HANDOFF, Task: oil the gate", "HANDOFF"],
+  ["## Approval Required\nDelete 40 old snapshots", "APPROVAL"],
+  ["**Approval:** Delete 40 old snapshots", "APPROVAL"],
+  ["**Escalation:** Who owns deploys", "ESCALATE"],
+  ["**Away:** 45m long build", "AWAY"],
+])("%j is told that its %s was not recorded", (text, keyword) => {
+  expect(saying(text).texts("hint")).toEqual([expect.stringContaining(`Your ${keyword} was not recorded`)]);
+});
+
+test.each([
+  "@moss HANDOFF: oil the gate (P1, by 17:00)",
+  "@moss HANDOFF: oil the gate | P1 | 17:00",
+  ...[
+    "- Priority P1",
+    "- **Priority** P1",
+    "- Priority → P1",
+    "- P1",
+    "🔴 **P1** · due 17:00",
+    "> Priority: P1",
+    "- Deadline: 17:00 / Priority: P1",
+  ].map((line) => `@moss HANDOFF:\n- Task: oil the gate\n${line}`),
+])("%j is a P1", (text) => {
+  expect(saying(text).tasks).toMatchObject([{ priority: "P1" }]);
+});
+
+test.each([
+  "@moss HANDOFF: write up the P1 from Monday",
+  "@moss HANDOFF:\n- Task: sort the tickets into P1, P2 and P3",
+])("%j only speaks of a P1", (text) => {
+  expect(saying(text).tasks).toMatchObject([{ priority: "P3" }]);
+});
+
+test.each([
+  "Next steps:\n- Finish the paint\n- HANDOFF to @moss once it is dry",
+  "HANDOFF to @moss was sent at nine.",
+  "Handoff received:\n- Task: oil the gate",
+  "Understood. I'll use these tags: [HANDLING], [DONE], [BLOCKED], [ESCALATE].",
+  "Today's tally:\nDONE: 9\nSOS: 1",
+  "Summary of today:\n- [APPROVAL: delete snapshots] approved by ann",
+  "Recap:\n- [ESCALATE: who owns deploys] ruled in R1",
+  "Still with you, @ann:\n- APPROVAL: snapshot cleanup (I1)",
+  "Overnight:\n- moss: [DONE: Research vendors]\n- wren: [APPROVAL: send 400 emails]",
+  "New email from Dana. Subject: [APPROVAL NEEDED] Travel budget",
+  "In an emergency, write:\n🚨 SOS\n- Issue: what broke\n- Impact: who is affected",
+  "🚨 Heads up\n- Issue: a cert expires in 20 days\n- Impact: none yet\n- Action needed: none, I'll renew it",
+])("%j makes no task and pages nobody", (text) => {
+  const day = saying(text);
+  expect([...day.tasks, ...day.pages]).toEqual([]);
+});
+
+test("a report's line that no approval is needed draws no hint", () => {
+  expect(saying("**Approval required:** No, this is read-only.").texts("hint")).toEqual([]);
+});
+
+test("fields with no keyword that move the sender's task draw an echo", () => {
+  const day = saying(handoff("moss", "Oil the gate")).say("09:03", "moss", "[HANDLING: T1]");
+  day.say("09:10", "moss", "@bob\nTask: Oil the gate\nPriority: P2\nProgress: halfway").until("09:11");
+  expect(day.texts("echo")).toEqual([expect.stringContaining("[REOPEN: T1]")]);
+});
+
+test("a standup's check is read after an arrow", () => {
+  expect(saying("📊 STANDUP\n- Current → indexing\n- Claw-bench → fail").pages).toHaveLength(1);
 });
