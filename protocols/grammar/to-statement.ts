@@ -120,6 +120,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   const subject = tagFirst || titled === "" ? text : titled;
   if (isTemplate(subject)) return null;
   if (type === "handoff") {
+    if (titled === "" && COUNT.test(text)) return null;
     const marked =
       fields.priority ??
       impliedPriority(block, text || (LEVEL_IN_TITLE.exec(titled)?.slice(1).find(Boolean) ?? ""), fields);

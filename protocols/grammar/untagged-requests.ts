@@ -17,10 +17,13 @@ const THEN_WORDS = `${MARKS}(?::?${MARKS}$|:${MARKS} (?!${ASKS_NOTHING})\\S+ \\S
 
 const SHAPES: readonly (readonly [StatementType, RegExp])[] = (
   [
-    ["escalate", `(?:@[\\w-]{1,40},? )?ESCALAT(?:E|ING|ION)${MARKS}(?:$|[:.!]| (?!${ASKS_NOTHING}))`],
+    ["escalate", `(?:@[\\w-]{1,40},? )?ESCALAT(?:E|ING|ION)${MARKS}(?:$|[:.!](?! \\d+$)| (?!${ASKS_NOTHING}))`],
     ["escalate", `Escalat(?:e|ion)${THEN_WORDS}`],
     ["escalate", `(?:${I_AM}e|E)scalating (?:this |it )?to (?:@|a human|my owner)|I (?:need|have) to escalate\\b`],
-    ["approval", `APPROVAL[*_:]{0,4}(?:$| (?!${ASKS_NOTHING})[\\w@])|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`],
+    [
+      "approval",
+      `APPROVAL[*_:]{0,4}(?:$| (?!${ASKS_NOTHING}|\\d+$)[\\w@])|(?:${I_AM}r|R)equesting approval (?:to|for)\\b`,
+    ],
     [
       "approval",
       `(?:Approval(?: [Rr]equest| [Rr]equired| [Nn]eeded)?|APPROVAL (?:REQUEST|REQUIRED|NEEDED))${THEN_WORDS}`,

@@ -90,7 +90,7 @@ const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
   proposal: (text) => UNDECIDED.test(text),
   done: isUnfinished,
   resolved: isUnfinished,
-  handoff: (text) => NO.test(text) || /^(?:(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)|\d{1,3}$)/.test(text),
+  handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
   release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
   blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
   // A lone digit is a line of a tally.

@@ -171,7 +171,7 @@ test.each([
   "HANDOFF to @moss was sent at nine.",
   "Handoff received:\n- Task: oil the gate",
   "Understood. I'll use these tags: [HANDLING], [DONE], [BLOCKED], [ESCALATE].",
-  "Today's tally:\nDONE: 9\nSOS: 1",
+  "Today's tally:\nHANDOFF: 12\nDONE: 9\nSOS: 1",
   "Summary of today:\n- [APPROVAL: delete snapshots] approved by ann",
   "Recap:\n- [ESCALATE: who owns deploys] ruled in R1",
   "Still with you, @ann:\n- APPROVAL: snapshot cleanup (I1)",
