@@ -25,6 +25,8 @@ const AFTER_AN_END = /,|(?:at|by|after|now|thanks?)\b/iy;
 const TO_A_MEMBER =
   /@[\w-]{1,40}(?![\w-]| (?:if|when|only|for any)\b)|(?:this )?to @?[\w-]{1,40}[*_]{0,3}(?::| [—–-] )/y;
 const DURATION = /(?:for )?~?\d{1,3} ?(?:m|mins?|minutes|h|hrs?|hours?)\b/y;
+/** A result, and not more keywords or a reservation. */
+const AFTER_A_COMMA = /, (?![A-Z]{3}|(?:but|and|or|not|when|once|if)\b)\w/y;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
 /** `head.ts` reads these without brackets, in any letter case. */
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
@@ -70,6 +72,7 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
   if (id || endsAlarm) return head(skip(/, */y, text, next), endsAlarm);
   if (type === "away" && matchAt(DURATION, text, next)) return head(next);
   if (!RUNS_ON.test(word)) return null;
+  if (text[next] === ",") return matchAt(AFTER_A_COMMA, text, next) && at === 0 ? head(next + 2, true) : null;
   if (matchAt(CAUSE, text, next)) return head(skip(/(?:on|by|with):? /iy, text, next));
   return matchAt(AS_A_NOUN, text, next) ? null : head(next, !/ on$/i.test(word));
 }

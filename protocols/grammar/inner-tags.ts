@@ -14,7 +14,7 @@ export interface InnerTag {
 
 const CANDIDATE = new RegExp(
   `${QUOTED}|(?<![\\w\\]\\\\])(${TAG_OPENING}|(?:🚨|🆘) ?[*_]{0,3}SOS\\b|SOS(?=[*_]{0,3}[:：])|` +
-    `(?:DONE|COMPLETED|HANDLING|CLAIM(?:ED|ING)?|BLOCKED)\\b(?=[*_]{0,3}(?::| ${TASK_ID}\\b|[*_.! ${EMOJI}]{0,8}$)))`,
+    `(?:DONE|COMPLETED|HANDLING|CLAIM(?:ED|ING)?|BLOCKED)\\b(?=[*_]{0,3}(?::| ${TASK_ID}\\b|[*_.! ${EMOJI}]{0,8}$))|(?<=, )HANDLING(?= \\w))`,
   "gi",
 );
 /** After its first character, a sentence with an inner tag has a bracket, a siren or capitals. */

@@ -26,7 +26,7 @@ export const saysUnfinished = phraseTest(
 /** It names a part of some work. */
 export const PART = new RegExp(
   "(?<![\\p{L}\\p{N}])(?:(?:first|1st|initial|rough) (?:draft|pass|half|batch|part|step|cut|round|version|\\d+)|" +
-    "(?<!(?:in|by) )half(?! (?:as|an? (?:second|minute|hour|day)|(?:of )?(?:the|its) (?:time|size|cost|price|memory|latency)))|" +
+    "(?<!(?:in|by) )half(?! (?:as|day|hour|price|term|an? (?:second|minute|hour|day)|(?:of )?(?:the|its) (?:time|size|cost|price|memory|latency)))|" +
     "partial(?:ly)?|partly|so far|dry[ -]run|(?:part|step|phase|stage|batch) (?:\\d|one|two)|" +
     "parcial\\p{L}*|partiel\\p{L}*|teilweise|частично|" +
     "primera? (?:parte|paso|lote|mitad)|premi[eè]re (?:partie|étape)|erster? (?:teil|schritt|hälfte))(?![\\p{L}\\p{N}])|" +
@@ -135,7 +135,7 @@ export const saysRejected = phraseTest(
 export const saysFaultRemains = phraseTest(
   "still (?:down|broken|offline|full|failing|fails?|unreachable|out|dead|red|timing out|(?:getting|seeing|returning) (?:\\w+ )?(?:errors|timeouts|5\\d\\ds?))|" +
     "(?:users|customers|people) (?:still can(?:no|['’])t|can(?:no|['’])t (?:\\w+ ){1,3}yet)|not (?:yet |fully )?(?:fixed|resolved|over|back)|" +
-    "keeps? (?:failing|crashing|timing out)|siguen? (?:caíd[oa]s?|sin|fallando)|toujours (?:en panne|hors)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
+    "keeps? (?:failing|crashing|timing out)|siguen? (?:caíd[oa]s?|sin|fallando)|toujours (?:en panne|hors)|pas (?:encore )?(?:réglé|résolu)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
 );
 
 const saysOutOfOrder = phraseTest(
@@ -167,7 +167,7 @@ export const saysAhead = (text: string): boolean =>
 export const saysProgress = phraseTest(
   "still|now|waiting|continuing|resuming|retrying|next step|step \\d|phase \\d|half ?way|almost|nearly|so far|eta|" +
     "\\d+ ?%|\\d+ ?(?:/|of) ?\\d+|sigo|todavía|ahora|esperando|encore|toujours|maintenant|noch|jetzt|weiter|ainda|agora|" +
-    "ещ[её]|сейчас|жду|продолжаю",
+    "ещ[её]|сейчас|жду|продолжаю|الآن",
   "继续|正在|中$|중$|等待|引き続き|再開|待ち|계속|재개",
 );
 

@@ -2,8 +2,16 @@ import { quote } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import { code } from "../core/text.ts";
+import { saysTroubleEnded } from "../grammar/emergency-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
-import { saysAhead, saysFinished, saysWithdrawn } from "../matching/status-phrases.ts";
+import {
+  countsShort,
+  saysAhead,
+  saysFinished,
+  saysStillFaulty,
+  saysUnfinished,
+  saysWithdrawn,
+} from "../matching/status-phrases.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { HOUR } from "../time/duration.ts";
 import { addHint } from "./hint-urgency.ts";
@@ -26,9 +34,13 @@ function mayEndEscalation(
   return !saysAhead(text) && (saysFinished(text) || at - openedAt <= ESCALATION_FRESH_FOR);
 }
 
+/** An agent that says that the fault goes on need not be woken to hear that its alarm does. */
+export const saysItGoesOn = (text: string): boolean =>
+  (saysUnfinished(text) || saysStillFaulty(text) || countsShort(text)) && !saysTroubleEnded(text);
+
 /** Tells the sender of each of its open alarms, once as a hint and once as an echo at most. */
 export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
-  const { ctx, by, at } = incoming;
+  const { ctx, by, at, message } = incoming;
   const { incidents, idempotency } = ctx.records;
   const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
   for (const incident of incidents.listNewest(incidentGroup.raisedBy(by.handle), 2)) {
@@ -36,7 +48,8 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
     if (kind !== "sos" && !mayEndEscalation(incoming, incident, isProse)) continue;
     if (incoming.about.has(id) || at <= openedAt) continue;
     const [hinted, echoed] = idempotency.getAll([`hint ${id}`, `echo ${id}`]);
-    const urgency = isProse && isPaging(incident) && !hinted ? "hint" : "echo";
+    const urgency =
+      isProse && isPaging(incident) && !hinted && !saysItGoesOn(message.text.slice(0, 1000)) ? "hint" : "echo";
     if (urgency === "echo" && echoed) continue;
     idempotency.put({ id: `${urgency} ${id}`, at });
     const what = `${id} ${quote(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;

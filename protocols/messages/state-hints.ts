@@ -8,7 +8,6 @@ import {
   countsShort,
   saysAhead,
   saysFinished,
-  saysStillFaulty,
   saysStopped,
   saysUnfinished,
   saysWithdrawn,
@@ -21,7 +20,7 @@ import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
 import { takeOversFor } from "../task-choice/take-overs.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
-import { hintAboutAlarms, hintAboutSecondSos } from "./alarm-hints.ts";
+import { hintAboutAlarms, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
 import { addHint, markHinted, type Urgency } from "./hint-urgency.ts";
 
 const MOST_WEIGHED = 4;
@@ -29,7 +28,7 @@ const MOST_WEIGHED = 4;
 const FINISHES_LATER =
   /(?:['’]ll|\b(?:will|should|to)) (?:be|have(?: it| this)?) \w+ (?:in|by|within|around|before|soon|shortly|today|tomorrow|once|when)\b/i;
 const SAYS_HOW_FAR =
-  /\b\d\d? ?%|\b\d+ done\b|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
+  /\b\d\d? ?%|\b\d+ done\b|\bonly \S+ left\b|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
 const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send) DONE\b/g;
 const FENCED = /```.*?(?:```|$)/gs;
@@ -170,14 +169,21 @@ const wordsOfReport = ({ subject, fields: { status } }: Statement): string =>
   status ? `${subject}: ${status}` : subject;
 
 /** A standup closes and blocks nothing, though its sender may think so. */
-function hintAboutStandup(incoming: MessageContext, { subject, fields: { blocked } }: Statement): void {
-  const ended = subject
-    .slice(0, 500)
-    .split(/[,;.] /)
-    .find(saysItHasEnded);
+function hintAboutStandup(incoming: MessageContext, { subject, fields }: Statement): void {
+  const { blocked, done = fields.completed ?? fields.finished } = fields;
+  const ended =
+    done?.slice(0, 500) ??
+    subject
+      .slice(0, 500)
+      .split(/[,;.] /)
+      .find(saysItHasEnded);
   if (!ended && !blocked) return;
   const inHand = incoming.ctx.records.tasks.listNewest(taskGroup.inHand(incoming.by.handle), MOST_WEIGHED);
-  const finished = findTaskByWords(ended ?? "", inHand, ({ restated }) => restated);
+  const finished = findTaskByWords(
+    ended ?? "",
+    inHand,
+    ({ restated, inTag }) => restated || (done !== undefined && inTag >= TWO_WORDS),
+  );
   const stuck = findTaskByWords(blocked?.slice(0, 500) ?? "", inHand, ({ inTag }) => inTag >= TWO_WORDS);
   const concerned = inHand.filter((task) => task === finished || (task === stuck && task.status === "handling"));
   hintAboutHeldWork(incoming, concerned, "echo");
@@ -194,8 +200,7 @@ export function hintByState(incoming: MessageContext): void {
   const isProse = statements.length === 0;
   if (statements.some(({ type }) => type === "sos")) return hintAboutSecondSos(incoming);
   const reports = statements.filter(({ type }) => type === "report");
-  // An agent that reports that the fault goes on knows that its alarm is open.
-  const isNotOver = reports.some(({ subject }) => saysUnfinished(subject) || saysStillFaulty(subject));
+  const isNotOver = reports.some(({ subject }) => saysItGoesOn(subject));
   if (
     noise === null &&
     !isNotOver &&

@@ -16,8 +16,8 @@ const FRESH_FOR = 2 * HOUR;
 const PROMPT_WITHIN = 15 * MINUTE;
 const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
 const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
-/** It speaks of the work as "it", and names none of its own. */
-const PROMISES = /^(?:i['’]ll|i will|will|should) \w+ (?:it|this|that)\b|^(?:voy|vou|ich mach|je m['’]y)|^확인/i;
+/** It says what the sender does or will do, as no title would. */
+const TELLS_OF_A_STEP = /^(?:i['’ ]|(?:will|should) \w+ (?:it|this|that)\b|(?:voy|vou|estoy|estou|ich|je)\b|확인)/i;
 const HAS_LATIN = /[a-z]{4}/i;
 const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
@@ -138,7 +138,7 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   // A P1's clock is not stopped on a guess.
   const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
   const isAboutIt =
-    (inHand.length === 0 && PROMISES.test(text)) ||
+    (inHand.length === 0 && (goesOn || TELLS_OF_A_STEP.test(text))) ||
     beginsInquiry(text, offer.title) ||
     saysAccepted(`${statement.before ?? ""}\n${text}`) ||
     mayBeTranslated(input, offer);

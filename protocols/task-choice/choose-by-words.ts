@@ -8,13 +8,13 @@ import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
 import { isClosed, type Task, taskGroup } from "../records/task.ts";
-import { MINUTE } from "../time/duration.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated, opensWithClaim } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
-import { mayPickUp } from "./given-up-tasks.ts";
+import { closedLately, mayPickUp } from "./given-up-tasks.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
 
 /** Less shared weight than this is chance. */
@@ -22,6 +22,7 @@ const LEAST_EVIDENCE = 0.5;
 /** A candidate within this score of the best is as good. */
 const MARGIN = 0.4;
 const SOON_AFTER_DONE = 10 * MINUTE;
+const RETRACTED_WITHIN = 4 * HOUR;
 const BEFORE_A_QUALIFIER = / (?:before|after|ahead of|for|during|about|on|of|to) /i;
 
 export function isSideJob({ type, subject, before = "" }: Statement): boolean {
@@ -99,6 +100,13 @@ function justFinishedFor({ incoming: { ctx, by, at }, type }: ChoiceInput): Task
   return task?.status === "done" && task.assignee !== by.handle ? task : undefined;
 }
 
+/** The task that the sender has just finished, where its HANDLING takes something back and shares a word with it. */
+function findRetracted({ incoming, type, statement, wording }: ChoiceInput): Task | undefined {
+  if (type !== "handling" || !saysCorrection(`${statement.before ?? ""}\n${statement.subject}`)) return undefined;
+  const [task] = closedLately(incoming, RETRACTED_WITHIN, (entry) => evidenceFor(wording, entry).inTag >= ONE_WORD);
+  return task?.status === "done" && task.closedBy === incoming.by.handle ? task : undefined;
+}
+
 /** A peer's new offer to somebody else, which the statement may name in another language. */
 function translatedOffer(input: ChoiceInput): Task | undefined {
   const { ctx, by } = input.incoming;
@@ -128,6 +136,8 @@ export function chooseByWords(input: ChoiceInput, replied: readonly Task[]): Cho
     const several = chooseAmongSeveral(input, candidates);
     if (several || best) return several ?? chooseBest(input, best as Candidate, candidates, asked);
     const clashes = (type === "done" || type === "handling") && all.some(({ clash }) => clash === "certain");
+    const retracted = clashes ? undefined : findRetracted(input);
+    if (retracted) return likelyChoice(retracted);
     if (clashes || (type === "done" && saysWorkGoesOn(input, candidates))) return undefined;
     return chooseByState(input, candidates);
   };

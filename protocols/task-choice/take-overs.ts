@@ -19,7 +19,7 @@ const MOST_WEIGHED = 6;
 const ONLY_IF = /\b(?:if|unless|in case)\b(?! (?:you|possible|that['’]s ok))/i;
 /** "You take this one" may be about something new, and these words are not. */
 const GIVES_AWAY = /\bover\b|\binstead\b|\bT\d/i;
-const TAKES_OVER = /^tak(?:e|ing) (?:(?:this|it) )?over(?: (?:from|for) \S+)?\W*$/i;
+const TAKES_OVER = /(?:^|[,(—–-] ?)tak(?:e|ing) (?:(?:this|it) )?over(?: (?:from|for) \S+)?\W*$/i;
 const CLAIM_REMEMBERED_FOR = 3 * HOUR;
 
 export interface TakeOver {

@@ -197,3 +197,34 @@ test("fields with no keyword that move the sender's task draw an echo", () => {
 test("a standup's check is read after an arrow", () => {
   expect(saying("📊 STANDUP\n- Current → indexing\n- Claw-bench → fail").pages).toHaveLength(1);
 });
+
+test.each([
+  ["on it, HANDLING the garden gate", "moss handling"],
+  ["HANDLING: I've fetched the can.", "moss handling"],
+  ["DONE, the garden gate swings freely!", "moss done"],
+  ["DONE, BLOCKED and HANDLING are the tags", "moss offered"],
+])("after an offer, %j leaves it as %j", (text, state) => {
+  const day = saying(handoff("moss", "Oil the garden gate")).say("09:03", "moss", text);
+  expect(states(day.until("09:04"))).toEqual([state]);
+});
+
+test("a standup that lists a task as done is told that only a tag closes it", () => {
+  const day = saying(handoff("moss", "Oil the garden gate")).say("09:03", "moss", "[HANDLING: T1]");
+  day.say("09:30", "moss", "STANDUP\nDONE: garden gate, no squeak\nBLOCKED: none").until("09:31");
+  expect(day.texts("echo")).toEqual([expect.stringContaining("[DONE: T1]")]);
+});
+
+test("an agent that says that its fault goes on gets an echo, and a hint once it says that it is over", () => {
+  const day = saying("[SOS: the queue is jammed]").say("09:02", "kit", "Still down, 400 orders to go.").until("09:03");
+  expect([day.texts("echo").length, day.texts("hint").length]).toEqual([1, 0]);
+  day.say("09:04", "kit", "The queue moves again.").until("09:05");
+  expect(day.texts("hint")).toEqual([expect.stringContaining("[RESOLVED: I1]")]);
+});
+
+test("a HANDLING that takes back a DONE in other words reopens that task, with an echo", () => {
+  const day = saying(handoff("moss", "Put next week's showtimes on the website"))
+    .say("09:10", "moss", "[DONE: T1]")
+    .say("09:30", "moss", "I missed a tab. Reopening. HANDLING: showtimes, adding Screen 3 now.");
+  expect(states(day.until("09:31"))).toEqual(["moss handling"]);
+  expect(day.texts("echo")).toEqual([expect.stringContaining("is now in hand again")]);
+});
