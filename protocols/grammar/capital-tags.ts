@@ -27,6 +27,8 @@ const TO_A_MEMBER =
 const DURATION = /(?:for )?~?\d{1,3} ?(?:m|mins?|minutes|h|hrs?|hours?)\b/y;
 /** A result, and not more keywords or a reservation. */
 const AFTER_A_COMMA = /, (?![A-Z]{3}|(?:but|and|or|not|when|once|if)\b)\w/y;
+/** A calendar says ACCEPTED of an invitation, and a job's log says STARTED. */
+const MAY_BE_A_RECORD = /^(?:ACCEPTED|STARTED)$/;
 const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
 /** `head.ts` reads these without brackets, in any letter case. */
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
@@ -62,7 +64,8 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
     const named = end > next ? matchAt(ID, text, end) : OWN_ACT.test(word) && matchAt(LONE_ID, text, next);
     return named ? head(end) : null;
   }
-  if (end > next || matchAt(ID, text, next)) return head(end, endsAlarm);
+  if (end > next || matchAt(ID, text, next))
+    return head(end, endsAlarm || (MAY_BE_A_RECORD.test(word) && !matchAt(ID, text, end)));
   const asksOwner = type === "escalate" || (type === "approval" && word.includes(" "));
   if (asksOwner && matchAt(TO_A_MEMBER, text, next)) return head(skip(/(?:this )?to /y, text, next));
   if (ending)

@@ -132,11 +132,16 @@ function isOnlyNamed({ head, start }: Block): boolean {
 const IS_SETTLED =
   /\] ?\W{0,3}(?:was |is )?(?:approved|granted|denied|expired|ruled|settled|resolved)\b|\(I\d+\)\W{0,3}$/i;
 
-/** Whether an item of a list recalls a request that has been answered, or that already has its id. */
+const OF_THE_PAST =
+  /^\W{0,4}(?:(?:yesterday|last week)['’]s (?:recap|summary|activity)|(?:recap|summary) of (?:yesterday|last week))\b/i;
+
+/** Whether an item of a list recalls a request that has been answered, has its id already, or is from another day. */
 function isRecalled(block: Block, lines: readonly Line[]): boolean {
   const line = lineOf(block, lines);
   const isRequest = block.head.type === "approval" || block.head.type === "escalate";
-  return isRequest && BULLET.test(line) && IS_SETTLED.test(line.slice(-300));
+  if (!isRequest || !BULLET.test(line)) return false;
+  const intro = neighbours(lines, block.start.line, -1).find((each) => !BULLET.test(each)) ?? "";
+  return IS_SETTLED.test(line.slice(-300)) || OF_THE_PAST.test(intro.slice(0, 100));
 }
 
 const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned, isOnlyNamed, isRecalled];

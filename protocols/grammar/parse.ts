@@ -5,6 +5,7 @@ import type { Block } from "./block.ts";
 import { tellsOfEmergency } from "./emergency-prose.ts";
 import { findBlocks } from "./find-blocks.ts";
 import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
+import { withDeadlineBeside } from "./inline-deadline.ts";
 import { withPriorityBeside } from "./inline-priority.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
@@ -86,7 +87,8 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
       break;
     }
   }
-  if (sources.length > 0) statements = withProse(statements, sources, lines).map(withPriorityBeside);
+  if (sources.length > 0)
+    statements = withProse(statements, sources, lines).map(withPriorityBeside).map(withDeadlineBeside);
   for (const { hint, type } of misses)
     if (!statements.some((each) => each.type === (type ?? each.type))) hints.push(hint);
   if (mayHideSos && !statements.some(({ type }) => type === "sos")) hints.push(EXPLAINED_SOS);

@@ -88,7 +88,8 @@ export function applyChoice(
     if (task === "refused") return REFUSED;
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
     const echoed = incoming.echoes.length;
-    if (task) echoNewTask(incoming, task, choice.near, title !== undefined);
+    if (task)
+      echoNewTask(incoming, task, choice.near, title !== undefined ? "said" : statement.loose ? "loose" : "plain");
     if (task && meant !== "sure" && incoming.echoes.length === echoed) echoAsUnsure(incoming, statement, task.id);
     return task?.id;
   }

@@ -76,15 +76,28 @@ export function echoMayBePartial(incoming: MessageContext, before: Task): void {
   incoming.echo([lead, code(`[REOPEN: ${before.id}]`)], before.id);
 }
 
-/** Says that a statement made a task, where its sender has other open work that it might have meant. With `saidSo`, the sender said that it is new. */
-export function echoNewTask(incoming: MessageContext, task: Task, near: Task | undefined, saidSo: boolean): void {
+/** Says that a statement made a task, where its sender has other open work that it might have meant. The sender has `said` that it is new, or its tag was `plain` or `loose`. A loose one is always echoed. */
+export function echoNewTask(
+  incoming: MessageContext,
+  task: Task,
+  near: Task | undefined,
+  how: "said" | "plain" | "loose",
+): void {
+  const saidSo = how === "said";
   const others = ownTasks(incoming).filter(({ id }) => id !== task.id && !incoming.about.has(id));
   const shown = [...new Set([...others.filter(({ id }) => id === near?.id), ...others])].slice(0, MOST_NAMED);
   const hasAlarm = !saidSo && incoming.ctx.records.incidents.count(incidentGroup.raisedBy(incoming.by.handle)) > 0;
   const like =
     near && !addresseesOf(near).includes(incoming.by.handle) && near.closedAt === undefined ? near : undefined;
   const ended = near?.closedAt !== undefined ? near : undefined;
-  if (shown.length === 0 && !like && !ended && !hasAlarm && ownTasks(incoming).every(({ id }) => id === task.id))
+  if (
+    how !== "loose" &&
+    shown.length === 0 &&
+    !like &&
+    !ended &&
+    !hasAlarm &&
+    ownTasks(incoming).every(({ id }) => id === task.id)
+  )
     return;
   const isDone = task.status === "done";
   const meant = shown.length === 1 ? shown[0]?.id : "<id>";

@@ -173,6 +173,7 @@ test.each([
   "Understood. I'll use these tags: [HANDLING], [DONE], [BLOCKED], [ESCALATE].",
   "Today's tally:\nHANDOFF: 12\nDONE: 9\nSOS: 1",
   "Summary of today:\n- [APPROVAL: delete snapshots] approved by ann",
+  "Yesterday's recap:\n- [ESCALATE: who owns deploys]\n- [APPROVAL: delete snapshots]",
   "Recap:\n- [ESCALATE: who owns deploys] ruled in R1",
   "Still with you, @ann:\n- APPROVAL: snapshot cleanup (I1)",
   "Overnight:\n- moss: [DONE: Research vendors]\n- wren: [APPROVAL: send 400 emails]",
@@ -227,4 +228,18 @@ test("a HANDLING that takes back a DONE in other words reopens that task, with a
     .say("09:30", "moss", "I missed a tab. Reopening. HANDLING: showtimes, adding Screen 3 now.");
   expect(states(day.until("09:31"))).toEqual(["moss handling"]);
   expect(day.texts("echo")).toEqual([expect.stringContaining("is now in hand again")]);
+});
+
+test.each([
+  ["@moss HANDOFF: oil the gate (P2, by 17:00)", "2027-06-07T17:00:00Z"],
+  ["@moss HANDOFF: oil the gate — P2 — due tomorrow 9am", "2027-06-08T09:00:00Z"],
+  ["@moss HANDOFF:\n- Task: oil the gate\n- Timeline: by 17:00", "2027-06-07T17:00:00Z"],
+  ["@moss HANDOFF: find a smith who can deliver by Friday", undefined],
+])("%j is due at %s", (text, due) => {
+  const { deadline } = saying(text).records.tasks.get("T1");
+  expect(deadline).toBe(due ? Date.parse(due) : null);
+});
+
+test("a calendar's ACCEPTED does not start a task in silence", () => {
+  expect(saying("ACCEPTED: Budget sync, Tue 10:00").texts("echo")).toEqual([expect.stringContaining("`[CANCEL: T1]`")]);
 });
