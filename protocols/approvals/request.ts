@@ -117,9 +117,9 @@ export function applyApproval(incoming: MessageContext, statement: Statement): v
   if (earlier.some(({ approval }) => approval.text === request.text && approval.files === request.files)) return;
   const waiting = ctx.records.incidents.listNewest(incidentGroup.approvalsOf(by.handle), MOST_COMPARED);
   const same = waiting.find(({ approval }) => approval?.text === request.text && approval.files === request.files);
-  const remindsOf = same
-    ? ONLY_REMINDS.test(request.context ?? "") && same
-    : REMINDS.test(request.text) && waiting.length === 1 && waiting[0];
+  const only = waiting.length === 1 ? waiting[0] : undefined;
+  const isReminder = same ? ONLY_REMINDS.test(request.context ?? "") : REMINDS.test(request.text);
+  const remindsOf = isReminder ? (same ?? only) : undefined;
   if (remindsOf) {
     // The message is not about the request, or an edit of it would void that.
     incoming.understood(undefined);

@@ -89,7 +89,7 @@ function leavesAPart(subject: string, sentences: readonly string[], { kind, rais
   const omits = (said: Phrase): boolean =>
     things !== "" && (namesSomeLabels(said, phraseOf(things)) || leavesOutAPart(things, said));
   if (omits(phraseOf(all)) && !saysAll(all)) return true;
-  const [left] = sentences.filter((each) => saysUnfinished(each) && !FOLLOW_UP.test(each));
+  const left = sentences.find((each) => saysUnfinished(each) && !FOLLOW_UP.test(each));
   if (omits(phraseOf(subject)) && left !== undefined && omits(phraseOf(left))) return true;
   const told = [issue, ...details].map(phraseOf);
   const next = phraseOf(sentences.flatMap((each) => nextWorkIn(each) ?? []).join(". "));

@@ -1,7 +1,8 @@
+import { WEEKDAY } from "./markup.ts";
 import type { Statement } from "./statement.ts";
 
 const TIME = String.raw`\d{1,2}:\d\d(?: ?[ap]m)?|\d{1,2} ?[ap]m|noon|midnight|eod`;
-const DAY = "today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+const DAY = `today|tomorrow|${WEEKDAY}`;
 const DUE = `(?:due(?: by)?|by) ((?:${DAY})(?: (?:at )?(?:${TIME}))?|(?:${TIME})(?: (?:${DAY}))?)`;
 /** Punctuation sets it apart, so it is not part of the work, as in "find who can deliver by Friday". */
 const SET_APART = new RegExp(String.raw`(?:^\W{0,4}|[(|·] ?|[,—–] | - )${DUE}(?=\.?$|[,)]| [|·—–-] )`, "im");

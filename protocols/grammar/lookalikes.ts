@@ -98,13 +98,16 @@ function isIntroduced({ head, start }: Block, lines: readonly Line[]): boolean {
   );
 }
 
+/** The line above the list that a block stands in. */
+const introOfList = ({ start }: Block, lines: readonly Line[]): string =>
+  neighbours(lines, start.line, -1).find((each) => !BULLET.test(each)) ?? "";
+
 const A_PLAN = /\b(?:plan|next steps|I will|I['’]ll|going to)\b[^.!]{0,40}:[*_]{0,3}$/i;
 
 /** Whether a DONE is an item in a list of what the sender is going to do. */
 function isPlanned(block: Block, lines: readonly Line[]): boolean {
   if (block.head.type !== "done" || !BULLET.test(lineOf(block, lines))) return false;
-  const intro = neighbours(lines, block.start.line, -1).find((each) => !BULLET.test(each));
-  return A_PLAN.test(intro?.slice(-100) ?? "");
+  return A_PLAN.test(introOfList(block, lines).slice(-100));
 }
 
 /** Whether a keyword is one key among others in a list, as in a schema or a record. */
@@ -140,8 +143,7 @@ function isRecalled(block: Block, lines: readonly Line[]): boolean {
   const line = lineOf(block, lines);
   const isRequest = block.head.type === "approval" || block.head.type === "escalate";
   if (!isRequest || !BULLET.test(line)) return false;
-  const intro = neighbours(lines, block.start.line, -1).find((each) => !BULLET.test(each)) ?? "";
-  return IS_SETTLED.test(line.slice(-300)) || OF_THE_PAST.test(intro.slice(0, 100));
+  return IS_SETTLED.test(line.slice(-300)) || OF_THE_PAST.test(introOfList(block, lines).slice(0, 100));
 }
 
 const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned, isOnlyNamed, isRecalled];

@@ -4,7 +4,7 @@ import { code } from "../core/text.ts";
 import { saysRequest, saysWithdrawn, sentencesOf } from "../matching/status-phrases.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { taskGroup } from "../records/task.ts";
-import { ownersWaitedFor } from "../task-statements/blocked-owners.ts";
+import { hasOpenRequest, ownersWaitedFor, tagThatPages } from "../task-statements/blocked-owners.ts";
 
 /* An agent may take its plain words to an owner for a page, or for the withdrawal of a request. */
 
@@ -31,14 +31,11 @@ function ownerAsked({ ctx, by, message }: MessageContext, isHeldUp: boolean): Ha
 /** Says that nobody was paged, where an agent needs something of an owner and asks outside a tag that pages. */
 export function echoOwnerNotPaged(incoming: MessageContext): void {
   const { ctx, by, parsed, message } = incoming;
-  const { tasks, incidents } = ctx.records;
   const { statements, mentions, hints } = parsed;
   if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(message.text.slice(0, 1000))) return;
   if (hints.length > 0 || statements.some(({ type }) => MAY_PAGE.has(type))) return;
-  const groups = [incidentGroup.raisedBy, incidentGroup.approvalsOf];
-  const inHand = tasks.listNewest(taskGroup.inHand(by.handle), 4);
-  if (groups.some((group) => incidents.count(group(by.handle)) > 0) || inHand.some((task) => task.incidents?.blocked))
-    return;
+  const inHand = ctx.records.tasks.listNewest(taskGroup.inHand(by.handle), 4);
+  if (hasOpenRequest(incoming) || inHand.some((task) => task.incidents?.blocked)) return;
   const blocked = inHand.find(({ status }) => status === "blocked");
   const owner = ownerAsked(
     incoming,
@@ -46,7 +43,7 @@ export function echoOwnerNotPaged(incoming: MessageContext): void {
   );
   if (!owner) return;
   const lead = `That has not paged ${owner}. To page them, write `;
-  if (blocked) incoming.echo([lead, code(`[BLOCKED: ${blocked.id} need ${owner} to <what>]`)], blocked.id);
+  if (blocked) incoming.echo([lead, tagThatPages(blocked, owner)], blocked.id);
   else incoming.echo([lead, code("[APPROVAL: <the step>]"), " or ", code("[ESCALATE: <issue>]")]);
 }
 

@@ -68,6 +68,7 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
 }
 
 function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): void {
+  if (calledOff.length === 0) return;
   const text = incoming.message.text.slice(0, 1000);
   const step = NO_NEED_TO.exec(text)?.[1];
   const isOnlyADetail = step !== undefined && !saysWithdrawn(text.replace(NO_NEED_TO, ""));

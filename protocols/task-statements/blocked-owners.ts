@@ -81,6 +81,16 @@ function approverAwaited({ ctx, by, parsed, at }: MessageContext, words: string)
   return hasAsked ? ctx.team.agents.get(by.handle)?.owner : undefined;
 }
 
+/** Whether the sender has an SOS, an escalation or a request for approval open, which has paged by itself. */
+export const hasOpenRequest = ({ ctx, by }: MessageContext): boolean =>
+  [incidentGroup.approvalsOf, incidentGroup.raisedBy].some(
+    (group) => ctx.records.incidents.count(group(by.handle)) > 0,
+  );
+
+/** The BLOCKED that pages an owner about a task. */
+export const tagThatPages = ({ id }: Task, owner: Handle): ReturnType<typeof code> =>
+  code(`[BLOCKED: ${id} need ${owner} to <what>]`);
+
 /** The owners that a BLOCKED needs. `prose` is all of its words, above its tag and below it. */
 export function ownersNeeded(incoming: MessageContext, task: Task, { cause }: BlockedReason, prose: string): Handle[] {
   const { ctx, by, message } = incoming;
@@ -92,8 +102,8 @@ export function ownersNeeded(incoming: MessageContext, task: Task, { cause }: Bl
   );
   const own = OWN_OWNER.test(cause) ? ctx.team.agents.get(by.handle)?.owner : undefined;
   const owners = [...named, ...(own ? [own] : []), ...ownersAsked(ctx, task, sentences)];
-  const isPaged = (handle: Handle): boolean => handle === approverAwaited(incoming, cause);
-  return [...new Set(owners)].filter((handle) => handle !== by.handle && !isPaged(handle));
+  const approver = approverAwaited(incoming, cause);
+  return [...new Set(owners)].filter((handle) => handle !== by.handle && handle !== approver);
 }
 
 /** Says that nobody was paged, where a BLOCKED names an owner who is not only told, or seems to need some person. */
@@ -110,13 +120,11 @@ export function echoOwnerNotNeeded(
   const isSeen =
     task.priority === "P1" ||
     parsed.statements.some(({ type }) => type === "approval" || type === "escalate") ||
-    [incidentGroup.approvalsOf, incidentGroup.raisedBy].some(
-      (group) => ctx.records.incidents.count(group(by.handle)) > 0,
-    );
+    hasOpenRequest(incoming);
   const mayNeedOwn =
     !isSeen && !parsed.mentions.some((each) => each !== by.handle && each !== task.from) && NEEDS_A_PERSON.test(cause);
   const owner = named ?? (mayNeedOwn ? ctx.team.agents.get(by.handle)?.owner : undefined);
   if (owner === undefined || owner === approverAwaited(incoming, cause)) return;
-  const cure = code(`[BLOCKED: ${task.id} need ${owner} to <what>]`);
+  const cure = tagThatPages(task, owner);
   incoming.echo([`That BLOCKED was not read as waiting for ${owner}. To page them, write `, cure], task.id);
 }

@@ -23,7 +23,7 @@ import {
   tasksWaitedFor,
   withoutConsequences,
 } from "./blocked-reason.ts";
-import { acceptBlockers, echoWait, leadsTo, withBlockers } from "./blockers.ts";
+import { acceptBlockers, ENDS_BLOCKED_WAIT, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 import { echoNoTask } from "./echoes.ts";
 import { asTaken, startTask } from "./handling.ts";
 import { because, reasonInTag } from "./reasons.ts";
@@ -41,19 +41,18 @@ function blockersIn(incoming: MessageContext, task: Task, { subject }: Statement
   const cause = withoutConsequences(reason);
   const hasIds = idsIn(words, "T").some((id) => id !== task.id);
   const named = hasIds ? words : withTitlesAsIds(incoming, task, cause, "reason");
-  const cure = "write the BLOCKED again without the other task";
   if (hasIds || idsIn(named, "T").some((id) => id !== task.id)) {
     const ids = acceptBlockers(
       incoming,
       task,
       tasksWaitedFor(named).filter((id) => id !== task.id),
     );
-    if (!ids.every((id) => saysItWaitsFor(named, id))) echoWait(incoming, task, ids, cure);
+    if (!ids.every((id) => saysItWaitsFor(named, id))) echoWait(incoming, task, ids, ENDS_BLOCKED_WAIT);
     return ids;
   }
   const loose = saysWaiting(cause) ? findLooseBlocker(incoming, task, cause, "reason") : undefined;
   if (!loose || leadsTo(incoming.ctx, loose.id, task.id)) return [];
-  echoWait(incoming, task, [taskLabel(loose, 60)], cure);
+  echoWait(incoming, task, [taskLabel(loose, 60)], ENDS_BLOCKED_WAIT);
   return [loose.id];
 }
 

@@ -51,6 +51,9 @@ export function withBlockers(task: Task, ids: readonly string[]): Task {
   return { ...task, waitsFor: ids.length > 0 ? [...new Set(ids)] : undefined };
 }
 
+/** How to end a wait that a BLOCKED has made. */
+export const ENDS_BLOCKED_WAIT = "write the BLOCKED again without the other task";
+
 /** Says that a task waits for others, on words that may not mean that. `cure` says how to end the wait. */
 export function echoWait(incoming: MessageContext, { id }: Task, blockers: readonly string[], cure: string): void {
   const reading = `${id} now waits for ${joinList(blockers)}, so nobody is paged for it.`;

@@ -7,7 +7,7 @@ import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { blockedPageAt } from "../tasks/deadlines.ts";
 import { changeTask } from "../tasks/lifecycle.ts";
 import { MINUTE } from "../time/duration.ts";
-import { echoWait, leadsTo, withBlockers } from "./blockers.ts";
+import { ENDS_BLOCKED_WAIT, echoWait, leadsTo, withBlockers } from "./blockers.ts";
 
 /* An agent often says that it is blocked, and only then hands off the work that it waits for. */
 
@@ -42,7 +42,6 @@ export function addWaitsOfBlocked(incoming: MessageContext, made: Task): void {
       "task.blocked",
       `waits for ${made.id}`,
     );
-    if (named === "loosely")
-      echoWait(incoming, task, [taskLabel(made, 60)], "write the BLOCKED again without the other task");
+    if (named === "loosely") echoWait(incoming, task, [taskLabel(made, 60)], ENDS_BLOCKED_WAIT);
   }
 }

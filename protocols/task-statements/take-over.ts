@@ -37,28 +37,31 @@ function moveTask(incoming: MessageContext, before: Task, to: Handle, why: strin
   return changeTask(incoming, task, "task.taken", detail);
 }
 
+/** Tells the sender how to undo a move, and the former assignee that `giver` has made it. */
+function announceMove(incoming: MessageContext, before: Task, task: Task, news: string, giver: Handle): void {
+  const lead = `${taskLabel(task, 60)} ${news}. If that is wrong, write `;
+  incoming.echo([lead, code(`@${before.assignee} HANDOFF: ${task.id}`)], task.id);
+  announceWithdrawal(incoming.ctx, before, task, { ...incoming.cause, by: giver });
+}
+
 /** Puts another agent's task in the sender's hands, if the sender was asked to take it over. */
 export function takeOver(incoming: MessageContext, before: Task): Task | undefined {
   if (!couldTakeOver(incoming, before)) return undefined;
-  const { ctx, by } = incoming;
+  const { by } = incoming;
   const asker = takeOversFor(incoming).find(({ task }) => task.id === before.id)?.request.from;
   if (asker === undefined) return undefined;
   const task = moveTask(incoming, before, by.handle, `as ${asker} asked`);
-  const news = `${taskLabel(task, 60)} is now ${by.handle}'s, as ${asker} asked. If that is wrong, write `;
-  incoming.echo([news, code(`@${before.assignee} HANDOFF: ${task.id}`)], task.id);
-  announceWithdrawal(ctx, before, task, { ...incoming.cause, by: asker });
+  announceMove(incoming, before, task, `is now ${by.handle}'s, as ${asker} asked`, asker);
   return task;
 }
 
 /** Puts a task in the sender's hands again, if it has passed that task on in an earlier message and had no answer. */
 export function takeBackPass(incoming: MessageContext, before: Task): Task | undefined {
-  const { ctx, by, message, cause } = incoming;
+  const { by, message } = incoming;
   const isUnanswered = before.status === "offered" && before.passedBy === by.handle && before.message !== message.id;
   if (!isUnanswered || before.from === by.handle || !couldTakeOver(incoming, before)) return undefined;
   const task = moveTask(incoming, before, by.handle, "who had not answered");
-  const news = `${taskLabel(task, 60)} is ${by.handle}'s again, and not ${before.assignee}'s. If that is wrong, write `;
-  incoming.echo([news, code(`@${before.assignee} HANDOFF: ${task.id}`)], task.id);
-  announceWithdrawal(ctx, before, task, cause);
+  announceMove(incoming, before, task, `is ${by.handle}'s again, and not ${before.assignee}'s`, by.handle);
   return task;
 }
 
