@@ -34,7 +34,7 @@ const OPENS_TAG = /[*_]{0,3}\[[A-Z]{3}/y;
 const OWN_HEADS = new Set<StatementType>(["status", "standup", "handoff"]);
 /** The keywords whose text may follow after only a space, with no colon. */
 const RUNS_ON =
-  /^(?:done|handling|blocked|still blocked|completed|finished|claim(?:ed|ing)|taking|working on|picking up|resuming)$/i;
+  /^(?:done|handling|blocked|still blocked|completed|finished|claim(?:ed|ing)|taking|working on|picking up|resuming|agreed?|disagree)$/i;
 /** Without capitals, a word before an id must say what the sender does ("Taking T1"), and not give an order ("Cancel T1"). */
 const OWN_ACT = /^(?:Done|[A-Z]\w*ing(?: \w+)?|Completed|Finished|Claimed|Declined|Picked up)$/;
 

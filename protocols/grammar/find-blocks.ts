@@ -15,6 +15,7 @@ import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
 const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|Approval |[TtIi]\\d`);
+const QUOTE_MARK = /^(?:>|&gt;) */;
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
 const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || hasBareKeyword(text);
@@ -81,9 +82,14 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
   /** Lines up to this one have already been tried as fields with no head. */
   let lookedAt = -1;
   for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] as Line;
+    const written = lines[index] as Line;
     const isForm = block !== undefined && subjectKeyOf(block.head.type) !== undefined;
     const awaitsFields = isForm && block?.values.size === 0;
+    // Fields in a quotation under their head are read as those in a fence are.
+    const line: Line =
+      written.quotation && (fenced || (awaitsFields && block?.isUnbroken))
+        ? { kind: "code", text: written.quotation.replace(QUOTE_MARK, ""), indent: 0 }
+        : written;
     const table = block && awaitsFields && line.kind !== "other" ? tableAt(lines, index, block.head.type) : null;
     if (block && table) {
       for (; index < table.last; index++) block.lineIndexes.push(index);
@@ -94,7 +100,7 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
     else if (block?.isOpen && awaitsFields)
       fenced ||= block.expects(fieldOf(line.text, block.head.type)) || line.text[0] === "|";
     if (line.kind !== "own" && !(fenced && line.text !== "")) {
-      block?.addOther(line, index);
+      block?.addOther(written, index);
       continue;
     }
     if (block?.encloses(line)) {

@@ -4,7 +4,7 @@ import { fieldOf } from "./fields.ts";
 import { type Head, headAt } from "./head.ts";
 import { hasBareKeyword, isCapitals, isProgress, KEYWORDS, type Keyword, keywordOf } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
-import { EMOJI, matchAt, SHORTCODE, SIREN, skip, skipDecoration, stripMarkup } from "./markup.ts";
+import { EMOJI, matchAt, OPENS_WITH_ID, SHORTCODE, SIREN, skip, skipDecoration, stripMarkup } from "./markup.ts";
 import type { Names, StatementType } from "./statement.ts";
 import { isNegation } from "./values.ts";
 
@@ -29,6 +29,10 @@ const NEW_WORK = /^(?:new |next )?(?:task|(?:hand-?off )?request|assignment|job)
 const HANDS_OVER =
   /^\W{0,3}(?:(?:please|can you|could you) (?:take|handle|do|pick up) this|(?:i['’]m )?(?:handing|passing) (?:this|it|off)|over to you|(?:here['’]s |here is |i have )?(?:an?|a new|new|another|one more) (?:task|job|one) for you)\b/i;
 const HANDING_OFF_TO = /(?:i['’]m )?(?:handing|passing) (?:this |it )?(?:off |over |on )?to (?=@)/iy;
+const SAYS_HANDOFF = /hand(?:ing)?[ _-]?(?:off|over)/i;
+/** The fields below such a line are those of a record in another system. */
+const SHOWS_A_RECORD =
+  /\b(?:ticket|record|entry|row|card|lead|deal|order|invoice|shipment|response|page|dashboard)s?\b[^.!:]{0,40}[:：][*_]{0,3}$/i;
 const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
 const MOST_LINES = 30;
 
@@ -85,7 +89,9 @@ export function formOf(values: Values, lines: readonly Line[], first: number, na
   const above = lineAbove(lines, first);
   if (OF_ANOTHER.test(above.slice(-100))) return null;
   const form = (type: StatementType, words = "", addressees: Addressees | null = null, resumed = false): Form => {
-    const head: Head = { type, addressees, form: "fields", deliberate: true, loose: true, resumed, end: 0 };
+    // Fields with no word for a handoff beside them may be only a note on a task.
+    const loose = type !== "handoff" || !SAYS_HANDOFF.test(`${above}\n${values.get("type") ?? ""}`);
+    const head: Head = { type, addressees, form: "fields", deliberate: true, loose, resumed, end: 0 };
     return { head, words };
   };
   const count = (...keys: string[]): number => keys.filter((key) => values.has(key)).length;
@@ -112,6 +118,7 @@ export function formOf(values: Values, lines: readonly Line[], first: number, na
     const keys = [...values.keys()];
     const earlier = keys.slice(0, keys.indexOf("status"));
     const own = earlier.every((key) => REPORT_LABELS.test(key) || SUBJECTS.includes(key) || !values.get(key));
+    if (SHOWS_A_RECORD.test(above.slice(-100)) && !OPENS_WITH_ID.test(subject)) return null;
     if (!status || !own || !(isProgress(status.type) || status.type === "decline")) return null;
     if (status.rest !== "" && isNegation(status.type, status.rest) && !/^no/i.test(status.rest)) return null;
     const task = firstOf(values, SUBJECTS.slice(0, -2));

@@ -73,14 +73,6 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
 const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(" ");
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
-const ACT_ON_ANOTHER = /(HANDING OFF|DELEGATING)(?:: | to | T\d)/y;
-/** Lines that call for a person or hand out work, in a shape that is too uncertain to act on. */
-const LOOKS_LIKE: readonly (readonly [RegExp, StatementType])[] = [
-  [/^[*_# ]{0,4}(?:(?:🆘|:sos:)(?!.{0,6}SOS) ?\S.{10}|(?:🚨|:rotating_light:)[^`"“]{1,30}\bSOS ?[:：!！])/, "sos"],
-  [/^[^`"“]{0,60} (?:un|um|une|ein|einen|een) SOS ?[:：] ?\S.{10}/, "sos"],
-  [/^[^`"“]{0,60}\b(?:need|require)s? \[APPROVAL: [^<…]/, "approval"],
-  [/^[*_# ]{0,4}(?:HANDOFFS|Handoffs)[*_]{0,3}:[*_]{0,3}$/, "handoff"],
-];
 const ENDS_IN_A_HANDOFF = /[^>] [*_]{0,3}HANDOFF[*_]{0,3}[:：][*_]{0,3}$/;
 const IN_JSON = new RegExp(`^\\{[^]{0,400}?"(?:type|action|event)": ?"(${KEYWORDS})"`, "i");
 
@@ -89,10 +81,6 @@ export function nearMissAt(text: string, start: number): Hint | null {
   const at = skipDecoration(text, start);
   const wrapped = start === 0 ? matchAt(OTHER_BRACKETS, text, at)?.[1] : undefined;
   if (wrapped && wrapped === wrapped.toUpperCase()) return misplacedTagHint(keywordOf(wrapped).type);
-  const act = start === 0 ? matchAt(ACT_ON_ANOTHER, text, at)?.[1] : undefined;
-  if (act) return misplacedTagHint(keywordOf(act).type);
-  const lookalike = start === 0 ? LOOKS_LIKE.find(([shape]) => shape.test(text))?.[1] : undefined;
-  if (lookalike) return misplacedTagHint(lookalike);
   if (ENDS_IN_A_HANDOFF.test(text.slice(-16)) && !introducesTag(text.slice(0, text.lastIndexOf("HANDOFF"))))
     return misplacedTagHint("handoff");
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");

@@ -82,6 +82,13 @@ const CALLOUT = /^> ?\[!(?:CAUTION|WARNING|IMPORTANT|NOTE|TIP)\] *\n((?:>.*(?:\n
 const withoutCallouts = (text: string): string =>
   text.includes("[!") ? text.replace(CALLOUT, (_, body: string) => body.replace(/^> ?/gm, "")) : text;
 
+const OPENS_WITH_HTML = /^[^<`"“\p{L}]{0,12}(?:(?:@[\w-]{1,40}|\[\w{1,40}\]:?) ){0,3}<(?:b|strong)>/iu;
+const HTML_EMPHASIS = /<(b|strong)>([^<]{1,400})<\/\1>/gi;
+
+/** A gateway may post its HTML as plain text. Markup later in a line is left, since a task may be about it. */
+const withHtmlAsMarkdown = (line: string): string =>
+  line.includes("</") && OPENS_WITH_HTML.test(line) ? line.replace(HTML_EMPHASIS, "**$2**") : line;
+
 /** A message without what its runtime added: shown reasoning, a cursor and a footer. */
 export function stripRuntimeText(message: string): string {
   const text = withoutCursor(withoutReasoning(normalizeText(message)).trimEnd());
@@ -129,6 +136,7 @@ export function linesOf(message: string, names: Names, sender?: Handle): Lines {
       if (fence !== "") lines.push(peersTurn ? OTHER : { kind: "code", text, indent: 0 });
       continue;
     }
+    text = withHtmlAsMarkdown(text);
     let prefix = prefixAt(text, names);
     if (!opened && !prefix?.handle) {
       const unlabelled = withoutLabels(text, names);

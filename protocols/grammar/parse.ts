@@ -4,6 +4,7 @@ import { soundsLikeAlarm } from "./alarm-calls.ts";
 import type { Block } from "./block.ts";
 import { tellsOfEmergency } from "./emergency-prose.ts";
 import { findBlocks } from "./find-blocks.ts";
+import { withAddresseeBelow } from "./handoff-addressees.ts";
 import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
 import { withDeadlineBeside } from "./inline-deadline.ts";
 import { withPriorityBeside } from "./inline-priority.ts";
@@ -110,6 +111,7 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
     if (handle === null) everyone = true;
     else if (!mentions.includes(handle)) mentions.push(handle);
   }
+  if (!everyone) statements = statements.map((each) => withAddresseeBelow(each, names));
   for (const { to } of statements) for (const handle of to) if (!mentions.includes(handle)) mentions.push(handle);
   const noise = statements.length > 0 || hints.length > 0 ? null : noiseIn(lines, names);
   const isUnheard = noise === null && hints.length === 0 && !statements.some(({ type }) => COVERS_AN_ALARM.has(type));

@@ -1,7 +1,7 @@
-import { type Addressees, parseNameList } from "./addressees.ts";
 import type { Block } from "./block.ts";
 import { fieldKeyOf, subjectKeyOf } from "./field-labels.ts";
-import { EXPLAINED_SOS, misplacedTagHint, NO_TASK, OLD_SOS, unknownNameHint } from "./hints.ts";
+import { handoffOf } from "./handoff-addressees.ts";
+import { EXPLAINED_SOS, misplacedTagHint, OLD_SOS } from "./hints.ts";
 import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
@@ -30,36 +30,6 @@ const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "ca
 const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0-5])\)$/i;
 const COUNTS_OLD_ALARMS =
   /^(?:one|two|three|\d) (?:on \w+day|(?:this|last) (?:week|month|night)|overnight|yesterday)\b/i;
-const FROM_TO = /^@?[\w-]{1,40} ?(?:→|->|=>) ?/;
-const ONLY_A_NAME = /^[\s:(—–-]{0,6}(?:to )?(?=@[\w-]{1,40}\W{0,3}$)/;
-const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
-
-/** A handoff with no addressee before its keyword. Its text may name one, as in `juno → atlas: fix DNS` or `fix DNS to @atlas`. */
-function routedHandoff(task: string, heading: string, fields: Record<string, string>, names: Names): Statement | Hint {
-  const route = FROM_TO.exec(heading) ?? ONLY_A_NAME.exec(heading) ?? TO_AT_END.exec(heading);
-  const named = route && parseNameList(heading, route.index + route[0].length, names);
-  if (!route || !named || named.unknown)
-    return task === "" ? NO_TASK : { type: "handoff", to: [], subject: task, fields };
-  const rest = route.index > 0 ? heading.slice(0, route.index) : heading.slice(named.end).replace(/^[ ):,—–-]+/, "");
-  const subject = task === heading ? rest : task;
-  return subject === "" ? NO_TASK : { type: "handoff", to: named.to, subject, fields };
-}
-
-function handoffOf(block: Block, task: string, fields: Record<string, string>, names: Names): Statement | Hint {
-  const isName = (value: string | undefined): boolean => names.has(value?.replace(/^@/, "").toLowerCase() ?? "");
-  const assignee = fields.to ?? [fields.for, fields.owner].find(isName);
-  let addressees: Addressees | null = block.addressees;
-  if (!addressees) delete fields.to;
-  if (!addressees && assignee) {
-    addressees = parseNameList(assignee, 0, names);
-    if (!addressees) return unknownNameHint(assignee.slice(0, 40), names);
-  }
-  if (!addressees) return routedHandoff(task, stripMarkup(block.words), fields, names);
-  if (addressees.unknown) return unknownNameHint(addressees.unknown, names);
-  if (task === "") return NO_TASK;
-  const to = addressees.everyone ? [] : addressees.to;
-  return { type: "handoff", to, subject: task, fields };
-}
 
 /** Takes a handoff's task from its first label, if that is unknown: models rename and translate labels. */
 function takeTask(fields: Record<string, string>): string {
@@ -128,7 +98,9 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isAckOrSilence(subject)));
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
     const handoff = handoffOf(block, task, fields, names);
-    if (titled !== "" || !marked || !("subject" in handoff)) return handoff;
+    if (!("subject" in handoff)) return handoff;
+    if (block.head.loose) return { ...handoff, loose: true };
+    if (titled !== "" || !marked) return handoff;
     const { title, priority } = splitPriority(handoff.subject);
     return title && priority === marked ? { ...handoff, subject: title } : handoff;
   }

@@ -15,8 +15,16 @@ const MARKS = "[*_]{0,3}";
 /** The end of a heading, or a colon and at least two words. */
 const THEN_WORDS = `${MARKS}(?::?${MARKS}$|:${MARKS} (?!${ASKS_NOTHING})\\S+ \\S)`;
 
+/** As `ASKS_NOTHING`, for a keyword that is also a common noun, as in "DECISION log". */
+const NAMES_A_THING =
+  "(?:needed|required|logs?|records?|deck|docs?|draft|template|tree|mak\\w+|points?|time|of|on|for)\\b";
+
+/** Each is tried where a line's words start, after any bullet, emphasis or emoji. */
 const SHAPES: readonly (readonly [StatementType, RegExp])[] = (
   [
+    ["sos", `(?<=^[*_# ]{0,4}(?:🆘|:sos:)[*_ ]{0,4})(?!.{0,6}SOS)\\S.{10}`],
+    ["sos", `(?<=^[*_# ]{0,4}(?:🚨|:rotating_light:)[*_ ]{0,4})[^\`"“]{1,30}\\bSOS ?[:：!！]`],
+    ["sos", `[^\`"“]{0,60} (?:un|um|une|ein|einen|een) SOS ?[:：] ?\\S.{10}`],
     ["escalate", `(?:@[\\w-]{1,40},? )?ESCALAT(?:E|ING|ION)${MARKS}(?:$|[:.!](?! \\d+$)| (?!${ASKS_NOTHING}))`],
     ["escalate", `Escalat(?:e|ion)${THEN_WORDS}`],
     ["escalate", `(?:${I_AM}e|E)scalating (?:this |it )?to (?:@|a human|my owner)|I (?:need|have) to escalate\\b`],
@@ -28,15 +36,21 @@ const SHAPES: readonly (readonly [StatementType, RegExp])[] = (
       "approval",
       `(?:Approval(?: [Rr]equest| [Rr]equired| [Nn]eeded)?|APPROVAL (?:REQUEST|REQUIRED|NEEDED))${THEN_WORDS}`,
     ],
-    ["handoff", `(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S`],
+    ["approval", `[^\`"“]{0,60}\\b(?:need|require)s? \\[APPROVAL: [^<…]`],
+    ["handoff", `(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S|(?:HANDING OFF|DELEGATING)(?:: | to | T\\d)`],
+    ["handoff", `(?:HANDOFFS|Handoffs)${MARKS}:${MARKS}$`],
+    ["decision", `DECISION${MARKS},? (?!${ASKS_NOTHING}|${NAMES_A_THING})\\S+ \\S`],
+    ["proposal", `PROPOSAL${MARKS},? (?!${ASKS_NOTHING}|${NAMES_A_THING})\\S+ \\S`],
     ["away", `Away${MARKS}:${MARKS} \\d`],
   ] as const
 ).map(([type, shape]) => [type, new RegExp(shape, "y")]);
 
-const KEYWORD = /escalat|approval|hand(?:ing)?[ -]?off|away/i;
+const KEYWORD = /escalat|approval|hand(?:ing)?[ -]?off|away|sos|🆘|delegating|decision|proposal/i;
+/** In a list, such an item is a heading or a count more often than a request. */
+const ASKS_IN_A_LIST = /^Approval (?:needed|required|request)[*_]{0,3}:[*_]{0,3} \S|^Requesting|\[APPROVAL|SOS/i;
 /** The keyword, where it is no part of a sentence. */
-const HANDOFF = /(?:^[^\w‘]{0,8}|@[\w-]{1,40}[,:*_ ]{1,4}|[|·—–] |<b>)HANDOFF\b/;
-const TASK_FIELD = /\bTask(?:[*_]{0,3}|<\/b>):/;
+const HANDOFF = /(?:^[^\w‘]{0,8}|@[\w-]{1,40}[,:*_ ]{1,4}|[|·—–] )HANDOFF\b/;
+const TASK_FIELD = /\bTask[*_]{0,3}:/;
 /** The handoff is one that the sender has got, or has made before. */
 const NOT_A_NEW_ONE =
   /\b(?:received|accepted|ack\w*|got|thanks?|your|complete\w*|done|sent|earlier|recap|summary|status|example|format|template|draft)\b|['’]s hand/i;
@@ -63,9 +77,10 @@ export function untaggedRequestIn(
 ): Hint | null {
   if (!KEYWORD.test(message)) return null;
   const missing = SHAPES.filter(([type]) => statements.every((each) => each.type !== type && each.type !== "sos"));
-  for (const { kind, text } of lines) {
-    if (kind !== "own" || BULLET.test(text)) continue;
+  for (const { kind, text, aboutPeer } of lines) {
+    if (kind !== "own" || aboutPeer) continue;
     const at = skipDecoration(text, 0);
+    if (lines.length > 1 && BULLET.test(text) && !ASKS_IN_A_LIST.test(text.slice(at, at + LONGEST_READ))) continue;
     const [type] = missing.find(([, shape]) => matchAt(shape, text, at)) ?? [];
     if (type) return misplacedTagHint(type);
   }

@@ -1,6 +1,6 @@
 import type { Cause, RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
-import { isSameIssue } from "../matching/same-issue.ts";
+import { addsSpecifics, isSameIssue } from "../matching/same-issue.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { addFault, repeatAlarm } from "./add-fault.ts";
 import { type AlarmPart, linesOfParts, newParts, withPartsSaid } from "./alarm-words.ts";
@@ -68,7 +68,8 @@ function join(ctx: RuleContext, earlier: Incident, report: EscalationReport): In
     said: withPartsSaid(parts, earlier.said),
     tasks: withTasks(earlier, report),
   };
-  if (wider || news.length > 0) return addFault(ctx, incident, { parties: report.parties });
+  if (wider || news.length > 0 || (fuller && addsSpecifics(before.issue, raised.issue)))
+    return addFault(ctx, incident, { parties: report.parties });
   return raised ? repeatAlarm(ctx, incident) : ctx.records.incidents.put(incident);
 }
 

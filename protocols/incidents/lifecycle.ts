@@ -144,6 +144,8 @@ export function resolveIncident(
   const stopped = { climb: undefined, parkAt: undefined, snoozedUntil: undefined };
   ctx.records.incidents.put({ ...incident, ...stopped, status: "resolved", resolved: { ...end, at: ctx.now } });
   ctx.journal(id, "incident.resolved", end.how, cause);
+  const raiser = incident.kind === "sos" ? ctx.records.presence.getOpen(incident.raised?.by ?? "") : undefined;
+  if (raiser) ctx.records.presence.put({ ...raiser, resolvedSos: { id, at: ctx.now } });
   for (const other of findAlike(ctx, incident))
     ctx.records.incidents.put({ ...other, alikeResolved: { id, how: end.how } });
   countResolved(ctx);

@@ -42,6 +42,10 @@ const specificsOf = (text: string): string[] => text.match(SPECIFIC)?.map((word)
 const lacking = (words: readonly string[], other: readonly string[]): string[] =>
   words.filter((word) => !other.includes(word));
 
+/** Whether a later wording gives a number, a code or an environment that the earlier one lacks. */
+export const addsSpecifics = (earlier: string, later: string): boolean =>
+  lacking(specificsOf(later), specificsOf(earlier)).length > 0;
+
 /**
  * Whether two texts put the same matter, with words added, dropped, reordered or replaced by synonyms. With another word
  * in a word's place, as "staging" for "production", they are two matters, since one ruling would settle both.

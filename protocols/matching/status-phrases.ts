@@ -138,6 +138,15 @@ export const saysFaultRemains = phraseTest(
     "keeps? (?:failing|crashing|timing out)|siguen? (?:caíd[oa]s?|sin|fallando)|toujours (?:en panne|hors)|pas (?:encore )?(?:réglé|résolu)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
 );
 
+/** A fault that had ended is there again. */
+export const saysFaultReturned = phraseTest(
+  "(?<!(?:not|never|n['’]t|from|if \\w+(?: \\w+)?) (?:\\w+ )?)(?:down|offline|full|fail(?:ing|ed)|crash(?:ing|ed)|broken?|happening|unreachable|timing out|errors|5\\d\\ds?|spiking|filling up) again|" +
+    "(?:errors?|timeouts|5\\d\\ds|problem|issue|outage|fault) (?:is|are|came|ha(?:s|ve) come) back|spoke too soon|" +
+    "(?:ca[ií]d[oa]|falla\\p{L}*) (?:otra vez|de nuevo)|(?:volvió|ha vuelto) a (?:caer|fallar)|caiu de novo|(?:de|à) nouveau en panne|" +
+    "wieder (?:down|offline|ausgefallen|voll)|(?:снова|опять) (?:упал\\p{L}*|лежит|не)",
+  "又挂|又宕|再次(?:宕机|失败)|再発|また落ち|다시 다운",
+);
+
 const saysOutOfOrder = phraseTest(
   "partial(?:ly)?|partly|(?:is|are|remains?|stays?) (?:offline|failing|unreachable|unavailable|unresponsive|broken|timing out|down(?! (?:to|by|from|\\d)))",
 );

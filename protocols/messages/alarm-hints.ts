@@ -4,21 +4,31 @@ import type { MessageContext } from "../context/message-context.ts";
 import { code } from "../core/text.ts";
 import { saysTroubleEnded } from "../grammar/emergency-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { namesWork } from "../matching/phrase.ts";
 import {
   countsShort,
   saysAhead,
+  saysFaultReturned,
   saysFinished,
   saysStillFaulty,
   saysUnfinished,
   saysWithdrawn,
+  sentencesOf,
 } from "../matching/status-phrases.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { HOUR } from "../time/duration.ts";
 import { addHint } from "./hint-urgency.ts";
 
-/* Hints for an agent whose SOS or escalation is still open. */
+/* Hints for an agent whose SOS or escalation is still open, or has just ended. */
 
 const ESCALATION_FRESH_FOR = 2 * HOUR;
+const FAULT_RETURNS_WITHIN = 6 * HOUR;
+
+const PRONOUN_AND_FAULT =
+  /\b(?:it['’]s|same|down|back|again|still|happening|broken|failing|problem|issue|errors?|spoke too soon)\b/gi;
+
+const saysFaultIsBack = (sentence: string): boolean =>
+  (saysStillFaulty(sentence) || saysFaultReturned(sentence)) && !saysAhead(sentence) && !saysTroubleEnded(sentence);
 
 /** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
 function mayEndEscalation(
@@ -55,6 +65,29 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
     const what = `${id} ${quote(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;
     addHint(incoming, urgency, [`${what}. Once it is over, write `, code(`[RESOLVED: ${id}]`)], [id]);
   }
+}
+
+/** Tells an agent, once, that nobody is paged where it says that the fault of its resolved SOS is back, or never ended. */
+export function hintAboutReturnedFault(incoming: MessageContext): void {
+  const { ctx, by, at, message, parsed } = incoming;
+  const presence = ctx.presenceOf(by.handle);
+  const { id, at: endedAt = 0 } = presence.resolvedSos ?? {};
+  if (id === undefined || at <= endedAt || at - endedAt > FAULT_RETURNS_WITHIN || parsed.hints.length > 0) return;
+  const claims = sentencesOf(message.text.slice(0, 600)).filter(saysFaultIsBack);
+  if (claims.length === 0) return;
+  const title = ctx.records.incidents.get(id)?.raised?.issue ?? "";
+  const isAboutIt = (words: string): boolean =>
+    !namesWork(words.replace(PRONOUN_AND_FAULT, "")) ||
+    idsIn(words, "I").includes(id) ||
+    evidenceFor(wordingOf(words), { title }).inTag >= ONE_WORD;
+  if (!claims.some(isAboutIt)) return;
+  ctx.records.presence.put({ ...presence, resolvedSos: undefined });
+  addHint(
+    incoming,
+    "hint",
+    [`${id} is resolved, so nobody is paged. If the fault is back, write `, code("[SOS: <issue>]")],
+    [id],
+  );
 }
 
 /** A second SOS in other words is a second incident, though its sender may have meant the first. */

@@ -9,11 +9,19 @@ export function addHint(incoming: MessageContext, urgency: Urgency, text: Text, 
   (urgency === "hint" ? incoming.hints : incoming.echoes).push({ text, about });
 }
 
-/** The tasks of which the sender has not yet been told in this way, in their present status. They are marked as told. */
-export function markHinted({ ctx, by }: MessageContext, tasks: readonly Task[], urgency: Urgency): Task[] {
+/** The tasks of which the sender has not yet been told in this way, in their present status or else in `state`. They are marked as told. */
+export function markHinted(
+  { ctx, by }: MessageContext,
+  tasks: readonly Task[],
+  urgency: Urgency,
+  state?: string,
+): Task[] {
   return tasks.flatMap(({ id }) => {
     const task = ctx.records.tasks.getOpen(id) as Task;
-    const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${task.status} ${kind}`) as [string, string];
+    const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${state ?? task.status} ${kind}`) as [
+      string,
+      string,
+    ];
     if (task.hinted?.some((each) => each === hint || each === mark)) return [];
     return ctx.records.tasks.put({ ...task, hinted: [...(task.hinted ?? []), mark] });
   });

@@ -20,7 +20,7 @@ import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
 import { takeOversFor } from "../task-choice/take-overs.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
-import { hintAboutAlarms, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
+import { hintAboutAlarms, hintAboutReturnedFault, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
 import { addHint, markHinted, type Urgency } from "./hint-urgency.ts";
 
 const MOST_WEIGHED = 4;
@@ -45,8 +45,8 @@ const REPORTS_A_BLOCK =
 const saysItHasEnded = (sentence: string): boolean =>
   saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence);
 
-function hintAboutOffers(incoming: MessageContext, offers: readonly Task[], urgency: Urgency): void {
-  const tasks = markHinted(incoming, offers, urgency);
+function hintAboutOffers(incoming: MessageContext, offers: readonly Task[], urgency: Urgency, state?: string): void {
+  const tasks = markHinted(incoming, offers, urgency, state);
   const [first] = tasks;
   if (!first) return;
   const id = tasks.length === 1 ? first.id : "<id>";
@@ -138,6 +138,15 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const sentences = sentencesOf(text.replace(TAGS, " "));
   const ends = sentences.some(saysItHasEnded);
   const goesOn = sentences.some((each) => saysUnfinished(each) || IS_AT_WORK.test(each));
+  // An agent that has ignored its hint may believe that the work is closed.
+  const isToldNow = [...incoming.hints, ...incoming.echoes].some(({ about }) => about.includes(spoken?.id ?? ""));
+  if (ends && !goesOn && !isToldNow)
+    hintAboutOffers(
+      incoming,
+      offers.filter((task) => task === spoken),
+      "echo",
+      "called done",
+    );
   // A REPORT is the right tag for a finished step.
   const isStep = !isProse && inHand.length === 1 && (goesOn || countsShort(text) || SAYS_HOW_FAR.test(text));
   // A wait for approval is already recorded.
@@ -208,6 +217,7 @@ export function hintByState(incoming: MessageContext): void {
     statements.every(({ type }) => type === "report" || type === "done" || type === "cancel")
   )
     hintAboutAlarms(incoming, isProse);
+  if (noise === null && statements.length === reports.length) hintAboutReturnedFault(incoming);
   if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(FENCED, " "), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);

@@ -30,6 +30,9 @@ const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
 const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
 /** A banner gives advice, and asks its reader nothing. */
 const ASKS_A_FAVOUR = /\b(?:can|could|would|will) you\b[^.!]{0,80}\?/i;
+/** A gateway knows nothing of the agent's work, and does not count its own failures. */
+const NEWS_OF_WORK =
+  /\b(?:deploy|build|pipeline|migration|backup(?! (?:model|provider))|roll(?:out|back)|tests?|ci|(?:failed|failing|crashed|broke|down|timed out) again|still (?:fail\w+|down|broken|red))\b/i;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 
@@ -57,7 +60,8 @@ function formOf(
   const words = [...new Set(all)];
   const ofWork = wordsOfOwnWork(ctx, from, words);
   if (ofWork >= 2) return undefined;
-  const isStatus = STATUS_WORDS.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
+  const isStatus =
+    STATUS_WORDS.test(text) || NEWS_OF_WORK.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
   const asksAPeer = parsed.mentions.length > 0 && ASKS_A_FAVOUR.test(text);
   if (!isStatus && !asksAPeer && soundsLikeError(text))

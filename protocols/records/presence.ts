@@ -56,6 +56,8 @@ const presenceSchema = z.object({
   /** It has a `standups` incident, and gets no reminders until it gives a standup. */
   lapsed: z.boolean().optional(),
   hintedAt: instantField.optional(),
+  /** Its latest SOS that was resolved, until it has been told that plain words do not open that again. */
+  resolvedSos: z.object({ id: z.string(), at: instantField }).optional(),
   /** It has answered, in a chat, a handoff that did not mention its account. */
   hearsText: z.boolean().optional(),
   /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */

@@ -25,12 +25,12 @@ export type Choice =
   | { readonly certainty: "likely"; readonly tasks: readonly Task[]; readonly mayBePartial?: boolean }
   /** Change nothing, hold the statement, and ask. */
   | { readonly certainty: "doubt"; readonly tasks: readonly Task[]; readonly question: HeldStatement["question"] }
-  /** It is about other work: perhaps a `request` in plain words, perhaps work like the task `near`. With `isNew`, it says so. */
+  /** It is about other work: perhaps a `request` in plain words, perhaps work like the task `near`. `newTitle` follows a `new:`. */
   | {
       readonly certainty: "none";
       readonly request?: PlainRequest | undefined;
       readonly near?: Task | undefined;
-      readonly isNew?: boolean;
+      readonly newTitle?: string;
     };
 
 export const sureChoice = (task: Task): Choice => ({ certainty: "sure", tasks: [task] });

@@ -37,7 +37,7 @@ function chooseForNewWork(incoming: MessageContext, type: TaskStatementType, tit
   };
   const open = candidateTasks(incoming, type, title);
   const best = rankCandidates(incoming, type, open, wordingOf(title), []).find(isSameWork);
-  if (best?.clash !== "none") return { certainty: "none", isNew: true };
+  if (best?.clash !== "none") return { certainty: "none", newTitle: title };
   return best.restated ? sureChoice(best.task) : likelyChoice(best.task);
 }
 

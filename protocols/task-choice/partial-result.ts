@@ -12,7 +12,7 @@ import {
   sentencesOf,
 } from "../matching/status-phrases.ts";
 import { isSaidIn, leavesOutAPart, namesTheAction, partsOf } from "../matching/title-parts.ts";
-import { stopsBefore } from "./prepared-work.ts";
+import { onlyAsks, stopsBefore } from "./prepared-work.ts";
 
 /* A DONE may name its task exactly, while its result falls short of the title. */
 
@@ -75,7 +75,8 @@ export function shortfallIn(
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
   const onOnePart = clausesOnOnePart(clauses, title);
-  if ((fewer !== undefined && ONLY.test(fewer)) || stopsBefore(sentences, title)) return "outright";
+  if ((fewer !== undefined && ONLY.test(fewer)) || stopsBefore(sentences, title) || onlyAsks(sentences, title))
+    return "outright";
   if (clauses.some((clause) => deniesTheAction(clause, title)) || onOnePart.some(saysPutOff)) return "outright";
   if (all.some((each) => STATUS_SHORT.test(each) || (NOT_TICKED.test(each) && namesTheAction(each, title))))
     return "outright";

@@ -1,6 +1,6 @@
 import { clashOf } from "../matching/labels.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { saysLater } from "../matching/status-phrases.ts";
+import { saysFinished, saysLater } from "../matching/status-phrases.ts";
 import { namesTheAction } from "../matching/title-parts.ts";
 
 /* An agent may call its work done when it has only got it ready, as a draft is for "Send the letter". */
@@ -35,4 +35,19 @@ export function stopsBefore(sentences: readonly string[], title: string): boolea
     (each) => namesTheAction(each.replace(ONLY_PREPARED, ""), title) || HAS_GONE_OUT.test(each),
   );
   return isElsewhere || (isPrepared && !tookEffect);
+}
+
+/** Such work is itself a message, or is finished once somebody has been asked. */
+const IS_A_MESSAGE =
+  /\b(?:ask|request|e-?mail|send|write|reply|respond|answer|invite|propose|suggest|offer|contact|reach|call(?= \w+ (?:to|about))|ping|chase|follow|remind|notify|tell|inform|message|nudge|pitch|outreach|escalate|report|submit|apply|file)\b/i;
+/** The result opens with a question or an offer to somebody outside the team. */
+const ASKED_SOMEBODY =
+  /^\W*(?:i(?: have|['’]ve)? |just )?(?:asked|requested|proposed|offered|reached out|(?:e-?mailed|messaged|called|contacted|pinged|wrote to) .{1,60}(?:to ask|asking|to request|to check|to see|for a quote)|left (?:\w+ )?a (?:message|voicemail)|sent .{0,40}\b(?:slots|times|options|request|[ei]nquiry)|(?:opened|filed|raised|submitted) an? (?:\w+ )?(?:ticket|request))\b/i;
+const GOT_AN_ANSWER =
+  /\b(?:confirmed|accepted|agreed|approved|granted|picked|chose|booked|replied|said|signed|received|got)\b/i;
+
+/** Whether a result says only that somebody was asked, as "Sent them three slots" does for "Schedule the call". */
+export function onlyAsks(sentences: readonly string[], title: string): boolean {
+  if (!ASKED_SOMEBODY.test(sentences[0] ?? "") || IS_A_MESSAGE.test(title)) return false;
+  return !sentences.some((each) => !isToCome(each) && (GOT_AN_ANSWER.test(each) || saysFinished(each)));
 }

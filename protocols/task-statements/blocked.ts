@@ -129,7 +129,7 @@ function blockNewTask(incoming: MessageContext, statement: Statement, other: Oth
 export const BLOCKED: TaskRule = {
   apply: block,
   applyToNone(incoming, statement, other): Task | "refused" | undefined {
-    if (other.isNew) return blockNewTask(incoming, statement, other);
+    if (other.newTitle !== undefined) return blockNewTask(incoming, statement, other);
     const { ctx, by } = incoming;
     const { subject } = statement;
     ctx.journal(by.handle, "agent.blocked", `blocked, with no open task${because(subject)}`, incoming.cause);

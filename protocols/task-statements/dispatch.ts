@@ -7,7 +7,6 @@ import { type HeldStatement, heldGroup, type TaskStatementType } from "../record
 import { isClosed } from "../records/task.ts";
 import type { Choice } from "../task-choice/choice.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
-import { titleOfNewWork } from "../task-choice/new-work.ts";
 import { howMeant } from "../task-choice/only-mentioned.ts";
 import { forgetRequest } from "../task-choice/plain-requests.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
@@ -82,7 +81,7 @@ export function applyChoice(
     return REFUSED;
   }
   if (choice.certainty === "none") {
-    const title = titleOfNewWork(statement);
+    const title = choice.newTitle;
     if (title !== undefined) replacedBy(incoming, type, undefined);
     const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
     if (task === "refused") return REFUSED;

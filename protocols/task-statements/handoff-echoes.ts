@@ -11,6 +11,7 @@ import { describeOffer } from "../tasks/offers.ts";
 import { describeHolder } from "./task-rule.ts";
 
 const LEADING_ID = /^T\d+\b/i;
+const FIRST_WORD = /^@?[\w-]+[,:]? /;
 const AS_NEW_WORK: Text = ["send the handoff again with ", code("new:"), " before its title."];
 
 /** What to write if a new task should not stand beside the tasks that it is `like`. */
@@ -37,13 +38,13 @@ export function warnOfOneTask(incoming: MessageContext, task: Task, { subject, b
   incoming.notify(`${why} If each agent has work to do, write one handoff for each.`, task.id);
 }
 
-/** Says that a task is open to anyone, where its message calls one agent outside the handoff's own words. */
+/** Says that a task is open to anyone, where its message names one agent outside the handoff, or first in its title. */
 export function echoOpenOffer(incoming: MessageContext, task: Task, { subject, fields }: Statement): void {
-  const { ctx, by, parsed, message } = incoming;
+  const { ctx, by, parsed } = incoming;
   if (task.assignee !== null || task.offeredTo || parsed.everyone || parsed.statements.length > 1) return;
-  const own = [subject, ...Object.values(fields)].join("\n").toLowerCase();
+  const own = [subject.replace(FIRST_WORD, ""), ...Object.values(fields)].join("\n").toLowerCase();
   const isCalled = (handle: Handle): boolean =>
-    handle !== by.handle && ctx.team.agents.has(handle) && !own.includes(handle) && message.text.includes("@");
+    handle !== by.handle && ctx.team.agents.has(handle) && !own.includes(handle);
   const [only, another] = parsed.mentions.filter(isCalled);
   if (!only || another) return;
   const lead = `${taskLabel(task, 60)} is open to anyone. To give it to ${only}, write `;

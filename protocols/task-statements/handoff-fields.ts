@@ -1,14 +1,10 @@
 import { truncate } from "../context/formatting.ts";
-import { namesOf } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { PRIORITIES, type Priority, type Task } from "../records/task.ts";
 import { contextOf } from "../task-choice/choose-for-handoff.ts";
 import { parseDeadline } from "../time/deadline.ts";
-
-/** The addressee may stand alone on the line under the head. */
-const NAME_ALONE = /^@([\w-]+)\W{0,2}(?:\n|$)/;
 
 const REVIEW_WANTED = /^(?:required|yes|needed|true|mandatory)\b/i;
 
@@ -17,9 +13,7 @@ export const priorityOf = ({ fields }: Statement): Priority | undefined =>
 
 /** Whom the handoff names: in its text, or else beside it, as a post's `to` does. */
 export function handoffTargets(incoming: MessageContext, statement: Statement): readonly Handle[] {
-  if (statement.to.length > 0 || incoming.parsed.everyone) return statement.to;
-  const named = namesOf(incoming.ctx).get(NAME_ALONE.exec(statement.after ?? "")?.[1]?.toLowerCase() ?? "");
-  return named ? [named] : (incoming.message.addressed ?? []);
+  return statement.to.length > 0 || incoming.parsed.everyone ? statement.to : (incoming.message.addressed ?? []);
 }
 
 /** Whether this is a report-only agent, and the sender a peer. */

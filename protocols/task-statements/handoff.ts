@@ -27,8 +27,6 @@ import { addWaitsOfBlocked } from "./later-blockers.ts";
 import { stateToRestore, termsToRestore } from "./undo-handoff.ts";
 import { refuseAsUnsure } from "./unsure-tags.ts";
 
-/** Fields with no such word above them may be only a note on the task. */
-const KEYWORD = /hand(?:ing)?[ _-]?(?:off|over)/i;
 const ONLY_AN_ID = /^T\d+$/i;
 
 /** Applies a handoff that says an open task again, perhaps with other terms or, if it `corrects` it, another title. */
@@ -91,8 +89,7 @@ export function applyHandoff(incoming: MessageContext, written: Statement): Stat
     askIfFinished(incoming, earlier);
     return REFUSED;
   }
-  const isGuess =
-    choice.does === "pass-on" && (!choice.sure || meant !== "sure" || !KEYWORD.test(incoming.message.text));
+  const isGuess = choice.does === "pass-on" && (!choice.sure || meant !== "sure" || statement.loose);
   if ((!earlier || earlier.closedAt !== undefined) && !mayOpen(incoming, "tasks", statement.subject)) return REFUSED;
   const base = earlier
     ? asAnswered(earlier, at)

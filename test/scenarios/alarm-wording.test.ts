@@ -380,3 +380,33 @@ describe("an answer to a ping", () => {
     expect(pagesAfter(text)).toEqual([]);
   });
 });
+
+describe("after its SOS is resolved", () => {
+  const hints = (...texts: string[]) => {
+    const day = given().say("09:01", "kit", "[SOS: checkout is down]").say("09:05", "kit", "[RESOLVED: I1]");
+    for (const [i, text] of texts.entries()) day.say(`09:1${i}`, "kit", text);
+    return day.until("09:30").texts("hint");
+  };
+
+  test.each(["Checkout is down again", "It's down again.", "[REPORT: checkout is still failing]", "Spoke too soon."])(
+    "an agent that writes %j is told once that nobody is paged",
+    (text) => {
+      expect(hints(text, text)).toEqual([expect.stringContaining("I1 is resolved, so nobody is paged")]);
+    },
+  );
+
+  test.each([
+    "Checkout is up again.",
+    "I'll tell you if checkout goes down again.",
+    "Added an alert to stop checkout from failing again.",
+    "The newsletter import failed again.",
+  ])("%j draws no hint", (text) => {
+    expect(hints(text)).toEqual([]);
+  });
+});
+
+test("an escalation that is repeated with a new figure pages the owner who has acknowledged it", () => {
+  const day = given().say("09:01", "kit", "[ESCALATE: who pays for the new marquee]").say("09:02", "ann", "/ack I1");
+  day.say("09:05", "kit", "[ESCALATE: who pays for the new marquee (quote is 4k)]").until("09:06");
+  expect([day.incidents, day.texts("page").at(-1)]).toEqual([["escalation open"], expect.stringContaining("4k")]);
+});

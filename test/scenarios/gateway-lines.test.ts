@@ -84,6 +84,7 @@ describe("a gateway whose model is dead", () => {
 describe("the same answer to different messages", () => {
   test.each<[string, (i: number) => string]>([
     ["that says “we”", () => "We are unable to serve anybody at present."],
+    ["that speaks of a deployment", () => "The deployment for this resource is unavailable."],
     ["in Chinese", () => "服务暂时不可用"],
     [
       "with a changing wait and id",
@@ -122,6 +123,8 @@ describe("the same answer to different messages", () => {
     "Ja, bin noch da.",
     "Still working on the import, nothing new to report.",
     "No errors, all good on this side.",
+    "Deploy failed again with 502, run id 8f3a21",
+    "The nightly build failed with exit code 2.",
     "Sigo con la migración de clientes, sin novedades por ahora.",
     "T1 läuft weiter, es gibt keine Neuigkeiten dazu.",
   ])("is no banner where it is %j", (answer) => {

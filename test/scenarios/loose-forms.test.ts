@@ -22,9 +22,15 @@ test.each([
     "@kit → @moss HANDOFF",
     "HANDOFF Kit → Moss",
     "HANDOFF · @moss",
+    "HANDOFF — Kit to Moss",
+    "HANDOFF: from Kit to Moss",
+    "HANDOFF: Moss",
+    "<b>@moss HANDOFF:</b>",
     "Handing off to @moss:",
     "@moss Handoff Request",
   ].map((head) => `${head}\n- Task: oil the gate\n- Priority: P3`),
+  "@moss HANDOFF:\n> Task: oil the gate\n> Priority: P3",
+  "@moss <b>HANDOFF</b>\n<b>Task:</b> oil the gate",
   "@moss new task for you:\n- Task: oil the gate\n- Priority: P3",
   "@moss, handing this off to you:\n- Task: oil the gate\n- Context: it squeaks",
 ])("%j is a handoff", (text) => {
@@ -135,6 +141,10 @@ test.each([
 test.each([
   ["KIT | HANDOFF | @moss\n- Task: oil the gate", "HANDOFF"],
   ["@moss HANDOFF, Task: oil the gate", "HANDOFF"],
+  ["* Approval needed: delete 40 old snapshots", "APPROVAL"],
+  ["The list is ready.\n- Approval needed: delete 40 old snapshots\n- Risk: low", "APPROVAL"],
+  ["DECISION keep the old gate for now", "DECISION"],
+  ["PROPOSAL move the regatta to Sunday", "PROPOSAL"],
   ["## Approval Required\nDelete 40 old snapshots", "APPROVAL"],
   ["**Approval:** Delete 40 old snapshots", "APPROVAL"],
   ["**Escalation:** Who owns deploys", "ESCALATE"],
@@ -242,4 +252,55 @@ test.each([
 
 test("a calendar's ACCEPTED does not start a task in silence", () => {
   expect(saying("ACCEPTED: Budget sync, Tue 10:00").texts("echo")).toEqual([expect.stringContaining("`[CANCEL: T1]`")]);
+});
+
+test.each([
+  "Moss, this one is yours.\nHANDOFF:\n- Task: oil the gate",
+  "HANDOFF:\n- Task: oil the gate\nMoss, can you take it?",
+  "HANDOFF:\n- Task: Moss to oil the gate",
+])("%j is an open offer, and an echo says how to give it to moss", (text) => {
+  expect(saying(text).texts("echo")).toEqual([expect.stringContaining("To give it to moss")]);
+});
+
+test.each(["HANDOFF: send the form to Moss", "HANDOFF:\n- Task: Moss's form needs a stamp"])(
+  "%j only speaks of moss",
+  (text) => {
+    const day = saying(text);
+    expect([states(day), day.texts("echo")]).toEqual([["null offered"], []]);
+  },
+);
+
+test("an SOS in HTML pages, and a task about HTML keeps its markup", () => {
+  expect(saying("<b>🚨 SOS</b>\n<b>Issue:</b> the gate is open").texts("page")).toEqual([
+    expect.stringContaining("“the gate is open”"),
+  ]);
+  expect(saying(handoff("moss", "Write the price as <b>12</b>")).tasks[0]?.title).toBe("Write the price as <b>12</b>");
+});
+
+test("a standup's fields are read in a quotation under its head, but not further down", () => {
+  const fields = "> Current: indexing\n> Claw-bench: fail";
+  expect(saying(`📊 STANDUP\n${fields}`).pages).toHaveLength(1);
+  expect(saying(`📊 STANDUP\nAll is well. Yesterday I wrote:\n${fields}`).pages).toEqual([]);
+});
+
+test("AGREE and DISAGREE need neither brackets nor a colon", () => {
+  const day = saying("[PROPOSAL: paint the gate red]").say("09:03", "moss", "DISAGREE red fades in a year");
+  day.say("09:04", "kit", "AGREE green will last").until("09:05");
+  expect(JSON.stringify(day.journal("D1"))).toContain("kit agreed: “green will last”");
+});
+
+test.each(["DECISION log is in the drive", "PROPOSAL for the fair was sent"])("%j draws no hint", (text) => {
+  expect(saying(text).texts("hint")).toEqual([]);
+});
+
+test("the status of a record that an agent shows is not its own", () => {
+  const day = saying(handoff("moss", "Update the entry for Acme")).say("09:03", "moss", "[HANDLING: T1]");
+  day.say("09:04", "moss", "Here is the ticket as it stands:\nStatus: Blocked\nAccount: Acme").until("09:05");
+  expect(states(day)).toEqual(["moss handling"]);
+});
+
+test("an agent that ignores its hint, and then calls the offer done in plain words, gets an echo", () => {
+  const day = saying(handoff("moss", "Oil the gate")).say("09:03", "moss", "**Handling:** Oil the gate");
+  day.say("09:04", "moss", "**Done:** Oil the gate").say("09:05", "moss", "**Done:** Oil the gate").until("09:06");
+  expect([day.times("hint"), day.times("echo")]).toEqual([["09:03"], ["09:04"]]);
 });

@@ -21,6 +21,9 @@ describe("a DONE whose result falls short of its title", () => {
     ["Print the programme and the menu", "The programme is printed. The menu is postponed."],
     ["Send the invitations", "\n- ✅ 30 written\n- ❌ Sending failed: bad password"],
     ["Send the invitations", "\n- [x] written\n- [ ] sent"],
+    ["Book the marquee", "Emailed the hire firm to ask about Saturday."],
+    ["Schedule a call with the harbour master", "Sent her three slots."],
+    ["Raise the storage quota", "I've opened a support ticket for it."],
     ["Envoyer les invitations", "Impossible d'envoyer, la liste est vide."],
   ])("%j with %j is asked about", (title, result) => {
     const day = finishing(title, result);
@@ -32,7 +35,7 @@ describe("a DONE whose result falls short of its title", () => {
     ["Update the tide page on staging and production", "Live on staging ✅"],
     ["Reboot cam-1, cam-2 and cam-3", "cam-1 and cam-2 rebooted. cam-3 is unreachable."],
     ["Update the tide page on staging and production", "Staging is live. Production is scheduled for tonight."],
-    ["Book the marquee", "Asked them, and the ball is in their court."],
+    ["Book the marquee", "The ball is in their court."],
     ["Move the archive", "The pages are across. I left out the photos."],
     ["Import the entries", "The loader exited with code 2."],
     ["导入报名表", "已开始，预计一小时后完成"],
@@ -54,6 +57,8 @@ describe("a DONE whose result falls short of its title", () => {
     ["Update the tide page on staging and production", "Live on both, staging first."],
     ["Copy the entries from staging to production", "production has 400 rows now"],
     ["Check the harbour camera", "It is offline."],
+    ["Schedule a call with the harbour master", "Sent her three slots, and she picked Friday."],
+    ["Ask the hire firm about Saturday", "Asked them by email."],
   ])("%j with %j draws no words", (title, result) => {
     const day = finishing(title, result);
     expect([state(day), words(day)]).toEqual([["done moss"], []]);
