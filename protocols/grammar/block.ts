@@ -77,7 +77,10 @@ export class Block {
   private get takesLead(): boolean {
     const { type, form } = this.head;
     const isBareTag = form === "bare" && type !== "status" && !subjectKeyOf(type);
-    return this.text === "" && (type === "sos" || (type === "blocked" && form === "capitals") || isBareTag);
+    return (
+      this.text === "" &&
+      (type === "sos" || ((type === "blocked" || type === "disagree") && form === "capitals") || isBareTag)
+    );
   }
 
   private get inSubject(): boolean {
@@ -164,7 +167,12 @@ export class Block {
       if (this.pending.length === 0 && this.key === "context") this.extend(line.text, index);
     } else if (this.wraps(line.text)) this.extend(line.text, index);
     else {
-      if (this.key === null && this.pending.length === 0 && !this.afterGap && this.takesLead) {
+      if (
+        this.key === null &&
+        this.pending.length === 0 &&
+        (!this.afterGap || this.head.type === "disagree") &&
+        this.takesLead
+      ) {
         this.lead = line.text.replace(BULLET, "");
         this.lineIndexes.push(index);
       }

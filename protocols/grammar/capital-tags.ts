@@ -68,6 +68,8 @@ export function capitalsHeadAt(text: string, at: number, addressees: Addressees 
     return head(end, endsAlarm || (MAY_BE_A_RECORD.test(word) && !matchAt(ID, text, end)));
   const asksOwner = type === "escalate" || (type === "approval" && word.includes(" "));
   if (asksOwner && matchAt(TO_A_MEMBER, text, next)) return head(skip(/(?:this )?to /y, text, next));
+  const isStance = type === "agree" || type === "disagree";
+  if (isStance && (ending || text[next] === ",")) return head(skip(/[.!,]{0,3}[*_ ]{0,4}/y, text, next));
   if (ending)
     return isProgress(type) || endsAlarm || id ? { ...head(next + ending[0].length, !id), ended: true } : null;
   if (text[next - 1] !== " " && text[next] !== ",") return null;

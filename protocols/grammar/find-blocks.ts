@@ -12,6 +12,7 @@ import { EMOJI, OPEN_BRACKET, OPENS_WITH_ID } from "./markup.ts";
 import { type Scan, scanLine } from "./scan-line.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
+import { isAboutATask } from "./tags.ts";
 
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
 const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|Approval |[TtIi]\\d`);
@@ -62,6 +63,15 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
   return isForm && block.isUnbroken && !OPENS_WITH_ID.test(field.value);
 }
 
+/** A quoted line as one in a fence, if it `follows` a quoted field, or is the first field under the block's head. */
+function asFieldOf(block: Block, quotation: string, follows: boolean): Line | undefined {
+  const { type } = block.head;
+  const text = quotation.replace(QUOTE_MARK, "");
+  const field = !follows && block.isOpen && block.values.size === 0 ? fieldOf(text, type) : null;
+  const opens = isAboutATask(type) ? block.words === "" && field?.key === "task" : block.expects(field);
+  return follows || opens ? { kind: "code", text, indent: 0 } : undefined;
+}
+
 /** The hint for a fence that ends a message and holds only a tag, unless the words above it offer it as an example. */
 function hintForFencedTag(lines: readonly Line[], names: Names, scan: Scan): void {
   const last = lines.length - 1;
@@ -85,11 +95,7 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
     const written = lines[index] as Line;
     const isForm = block !== undefined && subjectKeyOf(block.head.type) !== undefined;
     const awaitsFields = isForm && block?.values.size === 0;
-    // Fields in a quotation under their head are read as those in a fence are.
-    const line: Line =
-      written.quotation && (fenced || (awaitsFields && block?.isUnbroken))
-        ? { kind: "code", text: written.quotation.replace(QUOTE_MARK, ""), indent: 0 }
-        : written;
+    const line: Line = block && written.quotation ? (asFieldOf(block, written.quotation, fenced) ?? written) : written;
     const table = block && awaitsFields && line.kind !== "other" ? tableAt(lines, index, block.head.type) : null;
     if (block && table) {
       for (; index < table.last; index++) block.lineIndexes.push(index);
@@ -97,6 +103,7 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
       continue;
     }
     if (line.kind !== "code") fenced = false;
+    else if (line !== written) fenced = true;
     else if (block?.isOpen && awaitsFields)
       fenced ||= block.expects(fieldOf(line.text, block.head.type)) || line.text[0] === "|";
     if (line.kind !== "own" && !(fenced && line.text !== "")) {

@@ -6,7 +6,7 @@ import type { Hint, Names, Statement } from "./statement.ts";
 
 const FROM_TO = /^(?:from )?@?([\w-]{1,40})(?: ?(?:→|->|=>) ?|( to ))/i;
 const ONLY_A_NAME = /^[\s:(—–-]{0,6}(?:to |for )?(?=@?[\w-]{1,40}\W{0,3}$)/i;
-const TO_AT_END = / (?:to|→|->) (?=@[\w-]{1,40}\.?$)/;
+const TO_AT_END = / (?:(?:to|→|->) |\((?:for |to )?)(?=@[\w-]{1,40}[.)]?$)/;
 const NAME_ALONE = /^@([\w-]{1,40})\W{0,2}(?:\n|$)/;
 
 /** The words that lead to the addressee in a heading. In "email to Vega", the first word is no sender. */

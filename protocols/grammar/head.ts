@@ -68,6 +68,9 @@ const OPENING_LEVEL = /\[?(urgent|p[0-5])(?:\]|[*_]{0,3}(?::|!| ?[—–-]))[*_ 
 const OPENING_ID = new RegExp(`\\[?(${TASK_ID})\\]?[*_]{0,3}(?::| ?[—–-])? [*_]{0,3}(?=${OPEN_BRACKET})`, "y");
 /** A word in brackets that may stand before a tag, as in `[ACK] [HANDLING: T1]`. */
 const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fyi|reply)\] ?(?=\[\w+:)/iy;
+/** Words that make a keyword in capitals the verb of a sentence, as in `I DISAGREE` or `And that's DONE!`. */
+const SUBJECT_OF_KEYWORD =
+  /I (?=\*{0,2}(?:DIS)?AGREE\b)|I(?:['’]m| am) (?:now )?\*{0,2}(?=HANDLING\b|BLOCKED\b)|(?:And t|T)hat(?:['’]s| is) \*{0,2}(?=DONE\*{0,2}[.!])/y;
 const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
 const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
 const TO_NAMES =
@@ -223,7 +226,7 @@ function announcedHead(text: string, at: number, addressees: Addressees | null, 
 /** The head that opens the sentence at `start`, after any bullets, emphasis, emoji and addressees. */
 export function headAt(text: string, start: number, names: Names): Head | null {
   const bare = skipDecoration(text, start);
-  const first = text[bare] === "[" ? skip(BRACKETED_REMARK, text, bare) : bare;
+  const first = skip(text[bare] === "[" ? BRACKETED_REMARK : SUBJECT_OF_KEYWORD, text, bare);
   const head = plainHead(text, start, first, names);
   const marked = head ? null : (matchAt(OPENING_LEVEL, text, first) ?? matchAt(OPENING_ID, text, first));
   if (!marked) return head;

@@ -82,12 +82,15 @@ const CALLOUT = /^> ?\[!(?:CAUTION|WARNING|IMPORTANT|NOTE|TIP)\] *\n((?:>.*(?:\n
 const withoutCallouts = (text: string): string =>
   text.includes("[!") ? text.replace(CALLOUT, (_, body: string) => body.replace(/^> ?/gm, "")) : text;
 
-const OPENS_WITH_HTML = /^[^<`"“\p{L}]{0,12}(?:(?:@[\w-]{1,40}|\[\w{1,40}\]:?) ){0,3}<(?:b|strong)>/iu;
-const HTML_EMPHASIS = /<(b|strong)>([^<]{1,400})<\/\1>/gi;
+const OPENS_WITH_HTML =
+  /^[^<`"“\p{L}]{0,12}(?:(?:@[\w-]{1,40}|\[\w{1,40}\]:?) ){0,3}<(?:b|strong)>|[.!] <(?:b|strong)>(?:\[[A-Z]{3}|🚨)/iu;
+const HTML_EMPHASIS = /<(b|strong|code)>([^<]{1,400})<\/\1>/gi;
 
 /** A gateway may post its HTML as plain text. Markup later in a line is left, since a task may be about it. */
 const withHtmlAsMarkdown = (line: string): string =>
-  line.includes("</") && OPENS_WITH_HTML.test(line) ? line.replace(HTML_EMPHASIS, "**$2**") : line;
+  line.includes("</") && OPENS_WITH_HTML.test(line)
+    ? line.replace(HTML_EMPHASIS, (_, tag, words) => (tag === "code" ? `\`${words}\`` : `**${words}**`))
+    : line;
 
 /** A message without what its runtime added: shown reasoning, a cursor and a footer. */
 export function stripRuntimeText(message: string): string {

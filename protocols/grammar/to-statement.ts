@@ -26,6 +26,8 @@ const WITHDRAWS = /^(?:withdrawn|withdrawing|retracted|cancell?ed|resolved)(?:$|
 /** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
 const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
 
+const STANDS_ALONE = new Set<StatementType>(["resolved", "agree", "disagree"]);
+
 /** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */
 const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0-5])\)$/i;
 const COUNTS_OLD_ALARMS =
@@ -128,7 +130,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (type !== "standup" && isNegation(type, formed && type === "sos" ? text : subject)) return null;
   if (type === "status" && block.addressees?.unknown && block.addressees.to.length === 0) return null;
   if (form === "bare" && subject === "" && !subjectKey && type !== "status") return null;
-  const saysNothing = subject === "" && !id && !formed && !isProgress(type) && type !== "resolved";
+  const saysNothing = subject === "" && !id && !formed && !isProgress(type) && !STANDS_ALONE.has(type);
   if (form === "capitals" && (COUNT.test(subject) || saysNothing)) return null;
   // A line of a board, such as `T1: DONE (atlas)`, reports somebody else's work and changes nothing.
   if (id && names.has(/^\(@?([\w-]+)\)/.exec(subject)?.[1]?.toLowerCase() ?? "")) return null;

@@ -5,7 +5,7 @@ import { phraseTest, sentencesOf } from "./status-phrases.ts";
 /** The sender gives work to somebody else. */
 export const saysPassedOn = phraseTest(
   "(?:pass|hand|(?<!(?:will|['’]ll|can|then) )(?:giv|send|rout|mov))(?:ing|e)? (?:this|it|that)|over to you|all yours|re-?assign\\w*|re-?rout\\w*|instead|" +
-    "meant (?:that|this|it) for|wrong (?:agent|person)|take (?:this |it )?over|better (?:suited|placed|fit)|not my",
+    "meant (?:(?:that|this|it) )?for|wrong (?:agent|person|name|bot)|take (?:this |it )?over|better (?:suited|placed|fit)|not my",
   "转交|引き継",
 );
 
@@ -16,7 +16,7 @@ const NOT_OF_THE_READER = "(?<!(?:no need to|n['’]t|not) (?:\\w+ )?|\\b(?:i|we
 export const saysTakeOver = phraseTest(
   `${NOT_OF_THE_READER}(?:(?:you|please|pls) (?:take|handle|pick up|finish) (?:this|it|that|T\\d+)|` +
     "(?:take (?:this |it |that |T\\d+ )?(?:one )?over|pick (?:this|it|that|T\\d+) (?:one )?up)(?! (?:the|my|our|an?) ))|" +
-    "instead of me|over to you|all yours|(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|" +
+    "instead of me|over to you|(?:all|it['’]s) yours|(?:passing|handing|giving) (?:this|it|that|T\\d+)(?: one)?(?: over| on)? to|" +
     "(?:das|es) (?:bitte )?übernehmen|übernimm(?:st)?|t['’]en (?:occuper|charger)|prendre le relais|encargarte|encárgate",
   "接手|引き継いで",
 );

@@ -1,4 +1,4 @@
-import { unsharedTerms } from "./overlap.ts";
+import { sharedWeight, unsharedTerms } from "./overlap.ts";
 import type { Phrase, Term } from "./phrase.ts";
 import { LABEL_SETS } from "./word-lists.ts";
 
@@ -58,7 +58,7 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
     if (rivals.length > 0 && !rivals.some(named)) return "certain";
   }
   const added = unsharedTerms(head, [title, ...background]);
-  if (added.length === 0 || added.length > 2) return "none";
+  if (added.length === 0 || added.length > 2 || (head !== said && sharedWeight(head, [title]) === 0)) return "none";
   const missing = unsharedTerms(title, [said]);
   const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
   const swapsAName = added.some((term) => term.isName && !DAY.test(term.word)) && missing.some((term) => term.isName);

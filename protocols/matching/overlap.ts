@@ -5,6 +5,8 @@ const RELATED = 0.8;
 const FAINT = 0.4;
 /** Scripts that write few vowels, and so have short roots. */
 const SHORT_ROOTS = /^[\u0590-\u06ff]/;
+/** Three letters and the vowel of a case, as in база and базу. */
+const SHORT_NOUN = /^[\u0430-\u045f]{3}[аеиіуыюя]$/;
 
 /** How many letters from the start of `a` stand in `b`, and whether they open `b` too. */
 function sharedRun(a: string, b: string, least: number): { length: number; opensBoth: boolean } {
@@ -21,6 +23,7 @@ function sharedRun(a: string, b: string, least: number): { length: number; opens
  */
 function likeness(a: string, b: string): number {
   if (a.charCodeAt(0) <= 0x39 || b.charCodeAt(0) <= 0x39) return 0;
+  if (a.length === 4 && SHORT_NOUN.test(a) && SHORT_NOUN.test(b) && b.startsWith(a.slice(0, 3))) return RELATED;
   const least = SHORT_ROOTS.test(a) ? 3 : 4;
   const [ab, ba] = [sharedRun(a, b, least), sharedRun(b, a, least)];
   const { length, opensBoth } = ab.length >= ba.length ? ab : ba;
@@ -34,6 +37,21 @@ function likeness(a: string, b: string): number {
 /** Two words are related only if one holds the start of the other. */
 const mayBeRelated = (a: Term, b: Term): boolean => (a.start & ~b.letters) === 0 || (b.start & ~a.letters) === 0;
 
+const MOST_ENDING = 2;
+
+/** Names that open alike and go on differently, as Brightwell and Brightwater do. A word's forms differ only in a short ending. */
+function areTwoNames(a: Term, b: Term): boolean {
+  if (!a.isName && !b.isName) return false;
+  const { length, opensBoth } = sharedRun(a.word, b.word, 4);
+  return opensBoth && Math.min(a.word.length, b.word.length) - length > MOST_ENDING;
+}
+
+const withSingleLetters = (word: string): string => word.replace(/(\p{L})\1/gu, "$1");
+
+/** Two spellings of a long name that differ only in a doubled letter, as Milbrook and Millbrook do. */
+const areOneName = (a: string, b: string): boolean =>
+  a.length > 5 && Math.abs(a.length - b.length) === 1 && withSingleLetters(a) === withSingleLetters(b);
+
 /** The first letter of each term, in which an acronym can be found. */
 const initialsOf = ({ terms }: Phrase): string => terms.map(({ word }) => word[0]).join("");
 
@@ -45,7 +63,9 @@ export function occurrenceOf(term: Term, phrase: Phrase): number {
   if (term.isName && word.length >= 3 && word.length <= 5 && initialsOf(phrase).includes(word)) return RELATED;
   let best = 0;
   for (const other of phrase.terms)
-    if (!other.runs && other.weight > 0.1 && mayBeRelated(term, other))
+    if (other.runs || other.weight <= 0.1) continue;
+    else if (term.isName && other.isName && areOneName(term.word, other.word)) best = Math.max(best, RELATED);
+    else if (mayBeRelated(term, other) && !areTwoNames(term, other))
       best = Math.max(best, likeness(term.stem, other.stem));
   return best;
 }

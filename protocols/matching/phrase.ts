@@ -103,6 +103,12 @@ function characterTerms(text: string, { weight, run }: (typeof UNSPACED)[number]
   });
 }
 
+/** A letter before a hyphen, as in "A-block", is a label wherever it stands. */
+function opensASentence(text: string, { 0: word, index }: RegExpExecArray): boolean {
+  const isLabel = word.length === 1 && text[index + 1] === "-";
+  return !isLabel && SENTENCE_START.test(text.slice(Math.max(0, index - 6), index));
+}
+
 function termsOf(written: string): Term[] {
   const ascii = !NOT_ASCII.test(written);
   const text = withPhrasalVerbsJoined(
@@ -121,7 +127,7 @@ function termsOf(written: string): Term[] {
     const term =
       found[0] === found[0].toLowerCase()
         ? lowerCaseTerm(found[0])
-        : wordTerm(found[0], SENTENCE_START.test(text.slice(Math.max(0, found.index - 6), found.index)), allCapitals);
+        : wordTerm(found[0], opensASentence(text, found), allCapitals);
     if (term) terms.push(term);
   }
   return terms;

@@ -13,7 +13,7 @@ export function phraseTest(words: string, unspaced = "(?!)"): (text: string) => 
 export const saysUnfinished = phraseTest(
   "(?:not|n['’]t|\\w+n['’]t) (?:\\S+ ){0,5}yet|no \\w+ yet|keeping (?:this|it) open|will (?:chase|follow up)|follows|after that|is \\w+ing now|so far|yet to|(?:not|\\w+n['’]t) (?:done|finished|complete)|" +
     "still (?:to|need\\w*|have to|on|in|open|pending|left|under\\w*|outstanding|missing|mine|\\w+ing)|" +
-    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to|(?<!(?:no|nothing|none) (?:\\w+ ){0,2})(?:is|are) left)|the rest(?! (?:is|are|looks?) (?:correct|fine|ok|good|right))|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free) )to go|to-do|todos?(?= ?[:—–]| list\\b)|in progress|underway|ongoing|" +
+    "(?<!no |nothing |zero |\\b0 |(?:days?|months?|years?|[kmgt]i?b) )(?:remaining|remains?(?: to| open|(?=[.;!]|$))|outstanding|left to|(?<!(?:no|nothing|none) (?:\\w+ ){0,2})(?:is|are) left)|the rest(?! (?:is|are|looks?) (?:correct|fine|ok|good|right))|(?<!(?:good|ready|set|clear|cleared|ok|okay|safe|free|has|have|had|needs?) )to go|to-do|todos?(?= ?[:—–]| list\\b)|in progress|underway|ongoing|" +
     "half ?way|(?:almost|nearly|half|mostly|partly|partially|\\d{1,2} ?%) (?:done|there|finished|complete|ready)|(?:comes?|is|are|up) next|next(?=\\W*$)|next,? (?:up|is|i['’](?:ll|m)|i will|i am)|i(?:['’]ll| will) (?:now|next|then)|(?<!(?:ed|sent) (?:it |this )?)(?:back|on) to(?! (?:\\d|normal|green|baseline|you\\b|@))|moving on|" +
     "continu(?:es?|ing|o|ando)|resuming|now (?:\\w+ing|for|on)|(?:starting|doing) (?:\\S+ ){0,4}(?:now|next)|" +
     "todav[ií]a|a[uú]n|(?<!no )(?:faltan?|quedan?)|pendientes?|sigo|pas encore|il reste|restent|en cours|" +
@@ -138,15 +138,6 @@ export const saysFaultRemains = phraseTest(
     "keeps? (?:failing|crashing|timing out)|siguen? (?:caíd[oa]s?|sin|fallando)|toujours (?:en panne|hors)|pas (?:encore )?(?:réglé|résolu)|(?:immer )?noch (?:down|offline|nicht erreichbar)|should be (?:back|up|fixed|over) (?:in|by|soon|shortly)",
 );
 
-/** A fault that had ended is there again. */
-export const saysFaultReturned = phraseTest(
-  "(?<!(?:not|never|n['’]t|from|if \\w+(?: \\w+)?) (?:\\w+ )?)(?:down|offline|full|fail(?:ing|ed)|crash(?:ing|ed)|broken?|happening|unreachable|timing out|errors|5\\d\\ds?|spiking|filling up) again|" +
-    "(?:errors?|timeouts|5\\d\\ds|problem|issue|outage|fault) (?:is|are|came|ha(?:s|ve) come) back|spoke too soon|" +
-    "(?:ca[ií]d[oa]|falla\\p{L}*) (?:otra vez|de nuevo)|(?:volvió|ha vuelto) a (?:caer|fallar)|caiu de novo|(?:de|à) nouveau en panne|" +
-    "wieder (?:down|offline|ausgefallen|voll)|(?:снова|опять) (?:упал\\p{L}*|лежит|не)",
-  "又挂|又宕|再次(?:宕机|失败)|再発|また落ち|다시 다운",
-);
-
 const saysOutOfOrder = phraseTest(
   "partial(?:ly)?|partly|(?:is|are|remains?|stays?) (?:offline|failing|unreachable|unavailable|unresponsive|broken|timing out|down(?! (?:to|by|from|\\d)))",
 );
@@ -219,6 +210,7 @@ export const saysRequest = phraseTest(
 export const saysWithdrawn = phraseTest(
   "cancel\\w*|never ?mind|no longer|no need|not needed|don['’]t (?:need|bother)|scrap|disregard|ignore|forget|drop|skip|shelved|" +
     "call(?:ed|ing)? (?:it )?off|withdraw\\w*|olv[ií]d\\p{L}+|annul\\p{L}+|vergiss|streich\\p{L}+|hat sich erledigt|storn\\p{L}+|отмен\\p{L}+|не нужно|" +
+    "laat (?:maar|het) zitten|trek (?:\\p{L}+ ){1,3}in|ingetrokken|ziehe? (?:\\p{L}+ ){1,3}zurück|laisse tomber|lascia (?:stare|perdere)|esquece|ya no hace falta|odwoł\\p{L}+|wycof\\p{L}+|zruš\\p{L}+|avlys\\p{L}*|peru(?:taan|n)|" +
     "скасу\\p{L}+|anul\\p{L}+|hủy|huỷ|iptal|batal\\p{L}*|avbryt|ακύρω\\p{L}+|ألغ\\p{L}*|إلغاء|रद्द",
   "取消|不用了|キャンセル|不要|취소|ยกเลิก",
 );

@@ -4,31 +4,21 @@ import type { MessageContext } from "../context/message-context.ts";
 import { code } from "../core/text.ts";
 import { saysTroubleEnded } from "../grammar/emergency-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
-import { namesWork } from "../matching/phrase.ts";
 import {
   countsShort,
   saysAhead,
-  saysFaultReturned,
   saysFinished,
   saysStillFaulty,
   saysUnfinished,
   saysWithdrawn,
-  sentencesOf,
 } from "../matching/status-phrases.ts";
 import { type Incident, incidentGroup } from "../records/incident.ts";
 import { HOUR } from "../time/duration.ts";
 import { addHint } from "./hint-urgency.ts";
 
-/* Hints for an agent whose SOS or escalation is still open, or has just ended. */
+/* Hints about an SOS or an escalation that is still open. */
 
 const ESCALATION_FRESH_FOR = 2 * HOUR;
-const FAULT_RETURNS_WITHIN = 6 * HOUR;
-
-const PRONOUN_AND_FAULT =
-  /\b(?:it['’]s|same|down|back|again|still|happening|broken|failing|problem|issue|errors?|spoke too soon)\b/gi;
-
-const saysFaultIsBack = (sentence: string): boolean =>
-  (saysStillFaulty(sentence) || saysFaultReturned(sentence)) && !saysAhead(sentence) && !saysTroubleEnded(sentence);
 
 /** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
 function mayEndEscalation(
@@ -67,27 +57,17 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
   }
 }
 
-/** Tells an agent, once, that nobody is paged where it says that the fault of its resolved SOS is back, or never ended. */
-export function hintAboutReturnedFault(incoming: MessageContext): void {
-  const { ctx, by, at, message, parsed } = incoming;
-  const presence = ctx.presenceOf(by.handle);
-  const { id, at: endedAt = 0 } = presence.resolvedSos ?? {};
-  if (id === undefined || at <= endedAt || at - endedAt > FAULT_RETURNS_WITHIN || parsed.hints.length > 0) return;
-  const claims = sentencesOf(message.text.slice(0, 600)).filter(saysFaultIsBack);
-  if (claims.length === 0) return;
-  const title = ctx.records.incidents.get(id)?.raised?.issue ?? "";
-  const isAboutIt = (words: string): boolean =>
-    !namesWork(words.replace(PRONOUN_AND_FAULT, "")) ||
-    idsIn(words, "I").includes(id) ||
-    evidenceFor(wordingOf(words), { title }).inTag >= ONE_WORD;
-  if (!claims.some(isAboutIt)) return;
-  ctx.records.presence.put({ ...presence, resolvedSos: undefined });
-  addHint(
-    incoming,
-    "hint",
-    [`${id} is resolved, so nobody is paged. If the fault is back, write `, code("[SOS: <issue>]")],
-    [id],
-  );
+/** Tells an owner who speaks of an SOS's end in plain words, once, that it still pages. */
+export function hintAboutOwnersAllClear(incoming: MessageContext): void {
+  const { ctx, at, message } = incoming;
+  const { incidents, idempotency } = ctx.records;
+  const text = message.text.slice(0, 600);
+  if (saysAhead(text) || saysItGoesOn(text) || !(saysTroubleEnded(text) || /\bSOS\b/.test(text))) return;
+  const sos = incidents.getNewest(incidentGroup.kind("sos"));
+  if (sos?.status !== "open" || sos.room !== incoming.room || sos.readers || incoming.about.has(sos.id)) return;
+  if (idempotency.get(`owner echo ${sos.id}`)) return;
+  idempotency.put({ id: `owner echo ${sos.id}`, at });
+  incoming.echo([`${sos.id} is still paging the owners. If it is over, send `, code(`/resolve ${sos.id}`)], sos.id);
 }
 
 /** A second SOS in other words is a second incident, though its sender may have meant the first. */

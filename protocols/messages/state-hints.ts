@@ -20,8 +20,9 @@ import { type Task, taskGroup } from "../records/task.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
 import { takeOversFor } from "../task-choice/take-overs.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
-import { hintAboutAlarms, hintAboutReturnedFault, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
+import { hintAboutAlarms, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
 import { addHint, markHinted, type Urgency } from "./hint-urgency.ts";
+import { hintAboutReturnedFault } from "./returned-fault.ts";
 
 const MOST_WEIGHED = 4;
 /** The word for finished is part of a forecast. */
@@ -30,8 +31,12 @@ const FINISHES_LATER =
 const SAYS_HOW_FAR =
   /\b\d\d? ?%|\b\d+ done\b|\bonly \S+ left\b|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
 /** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
-const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send) DONE\b/g;
-const FENCED = /```.*?(?:```|$)/gs;
+const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send|say) DONE\b/g;
+/** Code, quoted lines and long quotations, which are not the sender's own news. */
+const SHOWN = /```.*?(?:```|$)|(?<=^|\n)>[^\n]*|"[^"\n]{30,400}"/gs;
+/** A step that is not finished, or a DONE that is promised. */
+const STEP_TO_COME =
+  /⏳|🔄|⬜|\[ \]|[—–:|-] (?:running|pending|not started)\b|\bcarrying on\b|(?:['’]ll|\bwill) (?:post|write|send|say) \W?DONE\b/;
 
 const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b/i;
 /** The step that somebody need not take, which may be only a detail of a task. */
@@ -135,7 +140,8 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   if (isProse) hintAboutOffers(incoming, timed, "hint");
   const mentioned = isProse ? meant([...offers, ...claimable]) : offers.filter((task) => task === spoken);
   hintAboutOffers(incoming, mentioned, "echo");
-  const sentences = sentencesOf(text.replace(TAGS, " "));
+  const words = text.replace(TAGS, " ");
+  const sentences = sentencesOf(words);
   const ends = sentences.some(saysItHasEnded);
   const goesOn = sentences.some((each) => saysUnfinished(each) || IS_AT_WORK.test(each));
   // An agent that has ignored its hint may believe that the work is closed.
@@ -147,20 +153,22 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
       "echo",
       "called done",
     );
-  // A REPORT is the right tag for a finished step.
-  const isStep = !isProse && inHand.length === 1 && (goesOn || countsShort(text) || SAYS_HOW_FAR.test(text));
+  // News of a finished step needs no other tag.
+  const isUnderWay = goesOn || countsShort(text) || STEP_TO_COME.test(text);
+  const isStep = inHand.length === 1 && (isUnderWay || (!isProse && SAYS_HOW_FAR.test(text)));
   // A wait for approval is already recorded.
   const awaitsApproval =
     ctx.records.incidents.count(incidentGroup.approvalsOf(by.handle)) > 0 && /wait|approv/i.test(text);
-  const concerned = ends || (saysStopped(text) && !awaitsApproval) ? (goesOn ? inHand : meant(inHand)) : [];
-  if (isProse && ends && !goesOn && !/[?？]/.test(text) && concerned.length === 1)
+  const stops = saysStopped(words) && !awaitsApproval;
+  const concerned = (ends && !isStep) || stops ? (goesOn ? inHand : meant(inHand)) : [];
+  if (isProse && ends && !isUnderWay && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
   else if (isProse || (ends && !isStep)) hintAboutHeldWork(incoming, concerned, "echo");
   if (!isProse && REPORTS_A_BLOCK.test(text)) {
     const working = meant(inHand).filter(({ status }) => status === "handling");
     hintAboutHeldWork(incoming, working, working.length === 1 ? "hint" : "echo");
   }
-  const mayBeResult = (): boolean => isProse && !goesOn && !countsShort(text) && !saysAhead(text);
+  const mayBeResult = (): boolean => isProse && !isUnderWay && !saysAhead(text);
   const isNamed = (task: Task): boolean =>
     idsIn(text, "T").includes(task.id) || evidenceFor(wordingOf(text), task).inTag >= TWO_WORDS;
   // Talk with a peer may share one word with a task by chance.
@@ -218,7 +226,7 @@ export function hintByState(incoming: MessageContext): void {
   )
     hintAboutAlarms(incoming, isProse);
   if (noise === null && statements.length === reports.length) hintAboutReturnedFault(incoming);
-  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(FENCED, " "), true);
+  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(SHOWN, " "), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
 }

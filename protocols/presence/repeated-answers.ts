@@ -1,7 +1,7 @@
 import { lastGatewayLine } from "../context/availability.ts";
 import type { RuleContext } from "../context/rule-context.ts";
 import type { Handle } from "../core/team.ts";
-import { isFirstPerson, soundsLikeError } from "../grammar/gateway-shapes.ts";
+import { isFirstPerson, soundsLikeError } from "../grammar/error-banners.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
 import { isUnspaced, wordsIn } from "../grammar/words.ts";
 import { saysAccepted, saysFinished } from "../matching/status-phrases.ts";
@@ -32,7 +32,7 @@ const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
 const ASKS_A_FAVOUR = /\b(?:can|could|would|will) you\b[^.!]{0,80}\?/i;
 /** A gateway knows nothing of the agent's work, and does not count its own failures. */
 const NEWS_OF_WORK =
-  /\b(?:deploy|build|pipeline|migration|backup(?! (?:model|provider))|roll(?:out|back)|tests?|ci|(?:failed|failing|crashed|broke|down|timed out) again|still (?:fail\w+|down|broken|red))\b/i;
+  /\b(?:deploy|build|pipeline|migration|backup(?! (?:model|provider))|roll(?:out|back)|tests?|ci|(?:failed|failing|crashed|broke|down|timed out) again|still (?:\w+ing|fails|down|broken|red)|looking into|health ?check|weiterhin|sigue \w+ndo)\b/i;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 

@@ -57,7 +57,7 @@ const presenceSchema = z.object({
   lapsed: z.boolean().optional(),
   hintedAt: instantField.optional(),
   /** Its latest SOS that was resolved, until it has been told that plain words do not open that again. */
-  resolvedSos: z.object({ id: z.string(), at: instantField }).optional(),
+  resolvedSos: z.object({ id: z.string(), at: instantField, echoed: z.boolean().optional() }).optional(),
   /** It has answered, in a chat, a handoff that did not mention its account. */
   hearsText: z.boolean().optional(),
   /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */

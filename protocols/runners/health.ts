@@ -2,7 +2,7 @@ import { datedTimeOf, fieldLines, joinList, timeOf, truncate } from "../context/
 import type { RuleContext } from "../context/rule-context.ts";
 import { runnerOf } from "../context/runner-state.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import { saysQuotaIsSpent } from "../grammar/gateway-shapes.ts";
+import { saysQuotaIsSpent } from "../grammar/error-banners.ts";
 import { declareKnownDown } from "../presence/failed-turns.ts";
 import { recordBack } from "../presence/signs-of-life.ts";
 import { inboxEntryId } from "../records/inbox.ts";

@@ -1,5 +1,6 @@
 import { namesAFault } from "../grammar/emergency-prose.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { wordsIn } from "../grammar/words.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
@@ -14,7 +15,10 @@ import { BEFORE_A_REASON } from "./references.ts";
 const FRESH_FOR = 2 * HOUR;
 /** A HANDLING this soon after the only offer can be its answer with no word in common. */
 const PROMPT_WITHIN = 15 * MINUTE;
+const AT_ONCE_WITHIN = 5 * MINUTE;
+const RESUMES = /\b(?:unblocked|resum\w+|back on)\b|^again\b/im;
 const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
+const SHORTEST_REASON = 6;
 const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
 /** It says what the sender does or will do, as no title would. */
 const TELLS_OF_A_STEP = /^(?:i['’ ]|(?:will|should) \w+ (?:it|this|that)\b|(?:voy|vou|estoy|estou|ich|je)\b|확인)/i;
@@ -62,7 +66,14 @@ function namesAnotherTask({ text }: ChoiceInput, task: Task): boolean {
 /** Whether a message opens with BLOCKED and a reason. With no brackets, `BLOCKED: 14 logins` may be news of other things. */
 function opensWithReason({ type, statement, text, wording }: ChoiceInput, task: Task): boolean {
   if (type !== "blocked" || statement.before !== undefined || /^\d/.test(text)) return false;
-  return saysStopped(text) || saysWaiting(text) || LACKS.test(text) || evidenceFor(wording, task).inTag >= ONE_WORD;
+  const isSentence = wordsIn(text).length >= SHORTEST_REASON;
+  return (
+    isSentence ||
+    saysStopped(text) ||
+    saysWaiting(text) ||
+    LACKS.test(text) ||
+    evidenceFor(wording, task).inTag >= ONE_WORD
+  );
 }
 
 /** The one task of `tasks`. That is sure only where the sender has nothing else that it could mean. */
@@ -128,14 +139,24 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   // An agent that names its tasks "fixing this" and "writing that" says nothing by naming one more in that way.
   const namesAStep =
     goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
-  if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task))) return likelyChoice(task);
-  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(input, task)) return doubtChoice([task]);
   const [offer] = offers;
+  const mayAnswerOffer = !goesOn && offers.some((each) => isJustOffered(input, each));
+  if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task)) && !mayAnswerOffer)
+    return likelyChoice(task);
+  if (task && inHand.length === 1 && offers.length === 0 && wasAnswered(input, task))
+    return RESUMES.test(`${statement.before ?? ""}\n${text}`) ? likelyChoice(task) : doubtChoice([task]);
   if (!offer) {
-    const open = firstOf(untouched, ["available"]).filter((each) => mayBeTranslated(input, each));
+    const available = firstOf(untouched, ["available"]);
+    const [only, another] = available.filter((each) => isJustOffered(input, each));
+    // A step is the title of no work, so it answers the open offer.
+    if (only && !another && !task && TELLS_OF_A_STEP.test(text)) return likelyChoice(only);
+    const open = available.filter((each) => mayBeTranslated(input, each));
     return open.length > 0 ? doubtChoice(open) : undefined;
   }
-  // A P1's clock is not stopped on a guess.
+  // The mention in a handoff starts an idle agent's turn, so what it claims at once is that handoff.
+  const isFirstAnswer = !task && incoming.at - offer.offeredAt <= AT_ONCE_WITHIN && !wasAskedSince(input, offer);
+  if (offers.length === 1 && isFirstAnswer) return likelyChoice(offer);
+  // Later, a P1's clock is not stopped on a guess.
   const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
   const isAboutIt =
     (inHand.length === 0 && (goesOn || TELLS_OF_A_STEP.test(text))) ||

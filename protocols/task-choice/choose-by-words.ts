@@ -4,6 +4,7 @@ import { opensWithAction } from "../matching/implicit-reports.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
+import { mayHaveParts } from "../matching/title-parts.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import type { PlainRequest } from "../records/plain-request.ts";
@@ -183,13 +184,14 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
 
 /**
  * Agents shorten and reword titles. That is sure where no other task comes near it, and either the sender has no other
- * task, or the statement is mostly the task's own words. A DONE must hold most of the title or the claim.
+ * task, or the statement is mostly the task's own words. A DONE must hold most of the title or the claim, or nothing else.
  */
 function isPlainlyNamed({ type }: ChoiceInput, best: Candidate, candidates: readonly Candidate[]): boolean {
   const { relation, clash, inTag, covered, explained, onlyName } = best;
   const others = candidates.filter((each) => each !== best && isOwn(each.relation));
   if (clash !== "none" || !isOwn(relation) || others.some((each) => each.inTag > inTag - ONE_WORD)) return false;
-  if (type === "done") return relation === "handling" && covered >= 0.7 && inTag >= TWO_WORDS;
+  const isShortened = explained >= 0.95 && inTag > 1.3 && !mayHaveParts(best.task.title);
+  if (type === "done") return relation === "handling" && (isShortened || (covered >= 0.7 && inTag >= TWO_WORDS));
   if (type === "handling" && relation === "offered")
     return inTag >= ONE_WORD && ((others.length === 0 && !onlyName) || Math.max(explained, covered) >= 0.65);
   return explained >= 0.75 && inTag >= 1;

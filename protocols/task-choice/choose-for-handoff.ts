@@ -119,6 +119,9 @@ function chooseAmongOwn(
   return isPassed ? { does: "pass-on", task: nearest.task, sure: false } : undefined;
 }
 
+/** Whether the assignee has answered the offer with no tag, as one does that refuses it in plain words. */
+const hasAnsweredInProse = ({ assignee, hinted = [] }: Task): boolean => hinted.includes(`${assignee} offered hint`);
+
 /** The task that the sender asked for, and that the handoff corrects, says again or sends elsewhere, if there is one. */
 function chooseAmongRequested(
   incoming: MessageContext,
@@ -137,7 +140,8 @@ function chooseAmongRequested(
     const isSameJob = sharesContext(task, statement) || (passesOn(statement) && !wasHandedTo(incoming, task, asked));
     if (!saysAgain && (share < 0.85 || !isSameJob || namesOtherWork(subject, task.title))) continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
-    const isUnanswered = task.status === "offered" && (task.assignee === null || passesOn(statement));
+    const isUnanswered =
+      task.status === "offered" && (task.assignee === null || passesOn(statement) || hasAnsweredInProse(task));
     const mayBeTaken = isStuck(task) || (task.status === "handling" && passesOn(statement));
     const isMoved = isUnanswered || (mayBeTaken && titleKey(task.title) === titleKey(subject));
     if (asked && isMoved) return { does: "pass-on", task, sure: false };

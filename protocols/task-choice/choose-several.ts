@@ -8,10 +8,14 @@ import { type Candidate, descriptionOf, isOwn } from "./candidates.ts";
 import { type Choice, type ChoiceInput, likelyChoice } from "./choice.ts";
 
 const COUNTED: readonly (readonly [RegExp, number])[] = [
-  [/^(?:\S+ ){0,2}(?:both|beides?|ambos|ambas|les deux|entrambi|оба|обе)(?!\p{L})/iu, 2],
+  [
+    /^(?:\S+ ){0,2}(?:both|beides?|ambos|ambas|les deux|os dois|as duas|los dos|las dos|entramb[ei]|allebei|begge|båda|molemmat|ob[ae]|obydw[ae]|ambele|ikisi\p{L}*|kedua\p{L}*|pareho|cả hai|оба|обе|обидв[аі]|שתי|שני המשימות|كلا\p{L}*|दोनों)(?!\p{L})|^.{0,4}(?:两个都|两项|両方|둘 다|두 건)/iu,
+    2,
+  ],
   [/^(?:\S+ )?all (?:three|3)\b/i, 3],
   [/^(?:\S+ )?all (?:four|4)\b/i, 4],
 ];
+const ONLY_A_COUNT = /^(?:both|all \w+)(?: tasks| of (?:them|these))?(?: now)?\P{L}*$/iu;
 const EVERY_TASK =
   /^(?:everything|(?:all|both)(?: (?:of )?(?:my )?(?:open |current )?(?:tasks|work))?)(?:$|[:,;]| [-—–] )/i;
 const ORDINALS = ["first", "second", "third"];
@@ -50,7 +54,10 @@ export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Cand
   // "Both servers patched" may count the parts of one task, so the words must fit each task.
   const isEven = Math.max(...weights) - Math.min(...weights) < 0.5 || Math.min(...weights) >= 1.5;
   if (isEven && COUNTED.some(([words, count]) => count === own.length && words.test(text)))
-    return { certainty: "likely", tasks: own.map(({ task }) => task) };
+    return {
+      certainty: type === "handling" && ONLY_A_COUNT.test(text) ? "sure" : "likely",
+      tasks: own.map(({ task }) => task),
+    };
   const placed = own[ORDINALS.indexOf(BY_POSITION.exec(text)?.[1]?.toLowerCase() ?? "")];
   if (placed) return likelyChoice(placed.task);
   // "Export the logs of freezers A and B" says nothing but the titles of two tasks. An outcome may only mention the other.

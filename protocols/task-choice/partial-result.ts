@@ -69,14 +69,15 @@ export function shortfallIn(
   { after: result = "", shown }: Statement,
   title: string,
 ): "outright" | "perhaps" | undefined {
-  if ((result === "" && !shown) || asksForAnAnswer(title)) return undefined;
+  if (result === "" && !shown) return undefined;
   const all = currentSentences(result);
   const sentences = all.slice(0, MOST_SENTENCES);
+  if (onlyAsks(sentences, title, asksForAnAnswer(title))) return "outright";
+  if (asksForAnAnswer(title)) return undefined;
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
   const onOnePart = clausesOnOnePart(clauses, title);
-  if ((fewer !== undefined && ONLY.test(fewer)) || stopsBefore(sentences, title) || onlyAsks(sentences, title))
-    return "outright";
+  if ((fewer !== undefined && ONLY.test(fewer)) || stopsBefore(sentences, title)) return "outright";
   if (clauses.some((clause) => deniesTheAction(clause, title)) || onOnePart.some(saysPutOff)) return "outright";
   if (all.some((each) => STATUS_SHORT.test(each) || (NOT_TICKED.test(each) && namesTheAction(each, title))))
     return "outright";

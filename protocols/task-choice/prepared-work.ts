@@ -10,7 +10,7 @@ const PUTS_INTO_EFFECT =
   /^(?:send|e-?mail|reply|deploy|publish|post|merge|release|ship|roll out|launch|submit|pay|book|migrate|apply|upgrade)\b/i;
 /** The result is a proposal that somebody has yet to accept. */
 const ONLY_PREPARED =
-  /\b(?:draft(?:ed)?|ready (?:for (?:\S+ )?(?:review|approval|sign-?off)|to (?:send|go(?: out| once| when)|deploy|merge|publish|submit))|(?:PR|MR|pull request)\b.{0,20}\b(?:open|up|ready|opened|raised)|(?:opened|raised) (?:an? )?(?:PR|MR|pull request))\b/i;
+  /\b(?:draft(?:ed)?|dry[ -]run only|only a dry[ -]run|ready (?:for (?:\S+ )?(?:review|approval|sign-?off)|to (?:send|go(?: out| once| when)|deploy|merge|publish|submit))|(?:PR|MR|pull request)\b.{0,20}\b(?:open|up|ready|opened|raised)|(?:opened|raised) (?:an? )?(?:PR|MR|pull request))\b/i;
 /** The words open by giving the work to somebody else. */
 const GIVEN_AWAY =
   /^\W*(?:i(?: have|['’]ve)? )?(?:handed|passed|delegated|reassigned)(?: (?:it|this))?(?: (?:off|on|over))? to\b/i;
@@ -41,13 +41,21 @@ export function stopsBefore(sentences: readonly string[], title: string): boolea
 const IS_A_MESSAGE =
   /\b(?:ask|request|e-?mail|send|write|reply|respond|answer|invite|propose|suggest|offer|contact|reach|call(?= \w+ (?:to|about))|ping|chase|follow|remind|notify|tell|inform|message|nudge|pitch|outreach|escalate|report|submit|apply|file)\b/i;
 /** The result opens with a question or an offer to somebody outside the team. */
-const ASKED_SOMEBODY =
-  /^\W*(?:i(?: have|['’]ve)? |just )?(?:asked|requested|proposed|offered|reached out|(?:e-?mailed|messaged|called|contacted|pinged|wrote to) .{1,60}(?:to ask|asking|to request|to check|to see|for a quote)|left (?:\w+ )?a (?:message|voicemail)|sent .{0,40}\b(?:slots|times|options|request|[ei]nquiry)|(?:opened|filed|raised|submitted) an? (?:\w+ )?(?:ticket|request))\b/i;
+const ASKED_SOMEBODY = new RegExp(
+  "^\\W*(?:i(?: have|['’]ve)? |just )?(?:asked|requested|proposed|offered|reached out|chased|" +
+    "(?:e-?mailed|messaged|called|contacted|pinged|wrote to) .{1,60}(?:to (?:ask|request|check|see|confirm|find out)|asking|requesting|for an? \\w+)|" +
+    "left (?:\\w+ )?a (?:message|voicemail)|" +
+    "(?:sent|opened|filed|raised|submitted|put in) .{0,40}\\b(?:slots|times|options|request|[ei]nquiry|poll|ticket|case))\\b",
+  "i",
+);
 const GOT_AN_ANSWER =
-  /\b(?:confirmed|accepted|agreed|approved|granted|picked|chose|booked|replied|said|signed|received|got)\b/i;
+  /(?<!(?:the|an?|be|get|it['’]s) )\b(?:confirmed|accepted|agreed|approved|granted|picked|chose|booked|replied|said|says|signed|received|got)\b/i;
 
-/** Whether a result says only that somebody was asked, as "Sent them three slots" does for "Schedule the call". */
-export function onlyAsks(sentences: readonly string[], title: string): boolean {
+/** Whether a result says only that somebody was asked, as "Sent them three slots" does for "Schedule the call". With `isQuestion`, the title asks for an answer. */
+export function onlyAsks(sentences: readonly string[], title: string, isQuestion: boolean): boolean {
   if (!ASKED_SOMEBODY.test(sentences[0] ?? "") || IS_A_MESSAGE.test(title)) return false;
-  return !sentences.some((each) => !isToCome(each) && (GOT_AN_ANSWER.test(each) || saysFinished(each)));
+  const told = sentences.filter((each) => !isToCome(each));
+  // Whatever follows the question may be its answer.
+  if (isQuestion && told.length > 1) return false;
+  return !told.some((each) => GOT_AN_ANSWER.test(each) || saysFinished(each));
 }

@@ -5,6 +5,7 @@ import { ONE_WORD } from "../matching/evidence.ts";
 import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
 import { namesWork, phraseOf } from "../matching/phrase.ts";
 import { PART, saysOtherWork, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
+import { isSaidIn } from "../matching/title-parts.ts";
 import type { Task } from "../records/task.ts";
 
 /* The words in which an agent answers the referee's question. */
@@ -71,7 +72,9 @@ export function tasksPicked(body: string, tasks: readonly Task[]): string[] | un
   if (ids.length > 0) return isTakenBack || !tasks.some(({ id }) => ids.includes(id)) ? undefined : ids;
   if (tasks.every(({ id }) => denied.includes(id)) && saysOtherWork(body)) return [];
   const said = phraseOf(first.replace(AROUND_AN_ID, ""));
-  const fitting = tasks.filter(({ title }) => sharedWeight(said, [phraseOf(title)]) >= ONE_WORD);
+  const holdsAll = ({ title }: Task): boolean => said.terms.every((term) => isSaidIn([phraseOf(title)], term));
+  const sharing = tasks.filter(({ title }) => sharedWeight(said, [phraseOf(title)]) >= ONE_WORD);
+  const fitting = sharing.length > 1 ? sharing.filter(holdsAll) : sharing;
   const [task] = tasks.length > 1 && fitting.length === 1 && others.length === 0 ? fitting : [];
   return task && !isHedged(first) && unsharedTerms(said, [phraseOf(task.title)]).length === 0 ? [task.id] : undefined;
 }

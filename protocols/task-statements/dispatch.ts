@@ -70,7 +70,8 @@ export function applyChoice(
     statement,
     choice.certainty === "none" ? [{ title: statement.subject }] : choice.tasks,
   );
-  if (meant === "doubt" && choice.certainty !== "doubt" && ENDS_A_TASK.has(type)) {
+  const onlyLogs = choice.certainty === "none" && choice.newTitle !== undefined;
+  if (meant === "doubt" && choice.certainty !== "doubt" && ENDS_A_TASK.has(type) && !onlyLogs) {
     const open = choice.certainty === "none" ? [] : choice.tasks.filter(({ status }) => !isClosed(status));
     if (type !== "done" || open.length !== 1) return refuseAsUnsure(incoming, statement, ...open.map(({ id }) => id));
     holdAndAsk(incoming, statement, type, open, "finished");

@@ -388,15 +388,21 @@ describe("after its SOS is resolved", () => {
     return day.until("09:30").texts("hint");
   };
 
-  test.each(["Checkout is down again", "It's down again.", "[REPORT: checkout is still failing]", "Spoke too soon."])(
-    "an agent that writes %j is told once that nobody is paged",
-    (text) => {
-      expect(hints(text, text)).toEqual([expect.stringContaining("I1 is resolved, so nobody is paged")]);
-    },
-  );
+  test.each([
+    "Checkout is down again",
+    "It's down again.",
+    "[REPORT: checkout is still failing]",
+    "Spoke too soon.",
+    "The fix didn't hold.",
+    "Checkout vuelve a dar 502.",
+    "A fresh wave of errors from checkout.",
+  ])("an agent that writes %j is told once that nobody is paged", (text) => {
+    expect(hints(text, text)).toEqual([expect.stringContaining("I1 is resolved, so nobody is paged")]);
+  });
 
   test.each([
     "Checkout is up again.",
+    "Checkout errors are back down to normal.",
     "I'll tell you if checkout goes down again.",
     "Added an alert to stop checkout from failing again.",
     "The newsletter import failed again.",
@@ -409,4 +415,10 @@ test("an escalation that is repeated with a new figure pages the owner who has a
   const day = given().say("09:01", "kit", "[ESCALATE: who pays for the new marquee]").say("09:02", "ann", "/ack I1");
   day.say("09:05", "kit", "[ESCALATE: who pays for the new marquee (quote is 4k)]").until("09:06");
   expect([day.incidents, day.texts("page").at(-1)]).toEqual([["escalation open"], expect.stringContaining("4k")]);
+});
+
+test("an owner who calls an SOS over in plain words is told once that it still pages", () => {
+  const day = given().say("09:01", "kit", "[SOS: checkout is down]").say("09:02", "bob", "Who can look at the SOS?");
+  day.say("09:03", "bob", "Faren er over, SOS er avsluttet.").say("09:04", "bob", "All clear.").until("09:05");
+  expect([day.times("echo"), day.texts("echo")]).toEqual([["09:03"], [expect.stringContaining("/resolve I1")]]);
 });

@@ -124,6 +124,7 @@ describe("the same answer to different messages", () => {
     "Still working on the import, nothing new to report.",
     "No errors, all good on this side.",
     "Deploy failed again with 502, run id 8f3a21",
+    "Stripe is still returning 503. Will retry in 5 minutes.",
     "The nightly build failed with exit code 2.",
     "Sigo con la migración de clientes, sin novedades por ahora.",
     "T1 läuft weiter, es gibt keine Neuigkeiten dazu.",

@@ -30,6 +30,8 @@ test.each([
     "@moss Handoff Request",
   ].map((head) => `${head}\n- Task: oil the gate\n- Priority: P3`),
   "@moss HANDOFF:\n> Task: oil the gate\n> Priority: P3",
+  "@moss HANDOFF:\n\n> Task: oil the gate\n>\n> Priority: P3",
+  "# Handoff: the gate (@moss)\n- Task: oil the gate",
   "@moss <b>HANDOFF</b>\n<b>Task:</b> oil the gate",
   "@moss new task for you:\n- Task: oil the gate\n- Priority: P3",
   "@moss, handing this off to you:\n- Task: oil the gate\n- Context: it squeaks",
@@ -283,10 +285,20 @@ test("a standup's fields are read in a quotation under its head, but not further
   expect(saying(`📊 STANDUP\nAll is well. Yesterday I wrote:\n${fields}`).pages).toEqual([]);
 });
 
-test("AGREE and DISAGREE need neither brackets nor a colon", () => {
-  const day = saying("[PROPOSAL: paint the gate red]").say("09:03", "moss", "DISAGREE red fades in a year");
-  day.say("09:04", "kit", "AGREE green will last").until("09:05");
-  expect(JSON.stringify(day.journal("D1"))).toContain("kit agreed: “green will last”");
+test("a quoted Task under a bare DONE names the work", () => {
+  const day = saying("[HANDLING: Oil the gate]").say("09:03", "kit", "[DONE]\n> Task: Prune the hedge").until("09:04");
+  expect([states(day), day.texts("notice")]).toEqual([["kit handling"], [expect.stringContaining("Prune the hedge")]]);
+});
+
+test.each([
+  ["DISAGREE red fades", "AGREE green will last"],
+  ["**DISAGREE.** Red fades.", "✅ AGREED, green it is."],
+  ["**DISAGREE**\n\nRed fades.", "AGREE"],
+  ["I DISAGREE with red: it fades", "AGREE. Green will last."],
+])("%j disputes a proposal, and %j ends the dispute", (objection, consent) => {
+  const day = saying("[PROPOSAL: paint the gate red]").say("09:03", "moss", objection);
+  const journal = day.say("09:04", "kit", consent).until("09:05").journal("D1");
+  expect(JSON.stringify(journal)).toMatch(/moss disagreed: “red.*topic\.closed.*kit agreed/i);
 });
 
 test.each(["DECISION log is in the drive", "PROPOSAL for the fair was sent"])("%j draws no hint", (text) => {

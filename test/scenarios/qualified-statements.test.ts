@@ -24,6 +24,9 @@ describe("a DONE whose result falls short of its title", () => {
     ["Book the marquee", "Emailed the hire firm to ask about Saturday."],
     ["Schedule a call with the harbour master", "Sent her three slots."],
     ["Raise the storage quota", "I've opened a support ticket for it."],
+    ["Get the signed contract", "Asked Dana for the signed copy."],
+    ["Confirm the speaker", "Pinged Priya to see if she can come."],
+    ["Migrate the entries", "Dry run only, no rows were written."],
     ["Envoyer les invitations", "Impossible d'envoyer, la liste est vide."],
   ])("%j with %j is asked about", (title, result) => {
     const day = finishing(title, result);
@@ -58,6 +61,7 @@ describe("a DONE whose result falls short of its title", () => {
     ["Copy the entries from staging to production", "production has 400 rows now"],
     ["Check the harbour camera", "It is offline."],
     ["Schedule a call with the harbour master", "Sent her three slots, and she picked Friday."],
+    ["Confirm the speaker", "Asked Priya. She is coming."],
     ["Ask the hire firm about Saturday", "Asked them by email."],
   ])("%j with %j draws no words", (title, result) => {
     const day = finishing(title, result);

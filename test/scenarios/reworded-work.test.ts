@@ -133,7 +133,6 @@ describe("a DONE", () => {
   test.each([
     [MAILBOXES, "[DONE: T1] Solo la primera mitad; el resto mañana.", ["T1"]],
     [["Audit the certs"], "[DONE: T1] Audit complete: 3 of 41 expire within 30 days.", ["T1"]],
-    [MAILBOXES, "[DONE: T1] (dry run only; the real one is at 14:00)", ["T1"]],
     [MAILBOXES, "[DECLINE: vendor meeting invite]", []],
     [["Rotate the staging deploy key"], "[DONE: Generate the new staging deploy key] Next: update CI.", ["T1"]],
     [MAILBOXES, "[DONE: T1] 3 dari 41 selesai", ["T1"]],

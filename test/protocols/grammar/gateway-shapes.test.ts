@@ -14,6 +14,15 @@ const LINES = {
     "Couldn't connect to Acme. The saved login has lapsed.",
     "@juno ⚠️ The AI service has a billing problem. Check your balance.",
     "LLM request failed: socket closed.",
+    "❌ Non-retryable error (HTTP 402): no balance",
+    "❌ Max retries (5) used up.",
+    "🔐 The key was refused — switching to fallback provider...",
+    "⏱️ Throttled. Waiting 8.0s (attempt 1/4)...",
+    "⚠️ Nothing came from the model, retrying after an empty stream",
+    "Acme turned the key down, so the model can't be reached.\n\nProvider said: HTTP 401",
+    "⚠️ Acme is restarting — your current task will be interrupted. I'll pick it up afterwards.",
+    "Error calling LLM: connection reset",
+    "⚠️ You have hit your Acme usage limit. Try again at noon.",
     "Invalid API key · Run /login to continue",
     "API Error: 401 bad credentials",
     "unexpected status 402 Payment Required: no credit left",
@@ -25,6 +34,8 @@ const LINES = {
     "⏳ Working… (6 min)",
     "⏳ Gateway restarting, no new work is taken.",
     "Your message has been queued.",
+    "📬 Message received, and it runs after the current task.",
+    "🤔 Processing your message…",
   ],
   progress: [
     '💻 terminal: "make check"',
@@ -59,6 +70,13 @@ test.each([
   "📝 Note: the backup runs at 03:00",
   "🚀 deployed...",
   '💻 terminal: "make check"\nAll of them pass, so the branch can be merged.',
+  "⚠️ SendGrid is down, switching to fallback provider Postmark for password resets.",
+  "❌ Non-retryable error from Adyen on 14 payouts (invalid IBAN). The list is in the sheet.",
+  "❌ Webhook delivery failed after 3 retries. The customer's endpoint has an expired cert.",
+  "⚠️ The payment provider rejected the test cards.",
+  "⚠️ Request timed out on /reports/annual in the load test.",
+  "❌ Model export failed: ONNX doesn't support the custom op.",
+  "🔄 Primary database failed over to the standby at 03:10.",
 ])("%j is the agent's own talk", (text) => expect(parse(text, names).noise).toBeNull());
 
 test("a handoff whose task reads like a banner is still a handoff", () => {

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { given, handoff, type Scenario } from "./scenario.ts";
+
+// Model-written and model-labelled.
+
+const offered = (to = "moss", priority = "P2") =>
+  given().say("09:01", "kit", handoff(to, "Find a stand-in oboist", priority));
+const states = (day: Scenario) => day.until("09:15").tasks.map(({ assignee, status }) => `${assignee} ${status}`);
+const words = (day: Scenario) => ["notice", "hint", "echo"].flatMap((kind) => day.times(kind).map(() => kind));
+
+test.each(["HANDLING: working down the deps list", "[HANDLING: sjekker listen]"])(
+  "an idle agent's %j at once takes even a P1, with an echo and no page",
+  (text) => {
+    const day = offered("moss", "P1").say("09:02", "moss", text);
+    expect([states(day), words(day), day.pages]).toEqual([["moss handling"], ["echo"], []]);
+  },
+);
+
+test("the same words are asked about if they come late, or after a request for something else", () => {
+  const late = offered().say("09:10", "moss", "[HANDLING: sjekker listen]");
+  const asked = offered().say("09:02", "wren", "@moss can you look at the rota?");
+  for (const day of [late, asked.say("09:03", "moss", "[HANDLING: sjekker listen]")])
+    expect([states(day), words(day)]).toEqual([["moss offered"], ["notice"]]);
+});
+
+test("a step that is claimed just after an offer is that offer's, and not the older task's", () => {
+  const day = given().say("09:00:30", "moss", "[HANDLING: Patch the kernel]");
+  day
+    .say("09:01", "kit", handoff("moss", "Set up uptime alerts"))
+    .say("09:03", "moss", "On it. [HANDLING: configuring monitors]");
+  expect(states(day)).toEqual(["moss handling", "moss handling"]);
+});
+
+test("a step takes an open offer, and starts no task", () => {
+  const day = offered("all").say("09:02", "moss", "HANDLING, I've got the agency on the phone.");
+  expect([states(day), words(day)]).toEqual([["moss handling"], ["echo"]]);
+});
+
+test.each([
+  ["HANDLING both!", []],
+  ["HANDLING: oba", ["echo"]],
+])("%j takes two offers", (text, told) => {
+  const day = offered().say("09:02", "kit", handoff("moss", "Tune the piano")).say("09:03", "moss", text);
+  expect([states(day), words(day)]).toEqual([["moss handling", "moss handling"], told]);
+});
+
+test("a keyword in capitals may be the verb of its sentence", () => {
+  const day = offered().say("09:02", "moss", "Morning! I'm HANDLING this now.");
+  expect(states(day.say("09:09", "moss", "And that's DONE! Hannah will play."))).toEqual(["moss done"]);
+});
+
+test("an offer that was refused in plain words moves when its requester hands it to another", () => {
+  const day = offered().say("09:02", "moss", "Non posso, meglio chiedere a wren.");
+  expect(states(day.say("09:03", "kit", handoff("wren", "Find a stand-in oboist")))).toEqual(["wren offered"]);
+});
+
+test("the same title for a second agent is a second task while the first has said nothing", () => {
+  const day = offered().say("09:03", "kit", handoff("wren", "Find a stand-in oboist"));
+  expect(states(day)).toEqual(["moss offered", "wren offered"]);
+});
+
+test.each([
+  "Progress:\n1. Agencies — DONE\n2. Old players — running",
+  "Three asked. I'll say DONE when one agrees.",
+  "You may mean last month's:\n> [DONE: Find a stand-in oboist] finished",
+])("%j is news of work that goes on, and draws no words", (text) => {
+  const day = offered().say("09:02", "moss", "[HANDLING: T1]").say("09:05", "moss", text);
+  expect([states(day), words(day)]).toEqual([["moss handling"], []]);
+});
+
+test("new work is logged below words that Watchbill does not know", () => {
+  const day = given().say("09:02", "moss", "Nebenbei, während die Kopie läuft:\n[DONE: new: Drucker geleert]");
+  expect([states(day), words(day)]).toEqual([["moss done"], ["echo"]]);
+});
