@@ -42,8 +42,8 @@ export default defineConfig(({ mode }) => {
       // Process tests mostly wait on timers and sockets, so more workers than cores finish sooner.
       maxWorkers: 4,
       maxConcurrency: 3,
-      // The simulation and the scenarios make much short-lived garbage.
-      execArgv: ["--max-semi-space-size=64"],
+      // The tests make much short-lived garbage, and run no code often enough to repay the optimizing compiler.
+      execArgv: ["--max-semi-space-size=64", "--no-opt"],
       projects: [
         // Loading the source again for each file would take a third of the whole run.
         {

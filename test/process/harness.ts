@@ -46,7 +46,8 @@ export class CliProcess {
   readonly #child: ChildProcess;
 
   constructor(args: string[], directory: string, env = {}, nodeFlags: string[] = []) {
-    this.#child = spawn(process.execPath, [...nodeFlags, CLI, ...args], {
+    // The optimizing compiler takes a fifth of so short a run, and gains nothing in it.
+    this.#child = spawn(process.execPath, ["--no-opt", ...nodeFlags, CLI, ...args], {
       cwd: directory,
       env: { PATH: process.env.PATH, ...env },
     });

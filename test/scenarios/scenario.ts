@@ -74,7 +74,14 @@ export function configWith(changes: Record<string, unknown> = {}) {
   };
 }
 
-const teamWith = (changes = {}) => readConfig(JSON.stringify(configWith(changes)), "scenario.yaml", { env: {} }).team;
+const teams = new Map<string, Team>();
+
+/** Most tests use one of a few teams, and reading its config takes as long as the test. */
+function teamWith(changes = {}) {
+  const text = JSON.stringify(configWith(changes));
+  if (!teams.has(text)) teams.set(text, readConfig(text, "scenario.yaml", { env: {} }).team);
+  return teams.get(text) as Team;
+}
 
 interface SayOptions
   extends Partial<Pick<ChatMessage, "streaming" | "replyTo" | "link" | "place" | "files" | "mentions">> {
