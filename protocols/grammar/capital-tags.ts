@@ -10,7 +10,7 @@ export const UNBRACKETED = `(?:(?:task |sos )?\\[?(${TASK_ID})\\]?[*_]{0,3}(?::|
 const KEYWORD = new RegExp(UNBRACKETED, "iy");
 const TRAILER = new RegExp(MARKS, "y");
 const SEPARATOR = /(?:[:：—–|]|(?<=[A-Z][*_]{0,3} )[·→]|-{1,2}(?= )|->)(?:[*_]{1,3}(?= |$))? */y;
-const ID = new RegExp(`[[(]?${TASK_ID}\\b(?!['’]s|\\)?\\?)`, "iy");
+const ID = new RegExp(`[[(\`]?${TASK_ID}\\b(?!['’]s|\\)?\\?)`, "iy");
 /** An id that ends its clause, as in `Taking T1.`, and so is not the start of a longer remark. */
 const LONE_ID = new RegExp(`${TASK_ID}(?: now)?[*_]{0,3}(?:$|[.!:]| ?[—–(${EMOJI}]| - )`, "iy");
 const ENDING = new RegExp(`(?:[.!]{1,3}${MARKS}|$)`, "y");

@@ -8,6 +8,7 @@ import { withAddresseeBelow } from "./handoff-addressees.ts";
 import { EXPLAINED_SOS, NOT_AN_SOS, nearMissInJson, ONLY_SOS, TOO_MANY, unclosedTagHint } from "./hints.ts";
 import { withDeadlineBeside } from "./inline-deadline.ts";
 import { withPriorityBeside } from "./inline-priority.ts";
+import { keywordHeadingIn } from "./keyword-headings.ts";
 import { type Line, linesOf, stripRuntimeText } from "./lines.ts";
 import { withoutLookalikes } from "./lookalikes.ts";
 import { withoutCode } from "./markup.ts";
@@ -99,7 +100,10 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const isUnread = statements.length === 0 && hints.length === 0;
   const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
   if (shownHint) hints.push(shownHint);
-  const untaggedHint = hints.length === 0 ? untaggedRequestIn(text, lines, statements, found.length > 0) : null;
+  const untaggedHint =
+    hints.length === 0
+      ? (untaggedRequestIn(text, lines, statements, found.length > 0) ?? keywordHeadingIn(lines, statements, names))
+      : null;
   if (untaggedHint) hints.push(untaggedHint);
   if (hints.length > 1) hints = [...new Map(hints.map((hint) => [hint.text, hint])).values()];
 

@@ -23,7 +23,7 @@ const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
 /** It says what the sender does or will do, as no title would. */
 const TELLS_OF_A_STEP = /^(?:i['’ ]|(?:will|should) \w+ (?:it|this|that)\b|(?:voy|vou|estoy|estou|ich|je)\b|확인)/i;
 const HAS_LATIN = /[a-z]{4}/i;
-const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
+export const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
 /** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
 function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Task[] {

@@ -13,7 +13,14 @@ import { HOUR, MINUTE } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
-import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated, opensWithClaim } from "./choose-by-state.ts";
+import {
+  chooseByState,
+  chooseOnlyTask,
+  isJustOffered,
+  mayBeTranslated,
+  OPENS_WITH_GERUND,
+  opensWithClaim,
+} from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
 import { closedLately, mayPickUp } from "./given-up-tasks.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";
@@ -22,6 +29,7 @@ import { saysWorkGoesOn } from "./partial-done.ts";
 const LEAST_EVIDENCE = 0.5;
 /** A candidate within this score of the best is as good. */
 const MARGIN = 0.4;
+const LONG_TITLE = 10;
 const SOON_AFTER_DONE = 10 * MINUTE;
 const RETRACTED_WITHIN = 4 * HOUR;
 const BEFORE_A_QUALIFIER = / (?:before|after|ahead of|for|during|about|on|of|to) /i;
@@ -243,6 +251,9 @@ function chooseOnSomeWords(input: ChoiceInput, best: Candidate, all: readonly Ca
   if (type === "handling") {
     const isUnderWay = task.step !== undefined || statement.fields.resumed !== undefined;
     const goesOn = isMostlyNamed || isUnderWay || saysProgress(text) || !namesWork(text);
+    // A long title shares a few words with any other by chance.
+    const isOtherTitle = input.wording.whole.weight >= LONG_TITLE && !isMostlyNamed && !OPENS_WITH_GERUND.test(text);
+    if (relation === "handling" && isOtherTitle) return undefined;
     if (relation === "handling" || relation === "waiting")
       return goesOn || weight >= 1.4 ? likelyChoice(task) : undefined;
     if (relation === "available") return isMostlyNamed ? likelyChoice(task) : doubtChoice([task]);

@@ -18,6 +18,9 @@ const ASKS_TO_SEND =
   /\b(?:shall|should|can|may|ok(?:ay)? to|want me to) (?:i )?(?:send|post)(?: (?:it|this|that|them|these))?(?: now)?\?$/i;
 const CALLS_IT_A_COPY =
   /\b(?:(?:hand-?off|what) (?:that )?i(?:['’]ve| have| had)? (?:sent|posted|gave|asked|wrote)|(?:earlier|original|previous) hand-?off|for (?:the record|reference))\b/i;
+/** Some teams call the report of finished work a handoff. */
+const REPORTS_WORK =
+  /^(?:(?!(?:is|are|get|make|be|as|it)\b)\S+ ){2,6}(?:completed?|done|finished|ready(?: for .{1,40})?)\W{0,3}$/i;
 const ASKS_AGAIN = /\b(?:again|re-?(?:send|post|run|do)\w*|once more|same)\b/i;
 
 /** The end of the prose above a handoff and below it. Handoffs in a row share theirs. */
@@ -37,7 +40,8 @@ export function isCalledACopy(incoming: MessageContext, statement: Statement): b
 /** How certain it is that a handoff is made now. In any language, it may be a draft if it is introduced and then asked about. */
 export function howHandoffIsMeant(incoming: MessageContext, statement: Statement): Meant {
   const { above, below } = proseAround(incoming, statement);
-  if (!LEADS_IN.test(above)) return ASKS_TO_SEND.test(below) ? "likely" : "sure";
+  if (!LEADS_IN.test(above))
+    return ASKS_TO_SEND.test(below) || REPORTS_WORK.test(statement.subject) ? "likely" : "sure";
   const signs = [MAY_BE_A_DRAFT.test(above), ASKS_TO_SEND.test(below)];
   if (CALLS_IT_A_DRAFT.test(above) || signs.every(Boolean)) return "doubt";
   const isAskedAbout = ENDS_IN_A_QUESTION.test(below) && !ASKS_THE_READER.test(below);

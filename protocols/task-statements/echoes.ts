@@ -4,12 +4,14 @@ import type { MessageContext } from "../context/message-context.ts";
 import { idsOfKind } from "../core/ids.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { evidenceFor, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import { saysProgress, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
+import { OPENS_WITH_GERUND } from "../task-choice/choose-by-state.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { describeHolder, type Effect } from "./task-rule.ts";
 
@@ -55,6 +57,17 @@ function resultOf(type: TaskStatementType, before: Task, effect: Effect, sender:
   }
 }
 
+/** Whether words read as a title of their own, and not as news of the task. */
+function mayBeOtherWork(subject: string, task: Task): boolean {
+  const wording = wordingOf(subject);
+  return (
+    wording.whole.weight >= 2 * TWO_WORDS &&
+    !saysProgress(subject) &&
+    evidenceFor(wording, task).covered < 0.5 &&
+    !OPENS_WITH_GERUND.test(subject)
+  );
+}
+
 /** Says which task a statement was taken to mean. */
 export function echoChoice(
   incoming: MessageContext,
@@ -64,7 +77,8 @@ export function echoChoice(
   effect: Effect,
 ): void {
   // Progress is often told in several HANDLINGs, and one echo is enough.
-  if (type === "handling" && effect === "unchanged" && (before.step !== undefined || loose)) return;
+  const mayRepeat = type === "handling" && effect === "unchanged" && (before.step !== undefined || loose);
+  if (mayRepeat && !mayBeOtherWork(subject, before)) return;
   const words = titleKey(subject) === titleKey(before.title) ? "" : withoutLeadingIds(subject);
   const lead = `${heldLabel({ type, subject: words }, 40)} was read as ${taskLabel(before, 60)}, `;
   incoming.echo([lead, ...resultOf(type, before, effect, incoming.by.handle)], before.id);

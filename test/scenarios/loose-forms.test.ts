@@ -316,3 +316,53 @@ test("an agent that ignores its hint, and then calls the offer done in plain wor
   day.say("09:04", "moss", "**Done:** Oil the gate").say("09:05", "moss", "**Done:** Oil the gate").until("09:06");
   expect([day.times("hint"), day.times("echo")]).toEqual([["09:03"], ["09:04"]]);
 });
+
+test.each([
+  ["claimed\nPlan: give the gate a new latch", "HANDLING"],
+  ["claim #4 — the latch", "HANDLING"],
+  ["claim · 3f9a1c2\n- task: the latch", "HANDLING"],
+  ["@moss done: the latch, in 3f9a1c2", "DONE"],
+  ["@moss blocked: the latch needs a bolt", "BLOCKED"],
+  ["finished (the latch)\nFiles: gate.md", "DONE"],
+  ["Gate latch DONE: oiled and tested", "DONE"],
+  ["RELEASE\nScope: gate/**\nState: done", "RELEASE"],
+  ["claim\nState: starting on the latch\nTests: none yet\nNext: the hinge\nBlockers: none", "HANDLING"],
+])("the heading of %j draws a hint, though its sender has no task", (text, tag) => {
+  expect(saying(text).texts("hint")).toEqual([expect.stringContaining(`Your ${tag} was not recorded`)]);
+});
+
+test.each([
+  "done",
+  "Done: the import",
+  "blocked: none",
+  "done: the latch\ndoing: the hinge",
+  "release: 2.4 is out",
+  "Step 2 DONE: oiled",
+])("%j has no such heading", (text) => {
+  expect(saying(text).texts("hint")).toEqual([]);
+});
+
+test("a task's id may be in backticks after a keyword in capitals", () => {
+  expect(states(saying(handoff("moss", "Oil the gate")).say("09:03", "moss", "CLAIM `T1`").until("09:04"))).toEqual([
+    "moss handling",
+  ]);
+});
+
+test("a long claim that shares a few words with the task in hand is other work", () => {
+  const day = saying(
+    "CLAIM: Complete the scoring engine and its golden tests, with district scores, totals and validation",
+  );
+  day.say(
+    "09:05",
+    "kit",
+    "CLAIM: Complete the interactive console: catalogue, decision entry, budget feedback, help pages, validation and district output",
+  );
+  expect([states(day.until("09:06")), day.times("echo").at(-1)]).toEqual([["kit handling", "kit handling"], "09:05"]);
+});
+
+test("a handoff whose title reports finished work is a task, and an echo says how to cancel it", () => {
+  expect(saying("Type: HANDOFF\nSubject: Gate repairs complete").texts("echo")).toEqual([
+    expect.stringContaining("[CANCEL: T1]"),
+  ]);
+  expect(saying(handoff("moss", "Get the gate ready")).texts("echo")).toEqual([]);
+});
