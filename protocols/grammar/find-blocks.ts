@@ -17,11 +17,18 @@ import { isAboutATask } from "./tags.ts";
 /** Every head holds one of these: a bracket, capitals, a task's id, or a keyword that needs neither. */
 const HEAD_SIGN = new RegExp(`${OPEN_BRACKET}|[A-Z]{3}|S\\.O|🆘|:sos:|Approval |[TtIi]\\d`);
 const QUOTE_MARK = /^(?:>|&gt;) */;
+const MOST_QUOTED = 20;
 const ENDS_A_REMARK = new RegExp(`[.!。${EMOJI}]$`);
 
 const mayHaveHead = (text: string): boolean => text[0] === "[" || HEAD_SIGN.test(text) || hasBareKeyword(text);
 const mayBeField = (text: string): boolean =>
   text[0] !== "[" && text[0] !== "@" && (text.includes(":") || text.includes("："));
+
+const unquoted = ({ quotation = "" }: Line): Line => ({
+  kind: "code",
+  text: quotation.replace(QUOTE_MARK, ""),
+  indent: 0,
+});
 
 /** The names that end a line such as `And for @vega:`. */
 function namedIn(text: string, names: Names): Addressees | null {
@@ -63,13 +70,18 @@ function isOwnField(block: Block, field: Field, line: Line, names: Names): boole
   return isForm && block.isUnbroken && !OPENS_WITH_ID.test(field.value);
 }
 
-/** A quoted line as one in a fence, if it `follows` a quoted field, or is the first field under the block's head. */
-function asFieldOf(block: Block, quotation: string, follows: boolean): Line | undefined {
+/** Whether the quotation that starts at a line holds the fields of the block above it, and is not a ticket or a mail that it shows. */
+function quotesFields(block: Block, lines: readonly Line[], first: number): boolean {
+  if (!block.isOpen || block.values.size > 0) return false;
   const { type } = block.head;
-  const text = quotation.replace(QUOTE_MARK, "");
-  const field = !follows && block.isOpen && block.values.size === 0 ? fieldOf(text, type) : null;
-  const opens = isAboutATask(type) ? block.words === "" && field?.key === "task" : block.expects(field);
-  return follows || opens ? { kind: "code", text, indent: 0 } : undefined;
+  const fields: (Field | null)[] = [];
+  for (let index = first; lines[index]?.quotation && index < first + MOST_QUOTED; index++) {
+    const text = unquoted(lines[index] as Line).text;
+    if (text !== "") fields.push(fieldOf(text, type));
+  }
+  if (isAboutATask(type)) return block.words === "" && fields[0]?.key === "task";
+  // A head that has its own text needs nothing from the quotation.
+  return block.expects(fields[0] ?? null) && (block.words === "" || fields.every((field) => block.expects(field)));
 }
 
 /** The hint for a fence that ends a message and holds only a tag, unless the words above it offer it as an example. */
@@ -95,7 +107,9 @@ export function findBlocks(lines: readonly Line[], names: Names): Scan {
     const written = lines[index] as Line;
     const isForm = block !== undefined && subjectKeyOf(block.head.type) !== undefined;
     const awaitsFields = isForm && block?.values.size === 0;
-    const line: Line = block && written.quotation ? (asFieldOf(block, written.quotation, fenced) ?? written) : written;
+    // Fields in a quotation under their head are read as those in a fence are.
+    const isQuotedField = written.quotation && block && (fenced || quotesFields(block, lines, index));
+    const line: Line = isQuotedField ? unquoted(written) : written;
     const table = block && awaitsFields && line.kind !== "other" ? tableAt(lines, index, block.head.type) : null;
     if (block && table) {
       for (; index < table.last; index++) block.lineIndexes.push(index);

@@ -45,7 +45,8 @@ const firstLinesOf = (text: string): string => text.slice(0, 200).split("\n", 2)
 export function withPriorityBeside(statement: Statement): Statement {
   const { type, subject, after = "", shown = "", fields } = statement;
   if (type !== "handoff" || fields.priority !== undefined || fields.unreadPriority !== undefined) return statement;
-  const quoted = shown.startsWith(">") ? firstLinesOf(shown) : "";
+  // A longer quotation is a ticket or a mail, with a priority of its own.
+  const quoted = shown.startsWith(">") && !shown.includes("\n") ? firstLinesOf(shown) : "";
   const level = SET_APART.exec(`${subject}\n${firstLinesOf(after)}\n${quoted}`)?.[1];
   return level ? { ...statement, fields: { ...fields, priority: `P${level}` } } : statement;
 }

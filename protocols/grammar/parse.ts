@@ -25,6 +25,8 @@ import { untaggedRequestIn } from "./untagged-requests.ts";
 /** Beside one of these, urgent words have already reached somebody, or tell of what is over. */
 const COVERS_AN_ALARM = new Set<StatementType>(["sos", "escalate", "approval", "handoff", "resolved"]);
 
+const LETTER = /\p{L}/u;
+
 /** The SOS statements of a message. They are kept even when the message has too many statements. */
 function alarmsIn(blocks: readonly Block[], lines: readonly Line[], names: Names): Statement[] {
   const alarms: Statement[] = [];
@@ -54,11 +56,15 @@ function noiseIn(lines: readonly Line[], names: Names): Noise | null {
   }
   let words = "";
   let from = 0;
+  let turnsToAPeer = false;
   for (const { start, end } of mentionsIn(text, names)) {
     words += text.slice(from, start);
+    turnsToAPeer ||= text[start] === "@" && LETTER.test(words) && LETTER.test(text.slice(end, end + 20));
     from = end;
   }
   const noise = noiseOf(from === 0 ? text : (words + text.slice(from)).trim());
+  // A gateway puts the name of whom it answers before its line, and never inside it.
+  if (turnsToAPeer && (noise === "error" || noise === "busy")) return null;
   // A name alone calls for that member's attention.
   if (noise === "silence" && from > 0 && !/[a-z….]/i.test(words + text.slice(from))) return null;
   return carries && (noise === "ack" || noise === "silence") ? null : noise;

@@ -27,5 +27,13 @@ export function isResentDraft(previous: string, next: string): boolean {
   const whole = lettersOf(stripRuntimeText(next));
   if (start === "" || !whole.startsWith(start)) return false;
   const endsMidWord = /^\p{L}{2}$/u.test(whole.slice(start.length - 1, start.length + 1));
-  return hasCursor || endsMidWord || start !== draft || /[:-]$/.test(draft) || BREAKS_OFF.test(draft.slice(-6));
+  // "Erica" after "Eric" is another person.
+  const mayBeAnotherName = whole.length - start.length <= 2 && /\p{Lu}\p{L}+$/u.test(start);
+  return (
+    hasCursor ||
+    (endsMidWord && !mayBeAnotherName) ||
+    start !== draft ||
+    /[:-]$/.test(draft) ||
+    BREAKS_OFF.test(draft.slice(-6))
+  );
 }

@@ -61,7 +61,9 @@ export function clashOf(said: Phrase, head: Phrase, title: Phrase, background: r
   if (added.length === 0 || added.length > 2 || (head !== said && sharedWeight(head, [title]) === 0)) return "none";
   const missing = unsharedTerms(title, [said]);
   const kept = title.terms.filter((term) => term.weight >= 0.35).length - missing.length;
-  const swapsAName = added.some((term) => term.isName && !DAY.test(term.word)) && missing.some((term) => term.isName);
+  const swapsAName =
+    added.some((term) => term.isName && term.word.length > 1 && !DAY.test(term.word)) &&
+    missing.some((term) => term.isName);
   const [ourWord, theirWord] = [added[0], missing[0]] as [Term, Term];
   const swapsAWord = added.length === 1 && missing.length === 1 && takesPlaceOf(head, ourWord, title, theirWord);
   return kept >= 2 && (swapsAName || swapsAWord) ? "possible" : "none";

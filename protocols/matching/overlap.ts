@@ -39,11 +39,16 @@ const mayBeRelated = (a: Term, b: Term): boolean => (a.start & ~b.letters) === 0
 
 const MOST_ENDING = 2;
 
-/** Names that open alike and go on differently, as Brightwell and Brightwater do. A word's forms differ only in a short ending. */
-function areTwoNames(a: Term, b: Term): boolean {
-  if (!a.isName && !b.isName) return false;
+/**
+ * Names that open alike and go on differently, as Brightwell and Brightwater do. A word's forms differ only in a short
+ * ending. In English even that parts two names, as Paul and Paula, though a name may be cut short, as Sept is.
+ */
+function areTwoNames(a: Term, b: Term, inEnglish: boolean): boolean {
+  if (!a.isName && !b.isName && !inEnglish) return false;
   const { length, opensBoth } = sharedRun(a.word, b.word, 4);
-  return opensBoth && Math.min(a.word.length, b.word.length) - length > MOST_ENDING;
+  const [shorter, longer] = [Math.min(a.word.length, b.word.length), Math.max(a.word.length, b.word.length)];
+  const isCutShort = length === shorter && longer - shorter > MOST_ENDING;
+  return opensBoth && (inEnglish && a.isName && b.isName ? !isCutShort : shorter - length > MOST_ENDING);
 }
 
 const withSingleLetters = (word: string): string => word.replace(/(\p{L})\1/gu, "$1");
@@ -65,7 +70,7 @@ export function occurrenceOf(term: Term, phrase: Phrase): number {
   for (const other of phrase.terms)
     if (other.runs || other.weight <= 0.1) continue;
     else if (term.isName && other.isName && areOneName(term.word, other.word)) best = Math.max(best, RELATED);
-    else if (mayBeRelated(term, other) && !areTwoNames(term, other))
+    else if (mayBeRelated(term, other) && !areTwoNames(term, other, phrase.isEnglish))
       best = Math.max(best, likeness(term.stem, other.stem));
   return best;
 }

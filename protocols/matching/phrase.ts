@@ -1,4 +1,5 @@
 import { memoized } from "../core/memo.ts";
+import { matchAt } from "../grammar/markup.ts";
 import { stemOf, withPhrasalVerbsJoined } from "./stems.ts";
 import { COMMON_WORDS, FUNCTION_WORDS, STATUS_WORDS, UNSPACED_STATUS_WORDS } from "./word-lists.ts";
 
@@ -27,6 +28,8 @@ export interface Phrase {
   readonly weight: number;
   /** Every stem and run, for quick look-up. */
   readonly keys: ReadonlySet<string>;
+  /** It seems to be English, in which names take no endings. */
+  readonly isEnglish: boolean;
 }
 
 /** For each script without spaces: what a character weighs, and how many in a row make a match. */
@@ -49,6 +52,7 @@ const HAN_PARTICLES = /[的了已给給和把将將并並请請]/g;
 const NOT_ASCII = /[^\n -~]/;
 const ACCENTS = /[\u0300-\u036f\u064b-\u0652]/g;
 const SENTENCE_START = /(?:^|[.!?:;\n—–])[\s"'(*-]*$/;
+const ENGLISH = /\b(?:the|for|with|from|about|and|to|at)\b/;
 const LONGEST_TEXT = 400;
 const COMMON_STEMS = new Set([...COMMON_WORDS].map(stemOf));
 
@@ -103,11 +107,11 @@ function characterTerms(text: string, { weight, run }: (typeof UNSPACED)[number]
   });
 }
 
-/** A letter before a hyphen, as in "A-block", is a label wherever it stands. */
-function opensASentence(text: string, { 0: word, index }: RegExpExecArray): boolean {
-  const isLabel = word.length === 1 && text[index + 1] === "-";
-  return !isLabel && SENTENCE_START.test(text.slice(Math.max(0, index - 6), index));
-}
+const LETTER_LABEL = /(?<=[a-z\d]-)[A-Za-z](?!-)|(?<!-)[A-Z]-(?!mail)/y;
+
+/** A letter with a hyphen, as in "A-block" or "worker-a", is a label. */
+const isLetterLabel = (text: string, { 0: word, index }: RegExpExecArray): boolean =>
+  word.length === 1 && matchAt(LETTER_LABEL, text, index) !== null;
 
 function termsOf(written: string): Term[] {
   const ascii = !NOT_ASCII.test(written);
@@ -124,10 +128,12 @@ function termsOf(written: string): Term[] {
       terms.push(...characterTerms(found[0], script));
       continue;
     }
-    const term =
-      found[0] === found[0].toLowerCase()
-        ? lowerCaseTerm(found[0])
-        : wordTerm(found[0], opensASentence(text, found), allCapitals);
+    const [word] = found;
+    const term = isLetterLabel(text, found)
+      ? wordTerm(word.toUpperCase(), false, false)
+      : word === word.toLowerCase()
+        ? lowerCaseTerm(word)
+        : wordTerm(word, SENTENCE_START.test(text.slice(Math.max(0, found.index - 6), found.index)), allCapitals);
     if (term) terms.push(term);
   }
   return terms;
@@ -145,7 +151,7 @@ export const phraseOf = memoized(2000, (text: string): Phrase => {
     if (term.stem) keys.add(term.stem);
     if (term.runs) for (const run of term.runs) keys.add(run);
   }
-  return { terms, distinct, weight, keys };
+  return { terms, distinct, weight, keys, isEnglish: ENGLISH.test(text.slice(0, LONGEST_TEXT)) };
 });
 
 /** Whether a text could be the name of some work, unlike "on it" or "all done". */

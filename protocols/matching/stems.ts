@@ -18,7 +18,9 @@ const SHORT_FORMS = pairsIn(
   `certificate:cert configuration:config repository:repo database:db documentation:doc dependency:dep environment:env
   authentication:auth application:app specification:spec directory:dir library:lib package:pkg message:msg
   information:info infrastructure:infra performance:perf statistics:stat synchronize:sync credential:cred kubernetes:k8s
-  postgresql:postgres administrator:admin street:st road:rd avenue:ave court:ct`,
+  postgresql:postgres administrator:admin street:st road:rd avenue:ave court:ct
+  january:jan february:feb april:apr june:jun july:jul august:aug september:sep october:oct november:nov december:dec
+  monday:mon tuesday:tue thursday:thu friday:fri`,
 );
 
 const BRITISH_ENDING = /(?<=[a-z]{4})is(?=(?:e[ds]?|ing|ations?)$)/;

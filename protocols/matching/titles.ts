@@ -43,8 +43,9 @@ function wordsOf(key: string): string[] {
 /** As `contentStems`, for a text that is already a `titleKey`. */
 export const stemsOfKey = memoized(MOST_KEPT, (key: string): readonly string[] => {
   const words = wordsOf(withPhrasalVerbsJoined(key));
-  // A closing "a" is a label, as in "plan A".
-  const content = words.filter((word, at) => !STOP_WORDS.has(word) || (word === "a" && at === words.length - 1));
+  // An "a" is a label at the end or beside a hyphen, as in "plan A" or "worker-a".
+  const isLabel = (at: number): boolean => at === words.length - 1 || /\w-a(?![\w-])|(?<![\w-])a-\w/.test(key);
+  const content = words.filter((word, at) => !STOP_WORDS.has(word) || (word === "a" && isLabel(at)));
   return [...new Set((content.length > 0 ? content : words).map(stemOf))];
 });
 

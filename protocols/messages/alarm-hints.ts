@@ -19,6 +19,8 @@ import { addHint } from "./hint-urgency.ts";
 /* Hints about an SOS or an escalation that is still open. */
 
 const ESCALATION_FRESH_FOR = 2 * HOUR;
+const ALL_IS_WELL =
+  /\b(?:SOS|all good|(?:we|it)['’](?:re|s) back|stand down|(?:works|working|fine|up) (?:now|again)|sorted)\b/i;
 
 /** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
 function mayEndEscalation(
@@ -58,11 +60,11 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
 }
 
 /** Tells an owner who speaks of an SOS's end in plain words, once, that it still pages. */
-export function hintAboutOwnersAllClear(incoming: MessageContext): void {
+export function echoSosStillPages(incoming: MessageContext): void {
   const { ctx, at, message } = incoming;
   const { incidents, idempotency } = ctx.records;
   const text = message.text.slice(0, 600);
-  if (saysAhead(text) || saysItGoesOn(text) || !(saysTroubleEnded(text) || /\bSOS\b/.test(text))) return;
+  if (saysAhead(text) || saysItGoesOn(text) || !(saysTroubleEnded(text) || ALL_IS_WELL.test(text))) return;
   const sos = incidents.getNewest(incidentGroup.kind("sos"));
   if (sos?.status !== "open" || sos.room !== incoming.room || sos.readers || incoming.about.has(sos.id)) return;
   if (idempotency.get(`owner echo ${sos.id}`)) return;

@@ -11,7 +11,7 @@ import { findMentionedTask } from "../task-choice/remarks.ts";
 import { findAnswer } from "../task-statements/answers.ts";
 import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
-import { hintAboutOwnersAllClear } from "./alarm-hints.ts";
+import { echoSosStillPages } from "./alarm-hints.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { echoOwnerNotPaged, echoRequestStillWaits } from "./owner-request-hints.ts";
@@ -65,7 +65,7 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   if (isNew && isProse && incoming.by.role === "owner") {
     hintAboutProseVerdict(incoming, named);
     hintAboutOwnersCancel(incoming);
-    hintAboutOwnersAllClear(incoming);
+    echoSosStillPages(incoming);
   }
   if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);

@@ -5,10 +5,12 @@ import { namesAFault, saysTroubleEnded } from "../grammar/emergency-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { phraseTest, saysStillFaulty, sentencesOf } from "../matching/status-phrases.ts";
 import type { Incident } from "../records/incident.ts";
+import { WITH_RESOLVED_SOS } from "../records/presence.ts";
 import { HOUR } from "../time/duration.ts";
+import { mayReadIncident } from "../visibility/readers.ts";
 import { addHint, type Urgency } from "./hint-urgency.ts";
 
-/* An agent may say in plain words that the fault of its resolved SOS is back, and believe that it has called for help. */
+/* An agent may say in plain words that the fault of a resolved SOS is back, and believe that it has called for help. */
 
 const RETURNS_WITHIN = 6 * HOUR;
 const MOST_READ = 600;
@@ -33,29 +35,31 @@ const saysNoAlarm = phraseTest(
 );
 
 /** How a sentence is answered, if it may say that the fault is back. */
-function urgencyOf(sentence: string, { id, raised, details }: Incident): Urgency | undefined {
-  if (saysFixFailed(sentence)) return "hint";
+function urgencyOf(sentence: string, { id, raised, details }: Incident, isOwn: boolean): Urgency | undefined {
+  if (isOwn && saysFixFailed(sentence)) return "hint";
   const isStillFaulty = saysStillFaulty(sentence);
-  if (!isStillFaulty && (saysNoAlarm(sentence) || saysTroubleEnded(sentence))) return undefined;
-  if (!isStillFaulty && !namesAFault(sentence) && !saysSymptom(sentence)) return undefined;
+  const hasReturned = saysAgain(sentence) && (namesAFault(sentence) || saysSymptom(sentence));
+  if (!isStillFaulty && (!hasReturned || saysNoAlarm(sentence) || saysTroubleEnded(sentence))) return undefined;
   const { inTag } = evidenceFor(wordingOf(sentence), { title: raised?.issue ?? "", background: details });
   const isAboutIt = inTag >= ONE_WORD || idsIn(sentence, "I").includes(id);
-  const hasReturned = isStillFaulty || saysAgain(sentence);
-  return isAboutIt && hasReturned ? "hint" : isAboutIt || hasReturned ? "echo" : undefined;
+  return isAboutIt ? "hint" : isOwn ? "echo" : undefined;
 }
 
-/** Tells an agent that nobody is paged for its resolved SOS: once in a hint, and before that once in an echo at most. */
+/** Tells an agent that nobody is paged for a resolved SOS: once in a hint, and before that once in an echo at most. */
 export function hintAboutReturnedFault(incoming: MessageContext): void {
   const { ctx, by, at, message, parsed } = incoming;
-  const presence = ctx.presenceOf(by.handle);
-  const sos = presence.resolvedSos;
-  if (!sos || at <= sos.at || at - sos.at > RETURNS_WITHIN || parsed.hints.length > 0) return;
-  const incident = ctx.records.incidents.get(sos.id);
-  if (incident?.status !== "resolved") return;
-  const found = sentencesOf(message.text.slice(0, MOST_READ)).map((sentence) => urgencyOf(sentence, incident));
-  const urgency = found.includes("hint") ? "hint" : found.includes("echo") && !sos.echoed ? "echo" : undefined;
-  if (!urgency) return;
-  ctx.records.presence.put({ ...presence, resolvedSos: urgency === "hint" ? undefined : { ...sos, echoed: true } });
-  const lead = `${sos.id} is resolved, so nobody is paged. If the fault is back, write `;
-  addHint(incoming, urgency, [lead, code("[SOS: <issue>]")], [sos.id]);
+  if (parsed.hints.length > 0) return;
+  for (const raiser of ctx.records.presence.list(WITH_RESOLVED_SOS)) {
+    const sos = raiser.resolvedSos;
+    if (!sos || at <= sos.at || at - sos.at > RETURNS_WITHIN) continue;
+    const incident = ctx.records.incidents.get(sos.id);
+    if (incident?.status !== "resolved" || !mayReadIncident(ctx, by.handle, incident)) continue;
+    const sentences = sentencesOf(message.text.slice(0, MOST_READ));
+    const found = sentences.map((sentence) => urgencyOf(sentence, incident, raiser.id === by.handle));
+    const urgency = found.includes("hint") ? "hint" : found.includes("echo") && !sos.echoed ? "echo" : undefined;
+    if (!urgency) continue;
+    ctx.records.presence.put({ ...raiser, resolvedSos: urgency === "hint" ? undefined : { ...sos, echoed: true } });
+    const lead = `${sos.id} is resolved, so nobody is paged. If the fault is back, write `;
+    addHint(incoming, urgency, [lead, code("[SOS: <issue>]")], [sos.id]);
+  }
 }

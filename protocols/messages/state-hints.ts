@@ -86,6 +86,19 @@ function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): 
   }
 }
 
+/** Tells a requester that calls a task off in the words above a new handoff that the task is still open. */
+function hintAboutReplacedTask(incoming: MessageContext, { before = "" }: Statement): void {
+  const words = sentencesOf(before).filter(saysWithdrawn).join("\n");
+  const requested = words
+    ? incoming.ctx.records.tasks.listNewest(taskGroup.requester(incoming.by.handle), MOST_WEIGHED)
+    : [];
+  const task = findTaskByWords(
+    words,
+    requested.filter(({ id }) => !incoming.about.has(id)),
+  );
+  if (task) hintAboutCancel(incoming, [task]);
+}
+
 /** Tells an owner who calls a task off in plain words that it is still open. */
 export function hintAboutOwnersCancel(incoming: MessageContext): void {
   const words = sentencesOf(incoming.message.text.slice(0, 600)).filter(
@@ -133,8 +146,10 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const isList = isProse && (text.match(MARKED_LINE)?.length ?? 0) > 1;
   const spoken = isList ? undefined : findMentionedTask(incoming, text, possible);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
-  const wouldBePublic = isPrivate(incoming.message) && spoken?.readers === undefined;
-  if (spoken && inHand.includes(spoken) && !wouldBePublic) tasks.put(withRemarks(spoken, text));
+  // Plain words from an agent that has only an offer are its answer to that.
+  const remarked = spoken ?? (isProse && possible.length === 1 ? offers[0] : undefined);
+  const wouldBePublic = isPrivate(incoming.message) && remarked?.readers === undefined;
+  if (remarked && [...inHand, ...offers].includes(remarked) && !wouldBePublic) tasks.put(withRemarks(remarked, text));
 
   const timed = offers.filter(({ respondBy }) => respondBy !== null);
   if (isProse) hintAboutOffers(incoming, timed, "hint");
@@ -229,4 +244,5 @@ export function hintByState(incoming: MessageContext): void {
   if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(SHOWN, " "), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
+  else if (statements[0]?.type === "handoff") hintAboutReplacedTask(incoming, statements[0]);
 }

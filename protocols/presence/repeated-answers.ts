@@ -28,8 +28,6 @@ const SHARED_AT_LEAST = 0.75;
 /** A request's id, which changes each time. */
 const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
 const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
-/** A banner gives advice, and asks its reader nothing. */
-const ASKS_A_FAVOUR = /\b(?:can|could|would|will) you\b[^.!]{0,80}\?/i;
 /** A gateway knows nothing of the agent's work, and does not count its own failures. */
 const NEWS_OF_WORK =
   /\b(?:deploy|build|pipeline|migration|backup(?! (?:model|provider))|roll(?:out|back)|tests?|ci|(?:failed|failing|crashed|broke|down|timed out) again|still (?:\w+ing|fails|down|broken|red)|looking into|health ?check|weiterhin|sigue \w+ndo)\b/i;
@@ -62,8 +60,9 @@ function formOf(
   if (ofWork >= 2) return undefined;
   const isStatus =
     STATUS_WORDS.test(text) || NEWS_OF_WORK.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
+  // A banner gives advice, and asks its reader nothing.
+  const asksAPeer = parsed.mentions.length > 0 && /[?？]/.test(text);
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
-  const asksAPeer = parsed.mentions.length > 0 && ASKS_A_FAVOUR.test(text);
   if (!isStatus && !asksAPeer && soundsLikeError(text))
     return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
   if (isYesOrNo(all.join(" "))) return undefined;

@@ -56,7 +56,7 @@ const presenceSchema = z.object({
   /** It has a `standups` incident, and gets no reminders until it gives a standup. */
   lapsed: z.boolean().optional(),
   hintedAt: instantField.optional(),
-  /** Its latest SOS that was resolved, until it has been told that plain words do not open that again. */
+  /** Its latest SOS that was resolved, until an agent has had a hint that plain words do not open that again. */
   resolvedSos: z.object({ id: z.string(), at: instantField, echoed: z.boolean().optional() }).optional(),
   /** It has answered, in a chat, a handoff that did not mention its account. */
   hearsText: z.boolean().optional(),
@@ -72,9 +72,12 @@ export type Presence = Infer<typeof presenceSchema>;
 /** The key of a room on one platform. */
 export const roomKeyOf = (platform: string, room: string): string => `${platform} ${room}`;
 
+export const WITH_RESOLVED_SOS = "resolved sos";
+
 export const PRESENCE: TableSpec<Presence> = {
   name: "presence",
   schema: presenceSchema,
+  groups: ({ resolvedSos }) => (resolvedSos ? [WITH_RESOLVED_SOS] : []),
   isOpen: () => true,
   dueAt: (presence) => presence.pings?.nextAt,
 };

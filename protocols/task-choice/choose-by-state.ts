@@ -16,9 +16,12 @@ const FRESH_FOR = 2 * HOUR;
 /** A HANDLING this soon after the only offer can be its answer with no word in common. */
 const PROMPT_WITHIN = 15 * MINUTE;
 const AT_ONCE_WITHIN = 5 * MINUTE;
-const RESUMES = /\b(?:unblocked|resum\w+|back on)\b|^again\b/im;
+/** Words beside a claim which show that the offer is other work. */
+const PUTS_OFF = /\b(?:after (?:this|that)|afterwards|later|meanwhile|get to|first(?=\W*$|,))\b/i;
+const RESUMES = /\b(?:unblocked|resum\w+|back on|pick\w* (?:this|it) (?:back )?up)\b|^again\b/im;
 const GIVES_UP = /\b(?:won['’]t|will not|refus\w+|declin\w+|(?:hand|giv)\w+ (?:it|this) back)\b/i;
 const SHORTEST_REASON = 6;
+const ASKS_A_FAVOUR = /\b(?:can|could|would) you (?!confirm|tell|let|give (?:me|us) an? (?:update|eta))/i;
 const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
 /** It says what the sender does or will do, as no title would. */
 const TELLS_OF_A_STEP = /^(?:i['’ ]|(?:will|should) \w+ (?:it|this|that)\b|(?:voy|vou|estoy|estou|ich|je)\b|확인)/i;
@@ -48,6 +51,13 @@ export const mayBeTranslated = (input: ChoiceInput, task: Task): boolean =>
 /** Whether somebody has asked the sender for something in plain words since it answered for this task. */
 function wasAskedSince({ requests }: ChoiceInput, task: Task): boolean {
   return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
+}
+
+/** As `wasAskedSince`, where the request is for a job that shares no word with the task. */
+function wasAskedAFavour({ requests }: ChoiceInput, task: Task): boolean {
+  const isFavour = (text: string): boolean =>
+    ASKS_A_FAVOUR.test(text) && evidenceFor(wordingOf(text), task).inTag < ONE_WORD;
+  return requests.some(({ text, at }) => at > (task.respondedAt ?? task.offeredAt) && isFavour(text));
 }
 
 /** Whether somebody has written to the sender since the task was blocked, which may have ended the block. */
@@ -113,6 +123,8 @@ function forDone(input: ChoiceInput, candidates: readonly Candidate[]): Choice |
     return isAboutIt && isAlone ? likelyChoice(task) : doubtChoice(current);
   }
   const choice = chooseOnlyTask(input, tasks, candidates);
+  // "That's DONE!" may answer a request for a favour.
+  if (input.statement.loose && tasks.some((task) => wasAskedAFavour(input, task))) return doubtChoice(tasks);
   // "Status: Complete" under a line about something else may be pasted output.
   if (input.statement.loose && namesWork(input.statement.before ?? "") && tasks.length > 0) return doubtChoice(tasks);
   // A bare DONE just after another may be the same one again.
@@ -138,7 +150,9 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   const [task] = inHand;
   // An agent that names its tasks "fixing this" and "writing that" says nothing by naming one more in that way.
   const namesAStep =
-    goesOn || (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
+    goesOn ||
+    (task?.status === "blocked" && RESUMES.test(text)) ||
+    (OPENS_WITH_GERUND.test(text) && !OPENS_WITH_GERUND.test(task?.claim ?? task?.title ?? ""));
   const [offer] = offers;
   const mayAnswerOffer = !goesOn && offers.some((each) => isJustOffered(input, each));
   if (task && inHand.length === 1 && namesAStep && (goesOn || !wasAskedSince(input, task)) && !mayAnswerOffer)
@@ -155,7 +169,8 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
   }
   // The mention in a handoff starts an idle agent's turn, so what it claims at once is that handoff.
   const isFirstAnswer = !task && incoming.at - offer.offeredAt <= AT_ONCE_WITHIN && !wasAskedSince(input, offer);
-  if (offers.length === 1 && isFirstAnswer) return likelyChoice(offer);
+  const putsItOff = PUTS_OFF.test(`${statement.before ?? ""}\n${statement.after ?? ""}`);
+  if (offers.length === 1 && isFirstAnswer && !putsItOff) return likelyChoice(offer);
   // Later, a P1's clock is not stopped on a guess.
   const isPrompt = isJustOffered(input, offer) && offer.priority !== "P1" && !wasAskedSince(input, offer);
   const isAboutIt =
@@ -163,7 +178,7 @@ function forHandling(input: ChoiceInput, candidates: readonly Candidate[]): Choi
     beginsInquiry(text, offer.title) ||
     saysAccepted(`${statement.before ?? ""}\n${text}`) ||
     mayBeTranslated(input, offer);
-  return offers.length === 1 && isPrompt && isAboutIt ? likelyChoice(offer) : doubtChoice(offers);
+  return offers.length === 1 && isPrompt && isAboutIt && !putsItOff ? likelyChoice(offer) : doubtChoice(offers);
 }
 
 /**

@@ -2,10 +2,11 @@ import { findUrl, truncate } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { wordsIn } from "../grammar/words.ts";
 import { type Evidence, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS } from "../matching/evidence.ts";
 import { occurrenceOf, shareOf, unsharedTerms } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
-import { saysCorrection } from "../matching/status-phrases.ts";
+import { saysCorrection, saysStopped } from "../matching/status-phrases.ts";
 import { areSimilar, restates, titleKey } from "../matching/titles.ts";
 import { addresseesOf, type Task, taskGroup } from "../records/task.ts";
 import { DAY } from "../time/duration.ts";
@@ -119,8 +120,9 @@ function chooseAmongOwn(
   return isPassed ? { does: "pass-on", task: nearest.task, sure: false } : undefined;
 }
 
-/** Whether the assignee has answered the offer with no tag, as one does that refuses it in plain words. */
-const hasAnsweredInProse = ({ assignee, hinted = [] }: Task): boolean => hinted.includes(`${assignee} offered hint`);
+/** Whether the assignee has said in plain words that it cannot take the offer, or that `asked` should. */
+const wasRefusedInProse = ({ remarks = [] }: Task, asked: string): boolean =>
+  remarks.some((words) => saysStopped(words) || wordsIn(words.toLowerCase()).includes(asked));
 
 /** The task that the sender asked for, and that the handoff corrects, says again or sends elsewhere, if there is one. */
 function chooseAmongRequested(
@@ -141,7 +143,7 @@ function chooseAmongRequested(
     if (!saysAgain && (share < 0.85 || !isSameJob || namesOtherWork(subject, task.title))) continue;
     if (wasHandedTo(incoming, task, asked)) return { does: "repeat", task, sure: false };
     const isUnanswered =
-      task.status === "offered" && (task.assignee === null || passesOn(statement) || hasAnsweredInProse(task));
+      task.status === "offered" && (task.assignee === null || passesOn(statement) || wasRefusedInProse(task, asked));
     const mayBeTaken = isStuck(task) || (task.status === "handling" && passesOn(statement));
     const isMoved = isUnanswered || (mayBeTaken && titleKey(task.title) === titleKey(subject));
     if (asked && isMoved) return { does: "pass-on", task, sure: false };

@@ -52,7 +52,8 @@ export function chooseAmongSeveral(input: ChoiceInput, candidates: readonly Cand
   if (own.length < 2) return undefined;
   const weights = own.map(({ inTag }) => inTag);
   // "Both servers patched" may count the parts of one task, so the words must fit each task.
-  const isEven = Math.max(...weights) - Math.min(...weights) < 0.5 || Math.min(...weights) >= 1.5;
+  const takesOffers = type === "handling" && own.every(({ relation }) => relation === "offered");
+  const isEven = Math.max(...weights) - Math.min(...weights) < (takesOffers ? 1.1 : 0.5) || Math.min(...weights) >= 1.5;
   if (isEven && COUNTED.some(([words, count]) => count === own.length && words.test(text)))
     return {
       certainty: type === "handling" && ONLY_A_COUNT.test(text) ? "sure" : "likely",

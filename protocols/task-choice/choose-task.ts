@@ -1,11 +1,12 @@
 import { joinList } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { nextSentence } from "../grammar/head.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
-import { saysOtherWork, sentencesOf } from "../matching/status-phrases.ts";
+import { saysOtherWork, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import { cutsBetweenParts } from "../matching/title-parts.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
@@ -21,7 +22,7 @@ import { BEFORE_A_REASON, findById, findByReply, type TaskReference, withoutLead
 import { checkVerdict } from "./review-verdict.ts";
 import { chooseSelfNumbered } from "./self-numbered.ts";
 import { reconsiderOtherWork } from "./take-overs.ts";
-import { tellsAFact } from "./words-beside-tags.ts";
+import { OPENS_IN_THE_PAST, tellsAFact } from "./words-beside-tags.ts";
 
 const NOTHING_YET = /^(?:nothing|none)(?: (?:yet|so far|today|new|else))+\W*$/i;
 const GIVES_UP = new Set<TaskStatementType>(["cancel", "decline", "release"]);
@@ -81,9 +82,18 @@ function findByTitleWithId(
   return task && { tasks: [task], meant: "all" };
 }
 
+/** A DONE's text may run on to a sentence about work that is left. That sentence does not name what is done. */
+function withWorkLeftApart(statement: Statement): Statement {
+  const { subject, after } = statement;
+  const end = nextSentence(subject, 0);
+  const rest = end < 0 ? "" : subject.slice(end).trim();
+  if (!saysUnfinished(rest) || OPENS_IN_THE_PAST.test(rest)) return statement;
+  return { ...statement, subject: subject.slice(0, end), after: after ? `${rest}\n${after}` : rest };
+}
+
 /** Which task a statement means, and how certain that is. */
 export function chooseTask(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
-  const choice = chooseAmongTasks(incoming, statement, type);
+  const choice = chooseAmongTasks(incoming, type === "done" ? withWorkLeftApart(statement) : statement, type);
   const [only, another] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
   const isPart = only && !another && GIVES_UP.has(type) && !isClosed(only.status) && keepsAPart(statement, only.title);
   return isPart ? doubtChoice([only], "finished") : choice;

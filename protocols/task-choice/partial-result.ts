@@ -72,8 +72,8 @@ export function shortfallIn(
   if (result === "" && !shown) return undefined;
   const all = currentSentences(result);
   const sentences = all.slice(0, MOST_SENTENCES);
-  if (onlyAsks(sentences, title, asksForAnAnswer(title))) return "outright";
-  if (asksForAnAnswer(title)) return undefined;
+  const asked = onlyAsks(sentences, title, asksForAnAnswer(title));
+  if (asked === "outright" || asksForAnAnswer(title)) return asked;
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
   const onOnePart = clausesOnOnePart(clauses, title);
@@ -90,7 +90,5 @@ export function shortfallIn(
     (each === all.at(-1) && saysFailed(each)) ||
     NEEDS_MORE.test(each) ||
     (/^fix\b/i.test(title) && RECOMMENDS.test(each));
-  return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(mayTellOfFault)
-    ? "perhaps"
-    : undefined;
+  return fewer !== undefined || mayLeaveAPart || mayLeaveAStep || sentences.some(mayTellOfFault) ? "perhaps" : asked;
 }

@@ -51,11 +51,27 @@ const ASKED_SOMEBODY = new RegExp(
 const GOT_AN_ANSWER =
   /(?<!(?:the|an?|be|get|it['’]s) )\b(?:confirmed|accepted|agreed|approved|granted|picked|chose|booked|replied|said|says|signed|received|got)\b/i;
 
-/** Whether a result says only that somebody was asked, as "Sent them three slots" does for "Schedule the call". With `isQuestion`, the title asks for an answer. */
-export function onlyAsks(sentences: readonly string[], title: string, isQuestion: boolean): boolean {
-  if (!ASKED_SOMEBODY.test(sentences[0] ?? "") || IS_A_MESSAGE.test(title)) return false;
+/** Such a result may have delivered the work, or only asked for it. */
+const WROTE_TO_SOMEBODY =
+  /^\W*(?:i(?: have|['’]ve)? |just )?(?:(?:messaged|contacted|pinged|nudged)\b|(?:e-?mailed|called|wrote to) .{1,40} about\b|sent .{0,40}\b(?:calendly|booking|scheduling) link)/i;
+/** The first word describes the sentence's subject, or the answer follows. */
+const TELLS_MORE = /^\W*requested \w+ (?:is|are|was|were|ha(?:s|ve))\b|: \S|\bconfirmation\b/i;
+
+/**
+ * Whether a result says, `outright` or `perhaps`, that somebody was only asked, as "Sent them three slots" does for
+ * "Schedule the call". With `isQuestion`, the title asks for an answer.
+ */
+export function onlyAsks(
+  sentences: readonly string[],
+  title: string,
+  isQuestion: boolean,
+): "outright" | "perhaps" | undefined {
+  const [first = ""] = sentences;
+  const asks = ASKED_SOMEBODY.test(first);
+  if (!(asks || WROTE_TO_SOMEBODY.test(first)) || IS_A_MESSAGE.test(title) || TELLS_MORE.test(first)) return undefined;
   const told = sentences.filter((each) => !isToCome(each));
   // Whatever follows the question may be its answer.
-  if (isQuestion && told.length > 1) return false;
-  return !told.some((each) => GOT_AN_ANSWER.test(each) || saysFinished(each));
+  if (isQuestion && told.length > 1) return undefined;
+  if (told.some((each) => GOT_AN_ANSWER.test(each) || saysFinished(each))) return undefined;
+  return asks ? "outright" : "perhaps";
 }

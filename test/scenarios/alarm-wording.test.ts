@@ -402,6 +402,7 @@ describe("after its SOS is resolved", () => {
 
   test.each([
     "Checkout is up again.",
+    "Writing a test that reproduces the checkout errors.",
     "Checkout errors are back down to normal.",
     "I'll tell you if checkout goes down again.",
     "Added an alert to stop checkout from failing again.",
@@ -421,4 +422,11 @@ test("an owner who calls an SOS over in plain words is told once that it still p
   const day = given().say("09:01", "kit", "[SOS: checkout is down]").say("09:02", "bob", "Who can look at the SOS?");
   day.say("09:03", "bob", "Faren er over, SOS er avsluttet.").say("09:04", "bob", "All clear.").until("09:05");
   expect([day.times("echo"), day.texts("echo")]).toEqual([["09:03"], [expect.stringContaining("/resolve I1")]]);
+});
+
+test("a peer that says that a resolved fault is back is told that nobody is paged", () => {
+  const day = given().say("09:01", "kit", "[SOS: checkout is down]").say("09:05", "kit", "[RESOLVED: I1]");
+  day.say("09:08", "wren", "The lint job is failing again.").say("09:10", "moss", "@kit checkout is down again");
+  expect(day.until("09:11").times("hint", { to: "moss", text: /I1 is resolved/ })).toEqual(["09:10"]);
+  expect([day.times("hint"), day.times("echo")]).toEqual([["09:10"], []]);
 });

@@ -54,8 +54,10 @@ test("an offer that was refused in plain words moves when its requester hands it
   expect(states(day.say("09:03", "kit", handoff("wren", "Find a stand-in oboist")))).toEqual(["wren offered"]);
 });
 
-test("the same title for a second agent is a second task while the first has said nothing", () => {
-  const day = offered().say("09:03", "kit", handoff("wren", "Find a stand-in oboist"));
+test("the same title for a second agent is a second task where the first has not refused it", () => {
+  const day = offered()
+    .say("09:02", "moss", "Ringing round now.")
+    .say("09:03", "kit", handoff("wren", "Find a stand-in oboist"));
   expect(states(day)).toEqual(["moss offered", "wren offered"]);
 });
 
@@ -71,4 +73,28 @@ test.each([
 test("new work is logged below words that Watchbill does not know", () => {
   const day = given().say("09:02", "moss", "Nebenbei, während die Kopie läuft:\n[DONE: new: Drucker geleert]");
   expect([states(day), words(day)]).toEqual([["moss done"], ["echo"]]);
+});
+
+test("a claim that puts the offer off is asked about", () => {
+  const day = offered().say("09:02", "moss", "[HANDLING: nightly backup check] I'll get to Kit's after this.");
+  expect([states(day), words(day)]).toEqual([["moss offered"], ["notice"]]);
+});
+
+test("a loose DONE after a request for a favour closes nothing", () => {
+  const day = offered().say("09:02", "moss", "[HANDLING: T1]").say("09:03", "wren", "@moss can you take a snapshot?");
+  expect([states(day.say("09:04", "moss", "That's DONE!")), words(day)]).toEqual([["moss handling"], ["notice"]]);
+});
+
+test("a blocked agent that picks its task back up starts no other", () => {
+  const day = offered().say("09:02", "moss", "[BLOCKED: T1 no list]");
+  expect(states(day.say("09:09", "moss", "HANDLING: I'm in, picking this back up."))).toEqual(["moss handling"]);
+});
+
+test("a requester that calls a task off above a new handoff is told that it is still open", () => {
+  const day = offered().say(
+    "09:05",
+    "kit",
+    `The oboist is back, so drop that one.\n\n${handoff("moss", "Tune the piano")}`,
+  );
+  expect(day.until("09:06").texts("echo")).toEqual([expect.stringContaining("[CANCEL: T1]")]);
 });

@@ -95,6 +95,16 @@ describe("the same answer to different messages", () => {
     expect(outcome(asked(given(), answer))).toMatchObject({ state: "down", pages: [expect.stringContaining("bob")] });
   });
 
+  test("is no banner where it asks a peer about one time after another", () => {
+    const day = given();
+    for (let i = 0; i < 9; i++) {
+      day.say(minutesOn(2 + 2 * i), "moss", `@kit Does Monday ${9 + i}:00 work for the maintenance window?`);
+      day.say(minutesOn(3 + 2 * i), "kit", `@moss No, I have job ${"abcdefghi"[i]} then. Which other time?`);
+    }
+    expect(day.until("09:40").incidents).not.toContain("agent-down open");
+    expect(day.texts("reminder", { to: "moss" })).toEqual([]);
+  });
+
   test("is a banner though one of its words is in the agent's task", () => {
     const day = given().say("09:01", "moss", "[HANDLING: Dienst umziehen]");
     expect(outcome(asked(day, () => "⚠️ Dienst nicht verfügbar")).state).toBe("down");

@@ -366,3 +366,11 @@ test("a handoff whose title reports finished work is a task, and an echo says ho
   ]);
   expect(saying(handoff("moss", "Get the gate ready")).texts("echo")).toEqual([]);
 });
+
+test("a ticket that is quoted under a handoff gives it no priority", () => {
+  const day = saying("@moss HANDOFF: Reply to this ticket\n> Priority: P1\n> Please refund my order");
+  expect(day.tasks).toMatchObject([{ priority: "P3" }]);
+  expect(saying("@moss HANDOFF: Oil the gate\n\n> Context: it squeaks\n> Priority: P1").tasks).toMatchObject([
+    { priority: "P1" },
+  ]);
+});

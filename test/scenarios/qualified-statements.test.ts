@@ -38,6 +38,7 @@ describe("a DONE whose result falls short of its title", () => {
     ["Update the tide page on staging and production", "Live on staging ✅"],
     ["Reboot cam-1, cam-2 and cam-3", "cam-1 and cam-2 rebooted. cam-3 is unreachable."],
     ["Update the tide page on staging and production", "Staging is live. Production is scheduled for tonight."],
+    ["Fix the login", "Pinged the vendor's support about it"],
     ["Book the marquee", "The ball is in their court."],
     ["Move the archive", "The pages are across. I left out the photos."],
     ["Import the entries", "The loader exited with code 2."],
@@ -62,6 +63,8 @@ describe("a DONE whose result falls short of its title", () => {
     ["Check the harbour camera", "It is offline."],
     ["Schedule a call with the harbour master", "Sent her three slots, and she picked Friday."],
     ["Confirm the speaker", "Asked Priya. She is coming."],
+    ["Update the pricing page", "Requested changes are live"],
+    ["Find out the hall's capacity", "Asked the hall: 120 seated"],
     ["Ask the hire firm about Saturday", "Asked them by email."],
   ])("%j with %j draws no words", (title, result) => {
     const day = finishing(title, result);

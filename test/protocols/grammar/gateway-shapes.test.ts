@@ -73,6 +73,7 @@ test.each([
   "⚠️ SendGrid is down, switching to fallback provider Postmark for password resets.",
   "❌ Non-retryable error from Adyen on 14 payouts (invalid IBAN). The list is in the sheet.",
   "❌ Webhook delivery failed after 3 retries. The customer's endpoint has an expired cert.",
+  "❌ API call failed after 3 retries: Stripe returned 503. @juno hold the invoices",
   "⚠️ The payment provider rejected the test cards.",
   "⚠️ Request timed out on /reports/annual in the load test.",
   "❌ Model export failed: ONNX doesn't support the custom op.",
