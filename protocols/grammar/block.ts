@@ -77,10 +77,8 @@ export class Block {
   private get takesLead(): boolean {
     const { type, form } = this.head;
     const isBareTag = form === "bare" && type !== "status" && !subjectKeyOf(type);
-    return (
-      this.text === "" &&
-      (type === "sos" || ((type === "blocked" || type === "disagree") && form === "capitals") || isBareTag)
-    );
+    const isReason = form === "capitals" && (type === "blocked" || type === "disagree");
+    return this.text === "" && (type === "sos" || isReason || isBareTag);
   }
 
   private get inSubject(): boolean {
@@ -167,12 +165,8 @@ export class Block {
       if (this.pending.length === 0 && this.key === "context") this.extend(line.text, index);
     } else if (this.wraps(line.text)) this.extend(line.text, index);
     else {
-      if (
-        this.key === null &&
-        this.pending.length === 0 &&
-        (!this.afterGap || this.head.type === "disagree") &&
-        this.takesLead
-      ) {
+      const followsHead = this.key === null && this.isOpen && (!this.afterGap || this.head.type === "disagree");
+      if (followsHead && this.takesLead) {
         this.lead = line.text.replace(BULLET, "");
         this.lineIndexes.push(index);
       }

@@ -32,7 +32,7 @@ const HANDING_OFF_TO = /(?:i['’]m )?(?:handing|passing) (?:this |it )?(?:off |
 const SAYS_HANDOFF = /hand(?:ing)?[ _-]?(?:off|over)/i;
 /** The fields below such a line are those of a record in another system. */
 const SHOWS_A_RECORD =
-  /\b(?:ticket|record|entry|row|card|lead|deal|order|invoice|shipment|response|page|dashboard)s?\b[^.!:]{0,40}[:：][*_]{0,3}$/i;
+  /^(?=.*\b(?:here(?: is|['’]s)|shows?|says|reads|stands|current|from)\b).*\b(?:ticket|record|entry|row|card|lead|deal|order|invoice|shipment|dashboard)s?\b[^.!:]{0,40}[:：][*_]{0,3}$/i;
 const STATUS = /^(?:task status|estado|statut|stato|статус|状态|ステータス|상태)$/;
 const MOST_LINES = 30;
 

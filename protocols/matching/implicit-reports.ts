@@ -19,6 +19,7 @@ const ENDS_WITH_ACTION = new RegExp(
   `^(?:[^\\s,;.]+ ){1,5}(?:${PAST})(?:$|[,;.!]| (?:at|to|for|in|on|and|with|until)\\b)`,
   "i",
 );
+export const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 const STATES_A_FACT = /^[^,;.]{2,60}? (?:was|were|has|had|wasn['’]t|weren['’]t) (?!been )/i;
 
 /** Whether a DONE opens with a verb in the past, and goes on to that verb's own object. */

@@ -67,11 +67,12 @@ export function occurrenceOf(term: Term, phrase: Phrase): number {
   const { word } = term;
   if (term.isName && word.length >= 3 && word.length <= 5 && initialsOf(phrase).includes(word)) return RELATED;
   let best = 0;
-  for (const other of phrase.terms)
-    if (other.runs || other.weight <= 0.1) continue;
-    else if (term.isName && other.isName && areOneName(term.word, other.word)) best = Math.max(best, RELATED);
-    else if (mayBeRelated(term, other) && !areTwoNames(term, other, phrase.isEnglish))
-      best = Math.max(best, likeness(term.stem, other.stem));
+  for (const other of phrase.terms) {
+    if (other.runs || other.weight <= 0.1 || !mayBeRelated(term, other)) continue;
+    if (term.isName && other.isName && areOneName(word, other.word)) return RELATED;
+    const alike = likeness(term.stem, other.stem);
+    if (alike > best && !areTwoNames(term, other, phrase.isEnglish)) best = alike;
+  }
   return best;
 }
 

@@ -12,10 +12,11 @@ import { findAnswer } from "../task-statements/answers.ts";
 import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { echoSosStillPages } from "./alarm-hints.ts";
+import { hintAboutOwnersCancel } from "./cancel-hints.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { echoOwnerNotPaged, echoRequestStillWaits } from "./owner-request-hints.ts";
-import { hintAboutOwnersCancel, hintAboutTakeOver, hintByState } from "./state-hints.ts";
+import { hintAboutTakeOver, hintByState } from "./state-hints.ts";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {

@@ -18,10 +18,8 @@ export function markHinted(
 ): Task[] {
   return tasks.flatMap(({ id }) => {
     const task = ctx.records.tasks.getOpen(id) as Task;
-    const [hint, mark] = ["hint", urgency].map((kind) => `${by.handle} ${state ?? task.status} ${kind}`) as [
-      string,
-      string,
-    ];
+    const told = `${by.handle} ${state ?? task.status}`;
+    const [hint, mark] = [`${told} hint`, `${told} ${urgency}`];
     if (task.hinted?.some((each) => each === hint || each === mark)) return [];
     return ctx.records.tasks.put({ ...task, hinted: [...(task.hinted ?? []), mark] });
   });

@@ -13,7 +13,6 @@ import {
   saysWithdrawn,
   sentencesOf,
 } from "../matching/status-phrases.ts";
-import { namesTheAction } from "../matching/title-parts.ts";
 import { heldGroup } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
@@ -21,6 +20,7 @@ import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/
 import { takeOversFor } from "../task-choice/take-overs.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 import { hintAboutAlarms, hintAboutSecondSos, saysItGoesOn } from "./alarm-hints.ts";
+import { hintAboutCancel, hintAboutReplacedTask } from "./cancel-hints.ts";
 import { addHint, markHinted, type Urgency } from "./hint-urgency.ts";
 import { hintAboutReturnedFault } from "./returned-fault.ts";
 
@@ -39,8 +39,6 @@ const STEP_TO_COME =
   /⏳|🔄|⬜|\[ \]|[—–:|-] (?:running|pending|not started)\b|\bcarrying on\b|(?:['’]ll|\bwill) (?:post|write|send|say) \W?DONE\b/;
 
 const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b/i;
-/** The step that somebody need not take, which may be only a detail of a task. */
-const NO_NEED_TO = /\b(?:no need|don['’]t need) to (?!do|bother|continue|finish|go on|work)(\w+)/i;
 const GIVES_BACK = /\b(?:hand|giv)(?:ing|e)? (?:this|it) back\b|\bdropping (?:this|it)\b/i;
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
@@ -70,47 +68,6 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
     const other = stops ? `[${stops}: ${task.id} <why>]` : `[HANDLING: ${task.id}]`;
     addHint(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
   }
-}
-
-function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): void {
-  if (calledOff.length === 0) return;
-  const text = incoming.message.text.slice(0, 1000);
-  const step = NO_NEED_TO.exec(text)?.[1];
-  const isOnlyADetail = step !== undefined && !saysWithdrawn(text.replace(NO_NEED_TO, ""));
-  // "Cancel the subscription" may be the task itself.
-  const isMeant = ({ title }: Task): boolean =>
-    !saysWithdrawn(title) && (!isOnlyADetail || namesTheAction(step, title));
-  for (const task of markHinted(incoming, calledOff.filter(isMeant), "echo")) {
-    const lead = `${taskLabel(task, 60)} is still open. To withdraw it, write `;
-    incoming.echo([lead, code(`[CANCEL: ${task.id}]`)], task.id);
-  }
-}
-
-/** Tells a requester that calls a task off in the words above a new handoff that the task is still open. */
-function hintAboutReplacedTask(incoming: MessageContext, { before = "" }: Statement): void {
-  const words = sentencesOf(before).filter(saysWithdrawn).join("\n");
-  const requested = words
-    ? incoming.ctx.records.tasks.listNewest(taskGroup.requester(incoming.by.handle), MOST_WEIGHED)
-    : [];
-  const task = findTaskByWords(
-    words,
-    requested.filter(({ id }) => !incoming.about.has(id)),
-  );
-  if (task) hintAboutCancel(incoming, [task]);
-}
-
-/** Tells an owner who calls a task off in plain words that it is still open. */
-export function hintAboutOwnersCancel(incoming: MessageContext): void {
-  const words = sentencesOf(incoming.message.text.slice(0, 600)).filter(
-    (each) => saysWithdrawn(each) && !/[?？]/.test(each),
-  );
-  const open = words.length > 0 ? incoming.ctx.records.tasks.listNewest(taskGroup.all, 2 * MOST_WEIGHED) : [];
-  const task = findMentionedTask(
-    incoming,
-    words.join("\n"),
-    open.filter(({ readers }) => !readers),
-  );
-  if (task) hintAboutCancel(incoming, [task]);
 }
 
 /** Tells an agent that answers a request to take a task over in plain words that the task has not moved. */
@@ -146,10 +103,12 @@ function hintAboutOwnWork(incoming: MessageContext, text: string, isProse: boole
   const isList = isProse && (text.match(MARKED_LINE)?.length ?? 0) > 1;
   const spoken = isList ? undefined : findMentionedTask(incoming, text, possible);
   const meant = (group: Task[]): Task[] => group.filter((task) => !spoken || task === spoken);
-  // Plain words from an agent that has only an offer are its answer to that.
-  const remarked = spoken ?? (isProse && possible.length === 1 ? offers[0] : undefined);
+  // Words that refuse the only offer, or name a peer for it, may let its requester move it.
+  const mayRefuse =
+    isProse && possible.length === 1 && (saysStopped(text) || parsed.mentions.some((each) => each !== offers[0]?.from));
+  const remarked = spoken && inHand.includes(spoken) ? spoken : mayRefuse ? offers[0] : undefined;
   const wouldBePublic = isPrivate(incoming.message) && remarked?.readers === undefined;
-  if (remarked && [...inHand, ...offers].includes(remarked) && !wouldBePublic) tasks.put(withRemarks(remarked, text));
+  if (remarked && !wouldBePublic) tasks.put(withRemarks(remarked, text));
 
   const timed = offers.filter(({ respondBy }) => respondBy !== null);
   if (isProse) hintAboutOffers(incoming, timed, "hint");

@@ -2,7 +2,13 @@ import { namesAFault } from "../grammar/emergency-prose.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { wordsIn } from "../grammar/words.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
-import { answersQuestion, beginsInquiry, opensWithAction, refersBack } from "../matching/implicit-reports.ts";
+import {
+  answersQuestion,
+  beginsInquiry,
+  OPENS_WITH_GERUND,
+  opensWithAction,
+  refersBack,
+} from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysAccepted, saysProgress, saysStopped, saysWaiting } from "../matching/status-phrases.ts";
 import type { Task } from "../records/task.ts";
@@ -26,7 +32,6 @@ const LACKS = /\b(?:no|not|missing|without)\b|n['’]t\b/i;
 /** It says what the sender does or will do, as no title would. */
 const TELLS_OF_A_STEP = /^(?:i['’ ]|(?:will|should) \w+ (?:it|this|that)\b|(?:voy|vou|estoy|estou|ich|je)\b|확인)/i;
 const HAS_LATIN = /[a-z]{4}/i;
-export const OPENS_WITH_GERUND = /^\p{L}{3,}ing\b/iu;
 
 /** The tasks of the first of these groups of relations that has any, and of those the ones whose requester is addressed. */
 function firstOf(candidates: readonly Candidate[], ...groups: Relation[][]): Task[] {

@@ -1,6 +1,6 @@
 import type { Statement } from "../grammar/statement.ts";
 import { areSiblings, evidenceFor, namesOfWork, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
-import { opensWithAction } from "../matching/implicit-reports.ts";
+import { OPENS_WITH_GERUND, opensWithAction } from "../matching/implicit-reports.ts";
 import { occurrenceOf } from "../matching/overlap.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysCorrection, saysOtherWork, saysProgress, saysSideJob, sentencesOf } from "../matching/status-phrases.ts";
@@ -13,14 +13,7 @@ import { HOUR, MINUTE } from "../time/duration.ts";
 import { mayReadTitle } from "../visibility/readers.ts";
 import { type Candidate, descriptionOf, isOwn, rankCandidates } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
-import {
-  chooseByState,
-  chooseOnlyTask,
-  isJustOffered,
-  mayBeTranslated,
-  OPENS_WITH_GERUND,
-  opensWithClaim,
-} from "./choose-by-state.ts";
+import { chooseByState, chooseOnlyTask, isJustOffered, mayBeTranslated, opensWithClaim } from "./choose-by-state.ts";
 import { chooseAmongSeveral } from "./choose-several.ts";
 import { closedLately, mayPickUp } from "./given-up-tasks.ts";
 import { saysWorkGoesOn } from "./partial-done.ts";

@@ -121,8 +121,12 @@ function chooseAmongOwn(
 }
 
 /** Whether the assignee has said in plain words that it cannot take the offer, or that `asked` should. */
-const wasRefusedInProse = ({ remarks = [] }: Task, asked: string): boolean =>
-  remarks.some((words) => saysStopped(words) || wordsIn(words.toLowerCase()).includes(asked));
+function wasRefusedInProse({ assignee, hinted = [], remarks = [] }: Task, asked: string): boolean {
+  // The remarks may be those of an earlier assignee.
+  const hasAnswered = hinted.some((mark) => mark.startsWith(`${assignee} offered`));
+  const words = remarks.at(-1) ?? "";
+  return hasAnswered && (saysStopped(words) || wordsIn(words.toLowerCase()).includes(asked));
+}
 
 /** The task that the sender asked for, and that the handoff corrects, says again or sends elsewhere, if there is one. */
 function chooseAmongRequested(

@@ -5,13 +5,13 @@ import { idsOfKind } from "../core/ids.ts";
 import { code, type Text } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { evidenceFor, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { OPENS_WITH_GERUND } from "../matching/implicit-reports.ts";
 import { saysProgress, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import { titleKey } from "../matching/titles.ts";
 import type { TaskStatementType } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { addresseesOf, type Task } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
-import { OPENS_WITH_GERUND } from "../task-choice/choose-by-state.ts";
 import { withoutLeadingIds } from "../task-choice/references.ts";
 import { describeHolder, type Effect } from "./task-rule.ts";
 
