@@ -11,6 +11,8 @@ import { freePort } from "../fakes/free-port.ts";
 
 /** `npm test` builds it first. */
 const CLI = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
+/** The tests run without the optimizing compiler, which takes a fifth of a short run. The benchmark must have it. */
+const INHERITED_FLAGS = process.execArgv.filter((flag) => flag === "--no-opt");
 
 /**
  * Waits until `check` gives something truthy without throwing, and gives that. The longer it has waited, the less often
@@ -46,8 +48,7 @@ export class CliProcess {
   readonly #child: ChildProcess;
 
   constructor(args: string[], directory: string, env = {}, nodeFlags: string[] = []) {
-    // The optimizing compiler takes a fifth of so short a run, and gains nothing in it.
-    this.#child = spawn(process.execPath, ["--no-opt", ...nodeFlags, CLI, ...args], {
+    this.#child = spawn(process.execPath, [...INHERITED_FLAGS, ...nodeFlags, CLI, ...args], {
       cwd: directory,
       env: { PATH: process.env.PATH, ...env },
     });
