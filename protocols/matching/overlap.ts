@@ -1,3 +1,4 @@
+import { editDistance } from "../grammar/addressees.ts";
 import type { Phrase, Term } from "./phrase.ts";
 
 const SAME = 1;
@@ -44,7 +45,7 @@ const MOST_ENDING = 2;
  * ending. In English even that parts two names, as Paul and Paula, though a name may be cut short, as Sept is.
  */
 function areTwoNames(a: Term, b: Term, inEnglish: boolean): boolean {
-  if (!a.isName && !b.isName && !inEnglish) return false;
+  if (!a.isName && !b.isName && (!inEnglish || editDistance(a.word, b.word) <= 1)) return false;
   const { length, opensBoth } = sharedRun(a.word, b.word, 4);
   const [shorter, longer] = [Math.min(a.word.length, b.word.length), Math.max(a.word.length, b.word.length)];
   const isCutShort = length === shorter && longer - shorter > MOST_ENDING;

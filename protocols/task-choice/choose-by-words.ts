@@ -177,7 +177,8 @@ function chooseBest(input: ChoiceInput, best: Candidate, all: readonly Candidate
   const mayBeAnswer = best.relation === "blocked" && asked < best.weight;
   // A reason holds names of its own, which need not stand in the place of the title's.
   const givesAReason = type === "blocked" && best.explained < 0.5;
-  if (best.clash === "possible" && !givesAReason) return asked > 0 && !mayBeAnswer ? undefined : doubtChoice([task]);
+  if (best.clash === "possible" && !givesAReason)
+    return asked >= best.weight / 2 && !mayBeAnswer ? undefined : doubtChoice([task]);
   if (type === "done" && asked > best.weight && best.covered < 0.6) return doubtChoice([task]);
   if (type === "blocked" || type === "decline") return chooseOnlyTask(input, [task], all);
   return chooseOnSomeWords(input, best, all);

@@ -24,6 +24,7 @@ test.each([
 test.each([
   ["Archive the Millbrook Library plans", "[DONE: Archive Milbrook Library plans]"],
   ["Pull the mail logs for 3 February", "[DONE: mail logs for 3 Feb]"],
+  ["Check the image permissions for the book", "[DONE: Check the image permisions for the book]"],
   ["Value the house at 4 Alder Court", "[DONE: value the house at 4 Alder Ct]"],
   ["Поднять базу заказов", "[DONE: база заказов поднята]"],
 ])("%j is closed by %j", (title, text) => {
@@ -60,4 +61,11 @@ test.each([
   ["Move the crawler to Postgres", "[DONE] Replaced the cert on Grafana. The crawler move is still in progress."],
 ])("%j stays open, where a DONE names it only as work that goes on", (title, text) => {
   expect(states(holding(title).say("09:10", "moss", text))).toEqual(["handling", "done"]);
+});
+
+test("a claim with one word swapped starts no task, though an owner has used one of its words", () => {
+  const day = given().say("09:00:30", "ann", "The menu launches at noon.");
+  day.say("09:01", "kit", handoff("moss", "Update the spring menu on the delivery platforms"));
+  day.say("09:02", "moss", "[HANDLING: spring menu on the delivery apps]");
+  expect([states(day), day.times("notice")]).toEqual([["offered"], ["09:02"]]);
 });
