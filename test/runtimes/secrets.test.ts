@@ -82,7 +82,9 @@ describe.skipIf(skipRuntimes)("a session with an agent's tools cannot read the t
   });
 
   test("Claude Code, below the agent's folder", async (context) => {
-    const { workspace, watchbill, session } = await start(context, "claude-code", "claude");
+    const { home, team, workspace, watchbill, session } = await start(context, "claude-code", "claude");
+    // Only in a repository does Claude Code start the server below the folder that it was added for.
+    await home.run("git", ["init", "--quiet", team]);
     expect(await watchbill("connect", "claude-code", "scout")).toMatchObject(passed);
     const below = join(workspace, "sub");
     mkdirSync(below);
