@@ -107,13 +107,10 @@ export function isErrorBanner(mark: string, text: string): boolean {
   if (!(marked && command) && (FIRST_PERSON.test(text.slice(opening.length)) || NEWS.test(text))) return false;
   if (opening) return true;
   const advice = ADVICE.filter((kind) => kind.test(text)).length;
-  if (name) {
-    const rest = text.slice(name.length);
-    if (TECHNICAL_DETAIL.test(rest) || (ENDS_THE_NAME.test(rest) && (advice > 0 || command))) return true;
-  }
+  const rest = text.slice(name?.length);
+  if (name && (TECHNICAL_DETAIL.test(rest) || (ENDS_THE_NAME.test(rest) && (advice > 0 || command)))) return true;
   const subject = (RUNTIME.test(text) ? 2 : 0) + (MAYBE_RUNTIME.test(text) ? 1 : 0) + (command ? 2 : 0);
-  const manner =
-    (marked ? 1 : 0) + Math.min(advice, 2) + (command || (name && !SAYS_WHERE.test(text.slice(name.length))) ? 1 : 0);
+  const manner = (marked ? 1 : 0) + Math.min(advice, 2) + (command || (name && !SAYS_WHERE.test(rest)) ? 1 : 0);
   if (failsToSignIn && subject > 0) return true;
   return subject > 0 && manner > 0 && subject + manner >= 3 && (FAILURE.test(text) || (marked && advice > 0));
 }

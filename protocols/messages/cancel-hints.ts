@@ -31,9 +31,8 @@ export function hintAboutCancel(incoming: MessageContext, calledOff: readonly Ta
 /** Tells a requester that calls a task off in the words above a new handoff that the task is still open. */
 export function hintAboutReplacedTask(incoming: MessageContext, { before = "" }: Statement): void {
   const words = sentencesOf(before).filter(saysWithdrawn).join("\n");
-  const requested = words
-    ? incoming.ctx.records.tasks.listNewest(taskGroup.requester(incoming.by.handle), MOST_WEIGHED)
-    : [];
+  if (words === "") return;
+  const requested = incoming.ctx.records.tasks.listNewest(taskGroup.requester(incoming.by.handle), MOST_WEIGHED);
   const task = findTaskByWords(
     words,
     requested.filter(({ id }) => !incoming.about.has(id)),

@@ -11,6 +11,7 @@ import {
 } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysAccepted, saysProgress, saysStopped, saysWaiting } from "../matching/status-phrases.ts";
+import type { PlainRequest } from "../records/plain-request.ts";
 import type { Task } from "../records/task.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { type Candidate, isOwn, type Relation } from "./candidates.ts";
@@ -53,16 +54,17 @@ export const opensWithClaim = ({ type, before }: Statement): boolean => type ===
 export const mayBeTranslated = (input: ChoiceInput, task: Task): boolean =>
   isJustOffered(input, task) && HAS_LATIN.test(input.text) !== HAS_LATIN.test(task.title);
 
-/** Whether somebody has asked the sender for something in plain words since it answered for this task. */
-function wasAskedSince({ requests }: ChoiceInput, task: Task): boolean {
-  return requests.some(({ asks, at }) => asks && at > (task.respondedAt ?? task.offeredAt));
-}
+/** What has been said to the sender in plain words since it answered for this task. */
+const requestsSince = ({ requests }: ChoiceInput, task: Task): PlainRequest[] =>
+  requests.filter(({ at }) => at > (task.respondedAt ?? task.offeredAt));
+
+const wasAskedSince = (input: ChoiceInput, task: Task): boolean => requestsSince(input, task).some(({ asks }) => asks);
 
 /** As `wasAskedSince`, where the request is for a job that shares no word with the task. */
-function wasAskedAFavour({ requests }: ChoiceInput, task: Task): boolean {
-  const isFavour = (text: string): boolean =>
-    ASKS_A_FAVOUR.test(text) && evidenceFor(wordingOf(text), task).inTag < ONE_WORD;
-  return requests.some(({ text, at }) => at > (task.respondedAt ?? task.offeredAt) && isFavour(text));
+function wasAskedAFavour(input: ChoiceInput, task: Task): boolean {
+  return requestsSince(input, task).some(
+    ({ text }) => ASKS_A_FAVOUR.test(text) && evidenceFor(wordingOf(text), task).inTag < ONE_WORD,
+  );
 }
 
 /** Whether somebody has written to the sender since the task was blocked, which may have ended the block. */

@@ -72,8 +72,9 @@ export function shortfallIn(
   if (result === "" && !shown) return undefined;
   const all = currentSentences(result);
   const sentences = all.slice(0, MOST_SENTENCES);
-  const asked = onlyAsks(sentences, title, asksForAnAnswer(title));
-  if (asked === "outright" || asksForAnAnswer(title)) return asked;
+  const isQuestion = asksForAnAnswer(title);
+  const asked = onlyAsks(sentences, title, isQuestion);
+  if (asked === "outright" || isQuestion) return asked;
   const clauses = sentences.flatMap((each) => each.split(CLAUSE_END));
   const fewer = clauseWithFewer(result, title);
   const onOnePart = clausesOnOnePart(clauses, title);
