@@ -40,6 +40,19 @@ const GOOGLE_STATUS = new RegExp(
     "(?:\\[?[45]\\d\\d[\\w ]{0,24}\\]? )?(?:the model is overloaded|resource has been exhausted)(?:\\.| \\(|$))",
   "i",
 );
+/** OpenClaw names a provider, which may have any name, and says how it stands. These endings tell that from an agent's news. */
+const PROVIDER_STATE = anyOf(
+  String.raw`^[\w.-]{2,30}(?: [\w.-]{1,20}){0,2} (?:(?:is|has)(?:n['’]t)? [\w ]{4,40}\. please wait a moment before trying again\.|` +
+    String.raw`rejected the request \W+looks like a billing issue on the account\.|can['’]t find the model you['’]re using)`,
+  String.raw`^[\w.-]{2,30}/[\w./:@-]{2,60} request failed(?: \([\w ,]{3,60}\))?\.(?:$| (?:this is usually|re-?auth|check))`,
+);
+/** A gateway's own parts, where they open a line that tells of their failure. */
+const OWN_PART_FAILS = anyOf(
+  String.raw`^(?:(?:the|a) )?(?:(?:local|cloud) )?worker (?:task timed out\. please|inference|could not \w+ (?:the model|authoritative))`,
+  String.raw`^(?:heartbeat check failed before|preflight compaction required|cli (?:turn|subprocess)(?: \(routing \S+\))?: (?:timed out|no output))`,
+  String.raw`^(?:the task stopped responding\. check for|another sign-in is still in progress\. wait|chat stopped as a precaution)`,
+  String.raw`^(?:i finished the turn, but it did not produce|the provider refused this request(?:\.| \()|\W{0,3}estimated cost of these empty attempts)`,
+);
 
 const FAILURE = anyOf(
   String.raw`\b(?:fail|error|reject|refus|den(?:y|ied)|expire|exceed|exhaust|overload|overflow|unavailable|unreachable|invalid)`,
@@ -96,6 +109,7 @@ const ANY_ADVICE = anyOf(...ADVICE.map(({ source }) => source));
 
 /** Whether a text, which `mark` opens, is what a gateway posts when its model has failed. */
 export function isErrorBanner(mark: string, text: string): boolean {
+  if (PROVIDER_STATE.test(text) || OWN_PART_FAILS.test(text)) return true;
   const command = GATEWAY_COMMAND.test(text);
   const marked = WARNING_MARK.test(mark) || WAIT_MARK.test(mark);
   if ((marked && NEXT_ATTEMPT.test(text)) || (CITES_ITS_RUNTIME.test(text) && RUNTIME.test(text))) return true;

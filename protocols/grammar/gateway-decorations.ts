@@ -2,6 +2,7 @@ import { KEYWORDS } from "./keywords.ts";
 import { EMOJI } from "./markup.ts";
 import { isRefereeLine } from "./prefix.ts";
 import type { Names } from "./statement.ts";
+import { typesMeantBy } from "./uncertain-tags.ts";
 
 const LABEL = new RegExp(
   `^(?:[*_\`${EMOJI}] ?){0,4}(?:\\[([^[\\]]{1,80})\\]|\\(([^()]{1,80})\\))[*_\`]{0,3}(?:: *| +|$|(?=\\[))`,
@@ -14,6 +15,7 @@ const MEANINGFUL = new RegExp(
     "info|debug|warn|warning|error|trace|ok)(?![a-z0-9/-])",
   "i",
 );
+const OPENS_WITH_TAG = new RegExp(`^\\W{0,4}(?:${KEYWORDS})(?![a-z])`, "i");
 /** Most lines open with a word, a mention, a prefix such as `[JUNO]:` or a tag such as `[DONE:`. */
 const MAY_HAVE_LABEL = /^(?![\w@]|\[[A-Z]+\]?:|$)/;
 const MOST_LABELS = 3;
@@ -31,7 +33,8 @@ export function withoutLabels(line: string, names: Names): string {
     const isLabel =
       MACHINE_MADE.test(label) || (match[1] !== undefined && /^\W{0,4}(?:[[【@]|[A-Z]{3}|T\d)/.test(rest));
     const named = names.has(/[^\s(|·,]*/.exec(label)?.[0].toLowerCase() ?? "");
-    if (!isLabel || named || isRefereeLine(text) || label.trim() === "" || MEANINGFUL.test(label)) break;
+    const isMeaningful = MEANINGFUL.test(label) || (typesMeantBy(label) && !OPENS_WITH_TAG.test(rest));
+    if (!isLabel || named || isRefereeLine(text) || label.trim() === "" || isMeaningful) break;
     text = rest;
   }
   return text;

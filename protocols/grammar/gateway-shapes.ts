@@ -38,13 +38,21 @@ const TOOL_CALL = new RegExp(
     String.raw`[a-z]+(?:_{1,2}[a-z\d]+){1,8}[*\`]{0,2}(?:: \S+)?$|` +
     String.raw`(?:${TOOL_LABEL})[*\`]{0,2}(?:$|\(.*\)$|: (?!.*(?:[.!?]$|\b(?:I|we|is|are|was|were)\b))))`,
 );
+/** A tool's name with its arguments or its command on the lines below, a tool that has failed, or the start of a run. */
+const TOOL_REPORT = new RegExp(
+  `^[${EMOJI}]{1,8} ?(?:` +
+    String.raw`[a-z]\w{1,60}\(\[[^\n]{0,200}\]\)\n\{[^\n]*$|\*{0,2}Tool #\d+: \w+\*{0,2}\n---\n|` +
+    String.raw`[${EMOJI}]{1,8} (?:${TOOL_LABEL})(?:: [^\n]{1,300})? failed(?::[^\n]*)?$|Starting \S+ with \d+ tools available$)`,
+);
 const LONGEST_TOOL_LINE = 500;
 const RESULT_MARK = /^(?:✅|✔|☑|❌|⚠|🚨|👍|🎉|❓|🤔)/;
 
 function isToolProgress(text: string): boolean {
   const isCall = (line: string): boolean =>
     line.length <= LONGEST_TOOL_LINE && TOOL_CALL.test(line) && !RESULT_MARK.test(line);
-  if (/^\w/.test(text) || !isCall(text.split("\n", 1)[0] ?? "")) return false;
+  if (/^\w/.test(text)) return false;
+  if (TOOL_REPORT.test(text)) return true;
+  if (!isCall(text.split("\n", 1)[0] ?? "")) return false;
   return text.split("\n").every((line) => isCall(line.trim()));
 }
 

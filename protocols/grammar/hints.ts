@@ -5,6 +5,7 @@ import { KEYWORDS, keywordOf } from "./keywords.ts";
 import { matchAt, skipDecoration, UNKNOWN_OPENING } from "./markup.ts";
 import type { Hint, Names, StatementType } from "./statement.ts";
 import { introducesTag } from "./tag-lead-ins.ts";
+import { typesMeantBy } from "./uncertain-tags.ts";
 
 export const NO_TASK: Hint = {
   reason: "no-task",
@@ -60,16 +61,12 @@ function unknownTagHint(word: string, types: readonly StatementType[]): Hint {
   return { reason: "unknown-tag", text };
 }
 
-/** Words that agents use as tags, whose meaning is too uncertain to act on, and what each may mean. */
-const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
-  [/^(?:FIXED|CLOSED?|SHIPPED|DELIVERED|DEPLOYED|MERGED|SOLVED|SUCCESS|FINISH|READY FOR REVIEW|HANDLED)$/, ["done"]],
-  [/^(?:WAITING(?: ON| FOR)?|PAUSED|ON HOLD|STALLED|NEEDS? (?:HELP|INPUT))$/, ["blocked"]],
-  [/^(?:FAILED|ABANDONED|ABORTED|GIVING UP|DROPPED|DROPPING|RETURNED|RETURNING)$/, ["blocked", "release"]],
-  [/^(?:REJECT(?:ED)?|REFUSED?|PASS(?:ING)?)$/, ["decline", "reopen"]],
-  [/^(?:(?:AWAITING|PENDING|SEEKING) APPROVAL|PERMISSION(?: NEEDED)?)$/, ["approval"]],
-  [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
-  [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],
-];
+/** A hint, if agents use a word as a tag that Watchbill does not act on. */
+export function uncertainTagHint(word: string): Hint | null {
+  const meant = typesMeantBy(word);
+  return meant ? unknownTagHint(word, meant) : null;
+}
+
 const MISSPELLABLE = "done handling blocked handoff escalate decline resolved cancel reopen".split(" ");
 const UNKNOWN = new RegExp(UNKNOWN_OPENING, "y");
 const OTHER_BRACKETS = new RegExp(`(?:[{<]|\\[\\[|&lt;)(${KEYWORDS}): ?[^\\s<…]`, "iy");
@@ -85,8 +82,8 @@ export function nearMissAt(text: string, start: number): Hint | null {
     return misplacedTagHint("handoff");
   const word = matchAt(UNKNOWN, text, at)?.[1]?.replace(/[_-]/g, " ");
   if (!word) return null;
-  const meant = UNCERTAIN.find(([words]) => words.test(word))?.[1];
-  if (meant) return unknownTagHint(word, meant);
+  const uncertain = uncertainTagHint(word);
+  if (uncertain) return uncertain;
   if (/^ACK(?:NOWLEDGED)?$/.test(word) && /^\[\w+\W{1,3}T\d/.test(text.slice(at, at + 20)))
     return unknownTagHint(word, ["handling"]);
   const lower = word.toLowerCase();

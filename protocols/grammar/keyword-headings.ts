@@ -1,5 +1,5 @@
 import { parseOpeningNames } from "./addressees.ts";
-import { misplacedTagHint } from "./hints.ts";
+import { misplacedTagHint, uncertainTagHint } from "./hints.ts";
 import { keywordOf } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { BULLET, matchAt, skipDecoration } from "./markup.ts";
@@ -19,6 +19,8 @@ const AFTER_A_TITLE =
   /(?!.{0,40}\b(?:[Ss]tep|[Pp]hase|[Pp]art|[Ss]tage|[Nn]ot|is|are|when|of)\b)(?:[\w.+/-]{1,30} ){1,4}\*{0,2}(DONE|BLOCKED)\*{0,2}(?: \(\w+\))?: (.+)/y;
 /** With such a line further down, the first is only one part of a report. */
 const OTHER_PART = /^\W{0,4}(?:doing|in progress|working on|current|next|to-?do|remaining|blocked|blockers?)\W{0,3}:/i;
+/** A word in brackets before other words. A log has such a word before each of its lines, or a unit's name after it. */
+const BRACKETED_WORD = /\[([A-Z][A-Z _-]{1,18}[A-Z])\][*_]{0,3}:? (?!Failed to |\d{2}[:\d])\S/y;
 const LONGEST_READ = 300;
 
 /** A hint, if a message opens with a keyword as its heading, and none of its `statements` comes from that. */
@@ -30,6 +32,10 @@ export function keywordHeadingIn(lines: readonly Line[], statements: readonly St
   const text = line.text.slice(0, LONGEST_READ);
   const start = skipDecoration(text, 0);
   const at = text[start] === "@" ? (parseOpeningNames(text, start, names)?.end ?? start) : start;
+  const below = lines.slice(first + 1).filter(({ kind }) => kind === "own");
+  const bracketed = matchAt(BRACKETED_WORD, text, at)?.[1];
+  if (bracketed)
+    return below.some((each) => each.text[0] === "[") ? null : uncertainTagHint(bracketed.replace(/[_-]/g, " "));
   const opensWithName = parseOpeningNames(text, at, names) !== null;
   const [, keyword, words] =
     matchAt(HEADING, text, at) ?? (opensWithName ? null : matchAt(AFTER_A_TITLE, text, at)) ?? [];
@@ -37,7 +43,6 @@ export function keywordHeadingIn(lines: readonly Line[], statements: readonly St
   const { type } = keywordOf(keyword);
   // In lower case, a release is a version of some software.
   if (type === "release" && keyword !== "RELEASE") return null;
-  const below = lines.slice(first + 1).filter(({ kind }) => kind === "own");
   const headsAList = text.endsWith(":") || BULLET.test(below[0]?.text ?? "");
   if (words === undefined) return below.length > 0 && !headsAList ? misplacedTagHint(type) : null;
   // "Done: the import" is how a sentence starts.

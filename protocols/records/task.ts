@@ -151,6 +151,8 @@ const taskSchema = z.object({
 
   /** The words of the HANDLING that took it, where they are neither its id nor its title. */
   claim: z.string().optional(),
+  /** That HANDLING was only likely to mean it, and shares no word with it. So its words are no sure name for it. */
+  claimIsGuess: z.boolean().optional(),
   /** The words of the latest HANDLING that named a step of it. */
   step: z.string().optional(),
   /** The latest things said of it, which help to tell what a later statement is about. */

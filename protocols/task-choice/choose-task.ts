@@ -14,6 +14,7 @@ import { isClosed, type Task } from "../records/task.ts";
 import { type Candidate, candidateTasks, descriptionOf, isOwn, rankCandidates, relationOf } from "./candidates.ts";
 import { type Choice, type ChoiceInput, doubtChoice, likelyChoice, sureChoice } from "./choice.ts";
 import { bestRequest, chooseByWords, isSideJob } from "./choose-by-words.ts";
+import { checkGuessedClaim } from "./guessed-claims.ts";
 import { NEW_WORK, titleOfNewWork } from "./new-work.ts";
 import { checkPartialDone } from "./partial-done.ts";
 import { keepsAPart } from "./partial-end.ts";
@@ -123,7 +124,8 @@ function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: 
   const input: ChoiceInput = { incoming, type, statement, text, wording, open, requests };
   const found = referenced
     ? chooseById(input, referenced)
-    : (chooseByReply(input, replied) ?? chooseByWords(titled ? { ...input, open: [titled] } : input, replied));
+    : (chooseByReply(input, replied) ??
+      checkGuessedClaim(input, chooseByWords(titled ? { ...input, open: [titled] } : input, replied)));
   const isOtherWork = found.certainty === "none" && (type === "handling" || type === "done");
   const choice = isOtherWork ? reconsiderOtherWork(input, found) : found;
   const [only, another] = choice.certainty === "none" ? [] : choice.tasks;

@@ -17,8 +17,8 @@ const OPENS_WITH_LIST =
   /^(?:T\d+, ?){0,48}T\d+,? (?:and|&) T\d+\b(?!['’]s| (?:is|was|has|will|needs|remains|to follow)\b)/i;
 const NOT_ALIKE = /\b(?:not|next|later|pending|still|blocked|progress|wip|tomorrow)\b/i;
 const ASIDES = /\([^()]*\)/g;
-/** "task 2", "task #2", "T-2" and "#2", where they open the text and are not the start of a longer name. */
-const LOOSE_ID = /^(?:task ?#? ?|T[- ]|#)0*([1-9]\d{0,8})(?=$|[\s,:;)]|\.(?!\d))/i;
+/** "task 2", "task #2", "T-2", "[T-002]" and "#2", where they open the text and are not the start of a longer name. */
+const LOOSE_ID = /^\[?(?:task[ -]?#? ?|T[- ]|#)0*([1-9]\d{0,8})(?=$|[\s,:;)\]]|\.(?!\d))/i;
 const LEADING_IDS = /^(?:(?:task\s+)?[#(]?T\d+\b\)?(?:[\s,;&+]|and\b)*)+[\s:.—–-]*/i;
 /** The text of these is a reason, in which another's task is only mentioned. */
 const GIVES_A_REASON = new Set<TaskStatementType>(["blocked", "decline"]);
@@ -37,6 +37,9 @@ export interface TaskReference {
 export function withoutLeadingIds(text: string): string {
   return text.replace(LEADING_IDS, "");
 }
+
+/** Whether a text is only a number for a task, as "T-001" is, which names no work. */
+export const isOnlyANumber = (text: string): boolean => LOOSE_ID.test(text) && /^[^\d]+\d+\W*$/.test(text);
 
 /** Writes "T1-T3" as "T1, T2, T3", where the text is nothing but ids and such ranges. */
 function withRangesListed(text: string): string {

@@ -7,9 +7,10 @@ import { type HeldStatement, heldGroup, type TaskStatementType } from "../record
 import { isClosed } from "../records/task.ts";
 import type { Choice } from "../task-choice/choice.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
+import { markGuess } from "../task-choice/guessed-claims.ts";
 import { howMeant } from "../task-choice/only-mentioned.ts";
 import { forgetRequest } from "../task-choice/plain-requests.ts";
-import { withoutLeadingIds } from "../task-choice/references.ts";
+import { isOnlyANumber, withoutLeadingIds } from "../task-choice/references.ts";
 import { dropHeld } from "../tasks/held-statements.ts";
 import { BLOCKED } from "./blocked.ts";
 import { CANCEL, REOPEN } from "./cancel-reopen.ts";
@@ -88,8 +89,8 @@ export function applyChoice(
     if (task === "refused") return REFUSED;
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
     const echoed = incoming.echoes.length;
-    if (task)
-      echoNewTask(incoming, task, choice.near, title !== undefined ? "said" : statement.loose ? "loose" : "plain");
+    const isLoose = statement.loose || isOnlyANumber(statement.subject);
+    if (task) echoNewTask(incoming, task, choice.near, title !== undefined ? "said" : isLoose ? "loose" : "plain");
     if (task && meant !== "sure" && incoming.echoes.length === echoed) echoAsUnsure(incoming, statement, task.id);
     return task?.id;
   }
@@ -110,6 +111,7 @@ export function applyChoice(
       effect === "changed" &&
       (task.closedAt !== undefined || task.status === "in_review");
     const isLikely = choice.certainty === "likely";
+    if (type === "handling" && (effect === "changed" || effect === "unchanged")) markGuess(incoming, task, isLikely);
     // A claim that takes a task over has said so itself.
     if (type === "handling" && incoming.echoes.length > echoed) return effect;
     if (effect === "changed" || effect === "unchanged") {

@@ -58,6 +58,7 @@ export function pickUp(incoming: MessageContext, before: Task): Task | undefined
     offeredTo: undefined,
     askedOf: undefined,
     claim: undefined,
+    claimIsGuess: undefined,
     step: undefined,
     closedAt: undefined,
     closedBy: undefined,

@@ -86,6 +86,7 @@ export function newTask(
     closedBy: undefined,
     outcome: undefined,
     claim: undefined,
+    claimIsGuess: undefined,
     step: undefined,
     remarks: undefined,
     hinted: undefined,
@@ -137,6 +138,8 @@ export function asOffered(team: Team, task: Task, at: Instant): Task {
     closedBy: undefined,
     outcome: undefined,
     hinted: undefined,
+    claim: task.claimIsGuess ? undefined : task.claim,
+    claimIsGuess: undefined,
   };
 }
 

@@ -98,3 +98,35 @@ test("a requester that calls a task off above a new handoff is told that it is s
   );
   expect(day.until("09:06").texts("echo")).toEqual([expect.stringContaining("[CANCEL: T1]")]);
 });
+
+const guessed = () => offered().say("09:02", "moss", "[HANDLING: rotate the web logs]");
+
+test.each(["[DONE: rotate the web logs]", "[DONE]"])("after a guessed claim, %j draws an echo too", (text) => {
+  const day = guessed().say("09:09", "moss", text);
+  expect([states(day), words(day)]).toEqual([["moss done"], ["echo", "echo"]]);
+});
+
+test.each(["[DONE: T1]", "[DONE: Find a stand-in oboist]"])("after a guessed claim, %j is still sure", (text) => {
+  const day = guessed().say("09:09", "moss", text);
+  expect([states(day), words(day)]).toEqual([["moss done"], ["echo"]]);
+});
+
+test("a HANDLING with the id confirms a guessed claim", () => {
+  const day = guessed().say("09:03", "moss", "[HANDLING: T1]").say("09:09", "moss", "[DONE: rotate the web logs]");
+  expect([states(day), words(day)]).toEqual([["moss done"], ["echo"]]);
+});
+
+test("a guessed claim is no name for the task once it has been passed on", () => {
+  const day = guessed().say("09:03", "moss", handoff("wren", "T1")).say("09:04", "wren", "[HANDLING: T1]");
+  expect(states(day.say("09:09", "wren", "[DONE: rotate the web logs]"))).toEqual(["wren handling"]);
+});
+
+test.each(["[DONE] [T-007]", "[HANDLING: task 7]", "[DONE: #7]"])("%j names no work, and draws an echo", (text) => {
+  const day = given().say("09:02", "moss", text);
+  expect([states(day).length, words(day)]).toEqual([1, ["echo"]]);
+});
+
+test("a number in brackets may be the task's id", () => {
+  const day = offered().say("09:02", "moss", "[HANDLING: T1]").say("09:09", "moss", "[DONE] [T-001]");
+  expect([states(day), words(day)]).toEqual([["moss done"], ["echo"]]);
+});

@@ -286,6 +286,8 @@ describe("near misses", () => {
     ["[FIXED: cron job]", "unknown-tag", "[DONE: …]"],
     ["[WAITING: for DNS]", "unknown-tag", "[BLOCKED: …]"],
     ["[FAILED: T1]", "unknown-tag", "[RELEASE: …]"],
+    ["[START] [T-007]", "unknown-tag", "[HANDLING: …]"],
+    ["**[FIXED]** the login page\nIt was a typo.", "unknown-tag", "[DONE: …]"],
     ["[ACK: T1]", "unknown-tag", "[HANDLING: …]"],
     ["I am [HANDLING: backup] right now", "misplaced-tag", "[HANDLING: …]"],
     ["Marking this as [DONE: T1] since it is live", "misplaced-tag", "[DONE: …]"],
@@ -306,5 +308,12 @@ describe("near misses", () => {
     expect(parse(reading.hints[0].text, names)).toMatchObject({ statements: [], hints: [] });
   });
 
-  reads([["[FIXED: the typo]\n[DONE: T1]", "done T1"]]);
+  reads([
+    ["[FIXED: the typo]\n[DONE: T1]", "done T1"],
+    ["[SUCCESS] [DONE: T1]", "done T1"],
+  ]);
+
+  it.each(["[FAILED] Failed to mount /srv", "[SUCCESS] built in 3s\n[INFO] exiting"])("takes %j for a log", (text) => {
+    expect(parse(text, names)).toMatchObject({ statements: [], hints: [] });
+  });
 });
