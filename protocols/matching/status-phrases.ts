@@ -3,10 +3,13 @@
  * sure, or make it speak, so a language that is missing here loses a safeguard and nothing else.
  */
 
+/** A phrase may be tried again at each character of one long word, so the text that is searched has a limit. */
+const LONGEST_SEARCHED = 4096;
+
 /** `words` must stand alone. `unspaced` may stand anywhere. */
 export function phraseTest(words: string, unspaced = "(?!)"): (text: string) => boolean {
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(?:${words})(?![\\p{L}\\p{N}])|${unspaced}`, "iu");
-  return (text) => pattern.test(text);
+  return (text) => pattern.test(text.slice(0, LONGEST_SEARCHED));
 }
 
 /** Some of the work is left. */

@@ -44,7 +44,8 @@ function wordsOf(key: string): string[] {
 export const stemsOfKey = memoized(MOST_KEPT, (key: string): readonly string[] => {
   const words = wordsOf(withPhrasalVerbsJoined(key));
   // An "a" is a label at the end or beside a hyphen, as in "plan A" or "worker-a".
-  const isLabel = (at: number): boolean => at === words.length - 1 || /\w-a(?![\w-])|(?<![\w-])a-\w/.test(key);
+  const hasLabelA = /\w-a(?![\w-])|(?<![\w-])a-\w/.test(key);
+  const isLabel = (at: number): boolean => hasLabelA || at === words.length - 1;
   const content = words.filter((word, at) => !STOP_WORDS.has(word) || (word === "a" && isLabel(at)));
   return [...new Set((content.length > 0 ? content : words).map(stemOf))];
 });
