@@ -12,10 +12,10 @@ const MOST_NAMED = 3;
 
 /** Talk never answers a request for approval. An owner who seems to answer one is told, once, which command does. */
 export function hintAboutProseVerdict(incoming: MessageContext, named: readonly Handle[]): void {
-  const { ctx, by, at, message } = incoming;
+  const { ctx, by, at } = incoming;
   const { incidents, idempotency } = ctx.records;
   const waiting = incidents.listNewest(incidentGroup.kind("approval"), MOST_WEIGHED).filter(isApproval);
-  const text = message.text.slice(0, 300);
+  const text = incoming.text.slice(0, 300);
   if (waiting.length === 0 || !soundsLikeVerdict(text)) return;
   const inText = text.toLowerCase().match(/[\w-]+/g) ?? [];
   const addressed = [...named, ...inText.filter((word) => ctx.team.agents.has(word))];

@@ -2,10 +2,12 @@ import type { Reaction } from "../core/chat-event.ts";
 import type { Refusal } from "../core/refusal.ts";
 import { type Handle, type Member, workRoomOf } from "../core/team.ts";
 import type { Text } from "../core/text.ts";
+import { sendersText } from "../grammar/lines.ts";
 import type { ParsedMessage } from "../grammar/statement.ts";
 import type { Message } from "../records/message.ts";
 import type { WakeLevel } from "../records/wake-state.ts";
 import type { Instant } from "../time/instant.ts";
+import { namesOf } from "./member-names.ts";
 import type { Cause, RuleContext } from "./rule-context.ts";
 
 const REACTION_ORDER: readonly Reaction[] = ["seen", "taken", "done", "stuck", "alarm"];
@@ -46,6 +48,7 @@ export class MessageContext {
   commandFailed = false;
   /** Set where a limit on open work refused one of its statements. */
   overLimit: Refusal | undefined;
+  #text: string | undefined;
 
   constructor(ctx: RuleContext, by: Member, message: Message, parsed: ParsedMessage) {
     this.ctx = ctx;
@@ -59,6 +62,12 @@ export class MessageContext {
     this.replied = message.replyTo === undefined ? undefined : ctx.records.messages.get(message.replyTo);
     const about = message.chat?.answers?.about ?? this.replied?.about ?? [];
     this.repliedAbout = this.replied?.page === undefined ? about : [...about, this.replied.page];
+  }
+
+  /** What the sender said, without what its runtime added, such as reasoning or a label. Rules about plain words read this. */
+  get text(): string {
+    this.#text ??= sendersText(this.message.text, namesOf(this.ctx), this.by.handle);
+    return this.#text;
   }
 
   get link(): string | undefined {

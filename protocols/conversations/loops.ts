@@ -29,7 +29,8 @@ function endLoop(incoming: MessageContext, loop: LoopCount, how: string): void {
 }
 
 /** Whom a message that names nobody is for: the last other speaker in the room, unless it is a report to the room. */
-function impliedListeners({ ctx, by, message, parsed, at }: MessageContext): Handle[] {
+function impliedListeners(incoming: MessageContext): Handle[] {
+  const { ctx, by, message, parsed, at } = incoming;
   if (message.room === null) return [];
   const last = ctx.records.lastSpeakers.getOpen(message.room);
   const speakers = last && at - last.at <= ANSWERS_WITHIN ? last.speakers : [];
@@ -37,7 +38,7 @@ function impliedListeners({ ctx, by, message, parsed, at }: MessageContext): Han
   // A heartbeat has no recipient.
   if (parsed.noise === "silence") return [];
   ctx.records.lastSpeakers.put({ id: message.room, speakers: [by.handle, ...other], at });
-  const speaksToOne = parsed.noise === "ack" || speaksToReader(message.text);
+  const speaksToOne = parsed.noise === "ack" || speaksToReader(incoming.text);
   return speaksToOne && !parsed.everyone ? other : [];
 }
 
@@ -77,7 +78,8 @@ export function detectLoops(
   return { stopped, all: stopped.length > 0 && stopped.length === Math.max(named.length, peers.length) };
 }
 
-function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageContext, peer: Handle): boolean {
+function countMessage(incoming: MessageContext, peer: Handle): boolean {
+  const { ctx, by, message, parsed, cause, link, at } = incoming;
   const { records, team } = ctx;
   const pair = pairOf(by.handle, peer);
   const id = pair.join(" ");
@@ -89,7 +91,7 @@ function countMessage({ ctx, by, message, parsed, cause, link, at }: MessageCont
   const files = filesOf(message).flatMap(({ name, type, size }) =>
     type.startsWith("audio/") ? [] : `${name} ${size}`,
   );
-  const { novelty, seen } = noveltyOf(parsed.noise ? "" : message.text, by.handle, before?.seen ?? [], files);
+  const { novelty, seen } = noveltyOf(parsed.noise ? "" : incoming.text, by.handle, before?.seen ?? [], files);
   const weight = run > LONGEST_RUN ? Math.min(0, WEIGHT[novelty]) : WEIGHT[novelty];
   const total = Math.max(1, (before?.count ?? 0) + weight);
   const loop = { id, pair, count: total, last: by.handle, run, room: message.room, seen, at };

@@ -24,6 +24,15 @@ const NAMES_AN_ALARM =
   /^\W*(?:(?:my|the|that|previous) )*(?:sos|escalation|I\d+)\b(?! (?:post-?mortem|report|write-?up|review))/i;
 const NAMES_AN_APPROVAL = /^(?:(?:my|the) )?approval(?: request)?(?:$|:? (?:for |to )?)/i;
 const FALSE_ALARM = /\b(?:false (?:alarm|positive)|all clear|sos|escalation)\b/i;
+/** The whole text is the name of a fault that nobody raises an SOS for, as "CDN cache warning" is. */
+const NAMES_A_SMALL_FAULT =
+  /^(?:(?!was |is )[\w#'’.-]+ ){1,4}(?:warnings?|typos?|glitch|tickets?|comments?|merge conflicts?|lint errors?|flaky tests?)(?: #?\d+| (?:in|on) [\w #.-]+)?$/i;
+
+function refuseAsAnotherFault(incoming: MessageContext, { id, raised }: Incident): typeof REFUSED {
+  const why = `${id} ${quote(raised?.issue ?? "", 60)} is still open, since your RESOLVED seems to be about something else. If it is over, write `;
+  incoming.notify([why, code(`[RESOLVED: ${id}]`)], id);
+  return REFUSED;
+}
 
 /** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
 export function applyResolved(incoming: MessageContext, statement: Statement): StatementResult {
@@ -51,6 +60,8 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
   if (namesPeer) tellRaiser(incoming, peer);
 
   if (tasks.length === 0 || (alarm && !(alarm.weight < 0.5 && (inTasks >= 1 || namesATask)))) {
+    if (alarm?.incident.kind === "sos" && alarm.weight < 0.5 && !ownReply && NAMES_A_SMALL_FAULT.test(subject))
+      return refuseAsAnotherFault(incoming, alarm.incident);
     const stands =
       alarm &&
       alarm.weight >= (nextAlarm?.weight ?? Number.POSITIVE_INFINITY) + 0.5 &&

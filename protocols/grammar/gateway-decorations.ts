@@ -48,8 +48,9 @@ const MODEL = /^\W{0,4}[a-z][\w./:]*-[\w./:-]*\d[\w.:-]*\W{0,2}$/i;
 const LONGEST_FOOTER = 200;
 
 /** Whether a message's last line is a runtime's footer: its model, tokens, cost or folder. */
-export function isFooter(line: string, alone: boolean): boolean {
-  if (line.length > LONGEST_FOOTER || !MAY_BE_FOOTER.test(line)) return false;
+export function isFooter(written: string, alone: boolean): boolean {
+  if (written.length > LONGEST_FOOTER || !MAY_BE_FOOTER.test(written)) return false;
+  const line = written.replace(/^_(.*)_$/, "$1");
   if (USAGE.test(line)) return true;
   // By itself, `web-1 · 93%` may be an answer.
   if (/^ |^[-*•|] |[[【]/.test(line) || (alone && !/~|token|\$/i.test(line))) return false;

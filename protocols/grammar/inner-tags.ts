@@ -3,6 +3,7 @@ import { isCapitals, isProgress } from "./keywords.ts";
 import { EMOJI, matchAt, OPEN_BRACKET, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional, isOfAnotherTime, LOOK_BACK, looksAhead } from "./tag-lead-ins.ts";
+import { typesMeantBy } from "./uncertain-tags.ts";
 
 /** A tag that does not open its sentence. */
 export interface InnerTag {
@@ -34,6 +35,8 @@ const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of
 const A_CHOICE = /\]`?,? or `?\[/;
 /** In "post [HANDLING: x] and then [DONE: x]", the second tag is only mentioned, as the first is. */
 const JOINED = new RegExp(`${TAG_OPENING}.*\\]\`?[ ,/→]{1,3}(?:(?:and|then|later) ){0,2}$`, "i");
+/** In `[RETRACT: DONE T1]`, the keyword is the text of another tag. */
+const OTHER_TAGS_OPENING = /\[([A-Z ]{3,20}): $/;
 const ENDS_LINE = new RegExp(`[^[\\]]{0,400}\\][*_.! ${EMOJI}]{0,12}$`, "y");
 /** Words after `🚨 SOS` which show that the sentence only talks about an SOS. */
 const REFERS = /(?:at|on|in|x\d|earlier|yesterday|today|(?:if|when|unless) (?!any|some|you))\b/iy;
@@ -56,6 +59,7 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     const words = sentence.slice(Math.max(0, match.index - LOOK_BACK), match.index);
     const isRaised = head.type === "sos" && RAISES_NOW.test(words);
     if (!isRaised && (introducesTag(words) || AS_A_NOUN.test(words) || JOINED.test(words))) continue;
+    if (typesMeantBy(OTHER_TAGS_OPENING.exec(words)?.[1] ?? "") && head.form === "capitals") continue;
     if (A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))) continue;
     const capitals = isCapitals(opening);
     const isAlarm = head.type === "sos" && head.form === "bare" && capitals;

@@ -99,6 +99,17 @@ export function stripRuntimeText(message: string): string {
   return isFooter(text.slice(last), last === 0) ? text.slice(0, last).trimEnd() : text;
 }
 
+/** As `stripRuntimeText`, and without the gateway's labels and the sender's prefix that open the message. */
+export function sendersText(message: string, names: Names, sender: Handle): string {
+  const text = stripRuntimeText(message).trimStart();
+  const end = text.includes("\n") ? text.indexOf("\n") : text.length;
+  const first = withoutLabels(text.slice(0, end), names);
+  const prefix = prefixOf(first, names);
+  const isAddressee = prefix?.weak && prefix.handle !== sender;
+  const opening = prefix && !isAddressee ? withoutLabels(first.slice(prefix.end), names) : first;
+  return `${opening}${text.slice(end)}`.trimStart();
+}
+
 export const ownText = (line: Line | undefined): string => (line?.kind === "own" ? line.text : "");
 
 /** The sender's own line above a line, with at most one blank line between them. Otherwise "". */

@@ -1,6 +1,8 @@
 import type { Block } from "./block.ts";
+import { namesAFault } from "./emergency-prose.ts";
 import { type Line, ownText } from "./lines.ts";
-import { BULLET, EMOJI, stripMarkup } from "./markup.ts";
+import { BULLET, EMOJI, SIREN, stripMarkup } from "./markup.ts";
+import { opensWithNone } from "./none-to-report.ts";
 import { TRANSLATED_KEYWORDS, TRANSLATED_RECAP } from "./translations.ts";
 import { isEmptyValue } from "./values.ts";
 
@@ -35,6 +37,10 @@ const GOES_ON = anyWord(
     "encore|toujours|immer noch|wieder|ancora|снова|опять",
   "仍|再次|まだ|再発|아직",
 );
+const LABELLED_ITEM = /^[-*•] [^:：]{1,30}[:：]/;
+/** After "no" or "nothing", these tell of a fault. */
+const LACKS_SOMETHING =
+  /access|acc[eè]s|zugriff|conne[cx]|verbind|r[eé]spon|répond|antwort|work|fun[ck]|fonction|space|left|backup|power|can\b|help/i;
 const MOST_LINES = 30;
 const LONGEST_READ = 300;
 
@@ -67,6 +73,15 @@ function endedFormOf(block: Block, lines: readonly Line[]): "unclear" | null {
   return !mayGoOn && isInSummary(block, lines) ? "unclear" : null;
 }
 
+/** Whether an SOS is one labelled item among others, and opens with a word for "none", as in `- SOS: nothing came up`. */
+function isEmptyItem({ start, head, words }: Block, lines: readonly Line[]): boolean {
+  if (head.form === "open" || start.line === 0 || !BULLET.test(start.text) || SIREN.test(start.text)) return false;
+  const isLabelled = (line: Line | undefined): boolean => LABELLED_ITEM.test(ownText(line));
+  const text = stripMarkup(words.slice(0, LONGEST_READ));
+  const isAmongOthers = isLabelled(lines[start.line - 1]) || isLabelled(lines[start.line + 1]);
+  return isAmongOthers && opensWithNone(text) && !namesAFault(text) && !LACKS_SOMETHING.test(text);
+}
+
 /**
  * Whether an SOS is an entry in a summary, or calls itself resolved. It is `past` where it is both, and
  * `unclear` where the sender should be told that nobody was paged.
@@ -74,6 +89,7 @@ function endedFormOf(block: Block, lines: readonly Line[]): "unclear" | null {
 export function listedSosOf(block: Block, lines: readonly Line[]): "past" | "unclear" | null {
   if (block.hasFormFields) return endedFormOf(block, lines);
   if (block.words === "") return null;
+  if (isEmptyItem(block, lines)) return "unclear";
   const { start, end, head } = block;
   const [words = "", ...more] = ownLines(block, lines);
   const afterTag = head.form === "open" ? end.text.slice(end.at, end.at + LONGEST_READ) : "";

@@ -3,7 +3,7 @@ import { fieldKeysOf, subjectKeyOf } from "./field-labels.ts";
 import { fieldOf } from "./fields.ts";
 import { isProgress } from "./keywords.ts";
 import { type Line, lineAbove, ownText } from "./lines.ts";
-import { BULLET, EMOJI, OPENS_WITH_ID } from "./markup.ts";
+import { BULLET, EMOJI, OPENS_WITH_ID, WEEKDAY } from "./markup.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
 
 const hasId = ({ head, words }: Block): boolean => head.id !== undefined || OPENS_WITH_ID.test(words);
@@ -146,7 +146,21 @@ function isRecalled(block: Block, lines: readonly Line[]): boolean {
   return IS_SETTLED.test(line.slice(-300)) || OF_THE_PAST.test(introOfList(block, lines).slice(0, 100));
 }
 
-const LOOKALIKES = [isStep, isPasted, isIntroduced, isKey, isPlanned, isOnlyNamed, isRecalled];
+const TIMED_ITEM = /^\W{0,6}\d\d?[:h]\d\d\b/;
+const OF_ANOTHER_DAY = new RegExp(
+  `\\b(?:post-?mortem|yesterday|last (?:week|month|time|${WEEKDAY})|previous|earlier|old|for reference)\\b`,
+  "i",
+);
+
+/** Whether a tag is one entry in the timeline of an earlier event. */
+function isInOldTimeline(block: Block, lines: readonly Line[]): boolean {
+  if (block.head.type === "sos" || !TIMED_ITEM.test(lineOf(block, lines))) return false;
+  const above = neighbours(lines, block.start.line, -1);
+  const intro = above.find((each) => !TIMED_ITEM.test(each)) ?? lineAbove(lines, block.start.line - above.length);
+  return OF_ANOTHER_DAY.test(intro.slice(0, 200));
+}
+
+const LOOKALIKES = [isInOldTimeline, isStep, isPasted, isIntroduced, isKey, isPlanned, isOnlyNamed, isRecalled];
 
 /** These are always statements: an addressed handoff, and an exact tag or a block with its fields on the first line. */
 const isPlain = (block: Block): boolean =>

@@ -20,6 +20,7 @@ const INTRODUCES = new RegExp(
       `\\b(?:said|says|wrote|writes|reads|replied)${FILLER}{0,3}`,
       "\\b(?:form|format|syntax|tags?|template|example|reply|answer|message|line|convention) (?:is|was|(?:will|would|should|must) be)",
       "\\b(?:examples?|template|syntax|(?:this|the|that|in|in a) (?:form|format|tag)|like(?: this| so)?|such as|e\\.g\\.?|i\\.e\\.?|instead of)",
+      "\\bwhat (?:(?:the|my|our|its) [\\w-]{1,20}(?: [\\w-]{1,20})?|it|they|@\\S{1,40}) (?:sent|returned|reported|posted|gave)(?: back| me| us){0,2}",
       "\\bsubject(?: line)?",
       "\\[(?:example|sample|template|draft|quote|to ?do|planned|later)\\]",
       // The same in German, Spanish, Portuguese, French, Italian and Russian.

@@ -7,8 +7,8 @@ import { isProgress } from "./keywords.ts";
 import { type Line, lineAbove } from "./lines.ts";
 import { listedSosOf } from "./listed-sos.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
-import { saysNoEmergency } from "./no-emergency.ts";
 import { noiseOf } from "./noise.ts";
+import { saysThereIsNone } from "./none-to-report.ts";
 import { isHeadedAsAnswer } from "./sos-answer.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement, StatementType } from "./statement.ts";
@@ -20,11 +20,16 @@ import { endsAlarm, isEmptyValue, isNegation, isPromise, isTemplate, normalizeVa
 const NOT_A_TASK =
   /^(?:from|cc|by|owner|agent|date|time|id|ref|type|status|state|notes?|reason|why|link|url|repo|branch|files?)$/;
 /** A count in a summary, as in `DONE: 3`. */
-const COUNT = /^\d{1,2}(?: (?:tasks?|items?))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
+const COUNT =
+  /^\d{1,2}(?: (?:tasks?|items?|sent|received|open|pending|accepted))?(?: ?[,|·/](?!\d).*|\/\d{1,2}(?: tasks| items)?)?$/;
 
 const WITHDRAWS = /^(?:withdrawn|withdrawing|retracted|cancell?ed|resolved)(?:$|[,.;]| [—–-] )/i;
 /** `BLOCKED: 42 addresses` may be news of what the sender blocked, and `DECLINED: Carl` of who declined. */
 const MAY_BE_NEWS = new Set<StatementType>(["blocked", "decline", "release", "cancel"]);
+
+/** A summary may have a line for each of these, to say that there is none. */
+const MAY_BE_COUNTED = new Set<StatementType>(["handoff", "escalate", "approval"]);
+const SPEAKS_OF_NO_WORK = /\b(?:tasks?|work|since|now|present|moment)\b/i;
 
 const STANDS_ALONE = new Set<StatementType>(["resolved", "agree", "disagree"]);
 
@@ -63,6 +68,12 @@ function isProgressReport({ head, start, lastLine }: Block, lines: readonly Line
   return ![lineAbove(lines, start.line), ...labels].some((text) => NAMES_THE_CHECK.test(text));
 }
 
+/** Whether a line of a summary says that there is nothing of its kind. `DONE: no issues` is a result, and no such line. */
+function isEmptyTally({ head: { type, form }, hasFormFields, addressees }: Block, subject: string): boolean {
+  const isOfOwnWork = isProgress(type) && form !== "open" && SPEAKS_OF_NO_WORK.test(subject);
+  return (MAY_BE_COUNTED.has(type) || isOfOwnWork) && !hasFormFields && !addressees && saysThereIsNone(subject);
+}
+
 const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");
 
 /** Turns a block into a statement, a hint for its sender, or nothing. */
@@ -91,6 +102,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
   if (text === "" && isAboutATask(type)) titled = fields.task ?? "";
   const subject = tagFirst || titled === "" ? text : titled;
   if (isTemplate(subject)) return null;
+  if (isEmptyTally(block, subject)) return null;
   if (type === "handoff") {
     if (titled === "" && COUNT.test(text)) return null;
     const marked =
@@ -116,7 +128,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
-    if (!formed && saysNoEmergency(text)) return null;
+    if (!formed && saysThereIsNone(text)) return null;
     if (!formed && definesSos(text)) return EXPLAINED_SOS;
     if (!formed && COUNTS_OLD_ALARMS.test(text)) return OLD_SOS;
     const listed = endsAlarm(text) ? null : listedSosOf(block, lines);

@@ -6,6 +6,7 @@ const UNCERTAIN: readonly (readonly [RegExp, readonly StatementType[]])[] = [
   [/^(?:WAITING(?: ON| FOR)?|PAUSED|ON HOLD|STALLED|NEEDS? (?:HELP|INPUT))$/, ["blocked"]],
   [/^(?:FAILED|ABANDONED|ABORTED|GIVING UP|DROPPED|DROPPING|RETURNED|RETURNING)$/, ["blocked", "release"]],
   [/^(?:REJECT(?:ED)?|REFUSED?|PASS(?:ING)?)$/, ["decline", "reopen"]],
+  [/^(?:UNDONE|UNDO|NOT DONE|RETRACT(?:ED|ING|ION)?|REVERT DONE)$/, ["reopen"]],
   [/^(?:(?:AWAITING|PENDING|SEEKING) APPROVAL|PERMISSION(?: NEEDED)?)$/, ["approval"]],
   [/^(?:ACCEPT|START|TAKE|TAKEN|RESUME)$/, ["handling"]],
   [/^(?:(?:RE)?ASSIGN(?:ED|ING)?|DELEGATED|TRANSFER)$/, ["handoff"]],

@@ -38,6 +38,10 @@ const SHAPES: readonly (readonly [StatementType, RegExp])[] = (
     ],
     ["approval", `[^\`"“]{0,60}\\b(?:need|require)s? \\[APPROVAL: [^<…]`],
     ["handoff", `(?:${I_AM}h|H)anding off to @[\\w-]{1,40}: \\S|(?:HANDING OFF|DELEGATING)(?:: | to | T\\d)`],
+    [
+      "handoff",
+      `@[\\w-]{1,40}[,:]? ${I_AM}?[Hh]anding (?:(?:this|it)(?: one)? (?:off|over) to you: \\S|(?:off|over) the [^.?\\n]{3,80} to you\\b)`,
+    ],
     ["handoff", `(?:HANDOFFS|Handoffs)${MARKS}:${MARKS}$`],
     ["decision", `DECISION${MARKS},? (?!${ASKS_NOTHING}|${NAMES_A_THING})\\S+ \\S`],
     ["proposal", `PROPOSAL${MARKS},? (?!${ASKS_NOTHING}|${NAMES_A_THING})\\S+ \\S`],
@@ -45,7 +49,7 @@ const SHAPES: readonly (readonly [StatementType, RegExp])[] = (
   ] as const
 ).map(([type, shape]) => [type, new RegExp(shape, "y")]);
 
-const KEYWORD = /escalat|approval|hand(?:ing)?[ -]?off|away|sos|🆘|delegating|decision|proposal/i;
+const KEYWORD = /escalat|approval|hand[ -]?off|handing|away|sos|🆘|delegating|decision|proposal/i;
 /** In a list, such an item is a heading or a count more often than a request. */
 const ASKS_IN_A_LIST = /^Approval (?:needed|required|request)[*_]{0,3}:[*_]{0,3} \S|^Requesting|\[APPROVAL|SOS/i;
 /** The keyword, where it is no part of a sentence. */

@@ -80,7 +80,10 @@ const PROMISE = new RegExp(
 /** Whether the text of a DONE says when the work will be done, as in `T1 DONE tomorrow`. */
 export const isPromise = (text: string): boolean => PROMISE.test(text);
 
-const UNDECIDED = new RegExp(`^(?:pending|tbd|not yet|undecided)${END}`, "i");
+const UNDECIDED = new RegExp(
+  `^(?:pending|tbd|not yet|undecided|(?:none|nothing) (?:pending|open|new|needed|to report))${END}`,
+  "i",
+);
 
 /** Besides a word for "none", what shows that each tag is not meant. For any other tag it is a plain "no". */
 const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {

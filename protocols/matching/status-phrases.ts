@@ -232,6 +232,14 @@ export const saysCorrection = phraseTest(
   "更正|訂正|정정",
 );
 
+/** The sender takes back its news of finished work. */
+export const saysTooSoon = phraseTest(
+  "(?:spoke|(?:marked|called|closed|reported|posted) (?:\\S+ ){0,4}?)\\s?(?:too (?:soon|early)|prematurely)|(?:that|done|it) was premature|" +
+    "jumped the gun|scratch that|(?:i )?tak(?:e|ing) (?:that|it|my done) back|(?:i retract|retracting) (?:that|it|my)|" +
+    "zu früh (?:gefreut|gemeldet)|me adelanté|parlé trop vite|falei cedo demais|поторопил\\p{L}+",
+  "说早了|撤回",
+);
+
 /** A line such as `Remaining: none` or `Failed: 0`, which does not mean what its label says. */
 const EMPTY_FIELD = /^[^:]{1,30}: ?(?:none|nothing|no|n\/a|0|[-—–])\W{0,3}$/i;
 

@@ -23,17 +23,13 @@ const ALL_IS_WELL =
   /\b(?:SOS|all good|(?:we|it)['’](?:re|s) back|stand down|(?:works|working|fine|up) (?:now|again)|sorted)\b/i;
 
 /** Work goes on while an escalation is open, so most of what its sender writes is not about its end. */
-function mayEndEscalation(
-  { message, at }: MessageContext,
-  { id, raised, openedAt }: Incident,
-  isProse: boolean,
-): boolean {
-  const text = message.text.slice(0, 1000);
+function mayEndEscalation(incoming: MessageContext, { id, raised, openedAt }: Incident, isProse: boolean): boolean {
+  const text = incoming.text.slice(0, 1000);
   if (/escalat/i.test(text)) return true;
   if (!isProse) return false;
   if (idsIn(text, "I").includes(id) || saysWithdrawn(text)) return true;
   if (evidenceFor(wordingOf(text), { title: raised?.issue ?? "" }).inTag >= ONE_WORD) return true;
-  return !saysAhead(text) && (saysFinished(text) || at - openedAt <= ESCALATION_FRESH_FOR);
+  return !saysAhead(text) && (saysFinished(text) || incoming.at - openedAt <= ESCALATION_FRESH_FOR);
 }
 
 /** An agent that says that the fault goes on need not be woken to hear that its alarm does. */
@@ -42,7 +38,7 @@ export const saysItGoesOn = (text: string): boolean =>
 
 /** Tells the sender of each of its open alarms, once as a hint and once as an echo at most. */
 export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): void {
-  const { ctx, by, at, message } = incoming;
+  const { ctx, by, at } = incoming;
   const { incidents, idempotency } = ctx.records;
   const isPaging = ({ kind, status }: Incident): boolean => kind === "sos" && status === "open";
   for (const incident of incidents.listNewest(incidentGroup.raisedBy(by.handle), 2)) {
@@ -51,7 +47,7 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
     if (incoming.about.has(id) || at <= openedAt) continue;
     const [hinted, echoed] = idempotency.getAll([`hint ${id}`, `echo ${id}`]);
     const urgency =
-      isProse && isPaging(incident) && !hinted && !saysItGoesOn(message.text.slice(0, 1000)) ? "hint" : "echo";
+      isProse && isPaging(incident) && !hinted && !saysItGoesOn(incoming.text.slice(0, 1000)) ? "hint" : "echo";
     if (urgency === "echo" && echoed) continue;
     idempotency.put({ id: `${urgency} ${id}`, at });
     const what = `${id} ${quote(raised?.issue || kind, 60)} is still ${isPaging(incident) ? "paging the owners" : "open"}`;
@@ -61,9 +57,9 @@ export function hintAboutAlarms(incoming: MessageContext, isProse: boolean): voi
 
 /** Tells an owner who speaks of an SOS's end in plain words, once, that it still pages. */
 export function echoSosStillPages(incoming: MessageContext): void {
-  const { ctx, at, message } = incoming;
+  const { ctx, at } = incoming;
   const { incidents, idempotency } = ctx.records;
-  const text = message.text.slice(0, 600);
+  const text = incoming.text.slice(0, 600);
   if (saysAhead(text) || saysItGoesOn(text) || !(saysTroubleEnded(text) || ALL_IS_WELL.test(text))) return;
   const sos = incidents.getNewest(incidentGroup.kind("sos"));
   if (sos?.status !== "open" || sos.room !== incoming.room || sos.readers || incoming.about.has(sos.id)) return;

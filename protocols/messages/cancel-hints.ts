@@ -16,7 +16,7 @@ const NO_NEED_TO = /\b(?:no need|don['’]t need) to (?!do|bother|continue|finis
 
 export function hintAboutCancel(incoming: MessageContext, calledOff: readonly Task[]): void {
   if (calledOff.length === 0) return;
-  const text = incoming.message.text.slice(0, 1000);
+  const text = incoming.text.slice(0, 1000);
   const step = NO_NEED_TO.exec(text)?.[1];
   const isOnlyADetail = step !== undefined && !saysWithdrawn(text.replace(NO_NEED_TO, ""));
   // "Cancel the subscription" may be the task itself.
@@ -42,9 +42,7 @@ export function hintAboutReplacedTask(incoming: MessageContext, { before = "" }:
 
 /** Tells an owner who calls a task off in plain words that it is still open. */
 export function hintAboutOwnersCancel(incoming: MessageContext): void {
-  const words = sentencesOf(incoming.message.text.slice(0, 600)).filter(
-    (each) => saysWithdrawn(each) && !/[?？]/.test(each),
-  );
+  const words = sentencesOf(incoming.text.slice(0, 600)).filter((each) => saysWithdrawn(each) && !/[?？]/.test(each));
   const open = words.length > 0 ? incoming.ctx.records.tasks.listNewest(taskGroup.all, 2 * MOST_WEIGHED) : [];
   const task = findMentionedTask(
     incoming,

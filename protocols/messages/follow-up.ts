@@ -36,9 +36,9 @@ function remindOfHeld(incoming: MessageContext): void {
 
 /** Asks once more about a held DONE, where its sender says later in plain words that the work is finished. Says whether it did. */
 function hintAboutHeldDone(incoming: MessageContext): boolean {
-  const { ctx, by, at, message } = incoming;
+  const { ctx, by, at } = incoming;
   const { held, tasks, idempotency } = ctx.records;
-  const text = message.text.slice(0, 600);
+  const text = incoming.text.slice(0, 600);
   if (!saysFinished(text) || saysUnfinished(text)) return false;
   const spoken = findMentionedTask(incoming, text, ownTasks(incoming));
   const statement = held
@@ -70,13 +70,15 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   }
   if (isNew && ctx.records.held.size > 0 && !(isProse && hintAboutHeldDone(incoming))) remindOfHeld(incoming);
   if (isProse && noise === null) rememberRequest(incoming, named);
-  if (isNew && isProse && incoming.by.role === "agent") {
-    if (noise === null) answerRefusedClaim(incoming, named);
-    hintAboutDisputedDone(incoming);
+  const isAgentsNews = isNew && incoming.by.role === "agent";
+  const isReport = statements.length > 0 && statements.every(({ type }) => type === "report");
+  if (isAgentsNews && isProse && noise === null) answerRefusedClaim(incoming, named);
+  if (isAgentsNews && (isProse || isReport)) hintAboutDisputedDone(incoming);
+  if (isAgentsNews && isProse) {
     hintAboutReview(incoming);
     hintAboutTakeOver(incoming);
     echoRequestStillWaits(incoming);
   }
-  if (isNew && incoming.by.role === "agent") echoOwnerNotPaged(incoming);
+  if (isAgentsNews) echoOwnerNotPaged(incoming);
   hintByState(incoming);
 }

@@ -16,8 +16,8 @@ const NEEDS_THE_READER =
 const NEEDS_A_HUMAN = /(?:^|[.!] )(?:i|we) need (?:a human|a person|an owner)\b/im;
 
 /** The owner whom the message asks for something, if it asks one. `isHeldUp` makes any request count. */
-function ownerAsked({ ctx, by, message }: MessageContext, isHeldUp: boolean): Handle | undefined {
-  const sentences = sentencesOf(message.text.slice(0, 1000));
+function ownerAsked({ ctx, by, text }: MessageContext, isHeldUp: boolean): Handle | undefined {
+  const sentences = sentencesOf(text.slice(0, 1000));
   const needsReader = sentences.some((each) => NEEDS_THE_READER.test(each));
   const asking = needsReader
     ? sentences
@@ -30,9 +30,9 @@ function ownerAsked({ ctx, by, message }: MessageContext, isHeldUp: boolean): Ha
 
 /** Says that nobody was paged, where an agent needs something of an owner and asks outside a tag that pages. */
 export function echoOwnerNotPaged(incoming: MessageContext): void {
-  const { ctx, by, parsed, message } = incoming;
+  const { ctx, by, parsed } = incoming;
   const { statements, mentions, hints } = parsed;
-  if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(message.text.slice(0, 1000))) return;
+  if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(incoming.text.slice(0, 1000))) return;
   if (hints.length > 0 || statements.some(({ type }) => MAY_PAGE.has(type))) return;
   const inHand = ctx.records.tasks.listNewest(taskGroup.inHand(by.handle), 4);
   if (hasOpenRequest(incoming) || inHand.some((task) => task.incidents?.blocked)) return;
@@ -49,10 +49,10 @@ export function echoOwnerNotPaged(incoming: MessageContext): void {
 
 /** Says that a request for approval still waits, where its sender withdraws it in plain words. */
 export function echoRequestStillWaits(incoming: MessageContext): void {
-  const { ctx, by, message } = incoming;
+  const { ctx, by } = incoming;
   const request = ctx.records.incidents.getNewest(incidentGroup.approvalsOf(by.handle));
   const withdraws = (sentence: string): boolean => saysWithdrawn(sentence) && /approv|request/i.test(sentence);
-  if (request && sentencesOf(message.text.slice(0, 600)).some(withdraws))
+  if (request && sentencesOf(incoming.text.slice(0, 600)).some(withdraws))
     incoming.echo(
       [`${request.id} can still be approved. To withdraw it, write `, code(`[CANCEL: ${request.id}]`)],
       request.id,

@@ -47,14 +47,14 @@ function urgencyOf(sentence: string, { id, raised, details }: Incident, isOwn: b
 
 /** Tells an agent that nobody is paged for a resolved SOS: once in a hint, and before that once in an echo at most. */
 export function hintAboutReturnedFault(incoming: MessageContext): void {
-  const { ctx, by, at, message, parsed } = incoming;
+  const { ctx, by, at, parsed } = incoming;
   if (parsed.hints.length > 0) return;
   for (const raiser of ctx.records.presence.list(WITH_RESOLVED_SOS)) {
     const sos = raiser.resolvedSos;
     if (!sos || at <= sos.at || at - sos.at > RETURNS_WITHIN) continue;
     const incident = ctx.records.incidents.get(sos.id);
     if (incident?.status !== "resolved" || !mayReadIncident(ctx, by.handle, incident)) continue;
-    const sentences = sentencesOf(message.text.slice(0, MOST_READ));
+    const sentences = sentencesOf(incoming.text.slice(0, MOST_READ));
     const found = sentences.map((sentence) => urgencyOf(sentence, incident, raiser.id === by.handle));
     const urgency = found.includes("hint") ? "hint" : found.includes("echo") && !sos.echoed ? "echo" : undefined;
     if (!urgency) continue;

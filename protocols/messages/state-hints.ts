@@ -38,7 +38,7 @@ const SHOWN = /```.*?(?:```|$)|(?<=^|\n)>[^\n]*|"[^"\n]{30,400}"/gs;
 const STEP_TO_COME =
   /⏳|🔄|⬜|\[ \]|[—–:|-] (?:running|pending|not started)\b|\bcarrying on\b|(?:['’]ll|\bwill) (?:post|write|send|say) \W?DONE\b/;
 
-const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b/i;
+const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b|[,;] (?!\w*thing)\w{3,}ing (?:\w+ ){1,3}now\b/i;
 const GIVES_BACK = /\b(?:hand|giv)(?:ing|e)? (?:this|it) back\b|\bdropping (?:this|it)\b/i;
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
@@ -64,7 +64,7 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
   for (const task of markHinted(incoming, inHand, urgency)) {
     const isBlocked = task.status === "blocked";
     const lead = `${taskLabel(task, 60)} is still ${isBlocked ? "blocked" : "in hand"}. Only a tag changes that: `;
-    const stops = GIVES_BACK.test(incoming.message.text.slice(0, 1000)) ? "DECLINE" : isBlocked ? undefined : "BLOCKED";
+    const stops = GIVES_BACK.test(incoming.text.slice(0, 1000)) ? "DECLINE" : isBlocked ? undefined : "BLOCKED";
     const other = stops ? `[${stops}: ${task.id} <why>]` : `[HANDLING: ${task.id}]`;
     addHint(incoming, urgency, [lead, code(`[DONE: ${task.id}]`), " or ", code(other)], [task.id]);
   }
@@ -73,7 +73,7 @@ function hintAboutHeldWork(incoming: MessageContext, inHand: readonly Task[], ur
 /** Tells an agent that answers a request to take a task over in plain words that the task has not moved. */
 export function hintAboutTakeOver(incoming: MessageContext): void {
   const [only, another] = takeOversFor(incoming);
-  if (!only || another || saysStopped(incoming.message.text.slice(0, 600))) return;
+  if (!only || another || saysStopped(incoming.text.slice(0, 600))) return;
   for (const task of markHinted(incoming, [only.task], "echo")) {
     const lead = `${taskLabel(task, 60)} is still ${task.assignee}'s. To take it over, write `;
     incoming.echo([lead, code(`[HANDLING: ${task.id}]`)], task.id);
@@ -200,7 +200,7 @@ export function hintByState(incoming: MessageContext): void {
   )
     hintAboutAlarms(incoming, isProse);
   if (noise === null && statements.length === reports.length) hintAboutReturnedFault(incoming);
-  if (isProse) hintAboutOwnWork(incoming, message.text.slice(0, 1000).replace(SHOWN, " "), true);
+  if (isProse) hintAboutOwnWork(incoming, incoming.text.slice(0, 1000).replace(SHOWN, " "), true);
   else if (reports.length > 0) hintAboutOwnWork(incoming, reports.map(wordsOfReport).join("\n"), false);
   else if (statements[0]?.type === "standup") hintAboutStandup(incoming, statements[0]);
   else if (statements[0]?.type === "handoff") hintAboutReplacedTask(incoming, statements[0]);

@@ -87,13 +87,13 @@ export function forwardAnswer(incoming: MessageContext, named: readonly Handle[]
   const { ctx, by, message, parsed, repliedAbout } = incoming;
   const { incidents } = ctx.records;
   if (by.role !== "agent" || (parsed.noise !== null && parsed.noise !== "ack")) return;
-  const ids = [...idsOfKind(repliedAbout, "incident"), ...idsIn(message.text, "I").slice(0, 5)];
+  const ids = [...idsOfKind(repliedAbout, "incident"), ...idsIn(incoming.text, "I").slice(0, 5)];
   const waiting = incidents.list(incidentGroup.questionFor(by.handle)).map(({ id }) => id);
   if (ids.length === 0 && waiting.length === 0) return;
   const isPlain =
     parsed.statements.length === 0 && parsed.noise === null && named.length === 0 && repliedAbout.length === 0;
-  const isHolding = !hasFiles(message) && (parsed.noise === "ack" || isHoldingLine(message.text));
-  const isAnswer = !isHolding && !asksForTime(message.text);
+  const isHolding = !hasFiles(message) && (parsed.noise === "ack" || isHoldingLine(incoming.text));
+  const isAnswer = !isHolding && !asksForTime(incoming.text);
   for (const incident of incidents.getAll(ids.length > 0 ? [...new Set(ids)] : waiting)) {
     if (!incident?.questions) continue;
     const questions = incident.questions.map((question) => {

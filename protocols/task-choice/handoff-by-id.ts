@@ -11,6 +11,8 @@ import { addsNothingTo, asksForCheck, namesOtherWork } from "./handoff-title.ts"
 import { withoutLeadingIds } from "./references.ts";
 
 const MOST_IDS = 5;
+/** It is a sentence about the task, and not the title of more work. */
+const IS_A_REMARK = /^(?:back\b|again\b|returning|here|i\b|(?:[\w'’-]+ ){1,4}(?:is|are|was|were|has been|have been) )/i;
 
 export const isMovable = (task: Task): boolean => task.status !== "parked" && task.status !== "in_review";
 
@@ -37,6 +39,9 @@ function fitsAfterId({ by }: MessageContext, task: Task, statement: Statement): 
   const covered = shareOf(phraseOf(task.title), [phraseOf(words)]);
   if (covered >= 0.5 && !namesOtherWork(words, task.title)) return true;
   if (saysPassedOn(words) || passesOn(statement)) return true;
+  // The two agents that have passed a task between them both know its id, so a remark may follow it.
+  const returnsIt = statement.to.some((handle) => handle === task.from || handle === task.passedBy);
+  if (task.assignee === by.handle && returnsIt && IS_A_REMARK.test(words)) return true;
   // A holder knows its task's id, and may add a looser title, or the reason why it gives the task away.
   return task.assignee === by.handle && (covered >= 0.5 || saysStopped(words));
 }

@@ -35,6 +35,10 @@ const AN_AMOUNT = /(?<=^\p{L}{3,20} (?:the )?)(?:first \w+|most|some|\d)(?= \p{L
 const A_STEP = /^(?:plan|test|outline|proposal|estimate)$/;
 const countsFailures = (text: string): boolean => /\d (?:\w+ )?failed/i.test(text);
 const ONLY_A_PART = new RegExp(`^\\W*(?:(?:only|just) (?:an? |the )?(?:${PART.source})|(?:${PART.source}) only)`, "iu");
+/** Such a task is finished once its message has gone, whatever the reply. */
+const ONLY_ASKS = /^(?:e-?mail|message|invite|remind|notify|send)\b(?!.* (?:and|then) )/i;
+const AWAITS_A_REPLY = /(?:awaiting|waiting (?:for|on)) (?:(?:their|an?|the) )?(?:repl|respons|answer|rsvp)/i;
+const MOVES_A_THING = /^(\p{L}+) .{3,80}? (to|from|into) /u;
 const WILL_FINISH = /\b(?:should|will) (?:finish|complete|be (?:done|finished|complete|live in))\b/i;
 const OPENS_LIKE_A_TITLE = /^\p{Lu}\p{Ll}+(?<!ing) (?:the|an?|all|our) /u;
 const PROMISES =
@@ -124,6 +128,15 @@ function repeatsAStep({ wording }: ChoiceInput, { title, claim }: Task): boolean
   return !isSaidIn(said, theirs) && !isSaidIn([phraseOf(title)], ours) && shareOf(phraseOf(title), said) < 0.5;
 }
 
+/** Whether a DONE names only the thing that its task is to move, as "Q1 report" does of "Send the Q1 report to the board". */
+function namesOnlyTheObject({ text, wording }: ChoiceInput, { title, claim }: Task): boolean {
+  const [, verb, preposition] = MOVES_A_THING.exec(title) ?? [];
+  if (!verb || !preposition || wording.whole.terms.length === 0 || wording.prose.length > 0) return false;
+  if (claim !== undefined && evidenceFor(wording, { title: claim }).restated) return false;
+  const hasNoMore = unsharedTerms(wording.whole, [phraseOf(title)]).length === 0;
+  return hasNoMore && !namesTheAction(text, title) && !text.includes(` ${preposition} `) && !saysFinished(text);
+}
+
 /** Whether the words in and beside a DONE say outright that some of the work is left. */
 function saysNotAllDone(input: ChoiceInput, task: Task, above: string, below: string): boolean {
   const { text } = input;
@@ -177,11 +190,12 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const mayBeLeft =
     shortfall !== undefined ||
     counted !== undefined ||
-    (!hasId && addsALimit(input, task)) ||
+    (!hasId && (addsALimit(input, task) || namesOnlyTheObject(input, task))) ||
     saysException(below) ||
     saysBegunOrFailed(above) ||
     (saysBegunOrFailed(below) &&
       !saysBegunOrFailed(task.title) &&
+      !(ONLY_ASKS.test(task.title) && !saysBegunOrFailed(below.replace(AWAITS_A_REPLY, ""))) &&
       !(countsFailures(below) && asksForAnAnswer(task.title))) ||
     (!hasId && repeatsAStep(input, task)) ||
     saysUnable(below) ||

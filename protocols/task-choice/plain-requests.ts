@@ -13,9 +13,10 @@ const REMEMBERED_FOR = 3 * HOUR;
 const ANYONE = "*";
 
 /** Remembers a message with no statement in it, for each agent that it names. */
-export function rememberRequest({ ctx, by, message, parsed, at }: MessageContext, named: readonly Handle[]): void {
+export function rememberRequest(incoming: MessageContext, named: readonly Handle[]): void {
+  const { ctx, by, message, parsed, at } = incoming;
   const { requests } = ctx.records;
-  const text = truncate(message.text.replace(/^\W{0,3}\[[^\]]{1,40}\]\W{0,3}:?/, ""), 240);
+  const text = truncate(incoming.text, 240);
   const asks = by.role === "owner" || saysRequest(text);
   const agents = named.filter((handle) => ctx.team.agents.has(handle));
   const isOpenToAll = asks && message.room !== null && message.thread === undefined;

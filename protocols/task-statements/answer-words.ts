@@ -1,6 +1,5 @@
-import { idsIn, namesOf } from "../context/member-names.ts";
+import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { prefixOf } from "../grammar/prefix.ts";
 import { ONE_WORD } from "../matching/evidence.ts";
 import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
 import { namesWork, phraseOf } from "../matching/phrase.ts";
@@ -21,6 +20,8 @@ const NO = new RegExp(
 );
 /** Mentions, the referee's name and markup that may stand before an answer. */
 const LEAD = /^(?:[\s*_`"“'[(>✅❌👍]|@\S+|watchbill[,:]|answer:)*/iu;
+/** A gateway's label may be any name. */
+const ANY_LABEL = /^\[(?!yes\b|no\b|T\d)[\w .-]{2,40}\] (?=\S)/i;
 /** What may follow "no" in an answer. "No problem" and "no idea" are not one. */
 const BREAK = /^[*_`"”'\])]*(?:$|\s*[\n,.;:!—–。，、！(-]|\s+(?:it|that|this|i|T\d))/i;
 const ONLY_ORNAMENT = /^[^\p{L}\p{N}?？]*$/u;
@@ -36,14 +37,11 @@ const BEFORE_AN_APOLOGY = /[,—–-] (?=sorry|apolog|thank)/i;
 const AGREES =
   /correct|exactly|indeed|same|gracias|merci|danke|genau|esa (?:misma )?tarea|cette tâche|diese aufgabe|就?是[这那]个(?:任务)?|そうです/gi;
 const DENIED_ID = /\bnot (T\d+)/gi;
-const BETWEEN_CLAUSES = /[.!;。！\n]|[,，—–] (?!T\d|and\b)/;
+const BETWEEN_CLAUSES = /[.!;。！\n]|[,，—–] (?!T\d|and\b)|(?<=\d) \(/;
 const IS_A_PART = /\b(?:part|step|piece) of (?:it|that|the|T\d)|\bbut\b/i;
 
 /** The message without what stands before an answer. */
-export function bodyOf({ ctx, message }: MessageContext): string {
-  const text = message.text.trim().slice(0, 600);
-  return text.slice(prefixOf(text, namesOf(ctx))?.end ?? 0).replace(LEAD, "");
-}
+export const bodyOf = ({ text }: MessageContext): string => text.slice(0, 600).replace(ANY_LABEL, "").replace(LEAD, "");
 
 /** The yes or no that opens the words, and what follows it. */
 export function openingOf(body: string): { says: "yes" | "no"; rest: string } | undefined {

@@ -20,6 +20,8 @@ import {
 
 /** A bare yes or no is taken for an answer only this soon after the question, once other messages have come between. */
 const BARE_ANSWER_WITHIN = 30 * MINUTE;
+/** A name after these words is not that of the reader. */
+const SPEAKS_OF_A_MEMBER = /\b(?:job|task|fix|favou?r|request|thing|work|one|was) (?:for|from) @?[\w-]+/gi;
 
 export interface Answer {
   readonly held: HeldStatement;
@@ -51,9 +53,11 @@ function findQuestion(
 }
 
 /** Whether a message may be for a peer or an owner. A "yes" to their question must not close a task. */
-function mayBeForAnother({ ctx, by, message, parsed, replied, at }: MessageContext, held: HeldStatement): boolean {
+function mayBeForAnother(incoming: MessageContext, held: HeldStatement): boolean {
+  const { ctx, by, message, parsed, replied, at } = incoming;
+  const spokenOf = incoming.text.slice(0, 600).match(SPEAKS_OF_A_MEMBER)?.length ?? 0;
   return (
-    parsed.mentions.length > 0 ||
+    parsed.mentions.length > spokenOf ||
     (replied !== undefined && replied.from !== by.handle) ||
     placeOf(message) !== placeOf(ctx.records.messages.get(held.message) ?? message) ||
     requestsTo(ctx, by.handle, at).some((request) => request.asks && request.at > held.at)
@@ -62,7 +66,7 @@ function mayBeForAnother({ ctx, by, message, parsed, replied, at }: MessageConte
 
 /** The sender's answer to one of its questions, if its message, which has no statement, is one. */
 export function findAnswer(incoming: MessageContext): Answer | undefined {
-  const { ctx, by, message, at } = incoming;
+  const { ctx, by, at } = incoming;
   const body = bodyOf(incoming);
   const ids = idsIn(body, "T");
   const question = findQuestion(incoming, ids);
@@ -72,7 +76,7 @@ export function findAnswer(incoming: MessageContext): Answer | undefined {
   if (onlyIds) return { held, tasks: onlyIds };
   if (/^both\W*$/i.test(body) && held.tasks.length === 2) return { held, tasks: held.tasks };
 
-  const isForTheReferee = question.isReply || /\bwatchbill/i.test(message.text);
+  const isForTheReferee = question.isReply || /\bwatchbill/i.test(incoming.text);
   const isUndisturbed = !mayBeForAnother(incoming, held);
   const opening = openingOf(body);
   if (!opening) {

@@ -93,9 +93,9 @@ export const tagThatPages = ({ id }: Task, owner: Handle): ReturnType<typeof cod
 
 /** The owners that a BLOCKED needs. `prose` is all of its words, above its tag and below it. */
 export function ownersNeeded(incoming: MessageContext, task: Task, { cause }: BlockedReason, prose: string): Handle[] {
-  const { ctx, by, message } = incoming;
+  const { ctx, by } = incoming;
   const sentences = splitSentences(prose);
-  const call = CALL_AFTER_TAG.exec(message.text.slice(0, LONGEST_READ))?.[1] ?? "";
+  const call = CALL_AFTER_TAG.exec(incoming.text.slice(0, LONGEST_READ))?.[1] ?? "";
   const named = ownersWaitedFor(
     ctx,
     [cause, prose.includes(call) ? call : "", ...sentences.filter((each) => CAN_HELP.test(each))].join("\n"),

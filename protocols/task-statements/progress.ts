@@ -55,11 +55,12 @@ function findWatchedTask({ records }: RuleContext, agent: Handle, id: string): T
 }
 
 /** The ids of the tasks that a message gives news of in a REPORT, an APPROVAL or prose. */
-function idsSpokenOf({ ctx, by, message, parsed, repliedAbout }: MessageContext): readonly string[] {
+function idsSpokenOf(incoming: MessageContext): readonly string[] {
+  const { ctx, by, parsed, repliedAbout } = incoming;
   const reports = parsed.statements.filter(({ type }) => type === "report" || type === "approval");
   const isProse = parsed.statements.length === 0;
   if (!isProse && reports.length === 0) return [];
-  const text = isProse ? message.text : reports.map(({ subject, after = "" }) => `${subject}\n${after}`).join("\n");
+  const text = isProse ? incoming.text : reports.map(({ subject, after = "" }) => `${subject}\n${after}`).join("\n");
   const isEnough = isProse && parsed.mentions.length > 0 ? IN_TALK : IN_REPORT;
   const inHand = tasksToWeigh(ctx, by.handle);
   const named = [...idsIn(text, "T"), ...clausesOf(text, inHand, isEnough).flatMap(({ ids }) => ids)];

@@ -72,8 +72,8 @@ export function asWanted(incoming: MessageContext, task: Task): Task {
 
 /** Applies an assignee's first plain words after a claim on its task was refused. They may give the task to the claimant. */
 export function answerRefusedClaim(incoming: MessageContext, named: readonly Handle[]): void {
-  const { ctx, by, at, message } = incoming;
-  const text = message.text.slice(0, 600);
+  const { ctx, by, at } = incoming;
+  const text = incoming.text.slice(0, 600);
   const ids = idsIn(text, "T");
   for (const task of ctx.records.tasks.listNewest(taskGroup.assignee(by.handle), MOST_WEIGHED)) {
     const { id, wantedBy, status, offeredAt, room } = task;

@@ -148,7 +148,7 @@ describe("the same answer to different messages", () => {
     ["Palvelu alhaalla", 3],
     ["额度用尽", 3],
     ["I'm taking a short break right now.", 8],
-    ["Still working on your previous message, hang on", 8],
+    ["Still working on the last thing, hang on", 8],
   ])("is no sign of life where %j has answered %i pings", (answer, times) => {
     const after = (count: number) => outcome(asked(given(), () => answer, Array(count).fill("STATUS?"))).state;
     expect({ sooner: after(times - 1), onTime: after(times) }).toEqual({ sooner: "up", onTime: "down" });

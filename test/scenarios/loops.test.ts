@@ -39,6 +39,14 @@ describe("two agents that address each other", () => {
     expect(exchange(texts)).toEqual(STOPPED);
   });
 
+  test("are in a loop where only their shown reasoning is new", () => {
+    const thoughts = PRODUCTIVE["a code review"] ?? [];
+    const texts = rounds((i) =>
+      [0, 1].map((k) => `<think>${thoughts[(2 * i + k) % thoughts.length]}</think>After you, I insist.`),
+    );
+    expect(exchange(texts)).toEqual(STOPPED);
+  });
+
   test("page nobody where one gives the news and the other only acknowledges it", () => {
     const texts = (PRODUCTIVE["a code review"] ?? []).flatMap((text) => [text, "ok, thanks"]);
     expect(exchange(texts)).toEqual(QUIET);

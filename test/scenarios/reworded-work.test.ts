@@ -210,8 +210,22 @@ describe("a RESOLVED", () => {
   });
 
   test("that shares no word with the SOS clears it, with an echo that names it", () => {
-    const day = afterAlarm("[RESOLVED: the calendar sync glitch]");
+    const day = afterAlarm("[RESOLVED: switched to the spare]");
     expect(day.incidents).toEqual(["sos resolved"]);
     expect(day.texts("echo")).toEqual([expect.stringContaining("I1")]);
+  });
+
+  test.each(["the calendar sync glitch", "CDN cache warning", "two merge conflicts in docs"])(
+    "that names %j leaves the SOS open, and says how to clear it",
+    (words) => {
+      const day = afterAlarm(`[RESOLVED: ${words}]`);
+      expect(day.incidents).toEqual(["sos open"]);
+      expect(day.texts("notice")).toEqual([expect.stringContaining("[RESOLVED: I1]")]);
+    },
+  );
+
+  test("in the timeline of an old incident leaves the SOS open", () => {
+    const day = afterAlarm("Last week's outage, for reference:\n- 02:14 alert fired\n- 02:45 [RESOLVED: rolled back]");
+    expect(day.incidents).toEqual(["sos open"]);
   });
 });

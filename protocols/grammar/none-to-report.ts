@@ -1,0 +1,42 @@
+import { TRANSLATED_NONE } from "./translations.ts";
+
+const NONE = new RegExp(`^(?:no|none|nothing|zero|0|nil|sin|sem|pas|quiet|calm|uneventful|${TRANSLATED_NONE})$`);
+/** Words for an alarm or a request, its state and a span of time. With no other word, a text names no fault and no work. */
+const ABOUT_A_COUNT = new Set(
+  `emergency emergencies incident incidents alert alerts alarm alarms sos issue issues problem problems outage outages event events
+  handoff handoffs escalation escalations approval approvals blockers request requests items task tasks work
+  active open new current currently ongoing outstanding pending known critical urgent major unresolved raised reported sent triggered
+  needed required detected received waiting queued incoming outgoing to report raise flag escalate approve hand off over
+  all a my there are is were was we have i at the this in for of or so far right now time moment present
+  today tonight overnight yesterday week month shift period day night morning last past since standup update heartbeat cycle 24h 24 hours
+  emergencia emergencias incidente incidentes alerta alertas activa activas activo activos pendiente pendientes hay hoy por ahora esta noche anoche semana
+  emergência emergências ativa ativas pendente pendentes hoje noite ontem
+  urgence urgences d en cours attente aujourd hui cette nuit ce matin hier semaine pour le l instant
+  notfall notfälle aktiven offenen offen vorfälle heute gestern nacht der über letzte letzten diese woche bisher
+  emergenza emergenze attiva oggi ieri stanotte notte vandaag vannacht сегодня вчера ночью за ночь активных инцидентов`.split(
+    /\s+/,
+  ),
+);
+/** The same in the scripts without spaces, where the word for "none" comes after the time. */
+const UNSPACED_NONE =
+  /^(?:昨晚|昨天|昨夜|昨日|今天|今日|本日|本周|目前|现在|現在|夜间|어젯밤|오늘)[はも ]?(?:没有|无|無し?|暂无|(?:特に)?なし|ありません|없음)$/;
+const CLAUSE_END = /[,;.!(—–。，]| - /;
+const ALL_WELL =
+  /^(?:\W|all|everything|systems?|services?|is|are|good|fine|ok|clear|quiet|green|normal|nominal|healthy|stable|operational|running|smoothly){0,60}$/i;
+
+/** Whether a text opens with a word for "none", or with a denial such as "not triggered". Other words may follow. */
+export function opensWithNone(text: string): boolean {
+  const first = /^\p{L}+/u.exec(text)?.[0].toLowerCase() ?? "";
+  return NONE.test(first) || /^not (?:triggered|raised|sent|used|active)\b/i.test(text);
+}
+
+/** Whether a tag's text says only that there is none, as in `SOS: no active emergencies` or `HANDOFF: none pending`. */
+export function saysThereIsNone(text: string): boolean {
+  if (text.length > 150) return false;
+  const [clause = ""] = text.split(CLAUSE_END, 1);
+  const words = clause.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const namesNothing =
+    words.some((word) => NONE.test(word)) && words.every((word) => NONE.test(word) || ABOUT_A_COUNT.has(word));
+  const rest = text.slice(clause.length);
+  return (namesNothing || UNSPACED_NONE.test(clause)) && ALL_WELL.test(rest) && !/[^\P{L}a-zA-Z]/u.test(rest);
+}

@@ -1,0 +1,98 @@
+import { expect, test } from "vitest";
+import { given, handoff, type Scenario } from "./scenario.ts";
+
+// Model-written and model-labelled.
+
+const holding = (title = "Book the venue") =>
+  given().say("09:01", "kit", handoff("moss", title)).say("09:02", "moss", "[HANDLING: T1]");
+const states = (day: Scenario) => day.until("09:15").tasks.map(({ assignee, status }) => `${assignee} ${status}`);
+const words = (day: Scenario) => ["notice", "hint", "echo"].flatMap((kind) => day.times(kind).map(() => kind));
+
+test.each([
+  "HANDOFF: none pending",
+  "HANDOFF: no open handoffs",
+  "HANDOFF: nothing to hand off",
+  "HANDOFF: 2 sent, 1 received",
+  "HANDLING: no active tasks",
+  "DONE: no new tasks",
+  "ESCALATE: nothing to escalate",
+  "APPROVAL: no pending requests",
+  "DECISION: none pending",
+  "SOS: quiet night",
+  "SOS : aucun cette nuit",
+  "SOS: ninguno esta noche",
+  "SOS: keine in der Nacht",
+  "SOS：昨晚没有",
+])("%j in a summary records nothing, and pages nobody", (item) => {
+  const day = given().say("09:01", "moss", `Heartbeat check:\n- ${item}\n- Backups: OK`);
+  expect([states(day), day.incidents, day.pages, words(day)]).toEqual([[], [], [], []]);
+});
+
+test.each([
+  "SOS: keine Verbindung zur Datenbank",
+  "SOS: no quiet shutdown, the rack is on fire",
+  "SOS：昨晚没有，现在宕机了",
+])("%j still pages", (text) =>
+  expect(given().say("09:01", "moss", text).until("09:02").incidents).toEqual(["sos open"]),
+);
+
+test.each([
+  ["nothing came up during my shift", [], ["hint"]],
+  ["geen meldingen vannacht", [], ["hint"]],
+  ["not triggered", [], ["hint"]],
+  ["no response from the database", ["sos open"], []],
+  ["the database is down", ["sos open"], []],
+])("an SOS that is one item of a list, with %j", (text, incidents, told) => {
+  const day = given().say("09:01", "moss", `Shift notes\n- Tasks: 3\n- SOS: ${text}\n- Disk: OK`).until("09:02");
+  expect([day.incidents, words(day)]).toEqual([incidents, told]);
+});
+
+test.each([
+  "[REPORT: Book the venue - I marked this done too early, Hall A fell through]",
+  "Scratch that, Hall A is taken. Looking for another.",
+  "[UNDONE: T1] they double-booked us",
+  "[RETRACT: DONE T1] they double-booked us",
+])("%j after a DONE is told to write REOPEN", (text) => {
+  const day = holding().say("09:05", "moss", "[DONE: T1] Hall A").say("09:08", "moss", text);
+  expect([states(day), day.texts("hint")]).toEqual([["moss done"], [expect.stringContaining("[REOPEN: ")]]);
+});
+
+test.each([
+  "@moss I'm handing off the password rotation to you. It leaked.",
+  "@moss handing this over to you: please rotate the password today.",
+])("%j is told to write a HANDOFF", (text) => {
+  const day = given().say("09:01", "kit", text);
+  expect([states(day), day.texts("hint")]).toEqual([[], [expect.stringContaining("[HANDOFF: ")]]);
+});
+
+test("a task goes back and forth by its id, with a remark each time", () => {
+  const day = holding().say("09:05", "moss", handoff("kit", "T1 - back to you, I need the budget"));
+  expect(states(day.say("09:07", "kit", "@moss HANDOFF: T1, the budget is in the sheet"))).toEqual(["moss offered"]);
+});
+
+test("a DONE that is shown as a subagent's words closes nothing", () => {
+  const day = holding().say(
+    "09:05",
+    "moss",
+    "Here is what the subagent sent back:\n\n[DONE: Book the venue]\n\nUnchecked.",
+  );
+  expect(states(day)).toEqual(["moss handling"]);
+});
+
+test.each([
+  ["Migrate the table", "[REPORT: Migrate the table - snapshot done, copying rows now]", "handling"],
+  ["Email the vendors", "[DONE: Email the vendors] Sent to all three, awaiting replies.", "done"],
+])("for %j, %j draws no words", (title, text, status) => {
+  const day = holding(title).say("09:05", "moss", text);
+  expect([states(day), words(day)]).toEqual([[`moss ${status}`], []]);
+});
+
+test.each([
+  ["Send the Q1 report to the board", "Q1 report", ["echo"]],
+  ["Restore the customer database from backup", "customer database backup", ["echo"]],
+  ["Send the Q1 report to the board", "Q1 report to the board", []],
+  ["Send the Q1 report to the board", "Q1 report sent", []],
+])("for %j, a DONE of %j", (title, text, told) => {
+  const day = holding(title).say("09:05", "moss", `[DONE: ${text}]`);
+  expect([states(day), words(day)]).toEqual([["moss done"], told]);
+});
