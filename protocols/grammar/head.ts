@@ -1,16 +1,14 @@
-import { type Addressees, parseNameList, parseOpeningNames } from "./addressees.ts";
+import { type Addressees, parseOpeningNames } from "./addressees.ts";
+import { bareHead } from "./bare-heads.ts";
 import { capitalsHeadAt } from "./capital-tags.ts";
-import { LABELS, subjectKeyOf } from "./field-labels.ts";
+import { subjectKeyOf } from "./field-labels.ts";
+import { LEVEL, namesAfter, QUESTION, SEPARATOR, TRAILER, unknownName } from "./head-parts.ts";
 import { BARE_KEYWORDS, isCapitals, isDirected, KEYWORDS, keywordOf } from "./keywords.ts";
 import {
-  BULLET,
   CLOSE_BRACKET,
-  closingMark,
-  dropClosingMark,
   EMOJI,
   matchAt,
   OPEN_BRACKET,
-  QUOTED,
   SHORTCODE,
   SIREN,
   skip,
@@ -72,53 +70,10 @@ const BRACKETED_REMARK = /\[(?:ack\w{0,9}|ok|okay|received|roger|noted|update|fy
 const SUBJECT_OF_KEYWORD =
   /I (?=\*{0,2}(?:DIS)?AGREE\b)|I(?:['’]m| am) (?:now )?\*{0,2}(?=HANDLING\b|BLOCKED\b)|(?:And t|T)hat(?:['’]s| is) \*{0,2}(?=DONE\*{0,2}[.!])/y;
 const HANDOFF_TO_UNKNOWN = /(?!Type|TYPE)([A-Z][\w-]{1,30})[,:]? [*_]{0,3}HANDOFF[*_]{0,3}(?::|$)/y;
-const TRAILER = new RegExp(`(?:[ *_\`${EMOJI}]|(?<= )${SHORTCODE}){0,12}`, "y");
-const TO_NAMES =
-  / {0,3}[*_]{0,3} ?(?:[:：(—–·|-][*_]{0,3} ?)?(?:from @?[\w-]{1,40} |@?[\w-]{1,40} (?=→|->))?(?:(to|for|(?:para|pour|per|voor|an|für|[aà]|для)(?= @)|->|=>|→|➡️?) {0,3}|(?=[@<]))[*_]{0,3}/iy;
-const UNLISTED = /[A-Z][\w-]{1,30}(?=[*_]{0,3}(?:[:\]]|$))/y;
-const SEPARATOR = /(?:[:：]|\.$|!{1,5}|[—–|·]|-{1,2}(?= |$))(?:[*_]{1,3}(?= |$))? */y;
 const CLOSING = new RegExp(CLOSE_BRACKET, "y");
 const EMPTY_COLON = new RegExp(`[:：] ?(?=${CLOSE_BRACKET})`, "y");
-const LABEL = new RegExp(`(?:• )?[*_]{0,3}(?:${LABELS})[*_]{0,3}[:：]`, "iy");
-const REMARK = /(?:\([^()]{0,60}\)|for you\b)[*_ ]{0,4}/y;
-const STANDUP_TITLE =
-  /(?:(?:update|report|notes?|time)\b|(?:for |at |@ ?|#|\[)?\d|@|\[)[^:]{0,40}(?::\d\d[^:]{0,20})?/iy;
-const SIGNATURE = /[A-Z][\w-]{1,30}[*_:]{0,4}$/y;
-const ABOUT_THE_WORD =
-  /\?|-|(?:is(?! any)|was|means|tags?|format|received|acknowledged|only (?:for|when|in|if)|if (?!any|some|you)\w+|(?:raised|sent|posted)(?=\.?$|,| at)|messages? (?:are|is|go|should|must)|from(?! \S{1,40}:))\b/iy;
-/** With no 🚨, these words also make SOS the subject of a sentence, or part of a longer noun. */
-const AS_A_NOUN = new RegExp(
-  "(?:are|were|has|had|will|would|should|must|can(?!['’]t| (?:you|some|any))|could|does|did|and|or|in|on|for|to|of|at|by|" +
-    "about|that|only|always|never|still|now|just|already|I\\d+|(?!failed)\\w{2,20}ed|handling|paging|seen|sent|came|went|goes|works|looks|" +
-    "(?:message|alert|page|call|signal|button|handler|rule|test|drill|protocol|incident|flow|feature|count|runbook|procedure|summary|template)s?|" +
-    "von (?:gestern|heute)|de (?:ayer|anoche|ontem)|d['’]hier|di ieri|(?:не нужен|(?:был|снят)[ао]?)(?= |,)|" +
-    "resolved|cleared|over)(?![a-z0-9_])",
-  "iy",
-);
-/** A verb and the start of its object. */
-const OPENS_A_TITLE =
-  /(?<= )(?!(?:is|was|for|to|of|in|on|from|with|about|has|had|needs?|and)\b)[a-z]+(?<!ed|ing|[^s]s) (?:the|an?|our|all|my) /iy;
-/** After `HANDOFF to @atlas`, these tell of one that was made or is planned. */
-const ABOUT_A_HANDOFF = /(?:once|when|after|if|is|was|has|had|will|went|done|complete|sent|later|tomorrow)\b/y;
-const LEVEL = /(?:^|[([ ])(p[0-5]|urgent)(?:\)| (?:task )?[*_]{0,3}hand)/i;
 /** Capitals that only start with a synonym, as in `[STARTING SOON]`. */
 const MORE_CAPITALS = /[A-Z ]{2,40}\]/y;
-const QUESTION = /[*_]{0,3} ?[?？]{1,3}[*_]{0,3}/y;
-
-function unknownName(unknown: string, end: number): Addressees {
-  return { to: [], everyone: false, unknown, explicit: false, end };
-}
-
-/** The names after a keyword, as in `HANDOFF to @atlas`. */
-function namesAfter(text: string, at: number, names: Names): Addressees | null {
-  const link = matchAt(TO_NAMES, text, at);
-  if (!link) return null;
-  const start = at + link[0].length;
-  const listed = parseNameList(text, start, names);
-  if (listed || link[1]?.toLowerCase() !== "to") return listed;
-  const unknown = matchAt(UNLISTED, text, start)?.[0];
-  return unknown ? unknownName(unknown, start + unknown.length) : null;
-}
 
 function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, names: Names): Head | null {
   const keyword = tag[1] ?? "";
@@ -145,68 +100,6 @@ function tagHead(text: string, tag: RegExpExecArray, before: Addressees | null, 
   const inCapitals = text[at - 1] === " " && isCapitals(keyword) && (exact || !matchAt(MORE_CAPITALS, text, at));
   if ((type === "status" && !asks) || (end === at && !inCapitals && !inside)) return null;
   return head("open", before ?? inside, end);
-}
-
-function statusHead(
-  text: string,
-  at: number,
-  inCapitals: boolean,
-  before: Addressees | null,
-  names: Names,
-): Head | null {
-  const end = skip(QUESTION, text, at);
-  const addressees = before ?? namesAfter(text, end, names);
-  const asks = end > at || (inCapitals && before !== null && skip(TRAILER, text, at) === text.length);
-  if (!asks || (!addressees && !inCapitals && end < text.length)) return null;
-  return { type: "status", addressees, form: "bare", deliberate: true, end: Math.max(end, addressees?.end ?? 0) };
-}
-
-function bareHead(
-  text: string,
-  start: number,
-  bare: RegExpExecArray,
-  before: Addressees | null,
-  names: Names,
-): Head | null {
-  const keyword = bare[2] ?? "";
-  const { type } = keywordOf(keyword);
-  const inCapitals = isCapitals(keyword);
-  let at = bare.index + bare[0].length;
-  if (type === "status") return statusHead(text, at, inCapitals, before, names);
-
-  const after = type === "handoff" && !before ? namesAfter(text, at, names) : null;
-  const addressees = before ?? after;
-  at = skip(TRAILER, text, after ? after.end + (text[after.end] === ")" ? 1 : 0) : at);
-  if (type === "handoff" || type === "standup") at = skip(REMARK, text, at);
-  if (type === "standup") at = skip(STANDUP_TITLE, text, at);
-  if (type === "sos" && text[at] === "," && SIREN.test(text.slice(start, at))) at++;
-  const end = skip(SEPARATOR, text, at);
-  const setOff = end > at || at === text.length || matchAt(LABEL, text, at) !== null;
-  const worded = type === "handoff" && at - bare.index > keyword.length;
-  const level = worded ? LEVEL.exec(text.slice(bare.index, at))?.[1] : undefined;
-  const head = (deliberate: boolean): Head => ({ type, addressees, form: "bare", deliberate, level, end });
-
-  switch (type) {
-    case "handoff":
-      // "@atlas HANDOFF rotate the key" is a handoff, and "@atlas HANDOFF received" is not.
-      if (!setOff && before?.explicit && inCapitals && matchAt(OPENS_A_TITLE, text, at)) return head(true);
-      if (!setOff && (!after?.explicit || matchAt(ABOUT_A_HANDOFF, text, at))) return null;
-      return head((setOff && addressees !== null) || (inCapitals && isCapitals(bare[1] ?? "")));
-    case "standup":
-      if (setOff) return head(/📊|:bar_chart:/.test(text.slice(start, end)));
-      return matchAt(SIGNATURE, text, at) ? head(false) : null;
-    case "escalate":
-      return setOff ? head(false) : null;
-    case "sos": {
-      const spaced = inCapitals && text[at - 1] === " ";
-      const opensLine = spaced && start === 0 && !bare[1] && !BULLET.test(text) && !matchAt(AS_A_NOUN, text, at);
-      const alarmed = (opensLine || SIREN.test(text.slice(start, end))) && !matchAt(ABOUT_THE_WORD, text, at);
-      if (setOff || alarmed) return head(true);
-      return spaced ? head(false) : null;
-    }
-    default:
-      return start === 0 && !bare[1] && /[:：]/.test(text.charAt(at)) ? head(true) : null;
-  }
 }
 
 /** A block's keyword that ends its line after a few words. Only the fields below can make it a statement. */
@@ -253,37 +146,4 @@ function plainHead(text: string, start: number, first: number, names: Names): He
   if (!stranger) return text.length - at > LONGEST_ANNOUNCEMENT ? null : announcedHead(text, at, addressees, names);
   const end = first + stranger[0].length;
   return { type: "handoff", addressees: unknownName(stranger[1] ?? "", end), form: "bare", deliberate: false, end };
-}
-
-/**
- * The text that follows a head which has no closing bracket of its own, and where that text ends. It ends at `limit`, or
- * before it with the emphasis that the head opened, or with the sentence of a tag in capitals.
- */
-export function textAfter(head: Head, line: string, start: number, limit: number): { text: string; end: number } {
-  if (head.ended) return { text: "", end: head.end };
-  const from = head.form === "closed" ? skip(SEPARATOR, line, skip(/[*_]{0,3} */y, line, head.end)) : head.end;
-  const opensMark = head.form === "closed" && /[ :][*_]{1,3}$/.test(line.slice(head.end, from));
-  const opening = line.slice(start, from);
-  let text = line.slice(opensMark ? head.end : from, Math.max(from, limit));
-  const isTag = head.form === "capitals" && !subjectKeyOf(head.type);
-  const sentence = isTag ? nextSentence(text, 0) : -1;
-  const mark = subjectKeyOf(head.type) || opensMark ? null : closingMark(opening, text);
-  const stop = mark && !/^ \p{Ll}/u.test(text.slice(mark.end, mark.end + 2)) ? mark.end : sentence;
-  if (stop > 0) text = text.slice(0, stop);
-  const words = dropClosingMark(opening, text.trim());
-  return { text: isTag ? words.replace(/(?<!\.)[.。]$/, "") : words, end: stop > 0 ? from + stop : limit };
-}
-
-const SENTENCE_END = new RegExp(
-  `${QUOTED}|\\b(?:e\\.g|i\\.e|eg|ex|vs|cf)\\.|` + `([.!?…][)*_]{0,3}(?= |${OPEN_BRACKET})|[。！？])`,
-  "gi",
-);
-
-/** Where the next sentence starts, or -1. Nothing ends inside inline code or quotation marks. */
-export function nextSentence(text: string, from: number): number {
-  SENTENCE_END.lastIndex = from;
-  for (let mark = SENTENCE_END.exec(text); mark; mark = SENTENCE_END.exec(text)) {
-    if (mark[1] !== undefined || /[.!?]["”»]$/.test(mark[0])) return SENTENCE_END.lastIndex;
-  }
-  return -1;
 }

@@ -16,7 +16,8 @@ import { hintAboutOwnersCancel } from "./cancel-hints.ts";
 import { hintAboutDisputedDone, hintAboutReview } from "./finished-work-hints.ts";
 import { applyAnswer } from "./held-answers.ts";
 import { echoOwnerNotPaged, echoRequestStillWaits } from "./owner-request-hints.ts";
-import { hintAboutTakeOver, hintByState } from "./state-hints.ts";
+import { hintByState } from "./state-hints.ts";
+import { hintAboutTakeOver } from "./task-hints.ts";
 
 /** Says, the first time that its sender writes something else, that a statement is still held. */
 function remindOfHeld(incoming: MessageContext): void {

@@ -1,7 +1,7 @@
 import { joinList } from "../context/formatting.ts";
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
-import { nextSentence } from "../grammar/head.ts";
+import { nextSentence } from "../grammar/head-text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { proseAbove } from "../grammar/surrounding-prose.ts";
 import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
