@@ -7,7 +7,7 @@ import { code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { findAlike } from "../incidents/alike.ts";
 import { findPeerSos } from "../incidents/sos-answer.ts";
-import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, TWO_WORDS, type Wording, wordingOf } from "../matching/evidence.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { areSimilar, restates } from "../matching/titles.ts";
 import { type Incident, incidentGroup, isApproval } from "../records/incident.ts";
@@ -34,6 +34,14 @@ function refuseAsAnotherFault(incoming: MessageContext, { id, raised }: Incident
   return REFUSED;
 }
 
+/** Whether words fit the sender's SOS that is already resolved, perhaps by an owner, better than its tasks. */
+function isAboutResolvedSos({ ctx, by }: MessageContext, wording: Wording, inTasks: number): boolean {
+  const { resolvedSos } = ctx.presenceOf(by.handle);
+  const sos = resolvedSos && ctx.records.incidents.get(resolvedSos.id);
+  const weight = sos ? evidenceFor(wording, { title: sos.raised?.issue ?? "", background: sos.details }).weight : 0;
+  return weight >= ONE_WORD && weight > inTasks;
+}
+
 /** Applies a RESOLVED. It clears the sender's own SOS or escalation. If it is about a task, it resumes or finishes that. */
 export function applyResolved(incoming: MessageContext, statement: Statement): StatementResult {
   const { ctx, by } = incoming;
@@ -49,15 +57,17 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     })
     .sort((a, b) => b.weight - a.weight);
   const inTasks = Math.max(0, ...tasks.map((task) => evidenceFor(wording, descriptionOf(task)).weight));
-  const namesATask = idsIn(subject, "T").length > 0 && alarm?.incident.tasks.length === 0;
+  const namesTaskById = idsIn(subject, "T").length > 0;
+  const namesATask = namesTaskById && alarm?.incident.tasks.length === 0;
   const peer = findPeerSos(incoming, subject);
   const namesPeer = peer !== undefined && peer.weight >= TWO_WORDS && (alarm?.weight ?? 0) < 0.5;
   const ownReply = incoming.repliedAbout.some(
     (id) => id === alarm?.incident.id || tasks.some((task) => task.id === id),
   );
-  if (namesPeer && inTasks < 1 && !ownReply && idsIn(subject, "T").length === 0)
-    return refusePeerResolved(incoming, peer);
+  if (namesPeer && inTasks < 1 && !ownReply && !namesTaskById) return refusePeerResolved(incoming, peer);
   if (namesPeer) tellRaiser(incoming, peer);
+  if (!alarm && !namesTaskById && isAboutResolvedSos(incoming, wording, inTasks))
+    return void incoming.understood(undefined);
 
   if (tasks.length === 0 || (alarm && !(alarm.weight < 0.5 && (inTasks >= 1 || namesATask)))) {
     if (alarm?.incident.kind === "sos" && alarm.weight < 0.5 && !ownReply && NAMES_A_SMALL_FAULT.test(subject))
@@ -80,6 +90,8 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];
     return void incoming.echo(text, id, ...blocked.map((task) => task.id));
   }
+  // "ALL CLEAR" is never about a task.
+  if (statement.loose && !namesTaskById) return undefined;
   const resumes = tasks.some(({ status }) => status === "blocked");
   const type = resumes ? "handling" : "done";
   const reread: Statement = { ...statement, type, fields: resumes ? { resumed: "yes" } : {} };
@@ -140,7 +152,7 @@ function clearIncident(incoming: MessageContext, { subject, after, loose }: Stat
   const peer = incident || by.role === "owner" ? undefined : findPeerSos(incoming, subject);
   if (peer && (!loose || peer.weight >= ONE_WORD)) return refusePeerResolved(incoming, peer);
   // Agents also write "ALL CLEAR" after a routine check, so it needs no answer.
-  if (!incident && loose && !id) return undefined;
+  if (!incident && loose && (!id || incidents.get(id)?.status === "resolved")) return undefined;
   if (!incident || found.length > 1) {
     const shown = found.slice(0, 4);
     const names = shown.map((each) => `${each.id} ${quote(each.raised?.issue ?? each.kind, 50)}`);

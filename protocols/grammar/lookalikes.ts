@@ -135,12 +135,18 @@ function isOnlyNamed({ head, start }: Block): boolean {
 const IS_SETTLED =
   /\] ?\W{0,3}(?:was |is )?(?:approved|granted|denied|expired|ruled|settled|resolved)\b|\(I\d+\)\W{0,3}$/i;
 
+const ENDS_WITH_ITS_STATE =
+  /\((?:done|completed?|finished|accepted|declined|cancell?ed|in progress|in hand)\)\W{0,4}$/i;
+
 const OF_THE_PAST =
   /^\W{0,4}(?:(?:yesterday|last week)['’]s (?:recap|summary|activity)|(?:recap|summary) of (?:yesterday|last week))\b/i;
 
 /** Whether an item of a list recalls a request that has been answered, has its id already, or is from another day. */
 function isRecalled(block: Block, lines: readonly Line[]): boolean {
   const line = lineOf(block, lines);
+  const isPastHandoff =
+    block.head.type === "handoff" && !block.hasFormFields && ENDS_WITH_ITS_STATE.test(line.slice(-40));
+  if (isPastHandoff && BULLET.test(line)) return true;
   const isRequest = block.head.type === "approval" || block.head.type === "escalate";
   if (!isRequest || !BULLET.test(line)) return false;
   return IS_SETTLED.test(line.slice(-300)) || OF_THE_PAST.test(introOfList(block, lines).slice(0, 100));

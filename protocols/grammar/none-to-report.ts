@@ -1,11 +1,12 @@
+import { ENGLISH_KEYWORDS } from "./keywords.ts";
 import { TRANSLATED_NONE } from "./translations.ts";
 
-const NONE = new RegExp(`^(?:no|none|nothing|zero|0|nil|sin|sem|pas|quiet|calm|uneventful|${TRANSLATED_NONE})$`);
+const NONE = new RegExp(`^(?:no|none|nothing|zero|0|nil|sin|sem|pas|clear|quiet|calm|uneventful|${TRANSLATED_NONE})$`);
 /** Words for an alarm or a request, its state and a span of time. With no other word, a text names no fault and no work. */
 const ABOUT_A_COUNT = new Set(
   `emergency emergencies incident incidents alert alerts alarm alarms sos issue issues problem problems outage outages event events
   handoff handoffs escalation escalations approval approvals blockers request requests items task tasks work
-  active open new current currently ongoing outstanding pending known critical urgent major unresolved raised reported sent triggered
+  recurrence active open new current currently ongoing outstanding pending known critical urgent major unresolved raised reported sent triggered
   needed required detected received waiting queued incoming outgoing to report raise flag escalate approve hand off over
   all a my there are is were was we have i at the this in for of or so far right now time moment present
   today tonight overnight yesterday week month shift period day night morning last past since standup update heartbeat cycle 24h 24 hours
@@ -23,6 +24,20 @@ const UNSPACED_NONE =
 const CLAUSE_END = /[,;.!(—–。，]| - /;
 const ALL_WELL =
   /^(?:\W|all|everything|systems?|services?|is|are|good|fine|ok|clear|quiet|green|normal|nominal|healthy|stable|operational|running|smoothly){0,60}$/i;
+
+/** The keyword may be part of a label, as in `SOS check:` or `SOS / Escalations`. */
+const REST_OF_LABEL =
+  /^(?:(?:check|count|queue|log|history|[/&] ?escalations?)\b(?: \([^()]{1,30}\))?[:：]? ?|(?:monitoring|watching), )/i;
+const A_COUNT = /^\(?\d{1,2}(?: \(?(?:open|active|today|raised|resolved|cleared)\)?)?\)?\.?$/i;
+/** The next label on the same line of a summary. */
+const NEXT_LABEL = new RegExp(`(?: [|·•]|\\.) \\W{0,4}(?:${ENGLISH_KEYWORDS})(?: \\w+)?[:：]`, "i");
+
+/** Whether the text of an SOS, or else the line `below` it, only counts alarms or says that there is none. */
+export function onlyCountsAlarms(text: string, below: string): boolean {
+  const [own = ""] = text.slice(0, 300).split(NEXT_LABEL, 1);
+  const rest = own.replace(REST_OF_LABEL, "");
+  return A_COUNT.test(rest) || saysThereIsNone(rest === "" && own !== "" ? below : rest);
+}
 
 /** Whether a text opens with a word for "none", or with a denial such as "not triggered". Other words may follow. */
 export function opensWithNone(text: string): boolean {

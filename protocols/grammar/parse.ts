@@ -17,6 +17,7 @@ import { noiseOf } from "./noise.ts";
 import { withoutRepeats } from "./repeated-blocks.ts";
 import { hintForShownForm } from "./shown-statements.ts";
 import type { Hint, Names, Noise, ParsedMessage, Statement, StatementType } from "./statement.ts";
+import { withSummaryMark } from "./summaries.ts";
 import { withProse } from "./surrounding-prose.ts";
 import { withoutLegend } from "./tag-legend.ts";
 import { toStatement } from "./to-statement.ts";
@@ -85,7 +86,7 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   for (const block of blocks) {
     const result = hints.length > MAX_STATEMENTS ? TOO_MANY : toStatement(block, lines, names);
     if (result && "type" in result) {
-      statements.push(result);
+      statements.push(withSummaryMark(result, block, found.length, lines));
       sources.push(block);
     } else if (result) hints.push(result);
     if (result === TOO_MANY || statements.length > MAX_STATEMENTS) {

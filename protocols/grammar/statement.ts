@@ -29,6 +29,8 @@ export interface Statement {
   readonly sentence?: { readonly before: string; readonly after: string };
   /** Set where the form leaves some doubt that a statement was meant, as in `Status: Complete` or `ALL CLEAR`. */
   readonly loose?: true;
+  /** It is an item of a summary, so it may only tell how things stand. */
+  readonly inSummary?: true;
 }
 
 /** Advice about something that was almost a statement. `text` is one short sentence for the sender, and never itself parses as a statement. */

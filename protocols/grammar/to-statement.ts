@@ -4,11 +4,11 @@ import { handoffOf } from "./handoff-addressees.ts";
 import { EXPLAINED_SOS, misplacedTagHint, OLD_SOS } from "./hints.ts";
 import { splitPriority } from "./inline-priority.ts";
 import { isProgress } from "./keywords.ts";
-import { type Line, lineAbove } from "./lines.ts";
+import { type Line, lineAbove, ownText } from "./lines.ts";
 import { listedSosOf } from "./listed-sos.ts";
 import { OPENS_WITH_ID, stripMarkup } from "./markup.ts";
 import { noiseOf } from "./noise.ts";
-import { saysThereIsNone } from "./none-to-report.ts";
+import { onlyCountsAlarms, saysThereIsNone } from "./none-to-report.ts";
 import { isHeadedAsAnswer } from "./sos-answer.ts";
 import { recapOf, updateOf } from "./sos-recap.ts";
 import type { Hint, Names, Statement, StatementType } from "./statement.ts";
@@ -35,6 +35,7 @@ const STANDS_ALONE = new Set<StatementType>(["resolved", "agree", "disagree"]);
 
 /** `[P1] fix DNS`, or `fix DNS (urgent, P1)`. */
 const LEVEL_IN_TITLE = /^(\[.*?\])| \((?:(?:urgent|critical|priority)[,:]? )(p[0-5])\)$/i;
+const HEADS_A_LOG = /^(?:log|history)(?: \([^()]{1,30}\))?[:：]?$/i;
 const COUNTS_OLD_ALARMS =
   /^(?:one|two|three|\d) (?:on \w+day|(?:this|last) (?:week|month|night)|overnight|yesterday)\b/i;
 
@@ -110,6 +111,7 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
       impliedPriority(block, text || (LEVEL_IN_TITLE.exec(titled)?.slice(1).find(Boolean) ?? ""), fields);
     if (marked) fields.priority = marked;
     const taskless = isEmptyValue(subject) || (titled === "" && (isNegation(type, subject) || isAckOrSilence(subject)));
+    if (!formed && !block.addressees && isNegation(type, subject)) return null;
     const task = taskless && !block.values.has("task") ? takeTask(fields) : taskless ? "" : subject;
     const handoff = handoffOf(block, task, fields, names);
     if (!("subject" in handoff)) return handoff;
@@ -128,9 +130,10 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
-    if (!formed && saysThereIsNone(text)) return null;
+    const below = ownText(lines[block.end.line + 1]) || ownText(lines[block.end.line + 2]);
+    if (!formed && !endsAlarm(text) && onlyCountsAlarms(text, stripMarkup(below.slice(0, 200)))) return null;
     if (!formed && definesSos(text)) return EXPLAINED_SOS;
-    if (!formed && COUNTS_OLD_ALARMS.test(text)) return OLD_SOS;
+    if (!formed && (COUNTS_OLD_ALARMS.test(text) || HEADS_A_LOG.test(text))) return OLD_SOS;
     const listed = endsAlarm(text) ? null : listedSosOf(block, lines);
     const recap = listed === "past" ? listed : (recapOf(block, lines) ?? listed);
     if (recap) return recap === "unclear" ? OLD_SOS : null;

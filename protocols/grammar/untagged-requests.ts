@@ -1,8 +1,10 @@
 import { misplacedTagHint } from "./hints.ts";
 import { type Line, lineAbove, ownText } from "./lines.ts";
-import { BULLET, matchAt, skipDecoration } from "./markup.ts";
+import { BULLET, matchAt, skipDecoration, stripMarkup } from "./markup.ts";
+import { saysThereIsNone } from "./none-to-report.ts";
 import type { Hint, Statement, StatementType } from "./statement.ts";
 import { introducesTag, isConditional } from "./tag-lead-ins.ts";
+import { isNegation } from "./values.ts";
 
 /* A request that is not read starts no clock, so nothing would ever tell of the miss. These shapes draw a hint. */
 
@@ -60,6 +62,12 @@ const NOT_A_NEW_ONE =
   /\b(?:received|accepted|ack\w*|got|thanks?|your|complete\w*|done|sent|earlier|recap|summary|status|example|format|template|draft)\b|['’]s hand/i;
 const LONGEST_READ = 200;
 
+/** Whether the words after a line's label say that there is no such request. */
+function saysNothingIsAsked(type: StatementType, line: string): boolean {
+  const words = stripMarkup(/[:：](.+)/.exec(line.slice(0, LONGEST_READ))?.[1] ?? "").trim();
+  return isNegation(type, words) || saysThereIsNone(words);
+}
+
 /** Whether a line speaks of a handoff, and a Task field stands on it or opens the next. */
 function headsATask(lines: readonly Line[], index: number): boolean {
   const text = ownText(lines[index]).slice(0, LONGEST_READ);
@@ -86,7 +94,7 @@ export function untaggedRequestIn(
     const at = skipDecoration(text, 0);
     if (lines.length > 1 && BULLET.test(text) && !ASKS_IN_A_LIST.test(text.slice(at, at + LONGEST_READ))) continue;
     const [type] = missing.find(([, shape]) => matchAt(shape, text, at)) ?? [];
-    if (type) return misplacedTagHint(type);
+    if (type && !saysNothingIsAsked(type, text)) return misplacedTagHint(type);
   }
   return !hasHead && lines.some((_, index) => headsATask(lines, index)) ? misplacedTagHint("handoff") : null;
 }

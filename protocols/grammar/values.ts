@@ -41,10 +41,13 @@ const ENDS_NOT_DONE = new RegExp(
 );
 const isUnfinished = (text: string): boolean =>
   NO.test(text) || NOT_DONE.test(text) || ENDS_NOT_DONE.test(text.slice(-40));
-const NOT_BLOCKED = new RegExp(`^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked)${THEN}`, "i");
+const NOT_BLOCKED = new RegExp(
+  `^(?:none|nothing|no blockers?|not blocked|no longer blocked|unblocked|(?:all )?clear|not currently)${THEN}`,
+  "i",
+);
 const NO_WAIT = /^(?:none|nothing|n\/a)(?: ?[(,;.:—–]| -)/i;
 const ALARM_ENDED = new RegExp(
-  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|cancell?ed|over)(?:\\)|${THEN}))`,
+  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|closed|cancell?ed|over)(?:\\)|${THEN}))`,
   "i",
 );
 const NO_EMERGENCY = new RegExp(
@@ -57,7 +60,7 @@ const NONE_LATELY = new RegExp(
   "i",
 );
 const NOT_NEEDED = new RegExp(
-  `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary)(?:${END}|${THEN}| (?:at|for|yet|now|today|here|so|as)\\b)`,
+  `^(?:(?:not|none) (?:needed|required|necessary)|no need|unnecessary|nicht (?:nötig|erforderlich)|no (?:es )?necesari[oa]|pas nécessaire|não (?:é )?necessári[oa]|не (?:нужно|требуется))(?:${END}|${THEN}| (?:at|for|yet|now|today|here|so|as)\\b)`,
   "i",
 );
 const SOFTWARE_RELEASE = /\bv?\d+\.\d+\.\d|\bv\d+\.\d|^(?:version|notes)\b|\bto (?:prod|production|staging)\b/i;
@@ -93,7 +96,7 @@ const NEGATIONS: Partial<Record<StatementType, (text: string) => boolean>> = {
   proposal: (text) => UNDECIDED.test(text),
   done: isUnfinished,
   resolved: isUnfinished,
-  handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)/.test(text),
+  handoff: (text) => NO.test(text) || /^(?:COMPLETED?|DONE|RECEIVED|ACK)(?::|$)|^up to date$/.test(text),
   release: (text) => NO.test(text) || (SOFTWARE_RELEASE.test(text) && !/\bT\d/.test(text)),
   blocked: (text) => NO.test(text) || NOT_BLOCKED.test(text),
   // A lone digit is a line of a tally.

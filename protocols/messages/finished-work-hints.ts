@@ -45,7 +45,9 @@ export function hintAboutDisputedDone(incoming: MessageContext): void {
   if (task?.status !== "done" || task.hinted?.includes(DISPUTED)) return;
   // What is left may belong to other work that the message speaks of.
   const isOfOtherWork = findMentionedTask(incoming, text, ownTasks(incoming)) !== undefined;
-  const passages = isOfOtherWork ? unfinished : [text];
+  const passages = isOfOtherWork
+    ? unfinished.flatMap((each) => each.split(/, (?=still )/).filter(saysUnfinished))
+    : [text];
   const objects = mayTakeBack(incoming, task)
     ? isDenied ||
       (isTakenBack && (!isOfOtherWork || isAboutIt(text))) ||

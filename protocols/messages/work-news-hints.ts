@@ -1,6 +1,7 @@
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Statement } from "../grammar/statement.ts";
+import { headsASummary } from "../grammar/summaries.ts";
 import { evidenceFor, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
 import {
   countsShort,
@@ -14,7 +15,9 @@ import {
 import { heldGroup } from "../records/held-statement.ts";
 import { incidentGroup } from "../records/incident.ts";
 import { type Task, taskGroup } from "../records/task.ts";
+import { closedLately } from "../task-choice/given-up-tasks.ts";
 import { findMentionedTask, findTaskByWords, withRemarks } from "../task-choice/remarks.ts";
+import { DAY } from "../time/duration.ts";
 import { isPrivate, mayReadTitle } from "../visibility/readers.ts";
 import { hintAboutCancel } from "./cancel-hints.ts";
 import { hintAboutHeldWork, hintAboutOffers } from "./task-hints.ts";
@@ -27,20 +30,22 @@ const FINISHES_LATER =
   /(?:['’]ll|\b(?:will|should|to)) (?:be|have(?: it| this)?) \w+ (?:in|by|within|around|before|soon|shortly|today|tomorrow|once|when)\b/i;
 const SAYS_HOW_FAR =
   /\b\d\d? ?%|\b\d+ done\b|\bonly \S+ left\b|\beta\b|\b(?:one|two|three|four) of (?:the )?(?:three|four|five|six)\b|\b(?:starting|step \d|next)\b/i;
-/** A tag in prose is a promise or a quotation, and its keyword says nothing of how the work stands. */
-const TAGS = /\[[^[\]]{1,200}\]|\b(?:post|write|send|say) DONE\b/g;
+/** A tag in prose is a promise, a quotation or a count, and its keyword says nothing of how the work stands. */
+const TAGS =
+  /\[[^[\]]{1,200}\]|\b(?:post|write|send|say|\d+) (?:DONE|BLOCKED)\b|\b(?:DONE|BLOCKED): \d{1,3}(?= ?\||$)|\bSOS\b[^.\n]{0,60}\b(?:RESOLVED|resolved)\b/g;
 /** A step that is not finished, or a DONE that is promised. */
 const TELLS_OF_MORE_STEPS =
   /⏳|🔄|⬜|\[ \]|[—–:|-] (?:running|pending|not started)\b|\bcarrying on\b|(?:['’]ll|\bwill) (?:post|write|send|say) \W?DONE\b/;
 
 const IS_AT_WORK = /\band i(?:['’]m| am) (?:now )?\w+ing\b|[,;] (?!\w*thing)\w{3,}ing (?:\w+ ){1,3}now\b/i;
+const IS_A_TALLY = /^\W{0,4}[\p{L} ]{3,20}(?:[:：]| \|) ?\d{1,3}\W{0,3}$/u;
 const MARKED_LINE = /^\W{0,6}(?:DONE|BLOCKED|HANDLING)\b/gm;
 /** A REPORT in which the sender says that it cannot go on. */
 const REPORTS_A_BLOCK =
   /(?:^|[,;:.—–-] |\b(?:i am|i['’]m|is|still|now|currently) )(?:blocked|stuck)(?:$|[,;:.\n]| (?:on|by|until|waiting|at|[—–-]))/i;
 
 const saysItHasEnded = (sentence: string): boolean =>
-  saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence);
+  saysFinished(sentence) && !saysUnfinished(sentence) && !FINISHES_LATER.test(sentence) && !IS_A_TALLY.test(sentence);
 
 /** The sender's words about its own work, and the tasks that they may concern. */
 interface News {
@@ -99,7 +104,9 @@ function hintAboutNewsOfHeldWork(incoming: MessageContext, news: News): void {
     ctx.records.incidents.count(incidentGroup.approvalsOf(by.handle)) > 0 && /wait|approv/i.test(text);
   const stops = saysStopped(text.replace(TAGS, " ")) && !awaitsApproval;
   const concerned = (ends && !isStep) || stops ? (goesOn ? inHand : meant) : [];
-  if (isProse && ends && !isUnderWay && !/[?？]/.test(text) && concerned.length === 1)
+  // A summary tells of all that has been finished, so its sender need not be woken.
+  const isSummary = text.includes("\n") && headsASummary(text.slice(0, text.indexOf("\n")));
+  if (isProse && ends && !isUnderWay && !isSummary && !/[?？]/.test(text) && concerned.length === 1)
     hintAboutHeldWork(incoming, concerned, "hint");
   else if (isProse || (ends && !isStep)) hintAboutHeldWork(incoming, concerned, "echo");
   if (!isProse && REPORTS_A_BLOCK.test(text)) {
@@ -143,7 +150,9 @@ export function hintAboutOwnWork(incoming: MessageContext, text: string, isProse
   const isList = isProse && (text.match(MARKED_LINE)?.length ?? 0) > 1;
   const spoken = isList ? undefined : findMentionedTask(incoming, text, possible);
   const sentences = sentencesOf(text.replace(TAGS, " "));
-  const ends = sentences.some(saysItHasEnded);
+  const isOldNews = (sentence: string): boolean =>
+    closedLately(incoming, DAY, ({ id }) => idsIn(sentence, "T").join() === id).length > 0;
+  const ends = sentences.some((each) => saysItHasEnded(each) && !isOldNews(each));
   const goesOn = sentences.some((each) => saysUnfinished(each) || IS_AT_WORK.test(each));
   const news: News = { text, isProse, offers, inHand, spoken, ends, goesOn };
   keepRemark(incoming, news, possible.length === 1);

@@ -31,6 +31,9 @@ const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
 /** A gateway knows nothing of the agent's work, and does not count its own failures. */
 const NEWS_OF_WORK =
   /\b(?:deploy|build|pipeline|migration|backup(?! (?:model|provider))|roll(?:out|back)|tests?|ci|(?:failed|failing|crashed|broke|down|timed out) again|still (?:\w+ing|fails|down|broken|red)|looking into|health ?check|weiterhin|sigue \w+ndo)\b/i;
+/** A request for some work, or a file's path. */
+const ASKS_FOR_WORK =
+  /\b(?:please|pls) (?:fix|review|look|update|add|remove|run|re-?run|test)\b|(?<![\w/:.~-])\w{1,30}\/[\w/-]{1,80}\.[a-z]{1,4}\b/i;
 const STATUS_WORDS =
   /\b(?:still (?:here|on|at|working|running|waiting|going|in)|working on|in progress|on track|idle|nothing new|no (?:changes?|news|blockers?|issues|updates?)|all (?:good|green|clear|quiet|systems)|looks? (?:good|fine)|lgtm|approved|passed|merged|done|alive|healthy)\b/i;
 
@@ -61,7 +64,7 @@ function formOf(
   const isStatus =
     STATUS_WORDS.test(text) || NEWS_OF_WORK.test(text) || countsWork(text) || PRESENT.test(all.join(" "));
   // A banner gives advice, and asks its reader nothing.
-  const asksAPeer = parsed.mentions.length > 0 && /[?？]/.test(text);
+  const asksAPeer = parsed.mentions.length > 0 && (/[?？]/.test(text) || ASKS_FOR_WORK.test(text));
   // A banner's numbers change, as in "again in 40 seconds". In other talk a changed number is news.
   if (!isStatus && !asksAPeer && soundsLikeError(text))
     return { form: "banner", words: words.filter((word) => !/^\d/.test(word)) };
@@ -113,7 +116,8 @@ export function trackRepeats(
       ? message.replyTo !== undefined || isRecent(askedAt)
       : form === "short" && requestsTo(ctx, from, at).some((each) => each.asks && each.at > since && isRecent(each.at));
   const counts = earlier && earlier.message !== id && (answersReferee || answersMember(earlier.at));
-  const step = earlier && numbersOf(earlier.words) !== numbersOf(words) ? 0.25 : 1;
+  const detailsOf = (all: readonly string[]): string => (form === "talk" ? all.join() : numbersOf(all));
+  const step = earlier && detailsOf(earlier.words) !== detailsOf(words) ? 0.25 : 1;
   const count = earlier ? earlier.count + (counts ? step : 0) : 1;
   const aliveBefore = earlier && earlier.at === aliveAt ? earlier.aliveBefore : aliveAt;
   // New words show a model at work if they read like talk, or if the ping has asked for them.

@@ -4,7 +4,8 @@ import type { MessageContext } from "../context/message-context.ts";
 import { nextSentence } from "../grammar/head-text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { proseAbove } from "../grammar/surrounding-prose.ts";
-import { evidenceFor, ONE_WORD, wordingOf } from "../matching/evidence.ts";
+import { evidenceFor, ONE_WORD, TWO_WORDS, wordingOf } from "../matching/evidence.ts";
+import { opensWithAction } from "../matching/implicit-reports.ts";
 import { namesWork } from "../matching/phrase.ts";
 import { saysOtherWork, saysUnfinished, sentencesOf } from "../matching/status-phrases.ts";
 import { cutsBetweenParts } from "../matching/title-parts.ts";
@@ -20,6 +21,7 @@ import { checkPartialDone } from "./partial-done.ts";
 import { keepsAPart } from "./partial-end.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { BEFORE_A_REASON, findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
+import { chooseForResend } from "./resent-statements.ts";
 import { checkVerdict } from "./review-verdict.ts";
 import { chooseSelfNumbered } from "./self-numbered.ts";
 import { reconsiderOtherWork } from "./take-overs.ts";
@@ -94,6 +96,8 @@ function withWorkLeftApart(statement: Statement): Statement {
 
 /** Which task a statement means, and how certain that is. */
 export function chooseTask(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
+  const resent = chooseForResend(incoming, statement, type);
+  if (resent) return resent;
   const choice = chooseAmongTasks(incoming, type === "done" ? withWorkLeftApart(statement) : statement, type);
   const [only, another] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
   const isPart = only && !another && GIVES_UP.has(type) && !isClosed(only.status) && keepsAPart(statement, only.title);
@@ -189,13 +193,22 @@ function chooseByReply(input: ChoiceInput, replied: readonly Task[]): Choice | u
     return over && (!namesWork(text) || evidenceFor(wording, over).explained >= 0.9) ? sureChoice(over) : undefined;
   }
   if (near.length > 1) return undefined;
+  const isToItself = incoming.replied?.from === incoming.by.handle;
   const other = type === "blocked" ? undefined : findContradiction(input, task);
   if (other) {
-    const fitsItsState = type === "handling" || (other.status === "handling" && task.status === "offered");
+    const fitsItsState =
+      type === "handling" || isToItself || (other.status === "handling" && task.status === "offered");
     return fitsItsState && titleKey(other.title) === titleKey(text) ? likelyChoice(other) : doubtChoice([task, other]);
   }
   const evidence = evidenceFor(wording, descriptionOf(task));
+  const fitsInstead = (each: Task): boolean =>
+    each !== task &&
+    isOwn(relationOf(incoming, each, type)) &&
+    evidenceFor(wording, descriptionOf(each)).inTag >= (isToItself ? ONE_WORD : TWO_WORDS);
+  const rival = type === "done" && evidence.weight === 0 ? input.open.find(fitsInstead) : undefined;
+  if (rival) return doubtChoice([task, rival]);
   const fitsARequest = (bestRequest(input)?.weight ?? 0) > evidence.weight + 1;
   if (evidence.clash !== "none" || fitsARequest || (isSideJob(statement) && !evidence.restated)) return undefined;
-  return type === "blocked" && statement.loose ? likelyChoice(task) : sureChoice(task);
+  const mayBeSideJob = type === "done" && isToItself && evidence.weight === 0 && opensWithAction(text);
+  return mayBeSideJob || (type === "blocked" && statement.loose) ? likelyChoice(task) : sureChoice(task);
 }

@@ -1,6 +1,6 @@
 import type { Statement } from "../grammar/statement.ts";
 
-export const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*:|\s+[—–-]\s)\s*/i;
+export const NEW_WORK = /^\(?(?:new(?: task| work| job)?|side job)(?:\)|\s*[:：]|\s+[—–-]\s)\s*/i;
 
 /** The title of the work, where a statement opens with `new:` to say that it means no task that exists. */
 export function titleOfNewWork({ type, subject }: Statement): string | undefined {

@@ -23,7 +23,7 @@ import { asksForAnAnswer, shortfallIn } from "./partial-result.ts";
 
 /** Words that follow a DONE at once, and make it a promise, a failure or a part. */
 const TAKES_IT_BACK =
-  /^\W*(?:failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|pending (?:the|an?|your|final)|except|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
+  /^\W*(?:(?:since |now |then )?re-?opened by|failed\b(?:$|[,.:;]| to\b)|could ?n[o'’]t|unable to|pending (?:the|an?|your|final)|except|tomorrow\W*$|by \d|hopefully|would be|(?:first|1st) (?:half|part|step|batch)|(?:step|part|phase|stage|batch|shard) #?(\d+) ?(?:of|\/) ?(?!\1\b)\d)/i;
 
 const ASKS_FOR_A_COUNT =
   /\b(?:find out|check|work out|see) (?:which|who|whether)\b|\bhow many\b|^(?:count|audit|shortlist|pick|choose|select|identify|screen)\b/i;

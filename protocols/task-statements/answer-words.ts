@@ -1,5 +1,6 @@
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import { EMOJI, SHORTCODE } from "../grammar/markup.ts";
 import { ONE_WORD } from "../matching/evidence.ts";
 import { sharedWeight, unsharedTerms } from "../matching/overlap.ts";
 import { namesWork, phraseOf } from "../matching/phrase.ts";
@@ -19,9 +20,15 @@ const NO = new RegExp(
   "iu",
 );
 /** Mentions, the referee's name and markup that may stand before an answer. */
-const LEAD = /^(?:[\s*_`"“'[(>✅❌👍]|@\S+|watchbill[,:]|answer:)*/iu;
+const LEAD = new RegExp(
+  `^(?:[\\s#*_\`"“'[(>${EMOJI}]|${SHORTCODE}|@\\S+|watchbill[,:]|answer:|(?:hi|hey|hello)(?: \\w+)?[,!.])*`,
+  "i",
+);
 /** A gateway's label may be any name. */
-const ANY_LABEL = /^\[(?!yes\b|no\b|T\d)[\w .-]{2,40}\] (?=\S)/i;
+const ANY_LABEL = /^\[(?!yes\b|no\b|T\d)[\w .:-]{2,40}\] (?=\S)/i;
+const QUOTED_LINE = /^\s*(?:>|&gt;|-# )/;
+const SIGNATURE = /^\s*(?:[—–~]|--?) ?([\w-]+)\W*$/;
+const OFFERS_MORE = /\s+(?:(?:please |just )?let me know|feel free to|happy to help)\b[^.!?\n]{0,80}[.!]?\W{0,4}$/i;
 /** What may follow "no" in an answer. "No problem" and "no idea" are not one. */
 const BREAK = /^[*_`"”'\])]*(?:$|\s*[\n,.;:!—–。，、！(-]|\s+(?:it|that|this|i|T\d))/i;
 const ONLY_ORNAMENT = /^[^\p{L}\p{N}?？]*$/u;
@@ -40,8 +47,19 @@ const DENIED_ID = /\bnot (T\d+)/gi;
 const BETWEEN_CLAUSES = /[.!;。！\n]|[,，—–] (?!T\d|and\b)|(?<=\d) \(/;
 const IS_A_PART = /\b(?:part|step|piece) of (?:it|that|the|T\d)|\bbut\b/i;
 
-/** The message without what stands before an answer. */
-export const bodyOf = ({ text }: MessageContext): string => text.slice(0, 600).replace(ANY_LABEL, "").replace(LEAD, "");
+/** The message without what may stand around an answer: quotations, a label, a greeting, an offer of more help and a signature. */
+export function bodyOf({ text, by }: MessageContext): string {
+  const isSignature = (line: string): boolean => SIGNATURE.exec(line)?.[1]?.toLowerCase() === by.handle;
+  const lines = text.slice(0, 1200).split("\n");
+  const own = lines.filter((line, at) => !QUOTED_LINE.test(line) && !(at > 0 && isSignature(line))).join("\n");
+  return own
+    .trim()
+    .slice(0, 600)
+    .replace(ANY_LABEL, "")
+    .replace(LEAD, "")
+    .replace(OFFERS_MORE, "")
+    .replace(/\s+@[\w-]+$/, "");
+}
 
 /** The yes or no that opens the words, and what follows it. */
 export function openingOf(body: string): { says: "yes" | "no"; rest: string } | undefined {

@@ -1,10 +1,13 @@
 import { idsIn } from "../context/member-names.ts";
 import type { MessageContext } from "../context/message-context.ts";
+import type { Handle } from "../core/team.ts";
 import { ONE_WORD } from "../matching/evidence.ts";
 import { sharedWeight } from "../matching/overlap.ts";
 import { phraseOf } from "../matching/phrase.ts";
+import { saysRequest } from "../matching/status-phrases.ts";
 import { type HeldStatement, heldGroup } from "../records/held-statement.ts";
 import type { Message } from "../records/message.ts";
+import type { PlainRequest } from "../records/plain-request.ts";
 import { requestsTo } from "../task-choice/plain-requests.ts";
 import { MINUTE } from "../time/duration.ts";
 import {
@@ -55,12 +58,21 @@ function findQuestion(
 /** Whether a message may be for a peer or an owner. A "yes" to their question must not close a task. */
 function mayBeForAnother(incoming: MessageContext, held: HeldStatement): boolean {
   const { ctx, by, message, parsed, replied, at } = incoming;
+  const { tasks, messages, requests } = ctx.records;
+  const heard = requestsTo(ctx, by.handle, at);
+  // Agents go on addressing the member who asked for the work, even if that member has said nothing to answer.
+  const requesters = tasks.getAll(held.tasks).map((task) => task?.from);
+  const mayBeAnswered = (handle: Handle): boolean =>
+    handle !== by.handle && (!requesters.includes(handle) || heard.some(({ from }) => from === handle));
   const spokenOf = incoming.text.slice(0, 600).match(SPEAKS_OF_A_MEMBER)?.length ?? 0;
+  // An owner's remark to the whole room needs no answer.
+  const awaitsAnswer = (request: PlainRequest): boolean =>
+    request.asks && (saysRequest(request.text) || requests.getOpen(by.handle)?.latest.includes(request) === true);
   return (
-    parsed.mentions.length > spokenOf ||
+    parsed.mentions.filter(mayBeAnswered).length > spokenOf ||
     (replied !== undefined && replied.from !== by.handle) ||
-    placeOf(message) !== placeOf(ctx.records.messages.get(held.message) ?? message) ||
-    requestsTo(ctx, by.handle, at).some((request) => request.asks && request.at > held.at)
+    placeOf(message) !== placeOf(messages.get(held.message) ?? message) ||
+    heard.some((request) => request.at > held.at && awaitsAnswer(request))
   );
 }
 
@@ -99,7 +111,8 @@ export function findAnswer(incoming: MessageContext): Answer | undefined {
   if (tasks.length === 1 && held.type === "done" && saysOnlyAPart(rest)) return { held, tasks: "part" };
   if (tasks.length > 1 || isHedged(rest)) return { held, tasks: "unclear" };
   const owesAnotherAnswer = requestsTo(ctx, by.handle, at).some(({ asks, text }) => asks && /[?？]/.test(text));
-  if (isBare) return { held, tasks, unsure: !isAddressed && owesAnotherAnswer };
+  const mayBeForAMember = owesAnotherAnswer || incoming.parsed.mentions.length > 0;
+  if (isBare) return { held, tasks, unsure: !isAddressed && mayBeForAMember };
   const titles = ctx.records.tasks.getAll(tasks).map((task) => phraseOf(task?.title ?? ""));
   const isAboutIt = sharedWeight(phraseOf(rest), [phraseOf(held.subject), ...titles]) >= ONE_WORD;
   if (isAddressed || isAboutIt) return { held, tasks, unsure: true };

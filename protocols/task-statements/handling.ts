@@ -1,7 +1,7 @@
 import { taskLabel, truncate } from "../context/formatting.ts";
 import type { MessageContext } from "../context/message-context.ts";
 import type { Handle } from "../core/team.ts";
-import { bold } from "../core/text.ts";
+import { bold, code } from "../core/text.ts";
 import type { Statement } from "../grammar/statement.ts";
 import { openEscalation } from "../incidents/escalation.ts";
 import { mayOpen } from "../limits/admission.ts";
@@ -26,6 +26,9 @@ import {
   refuseWith,
   type TaskRule,
 } from "./task-rule.ts";
+
+/** The words of a HANDLING end by saying that the block goes on, as in "T1 (still blocked on DNS)". */
+const STILL_BLOCKED = /(?:[(,;—–-] ?|T\d+ )(?:but )?(?:still (?:blocked|stuck|waiting)|blocked (?:on|by))\b[^,;.]*$/i;
 
 /** The task in the sender's hands, as a response. */
 export function asTaken(incoming: MessageContext, task: Task): Task {
@@ -80,6 +83,14 @@ function claim(incoming: MessageContext, task: Task, statement: Statement): Effe
     const noted = withWordsOf(task, statement);
     if (noted !== task) ctx.records.tasks.put(noted);
     incoming.understood(task.id, "taken");
+    return "unchanged";
+  }
+  if (mine && task.status === "blocked" && STILL_BLOCKED.test(statement.subject)) {
+    incoming.understood(task.id, "stuck");
+    incoming.echo(
+      [`${taskLabel(task, 60)} stays blocked. Once you can go on, write `, code(`[HANDLING: ${task.id}]`)],
+      task.id,
+    );
     return "unchanged";
   }
   if (mayTakeBack(incoming, task)) {

@@ -33,7 +33,8 @@ export function echoingIfUnsure(apply: (incoming: MessageContext, statement: Sta
       return refuseAsUnsure(incoming, statement, ...alarms.map(({ id }) => id));
     const echoed = incoming.echoes.length;
     const result = apply(incoming, statement);
-    if (meant !== "sure" && result !== REFUSED && incoming.echoes.length === echoed)
+    const isApplied = result !== REFUSED && (statement.type !== "resolved" || incoming.madeProgress);
+    if (meant !== "sure" && isApplied && incoming.echoes.length === echoed)
       echoAsUnsure(incoming, statement, ...incoming.about);
     return result;
   };

@@ -47,6 +47,12 @@ describe("two agents that address each other", () => {
     expect(exchange(texts)).toEqual(STOPPED);
   });
 
+  test("page nobody where one asks for the same fix in file after file", () => {
+    const files = "auth billing search users orders mail cache queue jobs audit media admin".split(" ");
+    const texts = rounds((i) => [`please fix the lint error in src/${files[i]}.ts`, `fixed, ${12 - i} errors left`]);
+    expect(exchange(texts)).toEqual(QUIET);
+  });
+
   test("page nobody where one gives the news and the other only acknowledges it", () => {
     const texts = (PRODUCTIVE["a code review"] ?? []).flatMap((text) => [text, "ok, thanks"]);
     expect(exchange(texts)).toEqual(QUIET);

@@ -42,8 +42,25 @@ describe.each(Object.entries(DRESSES))("with %s", (_, dressed) => {
   });
 });
 
-test("a gateway's own name may label an answer", () => {
-  expect(states(asked().say("09:06", "moss", "[Clawd] yes"))).toEqual(["done"]);
+test.each([
+  "[Clawd] yes",
+  "[Mon 2027-03-01 09:06 UTC] yes",
+  "@kit yes",
+  "yes @kit",
+  "yes\n\n— Moss",
+  "Hi team! Yes.",
+  "🎉 **Yes**",
+  "Yes.\n\nLet me know if you need anything else!",
+  "> Does your DONE mean T1?\n\nyes",
+  ":white_check_mark: yes",
+])("%j is a yes", (answer) => expect(states(asked().say("09:06", "moss", answer))).toEqual(["done"]));
+
+test.each([
+  ["Morning all, I am out until 11.", "done"],
+  ["Is everybody ready?", "handling"],
+  ["@moss restart the gateway", "handling"],
+])("after an owner's %j, a yes leaves the task %s", (text, status) => {
+  expect(states(asked().say("09:06", "ann", text).say("09:07", "moss", "yes"))).toEqual([status]);
 });
 
 test("an answer may name the member whom a side job was for", () => {

@@ -18,6 +18,13 @@ test.each([
   "ESCALATE: nothing to escalate",
   "APPROVAL: no pending requests",
   "DECISION: none pending",
+  "ESCALATE: nicht nötig",
+  "HANDOFF: Book the venue → kit (done)",
+  "HANDOFF: up to date",
+  "BLOCKED: clear",
+  "SOS: clear",
+  "SOS: 1 open",
+  "SOS: monitoring, no recurrence",
   "SOS: quiet night",
   "SOS : aucun cette nuit",
   "SOS: ninguno esta noche",
@@ -95,4 +102,49 @@ test.each([
 ])("for %j, a DONE of %j", (title, text, told) => {
   const day = holding(title).say("09:05", "moss", `[DONE: ${text}]`);
   expect([states(day), words(day)]).toEqual([["moss done"], told]);
+});
+
+test.each([
+  "🚨 SOS: 0 | BLOCKED: 0 | DONE: 1",
+  "SOS check: none active. HANDOFF check: none new.",
+  "### 🚨 SOS / Escalations\nNone.",
+  "Daily summary\n\n**SOS (0)**",
+  "Heartbeat\n✅ SOS: all clear\n✅ ESCALATE: nothing open",
+  "[ALL CLEAR]",
+  "Shift summary\nDONE: 1\nHANDLING: 1",
+])("%j leaves work in hand, pages nobody and costs no turn", (text) => {
+  const day = holding().say("09:05", "moss", text);
+  expect([states(day), day.pages, words(day).filter((kind) => kind !== "echo")]).toEqual([["moss handling"], [], []]);
+});
+
+test.each(["SOS check: the disk is full", "🚨 SOS: 2 servers are down", "### 🚨 SOS / Escalations\nThe site is down."])(
+  "%j pages",
+  (text) => expect(given().say("09:01", "moss", text).until("09:02").incidents).toEqual(["sos open"]),
+);
+
+test("an item of a summary that changes a task is echoed", () => {
+  const day = holding().say("09:05", "moss", "End of shift\n- DONE: T1\n- SOS: none");
+  expect([states(day), day.texts("echo")]).toEqual([["moss done"], [expect.stringContaining("[REOPEN: T1]")]]);
+});
+
+test("a HANDLING that says that its task is still blocked does not stop the page about the block", () => {
+  const day = holding().say("09:03", "moss", "[BLOCKED: T1 no budget]");
+  day.say("09:05", "moss", "Heartbeat\n- HANDLING: T1 (still blocked on the budget)\n- SOS: none");
+  expect([states(day), day.texts("echo")]).toEqual([["moss blocked"], [expect.stringContaining("stays blocked")]]);
+  expect(day.until("13:00").incidents).toEqual(["blocked open"]);
+});
+
+test("a DONE that says that its task was reopened is asked about", () => {
+  const day = holding().say("09:03", "moss", "[DONE: T1]").say("09:04", "kit", "[REOPEN: T1] too small");
+  day.say("09:05", "moss", "Shift summary\n- DONE: T1 (reopened by kit)\n- SOS: none");
+  expect(states(day)).not.toEqual(["moss done"]);
+  expect(day.texts("notice").at(-1)).toContain("T1");
+});
+
+test("a RESOLVED for an SOS that an owner has resolved is not about the task in hand", () => {
+  const day = holding()
+    .say("09:03", "moss", "[SOS: the payment API is down]")
+    .say("09:04", "ann", "/resolve I1 restarted");
+  day.say("09:05", "moss", "[RESOLVED: payment API is back]");
+  expect([states(day), day.texts("notice").filter((text) => text.includes("T1"))]).toEqual([["moss handling"], []]);
 });

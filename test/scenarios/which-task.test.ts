@@ -213,7 +213,7 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
     expect(day.tasks[1]?.title).toBe("40 GB saved");
   });
 
-  test.each(["Yes, the staging box is free", "no problem", "@kit yes", "yesterday was slow", "T1 is slow going"])(
+  test.each(["Yes, the staging box is free", "no problem", "@wren yes", "yesterday was slow", "T1 is slow going"])(
     "%j is no answer",
     (text) => {
       const day = asked();
@@ -221,6 +221,11 @@ describe("a statement in doubt changes nothing, and its sender is asked", () => 
       expect(day.records.held.size).toBe(1);
     },
   );
+
+  test("a yes to the requester is an answer, with an echo, only if the requester has said nothing", () => {
+    expect(after(asked(), "@kit yes")).toEqual({ tasks: "done", said: "echo" });
+    expect(after(asked().say("09:12", "kit", "@moss I assume the disk is fine."), "@kit yes").tasks).toBe("handling");
+  });
 
   test("a yes that may answer somebody else's question closes nothing, and the sender is asked again", () => {
     const day = asked().say("09:12", "bob", "moss, shall I order more disks?");

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { given, handoff, type Scenario } from "./scenario.ts";
+
+// Model-written and model-labelled.
+
+const holding = () =>
+  given().say("09:01", "kit", handoff("moss", "Rebuild the search index")).say("09:02", "moss", "[HANDLING: T1]");
+const withAnOffer = () => holding().say("09:03", "kit", handoff("moss", "Renew the certificate"));
+const twice = (day: Scenario, text: string) => day.say("09:05", "moss", text).say("09:06", "moss", text);
+const states = (day: Scenario) => day.until("09:15").tasks.map(({ status }) => status);
+
+test.each([
+  ["[DECLINE: no access to that account]", ["handling", "declined"]],
+  ["[DECLINE] no access to that account", ["handling", "declined"]],
+  ["[DONE: 2.1M documents reindexed]", ["done", "offered"]],
+  ["[DONE: new: pruned old images]", ["handling", "offered", "done"]],
+  ["【DONE：new：pruned old images】", ["handling", "offered", "done"]],
+])("%j, sent twice, ends one task", (text, expected) => {
+  expect(states(twice(withAnOffer(), text))).toEqual(expected);
+});
+
+test("a RELEASE that is sent twice releases one task", () => {
+  const day = twice(withAnOffer(), "[RELEASE: out of time]").until("09:15");
+  expect(day.tasks.map(({ assignee }) => assignee)).toEqual([null, "moss"]);
+});
+
+test("a DONE that is sent again after its question was answered logs no task", () => {
+  const day = holding().say("09:04", "moss", "[DONE: 14 shards moved]").say("09:05", "moss", "yes");
+  expect(states(day.say("09:06", "moss", "[DONE: 14 shards moved]"))).toEqual(["done"]);
+});
+
+test("the same words decline an offer that has come since", () => {
+  const day = withAnOffer().say("09:05", "moss", "[DECLINE: no access to that account]");
+  day
+    .say("09:06", "kit", handoff("moss", "Pay the registrar"))
+    .say("09:07", "moss", "[DECLINE: no access to that account]");
+  expect(states(day)).toEqual(["handling", "declined", "declined"]);
+});
+
+test.each([
+  ["2.1M documents reindexed", ["handling", "handling"], 1],
+  ["Rebuild the search index", ["done", "handling"], 0],
+  ["valid to June", ["handling", "done"], 0],
+])("a DONE of %j, as a reply to the sender's HANDLING of another task", (words, expected, questions) => {
+  const day = withAnOffer().say("09:04", "moss", "[HANDLING: T2]", { id: "claim" });
+  day.say("09:05", "moss", `[DONE: ${words}]`, { replyTo: "claim" });
+  expect([states(day), day.times("notice").length]).toEqual([expected, questions]);
+});
+
+test("a DONE that reports some job, as a reply to the sender's own HANDLING, is echoed", () => {
+  const day = given().say("09:01", "moss", "[HANDLING: Rebuild the search index]", { id: "claim" });
+  day.say("09:05", "moss", "[DONE: cleaned up old images]", { replyTo: "claim" });
+  expect([states(day), day.texts("echo")]).toEqual([["done"], [expect.stringContaining("[REOPEN: T1]")]]);
+});
+
+test("a RESOLVED that is sent twice draws no words", () => {
+  const day = twice(given().say("09:01", "moss", "[SOS: the payment API is down]"), "[RESOLVED: payment API is back]");
+  expect([day.until("09:15").incidents, day.texts("notice")]).toEqual([["sos resolved"], []]);
+});
