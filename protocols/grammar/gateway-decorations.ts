@@ -8,7 +8,8 @@ const LABEL = new RegExp(
   `^(?:[*_\`${EMOJI}] ?){0,4}(?:\\[([^[\\]]{1,80})\\]|\\(([^()]{1,80})\\))[*_\`]{0,3}(?:: *| +|$|(?=\\[))`,
 );
 /** A model's name or a time: one word with a digit or a slash, perhaps followed by settings. */
-const MACHINE_MADE = /^[\w.:@-]{0,40}[\d/][\w./:@+-]{0,60}(?: ?[|·,] .*| [\d:]{4,8}(?: [A-Z]{1,4})?)?$/;
+const MACHINE_MADE =
+  /^(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?[\w.:@-]{0,40}[\d/][\w./:@+-]{0,60}(?: ?[|·,] .*| [\d:]{4,8}(?: [A-Z]{1,4})?)?$/;
 /** Labels that change what the words after them mean: a tag, an id, a priority, a log level or a word such as "example". */
 const MEANINGFUL = new RegExp(
   `^[ *_${EMOJI}]*(?:${KEYWORDS}|[ti]\\d+|p[0-5]|urgent|x|example|sample|template|draft|quote|to ?do|pending|planned|next|later|not|if|` +

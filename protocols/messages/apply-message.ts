@@ -30,6 +30,7 @@ import { applyFollowUp } from "./follow-up.ts";
 import { recordHandoffsHeard } from "./handoff-wakes.ts";
 import { withoutRaisedAlarm } from "./raised-alarms.ts";
 import { addToInboxes, wakeRecipients } from "./recipients.ts";
+import { acceptResend, findOriginal, rememberStated } from "./resent-messages.ts";
 
 /** Whether a statement asks nothing of those whom it only mentions. */
 function isQuiet({ type, fields }: Statement): boolean {
@@ -77,8 +78,9 @@ export function applyMessage(
   }
 
   const before = takeCheckpoint(ctx);
-  const applied =
-    statements.length > 0 ? applyStatements(incoming, admitStatements(incoming, statements)) : message.applied;
+  const resent = statements.length > 0 ? findOriginal(incoming) : undefined;
+  const fresh = resent ? acceptResend(incoming, resent) : statements;
+  const applied = statements.length > 0 ? applyStatements(incoming, admitStatements(incoming, fresh)) : message.applied;
   // A message that a limit refuses whole reaches nobody. One that is already in a chat is kept, so that an edit can mend it.
   if (incoming.overLimit && !incoming.reaction) {
     const stored = message.chat ? ctx.records.messages.put({ ...message, applied }) : message;
@@ -90,6 +92,7 @@ export function applyMessage(
   // A streamed message often starts as a placeholder, so its first real words count as its arrival.
   const wasNoise = message.noise !== undefined;
   applyFollowUp(incoming, named, first || wasNoise);
+  if (!resent) rememberStated(incoming);
   if (first || wasNoise) forwardAnswer(incoming, named);
   const loop = detectLoops(incoming, named, first || (wasNoise && message.noise !== "ack" && noise !== message.noise));
 

@@ -58,8 +58,8 @@ const presenceSchema = z.object({
   hintedAt: instantField.optional(),
   /** Its latest SOS that was resolved, until an agent has had a hint that plain words do not open that again. */
   resolvedSos: z.object({ id: z.string(), at: instantField, echoed: z.boolean().optional() }).optional(),
-  /** A fingerprint of its latest statement that ended a task without naming it exactly, to know a resend. */
-  lastEnding: z.object({ key: z.string(), task: z.string(), at: instantField }).optional(),
+  /** Its latest message about its tasks, to know a resend: a fingerprint, its id, and when it changed something. */
+  lastStated: z.object({ key: z.string(), message: z.string(), changedAt: instantField.optional() }).optional(),
   /** It has answered, in a chat, a handoff that did not mention its account. */
   hearsText: z.boolean().optional(),
   /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */
@@ -103,6 +103,7 @@ export function emptyPresence(handle: Handle): Presence {
     lapsed: undefined,
     hintedAt: undefined,
     told: undefined,
+    lastStated: undefined,
   };
 }
 

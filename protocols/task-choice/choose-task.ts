@@ -21,7 +21,6 @@ import { checkPartialDone } from "./partial-done.ts";
 import { keepsAPart } from "./partial-end.ts";
 import { requestsTo } from "./plain-requests.ts";
 import { BEFORE_A_REASON, findById, findByReply, type TaskReference, withoutLeadingIds } from "./references.ts";
-import { chooseForResend } from "./resent-statements.ts";
 import { checkVerdict } from "./review-verdict.ts";
 import { chooseSelfNumbered } from "./self-numbered.ts";
 import { reconsiderOtherWork } from "./take-overs.ts";
@@ -96,8 +95,6 @@ function withWorkLeftApart(statement: Statement): Statement {
 
 /** Which task a statement means, and how certain that is. */
 export function chooseTask(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
-  const resent = chooseForResend(incoming, statement, type);
-  if (resent) return resent;
   const choice = chooseAmongTasks(incoming, type === "done" ? withWorkLeftApart(statement) : statement, type);
   const [only, another] = choice.certainty === "sure" || choice.certainty === "likely" ? choice.tasks : [];
   const isPart = only && !another && GIVES_UP.has(type) && !isClosed(only.status) && keepsAPart(statement, only.title);

@@ -11,7 +11,6 @@ import { markGuess } from "../task-choice/guessed-claims.ts";
 import { howMeant } from "../task-choice/only-mentioned.ts";
 import { forgetRequest } from "../task-choice/plain-requests.ts";
 import { isOnlyANumber, withoutLeadingIds } from "../task-choice/references.ts";
-import { rememberEnding } from "../task-choice/resent-statements.ts";
 import { dropHeld } from "../tasks/held-statements.ts";
 import { BLOCKED } from "./blocked.ts";
 import { CANCEL, REOPEN } from "./cancel-reopen.ts";
@@ -89,7 +88,6 @@ export function applyChoice(
     const task = rule.applyToNone(incoming, { ...statement, subject: title ?? statement.subject }, choice);
     if (task === "refused") return REFUSED;
     if (task && choice.request) forgetRequest(incoming.ctx, incoming.by.handle, choice.request);
-    if (task && type === "done") rememberEnding(incoming, statement, type, task);
     const echoed = incoming.echoes.length;
     const isLoose = statement.loose || isOnlyANumber(statement.subject);
     if (task) echoNewTask(incoming, task, choice.near, title !== undefined ? "said" : isLoose ? "loose" : "plain");
@@ -114,7 +112,6 @@ export function applyChoice(
       (task.closedAt !== undefined || task.status === "in_review");
     const isLikely = choice.certainty === "likely";
     if (type === "handling" && (effect === "changed" || effect === "unchanged")) markGuess(incoming, task, isLikely);
-    if (ENDS_A_TASK.has(type) && effect === "changed") rememberEnding(incoming, statement, type, task);
     // A claim that takes a task over has said so itself.
     if (type === "handling" && incoming.echoes.length > echoed) return effect;
     if (effect === "changed" || effect === "unchanged") {

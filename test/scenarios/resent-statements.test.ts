@@ -57,3 +57,23 @@ test("a RESOLVED that is sent twice draws no words", () => {
   const day = twice(given().say("09:01", "moss", "[SOS: the payment API is down]"), "[RESOLVED: payment API is back]");
   expect([day.until("09:15").incidents, day.texts("notice")]).toEqual([["sos resolved"], []]);
 });
+
+test("the same RESOLVED clears an SOS again once an owner has reopened it", () => {
+  const day = given()
+    .say("09:01", "moss", "[SOS: the payment API is down]")
+    .say("09:02", "moss", "[RESOLVED: it is back]");
+  day.say("09:03", "ann", "/reopen I1");
+  expect(day.until("09:04").incidents).toEqual(["sos open"]);
+  expect(day.say("09:05", "moss", "[RESOLVED: it is back]").until("09:06").incidents).toEqual(["sos resolved"]);
+});
+
+test("a resend is echoed where its sender may mean another task", () => {
+  const day = twice(withAnOffer(), "@kit [DONE]").until("09:15");
+  expect(states(day)).toEqual(["done", "offered"]);
+  expect(day.texts("echo").at(-1)).toContain("repeats your last message");
+});
+
+test("new work that comes round again is logged each time", () => {
+  const day = given().say("09:01", "moss", "[DONE: new: hourly sync]").say("09:06", "moss", "[DONE: new: hourly sync]");
+  expect(states(day)).toEqual(["done", "done"]);
+});
