@@ -52,7 +52,8 @@ export function reopenThread(ctx: RuleContext, by: Handle, id: string): Thread |
   return ctx.records.threads.getOpen(id) as Thread;
 }
 
-function pageAgain(ctx: RuleContext, incident: Incident, cause: Cause, about: string[], remark: string): void {
+/** Opens a resolved incident again, and pages for it. `remark` is added to the line in the mirror. */
+export function pageAgain(ctx: RuleContext, incident: Incident, cause: Cause, about: string[], remark: string): void {
   const { id, kind, tasks, link } = incident;
   const reopened = `reopened by ${cause.by}`;
   ctx.journal(id, "incident.reopened", reopened, cause);

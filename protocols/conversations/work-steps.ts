@@ -9,6 +9,8 @@ const NAME = "[\\p{L}\\p{N}][\\p{L}\\p{N}_-]{0,40}";
 const ITEM_NAMES: readonly RegExp[] = [
   // "page 3"
   new RegExp(`(?<!\\p{L})((?:${ITEM})[ _#-]{0,2}\\d{1,6})`, "giu"),
+  // "INV-101"
+  /\b([A-Z]{2,8}-\d{2,8})\b/gu,
   /(第 ?\d{1,6} ?[页章节])/gu,
   // "the pricing page"
   new RegExp(`\\bthe (${NAME}(?: ${NAME})?) (?:${ITEM})(?!\\p{L})`, "giu"),

@@ -7,7 +7,7 @@ const LEAD = new RegExp(`^(?:[\\s*_\`[(${EMOJI}]|${SHORTCODE}){0,12}`);
 
 const QUEUED = anyOf(
   String.raw`\byour (?:message|request|prompt)\b[^.]{0,30}\b(?:queue|arrives|wait|in line|(?:will be|not) (?:processed|handled|answered))`,
-  String.raw`^still (?:processing|working on|handling|answering) (?:your|the|a) (?:previous|last|earlier|prior) (?:message|request|prompt)(?:[\s.…]*$|\W+(?:please )?(?:wait|hold|hang))`,
+  String.raw`^still (?:processing|working on|handling|answering) (?:your|the|a) (?:previous|last|earlier|prior) (?:message|request|prompt)(?:[\s.…]*$|\W+\d+ ?(?:s|m|min|sec)\w{0,4}\b|\W+(?:please )?(?:wait|hold|hang))`,
   String.raw`^queued(?: for the next turn| \(position|\.?$)|^message (?:received|queue)\b.{0,50}\b(?:current tasks?|pending)|^agent is (?:running|busy)\b|\biteration \d+ ?/ ?\d+[,)]`,
 );
 const RUN_STATE = anyOf(

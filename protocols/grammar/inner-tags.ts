@@ -1,9 +1,12 @@
+import { namesAFault } from "./emergency-prose.ts";
 import { type Head, headAt, TAG_OPENING } from "./head.ts";
 import { isCapitals, isProgress } from "./keywords.ts";
 import { EMOJI, matchAt, OPEN_BRACKET, QUOTED, SHORTCODE, TASK_ID } from "./markup.ts";
+import { onlyCountsAlarms } from "./none-to-report.ts";
 import type { Names } from "./statement.ts";
 import { introducesTag, isConditional, isOfAnotherTime, LOOK_BACK, looksAhead } from "./tag-lead-ins.ts";
 import { typesMeantBy } from "./uncertain-tags.ts";
+import { isNegation } from "./values.ts";
 
 /** A tag that does not open its sentence. */
 export interface InnerTag {
@@ -30,6 +33,9 @@ const AS_A_NOUN =
 const RAISES_NOW =
   /\b(?:(?:I|we)(?: am| are|['’]m|['’]re) (?:raising|sending|calling|declaring)|this is) an? [*_]{0,3}$/i;
 const BEFORE_AN_SOS = /(?:[—–]| -{1,2}) ?[*_]{0,3}$/;
+/** A status line has cells, as in `Disk 99% | SOS: db-1 is down`. */
+const ENDS_A_CELL = / [|·] [*_]{0,3}$/;
+const LONGEST_CELL = 300;
 const A_STEP = /\b(?:step|phase|part|stage|batch|item) ?#?\d|\b\d{1,3} ?(?:\/|of) ?\d{1,3}\b[^.]{0,30}$/i;
 /** Tags that are offered as a choice. */
 const A_CHOICE = /\]`?,? or `?\[/;
@@ -63,6 +69,11 @@ export function findInnerTag(text: string, from: number, to: number, names: Name
     if (A_CHOICE.test(text.slice(Math.max(0, at - 8), at + LOOK_BACK))) continue;
     const capitals = isCapitals(opening);
     const isAlarm = head.type === "sos" && head.form === "bare" && capitals;
+    if (isAlarm && /^sos/i.test(opening) && ENDS_A_CELL.test(words)) {
+      const [cell = ""] = text.slice(head.end, head.end + LONGEST_CELL).split(/ [|·] /, 1);
+      if (isNegation("sos", cell) || onlyCountsAlarms(cell, "")) continue;
+      return { at, head, said: namesAFault(cell) };
+    }
     // With no siren, only punctuation parts an SOS from words that may be about one.
     if (/^sos/i.test(opening) && !(isAlarm && (isRaised || BEFORE_AN_SOS.test(words)) && !isOfAnotherTime(words)))
       continue;

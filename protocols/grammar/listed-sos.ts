@@ -82,13 +82,21 @@ function isEmptyItem({ start, head, words }: Block, lines: readonly Line[]): boo
   return isAmongOthers && opensWithNone(text) && !namesAFault(text) && !LACKS_SOMETHING.test(text);
 }
 
+/** Whether an SOS is the last item of a list, and ends at its colon. */
+const isUnfinishedItem = ({ start }: Block, lines: readonly Line[]): boolean =>
+  start.line === lines.length - 1 &&
+  BULLET.test(start.text) &&
+  /[:：][*_]{0,3}$/.test(start.text.slice(-4)) &&
+  BULLET.test(ownText(lines[start.line - 1]));
+
 /**
  * Whether an SOS is an entry in a summary, or calls itself resolved. It is `past` where it is both, and
  * `unclear` where the sender should be told that nobody was paged.
  */
 export function listedSosOf(block: Block, lines: readonly Line[]): "past" | "unclear" | null {
   if (block.hasFormFields) return endedFormOf(block, lines);
-  if (block.words === "") return null;
+  // A streamed list may have paused just before the word "none".
+  if (block.words === "") return isUnfinishedItem(block, lines) ? "unclear" : null;
   if (isEmptyItem(block, lines)) return "unclear";
   const { start, end, head } = block;
   const [words = "", ...more] = ownLines(block, lines);

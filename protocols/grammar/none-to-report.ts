@@ -29,6 +29,9 @@ const ALL_WELL =
 const REST_OF_LABEL =
   /^(?:(?:check|count|queue|log|history|[/&] ?escalations?)\b(?: \([^()]{1,30}\))?[:：]? ?|(?:monitoring|watching), )/i;
 const A_COUNT = /^\(?\d{1,2}(?: \(?(?:open|active|today|raised|resolved|cleared)\)?)?\)?\.?$/i;
+const NONE_OPEN = /^0 (?:open|active)(?:[,;] \(?\d{1,2} (?:resolved|cleared|closed)\b[\w ]{0,20}\)?)\.?$/i;
+const SAYS_ALL_IS_WELL =
+  /^(?:(?:all )?(?:systems? )?(?:green|good|ok|fine|normal|nominal|healthy)|inactive|standing by|on standby|not active)?(?:[ .✅🟢👍]|\u2714|\ufe0f)*(?<=.)$/iu;
 /** The next label on the same line of a summary. */
 const NEXT_LABEL = new RegExp(`(?: [|·•]|\\.) \\W{0,4}(?:${ENGLISH_KEYWORDS})(?: \\w+)?[:：]`, "i");
 
@@ -36,7 +39,12 @@ const NEXT_LABEL = new RegExp(`(?: [|·•]|\\.) \\W{0,4}(?:${ENGLISH_KEYWORDS})
 export function onlyCountsAlarms(text: string, below: string): boolean {
   const [own = ""] = text.slice(0, 300).split(NEXT_LABEL, 1);
   const rest = own.replace(REST_OF_LABEL, "");
-  return A_COUNT.test(rest) || saysThereIsNone(rest === "" && own !== "" ? below : rest);
+  return (
+    A_COUNT.test(rest) ||
+    NONE_OPEN.test(rest) ||
+    SAYS_ALL_IS_WELL.test(rest) ||
+    saysThereIsNone(rest === "" && own !== "" ? below : rest)
+  );
 }
 
 /** Whether a text opens with a word for "none", or with a denial such as "not triggered". Other words may follow. */

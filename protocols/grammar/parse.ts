@@ -15,7 +15,7 @@ import { withoutCode } from "./markup.ts";
 import { mentionsIn } from "./mentions.ts";
 import { noiseOf } from "./noise.ts";
 import { withoutRepeats } from "./repeated-blocks.ts";
-import { hintForShownForm } from "./shown-statements.ts";
+import { hintForCopiedCorrection, hintForShownForm } from "./shown-statements.ts";
 import type { Hint, Names, Noise, ParsedMessage, Statement, StatementType } from "./statement.ts";
 import { withSummaryMark } from "./summaries.ts";
 import { withProse } from "./surrounding-prose.ts";
@@ -105,7 +105,9 @@ export function parse(text: string, names: Names, sender?: Handle): ParsedMessag
   const jsonHint = inJson ? nearMissInJson(lines.map(({ text }) => text).join("")) : null;
   if (jsonHint) hints.push(jsonHint);
   const isUnread = statements.length === 0 && hints.length === 0;
-  const shownHint = isUnread ? hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) : null;
+  const shownHint = isUnread
+    ? (hintForShownForm(text, lines, (shown) => formsIn(shown, names, sender)) ?? hintForCopiedCorrection(lines))
+    : null;
   if (shownHint) hints.push(shownHint);
   const untaggedHint =
     hints.length === 0

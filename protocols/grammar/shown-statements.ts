@@ -1,5 +1,6 @@
 import { namesAFault } from "./emergency-prose.ts";
 import { misplacedTagHint } from "./hints.ts";
+import { keywordOf } from "./keywords.ts";
 import { type Line, lineAbove, ownText } from "./lines.ts";
 import type { Hint, Statement, StatementType } from "./statement.ts";
 import { introducesTag, isConditional, isOfAnotherTime } from "./tag-lead-ins.ts";
@@ -44,4 +45,17 @@ export function hintForShownForm(
   const [form] = text === undefined ? [] : read(text.slice(0, MOST_LINES * LONGEST_READ));
   if (!form || !FORMS.has(form.type) || form.subject === "" || (isAllQuoted && form.type !== "sos")) return null;
   return misplacedTagHint(form.type);
+}
+
+/** The referee shows a correction as code, and an agent may copy it so. */
+const CORRECTION_IN_CODE = /`\[(REOPEN|CANCEL|DECLINE|RELEASE): T\d+[^`<]{0,200}\]`/;
+
+/** The hint for a message of one line that holds such a correction, and neither explains it nor speaks to a member. */
+export function hintForCopiedCorrection(lines: readonly Line[]): Hint | null {
+  const [line, another] = lines.filter(({ kind }) => kind === "own");
+  const found = line && !another && line.text.length <= LONGEST_READ ? CORRECTION_IN_CODE.exec(line.text) : null;
+  if (!found?.[1]) return null;
+  const before = found.input.slice(0, found.index);
+  const isExplained = /@|\b(?:if|you|tags?|means|to (?:undo|withdraw))\b/i.test(found.input) || ONLY_SHOWN.test(before);
+  return isExplained || introducesTag(before) ? null : misplacedTagHint(keywordOf(found[1]).type);
 }

@@ -49,7 +49,7 @@ export const TRANSLATED_RECAP = {
 
 /** Words for "none". */
 export const TRANSLATED_NONE =
-  "ningun[oa]|nada|nenhuma?|aucune?|rien|keine[rs]?|nichts|nessun[oa]|geen|нет|无|無|没有|暂无|(?:特に)?なし|無し|없음";
+  "ningun[oa]|nada|nenhuma?|aucune?|rien|keine[rs]?|nichts|nessun[oa]|geen|brak|ingen|inga|yok|немає|нет|无|無|没有|暂无|(?:特に)?なし|無し|없음";
 
 /** Patterns for the words of each priority. */
 export const TRANSLATED_LEVELS = {

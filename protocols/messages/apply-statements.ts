@@ -22,6 +22,7 @@ import { taskRuleFor } from "../task-statements/dispatch.ts";
 import { amendHandoff, amendOwnWork } from "../task-statements/edits.ts";
 import { applyHandoff } from "../task-statements/handoff.ts";
 import { echoingIfUnsure } from "../task-statements/unsure-tags.ts";
+import { applyAddedWords } from "./added-words.ts";
 import { matchEarlierVersions, shortSubject } from "./edited-statements.ts";
 
 interface StatementRule {
@@ -112,6 +113,7 @@ export function applyStatements(incoming: MessageContext, statements: readonly S
     let made: unknown = old?.made;
     // An APPROVAL finds its earlier versions itself, since an edit may have voided one and then restored its words.
     const before = type === "approval" ? undefined : old;
+    if (before && !before.refused && before.made === undefined) applyAddedWords(incoming, statement);
     if (before?.digest === digest) return before;
     if (old?.made !== undefined) rule.amend?.(incoming, statement, old.made);
     else if (!before || before.refused || REPEATABLE.has(type)) made = rule.apply(incoming, statement);

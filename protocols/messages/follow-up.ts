@@ -8,7 +8,7 @@ import { heldGroup } from "../records/held-statement.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { rememberRequest } from "../task-choice/plain-requests.ts";
 import { findMentionedTask } from "../task-choice/remarks.ts";
-import { findAnswer } from "../task-statements/answers.ts";
+import { findAnswers } from "../task-statements/answers.ts";
 import { answerRefusedClaim } from "../task-statements/take-over.ts";
 import { markAskedAgain, questionOf } from "../tasks/held-statements.ts";
 import { echoSosStillPages } from "./alarm-hints.ts";
@@ -62,8 +62,9 @@ export function applyFollowUp(incoming: MessageContext, named: readonly Handle[]
   if (message.role === "shared" || (noise !== null && noise !== "ack")) return;
   // An edit that removes a statement does not turn the message into an answer or a request.
   const isProse = statements.length === 0 && message.applied === undefined;
-  const answer = isNew && isProse && ctx.records.held.size > 0 ? findAnswer(incoming) : undefined;
-  if (answer) return applyAnswer(incoming, answer);
+  const answers = isNew && isProse && ctx.records.held.size > 0 ? findAnswers(incoming) : [];
+  for (const answer of answers) applyAnswer(incoming, answer);
+  if (answers.length > 0) return;
   if (isNew && isProse && incoming.by.role === "owner") {
     hintAboutProseVerdict(incoming, named);
     hintAboutOwnersCancel(incoming);

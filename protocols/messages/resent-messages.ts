@@ -33,7 +33,8 @@ export function rememberStated(incoming: MessageContext): void {
     if (madeProgress && lastStated)
       ctx.records.presence.put({ ...presence, lastStated: { ...lastStated, changedAt: at } });
   } else if (parsed.statements.some(({ type }) => DEPENDS_ON_STATE.has(type) || (type === "handoff" && passesOn()))) {
-    const stated = { key: keyOf(incoming), message: message.id, changedAt: madeProgress ? at : undefined };
+    const earlier = lastStated?.message === message.id ? lastStated.changedAt : undefined;
+    const stated = { key: keyOf(incoming), message: message.id, changedAt: madeProgress ? at : earlier };
     ctx.records.presence.put({ ...presence, lastStated: stated });
   } else if (lastStated) ctx.records.presence.put({ ...presence, lastStated: undefined });
 }

@@ -101,6 +101,15 @@ export function chooseTask(incoming: MessageContext, statement: Statement, type:
   return isPart ? doubtChoice([only], "finished") : choice;
 }
 
+/** Whether the words of a DONE, which has closed `task` already, may mean that some of the work is left. */
+export function mayLeaveWork(incoming: MessageContext, statement: Statement, task: Task): boolean {
+  const inHand: Task = { ...task, status: "handling", closedAt: undefined };
+  const text = withoutLeadingIds(statement.subject);
+  const wording = wordingOf(text, proseOf(statement, incoming.parsed.statements));
+  const input: ChoiceInput = { incoming, type: "done", statement, text, wording, open: [inHand], requests: [] };
+  return checkPartialDone(input, sureChoice(inHand), true).certainty !== "sure";
+}
+
 function chooseAmongTasks(incoming: MessageContext, statement: Statement, type: TaskStatementType): Choice {
   const title = titleOfNewWork(statement);
   if (title !== undefined) return chooseForNewWork(incoming, type, title);

@@ -120,6 +120,16 @@ function namesSomeParts({ wording }: ChoiceInput, { title }: Task): boolean {
   });
 }
 
+/** Whether a DONE names only the first of two verbs, as "page built" does of "Build and deploy the page". */
+function namesOnlyFirstVerb({ wording }: ChoiceInput, { title }: Task): boolean {
+  const [first = "", second = "", third] = partsOf(title);
+  if (third !== undefined || second === "" || first.includes(" ")) return false;
+  const said = [wording.whole, ...wording.prose];
+  const [one, two] = [first, second].map((part) => phraseOf(part).terms[0]);
+  const hasNoMore = wording.prose.length === 0 && unsharedTerms(wording.whole, [phraseOf(title)]).length <= 1;
+  return one !== undefined && two !== undefined && hasNoMore && isSaidIn(said, one) && !isSaidIn(said, two);
+}
+
 /** Whether a DONE repeats a HANDLING that named another action than the title's, and so perhaps only a step. */
 function repeatsAStep({ wording }: ChoiceInput, { title, claim }: Task): boolean {
   const [ours, theirs] = [claim ?? "", title].map((name) => phraseOf(name).terms[0]);
@@ -174,7 +184,8 @@ export function checkPartialDone(whole: ChoiceInput, choice: Choice, hasId: bool
   const [above, below] = sentencesBeside(input);
   const shortfall = shortfallIn(input.statement, task.title);
   if (shortfall === "outright" || saysNotAllDone(input, task, above, below)) return ask;
-  if (!hasId && (namesAnEarlyStep(input, task) || namesSomeParts(input, task))) return ask;
+  if (!hasId && (namesAnEarlyStep(input, task) || namesSomeParts(input, task) || namesOnlyFirstVerb(input, task)))
+    return ask;
   if (!isNamed && task.step && evidenceFor(wording, { title: task.step }).restated) return ask;
 
   const others = open.filter((other) => other !== task && isOwn(relationOf(incoming, other, "done")));

@@ -21,7 +21,7 @@ const NO = new RegExp(
 );
 /** Mentions, the referee's name and markup that may stand before an answer. */
 const LEAD = new RegExp(
-  `^(?:[\\s#*_\`"“'[(>${EMOJI}]|${SHORTCODE}|@\\S+|watchbill[,:]|answer:|(?:hi|hey|hello)(?: \\w+)?[,!.])*`,
+  `^(?:[\\s#*_\`"“'[(>${EMOJI}]|${SHORTCODE}|@\\S+|watchbill[,:]|answer:|(?:sorry|apologies) for the (?:delay|(?:late|slow) \\w+)[:,.!]|(?:hi|hey|hello)(?: \\w+)?[,!.])*`,
   "i",
 );
 /** A gateway's label may be any name. */

@@ -76,8 +76,19 @@ function mayBeForAnother(incoming: MessageContext, held: HeldStatement): boolean
   );
 }
 
-/** The sender's answer to one of its questions, if its message, which has no statement, is one. */
-export function findAnswer(incoming: MessageContext): Answer | undefined {
+/** The sender's answers to its questions, if its message has no statement. Ids may answer several questions at once. */
+export function findAnswers(incoming: MessageContext): Answer[] {
+  const answer = findAnswer(incoming);
+  if (!answer || typeof answer.tasks === "string") return answer ? [answer] : [];
+  const waiting = incoming.ctx.records.held.list(heldGroup.sender(incoming.by.handle));
+  const questionFor = (id: string): HeldStatement =>
+    answer.held.tasks.includes(id) ? answer.held : (waiting.findLast(({ tasks }) => tasks.includes(id)) ?? answer.held);
+  const ids = answer.tasks;
+  const answered = waiting.filter((held) => held === answer.held || ids.some((id) => questionFor(id) === held));
+  return answered.map((held) => ({ ...answer, held, tasks: ids.filter((id) => questionFor(id) === held) }));
+}
+
+function findAnswer(incoming: MessageContext): Answer | undefined {
   const { ctx, by, at } = incoming;
   const body = bodyOf(incoming);
   const ids = idsIn(body, "T");

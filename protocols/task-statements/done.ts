@@ -18,7 +18,7 @@ import { takeOver } from "./take-over.ts";
 import { describeHolder, type Effect, refuseStatement, refuseWith, type TaskRule } from "./task-rule.ts";
 
 /** What a DONE says beyond naming its task, with the first address in its message, which is most likely where the result is. */
-function outcomeOf({ message, parsed }: MessageContext, task: Task, statement: Statement): string {
+export function outcomeOf({ message, parsed }: MessageContext, task: Task, statement: Statement): string {
   const { subject, after, shown } = statement;
   const inTag = withoutLeadingIds(subject);
   const onlyNames = [task.title, task.claim].some((name) => name !== undefined && titleKey(name) === titleKey(inTag));

@@ -53,6 +53,10 @@ describe("two agents that address each other", () => {
     expect(exchange(texts)).toEqual(QUIET);
   });
 
+  test("page nobody where one asks about invoice after invoice", () => {
+    expect(exchange(rounds((i) => [`Is invoice INV-${101 + i} paid?`, `Yes, INV-${101 + i} is paid.`]))).toEqual(QUIET);
+  });
+
   test("page nobody where one gives the news and the other only acknowledges it", () => {
     const texts = (PRODUCTIVE["a code review"] ?? []).flatMap((text) => [text, "ok, thanks"]);
     expect(exchange(texts)).toEqual(QUIET);

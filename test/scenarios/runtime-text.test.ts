@@ -77,3 +77,23 @@ test("an answer may say in brackets why the other task is not meant", () => {
   day.say("09:05", "moss", "[DONE: all in place]").say("09:06", "moss", "T2 (T1 is still waiting on figures)");
   expect(states(day)).toEqual(["handling", "done"]);
 });
+
+test("a late answer may open with an apology", () => {
+  const day = asked()
+    .say("09:06", "moss", "[REPORT: disk at 60%]")
+    .say("09:50", "moss", "Sorry for the late answer: T1");
+  expect(day.until("09:51").work).toEqual(["done moss"]);
+});
+
+test("one message answers two questions, each by its own id", () => {
+  const day = given();
+  const titles = [
+    "Back up the orders database",
+    "Back up the users database",
+    "Rotate the EU key",
+    "Rotate the US key",
+  ];
+  for (const [i, title] of titles.entries()) day.say(`09:0${i + 1}`, "moss", `[HANDLING: new: ${title}]`);
+  day.say("09:06", "moss", "[BLOCKED: rotate the key - vault sealed]").say("09:07", "moss", "[DONE: database backup]");
+  expect(states(day.say("09:08", "moss", "T4 and T2"))).toEqual(["handling", "done", "handling", "blocked"]);
+});

@@ -24,6 +24,12 @@ test.each([
   "BLOCKED: clear",
   "SOS: clear",
   "SOS: 1 open",
+  "SOS: 0 active, 2 resolved",
+  "SOS: 0 open, 1 resolved yesterday",
+  "SOS: all green",
+  "SOS: ✅",
+  "SOS: standing by",
+  "SOS: brak",
   "SOS: monitoring, no recurrence",
   "SOS: quiet night",
   "SOS : aucun cette nuit",
@@ -148,3 +154,42 @@ test("a RESOLVED for an SOS that an owner has resolved is not about the task in 
   day.say("09:05", "moss", "[RESOLVED: payment API is back]");
   expect([states(day), day.texts("notice").filter((text) => text.includes("T1"))]).toEqual([["moss handling"], []]);
 });
+
+test.each([
+  "SOS, checkout is returning 500 for every customer",
+  "@ann SOS, the main database is gone",
+  "Raising an SOS: checkout is returning 500 for every customer.",
+  "Sending SOS - disk full on db-1, writes rejected",
+  "I'm raising an SOS because the backups have been deleted.",
+  "Health check 02:00 | Disk 99% | SOS: db-1 out of disk in ~10 min",
+  "Heartbeat 02:00 · disk 99% · SOS: db-1 is down",
+  "| Item | State |\n|---|---|\n| SOS | Primary DB unreachable since 01:50 |",
+  "Heartbeat | inbox 3 | APPROVAL: refund order 1182",
+])("%j pages, or its sender is told that it did not", (text) => {
+  const day = given().say("09:01", "moss", text).until("09:02");
+  expect(day.pages.length + day.times("hint").length).toBe(1);
+});
+
+test.each(["Heartbeat | inbox 3 | SOS: none", "Heartbeat · SOS: 0 · disk 40%", "Heartbeat | SOS: clear | disk 40%"])(
+  "%j pages nobody",
+  (text) => {
+    const day = given().say("09:01", "moss", text).until("09:02");
+    expect([day.pages, words(day)]).toEqual([[], []]);
+  },
+);
+
+test.each([
+  ["Build and deploy the page", "page built", "handling"],
+  ["Write and send the newsletter", "newsletter written", "handling"],
+  ["Build and deploy the page", "page deployed", "done"],
+])("for %j, a DONE of %j leaves the task %s", (title, text, status) => {
+  expect(states(holding(title).say("09:05", "moss", `[DONE: ${text}]`))).toEqual([`moss ${status}`]);
+});
+
+test.each(["`[REOPEN: T1]` sorry, my mistake", "That is wrong, so: `[REOPEN: T1]`"])(
+  "%j is told to leave the code out",
+  (text) => {
+    const day = holding().say("09:05", "moss", "[DONE: T1]").say("09:06", "moss", text).until("09:07");
+    expect(day.texts("hint")).toEqual([expect.stringContaining("REOPEN was not recorded")]);
+  },
+);

@@ -46,6 +46,7 @@ const LINES = {
     "Your message has been queued.",
     "⏳ Still processing your previous message, please wait.",
     "Still working on your last request…",
+    "⏳ Still working on your previous message (1731 s elapsed)",
     "📬 Message received, and it runs after the current task.",
     "🤔 Processing your message…",
   ],
