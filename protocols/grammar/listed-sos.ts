@@ -82,11 +82,11 @@ function isEmptyItem({ start, head, words }: Block, lines: readonly Line[]): boo
   return isAmongOthers && opensWithNone(text) && !namesAFault(text) && !LACKS_SOMETHING.test(text);
 }
 
-/** Whether an SOS is the last item of a list, and ends at its colon. */
+/** Whether an SOS is the last item of a list, and has no text. */
 const isUnfinishedItem = ({ start }: Block, lines: readonly Line[]): boolean =>
   start.line === lines.length - 1 &&
   BULLET.test(start.text) &&
-  /[:：][*_]{0,3}$/.test(start.text.slice(-4)) &&
+  /SOS[*_:：]{0,4}$/.test(start.text.slice(-8)) &&
   BULLET.test(ownText(lines[start.line - 1]));
 
 /**

@@ -47,10 +47,12 @@ export function onlyCountsAlarms(text: string, below: string): boolean {
   );
 }
 
-/** Whether a text opens with a word for "none", or with a denial such as "not triggered". Other words may follow. */
+/** Whether a text opens with a word for "none", or with words such as "not triggered" or "all green". Other words may follow. */
 export function opensWithNone(text: string): boolean {
   const first = /^\p{L}+/u.exec(text)?.[0].toLowerCase() ?? "";
-  return NONE.test(first) || /^not (?:triggered|raised|sent|used|active)\b/i.test(text);
+  return (
+    NONE.test(first) || /^(?:not (?:triggered|raised|sent|used|active)|all (?:green|good|quiet)|inactive)\b/i.test(text)
+  );
 }
 
 /** Whether a tag's text says only that there is none, as in `SOS: no active emergencies` or `HANDOFF: none pending`. */

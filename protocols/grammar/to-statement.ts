@@ -130,6 +130,8 @@ export function toStatement(block: Block, lines: readonly Line[], names: Names):
     if (update?.trouble === "over") return null;
     if (update?.trouble === "unclear") return OLD_SOS;
     if (update) return { type, to, subject: titled || update.words, fields: { ...fields, followUp: update.trouble } };
+    const isBlankForm = titled !== "" && [...block.values.values()].every((value) => isEmptyValue(stripMarkup(value)));
+    if (isBlankForm && text === "") return null;
     const below = ownText(lines[block.end.line + 1]) || ownText(lines[block.end.line + 2]);
     if (!formed && !endsAlarm(text) && onlyCountsAlarms(text, stripMarkup(below.slice(0, 200)))) return null;
     if (!formed && definesSos(text)) return EXPLAINED_SOS;

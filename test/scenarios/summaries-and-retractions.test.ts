@@ -53,6 +53,7 @@ test.each([
   ["nothing came up during my shift", [], ["hint"]],
   ["geen meldingen vannacht", [], ["hint"]],
   ["not triggered", [], ["hint"]],
+  ["all green, the last one was in May", [], ["hint"]],
   ["no response from the database", ["sos open"], []],
   ["the database is down", ["sos open"], []],
 ])("an SOS that is one item of a list, with %j", (text, incidents, told) => {
@@ -117,6 +118,7 @@ test.each([
   "Daily summary\n\n**SOS (0)**",
   "Heartbeat\n✅ SOS: all clear\n✅ ESCALATE: nothing open",
   "[ALL CLEAR]",
+  "🚨 SOS\n- Issue: None\n- Impact: None\n- Action needed: None",
   "Shift summary\nDONE: 1\nHANDLING: 1",
 ])("%j leaves work in hand, pages nobody and costs no turn", (text) => {
   const day = holding().say("09:05", "moss", text);
