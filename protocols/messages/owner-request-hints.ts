@@ -32,8 +32,8 @@ function ownerAsked({ ctx, by, text }: MessageContext, isHeldUp: boolean): Handl
 export function echoOwnerNotPaged(incoming: MessageContext): void {
   const { ctx, by, parsed } = incoming;
   const { statements, mentions, hints } = parsed;
-  if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(incoming.text.slice(0, 1000))) return;
   if (hints.length > 0 || statements.some(({ type }) => MAY_PAGE.has(type))) return;
+  if (!mentions.some((each) => ctx.team.owners.has(each)) && !NEEDS_A_HUMAN.test(incoming.text.slice(0, 1000))) return;
   const inHand = ctx.records.tasks.listNewest(taskGroup.inHand(by.handle), 4);
   if (hasOpenRequest(incoming) || inHand.some((task) => task.incidents?.blocked)) return;
   const blocked = inHand.find(({ status }) => status === "blocked");
