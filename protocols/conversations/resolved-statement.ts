@@ -16,6 +16,7 @@ import { descriptionOf, ownTasks } from "../task-choice/candidates.ts";
 import { chooseTask } from "../task-choice/choose-task.ts";
 import { BEFORE_A_REASON } from "../task-choice/references.ts";
 import { applyChoice, taskRuleFor } from "../task-statements/dispatch.ts";
+import { echoNoTask } from "../task-statements/echoes.ts";
 import { mayReadIncident } from "../visibility/readers.ts";
 import { refusePeerResolved, tellRaiser } from "./peer-resolved.ts";
 import { hasReservation, saysNotOver } from "./resolved-words.ts";
@@ -90,8 +91,8 @@ export function applyResolved(incoming: MessageContext, statement: Statement): S
     const text = [`${id} ${quote(raised?.issue || kind, 60)} is cleared. If it is not over, raise it again.${also}`];
     return void incoming.echo(text, id, ...blocked.map((task) => task.id));
   }
-  // "ALL CLEAR" is never about a task.
-  if (statement.loose && !namesTaskById) return undefined;
+  // Agents also write "ALL CLEAR" after a routine check.
+  if (statement.loose && !namesTaskById && inTasks < ONE_WORD) return void echoNoTask(incoming, "RESOLVED");
   const resumes = tasks.some(({ status }) => status === "blocked");
   const type = resumes ? "handling" : "done";
   const reread: Statement = { ...statement, type, fields: resumes ? { resumed: "yes" } : {} };

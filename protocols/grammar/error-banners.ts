@@ -42,7 +42,7 @@ const GOOGLE_STATUS = new RegExp(
 );
 /** OpenClaw names a provider, which may have any name, and says how it stands. These endings tell that from an agent's news. */
 const PROVIDER_STATE = anyOf(
-  String.raw`^[\w.-]{2,30}(?: [\w.-]{1,20}){0,2} (?:(?:is|has)(?:n['’]t)? [\w ]{4,40}\. please wait a moment before trying again\.|` +
+  String.raw`^(?!(?:the|my|our|your|this|that|it) )[\w.-]{2,30}(?: [\w.-]{1,20}){0,2} (?:(?:is|has)(?:n['’]t)? [\w ]{4,40}\. please wait a moment before trying again\.|` +
     String.raw`rejected the request \W+looks like a billing issue on the account\.|can['’]t find the model you['’]re using)`,
   String.raw`^[\w.-]{2,30}/[\w./:@-]{2,60} request failed(?: \([\w ,]{3,60}\))?\.(?:$| (?:this is usually|re-?auth|check))`,
 );

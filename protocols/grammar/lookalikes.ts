@@ -154,7 +154,7 @@ function isRecalled(block: Block, lines: readonly Line[]): boolean {
 
 const TIMED_ITEM = /^\W{0,6}\d\d?[:h]\d\d\b/;
 const OF_ANOTHER_DAY = new RegExp(
-  `\\b(?:post-?mortem|yesterday|last (?:week|month|time|${WEEKDAY})|previous|earlier|old|for reference)\\b`,
+  `\\b(?:post-?mortem|yesterday|last (?:week|month|time|${WEEKDAY})|(?:previous|earlier|old) (?:incident|outage)|for reference)\\b`,
   "i",
 );
 

@@ -72,7 +72,7 @@ function isProgressReport({ head, start, lastLine }: Block, lines: readonly Line
 /** Whether a line of a summary says that there is nothing of its kind. `DONE: no issues` is a result, and no such line. */
 function isEmptyTally({ head: { type, form }, hasFormFields, addressees }: Block, subject: string): boolean {
   const isOfOwnWork = isProgress(type) && form !== "open" && SPEAKS_OF_NO_WORK.test(subject);
-  return (MAY_BE_COUNTED.has(type) || isOfOwnWork) && !hasFormFields && !addressees && saysThereIsNone(subject);
+  return (MAY_BE_COUNTED.has(type) || isOfOwnWork) && !hasFormFields && !addressees && saysThereIsNone(type, subject);
 }
 
 const isAckOrSilence = (text: string): boolean => ["ack", "silence"].includes(noiseOf(text) ?? "");

@@ -73,7 +73,7 @@ const LONGEST_READ = 200;
 /** Whether the words after a line's label say that there is no such request. */
 function saysNothingIsAsked(type: StatementType, line: string): boolean {
   const words = stripMarkup(/[:：](.+)/.exec(line.slice(0, LONGEST_READ))?.[1] ?? "").trim();
-  return isNegation(type, words) || saysThereIsNone(words);
+  return isNegation(type, words) || saysThereIsNone(type, words);
 }
 
 /** Whether a line speaks of a handoff, and a Task field stands on it or opens the next. */

@@ -47,7 +47,7 @@ const NOT_BLOCKED = new RegExp(
 );
 const NO_WAIT = /^(?:none|nothing|n\/a)(?: ?[(,;.:—–]| -)/i;
 const ALARM_ENDED = new RegExp(
-  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|closed|cancell?ed|over)(?:\\)|(?<=I\\d+ \\w+) (?:by|at) [^,;]{1,40}$|${THEN}))`,
+  `^\\(?(?:I\\d+ )?(?:is )?(?:now )?(?:(?:resolved|false alarm|all clear|${TRANSLATED_KEYWORDS.resolved.replaceAll(",", "|")})(?: ?[:：)]| ?[${EMOJI}]|${THEN})|(?:cleared|(?<=I\\d+ )closed|cancell?ed|over)(?:\\)|(?<=I\\d+ \\w+) (?:by|at) [^,;]{1,40}$|${THEN}))`,
   "i",
 );
 const NO_EMERGENCY = new RegExp(

@@ -21,7 +21,7 @@ function amendDone(incoming: MessageContext, statement: Statement): void {
   const { tasks, idempotency } = ctx.records;
   // The task's outcome may be from another of the sender's messages.
   const { lastStated } = ctx.presenceOf(by.handle);
-  if (lastStated?.message !== message.id || lastStated.changedAt === undefined) return;
+  if (lastStated?.message !== message.id || !lastStated.effect) return;
   const finished = tasks
     .getAll(idsOfKind(message.about, "task"))
     .flatMap((task) => (task?.status === "done" && task.closedBy === by.handle ? task : []));

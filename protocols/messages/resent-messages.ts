@@ -1,10 +1,10 @@
 import type { MessageContext } from "../context/message-context.ts";
 import { fingerprintOf } from "../core/fingerprint.ts";
-import { idsOfKind } from "../core/ids.ts";
 import type { Statement, StatementType } from "../grammar/statement.ts";
 import { TASK_STATEMENTS } from "../records/held-statement.ts";
 import type { Message } from "../records/message.ts";
-import type { Task } from "../records/task.ts";
+import type { Presence, StatedEffect } from "../records/presence.ts";
+import { taskGroup } from "../records/task.ts";
 import { ownTasks } from "../task-choice/candidates.ts";
 import { titleOfNewWork } from "../task-choice/new-work.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -14,47 +14,58 @@ import { MINUTE } from "../time/duration.ts";
 const RESENT_WITHIN = 10 * MINUTE;
 /** Work that is called new may really come round again. */
 const NEW_WORK_RESENT_WITHIN = MINUTE;
+const MOST_REMEMBERED = 20;
 /** What these mean depends on what their sender holds. So does a handoff that passes a task on. */
 const DEPENDS_ON_STATE = new Set<StatementType>([...TASK_STATEMENTS, "resolved"]);
 
 const keyOf = ({ text, message }: MessageContext): string =>
   fingerprintOf(`${message.room} ${message.replyTo} ${text}`);
 
-const changedAt = ({ offeredAt, respondedAt = 0, closedAt = 0, readyAt = 0, blocked }: Task): number =>
-  Math.max(offeredAt, respondedAt, closedAt, readyAt, blocked?.since ?? 0);
+/** A fingerprint of how the records in `about` stand, and of the work that the sender holds or could take. */
+function stateOf({ ctx, by }: MessageContext, about: readonly string[]): string {
+  const { tasks, incidents } = ctx.records;
+  const groups = [
+    taskGroup.inHand(by.handle),
+    taskGroup.offered(by.handle),
+    taskGroup.reviewer(by.handle),
+    taskGroup.unassigned,
+  ];
+  const work = groups.map((group) => `${tasks.count(group)} ${tasks.getNewest(group)?.id}`);
+  const changed = about.map((id) => {
+    const task = tasks.getOpen(id);
+    return task ? `${task.status} ${task.assignee} ${task.message}` : incidents.getOpen(id) !== undefined;
+  });
+  return fingerprintOf([...work, ...changed].join());
+}
 
 /** Remembers a message that has been applied, to know its resend. An answer to a question completes the message that drew it. */
 export function rememberStated(incoming: MessageContext): void {
-  const { ctx, by, at, message, parsed, about, madeProgress } = incoming;
+  const { ctx, by, at, message, parsed, madeProgress } = incoming;
   const presence = ctx.presenceOf(by.handle);
-  const { lastStated } = presence;
-  const passesOn = (): boolean => [...about].some((id) => ctx.records.tasks.getOpen(id)?.passedBy === by.handle);
+  const last = presence.lastStated;
+  const about = [...incoming.about].slice(0, MOST_REMEMBERED);
+  const effect = (): StatedEffect => ({ at, about, state: stateOf(incoming, about) });
+  const save = (lastStated: Presence["lastStated"]): void => void ctx.records.presence.put({ ...presence, lastStated });
+  const passesOn = (): boolean => about.some((id) => ctx.records.tasks.getOpen(id)?.passedBy === by.handle);
   if (parsed.statements.length === 0) {
-    if (madeProgress && lastStated)
-      ctx.records.presence.put({ ...presence, lastStated: { ...lastStated, changedAt: at } });
+    if (madeProgress && last) save({ ...last, effect: effect() });
   } else if (parsed.statements.some(({ type }) => DEPENDS_ON_STATE.has(type) || (type === "handoff" && passesOn()))) {
-    const earlier = lastStated?.message === message.id ? lastStated.changedAt : undefined;
-    const stated = { key: keyOf(incoming), message: message.id, changedAt: madeProgress ? at : earlier };
-    ctx.records.presence.put({ ...presence, lastStated: stated });
-  } else if (lastStated) ctx.records.presence.put({ ...presence, lastStated: undefined });
+    const earlier = last?.message === message.id ? last.effect : undefined;
+    save({ key: keyOf(incoming), message: message.id, effect: madeProgress ? effect() : earlier });
+  } else if (last) save(undefined);
 }
 
-/** The message that this one repeats, if that changed something, and the sender's tasks are as it left them. */
+/** The message that this one repeats, if that changed something, and everything is as it left it. */
 export function findOriginal(incoming: MessageContext): Message | undefined {
   const { ctx, by, at, message, parsed } = incoming;
   const last = ctx.presenceOf(by.handle).lastStated;
-  const since = last?.changedAt;
-  if (!last || since === undefined || at - since > RESENT_WITHIN || last.message === message.id) return undefined;
-  if (message.applied !== undefined || last.key !== keyOf(incoming)) return undefined;
+  if (!last?.effect || last.message === message.id || message.applied !== undefined) return undefined;
+  const { at: since, about, state } = last.effect;
+  if (at - since > RESENT_WITHIN || last.key !== keyOf(incoming) || state !== stateOf(incoming, about))
+    return undefined;
   const makesNewWork = (statement: Statement): boolean =>
     titleOfNewWork(statement) !== undefined && (statement.type === "handoff" || at - since > NEW_WORK_RESENT_WITHIN);
-  const original = parsed.statements.some(makesNewWork) ? undefined : ctx.records.messages.get(last.message);
-  if (!original) return undefined;
-  // An owner may have reopened the incident that it cleared.
-  const clears = parsed.statements.some(({ type }) => type === "resolved");
-  if (clears && idsOfKind(original.about, "incident").some((id) => ctx.records.incidents.getOpen(id))) return undefined;
-  const concerned = [...ownTasks(incoming), ...ctx.records.tasks.getAll(idsOfKind(original.about, "task"))];
-  return concerned.some((task) => task && changedAt(task) > since) ? undefined : original;
+  return parsed.statements.some(makesNewWork) ? undefined : ctx.records.messages.get(last.message);
 }
 
 /** Lets a resend reach those whom the original reached, without waking them. Gives the statements that are still to be applied. */

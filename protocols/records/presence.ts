@@ -26,6 +26,10 @@ export const STANDUPS: TableSpec<Standup> = {
   closedAt: (standup) => standup.at,
 };
 
+/** When a message changed something, the ids that it was about, and a fingerprint of the state that it left. */
+const statedEffectSchema = z.object({ at: instantField, about: z.array(z.string()), state: z.string() });
+export type StatedEffect = Infer<typeof statedEffectSchema>;
+
 /** What the referee knows about whether a member is up, away or down. */
 const presenceSchema = z.object({
   id: handleField,
@@ -58,8 +62,8 @@ const presenceSchema = z.object({
   hintedAt: instantField.optional(),
   /** Its latest SOS that was resolved, until an agent has had a hint that plain words do not open that again. */
   resolvedSos: z.object({ id: z.string(), at: instantField, echoed: z.boolean().optional() }).optional(),
-  /** Its latest message about its tasks, to know a resend: a fingerprint, its id, and when it changed something. */
-  lastStated: z.object({ key: z.string(), message: z.string(), changedAt: instantField.optional() }).optional(),
+  /** Its latest message about its tasks, to know a resend: a fingerprint of the text, its id, and any effect. */
+  lastStated: z.object({ key: z.string(), message: z.string(), effect: statedEffectSchema.optional() }).optional(),
   /** It has answered, in a chat, a handoff that did not mention its account. */
   hearsText: z.boolean().optional(),
   /** The notices recently sent in answer to its chat messages. Kept to avoid repeats and floods. */

@@ -77,3 +77,12 @@ test("new work that comes round again is logged each time", () => {
   const day = given().say("09:01", "moss", "[DONE: new: hourly sync]").say("09:06", "moss", "[DONE: new: hourly sync]");
   expect(states(day)).toEqual(["done", "done"]);
 });
+
+test("the same words count again where a peer has changed the task, even within the same second", () => {
+  const day = holding().say("09:05:00", "moss", "[DONE: T1]").say("09:05:00", "kit", "[REOPEN: T1] stale");
+  expect(states(day.say("09:05:00", "moss", "[DONE: T1]"))).toEqual(["done"]);
+  const passed = holding()
+    .say("09:05:00", "moss", handoff("wren", "T1"))
+    .say("09:05:00", "wren", handoff("moss", "T1"));
+  expect(passed.say("09:05:00", "moss", handoff("wren", "T1")).until("09:06").work).toEqual(["offered wren"]);
+});

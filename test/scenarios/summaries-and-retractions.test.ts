@@ -195,3 +195,15 @@ test.each(["`[REOPEN: T1]` sorry, my mistake", "That is wrong, so: `[REOPEN: T1]
     expect(day.texts("hint")).toEqual([expect.stringContaining("REOPEN was not recorded")]);
   },
 );
+
+test.each([
+  ["SOS: no heartbeat since last night", "sos"],
+  ["[SOS: zero incoming requests]", "sos"],
+  ["🚨 SOS (1)\nThe database is down.", "sos"],
+  ["[ESCALATE: no approval since yesterday]", "escalation"],
+  ["[ESCALATE: no update since yesterday]", "escalation"],
+  ["[APPROVAL: clear all pending requests]", "approval"],
+])("%j tells of a real lack, and pages", (text, kind) => {
+  const day = given().say("09:01", "moss", text).until("09:02");
+  expect([day.incidents, day.pages.length]).toEqual([[`${kind} open`], 1]);
+});

@@ -96,6 +96,7 @@ test.each([
   "⚠️ Request timed out on /reports/annual in the load test.",
   "Stripe is having issues right now. Payouts have to wait.",
   "Stripe rejected the request, looks like a billing issue on the account of one customer.",
+  "The deploy is still running. Please wait a moment before trying again.",
   "The worker task timed out on the second shard.",
   "The task stopped responding after the third batch, so the import is half done.",
   "⚠️ Heartbeat check failed on db-2.",
