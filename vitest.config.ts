@@ -13,6 +13,8 @@ const ISOLATED = [
   "test/protocols/time/deadline.test.ts",
   "test/src/{maintenance/backup,oauth/tokens,operations/waiting,setup/unattended}.test.ts",
 ];
+/** Playwright turns on Node's promise hooks, which slow every later test in its process, so these share their own. */
+const BROWSER = ["test/src/dashboard/{browser,clicks,demo,history,screens}.test.ts"];
 /** These install programs, and run with `npm run test:real` and `npm run test:runtimes`. */
 const REAL = "test/{real,runtimes}/**";
 
@@ -52,10 +54,11 @@ export default defineConfig(({ mode }) => {
           test: {
             name: "shared",
             include: ["test/**/*.test.ts"],
-            exclude: [REAL, ...ISOLATED, ...MOCKING],
+            exclude: [REAL, ...ISOLATED, ...MOCKING, ...BROWSER],
             isolate: false,
           },
         },
+        { extends: true, plugins, test: { name: "browser", include: BROWSER, isolate: false } },
         { extends: true, plugins, test: { name: "isolated", include: ISOLATED } },
         { extends: true, test: { name: "mocking", include: MOCKING } },
       ],

@@ -44,7 +44,8 @@ export class MapStore implements ReplayStore {
   reload() {
     this.records = new Records();
     for (const spec of this.#specs) this.records.table(spec);
-    for (const [key, json] of this.#under(OPEN)) this.records.load(key, json);
+    // Each row was checked against its schema when it was written.
+    for (const [key, json] of this.#under(OPEN)) this.records.tableOf(key)?.load(JSON.parse(json));
   }
 
   #under(prefix: string) {
