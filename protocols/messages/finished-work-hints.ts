@@ -32,14 +32,14 @@ export function hintAboutDisputedDone(incoming: MessageContext): void {
   const latest = ctx.records.recentlyClosed.getOpen(by.handle)?.tasks[0];
   if (!latest || at - latest.at > DISPUTED_WITHIN) return;
   const text = incoming.text.slice(0, 600);
+  const isTakenBack = saysTooSoon(text);
+  // A REPORT often tells of what follows from finished work.
+  if (parsed.statements.length > 0 && !isTakenBack) return;
   const isAboutIt = (words: string): boolean =>
     [...repliedAbout, ...idsIn(words, "T")].includes(latest.id) || evidenceFor(wordingOf(words), latest).inTag >= 1;
   const unfinished = sentencesOf(text).filter(saysUnfinished);
   const isDenied = opensWithNo(incoming) && (isAboutIt(text) || text.length < 30);
   const isRejected = saysRejected(text) || /\b(?:not|isn['’]t) (?:done|finished|complete)\b|\bre-?open/i.test(text);
-  const isTakenBack = saysTooSoon(text);
-  // A REPORT often tells of what follows from finished work.
-  if (parsed.statements.length > 0 && !isTakenBack) return;
   const task =
     isDenied || isRejected || isTakenBack || unfinished.length > 0 ? ctx.records.tasks.get(latest.id) : undefined;
   if (task?.status !== "done" || task.hinted?.includes(DISPUTED)) return;

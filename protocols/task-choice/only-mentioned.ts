@@ -46,12 +46,12 @@ function meantInProse(statement: Statement, all: readonly Statement[]): Meant {
 
 /** How certain it is that a tag is stated, and not only promised or thought about. `works` are what it may be about. */
 export function howMeant({ parsed }: MessageContext, statement: Statement, works: readonly WorkDescription[]): Meant {
-  if (statement.before === undefined && statement.after === undefined) return statement.inSummary ? "likely" : "sure";
+  const atBest = statement.inSummary ? "likely" : "sure";
+  if (statement.before === undefined && statement.after === undefined) return atBest;
   // "RELEASED" may mean that software has been shipped.
   if (statement.type === "release" && HAS_SHIPPED.test(statement.after ?? "") && !saysStopped(statement.after ?? ""))
     return "doubt";
   const readings = [meantInSentence(statement, works), meantInProse(statement, parsed.statements)];
   if (CHANGES_A_CLOCK.has(statement.type)) readings.push(meantBelowProse(statement));
-  if (statement.inSummary) readings.push("likely");
-  return readings.includes("doubt") ? "doubt" : readings.includes("likely") ? "likely" : "sure";
+  return readings.includes("doubt") ? "doubt" : readings.includes("likely") ? "likely" : atBest;
 }

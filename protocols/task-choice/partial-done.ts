@@ -123,11 +123,10 @@ function namesSomeParts({ wording }: ChoiceInput, { title }: Task): boolean {
 /** Whether a DONE names only the first of two verbs, as "page built" does of "Build and deploy the page". */
 function namesOnlyFirstVerb({ wording }: ChoiceInput, { title }: Task): boolean {
   const [first = "", second = "", third] = partsOf(title);
-  if (third !== undefined || second === "" || first.includes(" ")) return false;
-  const said = [wording.whole, ...wording.prose];
+  if (third !== undefined || second === "" || first.includes(" ") || wording.prose.length > 0) return false;
   const [one, two] = [first, second].map((part) => phraseOf(part).terms[0]);
-  const hasNoMore = wording.prose.length === 0 && unsharedTerms(wording.whole, [phraseOf(title)]).length <= 1;
-  return one !== undefined && two !== undefined && hasNoMore && isSaidIn(said, one) && !isSaidIn(said, two);
+  if (!one || !two || unsharedTerms(wording.whole, [phraseOf(title)]).length > 1) return false;
+  return isSaidIn([wording.whole], one) && !isSaidIn([wording.whole], two);
 }
 
 /** Whether a DONE repeats a HANDLING that named another action than the title's, and so perhaps only a step. */
