@@ -62,6 +62,8 @@ const LONGEST_BANNER = 1500;
 /** The kind of gateway line that a text has the shape of, if any. The caller removes the prefix and mentions first. */
 export function gatewayShapeOf(text: string): GatewayLineKind | null {
   if (isToolProgress(text)) return "progress";
+  // Hermes Agent posts this when its model has returned nothing.
+  if (text === "(empty)") return "error";
   if (text.length > LONGEST_BANNER) return null;
   const mark = LEAD.exec(text)?.[0] ?? "";
   const words = text.slice(mark.length);

@@ -27,10 +27,10 @@ function amendDone(incoming: MessageContext, statement: Statement): void {
     .flatMap((task) => (task?.status === "done" && task.closedBy === by.handle ? task : []));
   const isOnlyOne = finished.length === 1 && isOnlyOfItsKind(incoming, statement);
   const task = isOnlyOne ? finished[0] : findMentionedTask(incoming, statement.subject, finished);
-  const outcome = task && truncate(outcomeOf(incoming, task, statement), 500);
+  const words = task && outcomeOf(incoming, task, statement);
+  if (!task || !words || words === task.outcome) return;
   // After a review, the outcome holds the words of two agents.
-  if (!task || !outcome || outcome === task.outcome || task.needsReview) return;
-  tasks.put({ ...task, outcome });
+  if (!task.needsReview) tasks.put({ ...task, outcome: truncate(words, 500) });
   const id = `added ${message.id} ${task.id}`;
   if (!mayLeaveWork(incoming, statement, task) || idempotency.get(id)) return;
   idempotency.put({ id, at });

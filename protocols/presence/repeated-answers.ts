@@ -27,6 +27,8 @@ const SHORTEST_BANNER_IN_WORDS = 5;
 const SHARED_AT_LEAST = 0.75;
 /** A request's id, which changes each time. */
 const REQUEST_ID = /^(?=.*\d)(?=.*[a-z])[\w.]{4,}$/;
+/** A model may write this to stay silent, and a gateway may post it for a model that gave nothing. */
+const NO_RESPONSE = /^(?:@\S+ )?\((?:no|empty) response\)$/i;
 const PRESENT = /^(?:here|pong|present|ready|online|up)$/;
 /** A gateway knows nothing of the agent's work, and does not count its own failures. */
 const NEWS_OF_WORK =
@@ -55,6 +57,7 @@ function formOf(
   { from, text }: Message,
   parsed: ParsedMessage,
 ): { form: Form; words: string[] } | undefined {
+  if (NO_RESPONSE.test(text)) return { form: "short", words: ["no", "response"] };
   if (parsed.noise || parsed.statements.length > 0 || text.length > LONGEST_BANNER || /\bT\d+\b/.test(text))
     return undefined;
   const all = wordsIn(text).filter((word) => word !== from && !REQUEST_ID.test(word));
@@ -99,7 +102,7 @@ export function trackRepeats(
   const { from, id } = message;
   const record = gateways.getOpen(from);
   // A message that only says "no reply" may be the placeholder of one that is still to come.
-  if (parsed.noise === "silence") return undefined;
+  if (parsed.noise === "silence" && !NO_RESPONSE.test(message.text)) return undefined;
   const { form, words } = formOf(ctx, message, parsed) ?? {};
   if (!form || !words) {
     if (record) gateways.remove(from);

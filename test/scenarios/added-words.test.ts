@@ -54,3 +54,9 @@ test.each([
   const start = "Heartbeat\n- Disk ok\n- 🚨 SOS:";
   expect(streamed(given(), start, `${start} ${rest}`).incidents).toEqual(incidents);
 });
+
+test("bad news counts even where it comes past the end of the stored outcome", () => {
+  const long = `[DONE: T1] Rebuilt ${"the shard and its replica, ".repeat(20)}in order.`;
+  const day = streamed(holding(), long, `${long} Three shards are still to do.`);
+  expect(day.texts("notice")).toEqual([expect.stringContaining("[REOPEN: T1]")]);
+});

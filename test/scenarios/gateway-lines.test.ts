@@ -147,6 +147,7 @@ describe("the same answer to different messages", () => {
     ["Palvelu ei vastaa juuri nyt, odota hetki.", 2],
     ["Palvelu alhaalla", 3],
     ["额度用尽", 3],
+    ["(no response)", 3],
     ["I'm taking a short break right now.", 8],
     ["Still working on the last thing, hang on", 8],
   ])("is no sign of life where %j has answered %i pings", (answer, times) => {

@@ -33,6 +33,7 @@ const LINES = {
     "Acme can't find the model you're using today.",
     "⚠️ acme/large-2 request failed (provider overloaded, HTTP 529). This is usually brief.",
     "⚠️ Heartbeat check failed before any update.",
+    "(empty)",
     "⚠️ CLI turn: timed out after 600s.",
     "⚠️ The task stopped responding. Check for a prompt.",
     "A local worker task timed out. Please send it once more.",
